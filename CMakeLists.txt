@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(selvage VERSION 0.1.0 LANGUAGES C)
+
+option(SELVAGE_TESTS "Build the unit tests" ON)
+option(SELVAGE_WERROR "Treat warnings as errors" OFF)
+set(SELVAGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Flags.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+# From the bottom up: a module links only to those before it.
+foreach(module base crypto net fabric evidence signer registry audit sandbox demo cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
+    add_subdirectory(src/${module})
+  endif()
+endforeach()
+
+if(SELVAGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

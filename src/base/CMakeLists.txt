@@ -1,0 +1,1 @@
+selvage_module(base OpenSSL::Crypto PkgConfig::JANSSON PkgConfig::YAML Threads::Threads)

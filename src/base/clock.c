@@ -1,0 +1,104 @@
+#include "base/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+#include <time.h>
+
+#include "base/text.h"
+
+#define NS_PER_S  INT64_C(1000000000)
+#define NS_PER_MS INT64_C(1000000)
+
+static int64_t read_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+int64_t slv_clock_unix_ns(void)
+{
+    return read_ns(CLOCK_REALTIME);
+}
+
+int64_t slv_clock_unix_s(void)
+{
+    return slv_clock_unix_ns() / NS_PER_S;
+}
+
+int64_t slv_clock_steady_ms(void)
+{
+    return read_ns(CLOCK_MONOTONIC) / NS_PER_MS;
+}
+
+void slv_sleep_ms(int64_t duration_ms)
+{
+    struct timespec left = {duration_ms / 1000, duration_ms % 1000 * NS_PER_MS};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) {
+    }
+}
+
+slv_time_string slv_time_text(int64_t unix_s)
+{
+    slv_time_string out;
+    time_t moment = unix_s;
+    struct tm parts;
+    if (unix_s < 0 || unix_s > SLV_LATEST_UNIX || !gmtime_r(&moment, &parts) ||
+        !strftime(out.text, sizeof out.text, "%Y-%m-%dT%H:%M:%SZ", &parts)) {
+        (void)snprintf(out.text, sizeof out.text, "@%" PRId64, unix_s);
+    }
+    return out;
+}
+
+static const char *parse_time_of_day(const char *text, struct tm *parts)
+{
+    const char *rest = strchr("Tt ", *text) ? strptime(text + 1, "%H:%M:%S", parts) : NULL;
+    if (rest && *rest == '.') {
+        rest += 1 + strspn(rest + 1, "0123456789");
+    }
+    return rest ? strptime(rest, "%z", parts) : NULL;
+}
+
+slv_status slv_time_parse(const char *text, int64_t *unix_s, slv_error *err)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    if (rest && *rest) {
+        rest = parse_time_of_day(rest, &parts);
+    }
+    long offset_s = parts.tm_gmtoff;
+    int day = parts.tm_mday;
+    int64_t local_s = timegm(&parts); /* turns 30 February into a day in March */
+    if (!rest || *rest || parts.tm_mday != day || local_s < 0) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("write 2030-01-31 or 2030-01-31T12:00:00Z"),
+                        "'%s' is not a time", text);
+    }
+    *unix_s = local_s - offset_s;
+    return SLV_OK;
+}
+
+slv_status slv_duration_parse(const char *text, int64_t *duration_ms, slv_error *err)
+{
+    static const struct {
+        const char *name;
+        int64_t ms;
+    } units[] = {{"ms", 1}, {"s", 1000}, {"m", 60000}, {"h", 3600000}, {"d", SLV_DAY_S * 1000}};
+
+    size_t digits = strspn(text, "0123456789");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    uint64_t count;
+    if (slv_u64_parse(SLV_VIEW(text, digits), &count, NULL) == SLV_OK) {
+        for (size_t i = 0; i < SLV_COUNT(units); i++) {
+            if (strcasecmp(unit, units[i].name) == 0 &&
+                count <= (uint64_t)(SLV_LATEST_UNIX * 1000 / units[i].ms)) {
+                *duration_ms = (int64_t)count * units[i].ms;
+                return SLV_OK;
+            }
+        }
+    }
+    return slv_fail(err, SLV_E_FORMAT,
+                    SLV_HINT("write a number and a unit: 500ms, 30s, 5m, 2h, 90d"),
+                    "'%s' is not a duration", text);
+}

@@ -1,0 +1,45 @@
+/* Whole files. Every error names the path. */
+#ifndef SLV_BASE_FILE_H
+#define SLV_BASE_FILE_H
+
+#include <sys/types.h>
+
+#include "base/bytes.h"
+
+#define SLV_KIB ((size_t)1024)
+#define SLV_MIB (1024 * SLV_KIB)
+
+#define SLV_MODE_PRIVATE 0600
+#define SLV_MODE_PUBLIC  0644
+
+/* For SLV_AUTO. Leaves a negative descriptor alone. */
+void slv_fd_close(int *fd);
+
+/* Appends the file, or standard input for "-", to `out`. SLV_E_LIMIT beyond `max_bytes`. */
+SLV_MUST_CHECK slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out,
+                                        slv_error *err);
+
+/* Reads a token or a passphrase: one line, without a byte-order mark or its line ending. Marks
+ * `out` as secret, and warns when other users can read the file. */
+SLV_MUST_CHECK slv_status slv_file_read_secret_line(const char *path, slv_writer *out,
+                                                    slv_error *err);
+
+/* Warns when a file with a secret in it can be read by other users. */
+void slv_file_warn_if_exposed(const char *path);
+
+/* Both are durable and all or nothing. `create` fails with SLV_E_EXISTS rather than overwrite. */
+SLV_MUST_CHECK slv_status slv_file_create(const char *path, slv_view content, mode_t mode,
+                                          slv_error *err);
+SLV_MUST_CHECK slv_status slv_file_replace(const char *path, slv_view content, mode_t mode,
+                                           slv_error *err);
+
+/* `path` names the descriptor in an error. */
+SLV_MUST_CHECK slv_status slv_fd_write(int fd, const char *path, slv_view content, slv_error *err);
+
+/* Makes a folder and any parents that are missing. */
+SLV_MUST_CHECK slv_status slv_folder_make(const char *path, slv_error *err);
+
+/* Appends `path` as seen from the folder that holds `file`; an absolute one stays as it is. */
+void slv_write_path_beside(slv_writer *out, const char *file, const char *path);
+
+#endif

@@ -1,0 +1,42 @@
+#include "base/json.h"
+
+#include "base/encoding.h"
+#include "base/text.h"
+
+static json_t *written_by(void (*write)(slv_writer *, slv_view), slv_view bytes)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    write(&text, bytes);
+    return text.failed ? NULL : json_stringn_nocheck(slv_writer_text(&text), text.len);
+}
+
+json_t *slv_json_text(slv_view text)
+{
+    return written_by(slv_is_utf8(text) ? slv_write : slv_write_escaped, text);
+}
+
+json_t *slv_json_hex(slv_view bytes)
+{
+    return written_by(slv_write_hex, bytes);
+}
+
+json_t *slv_json_base64(slv_view bytes)
+{
+    return written_by(slv_write_base64, bytes);
+}
+
+slv_view slv_json_view(const json_t *value)
+{
+    return SLV_VIEW(json_string_value(value), json_string_length(value));
+}
+
+static int append(const char *text, size_t len, void *out)
+{
+    slv_write(out, SLV_VIEW(text, len));
+    return 0;
+}
+
+void slv_write_json(slv_writer *out, const json_t *value, size_t flags)
+{
+    out->failed |= !value || json_dump_callback(value, append, out, flags) != 0;
+}

@@ -1,0 +1,20 @@
+/* Jansson values from views. Each gives a new reference, or NULL when memory is out. */
+#ifndef SLV_BASE_JSON_H
+#define SLV_BASE_JSON_H
+
+#include <jansson.h>
+
+#include "base/bytes.h"
+
+/* UTF-8 stays as it is. Anything else goes through slv_write_escaped, as JSON cannot hold it. */
+json_t *slv_json_text(slv_view text);
+json_t *slv_json_hex(slv_view bytes);
+json_t *slv_json_base64(slv_view bytes);
+
+/* The bytes of a string value; empty, with `data` NULL, for any other value. */
+slv_view slv_json_view(const json_t *value);
+
+/* Appends `value` as text. `flags` are json_dumps's. NULL makes the writer fail. */
+void slv_write_json(slv_writer *out, const json_t *value, size_t flags);
+
+#endif

@@ -1,0 +1,101 @@
+#include "base/text.h"
+
+/* The length of the UTF-8 sequence that starts `text`, or 0 if it is not one (RFC 3629). */
+static size_t decode(slv_view text, uint32_t *point)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t first = text.data[0];
+    if (first < 0x80) {
+        *point = first;
+        return 1;
+    }
+    size_t len = first >= 0xf0 ? 4 : 2 + (first >= 0xe0);
+    if (first < 0xc2 || first > 0xf4 || len > text.len) {
+        return 0;
+    }
+    *point = first & (0x7fU >> len);
+    for (size_t i = 1; i < len; i++) {
+        if ((text.data[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        *point = *point << 6 | (text.data[i] & 0x3fU);
+    }
+    bool surrogate = *point >= 0xd800 && *point <= 0xdfff;
+    return *point < least[len] || *point > 0x10ffff || surrogate ? 0 : len;
+}
+
+bool slv_is_utf8(slv_view text)
+{
+    while (text.len) {
+        uint32_t point;
+        size_t len = decode(text, &point);
+        if (!len) {
+            return false;
+        }
+        text = slv_view_skip(text, len);
+    }
+    return true;
+}
+
+static bool is_blank(uint32_t point)
+{
+    return point == ' ' || (point >= '\t' && point <= '\r') || point == 0xa0 || point == 0x200b ||
+           point == 0x202f || point == 0xfeff;
+}
+
+slv_view slv_text_trim(slv_view text)
+{
+    slv_view start = text;
+    size_t kept = 0;
+    while (text.len) {
+        uint32_t point;
+        size_t len = decode(text, &point);
+        text = slv_view_skip(text, len ? len : 1);
+        if (!len || !is_blank(point)) {
+            kept = start.len - text.len;
+        } else if (!kept) {
+            start = text;
+        }
+    }
+    return slv_view_head(start, kept);
+}
+
+slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_error *err)
+{
+    bool good = text.len > 0;
+    *value = 0;
+    for (size_t i = 0; good && i < text.len; i++) {
+        unsigned digit = (unsigned)text.data[i] - '0';
+        good = digit <= 9 && !__builtin_mul_overflow(*value, 10, value) &&
+               !__builtin_add_overflow(*value, digit, value);
+    }
+    if (!good) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("write digits only"),
+                        "'%.*s' is not a whole number below 2^64", SLV_SHOW(text));
+    }
+    return SLV_OK;
+}
+
+static bool is_safe_to_show(uint32_t point)
+{
+    bool control = point < 0x20 || (point >= 0x7f && point <= 0x9f);
+    bool invisible = point == 0x061c || (point >= 0x200b && point <= 0x200f) ||
+                     (point >= 0x2028 && point <= 0x202e) || (point >= 0x2060 && point <= 0x2069) ||
+                     point == 0xfeff;
+    return !control && !invisible;
+}
+
+void slv_write_escaped(slv_writer *out, slv_view text)
+{
+    while (text.len) {
+        uint32_t point;
+        size_t len = decode(text, &point);
+        if (len && is_safe_to_show(point)) {
+            slv_write(out, slv_view_head(text, len));
+        } else {
+            slv_write_format(out, "\\x%02x", text.data[0]);
+            len = 1;
+        }
+        text = slv_view_skip(text, len);
+    }
+}

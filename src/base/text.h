@@ -1,0 +1,19 @@
+/* Text that others wrote: checking it, reading numbers from it, and showing it safely. */
+#ifndef SLV_BASE_TEXT_H
+#define SLV_BASE_TEXT_H
+
+#include "base/bytes.h"
+
+bool slv_is_utf8(slv_view text);
+
+/* Drops a byte-order mark, and white space at both ends, no-break spaces included. */
+slv_view slv_text_trim(slv_view text);
+
+/* Decimal digits and nothing else. */
+SLV_MUST_CHECK slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_error *err);
+
+/* Writes valid UTF-8 that cannot steer a terminal or forge a log line: controls, invisible and
+ * direction-changing characters, and bytes that are not UTF-8 become \xNN. */
+void slv_write_escaped(slv_writer *out, slv_view text);
+
+#endif

@@ -1,0 +1,163 @@
+/* Typed access to the tree of yaml.h. */
+#include "base/yaml.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/text.h"
+
+static bool is_among(const char *text, const char *const *words)
+{
+    for (; *words; words++) {
+        if (strcasecmp(text, *words) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static slv_status fail_unknown_key(const slv_yaml *member, const char *const *allowed,
+                                   slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer hint = {0};
+    for (const char *const *key = allowed; *key; key++) {
+        slv_write_format(&hint, "%s%s", key == allowed ? "the keys here are: " : ", ", *key);
+    }
+    return slv_fail(err, SLV_E_FORMAT, slv_writer_text(&hint), "line %zu: unknown key '%.80s'",
+                    member->line, member->key);
+}
+
+slv_status slv_yaml_check_keys(const slv_yaml *node, const char *const *allowed, slv_error *err)
+{
+    if (node->kind != SLV_YAML_MAP) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("check the indentation"),
+                        "line %zu: %s: expected keys such as '%s:'", node->line, node->key,
+                        allowed[0]);
+    }
+    for (const slv_yaml *member = node->first; member; member = member->next) {
+        if (!is_among(member->key, allowed)) {
+            return fail_unknown_key(member, allowed, err);
+        }
+        for (const slv_yaml *earlier = node->first; earlier != member; earlier = earlier->next) {
+            if (strcmp(earlier->key, member->key) == 0) {
+                return slv_fail(err, SLV_E_FORMAT, SLV_HINT("keep one of them"),
+                                "line %zu: '%s' is already set on line %zu", member->line,
+                                member->key, earlier->line);
+            }
+        }
+    }
+    return SLV_OK;
+}
+
+const slv_yaml *slv_yaml_find(const slv_yaml *map, const char *key)
+{
+    const slv_yaml *member = map && map->kind == SLV_YAML_MAP ? map->first : NULL;
+    for (; member; member = member->next) {
+        if (strcmp(member->key, key) == 0) {
+            return member->kind == SLV_YAML_NULL ? NULL : member;
+        }
+    }
+    return NULL;
+}
+
+slv_yaml_items slv_yaml_list(const slv_yaml *map, const char *key)
+{
+    const slv_yaml *node = slv_yaml_find(map, key);
+    if (!node || node->kind != SLV_YAML_LIST) {
+        return (slv_yaml_items){node, node != NULL};
+    }
+    slv_yaml_items items = {node->first, 0};
+    for (node = node->first; node; node = node->next) {
+        items.count++;
+    }
+    return items;
+}
+
+slv_status slv_yaml_scalar(const slv_yaml *node, const char **text, slv_error *err)
+{
+    if (node->kind != SLV_YAML_SCALAR || !*node->text) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "line %zu: %s: expected one value",
+                        node->line, node->key);
+    }
+    *text = node->text;
+    return SLV_OK;
+}
+
+slv_status slv_yaml_require_text(const slv_yaml *map, const char *key, const char **text,
+                                 slv_error *err)
+{
+    const slv_yaml *node = slv_yaml_find(map, key);
+    if (!node) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("add it, with a value"),
+                        "line %zu: '%s' is missing from %s", map->line, key, map->key);
+    }
+    return slv_yaml_scalar(node, text, err);
+}
+
+slv_status slv_yaml_get_text(const slv_yaml *map, const char *key, const char **value,
+                             slv_error *err)
+{
+    const slv_yaml *node = slv_yaml_find(map, key);
+    return node ? slv_yaml_scalar(node, value, err) : SLV_OK;
+}
+
+slv_status slv_yaml_get_u64(const slv_yaml *map, const char *key, uint64_t *value, slv_error *err)
+{
+    const slv_yaml *node = slv_yaml_find(map, key);
+    if (node) {
+        const char *text;
+        SLV_TRY(slv_yaml_scalar(node, &text, err));
+        SLV_TRY_AT(slv_u64_parse(slv_view_text(text), value, err), node, err);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_yaml_get_bool(const slv_yaml *map, const char *key, bool *value, slv_error *err)
+{
+    const slv_yaml *node = slv_yaml_find(map, key);
+    if (!node) {
+        return SLV_OK;
+    }
+    const char *text;
+    SLV_TRY(slv_yaml_scalar(node, &text, err));
+    *value = is_among(text, SLV_YAML_KEYS("true", "yes", "on", "1"));
+    if (!*value && !is_among(text, SLV_YAML_KEYS("false", "no", "off", "0"))) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("write true or false"),
+                        "line %zu: %s: '%.80s' is neither true nor false", node->line, key, text);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_yaml_get_duration(const slv_yaml *map, const char *key, int64_t *value_ms,
+                                 slv_error *err)
+{
+    const slv_yaml *node = slv_yaml_find(map, key);
+    if (node) {
+        const char *text;
+        SLV_TRY(slv_yaml_scalar(node, &text, err));
+        SLV_TRY_AT(slv_duration_parse(text, value_ms, err), node, err);
+    }
+    return SLV_OK;
+}
+
+static bool can_stand_unquoted(slv_view text)
+{
+    bool plain = text.len > 0 && (isalpha(text.data[0]) || text.data[0] == '/');
+    for (size_t i = 0; plain && i < text.len; i++) {
+        plain = isalnum(text.data[i]) || (text.data[i] && strchr("-_./@", text.data[i]));
+    }
+    return plain && !(text.len == 4 && strncasecmp((const char *)text.data, "null", 4) == 0);
+}
+
+void slv_yaml_write_scalar(slv_writer *out, slv_view text)
+{
+    if (can_stand_unquoted(text)) {
+        slv_write(out, text);
+        return;
+    }
+    /* A JSON string is a YAML double-quoted scalar. */
+    SLV_AUTO(json_decrefp) json_t *quoted = slv_json_text(text);
+    slv_write_json(out, quoted, JSON_ENCODE_ANY);
+}

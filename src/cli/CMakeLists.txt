@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+get_property(modules GLOBAL PROPERTY SELVAGE_MODULES)
+add_executable(selvage ${sources})
+target_link_libraries(selvage PRIVATE ${modules})
+set_target_properties(selvage PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

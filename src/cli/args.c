@@ -1,0 +1,188 @@
+/* Not getopt_long: it takes any unambiguous prefix of an option, and so each new option could break
+ * a script that relied on one. */
+#include "cli/args.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/text.h"
+
+typedef struct slv_given_option {
+    const slv_option *option;
+    const char *value;
+} given_option;
+
+static const slv_option *find_option(const slv_command *command, slv_view name)
+{
+    for (size_t i = 0; i < SLV_OPTION_GROUPS_MAX; i++) {
+        for (const slv_option *option = command->options[i]; option && option->name; option++) {
+            if (slv_view_is(name, option->name)) {
+                return option;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Reads the option at argv[*at], and moves past its value if that is the next word. */
+static slv_status read_option(slv_args *args, int argc, char **argv, int *at, slv_error *err)
+{
+    const char *word = argv[*at];
+    const char *name = word + 2;
+    const char *equals = strchrnul(name, '=');
+    const slv_option *option =
+        word[1] == '-' ? find_option(args->command, SLV_VIEW(name, (size_t)(equals - name))) : NULL;
+    if (!option) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "unknown option %.*s", (int)(equals - word),
+                        word);
+    }
+    if (!option->repeatable && slv_args_has(args, option->name)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s is given twice", option->name);
+    }
+    const char *value = *equals ? equals + 1 : NULL;
+    if (!option->value && value) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s takes no value", option->name);
+    }
+    if (option->value && !value) {
+        if (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0) {
+            return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s needs a value: %s", option->name,
+                            option->value);
+        }
+        value = argv[++*at];
+    }
+    args->given[args->given_count++] = (given_option){option, value ? value : ""};
+    return SLV_OK;
+}
+
+static slv_status check_complete(const slv_args *args, slv_error *err)
+{
+    const slv_command *command = args->command;
+    for (size_t i = 0; i < SLV_OPTION_GROUPS_MAX; i++) {
+        for (const slv_option *option = command->options[i]; option && option->name; option++) {
+            if (option->required && !slv_args_has(args, option->name)) {
+                return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s needs --%s %s", command->name,
+                                option->name, option->value);
+            }
+        }
+    }
+    if (args->operand_count < command->min_operands) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s needs %s", command->name,
+                        command->operands);
+    }
+    if (args->operand_count > command->max_operands) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "unexpected argument '%s'",
+                        args->operands[command->max_operands]);
+    }
+    return SLV_OK;
+}
+
+/* "-" is standard input, and "-5" is a number. */
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1] && !(word[1] >= '0' && word[1] <= '9');
+}
+
+slv_status slv_args_parse(const slv_command *command, int argc, char **argv, slv_args *args,
+                          slv_error *err)
+{
+    *args = (slv_args){
+        .command = command,
+        .operands = calloc((size_t)argc + 1, sizeof *args->operands),
+        .given = calloc((size_t)argc + 1, sizeof *args->given),
+    };
+    if (!args->operands || !args->given) {
+        return slv_fail_memory(err);
+    }
+    bool options_ended = false;
+    for (int at = 0; at < argc; at++) {
+        if (options_ended || !is_option(argv[at])) {
+            args->operands[args->operand_count++] = argv[at];
+        } else if (strcmp(argv[at], "--") == 0) {
+            options_ended = true;
+        } else if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0) {
+            args->help = true;
+            return SLV_OK;
+        } else {
+            SLV_TRY(read_option(args, argc, argv, &at, err));
+        }
+    }
+    return check_complete(args, err);
+}
+
+void slv_args_clear(slv_args *args)
+{
+    free((void *)args->operands);
+    free(args->given);
+    *args = (slv_args){0};
+}
+
+const char *slv_args_nth(const slv_args *args, const char *name, size_t n)
+{
+    for (size_t i = 0; i < args->given_count; i++) {
+        if (strcmp(args->given[i].option->name, name) == 0 && n-- == 0) {
+            return args->given[i].value;
+        }
+    }
+    return NULL;
+}
+
+const char *slv_args_value(const slv_args *args, const char *name)
+{
+    return slv_args_nth(args, name, 0);
+}
+
+bool slv_args_has(const slv_args *args, const char *name)
+{
+    return slv_args_value(args, name) != NULL;
+}
+
+const char *slv_args_value_or_env(const slv_args *args, const char *name, const char *variable)
+{
+    const char *value = slv_args_value(args, name);
+    if (value) {
+        return value;
+    }
+    value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+slv_status slv_args_blame(const char *name, slv_status status, slv_error *err)
+{
+    if (status == SLV_OK || status == SLV_E_MEMORY) {
+        return status;
+    }
+    slv_error_prefix(err, "--%s", name);
+    return SLV_E_USAGE;
+}
+
+slv_status slv_args_u64(const slv_args *args, const char *name, uint64_t min, uint64_t max,
+                        uint64_t *value, slv_error *err)
+{
+    const char *text = slv_args_value(args, name);
+    if (!text) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_args_blame(name, slv_u64_parse(slv_view_text(text), value, err), err));
+    if (*value < min || *value > max) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "--%s is %s; it must be from %" PRIu64 " to %" PRIu64, name, text, min,
+                        max);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_args_duration(const slv_args *args, const char *name, int64_t *value_ms,
+                             slv_error *err)
+{
+    const char *text = slv_args_value(args, name);
+    return text ? slv_args_blame(name, slv_duration_parse(text, value_ms, err), err) : SLV_OK;
+}
+
+slv_status slv_args_hex(const slv_args *args, const char *name, slv_writer *bytes, slv_error *err)
+{
+    const char *text = slv_args_value(args, name);
+    return text ? slv_args_blame(name, slv_hex_decode(slv_view_text(text), bytes, err), err)
+                : SLV_OK;
+}

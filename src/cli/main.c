@@ -1,0 +1,138 @@
+/* Finds the subcommand, runs it, and turns its status into an exit code. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "cli/args.h"
+#include "cli/help.h"
+#include "cli/output.h"
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_CHECK_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_UNFINISHED = 3,
+};
+
+static int exit_code(slv_status status)
+{
+    switch (status) {
+    case SLV_OK:
+        return EXIT_DONE;
+    case SLV_E_VERIFY:
+    case SLV_E_REJECTED:
+        return EXIT_CHECK_FAILED;
+    case SLV_E_USAGE:
+        return EXIT_USAGE;
+    default:
+        return EXIT_UNFINISHED;
+    }
+}
+
+typedef struct match {
+    const slv_command *command;
+    int words;   /* how many of the arguments its name took */
+    bool family; /* the first argument starts some two-word name */
+} match;
+
+/* A two-word name wins over a one-word name. `second` may be NULL. */
+static match find_command(const char *first, const char *second)
+{
+    match found = {0};
+    for (const slv_command *const *list = slv_command_lists; *list; list++) {
+        for (const slv_command *command = *list; command->name; command++) {
+            if (slv_command_in_family(command, first)) {
+                found.family = true;
+                if (second && strcmp(command->name + strlen(first) + 1, second) == 0) {
+                    return (match){command, 2, true};
+                }
+            } else if (strcmp(command->name, first) == 0) {
+                found.command = command;
+                found.words = 1;
+            }
+        }
+    }
+    return found;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return word && (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"));
+}
+
+static slv_status run_command(const slv_command *command, int argc, char **argv, slv_error *err)
+{
+    SLV_AUTO(slv_args_clear) slv_args args = {0};
+    slv_status status = slv_args_parse(command, argc, argv, &args, err);
+    if (status == SLV_OK && args.help) {
+        slv_help_command(command);
+    } else if (status == SLV_OK) {
+        status = command->run(&args, err);
+    }
+    if (status == SLV_E_USAGE && !*err->hint) {
+        slv_error_hint(err, "see `selvage %s --help`", command->name);
+    }
+    return status;
+}
+
+/* `argv` starts after the program's name. */
+static slv_status dispatch(int argc, char **argv, slv_error *err)
+{
+    bool help = asks_for_help(argv[0]);
+    argc -= help;
+    argv += help;
+    if (argc == 0) {
+        slv_help_overview(NULL);
+        return help ? SLV_OK : slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name a command");
+    }
+    if (strcmp(argv[0], "--version") == 0) {
+        slv_print_line("selvage %s", SLV_VERSION);
+        return SLV_OK;
+    }
+    match found = find_command(argv[0], argv[1]);
+    if (found.command && help) {
+        slv_help_command(found.command);
+        return SLV_OK;
+    }
+    if (found.command) {
+        return run_command(found.command, argc - found.words, argv + found.words, err);
+    }
+    if (!found.family) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage --help` lists the commands"),
+                        "unknown command '%s'", argv[0]);
+    }
+    if (help || asks_for_help(argv[1])) {
+        slv_help_overview(argv[0]);
+        return SLV_OK;
+    }
+    slv_error_set(err, SLV_E_USAGE, SLV_NO_HINT, "'%s' needs one of its subcommands", argv[0]);
+    slv_error_hint(err, "`selvage %s --help` lists them", argv[0]);
+    return SLV_E_USAGE;
+}
+
+/* Looks at the raw words, so that bad usage is reported as JSON too. */
+static bool wants_json(char **argv)
+{
+    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
+        if (strcmp(*argv, "--json") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 1) {
+        return EXIT_USAGE;
+    }
+    (void)signal(SIGPIPE, SIG_IGN); /* a closed socket or pipe is an error to report */
+    slv_error err = {0};
+    slv_status status = dispatch(argc - 1, argv + 1, &err);
+    if (status == SLV_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        status = slv_fail_errno(&err, "cannot write to standard output");
+    }
+    if (status != SLV_OK) {
+        slv_print_failure(status, &err, wants_json(argv + 1));
+    }
+    return exit_code(status);
+}

@@ -1,0 +1,72 @@
+#include "cli/output.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+const slv_option slv_json_option[] = {
+    {.name = "json", .help = "print the result, or the failure, as JSON"},
+    {0},
+};
+
+static bool json_printed;
+
+static void put_line(FILE *stream, const char *label, const char *text)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer line = {0};
+    slv_write_escaped(&line, slv_view_text(text));
+    (void)fprintf(stream, "%s%s\n", label,
+                  line.failed ? "(out of memory)" : slv_writer_text(&line));
+}
+
+void slv_print_line(const char *format, ...)
+{
+    char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    int len = vasprintf(&text, format, args);
+    va_end(args);
+    put_line(stdout, "", len < 0 ? "(out of memory)" : text);
+    if (len >= 0) {
+        free(text);
+    }
+}
+
+void slv_print_raw(slv_view bytes)
+{
+    if (bytes.len) {
+        (void)fwrite(bytes.data, 1, bytes.len, stdout);
+    }
+}
+
+slv_status slv_print_json(json_t *result, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    slv_write_json(&text, result, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    json_decref(result);
+    slv_write_u8(&text, '\n');
+    SLV_TRY(slv_writer_check(&text, err));
+    slv_print_raw(slv_writer_view(&text));
+    json_printed = true;
+    return SLV_OK;
+}
+
+void slv_print_failure(slv_status status, const slv_error *err, bool json)
+{
+    (void)fflush(stdout); /* so that the error comes last where both go to one place */
+    put_line(stderr, "selvage: error: ", err->message);
+    if (*err->hint) {
+        put_line(stderr, "selvage: hint: ", err->hint);
+    }
+    if (json && !json_printed) {
+        json_t *failure = json_pack("{s:b, s:{s:s, s:o, s:o}}", "ok", false, "error", "code",
+                                    slv_status_name(status), "message",
+                                    slv_json_text(slv_view_text(err->message)), "hint",
+                                    slv_json_text(slv_view_text(err->hint)));
+        if (slv_print_json(failure, NULL) != SLV_OK) {
+            (void)puts("{\"ok\": false}");
+        }
+    }
+}

@@ -1,0 +1,1 @@
+selvage_module(crypto selvage_base)
