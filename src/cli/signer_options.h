@@ -1,0 +1,17 @@
+/* How a command finds the signer: --signer or SELVAGE_SIGNER, --token-file or SELVAGE_TOKEN. */
+#ifndef SLV_CLI_SIGNER_OPTIONS_H
+#define SLV_CLI_SIGNER_OPTIONS_H
+
+#include "cli/args.h"
+#include "signer/client.h"
+
+/* Where `selvage signer` listens, and where commands look for it, unless they are told. */
+#define SLV_SIGNER_DEFAULT_ADDRESS "127.0.0.1:7800"
+
+extern const slv_option slv_signer_options[];
+
+/* The caller frees the client. It connects at its first call. */
+SLV_MUST_CHECK slv_status slv_signer_options_client(const slv_args *args,
+                                                    slv_signer_client **client, slv_error *err);
+
+#endif

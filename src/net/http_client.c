@@ -1,0 +1,239 @@
+#include "net/http_client.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include <curl/curl.h>
+
+#include "base/secret.h"
+#include "base/text.h"
+
+#define DEFAULT_TIMEOUT_MS 30000
+#define URL_HINT           "write https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
+
+struct slv_http_client {
+    CURL *curl;
+    struct curl_slist *headers;
+    slv_writer url;  /* as it was given */
+    slv_writer base; /* what paths are appended to */
+    char failure[CURL_ERROR_SIZE];
+};
+
+SLV_DEFINE_AUTO(CURLU, curl_url_cleanup)
+SLV_DEFINE_AUTO(char, curl_free)
+
+static slv_status check_set(bool failed, slv_error *err)
+{
+    return failed ? slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "libcurl refused an option")
+                  : SLV_OK;
+}
+
+/* No name is looked up: libcurl itself resolves "localhost" to loopback. */
+static bool is_loopback(const char *host)
+{
+    struct in_addr address;
+    if (inet_pton(AF_INET, host, &address) == 1) {
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    }
+    return strcmp(host, "[::1]") == 0 || strcasecmp(host, "localhost") == 0;
+}
+
+static bool has_part(CURLU *url, CURLUPart part)
+{
+    SLV_AUTO(curl_freep) char *text = NULL;
+    return curl_url_get(url, part, &text, 0) == CURLUE_OK;
+}
+
+static slv_status aim_at_socket(slv_http_client *client, const char *path, slv_error *err)
+{
+    slv_write_text(&client->base, "http://localhost");
+    return check_set(curl_easy_setopt(client->curl, CURLOPT_UNIX_SOCKET_PATH, path) ||
+                         curl_easy_setopt(client->curl, CURLOPT_PROXY, ""),
+                     err);
+}
+
+/* A URL that is refused is not quoted, since it may hold a password. */
+static slv_status aim_at_host(slv_http_client *client, const char *given, slv_error *err)
+{
+    slv_write_format(&client->base, "%s%s", strstr(given, "://") ? "" : "http://", given);
+    while (client->base.len && client->base.data[client->base.len - 1] == '/') {
+        slv_writer_truncate(&client->base, client->base.len - 1);
+    }
+    SLV_AUTO(curl_url_cleanupp) CURLU *url = curl_url();
+    SLV_AUTO(curl_freep) char *scheme = NULL;
+    SLV_AUTO(curl_freep) char *host = NULL;
+    if (!url || curl_url_set(url, CURLUPART_URL, slv_writer_text(&client->base), 0) ||
+        curl_url_get(url, CURLUPART_SCHEME, &scheme, 0) ||
+        curl_url_get(url, CURLUPART_HOST, &host, 0) ||
+        (strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT(URL_HINT), "this is not an HTTP URL");
+    }
+    if (has_part(url, CURLUPART_USER) || has_part(url, CURLUPART_QUERY) ||
+        has_part(url, CURLUPART_FRAGMENT)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT(URL_HINT),
+                        "the URL cannot have a user, a query or a fragment");
+    }
+    if (is_loopback(host)) {
+        return check_set(curl_easy_setopt(client->curl, CURLOPT_PROXY, ""), err);
+    }
+    if (strcmp(scheme, "https") != 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT(URL_HINT),
+                        "%s is not a loopback address, so the token would travel in clear text",
+                        host);
+    }
+    return SLV_OK;
+}
+
+static slv_status aim(slv_http_client *client, const char *url, slv_error *err)
+{
+    slv_write(&client->url, slv_text_trim(slv_view_text(url)));
+    SLV_TRY(slv_writer_check(&client->url, err));
+    const char *given = slv_writer_text(&client->url);
+    slv_view unix_scheme = SLV_LITERAL("unix:");
+    if (slv_view_starts_with(slv_view_text(given), unix_scheme)) {
+        return aim_at_socket(client, given + unix_scheme.len, err);
+    }
+    return aim_at_host(client, given, err);
+}
+
+static slv_status add_header(slv_http_client *client, const char *line, slv_error *err)
+{
+    struct curl_slist *longer = curl_slist_append(client->headers, line);
+    if (!longer) {
+        return slv_fail_memory(err);
+    }
+    client->headers = longer;
+    return SLV_OK;
+}
+
+static slv_status add_token(slv_http_client *client, slv_view token, slv_error *err)
+{
+    for (size_t i = 0; i < token.len; i++) {
+        if (token.data[i] <= ' ' || token.data[i] > '~') {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("copy the token again, and nothing else"),
+                            "byte %zu of the token is not a visible ASCII character", i + 1);
+        }
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer line = {.secret = true};
+    slv_write_text(&line, "Authorization: Bearer ");
+    slv_write(&line, token);
+    SLV_TRY(slv_writer_check(&line, err));
+    return token.len ? add_header(client, slv_writer_text(&line), err) : SLV_OK;
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *context)
+{
+    slv_writer *reply = context;
+    size_t len = size * count;
+    if (reply->len + len > SLV_HTTP_REPLY_MAX_BYTES) {
+        return 0;
+    }
+    slv_write(reply, SLV_VIEW(data, len));
+    return len;
+}
+
+static slv_status configure(slv_http_client *client, const slv_http_client_config *config,
+                            slv_error *err)
+{
+    SLV_TRY(aim(client, config->url, err));
+    SLV_TRY(add_header(client, "Content-Type: application/json", err));
+    SLV_TRY(add_token(client, slv_text_trim(config->token), err));
+    CURL *curl = client->curl;
+    long timeout_ms = config->timeout_ms ? (long)config->timeout_ms : DEFAULT_TIMEOUT_MS;
+    return check_set(curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->headers) ||
+                         curl_easy_setopt(curl, CURLOPT_USERAGENT, "selvage/" SLV_VERSION) ||
+                         curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 0L) ||
+                         curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
+                         curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, timeout_ms) ||
+                         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure) ||
+                         curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive),
+                     err);
+}
+
+slv_status slv_http_client_new(const slv_http_client_config *config, slv_http_client **client,
+                               slv_error *err)
+{
+    SLV_AUTO(slv_http_client_freep) slv_http_client *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    made->curl = curl_easy_init();
+    if (!made->curl) {
+        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "libcurl did not start");
+    }
+    SLV_TRY(configure(made, config, err));
+    SLV_TRY(slv_writer_check(&made->base, err));
+    *client = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_http_client_free(slv_http_client *client)
+{
+    if (!client) {
+        return;
+    }
+    curl_easy_cleanup(client->curl);
+    for (struct curl_slist *header = client->headers; header; header = header->next) {
+        slv_wipe(header->data, strlen(header->data));
+    }
+    curl_slist_free_all(client->headers);
+    slv_writer_clear(&client->url);
+    slv_writer_clear(&client->base);
+    free(client);
+}
+
+const char *slv_http_client_url(const slv_http_client *client)
+{
+    return (const char *)client->url.data;
+}
+
+static slv_status explain(const slv_http_client *client, CURLcode result, slv_error *err)
+{
+    const char *cause = *client->failure ? client->failure : curl_easy_strerror(result);
+    switch (result) {
+    case CURLE_WRITE_ERROR:
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "the answer is over %zu bytes",
+                        SLV_HTTP_REPLY_MAX_BYTES);
+    case CURLE_OPERATION_TIMEDOUT:
+        return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("look at the service's log"), "%s", cause);
+    default:
+        return slv_fail(err, SLV_E_UNAVAILABLE,
+                        SLV_HINT("check that the service is running, and its address"), "%s",
+                        cause);
+    }
+}
+
+static slv_status set_body(CURL *curl, slv_view body, slv_error *err)
+{
+    if (!body.len) {
+        return check_set(curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L), err);
+    }
+    return check_set(curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body.len) ||
+                         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, (const char *)body.data),
+                     err);
+}
+
+slv_status slv_http_client_call(slv_http_client *client, const char *method, const char *path,
+                                slv_view body, unsigned *status, slv_writer *reply, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer url = {0};
+    slv_write_format(&url, "%s%s", slv_writer_text(&client->base), path);
+    SLV_TRY(slv_writer_check(&url, err));
+    CURL *curl = client->curl;
+    SLV_TRY(set_body(curl, body, err));
+    SLV_TRY(check_set(curl_easy_setopt(curl, CURLOPT_URL, slv_writer_text(&url)) ||
+                          curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method) ||
+                          curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply),
+                      err));
+    CURLcode result = curl_easy_perform(curl);
+    long code = 0;
+    if (result == CURLE_OK) {
+        result = curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &code);
+    }
+    if (result != CURLE_OK) {
+        return explain(client, result, err);
+    }
+    *status = (unsigned)code;
+    return slv_writer_check(reply, err);
+}

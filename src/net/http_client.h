@@ -1,0 +1,34 @@
+/* JSON over HTTP/1.1 to one server, on libcurl, with a bearer token that goes nowhere else:
+ * redirects are not followed, and clear text is for this machine only and never takes a proxy. */
+#ifndef SLV_NET_HTTP_CLIENT_H
+#define SLV_NET_HTTP_CLIENT_H
+
+#include "base/bytes.h"
+
+#define SLV_HTTP_REPLY_MAX_BYTES ((size_t)64 << 20)
+
+typedef struct slv_http_client_config {
+    const char *url;    /* https://HOST[:PORT][/PREFIX], [http://]LOOPBACK:PORT or unix:PATH */
+    slv_view token;     /* may be empty */
+    int64_t timeout_ms; /* for each call; 0 for 30 s */
+} slv_http_client_config;
+
+/* Keeps its connection between calls. For one thread at a time. */
+typedef struct slv_http_client slv_http_client;
+
+/* Copies what it needs from `config`, and does not connect yet. */
+SLV_MUST_CHECK slv_status slv_http_client_new(const slv_http_client_config *config,
+                                              slv_http_client **client, slv_error *err);
+void slv_http_client_free(slv_http_client *client);
+SLV_DEFINE_AUTO(slv_http_client, slv_http_client_free)
+
+/* The URL as it was given, for messages. It holds no credentials. */
+const char *slv_http_client_url(const slv_http_client *client);
+
+/* Any answer is a success: its status goes to `status` and its body is appended to `reply`.
+ * `path` starts with a slash and needs no escaping. */
+SLV_MUST_CHECK slv_status slv_http_client_call(slv_http_client *client, const char *method,
+                                               const char *path, slv_view body, unsigned *status,
+                                               slv_writer *reply, slv_error *err);
+
+#endif

@@ -1,0 +1,1 @@
+selvage_module(signer selvage_net PkgConfig::SQLITE)

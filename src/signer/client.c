@@ -1,0 +1,149 @@
+#include "signer/client.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/encoding.h"
+#include "signer/name.h"
+#include "signer/refusal.h"
+
+#define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
+
+struct slv_signer_client {
+    slv_http_client *http;
+};
+
+slv_status slv_signer_client_new(const slv_http_client_config *config, slv_signer_client **client,
+                                 slv_error *err)
+{
+    SLV_AUTO(slv_signer_client_freep) slv_signer_client *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY_IN(slv_http_client_new(config, &made->http, err), err, "cannot call the signer");
+    *client = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_signer_client_free(slv_signer_client *client)
+{
+    if (client) {
+        slv_http_client_free(client->http);
+        free(client);
+    }
+}
+
+static slv_status write_path(slv_writer *path, slv_signer_call call, slv_error *err)
+{
+    slv_name name = {0};
+    if (call.name) {
+        SLV_TRY(slv_name_parse(slv_view_text(call.name), &name, err));
+    }
+    slv_write_format(path, "%s%s%s", call.prefix, name.text, call.suffix ? call.suffix : "");
+    return slv_writer_check(path, err);
+}
+
+static slv_status refusal_of(unsigned http_status, const json_t *answer, slv_error *err)
+{
+    const char *cause = json_string_value(json_array_get(json_object_get(answer, "errors"), 0));
+    const char *code = json_string_value(json_object_get(answer, "code"));
+    const char *hint = json_string_value(json_object_get(answer, "hint"));
+    if (!cause || !code) {
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT(NOT_A_SIGNER_HINT),
+                        "unexpected answer with HTTP status %u", http_status);
+    }
+    slv_status status = slv_never_ok(slv_refusal_status(code));
+    return slv_fail(err, status, hint ? hint : SLV_NO_HINT, "%s", cause);
+}
+
+static slv_status exchange(slv_http_client *http, const char *method, const char *path,
+                           slv_view body, json_t **reply, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
+    unsigned status = 0;
+    SLV_TRY(slv_http_client_call(http, method, path, body, &status, &text, err));
+    json_auto_t *answer =
+        status == 204 ? json_object() : json_loadb(slv_writer_text(&text), text.len, 0, NULL);
+    if (status / 100 != 2 || !json_is_object(answer)) {
+        return refusal_of(status, answer, err);
+    }
+    if (reply) {
+        *reply = json_incref(answer);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call, json_t **reply,
+                                  slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer path = {0};
+    SLV_TRY(write_path(&path, call, err));
+    SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
+    if (strcmp(call.method, "POST") == 0 || strcmp(call.method, "PUT") == 0) {
+        slv_write_json(&body, call.body, JSON_COMPACT);
+        SLV_TRY(slv_writer_check(&body, err));
+    }
+    SLV_TRY_IN(exchange(client->http, call.method, slv_writer_text(&path), slv_writer_view(&body),
+                        reply, err),
+               err, "signer at %s", slv_http_client_url(client->http));
+    return SLV_OK;
+}
+
+static slv_status need_text(const json_t *object, const char *field, slv_view *text, slv_error *err)
+{
+    *text = slv_json_view(json_object_get(object, field));
+    if (!text->len) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT(NOT_A_SIGNER_HINT),
+                        "the signer's answer has no '%s'", field);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_signer_client_create_key(slv_signer_client *client, const char *name,
+                                        slv_algorithm algorithm, const char *role, slv_error *err)
+{
+    json_auto_t *body = json_pack("{s:s, s:o}", "type", slv_algorithm_name(algorithm), "role",
+                                  role ? slv_json_text(slv_view_text(role)) : json_null());
+    slv_signer_call call = {"POST", "/v1/transit/keys/", name, .body = body};
+    return slv_signer_client_call(client, call, NULL, err);
+}
+
+slv_status slv_signer_client_public_key(slv_signer_client *client, const char *name, slv_key **key,
+                                        slv_error *err)
+{
+    json_auto_t *reply = NULL;
+    slv_signer_call call = {"GET", "/v1/transit/keys/", .name = name};
+    SLV_TRY(slv_signer_client_call(client, call, &reply, err));
+
+    const json_t *data = json_object_get(reply, "data");
+    char latest[24];
+    (void)snprintf(latest, sizeof(latest), "%" JSON_INTEGER_FORMAT,
+                   json_integer_value(json_object_get(data, "latest_version")));
+    slv_view pem;
+    SLV_TRY(
+        need_text(json_object_get(json_object_get(data, "keys"), latest), "public_key", &pem, err));
+    SLV_TRY_IN(slv_key_decode(pem, SLV_EMPTY, key, err), err, "the signer's key %s", name);
+    return SLV_OK;
+}
+
+slv_status slv_signer_client_store_enrolment(slv_signer_client *client, const char *name,
+                                             slv_view record, slv_error *err)
+{
+    json_auto_t *body = json_pack("{s:o}", "record", slv_json_base64(record));
+    slv_signer_call call = {"PUT", "/v1/transit/keys/", name, "/enrolment", body};
+    return slv_signer_client_call(client, call, NULL, err);
+}
+
+slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, slv_view proposal,
+                                  const char *mode, slv_writer *sealed, slv_error *err)
+{
+    json_auto_t *body = json_pack("{s:o, s:o}", "proposal", slv_json_base64(proposal), "mode",
+                                  mode ? slv_json_text(slv_view_text(mode)) : json_null());
+    json_auto_t *reply = NULL;
+    slv_signer_call call = {"POST", "/v1/seal/", name, .body = body};
+    SLV_TRY(slv_signer_client_call(client, call, &reply, err));
+    slv_view text;
+    SLV_TRY(need_text(reply, "proposal", &text, err));
+    SLV_TRY_IN(slv_base64_decode(text, sealed, err), err, "the signer's sealed proposal");
+    return SLV_OK;
+}

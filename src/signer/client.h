@@ -1,0 +1,54 @@
+/* A client of the signer's HTTP API (docs/http-api.md).
+ *
+ * A refusal comes back with the signer's own cause and hint, and the status that fits it:
+ * SLV_E_UNAUTHENTICATED, SLV_E_DENIED, SLV_E_NOT_FOUND, SLV_E_EXISTS and so on. */
+#ifndef SLV_SIGNER_CLIENT_H
+#define SLV_SIGNER_CLIENT_H
+
+#include "base/json.h"
+#include "crypto/key.h"
+#include "net/http_client.h"
+
+/* For one thread at a time. */
+typedef struct slv_signer_client slv_signer_client;
+
+SLV_MUST_CHECK slv_status slv_signer_client_new(const slv_http_client_config *config,
+                                                slv_signer_client **client, slv_error *err);
+void slv_signer_client_free(slv_signer_client *client);
+SLV_DEFINE_AUTO(slv_signer_client, slv_signer_client_free)
+
+/* `role` is "client", "issuer", "witness" or NULL. A key of that name, algorithm and role that is
+ * already there is kept, so a retry is safe; any other key of that name is SLV_E_EXISTS. */
+SLV_MUST_CHECK slv_status slv_signer_client_create_key(slv_signer_client *client, const char *name,
+                                                       slv_algorithm algorithm, const char *role,
+                                                       slv_error *err);
+
+/* The public half of the key's latest version. The caller frees it. */
+SLV_MUST_CHECK slv_status slv_signer_client_public_key(slv_signer_client *client, const char *name,
+                                                       slv_key **key, slv_error *err);
+
+/* Tells the signer whom a key may seal for. `record` is the whole signed enrolment record. */
+SLV_MUST_CHECK slv_status slv_signer_client_store_enrolment(slv_signer_client *client,
+                                                            const char *name, slv_view record,
+                                                            slv_error *err);
+
+/* `proposal` is an unsigned gateway.ProposedTransaction; the sealed one is appended to `sealed`.
+ * `mode` is "inline", "rollup", or NULL for the key's own setting. */
+SLV_MUST_CHECK slv_status slv_signer_client_seal(slv_signer_client *client, const char *name,
+                                                 slv_view proposal, const char *mode,
+                                                 slv_writer *sealed, slv_error *err);
+
+/* Any route. Its path is `prefix`, then `name` unless that is NULL, then `suffix` likewise. */
+typedef struct slv_signer_call {
+    const char *method;
+    const char *prefix;
+    const char *name;
+    const char *suffix;
+    const json_t *body; /* needed for POST and PUT, where NULL means that memory ran out */
+} slv_signer_call;
+
+/* `reply`, unless it is NULL, gets an object that the caller releases. */
+SLV_MUST_CHECK slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call,
+                                                 json_t **reply, slv_error *err);
+
+#endif

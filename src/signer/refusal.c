@@ -1,0 +1,49 @@
+#include "signer/refusal.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* As in Vault, a token that is missing or wrong is a 403: its clients look for that status. */
+static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
+    [SLV_INVALID_JSON] = {"invalid_json", 400, SLV_E_FORMAT},
+    [SLV_INVALID_FIELD] = {"invalid_field", 400, SLV_E_USAGE},
+    [SLV_INVALID_NAME] = {"invalid_name", 400, SLV_E_USAGE},
+    [SLV_INVALID_PROPOSAL] = {"invalid_proposal", 400, SLV_E_FORMAT},
+    [SLV_INVALID_KEY] = {"invalid_key", 400, SLV_E_FORMAT},
+    [SLV_INVALID_ENROLMENT] = {"invalid_enrolment", 400, SLV_E_FORMAT},
+    [SLV_UNSUPPORTED_MODE] = {"unsupported_mode", 400, SLV_E_UNSUPPORTED},
+    [SLV_MISSING_TOKEN] = {"missing_token", 403, SLV_E_UNAUTHENTICATED},
+    [SLV_INVALID_TOKEN] = {"invalid_token", 403, SLV_E_UNAUTHENTICATED},
+    [SLV_PERMISSION_DENIED] = {"permission_denied", 403, SLV_E_DENIED},
+    [SLV_WRONG_ROLE] = {"wrong_role", 403, SLV_E_DENIED},
+    [SLV_NOT_ENROLLED] = {"not_enrolled", 403, SLV_E_DENIED},
+    [SLV_ENROLMENT_EXPIRED] = {"enrolment_expired", 403, SLV_E_DENIED},
+    [SLV_WRONG_IDENTITY] = {"wrong_identity", 403, SLV_E_DENIED},
+    [SLV_UNKNOWN_ROUTE] = {"unknown_route", 404, SLV_E_UNSUPPORTED},
+    [SLV_KEY_NOT_FOUND] = {"key_not_found", 404, SLV_E_NOT_FOUND},
+    [SLV_TOKEN_NOT_FOUND] = {"token_not_found", 404, SLV_E_NOT_FOUND},
+    [SLV_METHOD_NOT_ALLOWED] = {"method_not_allowed", 405, SLV_E_UNSUPPORTED},
+    [SLV_KEY_EXISTS] = {"key_exists", 409, SLV_E_EXISTS},
+    [SLV_TOKEN_EXISTS] = {"token_exists", 409, SLV_E_EXISTS},
+    [SLV_LAST_ADMIN_TOKEN] = {"last_admin_token", 409, SLV_E_DENIED},
+    [SLV_BODY_TOO_LARGE] = {"body_too_large", 413, SLV_E_LIMIT},
+    [SLV_INTERNAL_ERROR] = {"internal_error", 500, SLV_E_INTERNAL},
+    [SLV_OVERLOADED] = {"overloaded", 503, SLV_E_UNAVAILABLE},
+    [SLV_KEYSTORE_UNAVAILABLE] = {"keystore_unavailable", 503, SLV_E_IO},
+};
+
+slv_refusal_info slv_refusal_describe(slv_refusal refusal)
+{
+    assert(refusal > SLV_NOT_REFUSED && refusal < SLV_REFUSAL_COUNT);
+    return refusals[refusal];
+}
+
+slv_status slv_refusal_status(const char *code)
+{
+    for (size_t i = SLV_NOT_REFUSED + 1; i < SLV_REFUSAL_COUNT; i++) {
+        if (strcmp(refusals[i].code, code) == 0) {
+            return refusals[i].status;
+        }
+    }
+    return SLV_E_UNAVAILABLE;
+}

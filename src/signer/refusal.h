@@ -1,0 +1,49 @@
+/* Every way in which the signer says no. Each has a stable code, which programs go by, an HTTP
+ * status, and the slv_status that it stands for on both sides of the connection. */
+#ifndef SLV_SIGNER_REFUSAL_H
+#define SLV_SIGNER_REFUSAL_H
+
+#include "base/error.h"
+
+typedef enum slv_refusal {
+    SLV_NOT_REFUSED,
+    SLV_INVALID_JSON,
+    SLV_INVALID_FIELD,
+    SLV_INVALID_NAME,
+    SLV_INVALID_PROPOSAL,
+    SLV_INVALID_KEY,
+    SLV_INVALID_ENROLMENT,
+    SLV_UNSUPPORTED_MODE,
+    SLV_MISSING_TOKEN,
+    SLV_INVALID_TOKEN,
+    SLV_PERMISSION_DENIED,
+    SLV_WRONG_ROLE,
+    SLV_NOT_ENROLLED,
+    SLV_ENROLMENT_EXPIRED,
+    SLV_WRONG_IDENTITY,
+    SLV_UNKNOWN_ROUTE,
+    SLV_KEY_NOT_FOUND,
+    SLV_TOKEN_NOT_FOUND,
+    SLV_METHOD_NOT_ALLOWED,
+    SLV_KEY_EXISTS,
+    SLV_TOKEN_EXISTS,
+    SLV_LAST_ADMIN_TOKEN,
+    SLV_BODY_TOO_LARGE,
+    SLV_INTERNAL_ERROR,
+    SLV_OVERLOADED,
+    SLV_KEYSTORE_UNAVAILABLE,
+    SLV_REFUSAL_COUNT,
+} slv_refusal;
+
+typedef struct slv_refusal_info {
+    const char *code;
+    unsigned http_status;
+    slv_status status;
+} slv_refusal_info;
+
+slv_refusal_info slv_refusal_describe(slv_refusal refusal);
+
+/* SLV_E_UNAVAILABLE for a code that a later signer added. */
+slv_status slv_refusal_status(const char *code);
+
+#endif
