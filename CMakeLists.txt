@@ -8,6 +8,7 @@ set(SELVAGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 include(cmake/Flags.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
+include(cmake/Protobuf.cmake)
 
 # From the bottom up: a module links only to those before it.
 foreach(module base crypto net fabric evidence signer registry audit sandbox demo cli)

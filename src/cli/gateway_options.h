@@ -1,0 +1,14 @@
+/* The options of every command that talks to a peer: --profile, --channel and --timeout. */
+#ifndef SLV_CLI_GATEWAY_OPTIONS_H
+#define SLV_CLI_GATEWAY_OPTIONS_H
+
+#include "cli/args.h"
+#include "fabric/gateway.h"
+
+extern const slv_option slv_gateway_options[];
+
+/* Takes the settings from --profile, else SELVAGE_PROFILE, else the CORE_PEER_* variables. */
+SLV_MUST_CHECK slv_status slv_args_open_gateway(const slv_args *args, slv_gateway **gateway,
+                                                slv_error *err);
+
+#endif

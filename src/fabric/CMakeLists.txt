@@ -1,0 +1,2 @@
+selvage_protos(fabric)
+selvage_module(fabric selvage_fabric_proto selvage_crypto)

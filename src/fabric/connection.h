@@ -1,0 +1,32 @@
+/* The settings for reaching one peer as one user. */
+#ifndef SLV_FABRIC_CONNECTION_H
+#define SLV_FABRIC_CONNECTION_H
+
+#include "base/arena.h"
+
+#define SLV_CONNECTION_TIMEOUT_MS INT64_C(30000)
+
+/* Start from {0}, or fill it in by hand. What is absent is NULL. */
+typedef struct slv_connection {
+    const char *peer; /* HOST:PORT */
+    const char *channel;
+    const char *msp_id;
+    const char *msp_dir;
+    const char *tls_ca; /* absent: no TLS */
+    const char *tls_server_name;
+    const char *tls_client_cert;
+    const char *tls_client_key;
+    int64_t timeout_ms; /* for each call; 0 for SLV_CONNECTION_TIMEOUT_MS */
+    slv_arena arena;    /* holds the text that the calls below read */
+} slv_connection;
+
+/* Reads a YAML profile. Its relative paths start at the profile's own folder. Neither call needs a
+ * channel to be named, so that the caller can supply one. */
+SLV_MUST_CHECK slv_status slv_connection_read_profile(const char *path, slv_connection *connection,
+                                                      slv_error *err);
+/* Reads the CORE_PEER_* variables of Fabric's `peer` command, and CHANNEL_NAME. */
+SLV_MUST_CHECK slv_status slv_connection_read_environment(slv_connection *connection,
+                                                          slv_error *err);
+void slv_connection_clear(slv_connection *connection);
+
+#endif

@@ -1,0 +1,75 @@
+/* A blocking client of one peer's Gateway and Deliver services, for one thread at a time.
+ *
+ * SLV_E_REJECTED means that the chaincode or Fabric turned the request down, and the message holds
+ * what each peer said. SLV_E_UNAVAILABLE means that a peer or an orderer cannot be reached. */
+#ifndef SLV_FABRIC_GATEWAY_H
+#define SLV_FABRIC_GATEWAY_H
+
+#include "fabric/connection.h"
+#include "fabric/identity.h"
+#include "fabric/request.h"
+
+typedef struct slv_gateway slv_gateway;
+
+/* Reads the identity and the TLS files, and copies what it needs of `connection`. The peer is
+ * dialled by the first call that needs it. */
+SLV_MUST_CHECK slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gateway,
+                                           slv_error *err);
+void slv_gateway_free(slv_gateway *gateway);
+SLV_DEFINE_AUTO(slv_gateway, slv_gateway_free)
+
+const slv_identity *slv_gateway_identity(const slv_gateway *gateway);
+const char *slv_gateway_channel(const slv_gateway *gateway);
+
+/* How far a transaction has come. */
+typedef enum slv_outcome_stage {
+    SLV_OUTCOME_NOT_SENT = 0, /* no orderer has it: it is safe to try again */
+    SLV_OUTCOME_UNKNOWN,      /* it was sent for ordering, and may yet commit */
+    SLV_OUTCOME_IN_BLOCK,     /* valid or not, as `validation_code` says */
+} slv_outcome_stage;
+
+/* Start from {0}. It is filled in as far as the transaction came, also after a failure. */
+typedef struct slv_outcome {
+    slv_outcome_stage stage;
+    char tx_id[65];
+    slv_writer result; /* what the chaincode returned */
+    uint64_t block;
+    uint8_t validation_code;
+} slv_outcome;
+
+void slv_outcome_clear(slv_outcome *outcome);
+
+/* Runs the chaincode on one peer, changes nothing, and appends what it returned. */
+SLV_MUST_CHECK slv_status slv_gateway_query(slv_gateway *gateway, const slv_request *request,
+                                            slv_writer *result, slv_error *err);
+/* An unsealed transaction: slv_gateway_propose, then slv_gateway_transact. */
+SLV_MUST_CHECK slv_status slv_gateway_invoke(slv_gateway *gateway, const slv_request *request,
+                                             slv_outcome *outcome, slv_error *err);
+
+/* Appends an unsigned gateway.ProposedTransaction with a new transaction id. */
+SLV_MUST_CHECK slv_status slv_gateway_propose(const slv_gateway *gateway,
+                                              const slv_request *request, slv_writer *proposed,
+                                              slv_error *err);
+/* Signs the proposal, sealed or not, has it endorsed and ordered, and waits for its block. Only a
+ * valid commit is SLV_OK. */
+SLV_MUST_CHECK slv_status slv_gateway_transact(slv_gateway *gateway, slv_view proposed,
+                                               slv_outcome *outcome, slv_error *err);
+
+/* The three steps of slv_gateway_transact, for a caller with several transactions under way.
+ * `envelope` is signed and ready for ordering. */
+SLV_MUST_CHECK slv_status slv_gateway_endorse(slv_gateway *gateway, slv_view proposed,
+                                              slv_writer *envelope, slv_outcome *outcome,
+                                              slv_error *err);
+SLV_MUST_CHECK slv_status slv_gateway_submit(slv_gateway *gateway, slv_view envelope,
+                                             slv_outcome *outcome, slv_error *err);
+SLV_MUST_CHECK slv_status slv_gateway_await_commit(slv_gateway *gateway, slv_outcome *outcome,
+                                                   slv_error *err);
+
+/* The number of blocks that the peer has on the channel. */
+SLV_MUST_CHECK slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *height,
+                                             slv_error *err);
+/* Appends a Block message. SLV_E_NOT_FOUND when the peer does not have it. */
+SLV_MUST_CHECK slv_status slv_gateway_fetch_block(slv_gateway *gateway, uint64_t number,
+                                                  slv_writer *block, slv_error *err);
+
+#endif
