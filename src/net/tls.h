@@ -1,0 +1,38 @@
+/* TLS 1.2 and 1.3 for HTTP/2, from OpenSSL. The key exchange is X25519MLKEM768 where both sides
+ * have it, which on this side takes OpenSSL 3.5. */
+#ifndef SLV_NET_TLS_H
+#define SLV_NET_TLS_H
+
+#include <openssl/types.h>
+
+#include "base/bytes.h"
+
+/* Paths of PEM files. */
+typedef struct slv_tls_files {
+    const char *ca;   /* what the other side's certificate must chain to */
+    const char *cert; /* ours, then any intermediates */
+    const char *key;
+} slv_tls_files;
+
+/* Settings that any number of connections and threads share. They must outlive them. */
+typedef struct slv_tls slv_tls;
+
+/* A client needs `ca`; `cert` and `key` are for mutual TLS. */
+SLV_MUST_CHECK slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls,
+                                             slv_error *err);
+/* A server needs `cert` and `key`. With `ca`, it demands a certificate of every client. */
+SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls,
+                                             slv_error *err);
+void slv_tls_free(slv_tls *tls);
+SLV_DEFINE_AUTO(slv_tls, slv_tls_free)
+
+/* One connection's state, which the caller frees. A client passes the host name or IP address that
+ * the server's certificate must hold; a server passes NULL. */
+SLV_MUST_CHECK slv_status slv_tls_session_new(const slv_tls *tls, const char *server_name,
+                                              SSL **session, slv_error *err);
+
+/* Says why a session failed, in words for whoever configured it. `code` is from OpenSSL's error
+ * queue. False, with `err` untouched, when TLS is not to blame. */
+bool slv_tls_explain(SSL *session, unsigned long code, slv_error *err);
+
+#endif
