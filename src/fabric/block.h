@@ -1,0 +1,66 @@
+/* A block in its two encodings, and the two hashes that chain it.
+ *
+ * Peers send the common.Block protobuf. On disk they keep a *record*, which is not protobuf:
+ *
+ *     number, data hash, previous hash, count, envelopes..., count, metadata slots...
+ *
+ * with numbers as varints, and a varint length in front of each byte string. */
+#ifndef SLV_FABRIC_BLOCK_H
+#define SLV_FABRIC_BLOCK_H
+
+#include "crypto/hash.h"
+#include "fabric/validation.h"
+
+#define SLV_BLOCK_HASH_BYTES SLV_SHA256_BYTES
+
+/* No metadata is under the hash chain, and honest nodes hold different signatures. */
+typedef enum slv_block_slot {
+    SLV_BLOCK_SIGNATURES,
+    SLV_BLOCK_LAST_CONFIG,
+    SLV_BLOCK_VALIDATION_CODES,
+    SLV_BLOCK_ORDERER,
+    SLV_BLOCK_COMMIT_HASH,
+    SLV_BLOCK_SLOTS,
+} slv_block_slot;
+
+/* Byte strings in either encoding, already checked. Copy it to walk it again. */
+typedef struct slv_block_list {
+    slv_reader rest;
+    size_t count;
+    bool tagged; /* each is a protobuf field */
+} slv_block_list;
+
+bool slv_block_list_next(slv_block_list *list, slv_view *item);
+
+/* Borrows from the bytes that it was parsed from. */
+typedef struct slv_block {
+    uint64_t number;
+    slv_view previous_hash; /* SLV_BLOCK_HASH_BYTES, or empty in block 0 */
+    slv_view data_hash;     /* SLV_BLOCK_HASH_BYTES, as claimed */
+    slv_block_list envelopes;
+    slv_block_list metadata;
+    slv_view codes; /* the slot of validation codes; empty in an orderer's copy */
+} slv_block;
+
+/* These check the encoding, and no hash. A record comes without the length that frames it. */
+SLV_MUST_CHECK slv_status slv_block_parse(slv_view protobuf, slv_block *block, slv_error *err);
+SLV_MUST_CHECK slv_status slv_block_parse_record(slv_view record, slv_block *block, slv_error *err);
+
+/* Whether the first SLV_BLOCK_SNIFF_BYTES of a file start a Block protobuf or a framed record. */
+#define SLV_BLOCK_SNIFF_BYTES 96
+bool slv_block_sniff(slv_view start);
+
+/* Whether `start` is what an interrupted write leaves of a record of `len` bytes, rather than
+ * something whole behind a damaged length. */
+bool slv_block_record_is_torn(slv_view start, uint64_t len);
+
+/* SLV_TX_NOT_VALIDATED unless the block has exactly one code for each envelope. */
+slv_validation_code slv_block_code(const slv_block *block, size_t index);
+
+SLV_MUST_CHECK slv_status slv_block_hash_header(const slv_block *block,
+                                                uint8_t hash[SLV_BLOCK_HASH_BYTES], slv_error *err);
+/* What `data_hash` should be. */
+SLV_MUST_CHECK slv_status slv_block_hash_data(const slv_block *block,
+                                              uint8_t hash[SLV_BLOCK_HASH_BYTES], slv_error *err);
+
+#endif

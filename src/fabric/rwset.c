@@ -1,0 +1,68 @@
+#include "fabric/rwset.h"
+
+static slv_status parse_public(slv_view kv_rwset, slv_rwset *rwset, slv_error *err)
+{
+    slv_pb_list reads;
+    slv_pb_list ranges;
+    slv_pb_list metadata;
+    SLV_TRY(SLV_PB_PARSE(kv_rwset, "KVRWSet", err, SLV_PB_LIST(1, "reads", &reads),
+                         SLV_PB_LIST(2, "range_queries_info", &ranges),
+                         SLV_PB_LIST(3, "writes", &rwset->writes),
+                         SLV_PB_LIST(4, "metadata_writes", &metadata)));
+    rwset->reads = reads.count;
+    rwset->range_queries = ranges.count;
+    rwset->metadata_writes += metadata.count;
+    return SLV_OK;
+}
+
+static slv_status parse_collection(slv_view collection, slv_rwset *rwset, slv_error *err)
+{
+    slv_view hashed;
+    SLV_TRY(SLV_PB_PARSE(collection, "CollectionHashedReadWriteSet", err,
+                         SLV_PB_BYTES(2, "hashed_rwset", &hashed)));
+    slv_pb_list writes;
+    slv_pb_list metadata;
+    SLV_TRY(SLV_PB_PARSE(hashed, "HashedRWSet", err, SLV_PB_LIST(2, "hashed_writes", &writes),
+                         SLV_PB_LIST(3, "metadata_writes", &metadata)));
+    rwset->private_writes += writes.count;
+    rwset->metadata_writes += metadata.count;
+    return SLV_OK;
+}
+
+static slv_status parse_namespace(slv_view message, slv_rwset *rwset, slv_error *err)
+{
+    *rwset = (slv_rwset){0};
+    slv_view kv_rwset;
+    slv_pb_list collections;
+    SLV_TRY(SLV_PB_PARSE(message, "NsReadWriteSet", err, SLV_PB_BYTES(1, "namespace", &rwset->name),
+                         SLV_PB_BYTES(2, "rwset", &kv_rwset),
+                         SLV_PB_LIST(3, "collection_hashed_rwset", &collections)));
+    SLV_TRY(parse_public(kv_rwset, rwset, err));
+    for (slv_view collection; slv_pb_list_next(&collections, &collection);) {
+        SLV_TRY(parse_collection(collection, rwset, err));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_rwsets_parse(slv_view results, slv_pb_list *namespaces, slv_error *err)
+{
+    SLV_TRY(SLV_PB_PARSE(results, "TxReadWriteSet", err, SLV_PB_LIST(2, "ns_rwset", namespaces)));
+    slv_view message;
+    for (slv_pb_list rest = *namespaces; slv_pb_list_next(&rest, &message);) {
+        slv_rwset rwset;
+        SLV_TRY(parse_namespace(message, &rwset, err));
+    }
+    return SLV_OK;
+}
+
+bool slv_rwsets_next(slv_pb_list *namespaces, slv_rwset *rwset)
+{
+    slv_view message;
+    return slv_pb_list_next(namespaces, &message) &&
+           parse_namespace(message, rwset, NULL) == SLV_OK;
+}
+
+bool slv_rwset_changes_state(const slv_rwset *rwset)
+{
+    return rwset->writes.count || rwset->private_writes || rwset->metadata_writes;
+}

@@ -1,0 +1,24 @@
+/* What a transaction read and wrote, namespace by namespace. Results borrow from the input. */
+#ifndef SLV_FABRIC_RWSET_H
+#define SLV_FABRIC_RWSET_H
+
+#include "base/pb.h"
+
+/* rwset.NsReadWriteSet, counted. A namespace is a chaincode's name. */
+typedef struct slv_rwset {
+    slv_view name;
+    size_t reads;
+    size_t range_queries;
+    slv_pb_list writes;     /* of KVWrite; deletes are among them */
+    size_t private_writes;  /* the hashes that stand for them, purges included */
+    size_t metadata_writes; /* such as a key's endorsement policy, public or private */
+} slv_rwset;
+
+/* Checks a whole rwset.TxReadWriteSet, so that walking `namespaces` cannot fail. */
+SLV_MUST_CHECK slv_status slv_rwsets_parse(slv_view results, slv_pb_list *namespaces,
+                                           slv_error *err);
+bool slv_rwsets_next(slv_pb_list *namespaces, slv_rwset *rwset);
+
+bool slv_rwset_changes_state(const slv_rwset *rwset);
+
+#endif
