@@ -24,6 +24,10 @@ const char *slv_identity_msp_id(const slv_identity *identity);
 slv_view slv_identity_certificate_pem(const slv_identity *identity);
 slv_view slv_identity_creator(const slv_identity *identity);
 
+/* SLV_E_UNAUTHENTICATED when the certificate has expired, or is not valid yet. */
+SLV_MUST_CHECK slv_status slv_identity_check_dates(const slv_identity *identity, int64_t now_unix_s,
+                                                   slv_error *err);
+
 /* Appends the signature. */
 SLV_MUST_CHECK slv_status slv_identity_sign(const slv_identity *identity, slv_view message,
                                             slv_writer *signature, slv_error *err);

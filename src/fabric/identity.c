@@ -1,0 +1,265 @@
+#include "fabric/identity.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include <openssl/core_names.h>
+#include <openssl/ecdsa.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+
+#include "base/clock.h"
+#include "fabric/proto.h"
+#include "fabric/proto/common.pb-c.h"
+
+/* A DER signature on P-521, the largest curve, takes 139 bytes. */
+#define SIGNATURE_MAX_BYTES 160
+
+struct slv_identity {
+    char *msp_id;
+    X509 *certificate;
+    EVP_PKEY *key;
+    slv_writer certificate_pem;
+    slv_writer creator;
+};
+
+SLV_DEFINE_AUTO(BIGNUM, BN_free)
+SLV_DEFINE_AUTO(BIO, BIO_free_all)
+SLV_DEFINE_AUTO(ECDSA_SIG, ECDSA_SIG_free)
+SLV_DEFINE_AUTO(EVP_MD_CTX, EVP_MD_CTX_free)
+SLV_DEFINE_AUTO(X509, X509_free)
+
+/* OpenSSL keeps each failure in a queue, where a later TLS call would take it for its own. */
+#define fail_openssl(err, ...) (ERR_clear_error(), slv_fail(err, __VA_ARGS__))
+
+static BIO *read_from(slv_view pem)
+{
+    return pem.len && pem.len <= INT_MAX ? BIO_new_mem_buf(pem.data, (int)pem.len) : NULL;
+}
+
+/* Stands in for OpenSSL's own callback, which would wait for a passphrase on the terminal. */
+// NOLINTNEXTLINE(readability-non-const-parameter): OpenSSL sets the signature
+static int refuse_passphrase(char *buffer, int size, int writing, void *asked)
+{
+    (void)buffer;
+    (void)size;
+    (void)writing;
+    *(bool *)asked = true;
+    return -1;
+}
+
+static bool is_ecdsa(const EVP_PKEY *key)
+{
+    return EVP_PKEY_is_a(key, "EC");
+}
+
+/* Ed25519 does its own hashing. */
+static const EVP_MD *digest_for(const EVP_PKEY *key)
+{
+    return is_ecdsa(key) ? EVP_sha256() : NULL;
+}
+
+static slv_status parse_certificate(slv_view pem, X509 **certificate, slv_error *err)
+{
+    SLV_AUTO(BIO_free_allp) BIO *in = read_from(pem);
+    bool encrypted = false;
+    *certificate = in ? PEM_read_bio_X509(in, NULL, refuse_passphrase, &encrypted) : NULL;
+    if (!*certificate) {
+        return fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM certificate");
+    }
+    const EVP_PKEY *key = X509_get0_pubkey(*certificate);
+    if (!key || !(is_ecdsa(key) || EVP_PKEY_is_a(key, "ED25519"))) {
+        return fail_openssl(err, SLV_E_UNSUPPORTED, SLV_NO_HINT,
+                            "the certificate's key is %s; Fabric takes ECDSA or Ed25519",
+                            key ? EVP_PKEY_get0_type_name(key) : "of an unknown type");
+    }
+    return SLV_OK;
+}
+
+static slv_status parse_key(slv_view pem, EVP_PKEY **key, slv_error *err)
+{
+    SLV_AUTO(BIO_free_allp) BIO *in = read_from(pem);
+    bool encrypted = false;
+    *key = in ? PEM_read_bio_PrivateKey(in, NULL, refuse_passphrase, &encrypted) : NULL;
+    if (*key) {
+        return SLV_OK;
+    }
+    if (encrypted) {
+        return fail_openssl(err, SLV_E_UNSUPPORTED, SLV_HINT("decrypt it with `openssl pkey`"),
+                            "the private key is encrypted");
+    }
+    return fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM private key");
+}
+
+/* The PEM is written afresh, as Fabric's own clients do, so that a comment, a chain or a key that
+ * shares the certificate's file never reaches the ledger. */
+static slv_status serialise(slv_identity *identity, slv_error *err)
+{
+    SLV_AUTO(BIO_free_allp) BIO *out = BIO_new(BIO_s_mem());
+    if (!out || !PEM_write_bio_X509(out, identity->certificate)) {
+        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot encode the certificate");
+    }
+    char *pem = NULL;
+    long len = BIO_get_mem_data(out, &pem);
+    slv_write(&identity->certificate_pem, SLV_VIEW(pem, (size_t)len));
+    SLV_TRY(slv_writer_check(&identity->certificate_pem, err));
+
+    Fabric__SerializedIdentity creator = FABRIC__SERIALIZED_IDENTITY__INIT;
+    creator.msp_id = slv_proto_text(identity->msp_id);
+    creator.certificate = slv_proto_bytes(slv_identity_certificate_pem(identity));
+    slv_proto_write(&identity->creator, &creator.base);
+    return slv_writer_check(&identity->creator, err);
+}
+
+slv_status slv_identity_from_pem(const char *msp_id, slv_view certificate_pem, slv_view key_pem,
+                                 slv_identity **identity, slv_error *err)
+{
+    SLV_AUTO(slv_identity_freep) slv_identity *made = calloc(1, sizeof *made);
+    if (made) {
+        made->msp_id = strdup(msp_id);
+    }
+    if (!made || !made->msp_id) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(parse_certificate(certificate_pem, &made->certificate, err));
+    SLV_TRY(parse_key(key_pem, &made->key, err));
+    if (X509_check_private_key(made->certificate, made->key) != 1) {
+        return fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
+                            "the private key does not belong to the certificate");
+    }
+    SLV_TRY(serialise(made, err));
+    *identity = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_identity_free(slv_identity *identity)
+{
+    if (!identity) {
+        return;
+    }
+    free(identity->msp_id);
+    X509_free(identity->certificate);
+    EVP_PKEY_free(identity->key);
+    slv_writer_clear(&identity->certificate_pem);
+    slv_writer_clear(&identity->creator);
+    free(identity);
+}
+
+const char *slv_identity_msp_id(const slv_identity *identity)
+{
+    return identity->msp_id;
+}
+
+slv_view slv_identity_certificate_pem(const slv_identity *identity)
+{
+    return slv_writer_view(&identity->certificate_pem);
+}
+
+slv_view slv_identity_creator(const slv_identity *identity)
+{
+    return slv_writer_view(&identity->creator);
+}
+
+static slv_status read_date(const ASN1_TIME *date, int64_t *unix_s, slv_error *err)
+{
+    struct tm fields;
+    if (!ASN1_TIME_to_tm(date, &fields)) {
+        return fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "the certificate has a malformed date");
+    }
+    *unix_s = timegm(&fields);
+    return SLV_OK;
+}
+
+slv_status slv_identity_check_dates(const slv_identity *identity, int64_t now_unix_s,
+                                    slv_error *err)
+{
+    int64_t from = 0;
+    int64_t until = 0;
+    SLV_TRY(read_date(X509_get0_notBefore(identity->certificate), &from, err));
+    SLV_TRY(read_date(X509_get0_notAfter(identity->certificate), &until, err));
+    if (now_unix_s > until) {
+        return slv_fail(err, SLV_E_UNAUTHENTICATED,
+                        SLV_HINT("get a new certificate from your organisation's CA"),
+                        "the certificate expired at %s", slv_time_text(until).text);
+    }
+    if (now_unix_s < from) {
+        return slv_fail(err, SLV_E_UNAUTHENTICATED, SLV_HINT("check this machine's clock"),
+                        "the certificate is not valid until %s", slv_time_text(from).text);
+    }
+    return SLV_OK;
+}
+
+/* (r, s) and (r, n - s) are both good ECDSA signatures. Fabric takes only the one with the smaller
+ * s, so that nobody can make a second signature from a first. Appends that one. */
+static slv_status write_low_s(const EVP_PKEY *key, slv_view der, slv_writer *out, slv_error *err)
+{
+    const uint8_t *next = der.data;
+    SLV_AUTO(ECDSA_SIG_freep) ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &next, (long)der.len);
+    SLV_AUTO(BN_freep) BIGNUM *twin = NULL;
+    if (!pair || !EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_EC_ORDER, &twin) ||
+        !BN_sub(twin, twin, ECDSA_SIG_get0_s(pair))) {
+        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot read an ECDSA signature");
+    }
+    if (BN_cmp(twin, ECDSA_SIG_get0_s(pair)) < 0) {
+        BIGNUM *r = BN_dup(ECDSA_SIG_get0_r(pair));
+        if (!r) {
+            return slv_fail_memory(err);
+        }
+        ECDSA_SIG_set0(pair, r, SLV_TAKE(twin));
+    }
+    uint8_t *low = NULL;
+    int len = i2d_ECDSA_SIG(pair, &low);
+    if (len <= 0) {
+        return slv_fail_memory(err);
+    }
+    slv_write(out, SLV_VIEW(low, (size_t)len));
+    OPENSSL_free(low);
+    return slv_writer_check(out, err);
+}
+
+slv_status slv_identity_sign(const slv_identity *identity, slv_view message, slv_writer *signature,
+                             slv_error *err)
+{
+    SLV_AUTO(EVP_MD_CTX_freep) EVP_MD_CTX *context = EVP_MD_CTX_new();
+    uint8_t made[SIGNATURE_MAX_BYTES];
+    size_t len = sizeof made;
+    if (!context ||
+        EVP_DigestSignInit(context, NULL, digest_for(identity->key), NULL, identity->key) != 1 ||
+        EVP_DigestSign(context, made, &len, message.data, message.len) != 1) {
+        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot sign with the MSP's key");
+    }
+    if (is_ecdsa(identity->key)) {
+        return write_low_s(identity->key, SLV_VIEW(made, len), signature, err);
+    }
+    slv_write(signature, SLV_VIEW(made, len));
+    return slv_writer_check(signature, err);
+}
+
+static slv_status check_low_s(const EVP_PKEY *key, slv_view signature, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer low = {0};
+    SLV_TRY(write_low_s(key, signature, &low, err));
+    if (!slv_view_equal(slv_writer_view(&low), signature)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("replace S with the group's order minus S"),
+                        "the signature has a high S, which Fabric refuses");
+    }
+    return SLV_OK;
+}
+
+slv_status slv_identity_verify(slv_view certificate_pem, slv_view message, slv_view signature,
+                               slv_error *err)
+{
+    SLV_AUTO(X509_freep) X509 *certificate = NULL;
+    SLV_TRY(parse_certificate(certificate_pem, &certificate, err));
+    EVP_PKEY *key = X509_get0_pubkey(certificate);
+    SLV_AUTO(EVP_MD_CTX_freep) EVP_MD_CTX *context = EVP_MD_CTX_new();
+    if (!context || EVP_DigestVerifyInit(context, NULL, digest_for(key), NULL, key) != 1) {
+        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot start to verify");
+    }
+    if (signature.len == 0 || signature.len > SIGNATURE_MAX_BYTES ||
+        EVP_DigestVerify(context, signature.data, signature.len, message.data, message.len) != 1) {
+        return fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
+                            "the signature does not match the message and the certificate");
+    }
+    return is_ecdsa(key) ? check_low_s(key, signature, err) : SLV_OK;
+}
