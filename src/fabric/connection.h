@@ -4,7 +4,8 @@
 
 #include "base/arena.h"
 
-#define SLV_CONNECTION_TIMEOUT_MS INT64_C(30000)
+#define SLV_CONNECTION_TIMEOUT_MS     INT64_C(30000)
+#define SLV_CONNECTION_TIMEOUT_MAX_MS INT64_C(86400000)
 
 /* Start from {0}, or fill it in by hand. What is absent is NULL. */
 typedef struct slv_connection {
@@ -28,5 +29,8 @@ SLV_MUST_CHECK slv_status slv_connection_read_profile(const char *path, slv_conn
 SLV_MUST_CHECK slv_status slv_connection_read_environment(slv_connection *connection,
                                                           slv_error *err);
 void slv_connection_clear(slv_connection *connection);
+
+/* For a timeout that a user gave. */
+SLV_MUST_CHECK slv_status slv_connection_check_timeout(int64_t timeout_ms, slv_error *err);
 
 #endif
