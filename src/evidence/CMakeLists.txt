@@ -1,0 +1,1 @@
+selvage_module(evidence selvage_fabric)

@@ -1,0 +1,60 @@
+/* The keys of one channel, learnt from the registry's records. Nothing counts because it is on the
+ * ledger: a record is kept only if it chains to a root in the trust file. For one thread. */
+#ifndef SLV_EVIDENCE_KEYRING_H
+#define SLV_EVIDENCE_KEYRING_H
+
+#include "evidence/enrolment.h"
+#include "evidence/fault.h"
+#include "evidence/trust.h"
+
+typedef struct slv_keyring slv_keyring;
+
+/* One accepted enrolment. It lasts as long as the keyring. */
+typedef struct slv_credential {
+    slv_enrolment enrolment;
+    const slv_key *key;
+    uint64_t block; /* where it landed */
+} slv_credential;
+
+/* `trust` must outlive the keyring. */
+SLV_MUST_CHECK slv_status slv_keyring_new(const slv_trust *trust, slv_keyring **keyring,
+                                          slv_error *err);
+void slv_keyring_free(slv_keyring *keyring);
+SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
+
+/* Offers one argument of a `put`, in ledger order. `valid` is that of its transaction: a revocation
+ * counts either way, an enrolment only if valid. A record that was seen before changes nothing.
+ *
+ * SLV_OK: accepted.
+ * SLV_E_VERIFY: ignored, and `err` says why. Anyone can post junk, so this is no finding.
+ * SLV_E_UNSUPPORTED: ignored, but a root or an issuer may have meant something by it.
+ * Anything else: the keyring could not do its work. */
+SLV_MUST_CHECK slv_status slv_keyring_add(slv_keyring *keyring, slv_view record, uint64_t block,
+                                          bool valid, slv_error *err);
+
+/* A key being used in some role. */
+typedef struct slv_key_use {
+    slv_view msp_id;
+    slv_view key_id;
+    slv_role role;
+    const slv_creator *creator; /* for a client; NULL to take any identity */
+    uint64_t block;
+    int64_t time_s;
+} slv_key_use;
+
+/* Whether the key is good for that use, by the records so far. With a fault, `why` says more and
+ * `credential` is NULL. */
+SLV_MUST_CHECK slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
+                                           const slv_credential **credential, slv_error *why);
+
+/* A revocation can reach back. This judges again, by the records so far, a use that passed. */
+SLV_MUST_CHECK slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block,
+                                             int64_t time_s, slv_error *why);
+
+/* Walks the accepted enrolments in ledger order: pass NULL for the first; NULL follows the last. */
+const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_credential *previous);
+
+/* The first block in which this enrolment is no good, or SLV_NO_LAST_BLOCK. */
+uint64_t slv_credential_revoked_from(const slv_credential *credential);
+
+#endif

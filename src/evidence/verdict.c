@@ -1,0 +1,134 @@
+#include "evidence/verdict.h"
+
+#include "base/encoding.h"
+
+/* Each step fails into verdict->why and names its fault, unless the failure is our own. */
+static slv_status blame(slv_verdict *verdict, slv_fault fault, slv_status status)
+{
+    if (status != SLV_OK && status != SLV_E_MEMORY && status != SLV_E_INTERNAL) {
+        verdict->fault = fault;
+    }
+    return status;
+}
+
+static slv_status find_bare_key(const slv_key_source *source, slv_verdict *verdict)
+{
+    for (size_t i = 0; i < source->key_count; i++) {
+        if (slv_view_equal(slv_key_id(source->keys[i]), verdict->seal.key_id)) {
+            verdict->key = source->keys[i];
+            return SLV_OK;
+        }
+    }
+    verdict->fault = SLV_FAULT_UNKNOWN_KEY;
+    return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_NO_HINT, "key %s is not among those given",
+                    slv_hex(verdict->seal.key_id).text);
+}
+
+static slv_status find_key(const slv_case *subject, const slv_key_source *source,
+                           slv_verdict *verdict)
+{
+    if (!source->keyring) {
+        return find_bare_key(source, verdict);
+    }
+    const slv_key_use use = {
+        .msp_id = subject->header->creator.msp_id,
+        .key_id = verdict->seal.key_id,
+        .role = SLV_ROLE_CLIENT,
+        .creator = &subject->header->creator,
+        .block = subject->block,
+        .time_s = subject->time_s,
+    };
+    slv_fault fault = slv_keyring_check(source->keyring, &use, &verdict->credential, &verdict->why);
+    if (fault != SLV_FAULT_NONE) {
+        return blame(verdict, fault, slv_never_ok(verdict->why.status));
+    }
+    verdict->key = verdict->credential->key;
+    return SLV_OK;
+}
+
+static slv_status check_algorithm(const slv_demand *demand, slv_verdict *verdict)
+{
+    slv_algorithm algorithm = slv_key_algorithm(verdict->key);
+    if (demand->forbidden & SLV_ALGORITHM_BIT(algorithm)) {
+        verdict->fault = SLV_FAULT_FORBIDDEN_ALGORITHM;
+        return slv_fail(&verdict->why, SLV_E_VERIFY,
+                        SLV_HINT("enrol a key of an algorithm that the trust file allows"),
+                        "key %s is %s, which the rules do not allow here",
+                        slv_hex(verdict->seal.key_id).text, slv_algorithm_name(algorithm));
+    }
+    return SLV_OK;
+}
+
+static slv_status check_signature(slv_view signature, slv_verdict *verdict)
+{
+    slv_status status = slv_seal_verify(verdict->key, verdict->digest, signature, &verdict->why);
+    if (status == SLV_E_VERIFY) {
+        verdict->fault = SLV_FAULT_BAD_SIGNATURE;
+        return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("change nothing after sealing"),
+                        "the transaction is not what key %s signed",
+                        slv_hex(verdict->seal.key_id).text);
+    }
+    return status;
+}
+
+static slv_status check_proposal(const slv_proposal *proposal, slv_verdict *verdict)
+{
+    const slv_seal *seal = &verdict->seal;
+    slv_seal_extension extension;
+    SLV_TRY(blame(verdict, SLV_FAULT_INVALID_SEAL,
+                  slv_seal_extension_parse(proposal->extension, &extension, &verdict->why)));
+    SLV_TRY(check_signature(seal->mode == SLV_SEAL_INLINE ? seal->signature : extension.signature,
+                            verdict));
+    return blame(
+        verdict, SLV_FAULT_CHANGED_TRANSIENT,
+        slv_seal_check_transient(seal, proposal->payload.transient, extension.salt, &verdict->why));
+}
+
+static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
+{
+    verdict->outcome = SLV_OUTCOME_UNSEALED;
+    if (!subject->demand.rule) {
+        return SLV_OK;
+    }
+    verdict->fault = SLV_FAULT_MISSING_SEAL;
+    return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("seal the proposal before signing it"),
+                    "a member of %.*s writes to %s without a seal",
+                    SLV_SHOW(subject->header->creator.msp_id), subject->demand.rule->chaincode);
+}
+
+static slv_status examine(const slv_case *subject, const slv_key_source *source,
+                          slv_verdict *verdict)
+{
+    const slv_seal *seal = &verdict->seal;
+    SLV_TRY(blame(verdict, SLV_FAULT_INVALID_SEAL,
+                  slv_seal_read(subject->input, &verdict->seal, &verdict->why)));
+    if (!seal->present) {
+        return check_unsealed(subject, verdict);
+    }
+    SLV_TRY(find_key(subject, source, verdict));
+    SLV_TRY(check_algorithm(&subject->demand, verdict));
+    SLV_TRY(slv_seal_digest(subject->header, seal->covered, verdict->digest, &verdict->why));
+
+    if (subject->proposal) {
+        SLV_TRY(check_proposal(subject->proposal, verdict));
+    } else if (seal->mode == SLV_SEAL_INLINE) {
+        SLV_TRY(check_signature(seal->signature, verdict));
+    } else {
+        verdict->outcome = SLV_OUTCOME_PENDING;
+        return SLV_OK;
+    }
+    bool post_quantum = slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key));
+    verdict->outcome = post_quantum ? SLV_OUTCOME_VERIFIED : SLV_OUTCOME_CLASSICAL;
+    return SLV_OK;
+}
+
+slv_status slv_judge(const slv_case *subject, const slv_key_source *source, slv_verdict *verdict,
+                     slv_error *err)
+{
+    *verdict = (slv_verdict){.outcome = SLV_OUTCOME_REJECTED};
+    slv_status status = examine(subject, source, verdict);
+    if (status != SLV_OK && verdict->fault == SLV_FAULT_NONE) {
+        return slv_fail(err, status, verdict->why.hint, "%s", verdict->why.message);
+    }
+    return SLV_OK;
+}

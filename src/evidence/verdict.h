@@ -1,0 +1,50 @@
+/* The one verdict on a transaction's seal, for whoever has to give it. */
+#ifndef SLV_EVIDENCE_VERDICT_H
+#define SLV_EVIDENCE_VERDICT_H
+
+#include "evidence/keyring.h"
+#include "evidence/seal.h"
+
+/* A transaction as it is put before the judge. */
+typedef struct slv_case {
+    const slv_header *header;
+    slv_view input;
+    slv_demand demand;
+    uint64_t block; /* where it is, or the next block for a proposal */
+    int64_t time_s; /* what expiry is judged by */
+    /* Set while the transaction is still a proposal. Its transient data and the signature of a
+     * roll-up seal are then checked too; neither reaches a block. */
+    const slv_proposal *proposal;
+} slv_case;
+
+/* Where keys come from: a keyring, or else bare keys, which stand for anyone and never expire. */
+typedef struct slv_key_source {
+    const slv_keyring *keyring;
+    const slv_key *const *keys;
+    size_t key_count;
+} slv_key_source;
+
+typedef enum slv_outcome {
+    SLV_OUTCOME_UNSEALED,  /* with SLV_FAULT_MISSING_SEAL if a rule requires one */
+    SLV_OUTCOME_VERIFIED,  /* a good post-quantum signature by a key in good standing */
+    SLV_OUTCOME_CLASSICAL, /* the same with ECDSA, which never counts as post-quantum */
+    SLV_OUTCOME_PENDING,   /* roll-up mode: the key is good, but no signature has been seen */
+    SLV_OUTCOME_REJECTED,  /* always with a fault */
+} slv_outcome;
+
+typedef struct slv_verdict {
+    slv_outcome outcome;
+    slv_fault fault;
+    slv_error why; /* with a fault */
+    slv_seal seal;
+    /* The rest is set unless the transaction is unsealed or rejected. */
+    const slv_key *key;
+    const slv_credential *credential; /* NULL for a bare key */
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+} slv_verdict;
+
+/* Fails only when it could not judge. A bad seal is SLV_OK, with a fault in the verdict. */
+SLV_MUST_CHECK slv_status slv_judge(const slv_case *subject, const slv_key_source *source,
+                                    slv_verdict *verdict, slv_error *err);
+
+#endif

@@ -1,0 +1,142 @@
+#include "fabric/certificate.h"
+
+#include <openssl/asn1.h>
+#include <openssl/err.h>
+
+#include "base/encoding.h"
+
+static slv_status fail_certificate(const char *why, slv_error *err)
+{
+    return slv_fail(err, SLV_E_FORMAT, SLV_HINT("use the PEM file from the MSP's signcerts folder"),
+                    "not an X.509 certificate: %s", why);
+}
+
+static bool take_prefix(slv_view *text, slv_view prefix)
+{
+    bool found = slv_view_starts_with(*text, prefix);
+    *text = slv_view_skip(*text, found ? prefix.len : 0);
+    return found;
+}
+
+static bool take_line_end(slv_view *text)
+{
+    while (take_prefix(text, SLV_LITERAL(" ")) || take_prefix(text, SLV_LITERAL("\t"))) {
+    }
+    return !text->len || take_prefix(text, SLV_LITERAL("\n")) ||
+           take_prefix(text, SLV_LITERAL("\r\n"));
+}
+
+/* Padded, and of the standard alphabet: slv_base64_decode takes more than Go's decoder does. */
+static bool is_plain_base64(slv_view body)
+{
+    size_t blanks = 0;
+    for (size_t i = 0; i < body.len; i++) {
+        uint8_t c = body.data[i];
+        if (c == '_' || c == '\v' || c == '\f') {
+            return false;
+        }
+        blanks += c <= ' ';
+    }
+    return (body.len - blanks) % 4 == 0;
+}
+
+/* Go's PEM reader passes over a block that it dislikes and takes the next. If we read a block that
+ * it passes over, a client could show Fabric its own certificate and show us someone else's. So the
+ * first "-----BEGIN" must start a block that Go certainly accepts. */
+static slv_status find_body(slv_view pem, slv_view *body, slv_error *err)
+{
+    slv_view mark = SLV_LITERAL("-----BEGIN");
+    const uint8_t *begin = pem.len ? memmem(pem.data, pem.len, mark.data, mark.len) : NULL;
+    if (!begin || (begin != pem.data && begin[-1] != '\n')) {
+        return fail_certificate("no line starts a PEM block", err);
+    }
+    slv_view rest = slv_view_skip(pem, (size_t)(begin - pem.data));
+    if (!take_prefix(&rest, SLV_LITERAL("-----BEGIN CERTIFICATE-----")) || !take_line_end(&rest)) {
+        return fail_certificate("the first PEM block is something else", err);
+    }
+    const uint8_t *end = memchr(rest.data, '-', rest.len);
+    *body = slv_view_head(rest, end ? (size_t)(end - rest.data) : 0);
+    rest = slv_view_skip(rest, body->len);
+    if (!body->len || end[-1] != '\n' || !is_plain_base64(*body) ||
+        !take_prefix(&rest, SLV_LITERAL("-----END CERTIFICATE-----")) || !take_line_end(&rest)) {
+        return fail_certificate("the PEM block is damaged", err);
+    }
+    return SLV_OK;
+}
+
+typedef struct element {
+    slv_view whole;
+    slv_view content;
+} element;
+
+/* Takes the next DER element if its first byte is `tag`. */
+static bool take_element(slv_view *der, uint8_t tag, element *out)
+{
+    if (!der->len || der->data[0] != tag) {
+        return false;
+    }
+    const uint8_t *content = der->data;
+    long len = 0;
+    int number = 0;
+    int class = 0;
+    int flags = ASN1_get_object(&content, &len, &number, &class, (long)der->len);
+    if (flags & ~V_ASN1_CONSTRUCTED) { /* an error, or an indefinite length */
+        ERR_clear_error();
+        return false;
+    }
+    out->content = SLV_VIEW(content, (size_t)len);
+    out->whole = slv_view_head(*der, (size_t)(content - der->data) + (size_t)len);
+    *der = slv_view_skip(*der, out->whole.len);
+    return true;
+}
+
+/* RFC 5280, 4.1: a TBSCertificate starts [version] serial signature issuer validity subject. */
+static bool find_names(slv_certificate *certificate)
+{
+    enum {
+        INTEGER = 0x02,
+        SEQUENCE = 0x30,
+        VERSION = 0xa0,
+    };
+    slv_view der = slv_writer_view(&certificate->der);
+    element outer;
+    element tbs;
+    if (!take_element(&der, SEQUENCE, &outer) || der.len ||
+        !take_element(&outer.content, SEQUENCE, &tbs)) {
+        return false;
+    }
+    element skipped;
+    element issuer;
+    element subject;
+    (void)take_element(&tbs.content, VERSION, &skipped);
+    if (!take_element(&tbs.content, INTEGER, &skipped) ||
+        !take_element(&tbs.content, SEQUENCE, &skipped) ||
+        !take_element(&tbs.content, SEQUENCE, &issuer) ||
+        !take_element(&tbs.content, SEQUENCE, &skipped) ||
+        !take_element(&tbs.content, SEQUENCE, &subject)) {
+        return false;
+    }
+    certificate->issuer = issuer.whole;
+    certificate->subject = subject.whole;
+    return true;
+}
+
+slv_status slv_certificate_parse(slv_view pem, slv_certificate *certificate, slv_error *err)
+{
+    if (pem.len > SLV_CERTIFICATE_MAX_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                        "a certificate is %zu bytes; the limit is %zu", pem.len,
+                        SLV_CERTIFICATE_MAX_BYTES);
+    }
+    slv_view body = SLV_EMPTY;
+    SLV_TRY(find_body(pem, &body, err));
+    slv_writer_truncate(&certificate->der, 0);
+    SLV_TRY_IN(slv_base64_decode(body, &certificate->der, err), err, "not an X.509 certificate");
+    return find_names(certificate) ? SLV_OK : fail_certificate("its DER is malformed", err);
+}
+
+void slv_certificate_clear(slv_certificate *certificate)
+{
+    slv_writer_clear(&certificate->der);
+    *certificate = (slv_certificate){0};
+}

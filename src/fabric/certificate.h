@@ -1,0 +1,22 @@
+/* Who a creator's certificate says it is. Whether a CA vouches for that is Fabric's to check. */
+#ifndef SLV_FABRIC_CERTIFICATE_H
+#define SLV_FABRIC_CERTIFICATE_H
+
+#include "base/bytes.h"
+
+#define SLV_CERTIFICATE_MAX_BYTES ((size_t)64 << 10)
+
+/* Start from {0}. The views last until it is cleared. */
+typedef struct slv_certificate {
+    slv_writer der;
+    slv_view subject; /* a DER Name */
+    slv_view issuer;  /* a DER Name */
+} slv_certificate;
+
+/* Reads the first certificate of a creator's PEM, and refuses PEM in which Fabric might take
+ * another one for the first. Fast enough for every transaction: it decodes no public key. */
+SLV_MUST_CHECK slv_status slv_certificate_parse(slv_view pem, slv_certificate *certificate,
+                                                slv_error *err);
+void slv_certificate_clear(slv_certificate *certificate);
+
+#endif
