@@ -66,6 +66,9 @@ void slv_trust_clear(slv_trust *trust);
 /* Appends YAML that parses to the same thing. */
 SLV_MUST_CHECK slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *err);
 
+/* The trust file's own copy of an MSP id, or NULL if it has no root for that organisation. */
+const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id);
+
 /* The root with this id, in force at `block` if possible, or NULL if there is none at all. */
 const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv_view key_id,
                                     uint64_t block);

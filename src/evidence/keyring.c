@@ -1,0 +1,241 @@
+/* Taking records in: each is checked against its signer once, as it arrives. */
+#include "evidence/keyring_entry.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/encoding.h"
+#include "evidence/revocation.h"
+
+slv_status slv_keyring_new(const slv_trust *trust, slv_keyring **keyring, slv_error *err)
+{
+    *keyring = calloc(1, sizeof **keyring);
+    if (!*keyring) {
+        return slv_fail_memory(err);
+    }
+    (*keyring)->trust = trust;
+    (*keyring)->ledger_end = &(*keyring)->first_grant;
+    return SLV_OK;
+}
+
+void slv_keyring_free(slv_keyring *keyring)
+{
+    if (!keyring) {
+        return;
+    }
+    for (slv_key_entry *entry = keyring->entries; entry; entry = entry->hh.next) {
+        slv_key_free(entry->key);
+    }
+    HASH_CLEAR(hh, keyring->entries);
+    slv_arena_clear(&keyring->arena);
+    free(keyring);
+}
+
+static bool make_name(const slv_trust *trust, slv_view msp_id, slv_view key_id, slv_key_name *name)
+{
+    *name = (slv_key_name){.msp_id = slv_trust_find_msp(trust, msp_id)};
+    if (!name->msp_id || key_id.len != sizeof name->id) {
+        return false;
+    }
+    memcpy(name->id, key_id.data, sizeof name->id);
+    return true;
+}
+
+slv_key_entry *slv_keyring_entry(const slv_keyring *keyring, slv_view msp_id, slv_view key_id)
+{
+    slv_key_name name;
+    slv_key_entry *entry = NULL;
+    if (make_name(keyring->trust, msp_id, key_id, &name)) {
+        HASH_FIND(hh, keyring->entries, &name, sizeof name, entry);
+    }
+    return entry;
+}
+
+/* NULL when memory is out. The MSP is one that the trust file has a root for. */
+static slv_key_entry *entry_to_fill(slv_keyring *keyring, slv_view msp_id, slv_view key_id)
+{
+    slv_key_entry *entry = slv_keyring_entry(keyring, msp_id, key_id);
+    if (entry) {
+        return entry;
+    }
+    entry = SLV_ARENA_NEW(&keyring->arena, slv_key_entry, 1);
+    if (!entry || !make_name(keyring->trust, msp_id, key_id, &entry->name)) {
+        return NULL;
+    }
+    HASH_ADD(hh, keyring->entries, name, sizeof entry->name, entry);
+    return entry->hh.tbl ? entry : NULL;
+}
+
+/* Who signed a record, once that is known to be someone who may. */
+typedef struct authority {
+    const slv_key *key;
+    const slv_key_entry *issuer; /* NULL for a root */
+} authority;
+
+static slv_status find_authority(const slv_keyring *keyring, const slv_origin *origin,
+                                 uint64_t block, authority *found, slv_error *err)
+{
+    slv_hex_string id = slv_hex(origin->signer_id);
+    const slv_root *root =
+        slv_trust_find_root(keyring->trust, origin->msp_id, origin->signer_id, block);
+    if (root && slv_block_range_has(root->blocks, block)) {
+        *found = (authority){.key = root->key};
+        return SLV_OK;
+    }
+    if (root) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("sign with the organisation's current root"),
+                        "root %s is not in force in block %" PRIu64, id.text, block);
+    }
+    const slv_key_entry *issuer = slv_keyring_entry(keyring, origin->msp_id, origin->signer_id);
+    if (!issuer || !slv_key_entry_issues_until(issuer, block)) {
+        return slv_fail(err, SLV_E_VERIFY,
+                        SLV_HINT("sign with a root in the trust file, or with an enrolled issuer"),
+                        "key %s is neither a root nor an issuer of %.*s", id.text,
+                        SLV_SHOW(origin->msp_id));
+    }
+    if (slv_key_entry_banned_by_root(issuer) <= block) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("have the root enrol a new issuer"),
+                        "issuer %s is revoked", id.text);
+    }
+    *found = (authority){.key = issuer->key, .issuer = issuer};
+    return SLV_OK;
+}
+
+static slv_status authenticate(const slv_keyring *keyring, const slv_record *record,
+                               const slv_record_type *type, const slv_origin *origin,
+                               uint64_t block, authority *signer, slv_error *err)
+{
+    if (!slv_view_equal(origin->genesis, SLV_VIEW_OF(keyring->trust->genesis))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the %s is for another channel",
+                        type->name);
+    }
+    SLV_TRY_IN(find_authority(keyring, origin, block, signer, err), err, "the %s's signer",
+               type->name);
+    SLV_TRY_IN(slv_record_verify(record, type, signer->key, err), err, "the %s", type->name);
+    return SLV_OK;
+}
+
+static slv_status check_role(slv_role role, const slv_key *key, const authority *signer,
+                             slv_error *err)
+{
+    if (role == SLV_ROLE_ISSUER && signer->issuer) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("sign with the root"),
+                        "only a root can enrol an issuer");
+    }
+    if (role != SLV_ROLE_CLIENT && !slv_algorithm_is_post_quantum(slv_key_algorithm(key))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("use an ML-DSA key"),
+                        "a key in the role of %s must be post-quantum", slv_role_name(role));
+    }
+    return SLV_OK;
+}
+
+static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_record record,
+                             const authority *signer, uint64_t block, slv_error *err)
+{
+    slv_grant **end = &entry->grants;
+    for (; *end; end = &(*end)->next_of_key) {
+        if (slv_view_equal((*end)->body, record.body)) {
+            return SLV_OK;
+        }
+    }
+    slv_grant *grant = SLV_ARENA_NEW(&keyring->arena, slv_grant, 1);
+    if (!grant) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_arena_copy(&keyring->arena, record.body, &record.body, err));
+    *grant = (slv_grant){
+        .credential = {.key = entry->key, .block = block},
+        .entry = entry,
+        .issuer = signer->issuer,
+        .body = record.body,
+    };
+    SLV_TRY(slv_enrolment_parse(&record, &grant->credential.enrolment, err));
+    *end = grant;
+    *keyring->ledger_end = grant;
+    keyring->ledger_end = &grant->next_on_ledger;
+    return SLV_OK;
+}
+
+static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, uint64_t block,
+                                slv_error *err)
+{
+    slv_enrolment enrolment;
+    authority signer;
+    SLV_TRY(slv_enrolment_parse(record, &enrolment, err));
+    SLV_TRY(
+        authenticate(keyring, record, &slv_enrolment_type, &enrolment.origin, block, &signer, err));
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY_IN(slv_key_decode_public(enrolment.public_key, &key, err), err, "the enrolled key");
+    SLV_TRY(check_role(enrolment.role, key, &signer, err));
+
+    slv_key_entry *entry = entry_to_fill(keyring, enrolment.origin.msp_id, slv_key_id(key));
+    if (!entry) {
+        return slv_fail_memory(err);
+    }
+    if (!entry->key) {
+        entry->key = SLV_TAKE(key);
+    } else if (!slv_view_equal(slv_key_public_der(entry->key), enrolment.public_key)) {
+        /* An id is 128 bits, so a determined owner can make two keys that share one. */
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "another key already has the id %s",
+                        slv_hex(slv_key_id(key)).text);
+    }
+    return keep_grant(keyring, entry, *record, &signer, block, err);
+}
+
+static slv_status add_revocation(slv_keyring *keyring, const slv_record *record, uint64_t block,
+                                 slv_error *err)
+{
+    slv_revocation revocation;
+    authority signer;
+    SLV_TRY(slv_revocation_parse(record, &revocation, err));
+    SLV_TRY(authenticate(keyring, record, &slv_revocation_type, &revocation.origin, block, &signer,
+                         err));
+    slv_key_entry *entry = entry_to_fill(keyring, revocation.origin.msp_id, revocation.key_id);
+    if (!entry) {
+        return slv_fail_memory(err);
+    }
+    for (const slv_ban *earlier = entry->bans; earlier; earlier = earlier->next_of_key) {
+        if (earlier->issuer == signer.issuer && earlier->from_block <= revocation.from_block) {
+            return SLV_OK;
+        }
+    }
+    slv_ban *ban = SLV_ARENA_NEW(&keyring->arena, slv_ban, 1);
+    if (!ban) {
+        return slv_fail_memory(err);
+    }
+    *ban = (slv_ban){revocation.from_block, block, signer.issuer, entry->bans};
+    entry->bans = ban;
+    return SLV_OK;
+}
+
+static slv_status add(slv_keyring *keyring, slv_view bytes, uint64_t block, bool valid,
+                      slv_error *err)
+{
+    slv_record record;
+    SLV_TRY(slv_record_parse(bytes, &record, err));
+    switch (record.kind) {
+    case SLV_RECORD_ENROLMENT:
+        return valid ? add_enrolment(keyring, &record, block, err)
+                     : slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                                "the enrolment is in an invalid transaction");
+    case SLV_RECORD_REVOCATION:
+        return add_revocation(keyring, &record, block, err);
+    default:
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
+                        "the record is of the unknown kind %" PRIu64, record.kind);
+    }
+}
+
+slv_status slv_keyring_add(slv_keyring *keyring, slv_view record, uint64_t block, bool valid,
+                           slv_error *err)
+{
+    slv_status status = add(keyring, record, block, valid, err);
+    return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
+}
+
+const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_credential *previous)
+{
+    const slv_grant *next =
+        previous ? ((const slv_grant *)previous)->next_on_ledger : keyring->first_grant;
+    return next ? &next->credential : NULL;
+}

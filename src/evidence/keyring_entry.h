@@ -1,0 +1,60 @@
+/* The inside of a keyring: keyring.c fills it, and standing.c reads it. */
+#ifndef SLV_EVIDENCE_KEYRING_ENTRY_H
+#define SLV_EVIDENCE_KEYRING_ENTRY_H
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "evidence/keyring.h"
+
+typedef struct slv_key_entry slv_key_entry;
+
+/* An accepted enrolment. A pointer to its `credential` is a pointer to the whole. */
+typedef struct slv_grant {
+    slv_credential credential;
+    const slv_key_entry *entry;
+    const slv_key_entry *issuer; /* NULL when a root signed it */
+    slv_view body;
+    struct slv_grant *next_of_key;
+    struct slv_grant *next_on_ledger;
+} slv_grant;
+
+/* An accepted revocation. */
+typedef struct slv_ban {
+    uint64_t from_block;
+    uint64_t block;              /* where it landed */
+    const slv_key_entry *issuer; /* NULL when a root signed it */
+    struct slv_ban *next_of_key;
+} slv_ban;
+
+/* Keys are known by organisation and id together: one cannot speak for another's keys. */
+typedef struct slv_key_name {
+    const char *msp_id; /* the trust file's own string, so that the pointer identifies it */
+    uint8_t id[SLV_KEY_ID_BYTES];
+} slv_key_name;
+
+struct slv_key_entry {
+    slv_key_name name;
+    slv_key *key; /* NULL until it is enrolled; a revocation may come first */
+    slv_grant *grants;
+    slv_ban *bans;
+    UT_hash_handle hh;
+};
+
+struct slv_keyring {
+    const slv_trust *trust;
+    slv_key_entry *entries;
+    slv_grant *first_grant;
+    slv_grant **ledger_end;
+    slv_arena arena;
+};
+
+slv_key_entry *slv_keyring_entry(const slv_keyring *keyring, slv_view msp_id, slv_view key_id);
+
+/* The first block from which a root has revoked the key, or SLV_NO_LAST_BLOCK. */
+uint64_t slv_key_entry_banned_by_root(const slv_key_entry *entry);
+
+/* The latest expiry among the key's enrolments as an issuer up to `block`; 0 if it has none. */
+int64_t slv_key_entry_issues_until(const slv_key_entry *entry, uint64_t block);
+
+#endif

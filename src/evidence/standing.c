@@ -1,0 +1,152 @@
+/* Whether a key is good at some block and time. Worked out afresh for each question, because a
+ * later revocation can change the answer for an earlier block. */
+#include "evidence/keyring_entry.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/encoding.h"
+
+uint64_t slv_key_entry_banned_by_root(const slv_key_entry *entry)
+{
+    uint64_t first = SLV_NO_LAST_BLOCK;
+    for (const slv_ban *ban = entry->bans; ban; ban = ban->next_of_key) {
+        if (!ban->issuer && ban->from_block < first) {
+            first = ban->from_block;
+        }
+    }
+    return first;
+}
+
+int64_t slv_key_entry_issues_until(const slv_key_entry *entry, uint64_t block)
+{
+    int64_t latest_s = 0;
+    for (const slv_grant *grant = entry->grants; grant; grant = grant->next_of_key) {
+        const slv_enrolment *enrolment = &grant->credential.enrolment;
+        if (enrolment->role == SLV_ROLE_ISSUER && grant->credential.block <= block &&
+            enrolment->expires_s > latest_s) {
+            latest_s = enrolment->expires_s;
+        }
+    }
+    return latest_s;
+}
+
+/* Revoking an issuer voids what it signed in that block or later. */
+static bool is_void(const slv_key_entry *issuer, uint64_t landed_in)
+{
+    return issuer && slv_key_entry_banned_by_root(issuer) <= landed_in;
+}
+
+/* Only a root revokes an issuer. Otherwise two issuers could void each other's revocations. */
+static uint64_t banned_from(const slv_key_entry *entry, slv_role role)
+{
+    uint64_t first = slv_key_entry_banned_by_root(entry);
+    for (const slv_ban *ban = entry->bans; ban && role != SLV_ROLE_ISSUER; ban = ban->next_of_key) {
+        if (ban->from_block < first && !is_void(ban->issuer, ban->block)) {
+            first = ban->from_block;
+        }
+    }
+    return first;
+}
+
+uint64_t slv_credential_revoked_from(const slv_credential *credential)
+{
+    const slv_grant *grant = (const slv_grant *)credential;
+    return is_void(grant->issuer, credential->block)
+               ? 0
+               : banned_from(grant->entry, credential->enrolment.role);
+}
+
+static slv_fault check_grant(const slv_grant *grant, uint64_t block, int64_t time_s, slv_error *why)
+{
+    const slv_view id = SLV_VIEW_OF(grant->entry->name.id);
+    const slv_enrolment *enrolment = &grant->credential.enrolment;
+    uint64_t from_block = banned_from(grant->entry, enrolment->role);
+    if (from_block <= block) {
+        slv_error_set(why, SLV_E_VERIFY, SLV_HINT("enrol a new key"),
+                      "key %s is revoked from block %" PRIu64, slv_hex(id).text, from_block);
+        return SLV_FAULT_REVOKED_KEY;
+    }
+    if (is_void(grant->issuer, grant->credential.block)) {
+        slv_error_set(why, SLV_E_VERIFY, SLV_HINT("have a good issuer enrol the key again"),
+                      "key %s was enrolled in block %" PRIu64 " by an issuer that is revoked there",
+                      slv_hex(id).text, grant->credential.block);
+        return SLV_FAULT_REVOKED_KEY;
+    }
+    /* A key ends with its issuer, so an expired issuer gains nothing by signing enrolments. */
+    int64_t issuer_s = grant->issuer ? slv_key_entry_issues_until(grant->issuer, block) : INT64_MAX;
+    bool own = enrolment->expires_s <= issuer_s;
+    int64_t expires_s = own ? enrolment->expires_s : issuer_s;
+    if (expires_s <= time_s) {
+        slv_error_set(why, SLV_E_VERIFY, SLV_HINT("enrol it again, with a later expiry"),
+                      "%skey %s expired at %s", own ? "" : "the issuer of ", slv_hex(id).text,
+                      slv_time_text(expires_s).text);
+        return SLV_FAULT_EXPIRED_KEY;
+    }
+    return SLV_FAULT_NONE;
+}
+
+static bool is_candidate(const slv_grant *grant, slv_role role, uint64_t block)
+{
+    return grant->credential.enrolment.role == role && grant->credential.block <= block;
+}
+
+static void explain_unknown(const slv_keyring *keyring, const slv_key_use *use, slv_error *why)
+{
+    if (!slv_trust_find_msp(keyring->trust, use->msp_id)) {
+        slv_error_set(why, SLV_E_VERIFY, SLV_HINT("add that organisation's root to the trust file"),
+                      "key %s is unknown: the trust file has no root for %.*s",
+                      slv_hex(use->key_id).text, SLV_SHOW(use->msp_id));
+        return;
+    }
+    slv_error_set(why, SLV_E_VERIFY, SLV_HINT("enrol the key before using it"),
+                  "key %s has no %s enrolment that chains to a root of %.*s",
+                  slv_hex(use->key_id).text, slv_role_name(use->role), SLV_SHOW(use->msp_id));
+}
+
+/* A key may have several enrolments, as renewal adds one. Any that is good will do. Failing that,
+ * the fault is that of the newest which is for this identity. */
+slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
+                            const slv_credential **credential, slv_error *why)
+{
+    *credential = NULL;
+    slv_fault fault = SLV_FAULT_UNKNOWN_KEY;
+    const slv_key_entry *entry = slv_keyring_entry(keyring, use->msp_id, use->key_id);
+    for (const slv_grant *grant = entry ? entry->grants : NULL; grant; grant = grant->next_of_key) {
+        if (!is_candidate(grant, use->role, use->block)) {
+            continue;
+        }
+        bool first = fault == SLV_FAULT_UNKNOWN_KEY;
+        if (use->creator && slv_enrolment_binds(&grant->credential.enrolment, use->creator,
+                                                first ? why : NULL) != SLV_OK) {
+            fault = first ? SLV_FAULT_WRONG_IDENTITY : fault;
+            continue;
+        }
+        fault = check_grant(grant, use->block, use->time_s, why);
+        if (fault == SLV_FAULT_NONE) {
+            *credential = &grant->credential;
+            break;
+        }
+    }
+    if (fault == SLV_FAULT_UNKNOWN_KEY) {
+        explain_unknown(keyring, use, why);
+    }
+    return fault;
+}
+
+slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block, int64_t time_s,
+                              slv_error *why)
+{
+    const slv_grant *used = (const slv_grant *)credential;
+    const slv_enrolment *bound = &credential->enrolment;
+    slv_fault fault = check_grant(used, block, time_s, why);
+    for (const slv_grant *other = used->entry->grants; other && fault; other = other->next_of_key) {
+        if (is_candidate(other, bound->role, block) &&
+            slv_view_equal(other->credential.enrolment.subject, bound->subject) &&
+            slv_view_equal(other->credential.enrolment.issuer, bound->issuer) &&
+            check_grant(other, block, time_s, NULL) == SLV_FAULT_NONE) {
+            fault = SLV_FAULT_NONE;
+        }
+    }
+    return fault;
+}

@@ -1,0 +1,89 @@
+/* What a trust file says about a key and about a transaction. */
+#include "evidence/trust.h"
+
+#include "fabric/certificate.h"
+
+void slv_trust_clear(slv_trust *trust)
+{
+    for (size_t i = 0; i < trust->root_count; i++) {
+        slv_key_free(trust->roots[i].key);
+    }
+    slv_arena_clear(&trust->arena);
+    *trust = (slv_trust){0};
+}
+
+const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id)
+{
+    for (size_t i = 0; i < trust->root_count; i++) {
+        if (slv_view_is(msp_id, trust->roots[i].msp_id)) {
+            return trust->roots[i].msp_id;
+        }
+    }
+    return NULL;
+}
+
+const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv_view key_id,
+                                    uint64_t block)
+{
+    const slv_root *found = NULL;
+    for (size_t i = 0; i < trust->root_count; i++) {
+        const slv_root *root = &trust->roots[i];
+        if (slv_view_is(msp_id, root->msp_id) && slv_view_equal(key_id, slv_key_id(root->key)) &&
+            (!found || slv_block_range_has(root->blocks, block))) {
+            found = root;
+        }
+    }
+    return found;
+}
+
+static bool lists_msp(const slv_rule *rule, slv_view msp_id)
+{
+    for (size_t i = 0; i < rule->msp_count; i++) {
+        if (slv_view_is(msp_id, rule->msp_ids[i])) {
+            return true;
+        }
+    }
+    return rule->msp_count == 0;
+}
+
+/* A certificate that cannot be read is not exempt. */
+static bool exempts(const slv_rule *rule, const slv_creator *creator)
+{
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    if (!rule->exempt_count ||
+        slv_certificate_parse(creator->certificate, &certificate, NULL) != SLV_OK) {
+        return false;
+    }
+    for (size_t i = 0; i < rule->exempt_count; i++) {
+        if (slv_view_is(creator->msp_id, rule->exempt[i].msp_id) &&
+            slv_name_matches(&rule->exempt[i].pattern, certificate.subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
+                    const slv_creator *creator)
+{
+    bool in_force = false;
+    bool listed = false;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        const slv_rule *rule = &trust->rules[i];
+        if (!slv_view_is(chaincode, rule->chaincode) || !slv_block_range_has(rule->blocks, block)) {
+            continue;
+        }
+        in_force = true;
+        if (!lists_msp(rule, creator->msp_id)) {
+            continue;
+        }
+        listed = true;
+        if (exempts(rule, creator)) {
+            demand->exempt = true;
+        } else {
+            demand->rule = demand->rule ? demand->rule : rule;
+            demand->forbidden |= ~rule->algorithms;
+        }
+    }
+    demand->unlisted_msp |= in_force && !listed;
+}
