@@ -49,8 +49,9 @@
 #define SLV_NO_HINT    ""
 
 /* Describes a failure and yields `status`. A macro, so that analysers see that it is not SLV_OK. */
-#define slv_fail(err, status, hint, ...) (slv_error_set(err, status, hint, __VA_ARGS__), (status))
-#define slv_fail_memory(err)             slv_fail(err, SLV_E_MEMORY, SLV_NO_HINT, "out of memory")
+#define slv_fail(err, status, hint, ...)                                                           \
+    (slv_error_set(err, status, hint, __VA_ARGS__), (slv_status)(status))
+#define slv_fail_memory(err) slv_fail(err, SLV_E_MEMORY, SLV_NO_HINT, "out of memory")
 
 /* As slv_fail for a system call that has just failed: adds errno's text and picks the status. */
 #define slv_fail_errno(err, ...) slv_never_ok(slv_error_set_errno(err, __VA_ARGS__))

@@ -33,7 +33,7 @@ slv_status slv_role_parse(slv_view name, slv_role *role, slv_error *err)
 
 static void write_body(slv_writer *body, const slv_enrolment *enrolment)
 {
-    slv_write_origin(body, &enrolment->origin);
+    slv_write_record_origin(body, &enrolment->origin);
     slv_pb_write_bytes(body, 4, enrolment->public_key);
     slv_pb_write_number(body, 5, enrolment->role);
     slv_pb_write_number(body, 6, (uint64_t)enrolment->expires_s);
@@ -58,7 +58,7 @@ static slv_status check_fields(const slv_enrolment *enrolment, slv_error *err)
 slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolment, slv_error *err)
 {
     SLV_TRY(slv_record_expect(record, &slv_enrolment_type, err));
-    SLV_TRY(slv_origin_parse(record->body, &enrolment->origin, err));
+    SLV_TRY(slv_record_origin_parse(record->body, &enrolment->origin, err));
     uint64_t role;
     uint64_t expires;
     SLV_TRY(SLV_PB_PARSE(record->body, "enrolment", err,

@@ -15,7 +15,7 @@ const char *slv_role_name(slv_role role);
 SLV_MUST_CHECK slv_status slv_role_parse(slv_view name, slv_role *role, slv_error *err);
 
 typedef struct slv_enrolment {
-    slv_origin origin;
+    slv_record_origin origin;
     slv_view public_key; /* a DER SubjectPublicKeyInfo, which names the algorithm */
     slv_role role;
     int64_t expires_s; /* the first second in which the key is no good */

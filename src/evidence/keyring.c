@@ -72,7 +72,7 @@ typedef struct authority {
     const slv_key_entry *issuer; /* NULL for a root */
 } authority;
 
-static slv_status find_authority(const slv_keyring *keyring, const slv_origin *origin,
+static slv_status find_authority(const slv_keyring *keyring, const slv_record_origin *origin,
                                  uint64_t block, authority *found, slv_error *err)
 {
     slv_hex_string id = slv_hex(origin->signer_id);
@@ -102,7 +102,7 @@ static slv_status find_authority(const slv_keyring *keyring, const slv_origin *o
 }
 
 static slv_status authenticate(const slv_keyring *keyring, const slv_record *record,
-                               const slv_record_type *type, const slv_origin *origin,
+                               const slv_record_type *type, const slv_record_origin *origin,
                                uint64_t block, authority *signer, slv_error *err)
 {
     if (!slv_view_equal(origin->genesis, SLV_VIEW_OF(keyring->trust->genesis))) {
@@ -215,9 +215,11 @@ static slv_status add(slv_keyring *keyring, slv_view bytes, uint64_t block, bool
     SLV_TRY(slv_record_parse(bytes, &record, err));
     switch (record.kind) {
     case SLV_RECORD_ENROLMENT:
-        return valid ? add_enrolment(keyring, &record, block, err)
-                     : slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                                "the enrolment is in an invalid transaction");
+        if (!valid) {
+            return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                            "the enrolment is in an invalid transaction");
+        }
+        return add_enrolment(keyring, &record, block, err);
     case SLV_RECORD_REVOCATION:
         return add_revocation(keyring, &record, block, err);
     default:

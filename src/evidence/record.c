@@ -109,14 +109,14 @@ slv_status slv_record_verify(const slv_record *record, const slv_record_type *ty
                           record->signature, err);
 }
 
-void slv_write_origin(slv_writer *body, const slv_origin *origin)
+void slv_write_record_origin(slv_writer *body, const slv_record_origin *origin)
 {
     slv_pb_write_bytes(body, 1, origin->genesis);
     slv_pb_write_bytes(body, 2, origin->msp_id);
     slv_pb_write_bytes(body, 3, origin->signer_id);
 }
 
-slv_status slv_origin_parse(slv_view body, slv_origin *origin, slv_error *err)
+slv_status slv_record_origin_parse(slv_view body, slv_record_origin *origin, slv_error *err)
 {
     SLV_TRY(SLV_PB_PARSE(body, "record", err, SLV_PB_BYTES(1, "genesis", &origin->genesis),
                          SLV_PB_BYTES(2, "msp_id", &origin->msp_id),

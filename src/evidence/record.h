@@ -49,14 +49,15 @@ SLV_MUST_CHECK slv_status slv_record_verify(const slv_record *record, const slv_
                                             const slv_key *signer, slv_error *err);
 
 /* Fields 1 to 3 of every body: where the record holds, and who says so. */
-typedef struct slv_origin {
+typedef struct slv_record_origin {
     slv_view genesis;
     slv_view msp_id;
     slv_view signer_id;
-} slv_origin;
+} slv_record_origin;
 
-void slv_write_origin(slv_writer *body, const slv_origin *origin);
-SLV_MUST_CHECK slv_status slv_origin_parse(slv_view body, slv_origin *origin, slv_error *err);
+void slv_write_record_origin(slv_writer *body, const slv_record_origin *origin);
+SLV_MUST_CHECK slv_status slv_record_origin_parse(slv_view body, slv_record_origin *origin,
+                                                  slv_error *err);
 
 /* SLV_E_FORMAT unless `body` is what encoding its fields again gave. Nothing can then hide in a
  * record that some readers would see and others would skip. */

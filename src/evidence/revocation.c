@@ -7,7 +7,7 @@ const slv_record_type slv_revocation_type = {SLV_RECORD_REVOCATION, 1, "revocati
 
 static void write_body(slv_writer *body, const slv_revocation *revocation)
 {
-    slv_write_origin(body, &revocation->origin);
+    slv_write_record_origin(body, &revocation->origin);
     slv_pb_write_bytes(body, 4, revocation->key_id);
     slv_pb_write_number(body, 5, revocation->from_block);
     slv_pb_write_bytes(body, 6, revocation->reason);
@@ -30,7 +30,7 @@ slv_status slv_revocation_parse(const slv_record *record, slv_revocation *revoca
                                 slv_error *err)
 {
     SLV_TRY(slv_record_expect(record, &slv_revocation_type, err));
-    SLV_TRY(slv_origin_parse(record->body, &revocation->origin, err));
+    SLV_TRY(slv_record_origin_parse(record->body, &revocation->origin, err));
     SLV_TRY(SLV_PB_PARSE(record->body, "revocation", err,
                          SLV_PB_BYTES(4, "key_id", &revocation->key_id),
                          SLV_PB_NUMBER(5, "from_block", &revocation->from_block),

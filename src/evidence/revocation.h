@@ -7,7 +7,7 @@
 #define SLV_REASON_MAX_BYTES 256
 
 typedef struct slv_revocation {
-    slv_origin origin;
+    slv_record_origin origin;
     slv_view key_id;
     uint64_t from_block; /* may lie before the block that holds the record */
     slv_view reason;     /* UTF-8, for people; may be empty */

@@ -24,16 +24,16 @@ typedef struct slv_key_source {
     size_t key_count;
 } slv_key_source;
 
-typedef enum slv_outcome {
+typedef enum slv_verdict_outcome {
     SLV_OUTCOME_UNSEALED,  /* with SLV_FAULT_MISSING_SEAL if a rule requires one */
     SLV_OUTCOME_VERIFIED,  /* a good post-quantum signature by a key in good standing */
     SLV_OUTCOME_CLASSICAL, /* the same with ECDSA, which never counts as post-quantum */
     SLV_OUTCOME_PENDING,   /* roll-up mode: the key is good, but no signature has been seen */
     SLV_OUTCOME_REJECTED,  /* always with a fault */
-} slv_outcome;
+} slv_verdict_outcome;
 
 typedef struct slv_verdict {
-    slv_outcome outcome;
+    slv_verdict_outcome outcome;
     slv_fault fault;
     slv_error why; /* with a fault */
     slv_seal seal;
