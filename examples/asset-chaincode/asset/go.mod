@@ -1,0 +1,3 @@
+module selvage.example/asset-chaincode/asset
+
+go 1.18

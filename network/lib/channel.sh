@@ -1,0 +1,59 @@
+# Joins every node to the channel, and waits until the channel can take a transaction.
+
+channel_join() {
+    channel_join_orderers
+    channel_join_peers
+}
+
+channel_join_orderers() {
+    local node tls=$ORDERING_FOLDER/users/Admin@example.com/tls
+    for node in "${ORDERERS[@]}"; do
+        wait_for "$node" "open its admin port" port_listening "${PORT[$node:admin]}"
+        task_start "join-$node" osnadmin channel join --channelID "$CHANNEL" \
+            --config-block genesis.block --orderer-address "${ADDRESS[$node:admin]}" \
+            --ca-file "$ORDERING_TLS_CA" --client-cert "$tls/client.crt" --client-key "$tls/client.key"
+    done
+    tasks_finish "join the orderers to $CHANNEL"
+    for node in "${ORDERERS[@]}"; do
+        # osnadmin exits with 0 whatever the orderer answers.
+        log_holds "join-$node" "Status: 201" ||
+            fail_showing_log "join-$node" "$node refused to join $CHANNEL"
+    done
+    wait_for "${ORDERERS[0]}" "see a Raft leader elected" channel_has_leader
+}
+
+channel_has_leader() {
+    local node
+    for node in "${ORDERERS[@]}"; do
+        if metric_reaches "$node" consensus_etcdraft_is_leader 1; then
+            return
+        fi
+    done
+    return 1
+}
+
+channel_join_peers() {
+    local node
+    for node in "${PEERS[@]}"; do
+        task_start_as_admin "join-$node" "$node" channel join --blockpath genesis.block
+    done
+    tasks_finish "join the peers to $CHANNEL"
+    # A Gateway can collect endorsements only from the peers that it has heard of.
+    for node in "${PEERS[@]}"; do
+        wait_for "$node" "find the other peers" \
+            metric_reaches "$node" gossip_membership_total_peers_known $((${#PEERS[@]} - 1))
+    done
+}
+
+# Waits until every peer has the blocks that any of them has now.
+channel_synchronise() {
+    local node height highest=0
+    for node in "${PEERS[@]}"; do
+        height=$(metric_of "$node" ledger_blockchain_height)
+        highest=$((height > highest ? height : highest))
+    done
+    for node in "${PEERS[@]}"; do
+        wait_for "$node" "reach height $highest" \
+            metric_reaches "$node" ledger_blockchain_height "$highest"
+    done
+}

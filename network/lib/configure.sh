@@ -1,0 +1,85 @@
+# Turns config/ into the identities, the genesis block and a folder for each node.
+
+configure_network() {
+    local node couchdb_password
+    couchdb_password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
+    configure_identities
+    configure_genesis
+    ln -s "$NETWORK_SOURCE/builder" "$DIR/builder"
+    for node in "${ORDERERS[@]}"; do
+        configure_orderer "$node"
+    done
+    for node in "${PEERS[@]}"; do
+        configure_peer "$node" "$couchdb_password"
+    done
+    if [[ $DATABASE == CouchDB ]]; then
+        for node in "${COUCHDBS[@]}"; do
+            configure_couchdb "$node" "$couchdb_password"
+        done
+    fi
+}
+
+# render TEMPLATE KEY=VALUE...: prints config/TEMPLATE with each @KEY@ replaced.
+render() {
+    local text pair
+    text=$(<"$NETWORK_SOURCE/config/$1")
+    for pair in "${@:2}"; do
+        text=${text//"@${pair%%=*}@"/"${pair#*=}"}
+    done
+    printf '%s\n' "$text"
+}
+
+configure_identities() {
+    render identities.yaml >"$DIR/identities.yaml"
+    task_start cryptogen cryptogen generate --config identities.yaml --output identities
+    tasks_finish "make the identities"
+}
+
+configure_genesis() {
+    local node ports=()
+    for node in "${ORDERERS[@]}" "${PEERS[@]}"; do
+        ports+=("$node=${PORT[$node]}")
+    done
+    render configtx.yaml "${ports[@]}" BATCH_SIZE="$BATCH_SIZE" BATCH_TIMEOUT="$BATCH_TIMEOUT" \
+        >"$DIR/configtx.yaml"
+    task_start configtxgen configtxgen -configPath . -profile Channel -channelID "$CHANNEL" \
+        -outputBlock genesis.block
+    tasks_finish "make the genesis block"
+}
+
+# configure_fabric_node NODE PROGRAM ARGUMENT...
+configure_fabric_node() {
+    node_create "$1" env FABRIC_CFG_PATH="$DIR/nodes/$1" "$(program_path "$2")" "${@:3}"
+    ln -s "../../$(node_identity "$1")"/{msp,tls} "$DIR/nodes/$1"
+}
+
+configure_orderer() {
+    configure_fabric_node "$1" orderer start
+    render orderer.yaml PORT="${PORT[$1]}" ADMIN_ADDRESS="${ADDRESS[$1:admin]}" \
+        OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}" >"$DIR/nodes/$1/orderer.yaml"
+}
+
+# configure_peer NODE COUCHDB_PASSWORD
+configure_peer() {
+    local org database=goleveldb
+    org=$(org_of "$1")
+    if [[ $DATABASE == CouchDB ]]; then
+        database=CouchDB
+    fi
+    configure_fabric_node "$1" peer node start
+    render core.yaml NAME="$1" MSP_ID="$(msp_id_of "$org")" ADDRESS="${ADDRESS[$1]}" \
+        CHAINCODE_ADDRESS="${ADDRESS[$1:chaincode]}" OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}" \
+        FIRST_PEER="${ADDRESS[peer0.$org]}" DATABASE="$database" \
+        COUCHDB_ADDRESS="${ADDRESS[${1/peer/couchdb}]-}" COUCHDB_PASSWORD="$2" \
+        >"$DIR/nodes/$1/core.yaml"
+}
+
+# configure_couchdb NODE PASSWORD. CouchDB's script changes to the folder where it is installed, so
+# etc/default.ini is its own and our paths must be absolute.
+configure_couchdb() {
+    local folder=$DIR/nodes/$1
+    node_create "$1" env COUCHDB_ARGS_FILE="$folder/vm.args" ERL_CRASH_DUMP_SECONDS=0 \
+        "$(program_path couchdb)" -couch_ini etc/default.ini "$folder/couchdb.ini"
+    render vm.args >"$folder/vm.args"
+    render couchdb.ini PORT="${PORT[$1]}" PASSWORD="$2" DATA="$folder/data" >"$folder/couchdb.ini"
+}

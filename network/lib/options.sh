@@ -1,0 +1,142 @@
+# The command line. Sets COMMAND, OPERANDS and one variable for each option.
+
+DIR=${SELVAGE_NET_DIR:-$CHECKOUT/build/network}
+DATABASE=CouchDB
+PORT_BASE=7051
+CHAINCODES=(asset selvage-registry)
+BATCH_SIZE=100
+BATCH_TIMEOUT=250ms
+TLS_CA=
+OPERANDS=()
+
+options_help() {
+    cat <<'END'
+Runs Hyperledger Fabric on loopback: 2 organisations, 4 peers and 3 Raft orderers, with TLS.
+
+usage: net up                   start a new network
+       net down                 stop it and remove its files
+       net status               list its nodes; exits with 1 unless all are running
+       net deploy NAME ADDRESS  define a chaincode service of your own; prints its package id
+       net stop NODE...         stop single nodes, keeping their data
+       net start NODE...        start them again
+
+for every command:
+  --dir DIR             the network's folder (default: SELVAGE_NET_DIR, or build/network)
+for up:
+  --leveldb             keep state in LevelDB, not in one CouchDB for each peer
+  --port-base PORT      the first of the 27 ports to use (default: 7051)
+  --chaincodes LIST     what to deploy, or none (default: asset,selvage-registry)
+  --batch-size N        the most transactions in a block (default: 100)
+  --batch-timeout TIME  the longest wait for a block to fill (default: 250ms)
+for deploy:
+  --tls-ca FILE         dial the service with TLS, and trust this CA
+
+example:
+  network/net up --leveldb
+  build/selvage submit --profile build/network/org1-user1.yaml asset CreateAsset a1 alice hello
+  network/net down
+END
+}
+
+options_parse() {
+    local word
+    for word in "$@"; do
+        if [[ $word == -h || $word == --help || $1 == help ]]; then
+            options_help
+            exit
+        fi
+    done
+    COMMAND=${1-}
+    case $COMMAND in
+    up | down | status | deploy | stop | start) shift ;;
+    '') fail_usage "a command is missing" ;;
+    *) fail_usage "unknown command ${COMMAND@Q}" ;;
+    esac
+    while (($#)); do
+        case $COMMAND:$1 in
+        up:--leveldb) DATABASE=LevelDB ;;
+        *:--*=*) options_set "${1%%=*}" "${1#*=}" ;;
+        *:-*) options_set "$1" "${2-}"; shift ;;
+        *) OPERANDS+=("$1") ;;
+        esac
+        shift
+    done
+    options_check_operands
+    options_resolve_dir
+}
+
+# options_set OPTION VALUE
+options_set() {
+    case $COMMAND:$1 in
+    *:--dir) DIR=$2 ;;
+    up:--port-base) check_number "$1" "$2" 1024 $((65536 - ${#PORT_NAMES[@]})); PORT_BASE=$2 ;;
+    up:--chaincodes) options_set_chaincodes "$2" ;;
+    up:--batch-size) check_number "$1" "$2" 1 100000; BATCH_SIZE=$2 ;;
+    up:--batch-timeout) check_batch_timeout "$2"; BATCH_TIMEOUT=$2 ;;
+    deploy:--tls-ca) check_certificate "$2"; TLS_CA=$2 ;;
+    *) fail_usage "net $COMMAND has no option ${1@Q} with a value" ;;
+    esac
+}
+
+options_set_chaincodes() {
+    case ${1// /} in
+    none) CHAINCODES=() ;;
+    asset | selvage-registry) CHAINCODES=("${1// /}") ;;
+    asset,selvage-registry | selvage-registry,asset) CHAINCODES=(asset selvage-registry) ;;
+    *) fail_usage "--chaincodes takes asset, selvage-registry, both or none, not ${1@Q}" \
+        "add any other chaincode with: net deploy NAME ADDRESS" ;;
+    esac
+}
+
+options_check_operands() {
+    local count=${#OPERANDS[@]}
+    case $COMMAND in
+    deploy) ((count == 2)) || fail_usage "net deploy takes a NAME and an ADDRESS" ;;
+    stop | start) ((count > 0)) || fail_usage "net $COMMAND needs a node" "net status lists them" ;;
+    *) ((count == 0)) || fail_usage "unexpected argument ${OPERANDS[0]@Q}" ;;
+    esac
+}
+
+options_resolve_dir() {
+    local typed=$DIR
+    [[ -n $DIR ]] || fail_usage "--dir needs a folder"
+    DIR=$(realpath -m -- "${DIR/#'~/'/${HOME-}/}")
+    # The path goes into CouchDB's ini file, which has no way to quote these.
+    if [[ $typed$DIR == *[[:cntrl:]\;]* ]]; then
+        fail_usage "the path ${DIR@Q} holds a semicolon or a control character" "choose another --dir"
+    fi
+}
+
+# check_number WHAT VALUE MIN MAX
+check_number() {
+    if [[ ! $2 =~ ^[1-9][0-9]{0,8}$ ]] || (($2 < $3 || $2 > $4)); then
+        fail_usage "$1 must be a number from $3 to $4, not ${2@Q}"
+    fi
+}
+
+# The launcher itself waits for blocks, each time for at most TASK_TIMEOUT_S.
+check_batch_timeout() {
+    if [[ ! $1 =~ ^([1-9][0-9]{0,3}ms|[1-9]s|[12][0-9]s|30s)$ ]]; then
+        fail_usage "--batch-timeout must be 1ms to 9999ms or 1s to 30s, not ${1@Q}"
+    fi
+}
+
+check_certificate() {
+    [[ -f $1 && -r $1 ]] || fail_usage "cannot read the file ${1@Q}" "--tls-ca takes a PEM file"
+    grep -q -e '-BEGIN CERTIFICATE-' -- "$1" || fail_usage "${1@Q} holds no PEM certificate"
+}
+
+check_chaincode_name() {
+    local LC_ALL=C
+    if [[ ! $1 =~ ^[A-Za-z0-9]+([-_][A-Za-z0-9]+)*$ ]] || ((${#1} > 100)); then
+        fail_usage "${1@Q} is not a chaincode name" \
+            "use up to 100 letters and digits, with single - or _ between them"
+    fi
+}
+
+check_address() {
+    if [[ ! $1 =~ ^([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\]):([0-9]+)$ ]]; then
+        fail_usage "${1@Q} is not an address" "write HOST:PORT, such as 127.0.0.1:9999"
+    fi
+    check_number "the port" "${BASH_REMATCH[2]}" 1 65535
+}

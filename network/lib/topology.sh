@@ -1,0 +1,67 @@
+# The nodes' names, ports and identities.
+
+readonly CHANNEL=mychannel
+readonly ORGS=(org1 org2)
+readonly PEERS=(peer0.org1 peer1.org1 peer0.org2 peer1.org2)
+readonly ORDERERS=(orderer0 orderer1 orderer2)
+readonly COUCHDBS=("${PEERS[@]/peer/couchdb}")
+
+# Each name takes the next port after PORT_BASE. A node's main port goes by the node's name.
+readonly PORT_NAMES=(
+    "${PEERS[@]}" "${ORDERERS[@]}" asset selvage-registry "${COUCHDBS[@]}"
+    "${PEERS[@]/%/:operations}" "${ORDERERS[@]/%/:operations}"
+    "${PEERS[@]/%/:chaincode}" "${ORDERERS[@]/%/:admin}"
+)
+declare -A PORT ADDRESS
+
+# Fills PORT and ADDRESS for the listeners that this network has.
+topology_assign_ports() {
+    local index name
+    for index in "${!PORT_NAMES[@]}"; do
+        name=${PORT_NAMES[index]}
+        if topology_has "$name"; then
+            PORT[$name]=$((PORT_BASE + index))
+            ADDRESS[$name]=127.0.0.1:${PORT[$name]}
+        fi
+    done
+}
+
+topology_has() {
+    case $1 in
+    couchdb*) [[ $DATABASE == CouchDB ]] ;;
+    asset | selvage-registry) [[ " ${CHAINCODES[*]} " == *" $1 "* ]] ;;
+    esac
+}
+
+org_of() {
+    echo "${1#*.}"
+}
+
+msp_id_of() {
+    echo "${1^}MSP"
+}
+
+# The paths below are cryptogen's, relative to the network's folder.
+
+org_folder() {
+    echo "identities/peerOrganizations/$1.example.com"
+}
+
+# user_msp ORG Admin|User1
+user_msp() {
+    echo "$(org_folder "$1")/users/$2@$1.example.com/msp"
+}
+
+org_tls_ca() {
+    echo "$(org_folder "$1")/tlsca/tlsca.$1.example.com-cert.pem"
+}
+
+readonly ORDERING_FOLDER=identities/ordererOrganizations/example.com
+readonly ORDERING_TLS_CA=$ORDERING_FOLDER/tlsca/tlsca.example.com-cert.pem
+
+node_identity() {
+    case $1 in
+    peer*) echo "$(org_folder "$(org_of "$1")")/peers/$1.example.com" ;;
+    orderer*) echo "$ORDERING_FOLDER/orderers/$1.example.com" ;;
+    esac
+}
