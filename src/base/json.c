@@ -25,6 +25,13 @@ json_t *slv_json_base64(slv_view bytes)
     return written_by(slv_write_base64, bytes);
 }
 
+json_t *slv_json_error(slv_status status, const slv_error *err)
+{
+    return json_pack("{s:s, s:o, s:o}", "code", slv_status_name(status), "message",
+                     slv_json_text(slv_view_text(err->message)), "hint",
+                     slv_json_text(slv_view_text(err->hint)));
+}
+
 slv_view slv_json_view(const json_t *value)
 {
     return SLV_VIEW(json_string_value(value), json_string_length(value));

@@ -10,6 +10,8 @@
 json_t *slv_json_text(slv_view text);
 json_t *slv_json_hex(slv_view bytes);
 json_t *slv_json_base64(slv_view bytes);
+/* {"code", "message", "hint"} */
+json_t *slv_json_error(slv_status status, const slv_error *err);
 
 /* The bytes of a string value; empty, with `data` NULL, for any other value. */
 slv_view slv_json_view(const json_t *value);

@@ -61,10 +61,8 @@ void slv_print_failure(slv_status status, const slv_error *err, bool json)
         put_line(stderr, "selvage: hint: ", err->hint);
     }
     if (json && !json_printed) {
-        json_t *failure = json_pack("{s:b, s:{s:s, s:o, s:o}}", "ok", false, "error", "code",
-                                    slv_status_name(status), "message",
-                                    slv_json_text(slv_view_text(err->message)), "hint",
-                                    slv_json_text(slv_view_text(err->hint)));
+        json_t *failure =
+            json_pack("{s:b, s:o}", "ok", false, "error", slv_json_error(status, err));
         if (slv_print_json(failure, NULL) != SLV_OK) {
             (void)puts("{\"ok\": false}");
         }

@@ -7,6 +7,7 @@
 
 #include "fabric/connection.h"
 #include "fabric/identity.h"
+#include "fabric/proposal.h"
 #include "fabric/request.h"
 
 typedef struct slv_gateway slv_gateway;
@@ -31,7 +32,7 @@ typedef enum slv_outcome_stage {
 /* Start from {0}. It is filled in as far as the transaction came, also after a failure. */
 typedef struct slv_outcome {
     slv_outcome_stage stage;
-    char tx_id[65];
+    char tx_id[SLV_TX_ID_CHARS + 1];
     slv_writer result; /* what the chaincode returned */
     uint64_t block;
     uint8_t validation_code;
@@ -56,12 +57,13 @@ SLV_MUST_CHECK slv_status slv_gateway_transact(slv_gateway *gateway, slv_view pr
                                                slv_outcome *outcome, slv_error *err);
 
 /* The three steps of slv_gateway_transact, for a caller with several transactions under way.
- * `envelope` is signed and ready for ordering. */
+ * `submission` is the signed transaction, ready for ordering. */
 SLV_MUST_CHECK slv_status slv_gateway_endorse(slv_gateway *gateway, slv_view proposed,
-                                              slv_writer *envelope, slv_outcome *outcome,
+                                              slv_writer *submission, slv_outcome *outcome,
                                               slv_error *err);
-SLV_MUST_CHECK slv_status slv_gateway_submit(slv_gateway *gateway, slv_view envelope,
+SLV_MUST_CHECK slv_status slv_gateway_submit(slv_gateway *gateway, slv_view submission,
                                              slv_outcome *outcome, slv_error *err);
+/* Needs only `outcome->tx_id`, and also answers for a transaction that committed long ago. */
 SLV_MUST_CHECK slv_status slv_gateway_await_commit(slv_gateway *gateway, slv_outcome *outcome,
                                                    slv_error *err);
 

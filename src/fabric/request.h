@@ -2,9 +2,12 @@
 #ifndef SLV_FABRIC_REQUEST_H
 #define SLV_FABRIC_REQUEST_H
 
-#include "base/bytes.h"
+#include "fabric/origin.h"
 
-#define SLV_REQUEST_NONCE_BYTES 24
+/* Arguments and transient values together. A peer sends the chaincode its arguments twice in one
+ * message, and a message may have 100 MiB. */
+#define SLV_REQUEST_MAX_BYTES     ((size_t)48 << 20)
+#define SLV_REQUEST_TRANSIENT_MAX 1024
 
 typedef struct slv_request_transient {
     slv_view key;
@@ -23,17 +26,8 @@ typedef struct slv_request {
     size_t endorser_count;
 } slv_request;
 
-/* Who asks, where and when: what makes each message to a peer unique. */
-typedef struct slv_origin {
-    const char *channel;
-    slv_view creator;
-    int64_t unix_ns;
-    uint8_t nonce[SLV_REQUEST_NONCE_BYTES];
-} slv_origin;
-
-/* Takes the time from the clock and draws a nonce. */
-SLV_MUST_CHECK slv_status slv_origin_now(const char *channel, slv_view creator, slv_origin *origin,
-                                         slv_error *err);
+/* SLV_E_LIMIT beyond SLV_REQUEST_MAX_BYTES. */
+SLV_MUST_CHECK slv_status slv_request_check_size(size_t bytes, slv_error *err);
 
 /* Appends a gateway.ProposedTransaction without its signature, which is what a signer seals. */
 SLV_MUST_CHECK slv_status slv_request_propose(const slv_request *request, const slv_origin *origin,

@@ -1,0 +1,31 @@
+/* Asking a peer for blocks, and reading its answers. No I/O. */
+#ifndef SLV_FABRIC_DELIVER_H
+#define SLV_FABRIC_DELIVER_H
+
+#include "fabric/block.h"
+#include "fabric/identity.h"
+#include "fabric/origin.h"
+
+#define SLV_DELIVER_PATH "/protos.Deliver/Deliver"
+/* In place of a block number: the last block that the peer has. */
+#define SLV_DELIVER_NEWEST UINT64_MAX
+
+/* Appends the signed request for one block, which the peer answers at once. `tls_cert_hash` is the
+ * SHA-256 of the client's TLS certificate, and is empty without mutual TLS. */
+SLV_MUST_CHECK slv_status slv_deliver_write_request(const slv_identity *identity,
+                                                    const slv_origin *origin,
+                                                    slv_view tls_cert_hash, uint64_t number,
+                                                    slv_writer *request, slv_error *err);
+
+/* Borrows from the response. */
+typedef struct slv_delivered {
+    slv_view bytes; /* the Block message */
+    slv_block block;
+} slv_delivered;
+
+/* Reads the answer to a request for block `number`. A status in the block's place is a failure. No
+ * hash and no signature is checked. */
+SLV_MUST_CHECK slv_status slv_deliver_read_block(slv_view response, uint64_t number,
+                                                 slv_delivered *delivered, slv_error *err);
+
+#endif

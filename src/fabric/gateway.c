@@ -1,0 +1,235 @@
+#include "fabric/gateway.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "fabric/deliver.h"
+#include "fabric/gateway_failure.h"
+#include "fabric/gateway_messages.h"
+#include "fabric/peer_link.h"
+
+struct slv_gateway {
+    slv_identity *identity;
+    char *channel;
+    slv_peer_link *link;
+};
+
+slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gateway, slv_error *err)
+{
+    if (!connection->channel || !*connection->channel) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "no channel is named");
+    }
+    SLV_AUTO(slv_gateway_freep) slv_gateway *made = calloc(1, sizeof *made);
+    if (made) {
+        made->channel = strdup(connection->channel);
+    }
+    if (!made || !made->channel) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_identity_load(connection->msp_id, connection->msp_dir, &made->identity, err));
+    SLV_TRY(slv_peer_link_new(connection, &made->link, err));
+    *gateway = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_gateway_free(slv_gateway *gateway)
+{
+    if (!gateway) {
+        return;
+    }
+    slv_peer_link_free(gateway->link);
+    free(gateway->channel);
+    slv_identity_free(gateway->identity);
+    free(gateway);
+}
+
+const slv_identity *slv_gateway_identity(const slv_gateway *gateway)
+{
+    return gateway->identity;
+}
+
+const char *slv_gateway_channel(const slv_gateway *gateway)
+{
+    return gateway->channel;
+}
+
+void slv_outcome_clear(slv_outcome *outcome)
+{
+    slv_writer_clear(&outcome->result);
+    *outcome = (slv_outcome){0};
+}
+
+static slv_status new_origin(const slv_gateway *gateway, slv_origin *origin, slv_error *err)
+{
+    return slv_origin_now(gateway->channel, slv_identity_creator(gateway->identity), origin, err);
+}
+
+slv_status slv_gateway_propose(const slv_gateway *gateway, const slv_request *request,
+                               slv_writer *proposed, slv_error *err)
+{
+    slv_origin origin;
+    SLV_TRY(new_origin(gateway, &origin, err));
+    return slv_request_propose(request, &origin, proposed, err);
+}
+
+static slv_status send_proposal(slv_gateway *gateway, const char *path,
+                                const slv_proposed *proposed, slv_grpc_reply *reply, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
+    SLV_TRY(slv_gateway_write_proposal(gateway->identity, proposed, &request, err));
+    return slv_peer_link_call(gateway->link, path, slv_writer_view(&request), reply, err);
+}
+
+slv_status slv_gateway_query(slv_gateway *gateway, const slv_request *request, slv_writer *result,
+                             slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_proposed proposed;
+    SLV_TRY(slv_gateway_propose(gateway, request, &bytes, err));
+    SLV_TRY(slv_proposed_parse(slv_writer_view(&bytes), &proposed, err));
+
+    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_TRY(send_proposal(gateway, SLV_GATEWAY_EVALUATE, &proposed, &reply, err));
+    return slv_gateway_read_evaluation(reply.message, result, err);
+}
+
+slv_status slv_gateway_endorse(slv_gateway *gateway, slv_view proposed, slv_writer *submission,
+                               slv_outcome *outcome, slv_error *err)
+{
+    slv_outcome_clear(outcome);
+    slv_proposed parsed;
+    SLV_TRY(slv_proposed_parse(proposed, &parsed, err));
+    (void)snprintf(outcome->tx_id, sizeof outcome->tx_id, "%.*s", SLV_SHOW(parsed.tx_id));
+
+    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    slv_prepared prepared;
+    SLV_TRY(send_proposal(gateway, SLV_GATEWAY_ENDORSE, &parsed, &reply, err));
+    SLV_TRY(slv_gateway_read_prepared(reply.message, &parsed, &prepared, err));
+    slv_write(&outcome->result, prepared.result);
+    SLV_TRY(slv_writer_check(&outcome->result, err));
+    return slv_gateway_write_submit(gateway->identity, &parsed, &prepared, submission, err);
+}
+
+/* Never SLV_E_REJECTED, which would invite the caller to send the same business twice. */
+static slv_status fail_unknown(slv_status cause, slv_outcome *outcome, slv_error *err)
+{
+    outcome->stage = SLV_OUTCOME_UNKNOWN;
+    slv_error_prefix(err, "the outcome of transaction %s is unknown", outcome->tx_id);
+    slv_error_hint(err,
+                   "it may yet commit; before you send it again, run `selvage commit-status %s`",
+                   outcome->tx_id);
+    slv_status status = cause == SLV_E_REJECTED ? SLV_E_UNAVAILABLE : cause;
+    if (err) {
+        err->status = status;
+    }
+    return status;
+}
+
+slv_status slv_gateway_submit(slv_gateway *gateway, slv_view submission, slv_outcome *outcome,
+                              slv_error *err)
+{
+    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    slv_status status =
+        slv_peer_link_call(gateway->link, SLV_GATEWAY_SUBMIT, submission, &reply, err);
+    if (status == SLV_OK) {
+        outcome->stage = SLV_OUTCOME_UNKNOWN;
+        return SLV_OK;
+    }
+    return slv_gateway_submit_was_refused(&reply.result) ? status
+                                                         : fail_unknown(status, outcome, err);
+}
+
+static slv_status ask_commit_status(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
+    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_TRY(slv_gateway_write_commit_status(gateway->identity, gateway->channel, outcome->tx_id,
+                                            &request, err));
+    SLV_TRY(slv_peer_link_call(gateway->link, SLV_GATEWAY_COMMIT_STATUS, slv_writer_view(&request),
+                               &reply, err));
+    return slv_gateway_read_commit_status(reply.message, &outcome->block, &outcome->validation_code,
+                                          err);
+}
+
+static const char *remedy_for(uint8_t validation_code)
+{
+    switch (validation_code) {
+    case SLV_TX_MVCC_READ_CONFLICT:
+    case SLV_TX_PHANTOM_READ_CONFLICT:
+        return "another transaction changed what this one had read; submit it again";
+    case SLV_TX_ENDORSEMENT_POLICY_FAILURE:
+        return "have every organisation endorse it that the chaincode's policy asks for";
+    default:
+        return "it changed nothing; the peer's log has the reason";
+    }
+}
+
+slv_status slv_gateway_await_commit(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
+{
+    slv_status status = ask_commit_status(gateway, outcome, err);
+    if (status != SLV_OK) {
+        return fail_unknown(status, outcome, err);
+    }
+    outcome->stage = SLV_OUTCOME_IN_BLOCK;
+    if (outcome->validation_code != SLV_TX_VALID) {
+        return slv_fail(err, SLV_E_REJECTED, remedy_for(outcome->validation_code),
+                        "transaction %s is invalid in block %" PRIu64 ": %s (%d)", outcome->tx_id,
+                        outcome->block, slv_validation_name(outcome->validation_code),
+                        outcome->validation_code);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_gateway_transact(slv_gateway *gateway, slv_view proposed, slv_outcome *outcome,
+                                slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
+    SLV_TRY(slv_gateway_endorse(gateway, proposed, &submission, outcome, err));
+    SLV_TRY(slv_gateway_submit(gateway, slv_writer_view(&submission), outcome, err));
+    return slv_gateway_await_commit(gateway, outcome, err);
+}
+
+slv_status slv_gateway_invoke(slv_gateway *gateway, const slv_request *request,
+                              slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
+    SLV_TRY(slv_gateway_propose(gateway, request, &proposed, err));
+    return slv_gateway_transact(gateway, slv_writer_view(&proposed), outcome, err);
+}
+
+/* `delivered` borrows from `response`. */
+static slv_status deliver(slv_gateway *gateway, uint64_t number, slv_writer *response,
+                          slv_delivered *delivered, slv_error *err)
+{
+    slv_origin origin;
+    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
+    SLV_TRY(new_origin(gateway, &origin, err));
+    SLV_TRY(slv_deliver_write_request(gateway->identity, &origin,
+                                      slv_peer_link_certificate_hash(gateway->link), number,
+                                      &request, err));
+    SLV_TRY(slv_peer_link_first(gateway->link, SLV_DELIVER_PATH, slv_writer_view(&request),
+                                response, err));
+    return slv_deliver_read_block(slv_writer_view(response), number, delivered, err);
+}
+
+slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *height, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_delivered newest;
+    SLV_TRY_IN(deliver(gateway, SLV_DELIVER_NEWEST, &response, &newest, err), err,
+               "cannot learn the height of %s", gateway->channel);
+    *height = newest.block.number + 1;
+    return SLV_OK;
+}
+
+slv_status slv_gateway_fetch_block(slv_gateway *gateway, uint64_t number, slv_writer *block,
+                                   slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_delivered delivered;
+    SLV_TRY_IN(deliver(gateway, number, &response, &delivered, err), err,
+               "cannot fetch block %" PRIu64 " of %s", number, gateway->channel);
+    slv_write(block, delivered.bytes);
+    return slv_writer_check(block, err);
+}

@@ -1,0 +1,13 @@
+/* Turns a failed Gateway call into a status, a cause and a remedy. No I/O. */
+#ifndef SLV_FABRIC_GATEWAY_FAILURE_H
+#define SLV_FABRIC_GATEWAY_FAILURE_H
+
+#include "net/grpc_status.h"
+
+/* SLV_OK for a call that succeeded. The message holds what each peer or orderer said. */
+SLV_MUST_CHECK slv_status slv_gateway_check_result(const slv_grpc_result *result, slv_error *err);
+
+/* Whether a failed Submit is known not to have been taken by an orderer. */
+bool slv_gateway_submit_was_refused(const slv_grpc_result *result);
+
+#endif

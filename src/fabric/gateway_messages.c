@@ -1,0 +1,186 @@
+#include "fabric/gateway_messages.h"
+
+#include "fabric/proto.h"
+#include "fabric/proto/gateway.pb-c.h"
+
+#define REFUSAL_STATUS 400 /* and above, in a chaincode's Response */
+
+static slv_status list_endorsers(slv_pb_list endorsers, slv_arena *arena,
+                                 Fabric__ProposalRequest *request, slv_error *err)
+{
+    request->organizations = SLV_ARENA_NEW(arena, ProtobufCBinaryData, endorsers.count);
+    if (!request->organizations) {
+        return slv_fail_memory(err);
+    }
+    for (slv_view msp_id; slv_pb_list_next(&endorsers, &msp_id);) {
+        request->organizations[request->n_organizations++] = slv_proto_bytes(msp_id);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_gateway_write_proposal(const slv_identity *identity, const slv_proposed *proposed,
+                                      slv_writer *out, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
+    SLV_TRY(slv_identity_sign(identity, proposed->body.proposal_bytes, &signature, err));
+    Fabric__SignedProposal body = FABRIC__SIGNED_PROPOSAL__INIT;
+    body.proposal_bytes = slv_proto_bytes(proposed->body.proposal_bytes);
+    body.signature = slv_proto_bytes(slv_writer_view(&signature));
+
+    SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
+    Fabric__ProposalRequest request = FABRIC__PROPOSAL_REQUEST__INIT;
+    request.transaction_id = slv_proto_bytes(proposed->tx_id);
+    request.channel_id = slv_proto_bytes(proposed->body.proposal.header.channel);
+    request.proposed_transaction = &body;
+    SLV_TRY(list_endorsers(proposed->endorsers, &arena, &request, err));
+    slv_proto_write(out, &request.base);
+    return slv_writer_check(out, err);
+}
+
+static slv_status read_response(slv_view response, slv_view *payload, slv_error *err)
+{
+    uint64_t status = 0;
+    slv_view message;
+    SLV_TRY(SLV_PB_PARSE(response, "Response", err, SLV_PB_NUMBER(1, "status", &status),
+                         SLV_PB_BYTES(2, "message", &message),
+                         SLV_PB_BYTES(3, "payload", payload)));
+    if (!response.data) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the reply lacks the chaincode's response");
+    }
+    if (status >= REFUSAL_STATUS) {
+        return slv_fail(err, SLV_E_REJECTED, SLV_NO_HINT, "chaincode response %d, %.*s",
+                        (int)status, SLV_SHOW(message));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_gateway_read_evaluation(slv_view reply, slv_writer *result, slv_error *err)
+{
+    slv_view response;
+    slv_view payload;
+    SLV_TRY(SLV_PB_PARSE(reply, "EvaluateResponse", err, SLV_PB_BYTES(1, "result", &response)));
+    SLV_TRY(read_response(response, &payload, err));
+    slv_write(result, payload);
+    return slv_writer_check(result, err);
+}
+
+static slv_status check_ours(bool same, const char *part, slv_error *err)
+{
+    if (!same) {
+        return slv_fail(err, SLV_E_VERIFY,
+                        SLV_HINT("nothing was submitted; use another peer, and report this one"),
+                        "the endorsed transaction does not hold the %s that was proposed", part);
+    }
+    return SLV_OK;
+}
+
+/* A block gets the proposal's payload without its transient data, which leaves the input. */
+static slv_status check_proposal_payload(slv_view got, slv_view input, slv_error *err)
+{
+    slv_reader in = slv_reader_of(got);
+    slv_pb_field field;
+    bool same = slv_pb_read_field(&in, &field, NULL) == SLV_OK && field.number == 1 &&
+                slv_view_equal(field.bytes, input) && slv_reader_done(&in);
+    return check_ours(same, "payload", err);
+}
+
+static slv_status read_result(slv_view endorsed_action, slv_view *result, slv_error *err)
+{
+    slv_view response_payload;
+    slv_view action;
+    slv_view response;
+    SLV_TRY(SLV_PB_PARSE(endorsed_action, "ChaincodeEndorsedAction", err,
+                         SLV_PB_BYTES(1, "proposal_response_payload", &response_payload)));
+    SLV_TRY(SLV_PB_PARSE(response_payload, "ProposalResponsePayload", err,
+                         SLV_PB_BYTES(2, "extension", &action)));
+    SLV_TRY(SLV_PB_PARSE(action, "ChaincodeAction", err, SLV_PB_BYTES(3, "response", &response)));
+    return read_response(response, result, err);
+}
+
+/* `actions` repeats in Fabric's definition. Reading it as a single field refuses a second one. */
+static slv_status read_transaction(slv_view transaction, const slv_proposal *ours, slv_view *result,
+                                   slv_error *err)
+{
+    slv_view action;
+    slv_view header;
+    slv_view payload;
+    SLV_TRY(SLV_PB_PARSE(transaction, "Transaction", err, SLV_PB_BYTES(1, "actions", &action)));
+    SLV_TRY(SLV_PB_PARSE(action, "TransactionAction", err, SLV_PB_BYTES(1, "header", &header),
+                         SLV_PB_BYTES(2, "payload", &payload)));
+    SLV_TRY(check_ours(slv_view_equal(header, ours->header.signature_header), "creator", err));
+
+    slv_view proposal_payload;
+    slv_view endorsed_action;
+    SLV_TRY(SLV_PB_PARSE(payload, "ChaincodeActionPayload", err,
+                         SLV_PB_BYTES(1, "chaincode_proposal_payload", &proposal_payload),
+                         SLV_PB_BYTES(2, "action", &endorsed_action)));
+    SLV_TRY(check_proposal_payload(proposal_payload, ours->payload.input, err));
+    return read_result(endorsed_action, result, err);
+}
+
+slv_status slv_gateway_read_prepared(slv_view reply, const slv_proposed *proposed,
+                                     slv_prepared *prepared, slv_error *err)
+{
+    const slv_proposal *ours = &proposed->body.proposal;
+    slv_view envelope;
+    slv_view header;
+    slv_view transaction;
+    SLV_TRY(SLV_PB_PARSE(reply, "EndorseResponse", err,
+                         SLV_PB_BYTES(1, "prepared_transaction", &envelope)));
+    SLV_TRY(
+        SLV_PB_PARSE(envelope, "Envelope", err, SLV_PB_BYTES(1, "payload", &prepared->payload)));
+    SLV_TRY(SLV_PB_PARSE(prepared->payload, "Payload", err, SLV_PB_BYTES(1, "header", &header),
+                         SLV_PB_BYTES(2, "data", &transaction)));
+    SLV_TRY(check_ours(slv_view_equal(header, ours->header_bytes), "header", err));
+    return read_transaction(transaction, ours, &prepared->result, err);
+}
+
+slv_status slv_gateway_write_submit(const slv_identity *identity, const slv_proposed *proposed,
+                                    const slv_prepared *prepared, slv_writer *out, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
+    SLV_TRY(slv_identity_sign(identity, prepared->payload, &signature, err));
+    Fabric__Envelope envelope = FABRIC__ENVELOPE__INIT;
+    envelope.payload = slv_proto_bytes(prepared->payload);
+    envelope.signature = slv_proto_bytes(slv_writer_view(&signature));
+
+    Fabric__SubmitRequest request = FABRIC__SUBMIT_REQUEST__INIT;
+    request.transaction_id = slv_proto_bytes(proposed->tx_id);
+    request.channel_id = slv_proto_bytes(proposed->body.proposal.header.channel);
+    request.prepared_transaction = &envelope;
+    slv_proto_write(out, &request.base);
+    return slv_writer_check(out, err);
+}
+
+slv_status slv_gateway_write_commit_status(const slv_identity *identity, const char *channel,
+                                           const char *tx_id, slv_writer *out, slv_error *err)
+{
+    Fabric__CommitStatusRequest question = FABRIC__COMMIT_STATUS_REQUEST__INIT;
+    question.transaction_id = slv_proto_text(tx_id);
+    question.channel_id = slv_proto_text(channel);
+    question.identity = slv_proto_bytes(slv_identity_creator(identity));
+
+    SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
+    Fabric__SignedCommitStatusRequest request = FABRIC__SIGNED_COMMIT_STATUS_REQUEST__INIT;
+    SLV_TRY(slv_proto_pack(&question.base, &arena, &request.request, err));
+    SLV_TRY(slv_identity_sign(identity, slv_proto_view(request.request), &signature, err));
+    request.signature = slv_proto_bytes(slv_writer_view(&signature));
+    slv_proto_write(out, &request.base);
+    return slv_writer_check(out, err);
+}
+
+slv_status slv_gateway_read_commit_status(slv_view reply, uint64_t *block, uint8_t *validation_code,
+                                          slv_error *err)
+{
+    uint64_t code = 0;
+    SLV_TRY(SLV_PB_PARSE(reply, "CommitStatusResponse", err, SLV_PB_NUMBER(1, "result", &code),
+                         SLV_PB_NUMBER(2, "block_number", block)));
+    /* Narrowed unchecked, 256 would read as valid. So would an empty reply, though block 0 holds
+     * nothing but the channel's configuration. */
+    if (code > UINT8_MAX || *block == 0) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the commit status makes no sense");
+    }
+    *validation_code = (uint8_t)code;
+    return SLV_OK;
+}
