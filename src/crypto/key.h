@@ -7,5 +7,16 @@
 #include "base/bytes.h"
 
 SLV_DEFINE_AUTO(slv_key, slv_key_free)
+SLV_DEFINE_AUTO(slv_message, slv_message_free)
+
+/* The key inside the SubjectPublicKeyInfo. The view lasts as long as the key. */
+slv_view slv_key_public_raw(const slv_key *key);
+
+/* Standard ECDSA on a digest that the caller made, with no context, for "ecdsa-p256" keys only.
+ * Whoever may have a digest signed may sign under any context. */
+SLV_MUST_CHECK slv_status slv_key_sign_digest(const slv_key *key, slv_view digest,
+                                              slv_writer *signature, slv_error *err);
+SLV_MUST_CHECK slv_status slv_key_verify_digest(const slv_key *key, slv_view digest,
+                                                slv_view signature, slv_error *err);
 
 #endif

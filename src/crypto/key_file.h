@@ -5,7 +5,7 @@
 #include "crypto/key.h"
 
 /* Reads whatever slv_key_decode does, from a file or from standard input for "-". Warns when other
- * users can read an unencrypted private key. */
+ * users can read a private key. */
 SLV_MUST_CHECK slv_status slv_key_file_read(const char *path, slv_view passphrase, slv_key **key,
                                             slv_error *err);
 

@@ -1,0 +1,161 @@
+/* The life of a key. */
+#include "crypto/key_parts.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include <openssl/evp.h>
+
+#include "base/secret.h"
+#include "crypto/ecdsa.h"
+#include "crypto/hash.h"
+#include "crypto/spki.h"
+
+slv_status slv_key_new(const slv_scheme *scheme, slv_key **key, slv_error *err)
+{
+    *key = calloc(1, sizeof **key);
+    if (!*key) {
+        return slv_fail_memory(err);
+    }
+    (*key)->scheme = scheme;
+    return SLV_OK;
+}
+
+void slv_key_free(slv_key *key)
+{
+    if (key) {
+        slv_secret_free(key->seed, SLV_MLDSA_SEED_BYTES);
+        slv_mldsa_private_free(key->mldsa_private);
+        slv_mldsa_public_free(key->mldsa_public);
+        EVP_PKEY_free(key->ecdsa);
+        slv_writer_clear(&key->public_der);
+        free(key);
+    }
+}
+
+slv_status slv_key_set_seed(slv_key *key, slv_view seed, slv_error *err)
+{
+    if (seed.len != SLV_MLDSA_SEED_BYTES) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the seed is %zu bytes and must be %d",
+                        seed.len, SLV_MLDSA_SEED_BYTES);
+    }
+    key->seed = slv_secret_alloc(SLV_MLDSA_SEED_BYTES);
+    if (!key->seed) {
+        return slv_fail_memory(err);
+    }
+    memcpy(key->seed, seed.data, seed.len);
+    return slv_mldsa_private_from_seed(key->scheme->mldsa, key->seed, &key->mldsa_private, err);
+}
+
+slv_status slv_key_finish_public(slv_key **draft, slv_view mldsa_pk, slv_key **key, slv_error *err)
+{
+    slv_key *made = *draft;
+    SLV_AUTO(slv_writer_clear) slv_writer raw = {0};
+    slv_write(&raw, mldsa_pk);
+    if (made->ecdsa) {
+        slv_ecdsa_write_point(&raw, made->ecdsa);
+    }
+    SLV_TRY(slv_writer_check(&raw, err));
+    slv_spki_write(&made->public_der, made->scheme, slv_writer_view(&raw));
+    SLV_TRY(slv_writer_check(&made->public_der, err));
+
+    slv_view der = slv_key_public_der(made);
+    made->public_raw = slv_view_skip(der, der.len - raw.len);
+    uint8_t hash[SLV_SHA384_BYTES];
+    SLV_TRY(slv_hash_once(SLV_SHA384, der, hash, err));
+    memcpy(made->id, hash, sizeof made->id);
+    *key = SLV_TAKE(*draft);
+    return SLV_OK;
+}
+
+slv_status slv_key_finish_private(slv_key **draft, slv_key **key, slv_error *err)
+{
+    const slv_mldsa_private *mldsa = (*draft)->mldsa_private;
+    slv_view pk = mldsa ? slv_mldsa_public_bytes(slv_mldsa_private_public(mldsa)) : SLV_EMPTY;
+    (*draft)->is_private = true;
+    return slv_key_finish_public(draft, pk, key, err);
+}
+
+static slv_status draw_seed(slv_key *key, slv_error *err)
+{
+    uint8_t seed[SLV_MLDSA_SEED_BYTES];
+    SLV_TRY(slv_random(seed, sizeof seed, err));
+    slv_status status = slv_key_set_seed(key, SLV_VIEW_OF(seed), err);
+    slv_wipe(seed, sizeof seed);
+    return status;
+}
+
+slv_status slv_key_generate(slv_algorithm algorithm, slv_key **key, slv_error *err)
+{
+    const slv_scheme *scheme = slv_scheme_of(algorithm);
+    if (!scheme) {
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_NO_HINT, "unknown algorithm %d",
+                        (int)algorithm);
+    }
+    SLV_AUTO(slv_key_freep) slv_key *draft = NULL;
+    SLV_TRY(slv_key_new(scheme, &draft, err));
+    if (scheme->mldsa) {
+        SLV_TRY(draw_seed(draft, err));
+    }
+    if (scheme->ecdsa) {
+        SLV_TRY(slv_ecdsa_generate(&draft->ecdsa, err));
+    }
+    return slv_key_finish_private(&draft, key, err);
+}
+
+slv_status slv_key_mldsa_public(const slv_key *key, const slv_mldsa_public **expanded,
+                                slv_error *err)
+{
+    *expanded = key->mldsa_private ? slv_mldsa_private_public(key->mldsa_private)
+                                   : atomic_load(&key->mldsa_public);
+    if (*expanded) {
+        return SLV_OK;
+    }
+    const slv_mldsa_params *params = key->scheme->mldsa;
+    slv_mldsa_public *ours = NULL;
+    SLV_TRY(slv_mldsa_public_decode(params, slv_view_head(key->public_raw, params->public_bytes),
+                                    &ours, err));
+    /* Threads that get here together make equal copies. The first is kept, so none needs a lock,
+     * and no caller can tell that the key has changed. */
+    slv_mldsa_public *first = NULL;
+    if (atomic_compare_exchange_strong(&((slv_key *)key)->mldsa_public, &first, ours)) {
+        *expanded = ours;
+    } else {
+        slv_mldsa_public_free(ours);
+        *expanded = first;
+    }
+    return SLV_OK;
+}
+
+slv_status slv_key_require_private(const slv_key *key, slv_error *err)
+{
+    if (!key->is_private) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("use the private key"), "this is a public key");
+    }
+    return SLV_OK;
+}
+
+slv_algorithm slv_key_algorithm(const slv_key *key)
+{
+    return key->scheme->algorithm;
+}
+
+bool slv_key_is_private(const slv_key *key)
+{
+    return key->is_private;
+}
+
+slv_view slv_key_public_der(const slv_key *key)
+{
+    return slv_writer_view(&key->public_der);
+}
+
+slv_view slv_key_public_raw(const slv_key *key)
+{
+    return key->public_raw;
+}
+
+slv_view slv_key_id(const slv_key *key)
+{
+    return SLV_VIEW_OF(key->id);
+}

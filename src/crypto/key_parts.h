@@ -1,0 +1,38 @@
+/* The inside of a key, for src/crypto alone. A key is made in three steps: slv_key_new, a call for
+ * each half that its scheme has, and slv_key_finish_*. */
+#ifndef SLV_CRYPTO_KEY_PARTS_H
+#define SLV_CRYPTO_KEY_PARTS_H
+
+#include <openssl/types.h>
+
+#include "crypto/algorithm.h"
+
+struct slv_key {
+    const slv_scheme *scheme;
+    bool is_private;
+    slv_writer public_der;
+    slv_view public_raw; /* the end of public_der: the ML-DSA key, then the ECDSA point */
+    uint8_t id[SLV_KEY_ID_BYTES];
+
+    uint8_t *seed; /* in locked memory; NULL for a public key, or one read in expanded form */
+    slv_mldsa_private *mldsa_private;
+    _Atomic(slv_mldsa_public *) mldsa_public; /* of a public key, once it has been used */
+    EVP_PKEY *ecdsa;
+};
+
+SLV_MUST_CHECK slv_status slv_key_new(const slv_scheme *scheme, slv_key **key, slv_error *err);
+/* Makes the ML-DSA half of a private key. */
+SLV_MUST_CHECK slv_status slv_key_set_seed(slv_key *key, slv_view seed, slv_error *err);
+/* Gives a key its SubjectPublicKeyInfo and its id, then moves it from `*draft` to `*key`. */
+SLV_MUST_CHECK slv_status slv_key_finish_public(slv_key **draft, slv_view mldsa_pk, slv_key **key,
+                                                slv_error *err);
+SLV_MUST_CHECK slv_status slv_key_finish_private(slv_key **draft, slv_key **key, slv_error *err);
+
+/* The expanded ML-DSA public key, which `key` owns. */
+SLV_MUST_CHECK slv_status slv_key_mldsa_public(const slv_key *key,
+                                               const slv_mldsa_public **expanded, slv_error *err);
+
+/* SLV_E_USAGE for a public key. */
+SLV_MUST_CHECK slv_status slv_key_require_private(const slv_key *key, slv_error *err);
+
+#endif
