@@ -16,4 +16,10 @@ SLV_MUST_CHECK slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_erro
  * direction-changing characters, and bytes that are not UTF-8 become \xNN. */
 void slv_write_escaped(slv_writer *out, slv_view text);
 
+/* The ending of a regular noun after this number. */
+static inline const char *slv_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

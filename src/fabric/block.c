@@ -133,13 +133,10 @@ bool slv_block_sniff(slv_view start)
 /* A record says twice where it ends: by its length and by its structure. Tearing leaves both
  * unfinished, while a damaged length leaves the structure whole. Where damage has hit both, the
  * next block gives it away, since nothing inside a block can hold that block's own hash. */
-bool slv_block_record_is_torn(slv_view start, uint64_t len)
+bool slv_block_record_is_torn(slv_view start)
 {
     slv_block block;
     slv_reader in = slv_reader_of(start);
-    if (start.len >= len) {
-        return false;
-    }
     if (read_header(&in, &block, NULL) != SLV_OK) {
         return start.len < SLV_BLOCK_SNIFF_BYTES; /* too short to hide a block */
     }
@@ -195,8 +192,7 @@ slv_status slv_block_hash_header(const slv_block *block, uint8_t hash[SLV_BLOCK_
     return slv_hash_once(SLV_SHA256, slv_writer_view(&header), hash, err);
 }
 
-slv_status slv_block_hash_data(const slv_block *block, uint8_t hash[SLV_BLOCK_HASH_BYTES],
-                               slv_error *err)
+slv_status slv_block_check_data(const slv_block *block, bool *intact, slv_error *err)
 {
     SLV_AUTO(slv_hash_clear) slv_hash sum = {0};
     slv_hash_start(&sum, SLV_SHA256);
@@ -204,5 +200,8 @@ slv_status slv_block_hash_data(const slv_block *block, uint8_t hash[SLV_BLOCK_HA
     for (slv_block_list rest = block->envelopes; slv_block_list_next(&rest, &envelope);) {
         slv_hash_add(&sum, envelope);
     }
-    return slv_hash_finish(&sum, hash, err);
+    uint8_t hash[SLV_BLOCK_HASH_BYTES];
+    SLV_TRY(slv_hash_finish(&sum, hash, err));
+    *intact = slv_view_equal(SLV_VIEW_OF(hash), block->data_hash);
+    return SLV_OK;
 }

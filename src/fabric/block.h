@@ -50,17 +50,17 @@ SLV_MUST_CHECK slv_status slv_block_parse_record(slv_view record, slv_block *blo
 #define SLV_BLOCK_SNIFF_BYTES 96
 bool slv_block_sniff(slv_view start);
 
-/* Whether `start` is what an interrupted write leaves of a record of `len` bytes, rather than
- * something whole behind a damaged length. */
-bool slv_block_record_is_torn(slv_view start, uint64_t len);
+/* For a record that is shorter than its length says: whether an interrupted write explains that,
+ * rather than damage to the length. */
+bool slv_block_record_is_torn(slv_view start);
 
 /* SLV_TX_NOT_VALIDATED unless the block has exactly one code for each envelope. */
 slv_validation_code slv_block_code(const slv_block *block, size_t index);
 
 SLV_MUST_CHECK slv_status slv_block_hash_header(const slv_block *block,
                                                 uint8_t hash[SLV_BLOCK_HASH_BYTES], slv_error *err);
-/* What `data_hash` should be. */
-SLV_MUST_CHECK slv_status slv_block_hash_data(const slv_block *block,
-                                              uint8_t hash[SLV_BLOCK_HASH_BYTES], slv_error *err);
+/* Whether the envelopes have the hash that the header claims. */
+SLV_MUST_CHECK slv_status slv_block_check_data(const slv_block *block, bool *intact,
+                                               slv_error *err);
 
 #endif

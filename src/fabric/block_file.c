@@ -126,12 +126,6 @@ static slv_status read_single(slv_block_file *file, slv_error *err)
     return slv_block_parse(bytes, &file->block, err);
 }
 
-static slv_status stop_at_tear(slv_block_file *file)
-{
-    file->position.torn = true;
-    return SLV_OK;
-}
-
 static slv_status read_record(slv_block_file *file, slv_error *err)
 {
     slv_view bytes;
@@ -139,23 +133,27 @@ static slv_status read_record(slv_block_file *file, slv_error *err)
     slv_reader frame = slv_reader_of(bytes);
     uint64_t len;
     if (slv_read_varint(&frame, &len, NULL) != SLV_OK) {
-        return bytes.len < LENGTH_MAX_BYTES
-                   ? stop_at_tear(file)
-                   : slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the record's length is malformed");
+        if (bytes.len == LENGTH_MAX_BYTES) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the record's length is malformed");
+        }
+        file->position.torn = true;
+        return SLV_OK;
     }
     SLV_TRY(check_length(len, err));
     uint64_t offset = file->next_offset + (bytes.len - frame.rest.len);
     SLV_TRY(read_at(file, offset, len, &bytes, err));
-    if (bytes.len < len) {
-        return slv_block_record_is_torn(bytes, len)
-                   ? stop_at_tear(file)
-                   : slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
-                              "the record claims %" PRIu64 " bytes, and the %zu that are left are "
-                              "not the start of such a record",
-                              len, bytes.len);
+    if (bytes.len == len) {
+        file->next_offset = offset + len;
+        return slv_block_parse_record(bytes, &file->block, err);
     }
-    file->next_offset = offset + len;
-    return slv_block_parse_record(bytes, &file->block, err);
+    if (!slv_block_record_is_torn(bytes)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "the record claims %" PRIu64 " bytes, and the %zu that are left are not "
+                        "the start of such a record",
+                        len, bytes.len);
+    }
+    file->position.torn = true;
+    return SLV_OK;
 }
 
 static slv_status read_block(slv_block_file *file, const slv_block **block, slv_error *err)

@@ -1,0 +1,68 @@
+#include "fabric/envelope.h"
+
+static slv_status parse_frame(slv_view bytes, slv_envelope *envelope, slv_error *err)
+{
+    return SLV_PB_PARSE(bytes, "Envelope", err, SLV_PB_BYTES(1, "payload", &envelope->payload),
+                        SLV_PB_BYTES(2, "signature", &envelope->signature));
+}
+
+slv_status slv_envelope_parse(slv_view bytes, slv_envelope *envelope, slv_error *err)
+{
+    slv_view header;
+    SLV_TRY(parse_frame(bytes, envelope, err));
+    SLV_TRY(SLV_PB_PARSE(envelope->payload, "Payload", err, SLV_PB_BYTES(1, "header", &header),
+                         SLV_PB_BYTES(2, "data", &envelope->data)));
+    return slv_header_parse(header, &envelope->header, err);
+}
+
+/* The strict reader has refused repeated fields and padded numbers, which leaves the order. Go
+ * writes unknown fields back after the known ones, so Fabric lets them pass there. */
+slv_status slv_envelope_check_encoding(slv_view bytes, slv_error *err)
+{
+    slv_envelope envelope;
+    SLV_TRY(parse_frame(bytes, &envelope, err));
+    if (!envelope.payload.len || !envelope.signature.len) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed Envelope: no %s",
+                        envelope.payload.len ? "signature" : "payload");
+    }
+    slv_reader in = slv_reader_of(bytes);
+    for (uint32_t number = 1; number <= 2; number++) {
+        slv_pb_field field;
+        SLV_TRY(slv_pb_read_field(&in, &field, err));
+        if (field.number != number) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                            "malformed Envelope: its fields are out of order");
+        }
+    }
+    return SLV_OK;
+}
+
+slv_view slv_envelope_tx_id(slv_view bytes)
+{
+    slv_envelope envelope;
+    return slv_envelope_parse(bytes, &envelope, NULL) == SLV_OK ? envelope.header.tx_id : SLV_EMPTY;
+}
+
+static bool find_first_readable(const slv_block *block, slv_envelope *envelope)
+{
+    slv_view bytes;
+    for (slv_block_list rest = block->envelopes; slv_block_list_next(&rest, &bytes);) {
+        if (slv_envelope_parse(bytes, envelope, NULL) == SLV_OK) {
+            return true;
+        }
+    }
+    return false;
+}
+
+slv_view slv_block_channel(const slv_block *block)
+{
+    slv_envelope envelope;
+    return find_first_readable(block, &envelope) ? envelope.header.channel : SLV_EMPTY;
+}
+
+bool slv_block_is_config(const slv_block *block)
+{
+    slv_envelope envelope;
+    return block->envelopes.count == 1 && find_first_readable(block, &envelope) &&
+           envelope.header.type == SLV_HEADER_CONFIG;
+}
