@@ -87,7 +87,7 @@ void slv_mldsa_mu_add(slv_mldsa_mu *hash, slv_view bytes);
 void slv_mldsa_mu_finish(slv_mldsa_mu *hash, uint8_t mu[SLV_MLDSA_MU_BYTES]);
 
 /* Algorithm 7. Writes `signature_bytes` bytes. `rnd` is fresh randomness, or zeros for the
- * deterministic variant. Takes up to 100 KiB of stack. */
+ * deterministic variant. Takes about 40 KiB of stack. */
 void slv_mldsa_sign(const slv_mldsa_private *key, const uint8_t mu[SLV_MLDSA_MU_BYTES],
                     const uint8_t rnd[SLV_MLDSA_RND_BYTES], uint8_t *signature);
 

@@ -1,0 +1,50 @@
+/* SHAKE in one lane of four. The caller permutes, so that lanes can be at different jobs. */
+#ifndef SLV_CRYPTO_MLDSA_LANE_H
+#define SLV_CRYPTO_MLDSA_LANE_H
+
+#include "crypto/mldsa/kernels.h"
+#include "crypto/mldsa/words.h"
+
+SLV_INLINE void slv_lane_clear(slv_keccak4 *state, size_t lane)
+{
+#pragma GCC unroll 25
+    for (size_t i = 0; i < SLV_KECCAK_WORDS; i++) {
+        state->words[i][lane] = 0;
+    }
+}
+
+/* Adds whole words, at most a block of them. */
+SLV_INLINE void slv_lane_absorb(slv_keccak4 *state, size_t lane, slv_view bytes)
+{
+    for (size_t i = 0; i < bytes.len / 8; i++) {
+        state->words[i][lane] ^= slv_load64(bytes.data + 8 * i);
+    }
+}
+
+/* Ends a message whose last block holds `used` bytes. */
+SLV_INLINE void slv_lane_pad(slv_keccak4 *state, size_t lane, size_t used, size_t rate)
+{
+    state->words[used / 8][lane] ^= (uint64_t)SLV_SHAKE_PAD_FIRST << (used % 8 * 8);
+    state->words[rate / 8 - 1][lane] ^= (uint64_t)SLV_SHAKE_PAD_LAST << 56;
+}
+
+/* Starts the stream of `seed` and a two-byte nonce, from which each polynomial is sampled. */
+SLV_INLINE void slv_lane_seed(slv_keccak4 *state, size_t lane, slv_view seed, size_t nonce,
+                              size_t rate)
+{
+    slv_lane_clear(state, lane);
+    slv_lane_absorb(state, lane, seed);
+    state->words[seed.len / 8][lane] = (uint16_t)nonce;
+    slv_lane_pad(state, lane, seed.len + 2, rate);
+}
+
+/* Copies out whole words, at most a block of them. */
+SLV_INLINE void slv_lane_read(const slv_keccak4 *state, size_t lane, uint8_t *out, size_t len)
+{
+#pragma GCC unroll 21
+    for (size_t i = 0; i < len / 8; i++) {
+        slv_store64(out + 8 * i, state->words[i][lane]);
+    }
+}
+
+#endif

@@ -1,0 +1,58 @@
+#include "crypto/mldsa/poly.h"
+
+const slv_mldsa_params slv_mldsa_44 = {
+    .name = "ml-dsa-44",
+    .public_bytes = 1312,
+    .private_bytes = 2560,
+    .signature_bytes = 2420,
+    .k = 4,
+    .l = 4,
+    .tau = 39,
+    .omega = 80,
+    .c_tilde_bytes = 32,
+    .eta = 2,
+    .beta = 78,
+    .gamma1 = 1 << 17,
+    .gamma2 = SLV_GAMMA2_NARROW,
+    .s_bits = 3,
+    .z_bits = 18,
+    .w1_bits = 6,
+};
+
+const slv_mldsa_params slv_mldsa_65 = {
+    .name = "ml-dsa-65",
+    .public_bytes = 1952,
+    .private_bytes = 4032,
+    .signature_bytes = 3309,
+    .k = 6,
+    .l = 5,
+    .tau = 49,
+    .omega = 55,
+    .c_tilde_bytes = 48,
+    .eta = 4,
+    .beta = 196,
+    .gamma1 = 1 << 19,
+    .gamma2 = SLV_GAMMA2_WIDE,
+    .s_bits = 4,
+    .z_bits = 20,
+    .w1_bits = 4,
+};
+
+const slv_mldsa_params slv_mldsa_87 = {
+    .name = "ml-dsa-87",
+    .public_bytes = 2592,
+    .private_bytes = 4896,
+    .signature_bytes = 4627,
+    .k = 8,
+    .l = 7,
+    .tau = 60,
+    .omega = 75,
+    .c_tilde_bytes = 64,
+    .eta = 2,
+    .beta = 120,
+    .gamma1 = 1 << 19,
+    .gamma2 = SLV_GAMMA2_WIDE,
+    .s_bits = 3,
+    .z_bits = 20,
+    .w1_bits = 4,
+};

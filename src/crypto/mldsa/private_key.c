@@ -1,0 +1,195 @@
+/* Both ways to a private key find rho, K, s1 and s2, and derive the rest from those. A decoded key
+ * is consistent exactly when that gives back the bytes it came from. */
+#include "crypto/mldsa/expand.h"
+#include "crypto/mldsa/secrecy.h"
+
+#define T0_TOP (1 << (SLV_T0_BITS - 1))
+
+typedef struct ingredients {
+    struct { /* in the order that Algorithm 6 draws them */
+        uint8_t rho[SLV_RHO_BYTES];
+        uint8_t rho_prime[SLV_RHO_PRIME_BYTES];
+        uint8_t k[SLV_K_BYTES];
+    } seeds;
+    slv_poly s[SLV_L_MAX + SLV_K_MAX]; /* s1, then s2 */
+    slv_poly t;
+} ingredients;
+
+static void wipe_ingredients(ingredients *parts)
+{
+    slv_wipe(parts, sizeof *parts);
+    slv_wipe_spills();
+}
+
+/* Where polynomial `index` of (s1, s2) is packed within sk. t0 follows the last. */
+static size_t sk_s_at(const slv_mldsa_params *params, size_t index)
+{
+    return SLV_SK_S_AT + index * SLV_PACKED_BYTES(params->s_bits);
+}
+
+static size_t sk_t0_at(const slv_mldsa_params *params, size_t row)
+{
+    return sk_s_at(params, params->l + params->k) + row * SLV_PACKED_BYTES(SLV_T0_BITS);
+}
+
+SLV_INLINE void set_rotations(slv_rotations *restrict out, const slv_poly *restrict s, int sign)
+{
+    for (size_t i = 0; i < SLV_N; i++) {
+        int8_t value = (int8_t)(sign * s->c[i]);
+        out->c[i] = (int8_t)-value;
+        out->c[SLV_N + i] = value;
+        out->c[2 * SLV_N + i] = (int8_t)-value;
+    }
+}
+
+static void store_s(slv_mldsa_private *key, const slv_poly *s)
+{
+    const slv_mldsa_params *params = key->public->params;
+    for (size_t i = 0; i < params->l + params->k; i++) {
+        key->public->backend->pack(key->sk + sk_s_at(params, i), &s[i], params->s_bits,
+                                   params->eta);
+        if (i < params->l) {
+            set_rotations(&key->s1[i], &s[i], 1);
+        } else {
+            set_rotations(&key->minus_s2[i - params->l], &s[i], -1);
+        }
+    }
+}
+
+/* Adds s2 to `t` and applies Algorithm 35, Power2Round. Leaves -t1 in `t`, as `pack` negates. */
+static void split_t(slv_poly *restrict t, const slv_poly *restrict s2, slv_poly *restrict t0)
+{
+    for (size_t i = 0; i < SLV_N; i++) {
+        int32_t value = slv_canonical(t->c[i] + s2->c[i]);
+        int32_t t1 = (value + T0_TOP - 1) >> SLV_T0_BITS;
+        t0->c[i] = value - (t1 << SLV_T0_BITS);
+        t->c[i] = -t1;
+    }
+}
+
+/* t = A * s1 + s2. Leaves s1 in the NTT domain. */
+static void store_t(slv_mldsa_private *key, ingredients *parts)
+{
+    const slv_mldsa_params *params = key->public->params;
+    const slv_backend *backend = key->public->backend;
+    for (size_t i = 0; i < params->l; i++) {
+        backend->ntt(&parts->s[i]);
+    }
+    for (size_t row = 0; row < params->k; row++) {
+        slv_poly *t0 = &key->t0_hat[row];
+        slv_row_times(key->public, row, parts->s, params->l, &parts->t);
+        split_t(&parts->t, &parts->s[params->l + row], t0);
+        backend->pack(key->public->pk + slv_pk_t1_at(row), &parts->t, SLV_T1_BITS, 0);
+        backend->pack(key->sk + sk_t0_at(params, row), t0, SLV_T0_BITS, T0_TOP);
+        backend->ntt(t0);
+    }
+    /* Public: t1 is the public key. */
+    SLV_DECLASSIFY(key->public->pk, params->public_bytes);
+}
+
+static slv_status assemble(const slv_mldsa_params *params, const slv_backend *backend,
+                           ingredients *parts, slv_mldsa_private **key, slv_error *err)
+{
+    SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = slv_secret_alloc(sizeof *made);
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    /* Public: rho is part of the public key. */
+    SLV_DECLASSIFY(parts->seeds.rho, SLV_RHO_BYTES);
+    SLV_TRY(slv_mldsa_public_start(params, backend, parts->seeds.rho, &made->public, err));
+    store_s(made, parts->s);
+    store_t(made, parts);
+    slv_mldsa_public_finish(made->public);
+    memcpy(made->sk, parts->seeds.rho, SLV_RHO_BYTES);
+    memcpy(made->sk + SLV_SK_K_AT, parts->seeds.k, SLV_K_BYTES);
+    memcpy(made->sk + SLV_SK_TR_AT, made->public->tr, SLV_TR_BYTES);
+    *key = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+slv_status slv_mldsa_private_from_seed(const slv_mldsa_params *params,
+                                       const uint8_t seed[SLV_MLDSA_SEED_BYTES],
+                                       slv_mldsa_private **key, slv_error *err)
+{
+    const slv_backend *backend = NULL;
+    SLV_TRY(slv_backend_choose(&backend, err));
+
+    SLV_AUTO(wipe_ingredients) ingredients parts;
+    const uint8_t shape[] = {(uint8_t)params->k, (uint8_t)params->l};
+    const slv_view input[] = {SLV_VIEW(seed, SLV_MLDSA_SEED_BYTES), SLV_VIEW_OF(shape)};
+    slv_shake256(backend->keccak, input, SLV_COUNT(input), (uint8_t *)&parts.seeds,
+                 sizeof parts.seeds);
+    slv_expand_s(params, backend, parts.seeds.rho_prime, parts.s);
+    return assemble(params, backend, &parts, key, err);
+}
+
+static slv_status damaged(const char *how, slv_error *err)
+{
+    return slv_fail(err, SLV_E_FORMAT, SLV_HINT("restore the key from a backup"),
+                    "the private key is inconsistent: %s", how);
+}
+
+static slv_status read_s(const slv_mldsa_params *params, const slv_backend *backend, slv_view sk,
+                         slv_poly *s, slv_error *err)
+{
+    uint32_t out_of_range = 0;
+    for (size_t i = 0; i < params->l + params->k; i++) {
+        backend->unpack(&s[i], sk.data + sk_s_at(params, i), params->s_bits, params->eta);
+        out_of_range |= backend->reaches(&s[i], params->eta + 1);
+    }
+    /* Public: whether a key is well formed. */
+    return slv_declassified(out_of_range) ? damaged("s1 or s2 is out of range", err) : SLV_OK;
+}
+
+static bool derived_the_same(const slv_mldsa_private *key, slv_view sk, size_t from, size_t to)
+{
+    /* Public: whether a key is well formed. */
+    return slv_declassified(
+        slv_secret_equal(SLV_VIEW(key->sk + from, to - from), SLV_VIEW(sk.data + from, to - from)));
+}
+
+slv_status slv_mldsa_private_decode(const slv_mldsa_params *params, slv_view sk,
+                                    slv_mldsa_private **key, slv_error *err)
+{
+    if (sk.len != params->private_bytes) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "the private key is %zu bytes; an expanded %s private key is %zu", sk.len,
+                        params->name, params->private_bytes);
+    }
+    const slv_backend *backend = NULL;
+    SLV_TRY(slv_backend_choose(&backend, err));
+
+    SLV_AUTO(wipe_ingredients) ingredients parts;
+    memcpy(parts.seeds.rho, sk.data, SLV_RHO_BYTES);
+    memcpy(parts.seeds.k, sk.data + SLV_SK_K_AT, SLV_K_BYTES);
+    SLV_TRY(read_s(params, backend, sk, parts.s, err));
+
+    SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = NULL;
+    SLV_TRY(assemble(params, backend, &parts, &made, err));
+    if (!derived_the_same(made, sk, sk_t0_at(params, 0), sk.len)) {
+        return damaged("t0 does not follow from s1 and s2", err);
+    }
+    if (!derived_the_same(made, sk, SLV_SK_TR_AT, SLV_SK_S_AT)) {
+        return damaged("tr is not the hash of its public key", err);
+    }
+    *key = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+slv_view slv_mldsa_private_bytes(const slv_mldsa_private *key)
+{
+    return SLV_VIEW(key->sk, key->public->params->private_bytes);
+}
+
+const slv_mldsa_public *slv_mldsa_private_public(const slv_mldsa_private *key)
+{
+    return key->public;
+}
+
+void slv_mldsa_private_free(slv_mldsa_private *key)
+{
+    if (key) {
+        slv_mldsa_public_free(key->public);
+        slv_secret_free(key, sizeof *key);
+    }
+}

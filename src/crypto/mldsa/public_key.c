@@ -1,0 +1,62 @@
+#include <stdlib.h>
+
+#include "crypto/mldsa/expand.h"
+
+slv_status slv_mldsa_public_start(const slv_mldsa_params *params, const slv_backend *backend,
+                                  const uint8_t rho[SLV_RHO_BYTES], slv_mldsa_public **key,
+                                  slv_error *err)
+{
+    size_t size = sizeof(slv_mldsa_public) + slv_row_at(params, params->k) * sizeof(slv_poly);
+    slv_mldsa_public *made = aligned_alloc(alignof(slv_mldsa_public), size);
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    made->params = params;
+    made->backend = backend;
+    memcpy(made->pk, rho, SLV_RHO_BYTES);
+    slv_expand_a(made);
+    *key = made;
+    return SLV_OK;
+}
+
+void slv_mldsa_public_finish(slv_mldsa_public *key)
+{
+    const slv_mldsa_params *params = key->params;
+    for (size_t row = 0; row < params->k; row++) {
+        slv_poly *entry = &key->rows[slv_row_at(params, row) + params->l];
+        /* Unpacking from a top of 0 negates. */
+        key->backend->unpack(entry, key->pk + slv_pk_t1_at(row), SLV_T1_BITS, 0);
+        for (size_t i = 0; i < SLV_N; i++) {
+            entry->c[i] *= 1 << SLV_T0_BITS;
+        }
+        key->backend->ntt(entry);
+    }
+    slv_view pk = slv_mldsa_public_bytes(key);
+    slv_shake256(key->backend->keccak, &pk, 1, key->tr, sizeof key->tr);
+}
+
+slv_status slv_mldsa_public_decode(const slv_mldsa_params *params, slv_view pk,
+                                   slv_mldsa_public **key, slv_error *err)
+{
+    if (pk.len != params->public_bytes) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "the public key is %zu bytes; an %s public key is %zu", pk.len,
+                        params->name, params->public_bytes);
+    }
+    const slv_backend *backend = NULL;
+    SLV_TRY(slv_backend_choose(&backend, err));
+    SLV_TRY(slv_mldsa_public_start(params, backend, pk.data, key, err));
+    memcpy((*key)->pk, pk.data, pk.len);
+    slv_mldsa_public_finish(*key);
+    return SLV_OK;
+}
+
+slv_view slv_mldsa_public_bytes(const slv_mldsa_public *key)
+{
+    return SLV_VIEW(key->pk, key->params->public_bytes);
+}
+
+void slv_mldsa_public_free(slv_mldsa_public *key)
+{
+    free(key);
+}

@@ -1,0 +1,35 @@
+#ifdef __x86_64__
+
+#include "crypto/mldsa/avx2.h"
+#include "crypto/mldsa/sparse.h"
+
+#define BYTE_VECTORS (SLV_N / 32) /* a whole polynomial of bytes stays in registers */
+
+SLV_AVX2_INLINE void add_widened(slv_poly *p, size_t vector, __m128i bytes)
+{
+    __m256i first = _mm256_cvtepi8_epi32(bytes);
+    __m256i second = _mm256_cvtepi8_epi32(_mm_unpackhi_epi64(bytes, bytes));
+    slv_put(p, vector, _mm256_add_epi32(slv_get(p, vector), first));
+    slv_put(p, vector + 1, _mm256_add_epi32(slv_get(p, vector + 1), second));
+}
+
+SLV_AVX2 void slv_add_product_avx2(slv_poly *p, const slv_challenge *c, const slv_rotations *s)
+{
+    for (size_t term = 0; term < c->count;) {
+        __m256i sums[BYTE_VECTORS] = {0};
+        for (size_t end = slv_sparse_batch_end(c, term); term < end; term++) {
+            const __m256i *rotation = (const __m256i *)&s->c[c->offsets[term]];
+#pragma GCC unroll 8
+            for (size_t i = 0; i < BYTE_VECTORS; i++) {
+                sums[i] = _mm256_add_epi8(sums[i], _mm256_loadu_si256(rotation + i));
+            }
+        }
+#pragma GCC unroll 8
+        for (size_t i = 0; i < BYTE_VECTORS; i++) {
+            add_widened(p, 4 * i, _mm256_castsi256_si128(sums[i]));
+            add_widened(p, 4 * i + 2, _mm256_extracti128_si256(sums[i], 1));
+        }
+    }
+}
+
+#endif
