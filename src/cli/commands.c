@@ -3,7 +3,8 @@
 
 /* demo */
 
-/* key, sign, verify */
+extern const slv_command slv_key_commands[];
+extern const slv_command slv_sign_commands[];
 
 /* speed */
 
@@ -22,7 +23,8 @@
 const slv_command *const slv_command_lists[] = {
     /* demo */
 
-    /* key, sign, verify */
+    slv_key_commands,
+    slv_sign_commands,
 
     /* speed */
 

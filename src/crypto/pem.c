@@ -89,11 +89,13 @@ static bool decode_base64(slv_view text, slv_writer *out)
     }
     const uint8_t *equals = memchr(text.data, '=', text.len);
     size_t padding = equals ? text.len - (size_t)(equals - text.data) : 0;
+    if (padding > 2 || (padding && text.data[text.len - 1] != '=')) {
+        return false;
+    }
     size_t len = text.len / 4 * 3;
     uint8_t *space = slv_write_space(out, len);
     /* Some releases count the padding as bytes, and some do not. */
-    if (!space || padding > 2 ||
-        EVP_DecodeBlock(space, text.data, (int)text.len) < (int)(len - padding)) {
+    if (!space || EVP_DecodeBlock(space, text.data, (int)text.len) < (int)(len - padding)) {
         return false;
     }
     slv_writer_truncate(out, out->len - padding);

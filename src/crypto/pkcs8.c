@@ -36,6 +36,16 @@ static slv_status parse_info(slv_view der, key_info *info, slv_error *err)
     return slv_spki_key_bytes(field, &info->public_key, err);
 }
 
+static void write_info(slv_writer *out, const slv_scheme *scheme, slv_view private_key)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer fields = {.secret = true};
+    slv_der_write(&fields, SLV_DER_INTEGER, VERSION_1);
+    slv_der_write(&fields, SLV_DER_SEQUENCE, scheme->identifier);
+    slv_der_write(&fields, SLV_DER_OCTET_STRING, private_key);
+    out->secret = true;
+    slv_der_write_nested(out, SLV_DER_SEQUENCE, &fields);
+}
+
 static slv_status fail_inconsistent(const char *how, slv_error *err)
 {
     return slv_fail(err, SLV_E_FORMAT, SLV_HINT("restore the key from a backup"),
@@ -83,6 +93,16 @@ static slv_status read_composite(slv_key *key, slv_view halves, slv_error *err)
     return slv_ecdsa_decode_private(slv_view_skip(halves, SLV_MLDSA_SEED_BYTES), &key->ecdsa, err);
 }
 
+/* The curve is named outside the private key, so OpenSSL gets both, in the version that it knows.
+ */
+static slv_status read_ecdsa(slv_key *key, slv_view private_key, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer der = {0};
+    write_info(&der, key->scheme, private_key);
+    SLV_TRY(slv_writer_check(&der, err));
+    return slv_ecdsa_decode_private(slv_writer_view(&der), &key->ecdsa, err);
+}
+
 slv_status slv_pkcs8_decode(slv_view der, slv_key **key, slv_error *err)
 {
     key_info info = {0};
@@ -90,8 +110,7 @@ slv_status slv_pkcs8_decode(slv_view der, slv_key **key, slv_error *err)
     SLV_AUTO(slv_key_freep) slv_key *draft = NULL;
     SLV_TRY(slv_key_new(info.scheme, &draft, err));
     if (!info.scheme->mldsa) {
-        /* The whole of it, since the curve is named outside the private key. */
-        SLV_TRY(slv_ecdsa_decode_private(der, &draft->ecdsa, err));
+        SLV_TRY(read_ecdsa(draft, info.private_key, err));
     } else if (info.scheme->ecdsa) {
         SLV_TRY(read_composite(draft, info.private_key, err));
     } else {
@@ -132,11 +151,7 @@ slv_status slv_key_encode_private_der(const slv_key *key, slv_writer *out, slv_e
     SLV_TRY(slv_key_require_private(key, err));
     SLV_AUTO(slv_writer_clear) slv_writer private_key = {.secret = true};
     write_private_key(&private_key, key);
-    SLV_AUTO(slv_writer_clear) slv_writer fields = {.secret = true};
-    slv_der_write(&fields, SLV_DER_INTEGER, VERSION_1);
-    slv_der_write(&fields, SLV_DER_SEQUENCE, key->scheme->identifier);
-    slv_der_write_nested(&fields, SLV_DER_OCTET_STRING, &private_key);
-    out->secret = true;
-    slv_der_write_nested(out, SLV_DER_SEQUENCE, &fields);
+    SLV_TRY(slv_writer_check(&private_key, err));
+    write_info(out, key->scheme, slv_writer_view(&private_key));
     return slv_writer_check(out, err);
 }
