@@ -6,7 +6,7 @@
 extern const slv_command slv_key_commands[];
 extern const slv_command slv_sign_commands[];
 
-/* speed */
+extern const slv_command slv_speed_commands[];
 
 /* signer, keystore */
 
@@ -26,7 +26,7 @@ const slv_command *const slv_command_lists[] = {
     slv_key_commands,
     slv_sign_commands,
 
-    /* speed */
+    slv_speed_commands,
 
     /* signer, keystore */
 
