@@ -6,6 +6,8 @@
 
 #define SLV_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 #define SLV_COUNT(array)               (sizeof(array) / sizeof((array)[0]))
+/* For settings in which zero picks the default. */
+#define SLV_OR(value, fallback) ((value) ? (value) : (fallback))
 
 /* Runs `release(&variable)` when the variable leaves its scope. */
 #define SLV_AUTO(release) __attribute__((cleanup(release)))

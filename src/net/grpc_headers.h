@@ -1,0 +1,45 @@
+/* The HTTP/2 headers and trailers that gRPC gives a meaning to. No I/O. */
+#ifndef SLV_NET_GRPC_HEADERS_H
+#define SLV_NET_GRPC_HEADERS_H
+
+#include "net/grpc_status.h"
+
+#define SLV_GRPC_CONTENT_TYPE "application/grpc"
+
+/* What the other side has sent. Start from {0}. */
+typedef struct slv_grpc_headers {
+    bool is_grpc;         /* by its content type */
+    uint64_t http_status; /* of a response */
+    slv_writer path;      /* of a request */
+    int64_t timeout_ms;   /* of a request; 0 for none */
+    bool has_code;
+    slv_grpc_code code;
+    slv_writer message;
+    slv_writer details;
+} slv_grpc_headers;
+
+/* Unknown names are skipped, and a repeated one replaces the first. gRPC asks that a malformed
+ * status be read as far as it goes, so nothing here fails. */
+void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view value);
+void slv_grpc_headers_clear(slv_grpc_headers *headers);
+
+/* The result of a response that has ended. It borrows from `headers`. */
+slv_grpc_result slv_grpc_headers_result(slv_grpc_headers *headers);
+
+typedef struct slv_grpc_timeout_string {
+    char text[24];
+} slv_grpc_timeout_string;
+
+slv_grpc_timeout_string slv_grpc_timeout_text(int64_t timeout_ms);
+
+/* A result as its three trailers spell it. Start from {0}. */
+typedef struct slv_grpc_trailers {
+    char code[12];
+    slv_writer message;
+    slv_writer details;
+} slv_grpc_trailers;
+
+void slv_grpc_trailers_set(slv_grpc_trailers *trailers, const slv_grpc_result *result);
+void slv_grpc_trailers_clear(slv_grpc_trailers *trailers);
+
+#endif

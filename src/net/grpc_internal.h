@@ -1,0 +1,121 @@
+/* What the gRPC files share. Nothing outside them includes this.
+ *
+ *   grpc_server.c, grpc_client.c   make connections and streams, under a host
+ *   grpc_connection.c              moves bytes between the socket and nghttp2
+ *   grpc_session.c                 turns nghttp2's callbacks into the state of streams, and back
+ *   grpc_stream.c                  turns that state into the user's events
+ *
+ * Each step only records what happened and raises the next one's event. The user's code therefore
+ * never runs inside nghttp2, and nghttp2 never calls back inside the user's code. */
+#ifndef SLV_NET_GRPC_INTERNAL_H
+#define SLV_NET_GRPC_INTERNAL_H
+
+#include <event2/buffer.h>
+#include <nghttp2/nghttp2.h>
+
+#include "net/dial.h"
+#include "net/grpc_frame.h"
+#include "net/grpc_headers.h"
+#include "net/grpc_stream.h"
+#include "net/transport.h"
+
+#define SLV_GRPC_HANDSHAKE_TIMEOUT_MS 10000
+
+typedef struct slv_grpc_connection slv_grpc_connection;
+
+/* The part that a server and a channel have in common. */
+typedef struct slv_grpc_host {
+    slv_loop *loop;
+    const slv_tls *tls;
+    const char *server_name; /* a channel's */
+    size_t max_message_bytes;
+    int64_t handshake_timeout_ms;
+    void (*route)(slv_grpc_stream *stream, struct slv_grpc_host *host); /* a server's */
+
+    slv_grpc_connection *connections; /* the newest first */
+    size_t connection_count;
+    slv_grpc_stream *held; /* every stream that has not been let go of */
+    bool closing;
+} slv_grpc_host;
+
+struct slv_grpc_connection {
+    slv_grpc_host *host;
+    slv_grpc_connection *prev, *next;
+    slv_address_string remote;
+
+    slv_dial *dial; /* until a client is connected */
+    slv_transport transport;
+    struct event *readable, *writable, *flush, *handshake_timer;
+    slv_writer output; /* from nghttp2, for the socket */
+    size_t output_sent;
+    bool heard; /* some bytes have come */
+
+    nghttp2_session *session;
+    slv_grpc_stream *streams;
+    bool greeted; /* the other side's SETTINGS have come */
+    bool retired; /* it has sent GOAWAY: new calls need a new connection */
+};
+
+/* It is freed when neither the user nor HTTP/2 has it, and none of its events is running. */
+struct slv_grpc_stream {
+    slv_grpc_host *host; /* NULL once the user has let go */
+    slv_grpc_stream *held_prev, *held_next;
+    slv_grpc_connection *connection; /* NULL once HTTP/2 is done with it */
+    slv_grpc_stream *prev, *next;
+    bool dispatching;
+
+    int32_t id;
+    bool on_server;
+    slv_address_string remote;
+    const struct slv_grpc_method *method; /* on a server */
+    const slv_grpc_events *events;
+    void *user;
+    struct event *wake, *deadline;
+    int64_t timeout_ms; /* 0 for no deadline */
+    int64_t deadline_at_ms;
+
+    slv_grpc_headers headers;
+    slv_grpc_inbox inbox;
+    size_t owed_bytes; /* received, and not yet given back to the sender's window */
+    bool paused;
+    bool needs_route;      /* a server has the request's headers, and its method does not know */
+    bool needs_half_close; /* likewise, the request's end */
+    bool answered;         /* a client has the server's status */
+    slv_error *failure;    /* why the call broke; NULL if it did not, or if memory ran out too */
+    bool broken;
+
+    struct evbuffer *outbox;
+    slv_grpc_trailers trailers;
+    bool was_congested;
+    bool responding; /* a server has sent its headers */
+    bool sent_all;   /* the end follows what is in the outbox */
+};
+
+/* grpc_connection.c */
+SLV_MUST_CHECK slv_status slv_grpc_connection_dial(slv_grpc_host *host, const slv_address *address,
+                                                   slv_error *err);
+/* Takes `fd` even if it fails. */
+SLV_MUST_CHECK slv_status slv_grpc_connection_accept(slv_grpc_host *host, int fd,
+                                                     const slv_address *from, slv_error *err);
+/* Closes every connection, then ends every held stream there and then. */
+void slv_grpc_host_close(slv_grpc_host *host);
+
+/* grpc_session.c. The calls on a stream do nothing once HTTP/2 is done with it. */
+SLV_MUST_CHECK slv_status slv_grpc_session_start(slv_grpc_connection *connection, slv_error *err);
+SLV_MUST_CHECK slv_status slv_grpc_session_request(slv_grpc_stream *stream, const char *path,
+                                                   const char *authority, slv_error *err);
+/* There is more in the outbox, or `sent_all` has been set. */
+void slv_grpc_session_push(slv_grpc_stream *stream);
+void slv_grpc_session_repay(slv_grpc_stream *stream);
+void slv_grpc_session_reset(slv_grpc_stream *stream, uint32_t http2_code);
+
+/* grpc_stream.c */
+/* Held and attached. NULL when memory is out. */
+slv_grpc_stream *slv_grpc_stream_new(slv_grpc_connection *connection);
+void slv_grpc_stream_set_deadline(slv_grpc_stream *stream, int64_t timeout_ms);
+/* HTTP/2 is done with the stream, which this may free. `why` counts if the call was not over. */
+void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why);
+/* Runs `closed` now, and lets go. */
+void slv_grpc_stream_close(slv_grpc_stream *stream, const slv_grpc_result *result);
+
+#endif

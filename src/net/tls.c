@@ -1,0 +1,243 @@
+#include "net/tls.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#include "base/file.h"
+
+#define PEM_MAX_BYTES (4 * SLV_MIB)
+
+/* "*" sends a key share at once, and "/" ranks: a server asks for the hybrid if a client has it. */
+#define HYBRID_GROUPS    "*X25519MLKEM768/*X25519:P-256:P-384"
+#define CLASSICAL_GROUPS "X25519:P-256:P-384"
+#define TLS12_CIPHERS    "ECDHE+AESGCM:ECDHE+CHACHA20" /* RFC 9113, 9.2.2 */
+
+static const uint8_t alpn_h2[] = {2, 'h', '2'};
+
+struct slv_tls {
+    SSL_CTX *context;
+};
+
+typedef STACK_OF(X509) certificate_list;
+
+static void certificate_list_free(certificate_list *list)
+{
+    sk_X509_pop_free(list, X509_free);
+}
+
+SLV_DEFINE_AUTO(certificate_list, certificate_list_free)
+SLV_DEFINE_AUTO(BIO, BIO_free)
+SLV_DEFINE_AUTO(EVP_PKEY, EVP_PKEY_free)
+SLV_DEFINE_AUTO(SSL, SSL_free)
+
+static slv_status fail_openssl(slv_status status, const char *what, slv_error *err)
+{
+    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
+    ERR_clear_error();
+    return slv_fail(err, status, SLV_NO_HINT, "%s: %s", what, reason ? reason : "OpenSSL failed");
+}
+
+/* Without a callback, OpenSSL would ask on the terminal. */
+static int refuse_passphrase(char *buffer, int size, int writing, void *asked)
+{
+    (void)buffer;
+    (void)size;
+    (void)writing;
+    *(bool *)asked = true;
+    return -1;
+}
+
+/* The result borrows from `text`. */
+static slv_status open_pem(const char *path, slv_writer *text, BIO **pem, slv_error *err)
+{
+    SLV_TRY(slv_file_read(path, PEM_MAX_BYTES, text, err));
+    const char *start = slv_writer_text(text);
+    *pem = BIO_new_mem_buf(start, (int)text->len);
+    return *pem ? SLV_OK : slv_fail_memory(err);
+}
+
+static slv_status read_certificates(const char *path, certificate_list **list, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true}; /* it may hold the key too */
+    SLV_AUTO(BIO_freep) BIO *pem = NULL;
+    SLV_TRY(open_pem(path, &text, &pem, err));
+    *list = sk_X509_new_null();
+    bool asked = false;
+    for (X509 *one; (one = PEM_read_bio_X509(pem, NULL, refuse_passphrase, &asked));) {
+        if (sk_X509_push(*list, one) <= 0) {
+            X509_free(one);
+            return slv_fail_memory(err);
+        }
+    }
+    bool at_end = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
+    ERR_clear_error();
+    if (!at_end || sk_X509_num(*list) <= 0) {
+        return slv_fail(err, SLV_E_FORMAT,
+                        SLV_HINT("name a PEM file with -----BEGIN CERTIFICATE----- in it"),
+                        "%s holds %s certificate", path, at_end ? "no" : "a damaged");
+    }
+    return SLV_OK;
+}
+
+static slv_status read_key(const char *path, EVP_PKEY **key, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
+    SLV_AUTO(BIO_freep) BIO *pem = NULL;
+    SLV_TRY(open_pem(path, &text, &pem, err));
+    bool encrypted = false;
+    *key = PEM_read_bio_PrivateKey(pem, NULL, refuse_passphrase, &encrypted);
+    ERR_clear_error();
+    if (!*key) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name an unencrypted private key in PEM form"),
+                        "%s holds %s private key", path, encrypted ? "an encrypted" : "no");
+    }
+    slv_file_warn_if_exposed(path);
+    return SLV_OK;
+}
+
+static slv_status trust(SSL_CTX *context, const char *path, slv_error *err)
+{
+    SLV_AUTO(certificate_list_freep) certificate_list *list = NULL;
+    SLV_TRY(read_certificates(path, &list, err));
+    X509_STORE *store = SSL_CTX_get_cert_store(context);
+    for (int i = 0; i < sk_X509_num(list); i++) {
+        if (!X509_STORE_add_cert(store, sk_X509_value(list, i))) {
+            return fail_openssl(SLV_E_FORMAT, path, err);
+        }
+    }
+    /* As in Fabric, an intermediate CA in the file is trusted without its root. */
+    (void)X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    return SLV_OK;
+}
+
+static slv_status identify(SSL_CTX *context, const slv_tls_files *files, slv_error *err)
+{
+    SLV_AUTO(certificate_list_freep) certificate_list *chain = NULL;
+    SLV_AUTO(EVP_PKEY_freep) EVP_PKEY *key = NULL;
+    SLV_TRY_IN(read_certificates(files->cert, &chain, err), err, "TLS certificate");
+    SLV_TRY_IN(read_key(files->key, &key, err), err, "TLS key");
+    X509 *leaf = sk_X509_value(chain, 0);
+    if (!X509_check_private_key(leaf, key)) {
+        ERR_clear_error();
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name the key that was issued with it"),
+                        "the TLS key %s does not belong to the certificate %s", files->key,
+                        files->cert);
+    }
+    bool used = SSL_CTX_use_certificate(context, leaf) && SSL_CTX_use_PrivateKey(context, key);
+    for (int i = 1; used && i < sk_X509_num(chain); i++) {
+        used = SSL_CTX_add1_chain_cert(context, sk_X509_value(chain, i));
+    }
+    return used ? SLV_OK : fail_openssl(SLV_E_UNSUPPORTED, files->cert, err);
+}
+
+static bool set_policy(SSL_CTX *context)
+{
+    /* Connections are few and long, so resumption would buy nothing. HTTP/2 marks its own ends. */
+    SSL_CTX_set_options(context,
+                        SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET | SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+    SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    bool hybrid = SSL_CTX_set1_groups_list(context, HYBRID_GROUPS);
+    ERR_clear_error();
+    return (hybrid || SSL_CTX_set1_groups_list(context, CLASSICAL_GROUPS)) &&
+           SSL_CTX_set_num_tickets(context, 0) &&
+           SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) &&
+           SSL_CTX_set_cipher_list(context, TLS12_CIPHERS);
+}
+
+static int select_h2(SSL *session, const uint8_t **chosen, uint8_t *chosen_len,
+                     const uint8_t *offered, unsigned offered_len, void *user)
+{
+    (void)session;
+    (void)user;
+    int outcome = SSL_select_next_proto((uint8_t **)chosen, chosen_len, alpn_h2, sizeof alpn_h2,
+                                        offered, offered_len);
+    return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
+}
+
+static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv_tls **tls,
+                       slv_error *err)
+{
+    if (!files->cert != !files->key) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("give both or neither"), "a TLS %s",
+                        files->cert ? "certificate needs its key" : "key needs its certificate");
+    }
+    SLV_AUTO(slv_tls_freep) slv_tls *made = calloc(1, sizeof *made);
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    made->context = SSL_CTX_new(method);
+    if (!made->context || !set_policy(made->context)) {
+        return fail_openssl(SLV_E_INTERNAL, "cannot set up TLS", err);
+    }
+    SSL_CTX_set_alpn_select_cb(made->context, select_h2, NULL);
+    if (files->ca) {
+        SLV_TRY_IN(trust(made->context, files->ca, err), err, "TLS CA");
+    }
+    if (files->cert) {
+        SLV_TRY(identify(made->context, files, err));
+    }
+    *tls = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+{
+    if (!files->ca) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "TLS needs the CA that issued the server's certificate");
+    }
+    return make(TLS_client_method(), files, tls, err);
+}
+
+slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+{
+    if (!files->cert && !files->key) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "a TLS server needs a certificate and its key");
+    }
+    return make(TLS_server_method(), files, tls, err);
+}
+
+void slv_tls_free(slv_tls *tls)
+{
+    if (tls) {
+        SSL_CTX_free(tls->context);
+        free(tls);
+    }
+}
+
+/* Only subject alternative names count, as in Fabric. SNI is for names, not for addresses. */
+static bool expect_server(SSL *session, const char *name)
+{
+    X509_VERIFY_PARAM *checks = SSL_get0_param(session);
+    X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NEVER_CHECK_SUBJECT |
+                                                X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+    return X509_VERIFY_PARAM_set1_ip_asc(checks, name) ||
+           (X509_VERIFY_PARAM_set1_host(checks, name, 0) &&
+            SSL_set_tlsext_host_name(session, name));
+}
+
+slv_status slv_tls_session_new(const slv_tls *tls, const char *server_name, SSL **session,
+                               slv_error *err)
+{
+    SLV_AUTO(SSL_freep) SSL *made = SSL_new(tls->context);
+    if (!made) {
+        return fail_openssl(SLV_E_INTERNAL, "cannot start TLS", err);
+    }
+    if (SSL_is_server(made)) {
+        SSL_set_accept_state(made);
+    } else if (!server_name || !*server_name) { /* OpenSSL would then check no name at all */
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "TLS needs the server's name");
+    } else if (expect_server(made, server_name) &&
+               SSL_set_alpn_protos(made, alpn_h2, sizeof alpn_h2) == 0) {
+        SSL_set_connect_state(made);
+    } else {
+        return fail_openssl(SLV_E_INTERNAL, "cannot start TLS", err);
+    }
+    *session = SLV_TAKE(made);
+    return SLV_OK;
+}
