@@ -8,7 +8,8 @@ extern const slv_command slv_sign_commands[];
 
 extern const slv_command slv_speed_commands[];
 
-/* signer, keystore */
+extern const slv_command slv_signer_commands[];
+extern const slv_command slv_signer_admin_commands[];
 
 /* registry */
 
@@ -28,7 +29,8 @@ const slv_command *const slv_command_lists[] = {
 
     slv_speed_commands,
 
-    /* signer, keystore */
+    slv_signer_commands,
+    slv_signer_admin_commands,
 
     /* registry */
 

@@ -14,4 +14,7 @@ extern const slv_option slv_signer_options[];
 SLV_MUST_CHECK slv_status slv_signer_options_client(const slv_args *args,
                                                     slv_signer_client **client, slv_error *err);
 
+/* Prints a new token alone on stdout, so that it can be sent to a file, and a note on stderr. */
+void slv_signer_print_token(const char *name, const char *token);
+
 #endif

@@ -1,1 +1,1 @@
-selvage_module(signer selvage_net PkgConfig::SQLITE)
+selvage_module(signer selvage_evidence selvage_net PkgConfig::SQLITE)

@@ -108,6 +108,14 @@ slv_status slv_signer_client_create_key(slv_signer_client *client, const char *n
     return slv_signer_client_call(client, call, NULL, err);
 }
 
+const json_t *slv_signer_latest_version(const json_t *key)
+{
+    char number[24];
+    (void)snprintf(number, sizeof(number), "%" JSON_INTEGER_FORMAT,
+                   json_integer_value(json_object_get(key, "latest_version")));
+    return json_object_get(json_object_get(key, "keys"), number);
+}
+
 slv_status slv_signer_client_public_key(slv_signer_client *client, const char *name, slv_key **key,
                                         slv_error *err)
 {
@@ -115,13 +123,9 @@ slv_status slv_signer_client_public_key(slv_signer_client *client, const char *n
     slv_signer_call call = {"GET", "/v1/transit/keys/", .name = name};
     SLV_TRY(slv_signer_client_call(client, call, &reply, err));
 
-    const json_t *data = json_object_get(reply, "data");
-    char latest[24];
-    (void)snprintf(latest, sizeof(latest), "%" JSON_INTEGER_FORMAT,
-                   json_integer_value(json_object_get(data, "latest_version")));
+    const json_t *latest = slv_signer_latest_version(json_object_get(reply, "data"));
     slv_view pem;
-    SLV_TRY(
-        need_text(json_object_get(json_object_get(data, "keys"), latest), "public_key", &pem, err));
+    SLV_TRY(need_text(latest, "public_key", &pem, err));
     SLV_TRY_IN(slv_key_decode(pem, SLV_EMPTY, key, err), err, "the signer's key %s", name);
     return SLV_OK;
 }

@@ -51,4 +51,7 @@ typedef struct slv_signer_call {
 SLV_MUST_CHECK slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call,
                                                  json_t **reply, slv_error *err);
 
+/* The latest version within the "data" that describes a key, or NULL. */
+const json_t *slv_signer_latest_version(const json_t *key);
+
 #endif

@@ -8,6 +8,10 @@ static bool fits(uint8_t c, bool first)
 
 slv_status slv_name_parse(slv_view text, slv_name *name, slv_error *err)
 {
+    if (slv_view_starts_with(text, SLV_LITERAL(SLV_TOKEN_PREFIX))) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage signer list-tokens` gives the names"),
+                        "a name is needed here, and this looks like a token");
+    }
     bool valid = text.len > 0 && text.len <= SLV_NAME_MAX_BYTES;
     for (size_t i = 0; valid && i < text.len; i++) {
         valid = fits(text.data[i], i == 0);

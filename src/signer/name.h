@@ -6,6 +6,9 @@
 
 #define SLV_NAME_MAX_BYTES 128
 
+/* Every token starts with this and no name does, so a token in a name's place is never logged. */
+#define SLV_TOKEN_PREFIX "slvt_"
+
 typedef struct slv_name {
     char text[SLV_NAME_MAX_BYTES + 1];
 } slv_name;

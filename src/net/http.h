@@ -1,0 +1,52 @@
+/* HTTP requests and responses as plain values, apart from any socket. */
+#ifndef SLV_NET_HTTP_H
+#define SLV_NET_HTTP_H
+
+#include "base/json.h"
+
+typedef struct slv_http_pair {
+    const char *name;
+    const char *value;
+} slv_http_pair;
+
+typedef struct slv_http_pairs {
+    const slv_http_pair *at;
+    size_t count;
+} slv_http_pairs;
+
+/* Borrows everything, for as long as the handler runs. */
+typedef struct slv_http_request {
+    const char *method;
+    const char *path; /* unescaped, without the query */
+    slv_http_pairs query;
+    slv_http_pairs headers;
+    slv_view body;
+} slv_http_request;
+
+/* Start from {0}. */
+typedef struct slv_http_response {
+    unsigned status;
+    const char *content_type; /* a literal; NULL without a body */
+    char allow[48];           /* the Allow header of a 405 */
+    slv_writer body;
+} slv_http_response;
+
+void slv_http_response_clear(slv_http_response *response);
+
+/* The first value of that name, in any case, or NULL. */
+const char *slv_http_find(slv_http_pairs pairs, const char *name);
+
+/* What follows "Authorization: Bearer", or nothing. */
+slv_view slv_http_bearer_token(const slv_http_request *request);
+
+/* Whether `path` fits `pattern`, in which "{}" stands for one segment; that goes to `segment`.
+ * A slash at the end of the path makes no difference. */
+bool slv_http_path_matches(const char *pattern, const char *path, slv_view *segment);
+
+void slv_http_respond_json(slv_http_response *response, unsigned status, const json_t *value);
+
+/* {"errors": [cause], "code": code, "hint": remedy}, in place of whatever was written before. */
+void slv_http_respond_error(slv_http_response *response, unsigned status, const char *code,
+                            const slv_error *err);
+
+#endif

@@ -1,0 +1,259 @@
+#include "net/http_exchange.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+#define PAIRS_MAX      100 /* of headers, and of query arguments */
+#define REFUSED_IDLE_S 2U
+/* So much of a refused body is read and dropped, in multiples of the limit on a body. */
+#define DISCARD_FACTOR 4
+
+typedef struct exchange {
+    slv_http_shared *shared;
+    struct MHD_Connection *connection;
+    const char *method;
+    const char *path;
+    slv_writer body;
+    size_t received_bytes;
+    size_t held_bytes; /* its part of shared->held_bytes */
+    bool admitted;
+    bool refused; /* the response is out, and the rest of the body is dropped */
+} exchange;
+
+typedef struct pair_list {
+    slv_http_pair at[PAIRS_MAX];
+    size_t count;
+} pair_list;
+
+/* Marks a connection beyond the limit. It is let in only to be told so. */
+static char surplus;
+
+void slv_http_on_connection(void *shared, struct MHD_Connection *connection, void **note,
+                            enum MHD_ConnectionNotificationCode event)
+{
+    slv_http_shared *server = shared;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        server->connections -= *note != &surplus;
+    } else if (++server->connections > server->limits.connections) {
+        server->connections--;
+        *note = &surplus;
+    }
+    (void)connection;
+}
+
+/* A NUL would cut the text short, and one name would pass for another: it stays escaped. */
+size_t slv_http_on_escaped(void *shared, struct MHD_Connection *connection, char *text)
+{
+    (void)shared;
+    (void)connection;
+    return strstr(text, "%00") ? strlen(text) : MHD_http_unescape(text);
+}
+
+static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const char *name,
+                                const char *value)
+{
+    (void)kind;
+    pair_list *list = context;
+    list->at[list->count++] = (slv_http_pair){name, value ? value : ""};
+    return list->count < PAIRS_MAX ? MHD_YES : MHD_NO;
+}
+
+static slv_http_pairs collect(const exchange *x, enum MHD_ValueKind kind, pair_list *list)
+{
+    list->count = 0;
+    (void)MHD_get_connection_values(x->connection, kind, add_pair, list);
+    return (slv_http_pairs){list->at, list->count};
+}
+
+static slv_http_request request_of(const exchange *x, pair_list *query, pair_list *headers)
+{
+    return (slv_http_request){
+        .method = x->method,
+        .path = x->path,
+        .query = collect(x, MHD_GET_ARGUMENT_KIND, query),
+        .headers = collect(x, MHD_HEADER_KIND, headers),
+    };
+}
+
+static void drop_body(exchange *x)
+{
+    slv_writer_clear(&x->body);
+    x->shared->held_bytes -= x->held_bytes;
+    x->held_bytes = 0;
+}
+
+/* libmicrohttpd takes no response in the middle of a body, and after one that comes before the
+ * body it closes at once; the reset then keeps a client that is still writing from reading why.
+ * So an early refusal goes straight to the socket, and reading goes on (RFC 9112, 9.6). */
+static void refuse(exchange *x, const slv_http_response *response)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer wire = {0};
+    slv_write_format(&wire, "HTTP/1.1 %u %s\r\nConnection: close\r\n", response->status,
+                     MHD_get_reason_phrase_for(response->status));
+    if (*response->allow) {
+        slv_write_format(&wire, "Allow: %s\r\n", response->allow);
+    }
+    slv_write_format(&wire, "Content-Type: application/json\r\nContent-Length: %zu\r\n\r\n",
+                     response->body.len);
+    slv_write(&wire, slv_writer_view(&response->body));
+
+    int fd = MHD_get_connection_info(x->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    (void)send(fd, wire.data, wire.len, MSG_DONTWAIT | MSG_NOSIGNAL);
+    (void)shutdown(fd, SHUT_WR);
+    (void)MHD_set_connection_option(x->connection, MHD_CONNECTION_OPTION_TIMEOUT, REFUSED_IDLE_S);
+    x->refused = true;
+    x->shared->requests--;
+    drop_body(x);
+}
+
+static void refuse_for(exchange *x, unsigned status, const char *code, const slv_error *why)
+{
+    SLV_AUTO(slv_http_response_clear) slv_http_response response = {0};
+    slv_http_respond_error(&response, status, code, why);
+    refuse(x, &response);
+}
+
+static void refuse_as_overloaded(exchange *x, const char *what, size_t limit)
+{
+    slv_error why;
+    slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_HINT("try again shortly"),
+                  "the server is at its limit of %zu %s", limit, what);
+    refuse_for(x, MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded", &why);
+}
+
+static void ask_for_admission(exchange *x)
+{
+    pair_list query;
+    pair_list headers;
+    slv_http_request request = request_of(x, &query, &headers);
+    SLV_AUTO(slv_http_response_clear) slv_http_response response = {0};
+    x->admitted = x->shared->handler.admit(x->shared->handler.context, &request, &response);
+    if (!x->admitted) {
+        refuse(x, &response);
+    }
+}
+
+/* Refuses the request unless its body may reach `len` bytes. */
+static void allow_body(exchange *x, uint64_t len)
+{
+    size_t limit = x->shared->limits.body_bytes;
+    if (len > limit) {
+        slv_error why;
+        slv_error_set(&why, SLV_E_LIMIT, SLV_HINT("send less in one request"),
+                      "the body is over the limit of %zu bytes", limit);
+        refuse_for(x, MHD_HTTP_CONTENT_TOO_LARGE, "body_too_large", &why);
+    } else if (len > SLV_HTTP_SMALL_BODY_BYTES && !x->admitted) {
+        ask_for_admission(x);
+    }
+}
+
+static void begin(exchange *x)
+{
+    x->shared->requests++;
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(x->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
+    const char *declared =
+        MHD_lookup_connection_value(x->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    uint64_t len = 0;
+    if (info->socket_context == &surplus) {
+        refuse_as_overloaded(x, "connections", x->shared->limits.connections);
+    } else if (slv_u64_parse(slv_text_trim(slv_view_text(declared)), &len, NULL) == SLV_OK) {
+        allow_body(x, len);
+    }
+}
+
+static void hold(exchange *x, slv_view chunk)
+{
+    slv_write(&x->body, chunk);
+    if (!x->admitted) {
+        return;
+    }
+    x->held_bytes += chunk.len;
+    if ((x->shared->held_bytes += chunk.len) > x->shared->limits.held_bytes) {
+        refuse_as_overloaded(x, "bytes in request bodies", x->shared->limits.held_bytes);
+    }
+}
+
+static enum MHD_Result receive(exchange *x, slv_view chunk)
+{
+    x->received_bytes += chunk.len;
+    if (!x->refused) {
+        allow_body(x, x->received_bytes);
+    }
+    if (!x->refused) {
+        hold(x, chunk);
+    }
+    return x->received_bytes / DISCARD_FACTOR > x->shared->limits.body_bytes ? MHD_NO : MHD_YES;
+}
+
+static bool add_header(struct MHD_Response *reply, const char *name, const char *value)
+{
+    return !value || !*value || MHD_add_response_header(reply, name, value) == MHD_YES;
+}
+
+static enum MHD_Result send_response(const exchange *x, const slv_http_response *response)
+{
+    struct MHD_Response *reply = MHD_create_response_from_buffer(
+        response->body.len, response->body.data, MHD_RESPMEM_MUST_COPY);
+    if (!reply) {
+        return MHD_NO;
+    }
+    bool queued = add_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type) &&
+                  add_header(reply, MHD_HTTP_HEADER_ALLOW, response->allow) &&
+                  add_header(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store") &&
+                  MHD_queue_response(x->connection, response->status, reply) == MHD_YES;
+    MHD_destroy_response(reply);
+    return queued ? MHD_YES : MHD_NO;
+}
+
+/* Without memory for an answer, all that is left is to close the connection. */
+static enum MHD_Result answer(exchange *x)
+{
+    if (x->refused || x->body.failed) {
+        return MHD_NO;
+    }
+    pair_list query;
+    pair_list headers;
+    slv_http_request request = request_of(x, &query, &headers);
+    request.body = slv_writer_view(&x->body);
+    SLV_AUTO(slv_http_response_clear) slv_http_response response = {.body.secret = true};
+    x->shared->handler.handle(x->shared->handler.context, &request, &response);
+    slv_writer_clear(&x->body); /* still counted as held: the response is of a like size */
+    return response.body.failed ? MHD_NO : send_response(x, &response);
+}
+
+/* Called once for the headers, once for each piece of the body, and once at its end. */
+enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *connection,
+                                    const char *path, const char *method, const char *version,
+                                    const char *chunk, size_t *chunk_len, void **state)
+{
+    (void)version;
+    exchange *x = *state;
+    if (!x) {
+        *state = x = malloc(sizeof(*x));
+        if (!x) {
+            return MHD_NO;
+        }
+        *x = (exchange){shared, connection, method, path, .body.secret = true};
+        begin(x);
+        return MHD_YES;
+    }
+    slv_view piece = SLV_VIEW(chunk, *chunk_len);
+    *chunk_len = 0;
+    return piece.len ? receive(x, piece) : answer(x);
+}
+
+void slv_http_on_finished(void *shared, struct MHD_Connection *connection, void **state,
+                          enum MHD_RequestTerminationCode reason)
+{
+    (void)shared;
+    (void)connection;
+    (void)reason;
+    exchange *x = SLV_TAKE(*state);
+    if (x) {
+        x->shared->requests -= !x->refused;
+        drop_body(x);
+        free(x);
+    }
+}

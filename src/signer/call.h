@@ -1,0 +1,55 @@
+/* One request on its way through a route, and how a route reads it and refuses it. */
+#ifndef SLV_SIGNER_CALL_H
+#define SLV_SIGNER_CALL_H
+
+#include "signer/refusal.h"
+#include "signer/signer.h"
+#include "signer/stored_tokens.h"
+
+#define SLV_JSON_DEPTH_MAX  16
+#define SLV_JSON_VALUES_MAX 100000
+
+typedef struct slv_call {
+    const slv_signer *signer;
+    int64_t now_s;
+    slv_grant grant;
+    slv_name name; /* from the path */
+    json_t *body;  /* an object */
+    json_t *reply; /* left NULL for 204 */
+    /* Set with a failure that is the caller's. One without it is the signer's own, and a 5xx. */
+    slv_refusal refusal;
+} slv_call;
+
+void slv_call_clear(slv_call *call);
+
+/* Passes `status` through. A failure becomes `refusal`, unless memory or a library is at fault. */
+SLV_MUST_CHECK slv_status slv_blame(slv_call *call, slv_refusal refusal, slv_status status);
+/* Only the status that `refusal` stands for becomes it: for calls that can also fail on the disk.
+ */
+SLV_MUST_CHECK slv_status slv_blame_if(slv_call *call, slv_refusal refusal, slv_status status);
+
+#define slv_refuse(call, why, err, hint, ...)                                                      \
+    ((call)->refusal = (why),                                                                      \
+     slv_never_ok(slv_fail(err, slv_refusal_describe(why).status, hint, __VA_ARGS__)))
+
+/* No bytes read as {}. */
+SLV_MUST_CHECK slv_status slv_call_parse_body(slv_call *call, slv_view text, slv_error *err);
+
+/* Refuses any other field: ignoring one would let a caller believe that it had an effect. */
+SLV_MUST_CHECK slv_status slv_call_check_fields(slv_call *call, const char *const *allowed,
+                                                slv_error *err);
+#define SLV_FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Leaves `text` as it is when the field is absent, null or empty. It ends in a NUL. */
+SLV_MUST_CHECK slv_status slv_call_get_text(slv_call *call, const char *field, slv_view *text,
+                                            slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_require_text(slv_call *call, const char *field, slv_view *text,
+                                                slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_require_base64(slv_call *call, const char *field,
+                                                  slv_writer *bytes, slv_error *err);
+
+/* Takes over `reply`, where NULL means that memory ran out. The second wraps it as Vault does. */
+SLV_MUST_CHECK slv_status slv_call_reply(slv_call *call, json_t *reply, slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_reply_data(slv_call *call, json_t *data, slv_error *err);
+
+#endif

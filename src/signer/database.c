@@ -1,0 +1,218 @@
+#include "signer/database.h"
+
+#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include <sqlite3.h>
+
+#define STATEMENTS_MAX  48
+#define BUSY_TIMEOUT_MS 5000
+
+struct slv_database {
+    sqlite3 *sqlite;
+    pthread_mutex_t turn; /* recursive, so that a transaction can run statements */
+    struct {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[STATEMENTS_MAX];
+    size_t statement_count;
+};
+
+const char *slv_cell_text(slv_cell cell)
+{
+    return cell.type == SLV_CELL_TEXT && cell.bytes.data ? (const char *)cell.bytes.data : "";
+}
+
+static slv_status check(const slv_database *database, int result, slv_error *err)
+{
+    const char *cause = result == SQLITE_OK ? "" : sqlite3_errmsg(database->sqlite);
+    switch (result) {
+    case SQLITE_OK:
+        return SLV_OK;
+    case SQLITE_NOMEM:
+        return slv_fail_memory(err);
+    case SQLITE_CONSTRAINT:
+        return slv_fail(err, SLV_E_EXISTS, SLV_NO_HINT, "%s", cause);
+    case SQLITE_NOTADB:
+    case SQLITE_CORRUPT:
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("check the path, or restore a backup"), "%s",
+                        cause);
+    case SQLITE_BUSY:
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("another program is writing to it"), "%s",
+                        cause);
+    default:
+        return slv_fail(err, SLV_E_IO,
+                        SLV_HINT("check the free space, and the rights on the file and its folder"),
+                        "%s", cause);
+    }
+}
+
+static slv_status connect_to(slv_database *database, const char *name, slv_error *err)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    SLV_TRY(check(database, sqlite3_open_v2(name, &database->sqlite, flags, NULL), err));
+    SLV_TRY(check(database, sqlite3_busy_timeout(database->sqlite, BUSY_TIMEOUT_MS), err));
+    /* FULL: a commit is on the disk before it returns, also with a write-ahead log. */
+    return slv_database_script(database,
+                               "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+                               "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;",
+                               err);
+}
+
+slv_status slv_database_open(const char *path, slv_database **database, slv_error *err)
+{
+    SLV_AUTO(slv_database_closep) slv_database *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    made->turn = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    /* After "./" no name is special to SQLite, as ":memory:" and "file:x" are. */
+    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
+    slv_write_format(&name, "%s%s", path && *path != '/' ? "./" : "", path ? path : ":memory:");
+    SLV_TRY(slv_writer_check(&name, err));
+    SLV_TRY(connect_to(made, slv_writer_text(&name), err));
+    *database = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_database_close(slv_database *database)
+{
+    if (!database) {
+        return;
+    }
+    for (size_t i = 0; i < database->statement_count; i++) {
+        sqlite3_finalize(database->statements[i].prepared);
+    }
+    sqlite3_close(database->sqlite);
+    pthread_mutex_destroy(&database->turn);
+    free(database);
+}
+
+static slv_status prepare(slv_database *database, const char *sql, sqlite3_stmt **statement,
+                          slv_error *err)
+{
+    for (size_t i = 0; i < database->statement_count; i++) {
+        if (database->statements[i].sql == sql) {
+            *statement = database->statements[i].prepared;
+            return SLV_OK;
+        }
+    }
+    assert(database->statement_count < STATEMENTS_MAX);
+    SLV_TRY(check(database, sqlite3_prepare_v2(database->sqlite, sql, -1, statement, NULL), err));
+    database->statements[database->statement_count].sql = sql;
+    database->statements[database->statement_count++].prepared = *statement;
+    return SLV_OK;
+}
+
+static int bind_cell(sqlite3_stmt *statement, int index, slv_cell cell)
+{
+    const void *data = cell.bytes.data ? (const void *)cell.bytes.data : "";
+    switch (cell.type) {
+    case SLV_CELL_TEXT:
+        return sqlite3_bind_text64(statement, index, data, cell.bytes.len, SQLITE_STATIC,
+                                   SQLITE_UTF8);
+    case SLV_CELL_BYTES:
+        return sqlite3_bind_blob64(statement, index, data, cell.bytes.len, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_int64(statement, index, cell.number);
+    }
+}
+
+static slv_cell read_cell(sqlite3_stmt *statement, int index)
+{
+    int type = sqlite3_column_type(statement, index);
+    if (type == SQLITE_INTEGER) {
+        return SLV_NUMBER(sqlite3_column_int64(statement, index));
+    }
+    if (type != SQLITE_TEXT && type != SQLITE_BLOB) {
+        return (slv_cell){.type = SLV_CELL_OTHER};
+    }
+    const void *data = type == SQLITE_TEXT ? (const void *)sqlite3_column_text(statement, index)
+                                           : sqlite3_column_blob(statement, index);
+    size_t len = data ? (size_t)sqlite3_column_bytes(statement, index) : 0;
+    return (slv_cell){type == SQLITE_TEXT ? SLV_CELL_TEXT : SLV_CELL_BYTES,
+                      .bytes = SLV_VIEW(data, len)};
+}
+
+static slv_status visit_row(sqlite3_stmt *statement, slv_query query, slv_error *err)
+{
+    slv_cell cells[SLV_COLUMNS_MAX];
+    int count = sqlite3_column_count(statement);
+    assert(count <= SLV_COLUMNS_MAX);
+    for (int i = 0; i < count; i++) {
+        cells[i] = read_cell(statement, i);
+    }
+    return query.visit(query.context, (slv_row){cells, (size_t)count}, err);
+}
+
+static slv_status step_through(slv_database *database, sqlite3_stmt *statement, slv_query query,
+                               slv_error *err)
+{
+    for (size_t i = 0; i < query.parameters.count; i++) {
+        SLV_TRY(check(database, bind_cell(statement, (int)i + 1, query.parameters.at[i]), err));
+    }
+    int result;
+    while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
+        SLV_TRY(query.visit ? visit_row(statement, query, err) : SLV_OK);
+    }
+    return result == SQLITE_DONE ? SLV_OK : check(database, result, err);
+}
+
+slv_status slv_database_run(slv_database *database, slv_query query, slv_error *err)
+{
+    pthread_mutex_lock(&database->turn);
+    sqlite3_stmt *statement = NULL;
+    slv_status status = prepare(database, query.sql, &statement, err);
+    if (status == SLV_OK) {
+        status = step_through(database, statement, query, err);
+        sqlite3_reset(statement);
+        sqlite3_clear_bindings(statement);
+    }
+    pthread_mutex_unlock(&database->turn);
+    return status;
+}
+
+slv_status slv_database_script(slv_database *database, const char *sql, slv_error *err)
+{
+    pthread_mutex_lock(&database->turn);
+    slv_status status = check(database, sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL), err);
+    pthread_mutex_unlock(&database->turn);
+    return status;
+}
+
+slv_status slv_database_begin(slv_database *database, slv_error *err)
+{
+    pthread_mutex_lock(&database->turn);
+    slv_status status = slv_database_script(database, "BEGIN IMMEDIATE", err);
+    if (status != SLV_OK) {
+        pthread_mutex_unlock(&database->turn);
+    }
+    return status;
+}
+
+slv_status slv_database_end(slv_database *database, slv_status outcome, slv_error *err)
+{
+    if (outcome == SLV_OK) {
+        outcome = slv_database_script(database, "COMMIT", err);
+    }
+    if (!sqlite3_get_autocommit(database->sqlite)) {
+        (void)sqlite3_exec(database->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    }
+    pthread_mutex_unlock(&database->turn);
+    return outcome;
+}
+
+slv_status slv_database_image(slv_database *database, slv_writer *image, slv_error *err)
+{
+    sqlite3_int64 len = 0;
+    pthread_mutex_lock(&database->turn);
+    uint8_t *bytes = sqlite3_serialize(database->sqlite, "main", &len, 0);
+    pthread_mutex_unlock(&database->turn);
+    if (!bytes) {
+        return slv_fail_memory(err);
+    }
+    slv_write(image, SLV_VIEW(bytes, (size_t)len));
+    sqlite3_free(bytes);
+    return slv_writer_check(image, err);
+}

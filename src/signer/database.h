@@ -1,0 +1,72 @@
+/* One SQLite connection that threads take turns on. Values are always bound, never spliced. */
+#ifndef SLV_SIGNER_DATABASE_H
+#define SLV_SIGNER_DATABASE_H
+
+#include "base/bytes.h"
+
+#define SLV_COLUMNS_MAX 12
+
+typedef enum slv_cell_type {
+    SLV_CELL_OTHER, /* NULL or a real number, which no table of ours holds */
+    SLV_CELL_NUMBER,
+    SLV_CELL_TEXT,
+    SLV_CELL_BYTES,
+} slv_cell_type;
+
+typedef struct slv_cell {
+    slv_cell_type type;
+    int64_t number;
+    slv_view bytes; /* text that was read ends in a NUL that `len` does not count */
+} slv_cell;
+
+#define SLV_NUMBER(value) ((slv_cell){SLV_CELL_NUMBER, .number = (value)})
+#define SLV_TEXT(string)  ((slv_cell){SLV_CELL_TEXT, .bytes = slv_view_text(string)})
+#define SLV_BYTES(view)   ((slv_cell){SLV_CELL_BYTES, .bytes = (view)})
+
+/* The columns of a result, or the parameters of a statement. */
+typedef struct slv_row {
+    const slv_cell *at;
+    size_t count;
+} slv_row;
+
+#define SLV_ROW(...)                                                                               \
+    ((slv_row){(const slv_cell[]){__VA_ARGS__}, SLV_COUNT(((const slv_cell[]){__VA_ARGS__}))})
+
+/* A cell as a C string; empty unless it holds text. */
+const char *slv_cell_text(slv_cell cell);
+
+/* `row` lasts until the call returns. */
+typedef slv_status slv_row_visitor(void *context, slv_row row, slv_error *err);
+
+typedef struct slv_query {
+    const char *sql; /* a literal: it is prepared once, and found again by its address */
+    slv_row parameters;
+    slv_row_visitor *visit; /* may be NULL */
+    void *context;
+} slv_query;
+
+typedef struct slv_database slv_database;
+
+/* Opens a file that exists or, for NULL, a new database in memory. */
+SLV_MUST_CHECK slv_status slv_database_open(const char *path, slv_database **database,
+                                            slv_error *err);
+void slv_database_close(slv_database *database);
+SLV_DEFINE_AUTO(slv_database, slv_database_close)
+
+/* SLV_E_EXISTS when a value that must be unique is taken. */
+SLV_MUST_CHECK slv_status slv_database_run(slv_database *database, slv_query query, slv_error *err);
+/* Several statements, without parameters or results. */
+SLV_MUST_CHECK slv_status slv_database_script(slv_database *database, const char *sql,
+                                              slv_error *err);
+
+/* Between these two the calling thread has the connection to itself. `end` commits when `outcome`
+ * is SLV_OK and otherwise rolls back; it gives the first failure. */
+SLV_MUST_CHECK slv_status slv_database_begin(slv_database *database, slv_error *err);
+SLV_MUST_CHECK slv_status slv_database_end(slv_database *database, slv_status outcome,
+                                           slv_error *err);
+
+/* Appends the bytes of a file that holds the whole database. */
+SLV_MUST_CHECK slv_status slv_database_image(slv_database *database, slv_writer *image,
+                                             slv_error *err);
+
+#endif

@@ -1,0 +1,177 @@
+#include "signer/keystore.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/secret.h"
+#include "signer/keystore_rows.h"
+
+#define APPLICATION_ID 1397511755 /* "SLVK" */
+#define FORMAT_VERSION 1
+
+/* 64 MiB, twice over. They are stored with each keystore, so they can rise. */
+#define SCRYPT_N          (INT64_C(1) << 16)
+#define SCRYPT_R          8
+#define SCRYPT_P          2
+#define SCRYPT_SALT_BYTES 32
+
+#define QUOTE(text)     #text
+#define DECIMAL(number) QUOTE(number)
+
+/* `sealing_version` can lag behind `latest_version`: a new version is enrolled before it seals. */
+/* clang-format off */
+static const char schema[] =
+    "PRAGMA application_id = " DECIMAL(APPLICATION_ID) ";"
+    "PRAGMA user_version = " DECIMAL(FORMAT_VERSION) ";"
+    "CREATE TABLE wrapping ("
+    "  kdf TEXT PRIMARY KEY, salt BLOB, n INTEGER, r INTEGER, p INTEGER, data_key BLOB) STRICT;"
+    "CREATE TABLE keys ("
+    "  name TEXT PRIMARY KEY, algorithm TEXT, role TEXT, seal_mode TEXT,"
+    "  latest_version INTEGER, sealing_version INTEGER, tag BLOB) STRICT;"
+    "CREATE TABLE versions ("
+    "  name TEXT REFERENCES keys, version INTEGER, created_s INTEGER, key_id BLOB UNIQUE,"
+    "  public_key BLOB, private_key BLOB, tag BLOB, PRIMARY KEY (name, version)) STRICT;"
+    "CREATE TABLE enrolments ("
+    "  name TEXT, version INTEGER, record BLOB, tag BLOB, PRIMARY KEY (name, version),"
+    "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
+    "CREATE TABLE tokens ("
+    "  name TEXT PRIMARY KEY, hash BLOB UNIQUE, policy TEXT, created_s INTEGER, tag BLOB) STRICT;";
+/* clang-format on */
+
+slv_status slv_keystore_new(slv_keystore **store, slv_error *err)
+{
+    SLV_AUTO(slv_keystore_closep) slv_keystore *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_data_key_generate(&made->data_key, err));
+    SLV_TRY(slv_database_open(NULL, &made->writer, err));
+    SLV_TRY(slv_database_script(made->writer, schema, err));
+    made->reader = made->writer;
+    *store = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+static slv_status wrap(slv_keystore *store, slv_view secret, slv_error *err)
+{
+    uint8_t salt[SCRYPT_SALT_BYTES];
+    SLV_TRY(slv_random(salt, sizeof(salt), err));
+    slv_scrypt scrypt = {SLV_VIEW_OF(salt), SCRYPT_N, SCRYPT_R, SCRYPT_P};
+    SLV_AUTO(slv_writer_clear) slv_writer wrapped = {0};
+    SLV_TRY(slv_data_key_wrap(store->data_key, secret, &scrypt, &wrapped, err));
+    slv_query query = {
+        .sql = "INSERT OR REPLACE INTO wrapping VALUES ('scrypt', ?, ?, ?, ?, ?)",
+        .parameters = SLV_ROW(SLV_BYTES(scrypt.salt), SLV_NUMBER(scrypt.n), SLV_NUMBER(scrypt.r),
+                              SLV_NUMBER(scrypt.p), SLV_BYTES(slv_writer_view(&wrapped))),
+    };
+    return slv_database_run(store->writer, query, err);
+}
+
+/* SQLite would replay the log of an earlier keystore into a new one of the same name. */
+static slv_status check_no_stray_log(const char *path, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer log = {0};
+    slv_write_format(&log, "%s-wal", path);
+    SLV_TRY(slv_writer_check(&log, err));
+    if (access(path, F_OK) != 0 && access(slv_writer_text(&log), F_OK) == 0) {
+        return slv_fail(err, SLV_E_EXISTS, SLV_HINT("put it back beside that keystore"),
+                        "%s is left from another keystore, and may hold keys",
+                        slv_writer_text(&log));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_keystore_save(slv_keystore *store, const char *path, slv_view secret, slv_error *err)
+{
+    SLV_TRY(check_no_stray_log(path, err));
+    SLV_TRY(wrap(store, secret, err));
+    SLV_AUTO(slv_writer_clear) slv_writer image = {0};
+    SLV_TRY(slv_database_image(store->writer, &image, err));
+    return slv_file_create(path, slv_writer_view(&image), SLV_MODE_PRIVATE, err);
+}
+
+static slv_status check_format(void *context, slv_row row, slv_error *err)
+{
+    (void)context;
+    if (row.at[0].number != APPLICATION_ID) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage signer init` makes one"),
+                        "it is not a Selvage keystore");
+    }
+    if (row.at[1].number != FORMAT_VERSION) {
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("open it with a newer Selvage"),
+                        "it has format version %lld, and this Selvage reads version %d",
+                        (long long)row.at[1].number, FORMAT_VERSION);
+    }
+    return SLV_OK;
+}
+
+typedef struct unlocking {
+    slv_view secret;
+    slv_data_key **data_key;
+} unlocking;
+
+static slv_status unwrap(void *context, slv_row row, slv_error *err)
+{
+    const unlocking *unlock = context;
+    slv_scrypt scrypt = {row.at[0].bytes, row.at[1].number, row.at[2].number, row.at[3].number};
+    slv_status status =
+        slv_data_key_unwrap(row.at[4].bytes, unlock->secret, &scrypt, unlock->data_key, err);
+    if (status == SLV_E_VERIFY) {
+        return slv_fail(err, SLV_E_UNAUTHENTICATED,
+                        SLV_HINT("give the one that `selvage signer init` was given"),
+                        "wrong passphrase or key file");
+    }
+    return status;
+}
+
+/* Nothing is written to the file before it is known to be ours, and unlocked. */
+static slv_status load(slv_keystore *store, const char *path, slv_view secret, slv_error *err)
+{
+    SLV_TRY(slv_database_open(path, &store->writer, err));
+    slv_query format = {"SELECT * FROM pragma_application_id, pragma_user_version",
+                        .visit = check_format};
+    SLV_TRY(slv_database_run(store->writer, format, err));
+    slv_query wrapping = {
+        "SELECT salt, n, r, p, data_key FROM wrapping WHERE kdf = 'scrypt' LIMIT 1",
+        .visit = unwrap, .context = &(unlocking){secret, &store->data_key}};
+    SLV_TRY(slv_database_run(store->writer, wrapping, err));
+    if (!store->data_key) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("restore a backup"), "it has no data key");
+    }
+    SLV_TRY(slv_database_script(store->writer, "PRAGMA journal_mode = WAL", err));
+    return slv_database_open(path, &store->reader, err);
+}
+
+slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **store,
+                             slv_error *err)
+{
+    if (access(path, R_OK | W_OK) != 0) {
+        slv_status status = slv_fail_errno(err, "cannot open the keystore %s", path);
+        if (status == SLV_E_NOT_FOUND) {
+            slv_error_hint(err, "`selvage signer init` makes one");
+        }
+        return status;
+    }
+    SLV_AUTO(slv_keystore_closep) slv_keystore *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY_IN(load(made, path, secret, err), err, "cannot open the keystore %s", path);
+    slv_file_warn_if_exposed(path);
+    *store = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_keystore_close(slv_keystore *store)
+{
+    if (!store) {
+        return;
+    }
+    if (store->reader != store->writer) {
+        slv_database_close(store->reader);
+    }
+    slv_database_close(store->writer);
+    slv_data_key_free(store->data_key);
+    free(store);
+}

@@ -1,0 +1,27 @@
+/* The signer's keys and tokens, in one SQLite file. Any number of threads may use it at once.
+ * A change is on the disk before its call returns. See stored_keys.h and stored_tokens.h.
+ *
+ * A row that was changed without the data key is SLV_E_VERIFY wherever it is read. */
+#ifndef SLV_SIGNER_KEYSTORE_H
+#define SLV_SIGNER_KEYSTORE_H
+
+#include "base/bytes.h"
+
+typedef struct slv_keystore slv_keystore;
+
+/* An empty keystore in memory. */
+SLV_MUST_CHECK slv_status slv_keystore_new(slv_keystore **store, slv_error *err);
+
+/* Writes a keystore that is in memory to a new file with mode 0600, all or nothing. `secret` is the
+ * passphrase, or the content of the key file, that will open it. */
+SLV_MUST_CHECK slv_status slv_keystore_save(slv_keystore *store, const char *path, slv_view secret,
+                                            slv_error *err);
+
+/* SLV_E_UNAUTHENTICATED for the wrong secret; SLV_E_UNSUPPORTED for a later Selvage's file. */
+SLV_MUST_CHECK slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **store,
+                                            slv_error *err);
+
+void slv_keystore_close(slv_keystore *store);
+SLV_DEFINE_AUTO(slv_keystore, slv_keystore_close)
+
+#endif

@@ -1,0 +1,79 @@
+#include "signer/keystore_rows.h"
+
+#include <assert.h>
+
+#include "base/secret.h"
+
+void slv_write_row(slv_writer *out, const char *label, slv_row row)
+{
+    slv_write_delimited(out, slv_view_text(label));
+    for (size_t i = 0; i < row.count; i++) {
+        slv_write_u8(out, (uint8_t)row.at[i].type);
+        slv_write_varint(out, (uint64_t)row.at[i].number);
+        slv_write_delimited(out, row.at[i].bytes);
+    }
+}
+
+static slv_status tag_row(const slv_keystore *store, const char *table, slv_row row,
+                          uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer encoded = {0};
+    slv_write_row(&encoded, table, row);
+    SLV_TRY(slv_writer_check(&encoded, err));
+    return slv_data_key_tag(store->data_key, slv_writer_view(&encoded), tag, err);
+}
+
+slv_status slv_keystore_put(slv_keystore *store, const char *table, const char *sql, slv_row row,
+                            slv_error *err)
+{
+    uint8_t tag[SLV_ROW_TAG_BYTES];
+    SLV_TRY(tag_row(store, table, row, tag, err));
+    slv_cell cells[SLV_COLUMNS_MAX];
+    assert(row.count < SLV_COLUMNS_MAX);
+    memcpy(cells, row.at, row.count * sizeof(*cells));
+    cells[row.count] = SLV_BYTES(SLV_VIEW_OF(tag));
+    slv_query query = {sql, .parameters = {cells, row.count + 1}};
+    return slv_database_run(store->writer, query, err);
+}
+
+typedef struct selection {
+    const slv_keystore *store;
+    const char *table;
+    slv_query query;
+    bool found;
+} selection;
+
+static slv_status check_and_visit(void *context, slv_row row, slv_error *err)
+{
+    selection *select = context;
+    slv_view stored = row.at[--row.count].bytes;
+    uint8_t tag[SLV_ROW_TAG_BYTES];
+    SLV_TRY(tag_row(select->store, select->table, row, tag, err));
+    if (!slv_secret_equal(stored, SLV_VIEW_OF(tag))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("restore the keystore from a backup"),
+                        "the row for '%.*s' in the keystore's %s is damaged or was altered",
+                        SLV_SHOW(row.at[0].bytes), select->table);
+    }
+    select->found = true;
+    return select->query.visit(select->query.context, row, err);
+}
+
+static slv_status run_selection(selection *select, slv_error *err)
+{
+    slv_query checked = {select->query.sql, select->query.parameters, check_and_visit, select};
+    return slv_database_run(select->store->reader, checked, err);
+}
+
+slv_status slv_keystore_select(slv_keystore *store, const char *table, slv_query query,
+                               slv_error *err)
+{
+    return run_selection(&(selection){store, table, query, .found = false}, err);
+}
+
+slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
+                             slv_error *err)
+{
+    selection select = {store, table, query, .found = false};
+    SLV_TRY(run_selection(&select, err));
+    return select.found ? SLV_OK : SLV_E_NOT_FOUND;
+}

@@ -1,0 +1,49 @@
+/* The routes under /v1/tokens. */
+#include "signer/routes.h"
+
+#include "base/clock.h"
+
+static json_t *grant_json(const slv_grant *grant)
+{
+    json_auto_t *described = json_pack("{s:s, s:s}", "name", grant->name.text, "creation_time",
+                                       slv_time_text(grant->created_s).text);
+    return json_object_update(described, grant->policy) == 0 ? json_incref(described) : NULL;
+}
+
+slv_status slv_route_create_token(slv_call *call, slv_error *err)
+{
+    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("operations", "keys"), err));
+    SLV_TRY(slv_blame(call, SLV_INVALID_FIELD, slv_policy_check(call->body, err)));
+    SLV_AUTO(slv_writer_clear) slv_writer token = {0};
+    SLV_TRY(slv_token_generate(&token, err));
+
+    /* The answer is made first: a token that is stored but never shown would only block its name.
+     */
+    slv_grant grant = {call->name, call->body, call->now_s};
+    json_auto_t *data = grant_json(&grant);
+    if (json_object_set_new(data, "token", json_string(slv_writer_text(&token))) != 0) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_call_reply_data(call, json_incref(data), err));
+    return slv_blame_if(
+        call, SLV_TOKEN_EXISTS,
+        slv_keystore_add_token(call->signer->store, &grant, slv_writer_view(&token), err));
+}
+
+static slv_status list_grant(void *tokens, const slv_grant *grant, slv_error *err)
+{
+    return json_array_append_new(tokens, grant_json(grant)) == 0 ? SLV_OK : slv_fail_memory(err);
+}
+
+slv_status slv_route_list_tokens(slv_call *call, slv_error *err)
+{
+    json_auto_t *tokens = json_array();
+    SLV_TRY(slv_keystore_each_token(call->signer->store, list_grant, tokens, err));
+    return slv_call_reply_data(call, json_pack("{s:O}", "tokens", tokens), err);
+}
+
+slv_status slv_route_revoke_token(slv_call *call, slv_error *err)
+{
+    return slv_blame_if(call, SLV_TOKEN_NOT_FOUND,
+                        slv_keystore_remove_token(call->signer->store, &call->name, err));
+}

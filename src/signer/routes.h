@@ -1,0 +1,24 @@
+/* What the signer serves. A route runs once its token, its name and its JSON have been checked. */
+#ifndef SLV_SIGNER_ROUTES_H
+#define SLV_SIGNER_ROUTES_H
+
+#include "signer/call.h"
+
+typedef slv_status slv_route_handler(slv_call *call, slv_error *err);
+
+/* route_seal.c */
+slv_route_handler slv_route_seal;
+
+/* route_keys.c */
+slv_route_handler slv_route_create_key;
+slv_route_handler slv_route_import_key;
+slv_route_handler slv_route_read_key;
+slv_route_handler slv_route_list_keys;
+slv_route_handler slv_route_store_enrolment;
+
+/* route_tokens.c */
+slv_route_handler slv_route_create_token;
+slv_route_handler slv_route_list_tokens;
+slv_route_handler slv_route_revoke_token;
+
+#endif

@@ -1,0 +1,58 @@
+#include "signer/sealing.h"
+
+#include "base/clock.h"
+#include "signer/stored_enrolments.h"
+
+slv_status slv_signer_check_setting(slv_call *call, slv_seal_setting setting, slv_error *err)
+{
+    if (setting == SLV_SETTING_ROLLUP) {
+        return slv_refuse(call, SLV_UNSUPPORTED_MODE, err, SLV_HINT("use the mode inline"),
+                          "this signer posts no roll-ups, so a rollup seal would stay unproven");
+    }
+    return SLV_OK;
+}
+
+static slv_status check_role(slv_call *call, const slv_key_info *info, slv_error *err)
+{
+    if (info->role == SLV_ROLE_CLIENT || (info->role == SLV_NO_ROLE && call->signer->dev)) {
+        return SLV_OK;
+    }
+    return slv_refuse(call, SLV_WRONG_ROLE, err, SLV_HINT("seal with a key of the role client"),
+                      "key '%s' has the role %s, and cannot seal", info->name.text,
+                      slv_key_role_name(info->role));
+}
+
+static slv_status check_enrolment(slv_call *call, const slv_key_info *info,
+                                  const slv_creator *creator, slv_error *err)
+{
+    SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
+    SLV_TRY(slv_keystore_read_enrolment(call->signer->store, info, info->sealing_version,
+                                        &enrolment, err));
+    if (!enrolment.record.len) {
+        return call->signer->dev
+                   ? SLV_OK
+                   : slv_refuse(call, SLV_NOT_ENROLLED, err, SLV_HINT("run `selvage enrol`"),
+                                "key '%s' is not enrolled to an identity", info->name.text);
+    }
+    if (call->now_s >= enrolment.fields.expires_s) {
+        return slv_refuse(call, SLV_ENROLMENT_EXPIRED, err, SLV_HINT("run `selvage enrol` again"),
+                          "the enrolment of key '%s' expired at %s", info->name.text,
+                          slv_time_text(enrolment.fields.expires_s).text);
+    }
+    slv_status status = slv_enrolment_binds(&enrolment.fields, creator, err);
+    return slv_blame(call, status == SLV_E_DENIED ? SLV_WRONG_IDENTITY : SLV_INVALID_PROPOSAL,
+                     status);
+}
+
+slv_status slv_signer_seal(slv_call *call, const slv_key_info *info, const slv_proposed *proposed,
+                           slv_sealing how, slv_writer *sealed, slv_error *err)
+{
+    SLV_TRY(check_role(call, info, err));
+    SLV_TRY(check_enrolment(call, info, &proposed->body.proposal.header.creator, err));
+    SLV_AUTO(slv_key_lease_release) slv_key_lease lease = {0};
+    SLV_TRY(slv_key_cache_lease(call->signer->cache, info, info->sealing_version, &lease, err));
+    how.key = lease.key;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    return slv_blame(call, SLV_INVALID_PROPOSAL,
+                     slv_seal_apply(proposed, &how, sealed, digest, err));
+}

@@ -1,0 +1,27 @@
+/* The signer on a socket, served by threads of its own. */
+#ifndef SLV_SIGNER_SERVICE_H
+#define SLV_SIGNER_SERVICE_H
+
+#include "net/address.h"
+#include "signer/keystore.h"
+
+typedef struct slv_signer_config {
+    slv_keystore *store; /* outlives the service */
+    slv_address address; /* loopback or a Unix socket */
+    bool dev;            /* a key without an enrolment seals for anyone */
+} slv_signer_config;
+
+typedef struct slv_signer_service slv_signer_service;
+
+/* From the first start on, Jansson wipes what it frees, in the whole process: requests and
+ * responses hold private keys and tokens. */
+SLV_MUST_CHECK slv_status slv_signer_start(const slv_signer_config *config,
+                                           slv_signer_service **service, slv_error *err);
+/* Lets the requests under way finish, and releases the service. */
+void slv_signer_stop(slv_signer_service *service);
+SLV_DEFINE_AUTO(slv_signer_service, slv_signer_stop)
+
+/* With the port that it got. As text, it is what a client takes for a URL. */
+const slv_address *slv_signer_address(const slv_signer_service *service);
+
+#endif

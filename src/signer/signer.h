@@ -1,0 +1,21 @@
+/* The signer without its sockets: a request goes in and a response comes out, on any thread. */
+#ifndef SLV_SIGNER_SIGNER_H
+#define SLV_SIGNER_SIGNER_H
+
+#include "net/http.h"
+#include "signer/key_cache.h"
+
+typedef struct slv_signer {
+    slv_keystore *store;
+    slv_key_cache *cache;
+    bool dev; /* a key without an enrolment seals for anyone */
+} slv_signer;
+
+void slv_signer_handle(const slv_signer *signer, const slv_http_request *request,
+                       slv_http_response *response);
+
+/* Whether the route and the token alone let the request go on. If not, `response` says why. */
+bool slv_signer_admit(const slv_signer *signer, const slv_http_request *request,
+                      slv_http_response *response);
+
+#endif

@@ -1,0 +1,31 @@
+/* The enrolment of each version of a key: it says for whom that version may seal. */
+#ifndef SLV_SIGNER_STORED_ENROLMENTS_H
+#define SLV_SIGNER_STORED_ENROLMENTS_H
+
+#include "signer/key_info.h"
+#include "signer/keystore.h"
+
+/* Start from {0}. `fields` borrows from `record`, which stays empty when there is no enrolment. */
+typedef struct slv_stored_enrolment {
+    slv_writer record;
+    slv_enrolment fields;
+} slv_stored_enrolment;
+
+void slv_stored_enrolment_clear(slv_stored_enrolment *enrolment);
+
+/* Fills `fields` from `record`. It checks the form only: the signer has no trust file. */
+SLV_MUST_CHECK slv_status slv_stored_enrolment_parse(slv_stored_enrolment *enrolment,
+                                                     slv_error *err);
+
+/* Stores it with the version whose public key it holds, in place of an earlier one. SLV_E_USAGE
+ * when it is for another key or another role. */
+SLV_MUST_CHECK slv_status slv_keystore_set_enrolment(slv_keystore *store, const slv_key_info *info,
+                                                     const slv_stored_enrolment *enrolment,
+                                                     slv_error *err);
+
+SLV_MUST_CHECK slv_status slv_keystore_read_enrolment(slv_keystore *store, const slv_key_info *info,
+                                                      int64_t version,
+                                                      slv_stored_enrolment *enrolment,
+                                                      slv_error *err);
+
+#endif

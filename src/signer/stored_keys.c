@@ -1,0 +1,195 @@
+#include "signer/stored_keys.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "signer/keystore_rows.h"
+
+#define KEYS "keys"
+#define SELECT_KEYS                                                                                \
+    "SELECT name, algorithm, role, seal_mode, latest_version, sealing_version, tag FROM keys "
+enum {
+    KEY_NAME,
+    KEY_ALGORITHM,
+    KEY_ROLE,
+    KEY_SEAL_MODE,
+    KEY_LATEST,
+    KEY_SEALING
+};
+
+#define VERSIONS "versions"
+#define SELECT_VERSIONS                                                                            \
+    "SELECT name, version, created_s, key_id, public_key, private_key, tag FROM versions "
+enum {
+    VERSION_NAME,
+    VERSION_NUMBER,
+    VERSION_CREATED,
+    VERSION_ID,
+    VERSION_PUBLIC,
+    VERSION_PRIVATE
+};
+
+/* A private key decrypts only in the place, and for the purpose, that it was stored for. */
+static slv_status write_binding(slv_writer *binding, const slv_key_info *info, int64_t number,
+                                slv_error *err)
+{
+    slv_write_row(binding, "private key",
+                  SLV_ROW(SLV_TEXT(info->name.text), SLV_NUMBER(number),
+                          SLV_TEXT(slv_algorithm_name(info->algorithm)),
+                          SLV_TEXT(slv_key_role_name(info->role))));
+    return slv_writer_check(binding, err);
+}
+
+static slv_status insert_key(slv_keystore *store, const slv_key_info *info, slv_error *err)
+{
+    slv_row row = SLV_ROW(SLV_TEXT(info->name.text), SLV_TEXT(slv_algorithm_name(info->algorithm)),
+                          SLV_TEXT(slv_key_role_name(info->role)),
+                          SLV_TEXT(slv_seal_setting_name(info->seal_mode)),
+                          SLV_NUMBER(info->latest_version), SLV_NUMBER(info->sealing_version));
+    slv_status status =
+        slv_keystore_put(store, KEYS, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", row, err);
+    if (status == SLV_E_EXISTS) {
+        return slv_fail(err, status, SLV_HINT("choose another name: a key is never replaced"),
+                        "there is already a key named '%s'", info->name.text);
+    }
+    return status;
+}
+
+static slv_status insert_latest_version(slv_keystore *store, const slv_key_info *info,
+                                        const slv_key *key, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer binding = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer plain = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer encrypted = {0};
+    SLV_TRY(write_binding(&binding, info, info->latest_version, err));
+    SLV_TRY(slv_key_encode_private_der(key, &plain, err));
+    SLV_TRY(slv_data_key_encrypt(store->data_key, slv_writer_view(&binding),
+                                 slv_writer_view(&plain), &encrypted, err));
+
+    slv_row row =
+        SLV_ROW(SLV_TEXT(info->name.text), SLV_NUMBER(info->latest_version),
+                SLV_NUMBER(slv_clock_unix_s()), SLV_BYTES(slv_key_id(key)),
+                SLV_BYTES(slv_key_public_der(key)), SLV_BYTES(slv_writer_view(&encrypted)));
+    slv_status status = slv_keystore_put(
+        store, VERSIONS, "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", row, err);
+    if (status == SLV_E_EXISTS) {
+        return slv_fail(err, status, SLV_HINT("use it under the name that it has"),
+                        "this key is already in the keystore under another name");
+    }
+    return status;
+}
+
+slv_status slv_keystore_add_key(slv_keystore *store, slv_key_info *info, const slv_key *key,
+                                slv_error *err)
+{
+    info->algorithm = slv_key_algorithm(key);
+    info->latest_version = info->sealing_version = 1;
+    SLV_TRY(slv_database_begin(store->writer, err));
+    slv_status status = insert_key(store, info, err);
+    if (status == SLV_OK) {
+        status = insert_latest_version(store, info, key, err);
+    }
+    return slv_database_end(store->writer, status, err);
+}
+
+static slv_status read_info(void *context, slv_row row, slv_error *err)
+{
+    slv_key_info *info = context;
+    info->latest_version = row.at[KEY_LATEST].number;
+    info->sealing_version = row.at[KEY_SEALING].number;
+    SLV_TRY(slv_name_parse(row.at[KEY_NAME].bytes, &info->name, err));
+    SLV_TRY(slv_algorithm_parse(slv_cell_text(row.at[KEY_ALGORITHM]), &info->algorithm, err));
+    SLV_TRY(slv_key_role_parse(row.at[KEY_ROLE].bytes, &info->role, err));
+    return slv_seal_setting_parse(row.at[KEY_SEAL_MODE].bytes, &info->seal_mode, err);
+}
+
+slv_status slv_keystore_find_key(slv_keystore *store, const slv_name *name, slv_key_info *info,
+                                 slv_error *err)
+{
+    slv_query query = {SELECT_KEYS "WHERE name = ?", SLV_ROW(SLV_TEXT(name->text)), read_info,
+                       info};
+    slv_status status = slv_keystore_find(store, KEYS, query, err);
+    if (status == SLV_E_NOT_FOUND) {
+        return slv_fail(err, status,
+                        SLV_HINT("`selvage signer list-keys` names the keys, and "
+                                 "`selvage signer create-key` makes one"),
+                        "there is no key named '%s'", name->text);
+    }
+    return status;
+}
+
+typedef struct listing {
+    slv_key_visitor *visit;
+    void *context;
+} listing;
+
+static slv_status visit_info(void *context, slv_row row, slv_error *err)
+{
+    const listing *list = context;
+    slv_key_info info;
+    SLV_TRY(read_info(&info, row, err));
+    return list->visit(list->context, &info, err);
+}
+
+slv_status slv_keystore_each_key(slv_keystore *store, slv_key_visitor *visit, void *context,
+                                 slv_error *err)
+{
+    slv_query query = {SELECT_KEYS "ORDER BY name", .visit = visit_info,
+                       .context = &(listing){visit, context}};
+    return slv_keystore_select(store, KEYS, query, err);
+}
+
+static slv_status visit_version(slv_keystore *store, const slv_key_info *info, int64_t number,
+                                slv_row_visitor *visit, void *context, slv_error *err)
+{
+    slv_query query = {SELECT_VERSIONS "WHERE name = ? AND version = ?",
+                       SLV_ROW(SLV_TEXT(info->name.text), SLV_NUMBER(number)), visit, context};
+    slv_status status = slv_keystore_find(store, VERSIONS, query, err);
+    if (status == SLV_E_NOT_FOUND) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("restore the keystore from a backup"),
+                        "version %" PRId64 " of key '%s' is missing from the keystore", number,
+                        info->name.text);
+    }
+    return status;
+}
+
+void slv_key_version_clear(slv_key_version *version)
+{
+    slv_writer_clear(&version->public_der);
+}
+
+static slv_status copy_public(void *context, slv_row row, slv_error *err)
+{
+    slv_key_version *version = context;
+    slv_view id = slv_view_head(row.at[VERSION_ID].bytes, sizeof(version->id));
+    memcpy(version->id, id.data, id.len);
+    version->created_s = row.at[VERSION_CREATED].number;
+    slv_write(&version->public_der, row.at[VERSION_PUBLIC].bytes);
+    return slv_writer_check(&version->public_der, err);
+}
+
+slv_status slv_keystore_read_version(slv_keystore *store, const slv_key_info *info, int64_t number,
+                                     slv_key_version *version, slv_error *err)
+{
+    return visit_version(store, info, number, copy_public, version, err);
+}
+
+static slv_status copy_encrypted(void *encrypted, slv_row row, slv_error *err)
+{
+    slv_write(encrypted, row.at[VERSION_PRIVATE].bytes);
+    return slv_writer_check(encrypted, err);
+}
+
+slv_status slv_keystore_load_private(slv_keystore *store, const slv_key_info *info, int64_t number,
+                                     slv_key **key, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer encrypted = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer binding = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer plain = {0};
+    SLV_TRY(visit_version(store, info, number, copy_encrypted, &encrypted, err));
+    SLV_TRY(write_binding(&binding, info, number, err));
+    SLV_TRY_IN(slv_data_key_decrypt(store->data_key, slv_writer_view(&binding),
+                                    slv_writer_view(&encrypted), &plain, err),
+               err, "key '%s'", info->name.text);
+    return slv_key_decode(slv_writer_view(&plain), SLV_EMPTY, key, err);
+}
