@@ -112,13 +112,18 @@ slv_status slv_gateway_endorse(slv_gateway *gateway, slv_view proposed, slv_writ
 }
 
 /* Never SLV_E_REJECTED, which would invite the caller to send the same business twice. */
-static slv_status fail_unknown(slv_status cause, slv_outcome *outcome, slv_error *err)
+static slv_status fail_unknown(slv_status cause, const slv_outcome *outcome, slv_error *err)
 {
-    outcome->stage = SLV_OUTCOME_UNKNOWN;
     slv_error_prefix(err, "the outcome of transaction %s is unknown", outcome->tx_id);
-    slv_error_hint(err,
-                   "it may yet commit; before you send it again, run `selvage commit-status %s`",
-                   outcome->tx_id);
+    if (outcome->stage == SLV_OUTCOME_UNKNOWN) {
+        slv_error_hint(
+            err, "it may yet commit; before you send it again, run `selvage commit-status %s`",
+            outcome->tx_id);
+    } else if (cause == SLV_E_TIMEOUT) {
+        slv_error_hint(
+            err,
+            "a peer waits for an id that is in none of its blocks; check the id and the channel");
+    }
     slv_status status = cause == SLV_E_REJECTED ? SLV_E_UNAVAILABLE : cause;
     if (err) {
         err->status = status;
@@ -132,12 +137,11 @@ slv_status slv_gateway_submit(slv_gateway *gateway, slv_view submission, slv_out
     SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
     slv_status status =
         slv_peer_link_call(gateway->link, SLV_GATEWAY_SUBMIT, submission, &reply, err);
-    if (status == SLV_OK) {
-        outcome->stage = SLV_OUTCOME_UNKNOWN;
-        return SLV_OK;
+    if (slv_gateway_submit_was_refused(&reply.result)) {
+        return status;
     }
-    return slv_gateway_submit_was_refused(&reply.result) ? status
-                                                         : fail_unknown(status, outcome, err);
+    outcome->stage = SLV_OUTCOME_UNKNOWN;
+    return status == SLV_OK ? SLV_OK : fail_unknown(status, outcome, err);
 }
 
 static slv_status ask_commit_status(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)

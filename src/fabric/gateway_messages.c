@@ -2,6 +2,7 @@
 
 #include "fabric/proto.h"
 #include "fabric/proto/gateway.pb-c.h"
+#include "fabric/transaction.h"
 
 #define REFUSAL_STATUS 400 /* and above, in a chaincode's Response */
 
@@ -75,64 +76,51 @@ static slv_status check_ours(bool same, const char *part, slv_error *err)
 }
 
 /* A block gets the proposal's payload without its transient data, which leaves the input. */
-static slv_status check_proposal_payload(slv_view got, slv_view input, slv_error *err)
+static bool holds_only_input(slv_view payload, slv_view input)
 {
-    slv_reader in = slv_reader_of(got);
+    slv_reader in = slv_reader_of(payload);
     slv_pb_field field;
-    bool same = slv_pb_read_field(&in, &field, NULL) == SLV_OK && field.number == 1 &&
-                slv_view_equal(field.bytes, input) && slv_reader_done(&in);
-    return check_ours(same, "payload", err);
+    return slv_pb_read_field(&in, &field, NULL) == SLV_OK && field.number == 1 &&
+           slv_view_equal(field.bytes, input) && slv_reader_done(&in);
 }
 
-static slv_status read_result(slv_view endorsed_action, slv_view *result, slv_error *err)
+static slv_status check_same(const slv_proposal *ours, const slv_envelope *envelope,
+                             const slv_transaction *transaction, slv_error *err)
 {
-    slv_view response_payload;
+    const slv_header *sent = &ours->header;
+    const slv_header *got = &envelope->header;
+    SLV_TRY(check_ours(slv_view_equal(got->channel_header, sent->channel_header), "header", err));
+    SLV_TRY(check_ours(slv_view_equal(got->signature_header, sent->signature_header) &&
+                           slv_view_equal(transaction->action_header, sent->signature_header),
+                       "creator and nonce", err));
+    return check_ours(holds_only_input(transaction->proposal_bytes, ours->payload.input), "payload",
+                      err);
+}
+
+static slv_status read_result(const slv_transaction *transaction, slv_view *result, slv_error *err)
+{
     slv_view action;
     slv_view response;
-    SLV_TRY(SLV_PB_PARSE(endorsed_action, "ChaincodeEndorsedAction", err,
-                         SLV_PB_BYTES(1, "proposal_response_payload", &response_payload)));
-    SLV_TRY(SLV_PB_PARSE(response_payload, "ProposalResponsePayload", err,
+    SLV_TRY(SLV_PB_PARSE(transaction->response, "ProposalResponsePayload", err,
                          SLV_PB_BYTES(2, "extension", &action)));
     SLV_TRY(SLV_PB_PARSE(action, "ChaincodeAction", err, SLV_PB_BYTES(3, "response", &response)));
     return read_response(response, result, err);
 }
 
-/* `actions` repeats in Fabric's definition. Reading it as a single field refuses a second one. */
-static slv_status read_transaction(slv_view transaction, const slv_proposal *ours, slv_view *result,
-                                   slv_error *err)
-{
-    slv_view action;
-    slv_view header;
-    slv_view payload;
-    SLV_TRY(SLV_PB_PARSE(transaction, "Transaction", err, SLV_PB_BYTES(1, "actions", &action)));
-    SLV_TRY(SLV_PB_PARSE(action, "TransactionAction", err, SLV_PB_BYTES(1, "header", &header),
-                         SLV_PB_BYTES(2, "payload", &payload)));
-    SLV_TRY(check_ours(slv_view_equal(header, ours->header.signature_header), "creator", err));
-
-    slv_view proposal_payload;
-    slv_view endorsed_action;
-    SLV_TRY(SLV_PB_PARSE(payload, "ChaincodeActionPayload", err,
-                         SLV_PB_BYTES(1, "chaincode_proposal_payload", &proposal_payload),
-                         SLV_PB_BYTES(2, "action", &endorsed_action)));
-    SLV_TRY(check_proposal_payload(proposal_payload, ours->payload.input, err));
-    return read_result(endorsed_action, result, err);
-}
-
 slv_status slv_gateway_read_prepared(slv_view reply, const slv_proposed *proposed,
                                      slv_prepared *prepared, slv_error *err)
 {
-    const slv_proposal *ours = &proposed->body.proposal;
-    slv_view envelope;
-    slv_view header;
-    slv_view transaction;
+    slv_view bytes;
+    slv_envelope envelope;
+    slv_transaction transaction;
     SLV_TRY(SLV_PB_PARSE(reply, "EndorseResponse", err,
-                         SLV_PB_BYTES(1, "prepared_transaction", &envelope)));
-    SLV_TRY(
-        SLV_PB_PARSE(envelope, "Envelope", err, SLV_PB_BYTES(1, "payload", &prepared->payload)));
-    SLV_TRY(SLV_PB_PARSE(prepared->payload, "Payload", err, SLV_PB_BYTES(1, "header", &header),
-                         SLV_PB_BYTES(2, "data", &transaction)));
-    SLV_TRY(check_ours(slv_view_equal(header, ours->header_bytes), "header", err));
-    return read_transaction(transaction, ours, &prepared->result, err);
+                         SLV_PB_BYTES(1, "prepared_transaction", &bytes)));
+    SLV_TRY_IN(slv_envelope_parse(bytes, &envelope, err), err, "the endorsed transaction");
+    SLV_TRY_IN(slv_transaction_parse(&envelope, &transaction, err), err,
+               "the endorsed transaction");
+    SLV_TRY(check_same(&proposed->body.proposal, &envelope, &transaction, err));
+    prepared->payload = envelope.payload;
+    return read_result(&transaction, &prepared->result, err);
 }
 
 slv_status slv_gateway_write_submit(const slv_identity *identity, const slv_proposed *proposed,

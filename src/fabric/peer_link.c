@@ -76,8 +76,8 @@ slv_status slv_peer_link_call(slv_peer_link *link, const char *path, slv_view re
 {
     slv_grpc_request call = {.path = path, .message = request, .timeout_ms = link->timeout_ms};
     slv_status status = slv_grpc_unary_wait(link->channel, &call, reply, err);
-    return reply->result.code == SLV_GRPC_OK ? status
-                                             : slv_gateway_check_result(&reply->result, err);
+    bool peer_said_no = !reply->result.local && reply->result.code != SLV_GRPC_OK;
+    return peer_said_no ? slv_gateway_check_result(&reply->result, err) : status;
 }
 
 typedef struct waiting {
