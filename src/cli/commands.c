@@ -15,7 +15,7 @@ extern const slv_command slv_signer_admin_commands[];
 
 /* root, trust, enrol, revoke */
 
-/* submit, query */
+extern const slv_command slv_submit_commands[];
 
 /* audit */
 
@@ -36,7 +36,7 @@ const slv_command *const slv_command_lists[] = {
 
     /* root, trust, enrol, revoke */
 
-    /* submit, query */
+    slv_submit_commands,
 
     /* audit */
 
