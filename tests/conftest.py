@@ -3,8 +3,31 @@
 import pytest
 
 from support import paths
-from support.program import Program
+from support.network import Network, fabric_absence
+from support.program import Program, fail_on_sanitizer_report
 from support.service import Services
+from support.toolbox import Toolbox
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-fabric", action="store_true", help="fail, not skip, when Fabric is not on PATH"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--require-fabric") and (absence := fabric_absence()):
+        raise pytest.UsageError(f"{absence}; docs/network.md says where to get it")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects by these marks
+def pytest_collection_modifyitems(items):
+    absence = fabric_absence()
+    for item in items:
+        if "fabric_network" in item.fixturenames:
+            item.add_marker(pytest.mark.fabric)
+        if absence and item.get_closest_marker("fabric"):
+            item.add_marker(pytest.mark.skip(reason=absence))
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +48,25 @@ def serve(selvage):
         yield services
 
 
+@pytest.fixture
+def toolbox(tmp_path):
+    return Toolbox(tmp_path / "bin")
+
+
 @pytest.fixture(scope="session")
 def outside_data():
     """`outside_data("vectors/seal.jsonl")` gives that path, or skips the test and says why."""
     return paths.outside_data
+
+
+@pytest.fixture(scope="session")
+def fabric_network(selvage, tmp_path_factory):
+    """One real network for the whole run, with `asset` and `selvage-registry` deployed.
+
+    A test that asks for it by `request.getfixturevalue` must carry the mark `fabric` itself.
+    """
+    with Network(tmp_path_factory.mktemp("fabric") / "network") as network:
+        network.up()
+        yield network
+        network.net.ok("stop", "selvage-registry")  # leaks are reported on the way out
+        fail_on_sanitizer_report(["selvage", "registry"], network.log("selvage-registry"))

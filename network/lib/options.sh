@@ -55,8 +55,12 @@ options_parse() {
     while (($#)); do
         case $COMMAND:$1 in
         up:--leveldb) DATABASE=LevelDB ;;
+        up:--leveldb=*) fail_usage "--leveldb takes no value" ;;
         *:--*=*) options_set "${1%%=*}" "${1#*=}" ;;
-        *:-*) options_set "$1" "${2-}"; shift ;;
+        *:-*)
+            options_set "$1" "${2-}" # which refuses a value that is absent
+            shift
+            ;;
         *) OPERANDS+=("$1") ;;
         esac
         shift
@@ -68,13 +72,13 @@ options_parse() {
 # options_set OPTION VALUE
 options_set() {
     case $COMMAND:$1 in
-    *:--dir) DIR=$2 ;;
+    *:--dir) check_not_empty "$1" "$2"; DIR=$2 ;;
     up:--port-base) check_number "$1" "$2" 1024 $((65536 - ${#PORT_NAMES[@]})); PORT_BASE=$2 ;;
     up:--chaincodes) options_set_chaincodes "$2" ;;
     up:--batch-size) check_number "$1" "$2" 1 100000; BATCH_SIZE=$2 ;;
     up:--batch-timeout) check_batch_timeout "$2"; BATCH_TIMEOUT=$2 ;;
     deploy:--tls-ca) check_certificate "$2"; TLS_CA=$2 ;;
-    *) fail_usage "net $COMMAND has no option ${1@Q} with a value" ;;
+    *) fail_usage "net $COMMAND has no option ${1@Q}" ;;
     esac
 }
 
@@ -99,44 +103,9 @@ options_check_operands() {
 
 options_resolve_dir() {
     local typed=$DIR
-    [[ -n $DIR ]] || fail_usage "--dir needs a folder"
     DIR=$(realpath -m -- "${DIR/#'~/'/${HOME-}/}")
     # The path goes into CouchDB's ini file, which has no way to quote these.
     if [[ $typed$DIR == *[[:cntrl:]\;]* ]]; then
         fail_usage "the path ${DIR@Q} holds a semicolon or a control character" "choose another --dir"
     fi
-}
-
-# check_number WHAT VALUE MIN MAX
-check_number() {
-    if [[ ! $2 =~ ^[1-9][0-9]{0,8}$ ]] || (($2 < $3 || $2 > $4)); then
-        fail_usage "$1 must be a number from $3 to $4, not ${2@Q}"
-    fi
-}
-
-# The launcher itself waits for blocks, each time for at most TASK_TIMEOUT_S.
-check_batch_timeout() {
-    if [[ ! $1 =~ ^([1-9][0-9]{0,3}ms|[1-9]s|[12][0-9]s|30s)$ ]]; then
-        fail_usage "--batch-timeout must be 1ms to 9999ms or 1s to 30s, not ${1@Q}"
-    fi
-}
-
-check_certificate() {
-    [[ -f $1 && -r $1 ]] || fail_usage "cannot read the file ${1@Q}" "--tls-ca takes a PEM file"
-    grep -q -e '-BEGIN CERTIFICATE-' -- "$1" || fail_usage "${1@Q} holds no PEM certificate"
-}
-
-check_chaincode_name() {
-    local LC_ALL=C
-    if [[ ! $1 =~ ^[A-Za-z0-9]+([-_][A-Za-z0-9]+)*$ ]] || ((${#1} > 100)); then
-        fail_usage "${1@Q} is not a chaincode name" \
-            "use up to 100 letters and digits, with single - or _ between them"
-    fi
-}
-
-check_address() {
-    if [[ ! $1 =~ ^([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\]):([0-9]+)$ ]]; then
-        fail_usage "${1@Q} is not an address" "write HOST:PORT, such as 127.0.0.1:9999"
-    fi
-    check_number "the port" "${BASH_REMATCH[2]}" 1 65535
 }

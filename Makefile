@@ -1,0 +1,59 @@
+# Each target installs what it lacks (see scripts/). CMake does the building.
+export CMAKE_GENERATOR ?= Ninja
+CMAKE_OPTIONS ?=
+PYTEST_OPTIONS ?=
+
+SANITIZED := build/sanitized
+PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
+
+.PHONY: all demo demo-fabric test test-fabric lint format clean sanitized test-tools lint-tools
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	@cmake -S . -B build --log-level=WARNING $(CMAKE_OPTIONS) >/dev/null
+	@cmake --build build --target selvage
+
+demo: all
+	@build/selvage demo
+
+demo-fabric: all
+	@scripts/demo-fabric
+
+# ML-DSA runs twice: the sanitizers change the code that the compiler makes of it.
+test: all sanitized test-tools
+	ctest --test-dir $(SANITIZED) --output-on-failure --no-tests=error --parallel $$(nproc)
+	cmake --build build --target $(MLDSA_TESTS)
+	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R mldsa
+	cd examples/asset-chaincode/asset && go test ./...
+	$(PYTEST)
+
+test-fabric: sanitized test-tools
+	$(PYTEST) -m fabric --require-fabric
+
+# clang-tidy needs the build's compile commands and generated headers.
+lint: all lint-tools
+	scripts/lint
+
+format: lint-tools
+	scripts/lint --format
+
+clean:
+	@if [ -d build/network ]; then network/net down --dir build/network; fi
+	rm -rf build tests/node/node_modules
+
+MLDSA_TESTS = $$(ctest --test-dir build -N -R mldsa | sed -n 's/^ *Test *\#[0-9]*: /test_/p')
+
+sanitized:
+	@scripts/install-packages build
+	cmake -S . -B $(SANITIZED) --log-level=WARNING -DSELVAGE_WERROR=ON \
+	    -DSELVAGE_SANITIZE=address,undefined $(CMAKE_OPTIONS)
+	cmake --build $(SANITIZED)
+
+test-tools:
+	@scripts/install-packages test
+	@scripts/install-python-tools
+	@scripts/install-node-modules
+
+lint-tools: test-tools
+	@scripts/install-packages lint

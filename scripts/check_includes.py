@@ -1,0 +1,65 @@
+"""Checks that every #include under ROOT/src and ROOT/include points down the layers."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+PUBLIC = "selvage"  # include/selvage, which must stand without src
+
+# From the bottom up. Modules that share a layer do not include each other.
+LAYERS = [
+    [PUBLIC],
+    ["base"],
+    ["crypto"],
+    ["net"],
+    ["fabric"],
+    ["evidence"],
+    ["audit", "registry", "sandbox", "signer"],
+    ["demo"],
+    ["cli"],
+]
+LAYER_OF = {module: height for height, layer in enumerate(LAYERS) for module in layer}
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+
+def objection(module: str, header: str) -> str | None:
+    parts = header.split("/")
+    if ".." in parts:
+        return f"name {header} by its path from src/"
+    target = parts[0]
+    if target != module and LAYER_OF.get(target, -1) >= LAYER_OF[module]:
+        return f"{module} must not include {header}: {target} is not below it"
+    return None
+
+
+def problems_in(path: Path, name: Path) -> Iterator[str]:
+    module = name.parts[1]
+    if module not in LAYER_OF:
+        yield f"{name}: {module} has no layer; give it one in {Path(__file__).name}"
+        return
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), start=1):
+        if (match := INCLUDE.match(line)) and (text := objection(module, match[1])):
+            yield f"{name}:{number}: {text}"
+
+
+def problems(root: Path) -> Iterator[str]:
+    sources = sorted([*root.glob("src/**/*.[ch]"), *root.glob("include/**/*.h")])
+    if not sources:
+        yield f"no sources under {root}"
+    for path in sources:
+        yield from problems_in(path, path.relative_to(root))
+
+
+def main() -> int:
+    if len(sys.argv) != 2:
+        print(f"usage: {sys.argv[0]} ROOT", file=sys.stderr)
+        return 2
+    found = list(problems(Path(sys.argv[1])))
+    for problem in found:
+        print(problem, file=sys.stderr)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
