@@ -82,8 +82,7 @@ slv_status slv_block_file_open(const char *path, slv_block_file **file, slv_erro
         return slv_fail_memory(err);
     }
     SLV_TRY(start(opened, err));
-    *file = opened;
-    opened = NULL;
+    *file = SLV_TAKE(opened);
     return SLV_OK;
 }
 

@@ -1,0 +1,1 @@
+selvage_module(audit selvage_evidence)

@@ -1,0 +1,104 @@
+#include "audit/result.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <utlist.h>
+
+#include "base/text.h"
+
+enum {
+    MESSAGE_MAX_BYTES = 2048,
+    TX_ID_MAX_BYTES = 128, /* a true one is 64, but a forged one may be any length */
+};
+
+const char *slv_seal_class_name(slv_seal_class seal_class)
+{
+    static const char *const names[SLV_CLASSES] = {
+        [SLV_CLASS_VERIFIED] = "verified", [SLV_CLASS_PENDING] = "pending",
+        [SLV_CLASS_UNSEALED] = "unsealed", [SLV_CLASS_CLASSICAL] = "classical",
+        [SLV_CLASS_REJECTED] = "rejected", [SLV_CLASS_UNCHECKED] = "unchecked",
+    };
+    return names[seal_class];
+}
+
+void slv_audit_result_clear(slv_audit_result *result)
+{
+    slv_arena_clear(&result->arena);
+    *result = (slv_audit_result){0};
+}
+
+slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes)
+{
+    slv_view copy = SLV_LITERAL("");
+    result->failed |= slv_arena_copy(&result->arena, bytes, &copy, NULL) != SLV_OK;
+    return copy;
+}
+
+SLV_PRINTF(2, 0)
+static const char *keep_message(slv_audit_result *result, const char *format, va_list args)
+{
+    char text[MESSAGE_MAX_BYTES] = "";
+    (void)vsnprintf(text, sizeof text, format, args);
+    return (const char *)slv_audit_keep(result, slv_view_text(text)).data;
+}
+
+void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
+                           const char *format, ...)
+{
+    if (++result->finding_count > SLV_AUDIT_FINDINGS_MAX) {
+        return;
+    }
+    slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
+    if (!finding) {
+        result->failed = true;
+        return;
+    }
+    place.tx_id = slv_audit_keep(result, slv_view_head(place.tx_id, TX_ID_MAX_BYTES));
+    va_list args;
+    va_start(args, format);
+    *finding =
+        (slv_finding){.kind = kind, .place = place, .message = keep_message(result, format, args)};
+    va_end(args);
+    DL_APPEND(result->findings, finding);
+}
+
+void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
+{
+    slv_notice *notice = SLV_ARENA_NEW(&result->arena, slv_notice, 1);
+    if (!notice) {
+        result->failed = true;
+        return;
+    }
+    va_list args;
+    va_start(args, format);
+    *notice = (slv_notice){.kind = kind, .message = keep_message(result, format, args)};
+    va_end(args);
+    DL_APPEND(result->notices, notice);
+}
+
+slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err)
+{
+    uint64_t findings = result->finding_count;
+    uint64_t pending = result->transactions.by_class[SLV_CLASS_PENDING];
+    if (result->failed) {
+        return slv_fail_memory(err);
+    }
+    if (findings) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the audit has %" PRIu64 " finding%s",
+                        findings, slv_plural(findings));
+    }
+    if (result->partial) {
+        return slv_fail(err, SLV_E_NOT_FOUND,
+                        SLV_HINT("add the block files of a peer that has the channel from block 0"),
+                        "the audit is partial: %s", result->partial);
+    }
+    if (pending) {
+        return slv_fail(err, SLV_E_VERIFY,
+                        SLV_HINT("a seal in roll-up mode proves nothing without its roll-up"),
+                        "the audit leaves %" PRIu64 " seal%s pending", pending,
+                        slv_plural(pending));
+    }
+    return SLV_OK;
+}

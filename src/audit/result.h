@@ -1,0 +1,118 @@
+/* What an audit found. docs/audit.md explains each kind of finding and notice. */
+#ifndef SLV_AUDIT_RESULT_H
+#define SLV_AUDIT_RESULT_H
+
+#include "base/arena.h"
+#include "fabric/block.h"
+
+/* Beyond this many, findings are counted and not kept. */
+#define SLV_AUDIT_FINDINGS_MAX 100000
+#define SLV_AUDIT_NO_BLOCK     UINT64_MAX
+
+/* The kinds of finding. Those about seals are the names of evidence/fault.h. */
+#define SLV_FINDING_DAMAGED_FILE          "damaged_file"
+#define SLV_FINDING_MISSING_BLOCKS        "missing_blocks"
+#define SLV_FINDING_CONFLICTING_BLOCKS    "conflicting_blocks"
+#define SLV_FINDING_BROKEN_CHAIN          "broken_chain"
+#define SLV_FINDING_BAD_DATA_HASH         "bad_data_hash"
+#define SLV_FINDING_BAD_VALIDATION_CODES  "bad_validation_codes"
+#define SLV_FINDING_WRONG_GENESIS         "wrong_genesis"
+#define SLV_FINDING_WRONG_CHANNEL         "wrong_channel"
+#define SLV_FINDING_MALFORMED_ENVELOPE    "malformed_envelope"
+#define SLV_FINDING_MALFORMED_TRANSACTION "malformed_transaction"
+#define SLV_FINDING_ALTERED_TRANSACTION   "altered_transaction"
+#define SLV_FINDING_BAD_TX_ID             "bad_tx_id"
+#define SLV_FINDING_DUPLICATE_TX_ID       "duplicate_tx_id"
+#define SLV_FINDING_HEADER_MISMATCH       "header_mismatch"
+
+/* A notice is something that the reader should know, and no sign of tampering. */
+#define SLV_NOTICE_TORN_TAIL           "torn_tail"
+#define SLV_NOTICE_LATE_START          "late_start"
+#define SLV_NOTICE_NO_VALIDATION_CODES "no_validation_codes"
+#define SLV_NOTICE_OTHER_CHANNELS      "other_channels"
+#define SLV_NOTICE_IGNORED_RECORD      "ignored_record"
+#define SLV_NOTICE_UNSUPPORTED_RECORD  "unsupported_record"
+
+/* Where a finding is. */
+typedef struct slv_audit_place {
+    uint64_t block; /* or SLV_AUDIT_NO_BLOCK */
+    slv_view tx_id; /* empty unless it is about one transaction whose id can be read */
+} slv_audit_place;
+
+/* Ids, names and messages hold text from the ledger: escape them for display. */
+typedef struct slv_finding {
+    const char *kind;
+    slv_audit_place place;
+    const char *message;
+    struct slv_finding *prev, *next;
+} slv_finding;
+
+typedef struct slv_notice {
+    const char *kind;
+    const char *message;
+    struct slv_notice *prev, *next;
+} slv_notice;
+
+/* Every valid transaction is in exactly one of these. */
+typedef enum slv_seal_class {
+    SLV_CLASS_VERIFIED,  /* a good post-quantum seal */
+    SLV_CLASS_PENDING,   /* sealed in roll-up mode, and not yet proven */
+    SLV_CLASS_UNSEALED,  /* no seal could be found */
+    SLV_CLASS_CLASSICAL, /* a good ECDSA seal */
+    SLV_CLASS_REJECTED,  /* sealed, and named in a finding */
+    SLV_CLASS_UNCHECKED, /* sealed, with nothing to check the seal against */
+    SLV_CLASSES,
+} slv_seal_class;
+
+const char *slv_seal_class_name(slv_seal_class seal_class);
+
+typedef struct slv_audit_counts {
+    uint64_t total; /* valid + invalid + unvalidated */
+    uint64_t valid;
+    uint64_t invalid;
+    uint64_t unvalidated; /* in blocks without validation codes */
+    uint64_t by_class[SLV_CLASSES];
+    /* Writes to a protected chaincode with no checked seal, and none due. A forger can pose as
+     * these. */
+    uint64_t exempt_writes;
+    uint64_t unlisted_msp_writes;
+} slv_audit_counts;
+
+/* The arguments of the registry's `put`, each as often as it was posted. */
+typedef struct slv_audit_record_counts {
+    uint64_t accepted;
+    uint64_t ignored;     /* mostly for want of a chain to a pinned root */
+    uint64_t unsupported; /* of a kind or a version that is not known here */
+} slv_audit_record_counts;
+
+/* Start from {0}. Everything that it points to is its own. */
+typedef struct slv_audit_result {
+    slv_view channel;
+    uint64_t blocks; /* that were read; the next three mean nothing while it is 0 */
+    uint64_t first_block;
+    uint64_t height; /* the last block's number, plus one */
+    uint8_t tip_hash[SLV_BLOCK_HASH_BYTES];
+    slv_audit_counts transactions;
+    slv_audit_record_counts records;
+    const char *partial;    /* why some of what was asked for could not be checked, or NULL */
+    uint64_t finding_count; /* kept or not */
+    slv_finding *findings;  /* in the order in which they were found; follow `next` */
+    slv_notice *notices;
+    slv_arena arena;
+    bool failed; /* memory ran out: like a writer, a result remembers that until it is checked */
+} slv_audit_result;
+
+void slv_audit_result_clear(slv_audit_result *result);
+
+void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
+                           const char *format, ...) SLV_PRINTF(4, 5);
+void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
+    SLV_PRINTF(3, 4);
+/* A copy that lasts as long as the result. */
+slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes);
+
+/* SLV_OK only when the audit is whole, has no finding, and leaves nothing pending. Findings and
+ * pending seals are SLV_E_VERIFY; a partial audit without findings is SLV_E_NOT_FOUND. */
+SLV_MUST_CHECK slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err);
+
+#endif

@@ -1,0 +1,200 @@
+#include "audit/seals.h"
+
+#include <inttypes.h>
+
+#include "base/encoding.h"
+#include "evidence/shelf.h"
+
+enum {
+    IGNORED_RECORDS_SHOWN = 10 /* anyone can post junk, and it must not crowd out the report */
+};
+
+slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_audit_result *result,
+                          slv_error *err)
+{
+    *seals = (slv_seals){.basis = *basis, .result = result};
+    return basis->trust ? slv_keyring_new(basis->trust, &seals->keyring, err) : SLV_OK;
+}
+
+void slv_seals_clear(slv_seals *seals)
+{
+    slv_keyring_freep(&seals->keyring);
+    *seals = (slv_seals){0};
+}
+
+bool slv_seals_are_checked(const slv_seals *seals)
+{
+    return seals->keyring || seals->basis.key_count;
+}
+
+/* Asks no more of the transaction than its arguments: a revocation counts in an invalid one too. */
+static bool find_records(slv_view bytes, const char *registry, slv_view *tx_id,
+                         slv_pb_list *records)
+{
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_invocation call;
+    slv_view function;
+    if (slv_envelope_parse(bytes, &envelope, NULL) != SLV_OK ||
+        !slv_view_is(envelope.header.chaincode, registry) ||
+        slv_transaction_parse(&envelope, &transaction, NULL) != SLV_OK ||
+        slv_invocation_parse(transaction.proposal.input, &call, NULL) != SLV_OK ||
+        !slv_pb_list_next(&call.args, &function)) {
+        return false;
+    }
+    *tx_id = envelope.header.tx_id;
+    *records = call.args;
+    return slv_view_is(function, SLV_SHELF_PUT);
+}
+
+static slv_status learn_record(slv_seals *seals, slv_view record, slv_audit_place place, bool valid,
+                               slv_error *err)
+{
+    slv_audit_result *result = seals->result;
+    slv_error why;
+    slv_status status = slv_keyring_add(seals->keyring, record, place.block, valid, &why);
+    if (status == SLV_OK) {
+        result->records.accepted++;
+        return SLV_OK;
+    }
+    if (status != SLV_E_VERIFY && status != SLV_E_UNSUPPORTED) {
+        return slv_fail(err, status, why.hint, "%s", why.message);
+    }
+    bool junk = status == SLV_E_VERIFY;
+    uint64_t *count = junk ? &result->records.ignored : &result->records.unsupported;
+    if (++*count <= IGNORED_RECORDS_SHOWN) {
+        slv_audit_add_notice(result,
+                             junk ? SLV_NOTICE_IGNORED_RECORD : SLV_NOTICE_UNSUPPORTED_RECORD,
+                             "a record in block %" PRIu64 ", transaction %.*s, is ignored: %s",
+                             place.block, SLV_SHOW(place.tx_id), why.message);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_seals_learn(slv_seals *seals, const slv_block *block, slv_error *err)
+{
+    if (!seals->keyring) {
+        return SLV_OK;
+    }
+    slv_block_list rest = block->envelopes;
+    slv_view envelope;
+    for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
+        slv_audit_place place = {.block = block->number};
+        slv_pb_list records;
+        if (!find_records(envelope, seals->basis.trust->registry, &place.tx_id, &records)) {
+            continue;
+        }
+        bool valid = slv_block_code(block, i) == SLV_TX_VALID;
+        for (slv_view record; slv_pb_list_next(&records, &record);) {
+            SLV_TRY(learn_record(seals, record, place, valid, err));
+        }
+    }
+    return SLV_OK;
+}
+
+/* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
+ */
+static slv_demand demand_of(const slv_trust *trust, const slv_header *header, slv_effects effects,
+                            uint64_t block)
+{
+    slv_demand demand = {0};
+    for (slv_view chaincode; trust && slv_effects_next_chaincode(&effects, &chaincode);) {
+        slv_demand_add(&demand, trust, chaincode, block, &header->creator);
+    }
+    return demand;
+}
+
+static slv_seal_class class_of(slv_verdict_outcome outcome)
+{
+    switch (outcome) {
+    case SLV_OUTCOME_UNSEALED:
+        return SLV_CLASS_UNSEALED;
+    case SLV_OUTCOME_VERIFIED:
+        return SLV_CLASS_VERIFIED;
+    case SLV_OUTCOME_CLASSICAL:
+        return SLV_CLASS_CLASSICAL;
+    case SLV_OUTCOME_PENDING:
+        return SLV_CLASS_PENDING;
+    case SLV_OUTCOME_REJECTED:
+        break;
+    }
+    return SLV_CLASS_REJECTED;
+}
+
+/* Not knowing a key is not always its owner's fault. Where no rule asks for a seal, an organisation
+ * may seal under a root that is not pinned here. And where blocks or codes were missing, so may the
+ * enrolment be; such an audit cannot pass in any case. */
+static bool excuses_unknown_key(const slv_seals *seals, const slv_demand *demand)
+{
+    const slv_audit_result *result = seals->result;
+    return seals->keyring && (!demand->rule || result->partial || result->blocks < result->height);
+}
+
+static void count_excuse(slv_audit_counts *counts, const slv_demand *demand)
+{
+    if (!demand->rule) {
+        counts->exempt_writes += demand->exempt;
+        counts->unlisted_msp_writes += demand->unlisted_msp;
+    }
+}
+
+slv_status slv_seals_judge(slv_seals *seals, const slv_header *header, slv_view input,
+                           slv_effects effects, slv_tx_entry *entry, slv_error *err)
+{
+    if (!slv_seals_are_checked(seals)) {
+        slv_seal seal;
+        bool unsealed = slv_seal_read(input, &seal, NULL) == SLV_OK && !seal.present;
+        entry->seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
+        return SLV_OK;
+    }
+    const slv_case subject = {
+        .header = header,
+        .input = input,
+        .demand = demand_of(seals->basis.trust, header, effects, entry->block),
+        .block = entry->block,
+        .time_s = entry->time_s,
+    };
+    const slv_key_source keys = {seals->keyring, seals->basis.keys, seals->basis.key_count};
+    slv_verdict verdict;
+    SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
+    entry->seal_class = class_of(verdict.outcome);
+    if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && excuses_unknown_key(seals, &subject.demand)) {
+        entry->seal_class = SLV_CLASS_UNCHECKED;
+        count_excuse(&seals->result->transactions, &subject.demand);
+    } else if (verdict.fault != SLV_FAULT_NONE) {
+        slv_audit_add_finding(seals->result, slv_fault_name(verdict.fault),
+                              (slv_audit_place){entry->block, header->tx_id}, "%s",
+                              verdict.why.message);
+    } else if (verdict.outcome == SLV_OUTCOME_UNSEALED) {
+        count_excuse(&seals->result->transactions, &subject.demand);
+    } else {
+        entry->credential = verdict.credential;
+    }
+    return SLV_OK;
+}
+
+static void review(slv_audit_result *result, slv_tx_entry *entry)
+{
+    slv_error why;
+    slv_fault fault = slv_keyring_recheck(entry->credential, entry->block, entry->time_s, &why);
+    if (fault == SLV_FAULT_NONE) {
+        return;
+    }
+    slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
+    slv_audit_add_finding(result, slv_fault_name(fault),
+                          (slv_audit_place){entry->block, slv_view_text(tx_id.text)}, "%s",
+                          why.message);
+    result->transactions.by_class[entry->seal_class]--;
+    result->transactions.by_class[SLV_CLASS_REJECTED]++;
+    entry->seal_class = SLV_CLASS_REJECTED;
+    entry->credential = NULL;
+}
+
+void slv_seals_review(slv_seals *seals, slv_tx_index *index)
+{
+    for (size_t i = 0; i < index->count; i++) {
+        if (index->entries[i].credential) {
+            review(seals->result, &index->entries[i]);
+        }
+    }
+}

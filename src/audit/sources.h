@@ -1,0 +1,30 @@
+/* Finds the files with blocks among the paths that a person names. */
+#ifndef SLV_AUDIT_SOURCES_H
+#define SLV_AUDIT_SOURCES_H
+
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+typedef struct slv_source {
+    const char *path;
+    uint64_t first_block; /* 0 when none can be read */
+    slv_view channel;     /* empty when the first block does not reliably tell */
+    dev_t device;
+    ino_t inode;
+    struct slv_source *next;
+} slv_source;
+
+/* Start from {0}. */
+typedef struct slv_sources {
+    slv_source *first;
+    slv_arena arena;
+} slv_sources;
+
+void slv_sources_clear(slv_sources *sources);
+
+/* Folders are searched to any depth. Lists each file once, in the order of first blocks. */
+SLV_MUST_CHECK slv_status slv_sources_find(const char *const *paths, size_t count,
+                                           slv_sources *sources, slv_error *err);
+
+#endif

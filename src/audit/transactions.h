@@ -1,0 +1,18 @@
+/* The rules about one transaction that a peer has marked valid. The peer's word is not taken for
+ * any of them: nobody signs a validation code. */
+#ifndef SLV_AUDIT_TRANSACTIONS_H
+#define SLV_AUDIT_TRANSACTIONS_H
+
+#include "audit/seals.h"
+
+typedef struct slv_transactions {
+    slv_audit_result *result;
+    slv_seals *seals;
+    slv_tx_index index;
+} slv_transactions;
+
+/* `suspect` says that the block's data hash is wrong, and asks which transaction is to blame. */
+SLV_MUST_CHECK slv_status slv_transactions_check(slv_transactions *checks, slv_view envelope,
+                                                 uint64_t block, bool suspect, slv_error *err);
+
+#endif
