@@ -19,7 +19,7 @@ extern const slv_command slv_submit_commands[];
 
 /* audit */
 
-/* sandbox */
+extern const slv_command slv_sandbox_commands[];
 
 const slv_command *const slv_command_lists[] = {
     /* demo */
@@ -40,7 +40,7 @@ const slv_command *const slv_command_lists[] = {
 
     /* audit */
 
-    /* sandbox */
+    slv_sandbox_commands,
 
     NULL,
 };

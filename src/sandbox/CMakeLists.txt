@@ -1,0 +1,1 @@
+selvage_module(sandbox selvage_fabric)

@@ -1,0 +1,12 @@
+/* The transaction of the genesis block. */
+#ifndef SLV_SANDBOX_CONFIGURATION_H
+#define SLV_SANDBOX_CONFIGURATION_H
+
+#include "sandbox/channel.h"
+
+/* Appends an unsigned CONFIG Envelope that names the hash and each member's CA. It has no orderer
+ * and no policies, because the sandbox has none: a real peer could not join this channel. */
+SLV_MUST_CHECK slv_status slv_configuration_write(const slv_channel *channel, slv_writer *envelope,
+                                                  slv_error *err);
+
+#endif

@@ -1,0 +1,13 @@
+/* The sandbox's folder: who may use it, and what a first start puts in it. */
+#ifndef SLV_SANDBOX_FOLDER_H
+#define SLV_SANDBOX_FOLDER_H
+
+#include "sandbox/peer.h"
+
+/* Makes the folder if need be, and keeps other sandboxes out for as long as `*lock` is open. */
+SLV_MUST_CHECK slv_status slv_folder_claim(const char *dir, int *lock, slv_error *err);
+
+/* Gives the peer its channel and its ledger, which has at least its genesis block. */
+SLV_MUST_CHECK slv_status slv_folder_load(const char *dir, slv_peer *peer, slv_error *err);
+
+#endif

@@ -1,0 +1,139 @@
+#include "sandbox/footprint.h"
+
+#include <utlist.h>
+
+#include "base/pb.h"
+
+typedef struct key_read {
+    slv_view key;
+    uint64_t block; /* 0 for an absent key */
+} key_read;
+
+typedef struct key_write {
+    slv_view key;
+    slv_view value;
+} key_write;
+
+static slv_status fail_full(const slv_footprint *footprint, slv_error *err)
+{
+    return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                    "the transaction needs more than the %zu bytes that it may use",
+                    footprint->arena->limit);
+}
+
+slv_status slv_footprint_get(slv_footprint *footprint, slv_view key, slv_view *value,
+                             slv_error *err)
+{
+    key_read *read = slv_sorted_obtain(&footprint->reads, key, sizeof *read, footprint->arena);
+    if (!read) {
+        return fail_full(footprint, err);
+    }
+    const slv_state_entry *entry = slv_snapshot_get(&footprint->snapshot, key);
+    read->block = entry ? entry->block : 0;
+    *value = entry ? entry->value : SLV_EMPTY;
+    return SLV_OK;
+}
+
+slv_status slv_footprint_put(slv_footprint *footprint, slv_view key, slv_view value, slv_error *err)
+{
+    /* The copy comes first, so that a failure cannot leave an empty write, which would delete. */
+    slv_view copy;
+    SLV_TRY(slv_arena_copy(footprint->arena, value, &copy, err));
+    key_write *write = slv_sorted_obtain(&footprint->writes, key, sizeof *write, footprint->arena);
+    if (!write) {
+        return fail_full(footprint, err);
+    }
+    write->value = copy;
+    return SLV_OK;
+}
+
+slv_status slv_footprint_open_range(slv_footprint *footprint, slv_view start, slv_view end,
+                                    slv_range **range, slv_error *err)
+{
+    slv_range *opened = SLV_ARENA_NEW(footprint->arena, slv_range, 1);
+    if (!opened) {
+        return fail_full(footprint, err);
+    }
+    SLV_TRY(slv_arena_copy(footprint->arena, start, &opened->start, err));
+    SLV_TRY(slv_arena_copy(footprint->arena, end, &opened->end, err));
+    LL_PREPEND(footprint->ranges, opened);
+    *range = opened;
+    return SLV_OK;
+}
+
+const slv_state_entry *slv_footprint_peek(const slv_footprint *footprint, const slv_range *range)
+{
+    return range->last ? slv_snapshot_next(&footprint->snapshot, range->last, range->end)
+                       : slv_snapshot_first(&footprint->snapshot, range->start, range->end);
+}
+
+const slv_state_entry *slv_footprint_take(const slv_footprint *footprint, slv_range *range)
+{
+    const slv_state_entry *entry = slv_footprint_peek(footprint, range);
+    if (entry) {
+        range->last = entry;
+    } else {
+        range->exhausted = true;
+    }
+    return entry;
+}
+
+/* KVRead, which is field 1 of both KVRWSet and QueryReads. */
+static void write_read(slv_writer *out, slv_view key, uint64_t block)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer read = {0};
+    slv_pb_write_bytes(&read, 1, key);
+    if (block) {
+        SLV_AUTO(slv_writer_clear) slv_writer version = {0};
+        slv_pb_write_number(&version, 1, block);
+        slv_pb_write_nested(&read, 2, &version);
+    }
+    slv_pb_write_nested(out, 1, &read);
+}
+
+/* RangeQueryInfo. A query that was left early ends at the last key that it saw, inclusive. */
+static void write_range(slv_writer *out, const slv_footprint *footprint, const slv_range *range)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer reads = {0};
+    for (slv_range again = {.start = range->start, .end = range->end}; again.last != range->last;) {
+        const slv_state_entry *entry = slv_footprint_take(footprint, &again);
+        write_read(&reads, entry->key, entry->block);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer info = {0};
+    slv_pb_write_bytes(&info, 1, range->start);
+    slv_pb_write_bytes(&info, 2, range->exhausted ? range->end : range->last->key);
+    slv_pb_write_number(&info, 3, range->exhausted);
+    slv_pb_write_nested(&info, 4, &reads);
+    slv_pb_write_nested(out, 2, &info);
+}
+
+/* KVWrite. */
+static void write_write(slv_writer *out, const key_write *write)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer message = {0};
+    slv_pb_write_bytes(&message, 1, write->key);
+    slv_pb_write_number(&message, 2, write->value.len == 0);
+    slv_pb_write_bytes(&message, 3, write->value);
+    slv_pb_write_nested(out, 3, &message);
+}
+
+void slv_footprint_write(slv_writer *out, const slv_footprint *footprint)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer keys = {0};
+    for (size_t i = 0; i < footprint->reads.count; i++) {
+        const key_read *read = footprint->reads.items[i];
+        write_read(&keys, read->key, read->block);
+    }
+    for (const slv_range *range = footprint->ranges; range; range = range->next) {
+        if (range->last || range->exhausted) {
+            write_range(&keys, footprint, range);
+        }
+    }
+    for (size_t i = 0; i < footprint->writes.count; i++) {
+        write_write(&keys, footprint->writes.items[i]);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer name_space = {0};
+    slv_pb_write_bytes(&name_space, 1, footprint->snapshot.name_space);
+    slv_pb_write_nested(&name_space, 2, &keys);
+    slv_pb_write_nested(out, 2, &name_space);
+}

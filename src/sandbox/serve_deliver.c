@@ -1,0 +1,196 @@
+/* Deliver. Each request is answered by blocks and a status; only after SUCCESS may another come. */
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "fabric/block_writer.h"
+#include "fabric/proto.h"
+#include "fabric/proto/deliver.pb-c.h"
+#include "sandbox/peer.h"
+#include "sandbox/reply.h"
+#include "sandbox/services.h"
+
+#define MAX_SEEK_BYTES (64 * SLV_KIB)
+
+#define STATUS(name)   FABRIC__DELIVER_STATUS__##name
+#define POSITION(name) FABRIC__SEEK_POSITION__TYPE_##name
+
+typedef struct delivery {
+    slv_peer *peer;
+    slv_grpc_stream *stream;
+    slv_block_listener listener;
+    bool seeking; /* a request is being answered, and the stream is paused */
+    bool half_closed;
+    bool wait;
+    uint64_t next;
+    uint64_t last;
+} delivery;
+
+static void delivery_free(delivery *call)
+{
+    slv_peer_stop_listening(call->peer, &call->listener);
+    free(call);
+}
+
+static void end_call(delivery *call)
+{
+    slv_grpc_finish(call->stream, NULL);
+    delivery_free(call);
+}
+
+static void end_seek(delivery *call, Fabric__DeliverStatus status)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_pb_write_number(&response, 1, status);
+    slv_grpc_send(call->stream, slv_writer_view(&response));
+    if (status != STATUS(SUCCESS) || call->half_closed) {
+        end_call(call);
+    } else {
+        call->seeking = false;
+        slv_grpc_resume(call->stream);
+    }
+}
+
+static bool send_block(const delivery *call, const slv_block *block)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer encoded = {0};
+    slv_block_write(&encoded, block);
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_pb_write_nested(&response, 2, &encoded);
+    if (!response.failed) {
+        slv_grpc_send(call->stream, slv_writer_view(&response));
+    }
+    return !response.failed;
+}
+
+/* Sends what there is, for as long as the client keeps up. */
+static void advance(void *user)
+{
+    delivery *call = user;
+    while (call->seeking && !slv_grpc_is_congested(call->stream)) {
+        const slv_block *block = slv_ledger_block(call->peer->ledger, call->next);
+        if (!block) {
+            if (!call->wait) {
+                end_seek(call, STATUS(NOT_FOUND));
+            }
+            return;
+        }
+        bool sent = send_block(call, block);
+        if (!sent || call->next++ >= call->last) {
+            end_seek(call, sent ? STATUS(SUCCESS) : STATUS(INTERNAL_SERVER_ERROR));
+            return;
+        }
+    }
+}
+
+static slv_status locate(const Fabric__SeekPosition *position, uint64_t oldest, uint64_t height,
+                         uint64_t *number, slv_error *err)
+{
+    switch (position ? position->type_case : POSITION(_NOT_SET)) {
+    case POSITION(OLDEST):
+        *number = oldest;
+        return SLV_OK;
+    case POSITION(NEWEST):
+        *number = height - 1;
+        return SLV_OK;
+    case POSITION(SPECIFIED):
+        *number = position->specified->number;
+        return SLV_OK;
+    case POSITION(NEXT_COMMIT):
+        *number = height;
+        return SLV_OK;
+    default:
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "SeekInfo needs a start and a stop");
+    }
+}
+
+static slv_status read_seek_info(delivery *call, slv_view bytes, slv_error *err)
+{
+    SLV_AUTO(slv_arena_clear) slv_arena arena = {.limit = MAX_SEEK_BYTES};
+    Fabric__SeekInfo *seek = NULL;
+    SLV_TRY(SLV_PROTO_UNPACK(fabric__seek_info, bytes, &arena, &seek, err));
+    uint64_t height = slv_ledger_height(call->peer->ledger);
+    SLV_TRY(locate(seek->start, 0, height, &call->next, err));
+    /* To a peer, stopping at the oldest block means stopping at the first one sent. */
+    SLV_TRY(locate(seek->stop, call->next, height, &call->last, err));
+    if (call->last < call->next) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the start is after the stop");
+    }
+    call->wait = seek->behavior == FABRIC__SEEK_INFO__BEHAVIOR__BLOCK_UNTIL_READY;
+    return SLV_OK;
+}
+
+static slv_status read_request(delivery *call, slv_view envelope, slv_error *err)
+{
+    slv_view payload;
+    slv_view signature;
+    slv_view header_bytes;
+    slv_view seek_info;
+    slv_header header;
+    SLV_TRY(SLV_PB_PARSE(envelope, "Envelope", err, SLV_PB_BYTES(1, "payload", &payload),
+                         SLV_PB_BYTES(2, "signature", &signature)));
+    SLV_TRY(SLV_PB_PARSE(payload, "Payload", err, SLV_PB_BYTES(1, "header", &header_bytes),
+                         SLV_PB_BYTES(2, "data", &seek_info)));
+    SLV_TRY(slv_header_parse(header_bytes, &header, err));
+    SLV_TRY(slv_channel_check_name(header.channel, err));
+    SLV_TRY(slv_channel_authenticate(&call->peer->channel, header.creator_bytes, payload, signature,
+                                     err));
+    return read_seek_info(call, seek_info, err);
+}
+
+static Fabric__DeliverStatus status_of(slv_status status)
+{
+    if (status == SLV_E_NOT_FOUND) {
+        return STATUS(NOT_FOUND);
+    }
+    return status == SLV_E_DENIED ? STATUS(FORBIDDEN) : STATUS(BAD_REQUEST);
+}
+
+static void on_message(slv_grpc_stream *stream, slv_view message, void *user)
+{
+    delivery *call = user;
+    slv_error failure;
+    if (read_request(call, message, &failure) != SLV_OK) {
+        /* The protocol has room for a number only. */
+        slv_log_warning("refused to deliver to %s: %s", slv_grpc_remote(stream), failure.message);
+        end_seek(call, status_of(failure.status));
+        return;
+    }
+    call->seeking = true;
+    slv_grpc_pause(stream);
+    advance(call);
+}
+
+static void on_half_closed(slv_grpc_stream *stream, void *user)
+{
+    (void)stream;
+    delivery *call = user;
+    call->half_closed = true;
+    if (!call->seeking) {
+        end_call(call);
+    }
+}
+
+static void on_drained(slv_grpc_stream *stream, void *user)
+{
+    (void)stream;
+    advance(user);
+}
+
+static void on_closed(const slv_grpc_result *result, void *user)
+{
+    (void)result;
+    delivery_free(user);
+}
+
+void slv_serve_deliver(slv_grpc_stream *stream, void *user)
+{
+    static const slv_grpc_events events = {on_message, on_half_closed, on_drained, on_closed};
+    delivery *call = malloc(sizeof *call);
+    if (!call) {
+        slv_reply_error(stream, SLV_GRPC_RESOURCE_EXHAUSTED, "out of memory");
+        return;
+    }
+    *call = (delivery){user, stream, .listener = {.on_block = advance, .user = call}};
+    slv_peer_listen(call->peer, &call->listener);
+    slv_grpc_watch(stream, &events, call);
+}
