@@ -1,0 +1,88 @@
+"""One suite, two networks: each test that uses `network` runs on the sandbox and on real Fabric.
+
+A network lasts for the whole session, so a test makes its own keys and expects no given height.
+"""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from support.node import PROBE, Client, NodeProcess, start_probe
+from support.service import Services, free_port
+
+
+@dataclass
+class Network:
+    """Channel `mychannel`, with the chaincodes `selvage-registry` and `asset` running."""
+
+    kind: str
+    dir: Path
+    start_probe: Callable[[Services], None]
+
+    @property
+    def ledger(self):
+        return self.dir / "ledger"
+
+    @property
+    def genesis(self):
+        return self.dir / "genesis.block"
+
+    def profile(self, org="org1", user="user1"):
+        return self.dir / f"{org}-{user}.yaml"
+
+
+@pytest.fixture(scope="session")
+def on_sandbox(selvage, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sandbox")
+    anywhere = ("--listen", "127.0.0.1:0")
+    with Services() as serve:
+        chaincodes = {
+            "selvage-registry": serve("registry", *anywhere, "--id", "registry").address,
+            "asset": serve("demo", "chaincode", *anywhere).address,
+            PROBE: f"127.0.0.1:{free_port()}",
+        }
+        options = (f"--chaincode={name}={address}" for name, address in chaincodes.items())
+        serve("sandbox", "--dir", folder, *anywhere, *options)
+        yield Network("sandbox", folder, lambda owner: start_probe(owner, chaincodes[PROBE]))
+
+
+@pytest.fixture(scope="session")
+def on_fabric(fabric_network):
+    def deploy_probe(owner):
+        address = f"127.0.0.1:{free_port()}"
+        start_probe(owner, address, fabric_network.deploy(PROBE, address))
+
+    return Network("fabric", fabric_network.dir, deploy_probe)
+
+
+@pytest.fixture(
+    scope="session", params=["sandbox", pytest.param("fabric", marks=pytest.mark.fabric)]
+)
+def network(request):
+    return request.getfixturevalue(f"on_{request.param}")
+
+
+@pytest.fixture(scope="session")
+def node():
+    with NodeProcess() as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def sdk(network, node):
+    """Org1's user1 on the official Node SDK, calling the Node chaincode `probe`.
+
+    For another user or chaincode: `dataclasses.replace(sdk, chaincode="asset")`.
+    """
+    with Services() as serve:
+        network.start_probe(serve)
+        yield Client(node, network.profile())
+
+
+@pytest.fixture
+def key():
+    """A ledger key, or a prefix of keys, that no other test uses."""
+    return uuid.uuid4().hex

@@ -1,0 +1,100 @@
+"""The official Node SDK and a Node chaincode get the same answers from both networks."""
+
+import base64
+import json
+from dataclasses import replace
+
+import pytest
+
+from support.node import GatewayError
+
+UNKNOWN = 2
+FAILED_PRECONDITION = 9
+ABORTED = 10
+
+
+def test_reads_what_was_committed(sdk, key):
+    sdk.transact("put", key, "grüße ✓")
+    assert sdk.evaluate("get", key) == "grüße ✓"
+    sdk.transact("remove", key)
+    assert sdk.evaluate("get", key) == ""
+
+
+def test_neither_evaluating_nor_endorsing_writes(sdk, key):
+    assert sdk.evaluate("increment", key) == "1"
+    assert sdk.endorse("increment", key)["result"] == "1"
+    assert sdk.evaluate("get", key) == ""
+
+
+def test_a_read_does_not_see_its_own_transactions_write(sdk, key):
+    sdk.transact("put", key, "old")
+    assert sdk.transact("putThenGet", key, "new")["result"] == "old"
+
+
+@pytest.mark.parametrize(
+    ("org", "user", "msp_id"), [("org1", "admin", "Org1MSP"), ("org2", "user1", "Org2MSP")]
+)
+def test_chaincode_sees_its_caller(network, sdk, org, user, msp_id):
+    assert replace(sdk, profile=network.profile(org, user)).evaluate("caller") == msp_id
+
+
+def test_carries_a_large_value(sdk, key):
+    value = key * 32768
+    sdk.transact("put", key, value)
+    assert sdk.evaluate("get", key) == value
+
+
+def test_transient_data_reaches_the_chaincode_but_not_the_block(sdk, key):
+    done = sdk.transact("putTransient", key, transient={key: "for your eyes only"})
+    assert sdk.evaluate("get", key) == "18 bytes"
+    block = base64.b64decode(sdk.blocks(done["block"])[0]["bytes"])
+    assert key.encode() in block
+    assert b"for your eyes only" not in block
+
+
+@pytest.mark.parametrize("count", [0, 1, 100, 101, 250])
+def test_a_range_gives_every_key_in_order(sdk, key, count):
+    sdk.transact("putMany", key, count + 1)
+    keys = json.loads(sdk.evaluate("keys", key, f"{key}{count:04}"))
+    assert keys == [f"{key}{n:04}" for n in range(count)]
+
+
+def test_pages_follow_their_bookmark(sdk, key):
+    sdk.transact("putMany", key, 3)
+    first = json.loads(sdk.evaluate("page", key, f"{key}~", 2, ""))
+    second = json.loads(sdk.evaluate("page", key, f"{key}~", 2, first["bookmark"]))
+    assert first["keys"] == [f"{key}0000", f"{key}0001"]
+    assert second["keys"] == [f"{key}0002"]
+
+
+def test_refuses_a_write_after_a_paginated_query(sdk, key):
+    with pytest.raises(GatewayError, match="paginated query"):
+        sdk.endorse("pageThenPut", key, f"{key}~", key)
+
+
+def test_finds_composite_keys(sdk, key):
+    for group, name in [(key, "b"), (key, "a"), (f"{key}x", "c")]:
+        sdk.transact("tag", group, name)
+    assert json.loads(sdk.evaluate("tagged", key)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "message"),
+    [
+        ("evaluate", UNKNOWN, "evaluate call to endorser returned error: chaincode response 500"),
+        ("endorse", ABORTED, "failed to endorse transaction, see attached details"),
+    ],
+)
+def test_passes_on_a_chaincodes_refusal(sdk, step, code, message):
+    with pytest.raises(GatewayError, match=message) as raised:
+        getattr(sdk, step)("refuse", "100% « no »")
+    assert raised.value.code == code
+    assert raised.value.details[0]["message"] == "chaincode response 500, 100% « no »"
+    assert raised.value.details[0]["mspId"] == "Org1MSP"
+
+
+@pytest.mark.parametrize("step", ["evaluate", "endorse"])
+def test_refuses_an_unknown_chaincode(sdk, step):
+    with pytest.raises(GatewayError, match="absent") as raised:
+        getattr(replace(sdk, chaincode="absent"), step)("get", "key")
+    assert raised.value.code == FAILED_PRECONDITION

@@ -1,0 +1,77 @@
+// Reads blocks: through the SDK, and through Deliver itself for the positions that the SDK lacks.
+import { createHash } from "node:crypto";
+
+import { common, orderer, peer } from "@hyperledger/fabric-protos";
+
+import { deadline } from "./profile.js";
+
+function txIdOf(envelope) {
+  const payload = common.Envelope.deserializeBinary(envelope).getPayload_asU8();
+  const header = common.Payload.deserializeBinary(payload).getHeader();
+  return common.ChannelHeader.deserializeBinary(header.getChannelHeader_asU8()).getTxId();
+}
+
+function summary(block) {
+  const metadata = block.getMetadata().getMetadataList_asU8();
+  return {
+    number: block.getHeader().getNumber(),
+    txIds: block.getData().getDataList_asU8().map(txIdOf),
+    codes: [...metadata[common.BlockMetadataIndex.TRANSACTIONS_FILTER]],
+    bytes: Buffer.from(block.serializeBinary()).toString("base64"),
+  };
+}
+
+// Waits for blocks that do not exist yet.
+export async function blocks({ network }, { start, count }) {
+  const events = await network.getBlockEvents({ startBlock: BigInt(start) });
+  const found = [];
+  try {
+    for await (const block of events) {
+      if (found.push(summary(block)) === count) {
+        break;
+      }
+    }
+  } finally {
+    events.close();
+  }
+  return found;
+}
+
+function position(where) {
+  const result = new orderer.SeekPosition();
+  switch (where) {
+    case "oldest":
+      return result.setOldest(new orderer.SeekOldest());
+    case "newest":
+      return result.setNewest(new orderer.SeekNewest());
+    default:
+      return result.setSpecified(new orderer.SeekSpecified().setNumber(where));
+  }
+}
+
+// Never waits. Gives the blocks and the status that ends them.
+export async function seek({ client, network, sign }, { start, stop }) {
+  const envelope = common.Envelope.deserializeBinary(network.newBlockEventsRequest().getBytes());
+  const info = new orderer.SeekInfo()
+    .setStart(position(start))
+    .setStop(position(stop))
+    .setBehavior(orderer.SeekInfo.SeekBehavior.FAIL_IF_NOT_READY);
+  const payload = common.Payload.deserializeBinary(envelope.getPayload_asU8())
+    .setData(info.serializeBinary())
+    .serializeBinary();
+  envelope.setPayload(payload);
+  envelope.setSignature(await sign(createHash("sha256").update(payload).digest()));
+
+  const { path, requestSerialize, responseDeserialize } = peer.DeliverService.deliver;
+  const call = client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, deadline());
+  call.end(envelope);
+  const result = { blocks: [] };
+  for await (const response of call) {
+    if (response.hasBlock()) {
+      result.blocks.push(summary(response.getBlock()));
+    } else {
+      result.status = response.getStatus();
+    }
+  }
+  return result;
+}
