@@ -58,6 +58,9 @@ static const char *parse_time_of_day(const char *text, struct tm *parts)
     if (rest && *rest == '.') {
         rest += 1 + strspn(rest + 1, "0123456789");
     }
+    if (rest && *rest == 'z') {
+        return rest + 1; /* RFC 3339 allows it, and strptime does not */
+    }
     return rest ? strptime(rest, "%z", parts) : NULL;
 }
 
@@ -70,12 +73,12 @@ slv_status slv_time_parse(const char *text, int64_t *unix_s, slv_error *err)
     }
     long offset_s = parts.tm_gmtoff;
     int day = parts.tm_mday;
-    int64_t local_s = timegm(&parts); /* turns 30 February into a day in March */
-    if (!rest || *rest || parts.tm_mday != day || local_s < 0) {
+    int64_t utc_s = timegm(&parts) - offset_s; /* turns 30 February into a day in March */
+    if (!rest || *rest || parts.tm_mday != day || utc_s < 0 || utc_s > SLV_LATEST_UNIX) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("write 2030-01-31 or 2030-01-31T12:00:00Z"),
                         "'%s' is not a time", text);
     }
-    *unix_s = local_s - offset_s;
+    *unix_s = utc_s;
     return SLV_OK;
 }
 

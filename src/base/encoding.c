@@ -32,21 +32,19 @@ slv_hex_string slv_hex(slv_view bytes)
 
 slv_status slv_hex_decode(slv_view text, slv_writer *out, slv_error *err)
 {
-    unsigned byte = 0;
     for (size_t i = 0; i < text.len; i++) {
-        int digit = OPENSSL_hexchar2int(text.data[i]);
-        if (digit < 0) {
+        if (OPENSSL_hexchar2int(text.data[i]) < 0) {
             return slv_fail(err, SLV_E_FORMAT, SLV_HINT("use only 0-9 and a-f"),
                             "character %zu is not a hex digit", i + 1);
-        }
-        byte = byte << 4 | (unsigned)digit;
-        if (i % 2) {
-            slv_write_u8(out, (uint8_t)byte);
         }
     }
     if (text.len % 2) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("write two digits for each byte"),
                         "the number of hex digits is odd (%zu)", text.len);
+    }
+    for (size_t i = 0; i < text.len; i += 2) {
+        int byte = OPENSSL_hexchar2int(text.data[i]) * 16 + OPENSSL_hexchar2int(text.data[i + 1]);
+        slv_write_u8(out, (uint8_t)byte);
     }
     return slv_writer_check(out, err);
 }

@@ -44,6 +44,11 @@ static void describe(slv_error *err, const char *cause, const char *format, va_l
     char message[sizeof err->message];
     (void)vsnprintf(message, sizeof message, format, args);
     if (cause) {
+        /* When both do not fit, each may claim half: a long path must not hide the cause. */
+        size_t room = sizeof message - sizeof "...: " - strnlen(cause, sizeof message / 2);
+        if (strlen(message) > room) {
+            memcpy(message + room, "...", sizeof "...");
+        }
         append(message, sizeof message, ": ");
         append(message, sizeof message, cause);
     }

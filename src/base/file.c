@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -48,11 +49,40 @@ slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out, sl
                     "%s is larger than the limit of %zu bytes", path, max_bytes);
 }
 
+/* Windows PowerShell saves text as UTF-16, with a byte-order mark. */
+static slv_status convert_utf16(const char *path, slv_writer *text, slv_error *err)
+{
+    if (!slv_view_starts_with(slv_writer_view(text), SLV_LITERAL("\xff\xfe")) &&
+        !slv_view_starts_with(slv_writer_view(text), SLV_LITERAL("\xfe\xff"))) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer utf16 = *text;
+    *text = (slv_writer){.secret = utf16.secret};
+    char *from = (char *)utf16.data;
+    size_t left = utf16.len;
+    size_t room = 2 * left;
+    char *to = (char *)slv_write_space(text, room);
+    SLV_TRY(slv_writer_check(text, err));
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        return slv_fail_errno(err, "cannot convert %s from UTF-16", path);
+    }
+    size_t result = iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+    if (result == SIZE_MAX) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("save it as UTF-8"),
+                        "%s is not UTF-16, though it starts as if it were", path);
+    }
+    slv_writer_truncate(text, text->len - room);
+    return SLV_OK;
+}
+
 slv_status slv_file_read_secret_line(const char *path, slv_writer *out, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer content = {.secret = true};
     SLV_TRY(slv_file_read(path, SECRET_LINE_MAX_BYTES, &content, err));
     slv_file_warn_if_exposed(path);
+    SLV_TRY(convert_utf16(path, &content, err));
 
     slv_view line = slv_writer_view(&content);
     slv_view mark = SLV_LITERAL("\xef\xbb\xbf");
@@ -154,13 +184,32 @@ slv_status slv_file_create(const char *path, slv_view content, mode_t mode, slv_
     return write_whole(path, content, mode, false, err);
 }
 
+/* Standard output or standard error if `path` is where it goes, else -1. */
+static int stream_at(const char *path)
+{
+    struct stat named;
+    struct stat stream;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (stat(path, &named) == 0 && fstat(fd, &stream) == 0 && named.st_dev == stream.st_dev &&
+            named.st_ino == stream.st_ino) {
+            return fd;
+        }
+    }
+    return -1;
+}
+
 slv_status slv_file_replace(const char *path, slv_view content, mode_t mode, slv_error *err)
 {
     struct stat info;
     if (lstat(path, &info) != 0) {
         return write_whole(path, content, mode, true, err);
     }
-    /* A device or a pipe, such as /dev/stdout, is written to and never replaced. */
+    /* /dev/stdout may lead to a file that the shell is appending to. */
+    int stream = stream_at(path);
+    if (stream >= 0) {
+        return slv_fd_write(stream, path, content, err);
+    }
+    /* A device or a pipe is written to and never replaced. */
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
         SLV_AUTO(slv_fd_close) int fd = open(path, O_WRONLY | O_CLOEXEC);
         return fd < 0 ? slv_fail_errno(err, "cannot open %s", path)

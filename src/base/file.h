@@ -19,8 +19,8 @@ void slv_fd_close(int *fd);
 SLV_MUST_CHECK slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out,
                                         slv_error *err);
 
-/* Reads a token or a passphrase: one line, without a byte-order mark or its line ending. Marks
- * `out` as secret, and warns when other users can read the file. */
+/* Reads a token or a passphrase: one line of UTF-8 or UTF-16, without a byte-order mark or its
+ * line ending. Marks `out` as secret, and warns when other users can read the file. */
 SLV_MUST_CHECK slv_status slv_file_read_secret_line(const char *path, slv_writer *out,
                                                     slv_error *err);
 

@@ -1,7 +1,6 @@
 #include "base/text.h"
 
-/* The length of the UTF-8 sequence that starts `text`, or 0 if it is not one (RFC 3629). */
-static size_t decode(slv_view text, uint32_t *point)
+size_t slv_utf8_decode(slv_view text, uint32_t *point)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     uint8_t first = text.data[0];
@@ -28,7 +27,7 @@ bool slv_is_utf8(slv_view text)
 {
     while (text.len) {
         uint32_t point;
-        size_t len = decode(text, &point);
+        size_t len = slv_utf8_decode(text, &point);
         if (!len) {
             return false;
         }
@@ -49,7 +48,7 @@ slv_view slv_text_trim(slv_view text)
     size_t kept = 0;
     while (text.len) {
         uint32_t point;
-        size_t len = decode(text, &point);
+        size_t len = slv_utf8_decode(text, &point);
         text = slv_view_skip(text, len ? len : 1);
         if (!len || !is_blank(point)) {
             kept = start.len - text.len;
@@ -79,9 +78,10 @@ slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_error *err)
 static bool is_safe_to_show(uint32_t point)
 {
     bool control = point < 0x20 || (point >= 0x7f && point <= 0x9f);
-    bool invisible = point == 0x061c || (point >= 0x200b && point <= 0x200f) ||
-                     (point >= 0x2028 && point <= 0x202e) || (point >= 0x2060 && point <= 0x2069) ||
-                     point == 0xfeff;
+    bool invisible = point == 0x00ad || point == 0x061c || point == 0x180e ||
+                     (point >= 0x200b && point <= 0x200f) || (point >= 0x2028 && point <= 0x202e) ||
+                     (point >= 0x2060 && point <= 0x2069) || point == 0xfeff ||
+                     (point >= 0xe0000 && point <= 0xe007f);
     return !control && !invisible;
 }
 
@@ -89,7 +89,7 @@ void slv_write_escaped(slv_writer *out, slv_view text)
 {
     while (text.len) {
         uint32_t point;
-        size_t len = decode(text, &point);
+        size_t len = slv_utf8_decode(text, &point);
         if (len && is_safe_to_show(point)) {
             slv_write(out, slv_view_head(text, len));
         } else {

@@ -4,6 +4,9 @@
 
 #include "base/bytes.h"
 
+/* The length of the UTF-8 sequence that starts `text`, which is not empty, or 0 if it is not one
+ * (RFC 3629). */
+size_t slv_utf8_decode(slv_view text, uint32_t *point);
 bool slv_is_utf8(slv_view text);
 
 /* Drops a byte-order mark, and white space at both ends, no-break spaces included. */

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/text.h"
 
 static bool is_among(const char *text, const char *const *words)
@@ -151,13 +150,33 @@ static bool can_stand_unquoted(slv_view text)
     return plain && !(text.len == 4 && strncasecmp((const char *)text.data, "null", 4) == 0);
 }
 
+/* What YAML forbids in a file, or reads as a line break. */
+static bool needs_escape(uint32_t point)
+{
+    return point < 0x20 || (point >= 0x7f && point <= 0x9f) || point == 0x2028 || point == 0x2029 ||
+           point == 0xfeff || point == 0xfffe || point == 0xffff;
+}
+
 void slv_yaml_write_scalar(slv_writer *out, slv_view text)
 {
     if (can_stand_unquoted(text)) {
         slv_write(out, text);
         return;
     }
-    /* A JSON string is a YAML double-quoted scalar. */
-    SLV_AUTO(json_decrefp) json_t *quoted = slv_json_text(text);
-    slv_write_json(out, quoted, JSON_ENCODE_ANY);
+    slv_write_u8(out, '"');
+    while (text.len) {
+        uint32_t point;
+        size_t len = slv_utf8_decode(text, &point);
+        if (!len) {
+            slv_write_format(out, "\\\\x%02x",
+                             text.data[0]); /* YAML cannot hold it: spell it out */
+        } else if (needs_escape(point)) {
+            slv_write_format(out, "\\u%04x", point);
+        } else {
+            slv_write_text(out, point == '"' || point == '\\' ? "\\" : "");
+            slv_write(out, slv_view_head(text, len));
+        }
+        text = slv_view_skip(text, len ? len : 1);
+    }
+    slv_write_u8(out, '"');
 }

@@ -39,7 +39,8 @@ SLV_MUST_CHECK slv_status slv_yaml_check_keys(const slv_yaml *node, const char *
 /* NULL when it is absent. */
 const slv_yaml *slv_yaml_find(const slv_yaml *map, const char *key);
 
-/* The members of the list under `key`; follow `next`. A lone value reads as a list of one. */
+/* The members of the list under `key`. A lone value reads as a list of one, and its `next` is its
+ * neighbour in the map: follow `next` for `count` nodes, not until NULL. */
 typedef struct slv_yaml_items {
     const slv_yaml *node;
     size_t count;
@@ -63,7 +64,7 @@ SLV_MUST_CHECK slv_status slv_yaml_get_duration(const slv_yaml *map, const char 
 /* As SLV_TRY, and says which line and key the failure is about. */
 #define SLV_TRY_AT(call, node, err) SLV_TRY_IN(call, err, "line %zu: %s", (node)->line, (node)->key)
 
-/* Writes `text` as a scalar that reads back the same, quoted where it needs to be. */
+/* Writes `text` as a scalar, quoted where it needs to be. Trimmed UTF-8 reads back the same. */
 void slv_yaml_write_scalar(slv_writer *out, slv_view text);
 
 #endif

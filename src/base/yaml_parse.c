@@ -207,6 +207,10 @@ static slv_status read_only_document(builder *b, slv_yaml *root, slv_error *err)
 
 slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root, slv_error *err)
 {
+    if (text.len > SLV_YAML_MAX_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("check that this is the right file"),
+                        "the file is larger than the limit of %zu bytes", SLV_YAML_MAX_BYTES);
+    }
     SLV_AUTO(builder_clear) builder b = {.arena = arena};
     slv_yaml *top = SLV_ARENA_NEW(arena, slv_yaml, 1);
     if (!top || !yaml_parser_initialize(&b.parser)) {
