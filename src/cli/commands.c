@@ -11,7 +11,7 @@ extern const slv_command slv_speed_commands[];
 extern const slv_command slv_signer_commands[];
 extern const slv_command slv_signer_admin_commands[];
 
-/* registry */
+extern const slv_command slv_registry_commands[];
 
 /* root, trust, enrol, revoke */
 
@@ -32,7 +32,7 @@ const slv_command *const slv_command_lists[] = {
     slv_signer_commands,
     slv_signer_admin_commands,
 
-    /* registry */
+    slv_registry_commands,
 
     /* root, trust, enrol, revoke */
 

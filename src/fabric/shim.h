@@ -21,7 +21,7 @@ typedef struct slv_shim_call {
     bool is_init; /* the peer sent INIT: the definition asks for initialisation */
 } slv_shim_call;
 
-/* SLV_OK answers with status 200 and `payload`; a failure with 500 and the error's message. */
+/* SLV_OK answers with status 200 and `payload`; a failure with 500, its message and its hint. */
 typedef slv_status slv_chaincode(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *payload,
                                  void *user, slv_error *err);
 
@@ -54,8 +54,9 @@ typedef struct slv_shim_config {
     const char *package_id; /* "label:hash", as the peer knows this chaincode */
     slv_chaincode *chaincode;
     void *user;
-    size_t workers;          /* 32: transactions that run at once */
-    size_t max_transactions; /* 4096, running or waiting; more are refused at once */
+    size_t workers;           /* 32: transactions that run at once */
+    size_t max_transactions;  /* 4096, running or waiting; more are refused at once */
+    int64_t reply_timeout_ms; /* 60 s for the peer to answer a read or a write */
 } slv_shim_config;
 
 typedef struct slv_shim slv_shim;

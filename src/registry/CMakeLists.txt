@@ -1,0 +1,1 @@
+selvage_module(registry selvage_evidence selvage_fabric)
