@@ -17,7 +17,7 @@ extern const slv_command slv_registry_commands[];
 
 extern const slv_command slv_submit_commands[];
 
-/* audit */
+extern const slv_command slv_audit_commands[];
 
 extern const slv_command slv_sandbox_commands[];
 
@@ -38,7 +38,7 @@ const slv_command *const slv_command_lists[] = {
 
     slv_submit_commands,
 
-    /* audit */
+    slv_audit_commands,
 
     slv_sandbox_commands,
 

@@ -1,0 +1,190 @@
+#include "cli/audit_report.h"
+
+#include <inttypes.h>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "cli/output.h"
+
+#define LABEL "%-14s"
+
+enum {
+    FINDINGS_PRINTED = 50
+};
+
+static bool passed(const slv_audit_result *result)
+{
+    return slv_audit_conclude(result, NULL) == SLV_OK;
+}
+
+/* Leaves out what is zero. */
+static void write_count(slv_writer *list, uint64_t count, const char *what)
+{
+    if (count) {
+        slv_write_format(list, "%s%" PRIu64 " %s", list->len ? ", " : "", count, what);
+    }
+}
+
+static void print_counts(const slv_audit_counts *counts)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer list = {0};
+    write_count(&list, counts->valid, "valid");
+    write_count(&list, counts->invalid, "invalid");
+    write_count(&list, counts->unvalidated, "without a validation code");
+    slv_print_line(LABEL "%" PRIu64 " (%s)", "transactions", counts->total, slv_writer_text(&list));
+
+    slv_writer_truncate(&list, 0);
+    for (slv_seal_class each = 0; each < SLV_CLASSES; each++) {
+        write_count(&list, counts->by_class[each], slv_seal_class_name(each));
+    }
+    if (counts->valid) {
+        slv_print_line(LABEL "%s", "valid ones", slv_writer_text(&list));
+    }
+}
+
+static void print_basis(const slv_audit_result *result, const slv_audit_basis *basis)
+{
+    if (basis->trust) {
+        slv_print_line(LABEL "%" PRIu64 " by exempt identities, %" PRIu64 " by unlisted MSPs",
+                       "excused", result->transactions.exempt_writes,
+                       result->transactions.unlisted_msp_writes);
+        slv_print_line(LABEL "%" PRIu64 " accepted, %" PRIu64 " ignored, %" PRIu64 " unsupported",
+                       "records", result->records.accepted, result->records.ignored,
+                       result->records.unsupported);
+    } else if (basis->key_count) {
+        slv_print_line(LABEL "checked against %zu bare key%s: no enrolment, revocation or rule",
+                       "seals", basis->key_count, slv_plural(basis->key_count));
+    } else {
+        slv_print_line(LABEL "not checked: that takes --trust FILE", "seals");
+    }
+}
+
+static void print_finding(const slv_finding *finding)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer place = {0};
+    if (finding->place.block != SLV_AUDIT_NO_BLOCK) {
+        slv_write_format(&place, " in block %" PRIu64, finding->place.block);
+    }
+    if (finding->place.tx_id.len) {
+        slv_write_format(&place, ", transaction %.*s", SLV_SHOW(finding->place.tx_id));
+    }
+    slv_print_line(LABEL "%s%s", "FINDING", finding->kind, slv_writer_text(&place));
+    slv_print_line(LABEL "%s", "", finding->message);
+}
+
+static void print_findings(const slv_audit_result *result)
+{
+    uint64_t printed = 0;
+    for (const slv_finding *finding = result->findings; finding && printed < FINDINGS_PRINTED;
+         finding = finding->next, printed++) {
+        print_finding(finding);
+    }
+    if (result->finding_count > printed) {
+        slv_print_line(LABEL "and %" PRIu64 " more; --json lists up to %d", "",
+                       result->finding_count - printed, SLV_AUDIT_FINDINGS_MAX);
+    }
+}
+
+void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis)
+{
+    slv_print_line(LABEL "%.*s", "channel",
+                   SLV_SHOW(result->channel.len ? result->channel : SLV_LITERAL("(unknown)")));
+    slv_print_line(LABEL "%" PRIu64 " (%" PRIu64 " to %" PRIu64 ")", "blocks", result->blocks,
+                   result->first_block, result->height - 1);
+    slv_print_line(LABEL "%s", "tip hash", slv_hex(SLV_VIEW_OF(result->tip_hash)).text);
+    print_counts(&result->transactions);
+    print_basis(result, basis);
+    for (const slv_notice *notice = result->notices; notice; notice = notice->next) {
+        slv_print_line(LABEL "%s", "notice", notice->message);
+    }
+    print_findings(result);
+    slv_print_line(LABEL "%s", "result", passed(result) ? "ok" : "NOT OK");
+}
+
+/* A forged block number can pass Jansson's signed integers, and must not come out negative. */
+static json_t *number_json(uint64_t value)
+{
+    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
+}
+
+static json_t *text_or_null(slv_view text)
+{
+    return text.len ? slv_json_text(text) : json_null();
+}
+
+/* These two release their arguments on failure, and pass the failure on as NULL. */
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+static json_t *followed_by(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0) {
+        json_decref(array);
+        return NULL;
+    }
+    return array;
+}
+
+static json_t *counts_json(const slv_audit_counts *counts)
+{
+    json_t *json = with(json_object(), "total", number_json(counts->total));
+    json = with(json, "valid", number_json(counts->valid));
+    json = with(json, "invalid", number_json(counts->invalid));
+    json = with(json, "unvalidated", number_json(counts->unvalidated));
+    for (slv_seal_class each = 0; each < SLV_CLASSES; each++) {
+        json = with(json, slv_seal_class_name(each), number_json(counts->by_class[each]));
+    }
+    json = with(json, "exempt_writes", number_json(counts->exempt_writes));
+    return with(json, "unlisted_msp_writes", number_json(counts->unlisted_msp_writes));
+}
+
+static json_t *findings_json(const slv_finding *finding)
+{
+    json_t *list = json_array();
+    for (; finding; finding = finding->next) {
+        uint64_t block = finding->place.block;
+        list = followed_by(list,
+                           json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
+                                     block == SLV_AUDIT_NO_BLOCK ? json_null() : number_json(block),
+                                     "tx_id", text_or_null(finding->place.tx_id), "message",
+                                     slv_json_text(slv_view_text(finding->message))));
+    }
+    return list;
+}
+
+static json_t *notices_json(const slv_notice *notice)
+{
+    json_t *list = json_array();
+    for (; notice; notice = notice->next) {
+        list = followed_by(list, json_pack("{s:s, s:o}", "kind", notice->kind, "message",
+                                           slv_json_text(slv_view_text(notice->message))));
+    }
+    return list;
+}
+
+json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis)
+{
+    json_t *json = with(json_object(), "ok", json_boolean(passed(result)));
+    json = with(json, "partial", text_or_null(slv_view_text(result->partial)));
+    json = with(json, "channel", text_or_null(result->channel));
+    json = with(json, "first_block", number_json(result->first_block));
+    json = with(json, "height", number_json(result->height));
+    json = with(json, "blocks", number_json(result->blocks));
+    json = with(json, "tip_hash", slv_json_hex(SLV_VIEW_OF(result->tip_hash)));
+    json = with(json, "trust_hash",
+                basis->trust ? slv_json_hex(SLV_VIEW_OF(basis->trust->file_hash)) : json_null());
+    json = with(json, "transactions", counts_json(&result->transactions));
+    json = with(json, "records",
+                json_pack("{s:o, s:o, s:o}", "accepted", number_json(result->records.accepted),
+                          "ignored", number_json(result->records.ignored), "unsupported",
+                          number_json(result->records.unsupported)));
+    json = with(json, "finding_count", number_json(result->finding_count));
+    json = with(json, "findings", findings_json(result->findings));
+    return with(json, "notices", notices_json(result->notices));
+}

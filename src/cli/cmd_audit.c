@@ -1,0 +1,106 @@
+/* selvage audit */
+#include "audit/files.h"
+#include "cli/args.h"
+#include "cli/audit_report.h"
+#include "cli/output.h"
+#include "cli/trust_file.h"
+#include "crypto/key_file.h"
+
+enum {
+    PUBLIC_KEYS_MAX = 1024
+};
+
+typedef struct public_keys {
+    slv_key *keys[PUBLIC_KEYS_MAX];
+    size_t count;
+} public_keys;
+
+static void public_keys_clear(public_keys *given)
+{
+    while (given->count) {
+        slv_key_free(given->keys[--given->count]);
+    }
+}
+
+static slv_status read_public_keys(const slv_args *args, public_keys *given, slv_error *err)
+{
+    if (slv_args_nth(args, "public", PUBLIC_KEYS_MAX)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("enrol the keys, and pass --trust"),
+                        "--public may be given at most %d times", PUBLIC_KEYS_MAX);
+    }
+    for (const char *path; (path = slv_args_nth(args, "public", given->count)); given->count++) {
+        SLV_TRY(slv_key_file_read(path, SLV_EMPTY, &given->keys[given->count], err));
+    }
+    return SLV_OK;
+}
+
+static slv_status audit_and_report(const slv_args *args, const slv_audit_basis *basis,
+                                   slv_error *err)
+{
+    const slv_audit_input input = {
+        .paths = args->operands,
+        .path_count = args->operand_count,
+        .channel = slv_args_value(args, "channel"),
+    };
+    SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
+    SLV_TRY(slv_audit_files(&input, basis, &result, err));
+    if (slv_args_has(args, "json")) {
+        SLV_TRY(slv_print_json(slv_audit_json(&result, basis), err));
+    } else {
+        slv_print_audit(&result, basis);
+    }
+    return slv_audit_conclude(&result, err);
+}
+
+static slv_status run_audit(const slv_args *args, slv_error *err)
+{
+    const char *trust_path = slv_args_value(args, "trust");
+    if (trust_path && slv_args_has(args, "public")) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("a trust file accepts only the keys that are enrolled"),
+                        "give --trust or --public, not both");
+    }
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    if (trust_path) {
+        SLV_TRY(slv_trust_file_read(trust_path, &trust, err));
+    }
+    SLV_AUTO(public_keys_clear) public_keys given = {0};
+    SLV_TRY(read_public_keys(args, &given, err));
+    const slv_audit_basis basis = {
+        .trust = trust_path ? &trust : NULL,
+        .keys = (const slv_key *const *)given.keys,
+        .key_count = given.count,
+    };
+    return audit_and_report(args, &basis, err);
+}
+
+static const slv_option audit_options[] = {
+    {.name = "trust", .value = "FILE", .help = "check keys, seals and rules against a trust file"},
+    {.name = "public",
+     .value = "KEYFILE",
+     .help = "check seals against this key alone, without a registry",
+     .repeatable = true},
+    {.name = "channel",
+     .value = "NAME",
+     .help = "the channel to audit, where there are several (default: the trust file's)"},
+    {0},
+};
+
+const slv_command slv_audit_commands[] = {
+    {
+        .name = "audit",
+        .summary = "check a ledger's hash chain, keys and seals",
+        .operands = "PATH...",
+        .min_operands = 1,
+        .max_operands = SLV_ANY_NUMBER,
+        .options = {audit_options, slv_json_option},
+        .details =
+            "Each PATH is a block file, a single block, or a folder of either, such as a\n"
+            "peer's data folder. They may overlap and come in any order, and are only read.\n"
+            "Exits with 0 when the audit is whole, finds nothing and leaves nothing pending;\n"
+            "with 1 for findings or pending seals; with 3 when it could not check everything.",
+        .example = "selvage audit --trust trust.yaml /var/hyperledger/production",
+        .run = run_audit,
+    },
+    {0},
+};
