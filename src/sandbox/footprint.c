@@ -38,7 +38,9 @@ slv_status slv_footprint_put(slv_footprint *footprint, slv_view key, slv_view va
 {
     /* The copy comes first, so that a failure cannot leave an empty write, which would delete. */
     slv_view copy;
-    SLV_TRY(slv_arena_copy(footprint->arena, value, &copy, err));
+    if (slv_arena_copy(footprint->arena, value, &copy, NULL) != SLV_OK) {
+        return fail_full(footprint, err);
+    }
     key_write *write = slv_sorted_obtain(&footprint->writes, key, sizeof *write, footprint->arena);
     if (!write) {
         return fail_full(footprint, err);
@@ -51,11 +53,10 @@ slv_status slv_footprint_open_range(slv_footprint *footprint, slv_view start, sl
                                     slv_range **range, slv_error *err)
 {
     slv_range *opened = SLV_ARENA_NEW(footprint->arena, slv_range, 1);
-    if (!opened) {
+    if (!opened || slv_arena_copy(footprint->arena, start, &opened->start, NULL) != SLV_OK ||
+        slv_arena_copy(footprint->arena, end, &opened->end, NULL) != SLV_OK) {
         return fail_full(footprint, err);
     }
-    SLV_TRY(slv_arena_copy(footprint->arena, start, &opened->start, err));
-    SLV_TRY(slv_arena_copy(footprint->arena, end, &opened->end, err));
     LL_PREPEND(footprint->ranges, opened);
     *range = opened;
     return SLV_OK;

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import secrets
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,9 @@ from support.node import GatewayError
 UNKNOWN = 2
 FAILED_PRECONDITION = 9
 ABORTED = 10
+
+SIGNATURE_BYTES = 3309  # ML-DSA-65
+SIGNATURE_FIELD = bytes.fromhex("d23e ed19")  # field 1002, and that length
 
 
 def test_reads_what_was_committed(sdk, key):
@@ -98,3 +102,16 @@ def test_refuses_an_unknown_chaincode(sdk, step):
     with pytest.raises(GatewayError, match="absent") as raised:
         getattr(replace(sdk, chaincode="absent"), step)("get", "key")
     assert raised.value.code == FAILED_PRECONDITION
+
+
+def test_a_sealed_proposal_commits_with_its_signature_in_the_block(selvage, serve, sdk, key):
+    token = secrets.token_hex(32)
+    signer = serve("signer", "--dev", "--listen", "127.0.0.1:0", env={"SELVAGE_TOKEN": token})
+    url = f"http://{signer.address}"
+    selvage.ok("signer", "create-key", "--signer", url, "app", env={"SELVAGE_TOKEN": token})
+
+    done = sdk.transact("put", key, "x", seal={"url": url, "token": token, "key": "app"})
+    assert sdk.evaluate("get", key) == "x"
+    signature = base64.b64decode(done["proposal"]).partition(SIGNATURE_FIELD)[2][:SIGNATURE_BYTES]
+    assert len(signature) == SIGNATURE_BYTES
+    assert base64.b64decode(sdk.blocks(done["block"])[0]["bytes"]).count(signature) == 1
