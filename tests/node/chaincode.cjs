@@ -54,7 +54,7 @@ class Probe extends Contract {
   async page({ stub }, start, end, size, bookmark) {
     const results = stub.getStateByRangeWithPagination(start, end, Number(size), bookmark);
     const keys = await keysOf(results);
-    return JSON.stringify({ keys, bookmark: (await results).metadata.bookmark });
+    return JSON.stringify({ keys, bookmark: (await results).metadata?.bookmark });
   }
 
   async pageThenPut(ctx, start, end, key) {
