@@ -204,7 +204,7 @@ static const slv_option speed_options[] = {
 const slv_command slv_speed_commands[] = {
     {
         .name = "speed",
-        .summary = "measure ML-DSA on this machine",
+        .summary = "Measure ML-DSA on this machine",
         .options = {speed_options, slv_json_option},
         .details = "Times are means of processor time on one thread. Signing is hedged. A cold\n"
                    "operation also reads, expands and frees its key. SELVAGE_BACKEND=portable or\n"

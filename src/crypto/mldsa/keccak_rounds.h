@@ -36,7 +36,6 @@ KECCAK_FUNCTION void keccak_round(keccak_word *out, const keccak_word *in, kecca
     for (int x = 0; x < 5; x++) {
         theta[x] = parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
     }
-    memset(parity, 0, sizeof theta);
 #pragma GCC unroll 5
     for (int y = 0; y < 5; y++) {
         keccak_word row[5];
@@ -52,17 +51,21 @@ KECCAK_FUNCTION void keccak_round(keccak_word *out, const keccak_word *in, kecca
                 word ^= iota;
             }
             out[x + 5 * y] = word;
-            parity[x] ^= word;
+            if (y == 0) {
+                parity[x] = word;
+            } else {
+                parity[x] ^= word;
+            }
         }
     }
-    /* The state does not fit the registers. Left to try, compilers spill it a second time. */
-    __asm__("" : : "r"(out) : "memory");
 }
 
 KECCAK_FUNCTION void keccak_permute(keccak_word *state)
 {
     keccak_word other[SLV_KECCAK_WORDS];
     keccak_word parity[5];
+    /* Keeps `other` in memory. It cannot fit the registers, and GCC does worse when it tries. */
+    __asm__("" : : "r"(other) : "memory");
 #pragma GCC unroll 5
     for (int x = 0; x < 5; x++) {
         parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];

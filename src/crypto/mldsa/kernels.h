@@ -6,8 +6,7 @@
 
 #include "crypto/mldsa/poly.h"
 
-#define SLV_LANES     4
-#define SLV_ALL_LANES 0xfU
+#define SLV_LANES 4
 
 /* Four Keccak states, side by side. */
 typedef struct slv_keccak4 {

@@ -10,6 +10,7 @@
 
 #define HELD           ((size_t)8) /* vectors in registers */
 #define GROUPS         (SLV_VECTORS / HELD)
+#define DOT_WIDTH      4 /* vectors of sums in registers */
 #define SHUFFLED_STEPS 3 /* the layers of half-width 4, 2 and 1 */
 
 typedef struct twiddles {
@@ -233,23 +234,21 @@ SLV_AVX2_INLINE __m256i divide_by_2_32(__m256i sums)
 
 SLV_AVX2 void slv_dot_avx2(slv_poly *out, const slv_poly *a, const slv_poly *b, size_t count)
 {
-    enum {
-        WIDTH = 4
-    };
-    for (size_t at = 0; at < SLV_VECTORS; at += WIDTH) {
-        __m256i even[WIDTH] = {0};
-        __m256i odd[WIDTH] = {0};
+    for (size_t at = 0; at < SLV_VECTORS; at += DOT_WIDTH) {
+        __m256i even[DOT_WIDTH] = {0};
+        __m256i odd[DOT_WIDTH] = {0};
         for (size_t i = 0; i < count; i++) {
 #pragma GCC unroll 4
-            for (size_t j = 0; j < WIDTH; j++) {
+            for (size_t j = 0; j < DOT_WIDTH; j++) {
                 __m256i x = slv_get(&a[i], at + j);
                 __m256i y = slv_get(&b[i], at + j);
-                even[j] = _mm256_add_epi64(even[j], _mm256_mul_epi32(x, y));
-                odd[j] = _mm256_add_epi64(odd[j], _mm256_mul_epi32(odd_lanes(x), odd_lanes(y)));
+                __asm__("" : "+x"(x), "+x"(y)); /* or GCC loads each of them twice */
+                even[j] += _mm256_mul_epi32(x, y);
+                odd[j] += _mm256_mul_epi32(odd_lanes(x), odd_lanes(y));
             }
         }
 #pragma GCC unroll 4
-        for (size_t j = 0; j < WIDTH; j++) {
+        for (size_t j = 0; j < DOT_WIDTH; j++) {
             slv_put(out, at + j, upper_halves(divide_by_2_32(even[j]), divide_by_2_32(odd[j])));
         }
     }

@@ -5,11 +5,11 @@
 #include "crypto/mldsa/lane.h"
 #include "crypto/mldsa/secrecy.h"
 
-#define RATE       SLV_SHAKE256_RATE
-#define CHAIN_LANE SLV_MASK_LANES
-#define CHAIN_BIT  (1U << CHAIN_LANE)
+#define RATE        SLV_SHAKE256_RATE
+#define SPARE_LANES (SLV_LANES - 1)
+#define CHAIN_LANE  SPARE_LANES
 
-_Static_assert(SLV_MASK_SLOTS >= SLV_L_MAX + SLV_MASK_LANES, "an attempt's masks must fit");
+_Static_assert(SLV_MASK_SLOTS >= SLV_L_MAX + SLV_LANES, "an attempt's masks must fit");
 
 void slv_pipeline_start(slv_pipeline *pipeline, const slv_mldsa_private *key, const uint8_t *rnd,
                         const uint8_t *mu)
@@ -19,6 +19,7 @@ void slv_pipeline_start(slv_pipeline *pipeline, const slv_mldsa_private *key, co
     pipeline->backend = key->public->backend;
     pipeline->kappa = 0;
     pipeline->ready = 0;
+    pipeline->batch = 0;
     pipeline->blocks_done = 0;
     const slv_view input[] = {SLV_VIEW(key->sk + SLV_SK_K_AT, SLV_K_BYTES),
                               SLV_VIEW(rnd, SLV_MLDSA_RND_BYTES), SLV_VIEW(mu, SLV_MLDSA_MU_BYTES)};
@@ -26,23 +27,27 @@ void slv_pipeline_start(slv_pipeline *pipeline, const slv_mldsa_private *key, co
                  sizeof pipeline->seed);
 }
 
-/* Takes the first `count` mask lanes one block further, and permutes the lanes in `others` too. */
-static void advance_masks(slv_pipeline *pipeline, size_t count, unsigned others)
+static void start_batch(slv_pipeline *pipeline, size_t count)
 {
-    if (pipeline->blocks_done == 0) {
-        for (size_t lane = 0; lane < count; lane++) {
-            slv_lane_seed(&pipeline->state, lane, SLV_VIEW_OF(pipeline->seed),
-                          pipeline->ready + lane, RATE);
-        }
-    }
-    pipeline->backend->keccak4(&pipeline->state, ((1U << count) - 1) | others);
     for (size_t lane = 0; lane < count; lane++) {
+        slv_lane_seed(&pipeline->state, lane, SLV_VIEW_OF(pipeline->seed), pipeline->ready + lane,
+                      RATE);
+    }
+    pipeline->batch = count;
+    pipeline->blocks_done = 0;
+}
+
+/* Takes the batch, if there is one, a block further, and permutes the lanes in `others` too. */
+static void advance(slv_pipeline *pipeline, unsigned others)
+{
+    pipeline->backend->keccak4(&pipeline->state, ((1U << pipeline->batch) - 1) | others);
+    for (size_t lane = 0; lane < pipeline->batch; lane++) {
         uint8_t *mask = pipeline->masks[(pipeline->ready + lane) % SLV_MASK_SLOTS];
         slv_lane_read(&pipeline->state, lane, mask + pipeline->blocks_done * RATE, RATE);
     }
     if (++pipeline->blocks_done == SLV_MASK_BLOCKS) {
-        pipeline->blocks_done = 0;
-        pipeline->ready += count;
+        pipeline->ready += pipeline->batch;
+        pipeline->batch = 0;
     }
 }
 
@@ -50,22 +55,22 @@ void slv_pipeline_mask(slv_pipeline *pipeline, size_t index, slv_poly *y)
 {
     size_t number = pipeline->kappa + index;
     while (pipeline->ready <= number) {
-        advance_masks(pipeline, pipeline->backend->lanes_are_free ? SLV_MASK_LANES : 1, 0);
+        if (pipeline->batch == 0) { /* this one ends within the loop, so it can borrow every lane */
+            start_batch(pipeline, pipeline->backend->lanes_are_free ? SLV_LANES : 1);
+        }
+        advance(pipeline, 0);
     }
     pipeline->backend->unpack(y, pipeline->masks[number % SLV_MASK_SLOTS], pipeline->params->z_bits,
                               pipeline->params->gamma1);
 }
 
-/* A batch that is under way always has room, since kappa only grows: it is never left halfway,
- * to have its lanes permuted behind its back. */
 static void advance_chain(slv_pipeline *pipeline)
 {
-    bool room = pipeline->ready + SLV_MASK_LANES <= pipeline->kappa + SLV_MASK_SLOTS;
-    if (pipeline->backend->lanes_are_free && room) {
-        advance_masks(pipeline, SLV_MASK_LANES, CHAIN_BIT);
-    } else {
-        pipeline->backend->keccak4(&pipeline->state, CHAIN_BIT);
+    bool room = pipeline->ready + SPARE_LANES <= pipeline->kappa + SLV_MASK_SLOTS;
+    if (pipeline->batch == 0 && room && pipeline->backend->lanes_are_free) {
+        start_batch(pipeline, SPARE_LANES);
     }
+    advance(pipeline, 1U << CHAIN_LANE);
 }
 
 /* Leaves the first block of H(message) in the chain's lane. `message` is whole words. */

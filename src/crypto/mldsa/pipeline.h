@@ -8,7 +8,6 @@
 
 #include "crypto/mldsa/backend.h"
 
-#define SLV_MASK_LANES  3
 #define SLV_MASK_BLOCKS 5  /* hold 256 coefficients of 18 or 20 bits */
 #define SLV_MASK_SLOTS  18 /* this attempt's masks, the next one's, and a batch under way */
 
@@ -20,7 +19,8 @@ typedef struct slv_pipeline {
     uint8_t seed[SLV_RHO_PRIME_BYTES]; /* rho'' */
     size_t kappa;                      /* the number of this attempt's first mask */
     size_t ready;                      /* masks below this number are complete */
-    size_t blocks_done;                /* of the batch that starts at `ready` */
+    size_t batch;       /* how many masks from `ready` on are under way, one in each lane */
+    size_t blocks_done; /* of each of those */
     uint8_t masks[SLV_MASK_SLOTS][SLV_MASK_BLOCKS * SLV_SHAKE256_RATE]; /* a ring, still packed */
 } slv_pipeline;
 

@@ -1,9 +1,15 @@
 /* Both ways to a private key find rho, K, s1 and s2, and derive the rest from those. A decoded key
  * is consistent exactly when that gives back the bytes it came from. */
+#include <stdatomic.h>
+
 #include "crypto/mldsa/expand.h"
 #include "crypto/mldsa/secrecy.h"
 
 #define T0_TOP (1 << (SLV_T0_BITS - 1))
+
+/* The wiped pages of the last key to be freed. Mapping and locking new ones takes the system about
+ * half as long as expanding a key, and a service that evicts one key loads another. */
+static _Atomic(slv_mldsa_private *) spare;
 
 typedef struct ingredients {
     struct { /* in the order that Algorithm 6 draws them */
@@ -87,10 +93,16 @@ static void store_t(slv_mldsa_private *key, ingredients *parts)
     SLV_DECLASSIFY(key->public->pk, params->public_bytes);
 }
 
+static slv_mldsa_private *allocate(void)
+{
+    slv_mldsa_private *key = atomic_exchange(&spare, NULL);
+    return key ? key : slv_secret_alloc(sizeof *key);
+}
+
 static slv_status assemble(const slv_mldsa_params *params, const slv_backend *backend,
                            ingredients *parts, slv_mldsa_private **key, slv_error *err)
 {
-    SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = slv_secret_alloc(sizeof *made);
+    SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = allocate();
     if (!made) {
         return slv_fail_memory(err);
     }
@@ -190,6 +202,7 @@ void slv_mldsa_private_free(slv_mldsa_private *key)
 {
     if (key) {
         slv_mldsa_public_free(key->public);
-        slv_secret_free(key, sizeof *key);
+        slv_wipe(key, sizeof *key);
+        slv_secret_free(atomic_exchange(&spare, key), sizeof *key);
     }
 }

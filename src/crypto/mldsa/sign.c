@@ -46,7 +46,7 @@ static void commit(attempt *a)
 static bool stays_within(const attempt *a, slv_poly *p, const slv_rotations *s, int32_t gamma)
 {
     a->backend->add_product(p, &a->c, s);
-    /* Public: `p` was uniform and |c * s| <= beta, so the odds are the same for every s. */
+    /* Public: `p` was as good as uniform and |c * s| <= beta, so every s has the same odds. */
     return !slv_declassified(a->backend->reaches(p, gamma - a->params->beta));
 }
 
@@ -87,8 +87,8 @@ static bool hint_passes(attempt *a)
         weight += a->backend->make_hint(&a->h[row], &a->ct0, &a->r0[row], &a->w1[row], gamma2);
         too_large |= a->backend->reaches(&a->ct0, gamma2);
     }
-    /* Public: after the other two tests this depends on t0 alone, which security does not need
-     * to be secret. */
+    /* Public: after the other two tests this depends only on what a signature would show anyway,
+     * and on t0, which security does not need to be secret. */
     return !slv_declassified(too_large | (weight > a->params->omega));
 }
 

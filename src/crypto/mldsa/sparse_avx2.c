@@ -5,6 +5,9 @@
 
 #define BYTE_VECTORS (SLV_N / 32) /* a whole polynomial of bytes stays in registers */
 
+/* Sums of type __m256i would cost GCC a register copy for each addition. */
+typedef uint8_t byte_vector __attribute__((vector_size(32)));
+
 SLV_AVX2_INLINE void add_widened(slv_poly *p, size_t vector, __m128i bytes)
 {
     __m256i first = _mm256_cvtepi8_epi32(bytes);
@@ -16,18 +19,18 @@ SLV_AVX2_INLINE void add_widened(slv_poly *p, size_t vector, __m128i bytes)
 SLV_AVX2 void slv_add_product_avx2(slv_poly *p, const slv_challenge *c, const slv_rotations *s)
 {
     for (size_t term = 0; term < c->count;) {
-        __m256i sums[BYTE_VECTORS] = {0};
+        byte_vector sums[BYTE_VECTORS] = {0};
         for (size_t end = slv_sparse_batch_end(c, term); term < end; term++) {
             const __m256i *rotation = (const __m256i *)&s->c[c->offsets[term]];
 #pragma GCC unroll 8
             for (size_t i = 0; i < BYTE_VECTORS; i++) {
-                sums[i] = _mm256_add_epi8(sums[i], _mm256_loadu_si256(rotation + i));
+                sums[i] += (byte_vector)_mm256_loadu_si256(rotation + i);
             }
         }
 #pragma GCC unroll 8
         for (size_t i = 0; i < BYTE_VECTORS; i++) {
-            add_widened(p, 4 * i, _mm256_castsi256_si128(sums[i]));
-            add_widened(p, 4 * i + 2, _mm256_extracti128_si256(sums[i], 1));
+            add_widened(p, 4 * i, _mm256_castsi256_si128((__m256i)sums[i]));
+            add_widened(p, 4 * i + 2, _mm256_extracti128_si256((__m256i)sums[i], 1));
         }
     }
 }
