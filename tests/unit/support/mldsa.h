@@ -23,11 +23,7 @@ const slv_backend *test_use_backend(const char *name);
     {                                                                                              \
         .name = #test " on " backend, .test_func = (test), .initial_state = (backend)              \
     }
-#ifdef __x86_64__
 #define ON_EACH_BACKEND(test) ON_BACKEND(test, "portable"), ON_BACKEND(test, "avx2")
-#else
-#define ON_EACH_BACKEND(test) ON_BACKEND(test, "portable")
-#endif
 
 /* The same bytes in every run. */
 void test_random_bytes(void *out, size_t len);
