@@ -12,6 +12,17 @@ void slv_trust_clear(slv_trust *trust)
     *trust = (slv_trust){0};
 }
 
+slv_algorithm_names slv_algorithms_list(slv_algorithms algorithms)
+{
+    slv_algorithm_names list = {0};
+    for (unsigned algorithm = 1; algorithm <= SLV_COUNT(list.names); algorithm++) {
+        if (algorithms & SLV_ALGORITHM_BIT(algorithm)) {
+            list.names[list.count++] = slv_algorithm_name((slv_algorithm)algorithm);
+        }
+    }
+    return list;
+}
+
 const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id)
 {
     for (size_t i = 0; i < trust->root_count; i++) {

@@ -26,6 +26,13 @@ typedef uint32_t slv_algorithms;
 #define SLV_ALGORITHM_BIT(algorithm) ((slv_algorithms)1 << (algorithm))
 #define SLV_POST_QUANTUM_ALGORITHMS  (~SLV_ALGORITHM_BIT(SLV_ECDSA_P256))
 
+typedef struct slv_algorithm_names {
+    const char *names[SLV_ECDSA_P256];
+    size_t count;
+} slv_algorithm_names;
+
+slv_algorithm_names slv_algorithms_list(slv_algorithms algorithms);
+
 typedef struct slv_root {
     const char *msp_id;
     slv_key *key;

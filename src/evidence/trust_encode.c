@@ -34,25 +34,15 @@ static void write_list(slv_writer *out, const char *label, const char *const *it
     slv_write_text(out, "]\n");
 }
 
-static void write_algorithms(slv_writer *out, slv_algorithms algorithms)
-{
-    const char *names[SLV_ECDSA_P256];
-    size_t count = 0;
-    for (unsigned algorithm = SLV_ML_DSA_44; algorithm <= SLV_ECDSA_P256; algorithm++) {
-        if (algorithms != SLV_POST_QUANTUM_ALGORITHMS &&
-            algorithms & SLV_ALGORITHM_BIT(algorithm)) {
-            names[count++] = slv_algorithm_name((slv_algorithm)algorithm);
-        }
-    }
-    write_list(out, "algorithms", names, count);
-}
-
 static void write_rule(slv_writer *out, const slv_rule *rule)
 {
     write_entry(out, "  - chaincode", rule->chaincode);
     write_range(out, rule->blocks);
     write_list(out, "msp_ids", rule->msp_ids, rule->msp_count);
-    write_algorithms(out, rule->algorithms);
+    if (rule->algorithms != SLV_POST_QUANTUM_ALGORITHMS) {
+        slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
+        write_list(out, "algorithms", algorithms.names, algorithms.count);
+    }
     slv_write_text(out, rule->exempt_count ? "    exempt:\n" : "");
     for (size_t i = 0; i < rule->exempt_count; i++) {
         write_entry(out, "      - msp_id", rule->exempt[i].msp_id);

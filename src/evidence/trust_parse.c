@@ -64,6 +64,10 @@ static slv_status read_range(const slv_yaml *map, slv_block_range *range, slv_er
     *range = (slv_block_range){0, SLV_NO_LAST_BLOCK};
     SLV_TRY(slv_yaml_get_u64(map, "from_block", &range->first, err));
     SLV_TRY(slv_yaml_get_u64(map, "to_block", &range->last, err));
+    if (range->first > INT64_MAX || (range->last > INT64_MAX && slv_yaml_find(map, "to_block"))) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("leave to_block out to mean no end"),
+                        "line %zu: a block number is 2^63 or more", map->line);
+    }
     if (range->last < range->first) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "line %zu: to_block is before from_block",
                         map->line);

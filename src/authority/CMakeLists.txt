@@ -1,0 +1,1 @@
+selvage_module(authority selvage_evidence)

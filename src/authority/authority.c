@@ -1,0 +1,180 @@
+#include "authority/authority.h"
+
+#include "authority/shelf_reader.h"
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/log.h"
+#include "evidence/revocation.h"
+#include "evidence/shelf.h"
+#include "fabric/block.h"
+#include "fabric/certificate.h"
+
+enum {
+    ATTEMPTS_MAX = 8,
+    FIRST_PAUSE_MS = 100, /* doubles each time: 13 s in all */
+};
+
+static slv_record_origin origin_of(const slv_authority *authority)
+{
+    return (slv_record_origin){.genesis = SLV_VIEW_OF(authority->trust->genesis),
+                               .msp_id = slv_view_text(authority->msp_id)};
+}
+
+/* A network that was made anew keeps its channel's name, but not its genesis block. */
+static slv_status check_channel(const slv_authority *authority, slv_error *err)
+{
+    const slv_trust *trust = authority->trust;
+    const char *channel = slv_gateway_channel(authority->gateway);
+    if (strcmp(channel, trust->channel) != 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("check --trust and --channel"),
+                        "the trust file is for channel %s, not %s", trust->channel, channel);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_status status = slv_gateway_fetch_block(authority->gateway, 0, &bytes, err);
+    if (status == SLV_E_NOT_FOUND) {
+        return SLV_OK; /* the peer joined from a snapshot */
+    }
+    SLV_TRY(status);
+    slv_block block;
+    uint8_t hash[SLV_BLOCK_HASH_BYTES];
+    SLV_TRY(slv_block_parse(slv_writer_view(&bytes), &block, err));
+    SLV_TRY(slv_block_hash_header(&block, hash, err));
+    if (!slv_view_equal(SLV_VIEW_OF(hash), SLV_VIEW_OF(trust->genesis))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("the trust file is for another network"),
+                        "the peer's channel %s has the genesis hash %s, not the trust file's",
+                        channel, slv_hex(SLV_VIEW_OF(hash)).text);
+    }
+    return SLV_OK;
+}
+
+/* A reader's keyring as it would be with the record in the next block. */
+typedef struct trial {
+    slv_keyring *keyring;
+    uint64_t block;
+} trial;
+
+static void trial_clear(trial *t)
+{
+    slv_keyring_free(t->keyring);
+}
+
+static slv_status try_out(const slv_authority *authority, slv_view key_id, slv_view record, trial *t,
+                          slv_error *err)
+{
+    SLV_TRY(slv_keyring_new(authority->trust, &t->keyring, err));
+    SLV_TRY(slv_shelf_load(authority->gateway, authority->trust, slv_view_text(authority->msp_id),
+                           key_id, t->keyring, err));
+    SLV_TRY(slv_gateway_height(authority->gateway, &t->block, err));
+    return slv_keyring_add(t->keyring, record, t->block, true, err);
+}
+
+/* Putting a record twice is harmless, so a transaction that was sent and then lost or invalidated
+ * is simply made again. A refusal before that would only be repeated. */
+static slv_status post(const slv_authority *authority, slv_view record, slv_outcome *outcome,
+                       slv_error *err)
+{
+    const slv_request request = {.chaincode = authority->trust->registry,
+                                 .function = SLV_SHELF_PUT,
+                                 .args = &record,
+                                 .arg_count = 1};
+    bool sent = false;
+    for (int attempt = 0;; attempt++) {
+        slv_outcome_clear(outcome);
+        slv_status status = slv_gateway_invoke(authority->gateway, &request, outcome, err);
+        sent |= outcome->stage != SLV_OUTCOME_NOT_SENT;
+        if (status == SLV_OK || !sent || attempt + 1 == ATTEMPTS_MAX) {
+            return status;
+        }
+        slv_log_warning("the record is not committed yet, trying again: %s", err ? err->message : "");
+        slv_sleep_ms(FIRST_PAUSE_MS << attempt);
+    }
+}
+
+static slv_status check_usable(const slv_authority *authority, const slv_enrol_order *order,
+                               const trial *t, slv_error *err)
+{
+    slv_view key_id = slv_key_id(order->key);
+    for (const slv_credential *other = NULL; (other = slv_keyring_next(t->keyring, other));) {
+        if (slv_view_equal(slv_key_id(other->key), key_id) && other->enrolment.role != order->role) {
+            return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
+                            "key %s already has the role %s", slv_hex(key_id).text,
+                            slv_role_name(other->enrolment.role));
+        }
+    }
+    if (slv_trust_find_root(authority->trust, slv_view_text(authority->msp_id), key_id, t->block)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a root stays offline: make another key"),
+                        "key %s is a root", slv_hex(key_id).text);
+    }
+    const slv_key_use use = {.msp_id = slv_view_text(authority->msp_id),
+                             .key_id = key_id,
+                             .role = order->role,
+                             .block = t->block,
+                             .time_s = slv_clock_unix_s()};
+    const slv_credential *credential;
+    return slv_keyring_check(t->keyring, &use, &credential, err) ? SLV_E_VERIFY : SLV_OK;
+}
+
+slv_status slv_authority_enrol(const slv_authority *authority, const slv_enrol_order *order,
+                               slv_writer *record, slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    if (order->role == SLV_ROLE_CLIENT) {
+        SLV_TRY(slv_certificate_parse(order->certificate, &certificate, err));
+    }
+    const slv_enrolment enrolment = {.origin = origin_of(authority),
+                                     .public_key = slv_key_public_der(order->key),
+                                     .role = order->role,
+                                     .expires_s = order->expires_s,
+                                     .subject = certificate.subject,
+                                     .issuer = certificate.issuer};
+    size_t start = record->len;
+    SLV_TRY(slv_enrolment_sign(&enrolment, authority->key, record, err));
+    slv_view bytes = slv_view_skip(slv_writer_view(record), start);
+
+    SLV_TRY(check_channel(authority, err));
+    SLV_AUTO(trial_clear) trial t = {0};
+    SLV_TRY(try_out(authority, slv_key_id(order->key), bytes, &t, err));
+    SLV_TRY(check_usable(authority, order, &t, err));
+    return post(authority, bytes, outcome, err);
+}
+
+/* A mistyped id would be "revoked" while the real key went on working. */
+static slv_status check_bites(const slv_revoke_order *order, const trial *t, slv_error *err)
+{
+    bool enrolled = false;
+    for (const slv_credential *next = NULL; (next = slv_keyring_next(t->keyring, next));) {
+        if (!slv_view_equal(slv_key_id(next->key), order->key_id)) {
+            continue;
+        }
+        enrolled = true;
+        if (slv_credential_revoked_from(next) > order->from_block) {
+            return slv_fail(err, SLV_E_VERIFY, SLV_HINT("sign with the root"),
+                            "only a root can revoke an issuer");
+        }
+    }
+    if (!enrolled) {
+        return slv_fail(err, SLV_E_VERIFY,
+                        SLV_HINT("check the id and the MSP, or pass --unchecked to revoke it anyway"),
+                        "key %s is not enrolled", slv_hex(order->key_id).text);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_authority_revoke(const slv_authority *authority, const slv_revoke_order *order,
+                                slv_outcome *outcome, slv_error *err)
+{
+    const slv_revocation revocation = {.origin = origin_of(authority),
+                                       .key_id = order->key_id,
+                                       .from_block = order->from_block,
+                                       .reason = slv_view_text(order->reason)};
+    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+    SLV_TRY(slv_revocation_sign(&revocation, authority->key, &record, err));
+
+    SLV_TRY(check_channel(authority, err));
+    if (!order->unchecked) {
+        SLV_AUTO(trial_clear) trial t = {0};
+        SLV_TRY(try_out(authority, order->key_id, slv_writer_view(&record), &t, err));
+        SLV_TRY(check_bites(order, &t, err));
+    }
+    return post(authority, slv_writer_view(&record), outcome, err);
+}
