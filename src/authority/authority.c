@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "evidence/revocation.h"
 #include "evidence/shelf.h"
-#include "fabric/block.h"
 #include "fabric/certificate.h"
+#include "fabric/channel.h"
 
 enum {
     ATTEMPTS_MAX = 8,
@@ -29,20 +29,16 @@ static slv_status check_channel(const slv_authority *authority, slv_error *err)
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("check --trust and --channel"),
                         "the trust file is for channel %s, not %s", trust->channel, channel);
     }
-    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
-    slv_status status = slv_gateway_fetch_block(authority->gateway, 0, &bytes, err);
+    slv_genesis genesis;
+    slv_status status = slv_channel_fetch_genesis(authority->gateway, &genesis, err);
     if (status == SLV_E_NOT_FOUND) {
         return SLV_OK; /* the peer joined from a snapshot */
     }
     SLV_TRY(status);
-    slv_block block;
-    uint8_t hash[SLV_BLOCK_HASH_BYTES];
-    SLV_TRY(slv_block_parse(slv_writer_view(&bytes), &block, err));
-    SLV_TRY(slv_block_hash_header(&block, hash, err));
-    if (!slv_view_equal(SLV_VIEW_OF(hash), SLV_VIEW_OF(trust->genesis))) {
+    if (!slv_view_equal(SLV_VIEW_OF(genesis.hash), SLV_VIEW_OF(trust->genesis))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("the trust file is for another network"),
                         "the peer's channel %s has the genesis hash %s, not the trust file's",
-                        channel, slv_hex(SLV_VIEW_OF(hash)).text);
+                        channel, slv_hex(SLV_VIEW_OF(genesis.hash)).text);
     }
     return SLV_OK;
 }
@@ -58,8 +54,8 @@ static void trial_clear(trial *t)
     slv_keyring_free(t->keyring);
 }
 
-static slv_status try_out(const slv_authority *authority, slv_view key_id, slv_view record, trial *t,
-                          slv_error *err)
+static slv_status try_out(const slv_authority *authority, slv_view key_id, slv_view record,
+                          trial *t, slv_error *err)
 {
     SLV_TRY(slv_keyring_new(authority->trust, &t->keyring, err));
     SLV_TRY(slv_shelf_load(authority->gateway, authority->trust, slv_view_text(authority->msp_id),
@@ -85,7 +81,8 @@ static slv_status post(const slv_authority *authority, slv_view record, slv_outc
         if (status == SLV_OK || !sent || attempt + 1 == ATTEMPTS_MAX) {
             return status;
         }
-        slv_log_warning("the record is not committed yet, trying again: %s", err ? err->message : "");
+        slv_log_warning("the record is not committed yet, trying again: %s",
+                        err ? err->message : "");
         slv_sleep_ms(FIRST_PAUSE_MS << attempt);
     }
 }
@@ -95,7 +92,8 @@ static slv_status check_usable(const slv_authority *authority, const slv_enrol_o
 {
     slv_view key_id = slv_key_id(order->key);
     for (const slv_credential *other = NULL; (other = slv_keyring_next(t->keyring, other));) {
-        if (slv_view_equal(slv_key_id(other->key), key_id) && other->enrolment.role != order->role) {
+        if (slv_view_equal(slv_key_id(other->key), key_id) &&
+            other->enrolment.role != order->role) {
             return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
                             "key %s already has the role %s", slv_hex(key_id).text,
                             slv_role_name(other->enrolment.role));
@@ -153,9 +151,10 @@ static slv_status check_bites(const slv_revoke_order *order, const trial *t, slv
         }
     }
     if (!enrolled) {
-        return slv_fail(err, SLV_E_VERIFY,
-                        SLV_HINT("check the id and the MSP, or pass --unchecked to revoke it anyway"),
-                        "key %s is not enrolled", slv_hex(order->key_id).text);
+        return slv_fail(
+            err, SLV_E_VERIFY,
+            SLV_HINT("check the id and the MSP, or pass --unchecked to revoke it anyway"),
+            "key %s is not enrolled", slv_hex(order->key_id).text);
     }
     return SLV_OK;
 }

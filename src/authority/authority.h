@@ -5,8 +5,8 @@
 #ifndef SLV_AUTHORITY_AUTHORITY_H
 #define SLV_AUTHORITY_AUTHORITY_H
 
-#include "evidence/trust.h"
 #include "evidence/enrolment.h"
+#include "evidence/trust.h"
 #include "fabric/gateway.h"
 
 typedef struct slv_authority {

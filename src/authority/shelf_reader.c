@@ -82,7 +82,8 @@ static slv_view subject_of(const search *s, slv_view bytes, uint8_t hash[SLV_SHA
     return SLV_EMPTY;
 }
 
-/* Chaincode does not know its block, so the registry keeps the transaction id and the peer is asked.
+/* Chaincode does not know its block, so the registry keeps the transaction id and the peer is
+ * asked.
  */
 static slv_status block_of(const search *s, slv_view tx_id, uint64_t *block, slv_error *err)
 {
@@ -112,7 +113,8 @@ static slv_status consider(search *s, slv_view record, slv_view tx_id, slv_error
     return SLV_OK;
 }
 
-/* Fetches the records of the next entries of a listing, and leaves the last one's hash in `last`. */
+/* Fetches the records of the next entries of a listing, and leaves the last one's hash in `last`.
+ */
 static slv_status fetch_batch(search *s, slv_pb_list *entries, slv_hex_string *last, slv_error *err)
 {
     slv_hex_string hashes[FETCH_BATCH];
@@ -155,7 +157,8 @@ static slv_status scan(search *s, int kind, slv_error *err)
             SLV_TRY(fetch_batch(s, &entries, &last, err));
         }
         if (more && strcmp(last.text, after.text) <= 0) {
-            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the registry's listing does not advance");
+            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                            "the registry's listing does not advance");
         }
     }
     return SLV_OK;

@@ -42,7 +42,8 @@ static void desk_clear(desk *d)
 static slv_status open_desk(const slv_args *args, desk *d, slv_error *err)
 {
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &d->trust, err));
-    SLV_TRY(slv_args_read_private_key(args, slv_args_value(args, "authority"), &d->authority_key, err));
+    SLV_TRY(
+        slv_args_read_private_key(args, slv_args_value(args, "authority"), &d->authority_key, err));
     SLV_TRY(slv_args_open_gateway(args, &d->gateway, err));
     const char *msp_id = slv_args_value(args, "msp-id");
     d->authority = (slv_authority){
@@ -62,8 +63,10 @@ static slv_status open_desk(const slv_args *args, desk *d, slv_error *err)
 
 static slv_status require_one_key(const slv_args *args, const char *choices, slv_error *err)
 {
-    if (slv_args_has(args, "key") + slv_args_has(args, "public") + slv_args_has(args, "key-id") != 1) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name the key with exactly one of %s", choices);
+    if (slv_args_has(args, "key") + slv_args_has(args, "public") + slv_args_has(args, "key-id") !=
+        1) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name the key with exactly one of %s",
+                        choices);
     }
     return SLV_OK;
 }
@@ -103,9 +106,9 @@ static slv_status read_role(const slv_args *args, const desk *d, slv_role *role,
     SLV_TRY(slv_signer_client_call(d->signer, call, &reply, err));
     slv_view held = slv_json_view(json_object_get(json_object_get(reply, "data"), "role"));
     if (slv_role_parse(held, role, NULL) != SLV_OK || (given && !slv_view_is(held, given))) {
-        return slv_fail(err, SLV_E_USAGE, SLV_HINT("make one with `selvage signer create-key --role`"),
-                        "key %s on the signer was not made for the role %s", name,
-                        given ? given : "client");
+        return slv_fail(
+            err, SLV_E_USAGE, SLV_HINT("make one with `selvage signer create-key --role`"),
+            "key %s on the signer was not made for the role %s", name, given ? given : "client");
     }
     return SLV_OK;
 }
@@ -115,7 +118,8 @@ static slv_status read_certificate(const slv_args *args, const desk *d, slv_role
 {
     const char *path = slv_args_value(args, "cert");
     if (role != SLV_ROLE_CLIENT) {
-        return path ? slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only") : SLV_OK;
+        return path ? slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only")
+                    : SLV_OK;
     }
     if (path) {
         return slv_file_read(path, SLV_CERTIFICATE_MAX_BYTES, pem, err);
@@ -124,11 +128,13 @@ static slv_status read_certificate(const slv_args *args, const desk *d, slv_role
     return slv_writer_check(pem, err);
 }
 
-static slv_status read_subject(const slv_args *args, slv_view pem, slv_writer *subject, slv_error *err)
+static slv_status read_subject(const slv_args *args, slv_view pem, slv_writer *subject,
+                               slv_error *err)
 {
     const char *path = slv_args_value(args, "cert");
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    SLV_TRY_IN(slv_certificate_parse(pem, &certificate, err), err, "%s", path ? path : "the profile");
+    SLV_TRY_IN(slv_certificate_parse(pem, &certificate, err), err, "%s",
+               path ? path : "the profile");
     slv_write_name(subject, certificate.subject);
     return slv_writer_check(subject, err);
 }
@@ -141,14 +147,15 @@ static slv_status print_enrolled(const slv_args *args, const desk *d, const slv_
     slv_time_string expires = slv_time_text(order->expires_s);
     if (slv_args_has(args, "json")) {
         return slv_print_json(
-            json_pack("{s:b, s:s, s:s, s:s, s:s, s:o, s:s, s:s, s:I}", "ok", true, "key_id", id.text,
-                      "algorithm", algorithm, "msp_id", d->authority.msp_id, "role",
+            json_pack("{s:b, s:s, s:s, s:s, s:s, s:o, s:s, s:s, s:I}", "ok", true, "key_id",
+                      id.text, "algorithm", algorithm, "msp_id", d->authority.msp_id, "role",
                       slv_role_name(order->role), "subject",
                       subject.len ? slv_json_text(subject) : json_null(), "expires", expires.text,
                       "tx_id", d->outcome.tx_id, "block", (json_int_t)d->outcome.block),
             err);
     }
-    slv_print_line("Enrolled %s key %s in block %" PRIu64 ".", algorithm, id.text, d->outcome.block);
+    slv_print_line("Enrolled %s key %s in block %" PRIu64 ".", algorithm, id.text,
+                   d->outcome.block);
     slv_print_line("  role     %s of %s", slv_role_name(order->role), d->authority.msp_id);
     if (subject.len) {
         slv_print_line("  subject  %.*s", (int)subject.len, (const char *)subject.data);
@@ -187,14 +194,15 @@ static slv_status run_enrol(const slv_args *args, slv_error *err)
     return print_enrolled(args, &d, &order, slv_writer_view(&subject), err);
 }
 
-static slv_status read_revoke_order(const slv_args *args, slv_writer *key_id, slv_revoke_order *order,
-                                    slv_error *err)
+static slv_status read_revoke_order(const slv_args *args, slv_writer *key_id,
+                                    slv_revoke_order *order, slv_error *err)
 {
     SLV_TRY(require_one_key(args, "--key, --public and --key-id", err));
     SLV_TRY(slv_args_hex(args, "key-id", key_id, err));
     if (slv_args_has(args, "key-id") && key_id->len != SLV_KEY_ID_BYTES) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--key-id has %zu hex digits; a key id has %d",
-                        2 * key_id->len, 2 * SLV_KEY_ID_BYTES);
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "--key-id has %zu hex digits; a key id has %d", 2 * key_id->len,
+                        2 * SLV_KEY_ID_BYTES);
     }
     *order = (slv_revoke_order){.key_id = slv_writer_view(key_id),
                                 .reason = slv_args_value(args, "reason"),
@@ -224,20 +232,25 @@ static slv_status run_revoke(const slv_args *args, slv_error *err)
 
     slv_hex_string id = slv_hex(order.key_id);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:s, s:o, s:I, s:s, s:I}", "ok", true, "key_id", id.text,
-                                        "msp_id", slv_json_text(slv_view_text(d.authority.msp_id)),
+        return slv_print_json(json_pack("{s:b, s:s, s:o, s:I, s:s, s:I}", "ok", true, "key_id",
+                                        id.text, "msp_id",
+                                        slv_json_text(slv_view_text(d.authority.msp_id)),
                                         "from_block", (json_int_t)order.from_block, "tx_id",
                                         d.outcome.tx_id, "block", (json_int_t)d.outcome.block),
                               err);
     }
-    slv_print_line("Revoked key %s of %s from block %" PRIu64 "; the record is in block %" PRIu64 ".",
+    slv_print_line("Revoked key %s of %s from block %" PRIu64 "; the record is in block %" PRIu64
+                   ".",
                    id.text, d.authority.msp_id, order.from_block, d.outcome.block);
     return SLV_OK;
 }
 
 static const slv_option desk_options[] = {
     {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
-    {.name = "authority", .value = "KEYFILE", .help = "the private key of a root or an issuer", .required = true},
+    {.name = "authority",
+     .value = "KEYFILE",
+     .help = "the private key of a root or an issuer",
+     .required = true},
     {.name = "key", .value = "NAME", .help = "the key, by its name on the signer"},
     {.name = "public", .value = "KEYFILE", .help = "the key, from a file"},
     {.name = "msp-id", .value = "ID", .help = "the key's organisation (default: the profile's)"},
@@ -245,15 +258,21 @@ static const slv_option desk_options[] = {
 };
 
 static const slv_option enrol_options[] = {
-    {.name = "role", .value = "ROLE", .help = "client, issuer or witness (default: the signer's, or client)"},
-    {.name = "cert", .value = "FILE", .help = "the certificate of a client (default: the profile's)"},
+    {.name = "role",
+     .value = "ROLE",
+     .help = "client, issuer or witness (default: the signer's, or client)"},
+    {.name = "cert",
+     .value = "FILE",
+     .help = "the certificate of a client (default: the profile's)"},
     {.name = "expires", .value = "WHEN", .help = "a date, a time or a duration (default: 365d)"},
     {0},
 };
 
 static const slv_option revoke_options[] = {
     {.name = "key-id", .value = "HEX", .help = "the key, by its id"},
-    {.name = "from-block", .value = "N", .help = "the first block in which it is no good (default: the next)"},
+    {.name = "from-block",
+     .value = "N",
+     .help = "the first block in which it is no good (default: the next)"},
     {.name = "reason", .value = "TEXT", .help = "why; it goes on the ledger"},
     {.name = "unchecked", .help = "do not check first that the revocation will have an effect"},
     {0},
@@ -267,7 +286,8 @@ const slv_command slv_enrol_commands[] = {
                     slv_signer_options, slv_json_option},
         .details = "A client key is bound to the subject and the issuer of a certificate, so it\n"
                    "survives the certificate's renewal. To extend a key's life, enrol it again.",
-        .example = "selvage enrol --profile user1.yaml --trust trust.yaml --authority root.key --key user1",
+        .example = "selvage enrol --profile user1.yaml --trust trust.yaml --authority root.key "
+                   "--key user1",
         .run = run_enrol,
     },
     {
@@ -275,9 +295,11 @@ const slv_command slv_enrol_commands[] = {
         .summary = "End a key for good, from a block on",
         .options = {desk_options, revoke_options, slv_passphrase_option, slv_gateway_options,
                     slv_signer_options, slv_json_option},
-        .details = "If the key leaked, give the block of the leak: the audit then reports every seal\n"
-                   "since. Revoking an issuer voids the records that it signed from that block on.",
-        .example = "selvage revoke --profile user1.yaml --trust trust.yaml --authority root.key --key user1",
+        .details =
+            "If the key leaked, give the block of the leak: the audit then reports every seal\n"
+            "since. Revoking an issuer voids the records that it signed from that block on.",
+        .example = "selvage revoke --profile user1.yaml --trust trust.yaml --authority root.key "
+                   "--key user1",
         .run = run_revoke,
     },
     {0},

@@ -12,12 +12,13 @@
 #include "cli/trust_report.h"
 #include "crypto/key_file.h"
 #include "evidence/shelf.h"
-#include "fabric/genesis.h"
+#include "fabric/channel.h"
 
 static void write_public_path(slv_writer *out, const char *private_path)
 {
     const char *dot = strrchr(private_path, '.');
-    size_t len = dot && strcmp(dot, ".key") == 0 ? (size_t)(dot - private_path) : strlen(private_path);
+    size_t len =
+        dot && strcmp(dot, ".key") == 0 ? (size_t)(dot - private_path) : strlen(private_path);
     slv_write(out, SLV_VIEW(private_path, len));
     slv_write_text(out, ".pub");
 }
@@ -133,16 +134,19 @@ static slv_status read_channel(const slv_args *args, slv_genesis *genesis, uint6
     SLV_AUTO(slv_gateway_freep) slv_gateway *gateway = NULL;
     slv_status status = slv_args_open_gateway(args, &gateway, err);
     if (status == SLV_E_USAGE) {
-        slv_error_hint(err, "pass --profile to ask a peer for the genesis block, or --genesis FILE");
+        slv_error_hint(err,
+                       "pass --profile to ask a peer for the genesis block, or --genesis FILE");
     }
     SLV_TRY(status);
-    return slv_gateway_describe_channel(gateway, genesis, height, err);
+    SLV_TRY(slv_channel_fetch_genesis(gateway, genesis, err));
+    return slv_gateway_height(gateway, height, err);
 }
 
 static slv_status run_trust_create(const slv_args *args, slv_error *err)
 {
     const char *registry = slv_args_value(args, "registry");
-    SLV_AUTO(slv_trust_clear) slv_trust draft = {.registry = registry ? registry : SLV_SHELF_DEFAULT_NAME};
+    SLV_AUTO(slv_trust_clear)
+    slv_trust draft = {.registry = registry ? registry : SLV_SHELF_DEFAULT_NAME};
     slv_genesis genesis;
     uint64_t height;
     SLV_TRY(read_roots(args, &draft, err));
@@ -156,8 +160,10 @@ static slv_status run_trust_create(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
     SLV_TRY(slv_trust_encode(&draft, &text, err));
     slv_status status = slv_trust_parse(slv_writer_view(&text), &trust, err);
-    SLV_TRY_IN(status == SLV_E_FORMAT ? SLV_E_USAGE : status, err, "the trust file would not be valid");
-    SLV_TRY(slv_file_create(slv_args_value(args, "out"), slv_writer_view(&text), SLV_MODE_PUBLIC, err));
+    SLV_TRY_IN(status == SLV_E_FORMAT ? SLV_E_USAGE : status, err,
+               "the trust file would not be valid");
+    SLV_TRY(
+        slv_file_create(slv_args_value(args, "out"), slv_writer_view(&text), SLV_MODE_PUBLIC, err));
     return slv_trust_report(&trust, slv_args_has(args, "json"), err);
 }
 
@@ -169,17 +175,33 @@ static slv_status run_trust_show(const slv_args *args, slv_error *err)
 }
 
 static const slv_option root_options[] = {
-    {.name = "out", .value = "KEYFILE", .help = "the private key; the public one goes beside it, as .pub", .required = true},
+    {.name = "out",
+     .value = "KEYFILE",
+     .help = "the private key; the public one goes beside it, as .pub",
+     .required = true},
     {0},
 };
 
 static const slv_option create_options[] = {
     {.name = "out", .value = "FILE", .help = "the file to create", .required = true},
-    {.name = "root", .value = "MSP=KEYFILE", .help = "an organisation and its root's public key", .required = true, .repeatable = true},
-    {.name = "require", .value = "CHAINCODE", .help = "a chaincode whose writes must be sealed", .repeatable = true},
-    {.name = "from-block", .value = "N", .help = "from which block (default: the peer's next, or 0)"},
-    {.name = "registry", .value = "NAME", .help = "the registry's name (default: " SLV_SHELF_DEFAULT_NAME ")"},
-    {.name = "genesis", .value = "FILE", .help = "block 0, or the block file that holds it; no peer is asked"},
+    {.name = "root",
+     .value = "MSP=KEYFILE",
+     .help = "an organisation and its root's public key",
+     .required = true,
+     .repeatable = true},
+    {.name = "require",
+     .value = "CHAINCODE",
+     .help = "a chaincode whose writes must be sealed",
+     .repeatable = true},
+    {.name = "from-block",
+     .value = "N",
+     .help = "from which block (default: the peer's next, or 0)"},
+    {.name = "registry",
+     .value = "NAME",
+     .help = "the registry's name (default: " SLV_SHELF_DEFAULT_NAME ")"},
+    {.name = "genesis",
+     .value = "FILE",
+     .help = "block 0, or the block file that holds it; no peer is asked"},
     {0},
 };
 
@@ -195,8 +217,9 @@ const slv_command slv_trust_commands[] = {
         .name = "trust create",
         .summary = "Write the trust file of a channel",
         .options = {create_options, slv_gateway_options, slv_json_option},
-        .details = "The file pins the channel's genesis block, the roots and the rules. Edit it for\n"
-                   "rules by organisation, algorithm or identity, and check it with `trust show`.",
+        .details =
+            "The file pins the channel's genesis block, the roots and the rules. Edit it for\n"
+            "rules by organisation, algorithm or identity, and check it with `trust show`.",
         .example = "selvage trust create --profile user1.yaml --root Org1MSP=org1-root.pub \\\n"
                    "      --require asset --out trust.yaml",
         .run = run_trust_create,

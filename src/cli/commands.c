@@ -1,7 +1,7 @@
 /* The table of subcommands. Each list is defined in the cmd_*.c file of its name. */
 #include "cli/command.h"
 
-/* demo */
+extern const slv_command slv_demo_commands[];
 
 extern const slv_command slv_key_commands[];
 extern const slv_command slv_sign_commands[];
@@ -13,7 +13,8 @@ extern const slv_command slv_signer_admin_commands[];
 
 extern const slv_command slv_registry_commands[];
 
-/* root, trust, enrol, revoke */
+extern const slv_command slv_trust_commands[];
+extern const slv_command slv_enrol_commands[];
 
 extern const slv_command slv_submit_commands[];
 
@@ -22,7 +23,7 @@ extern const slv_command slv_audit_commands[];
 extern const slv_command slv_sandbox_commands[];
 
 const slv_command *const slv_command_lists[] = {
-    /* demo */
+    slv_demo_commands,
 
     slv_key_commands,
     slv_sign_commands,
@@ -34,7 +35,8 @@ const slv_command *const slv_command_lists[] = {
 
     slv_registry_commands,
 
-    /* root, trust, enrol, revoke */
+    slv_trust_commands,
+    slv_enrol_commands,
 
     slv_submit_commands,
 

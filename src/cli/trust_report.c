@@ -34,7 +34,8 @@ static void print_rule(const slv_rule *rule)
                   "any post-quantum key");
     slv_print_line("rule      %s is sealed %s", rule->chaincode, slv_writer_text(&line));
     for (size_t i = 0; i < rule->exempt_count; i++) {
-        slv_print_line("            except by %s of %s", rule->exempt[i].subject, rule->exempt[i].msp_id);
+        slv_print_line("            except by %s of %s", rule->exempt[i].subject,
+                       rule->exempt[i].msp_id);
     }
 }
 
@@ -75,14 +76,15 @@ static json_t *json_of_rule(const slv_rule *rule)
 {
     json_t *exempt = json_array();
     for (size_t i = 0; i < rule->exempt_count; i++) {
-        exempt = appended(exempt, json_pack("{s:s, s:s}", "msp_id", rule->exempt[i].msp_id, "subject",
-                                            rule->exempt[i].subject));
+        exempt = appended(exempt, json_pack("{s:s, s:s}", "msp_id", rule->exempt[i].msp_id,
+                                            "subject", rule->exempt[i].subject));
     }
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
-    return json_pack("{s:s, s:I, s:o, s:o, s:o, s:o}", "chaincode", rule->chaincode, "from_block",
-                     (json_int_t)rule->blocks.first, "to_block", json_of_last(rule->blocks), "msp_ids",
-                     rule->msp_count ? json_of_names(rule->msp_ids, rule->msp_count) : json_null(),
-                     "algorithms", json_of_names(algorithms.names, algorithms.count), "exempt", exempt);
+    return json_pack(
+        "{s:s, s:I, s:o, s:o, s:o, s:o}", "chaincode", rule->chaincode, "from_block",
+        (json_int_t)rule->blocks.first, "to_block", json_of_last(rule->blocks), "msp_ids",
+        rule->msp_count ? json_of_names(rule->msp_ids, rule->msp_count) : json_null(), "algorithms",
+        json_of_names(algorithms.names, algorithms.count), "exempt", exempt);
 }
 
 static json_t *json_of_root(const slv_root *root)
@@ -104,8 +106,9 @@ static json_t *json_of_trust(const slv_trust *trust)
         rules = appended(rules, json_of_rule(&trust->rules[i]));
     }
     return json_pack("{s:b, s:s, s:o, s:s, s:o, s:o, s:o}", "ok", true, "channel", trust->channel,
-                     "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry", trust->registry,
-                     "roots", roots, "rules", rules, "sha384", slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
+                     "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry",
+                     trust->registry, "roots", roots, "rules", rules, "sha384",
+                     slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
 }
 
 slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)

@@ -1,0 +1,95 @@
+/* selvage demo, selvage demo chaincode */
+#include <stdio.h>
+
+#include "base/log.h"
+#include "cli/args.h"
+#include "cli/output.h"
+#include "demo/asset.h"
+#include "demo/stage.h"
+#include "demo/story.h"
+#include "evidence/seal.h"
+
+enum {
+    TRANSACTIONS_DEFAULT = 3,
+    TRANSACTIONS_MAX = 100000,
+};
+
+static slv_status run_demo(const slv_args *args, slv_error *err)
+{
+    slv_story_config config = {
+        .dir = slv_args_value(args, "dir"),
+        .profile = slv_args_value(args, "profile"),
+        .ledger = slv_args_value(args, "ledger"),
+        .transactions = TRANSACTIONS_DEFAULT,
+        .mode = slv_args_value(args, "mode"),
+        .say = slv_print_line,
+    };
+    SLV_TRY(slv_args_u64(args, "transactions", 1, TRANSACTIONS_MAX, &config.transactions, err));
+    if (!config.profile != !config.ledger) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--profile and --ledger go together");
+    }
+    if (config.mode) {
+        slv_seal_mode mode;
+        SLV_TRY(slv_seal_mode_parse(slv_view_text(config.mode), &mode, err));
+    }
+    (void)setvbuf(stdout, NULL, _IOLBF, 0); /* a story is read as it happens, also through make */
+    return slv_story_tell(&config, err);
+}
+
+static slv_status run_chaincode(const slv_args *args, slv_error *err)
+{
+    const char *id = slv_args_value(args, "id");
+    slv_shim_config config = {.package_id = id ? id : SLV_DEMO_PACKAGE_ID,
+                              .chaincode = slv_asset_chaincode};
+    SLV_TRY(slv_args_blame(
+        "listen", slv_address_parse(slv_args_value(args, "listen"), &config.address, err), err));
+    if (!slv_address_is_loopback(&config.address)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("use 127.0.0.1:PORT"),
+                        "the demo's chaincode has no TLS, and listens on loopback only");
+    }
+    slv_log_as_service("asset");
+    return slv_shim_serve(&config, err);
+}
+
+static const slv_option demo_options[] = {
+    {.name = "dir",
+     .value = "DIR",
+     .help = "keep the ledger and the trust file in this new folder"},
+    {.name = "transactions", .value = "N", .help = "how many to seal (default: 3; at most 100000)"},
+    {.name = "mode",
+     .value = "MODE",
+     .help = "the seal mode to ask the signer for (default: inline)"},
+    {.name = "profile",
+     .value = "FILE",
+     .help = "use real Fabric, where `asset` and the registry run"},
+    {.name = "ledger",
+     .value = "DIR",
+     .help = "with --profile: the folder of that peer's block files"},
+    {0},
+};
+
+static const slv_option chaincode_options[] = {
+    {.name = "listen", .value = "HOST:PORT", .help = "where peers dial it", .required = true},
+    {.name = "id", .value = "PACKAGE_ID", .help = "its package id; the sandbox needs none"},
+    {0},
+};
+
+const slv_command slv_demo_commands[] = {
+    {
+        .name = "demo",
+        .summary = "Seal, audit, forge and be caught, on a built-in sandbox",
+        .options = {demo_options},
+        .example = "selvage demo --dir demo",
+        .run = run_demo,
+    },
+    {
+        .name = "demo chaincode",
+        .summary = "Run the demo's asset chaincode as a service",
+        .options = {chaincode_options},
+        .details = "Functions: CreateAsset ID OWNER DATA, ReadAsset ID, UpdateAsset ID DATA,\n"
+                   "TransferAsset ID NEW_OWNER, DeleteAsset ID.",
+        .example = "selvage demo chaincode --listen 127.0.0.1:9999",
+        .run = run_chaincode,
+    },
+    {0},
+};

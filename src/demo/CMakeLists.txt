@@ -1,0 +1,1 @@
+selvage_module(demo selvage_audit selvage_authority selvage_signer)

@@ -1,0 +1,11 @@
+/* A small asset chaincode, with the basic functions of the Go example, so that the demo needs no
+ * Go.
+ */
+#ifndef SLV_DEMO_ASSET_H
+#define SLV_DEMO_ASSET_H
+
+#include "fabric/shim.h"
+
+slv_chaincode slv_asset_chaincode;
+
+#endif

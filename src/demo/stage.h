@@ -1,0 +1,38 @@
+/* What the demo's story is played on: a folder, a network, a signer, and clients of both. */
+#ifndef SLV_DEMO_STAGE_H
+#define SLV_DEMO_STAGE_H
+
+#include "demo/child.h"
+#include "fabric/gateway.h"
+#include "signer/client.h"
+
+#define SLV_DEMO_CHAINCODE  "asset"
+#define SLV_DEMO_PACKAGE_ID "demo:0" /* the sandbox takes any */
+
+/* Start from {0}. */
+typedef struct slv_stage {
+    const char *dir;
+    bool temporary; /* the folder is removed at the end */
+    slv_child registry, chaincode, sandbox, signer;
+    slv_connection connection;
+    const char *peer_ledger; /* the folder of the peer's own block files */
+    slv_gateway *gateway;
+    slv_signer_client *client;
+    slv_arena arena;
+} slv_stage;
+
+/* Uses `dir`, which must be new or empty, or a temporary folder for NULL. */
+SLV_MUST_CHECK slv_status slv_stage_open(slv_stage *stage, const char *dir, slv_error *err);
+/* Starts the sandbox and its two chaincodes. */
+SLV_MUST_CHECK slv_status slv_stage_start_sandbox(slv_stage *stage, slv_error *err);
+/* Connects to a network that already runs both. */
+SLV_MUST_CHECK slv_status slv_stage_connect(slv_stage *stage, const char *profile,
+                                            const char *ledger, slv_error *err);
+SLV_MUST_CHECK slv_status slv_stage_start_signer(slv_stage *stage, slv_error *err);
+void slv_stage_clear(slv_stage *stage);
+
+/* The path of `name` in the folder. It lasts as long as the stage, and is empty if memory is out.
+ */
+const char *slv_stage_path(slv_stage *stage, const char *name);
+
+#endif

@@ -1,0 +1,12 @@
+/* Asking a peer which channel it really serves. */
+#ifndef SLV_FABRIC_CHANNEL_H
+#define SLV_FABRIC_CHANNEL_H
+
+#include "fabric/gateway.h"
+#include "fabric/genesis.h"
+
+/* SLV_E_NOT_FOUND from a peer that joined from a snapshot. */
+SLV_MUST_CHECK slv_status slv_channel_fetch_genesis(slv_gateway *gateway, slv_genesis *genesis,
+                                                    slv_error *err);
+
+#endif
