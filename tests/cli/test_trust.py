@@ -1,0 +1,156 @@
+"""`selvage root create`, and the trust file through `trust create` and `trust show`."""
+
+import hashlib
+import shutil
+import textwrap
+
+import pytest
+from support.paths import RECORDED
+
+BLOCK_FILE = RECORDED / "ledger/blockfile_000000"
+HEAD = f"version: 1\nchannel: trade\ngenesis: {'ab' * 32}\n"
+RULES = """\
+rules:
+  - chaincode: asset
+    from_block: 12
+    to_block: 99
+    msp_ids: [Org1MSP]
+    algorithms: [ml-dsa-65, ml-dsa-87]
+    exempt:
+      - msp_id: Org1MSP
+        subject: CN=batch,OU=client
+"""
+
+
+@pytest.fixture(scope="module")
+def root(selvage, tmp_path_factory):
+    key = tmp_path_factory.mktemp("root") / "root.key"
+    selvage.ok("root", "create", "--out", key)
+    return key
+
+
+def roots_with(key_file):
+    pem = textwrap.indent(key_file.read_text(), " " * 6)
+    return f"roots:\n  - msp_id: Org1MSP\n    public_key: |\n{pem}"
+
+
+@pytest.fixture(scope="module")
+def clean(root):
+    return HEAD + RULES + roots_with(root.with_suffix(".pub"))
+
+
+@pytest.fixture
+def show(selvage):
+    return lambda content: selvage("trust", "show", "--json", "-", stdin=content)
+
+
+def meaning(result):
+    assert result.returncode == 0, result.stderr
+    return {name: value for name, value in result.json().items() if name != "sha384"}
+
+
+def test_a_root_is_a_private_file_with_its_public_half_beside_it(selvage, root):
+    assert root.stat().st_mode & 0o777 == 0o600
+    assert selvage.ok("key", "public", root).stdout == root.with_suffix(".pub").read_text()
+
+
+@pytest.mark.parametrize("suffix", [".key", ".pub"])
+def test_a_new_root_overwrites_neither_half_of_an_old_one(selvage, root, tmp_path, suffix):
+    old = shutil.copy(root.with_suffix(suffix), tmp_path)
+    result = selvage("root", "create", "--out", tmp_path / "root.key")
+    assert (result.returncode, "exists" in result.stderr) == (3, True)
+    assert [str(path) for path in tmp_path.iterdir()] == [old]
+    assert (tmp_path / f"root{suffix}").read_text() == root.with_suffix(suffix).read_text()
+
+
+def test_a_root_cannot_be_classical(selvage, tmp_path):
+    result = selvage("root", "create", "--algorithm", "ecdsa-p256", "--out", tmp_path / "root.key")
+    assert (result.returncode, "post-quantum" in result.stderr) == (2, True)
+
+
+def test_creates_a_file_from_a_block_and_leaves_a_private_key_out(selvage, root, tmp_path):
+    out = tmp_path / "trust.yaml"
+    options = ("--genesis", BLOCK_FILE, "--root", f"Org1MSP={root}", "--require", "asset")
+    made = selvage.ok("trust", "create", *options, "--from-block", 7, "--out", out, "--json").json()
+    recorded = selvage.ok("trust", "show", "--json", RECORDED / "trust.yaml").json()
+    assert (made["channel"], made["genesis"]) == ("mychannel", recorded["genesis"])
+    assert [(rule["chaincode"], rule["from_block"]) for rule in made["rules"]] == [("asset", 7)]
+    assert made["sha384"] == hashlib.sha384(out.read_bytes()).hexdigest()
+    assert "PRIVATE" not in out.read_text()
+    assert selvage("trust", "create", *options, "--out", out).returncode == 3
+
+
+def test_creates_no_file_that_it_could_not_read(selvage, root, tmp_path):
+    out = tmp_path / "trust.yaml"
+    options = ("--genesis", BLOCK_FILE, "--root", f"Org1MSP={root}", "--out", out)
+    result = selvage("trust", "create", *options, "--require", "asset,\nregistry: x")
+    assert (result.returncode, "is not a name" in result.stderr) == (2, True)
+    assert not out.exists()
+
+
+def test_reads_every_part_of_a_rule(show, clean):
+    assert meaning(show(clean))["rules"] == [
+        {
+            "chaincode": "asset",
+            "from_block": 12,
+            "to_block": 99,
+            "msp_ids": ["Org1MSP"],
+            "algorithms": ["ml-dsa-65", "ml-dsa-87"],
+            "exempt": [{"msp_id": "Org1MSP", "subject": "CN=batch,OU=client"}],
+        }
+    ]
+
+
+def test_a_rule_allows_no_classical_key_unless_it_says_so(show, clean):
+    (rule,) = meaning(show(clean.replace("    algorithms: [ml-dsa-65, ml-dsa-87]\n", "")))["rules"]
+    assert rule["algorithms"] == ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87", "ml-dsa-65-ecdsa-p256"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        pytest.param(lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"), id="notepad"),
+        pytest.param(lambda text: text.encode("utf-16"), id="powershell"),
+        pytest.param(lambda text: f"---\n{text}---\n", id="markers"),
+        pytest.param(lambda text: text.replace("\n", "  \n").rstrip(), id="trailing spaces"),
+        pytest.param(lambda text: text.replace("from_block", "From-Block"), id="key spelling"),
+        pytest.param(lambda text: text.replace("ab" * 32, "0x" + "AB" * 32), id="hex spelling"),
+        pytest.param(lambda text: text.replace("[Org1MSP]", "Org1MSP"), id="list of one"),
+        pytest.param(lambda text: text.replace("asset", "\u201casset\u201d"), id="curly quotes"),
+        pytest.param(lambda text: text.replace("ml-dsa-65", "ML-DSA-65"), id="algorithm case"),
+        pytest.param(lambda text: text.replace("public_key: |", "public_key: >"), id="folded key"),
+    ],
+)
+def test_reads_a_file_as_people_save_it(show, clean, saved):
+    assert meaning(show(saved(clean))) == meaning(show(clean))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("version: 1", "version: 2\nnovelty: 1", "version 2; this Selvage reads version 1"),
+        ("version: 1", "", "not a trust file"),
+        ("rules:", "rule:", "line 4: unknown key 'rule'"),
+        ("to_block: 99", "from_block: 99", "line 7: 'from_block' is already set on line 6"),
+        ("to_block: 99", "to_block: 11", "to_block is before from_block"),
+        ("to_block: 99", "to_block: 1,000", "line 7: to_block: '1,000' is not a whole number"),
+        ("ab" * 32, "ab" * 31, "line 3: genesis: 62 hex digits"),
+        ("[Org1MSP]", "[org1msp]", "line 8: org1msp has no root"),
+        ("[Org1MSP]", "Org1MSP, Org2MSP", "'Org1MSP, Org2MSP' is not a name"),
+        ("[Org1MSP]", "[]", "the list is empty"),
+        ("ml-dsa-87", "dilithium", "line 9: algorithms"),
+        ("CN=batch,OU=client", "batch", "line 12: subject: 'batch' is not an attribute"),
+        ("chaincode: asset", "chaincode: selvage-registry", "the registry cannot need seals"),
+        ("    from_block", "\tfrom_block", "line 6: not YAML"),
+        ("      MII", "      AII", "line 15: public_key"),
+    ],
+)
+def test_names_the_line_of_a_mistake(show, clean, old, new, cause):
+    result = show(clean.replace(old, new, 1))
+    assert result.returncode == 3
+    assert cause in result.json()["error"]["message"]
+
+
+def test_refuses_a_file_with_no_root_or_a_private_one(show, root):
+    assert "no roots" in show(HEAD).stderr
+    assert "this is a private key" in show(HEAD + roots_with(root)).stderr
