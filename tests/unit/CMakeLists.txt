@@ -14,5 +14,6 @@ foreach(source ${tests})
   add_executable(test_${name} ${source})
   target_link_libraries(test_${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "SKIPPED")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300
+                       SKIP_REGULAR_EXPRESSION "SKIPPED TEST\\(S\\)\n*$")
 endforeach()

@@ -8,7 +8,16 @@
 #define NOW   FORGE_NOW_S
 #define LATER (NOW + 1000)
 
-enum { ROOT, NEW_ROOT, ORG2_ROOT, ISSUER, OTHER_ISSUER, CLIENT, CLASSICAL, KEYS };
+enum {
+    ROOT,
+    NEW_ROOT,
+    ORG2_ROOT,
+    ISSUER,
+    OTHER_ISSUER,
+    CLIENT,
+    CLASSICAL,
+    KEYS
+};
 
 static slv_key *keys[KEYS];
 static slv_root roots[3];
@@ -67,7 +76,8 @@ static slv_status enrol(int key, slv_role role, int signer, uint64_t block)
 
 static slv_view revocation_of(const char *msp_id, int key, int signer, uint64_t from_block)
 {
-    const slv_revocation revocation = {origin_in(msp_id), slv_key_id(keys[key]), from_block, SLV_EMPTY};
+    const slv_revocation revocation = {origin_in(msp_id), slv_key_id(keys[key]), from_block,
+                                       SLV_EMPTY};
     slv_writer out = {0};
     assert_ok(slv_revocation_sign(&revocation, keys[signer], &out, &test_error));
     return forge_keep(&out);
@@ -84,7 +94,8 @@ static const char *used_by(const forge_client *client, uint64_t block, int64_t t
 {
     slv_creator creator;
     assert_ok(slv_creator_parse(client->creator, &creator, &test_error));
-    const slv_key_use use = {creator.msp_id, slv_key_id(keys[CLIENT]), SLV_ROLE_CLIENT, &creator, block, time_s};
+    const slv_key_use use = {
+        creator.msp_id, slv_key_id(keys[CLIENT]), SLV_ROLE_CLIENT, &creator, block, time_s};
     return slv_fault_name(slv_keyring_check(keyring, &use, &found, &test_error));
 }
 
@@ -136,7 +147,8 @@ TEST(a_key_seals_only_in_the_role_of_client)
 
 TEST(ignores_a_record_that_does_not_chain_to_a_root)
 {
-    assert_fails(enrol(CLIENT, SLV_ROLE_CLIENT, CLIENT, 1), SLV_E_VERIFY, "neither a root nor an issuer");
+    assert_fails(enrol(CLIENT, SLV_ROLE_CLIENT, CLIENT, 1), SLV_E_VERIFY,
+                 "neither a root nor an issuer");
     assert_fails(enrol(CLIENT, SLV_ROLE_CLIENT, ORG2_ROOT, 1), SLV_E_VERIFY, "neither a root nor");
     assert_ok(enrol(ISSUER, SLV_ROLE_WITNESS, ROOT, 1));
     assert_fails(enrol(CLIENT, SLV_ROLE_CLIENT, ISSUER, 2), SLV_E_VERIFY, "neither a root nor");
@@ -146,7 +158,8 @@ TEST(ignores_a_record_that_does_not_chain_to_a_root)
     assert_fails(offer(sign(elsewhere, ROOT), 1), SLV_E_VERIFY, "another channel");
 
     slv_view good = sign(enrolment_of(CLIENT, SLV_ROLE_CLIENT), ROOT);
-    assert_fails(slv_keyring_add(keyring, good, 1, false, &test_error), SLV_E_VERIFY, "invalid transaction");
+    assert_fails(slv_keyring_add(keyring, good, 1, false, &test_error), SLV_E_VERIFY,
+                 "invalid transaction");
     assert_fault_at(3, "unknown_key");
 }
 
@@ -204,7 +217,8 @@ TEST(a_revocation_is_final_and_the_earliest_block_wins)
     assert_ok(revoke_key(CLIENT, ROOT, 20, 1));
     assert_ok(enrol(CLIENT, SLV_ROLE_CLIENT, ROOT, 2));
     assert_fault_at(20, "revoked_key");
-    assert_ok(slv_keyring_add(keyring, revocation_of(ORG1, CLIENT, ROOT, 10), 30, false, &test_error));
+    assert_ok(
+        slv_keyring_add(keyring, revocation_of(ORG1, CLIENT, ROOT, 10), 30, false, &test_error));
     assert_ok(revoke_key(CLIENT, ROOT, 50, 31));
     assert_ok(enrol(CLIENT, SLV_ROLE_CLIENT, ROOT, 32));
     assert_fault_at(9, "none");
@@ -225,7 +239,8 @@ TEST(revoking_an_issuer_voids_what_it_signed_from_that_block_on)
     assert_ok(enrol(ISSUER, SLV_ROLE_ISSUER, ROOT, 1));
     slv_view enrolment = sign(enrolment_of(CLIENT, SLV_ROLE_CLIENT), ISSUER);
     assert_ok(offer(enrolment, 5));
-    assert_ok(offer(enrolment, 7)); /* anyone can post it again, and that must not make it younger */
+    assert_ok(
+        offer(enrolment, 7)); /* anyone can post it again, and that must not make it younger */
     assert_ok(revoke_key(CLIENT, ISSUER, 0, 8));
     assert_fault_at(6, "revoked_key");
 

@@ -4,12 +4,12 @@
 #include "support/forge.h"
 #include "support/keys.h"
 
-#define KEY_ID   "000102030405060708090a0b0c0d0e0f"
-#define SPEC     "0a00"
-#define INLINE   "ca3e1608011210" KEY_ID "1801"
-#define ROLLUP   "ca3e1608011210" KEY_ID "1802"
-#define SIGNED   "d23e02abcd"
-#define TEXT(s)  SLV_LITERAL(s)
+#define KEY_ID  "000102030405060708090a0b0c0d0e0f"
+#define SPEC    "0a00"
+#define INLINE  "ca3e1608011210" KEY_ID "1801"
+#define ROLLUP  "ca3e1608011210" KEY_ID "1802"
+#define SIGNED  "d23e02abcd"
+#define TEXT(s) SLV_LITERAL(s)
 
 static slv_key *key;
 
@@ -81,7 +81,8 @@ static slv_view propose(const slv_request_transient *transient, size_t count)
                                  .transient_count = count};
     slv_origin origin;
     slv_writer out = {0};
-    assert_ok(slv_origin_now("lab", forge_make_client("Org1MSP", "user").creator, &origin, &test_error));
+    assert_ok(
+        slv_origin_now("lab", forge_make_client("Org1MSP", "user").creator, &origin, &test_error));
     assert_ok(slv_request_propose(&request, &origin, &out, &test_error));
     return forge_keep(&out);
 }
@@ -92,7 +93,8 @@ static slv_status apply(slv_view bytes, slv_seal_mode mode, slv_view *sealed)
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
     SLV_AUTO(slv_writer_clear) slv_writer out = {0};
     SLV_TRY(slv_proposed_parse(bytes, &proposed, &test_error));
-    SLV_TRY(slv_seal_apply(&proposed, &(slv_sealing){.key = key, .mode = mode}, &out, digest, &test_error));
+    SLV_TRY(slv_seal_apply(&proposed, &(slv_sealing){.key = key, .mode = mode}, &out, digest,
+                           &test_error));
     *sealed = forge_keep(&out);
     return SLV_OK;
 }
@@ -104,7 +106,8 @@ static slv_proposal open_proposal(slv_view bytes)
     return proposed.body.proposal;
 }
 
-static slv_proposal seal_new(slv_seal_mode mode, const slv_request_transient *transient, size_t count)
+static slv_proposal seal_new(slv_seal_mode mode, const slv_request_transient *transient,
+                             size_t count)
 {
     slv_view sealed = SLV_EMPTY;
     assert_ok(apply(propose(transient, count), mode, &sealed));
@@ -118,7 +121,8 @@ static slv_verdict judge(const slv_proposal *proposal, bool live)
                               .input = proposal->payload.input,
                               .proposal = live ? proposal : NULL};
     slv_verdict verdict;
-    assert_ok(slv_judge(&subject, &(slv_key_source){.keys = keys, .key_count = 1}, &verdict, &test_error));
+    assert_ok(slv_judge(&subject, &(slv_key_source){.keys = keys, .key_count = 1}, &verdict,
+                        &test_error));
     return verdict;
 }
 
@@ -162,7 +166,8 @@ TEST(binds_transient_data_in_any_order)
     saltless.extension = SLV_EMPTY;
     assert_int_equal(judge(&saltless, true).fault, SLV_FAULT_CHANGED_TRANSIENT);
 
-    const slv_view others[] = {propose(changed, 2), propose(shifted, 2), propose(sealed, 1), propose(NULL, 0)};
+    const slv_view others[] = {propose(changed, 2), propose(shifted, 2), propose(sealed, 1),
+                               propose(NULL, 0)};
     for (size_t i = 0; i < SLV_COUNT(others); i++) {
         proposal.payload.transient = open_proposal(others[i]).payload.transient;
         assert_int_equal(judge(&proposal, true).fault, SLV_FAULT_CHANGED_TRANSIENT);
@@ -177,15 +182,19 @@ TEST(salts_the_same_transient_data_differently_each_time)
     const slv_request_transient secret = {TEXT("price"), TEXT("7")};
     slv_proposal first = seal_new(SLV_SEAL_INLINE, &secret, 1);
     slv_proposal second = seal_new(SLV_SEAL_INLINE, &secret, 1);
-    assert_false(slv_view_equal(judge(&first, true).seal.transient, judge(&second, true).seal.transient));
+    assert_false(
+        slv_view_equal(judge(&first, true).seal.transient, judge(&second, true).seal.transient));
 }
 
 TEST(refuses_a_transient_key_that_comes_twice)
 {
     slv_proposal_payload payload;
     uint8_t mac[SLV_SHA384_BYTES];
-    assert_ok(slv_proposal_payload_parse(test_hex("12060a0161120131" "12060a0161120132"), &payload, &test_error));
-    assert_fails(slv_transient_mac(payload.transient, TEXT("salt"), mac, &test_error), SLV_E_FORMAT, "twice");
+    assert_ok(slv_proposal_payload_parse(test_hex("12060a0161120131"
+                                                  "12060a0161120132"),
+                                         &payload, &test_error));
+    assert_fails(slv_transient_mac(payload.transient, TEXT("salt"), mac, &test_error), SLV_E_FORMAT,
+                 "twice");
 }
 
 TEST(refuses_to_seal_twice_or_under_a_false_id)
@@ -204,7 +213,8 @@ TEST(refuses_a_proposal_that_is_cut_short_anywhere)
     slv_view bytes = propose(NULL, 0);
     slv_view sealed;
     for (size_t len = 0; len < bytes.len; len++) {
-        assert_fails(apply(slv_view_head(bytes, len), SLV_SEAL_INLINE, &sealed), SLV_E_FORMAT, "malformed");
+        assert_fails(apply(slv_view_head(bytes, len), SLV_SEAL_INLINE, &sealed), SLV_E_FORMAT,
+                     "malformed");
     }
 }
 

@@ -8,7 +8,8 @@ static const char *pem_of(const char *common_name)
 {
     slv_creator creator;
     slv_writer text = {0};
-    assert_ok(slv_creator_parse(forge_make_client("Org1MSP", common_name).creator, &creator, &test_error));
+    assert_ok(slv_creator_parse(forge_make_client("Org1MSP", common_name).creator, &creator,
+                                &test_error));
     slv_write(&text, creator.certificate);
     return (const char *)forge_keep(&text).data;
 }
@@ -92,7 +93,8 @@ TEST(matches_a_name_as_each_tool_prints_it)
 {
     SLV_AUTO(slv_writer_clear) slv_writer ours = {0};
     slv_write_name(&ours, fabric_style_name());
-    assert_string_equal(slv_writer_text(&ours), "CN=Us\xc3\xa9r1@org1,OU=client,O=Loom\\, Inc.,C=US");
+    assert_string_equal(slv_writer_text(&ours),
+                        "CN=Us\xc3\xa9r1@org1,OU=client,O=Loom\\, Inc.,C=US");
     assert_true(matches(slv_writer_text(&ours)));
     assert_true(matches("subject=C = US, O = \"Loom, Inc.\", OU = client, CN = Us\\C3\\A9r1@org1"));
     assert_true(matches("subject= /C=US/O=Loom, Inc./OU=client/CN=Us\xc3\xa9r1@org1"));
