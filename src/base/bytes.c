@@ -34,6 +34,12 @@ bool slv_view_starts_with(slv_view view, slv_view prefix)
     return slv_view_equal(slv_view_head(view, prefix.len), prefix);
 }
 
+bool slv_view_contains(slv_view view, slv_view part)
+{
+    return part.len == 0 ||
+           (view.len >= part.len && memmem(view.data, view.len, part.data, part.len));
+}
+
 slv_view slv_view_head(slv_view view, size_t len)
 {
     return SLV_VIEW(view.data, len < view.len ? len : view.len);

@@ -27,6 +27,7 @@ bool slv_view_equal(slv_view a, slv_view b);
 bool slv_view_is(slv_view view, const char *text);
 int slv_view_compare(slv_view a, slv_view b);
 bool slv_view_starts_with(slv_view view, slv_view prefix);
+bool slv_view_contains(slv_view view, slv_view part);
 /* The first `len` bytes, and what follows them. Both stop at the end of the view. */
 slv_view slv_view_head(slv_view view, size_t len);
 slv_view slv_view_skip(slv_view view, size_t len);

@@ -8,6 +8,11 @@
 #define DETAILS_MAX_BYTES SLV_MIB
 #define DETAIL_TYPE       "type.googleapis.com/gateway.ErrorDetail"
 
+#define CHECK_CHANNEL "check the channel's name, and that this peer has joined it"
+#define CHECK_NAMES                                                                                \
+    "check the names of the chaincode and the channel, and that the chaincode is committed and "   \
+    "installed"
+
 /* One gRPC code covers a chaincode's refusal, a chaincode that is down and an unknown user alike,
  * so only the wording tells them apart. The first phrase found decides. A chaincode's own text
  * could hold any of the others, which is why its refusal comes first. */
@@ -19,6 +24,25 @@ static const struct {
     {"chaincode response ", SLV_E_REJECTED, SLV_NO_HINT},
     {"access denied", SLV_E_DENIED,
      "check the MSP ID, and that the certificate is from that organisation's CA"},
+    {"Failed evaluating policy", SLV_E_DENIED,
+     "check the MSP ID, and that this user may read the channel"},
+    {"could not launch chaincode", SLV_E_UNAVAILABLE,
+     "start the chaincode's service, at the address that its package names"},
+    {"chaincode stream terminated", SLV_E_UNAVAILABLE,
+     "the chaincode stopped while it ran; see its log"},
+    {"timeout expired while executing transaction", SLV_E_TIMEOUT,
+     "the chaincode took longer than the peer allows; see its log"},
+    {"code = Unavailable", SLV_E_UNAVAILABLE, "start the peers named here, then try again"},
+    {"No metadata was found for chaincode", SLV_E_NOT_FOUND, CHECK_NAMES},
+    {"no peers available to evaluate", SLV_E_NOT_FOUND, CHECK_NAMES},
+    {"failed to get config for channel", SLV_E_NOT_FOUND, CHECK_CHANNEL},
+    {"Failed to get policy manager for channel", SLV_E_NOT_FOUND, CHECK_CHANNEL},
+    {"failed to find any endorsing peers", SLV_E_UNAVAILABLE,
+     "check the endorsers' MSP IDs, and that their peers are up and have the chaincode"},
+    {"no peer combination can satisfy", SLV_E_UNAVAILABLE,
+     "each organisation in the policy needs a running peer with the chaincode, and an anchor peer"},
+    {"to protect transient data", SLV_E_REJECTED,
+     "name the organisations that may see it, with --endorser"},
 };
 
 static const Fabric__ErrorDetail *read_detail(const Fabric__Any *any, slv_arena *arena)
@@ -32,17 +56,12 @@ static const Fabric__ErrorDetail *read_detail(const Fabric__Any *any, slv_arena 
     return detail;
 }
 
-static bool holds(slv_view text, slv_view part)
-{
-    return part.len && text.len && memmem(text.data, text.len, part.data, part.len);
-}
-
 /* Peers mostly agree, and an error has little room, so no text is given twice. */
 static void write_detail(slv_writer *text, const Fabric__ErrorDetail *detail)
 {
     SLV_AUTO(slv_writer_clear) slv_writer said = {0};
     slv_write_escaped(&said, slv_proto_view(detail->message));
-    bool repeated = holds(slv_writer_view(text), slv_writer_view(&said));
+    bool repeated = said.len && slv_view_contains(slv_writer_view(text), slv_writer_view(&said));
 
     slv_write_text(text, " [");
     slv_write_escaped(text, slv_proto_view(detail->address));
@@ -109,7 +128,7 @@ slv_status slv_gateway_check_result(const slv_grpc_result *result, slv_error *er
     SLV_TRY(slv_writer_check(&text, err));
 
     for (size_t i = 0; i < SLV_COUNT(known_causes); i++) {
-        if (holds(slv_writer_view(&text), slv_view_text(known_causes[i].phrase))) {
+        if (slv_view_contains(slv_writer_view(&text), slv_view_text(known_causes[i].phrase))) {
             return slv_fail(err, known_causes[i].status, known_causes[i].hint, "%s",
                             slv_writer_text(&text));
         }

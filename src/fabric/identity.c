@@ -1,14 +1,15 @@
 #include "fabric/identity.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include <openssl/core_names.h>
 #include <openssl/ecdsa.h>
-#include <openssl/err.h>
-#include <openssl/pem.h>
+#include <openssl/x509.h>
 
 #include "base/clock.h"
+#include "crypto/openssl.h"
+#include "crypto/pem.h"
+#include "fabric/certificate.h"
 #include "fabric/proto.h"
 #include "fabric/proto/common.pb-c.h"
 
@@ -24,29 +25,9 @@ struct slv_identity {
 };
 
 SLV_DEFINE_AUTO(BIGNUM, BN_free)
-SLV_DEFINE_AUTO(BIO, BIO_free_all)
 SLV_DEFINE_AUTO(ECDSA_SIG, ECDSA_SIG_free)
 SLV_DEFINE_AUTO(EVP_MD_CTX, EVP_MD_CTX_free)
 SLV_DEFINE_AUTO(X509, X509_free)
-
-/* OpenSSL keeps each failure in a queue, where a later TLS call would take it for its own. */
-#define fail_openssl(err, ...) (ERR_clear_error(), slv_fail(err, __VA_ARGS__))
-
-static BIO *read_from(slv_view pem)
-{
-    return pem.len && pem.len <= INT_MAX ? BIO_new_mem_buf(pem.data, (int)pem.len) : NULL;
-}
-
-/* Stands in for OpenSSL's own callback, which would wait for a passphrase on the terminal. */
-// NOLINTNEXTLINE(readability-non-const-parameter): OpenSSL sets the signature
-static int refuse_passphrase(char *buffer, int size, int writing, void *asked)
-{
-    (void)buffer;
-    (void)size;
-    (void)writing;
-    *(bool *)asked = true;
-    return -1;
-}
 
 static bool is_ecdsa(const EVP_PKEY *key)
 {
@@ -59,51 +40,72 @@ static const EVP_MD *digest_for(const EVP_PKEY *key)
     return is_ecdsa(key) ? EVP_sha256() : NULL;
 }
 
-static slv_status parse_certificate(slv_view pem, X509 **certificate, slv_error *err)
+/* Appends the bytes of the first block whose label holds `kind`, and nothing if there is none. */
+static slv_status find_block(slv_view pem, const char *kind, slv_writer *der, slv_error *err)
 {
-    SLV_AUTO(BIO_free_allp) BIO *in = read_from(pem);
-    bool encrypted = false;
-    *certificate = in ? PEM_read_bio_X509(in, NULL, refuse_passphrase, &encrypted) : NULL;
-    if (!*certificate) {
-        return fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM certificate");
-    }
-    const EVP_PKEY *key = X509_get0_pubkey(*certificate);
-    if (!key || !(is_ecdsa(key) || EVP_PKEY_is_a(key, "ED25519"))) {
-        return fail_openssl(err, SLV_E_UNSUPPORTED, SLV_NO_HINT,
-                            "the certificate's key is %s; Fabric takes ECDSA or Ed25519",
-                            key ? EVP_PKEY_get0_type_name(key) : "of an unknown type");
+    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.secret = true};
+    slv_pem_write_ascii(&ascii, pem);
+    SLV_TRY(slv_writer_check(&ascii, err));
+    for (slv_reader in = slv_reader_of(slv_writer_view(&ascii)); slv_pem_find(&in);) {
+        slv_pem_block block;
+        SLV_TRY(slv_pem_read(&in, &block, err));
+        if (!slv_view_contains(block.label, slv_view_text(kind))) {
+            continue;
+        }
+        if (slv_view_contains(block.label, SLV_LITERAL("ENCRYPTED"))) {
+            return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("decrypt it with `openssl pkey`"),
+                            "the private key is encrypted");
+        }
+        return slv_pem_decode(&block, der, err);
     }
     return SLV_OK;
 }
 
-static slv_status parse_key(slv_view pem, EVP_PKEY **key, slv_error *err)
+static slv_status decode_certificate(slv_view der, X509 **certificate, slv_error *err)
 {
-    SLV_AUTO(BIO_free_allp) BIO *in = read_from(pem);
-    bool encrypted = false;
-    *key = in ? PEM_read_bio_PrivateKey(in, NULL, refuse_passphrase, &encrypted) : NULL;
-    if (*key) {
-        return SLV_OK;
+    *certificate = der.len ? d2i_X509(NULL, &der.data, (long)der.len) : NULL;
+    if (!*certificate) {
+        return slv_fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM certificate");
     }
-    if (encrypted) {
-        return fail_openssl(err, SLV_E_UNSUPPORTED, SLV_HINT("decrypt it with `openssl pkey`"),
-                            "the private key is encrypted");
+    const EVP_PKEY *key = X509_get0_pubkey(*certificate);
+    if (!key || !(is_ecdsa(key) || EVP_PKEY_is_a(key, "ED25519"))) {
+        return slv_fail_openssl(err, SLV_E_UNSUPPORTED, SLV_NO_HINT,
+                                "the certificate's key is %s; Fabric takes ECDSA or Ed25519",
+                                key ? EVP_PKEY_get0_type_name(key) : "of an unknown type");
     }
-    return fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM private key");
+    return SLV_OK;
 }
 
-/* The PEM is written afresh, as Fabric's own clients do, so that a comment, a chain or a key that
- * shares the certificate's file never reaches the ledger. */
+/* The PEM is written afresh, so that a comment, a chain or a key that shares the certificate's file
+ * never reaches the ledger. */
+static slv_status take_certificate(slv_identity *identity, slv_view pem, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer der = {0};
+    SLV_TRY(find_block(pem, "CERTIFICATE", &der, err));
+    SLV_TRY(decode_certificate(slv_writer_view(&der), &identity->certificate, err));
+    slv_pem_write(&identity->certificate_pem, "CERTIFICATE", slv_writer_view(&der));
+    return slv_writer_check(&identity->certificate_pem, err);
+}
+
+/* PKCS #8, or SEC 1's "EC PRIVATE KEY". */
+static slv_status take_key(slv_identity *identity, slv_view pem, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer der = {.secret = true};
+    SLV_TRY(find_block(pem, "PRIVATE KEY", &der, err));
+    const uint8_t *next = der.data;
+    identity->key = der.len ? d2i_AutoPrivateKey(NULL, &next, (long)der.len) : NULL;
+    if (!identity->key) {
+        return slv_fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM private key");
+    }
+    if (X509_check_private_key(identity->certificate, identity->key) != 1) {
+        return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
+                                "the private key does not belong to the certificate");
+    }
+    return SLV_OK;
+}
+
 static slv_status serialise(slv_identity *identity, slv_error *err)
 {
-    SLV_AUTO(BIO_free_allp) BIO *out = BIO_new(BIO_s_mem());
-    if (!out || !PEM_write_bio_X509(out, identity->certificate)) {
-        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot encode the certificate");
-    }
-    char *pem = NULL;
-    long len = BIO_get_mem_data(out, &pem);
-    slv_write(&identity->certificate_pem, SLV_VIEW(pem, (size_t)len));
-    SLV_TRY(slv_writer_check(&identity->certificate_pem, err));
-
     Fabric__SerializedIdentity creator = FABRIC__SERIALIZED_IDENTITY__INIT;
     creator.msp_id = slv_proto_text(identity->msp_id);
     creator.certificate = slv_proto_bytes(slv_identity_certificate_pem(identity));
@@ -121,12 +123,8 @@ slv_status slv_identity_from_pem(const char *msp_id, slv_view certificate_pem, s
     if (!made || !made->msp_id) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(parse_certificate(certificate_pem, &made->certificate, err));
-    SLV_TRY(parse_key(key_pem, &made->key, err));
-    if (X509_check_private_key(made->certificate, made->key) != 1) {
-        return fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
-                            "the private key does not belong to the certificate");
-    }
+    SLV_TRY(take_certificate(made, certificate_pem, err));
+    SLV_TRY(take_key(made, key_pem, err));
     SLV_TRY(serialise(made, err));
     *identity = SLV_TAKE(made);
     return SLV_OK;
@@ -164,7 +162,8 @@ static slv_status read_date(const ASN1_TIME *date, int64_t *unix_s, slv_error *e
 {
     struct tm fields;
     if (!ASN1_TIME_to_tm(date, &fields)) {
-        return fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "the certificate has a malformed date");
+        return slv_fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT,
+                                "the certificate has a malformed date");
     }
     *unix_s = timegm(&fields);
     return SLV_OK;
@@ -198,7 +197,7 @@ static slv_status write_low_s(const EVP_PKEY *key, slv_view der, slv_writer *out
     SLV_AUTO(BN_freep) BIGNUM *twin = NULL;
     if (!pair || !EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_EC_ORDER, &twin) ||
         !BN_sub(twin, twin, ECDSA_SIG_get0_s(pair))) {
-        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot read an ECDSA signature");
+        return slv_fail_openssl_call(err, "read an ECDSA signature");
     }
     if (BN_cmp(twin, ECDSA_SIG_get0_s(pair)) < 0) {
         BIGNUM *r = BN_dup(ECDSA_SIG_get0_r(pair));
@@ -226,7 +225,7 @@ slv_status slv_identity_sign(const slv_identity *identity, slv_view message, slv
     if (!context ||
         EVP_DigestSignInit(context, NULL, digest_for(identity->key), NULL, identity->key) != 1 ||
         EVP_DigestSign(context, made, &len, message.data, message.len) != 1) {
-        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot sign with the MSP's key");
+        return slv_fail_openssl_call(err, "sign with the MSP's key");
     }
     if (is_ecdsa(identity->key)) {
         return write_low_s(identity->key, SLV_VIEW(made, len), signature, err);
@@ -250,16 +249,18 @@ slv_status slv_identity_verify(slv_view certificate_pem, slv_view message, slv_v
                                slv_error *err)
 {
     SLV_AUTO(X509_freep) X509 *certificate = NULL;
-    SLV_TRY(parse_certificate(certificate_pem, &certificate, err));
+    SLV_AUTO(slv_certificate_clear) slv_certificate strict = {0};
+    SLV_TRY(slv_certificate_parse(certificate_pem, &strict, err));
+    SLV_TRY(decode_certificate(slv_writer_view(&strict.der), &certificate, err));
     EVP_PKEY *key = X509_get0_pubkey(certificate);
     SLV_AUTO(EVP_MD_CTX_freep) EVP_MD_CTX *context = EVP_MD_CTX_new();
     if (!context || EVP_DigestVerifyInit(context, NULL, digest_for(key), NULL, key) != 1) {
-        return fail_openssl(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot start to verify");
+        return slv_fail_openssl_call(err, "start to verify");
     }
     if (signature.len == 0 || signature.len > SIGNATURE_MAX_BYTES ||
         EVP_DigestVerify(context, signature.data, signature.len, message.data, message.len) != 1) {
-        return fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
-                            "the signature does not match the message and the certificate");
+        return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
+                                "the signature does not match the message and the certificate");
     }
     return is_ecdsa(key) ? check_low_s(key, signature, err) : SLV_OK;
 }

@@ -160,6 +160,13 @@ class TestMspFolder:
         assert_works(query(profile_text(peer.address)))
         assert peer.proposal.creator == field(1, "Org1MSP") + field(2, USER.certificate_pem)
 
+    def test_reads_pem_that_went_through_yaml_or_powershell(self, query, peer, msp):
+        indented = b"  " + USER.certificate_pem.replace(b"\n", b"\n  ")
+        write_private(msp / "signcerts/cert.pem", indented)
+        write_private(msp / "keystore/priv_sk", USER.key_pem().decode().encode("utf-16"))
+        assert_works(query(profile_text(peer.address)))
+        assert peer.proposal.creator.endswith(USER.certificate_pem)
+
     def test_signs_with_ed25519(self, query, peer, msp):
         write_msp(msp, credential(key=ed25519.Ed25519PrivateKey.generate()))
         assert_works(query(profile_text(peer.address)))
@@ -175,7 +182,8 @@ class TestMspFolder:
         [
             ("keystore/priv_sk", None, "keystore is empty"),
             ("keystore/priv_sk", credential().key_pem(), "keystore belongs to a certificate in"),
-            ("keystore/priv_sk", USER.key_pem()[:90], "priv_sk: not a PEM private key"),
+            ("keystore/priv_sk", USER.certificate_pem, "priv_sk: not a PEM private key"),
+            ("keystore/priv_sk", USER.key_pem()[:90], "priv_sk: "),
             ("keystore/priv_sk", USER.key_pem(passphrase=b"x"), "the private key is encrypted"),
             ("signcerts/cert.pem", b"", "not a PEM certificate"),
             ("signcerts/cert.pem", credential(key=USER.key, days=(-9, -1)), "expired at 20"),

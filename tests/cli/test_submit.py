@@ -4,6 +4,8 @@ import base64
 import os
 import pty
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from grpc import StatusCode
@@ -189,6 +191,24 @@ class TestRefusals:
             " [p1:7051, Org1MSP: the same] [p2:7051, Org2MSP: something else]\n"
         )
 
+    # Fabric sends all of these with the codes of a refusal.
+    @pytest.mark.parametrize(
+        ("said", "code", "remedy"),
+        [
+            ("error validating proposal: access denied: channel [c]", "denied", "MSP ID"),
+            ("error in simulation: could not launch chaincode a:1", "unavailable", "service"),
+            ("rpc error: code = Unavailable desc = connection error", "unavailable", "start the"),
+            ("no peer combination can satisfy the endorsement policy", "unavailable", "anchor"),
+            ("No metadata was found for chaincode a in channel c", "not_found", "names"),
+        ],
+    )
+    def test_are_told_from_a_network_that_is_not_working(self, client, peer, said, code, remedy):
+        peer.faults["Endorse"] = fail(StatusCode.ABORTED, "failed", ("p0:7051", "Org1MSP", said))
+        result = client("submit", "--json", "asset", "Put")
+        error = result.json()["error"]
+        assert (result.returncode, error["code"]) == (3, code)
+        assert remedy in error["hint"]
+
     @pytest.mark.parametrize(
         ("part", "forge", "cause"),
         [
@@ -214,8 +234,49 @@ class TestRefusals:
         assert result.json()["error"]["code"] == "malformed"
         assert peer.calls == [step]
 
-    def test_nothing_goes_unsealed_when_the_signer_is_down(self, client, peer):
-        env = {"SELVAGE_SIGNER": f"http://127.0.0.1:{free_port()}", "SELVAGE_TOKEN": "t" * 32}
+
+class TestSealing:
+    TOKEN = "an-admin-token-for-these-tests-only"
+
+    def signer_at(self, address):
+        return {"SELVAGE_SIGNER": f"http://{address}", "SELVAGE_TOKEN": self.TOKEN}
+
+    @pytest.fixture
+    def signer(self, selvage, serve):
+        service = serve("signer", "--dev", "--listen", "127.0.0.1:0", env=self.signer_at(""))
+        env = self.signer_at(service.address)
+        selvage.ok("signer", "create-key", "alice", env=env)
+        return env
+
+    def test_adds_a_seal_and_keeps_the_rest(self, client, peer, signer):
+        options = ["--seal", "alice", "--transient", "k=v", "--endorser", "A"]
+        client.ok("submit", *options, "asset", "Put", "x", env=signer)
+        sent = peer.proposal
+        assert (sent.args, sent.transient, sent.endorsers) == ([b"Put", b"x"], {b"k": b"v"}, [b"A"])
+        assert len(one(sent.input, 1002)) == 3309  # an ML-DSA-65 signature
+
+    def test_a_signers_refusal_sends_nothing(self, client, peer, signer):
+        result = client("submit", "--seal", "bob", "--json", "asset", "Put", env=signer)
+        assert (result.returncode, result.json()["error"]["code"]) == (3, "not_found")
+        assert peer.calls == []
+
+    def test_a_signer_that_is_down_sends_nothing(self, client, peer):
+        env = self.signer_at(f"127.0.0.1:{free_port()}")
         result = client("submit", "--seal", "alice", "--json", "asset", "Put", env=env)
         assert (result.returncode, result.json()["error"]["code"]) == (3, "unavailable")
         assert peer.calls == []
+
+    def test_the_signers_answer_is_checked_before_it_is_signed(self, client, peer):
+        class Echo(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(body)
+
+        with HTTPServer(("127.0.0.1", 0), Echo) as server:
+            threading.Thread(target=server.handle_request, daemon=True).start()
+            env = self.signer_at(f"127.0.0.1:{server.server_port}")
+            result = client("submit", "--seal", "alice", "asset", "Put", env=env)
+        assert (result.returncode, peer.calls) == (1, [])
+        assert "the sealed proposal has no seal" in result.stderr
