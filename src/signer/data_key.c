@@ -2,11 +2,11 @@
 
 #include <limits.h>
 
-#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #include "base/secret.h"
 #include "crypto/hash.h"
+#include "crypto/openssl.h"
 
 #define NONCE_BYTES   12 /* random, which is safe for 2^32 messages: SP 800-38D, 8.3 */
 #define GCM_TAG_BYTES 16
@@ -34,13 +34,6 @@ static void aes_key_wipe(aes_key *key)
     slv_wipe(key, sizeof(*key));
 }
 
-static slv_status fail_openssl(const char *what, slv_error *err)
-{
-    ERR_clear_error();
-    return slv_fail(err, SLV_E_INTERNAL, SLV_HINT("check the free memory, and OpenSSL's providers"),
-                    "OpenSSL could not run %s", what);
-}
-
 static bool start_gcm(EVP_CIPHER_CTX *gcm, const aes_key *key, const uint8_t *nonce,
                       slv_view binding, bool encrypt)
 {
@@ -66,7 +59,7 @@ static slv_status gcm_encrypt(const aes_key *key, slv_view binding, slv_view pla
         !EVP_CipherUpdate(gcm, body, &len, plain.data, (int)plain.len) ||
         !EVP_CipherFinal_ex(gcm, body, &len) ||
         EVP_CIPHER_CTX_ctrl(gcm, EVP_CTRL_AEAD_GET_TAG, sizeof(tag), tag) != 1) {
-        return fail_openssl("AES-256-GCM", err);
+        return slv_fail_openssl_call(err, "run AES-256-GCM");
     }
     slv_write(out, SLV_VIEW_OF(tag));
     return slv_writer_check(out, err);
@@ -91,10 +84,10 @@ static slv_status gcm_decrypt(const aes_key *key, slv_view binding, slv_view enc
     if (!start_gcm(gcm, key, encrypted.data, binding, false) ||
         !EVP_CipherUpdate(gcm, plain, &len, body.data, (int)body.len) ||
         EVP_CIPHER_CTX_ctrl(gcm, EVP_CTRL_AEAD_SET_TAG, sizeof(tag), tag) != 1) {
-        return fail_openssl("AES-256-GCM", err);
+        return slv_fail_openssl_call(err, "run AES-256-GCM");
     }
     if (!EVP_CipherFinal_ex(gcm, plain, &len)) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "a ciphertext does not decrypt");
+        return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT, "a ciphertext does not decrypt");
     }
     return SLV_OK;
 }
@@ -109,7 +102,7 @@ static slv_status derive(slv_view secret, const slv_scrypt *scrypt, aes_key *key
     if (!EVP_PBE_scrypt((const char *)secret.data, secret.len, scrypt->salt.data, scrypt->salt.len,
                         (uint64_t)scrypt->n, (uint64_t)scrypt->r, (uint64_t)scrypt->p,
                         SCRYPT_MEMORY_MAX, key->bytes, sizeof(key->bytes))) {
-        return fail_openssl("scrypt", err);
+        return slv_fail_openssl_call(err, "run scrypt");
     }
     return SLV_OK;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "crypto/pem.h"
 #include "fabric/name.h"
 #include "signer/stored_enrolments.h"
 
@@ -48,13 +49,6 @@ static json_t *enrolment_json(const slv_stored_enrolment *enrolment)
     /* clang-format on */
 }
 
-static slv_status write_public_pem(slv_writer *pem, slv_view der, slv_error *err)
-{
-    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    SLV_TRY(slv_key_decode_public(der, &key, err));
-    return slv_key_encode_public_pem(key, pem, err);
-}
-
 static slv_status add_version(slv_keystore *store, const slv_key_info *info, int64_t number,
                               json_t *versions, slv_error *err)
 {
@@ -63,7 +57,8 @@ static slv_status add_version(slv_keystore *store, const slv_key_info *info, int
     SLV_AUTO(slv_writer_clear) slv_writer pem = {0};
     SLV_TRY(slv_keystore_read_version(store, info, number, &version, err));
     SLV_TRY(slv_keystore_read_enrolment(store, info, number, &enrolment, err));
-    SLV_TRY(write_public_pem(&pem, slv_writer_view(&version.public_der), err));
+    slv_pem_write(&pem, "PUBLIC KEY", slv_writer_view(&version.public_der));
+    SLV_TRY(slv_writer_check(&pem, err));
 
     /* clang-format off */
     json_t *described = json_pack("{s:s, s:s, s:s, s:o, s:o}",

@@ -36,7 +36,7 @@ static const char schema[] =
     "  name TEXT, version INTEGER, record BLOB, tag BLOB, PRIMARY KEY (name, version),"
     "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
     "CREATE TABLE tokens ("
-    "  name TEXT PRIMARY KEY, hash BLOB UNIQUE, policy TEXT, created_s INTEGER, tag BLOB) STRICT;";
+    "  hash BLOB PRIMARY KEY, name TEXT UNIQUE, policy TEXT, created_s INTEGER, tag BLOB) STRICT;";
 /* clang-format on */
 
 slv_status slv_keystore_new(slv_keystore **store, slv_error *err)

@@ -43,16 +43,35 @@ typedef struct selection {
     bool found;
 } selection;
 
+/* The file also holds the indexes and the schema, which no tag covers. Altered, they could answer
+ * one question with the genuine row of another. */
+static bool was_asked_for(slv_row row, slv_row asked)
+{
+    for (size_t i = 0; i < asked.count; i++) {
+        if (row.at[i].number != asked.at[i].number ||
+            !slv_view_equal(row.at[i].bytes, asked.at[i].bytes)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *name_in(slv_row row)
+{
+    return slv_cell_text(row.at[0].type == SLV_CELL_TEXT ? row.at[0] : row.at[1]);
+}
+
 static slv_status check_and_visit(void *context, slv_row row, slv_error *err)
 {
     selection *select = context;
     slv_view stored = row.at[--row.count].bytes;
     uint8_t tag[SLV_ROW_TAG_BYTES];
     SLV_TRY(tag_row(select->store, select->table, row, tag, err));
-    if (!slv_secret_equal(stored, SLV_VIEW_OF(tag))) {
+    if (!slv_secret_equal(stored, SLV_VIEW_OF(tag)) ||
+        !was_asked_for(row, select->query.parameters)) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("restore the keystore from a backup"),
-                        "the row for '%.*s' in the keystore's %s is damaged or was altered",
-                        SLV_SHOW(row.at[0].bytes), select->table);
+                        "the row for '%.128s' in the keystore's %s is damaged or was altered",
+                        name_in(row), select->table);
     }
     select->found = true;
     return select->query.visit(select->query.context, row, err);

@@ -22,7 +22,8 @@ void slv_write_row(slv_writer *out, const char *label, slv_row row);
 SLV_MUST_CHECK slv_status slv_keystore_put(slv_keystore *store, const char *table, const char *sql,
                                            slv_row row, slv_error *err);
 
-/* `query` selects every column of `table`, in order. Each row is checked before it is visited. */
+/* `query` selects every column of `table`, in order, and its parameters are the values that the
+ * first columns must have. Each row is checked before it is visited. */
 SLV_MUST_CHECK slv_status slv_keystore_select(slv_keystore *store, const char *table,
                                               slv_query query, slv_error *err);
 /* The same, and SLV_E_NOT_FOUND, with nothing in `err`, when there is no such row. */

@@ -13,18 +13,6 @@ static slv_status check_mode(slv_call *call, const slv_key_info *info, slv_error
     return slv_signer_check_setting(call, setting, err);
 }
 
-static slv_status read_proposal(slv_call *call, slv_writer *bytes, slv_proposed *proposed,
-                                slv_error *err)
-{
-    SLV_TRY(slv_call_require_base64(call, "proposal", bytes, err));
-    slv_status status = slv_proposed_parse(slv_writer_view(bytes), proposed, err);
-    if (status != SLV_OK) {
-        slv_error_prefix(err, "malformed proposal");
-        slv_error_hint(err, "send a gateway.ProposedTransaction, as the Fabric SDKs export it");
-    }
-    return slv_blame(call, SLV_INVALID_PROPOSAL, status);
-}
-
 slv_status slv_route_seal(slv_call *call, slv_error *err)
 {
     SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("proposal", "mode"), err));
@@ -34,7 +22,9 @@ slv_status slv_route_seal(slv_call *call, slv_error *err)
     SLV_TRY(check_mode(call, &info, err));
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
     slv_proposed proposed;
-    SLV_TRY(read_proposal(call, &bytes, &proposed, err));
+    SLV_TRY(slv_call_require_base64(call, "proposal", &bytes, err));
+    SLV_TRY(slv_blame(call, SLV_INVALID_PROPOSAL,
+                      slv_proposed_parse(slv_writer_view(&bytes), &proposed, err)));
 
     /* Always hedged, with a fresh salt: no caller gets to choose either. */
     slv_sealing how = {.mode = SLV_SEAL_INLINE, .signing = SLV_HEDGED};

@@ -9,10 +9,10 @@
 #define TOKEN_RANDOM_BYTES 32
 
 #define TOKENS        "tokens"
-#define SELECT_TOKENS "SELECT name, hash, policy, created_s, tag FROM tokens "
+#define SELECT_TOKENS "SELECT hash, name, policy, created_s, tag FROM tokens "
 enum {
-    NAME,
     HASH,
+    NAME,
     POLICY,
     CREATED
 };
@@ -49,7 +49,7 @@ slv_status slv_keystore_add_token(slv_keystore *store, const slv_grant *grant, s
     uint8_t hash[SLV_SHA384_BYTES];
     SLV_TRY(hash_token(token, hash, err));
 
-    slv_row row = SLV_ROW(SLV_TEXT(grant->name.text), SLV_BYTES(SLV_VIEW_OF(hash)),
+    slv_row row = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(hash)), SLV_TEXT(grant->name.text),
                           SLV_TEXT(slv_writer_text(&policy)), SLV_NUMBER(grant->created_s));
     slv_status status =
         slv_keystore_put(store, TOKENS, "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)", row, err);
