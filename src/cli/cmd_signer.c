@@ -95,7 +95,9 @@ static slv_status serve(const slv_signer_config *config, slv_error *err)
     SLV_TRY(slv_loop_stop_on_signals(loop, err));
     SLV_TRY(slv_signer_start(config, &service, err));
     slv_address_announce(slv_signer_address(service));
-    return slv_loop_run(loop, err);
+    SLV_TRY(slv_loop_run(loop, err));
+    slv_log_info("stopping");
+    return SLV_OK;
 }
 
 static slv_status run_signer(const slv_args *args, slv_error *err)

@@ -1,0 +1,135 @@
+"""A signer as its callers see it, and the proposals and enrolments to send it."""
+
+import base64
+import contextlib
+import hashlib
+import http.client
+import json
+import os
+import time
+from dataclasses import dataclass
+
+from cryptography.hazmat.primitives import serialization
+
+from support.msp import write_private
+from support.wire import field
+
+DEV_TOKEN = "a-token-for-tests"
+KEYS = "/v1/transit/keys"
+ROLE_NUMBERS = {"issuer": 1, "client": 2, "witness": 3}
+
+
+def b64(data):
+    return base64.b64encode(data).decode()
+
+
+@dataclass
+class Answer:
+    status: int
+    body: dict
+
+    @property
+    def data(self):
+        assert self.status == 200, self.body
+        return self.body.get("data", self.body)
+
+    @property
+    def refusal(self):
+        assert set(self.body) == {"errors", "code", "hint"}
+        return self.status, self.body["code"]
+
+    @property
+    def cause(self):
+        return self.body["errors"][0]
+
+
+def read_answer(response):
+    text = response.read()
+    return Answer(response.status, json.loads(text) if text else {})
+
+
+@dataclass
+class Signer:
+    service: object
+    token: str
+
+    @property
+    def env(self):
+        return {"SELVAGE_SIGNER": self.service.address, "SELVAGE_TOKEN": self.token}
+
+    def connect(self):
+        return contextlib.closing(http.client.HTTPConnection(self.service.address, timeout=60))
+
+    def call(self, method, path, body=None, token=None):
+        with self.connect() as connection:
+            headers = {"Authorization": f"Bearer {token or self.token}"}
+            payload = json.dumps(body) if isinstance(body, dict) else body
+            connection.request(method, path, payload, headers)
+            return read_answer(connection.getresponse())
+
+    def create_key(self, name, role="client", **more):
+        self.call("POST", f"{KEYS}/{name}", {"role": role, **more})
+        return self.public_key(name)
+
+    def public_key(self, name):
+        pem = self.call("GET", f"{KEYS}/{name}").data["keys"]["1"]["public_key"]
+        return serialization.load_pem_public_key(pem.encode())
+
+    def enrol(self, name, record):
+        return self.call("PUT", f"{KEYS}/{name}/enrolment", {"record": b64(record)})
+
+    def seal(self, name, proposed, token=None, **more):
+        return self.call("POST", f"/v1/seal/{name}", {"proposal": b64(proposed), **more}, token)
+
+
+def dev_signer(serve, listen="127.0.0.1:0"):
+    service = serve("signer", "--dev", "--listen", listen, env={"SELVAGE_TOKEN": DEV_TOKEN})
+    return Signer(service, DEV_TOKEN)
+
+
+class Keystore:
+    """A new keystore in a folder."""
+
+    PASSPHRASE = "correct horse battery staple"
+
+    def __init__(self, selvage, folder):
+        self.path = folder / "signer.db"
+        self.passphrase = write_private(folder / "passphrase", f"{self.PASSPHRASE}\n".encode())
+        self.options = ("--keystore", self.path, "--passphrase-file", self.passphrase)
+        self.token = selvage.ok("signer", "init", *self.options).stdout.strip()
+        self.command = ("signer", *self.options, "--listen", "127.0.0.1:0")
+
+    def start(self, serve):
+        return Signer(serve(*self.command, env={"SELVAGE_LOG": "debug"}), self.token)
+
+
+def public_der(key):
+    return key.public_bytes(
+        serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+
+
+def proposal(user, msp_id="Org1MSP", argument=b"asset1", transient=b"", signature=b""):
+    """A gateway.ProposedTransaction, as an SDK exports it."""
+    creator, nonce = field(1, msp_id) + field(2, user.certificate_pem), os.urandom(24)
+    tx_id = hashlib.sha256(nonce + creator).hexdigest()
+    chaincode = field(2, field(2, "asset"))
+    stamp = field(3, field(1, int(time.time())))
+    channel = field(1, 3) + stamp + field(4, "mychannel") + field(5, tx_id) + field(7, chaincode)
+    header = field(1, channel) + field(2, field(1, creator) + field(2, nonce))
+    payload = field(1, field(1, chaincode + field(3, field(1, "Create") + field(1, argument))))
+    if transient:
+        payload += field(2, field(1, "price") + field(2, transient))
+    signed = field(1, field(1, header) + field(2, payload))
+    return field(1, tx_id) + field(2, signed + (field(2, signature) if signature else b""))
+
+
+def enrolment(key, user, role="client", days=1):
+    """A well-formed record. Its signature is for readers of the ledger, so it is a filler here."""
+    body = field(1, bytes(32)) + field(2, "Org1MSP") + field(3, bytes(16))
+    body += field(4, public_der(key)) + field(5, ROLE_NUMBERS[role])
+    body += field(6, int(time.time()) + days * 86400)
+    if role == "client":
+        body += field(7, user.certificate.subject.public_bytes())
+        body += field(8, user.certificate.issuer.public_bytes())
+    return field(1, 1) + field(2, 1) + field(3, body) + field(4, b"signature")
