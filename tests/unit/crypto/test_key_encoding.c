@@ -65,8 +65,8 @@ TEST(writes_the_seed_form_whenever_it_has_the_seed)
 TEST(refuses_rfc_9881s_inconsistent_keys)
 {
     assert_fails(decode(RFC9881("bad-ML-DSA-44-1.priv"), ""), SLV_E_FORMAT, "seed does not give");
-    assert_fails(decode(RFC9881("bad-ML-DSA-44-2.priv"), ""), SLV_E_FORMAT, "tr");
-    assert_fails(decode(RFC9881("bad-ML-DSA-44-3.priv"), ""), SLV_E_FORMAT, "t0");
+    assert_fails(decode(RFC9881("bad-ML-DSA-44-2.priv"), ""), SLV_E_FORMAT, "tr is not the hash");
+    assert_fails(decode(RFC9881("bad-ML-DSA-44-3.priv"), ""), SLV_E_FORMAT, "t0 does not follow");
 }
 
 TEST(reads_what_it_writes)
