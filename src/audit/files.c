@@ -3,6 +3,7 @@
 #include "audit/merge.h"
 #include "base/file.h"
 #include "base/pb.h"
+#include "base/text.h"
 
 #define SNAPSHOT_NOTE           "bootstrappingSnapshot.info"
 #define SNAPSHOT_NOTE_MAX_BYTES SLV_KIB
@@ -30,7 +31,8 @@ static void note_channel(channels *list, slv_view name)
         }
     }
     if (name.len && list->count < CHANNELS_NAMED_MAX) {
-        slv_write_format(&list->text, "%s%.*s", list->count ? ", " : "", SLV_SHOW(name));
+        slv_view shown = list->count + 1 < CHANNELS_NAMED_MAX ? name : SLV_LITERAL("...");
+        slv_write_format(&list->text, "%s%.*s", list->count ? ", " : "", SLV_SHOW(shown));
         list->names[list->count++] = name;
     }
 }
@@ -149,6 +151,12 @@ slv_status slv_audit_files(const slv_audit_input *input, const slv_audit_basis *
     SLV_TRY(slv_audit_new(basis, result, &audit, err));
     SLV_AUTO(slv_sources_clear) slv_sources sources = {0};
     SLV_TRY(slv_sources_find(input->paths, input->path_count, &sources, err));
+    if (sources.unreadable_count) {
+        slv_audit_add_notice(result, SLV_NOTICE_UNREADABLE_FILES,
+                             "left out %zu file%s that may or may not hold blocks: %s",
+                             sources.unreadable_count, slv_plural(sources.unreadable_count),
+                             sources.unreadable.message);
+    }
     SLV_TRY(choose_channel(&sources, input->channel, basis->trust, result, err));
     SLV_TRY(feed(audit, &sources, result, err));
     return slv_audit_finish(audit, err);

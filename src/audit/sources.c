@@ -48,15 +48,27 @@ static slv_status describe(slv_block_file *file, slv_source *source, slv_arena *
                           err);
 }
 
+/* A node's folder also has keys that only the node may read, and database files that come and go.
+ */
+static bool open_stranger(slv_sources *sources, const char *path, slv_block_file **file)
+{
+    slv_error why;
+    slv_status status = slv_block_file_open(path, file, &why);
+    if (status != SLV_OK && status != SLV_E_NOT_FOUND && sources->unreadable_count++ == 0) {
+        sources->unreadable = why;
+    }
+    return status == SLV_OK;
+}
+
 static slv_status add_file(slv_sources *sources, const FTSENT *entry, slv_error *err)
 {
     bool named = entry->fts_level == FTS_ROOTLEVEL;
     bool expected = is_named_like_blocks(entry->fts_path);
     SLV_AUTO(slv_block_file_closep) slv_block_file *file = NULL;
-    slv_status opened = slv_block_file_open(entry->fts_path, &file, err);
-    if (opened != SLV_OK) {
-        /* A node's folder also has sockets, and keys that only the node may read. */
-        return named || expected || opened == SLV_E_MEMORY ? opened : SLV_OK;
+    if (named || expected) {
+        SLV_TRY(slv_block_file_open(entry->fts_path, &file, err));
+    } else if (!open_stranger(sources, entry->fts_path, &file)) {
+        return SLV_OK;
     }
     if (!expected && !slv_block_file_is_plausible(file)) {
         if (named) {

@@ -18,6 +18,8 @@ typedef struct slv_source {
 /* Start from {0}. */
 typedef struct slv_sources {
     slv_source *first;
+    size_t unreadable_count; /* files in folders that could not be opened to see what they are */
+    slv_error unreadable;    /* why the first of them could not */
     slv_arena arena;
 } slv_sources;
 

@@ -278,6 +278,17 @@ def test_finds_its_way_in_a_peers_data_folder(audit, ledgers, records, trust, tm
     assert "only of: lab, trade" in audit("--channel", "lib", data, exits=3)["error"]["message"]
 
 
+def test_says_which_files_it_could_not_open(audit, records, tmp_path):
+    save(tmp_path / FIRST_FILE, *records)
+    # A link to itself is a file that not even root can open.
+    (tmp_path / "closed").symlink_to("closed")
+    notices = audit(tmp_path)["notices"]
+    assert kinds(notices) == ["unreadable_files"]
+    assert str(tmp_path / "closed") in notices[0]["message"]
+    (tmp_path / "closed.block").symlink_to("closed.block")
+    assert "closed.block" in audit(tmp_path, exits=3)["error"]["message"]
+
+
 @pytest.mark.parametrize("kept", [1, 2, 3, 40, 69, 70, 200, -40, -1])
 def test_takes_a_torn_last_record_for_what_it_is(audit, records, tmp_path, kept):
     report = audit(save(tmp_path / FIRST_FILE, *records[:16], records[16][:kept]))
