@@ -104,8 +104,8 @@ options_check_operands() {
 options_resolve_dir() {
     local typed=$DIR
     DIR=$(realpath -m -- "${DIR/#'~/'/${HOME-}/}")
-    # The path goes into CouchDB's ini file, which has no way to quote these.
-    if [[ $typed$DIR == *[[:cntrl:]\;]* ]]; then
-        fail_usage "the path ${DIR@Q} holds a semicolon or a control character" "choose another --dir"
+    # Fabric expands $NAME in a path, and CouchDB's ini file has no way to quote the others.
+    if [[ $typed$DIR == *[[:cntrl:]\;\$]* ]]; then
+        fail_usage "the path ${DIR@Q} holds a \$, a ; or a control character" "choose another --dir"
     fi
 }
