@@ -50,7 +50,7 @@ static slv_status keep(slv_ledger *ledger, slv_view framed, const slv_block **ke
     SLV_TRY(slv_arena_copy(&ledger->arena, record, &record, err));
     slv_block *block = SLV_ARENA_NEW(&ledger->arena, slv_block, 1);
     const slv_block **blocks =
-        block ? reallocarray((void *)ledger->blocks, ledger->height + 1, sizeof *blocks) : NULL;
+        block ? reallocarray((void *)ledger->blocks, ledger->height + 1, sizeof(void *)) : NULL;
     if (!blocks) {
         return slv_fail_memory(err);
     }

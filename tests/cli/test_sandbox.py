@@ -172,6 +172,15 @@ def test_says_what_it_does_not_have(start, sdk, function, feature):
         sdk.evaluate(function)
 
 
+@pytest.mark.parametrize(
+    "method", ["/gateway.Gateway/ChaincodeEvents", "/protos.Deliver/DeliverFiltered"]
+)
+def test_says_which_services_it_does_not_have(start, sdk, method):
+    start()
+    with pytest.raises(GatewayError, match="UNIMPLEMENTED: the sandbox does not have this"):
+        sdk.ask("raw", method=method, hex="")
+
+
 def test_gives_up_on_a_slow_chaincode_and_carries_on(start, sdk):
     start("--execute-timeout=3s")
     with pytest.raises(GatewayError, match="timeout expired while executing") as raised:

@@ -10,6 +10,7 @@ import pytest
 from support.node import GatewayError
 
 UNKNOWN = 2
+INVALID_ARGUMENT = 3
 FAILED_PRECONDITION = 9
 ABORTED = 10
 
@@ -119,3 +120,18 @@ def test_a_sealed_proposal_commits_with_its_signature_in_the_block(selvage, serv
     signature = base64.b64decode(done["proposal"]).partition(SIGNATURE_FIELD)[2][:SIGNATURE_BYTES]
     assert len(signature) == SIGNATURE_BYTES
     assert base64.b64decode(sdk.blocks(done["block"])[0]["bytes"]).count(signature) == 1
+
+
+@pytest.mark.parametrize(
+    ("method", "request_hex"),
+    [
+        *((method, "") for method in ("Evaluate", "Endorse", "Submit", "CommitStatus")),
+        ("Evaluate", "1a030a01ff"),  # each of these three holds the byte 0xff as its message
+        ("Endorse", "1a030a01ff"),
+        ("CommitStatus", "0a01ff"),
+    ],
+)
+def test_refuses_a_malformed_request(sdk, method, request_hex):
+    with pytest.raises(GatewayError) as raised:
+        sdk.ask("raw", method=f"/gateway.Gateway/{method}", hex=request_hex)
+    assert raised.value.code == INVALID_ARGUMENT

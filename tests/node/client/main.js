@@ -4,9 +4,10 @@ import { createInterface } from "node:readline";
 
 import { blocks, seek } from "./blocks.js";
 import { open } from "./profile.js";
+import { raw } from "./raw.js";
 import { endorse, evaluate, submit } from "./transactions.js";
 
-const actions = { blocks, endorse, evaluate, seek, submit };
+const actions = { blocks, endorse, evaluate, raw, seek, submit };
 
 async function answer(request) {
   const session = await open(request.profile, request);
