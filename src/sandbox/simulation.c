@@ -123,7 +123,7 @@ static void write_page(slv_writer *reply, const slv_footprint *footprint,
     slv_pb_write_number(&metadata, 1, count);
     slv_pb_write_bytes(&metadata, 2, next ? next->key : SLV_EMPTY);
     slv_pb_write_bytes(reply, 3, cursor->id);
-    /* A peer leaves empty metadata out, and the Node shim can tell. */
+    /* A peer on LevelDB leaves empty metadata out, and the Node shim can tell. */
     if (metadata.len || metadata.failed) {
         slv_pb_write_nested(reply, 4, &metadata);
     }

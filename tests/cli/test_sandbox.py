@@ -181,6 +181,20 @@ def test_says_which_services_it_does_not_have(start, sdk, method):
         sdk.ask("raw", method=method, hex="")
 
 
+def test_an_empty_page_has_no_metadata_as_with_leveldb(start, sdk):
+    start()
+    assert sdk.evaluate("page", "a", "b", 2, "") == '{"keys":[]}'
+
+
+def test_the_audit_reads_its_ledger(selvage, start, sdk, tmp_path):
+    start()
+    for endorsed in [sdk.endorse("increment", "n") for _ in range(2)]:
+        sdk.submit(endorsed)
+    report = selvage.ok("audit", "--json", tmp_path / "ledger").json()
+    assert (report["channel"], report["height"]) == ("mychannel", 3)
+    assert report["transactions"]["invalid"] == 1
+
+
 def test_gives_up_on_a_slow_chaincode_and_carries_on(start, sdk):
     start("--execute-timeout=3s")
     with pytest.raises(GatewayError, match="timeout expired while executing") as raised:

@@ -72,10 +72,6 @@ def test_pages_follow_their_bookmark(sdk, key):
     assert second["keys"] == [f"{key}0002"]
 
 
-def test_an_empty_page_has_no_metadata(sdk, key):
-    assert json.loads(sdk.evaluate("page", key, f"{key}~", 2, "")) == {"keys": []}
-
-
 def test_refuses_a_write_after_a_paginated_query(sdk, key):
     with pytest.raises(GatewayError, match="paginated query"):
         sdk.endorse("pageThenPut", key, f"{key}~", key)
