@@ -1,7 +1,6 @@
 """What every command has in common: help, bad usage, exit codes and a stdout that fails."""
 
 import re
-import shlex
 
 import pytest
 
@@ -31,8 +30,10 @@ def test_every_help_ends_with_an_example_of_its_command(helps):
 
 def test_examples_give_the_required_options_and_only_known_ones(helps):
     for name, text in helps.items():
-        line = text.partition("\nExample:\n")[2].replace("\\\n", " ")
-        words = shlex.split(re.split(r"[\n|;&)]", line.partition(f"selvage {name}")[2])[0])
+        example = text.partition("\nExample:\n")[2].replace("\\\n", " ")
+        arguments = example.partition(f"selvage {name}")[2]
+        unquoted = re.sub(r"""'[^']*'|"[^"]*"|\$\([^)]*\)""", "VALUE", arguments)
+        words = re.split(r"[\n|;&)]", unquoted)[0].split()
         used = {word.partition("=")[0] for word in words if word.startswith("--")}
         required = set(re.findall(r" (--[a-z0-9-]+)", text.splitlines()[0]))
         assert required <= used <= options_in(text), name
