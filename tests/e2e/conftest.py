@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support.consortium import Consortium
 from support.node import PROBE, Client, NodeProcess, start_probe
 from support.service import Services, free_port
 
@@ -86,3 +87,8 @@ def sdk(network, node):
 def key():
     """A ledger key, or a prefix of keys, that no other test uses."""
     return uuid.uuid4().hex
+
+
+@pytest.fixture
+def consortium(selvage, serve, network, tmp_path):
+    return Consortium(selvage, serve, network, tmp_path)

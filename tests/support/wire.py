@@ -17,23 +17,37 @@ def field(number, value):
     return varint(number << 3 | 2) + varint(len(data)) + data
 
 
-def _read_varint(data, at):
-    number = shift = 0
-    while True:
-        number |= (data[at] & 0x7F) << shift
-        at, shift = at + 1, shift + 7
-        if data[at - 1] < 0x80:
-            return number, at
+class Reader:
+    """Consumes bytes from the front."""
+
+    def __init__(self, data):
+        self.data = data
+        self.at = 0
+
+    def done(self):
+        return self.at >= len(self.data)
+
+    def varint(self):
+        number = shift = 0
+        while True:
+            byte = self.data[self.at]
+            number |= (byte & 0x7F) << shift
+            self.at, shift = self.at + 1, shift + 7
+            if byte < 0x80:
+                return number
+
+    def delimited(self):
+        length = self.varint()
+        self.at += length
+        return self.data[self.at - length : self.at]
 
 
 def every(message, number):
     """All the values of a field."""
-    values, at = [], 0
-    while at < len(message):
-        tag, at = _read_varint(message, at)
-        value, at = _read_varint(message, at)
-        if tag & 7 == 2:
-            value, at = message[at : at + value], at + value
+    values, reader = [], Reader(message)
+    while not reader.done():
+        tag = reader.varint()
+        value = reader.delimited() if tag & 7 == 2 else reader.varint()
         if tag >> 3 == number:
             values.append(value)
     return values
