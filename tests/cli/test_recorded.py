@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 from cryptography.exceptions import InvalidSignature
+
 from support.consortium import finding, findings
 from support.paths import RECORDED
 from support.verifier import Verifier
@@ -44,6 +45,8 @@ def test_both_verifiers_catch_a_changed_argument(selvage, tmp_path):
 def test_trusts_no_key_just_because_it_is_on_the_ledger(selvage):
     trust = yaml.safe_load(TRUST.read_text())
     trust["roots"][0]["public_key"] = trust["roots"][1]["public_key"]
-    report = selvage("audit", "--json", "--trust", "-", BLOCK_FILE, stdin=yaml.safe_dump(trust)).json()
+    report = selvage(
+        "audit", "--json", "--trust", "-", BLOCK_FILE, stdin=yaml.safe_dump(trust)
+    ).json()
     assert (report["transactions"]["verified"], report["records"]["ignored"]) == (0, 3)
     assert finding("unknown_key", COMMITS["sealed"]) in findings(report)

@@ -5,6 +5,7 @@ import shutil
 import textwrap
 
 import pytest
+
 from support.paths import RECORDED
 
 BLOCK_FILE = RECORDED / "ledger/blockfile_000000"

@@ -13,7 +13,9 @@ def demo_options(network):
 
 
 def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_options, tmp_path):
-    story = selvage.ok("demo", *demo_options, "--dir", "d", "--transactions", 5, cwd=tmp_path).stdout
+    story = selvage.ok(
+        "demo", *demo_options, "--dir", "d", "--transactions", 5, cwd=tmp_path
+    ).stdout
     lines = story.splitlines()
     assert (len(lines) <= 24, max(map(len, lines)) <= 100) == (True, True)
     assert ("This was the sandbox" in story) == (network.kind == "sandbox")
@@ -24,7 +26,9 @@ def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_opti
     forged = selvage(*audit, tmp_path / "d/tampered")
     (found,) = forged.json()["findings"]
     assert (forged.returncode, found["kind"]) == (1, "bad_signature")
-    assert re.search(rf"FAILS: bad_signature in block {found['block']}, tx {found['tx_id'][:8]}", story)
+    assert re.search(
+        rf"FAILS: bad_signature in block {found['block']}, tx {found['tx_id'][:8]}", story
+    )
 
 
 def test_needs_no_other_program_and_leaves_nothing_behind(selvage, tmp_path):

@@ -86,7 +86,9 @@ def _succeeded(result):
 
 
 def findings(report):
-    return sorted((finding["block"], finding["kind"], finding["tx_id"]) for finding in report["findings"])
+    return sorted(
+        (finding["block"], finding["kind"], finding["tx_id"]) for finding in report["findings"]
+    )
 
 
 def finding(kind, commit):
