@@ -3,6 +3,7 @@
  *   shim.c        the service and its workers; hands transactions between the threads
  *   shim_peer.c   one peer's stream, on the loop's thread
  *   shim_tx.c     one transaction, on a worker's thread
+ *   shim_state.c  its reads and writes
  *
  * A transaction takes turns: the worker writes a message and waits, the loop sends it and brings
  * the reply. That is also Fabric's rule, which allows a transaction one request at a time. */
@@ -94,6 +95,11 @@ bool slv_shim_peer_forward(slv_shim_tx *tx);
 /* shim_tx.c */
 /* Runs the chaincode, and leaves COMPLETED in `outgoing`. */
 void slv_shim_tx_run(slv_shim_tx *tx);
+/* Whether a payload of `len` bytes fits into a message. */
+SLV_MUST_CHECK slv_status slv_shim_check_size(size_t len, slv_error *err);
+/* Appends a message of the transaction that `start` began. */
+void slv_shim_write_message(slv_writer *out, const Fabric__ChaincodeMessage *start,
+                            Fabric__ChaincodeMessage__Type type, const ProtobufCMessage *body);
 /* Appends the COMPLETED that answers `start`: with `payload`, or with `failure` if there is one. */
 void slv_shim_write_completed(slv_writer *out, const Fabric__ChaincodeMessage *start,
                               slv_view payload, const slv_error *failure);

@@ -76,7 +76,7 @@ slv_status slv_grpc_call(slv_grpc_channel *channel, const char *path, int64_t ti
     }
     slv_grpc_stream_set_deadline(made, timeout_ms);
     slv_error why;
-    slv_status status = slv_grpc_session_request(made, path, channel->authority.text, &why);
+    slv_status status = slv_grpc_submit_request(made, path, channel->authority.text, &why);
     if (status != SLV_OK) {
         slv_grpc_stream_detach(made, &why);
         slv_grpc_cancel(made);

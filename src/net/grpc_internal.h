@@ -2,7 +2,8 @@
  *
  *   grpc_server.c, grpc_client.c   make connections and streams, under a host
  *   grpc_connection.c              moves bytes between the socket and nghttp2
- *   grpc_session.c                 turns nghttp2's callbacks into the state of streams, and back
+ *   grpc_session.c                 turns nghttp2's callbacks into the state of streams
+ *   grpc_submit.c                  the other way: hands nghttp2 what a stream has to send
  *   grpc_stream.c                  turns that state into the user's events
  *
  * Each step only records what happened and raises the next one's event. The user's code therefore
@@ -83,6 +84,7 @@ struct slv_grpc_stream {
     bool answered;         /* a client has the server's status */
     slv_error *failure;    /* why the call broke; NULL if it did not, or if memory ran out too */
     bool broken;
+    bool abandoned; /* this side broke it, and reads no further */
 
     struct evbuffer *outbox;
     slv_grpc_trailers trailers;
@@ -100,14 +102,17 @@ SLV_MUST_CHECK slv_status slv_grpc_connection_accept(slv_grpc_host *host, int fd
 /* Closes every connection, then ends every held stream there and then. */
 void slv_grpc_host_close(slv_grpc_host *host);
 
-/* grpc_session.c. The calls on a stream do nothing once HTTP/2 is done with it. */
+/* grpc_session.c */
 SLV_MUST_CHECK slv_status slv_grpc_session_start(slv_grpc_connection *connection, slv_error *err);
-SLV_MUST_CHECK slv_status slv_grpc_session_request(slv_grpc_stream *stream, const char *path,
-                                                   const char *authority, slv_error *err);
+
+/* grpc_submit.c. These do nothing once HTTP/2 is done with the stream. */
+SLV_MUST_CHECK slv_status slv_grpc_submit_request(slv_grpc_stream *stream, const char *path,
+                                                  const char *authority, slv_error *err);
 /* There is more in the outbox, or `sent_all` has been set. */
-void slv_grpc_session_push(slv_grpc_stream *stream);
-void slv_grpc_session_repay(slv_grpc_stream *stream);
-void slv_grpc_session_reset(slv_grpc_stream *stream, uint32_t http2_code);
+void slv_grpc_submit_pending(slv_grpc_stream *stream);
+/* Gives `owed_bytes` back to the sender's window. */
+void slv_grpc_submit_credit(slv_grpc_stream *stream);
+void slv_grpc_submit_reset(slv_grpc_stream *stream, uint32_t http2_code);
 
 /* grpc_stream.c */
 /* Held and attached. NULL when memory is out. */

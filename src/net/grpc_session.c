@@ -1,4 +1,3 @@
-#include "base/clock.h"
 #include "net/grpc_internal.h"
 
 /* A paused stream holds at most one window of unread bytes. The connection's window is repaid on
@@ -7,134 +6,9 @@
 #define CONNECTION_WINDOW_BYTES (16 << 20)
 #define MAX_STREAMS             4096 /* for each connection; a client's further calls wait */
 
-static nghttp2_nv header(const char *name, slv_view value)
-{
-    const uint8_t *text = value.len ? value.data : (const uint8_t *)"";
-    return (nghttp2_nv){(uint8_t *)name, (uint8_t *)text, strlen(name), value.len, 0};
-}
-
 static slv_grpc_stream *stream_of(nghttp2_session *session, int32_t id)
 {
     return nghttp2_session_get_stream_user_data(session, id);
-}
-
-/* Fills in up to three. */
-static size_t list_trailers(const slv_grpc_trailers *trailers, nghttp2_nv *list)
-{
-    size_t count = 0;
-    list[count++] = header("grpc-status", slv_view_text(trailers->code));
-    if (trailers->message.len) {
-        list[count++] = header("grpc-message", slv_writer_view(&trailers->message));
-    }
-    if (trailers->details.len) {
-        list[count++] = header("grpc-status-details-bin", slv_writer_view(&trailers->details));
-    }
-    return count;
-}
-
-static ssize_t read_outbox(nghttp2_session *session, int32_t id, uint8_t *buffer, size_t size,
-                           uint32_t *flags, nghttp2_data_source *source, void *user)
-{
-    (void)user;
-    slv_grpc_stream *stream = source->ptr;
-    int count = evbuffer_remove(stream->outbox, buffer, size);
-    if (count < 0) {
-        return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
-    }
-    if (evbuffer_get_length(stream->outbox) > 0) {
-        return count;
-    }
-    if (stream->was_congested) {
-        slv_event_raise(stream->wake);
-    }
-    if (!stream->sent_all) {
-        return count > 0 ? count : NGHTTP2_ERR_DEFERRED;
-    }
-    *flags |= NGHTTP2_DATA_FLAG_EOF;
-    if (stream->on_server) {
-        nghttp2_nv list[3];
-        *flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
-        if (nghttp2_submit_trailer(session, id, list, list_trailers(&stream->trailers, list)) !=
-            0) {
-            return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
-        }
-    }
-    return count;
-}
-
-/* With no message to send, the status goes into the headers: gRPC's "Trailers-Only". */
-static void respond(slv_grpc_stream *stream)
-{
-    const nghttp2_data_provider body = {.source.ptr = stream, .read_callback = read_outbox};
-    nghttp2_nv list[5] = {
-        header(":status", stream->headers.is_grpc ? SLV_LITERAL("200") : SLV_LITERAL("415")),
-        header("content-type", SLV_LITERAL(SLV_GRPC_CONTENT_TYPE)),
-    };
-    bool has_body = evbuffer_get_length(stream->outbox) > 0;
-    size_t count = has_body ? 2 : 2 + list_trailers(&stream->trailers, &list[2]);
-    stream->responding = true;
-    if (nghttp2_submit_response(stream->connection->session, stream->id, list, count,
-                                has_body ? &body : NULL) != 0) {
-        slv_grpc_session_reset(stream, NGHTTP2_INTERNAL_ERROR);
-    }
-}
-
-void slv_grpc_session_push(slv_grpc_stream *stream)
-{
-    if (!stream->connection) {
-        return;
-    }
-    if (stream->on_server && !stream->responding) {
-        respond(stream);
-    } else { /* which fails, harmlessly, unless nghttp2 had run dry */
-        (void)nghttp2_session_resume_data(stream->connection->session, stream->id);
-    }
-    slv_event_raise(stream->connection->flush);
-}
-
-slv_status slv_grpc_session_request(slv_grpc_stream *stream, const char *path,
-                                    const char *authority, slv_error *err)
-{
-    slv_grpc_connection *connection = stream->connection;
-    slv_grpc_timeout_string timeout = slv_grpc_timeout_text(stream->timeout_ms);
-    const nghttp2_data_provider body = {.source.ptr = stream, .read_callback = read_outbox};
-    const nghttp2_nv list[] = {
-        header(":method", SLV_LITERAL("POST")),
-        header(":scheme", connection->host->tls ? SLV_LITERAL("https") : SLV_LITERAL("http")),
-        header(":path", slv_view_text(path)),
-        header(":authority", slv_view_text(authority)),
-        header("te", SLV_LITERAL("trailers")),
-        header("content-type", SLV_LITERAL(SLV_GRPC_CONTENT_TYPE)),
-        header("user-agent", SLV_LITERAL("selvage/" SLV_VERSION)),
-        header("grpc-timeout", slv_view_text(timeout.text)), /* last, as it may be left out */
-    };
-    size_t count = stream->timeout_ms > 0 ? SLV_COUNT(list) : SLV_COUNT(list) - 1;
-    stream->id = nghttp2_submit_request(connection->session, NULL, list, count, &body, stream);
-    if (stream->id < 0) {
-        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot start a call: %s",
-                        nghttp2_strerror(stream->id));
-    }
-    connection->retired |= nghttp2_session_get_next_stream_id(connection->session) > INT32_MAX;
-    slv_event_raise(connection->flush);
-    return SLV_OK;
-}
-
-void slv_grpc_session_repay(slv_grpc_stream *stream)
-{
-    if (stream->connection && stream->owed_bytes > 0) {
-        (void)nghttp2_session_consume_stream(stream->connection->session, stream->id,
-                                             stream->owed_bytes);
-        stream->owed_bytes = 0;
-        slv_event_raise(stream->connection->flush);
-    }
-}
-
-void slv_grpc_session_reset(slv_grpc_stream *stream, uint32_t http2_code)
-{
-    if (stream->connection) {
-        (void)nghttp2_submit_rst_stream(stream->connection->session, 0, stream->id, http2_code);
-        slv_event_raise(stream->connection->flush);
-    }
 }
 
 static bool is_request(const nghttp2_frame *frame)
@@ -196,7 +70,7 @@ static void end_other_half(nghttp2_session *session, slv_grpc_stream *stream)
     int ended = stream->on_server ? nghttp2_session_get_stream_remote_close(session, stream->id)
                                   : nghttp2_session_get_stream_local_close(session, stream->id);
     if (ended == 0) {
-        slv_grpc_session_reset(stream, NGHTTP2_NO_ERROR);
+        slv_grpc_submit_reset(stream, NGHTTP2_NO_ERROR);
     }
 }
 
@@ -240,12 +114,9 @@ static int on_stream_closed(nghttp2_session *session, int32_t id, uint32_t http2
     if (!stream) {
         return 0;
     }
-    /* A server that sees the deadline pass first may say so with no more than a reset. */
-    bool expired = stream->timeout_ms > 0 && slv_clock_steady_ms() >= stream->deadline_at_ms;
     slv_error why;
-    slv_error_set(&why, expired ? SLV_E_TIMEOUT : SLV_E_UNAVAILABLE, SLV_NO_HINT,
-                  "%s broke off the call (%s)", stream->remote.text,
-                  expired ? "out of time" : nghttp2_http2_strerror(http2_code));
+    slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_NO_HINT, "%s broke off the call (%s)",
+                  stream->remote.text, nghttp2_http2_strerror(http2_code));
     slv_grpc_stream_detach(stream, &why);
     return 0;
 }

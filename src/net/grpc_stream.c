@@ -51,7 +51,7 @@ static void send_status(slv_grpc_stream *stream, const slv_grpc_result *result)
     if (!stream->sent_all) {
         slv_grpc_trailers_set(&stream->trailers, result);
         stream->sent_all = true;
-        slv_grpc_session_push(stream);
+        slv_grpc_submit_pending(stream);
     }
 }
 
@@ -59,11 +59,12 @@ static void send_status(slv_grpc_stream *stream, const slv_grpc_result *result)
 static void break_off(slv_grpc_stream *stream, const slv_error *why)
 {
     note_failure(stream, why);
+    stream->abandoned = true;
     if (stream->on_server && evbuffer_get_length(stream->outbox) == 0) {
         slv_grpc_result result = slv_grpc_result_of(why);
         send_status(stream, &result);
     } else {
-        slv_grpc_session_reset(stream, NGHTTP2_CANCEL);
+        slv_grpc_submit_reset(stream, NGHTTP2_CANCEL);
     }
 }
 
@@ -80,9 +81,10 @@ void slv_grpc_stream_close(slv_grpc_stream *stream, const slv_grpc_result *resul
     free_if_unused(stream);
 }
 
+/* What arrived before the other side went away is still delivered. */
 static bool is_reading(const slv_grpc_stream *stream)
 {
-    return stream->host && !stream->paused && !stream->broken;
+    return stream->host && !stream->paused && !stream->abandoned;
 }
 
 /* True when it has run out of whole messages, and the user wants more. */
@@ -148,12 +150,12 @@ static void on_wake(evutil_socket_t fd, short what, void *user)
     (void)what;
     slv_grpc_stream *stream = user;
     stream->dispatching = true;
-    if (stream->needs_route && is_reading(stream)) {
+    if (stream->needs_route && stream->host && !stream->broken) {
         stream->needs_route = false;
         stream->host->route(stream, stream->host);
     }
-    if (deliver_messages(stream)) {
-        slv_grpc_session_repay(stream);
+    if (deliver_messages(stream) && !stream->broken) {
+        slv_grpc_submit_credit(stream);
         if (stream->answered || stream->needs_half_close) {
             deliver_end(stream);
         }
@@ -166,19 +168,24 @@ static void on_wake(evutil_socket_t fd, short what, void *user)
     free_if_unused(stream);
 }
 
+static slv_error lateness(const slv_grpc_stream *stream)
+{
+    slv_error err;
+    slv_error_set(&err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
+                  "the call %s %s did not end within %" PRId64 " ms",
+                  stream->on_server ? "from" : "to", stream->remote.text, stream->timeout_ms);
+    return err;
+}
+
 static void on_deadline(evutil_socket_t fd, short what, void *user)
 {
     (void)fd;
     (void)what;
     slv_grpc_stream *stream = user;
-    if (stream->answered) {
-        return;
+    if (!stream->answered) {
+        slv_error late = lateness(stream);
+        break_off(stream, &late);
     }
-    slv_error err;
-    slv_error_set(&err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
-                  "the call %s %s did not end within %" PRId64 " ms",
-                  stream->on_server ? "from" : "to", stream->remote.text, stream->timeout_ms);
-    break_off(stream, &err);
 }
 
 slv_grpc_stream *slv_grpc_stream_new(slv_grpc_connection *connection)
@@ -219,7 +226,10 @@ void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why)
     DL_DELETE(stream->connection->streams, stream);
     stream->connection = NULL;
     if (stream->host && !stream->answered) {
-        note_failure(stream, why);
+        /* A side that sees the deadline pass first may say so with no more than a reset. */
+        bool expired = stream->timeout_ms > 0 && slv_clock_steady_ms() >= stream->deadline_at_ms;
+        slv_error cause = expired ? lateness(stream) : *why;
+        note_failure(stream, &cause);
     }
     free_if_unused(stream);
 }
@@ -258,10 +268,9 @@ void slv_grpc_send(slv_grpc_stream *stream, slv_view message)
         return;
     }
     stream->was_congested |= slv_grpc_is_congested(stream);
-    slv_grpc_session_push(stream);
+    slv_grpc_submit_pending(stream);
 }
 
-/* A stream that has ended takes nothing more, and a sender that loops until this is true stops. */
 bool slv_grpc_is_congested(const slv_grpc_stream *stream)
 {
     return stream->broken || stream->answered ||
@@ -283,7 +292,7 @@ void slv_grpc_half_close(slv_grpc_stream *stream)
 {
     assert(!stream->on_server);
     stream->sent_all = true;
-    slv_grpc_session_push(stream);
+    slv_grpc_submit_pending(stream);
 }
 
 void slv_grpc_finish(slv_grpc_stream *stream, const slv_grpc_result *result)
@@ -293,14 +302,14 @@ void slv_grpc_finish(slv_grpc_stream *stream, const slv_grpc_result *result)
         send_status(stream, result ? result : &(slv_grpc_result){.code = SLV_GRPC_OK});
     }
     let_go(stream);
-    slv_grpc_session_repay(stream); /* or a client that is still sending might never read */
+    slv_grpc_submit_credit(stream); /* or a client that is still sending might never read */
     free_if_unused(stream);
 }
 
 void slv_grpc_cancel(slv_grpc_stream *stream)
 {
     if (stream) {
-        slv_grpc_session_reset(stream, NGHTTP2_CANCEL);
+        slv_grpc_submit_reset(stream, NGHTTP2_CANCEL);
         let_go(stream);
         free_if_unused(stream);
     }

@@ -38,9 +38,11 @@ void slv_grpc_watch(slv_grpc_stream *stream, const slv_grpc_events *events, void
 /* Queues a copy. A message over the limit, or a queue past SLV_GRPC_MAX_QUEUED_BYTES, ends the
  * call with RESOURCE_EXHAUSTED: like every other failure, that arrives as `closed`. */
 void slv_grpc_send(slv_grpc_stream *stream, slv_view message);
+/* Also true once the call has ended, so that a loop which sends until then stops. */
 bool slv_grpc_is_congested(const slv_grpc_stream *stream);
 
-/* While a stream is paused its messages wait, and so does a server's status behind them. */
+/* While a stream is paused its messages wait, and so does a server's status behind them. A
+ * failure does not wait: `closed` then comes without them. */
 void slv_grpc_pause(slv_grpc_stream *stream);
 void slv_grpc_resume(slv_grpc_stream *stream);
 

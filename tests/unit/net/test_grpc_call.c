@@ -228,6 +228,25 @@ TEST(a_handler_may_free_its_server)
     assert_int_equal(heard.code, SLV_GRPC_UNAVAILABLE);
 }
 
+TEST(what_was_sent_before_a_hang_up_arrives_in_either_direction)
+{
+    for (int from_server = 0; from_server <= 1; from_server++) {
+        FIXTURE(f);
+        test_heard heard = {0};
+        slv_grpc_stream *stream = test_call(&f.link, "/test/Hold", 0, &heard);
+        test_wait(f.link.loop, f.held);
+        assert_ok(test_call_echo(&f.link, SLV_EMPTY));
+        slv_grpc_send(from_server ? f.held : stream, SLV_LITERAL("last"));
+        if (from_server) {
+            slv_grpc_server_free(SLV_TAKE(f.link.server));
+        } else {
+            slv_grpc_channel_free(SLV_TAKE(f.link.channel));
+        }
+        test_wait(f.link.loop, heard.closed && f.served.closed);
+        assert_int_equal(from_server ? heard.messages : f.served.messages, 1);
+    }
+}
+
 static void free_the_channel(slv_grpc_stream *stream, slv_view message, void *user)
 {
     (void)stream;
@@ -273,6 +292,7 @@ int main(void)
         cmocka_unit_test(cancelling_tells_the_other_side_only),
         cmocka_unit_test(calls_beyond_the_servers_stream_limit_wait_their_turn),
         cmocka_unit_test(a_handler_may_free_its_server),
+        cmocka_unit_test(what_was_sent_before_a_hang_up_arrives_in_either_direction),
         cmocka_unit_test(an_event_may_free_its_channel_and_no_message_follows),
         cmocka_unit_test(stopping_the_loop_interrupts_a_waiting_call),
     };
