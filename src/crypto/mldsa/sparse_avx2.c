@@ -16,22 +16,29 @@ SLV_AVX2_INLINE void add_widened(slv_poly *p, size_t vector, __m128i bytes)
     slv_put(p, vector + 1, _mm256_add_epi32(slv_get(p, vector + 1), second));
 }
 
-SLV_AVX2 void slv_add_product_avx2(slv_poly *p, const slv_challenge *c, const slv_rotations *s)
+/* Not inlined, or GCC copies `p` to the stack for the length of the caller's loop. */
+SLV_AVX2 __attribute__((noinline)) static void add_batch(slv_poly *p, const uint16_t *offsets,
+                                                         size_t count, const slv_rotations *s)
 {
-    for (size_t term = 0; term < c->count;) {
-        byte_vector sums[BYTE_VECTORS] = {0};
-        for (size_t end = slv_sparse_batch_end(c, term); term < end; term++) {
-            const __m256i *rotation = (const __m256i *)&s->c[c->offsets[term]];
-#pragma GCC unroll 8
-            for (size_t i = 0; i < BYTE_VECTORS; i++) {
-                sums[i] += (byte_vector)_mm256_loadu_si256(rotation + i);
-            }
-        }
+    byte_vector sums[BYTE_VECTORS] = {0};
+    for (size_t term = 0; term < count; term++) {
+        const __m256i *rotation = (const __m256i *)&s->c[offsets[term]];
 #pragma GCC unroll 8
         for (size_t i = 0; i < BYTE_VECTORS; i++) {
-            add_widened(p, 4 * i, _mm256_castsi256_si128((__m256i)sums[i]));
-            add_widened(p, 4 * i + 2, _mm256_extracti128_si256((__m256i)sums[i], 1));
+            sums[i] += (byte_vector)_mm256_loadu_si256(rotation + i);
         }
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BYTE_VECTORS; i++) {
+        add_widened(p, 4 * i, _mm256_castsi256_si128((__m256i)sums[i]));
+        add_widened(p, 4 * i + 2, _mm256_extracti128_si256((__m256i)sums[i], 1));
+    }
+}
+
+SLV_AVX2 void slv_add_product_avx2(slv_poly *p, const slv_challenge *c, const slv_rotations *s)
+{
+    for (size_t first = 0; first < c->count; first = slv_sparse_batch_end(c, first)) {
+        add_batch(p, &c->offsets[first], slv_sparse_batch_end(c, first) - first, s);
     }
 }
 
