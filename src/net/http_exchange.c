@@ -170,7 +170,8 @@ static void hold(exchange *x, slv_view chunk)
         return;
     }
     x->held_bytes += chunk.len;
-    if ((x->shared->held_bytes += chunk.len) > x->shared->limits.held_bytes) {
+    size_t before = atomic_fetch_add(&x->shared->held_bytes, chunk.len);
+    if (before + chunk.len > x->shared->limits.held_bytes) {
         refuse_as_overloaded(x, "bytes in request bodies", x->shared->limits.held_bytes);
     }
 }
