@@ -38,9 +38,10 @@ ORDERER_CA=$DIR/$ORDERING_TLS_CA
 END
 }
 
+# Quoted for any POSIX shell, which Bash's own ${value@Q} is not.
 clients_env_file() {
-    local name value
+    local name value quote="'" escaped_quote="'\\''"
     clients_admin_variables "peer0.$1" | while IFS='=' read -r name value; do
-        echo "export $name=${value@Q}"
+        echo "export $name='${value//$quote/"$escaped_quote"}'"
     done
 }
