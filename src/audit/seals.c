@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "audit/posting.h"
 #include "base/encoding.h"
-#include "evidence/shelf.h"
 
 enum {
     IGNORED_RECORDS_SHOWN = 10 /* anyone can post junk, and it must not crowd out the report */
@@ -25,26 +25,6 @@ void slv_seals_clear(slv_seals *seals)
 bool slv_seals_are_checked(const slv_seals *seals)
 {
     return seals->keyring || seals->basis.key_count;
-}
-
-/* Asks no more of the transaction than its arguments: a revocation counts in an invalid one too. */
-static bool find_records(slv_view bytes, const char *registry, slv_view *tx_id,
-                         slv_pb_list *records)
-{
-    slv_envelope envelope;
-    slv_transaction transaction;
-    slv_invocation call;
-    slv_view function;
-    if (slv_envelope_parse(bytes, &envelope, NULL) != SLV_OK ||
-        !slv_view_is(envelope.header.chaincode, registry) ||
-        slv_transaction_parse(&envelope, &transaction, NULL) != SLV_OK ||
-        slv_invocation_parse(transaction.proposal.input, &call, NULL) != SLV_OK ||
-        !slv_pb_list_next(&call.args, &function)) {
-        return false;
-    }
-    *tx_id = envelope.header.tx_id;
-    *records = call.args;
-    return slv_view_is(function, SLV_SHELF_PUT);
 }
 
 static slv_status learn_record(slv_seals *seals, slv_view record, slv_audit_place place, bool valid,
@@ -79,13 +59,10 @@ slv_status slv_seals_learn(slv_seals *seals, const slv_block *block, slv_error *
     slv_block_list rest = block->envelopes;
     slv_view envelope;
     for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
-        slv_audit_place place = {.block = block->number};
-        slv_pb_list records;
-        if (!find_records(envelope, seals->basis.trust->registry, &place.tx_id, &records)) {
-            continue;
-        }
+        slv_posting posting = slv_posting_of(envelope, seals->basis.trust->registry);
+        slv_audit_place place = {block->number, posting.tx_id};
         bool valid = slv_block_code(block, i) == SLV_TX_VALID;
-        for (slv_view record; slv_pb_list_next(&records, &record);) {
+        for (slv_view record; slv_posting_next(&posting, &record);) {
             SLV_TRY(learn_record(seals, record, place, valid, err));
         }
     }
@@ -161,6 +138,10 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_header *header, slv_view 
     if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && excuses_unknown_key(seals, &subject.demand)) {
         entry->seal_class = SLV_CLASS_UNCHECKED;
         count_excuse(&seals->result->transactions, &subject.demand);
+    } else if (verdict.fault == SLV_FAULT_REVOKED_KEY) {
+        /* Left to the review: a root may yet revoke the issuer that revoked this key. */
+        entry->seal_class = class_of(verdict.unless_revoked);
+        entry->credential = verdict.credential;
     } else if (verdict.fault != SLV_FAULT_NONE) {
         slv_audit_add_finding(seals->result, slv_fault_name(verdict.fault),
                               (slv_audit_place){entry->block, header->tx_id}, "%s",

@@ -1,6 +1,8 @@
 /* Finds the subcommand, runs it, and turns its status into an exit code. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/args.h"
 #include "cli/help.h"
@@ -120,10 +122,26 @@ static bool wants_json(char **argv)
     return false;
 }
 
+/* With stderr closed, the next file opened would take its number, and the log would go into it.
+ * Each stand-in is opened the wrong way round, so that using it still fails. */
+static bool hold_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 1) {
         return EXIT_USAGE;
+    }
+    if (!hold_standard_descriptors()) {
+        return EXIT_UNFINISHED;
     }
     (void)signal(SIGPIPE, SIG_IGN); /* a closed socket or pipe is an error to report */
     slv_error err = {0};

@@ -42,12 +42,12 @@ typedef struct slv_key_use {
     int64_t time_s;
 } slv_key_use;
 
-/* Whether the key is good for that use, by the records so far. With a fault, `why` says more and
- * `credential` is NULL. */
+/* Whether the key is good for that use, by the records so far. With a fault, `why` says more.
+ * `credential` is NULL unless the key is enrolled in that role and to that identity. */
 SLV_MUST_CHECK slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
                                            const slv_credential **credential, slv_error *why);
 
-/* A revocation can reach back. This judges again, by the records so far, a use that passed. */
+/* A revocation can reach back, or become void. This judges a use again, by the records so far. */
 SLV_MUST_CHECK slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block,
                                              int64_t time_s, slv_error *why);
 

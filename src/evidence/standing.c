@@ -122,9 +122,9 @@ slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
             fault = first ? SLV_FAULT_WRONG_IDENTITY : fault;
             continue;
         }
+        *credential = &grant->credential;
         fault = check_grant(grant, use->block, use->time_s, why);
         if (fault == SLV_FAULT_NONE) {
-            *credential = &grant->credential;
             break;
         }
     }

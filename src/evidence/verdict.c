@@ -2,10 +2,15 @@
 
 #include "base/encoding.h"
 
-/* Each step fails into verdict->why and names its fault, unless the failure is our own. */
+static bool is_our_own(slv_status status)
+{
+    return status == SLV_E_MEMORY || status == SLV_E_INTERNAL;
+}
+
+/* Each step fails into verdict->why, and names its fault. */
 static slv_status blame(slv_verdict *verdict, slv_fault fault, slv_status status)
 {
-    if (status != SLV_OK && status != SLV_E_MEMORY && status != SLV_E_INTERNAL) {
+    if (status != SLV_OK) {
         verdict->fault = fault;
     }
     return status;
@@ -39,9 +44,10 @@ static slv_status find_key(const slv_case *subject, const slv_key_source *source
         .time_s = subject->time_s,
     };
     slv_fault fault = slv_keyring_check(source->keyring, &use, &verdict->credential, &verdict->why);
-    if (fault != SLV_FAULT_NONE) {
+    if (fault != SLV_FAULT_NONE && fault != SLV_FAULT_REVOKED_KEY) {
         return blame(verdict, fault, slv_never_ok(verdict->why.status));
     }
+    verdict->fault = fault;
     verdict->key = verdict->credential->key;
     return SLV_OK;
 }
@@ -109,16 +115,17 @@ static slv_status examine(const slv_case *subject, const slv_key_source *source,
     SLV_TRY(check_algorithm(&subject->demand, verdict));
     SLV_TRY(slv_seal_digest(subject->header, seal->covered, verdict->digest, &verdict->why));
 
+    bool post_quantum = slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key));
+    slv_verdict_outcome outcome = post_quantum ? SLV_OUTCOME_VERIFIED : SLV_OUTCOME_CLASSICAL;
     if (subject->proposal) {
         SLV_TRY(check_proposal(subject->proposal, verdict));
     } else if (seal->mode == SLV_SEAL_INLINE) {
         SLV_TRY(check_signature(seal->signature, verdict));
     } else {
-        verdict->outcome = SLV_OUTCOME_PENDING;
-        return SLV_OK;
+        outcome = SLV_OUTCOME_PENDING;
     }
-    bool post_quantum = slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key));
-    verdict->outcome = post_quantum ? SLV_OUTCOME_VERIFIED : SLV_OUTCOME_CLASSICAL;
+    verdict->unless_revoked = outcome;
+    verdict->outcome = verdict->fault == SLV_FAULT_NONE ? outcome : SLV_OUTCOME_REJECTED;
     return SLV_OK;
 }
 
@@ -127,7 +134,8 @@ slv_status slv_judge(const slv_case *subject, const slv_key_source *source, slv_
 {
     *verdict = (slv_verdict){.outcome = SLV_OUTCOME_REJECTED};
     slv_status status = examine(subject, source, verdict);
-    if (status != SLV_OK && verdict->fault == SLV_FAULT_NONE) {
+    bool unexplained = verdict->fault == SLV_FAULT_NONE || verdict->fault == SLV_FAULT_REVOKED_KEY;
+    if (status != SLV_OK && (unexplained || is_our_own(status))) {
         return slv_fail(err, status, verdict->why.hint, "%s", verdict->why.message);
     }
     return SLV_OK;

@@ -37,7 +37,10 @@ typedef struct slv_verdict {
     slv_fault fault;
     slv_error why; /* with a fault */
     slv_seal seal;
-    /* The rest is set unless the transaction is unsealed or rejected. */
+    /* With SLV_FAULT_REVOKED_KEY all else has been checked, and this is what the seal would be if
+     * the revocation turned out void. */
+    slv_verdict_outcome unless_revoked;
+    /* The rest is set unless the transaction is unsealed, or rejected for another fault. */
     const slv_key *key;
     const slv_credential *credential; /* NULL for a bare key */
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];

@@ -1,5 +1,6 @@
 """What every command has in common: help, bad usage, exit codes and a stdout that fails."""
 
+import os
 import re
 
 import pytest
@@ -144,6 +145,13 @@ def test_a_pipe_with_no_reader_is_an_error_and_not_a_signal(shell):
 def test_a_closed_input_is_not_an_empty_one(shell, tmp_path):
     assert shell('"$0" sign --key key --out sig - <&-').returncode == 3
     assert not (tmp_path / "sig").exists()
+
+
+def test_a_service_with_stderr_closed_does_not_log_into_its_files(serve, tmp_path):
+    script = 'exec "$0" sandbox --dir net --listen 127.0.0.1:0 2>&-'
+    service = serve.other("sh", "-c", script, paths.SELVAGE_BIN, cwd=tmp_path)
+    service.wait_for("listening on")
+    assert os.readlink(f"/proc/{service.process.pid}/fd/2") == "/dev/null"
 
 
 def test_dev_stdout_appends_where_the_shell_does(shell, tmp_path):

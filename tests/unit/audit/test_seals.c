@@ -316,6 +316,28 @@ TEST(voids_the_seals_under_an_issuer_that_is_revoked_later)
     assert_string_equal(findings_of(audit(&ledger)), "revoked_key@3");
 }
 
+TEST(clears_the_seals_that_a_rogue_issuer_revoked)
+{
+    test_ledger ledger = enrolled_ledger();
+    ledger_commit(&ledger, put(enrolment(issuer, NULL, root)));
+    ledger_commit(&ledger, put(revocation(key, 0, issuer)));
+    ledger_commit(&ledger, FORGE(&alice, .key = key));
+    assert_string_equal(findings_of(audit(&ledger)), "revoked_key@4");
+    ledger_commit(&ledger, put(revocation(issuer, 3, root)));
+    assert_string_equal(findings_of(audit(&ledger)), "");
+    assert_string_equal(classes_of(audit(&ledger)), "1 verified, 5 unsealed");
+}
+
+TEST(sees_a_record_that_another_chaincode_put)
+{
+    test_ledger ledger = enrolled_ledger();
+    ledger_commit(&ledger, FORGE(&bob, .chaincode = "relay", .target = SLV_SHELF_DEFAULT_NAME,
+                                 .state_key = SLV_SHELF_RECORD_PREFIX "00",
+                                 .state_value = revocation(key, 3, root)));
+    ledger_commit(&ledger, FORGE(&alice, .key = key));
+    assert_string_equal(findings_of(audit(&ledger)), "revoked_key@3");
+}
+
 TEST(finds_a_ledger_that_is_not_the_pinned_one)
 {
     test_ledger ledger = ledger_start();
@@ -381,6 +403,8 @@ int main(void)
         cmocka_unit_test(applies_a_revocation_that_reaches_back_from_an_invalid_transaction),
         cmocka_unit_test(rejects_a_seal_after_its_revocation_once),
         cmocka_unit_test(voids_the_seals_under_an_issuer_that_is_revoked_later),
+        cmocka_unit_test(clears_the_seals_that_a_rogue_issuer_revoked),
+        cmocka_unit_test(sees_a_record_that_another_chaincode_put),
         cmocka_unit_test(finds_a_ledger_that_is_not_the_pinned_one),
         cmocka_unit_test(neither_passes_nor_accuses_after_a_late_start),
         cmocka_unit_test(does_not_pass_when_codes_are_stripped),

@@ -130,9 +130,9 @@ static slv_view make_input(const forge_order *order, const slv_header *header)
 /* A ChaincodeAction. */
 static slv_view make_effect(const forge_order *order)
 {
-    slv_view key = TEXT(1, "key");
+    slv_view key = TEXT(1, order->state_key ? order->state_key : "key");
     const slv_view rwsets[] = {
-        [FORGE_WRITE] = field(2, field(3, key)),
+        [FORGE_WRITE] = field(2, field(3, JOIN(key, field(3, order->state_value)))),
         [FORGE_READ] = field(2, field(1, key)),
         [FORGE_PRIVATE_WRITE] = field(3, field(2, field(2, key))),
         [FORGE_METADATA_WRITE] = field(2, field(4, key)),

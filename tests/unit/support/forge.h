@@ -36,6 +36,8 @@ typedef struct forge_order {
     int64_t time_s;
     forge_effect effect;
     const char *target; /* the chaincode that has the effect, if not the one called */
+    const char *state_key;
+    slv_view state_value;
     const slv_key *key;
     bool rollup;
     slv_view input;      /* in place of the input that would be made */
