@@ -217,15 +217,18 @@ slv_status slv_address_listen(const slv_address *address, int *fd, slv_address *
         remove_if_stale(address->host, &endpoint);
     }
     const int on = 1;
-    SLV_AUTO(slv_fd_close) int listener = open_socket(&endpoint);
+    int listener = open_socket(&endpoint);
     if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
         bind(listener, name, endpoint.len) != 0 || listen(listener, SOMAXCONN) != 0 ||
         getsockname(listener, name, &endpoint.len) != 0) {
-        return slv_fail_errno(err, "cannot listen on %s", slv_address_text(address).text);
+        int code = errno;
+        slv_fd_close(&listener);
+        slv_address_string text = slv_address_text(address);
+        errno = code;
+        return slv_fail_errno(err, "cannot listen on %s", text.text);
     }
     *bound = address->is_unix ? *address : slv_address_of_socket(name, endpoint.len);
     *fd = listener;
-    listener = -1;
     return SLV_OK;
 }
 

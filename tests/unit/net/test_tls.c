@@ -37,18 +37,21 @@ static holder issue(const char *name, const holder *issuer, const char *names, l
 {
     holder made = {X509_new(), EVP_EC_gen("P-256")};
     X509 *it = made.certificate;
+    X509_NAME *subject = X509_NAME_new();
     X509_EXTENSION *extension =
         X509V3_EXT_conf_nid(NULL, NULL, issuer ? NID_subject_alt_name : NID_basic_constraints,
                             issuer ? names : "CA:TRUE");
     issuer = issuer ? issuer : &made;
-    assert_true(X509_set_version(it, X509_VERSION_3) && X509_set_pubkey(it, made.key) &&
-                X509_NAME_add_entry_by_txt(X509_get_subject_name(it), "CN", MBSTRING_ASC,
-                                           (const uint8_t *)name, -1, -1, 0) &&
-                X509_set_issuer_name(it, X509_get_subject_name(issuer->certificate)) &&
-                X509_gmtime_adj(X509_getm_notBefore(it), -2 * SLV_DAY_S) &&
-                X509_gmtime_adj(X509_getm_notAfter(it), days * SLV_DAY_S) &&
-                X509_add_ext(it, extension, -1) && X509_sign(it, issuer->key, EVP_sha256()));
+    assert_true(
+        X509_set_version(it, X509_VERSION_3) && X509_set_pubkey(it, made.key) &&
+        X509_NAME_add_entry_by_txt(subject, "CN", MBSTRING_ASC, (const uint8_t *)name, -1, -1, 0) &&
+        X509_set_subject_name(it, subject) &&
+        X509_set_issuer_name(it, X509_get_subject_name(issuer->certificate)) &&
+        X509_gmtime_adj(X509_getm_notBefore(it), -2 * SLV_DAY_S) &&
+        X509_gmtime_adj(X509_getm_notAfter(it), days * SLV_DAY_S) &&
+        X509_add_ext(it, extension, -1) && X509_sign(it, issuer->key, EVP_sha256()));
     X509_EXTENSION_free(extension);
+    X509_NAME_free(subject);
     FILE *certificate = create(name, "crt");
     FILE *key = create(name, "key");
     assert_true(PEM_write_X509(certificate, it) &&
