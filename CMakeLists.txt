@@ -12,10 +12,9 @@ include(cmake/Protobuf.cmake)
 
 # From the bottom up: a module links only to those before it.
 foreach(module base crypto net fabric evidence signer registry authority audit sandbox demo cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt)
-    add_subdirectory(src/${module})
-  endif()
+  add_subdirectory(src/${module})
 endforeach()
+include(cmake/Library.cmake)
 
 if(SELVAGE_TESTS)
   enable_testing()

@@ -17,7 +17,9 @@ add_compile_options(
   -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla -Wundef
   -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough
   -fstack-protector-strong -fstack-clash-protection)
-add_link_options(-pie LINKER:-z,relro,-z,now,-z,noexecstack LINKER:--as-needed)
+include(CheckPIESupported)
+check_pie_supported()
+add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack LINKER:--as-needed)
 
 if(SELVAGE_WERROR)
   add_compile_options(-Werror)

@@ -15,7 +15,7 @@ LAYERS = [
     ["net"],
     ["fabric"],
     ["evidence"],
-    ["audit", "registry", "sandbox", "signer"],
+    ["audit", "authority", "registry", "sandbox", "signer"],
     ["demo"],
     ["cli"],
 ]

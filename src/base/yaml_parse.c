@@ -205,18 +205,41 @@ static slv_status read_only_document(builder *b, slv_yaml *root, slv_error *err)
     }
 }
 
+/* Text that was copied from a web page or a chat has no-break spaces where YAML needs plain ones,
+ * and may still have its Markdown fence. Neither could be meant, and line numbers stay the same. */
+static void write_unpasted(slv_writer *out, slv_view text)
+{
+    const slv_view no_break = SLV_LITERAL("\u00a0");
+    while (text.len) {
+        uint8_t last = out->len ? out->data[out->len - 1] : '\n';
+        size_t taken = 1;
+        if (last && strchr("\n :-", last) && slv_view_starts_with(text, no_break)) {
+            slv_write_u8(out, ' ');
+            taken = no_break.len;
+        } else if (last == '\n' && slv_view_starts_with(text, SLV_LITERAL("```"))) {
+            slv_write_u8(out, '#');
+        } else {
+            slv_write_u8(out, text.data[0]);
+        }
+        text = slv_view_skip(text, taken);
+    }
+}
+
 slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root, slv_error *err)
 {
     if (text.len > SLV_YAML_MAX_BYTES) {
         return slv_fail(err, SLV_E_LIMIT, SLV_HINT("check that this is the right file"),
                         "the file is larger than the limit of %zu bytes", SLV_YAML_MAX_BYTES);
     }
+    SLV_AUTO(slv_writer_clear) slv_writer plain = {0};
+    write_unpasted(&plain, text);
+    SLV_TRY(slv_writer_check(&plain, err));
     SLV_AUTO(builder_clear) builder b = {.arena = arena};
     slv_yaml *top = SLV_ARENA_NEW(arena, slv_yaml, 1);
     if (!top || !yaml_parser_initialize(&b.parser)) {
         return slv_fail_memory(err);
     }
-    yaml_parser_set_input_string(&b.parser, text.len ? text.data : (const uint8_t *)"", text.len);
+    yaml_parser_set_input_string(&b.parser, (const uint8_t *)slv_writer_text(&plain), plain.len);
     SLV_TRY(read_only_document(&b, top, err));
     if (top->kind != SLV_YAML_MAP) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("check that this is the right file"), "%s",

@@ -29,6 +29,7 @@ TEST(reads_a_file_however_it_was_typed_or_saved)
         SLV_LITERAL("a_b: x"),
         SLV_LITERAL("\ufeff# note\r\nA-B: 'x'\r\n"),
         SLV_LITERAL("---\na_b: \u201cx\u201d\u00a0\r---\n"),
+        SLV_LITERAL("```yaml\n\u00a0\u00a0a_b:\u00a0x\n```\n"),
         SLV_LITERAL("c: &name x\na_b: *name\n"),
         test_hex("fffe61005f0062003a00200078000d000a00"),
     };

@@ -1,0 +1,10 @@
+/* All of Selvage's C API. */
+#ifndef SELVAGE_SELVAGE_H
+#define SELVAGE_SELVAGE_H
+
+#include <selvage/bytes.h>
+#include <selvage/key.h>
+#include <selvage/seal.h>
+#include <selvage/status.h>
+
+#endif
