@@ -1,6 +1,7 @@
 #include "audit/seals.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "audit/posting.h"
 #include "base/encoding.h"
@@ -13,12 +14,18 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
                           slv_error *err)
 {
     *seals = (slv_seals){.basis = *basis, .result = result};
-    return basis->trust ? slv_keyring_new(basis->trust, &seals->keyring, err) : SLV_OK;
+    if (!basis->trust) {
+        return SLV_OK;
+    }
+    seals->rule_met = calloc(basis->trust->rule_count + 1, sizeof *seals->rule_met);
+    return seals->rule_met ? slv_keyring_new(basis->trust, &seals->keyring, err)
+                           : slv_fail_memory(err);
 }
 
 void slv_seals_clear(slv_seals *seals)
 {
-    slv_keyring_freep(&seals->keyring);
+    slv_keyring_free(seals->keyring);
+    free(seals->rule_met);
     *seals = (slv_seals){0};
 }
 
@@ -71,12 +78,16 @@ slv_status slv_seals_learn(slv_seals *seals, const slv_block *block, slv_error *
 
 /* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
  */
-static slv_demand demand_of(const slv_trust *trust, const slv_header *header, slv_effects effects,
+static slv_demand demand_of(slv_seals *seals, const slv_header *header, slv_effects effects,
                             uint64_t block)
 {
+    const slv_trust *trust = seals->basis.trust;
     slv_demand demand = {0};
     for (slv_view chaincode; trust && slv_effects_next_chaincode(&effects, &chaincode);) {
         slv_demand_add(&demand, trust, chaincode, block, &header->creator);
+        for (size_t i = 0; i < trust->rule_count; i++) {
+            seals->rule_met[i] |= slv_view_is(chaincode, trust->rules[i].chaincode);
+        }
     }
     return demand;
 }
@@ -127,7 +138,7 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_header *header, slv_view 
     const slv_case subject = {
         .header = header,
         .input = input,
-        .demand = demand_of(seals->basis.trust, header, effects, entry->block),
+        .demand = demand_of(seals, header, effects, entry->block),
         .block = entry->block,
         .time_s = entry->time_s,
     };
@@ -171,11 +182,41 @@ static void review(slv_audit_result *result, slv_tx_entry *entry)
     entry->credential = NULL;
 }
 
+/* A mistyped name makes a rule that nothing can break. */
+static void note_idle_rules(const slv_seals *seals)
+{
+    const slv_trust *trust = seals->basis.trust;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (!seals->rule_met[i]) {
+            slv_audit_add_notice(
+                seals->result, SLV_NOTICE_IDLE_RULE,
+                "a rule names the chaincode '%s', in which nothing was ever written",
+                trust->rules[i].chaincode);
+        }
+    }
+}
+
+static void note_revived_keys(const slv_seals *seals)
+{
+    for (const slv_credential *at = NULL; (at = slv_keyring_next(seals->keyring, at));) {
+        if (slv_credential_is_revived(at)) {
+            slv_audit_add_notice(
+                seals->result, SLV_NOTICE_REVIVED_KEY,
+                "key %s of %.*s is good again, as the issuer that revoked it is revoked",
+                slv_hex(slv_key_id(at->key)).text, SLV_SHOW(at->enrolment.origin.msp_id));
+        }
+    }
+}
+
 void slv_seals_review(slv_seals *seals, slv_tx_index *index)
 {
     for (size_t i = 0; i < index->count; i++) {
         if (index->entries[i].credential) {
             review(seals->result, &index->entries[i]);
         }
+    }
+    if (seals->keyring) {
+        note_idle_rules(seals);
+        note_revived_keys(seals);
     }
 }

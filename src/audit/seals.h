@@ -11,6 +11,7 @@
 typedef struct slv_seals {
     slv_audit_basis basis;
     slv_keyring *keyring; /* only with a trust file */
+    bool *rule_met;       /* for each rule, whether anything was written in its chaincode */
     slv_audit_result *result;
 } slv_seals;
 
@@ -29,7 +30,8 @@ SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_header *he
                                           slv_view input, slv_effects effects, slv_tx_entry *entry,
                                           slv_error *err);
 
-/* Rejects the accepted seals that a later revocation has reached back to. */
+/* At the end: rejects the seals of revoked keys, and notes what the trust file's reader may not
+ * expect. */
 void slv_seals_review(slv_seals *seals, slv_tx_index *index);
 
 #endif

@@ -23,10 +23,20 @@ typedef struct slv_enrol_order {
     int64_t expires_s;
 } slv_enrol_order;
 
-/* Appends the signed enrolment to `record`, and returns once it is in a valid transaction. */
+/* A record on the ledger, and its effect beside those that were there. Start from {0}. */
+typedef struct slv_posted {
+    slv_writer record;
+    slv_outcome outcome;
+    int64_t expires_s;   /* of an enrolment: its issuer may end it sooner than was ordered */
+    uint64_t from_block; /* of a revocation: an earlier one may reach further back */
+} slv_posted;
+
+void slv_posted_clear(slv_posted *posted);
+
+/* Returns once the enrolment is in a valid transaction. */
 SLV_MUST_CHECK slv_status slv_authority_enrol(const slv_authority *authority,
-                                              const slv_enrol_order *order, slv_writer *record,
-                                              slv_outcome *outcome, slv_error *err);
+                                              const slv_enrol_order *order, slv_posted *posted,
+                                              slv_error *err);
 
 typedef struct slv_revoke_order {
     slv_view key_id;
@@ -35,9 +45,9 @@ typedef struct slv_revoke_order {
     bool unchecked;     /* post it without reading the registry first */
 } slv_revoke_order;
 
-/* Returns once the revocation is in a valid transaction: guards see only those. */
+/* Returns once the revocation is in a valid transaction: readers of the state see only those. */
 SLV_MUST_CHECK slv_status slv_authority_revoke(const slv_authority *authority,
-                                               const slv_revoke_order *order, slv_outcome *outcome,
+                                               const slv_revoke_order *order, slv_posted *posted,
                                                slv_error *err);
 
 #endif

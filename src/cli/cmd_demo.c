@@ -14,6 +14,13 @@ enum {
     TRANSACTIONS_MAX = 100000,
 };
 
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number)
+{
+    interrupted = number;
+}
+
 static slv_status run_demo(const slv_args *args, slv_error *err)
 {
     slv_story_config config = {
@@ -22,6 +29,7 @@ static slv_status run_demo(const slv_args *args, slv_error *err)
         .ledger = slv_args_value(args, "ledger"),
         .transactions = TRANSACTIONS_DEFAULT,
         .mode = slv_args_value(args, "mode"),
+        .interrupted = &interrupted,
         .say = slv_print_line,
     };
     SLV_TRY(slv_args_u64(args, "transactions", 1, TRANSACTIONS_MAX, &config.transactions, err));
@@ -32,6 +40,8 @@ static slv_status run_demo(const slv_args *args, slv_error *err)
         slv_seal_mode mode;
         SLV_TRY(slv_seal_mode_parse(slv_view_text(config.mode), &mode, err));
     }
+    (void)signal(SIGINT, note_interrupt);
+    (void)signal(SIGTERM, note_interrupt);
     (void)setvbuf(stdout, NULL, _IOLBF, 0); /* a story is read as it happens, also through make */
     return slv_story_tell(&config, err);
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/gateway_options.h"
 #include "cli/key_options.h"
@@ -26,12 +27,12 @@ typedef struct desk {
     slv_authority authority;
     slv_signer_client *signer; /* with --key */
     slv_key *key;              /* with --key or --public */
-    slv_outcome outcome;
+    slv_posted posted;
 } desk;
 
 static void desk_clear(desk *d)
 {
-    slv_outcome_clear(&d->outcome);
+    slv_posted_clear(&d->posted);
     slv_key_free(d->key);
     slv_signer_client_free(d->signer);
     slv_gateway_free(d->gateway);
@@ -113,28 +114,42 @@ static slv_status read_role(const slv_args *args, const desk *d, slv_role *role,
     return SLV_OK;
 }
 
-static slv_status read_certificate(const slv_args *args, const desk *d, slv_role role,
-                                   slv_writer *pem, slv_error *err)
+static slv_status load_certificate(const char *path, slv_writer *pem, slv_error *err)
 {
-    const char *path = slv_args_value(args, "cert");
-    if (role != SLV_ROLE_CLIENT) {
-        return path ? slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only")
-                    : SLV_OK;
-    }
-    if (path) {
-        return slv_file_read(path, SLV_CERTIFICATE_MAX_BYTES, pem, err);
-    }
-    slv_write(pem, slv_identity_certificate_pem(slv_gateway_identity(d->gateway)));
-    return slv_writer_check(pem, err);
+    SLV_AUTO(slv_writer_clear) slv_writer saved = {0};
+    SLV_TRY(slv_file_read(path, SLV_CERTIFICATE_MAX_BYTES, &saved, err));
+    SLV_TRY_IN(slv_certificate_tidy(slv_writer_view(&saved), pem, err), err, "%s", path);
+    return SLV_OK;
 }
 
-static slv_status read_subject(const slv_args *args, slv_view pem, slv_writer *subject,
-                               slv_error *err)
+/* Only the channel's configuration could settle whose a certificate is, so these are guesses. */
+static void warn_if_misplaced(const desk *d, const slv_certificate *certificate)
+{
+    const slv_identity *carrier = slv_gateway_identity(d->gateway);
+    SLV_AUTO(slv_certificate_clear) slv_certificate own = {0};
+    if (slv_view_equal(certificate->subject, certificate->issuer)) {
+        slv_log_warning("the certificate is self-signed: it may be a CA's, not a user's");
+    } else if (slv_certificate_parse(slv_identity_certificate_pem(carrier), &own, NULL) == SLV_OK &&
+               slv_view_equal(own.issuer, certificate->issuer) !=
+                   (strcmp(slv_identity_msp_id(carrier), d->authority.msp_id) == 0)) {
+        slv_log_warning("going by its CA, the certificate may not be of %s", d->authority.msp_id);
+    }
+}
+
+static slv_status read_client(const slv_args *args, const desk *d, slv_writer *pem,
+                              slv_writer *subject, slv_error *err)
 {
     const char *path = slv_args_value(args, "cert");
+    if (path) {
+        SLV_TRY(load_certificate(path, pem, err));
+    } else {
+        slv_write(pem, slv_identity_certificate_pem(slv_gateway_identity(d->gateway)));
+    }
+    SLV_TRY(slv_writer_check(pem, err));
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    SLV_TRY_IN(slv_certificate_parse(pem, &certificate, err), err, "%s",
+    SLV_TRY_IN(slv_certificate_parse(slv_writer_view(pem), &certificate, err), err, "%s",
                path ? path : "the profile");
+    warn_if_misplaced(d, &certificate);
     slv_write_name(subject, certificate.subject);
     return slv_writer_check(subject, err);
 }
@@ -144,23 +159,25 @@ static slv_status print_enrolled(const slv_args *args, const desk *d, const slv_
 {
     const char *algorithm = slv_algorithm_name(slv_key_algorithm(order->key));
     slv_hex_string id = slv_hex(slv_key_id(order->key));
-    slv_time_string expires = slv_time_text(order->expires_s);
+    slv_time_string expires = slv_time_text(d->posted.expires_s);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(
-            json_pack("{s:b, s:s, s:s, s:s, s:s, s:o, s:s, s:s, s:I}", "ok", true, "key_id",
-                      id.text, "algorithm", algorithm, "msp_id", d->authority.msp_id, "role",
-                      slv_role_name(order->role), "subject",
-                      subject.len ? slv_json_text(subject) : json_null(), "expires", expires.text,
-                      "tx_id", d->outcome.tx_id, "block", (json_int_t)d->outcome.block),
-            err);
+        return slv_print_json(json_pack("{s:b, s:s, s:s, s:s, s:s, s:o, s:s, s:s, s:I}", "ok", true,
+                                        "key_id", id.text, "algorithm", algorithm, "msp_id",
+                                        d->authority.msp_id, "role", slv_role_name(order->role),
+                                        "cert_subject",
+                                        subject.len ? slv_json_text(subject) : json_null(),
+                                        "expires", expires.text, "tx_id", d->posted.outcome.tx_id,
+                                        "block", (json_int_t)d->posted.outcome.block),
+                              err);
     }
     slv_print_line("Enrolled %s key %s in block %" PRIu64 ".", algorithm, id.text,
-                   d->outcome.block);
+                   d->posted.outcome.block);
     slv_print_line("  role     %s of %s", slv_role_name(order->role), d->authority.msp_id);
     if (subject.len) {
         slv_print_line("  subject  %.*s", (int)subject.len, (const char *)subject.data);
     }
-    slv_print_line("  expires  %s", expires.text);
+    slv_print_line("  expires  %s%s", expires.text,
+                   d->posted.expires_s < order->expires_s ? ", with its issuer" : "");
     return SLV_OK;
 }
 
@@ -176,19 +193,18 @@ static slv_status run_enrol(const slv_args *args, slv_error *err)
 
     SLV_AUTO(slv_writer_clear) slv_writer pem = {0};
     SLV_AUTO(slv_writer_clear) slv_writer subject = {0};
-    SLV_TRY(read_certificate(args, &d, order.role, &pem, err));
-    order.certificate = slv_text_trim(slv_writer_view(&pem));
     if (order.role == SLV_ROLE_CLIENT) {
-        SLV_TRY(read_subject(args, order.certificate, &subject, err));
+        SLV_TRY(read_client(args, &d, &pem, &subject, err));
+    } else if (slv_args_has(args, "cert")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only");
     }
+    order.certificate = slv_writer_view(&pem);
 
     /* The ledger comes first: a seal made before its key is there could never be verified. */
-    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
-    SLV_TRY_IN(slv_authority_enrol(&d.authority, &order, &record, &d.outcome, err), err,
-               "cannot enrol");
+    SLV_TRY_IN(slv_authority_enrol(&d.authority, &order, &d.posted, err), err, "cannot enrol");
     if (d.signer) {
         SLV_TRY_IN(slv_signer_client_store_enrolment(d.signer, slv_args_value(args, "key"),
-                                                     slv_writer_view(&record), err),
+                                                     slv_writer_view(&d.posted.record), err),
                    err, "the key is on the ledger, but the signer was not told; enrol it again");
     }
     return print_enrolled(args, &d, &order, slv_writer_view(&subject), err);
@@ -215,6 +231,29 @@ static slv_status read_revoke_order(const slv_args *args, slv_writer *key_id,
     return slv_args_u64(args, "from-block", 0, INT64_MAX, &order->from_block, err);
 }
 
+static slv_status print_revoked(const slv_args *args, const desk *d, const slv_revoke_order *order,
+                                slv_error *err)
+{
+    slv_hex_string id = slv_hex(order->key_id);
+    const slv_posted *posted = &d->posted;
+    if (slv_args_has(args, "json")) {
+        return slv_print_json(json_pack("{s:b, s:b, s:s, s:o, s:I, s:s, s:I}", "ok", true,
+                                        "checked", !order->unchecked, "key_id", id.text, "msp_id",
+                                        slv_json_text(slv_view_text(d->authority.msp_id)),
+                                        "from_block", (json_int_t)posted->from_block, "tx_id",
+                                        posted->outcome.tx_id, "block",
+                                        (json_int_t)posted->outcome.block),
+                              err);
+    }
+    slv_print_line("%s key %s of %s from block %" PRIu64 "; the record is in block %" PRIu64 ".",
+                   order->unchecked ? "Posted a revocation of" : "Revoked", id.text,
+                   d->authority.msp_id, posted->from_block, posted->outcome.block);
+    if (order->unchecked) {
+        slv_print_line("Its effect was not checked: see that `selvage audit` does not ignore it.");
+    }
+    return SLV_OK;
+}
+
 static slv_status run_revoke(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer key_id = {0};
@@ -228,21 +267,8 @@ static slv_status run_revoke(const slv_args *args, slv_error *err)
     if (!slv_args_has(args, "from-block")) {
         SLV_TRY(slv_gateway_height(d.gateway, &order.from_block, err));
     }
-    SLV_TRY_IN(slv_authority_revoke(&d.authority, &order, &d.outcome, err), err, "cannot revoke");
-
-    slv_hex_string id = slv_hex(order.key_id);
-    if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:s, s:o, s:I, s:s, s:I}", "ok", true, "key_id",
-                                        id.text, "msp_id",
-                                        slv_json_text(slv_view_text(d.authority.msp_id)),
-                                        "from_block", (json_int_t)order.from_block, "tx_id",
-                                        d.outcome.tx_id, "block", (json_int_t)d.outcome.block),
-                              err);
-    }
-    slv_print_line("Revoked key %s of %s from block %" PRIu64 "; the record is in block %" PRIu64
-                   ".",
-                   id.text, d.authority.msp_id, order.from_block, d.outcome.block);
-    return SLV_OK;
+    SLV_TRY_IN(slv_authority_revoke(&d.authority, &order, &d.posted, err), err, "cannot revoke");
+    return print_revoked(args, &d, &order, err);
 }
 
 static const slv_option desk_options[] = {

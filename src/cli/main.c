@@ -146,8 +146,8 @@ int main(int argc, char **argv)
     (void)signal(SIGPIPE, SIG_IGN); /* a closed socket or pipe is an error to report */
     slv_error err = {0};
     slv_status status = dispatch(argc - 1, argv + 1, &err);
-    if (status == SLV_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-        status = slv_fail_errno(&err, "cannot write to standard output");
+    if (status == SLV_OK) {
+        status = slv_print_finish(&err);
     }
     if (status != SLV_OK) {
         slv_print_failure(status, &err, wants_json(argv + 1));

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,22 @@ const slv_option slv_json_option[] = {
 };
 
 static bool json_printed;
+static int stdout_errno; /* of the first write that failed: stdio remembers only that one did */
+
+static void note_stdout_failure(void)
+{
+    if (!stdout_errno && ferror(stdout)) {
+        stdout_errno = errno;
+    }
+}
+
+slv_status slv_print_finish(slv_error *err)
+{
+    (void)fflush(stdout);
+    note_stdout_failure();
+    errno = stdout_errno;
+    return ferror(stdout) ? slv_fail_errno(err, "cannot write to standard output") : SLV_OK;
+}
 
 static void put_line(FILE *stream, const char *label, const char *text)
 {
@@ -29,6 +46,7 @@ void slv_print_line(const char *format, ...)
     int len = vasprintf(&text, format, args);
     va_end(args);
     put_line(stdout, "", len < 0 ? "(out of memory)" : text);
+    note_stdout_failure();
     if (len >= 0) {
         free(text);
     }
@@ -38,6 +56,7 @@ void slv_print_raw(slv_view bytes)
 {
     if (bytes.len) {
         (void)fwrite(bytes.data, 1, bytes.len, stdout);
+        note_stdout_failure();
     }
 }
 

@@ -1,4 +1,4 @@
-/* Results go to stdout; errors go to stderr. main() checks at the end that stdout took it all. */
+/* Results go to stdout; errors go to stderr. */
 #ifndef SLV_CLI_OUTPUT_H
 #define SLV_CLI_OUTPUT_H
 
@@ -16,6 +16,9 @@ void slv_print_raw(slv_view bytes);
 /* Prints the command's one JSON result and releases it. NULL means that memory ran out. A command
  * that has printed its result may still fail: no second JSON value follows. */
 SLV_MUST_CHECK slv_status slv_print_json(json_t *result, slv_error *err);
+
+/* Fails unless stdout took all that was printed. */
+SLV_MUST_CHECK slv_status slv_print_finish(slv_error *err);
 
 /* Reports a failed command on stderr and, with --json and no result so far, on stdout too. */
 void slv_print_failure(slv_status status, const slv_error *err, bool json);

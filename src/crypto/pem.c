@@ -132,3 +132,23 @@ void slv_pem_write(slv_writer *out, const char *label, slv_view der)
     }
     slv_write_format(out, END "%s" DASHES "\n", label);
 }
+
+slv_status slv_pem_find_block(slv_view pem, const char *kind, slv_writer *der, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.secret = true};
+    slv_pem_write_ascii(&ascii, pem);
+    SLV_TRY(slv_writer_check(&ascii, err));
+    for (slv_reader in = slv_reader_of(slv_writer_view(&ascii)); slv_pem_find(&in);) {
+        slv_pem_block block;
+        SLV_TRY(slv_pem_read(&in, &block, err));
+        if (!slv_view_contains(block.label, slv_view_text(kind))) {
+            continue;
+        }
+        if (slv_view_contains(block.label, SLV_LITERAL("ENCRYPTED"))) {
+            return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("decrypt it with `openssl pkey`"),
+                            "the private key is encrypted");
+        }
+        return slv_pem_decode(&block, der, err);
+    }
+    return SLV_OK;
+}

@@ -38,6 +38,12 @@ static void story_clear(story *s)
     slv_stage_clear(&s->stage);
 }
 
+static slv_status check_wanted(const story *s, slv_error *err)
+{
+    return *s->config->interrupted ? slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "interrupted")
+                                   : SLV_OK;
+}
+
 static const char *msp_of(const story *s)
 {
     return slv_identity_msp_id(slv_gateway_identity(s->stage.gateway));
@@ -113,13 +119,12 @@ static slv_status enrol(story *s, slv_error *err)
         .certificate = slv_identity_certificate_pem(slv_gateway_identity(stage->gateway)),
         .expires_s = slv_clock_unix_s() + SLV_DAY_S,
     };
-    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
-    SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    SLV_TRY(slv_authority_enrol(&authority, &order, &record, &outcome, err));
-    SLV_TRY(
-        slv_signer_client_store_enrolment(stage->client, KEY_NAME, slv_writer_view(&record), err));
+    SLV_AUTO(slv_posted_clear) slv_posted posted = {0};
+    SLV_TRY(slv_authority_enrol(&authority, &order, &posted, err));
+    SLV_TRY(slv_signer_client_store_enrolment(stage->client, KEY_NAME,
+                                              slv_writer_view(&posted.record), err));
     s->config->say("   The root enrols the signer's ML-DSA-65 key %.8s: block %" PRIu64,
-                   slv_hex(slv_key_id(key)).text, outcome.block);
+                   slv_hex(slv_key_id(key)).text, posted.outcome.block);
     return SLV_OK;
 }
 
@@ -156,6 +161,7 @@ static slv_status submit(story *s, slv_error *err)
     uint64_t count = s->config->transactions;
     s->config->say("3. Seal and submit");
     for (uint64_t number = 1; number <= count; number++) {
+        SLV_TRY(check_wanted(s, err));
         SLV_TRY(submit_one(s, number, err));
     }
     if (count > TRANSACTIONS_SHOWN) {
@@ -240,7 +246,10 @@ slv_status slv_story_tell(const slv_story_config *config, slv_error *err)
                                                                  submit, prove,      forge};
     SLV_AUTO(story_clear) story s = {.config = config};
     for (size_t i = 0; i < SLV_COUNT(scenes); i++) {
-        SLV_TRY(scenes[i](&s, err));
+        slv_status status = scenes[i](&s, err);
+        SLV_TRY(
+            check_wanted(&s, err)); /* Ctrl-C also stops the services, which is no cause to name */
+        SLV_TRY(status);
     }
     conclude(config);
     return SLV_OK;

@@ -2,6 +2,8 @@
 #ifndef SLV_DEMO_STORY_H
 #define SLV_DEMO_STORY_H
 
+#include <signal.h>
+
 #include "base/bytes.h"
 
 typedef struct slv_story_config {
@@ -10,6 +12,7 @@ typedef struct slv_story_config {
     const char *ledger;  /* with a profile: the folder of that peer's block files */
     uint64_t transactions;
     const char *mode;
+    const volatile sig_atomic_t *interrupted; /* once set, the story cleans up and ends */
     void (*say)(const char *format, ...) SLV_PRINTF(1, 2); /* prints one line */
 } slv_story_config;
 

@@ -37,8 +37,8 @@ static void write_body(slv_writer *body, const slv_enrolment *enrolment)
     slv_pb_write_bytes(body, 4, enrolment->public_key);
     slv_pb_write_number(body, 5, enrolment->role);
     slv_pb_write_number(body, 6, (uint64_t)enrolment->expires_s);
-    slv_pb_write_bytes(body, 7, enrolment->subject);
-    slv_pb_write_bytes(body, 8, enrolment->issuer);
+    slv_pb_write_bytes(body, 7, enrolment->cert_subject);
+    slv_pb_write_bytes(body, 8, enrolment->cert_issuer);
 }
 
 static slv_status check_fields(const slv_enrolment *enrolment, slv_error *err)
@@ -49,7 +49,8 @@ static slv_status check_fields(const slv_enrolment *enrolment, slv_error *err)
         why = "it has no public key";
     } else if (enrolment->expires_s <= 0 || enrolment->expires_s > SLV_LATEST_UNIX) {
         why = "its expiry is not between 1970 and 9999";
-    } else if ((enrolment->subject.len > 0) != client || (enrolment->issuer.len > 0) != client) {
+    } else if ((enrolment->cert_subject.len > 0) != client ||
+               (enrolment->cert_issuer.len > 0) != client) {
         why = "a client, and only a client, is bound to a subject and an issuer";
     }
     return why ? slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed enrolment: %s", why) : SLV_OK;
@@ -64,8 +65,8 @@ slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolmen
     SLV_TRY(SLV_PB_PARSE(record->body, "enrolment", err,
                          SLV_PB_BYTES(4, "public_key", &enrolment->public_key),
                          SLV_PB_NUMBER(5, "role", &role), SLV_PB_NUMBER(6, "expires", &expires),
-                         SLV_PB_BYTES(7, "subject", &enrolment->subject),
-                         SLV_PB_BYTES(8, "issuer", &enrolment->issuer)));
+                         SLV_PB_BYTES(7, "cert_subject", &enrolment->cert_subject),
+                         SLV_PB_BYTES(8, "cert_issuer", &enrolment->cert_issuer)));
     if (role < SLV_ROLE_ISSUER || role >= SLV_COUNT(role_names)) {
         return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
                         "the enrolment has the unknown role %" PRIu64, role);
@@ -115,11 +116,11 @@ slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator
     }
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
     SLV_TRY_IN(slv_certificate_parse(creator->certificate, &certificate, err), err, "the creator");
-    if (!slv_view_equal(enrolment->subject, certificate.subject)) {
-        return fail_other("subject", enrolment->subject, certificate.subject, err);
+    if (!slv_view_equal(enrolment->cert_subject, certificate.subject)) {
+        return fail_other("subject", enrolment->cert_subject, certificate.subject, err);
     }
-    if (!slv_view_equal(enrolment->issuer, certificate.issuer)) {
-        return fail_other("certificate issuer", enrolment->issuer, certificate.issuer, err);
+    if (!slv_view_equal(enrolment->cert_issuer, certificate.issuer)) {
+        return fail_other("certificate issuer", enrolment->cert_issuer, certificate.issuer, err);
     }
     return SLV_OK;
 }

@@ -18,9 +18,9 @@ typedef struct slv_enrolment {
     slv_record_origin origin;
     slv_view public_key; /* a DER SubjectPublicKeyInfo, which names the algorithm */
     slv_role role;
-    int64_t expires_s; /* the first second in which the key is no good */
-    slv_view subject;  /* of a client's certificate: two DER Names, which survive its renewal */
-    slv_view issuer;
+    int64_t expires_s;     /* the first second in which the key is no good */
+    slv_view cert_subject; /* of a client's certificate: two DER Names, which survive its renewal */
+    slv_view cert_issuer;
 } slv_enrolment;
 
 extern const slv_record_type slv_enrolment_type;

@@ -57,4 +57,10 @@ const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_cre
 /* The first block in which this enrolment is no good, or SLV_NO_LAST_BLOCK. */
 uint64_t slv_credential_revoked_from(const slv_credential *credential);
 
+/* Its own expiry, or its issuer's if that is sooner, by the records up to `block`. */
+int64_t slv_credential_expiry(const slv_credential *credential, uint64_t block);
+
+/* Whether the key is good only because the issuer that revoked it was revoked in turn. */
+bool slv_credential_is_revived(const slv_credential *credential);
+
 #endif

@@ -57,6 +57,21 @@ uint64_t slv_credential_revoked_from(const slv_credential *credential)
                : banned_from(grant->entry, credential->enrolment.role);
 }
 
+bool slv_credential_is_revived(const slv_credential *credential)
+{
+    return ((const slv_grant *)credential)->entry->bans &&
+           credential->enrolment.role != SLV_ROLE_ISSUER &&
+           slv_credential_revoked_from(credential) == SLV_NO_LAST_BLOCK;
+}
+
+/* A key ends with its issuer, so an expired issuer gains nothing by signing enrolments. */
+int64_t slv_credential_expiry(const slv_credential *credential, uint64_t block)
+{
+    const slv_key_entry *issuer = ((const slv_grant *)credential)->issuer;
+    int64_t issuer_s = issuer ? slv_key_entry_issues_until(issuer, block) : INT64_MAX;
+    return credential->enrolment.expires_s < issuer_s ? credential->enrolment.expires_s : issuer_s;
+}
+
 static slv_fault check_grant(const slv_grant *grant, uint64_t block, int64_t time_s, slv_error *why)
 {
     const slv_view id = SLV_VIEW_OF(grant->entry->name.id);
@@ -73,10 +88,8 @@ static slv_fault check_grant(const slv_grant *grant, uint64_t block, int64_t tim
                       slv_hex(id).text, grant->credential.block);
         return SLV_FAULT_REVOKED_KEY;
     }
-    /* A key ends with its issuer, so an expired issuer gains nothing by signing enrolments. */
-    int64_t issuer_s = grant->issuer ? slv_key_entry_issues_until(grant->issuer, block) : INT64_MAX;
-    bool own = enrolment->expires_s <= issuer_s;
-    int64_t expires_s = own ? enrolment->expires_s : issuer_s;
+    int64_t expires_s = slv_credential_expiry(&grant->credential, block);
+    bool own = expires_s == enrolment->expires_s;
     if (expires_s <= time_s) {
         slv_error_set(why, SLV_E_VERIFY, SLV_HINT("enrol it again, with a later expiry"),
                       "%skey %s expired at %s", own ? "" : "the issuer of ", slv_hex(id).text,
@@ -142,8 +155,8 @@ slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block, 
     slv_fault fault = check_grant(used, block, time_s, why);
     for (const slv_grant *other = used->entry->grants; other && fault; other = other->next_of_key) {
         if (is_candidate(other, bound->role, block) &&
-            slv_view_equal(other->credential.enrolment.subject, bound->subject) &&
-            slv_view_equal(other->credential.enrolment.issuer, bound->issuer) &&
+            slv_view_equal(other->credential.enrolment.cert_subject, bound->cert_subject) &&
+            slv_view_equal(other->credential.enrolment.cert_issuer, bound->cert_issuer) &&
             check_grant(other, block, time_s, NULL) == SLV_FAULT_NONE) {
             fault = SLV_FAULT_NONE;
         }

@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 
 #include "base/encoding.h"
+#include "crypto/pem.h"
 
 static slv_status fail_certificate(const char *why, slv_error *err)
 {
@@ -139,4 +140,12 @@ void slv_certificate_clear(slv_certificate *certificate)
 {
     slv_writer_clear(&certificate->der);
     *certificate = (slv_certificate){0};
+}
+
+slv_status slv_certificate_tidy(slv_view saved, slv_writer *pem, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer der = {0};
+    SLV_TRY(slv_pem_find_block(saved, "CERTIFICATE", &der, err));
+    slv_pem_write(pem, "CERTIFICATE", der.len ? slv_writer_view(&der) : saved);
+    return slv_writer_check(pem, err);
 }

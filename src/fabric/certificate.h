@@ -19,4 +19,7 @@ SLV_MUST_CHECK slv_status slv_certificate_parse(slv_view pem, slv_certificate *c
                                                 slv_error *err);
 void slv_certificate_clear(slv_certificate *certificate);
 
+/* From a file as someone saved it, DER or PEM in any encoding, to PEM that the call above reads. */
+SLV_MUST_CHECK slv_status slv_certificate_tidy(slv_view saved, slv_writer *pem, slv_error *err);
+
 #endif

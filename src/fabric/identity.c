@@ -40,27 +40,6 @@ static const EVP_MD *digest_for(const EVP_PKEY *key)
     return is_ecdsa(key) ? EVP_sha256() : NULL;
 }
 
-/* Appends the bytes of the first block whose label holds `kind`, and nothing if there is none. */
-static slv_status find_block(slv_view pem, const char *kind, slv_writer *der, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.secret = true};
-    slv_pem_write_ascii(&ascii, pem);
-    SLV_TRY(slv_writer_check(&ascii, err));
-    for (slv_reader in = slv_reader_of(slv_writer_view(&ascii)); slv_pem_find(&in);) {
-        slv_pem_block block;
-        SLV_TRY(slv_pem_read(&in, &block, err));
-        if (!slv_view_contains(block.label, slv_view_text(kind))) {
-            continue;
-        }
-        if (slv_view_contains(block.label, SLV_LITERAL("ENCRYPTED"))) {
-            return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("decrypt it with `openssl pkey`"),
-                            "the private key is encrypted");
-        }
-        return slv_pem_decode(&block, der, err);
-    }
-    return SLV_OK;
-}
-
 static slv_status decode_certificate(slv_view der, X509 **certificate, slv_error *err)
 {
     *certificate = der.len ? d2i_X509(NULL, &der.data, (long)der.len) : NULL;
@@ -81,7 +60,7 @@ static slv_status decode_certificate(slv_view der, X509 **certificate, slv_error
 static slv_status take_certificate(slv_identity *identity, slv_view pem, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer der = {0};
-    SLV_TRY(find_block(pem, "CERTIFICATE", &der, err));
+    SLV_TRY(slv_pem_find_block(pem, "CERTIFICATE", &der, err));
     SLV_TRY(decode_certificate(slv_writer_view(&der), &identity->certificate, err));
     slv_pem_write(&identity->certificate_pem, "CERTIFICATE", slv_writer_view(&der));
     return slv_writer_check(&identity->certificate_pem, err);
@@ -91,7 +70,7 @@ static slv_status take_certificate(slv_identity *identity, slv_view pem, slv_err
 static slv_status take_key(slv_identity *identity, slv_view pem, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer der = {.secret = true};
-    SLV_TRY(find_block(pem, "PRIVATE KEY", &der, err));
+    SLV_TRY(slv_pem_find_block(pem, "PRIVATE KEY", &der, err));
     const uint8_t *next = der.data;
     identity->key = der.len ? d2i_AutoPrivateKey(NULL, &next, (long)der.len) : NULL;
     if (!identity->key) {

@@ -42,8 +42,8 @@ static json_t *enrolment_json(const slv_stored_enrolment *enrolment)
     /* clang-format off */
     return json_pack("{s:o, s:o, s:o, s:s, s:o}",
                      "msp_id", slv_json_text(enrolment->fields.origin.msp_id),
-                     "subject", name_json(enrolment->fields.subject),
-                     "issuer", name_json(enrolment->fields.issuer),
+                     "cert_subject", name_json(enrolment->fields.cert_subject),
+                     "cert_issuer", name_json(enrolment->fields.cert_issuer),
                      "expires", slv_time_text(enrolment->fields.expires_s).text,
                      "record", slv_json_base64(slv_writer_view(&enrolment->record)));
     /* clang-format on */

@@ -131,7 +131,7 @@ def test_a_new_enrolment_replaces_an_expired_one(signer):
     assert signer.seal("renewed", proposal(ALICE)).refusal == (403, "enrolment_expired")
     record = enrolment(key, ALICE)
     shown = signer.enrol("renewed", record).data["keys"]["1"]["enrolment"]
-    assert (shown["subject"], shown["record"]) == ("CN=alice", b64(record))
+    assert (shown["cert_subject"], shown["record"]) == ("CN=alice", b64(record))
     assert signer.seal("renewed", proposal(ALICE)).status == 200
 
 

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from support.program import Program
+
 
 @pytest.fixture
 def demo_options(network):
@@ -35,6 +37,18 @@ def test_needs_no_other_program_and_leaves_nothing_behind(selvage, tmp_path):
     story = selvage.ok("demo", env={"PATH": "", "TMPDIR": tmp_path}, cwd=tmp_path).stdout
     assert "seals verified: 3, findings: 0" in story
     assert list(tmp_path.iterdir()) == []
+
+
+def test_cleans_up_when_it_is_interrupted(selvage, serve, tmp_path):
+    demo = serve.other(*selvage.prefix, "demo", "--transactions", 100000, env={"TMPDIR": tmp_path})
+    demo.wait_for("VALID in block")
+    assert (demo.stop(), "interrupted" in demo.stderr) == (3, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_names_the_cause_when_its_output_is_lost(selvage):
+    result = Program("sh", "-c", '"$0" demo >/dev/full', *selvage.prefix)()
+    assert (result.returncode, "No space left" in result.stderr) == (3, True)
 
 
 def test_runs_on_the_portable_back_end(selvage):

@@ -1,7 +1,11 @@
 """Enrolment and revocation, through the registry."""
 
 import re
+import ssl
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import yaml
 
 from support.consortium import finding, findings
 
@@ -30,6 +34,7 @@ def test_a_revocation_reaches_back_to_the_leak(consortium, key):
     revoked = consortium.revoke("--key", "user1", "--from-block", stolen["block"])
     assert findings(consortium.audit(revoked)) == [finding("revoked_key", stolen)]
 
+    assert consortium.revoke("--key", "user1")["from_block"] == stolen["block"]
     code, message = refusal(consortium.record("enrol", "--key", "user1"))
     assert (code, f"is revoked from block {stolen['block']}" in message) == (1, True)
 
@@ -53,18 +58,46 @@ def test_posts_no_record_that_readers_would_ignore(consortium):
     other = consortium.new_issuer("other")
     last = consortium.new_client("user1")
     stranger = consortium.roots["org2"]
+    as_admin = consortium.network.profile("org1", "admin")
     for cause, command, options, authority in [
         ("neither a root nor an issuer of Org1MSP", "enrol", ("--key", "user1"), stranger),
         ("only a root can enrol", "enrol", ("--public", stranger, "--role", "issuer"), issuer),
         ("already has the role issuer", "enrol", ("--public", other), None),
         ("is a root", "enrol", ("--public", consortium.roots["org1"]), None),
         ("only a root can revoke", "revoke", ("--public", other), issuer),
+        ("is enrolled to CN=", "enrol", ("--key", "user1", "--profile", as_admin), None),
+        (
+            "no record ends one",
+            "revoke",
+            ("--public", consortium.roots["org1"], "--unchecked"),
+            None,
+        ),
         ("is not enrolled", "revoke", ("--key-id", "00" * 16), None),
     ]:
         code, message = refusal(consortium.record(command, *options, authority=authority))
         assert (code, cause in message) == (1, True), message
     assert consortium.audit(last)["height"] == last["block"] + 1
-    assert consortium.revoke("--key-id", "00" * 16, "--unchecked")["block"] == last["block"] + 1
+    blind = consortium.revoke("--key-id", "00" * 16, "--unchecked")
+    assert (blind["block"], blind["checked"]) == (last["block"] + 1, False)
+
+
+def test_reports_the_expiry_that_holds(consortium):
+    issuer = consortium.dir / "issuer.key"
+    consortium.run.ok("key", "generate", "--out", issuer)
+    sooner = consortium.enrol("--public", issuer, "--role", "issuer", "--expires", "1h")["expires"]
+    assert consortium.new_client("user1", authority=issuer)["expires"] == sooner
+
+
+@pytest.mark.parametrize("form", ["der", "utf-16"])
+def test_enrols_for_another_user_from_a_certificate_file(consortium, network, key, form):
+    profile = network.profile("org1", "admin")
+    msp = profile.parent / yaml.safe_load(profile.read_text())["msp_dir"]
+    pem = next((msp / "signcerts").iterdir()).read_text()
+    saved = consortium.dir / "admin.crt"
+    saved.write_bytes(ssl.PEM_cert_to_DER_cert(pem) if form == "der" else pem.encode(form))
+    consortium.new_client("admin", "--cert", saved)
+    commit = consortium.write(key, "--seal", "admin", "--profile", profile)
+    assert consortium.audit(commit)["transactions"]["verified"] == 1
 
 
 def test_notices_the_trust_file_of_another_network(consortium):

@@ -54,7 +54,7 @@ def test_each_organisation_seals_under_its_own_root(consortium, network, key):
 
 
 def test_names_an_unsealed_write_until_the_rules_excuse_it(consortium, network, key):
-    subject = consortium.new_client("user1")["subject"]
+    subject = consortium.new_client("user1")["cert_subject"]
     by_user = consortium.write(f"{key}-1")
     by_org2 = consortium.write(f"{key}-2", "--profile", network.profile("org2", "user1"))
     read = consortium.run.ok("submit", "--json", "asset", "ReadAsset", f"{key}-1").json()

@@ -89,8 +89,8 @@ static slv_view enrolment(const slv_key *enrolled, const forge_client *client,
         .public_key = slv_key_public_der(enrolled),
         .role = client ? SLV_ROLE_CLIENT : SLV_ROLE_ISSUER,
         .expires_s = FORGE_NOW_S + SLV_DAY_S,
-        .subject = client ? client->name : SLV_EMPTY,
-        .issuer = client ? client->name : SLV_EMPTY,
+        .cert_subject = client ? client->name : SLV_EMPTY,
+        .cert_issuer = client ? client->name : SLV_EMPTY,
     };
     slv_writer record = {0};
     assert_ok(slv_enrolment_sign(&fields, signer, &record, &test_error));
@@ -278,7 +278,8 @@ TEST(shows_junk_without_failing)
     ledger_commit(&ledger, FORGE(&alice, .key = key));
     const slv_audit_result *result = audit(&ledger);
     assert_ok(slv_audit_conclude(result, &test_error));
-    assert_string_equal(notices_of(result), "ignored_record ignored_record unsupported_record");
+    assert_string_equal(notices_of(result),
+                        "ignored_record ignored_record unsupported_record idle_rule idle_rule");
     assert_int_equal(result->records.ignored, 2);
     assert_int_equal(result->records.unsupported, 1);
 }
@@ -326,6 +327,7 @@ TEST(clears_the_seals_that_a_rogue_issuer_revoked)
     ledger_commit(&ledger, put(revocation(issuer, 3, root)));
     assert_string_equal(findings_of(audit(&ledger)), "");
     assert_string_equal(classes_of(audit(&ledger)), "1 verified, 5 unsealed");
+    assert_string_equal(notices_of(audit(&ledger)), "idle_rule revived_key");
 }
 
 TEST(sees_a_record_that_another_chaincode_put)

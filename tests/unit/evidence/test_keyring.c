@@ -134,7 +134,7 @@ TEST(a_key_follows_its_subject_through_a_new_certificate_and_nobody_else)
 TEST(a_key_is_bound_to_its_certificates_issuer_too)
 {
     slv_enrolment enrolment = enrolment_of(CLIENT, SLV_ROLE_CLIENT);
-    enrolment.issuer = colleague.name;
+    enrolment.cert_issuer = colleague.name;
     assert_ok(offer(sign(enrolment, ROOT), 1));
     assert_fault_at(2, "wrong_identity");
 }

@@ -31,8 +31,8 @@ static slv_key_info enrol_example_key(const slv_signer *signer, const slv_propos
         .public_key = slv_key_public_der(key),
         .role = SLV_ROLE_CLIENT,
         .expires_s = EXPIRY_S,
-        .subject = certificate.subject,
-        .issuer = certificate.issuer,
+        .cert_subject = certificate.subject,
+        .cert_issuer = certificate.issuer,
     };
     SLV_AUTO(slv_key_freep) slv_key *root = test_key_generate(SLV_ML_DSA_65);
     SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
