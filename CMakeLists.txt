@@ -16,6 +16,8 @@ foreach(module base crypto net fabric evidence signer registry authority audit s
 endforeach()
 include(cmake/Library.cmake)
 
+add_subdirectory(bench EXCLUDE_FROM_ALL)
+
 if(SELVAGE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -1,5 +1,6 @@
 # Each target installs what it lacks (see scripts/). CMake does the building.
 export CMAKE_GENERATOR ?= Ninja
+BENCH_OPTIONS ?=
 CMAKE_OPTIONS ?=
 PYTEST_OPTIONS ?=
 
@@ -7,6 +8,7 @@ SANITIZED := build/sanitized
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric lint format clean sanitized test-tools lint-tools
+.PHONY: bench-crypto
 .NOTPARALLEL:
 
 all:
@@ -30,6 +32,9 @@ test: all sanitized test-tools
 
 test-fabric: sanitized test-tools
 	$(PYTEST) -m fabric --require-fabric
+
+bench-crypto:
+	@bench/crypto/run $(BENCH_OPTIONS)
 
 # clang-tidy needs the build's compile commands and generated headers.
 lint: all lint-tools
