@@ -100,8 +100,10 @@ def markdown(run: dict[str, Any], results: list[Result]) -> Iterator[str]:
 
 
 def cpu_name() -> str:
-    found = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return found[1].strip() if found else "unknown"
+    """With the family and model, because a virtual machine often gives a vague name."""
+    fields = dict(re.findall(r"^(.+?)\t+: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    name, family, model = fields["model name"], fields["cpu family"], fields["model"]
+    return f"{name.strip()} (family {family}, model {model})"
 
 
 def main() -> int:
