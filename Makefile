@@ -7,7 +7,7 @@ PYTEST_OPTIONS ?=
 SANITIZED := build/sanitized
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
-.PHONY: all demo demo-fabric test test-fabric lint format clean sanitized test-tools lint-tools
+.PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
 .PHONY: bench-crypto
 .NOTPARALLEL:
 
@@ -28,10 +28,14 @@ test: all sanitized test-tools
 	cmake --build build --target $(MLDSA_TESTS)
 	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R mldsa
 	cd examples/asset-chaincode/asset && go test ./...
-	$(PYTEST)
+	$(PYTEST) -m "not slow"
 
 test-fabric: sanitized test-tools
-	$(PYTEST) -m fabric --require-fabric
+	$(PYTEST) -m "fabric and not slow" --require-fabric
+
+# On the optimised build, as some of these measure memory.
+test-slow: all test-tools
+	build/venv/bin/pytest $(PYTEST_OPTIONS) -m slow
 
 bench-crypto:
 	@bench/crypto/run $(BENCH_OPTIONS)

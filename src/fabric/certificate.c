@@ -58,7 +58,7 @@ static slv_status find_body(slv_view pem, slv_view *body, slv_error *err)
     const uint8_t *end = memchr(rest.data, '-', rest.len);
     *body = slv_view_head(rest, end ? (size_t)(end - rest.data) : 0);
     rest = slv_view_skip(rest, body->len);
-    if (!body->len || end[-1] != '\n' || !is_plain_base64(*body) ||
+    if (!end || !body->len || end[-1] != '\n' || !is_plain_base64(*body) ||
         !take_prefix(&rest, SLV_LITERAL("-----END CERTIFICATE-----")) || !take_line_end(&rest)) {
         return fail_certificate("the PEM block is damaged", err);
     }
