@@ -10,18 +10,21 @@ target_compile_definitions(bench_crypto PRIVATE
                            COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 
 # Each peer is a module, because three of the libraries involved call themselves libcrypto.
-function(bench_peer name include library)
+function(bench_peer name include)
   add_library(bench_${name} MODULE peers/${name}.c)
   set_target_properties(bench_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
   target_include_directories(bench_${name} SYSTEM PRIVATE ${include})
-  target_link_libraries(bench_${name} PRIVATE ${library})
-  target_link_options(bench_${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  target_link_libraries(bench_${name} PRIVATE ${ARGN})
+  target_link_options(bench_${name} PRIVATE LINKER:--exclude-libs,ALL)
   add_dependencies(bench_crypto bench_${name})
 endfunction()
 
 bench_peer(pqcrypto "" "${BENCH_PEERS_ARCHIVE}")
 bench_peer(aws_lc "${BENCH_AWS_LC_INCLUDE}" "${BENCH_PEERS_ARCHIVE}")
-bench_peer(openssl "${BENCH_OPENSSL_INCLUDE}" "${BENCH_OPENSSL_LIBRARY}")
+bench_peer(openssl "${BENCH_OPENSSL_INCLUDE}")
+# A filter names its library by path. A plain link names it libcrypto.so.3, and the loader would
+# answer with the one that Selvage has loaded.
+target_link_options(bench_openssl PRIVATE "LINKER:--filter=${BENCH_OPENSSL_LIBRARY}")
 
 # The crates' versions are written once, in Cargo.toml.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS peers/Cargo.toml)

@@ -18,9 +18,11 @@ static void enter(bench_field *field, const bench_library *library)
     field->entrants[field->count++].library = library;
 }
 
-static slv_status load_module(bench_field *field, Lmid_t space, const char *path, slv_error *err)
+/* RTLD_DEEPBIND makes a module prefer its own libcrypto to Selvage's. dlmopen would not do: its
+ * second libc hands out the same thread-local keys as the first. */
+static slv_status load_module(bench_field *field, const char *path, slv_error *err)
 {
-    void *module = dlmopen(space, path, RTLD_NOW | RTLD_LOCAL);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
     const bench_library *const *libraries = module ? dlsym(module, "bench_libraries") : NULL;
     if (!libraries) {
         return slv_fail(err, SLV_E_IO, SLV_HINT("run make bench-crypto"), "%s", dlerror());
@@ -38,8 +40,7 @@ slv_status bench_load(bench_field *field, slv_error *err)
                         "the peers need an x86-64 processor with AVX2 and BMI2");
     }
     enter(field, &bench_selvage);
-    SLV_TRY(load_module(field, LM_ID_BASE, "$ORIGIN/pqcrypto.so", err));
-    SLV_TRY(load_module(field, LM_ID_BASE, "$ORIGIN/aws_lc.so", err));
-    /* In our own namespace, the libcrypto that Selvage links would answer in its place. */
-    return load_module(field, LM_ID_NEWLM, "$ORIGIN/openssl.so", err);
+    SLV_TRY(load_module(field, "$ORIGIN/pqcrypto.so", err));
+    SLV_TRY(load_module(field, "$ORIGIN/aws_lc.so", err));
+    return load_module(field, "$ORIGIN/openssl.so", err);
 }
