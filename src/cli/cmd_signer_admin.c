@@ -19,7 +19,7 @@ static const slv_option policy_options[] = {
      .repeatable = true},
     {.name = "allow",
      .value = "OPERATION",
-     .help = "seal (default), read, create, import, enrol or admin",
+     .help = "seal (default), sign, verify, read, create, rotate, import, enrol or admin",
      .repeatable = true},
     {0},
 };
@@ -79,6 +79,25 @@ static slv_status run_import_key(const slv_args *args, slv_error *err)
         json_pack("{s:s, s:o}", "private_key", slv_writer_text(&pem), "role", role_json(args));
     return ask(args, (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/import", body},
                show_key, err);
+}
+
+static void show_rotated(const json_t *key)
+{
+    json_int_t latest = json_integer_value(json_object_get(key, "latest_version"));
+    json_int_t in_use = json_integer_value(json_object_get(key, "sealing_version"));
+    slv_print_line("key %s: version %" JSON_INTEGER_FORMAT ", id %s", text_of(key, "name"), latest,
+                   text_of(slv_signer_latest_version(key), "key_id"));
+    if (in_use != latest) {
+        slv_print_line("version %" JSON_INTEGER_FORMAT " stays in use until this one is enrolled",
+                       in_use);
+    }
+}
+
+static slv_status run_rotate_key(const slv_args *args, slv_error *err)
+{
+    json_auto_t *body = json_object();
+    return ask(args, (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/rotate", body},
+               show_rotated, err);
 }
 
 static void show_keys(const json_t *data)
@@ -192,6 +211,18 @@ const slv_command slv_signer_admin_commands[] = {
         .options = {role_option, slv_passphrase_option, slv_signer_options, slv_json_option},
         .example = "selvage signer import-key alice alice.key --token-file admin.token",
         .run = run_import_key,
+    },
+    {
+        .name = "signer rotate-key",
+        .summary = "Add a new version to a key",
+        .operands = "NAME",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {slv_signer_options, slv_json_option},
+        .details = "Earlier versions are kept. A key with a role goes on with its newest enrolled\n"
+                   "version until the new one is enrolled.",
+        .example = "selvage signer rotate-key alice --token-file admin.token",
+        .run = run_rotate_key,
     },
     {
         .name = "signer list-keys",

@@ -104,7 +104,8 @@ slv_status slv_call_check_fields(slv_call *call, const char *const *allowed, slv
         for (size_t i = 0; allowed[i]; i++) {
             slv_write_format(&hint, "%s%s", i ? ", " : "this route takes: ", allowed[i]);
         }
-        return slv_refuse(call, SLV_INVALID_FIELD, err, slv_writer_text(&hint),
+        return slv_refuse(call, SLV_INVALID_FIELD, err,
+                          hint.len ? slv_writer_text(&hint) : "this route takes no field",
                           "unknown field '%.200s'", field);
     }
     return SLV_OK;

@@ -2,11 +2,13 @@
 
 #include "signer/name.h"
 
-#define OPERATIONS_HINT "the operations are seal, read, create, import, enrol and admin"
+#define OPERATIONS_HINT                                                                            \
+    "the operations are seal, sign, verify, read, create, rotate, import, enrol and admin"
 
 static const char *const operation_names[SLV_OP_COUNT] = {
-    [SLV_OP_SEAL] = "seal",     [SLV_OP_READ] = "read",   [SLV_OP_CREATE] = "create",
-    [SLV_OP_IMPORT] = "import", [SLV_OP_ENROL] = "enrol", [SLV_OP_ADMIN] = "admin",
+    [SLV_OP_SEAL] = "seal",     [SLV_OP_READ] = "read",     [SLV_OP_CREATE] = "create",
+    [SLV_OP_IMPORT] = "import", [SLV_OP_ENROL] = "enrol",   [SLV_OP_ADMIN] = "admin",
+    [SLV_OP_SIGN] = "sign",     [SLV_OP_VERIFY] = "verify", [SLV_OP_ROTATE] = "rotate",
 };
 
 const char *slv_operation_name(slv_operation operation)

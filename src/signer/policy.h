@@ -9,8 +9,11 @@
 
 typedef enum slv_operation {
     SLV_OP_SEAL,
+    SLV_OP_SIGN,
+    SLV_OP_VERIFY,
     SLV_OP_READ,
     SLV_OP_CREATE,
+    SLV_OP_ROTATE,
     SLV_OP_IMPORT,
     SLV_OP_ENROL,
     SLV_OP_ADMIN, /* manages tokens, and so may do everything to every key */

@@ -123,6 +123,16 @@ slv_status slv_route_import_key(slv_call *call, slv_error *err)
     return reply_with_key(call, &info, err);
 }
 
+slv_status slv_route_rotate_key(slv_call *call, slv_error *err)
+{
+    slv_key_info info;
+    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS(NULL), err));
+    slv_status status = slv_keystore_rotate_key(call->signer->store, &call->name, &info, err);
+    SLV_TRY(slv_blame_if(call, status == SLV_E_LIMIT ? SLV_TOO_MANY_VERSIONS : SLV_KEY_NOT_FOUND,
+                         status));
+    return reply_with_key(call, &info, err);
+}
+
 slv_status slv_route_read_key(slv_call *call, slv_error *err)
 {
     slv_key_info info;

@@ -12,6 +12,7 @@ slv_route_handler slv_route_seal;
 /* route_keys.c */
 slv_route_handler slv_route_create_key;
 slv_route_handler slv_route_import_key;
+slv_route_handler slv_route_rotate_key;
 slv_route_handler slv_route_read_key;
 slv_route_handler slv_route_list_keys;
 slv_route_handler slv_route_store_enrolment;

@@ -42,6 +42,7 @@ static const route routes[] = {
     {LIST, "/v1/transit/keys", slv_route_list_keys, .operation = SLV_OP_READ},
     {READ, "/v1/transit/keys/{}", slv_route_read_key, .operation = SLV_OP_READ},
     {WRITE, "/v1/transit/keys/{}", slv_route_create_key, .operation = SLV_OP_CREATE},
+    {WRITE, "/v1/transit/keys/{}/rotate", slv_route_rotate_key, .operation = SLV_OP_ROTATE},
     {WRITE, "/v1/transit/keys/{}/import", slv_route_import_key, .operation = SLV_OP_IMPORT},
     {WRITE, "/v1/transit/keys/{}/enrolment", slv_route_store_enrolment, .operation = SLV_OP_ENROL},
     {LIST, "/v1/tokens", slv_route_list_tokens, .operation = SLV_OP_ADMIN},

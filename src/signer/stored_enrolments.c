@@ -37,10 +37,12 @@ static slv_status find_version(slv_keystore *store, const slv_key_info *info, sl
                     "the enrolment is for another key than '%s'", info->name.text);
 }
 
-slv_status slv_keystore_set_enrolment(slv_keystore *store, const slv_key_info *info,
-                                      const slv_stored_enrolment *enrolment, slv_error *err)
+static slv_status enrol_version(slv_keystore *store, slv_key_info *info,
+                                const slv_stored_enrolment *enrolment, slv_error *err)
 {
+    slv_name name = info->name;
     int64_t version;
+    SLV_TRY(slv_keystore_find_key(store, &name, info, err)); /* it may have rotated since */
     SLV_TRY(find_version(store, info, enrolment->fields.public_key, &version, err));
     if (enrolment->fields.role != info->role) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("a role is fixed: create a key with that role"),
@@ -50,8 +52,20 @@ slv_status slv_keystore_set_enrolment(slv_keystore *store, const slv_key_info *i
     }
     slv_row row = SLV_ROW(SLV_TEXT(info->name.text), SLV_NUMBER(version),
                           SLV_BYTES(slv_writer_view(&enrolment->record)));
-    return slv_keystore_put(store, ENROLMENTS,
-                            "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?)", row, err);
+    SLV_TRY(slv_keystore_put(store, ENROLMENTS,
+                             "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?)", row, err));
+    if (version <= info->sealing_version) {
+        return SLV_OK;
+    }
+    info->sealing_version = version;
+    return slv_keystore_update_key(store, info, err);
+}
+
+slv_status slv_keystore_set_enrolment(slv_keystore *store, slv_key_info *info,
+                                      const slv_stored_enrolment *enrolment, slv_error *err)
+{
+    SLV_TRY(slv_database_begin(store->writer, err));
+    return slv_database_end(store->writer, enrol_version(store, info, enrolment, err), err);
 }
 
 static slv_status copy_record(void *record, slv_row row, slv_error *err)

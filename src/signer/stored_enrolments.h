@@ -17,9 +17,10 @@ void slv_stored_enrolment_clear(slv_stored_enrolment *enrolment);
 SLV_MUST_CHECK slv_status slv_stored_enrolment_parse(slv_stored_enrolment *enrolment,
                                                      slv_error *err);
 
-/* Stores it with the version whose public key it holds, in place of an earlier one. SLV_E_USAGE
- * when it is for another key or another role. */
-SLV_MUST_CHECK slv_status slv_keystore_set_enrolment(slv_keystore *store, const slv_key_info *info,
+/* Stores it with the version whose public key it holds, in place of an earlier one. The newest
+ * enrolled version is the one that seals, and `info` is brought up to date. SLV_E_USAGE when it is
+ * for another key or another role. */
+SLV_MUST_CHECK slv_status slv_keystore_set_enrolment(slv_keystore *store, slv_key_info *info,
                                                      const slv_stored_enrolment *enrolment,
                                                      slv_error *err);
 

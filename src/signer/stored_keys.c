@@ -40,14 +40,27 @@ static slv_status write_binding(slv_writer *binding, const slv_key_info *info, i
     return slv_writer_check(binding, err);
 }
 
-static slv_status insert_key(slv_keystore *store, const slv_key_info *info, slv_error *err)
+static slv_status put_key(slv_keystore *store, const char *sql, const slv_key_info *info,
+                          slv_error *err)
 {
     slv_row row = SLV_ROW(SLV_TEXT(info->name.text), SLV_TEXT(slv_algorithm_name(info->algorithm)),
                           SLV_TEXT(slv_key_role_name(info->role)),
                           SLV_TEXT(slv_seal_setting_name(info->seal_mode)),
                           SLV_NUMBER(info->latest_version), SLV_NUMBER(info->sealing_version));
-    slv_status status =
-        slv_keystore_put(store, KEYS, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", row, err);
+    return slv_keystore_put(store, KEYS, sql, row, err);
+}
+
+slv_status slv_keystore_update_key(slv_keystore *store, const slv_key_info *info, slv_error *err)
+{
+    return put_key(store,
+                   "UPDATE keys SET algorithm = ?2, role = ?3, seal_mode = ?4, latest_version = ?5,"
+                   " sealing_version = ?6, tag = ?7 WHERE name = ?1",
+                   info, err);
+}
+
+static slv_status insert_key(slv_keystore *store, const slv_key_info *info, slv_error *err)
+{
+    slv_status status = put_key(store, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", info, err);
     if (status == SLV_E_EXISTS) {
         return slv_fail(err, status, SLV_HINT("choose another name: a key is never replaced"),
                         "there is already a key named '%s'", info->name.text);
@@ -90,6 +103,33 @@ slv_status slv_keystore_add_key(slv_keystore *store, slv_key_info *info, const s
         status = insert_latest_version(store, info, key, err);
     }
     return slv_database_end(store->writer, status, err);
+}
+
+static slv_status add_version(slv_keystore *store, const slv_name *name, slv_key_info *info,
+                              slv_error *err)
+{
+    SLV_TRY(slv_keystore_find_key(store, name, info, err));
+    if (info->latest_version >= SLV_KEY_VERSIONS_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("create a key under a new name"),
+                        "key '%s' has %d versions, which is the limit", info->name.text,
+                        SLV_KEY_VERSIONS_MAX);
+    }
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY(slv_key_generate(info->algorithm, &key, err));
+    info->latest_version++;
+    if (info->role == SLV_NO_ROLE) {
+        info->sealing_version = info->latest_version;
+    }
+    SLV_TRY(insert_latest_version(store, info, key, err));
+    return slv_keystore_update_key(store, info, err);
+}
+
+slv_status slv_keystore_rotate_key(slv_keystore *store, const slv_name *name, slv_key_info *info,
+                                   slv_error *err)
+{
+    /* The key is read under the write lock, so two rotations at once make two versions. */
+    SLV_TRY(slv_database_begin(store->writer, err));
+    return slv_database_end(store->writer, add_version(store, name, info, err), err);
 }
 
 static slv_status read_info(void *context, slv_row row, slv_error *err)

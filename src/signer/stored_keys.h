@@ -5,11 +5,23 @@
 #include "signer/key_info.h"
 #include "signer/keystore.h"
 
+#define SLV_KEY_VERSIONS_MAX 10000
+
 /* Stores a private key as version 1 of a new name. Takes the name, the role and the mode from
  * `info`, and fills in the rest. SLV_E_EXISTS when the name is taken, and when the key is there
  * under another name, since it could then have two roles. */
 SLV_MUST_CHECK slv_status slv_keystore_add_key(slv_keystore *store, slv_key_info *info,
                                                const slv_key *key, slv_error *err);
+
+/* Adds a new version, and gives the key as it is then. A key with a role keeps its
+ * `sealing_version` until a later version is enrolled: what an unenrolled version signed, nobody
+ * would accept. SLV_E_NOT_FOUND when no key has that name; SLV_E_LIMIT beyond the last version. */
+SLV_MUST_CHECK slv_status slv_keystore_rotate_key(slv_keystore *store, const slv_name *name,
+                                                  slv_key_info *info, slv_error *err);
+
+/* Writes back an `info` that was read in the same transaction. */
+SLV_MUST_CHECK slv_status slv_keystore_update_key(slv_keystore *store, const slv_key_info *info,
+                                                  slv_error *err);
 
 /* SLV_E_NOT_FOUND when no key has that name. */
 SLV_MUST_CHECK slv_status slv_keystore_find_key(slv_keystore *store, const slv_name *name,
