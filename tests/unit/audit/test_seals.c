@@ -279,7 +279,7 @@ TEST(shows_junk_without_failing)
     const slv_audit_result *result = audit(&ledger);
     assert_ok(slv_audit_conclude(result, &test_error));
     assert_string_equal(notices_of(result),
-                        "ignored_record ignored_record unsupported_record idle_rule idle_rule");
+                        "ignored_record ignored_record unsupported_record idle_rule");
     assert_int_equal(result->records.ignored, 2);
     assert_int_equal(result->records.unsupported, 1);
 }
