@@ -8,7 +8,7 @@ SANITIZED := build/sanitized
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
-.PHONY: bench-crypto
+.PHONY: assurance bench-crypto
 .NOTPARALLEL:
 
 all:
@@ -23,7 +23,7 @@ demo-fabric: all
 	@scripts/demo-fabric
 
 # ML-DSA runs twice: the sanitizers change the code that the compiler makes of it.
-test: all sanitized test-tools
+test: assurance sanitized
 	ctest --test-dir $(SANITIZED) --output-on-failure --no-tests=error --parallel $$(nproc)
 	cmake --build build --target $(MLDSA_TESTS)
 	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R mldsa
@@ -52,6 +52,9 @@ clean:
 	rm -rf build tests/node/node_modules
 
 MLDSA_TESTS = $$(ctest --test-dir build -N -R mldsa | sed -n 's/^ *Test *\#[0-9]*: /test_/p')
+
+assurance: test-tools all
+	cmake --build build --target assurance
 
 sanitized:
 	@scripts/install-packages build

@@ -1,12 +1,11 @@
 """selvage speed: the shape of its results, and the choice of a back end."""
 
-from pathlib import Path
-
 import pytest
+
+from support.processor import HAS_AVX2
 
 SETS = ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87"]
 TIMES = {"keygen_us", "sign_us", "verify_us", "sign_cold_us", "verify_cold_us"}
-HAS_AVX2 = {"avx2", "bmi1", "bmi2", "popcnt"} <= set(Path("/proc/cpuinfo").read_text().split())
 FASTEST = "avx2" if HAS_AVX2 else "portable"
 
 

@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 SELVAGE_BIN = Path(os.environ.get("SELVAGE_BIN") or ROOT / "build/selvage").absolute()
+OPTIMISED = ROOT / "build"
 OUTSIDE_DATA = Path(os.environ.get("SELVAGE_TEST_DATA") or ROOT.parent / "shared").absolute()
 RECORDED = ROOT / "tests/recorded"
 
