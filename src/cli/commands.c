@@ -9,7 +9,9 @@ extern const slv_command slv_sign_commands[];
 extern const slv_command slv_speed_commands[];
 
 extern const slv_command slv_signer_commands[];
+extern const slv_command slv_signer_store_commands[];
 extern const slv_command slv_signer_admin_commands[];
+extern const slv_command slv_signer_log_commands[];
 
 extern const slv_command slv_registry_commands[];
 
@@ -31,7 +33,9 @@ const slv_command *const slv_command_lists[] = {
     slv_speed_commands,
 
     slv_signer_commands,
+    slv_signer_store_commands,
     slv_signer_admin_commands,
+    slv_signer_log_commands,
 
     slv_registry_commands,
 

@@ -144,6 +144,7 @@ int main(int argc, char **argv)
         return EXIT_UNFINISHED;
     }
     (void)signal(SIGPIPE, SIG_IGN); /* a closed socket or pipe is an error to report */
+    (void)signal(SIGXFSZ, SIG_IGN); /* and so is a file that passes `ulimit -f` */
     slv_error err = {0};
     slv_status status = dispatch(argc - 1, argv + 1, &err);
     if (status == SLV_OK) {

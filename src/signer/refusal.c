@@ -34,6 +34,7 @@ static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
     [SLV_INTERNAL_ERROR] = {"internal_error", 500, SLV_E_INTERNAL},
     [SLV_OVERLOADED] = {"overloaded", 503, SLV_E_UNAVAILABLE},
     [SLV_KEYSTORE_UNAVAILABLE] = {"keystore_unavailable", 503, SLV_E_IO},
+    [SLV_LOG_UNAVAILABLE] = {"log_unavailable", 503, SLV_E_IO},
 };
 
 slv_refusal_info slv_refusal_describe(slv_refusal refusal)

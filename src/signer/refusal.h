@@ -36,6 +36,7 @@ typedef enum slv_refusal {
     SLV_INTERNAL_ERROR,
     SLV_OVERLOADED,
     SLV_KEYSTORE_UNAVAILABLE,
+    SLV_LOG_UNAVAILABLE,
     SLV_REFUSAL_COUNT,
 } slv_refusal;
 

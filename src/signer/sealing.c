@@ -1,6 +1,7 @@
 #include "signer/sealing.h"
 
 #include "base/clock.h"
+#include "signer/log_call.h"
 #include "signer/stored_enrolments.h"
 
 slv_status slv_signer_check_setting(slv_call *call, slv_seal_setting setting, slv_error *err)
@@ -53,6 +54,7 @@ slv_status slv_signer_seal(slv_call *call, const slv_key_info *info, const slv_p
     SLV_TRY(slv_key_cache_lease(call->signer->cache, info, info->sealing_version, &lease, err));
     how.key = lease.key;
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
-    return slv_blame(call, SLV_INVALID_PROPOSAL,
-                     slv_seal_apply(proposed, &how, sealed, digest, err));
+    SLV_TRY(
+        slv_blame(call, SLV_INVALID_PROPOSAL, slv_seal_apply(proposed, &how, sealed, digest, err)));
+    return slv_call_log_seal(call, info->sealing_version, digest, proposed->tx_id, err);
 }

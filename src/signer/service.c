@@ -48,7 +48,7 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
     if (!made) {
         return slv_fail_memory(err);
     }
-    made->signer = (slv_signer){.store = config->store, .dev = config->dev};
+    made->signer = (slv_signer){.store = config->store, .log = config->log, .dev = config->dev};
     SLV_TRY(slv_key_cache_new(config->store, CACHED_KEYS, &made->signer.cache, err));
     slv_http_server_config http = {
         .address = config->address,

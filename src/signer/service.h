@@ -4,11 +4,13 @@
 
 #include "net/address.h"
 #include "signer/keystore.h"
+#include "signer/signing_log.h"
 
 typedef struct slv_signer_config {
-    slv_keystore *store; /* outlives the service */
-    slv_address address; /* loopback or a Unix socket */
-    bool dev;            /* a key without an enrolment seals for anyone */
+    slv_keystore *store;  /* outlives the service */
+    slv_signing_log *log; /* likewise; may be NULL */
+    slv_address address;  /* loopback or a Unix socket */
+    bool dev;             /* a key without an enrolment seals for anyone */
 } slv_signer_config;
 
 typedef struct slv_signer_service slv_signer_service;
