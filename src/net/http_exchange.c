@@ -1,11 +1,10 @@
-#include "net/http_exchange.h"
-
+/* Takes one request of the HTTP server from its first line to its response. */
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "net/http_internal.h"
 
-#define PAIRS_MAX      100 /* of headers, and of query arguments */
-#define REFUSED_IDLE_S 2U
+#define PAIRS_MAX 100 /* of headers, and of query arguments */
 /* So much of a refused body is read and dropped, in multiples of the limit on a body. */
 #define DISCARD_FACTOR 4
 
@@ -26,26 +25,18 @@ typedef struct pair_list {
     size_t count;
 } pair_list;
 
-/* Marks a connection beyond the limit. It is let in only to be told so. */
-static char surplus;
-
-void slv_http_on_connection(void *shared, struct MHD_Connection *connection, void **note,
-                            enum MHD_ConnectionNotificationCode event)
+void *slv_http_on_request_line(void *unused, const char *target, struct MHD_Connection *connection)
 {
-    slv_http_shared *server = shared;
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        server->connections -= *note != &surplus;
-    } else if (++server->connections > server->limits.connections) {
-        server->connections--;
-        *note = &surplus;
-    }
-    (void)connection;
+    (void)unused;
+    (void)target;
+    slv_http_link_enter(slv_http_link_of(connection), SLV_HTTP_BUSY);
+    return NULL;
 }
 
 /* A NUL would cut the text short, and one name would pass for another: it stays escaped. */
-size_t slv_http_on_escaped(void *shared, struct MHD_Connection *connection, char *text)
+size_t slv_http_on_escaped(void *unused, struct MHD_Connection *connection, char *text)
 {
-    (void)shared;
+    (void)unused;
     (void)connection;
     return strstr(text, "%00") ? strlen(text) : MHD_http_unescape(text);
 }
@@ -98,12 +89,11 @@ static void refuse(exchange *x, const slv_http_response *response)
                      response->body.len);
     slv_write(&wire, slv_writer_view(&response->body));
 
-    int fd = MHD_get_connection_info(x->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    (void)send(fd, wire.data, wire.len, MSG_DONTWAIT | MSG_NOSIGNAL);
-    (void)shutdown(fd, SHUT_WR);
-    (void)MHD_set_connection_option(x->connection, MHD_CONNECTION_OPTION_TIMEOUT, REFUSED_IDLE_S);
+    slv_http_link *link = slv_http_link_of(x->connection);
+    (void)send(link->fd, wire.data, wire.len, MSG_DONTWAIT | MSG_NOSIGNAL);
+    (void)shutdown(link->fd, SHUT_WR);
+    slv_http_link_enter(link, SLV_HTTP_REFUSED);
     x->refused = true;
-    x->shared->requests--;
     drop_body(x);
 }
 
@@ -119,6 +109,7 @@ static void refuse_as_overloaded(exchange *x, const char *what, size_t limit)
     slv_error why;
     slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_HINT("try again shortly"),
                   "the server is at its limit of %zu %s", limit, what);
+    x->shared->counts[SLV_HTTP_OVERLOADED]++;
     refuse_for(x, MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded", &why);
 }
 
@@ -142,6 +133,7 @@ static void allow_body(exchange *x, uint64_t len)
         slv_error why;
         slv_error_set(&why, SLV_E_LIMIT, SLV_HINT("send less in one request"),
                       "the body is over the limit of %zu bytes", limit);
+        x->shared->counts[SLV_HTTP_TOO_LARGE]++;
         refuse_for(x, MHD_HTTP_CONTENT_TOO_LARGE, "body_too_large", &why);
     } else if (len > SLV_HTTP_SMALL_BODY_BYTES && !x->admitted) {
         ask_for_admission(x);
@@ -150,13 +142,10 @@ static void allow_body(exchange *x, uint64_t len)
 
 static void begin(exchange *x)
 {
-    x->shared->requests++;
-    const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(x->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
     const char *declared =
         MHD_lookup_connection_value(x->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t len = 0;
-    if (info->socket_context == &surplus) {
+    if (slv_http_link_of(x->connection)->surplus) {
         refuse_as_overloaded(x, "connections", x->shared->limits.connections);
     } else if (slv_u64_parse(slv_text_trim(slv_view_text(declared)), &len, NULL) == SLV_OK) {
         allow_body(x, len);
@@ -200,10 +189,12 @@ static enum MHD_Result send_response(const exchange *x, const slv_http_response 
     if (!reply) {
         return MHD_NO;
     }
-    bool queued = add_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type) &&
-                  add_header(reply, MHD_HTTP_HEADER_ALLOW, response->allow) &&
-                  add_header(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store") &&
-                  MHD_queue_response(x->connection, response->status, reply) == MHD_YES;
+    bool queued =
+        add_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response->content_type) &&
+        add_header(reply, MHD_HTTP_HEADER_ALLOW, response->allow) &&
+        add_header(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store") &&
+        add_header(reply, MHD_HTTP_HEADER_CONNECTION, x->shared->draining ? "close" : NULL) &&
+        MHD_queue_response(x->connection, response->status, reply) == MHD_YES;
     MHD_destroy_response(reply);
     return queued ? MHD_YES : MHD_NO;
 }
@@ -245,15 +236,14 @@ enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *connect
     return piece.len ? receive(x, piece) : answer(x);
 }
 
-void slv_http_on_finished(void *shared, struct MHD_Connection *connection, void **state,
+void slv_http_on_finished(void *unused, struct MHD_Connection *connection, void **state,
                           enum MHD_RequestTerminationCode reason)
 {
-    (void)shared;
-    (void)connection;
+    (void)unused;
     (void)reason;
+    slv_http_link_enter(slv_http_link_of(connection), SLV_HTTP_IDLE);
     exchange *x = SLV_TAKE(*state);
     if (x) {
-        x->shared->requests -= !x->refused;
         drop_body(x);
         free(x);
     }

@@ -1,10 +1,7 @@
-/* We accept connections ourselves and hand them to libmicrohttpd. That spreads them over the
- * workers, and it is the one place where a connection can be wrapped on its way in. */
 #include "net/http_server.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -13,36 +10,73 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "net/http_exchange.h"
+#include "base/log.h"
+#include "net/http_internal.h"
 
-#define DRAIN_MS          5000
 #define RETRY_MS          10
-#define SPARE_DESCRIPTORS 256
+#define SPARE_DESCRIPTORS 128
+/* A pipe, the daemon's epoll, and the loop's own. */
+#define WORKER_DESCRIPTORS 8
 
 struct slv_http_server {
     slv_http_shared shared;
     slv_address address;
-    struct MHD_Daemon *daemon;
+    slv_tls_files tls_files;
+    pthread_mutex_t tls_lock;
+    slv_tls *tls;
+    slv_http_worker *workers;
+    unsigned worker_count;
     int listener;
     int stop_event;
     pthread_t acceptor;
     bool accepting;
 };
 
-static void accept_one(slv_http_server *server)
+static slv_http_worker *least_loaded(const slv_http_server *server)
 {
-    struct sockaddr_storage peer;
-    socklen_t len = sizeof(peer);
-    int fd =
-        accept4(server->listener, (struct sockaddr *)&peer, &len, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd >= 0) {
-        /* It owns the socket from here on, and closes it if it has no room. */
-        (void)MHD_add_connection(server->daemon, fd, (struct sockaddr *)&peer, len);
-    } else if (errno != EAGAIN) {
-        slv_sleep_ms(RETRY_MS); /* out of descriptors or memory: the caller waits in the backlog */
+    slv_http_worker *least = server->workers;
+    for (unsigned i = 1; i < server->worker_count; i++) {
+        least = server->workers[i].load < least->load ? &server->workers[i] : least;
+    }
+    return least;
+}
+
+/* Beyond the limit, as many again may come in to be refused in words. Any more are closed on. */
+static void let_in(slv_http_server *server, int fd)
+{
+    slv_http_shared *shared = &server->shared;
+    slv_http_arrival arrival = {.surplus = shared->connections >= shared->limits.connections};
+    if (arrival.surplus && shared->surplus >= shared->limits.connections) {
+        shared->counts[SLV_HTTP_OVERLOADED]++;
+        (void)close(fd);
+        return;
+    }
+    pthread_mutex_lock(&server->tls_lock);
+    slv_status status = slv_transport_init(&arrival.transport, fd, server->tls, NULL, NULL);
+    pthread_mutex_unlock(&server->tls_lock);
+    if (status != SLV_OK) {
+        slv_transport_clear(&arrival.transport);
+        return;
+    }
+    atomic_fetch_add(arrival.surplus ? &shared->surplus : &shared->connections, 1);
+    slv_http_worker_give(least_loaded(server), arrival);
+}
+
+static void accept_waiting(slv_http_server *server)
+{
+    for (int taken = 0; taken < SOMAXCONN; taken++) {
+        int fd = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (fd < 0) {
+            if (errno != EAGAIN) {
+                slv_sleep_ms(RETRY_MS); /* out of descriptors or memory: callers wait in line */
+            }
+            return;
+        }
+        let_in(server, fd);
     }
 }
 
+/* The last round takes those whom the kernel has already told that they are connected. */
 static void *accept_until_stopped(void *context)
 {
     slv_http_server *server = context;
@@ -51,9 +85,8 @@ static void *accept_until_stopped(void *context)
         {.fd = server->listener, .events = POLLIN},
     };
     while (!watched[0].revents) {
-        if (poll(watched, SLV_COUNT(watched), -1) > 0 && watched[1].revents) {
-            accept_one(server);
-        }
+        (void)poll(watched, SLV_COUNT(watched), -1);
+        accept_waiting(server);
     }
     return NULL;
 }
@@ -65,40 +98,34 @@ static unsigned usable_cores(void)
 }
 
 /* The usual soft limit of 1,024 is there for select(), which nothing here calls. */
-static void allow_descriptors(rlim_t wanted)
+static void allow_descriptors(const slv_http_server *server, unsigned workers)
 {
+    rlim_t each = server->tls ? 3 : 1; /* the bridge's pair */
+    rlim_t wanted = 2 * each * server->shared.limits.connections +
+                    (rlim_t)workers * WORKER_DESCRIPTORS + SPARE_DESCRIPTORS;
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < wanted) {
-        limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
-        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted) {
+        return;
+    }
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    if (setrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < wanted) {
+        slv_log_warning("%u connections need `ulimit -n %lu`; with less, some wait unanswered",
+                        server->shared.limits.connections, (unsigned long)wanted);
     }
 }
 
-static slv_status start_workers(slv_http_server *server, slv_error *err)
+static slv_status start_workers(slv_http_server *server, unsigned count, slv_error *err)
 {
-    slv_http_shared *shared = &server->shared;
-    unsigned workers = usable_cores();
-    /* As many again may come in to be refused in words. Any more are closed on. */
-    unsigned sockets = 2 * shared->limits.connections + workers;
-    allow_descriptors((rlim_t)sockets + SPARE_DESCRIPTORS);
-
-    struct MHD_OptionItem numbers[] = {
-        {MHD_OPTION_CONNECTION_LIMIT, sockets, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, shared->limits.idle_s, NULL},
-        {workers > 1 ? MHD_OPTION_THREAD_POOL_SIZE : MHD_OPTION_END, workers, NULL},
-        {MHD_OPTION_END, 0, NULL},
-    };
-    /* clang-format off */
-    server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_USE_ITC, 0, NULL, NULL,
-        slv_http_on_request, shared,
-        MHD_OPTION_NOTIFY_CONNECTION, slv_http_on_connection, shared,
-        MHD_OPTION_UNESCAPE_CALLBACK, slv_http_on_escaped, shared,
-        MHD_OPTION_NOTIFY_COMPLETED, slv_http_on_finished, shared,
-        MHD_OPTION_ARRAY, numbers,
-        MHD_OPTION_END);
-    /* clang-format on */
-    return server->daemon ? SLV_OK : slv_fail_errno(err, "cannot start the HTTP workers");
+    allow_descriptors(server, count);
+    server->workers = calloc(count, sizeof(*server->workers));
+    if (!server->workers) {
+        return slv_fail_memory(err);
+    }
+    while (server->worker_count < count) {
+        slv_http_worker *worker = &server->workers[server->worker_count++];
+        SLV_TRY_IN(slv_http_worker_start(worker, &server->shared, err), err, "HTTP worker");
+    }
+    return SLV_OK;
 }
 
 static slv_status start_accepting(slv_http_server *server, slv_error *err)
@@ -111,39 +138,73 @@ static slv_status start_accepting(slv_http_server *server, slv_error *err)
     return server->accepting ? SLV_OK : slv_fail_errno(err, "cannot start accepting connections");
 }
 
+slv_status slv_http_server_reload(slv_http_server *server, slv_error *err)
+{
+    const slv_tls_files *files = &server->tls_files;
+    if (!files->cert && !files->key && !files->ca) {
+        return SLV_OK;
+    }
+    slv_tls *fresh = NULL;
+    SLV_TRY(slv_tls_http1_server_new(files, &fresh, err));
+    pthread_mutex_lock(&server->tls_lock);
+    slv_tls_free(server->tls);
+    server->tls = fresh;
+    pthread_mutex_unlock(&server->tls_lock);
+    return SLV_OK;
+}
+
+static slv_status set_up(slv_http_server *server, const slv_http_server_config *config,
+                         slv_error *err)
+{
+    SLV_TRY(slv_http_server_reload(server, err));
+    if (!server->tls && !config->nothing_secret && !slv_address_is_loopback(&config->address)) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("pass --tls-cert and --tls-key, or listen on 127.0.0.1:PORT"),
+                        "cannot listen on %s without TLS: other machines could reach it",
+                        slv_address_text(&config->address).text);
+    }
+    SLV_TRY(slv_address_listen(&config->address, &server->listener, &server->address, err));
+    SLV_TRY(start_workers(server, SLV_OR(config->workers, usable_cores()), err));
+    return start_accepting(server, err);
+}
+
 slv_status slv_http_server_start(const slv_http_server_config *config, slv_http_server **server,
                                  slv_error *err)
 {
-    if (!slv_address_is_loopback(&config->address)) {
-        return slv_fail(err, SLV_E_USAGE, SLV_HINT("listen on 127.0.0.1:PORT or on unix:PATH"),
-                        "cannot listen on %s: other machines could reach it, and there is no TLS",
-                        slv_address_text(&config->address).text);
-    }
-    SLV_AUTO(slv_http_server_stopp) slv_http_server *made = calloc(1, sizeof(*made));
-    if (!made) {
+    *server = malloc(sizeof(**server));
+    if (!*server) {
         return slv_fail_memory(err);
     }
-    made->shared.limits = config->limits;
-    made->shared.handler = config->handler;
-    made->listener = made->stop_event = -1;
-    SLV_TRY(slv_address_listen(&config->address, &made->listener, &made->address, err));
-    SLV_TRY(start_workers(made, err));
-    SLV_TRY(start_accepting(made, err));
-    *server = SLV_TAKE(made);
-    return SLV_OK;
+    **server = (slv_http_server){
+        .shared = {config->limits, config->handler},
+        .tls_files = config->tls,
+        .tls_lock = PTHREAD_MUTEX_INITIALIZER,
+        .listener = -1,
+        .stop_event = -1,
+    };
+    slv_status status = set_up(*server, config, err);
+    if (status != SLV_OK) {
+        slv_http_server_stop(SLV_TAKE(*server));
+    }
+    return status;
 }
 
 static void stop_listening(slv_http_server *server)
 {
+    if (server->listener >= 0 && server->address.is_unix) {
+        (void)unlink(server->address.host);
+    }
     if (server->accepting) {
         (void)eventfd_write(server->stop_event, 1);
         (void)pthread_join(server->acceptor, NULL);
     }
-    if (server->listener >= 0 && server->address.is_unix) {
-        (void)unlink(server->address.host);
-    }
     slv_fd_close(&server->stop_event);
     slv_fd_close(&server->listener);
+}
+
+void slv_http_server_shed(slv_http_server *server)
+{
+    server->shared.draining = true;
 }
 
 void slv_http_server_stop(slv_http_server *server)
@@ -151,18 +212,33 @@ void slv_http_server_stop(slv_http_server *server)
     if (!server) {
         return;
     }
+    slv_http_server_shed(server);
     stop_listening(server);
-    int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
-    while (server->shared.requests && slv_clock_steady_ms() < deadline_ms) {
-        slv_sleep_ms(RETRY_MS);
+    for (unsigned i = 0; i < server->worker_count; i++) {
+        slv_http_worker_finish(&server->workers[i]);
     }
-    if (server->daemon) {
-        MHD_stop_daemon(server->daemon);
+    for (unsigned i = 0; i < server->worker_count; i++) {
+        slv_http_worker_clear(&server->workers[i]);
     }
+    free(server->workers);
+    slv_tls_free(server->tls);
+    pthread_mutex_destroy(&server->tls_lock);
     free(server);
 }
 
 const slv_address *slv_http_server_address(const slv_http_server *server)
 {
     return &server->address;
+}
+
+slv_http_stats slv_http_server_stats(slv_http_server *server)
+{
+    slv_http_stats stats = {server->worker_count, .connections = server->shared.connections};
+    for (size_t i = 0; i < SLV_HTTP_EVENT_COUNT; i++) {
+        stats.counts[i] = server->shared.counts[i];
+    }
+    pthread_mutex_lock(&server->tls_lock);
+    stats.certificate_expires_s = server->tls ? slv_tls_expires_s(server->tls) : 0;
+    pthread_mutex_unlock(&server->tls_lock);
+    return stats;
 }

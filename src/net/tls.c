@@ -1,10 +1,13 @@
 #include "net/tls.h"
 
+#include <time.h>
+
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 #define PEM_MAX_BYTES (4 * SLV_MIB)
@@ -14,7 +17,9 @@
 #define CLASSICAL_GROUPS "X25519:P-256:P-384"
 #define TLS12_CIPHERS    "ECDHE+AESGCM:ECDHE+CHACHA20" /* RFC 9113, 9.2.2 */
 
-static const uint8_t alpn_h2[] = {2, 'h', '2'};
+/* A length, then the name (RFC 7301). */
+static const char alpn_h2[] = "\x02h2";
+static const char alpn_http1[] = "\x08http/1.1";
 
 struct slv_tls {
     SSL_CTX *context;
@@ -148,13 +153,12 @@ static bool set_policy(SSL_CTX *context)
            SSL_CTX_set_cipher_list(context, TLS12_CIPHERS);
 }
 
-static int select_h2(SSL *session, const uint8_t **chosen, uint8_t *chosen_len,
-                     const uint8_t *offered, unsigned offered_len, void *user)
+static int select_protocol(SSL *session, const uint8_t **chosen, uint8_t *chosen_len,
+                           const uint8_t *offered, unsigned offered_len, void *ours)
 {
     (void)session;
-    (void)user;
-    int outcome = SSL_select_next_proto((uint8_t **)chosen, chosen_len, alpn_h2, sizeof alpn_h2,
-                                        offered, offered_len);
+    int outcome = SSL_select_next_proto((uint8_t **)chosen, chosen_len, ours,
+                                        (unsigned)strlen(ours), offered, offered_len);
     return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
@@ -173,7 +177,7 @@ static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv
     if (!made->context || !set_policy(made->context)) {
         return fail_openssl(SLV_E_INTERNAL, "cannot set up TLS", err);
     }
-    SSL_CTX_set_alpn_select_cb(made->context, select_h2, NULL);
+    SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn_h2);
     if (files->ca) {
         SLV_TRY_IN(trust(made->context, files->ca, err), err, "TLS CA");
     }
@@ -200,6 +204,34 @@ slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls, slv_err
                         "a TLS server needs a certificate and its key");
     }
     return make(TLS_server_method(), files, tls, err);
+}
+
+static int64_t unix_s_of(const ASN1_TIME *time)
+{
+    struct tm parts;
+    return ASN1_TIME_to_tm(time, &parts) ? timegm(&parts) : 0;
+}
+
+int64_t slv_tls_expires_s(const slv_tls *tls)
+{
+    return unix_s_of(X509_get0_notAfter(SSL_CTX_get0_certificate(tls->context)));
+}
+
+slv_status slv_tls_http1_server_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+{
+    SLV_AUTO(slv_tls_freep) slv_tls *made = NULL;
+    SLV_TRY(slv_tls_server_new(files, &made, err));
+    SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn_http1);
+    int64_t from_s = unix_s_of(X509_get0_notBefore(SSL_CTX_get0_certificate(made->context)));
+    int64_t until_s = slv_tls_expires_s(made);
+    int64_t now_s = slv_clock_unix_s();
+    if (now_s < from_s || now_s > until_s) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("renew it, or check this machine's clock"),
+                        "the TLS certificate %s is valid only from %s to %s", files->cert,
+                        slv_time_text(from_s).text, slv_time_text(until_s).text);
+    }
+    *tls = SLV_TAKE(made);
+    return SLV_OK;
 }
 
 void slv_tls_free(slv_tls *tls)
@@ -233,7 +265,7 @@ slv_status slv_tls_session_new(const slv_tls *tls, const char *server_name, SSL 
     } else if (!server_name || !*server_name) { /* OpenSSL would then check no name at all */
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "TLS needs the server's name");
     } else if (expect_server(made, server_name) &&
-               SSL_set_alpn_protos(made, alpn_h2, sizeof alpn_h2) == 0) {
+               SSL_set_alpn_protos(made, (const uint8_t *)alpn_h2, sizeof alpn_h2 - 1) == 0) {
         SSL_set_connect_state(made);
     } else {
         return fail_openssl(SLV_E_INTERNAL, "cannot start TLS", err);

@@ -1,5 +1,5 @@
-/* TLS 1.2 and 1.3 for HTTP/2, from OpenSSL. The key exchange is X25519MLKEM768 where both sides
- * have it, which on this side takes OpenSSL 3.5. */
+/* TLS 1.2 and 1.3 for HTTP/2 and HTTP/1.1, from OpenSSL. The key exchange is X25519MLKEM768 where
+ * both sides have it, which on this side takes OpenSSL 3.5. */
 #ifndef SLV_NET_TLS_H
 #define SLV_NET_TLS_H
 
@@ -14,7 +14,7 @@ typedef struct slv_tls_files {
     const char *key;
 } slv_tls_files;
 
-/* Settings that any number of connections and threads share. They must outlive them. */
+/* Settings that any number of connections and threads share. A session keeps what it needs. */
 typedef struct slv_tls slv_tls;
 
 /* A client needs `ca`; `cert` and `key` are for mutual TLS. */
@@ -23,6 +23,11 @@ SLV_MUST_CHECK slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls
 /* A server needs `cert` and `key`. With `ca`, it demands a certificate of every client. */
 SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls,
                                              slv_error *err);
+/* The same for HTTP/1.1. Also refuses a certificate that is not valid now. */
+SLV_MUST_CHECK slv_status slv_tls_http1_server_new(const slv_tls_files *files, slv_tls **tls,
+                                                   slv_error *err);
+/* When our own certificate expires. */
+int64_t slv_tls_expires_s(const slv_tls *tls);
 void slv_tls_free(slv_tls *tls);
 SLV_DEFINE_AUTO(slv_tls, slv_tls_free)
 

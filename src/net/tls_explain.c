@@ -46,7 +46,8 @@ static const explanation of_protocol[] = {
     {SSL_R_SSLV3_ALERT_BAD_CERTIFICATE, "it refused our certificate, or wanted one",
      "check the certificate's CA, names and dates against what it expects"},
     {SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED, "it finds our certificate expired", "renew it"},
-    {SSL_R_NO_APPLICATION_PROTOCOL, "it does not offer HTTP/2", "connect with a gRPC client"},
+    {SSL_R_NO_APPLICATION_PROTOCOL, "it does not offer our version of HTTP",
+     "gRPC takes HTTP/2, and the signer HTTP/1.1"},
     {SSL_R_TLSV1_ALERT_NO_APPLICATION_PROTOCOL, "it does not offer HTTP/2", "check the port"},
     {0},
 };

@@ -127,7 +127,7 @@ TEST(tells_a_connection_too_many_until_one_closes)
 TEST(closes_an_idle_connection)
 {
     slv_http_limits limits = SLV_HTTP_DEFAULT_LIMITS;
-    limits.idle_s = 1;
+    limits.idle_ms = 100;
     SLV_AUTO(slv_http_server_stopp) slv_http_server *server = start(limits);
     slv_endpoints to;
     assert_ok(slv_address_resolve(slv_http_server_address(server), &to, &test_error));
@@ -144,7 +144,7 @@ TEST(will_not_listen_beyond_loopback)
     slv_http_server_config config = {.limits = SLV_HTTP_DEFAULT_LIMITS};
     slv_http_server *server = NULL;
     assert_ok(slv_address_parse("192.0.2.1:0", &config.address, &test_error)); /* RFC 5737 */
-    assert_fails(slv_http_server_start(&config, &server, &test_error), SLV_E_USAGE, "no TLS");
+    assert_fails(slv_http_server_start(&config, &server, &test_error), SLV_E_USAGE, "without TLS");
 }
 
 /* Making a client connects to nothing. */
