@@ -64,6 +64,7 @@ sanitized:
 
 test-tools:
 	@scripts/install-packages test
+	@scripts/install-openssl
 	@scripts/install-python-tools
 	@scripts/install-node-modules
 

@@ -25,6 +25,7 @@ typedef struct slv_writer {
     size_t len;
     size_t capacity;
     bool secret; /* set before the first write: every copy is then wiped when it is let go */
+    bool locked; /* likewise, and the bytes stay out of swap and core dumps; costs system calls */
     bool failed; /* memory ran out, and every later write was dropped */
 } slv_writer;
 

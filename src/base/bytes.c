@@ -118,6 +118,10 @@ slv_status slv_read_delimited(slv_reader *in, slv_view *out, slv_error *err)
 
 static void release(slv_writer *out)
 {
+    if (out->locked) {
+        slv_secret_free(out->data, out->capacity);
+        return;
+    }
     if (out->secret && out->data) {
         slv_wipe(out->data, out->capacity);
     }
@@ -127,19 +131,39 @@ static void release(slv_writer *out)
 void slv_writer_clear(slv_writer *writer)
 {
     release(writer);
-    *writer = (slv_writer){.secret = writer->secret};
+    *writer = (slv_writer){.secret = writer->secret, .locked = writer->locked};
+}
+
+void slv_writer_lock(slv_writer *out)
+{
+    out->secret = true;
+    if (!out->locked) {
+        SLV_AUTO(slv_writer_clear) slv_writer before = *out;
+        *out = (slv_writer){.secret = true, .locked = true, .failed = before.failed};
+        if (before.len) {
+            slv_write(out, slv_writer_view(&before));
+        }
+    }
+}
+
+static uint8_t *allocate(const slv_writer *out, size_t capacity)
+{
+    if (out->locked) {
+        return slv_secret_alloc(capacity);
+    }
+    /* realloc would leave a secret behind in the block that it frees. */
+    return out->secret ? malloc(capacity) : realloc(out->data, capacity);
 }
 
 static bool grow(slv_writer *out, size_t needed)
 {
     size_t capacity = out->capacity ? 2 * out->capacity : FIRST_CAPACITY;
     capacity = capacity < needed ? needed : capacity;
-    /* realloc would leave a secret behind in the block that it frees. */
-    uint8_t *data = out->secret ? malloc(capacity) : realloc(out->data, capacity);
+    uint8_t *data = allocate(out, capacity);
     if (!data) {
         return false;
     }
-    if (out->secret && out->data) {
+    if ((out->secret || out->locked) && out->data) {
         memcpy(data, out->data, out->len);
         release(out);
     }

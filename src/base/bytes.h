@@ -58,6 +58,8 @@ SLV_MUST_CHECK slv_status slv_read_delimited(slv_reader *in, slv_view *out, slv_
 
 /* Writes cannot fail one by one: a writer remembers, and slv_writer_check reports it at the end. */
 void slv_write(slv_writer *out, slv_view bytes);
+/* Makes a writer `locked` and `secret`, whatever it already holds. */
+void slv_writer_lock(slv_writer *out);
 void slv_write_text(slv_writer *out, const char *text);
 void slv_write_format(slv_writer *out, const char *format, ...) SLV_PRINTF(2, 3);
 void slv_write_u8(slv_writer *out, uint8_t value);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/keystore_options.h"
 #include "cli/signer_options.h"
+#include "crypto/process.h"
 #include "net/loop.h"
 #include "signer/service.h"
 #include "signer/stored_tokens.h"
@@ -74,6 +75,7 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_blame("listen", slv_address_parse(listen, &config.address, err), err));
 
     slv_log_as_service("signer");
+    SLV_TRY(slv_process_seclude(err));
     SLV_AUTO(slv_keystore_closep) slv_keystore *store = NULL;
     SLV_TRY(config.dev ? open_dev_keystore(args, &store, err)
                        : slv_args_open_keystore(args, &store, err));

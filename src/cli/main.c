@@ -7,6 +7,7 @@
 #include "cli/args.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "crypto/process.h"
 
 enum {
     EXIT_DONE = 0,
@@ -79,6 +80,7 @@ static slv_status run_command(const slv_command *command, int argc, char **argv,
 /* `argv` starts after the program's name. */
 static slv_status dispatch(int argc, char **argv, slv_error *err)
 {
+    SLV_TRY(slv_process_protect(err));
     bool help = asks_for_help(argv[0]);
     argc -= help;
     argv += help;

@@ -7,13 +7,14 @@
 #include <openssl/hmac.h>
 
 /* Fetched once: EVP_sha256() and its kin look the algorithm up again, under a lock, at each use. */
-static EVP_MD *algorithms[SLV_SHA512 + 1];
+static EVP_MD *algorithms[SLV_SHAKE256_512 + 1];
 
 static void fetch_algorithms(void)
 {
     algorithms[SLV_SHA256] = EVP_MD_fetch(NULL, "SHA2-256", NULL);
     algorithms[SLV_SHA384] = EVP_MD_fetch(NULL, "SHA2-384", NULL);
     algorithms[SLV_SHA512] = EVP_MD_fetch(NULL, "SHA2-512", NULL);
+    algorithms[SLV_SHAKE256_512] = EVP_MD_fetch(NULL, "SHAKE-256", NULL);
 }
 
 static const EVP_MD *algorithm_of(slv_hash_kind kind)
@@ -26,7 +27,7 @@ static const EVP_MD *algorithm_of(slv_hash_kind kind)
 static slv_status fail_hashing(slv_error *err)
 {
     return slv_fail(err, SLV_E_INTERNAL, SLV_HINT("check OpenSSL's configuration"),
-                    "OpenSSL could not compute a SHA-2 hash");
+                    "OpenSSL could not compute a hash");
 }
 
 void slv_hash_start(slv_hash *hash, slv_hash_kind kind)
@@ -53,9 +54,16 @@ void slv_hash_add_prefixed(slv_hash *hash, slv_view bytes)
     slv_hash_add(hash, bytes);
 }
 
+static bool finish(EVP_MD_CTX *context, uint8_t *digest)
+{
+    return EVP_MD_CTX_get0_md(context) == algorithms[SLV_SHAKE256_512]
+               ? EVP_DigestFinalXOF(context, digest, SLV_SHA512_BYTES)
+               : EVP_DigestFinal_ex(context, digest, NULL);
+}
+
 slv_status slv_hash_finish(slv_hash *hash, uint8_t *digest, slv_error *err)
 {
-    if (hash->failed || !EVP_DigestFinal_ex(hash->context, digest, NULL)) {
+    if (hash->failed || !finish(hash->context, digest)) {
         return fail_hashing(err);
     }
     return SLV_OK;

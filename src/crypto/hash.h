@@ -1,4 +1,4 @@
-/* SHA-2, from OpenSSL. */
+/* SHA-2 and SHAKE, from OpenSSL. */
 #ifndef SLV_CRYPTO_HASH_H
 #define SLV_CRYPTO_HASH_H
 
@@ -14,6 +14,7 @@ typedef enum slv_hash_kind {
     SLV_SHA256,
     SLV_SHA384,
     SLV_SHA512,
+    SLV_SHAKE256_512, /* the first 64 bytes */
 } slv_hash_kind;
 
 /* Like a writer, a hash remembers a failure, and reports it when it is finished. */

@@ -25,12 +25,24 @@ void slv_key_free(slv_key *key)
 {
     if (key) {
         slv_secret_free(key->seed, SLV_MLDSA_SEED_BYTES);
-        slv_mldsa_private_free(key->mldsa_private);
-        slv_mldsa_public_free(key->mldsa_public);
+        slv_engine_key_free(key->mldsa);
         EVP_PKEY_free(key->ecdsa);
         slv_writer_clear(&key->public_der);
         free(key);
     }
+}
+
+static slv_status load_private(slv_key *key, slv_key_source source, slv_view bytes, slv_error *err)
+{
+    slv_engine_key *half = NULL;
+    SLV_TRY(slv_engine_load(key->scheme->mldsa, source, bytes, &half, err));
+    key->mldsa = half;
+    return SLV_OK;
+}
+
+slv_status slv_key_set_expanded(slv_key *key, slv_view sk, slv_error *err)
+{
+    return load_private(key, SLV_FROM_PRIVATE, sk, err);
 }
 
 slv_status slv_key_set_seed(slv_key *key, slv_view seed, slv_error *err)
@@ -44,7 +56,7 @@ slv_status slv_key_set_seed(slv_key *key, slv_view seed, slv_error *err)
         return slv_fail_memory(err);
     }
     memcpy(key->seed, seed.data, seed.len);
-    return slv_mldsa_private_from_seed(key->scheme->mldsa, key->seed, &key->mldsa_private, err);
+    return load_private(key, SLV_FROM_SEED, seed, err);
 }
 
 slv_status slv_key_finish_public(slv_key **draft, slv_view mldsa_pk, slv_key **key, slv_error *err)
@@ -70,8 +82,8 @@ slv_status slv_key_finish_public(slv_key **draft, slv_view mldsa_pk, slv_key **k
 
 slv_status slv_key_finish_private(slv_key **draft, slv_key **key, slv_error *err)
 {
-    const slv_mldsa_private *mldsa = (*draft)->mldsa_private;
-    slv_view pk = mldsa ? slv_mldsa_public_bytes(slv_mldsa_private_public(mldsa)) : SLV_EMPTY;
+    const slv_engine_key *mldsa = (*draft)->mldsa;
+    slv_view pk = mldsa ? mldsa->pk : SLV_EMPTY;
     (*draft)->is_private = true;
     return slv_key_finish_public(draft, pk, key, err);
 }
@@ -103,26 +115,24 @@ slv_status slv_key_generate(slv_algorithm algorithm, slv_key **key, slv_error *e
     return slv_key_finish_private(&draft, key, err);
 }
 
-slv_status slv_key_mldsa_public(const slv_key *key, const slv_mldsa_public **expanded,
-                                slv_error *err)
+slv_status slv_key_mldsa(const slv_key *key, const slv_engine_key **half, slv_error *err)
 {
-    *expanded = key->mldsa_private ? slv_mldsa_private_public(key->mldsa_private)
-                                   : atomic_load(&key->mldsa_public);
-    if (*expanded) {
+    *half = atomic_load(&key->mldsa);
+    if (*half) {
         return SLV_OK;
     }
     const slv_mldsa_params *params = key->scheme->mldsa;
-    slv_mldsa_public *ours = NULL;
-    SLV_TRY(slv_mldsa_public_decode(params, slv_view_head(key->public_raw, params->public_bytes),
-                                    &ours, err));
+    slv_view pk = slv_view_head(key->public_raw, params->public_bytes);
+    slv_engine_key *ours = NULL;
+    SLV_TRY(slv_engine_load(params, SLV_FROM_PUBLIC, pk, &ours, err));
     /* Threads that get here together make equal copies. The first is kept, so none needs a lock,
      * and no caller can tell that the key has changed. */
-    slv_mldsa_public *first = NULL;
-    if (atomic_compare_exchange_strong(&((slv_key *)key)->mldsa_public, &first, ours)) {
-        *expanded = ours;
+    slv_engine_key *first = NULL;
+    if (atomic_compare_exchange_strong(&((slv_key *)key)->mldsa, &first, ours)) {
+        *half = ours;
     } else {
-        slv_mldsa_public_free(ours);
-        *expanded = first;
+        slv_engine_key_free(ours);
+        *half = first;
     }
     return SLV_OK;
 }

@@ -9,6 +9,9 @@
 SLV_DEFINE_AUTO(slv_key, slv_key_free)
 SLV_DEFINE_AUTO(slv_message, slv_message_free)
 
+/* The back end that a key made now would use: "portable", "avx2" or "openssl". */
+SLV_MUST_CHECK slv_status slv_key_backend_name(const char **name, slv_error *err);
+
 /* The key inside the SubjectPublicKeyInfo. The view lasts as long as the key. */
 slv_view slv_key_public_raw(const slv_key *key);
 

@@ -103,7 +103,7 @@ slv_status slv_key_decode(slv_view encoded, slv_view passphrase, slv_key **key, 
     if (slv_der_unwrap(encoded, SLV_DER_SEQUENCE, "the key", &content, NULL) == SLV_OK) {
         return decode_der(encoded, passphrase, key, err);
     }
-    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer text = {.locked = true};
     slv_pem_write_ascii(&text, encoded);
     SLV_TRY(slv_writer_check(&text, err));
     slv_reader in = slv_reader_of(slv_writer_view(&text));
@@ -124,7 +124,7 @@ slv_status slv_key_encode_private_pem(const slv_key *key, slv_writer *out, slv_e
 {
     SLV_AUTO(slv_writer_clear) slv_writer der = {0};
     SLV_TRY(slv_key_encode_private_der(key, &der, err));
-    out->secret = true;
+    slv_writer_lock(out);
     slv_pem_write(out, LABEL_PRIVATE, slv_writer_view(&der));
     return slv_writer_check(out, err);
 }

@@ -4,7 +4,7 @@
 
 slv_status slv_key_file_read(const char *path, slv_view passphrase, slv_key **key, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer content = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer content = {.locked = true};
     SLV_TRY(slv_file_read(path, SLV_ENCODED_KEY_MAX_BYTES, &content, err));
     SLV_TRY_IN(slv_key_decode(slv_writer_view(&content), passphrase, key, err), err,
                "cannot read a key from %s", path);

@@ -6,6 +6,7 @@
 #include <openssl/types.h>
 
 #include "crypto/algorithm.h"
+#include "crypto/engine.h"
 
 struct slv_key {
     const slv_scheme *scheme;
@@ -15,22 +16,22 @@ struct slv_key {
     uint8_t id[SLV_KEY_ID_BYTES];
 
     uint8_t *seed; /* in locked memory; NULL for a public key, or one read in expanded form */
-    slv_mldsa_private *mldsa_private;
-    _Atomic(slv_mldsa_public *) mldsa_public; /* of a public key, once it has been used */
+    _Atomic(slv_engine_key *) mldsa; /* a public key has none until it is used */
     EVP_PKEY *ecdsa;
 };
 
 SLV_MUST_CHECK slv_status slv_key_new(const slv_scheme *scheme, slv_key **key, slv_error *err);
-/* Makes the ML-DSA half of a private key. */
+/* Either makes the ML-DSA half of a private key. */
 SLV_MUST_CHECK slv_status slv_key_set_seed(slv_key *key, slv_view seed, slv_error *err);
+SLV_MUST_CHECK slv_status slv_key_set_expanded(slv_key *key, slv_view sk, slv_error *err);
 /* Gives a key its SubjectPublicKeyInfo and its id, then moves it from `*draft` to `*key`. */
 SLV_MUST_CHECK slv_status slv_key_finish_public(slv_key **draft, slv_view mldsa_pk, slv_key **key,
                                                 slv_error *err);
 SLV_MUST_CHECK slv_status slv_key_finish_private(slv_key **draft, slv_key **key, slv_error *err);
 
-/* The expanded ML-DSA public key, which `key` owns. */
-SLV_MUST_CHECK slv_status slv_key_mldsa_public(const slv_key *key,
-                                               const slv_mldsa_public **expanded, slv_error *err);
+/* The ML-DSA half, ready for use. `key` owns it. */
+SLV_MUST_CHECK slv_status slv_key_mldsa(const slv_key *key, const slv_engine_key **half,
+                                        slv_error *err);
 
 /* SLV_E_USAGE for a public key. */
 SLV_MUST_CHECK slv_status slv_key_require_private(const slv_key *key, slv_error *err);

@@ -13,14 +13,16 @@
 
 struct slv_message {
     const slv_key *key;
-    slv_mldsa_mu mu;  /* what the ML-DSA half signs */
-    slv_hash ecdsa;   /* what the ECDSA half signs */
-    slv_hash prehash; /* of a composite: takes the message in their place */
+    const slv_engine *engine; /* of the ML-DSA half */
+    slv_engine_mu mu;         /* what the ML-DSA half signs */
+    slv_hash ecdsa;           /* what the ECDSA half signs */
+    slv_hash prehash;         /* of a composite: takes the message in their place */
     bool ended;
 };
 
 static void clear(slv_message *message)
 {
+    slv_engine_mu_clear(&message->mu);
     slv_hash_clear(&message->ecdsa);
     slv_hash_clear(&message->prehash);
 }
@@ -28,7 +30,7 @@ static void clear(slv_message *message)
 static void add_to_halves(slv_message *message, slv_view bytes)
 {
     if (message->key->scheme->mldsa) {
-        slv_mldsa_mu_add(&message->mu, bytes);
+        message->engine->mu_add(&message->mu, bytes);
     }
     if (message->key->scheme->ecdsa) {
         slv_hash_add(&message->ecdsa, bytes);
@@ -37,9 +39,10 @@ static void add_to_halves(slv_message *message, slv_view bytes)
 
 static slv_status start_mu(slv_message *message, slv_view context, slv_error *err)
 {
-    const slv_mldsa_public *expanded;
-    SLV_TRY(slv_key_mldsa_public(message->key, &expanded, err));
-    return slv_mldsa_mu_start(&message->mu, expanded, context, err);
+    const slv_engine_key *half;
+    SLV_TRY(slv_key_mldsa(message->key, &half, err));
+    message->engine = half->engine;
+    return half->engine->mu_start(&message->mu, half, context, err);
 }
 
 static slv_status start_composite(slv_message *message, slv_view context, slv_error *err)
@@ -87,7 +90,7 @@ static slv_status end(slv_message *message, slv_digests *digests, slv_error *err
         add_to_halves(message, SLV_VIEW_OF(prehash));
     }
     if (scheme->mldsa) {
-        slv_mldsa_mu_finish(&message->mu, digests->mu);
+        SLV_TRY(message->engine->mu_finish(&message->mu, digests->mu, err));
     }
     return scheme->ecdsa ? slv_hash_finish(&message->ecdsa, digests->ecdsa, err) : SLV_OK;
 }

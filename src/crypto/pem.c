@@ -110,10 +110,10 @@ slv_status slv_pem_decode(const slv_pem_block *block, slv_writer *der, slv_error
         return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("convert it with `openssl pkcs8 -topk8`"),
                         "the key has OpenSSL's obsolete PEM encryption");
     }
-    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer text = {.locked = true};
     write_compact(&text, block->body);
     SLV_TRY(slv_writer_check(&text, err));
-    der->secret = true;
+    slv_writer_lock(der);
     bool decoded = decode_base64(slv_writer_view(&text), der);
     SLV_TRY(slv_writer_check(der, err));
     if (!decoded) {
@@ -135,7 +135,7 @@ void slv_pem_write(slv_writer *out, const char *label, slv_view der)
 
 slv_status slv_pem_find_block(slv_view pem, const char *kind, slv_writer *der, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.locked = true};
     slv_pem_write_ascii(&ascii, pem);
     SLV_TRY(slv_writer_check(&ascii, err));
     for (slv_reader in = slv_reader_of(slv_writer_view(&ascii)); slv_pem_find(&in);) {

@@ -18,7 +18,7 @@ typedef struct slv_pem_block {
 bool slv_pem_find(slv_reader *in);
 /* Reads the block that was just found. It borrows from the text. */
 SLV_MUST_CHECK slv_status slv_pem_read(slv_reader *in, slv_pem_block *block, slv_error *err);
-/* Appends the block's bytes, and marks `der` as secret. */
+/* Appends the block's bytes, and moves `der` to locked memory. */
 SLV_MUST_CHECK slv_status slv_pem_decode(const slv_pem_block *block, slv_writer *der,
                                          slv_error *err);
 

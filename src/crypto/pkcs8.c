@@ -1,5 +1,7 @@
 #include "crypto/pkcs8.h"
 
+#include <stdatomic.h>
+
 #include "base/secret.h"
 #include "crypto/der.h"
 #include "crypto/ecdsa.h"
@@ -38,11 +40,11 @@ static slv_status parse_info(slv_view der, key_info *info, slv_error *err)
 
 static void write_info(slv_writer *out, const slv_scheme *scheme, slv_view private_key)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer fields = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer fields = {.locked = true};
     slv_der_write(&fields, SLV_DER_INTEGER, VERSION_1);
     slv_der_write(&fields, SLV_DER_SEQUENCE, scheme->identifier);
     slv_der_write(&fields, SLV_DER_OCTET_STRING, private_key);
-    out->secret = true;
+    slv_writer_lock(out);
     slv_der_write_nested(out, SLV_DER_SEQUENCE, &fields);
 }
 
@@ -61,7 +63,7 @@ static slv_status read_seed_and_expanded(slv_key *key, slv_view choice, slv_erro
     SLV_TRY(slv_der_read(&in, SLV_DER_OCTET_STRING, "the seed", &seed, err));
     SLV_TRY(slv_der_unwrap(in.rest, SLV_DER_OCTET_STRING, "the expanded key", &expanded, err));
     SLV_TRY(slv_key_set_seed(key, seed, err));
-    if (!slv_secret_equal(expanded, slv_mldsa_private_bytes(key->mldsa_private))) {
+    if (!slv_secret_equal(expanded, atomic_load(&key->mldsa)->sk)) {
         return fail_inconsistent("its seed does not give its expanded form", err);
     }
     return SLV_OK;
@@ -78,7 +80,7 @@ static slv_status read_mldsa(slv_key *key, slv_view choice, slv_error *err)
         return slv_key_set_seed(key, bytes, err);
     case SLV_DER_OCTET_STRING:
         SLV_TRY(slv_der_unwrap(choice, SLV_DER_OCTET_STRING, "the expanded key", &bytes, err));
-        return slv_mldsa_private_decode(key->scheme->mldsa, bytes, &key->mldsa_private, err);
+        return slv_key_set_expanded(key, bytes, err);
     case SLV_DER_SEQUENCE:
         return read_seed_and_expanded(key, choice, err);
     default:
@@ -142,14 +144,14 @@ static void write_private_key(slv_writer *out, const slv_key *key)
     } else if (key->seed) {
         slv_der_write(out, SLV_DER_IMPLICIT_0, seed);
     } else {
-        slv_der_write(out, SLV_DER_OCTET_STRING, slv_mldsa_private_bytes(key->mldsa_private));
+        slv_der_write(out, SLV_DER_OCTET_STRING, atomic_load(&key->mldsa)->sk);
     }
 }
 
 slv_status slv_key_encode_private_der(const slv_key *key, slv_writer *out, slv_error *err)
 {
     SLV_TRY(slv_key_require_private(key, err));
-    SLV_AUTO(slv_writer_clear) slv_writer private_key = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer private_key = {.locked = true};
     write_private_key(&private_key, key);
     SLV_TRY(slv_writer_check(&private_key, err));
     write_info(out, key->scheme, slv_writer_view(&private_key));

@@ -141,7 +141,7 @@ static slv_status decrypt(const X509_ALGOR *algorithm, const ASN1_OCTET_STRING *
         slv_view bytes = SLV_VIEW(der, (size_t)len);
         slv_view content;
         bool opened = slv_der_unwrap(bytes, SLV_DER_SEQUENCE, "the key", &content, NULL) == SLV_OK;
-        plain->secret = true;
+        slv_writer_lock(plain);
         slv_write(plain, opened ? bytes : SLV_EMPTY);
         OPENSSL_clear_free(der, (size_t)len);
         if (opened) {

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-#include "base/secret.h"
 #include "crypto/ecdsa.h"
 #include "crypto/key_parts.h"
 
@@ -15,13 +14,8 @@ static slv_status sign_mldsa(const slv_key *key, const uint8_t *mu, slv_signing 
     if (!space) {
         return slv_fail_memory(err);
     }
-    uint8_t rnd[SLV_MLDSA_RND_BYTES] = {0};
-    if (signing != SLV_DETERMINISTIC) {
-        SLV_TRY(slv_random(rnd, sizeof rnd, err));
-    }
-    slv_mldsa_sign(key->mldsa_private, mu, rnd, space);
-    slv_wipe(rnd, sizeof rnd);
-    return SLV_OK;
+    const slv_engine_key *half = key->mldsa;
+    return half->engine->sign(half, mu, signing, space, err);
 }
 
 slv_status slv_digests_sign(const slv_key *key, const slv_digests *digests, slv_signing signing,
@@ -50,9 +44,9 @@ slv_status slv_digests_sign(const slv_key *key, const slv_digests *digests, slv_
 static slv_status verify_mldsa(const slv_key *key, const uint8_t *mu, slv_view signature,
                                slv_error *err)
 {
-    const slv_mldsa_public *expanded;
-    SLV_TRY(slv_key_mldsa_public(key, &expanded, err));
-    return slv_mldsa_verify(expanded, mu, signature, err);
+    const slv_engine_key *half;
+    SLV_TRY(slv_key_mldsa(key, &half, err));
+    return half->engine->verify(half, mu, signature, err);
 }
 
 slv_status slv_digests_verify(const slv_key *key, const slv_digests *digests, slv_view signature,

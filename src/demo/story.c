@@ -8,8 +8,8 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "crypto/key.h"
 #include "crypto/key_file.h"
-#include "crypto/mldsa/mldsa.h"
 #include "demo/forgery.h"
 #include "demo/stage.h"
 #include "evidence/shelf.h"
@@ -54,7 +54,7 @@ static slv_status start(story *s, slv_error *err)
     const slv_story_config *config = s->config;
     slv_stage *stage = &s->stage;
     const char *backend;
-    SLV_TRY(slv_mldsa_backend_name(&backend, err));
+    SLV_TRY(slv_key_backend_name(&backend, err));
     SLV_TRY(slv_stage_open(stage, config->dir, err));
     if (config->profile) {
         SLV_TRY(slv_stage_connect(stage, config->profile, config->ledger, err));

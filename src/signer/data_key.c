@@ -75,7 +75,7 @@ static slv_status gcm_decrypt(const aes_key *key, slv_view binding, slv_view enc
     slv_view body = slv_view_head(rest, rest.len - GCM_TAG_BYTES);
     uint8_t tag[GCM_TAG_BYTES];
     memcpy(tag, slv_view_skip(rest, body.len).data, sizeof(tag));
-    out->secret = true;
+    slv_writer_lock(out);
     uint8_t *plain = slv_write_space(out, body.len);
     SLV_TRY(slv_writer_check(out, err));
 

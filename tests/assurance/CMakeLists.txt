@@ -14,3 +14,19 @@ assurance_program(timing_probe ${mldsa})
 target_compile_definitions(timing_probe PRIVATE SLV_CHECK_SECRECY)
 # Valgrind before 3.20 cannot read the DWARF 5 that Clang writes.
 target_compile_options(timing_probe PRIVATE -gdwarf-4)
+
+assurance_program(accumulate)
+assurance_program(memory_probe)
+
+# Where the system's OpenSSL has no ML-DSA, scripts/install-openssl gets one that has. It keeps the
+# ABI of 3.0, so only the files that ask for the version are compiled again.
+set(openssl ${PROJECT_SOURCE_DIR}/build/openssl)
+if(OPENSSL_VERSION VERSION_LESS 3.5 AND EXISTS ${openssl}/lib/libcrypto.so.3)
+  add_executable(test_assurance_openssl EXCLUDE_FROM_ALL ../unit/crypto/test_openssl_engine.c
+                 ${PROJECT_SOURCE_DIR}/src/crypto/engine_openssl.c)
+  target_include_directories(test_assurance_openssl SYSTEM BEFORE PRIVATE ${openssl}/include)
+  target_link_options(test_assurance_openssl PRIVATE LINKER:-rpath,${openssl}/lib
+                      LINKER:--no-as-needed ${openssl}/lib/libcrypto.so.3 LINKER:--as-needed)
+  target_link_libraries(test_assurance_openssl PRIVATE test_support)
+  add_dependencies(assurance test_assurance_openssl)
+endif()

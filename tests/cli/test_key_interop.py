@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, mldsa, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
 
+from support.paths import OPTIMISED
 from support.program import Program
 
 MESSAGE = bytes(range(256)) * 600  # longer than one read
@@ -34,7 +35,8 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def openssl():
-    path = os.environ.get("SELVAGE_TEST_OPENSSL") or shutil.which("openssl")
+    fetched = shutil.which(OPTIMISED / "openssl/bin/openssl")  # by scripts/install-openssl
+    path = os.environ.get("SELVAGE_TEST_OPENSSL") or fetched or shutil.which("openssl")
     if not path or "ML-DSA-65" not in Program(path)("list", "-signature-algorithms").stdout:
         pytest.skip("needs OpenSSL 3.5 or later on PATH or in SELVAGE_TEST_OPENSSL")
     return Program(path)

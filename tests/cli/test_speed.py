@@ -37,7 +37,7 @@ def test_an_unknown_back_end_is_bad_usage(selvage):
     result = selvage("speed", env={"SELVAGE_BACKEND": "avx3"})
     assert (result.returncode, result.stdout) == (2, "")
     assert 'unknown back end, "avx3"' in result.stderr
-    assert "portable or avx2" in result.stderr
+    assert "portable, avx2 or openssl" in result.stderr
 
 
 @pytest.mark.parametrize("count", ["0", "1000001", "many"])

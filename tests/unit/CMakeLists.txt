@@ -17,3 +17,8 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300
                        SKIP_REGULAR_EXPRESSION "SKIPPED TEST\\(S\\)\n*$")
 endforeach()
+
+# These plant faults between the product's own files.
+target_link_options(test_crypto_self_test PRIVATE
+                    LINKER:--wrap=slv_mldsa_sign,--wrap=slv_mldsa_verify)
+target_link_options(test_evidence_random_failure PRIVATE LINKER:--wrap=RAND_priv_bytes_ex)

@@ -72,18 +72,32 @@ static bool is_named(slv_view wanted, const char *name)
            strncasecmp((const char *)wanted.data, name, wanted.len) == 0;
 }
 
+static slv_view wanted_name(void)
+{
+    return slv_text_trim(slv_view_text(getenv("SELVAGE_BACKEND")));
+}
+
+bool slv_backend_is_openssl(void)
+{
+    return is_named(wanted_name(), "openssl");
+}
+
 slv_status slv_backend_choose(const slv_backend **backend, slv_error *err)
 {
     static pthread_once_t prepared = PTHREAD_ONCE_INIT;
     pthread_once(&prepared, prepare);
 
-    slv_view wanted = slv_text_trim(slv_view_text(getenv("SELVAGE_BACKEND")));
+    slv_view wanted = wanted_name();
     if (wanted.len == 0) {
         *backend = usable_avx2 ? usable_avx2 : &portable;
     } else if (is_named(wanted, "portable")) {
         *backend = &portable;
-    } else if (!is_named(wanted, "avx2")) {
+    } else if (is_named(wanted, "openssl")) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("set it to portable or avx2, or unset it"),
+                        "SELVAGE_BACKEND asks for openssl, but this needs Selvage's own ML-DSA");
+    } else if (!is_named(wanted, "avx2")) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("set it to portable, avx2 or openssl, or unset it"),
                         "SELVAGE_BACKEND names an unknown back end, \"%.*s\"", SLV_SHOW(wanted));
     } else if (usable_avx2) {
         *backend = usable_avx2;

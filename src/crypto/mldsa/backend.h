@@ -25,6 +25,9 @@ typedef struct slv_backend {
     slv_add_product_kernel *add_product;
 } slv_backend;
 
+/* Whether SELVAGE_BACKEND names OpenSSL. No code of this folder then makes a key. */
+bool slv_backend_is_openssl(void);
+
 /* The one that SELVAGE_BACKEND names, or else the fastest that runs here. */
 SLV_MUST_CHECK slv_status slv_backend_choose(const slv_backend **backend, slv_error *err);
 

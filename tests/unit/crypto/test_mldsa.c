@@ -120,68 +120,6 @@ BACKEND_TEST(refuses_a_change_to_any_byte_or_to_the_length)
     for_each_set(check_changes);
 }
 
-static slv_status verify_with_last_z(example *e, int32_t value)
-{
-    const slv_mldsa_params *p = e->params;
-    uint8_t *packed = e->signature + p->c_tilde_bytes + (p->l - 1) * SLV_PACKED_BYTES(p->z_bits);
-    slv_poly z;
-    slv_unpack_portable(&z, packed, p->z_bits, p->gamma1);
-    z.c[SLV_N - 1] = value;
-    slv_pack_portable(packed, &z, p->z_bits, p->gamma1);
-    return verify(e);
-}
-
-static void check_z_bound(example *e)
-{
-    int32_t bound = e->params->gamma1 - e->params->beta;
-    assert_fails(verify_with_last_z(e, bound), SLV_E_VERIFY, "z is too large");
-    assert_fails(verify_with_last_z(e, -bound), SLV_E_VERIFY, "z is too large");
-    assert_fails(verify_with_last_z(e, bound - 1), SLV_E_VERIFY, "does not match");
-    assert_fails(verify_with_last_z(e, 1 - bound), SLV_E_VERIFY, "does not match");
-}
-
-BACKEND_TEST(refuses_z_from_exactly_its_bound)
-{
-    for_each_set(check_z_bound);
-}
-
-/* The first three forgeries keep the set of hints, so a lax decoder would accept them. */
-static void check_hint_encodings(example *e)
-{
-    const size_t omega = e->params->omega;
-    const size_t k = e->params->k;
-    example bad = *e;
-    uint8_t *hints = bad.signature + e->params->signature_bytes - k - omega;
-    uint8_t *ends = hints + omega;
-    const size_t total = ends[k - 1];
-    assert_true(ends[0] >= 2 && ends[k - 2] < total && total < omega);
-
-    uint8_t first = hints[0];
-    hints[0] = hints[1];
-    hints[1] = first;
-    assert_fails(verify(&bad), SLV_E_VERIFY, "repeat or descend");
-
-    bad = *e;
-    hints[total] = hints[total - 1];
-    ends[k - 1]++;
-    assert_fails(verify(&bad), SLV_E_VERIFY, "repeat or descend");
-
-    bad = *e;
-    hints[omega - 1] = 1;
-    assert_fails(verify(&bad), SLV_E_VERIFY, "non-zero padding");
-
-    bad = *e;
-    ends[k - 1] = (uint8_t)(omega + 1);
-    assert_fails(verify(&bad), SLV_E_VERIFY, "miscounted");
-    ends[k - 1] = (uint8_t)(ends[k - 2] - 1);
-    assert_fails(verify(&bad), SLV_E_VERIFY, "miscounted");
-}
-
-BACKEND_TEST(refuses_every_other_encoding_of_the_hints)
-{
-    for_each_set(check_hint_encodings);
-}
-
 static slv_status decode_changed(const example *e, size_t at, uint8_t value)
 {
     SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *key = NULL;
@@ -282,8 +220,6 @@ int main(void)
         ON_EACH_BACKEND(signs_the_same_bytes_as_openssl),
         ON_EACH_BACKEND(hedged_signatures_agree_with_those_of_a_decoded_portable_key),
         ON_EACH_BACKEND(refuses_a_change_to_any_byte_or_to_the_length),
-        ON_EACH_BACKEND(refuses_z_from_exactly_its_bound),
-        ON_EACH_BACKEND(refuses_every_other_encoding_of_the_hints),
         ON_EACH_BACKEND(refuses_inconsistent_keys),
         ON_EACH_BACKEND(limits_the_context_to_255_bytes),
         ON_EACH_BACKEND(serves_several_threads_with_small_stacks),

@@ -4,11 +4,6 @@
 
 #include "support/mldsa.h"
 
-static bool field_is(const json_t *line, const char *key, const char *text)
-{
-    return slv_view_is(slv_json_view(json_object_get(line, key)), text);
-}
-
 static const slv_mldsa_params *params_of(const json_t *line)
 {
     const char *name = json_string_value(json_object_get(line, "alg"));
@@ -36,12 +31,12 @@ static slv_mldsa_private *key_of(const json_t *line)
 
 static void mu_of(const json_t *line, const slv_mldsa_public *key, uint8_t *mu)
 {
-    if (field_is(line, "mode", "mu")) {
+    if (test_field_is(line, "mode", "mu")) {
         memcpy(mu, test_hex_field(line, "mu").data, SLV_MLDSA_MU_BYTES);
-    } else if (field_is(line, "mode", "pure")) {
+    } else if (test_field_is(line, "mode", "pure")) {
         test_mldsa_mu(key, test_hex_field(line, "ctx"), test_hex_field(line, "msg"), mu);
     } else {
-        assert_true(field_is(line, "mode", "internal"));
+        assert_true(test_field_is(line, "mode", "internal"));
         slv_mldsa_mu hash;
         slv_mldsa_mu_start_internal(&hash, key);
         slv_mldsa_mu_add(&hash, test_hex_field(line, "msg"));
@@ -55,7 +50,7 @@ static void check_cases(const char *file, void check(const json_t *line))
     json_t *lines = test_data_lines(file);
     size_t checked = 0;
     for (size_t i = 0; i < json_array_size(lines); i++) {
-        if (!field_is(json_array_get(lines, i), "mode", "prehash")) {
+        if (!test_field_is(json_array_get(lines, i), "mode", "prehash")) {
             check(json_array_get(lines, i));
             checked++;
         }
@@ -158,7 +153,7 @@ BACKEND_TEST(reaches_the_accumulated_digests)
     size_t checked = 0;
     for (size_t i = 0; i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i);
-        if (field_is(line, "kind", "keygen-sign") &&
+        if (test_field_is(line, "kind", "keygen-sign") &&
             json_integer_value(json_object_get(line, "iterations")) == iterations) {
             check_accumulated(line, iterations);
             checked++;

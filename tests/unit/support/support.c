@@ -45,6 +45,11 @@ slv_view test_hex(const char *text)
     return keep(&bytes);
 }
 
+bool test_field_is(const json_t *object, const char *key, const char *text)
+{
+    return slv_view_is(slv_json_view(json_object_get(object, key)), text);
+}
+
 slv_view test_hex_field(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

@@ -27,6 +27,8 @@ void test_expect_view(slv_view got, slv_view wanted, const char *file, int line)
 
 /* Results of the calls below last until the program ends. */
 slv_view test_hex(const char *text);
+/* Whether a JSON object has this string under this key. */
+bool test_field_is(const json_t *object, const char *key, const char *text);
 /* A hex string in a JSON object. */
 slv_view test_hex_field(const json_t *object, const char *key);
 
