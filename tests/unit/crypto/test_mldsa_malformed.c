@@ -56,10 +56,11 @@ static void add_term(int64_t *a, unsigned index, int64_t value)
 static void matrix_entry(size_t row, size_t column, int64_t *a)
 {
     const uint8_t seed[RHO_BYTES + 2] = {[RHO_BYTES] = (uint8_t)column, (uint8_t)row};
-    uint8_t stream[3 * 2 * N];
+    uint8_t stream[3 * 2 * N] = {0};
     shake(EVP_shake128(), SLV_VIEW_OF(seed), stream, sizeof stream);
     unsigned have = 0;
     for (const uint8_t *at = stream; have < N; at += 3) {
+        assert_true(at < stream + sizeof stream);
         int64_t value = at[0] | at[1] << 8 | (at[2] & 0x7f) << 16;
         if (value < Q) {
             add_term(a, have++, value);
