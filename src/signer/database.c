@@ -2,12 +2,18 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include <sqlite3.h>
 
 #define STATEMENTS_MAX  48
 #define BUSY_TIMEOUT_MS 5000
+
+/* sqlite.org/walformat.html: the shared index comes in blocks of 32 KiB. It starts with a header
+ * that each commit rewrites, and that has its checksum in the two 32-bit words from byte 40. */
+#define INDEX_BLOCK_BYTES   32768
+#define INDEX_CHECKSUM_WORD 10
 
 struct slv_database {
     sqlite3 *sqlite;
@@ -17,6 +23,8 @@ struct slv_database {
         sqlite3_stmt *prepared;
     } statements[STATEMENTS_MAX];
     size_t statement_count;
+    _Atomic uint64_t writes;
+    const volatile uint32_t *shared_index; /* mapped until the connection closes */
 };
 
 const char *slv_cell_text(slv_cell cell)
@@ -168,6 +176,7 @@ slv_status slv_database_run(slv_database *database, slv_query query, slv_error *
         status = step_through(database, statement, query, err);
         sqlite3_reset(statement);
         sqlite3_clear_bindings(statement);
+        database->writes += !sqlite3_stmt_readonly(statement);
     }
     pthread_mutex_unlock(&database->turn);
     return status;
@@ -201,6 +210,35 @@ slv_status slv_database_end(slv_database *database, slv_status outcome, slv_erro
     }
     pthread_mutex_unlock(&database->turn);
     return outcome;
+}
+
+slv_status slv_database_share(slv_database *database, slv_error *err)
+{
+    /* The read is what makes SQLite open the index. */
+    SLV_TRY(slv_database_script(database, "PRAGMA journal_mode = WAL; PRAGMA schema_version", err));
+    sqlite3_file *file = NULL;
+    volatile void *index = NULL;
+    if (sqlite3_file_control(database->sqlite, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file) !=
+            SQLITE_OK ||
+        file->pMethods->iVersion < 2 || !file->pMethods->xShmMap ||
+        file->pMethods->xShmMap(file, 0, INDEX_BLOCK_BYTES, false, &index) != SQLITE_OK || !index) {
+        return slv_fail(err, SLV_E_IO, SLV_HINT("keep it on a local disk"),
+                        "its file system has no shared memory for SQLite's write-ahead log");
+    }
+    database->shared_index = index;
+    return SLV_OK;
+}
+
+/* PRAGMA data_version says the same, but takes the connection and two file locks to do it. */
+uint64_t slv_database_generation(const slv_database *database)
+{
+    const volatile uint32_t *index = database->shared_index;
+    if (!index) {
+        return database->writes;
+    }
+    uint64_t checksum = (uint64_t)index[INDEX_CHECKSUM_WORD] << 32 | index[INDEX_CHECKSUM_WORD + 1];
+    atomic_thread_fence(memory_order_acquire);
+    return checksum;
 }
 
 slv_status slv_database_image(slv_database *database, slv_writer *image, slv_error *err)

@@ -65,6 +65,13 @@ SLV_MUST_CHECK slv_status slv_database_begin(slv_database *database, slv_error *
 SLV_MUST_CHECK slv_status slv_database_end(slv_database *database, slv_status outcome,
                                            slv_error *err);
 
+/* Puts a file in write-ahead mode, where readers and a writer, of any process, work side by side.
+ */
+SLV_MUST_CHECK slv_status slv_database_share(slv_database *database, slv_error *err);
+
+/* Differs after each commit: by any process once the file is shared, else by this connection. */
+uint64_t slv_database_generation(const slv_database *database);
+
 /* Appends the bytes of a file that holds the whole database. */
 SLV_MUST_CHECK slv_status slv_database_image(slv_database *database, slv_writer *image,
                                              slv_error *err);

@@ -139,7 +139,7 @@ static slv_status load(slv_keystore *store, const char *path, slv_view secret, s
     if (!store->data_key) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("restore a backup"), "it has no data key");
     }
-    SLV_TRY(slv_database_script(store->writer, "PRAGMA journal_mode = WAL", err));
+    SLV_TRY(slv_database_share(store->writer, err));
     return slv_database_open(path, &store->reader, err);
 }
 
@@ -161,6 +161,11 @@ slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **s
     slv_file_warn_if_exposed(path);
     *store = SLV_TAKE(made);
     return SLV_OK;
+}
+
+uint64_t slv_keystore_generation(const slv_keystore *store)
+{
+    return slv_database_generation(store->writer);
 }
 
 void slv_keystore_close(slv_keystore *store)
