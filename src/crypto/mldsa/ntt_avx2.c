@@ -1,5 +1,6 @@
-/* The NTT in two passes, each over eight vectors that stay in registers: the outer pass does the
- * layers of half-width 128, 64 and 32, and the inner one does the rest.
+/* The NTT in two passes, each over sixteen vectors at a time: the outer pass does the layers of
+ * half-width 128 to 16, and the inner one does the rest. Some of the sixteen spill, which costs
+ * less than waiting on the multiplications with only four butterflies under way.
  *
  * Below a half-width of 8, a butterfly's two inputs lie in one vector, so each pair of vectors is
  * shuffled before each layer. Nothing shuffles them back: that is this back end's order. */
@@ -8,9 +9,9 @@
 #include "crypto/mldsa/avx2.h"
 #include "crypto/mldsa/twiddle.h"
 
-#define HELD           ((size_t)8) /* vectors in registers */
+#define HELD           ((size_t)16) /* vectors in a group */
 #define GROUPS         (SLV_VECTORS / HELD)
-#define DOT_WIDTH      4 /* vectors of sums in registers */
+#define DOT_WIDTH      2 /* vectors of sums in registers */
 #define SHUFFLED_STEPS 3 /* the layers of half-width 4, 2 and 1 */
 
 typedef struct twiddles {
@@ -103,7 +104,7 @@ SLV_AVX2_INLINE void load_group(group *g, const slv_poly *p, size_t first, size_
 {
     g->first = first;
     g->stride = stride;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t i = 0; i < HELD; i++) {
         g->v[i] = slv_get(p, first + i * stride);
     }
@@ -111,7 +112,7 @@ SLV_AVX2_INLINE void load_group(group *g, const slv_poly *p, size_t first, size_
 
 SLV_AVX2_INLINE void store_group(slv_poly *p, const group *g)
 {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t i = 0; i < HELD; i++) {
         slv_put(p, g->first + i * g->stride, g->v[i]);
     }
@@ -121,7 +122,7 @@ SLV_AVX2_INLINE void store_group(slv_poly *p, const group *g)
 SLV_AVX2_INLINE void whole_layer(group *g, size_t gap, bool forward)
 {
     size_t len = 8 * gap * g->stride;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (size_t i = 0; i < HELD; i++) {
         if (i & gap) {
             continue;
@@ -139,7 +140,7 @@ SLV_AVX2_INLINE void whole_layer(group *g, size_t gap, bool forward)
 
 SLV_AVX2_INLINE void shuffled_layer(group *g, int step, bool forward)
 {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = 0; i < HELD; i += 2) {
         size_t pair = g->first / 2 + i / 2;
         if (forward) {
@@ -157,6 +158,7 @@ SLV_AVX2 void slv_ntt_avx2(slv_poly *p)
     group g;
     for (size_t i = 0; i < GROUPS; i++) {
         load_group(&g, p, i, GROUPS);
+        whole_layer(&g, 8, true);
         whole_layer(&g, 4, true);
         whole_layer(&g, 2, true);
         whole_layer(&g, 1, true);
@@ -164,7 +166,6 @@ SLV_AVX2 void slv_ntt_avx2(slv_poly *p)
     }
     for (size_t i = 0; i < GROUPS; i++) {
         load_group(&g, p, i * HELD, 1);
-        whole_layer(&g, 2, true);
         whole_layer(&g, 1, true);
         shuffled_layer(&g, 0, true);
         shuffled_layer(&g, 1, true);
@@ -182,7 +183,7 @@ SLV_AVX2_INLINE __m256i canonical(__m256i v)
 
 SLV_AVX2_INLINE void last_inverse_layer(group *g)
 {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = 0; i < HELD / 2; i++) {
         __m256i *a = &g->v[i];
         __m256i *b = &g->v[i + HELD / 2];
@@ -201,13 +202,13 @@ SLV_AVX2 void slv_inverse_ntt_avx2(slv_poly *p)
         shuffled_layer(&g, 1, false);
         shuffled_layer(&g, 0, false);
         whole_layer(&g, 1, false);
-        whole_layer(&g, 2, false);
         store_group(p, &g);
     }
     for (size_t i = 0; i < GROUPS; i++) {
         load_group(&g, p, i, GROUPS);
         whole_layer(&g, 1, false);
         whole_layer(&g, 2, false);
+        whole_layer(&g, 4, false);
         last_inverse_layer(&g);
         store_group(p, &g);
     }
@@ -238,7 +239,7 @@ SLV_AVX2 void slv_dot_avx2(slv_poly *out, const slv_poly *a, const slv_poly *b, 
         __m256i even[DOT_WIDTH] = {0};
         __m256i odd[DOT_WIDTH] = {0};
         for (size_t i = 0; i < count; i++) {
-#pragma GCC unroll 4
+#pragma GCC unroll 2
             for (size_t j = 0; j < DOT_WIDTH; j++) {
                 __m256i x = slv_get(&a[i], at + j);
                 __m256i y = slv_get(&b[i], at + j);
@@ -247,7 +248,7 @@ SLV_AVX2 void slv_dot_avx2(slv_poly *out, const slv_poly *a, const slv_poly *b, 
                 odd[j] += _mm256_mul_epi32(odd_lanes(x), odd_lanes(y));
             }
         }
-#pragma GCC unroll 4
+#pragma GCC unroll 2
         for (size_t j = 0; j < DOT_WIDTH; j++) {
             slv_put(out, at + j, upper_halves(divide_by_2_32(even[j]), divide_by_2_32(odd[j])));
         }
