@@ -29,4 +29,26 @@ SLV_AVX2_INLINE __m256i slv_load_halves(const uint8_t *low, const uint8_t *high)
     return _mm256_loadu2_m128i((const __m128i *)high, (const __m128i *)low);
 }
 
+/* Where the two overlap, the high half wins. */
+SLV_AVX2_INLINE void slv_store_halves(uint8_t *low, uint8_t *high, __m256i value)
+{
+    _mm_storeu_si128((__m128i *)low, _mm256_castsi256_si128(value));
+    _mm_storeu_si128((__m128i *)high, _mm256_extracti128_si256(value, 1));
+}
+
+/* From -q <= c < 2q to 0 <= c < q. Read as unsigned, the value in range is the smallest. */
+SLV_AVX2_INLINE __m256i slv_canonical_lanes(__m256i v)
+{
+    __m256i q = _mm256_set1_epi32(SLV_Q);
+    return _mm256_min_epu32(_mm256_min_epu32(v, _mm256_add_epi32(v, q)), _mm256_sub_epi32(v, q));
+}
+
+/* Four vectors of values that each fit a signed byte, as those 32 bytes. */
+SLV_AVX2_INLINE __m256i slv_narrow(__m256i a, __m256i b, __m256i c, __m256i d)
+{
+    __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+    /* Packing mixes the halves. */
+    return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
 #endif

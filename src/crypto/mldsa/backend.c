@@ -11,6 +11,7 @@ static const slv_backend portable = {
     .name = "portable",
     .keccak = slv_keccak_portable,
     .keccak4 = slv_keccak4_portable,
+    .read_blocks = slv_read_blocks_portable,
     .ntt = slv_ntt_portable,
     .inverse_ntt = slv_inverse_ntt_portable,
     .reorder = slv_reorder_portable,
@@ -21,9 +22,11 @@ static const slv_backend portable = {
     .pack = slv_pack_portable,
     .unpack = slv_unpack_portable,
     .pack_high = slv_pack_high_portable,
+    .power2round = slv_power2round_portable,
     .decompose = slv_decompose_portable,
     .make_hint = slv_make_hint_portable,
     .reaches = slv_reaches_portable,
+    .rotations = slv_rotations_portable,
     .add_product = slv_add_product_portable,
 };
 
@@ -33,6 +36,7 @@ static const slv_backend avx2 = {
     .lanes_are_free = true,
     .keccak = slv_keccak_bmi,
     .keccak4 = slv_keccak4_avx2,
+    .read_blocks = slv_read_blocks_avx2,
     .ntt = slv_ntt_avx2,
     .inverse_ntt = slv_inverse_ntt_avx2,
     .reorder = slv_reorder_avx2,
@@ -43,9 +47,11 @@ static const slv_backend avx2 = {
     .pack = slv_pack_avx2,
     .unpack = slv_unpack_avx2,
     .pack_high = slv_pack_high_avx2,
+    .power2round = slv_power2round_avx2,
     .decompose = slv_decompose_avx2,
     .make_hint = slv_make_hint_avx2,
     .reaches = slv_reaches_avx2,
+    .rotations = slv_rotations_avx2,
     .add_product = slv_add_product_avx2,
 };
 #endif

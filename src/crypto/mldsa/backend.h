@@ -9,6 +9,7 @@ typedef struct slv_backend {
     bool lanes_are_free; /* four Keccak lanes take no longer than one, so working ahead pays */
     slv_keccak_permutation *keccak;
     slv_keccak4_kernel *keccak4;
+    slv_read_blocks_kernel *read_blocks;
     slv_transform_kernel *ntt;
     slv_transform_kernel *inverse_ntt;
     slv_transform_kernel *reorder;
@@ -19,9 +20,11 @@ typedef struct slv_backend {
     slv_pack_kernel *pack;
     slv_unpack_kernel *unpack;
     slv_pack_high_kernel *pack_high;
+    slv_power2round_kernel *power2round;
     slv_decompose_kernel *decompose;
     slv_make_hint_kernel *make_hint;
     slv_reaches_kernel *reaches;
+    slv_rotations_kernel *rotations;
     slv_add_product_kernel *add_product;
 } slv_backend;
 

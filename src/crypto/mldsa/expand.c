@@ -3,73 +3,117 @@
 #include "base/secret.h"
 #include "crypto/mldsa/lane.h"
 
+#define HASH_LANE (SLV_LANES - 1)
+
 typedef struct job {
-    slv_poly *out; /* NULL in an idle lane */
+    slv_poly *out;
     size_t nonce;
     size_t have;
 } job;
 
 /* Fills each job's polynomial from the stream of `seed` and its nonce. A lane takes the next job
  * as soon as it is done, so one unlucky stream does not hold up the other three. */
-SLV_INLINE void sample_all(const slv_backend *backend, slv_sample_kernel *sample, size_t rate,
-                           slv_view seed, const job *jobs, size_t count)
-{
-    slv_keccak4 state = {0};
+typedef struct sampler {
+    slv_keccak4 state;
+    const slv_backend *backend;
+    slv_sample_kernel *sample;
+    size_t rate;
+    slv_view seed;
+    job jobs[SLV_K_MAX * SLV_L_MAX];
+    size_t count;
+    size_t started;
+    size_t finished;
+    job *running[SLV_LANES]; /* NULL in an idle lane */
     uint8_t blocks[SLV_LANES][SLV_SHAKE128_RATE];
-    job running[SLV_LANES] = {0};
-    unsigned busy = 0;
-    for (size_t started = 0; started < count || busy != 0;) {
-        for (size_t lane = 0; lane < SLV_LANES; lane++) {
-            if (!running[lane].out && started < count) {
-                running[lane] = jobs[started++];
-                slv_lane_seed(&state, lane, seed, running[lane].nonce, rate);
-                busy |= 1U << lane;
-            }
+} sampler;
+
+/* Takes a block from each of the first `lanes` lanes. The others are the caller's, and are
+ * permuted too. */
+static void step(sampler *s, size_t lanes)
+{
+    unsigned busy = (1U << SLV_LANES) - (1U << lanes);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        if (!s->running[lane] && s->started < s->count) {
+            s->running[lane] = &s->jobs[s->started++];
+            slv_lane_seed(&s->state, lane, s->seed, s->running[lane]->nonce, s->rate);
         }
-        backend->keccak4(&state, busy);
-        for (size_t lane = 0; lane < SLV_LANES; lane++) {
-            slv_lane_read(&state, lane, blocks[lane], rate);
-        }
-        for (size_t lane = 0; lane < SLV_LANES; lane++) {
-            job *j = &running[lane];
-            if (j->out) {
-                j->have = sample(j->out, j->have, SLV_VIEW(blocks[lane], rate));
-            }
+        busy |= s->running[lane] ? 1U << lane : 0;
+    }
+    uint8_t *const blocks[] = {s->blocks[0], s->blocks[1], s->blocks[2], s->blocks[3]};
+    s->backend->keccak4(&s->state, busy);
+    s->backend->read_blocks(blocks, &s->state, s->rate);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        job *j = s->running[lane];
+        if (j) {
+            j->have = s->sample(j->out, j->have, SLV_VIEW(blocks[lane], s->rate));
             if (j->have == SLV_N) {
-                *j = (job){0};
-                busy &= ~(1U << lane);
+                s->running[lane] = NULL;
+                s->finished++;
             }
         }
     }
-    slv_wipe(&state, sizeof state);
-    slv_wipe(blocks, sizeof blocks);
+}
+
+static void run_to_end(sampler *s)
+{
+    while (s->finished < s->count) {
+        step(s, SLV_LANES);
+    }
+}
+
+static void start_matrix(sampler *s, slv_mldsa_public *key)
+{
+    *s = (sampler){.backend = key->backend,
+                   .sample = key->backend->sample_uniform,
+                   .rate = SLV_SHAKE128_RATE,
+                   .seed = SLV_VIEW(key->pk, SLV_RHO_BYTES)};
+    for (size_t row = 0; row < key->params->k; row++) {
+        slv_poly *entries = &key->rows[slv_row_at(key->params, row)];
+        for (size_t column = 0; column < key->params->l; column++) {
+            s->jobs[s->count++] = (job){.out = &entries[column], .nonce = row << 8 | column};
+        }
+    }
+}
+
+static void finish_matrix(sampler *s)
+{
+    run_to_end(s);
+    for (size_t i = 0; i < s->count; i++) {
+        s->backend->reorder(s->jobs[i].out);
+    }
 }
 
 void slv_expand_a(slv_mldsa_public *key)
 {
-    job jobs[SLV_K_MAX * SLV_L_MAX];
-    size_t count = 0;
-    for (size_t row = 0; row < key->params->k; row++) {
-        for (size_t column = 0; column < key->params->l; column++) {
-            jobs[count++] = (job){.out = &key->rows[slv_row_at(key->params, row) + column],
-                                  .nonce = row << 8 | column};
-        }
+    sampler s;
+    start_matrix(&s, key);
+    finish_matrix(&s);
+}
+
+void slv_expand_a_and_tr(slv_mldsa_public *key)
+{
+    sampler s;
+    start_matrix(&s, key);
+    slv_view pk = slv_mldsa_public_bytes(key);
+    for (bool ended = false; !ended;) {
+        ended = slv_lane_feed(&s.state, HASH_LANE, &pk);
+        step(&s, HASH_LANE);
     }
-    sample_all(key->backend, key->backend->sample_uniform, SLV_SHAKE128_RATE,
-               SLV_VIEW(key->pk, SLV_RHO_BYTES), jobs, count);
-    for (size_t i = 0; i < count; i++) {
-        key->backend->reorder(jobs[i].out);
-    }
+    slv_lane_read(&s.state, HASH_LANE, key->tr, sizeof key->tr);
+    finish_matrix(&s);
 }
 
 void slv_expand_s(const slv_mldsa_params *params, const slv_backend *backend,
                   const uint8_t rho_prime[SLV_RHO_PRIME_BYTES], slv_poly *s)
 {
-    job jobs[SLV_L_MAX + SLV_K_MAX];
-    size_t count = params->l + params->k;
-    for (size_t i = 0; i < count; i++) {
-        jobs[i] = (job){.out = &s[i], .nonce = i};
+    sampler secrets = {.backend = backend,
+                       .sample = params->eta == 2 ? backend->sample_eta2 : backend->sample_eta4,
+                       .rate = SLV_SHAKE256_RATE,
+                       .seed = SLV_VIEW(rho_prime, SLV_RHO_PRIME_BYTES),
+                       .count = params->l + params->k};
+    for (size_t i = 0; i < secrets.count; i++) {
+        secrets.jobs[i] = (job){.out = &s[i], .nonce = i};
     }
-    sample_all(backend, params->eta == 2 ? backend->sample_eta2 : backend->sample_eta4,
-               SLV_SHAKE256_RATE, SLV_VIEW(rho_prime, SLV_RHO_PRIME_BYTES), jobs, count);
+    run_to_end(&secrets);
+    slv_wipe(&secrets, sizeof secrets);
 }

@@ -2,6 +2,7 @@
 #ifdef __x86_64__
 
 #include "crypto/mldsa/avx2.h"
+#include "crypto/mldsa/words.h"
 
 #define KECCAK_FUNCTION SLV_AVX2_INLINE
 
@@ -32,6 +33,25 @@ SLV_AVX2 void slv_keccak4_avx2(slv_keccak4 *state, unsigned lanes)
 {
     (void)lanes;
     keccak_permute((keccak_word *)state->words);
+}
+
+/* Two words of every lane at a time. Both rates are an odd number of words. */
+SLV_AVX2 void slv_read_blocks_avx2(uint8_t *const out[SLV_LANES], const slv_keccak4 *state,
+                                   size_t rate)
+{
+    uint8_t *const to[SLV_LANES] = {out[0], out[1], out[2], out[3]}; /* no store can change these */
+    const __m256i *words = (const __m256i *)state->words;
+    const size_t last = rate / 8 - 1;
+    for (size_t i = 0; i < last; i += 2) {
+        __m256i even_lanes = _mm256_unpacklo_epi64(words[i], words[i + 1]);
+        __m256i odd_lanes = _mm256_unpackhi_epi64(words[i], words[i + 1]);
+        slv_store_halves(to[0] + 8 * i, to[2] + 8 * i, even_lanes);
+        slv_store_halves(to[1] + 8 * i, to[3] + 8 * i, odd_lanes);
+    }
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < SLV_LANES; lane++) {
+        slv_store64(to[lane] + 8 * last, state->words[last][lane]);
+    }
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Keccak in general registers. */
-#include "crypto/mldsa/kernels.h"
+#include "crypto/mldsa/lane.h"
 
 #define KECCAK_FUNCTION SLV_INLINE
 
@@ -38,5 +38,12 @@ void slv_keccak4_portable(slv_keccak4 *state, unsigned lanes)
                 state->words[i][lane] = single[i];
             }
         }
+    }
+}
+
+void slv_read_blocks_portable(uint8_t *const out[SLV_LANES], const slv_keccak4 *state, size_t rate)
+{
+    for (size_t lane = 0; lane < SLV_LANES; lane++) {
+        slv_lane_read(state, lane, out[lane], rate);
     }
 }

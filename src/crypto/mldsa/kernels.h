@@ -20,6 +20,11 @@ slv_keccak_permutation slv_keccak_portable, slv_keccak_bmi;
 typedef void slv_keccak4_kernel(slv_keccak4 *state, unsigned lanes);
 slv_keccak4_kernel slv_keccak4_portable, slv_keccak4_avx2;
 
+/* Copies the first `rate` bytes of each lane, a block of SHAKE128 or SHAKE256, to its `out`. */
+typedef void slv_read_blocks_kernel(uint8_t *const out[SLV_LANES], const slv_keccak4 *state,
+                                    size_t rate);
+slv_read_blocks_kernel slv_read_blocks_portable, slv_read_blocks_avx2;
+
 typedef void slv_transform_kernel(slv_poly *p);
 
 /* Algorithm 41. Takes |c| <= q and leaves |c| < 10q: each of the eight layers adds less than
@@ -57,6 +62,10 @@ slv_unpack_kernel slv_unpack_portable, slv_unpack_avx2;
 typedef void slv_pack_high_kernel(uint8_t *out, const slv_high_bits *w1, unsigned bits);
 slv_pack_high_kernel slv_pack_high_portable, slv_pack_high_avx2;
 
+/* Algorithm 35 on t + s2, for 0 <= t < q and |s2| <= q. Leaves -t1 in `t`, as `pack` negates. */
+typedef void slv_power2round_kernel(slv_poly *t, slv_poly *t0, const slv_poly *s2);
+slv_power2round_kernel slv_power2round_portable, slv_power2round_avx2;
+
 /* Algorithm 36. Takes 0 <= c < q, and leaves the low bits in `w`. */
 typedef void slv_decompose_kernel(slv_high_bits *w1, slv_poly *w, int32_t gamma2);
 slv_decompose_kernel slv_decompose_portable, slv_decompose_avx2;
@@ -70,6 +79,10 @@ slv_make_hint_kernel slv_make_hint_portable, slv_make_hint_avx2;
 /* Whether some |c| >= bound. Takes |c| < 2^30. */
 typedef bool slv_reaches_kernel(const slv_poly *p, int32_t bound);
 slv_reaches_kernel slv_reaches_portable, slv_reaches_avx2;
+
+/* Lays out sign * s, for |s| <= 4 and a sign of 1 or -1. */
+typedef void slv_rotations_kernel(slv_rotations *out, const slv_poly *s, int8_t sign);
+slv_rotations_kernel slv_rotations_portable, slv_rotations_avx2;
 
 /* p += c * s, with no reduction. The addresses depend on c, but not on s. */
 typedef void slv_add_product_kernel(slv_poly *p, const slv_challenge *c, const slv_rotations *s);

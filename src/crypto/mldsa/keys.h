@@ -14,13 +14,15 @@ struct slv_mldsa_public {
     slv_poly rows[];
 };
 
-/* All of it but `public` lives in locked memory. */
+/* All of it but `public` is one block of locked memory. That is scarce, so the arrays follow the
+ * structure and are only as long as the parameter set needs. */
 struct slv_mldsa_private {
     slv_mldsa_public *public;
-    uint8_t sk[SLV_MLDSA_PRIVATE_MAX_BYTES];
-    slv_rotations s1[SLV_L_MAX];
-    slv_rotations minus_s2[SLV_K_MAX];
-    slv_poly t0_hat[SLV_K_MAX];
+    size_t bytes; /* of the whole block */
+    slv_rotations *s1;
+    slv_rotations *minus_s2;
+    uint8_t *sk;
+    slv_poly t0_hat[];
 };
 
 /* Algorithm 24: sk is rho, K, tr, and then the packed s1, s2 and t0. */
@@ -33,13 +35,12 @@ static inline size_t slv_row_at(const slv_mldsa_params *params, size_t row)
     return row * (params->l + 1);
 }
 
-/* A public key is made in two steps. The first expands A_hat from rho; the caller then writes the
- * rest of `pk`; the second derives what follows from that. */
-SLV_MUST_CHECK slv_status slv_mldsa_public_start(const slv_mldsa_params *params,
-                                                 const slv_backend *backend,
-                                                 const uint8_t rho[SLV_RHO_BYTES],
-                                                 slv_mldsa_public **key, slv_error *err);
-void slv_mldsa_public_finish(slv_mldsa_public *key);
+/* A key with nothing in its `pk`, its `tr` or its rows yet. */
+SLV_MUST_CHECK slv_status slv_mldsa_public_new(const slv_mldsa_params *params,
+                                               const slv_backend *backend, slv_mldsa_public **key,
+                                               slv_error *err);
+/* Fills the last column of the rows from the t1 in `pk`. */
+void slv_mldsa_public_expand_t1(slv_mldsa_public *key);
 
 /* Where row `row` of t1 is packed within `pk`. */
 static inline size_t slv_pk_t1_at(size_t row)

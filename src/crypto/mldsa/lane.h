@@ -16,6 +16,7 @@ SLV_INLINE void slv_lane_clear(slv_keccak4 *state, size_t lane)
 /* Adds whole words, at most a block of them. */
 SLV_INLINE void slv_lane_absorb(slv_keccak4 *state, size_t lane, slv_view bytes)
 {
+#pragma GCC unroll 17
     for (size_t i = 0; i < bytes.len / 8; i++) {
         state->words[i][lane] ^= slv_load64(bytes.data + 8 * i);
     }
@@ -26,6 +27,19 @@ SLV_INLINE void slv_lane_pad(slv_keccak4 *state, size_t lane, size_t used, size_
 {
     state->words[used / 8][lane] ^= (uint64_t)SLV_SHAKE_PAD_FIRST << (used % 8 * 8);
     state->words[rate / 8 - 1][lane] ^= (uint64_t)SLV_SHAKE_PAD_LAST << 56;
+}
+
+/* Adds the next block of a SHAKE256 message of whole words. True if that was its last. */
+SLV_INLINE bool slv_lane_feed(slv_keccak4 *state, size_t lane, slv_view *message)
+{
+    if (message->len >= SLV_SHAKE256_RATE) {
+        slv_lane_absorb(state, lane, SLV_VIEW(message->data, SLV_SHAKE256_RATE));
+        *message = slv_view_skip(*message, SLV_SHAKE256_RATE);
+        return false;
+    }
+    slv_lane_absorb(state, lane, *message);
+    slv_lane_pad(state, lane, message->len, SLV_SHAKE256_RATE);
+    return true;
 }
 
 /* Starts the stream of `seed` and a two-byte nonce, from which each polynomial is sampled. */

@@ -174,13 +174,6 @@ SLV_AVX2 void slv_ntt_avx2(slv_poly *p)
     }
 }
 
-/* From -q <= c < 2q to 0 <= c < q. Read as unsigned, the value in range is the smallest. */
-SLV_AVX2_INLINE __m256i canonical(__m256i v)
-{
-    __m256i q = _mm256_set1_epi32(SLV_Q);
-    return _mm256_min_epu32(_mm256_min_epu32(v, _mm256_add_epi32(v, q)), _mm256_sub_epi32(v, q));
-}
-
 SLV_AVX2_INLINE void last_inverse_layer(group *g)
 {
 #pragma GCC unroll 8
@@ -188,8 +181,8 @@ SLV_AVX2_INLINE void last_inverse_layer(group *g)
         __m256i *a = &g->v[i];
         __m256i *b = &g->v[i + HELD / 2];
         inverse_butterfly(a, b, broadcast(&slv_twiddles.scaled_zeta), true);
-        *a = canonical(multiply(*a, broadcast(&slv_twiddles.scale), true));
-        *b = canonical(*b);
+        *a = slv_canonical_lanes(multiply(*a, broadcast(&slv_twiddles.scale), true));
+        *b = slv_canonical_lanes(*b);
     }
 }
 

@@ -6,31 +6,48 @@
 
 #define HALF_BYTES ((size_t)16)
 
-/* Leaves each half's four values, joined, at the start of that half. */
-SLV_AVX2_INLINE __m256i join_values(__m256i values, int bits)
+/* Leaves each half's four values, joined, at the start of that half. With an odd width the upper
+ * half starts within a byte, so it moves up by four bits and takes in the lower half's last four.
+ */
+SLV_AVX2_INLINE __m256i join_values(__m256i values, unsigned bits, bool odd_width)
 {
-    __m256i zero = _mm256_setzero_si256();
-    __m256i odd = _mm256_slli_epi64(_mm256_srli_epi64(values, 32), bits);
-    __m256i pairs = _mm256_or_si256(_mm256_blend_epi32(values, zero, 0xaa), odd);
+    const __m256i width = _mm256_set1_epi64x(bits);
+    const __m256i carry = _mm256_setr_epi64x(0, 0, odd_width ? 4 : 0, odd_width ? 4 : 0);
+    __m256i pairs = _mm256_or_si256(_mm256_blend_epi32(values, _mm256_setzero_si256(), 0xaa),
+                                    _mm256_sllv_epi64(_mm256_srli_epi64(values, 32), width));
+    pairs = _mm256_sllv_epi64(pairs, carry);
     __m256i second = _mm256_unpackhi_epi64(pairs, pairs);
-    __m256i low = _mm256_or_si256(pairs, _mm256_slli_epi64(second, 2 * bits));
-    return _mm256_unpacklo_epi64(low, _mm256_srli_epi64(second, 64 - 2 * bits));
+    __m256i low = _mm256_or_si256(pairs, _mm256_sllv_epi64(second, _mm256_set1_epi64x(2L * bits)));
+    __m256i high = _mm256_srlv_epi64(second, _mm256_set1_epi64x(64 - 2L * bits));
+    __m256i joined = _mm256_unpacklo_epi64(low, high);
+    if (odd_width) {
+        __m128i pick = _mm_insert_epi8(_mm_set1_epi8(-1), (char)(bits / 2), 0);
+        __m128i shared = _mm_shuffle_epi8(_mm256_castsi256_si128(joined), pick);
+        joined = _mm256_or_si256(joined, _mm256_setr_m128i(_mm_setzero_si128(), shared));
+    }
+    return joined;
+}
+
+/* Each store runs past its own bytes. */
+SLV_AVX2_INLINE void pack_with_slack(uint8_t *out, const slv_poly *p, unsigned bits, int32_t top,
+                                     bool odd_width)
+{
+    for (size_t i = 0; i < SLV_VECTORS; i++, out += bits) {
+        __m256i values = _mm256_sub_epi32(_mm256_set1_epi32(top), slv_get(p, i));
+        slv_store_halves(out, out + bits / 2, join_values(values, bits, odd_width));
+    }
 }
 
 SLV_AVX2 void slv_pack_avx2(uint8_t *out, const slv_poly *p, unsigned bits, int32_t top)
 {
-    if (bits % 2 != 0) { /* four values are not whole bytes; only private keys have such widths */
-        slv_pack_portable(out, p, bits, top);
-        return;
-    }
-    uint8_t packed[SLV_PACKED_BYTES(20) + HALF_BYTES]; /* each store runs past its own bytes */
-    for (size_t i = 0; i < SLV_VECTORS; i++) {
-        __m256i v = join_values(_mm256_sub_epi32(_mm256_set1_epi32(top), slv_get(p, i)), (int)bits);
-        _mm_storeu_si128((__m128i *)&packed[i * bits], _mm256_castsi256_si128(v));
-        _mm_storeu_si128((__m128i *)&packed[i * bits + bits / 2], _mm256_extracti128_si256(v, 1));
+    uint8_t packed[SLV_PACKED_BYTES(20) + HALF_BYTES];
+    if (bits % 2 != 0) {
+        pack_with_slack(packed, p, bits, top, true);
+    } else {
+        pack_with_slack(packed, p, bits, top, false);
     }
     memcpy(out, packed, SLV_PACKED_BYTES(bits));
-    slv_wipe(packed, sizeof packed);
+    slv_wipe(packed, SLV_PACKED_BYTES(bits) + HALF_BYTES);
 }
 
 /* Where each lane's value lies in its half: which four bytes, and how far up in them. */

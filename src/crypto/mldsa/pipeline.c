@@ -41,10 +41,15 @@ static void start_batch(slv_pipeline *pipeline, size_t count)
 static void advance(slv_pipeline *pipeline, unsigned others)
 {
     pipeline->backend->keccak4(&pipeline->state, ((1U << pipeline->batch) - 1) | others);
-    for (size_t lane = 0; lane < pipeline->batch; lane++) {
-        uint8_t *mask = pipeline->masks[(pipeline->ready + lane) % SLV_MASK_SLOTS];
-        slv_lane_read(&pipeline->state, lane, mask + pipeline->blocks_done * RATE, RATE);
+    if (pipeline->batch == 0) {
+        return;
     }
+    uint8_t *out[SLV_LANES];
+    for (size_t lane = 0; lane < SLV_LANES; lane++) {
+        uint8_t *mask = pipeline->masks[(pipeline->ready + lane) % SLV_MASK_SLOTS];
+        out[lane] = lane < pipeline->batch ? mask + pipeline->blocks_done * RATE : pipeline->unused;
+    }
+    pipeline->backend->read_blocks(out, &pipeline->state, RATE);
     if (++pipeline->blocks_done == SLV_MASK_BLOCKS) {
         pipeline->ready += pipeline->batch;
         pipeline->batch = 0;
@@ -77,13 +82,10 @@ static void advance_chain(slv_pipeline *pipeline)
 static void hash_in_chain(slv_pipeline *pipeline, slv_view message)
 {
     slv_lane_clear(&pipeline->state, CHAIN_LANE);
-    for (; message.len >= RATE; message = slv_view_skip(message, RATE)) {
-        slv_lane_absorb(&pipeline->state, CHAIN_LANE, SLV_VIEW(message.data, RATE));
+    for (bool ended = false; !ended;) {
+        ended = slv_lane_feed(&pipeline->state, CHAIN_LANE, &message);
         advance_chain(pipeline);
     }
-    slv_lane_absorb(&pipeline->state, CHAIN_LANE, message);
-    slv_lane_pad(&pipeline->state, CHAIN_LANE, message.len, RATE);
-    advance_chain(pipeline);
 }
 
 void slv_pipeline_challenge(slv_pipeline *pipeline, slv_view commitment, uint8_t *c_tilde,

@@ -22,6 +22,7 @@ typedef struct slv_pipeline {
     size_t batch;       /* how many masks from `ready` on are under way, one in each lane */
     size_t blocks_done; /* of each of those */
     uint8_t masks[SLV_MASK_SLOTS][SLV_MASK_BLOCKS * SLV_SHAKE256_RATE]; /* a ring, still packed */
+    uint8_t unused[SLV_SHAKE256_RATE]; /* takes the blocks of the lanes outside the batch */
 } slv_pipeline;
 
 /* Algorithm 7, line 7: seeds the masks with H(K || rnd || mu). */

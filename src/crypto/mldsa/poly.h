@@ -12,6 +12,7 @@
 
 #define SLV_T0_BITS 13 /* d */
 #define SLV_T1_BITS 10
+#define SLV_T0_TOP  (1 << (SLV_T0_BITS - 1))
 
 #define SLV_GAMMA2_NARROW ((SLV_Q - 1) / 88)
 #define SLV_GAMMA2_WIDE   ((SLV_Q - 1) / 32)

@@ -1,15 +1,7 @@
 /* Both ways to a private key find rho, K, s1 and s2, and derive the rest from those. A decoded key
  * is consistent exactly when that gives back the bytes it came from. */
-#include <stdatomic.h>
-
 #include "crypto/mldsa/expand.h"
 #include "crypto/mldsa/secrecy.h"
-
-#define T0_TOP (1 << (SLV_T0_BITS - 1))
-
-/* The wiped pages of the last key to be freed. Mapping and locking new ones takes the system about
- * half as long as expanding a key, and a service that evicts one key loads another. */
-static _Atomic(slv_mldsa_private *) spare;
 
 typedef struct ingredients {
     struct { /* in the order that Algorithm 6 draws them */
@@ -38,38 +30,17 @@ static size_t sk_t0_at(const slv_mldsa_params *params, size_t row)
     return sk_s_at(params, params->l + params->k) + row * SLV_PACKED_BYTES(SLV_T0_BITS);
 }
 
-SLV_INLINE void set_rotations(slv_rotations *restrict out, const slv_poly *restrict s, int sign)
-{
-    for (size_t i = 0; i < SLV_N; i++) {
-        int8_t value = (int8_t)(sign * s->c[i]);
-        out->c[i] = (int8_t)-value;
-        out->c[SLV_N + i] = value;
-        out->c[2 * SLV_N + i] = (int8_t)-value;
-    }
-}
-
 static void store_s(slv_mldsa_private *key, const slv_poly *s)
 {
     const slv_mldsa_params *params = key->public->params;
+    const slv_backend *backend = key->public->backend;
     for (size_t i = 0; i < params->l + params->k; i++) {
-        key->public->backend->pack(key->sk + sk_s_at(params, i), &s[i], params->s_bits,
-                                   params->eta);
+        backend->pack(key->sk + sk_s_at(params, i), &s[i], params->s_bits, params->eta);
         if (i < params->l) {
-            set_rotations(&key->s1[i], &s[i], 1);
+            backend->rotations(&key->s1[i], &s[i], 1);
         } else {
-            set_rotations(&key->minus_s2[i - params->l], &s[i], -1);
+            backend->rotations(&key->minus_s2[i - params->l], &s[i], -1);
         }
-    }
-}
-
-/* Adds s2 to `t` and applies Algorithm 35, Power2Round. Leaves -t1 in `t`, as `pack` negates. */
-static void split_t(slv_poly *restrict t, const slv_poly *restrict s2, slv_poly *restrict t0)
-{
-    for (size_t i = 0; i < SLV_N; i++) {
-        int32_t value = slv_canonical(t->c[i] + s2->c[i]);
-        int32_t t1 = (value + T0_TOP - 1) >> SLV_T0_BITS;
-        t0->c[i] = value - (t1 << SLV_T0_BITS);
-        t->c[i] = -t1;
     }
 }
 
@@ -84,34 +55,46 @@ static void store_t(slv_mldsa_private *key, ingredients *parts)
     for (size_t row = 0; row < params->k; row++) {
         slv_poly *t0 = &key->t0_hat[row];
         slv_row_times(key->public, row, parts->s, params->l, &parts->t);
-        split_t(&parts->t, &parts->s[params->l + row], t0);
+        backend->power2round(&parts->t, t0, &parts->s[params->l + row]);
         backend->pack(key->public->pk + slv_pk_t1_at(row), &parts->t, SLV_T1_BITS, 0);
-        backend->pack(key->sk + sk_t0_at(params, row), t0, SLV_T0_BITS, T0_TOP);
+        backend->pack(key->sk + sk_t0_at(params, row), t0, SLV_T0_BITS, SLV_T0_TOP);
         backend->ntt(t0);
     }
     /* Public: t1 is the public key. */
     SLV_DECLASSIFY(key->public->pk, params->public_bytes);
 }
 
-static slv_mldsa_private *allocate(void)
+static slv_mldsa_private *allocate(const slv_mldsa_params *params)
 {
-    slv_mldsa_private *key = atomic_exchange(&spare, NULL);
-    return key ? key : slv_secret_alloc(sizeof *key);
+    size_t bytes = sizeof(slv_mldsa_private) + params->k * sizeof(slv_poly) +
+                   (params->l + params->k) * sizeof(slv_rotations) + params->private_bytes;
+    slv_mldsa_private *key = slv_secret_alloc(bytes);
+    if (key) {
+        key->bytes = bytes;
+        key->s1 = (slv_rotations *)&key->t0_hat[params->k];
+        key->minus_s2 = &key->s1[params->l];
+        key->sk = (uint8_t *)&key->minus_s2[params->k];
+    }
+    return key;
 }
 
 static slv_status assemble(const slv_mldsa_params *params, const slv_backend *backend,
                            ingredients *parts, slv_mldsa_private **key, slv_error *err)
 {
-    SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = allocate();
+    SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = allocate(params);
     if (!made) {
         return slv_fail_memory(err);
     }
     /* Public: rho is part of the public key. */
     SLV_DECLASSIFY(parts->seeds.rho, SLV_RHO_BYTES);
-    SLV_TRY(slv_mldsa_public_start(params, backend, parts->seeds.rho, &made->public, err));
+    SLV_TRY(slv_mldsa_public_new(params, backend, &made->public, err));
+    memcpy(made->public->pk, parts->seeds.rho, SLV_RHO_BYTES);
+    slv_expand_a(made->public);
     store_s(made, parts->s);
     store_t(made, parts);
-    slv_mldsa_public_finish(made->public);
+    slv_mldsa_public_expand_t1(made->public);
+    slv_view pk = slv_mldsa_public_bytes(made->public);
+    slv_shake256(backend->keccak, &pk, 1, made->public->tr, SLV_TR_BYTES);
     memcpy(made->sk, parts->seeds.rho, SLV_RHO_BYTES);
     memcpy(made->sk + SLV_SK_K_AT, parts->seeds.k, SLV_K_BYTES);
     memcpy(made->sk + SLV_SK_TR_AT, made->public->tr, SLV_TR_BYTES);
@@ -202,7 +185,6 @@ void slv_mldsa_private_free(slv_mldsa_private *key)
 {
     if (key) {
         slv_mldsa_public_free(key->public);
-        slv_wipe(key, sizeof *key);
-        slv_secret_free(atomic_exchange(&spare, key), sizeof *key);
+        slv_secret_free(key, key->bytes);
     }
 }

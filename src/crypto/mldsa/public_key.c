@@ -2,9 +2,8 @@
 
 #include "crypto/mldsa/expand.h"
 
-slv_status slv_mldsa_public_start(const slv_mldsa_params *params, const slv_backend *backend,
-                                  const uint8_t rho[SLV_RHO_BYTES], slv_mldsa_public **key,
-                                  slv_error *err)
+slv_status slv_mldsa_public_new(const slv_mldsa_params *params, const slv_backend *backend,
+                                slv_mldsa_public **key, slv_error *err)
 {
     size_t size = sizeof(slv_mldsa_public) + slv_row_at(params, params->k) * sizeof(slv_poly);
     slv_mldsa_public *made = aligned_alloc(alignof(slv_mldsa_public), size);
@@ -13,13 +12,11 @@ slv_status slv_mldsa_public_start(const slv_mldsa_params *params, const slv_back
     }
     made->params = params;
     made->backend = backend;
-    memcpy(made->pk, rho, SLV_RHO_BYTES);
-    slv_expand_a(made);
     *key = made;
     return SLV_OK;
 }
 
-void slv_mldsa_public_finish(slv_mldsa_public *key)
+void slv_mldsa_public_expand_t1(slv_mldsa_public *key)
 {
     const slv_mldsa_params *params = key->params;
     for (size_t row = 0; row < params->k; row++) {
@@ -31,8 +28,6 @@ void slv_mldsa_public_finish(slv_mldsa_public *key)
         }
         key->backend->ntt(entry);
     }
-    slv_view pk = slv_mldsa_public_bytes(key);
-    slv_shake256(key->backend->keccak, &pk, 1, key->tr, sizeof key->tr);
 }
 
 slv_status slv_mldsa_public_decode(const slv_mldsa_params *params, slv_view pk,
@@ -45,9 +40,10 @@ slv_status slv_mldsa_public_decode(const slv_mldsa_params *params, slv_view pk,
     }
     const slv_backend *backend = NULL;
     SLV_TRY(slv_backend_choose(&backend, err));
-    SLV_TRY(slv_mldsa_public_start(params, backend, pk.data, key, err));
+    SLV_TRY(slv_mldsa_public_new(params, backend, key, err));
     memcpy((*key)->pk, pk.data, pk.len);
-    slv_mldsa_public_finish(*key);
+    slv_expand_a_and_tr(*key);
+    slv_mldsa_public_expand_t1(*key);
     return SLV_OK;
 }
 

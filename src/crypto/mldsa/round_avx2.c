@@ -3,6 +3,17 @@
 #include "crypto/mldsa/avx2.h"
 #include "crypto/mldsa/round.h"
 
+SLV_AVX2 void slv_power2round_avx2(slv_poly *t, slv_poly *t0, const slv_poly *s2)
+{
+    for (size_t i = 0; i < SLV_VECTORS; i++) {
+        __m256i value = slv_canonical_lanes(_mm256_add_epi32(slv_get(t, i), slv_get(s2, i)));
+        __m256i t1 = _mm256_add_epi32(value, _mm256_set1_epi32(SLV_T0_TOP - 1));
+        t1 = _mm256_srli_epi32(t1, SLV_T0_BITS);
+        slv_put(t0, i, _mm256_sub_epi32(value, _mm256_slli_epi32(t1, SLV_T0_BITS)));
+        slv_put(t, i, _mm256_sub_epi32(_mm256_setzero_si256(), t1));
+    }
+}
+
 /* Leaves the low bits of one vector in `w`, and returns its high bits. */
 SLV_AVX2_INLINE __m256i decompose(slv_poly *w, size_t vector, int32_t gamma2)
 {
@@ -19,12 +30,9 @@ SLV_AVX2_INLINE __m256i decompose(slv_poly *w, size_t vector, int32_t gamma2)
 
 SLV_AVX2 void slv_decompose_avx2(slv_high_bits *w1, slv_poly *w, int32_t gamma2)
 {
-    const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7); /* packing mixes halves */
     for (size_t i = 0; i < SLV_VECTORS; i += 4) {
-        __m256i first = _mm256_packus_epi32(decompose(w, i, gamma2), decompose(w, i + 1, gamma2));
-        __m256i second =
-            _mm256_packus_epi32(decompose(w, i + 2, gamma2), decompose(w, i + 3, gamma2));
-        __m256i bytes = _mm256_permutevar8x32_epi32(_mm256_packus_epi16(first, second), in_order);
+        __m256i bytes = slv_narrow(decompose(w, i, gamma2), decompose(w, i + 1, gamma2),
+                                   decompose(w, i + 2, gamma2), decompose(w, i + 3, gamma2));
         _mm256_store_si256((__m256i *)&w1->c[8 * i], bytes);
     }
 }

@@ -8,6 +8,19 @@
 /* Sums of type __m256i would cost GCC a register copy for each addition. */
 typedef uint8_t byte_vector __attribute__((vector_size(32)));
 
+SLV_AVX2 void slv_rotations_avx2(slv_rotations *out, const slv_poly *s, int8_t sign)
+{
+    byte_vector *vectors = (byte_vector *)out->c;
+    for (size_t i = 0; i < BYTE_VECTORS; i++) {
+        __m256i bytes = slv_narrow(slv_get(s, 4 * i), slv_get(s, 4 * i + 1), slv_get(s, 4 * i + 2),
+                                   slv_get(s, 4 * i + 3));
+        byte_vector values = sign < 0 ? -(byte_vector)bytes : (byte_vector)bytes;
+        vectors[i] = -values;
+        vectors[BYTE_VECTORS + i] = values;
+        vectors[2 * BYTE_VECTORS + i] = -values;
+    }
+}
+
 SLV_AVX2_INLINE void add_widened(slv_poly *p, size_t vector, __m128i bytes)
 {
     __m256i first = _mm256_cvtepi8_epi32(bytes);

@@ -1,5 +1,15 @@
 #include "crypto/mldsa/sparse.h"
 
+void slv_rotations_portable(slv_rotations *restrict out, const slv_poly *restrict s, int8_t sign)
+{
+    for (size_t i = 0; i < SLV_N; i++) {
+        int8_t value = (int8_t)(sign * s->c[i]);
+        out->c[i] = (int8_t)-value;
+        out->c[SLV_N + i] = value;
+        out->c[2 * SLV_N + i] = (int8_t)-value;
+    }
+}
+
 void slv_add_product_portable(slv_poly *p, const slv_challenge *c, const slv_rotations *s)
 {
     for (size_t term = 0; term < c->count;) {

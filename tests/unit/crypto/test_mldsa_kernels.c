@@ -141,6 +141,27 @@ BACKEND_TEST(decomposes_every_residue)
     }
 }
 
+/* t + s2 wraps around q at both ends, and falls on each side of every rounding boundary. */
+BACKEND_TEST(rounds_every_residue_to_a_power_of_two)
+{
+    for (int32_t first = 0; first < SLV_Q; first += (int32_t)SLV_N) {
+        slv_poly s2 = pattern((size_t)first / SLV_N % 11, -SLV_Q, SLV_Q);
+        slv_poly t;
+        slv_poly t0;
+        slv_poly wanted_t0;
+        slv_poly wanted_minus_t1;
+        for (int32_t i = 0; i < (int32_t)SLV_N; i++) {
+            int32_t r = (first + i) % SLV_Q;
+            t.c[i] = mod_q(r - s2.c[i]);
+            wanted_t0.c[i] = r % 8192 > 4096 ? r % 8192 - 8192 : r % 8192;
+            wanted_minus_t1.c[i] = (wanted_t0.c[i] - r) / 8192;
+        }
+        backend->power2round(&t, &t0, &s2);
+        assert_view_equal(SLV_VIEW_OF(t0.c), SLV_VIEW_OF(wanted_t0.c));
+        assert_view_equal(SLV_VIEW_OF(t.c), SLV_VIEW_OF(wanted_minus_t1.c));
+    }
+}
+
 /* Moves values whose high bits are `high` to each side of `edge`, then makes and uses the hint. */
 static void check_hint_at(const slv_backend *backend, int32_t high, int32_t edge, int32_t gamma2)
 {
@@ -196,13 +217,24 @@ BACKEND_TEST(finds_the_bound_at_any_place_and_with_either_sign)
     }
 }
 
+BACKEND_TEST(lays_out_rotations_with_either_sign)
+{
+    for (size_t n = 0; n < 2 * (size_t)PATTERNS; n++) {
+        slv_poly s = pattern(n / 2, -4, 4);
+        int8_t sign = n % 2 ? -1 : 1;
+        slv_rotations got;
+        backend->rotations(&got, &s, sign);
+        for (size_t i = 0; i < 3 * SLV_N; i++) {
+            assert_int_equal(got.c[i], s.c[i % SLV_N] * (i / SLV_N == 1 ? sign : -sign));
+        }
+    }
+}
+
 static void check_sparse_product(const slv_backend *backend, const slv_challenge *c,
                                  const slv_poly *s)
 {
     slv_rotations rotations;
-    for (size_t i = 0; i < 3 * SLV_N; i++) {
-        rotations.c[i] = (int8_t)(s->c[i % SLV_N] * (i / SLV_N == 1 ? 1 : -1));
-    }
+    backend->rotations(&rotations, s, 1);
     slv_poly dense;
     slv_challenge_to_poly(c, &dense);
     slv_poly product = schoolbook_product(&dense, s);
@@ -282,8 +314,10 @@ int main(void)
         ON_EACH_BACKEND(multiplies_in_the_ring),
         ON_EACH_BACKEND(sums_products_up_to_the_stated_bound),
         ON_EACH_BACKEND(decomposes_every_residue),
+        ON_EACH_BACKEND(rounds_every_residue_to_a_power_of_two),
         ON_EACH_BACKEND(hints_exactly_where_the_high_bits_move),
         ON_EACH_BACKEND(finds_the_bound_at_any_place_and_with_either_sign),
+        ON_EACH_BACKEND(lays_out_rotations_with_either_sign),
         ON_EACH_BACKEND(multiplies_by_a_challenge_without_overflowing_a_byte),
         ON_EACH_BACKEND(packs_and_unpacks_every_width),
         ON_EACH_BACKEND(packs_high_bits_like_any_other_coefficients),

@@ -53,6 +53,23 @@ BACKEND_TEST(permutes_each_lane_by_itself)
     }
 }
 
+BACKEND_TEST(reads_a_block_of_each_lane_and_no_more)
+{
+    const size_t rates[] = {SLV_SHAKE128_RATE, SLV_SHAKE256_RATE};
+    slv_keccak4 state;
+    test_random_bytes(&state, sizeof state);
+    for (size_t r = 0; r < SLV_COUNT(rates); r++) {
+        uint8_t got[SLV_LANES][8 * SLV_KECCAK_WORDS] = {0};
+        backend->read_blocks((uint8_t *[]){got[0], got[1], got[2], got[3]}, &state, rates[r]);
+        for (size_t lane = 0; lane < SLV_LANES; lane++) {
+            for (size_t i = 0; i < sizeof got[lane]; i++) {
+                uint8_t byte = (uint8_t)(state.words[i / 8][lane] >> (i % 8 * 8));
+                assert_int_equal(got[lane][i], i < rates[r] ? byte : 0);
+            }
+        }
+    }
+}
+
 BACKEND_TEST(accepts_q_less_one_and_rejects_q)
 {
     const uint8_t triples[] = {0x01, 0xe0, 0x7f, 0x00, 0xe0, 0xff}; /* the top bit is ignored */
@@ -188,6 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EACH_BACKEND(shakes_like_openssl_however_the_bytes_are_split),
         ON_EACH_BACKEND(permutes_each_lane_by_itself),
+        ON_EACH_BACKEND(reads_a_block_of_each_lane_and_no_more),
         ON_EACH_BACKEND(accepts_q_less_one_and_rejects_q),
         ON_EACH_BACKEND(samples_a_challenge_past_a_block_of_rejections),
         ON_EACH_BACKEND(keeps_masks_and_challenges_apart_over_many_attempts),
