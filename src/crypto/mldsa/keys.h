@@ -5,6 +5,7 @@
 #include "crypto/mldsa/backend.h"
 
 struct slv_mldsa_public {
+    void *allocation; /* what to free: the key starts at the first aligned address in it */
     const slv_mldsa_params *params;
     const slv_backend *backend;
     uint8_t tr[SLV_TR_BYTES];

@@ -6,10 +6,14 @@ slv_status slv_mldsa_public_new(const slv_mldsa_params *params, const slv_backen
                                 slv_mldsa_public **key, slv_error *err)
 {
     size_t size = sizeof(slv_mldsa_public) + slv_row_at(params, params->k) * sizeof(slv_poly);
-    slv_mldsa_public *made = aligned_alloc(alignof(slv_mldsa_public), size);
-    if (!made) {
+    /* Not aligned_alloc: glibc's cannot reuse a freed key's place, so it touches new pages. */
+    uint8_t *allocation = malloc(size + alignof(slv_mldsa_public));
+    if (!allocation) {
         return slv_fail_memory(err);
     }
+    slv_mldsa_public *made =
+        (slv_mldsa_public *)(allocation + -(uintptr_t)allocation % alignof(slv_mldsa_public));
+    made->allocation = allocation;
     made->params = params;
     made->backend = backend;
     *key = made;
@@ -54,5 +58,7 @@ slv_view slv_mldsa_public_bytes(const slv_mldsa_public *key)
 
 void slv_mldsa_public_free(slv_mldsa_public *key)
 {
-    free(key);
+    if (key) {
+        free(key->allocation);
+    }
 }

@@ -27,4 +27,12 @@ static inline int32_t slv_round_modulus(int32_t gamma2)
     return gamma2 == SLV_GAMMA2_WIDE ? 16 : 44;
 }
 
+/* Algorithm 35, for 0 <= r < q. Returns r1. */
+static inline int32_t slv_power2round(int32_t r, int32_t *r0)
+{
+    int32_t r1 = (r + SLV_T0_TOP - 1) >> SLV_T0_BITS;
+    *r0 = r - (r1 << SLV_T0_BITS);
+    return r1;
+}
+
 #endif

@@ -4,10 +4,7 @@
 void slv_power2round_portable(slv_poly *t, slv_poly *t0, const slv_poly *s2)
 {
     for (size_t i = 0; i < SLV_N; i++) {
-        int32_t value = slv_canonical(t->c[i] + s2->c[i]);
-        int32_t t1 = (value + SLV_T0_TOP - 1) >> SLV_T0_BITS;
-        t0->c[i] = value - (t1 << SLV_T0_BITS);
-        t->c[i] = -t1;
+        t->c[i] = -slv_power2round(slv_canonical(t->c[i] + s2->c[i]), &t0->c[i]);
     }
 }
 
