@@ -3,8 +3,6 @@
 #include "base/secret.h"
 #include "crypto/mldsa/lane.h"
 
-#define HASH_LANE (SLV_LANES - 1)
-
 typedef struct job {
     slv_poly *out;
     size_t nonce;
@@ -27,12 +25,11 @@ typedef struct sampler {
     uint8_t blocks[SLV_LANES][SLV_SHAKE128_RATE];
 } sampler;
 
-/* Takes a block from each of the first `lanes` lanes. The others are the caller's, and are
- * permuted too. */
-static void step(sampler *s, size_t lanes)
+/* Takes a block from each lane. */
+static void step(sampler *s)
 {
-    unsigned busy = (1U << SLV_LANES) - (1U << lanes);
-    for (size_t lane = 0; lane < lanes; lane++) {
+    unsigned busy = 0;
+    for (size_t lane = 0; lane < SLV_LANES; lane++) {
         if (!s->running[lane] && s->started < s->count) {
             s->running[lane] = &s->jobs[s->started++];
             slv_lane_seed(&s->state, lane, s->seed, s->running[lane]->nonce, s->rate);
@@ -42,7 +39,7 @@ static void step(sampler *s, size_t lanes)
     uint8_t *const blocks[] = {s->blocks[0], s->blocks[1], s->blocks[2], s->blocks[3]};
     s->backend->keccak4(&s->state, busy);
     s->backend->read_blocks(blocks, &s->state, s->rate);
-    for (size_t lane = 0; lane < lanes; lane++) {
+    for (size_t lane = 0; lane < SLV_LANES; lane++) {
         job *j = s->running[lane];
         if (j) {
             j->have = s->sample(j->out, j->have, SLV_VIEW(blocks[lane], s->rate));
@@ -57,50 +54,26 @@ static void step(sampler *s, size_t lanes)
 static void run_to_end(sampler *s)
 {
     while (s->finished < s->count) {
-        step(s, SLV_LANES);
+        step(s);
     }
 }
 
-static void start_matrix(sampler *s, slv_mldsa_public *key)
+void slv_expand_a(slv_matrix *matrix, const uint8_t rho[SLV_RHO_BYTES])
 {
-    *s = (sampler){.backend = key->backend,
-                   .sample = key->backend->sample_uniform,
-                   .rate = SLV_SHAKE128_RATE,
-                   .seed = SLV_VIEW(key->pk, SLV_RHO_BYTES)};
-    for (size_t row = 0; row < key->params->k; row++) {
-        slv_poly *entries = &key->rows[slv_row_at(key->params, row)];
-        for (size_t column = 0; column < key->params->l; column++) {
-            s->jobs[s->count++] = (job){.out = &entries[column], .nonce = row << 8 | column};
+    sampler s = {.backend = matrix->backend,
+                 .sample = matrix->backend->sample_uniform,
+                 .rate = SLV_SHAKE128_RATE,
+                 .seed = SLV_VIEW(rho, SLV_RHO_BYTES)};
+    for (size_t row = 0; row < matrix->params->k; row++) {
+        slv_poly *entries = &matrix->rows[slv_row_at(matrix->params, row)];
+        for (size_t column = 0; column < matrix->params->l; column++) {
+            s.jobs[s.count++] = (job){.out = &entries[column], .nonce = row << 8 | column};
         }
     }
-}
-
-static void finish_matrix(sampler *s)
-{
-    run_to_end(s);
-    for (size_t i = 0; i < s->count; i++) {
-        s->backend->reorder(s->jobs[i].out);
+    run_to_end(&s);
+    for (size_t i = 0; i < s.count; i++) {
+        s.backend->reorder(s.jobs[i].out);
     }
-}
-
-void slv_expand_a(slv_mldsa_public *key)
-{
-    sampler s;
-    start_matrix(&s, key);
-    finish_matrix(&s);
-}
-
-void slv_expand_a_and_tr(slv_mldsa_public *key)
-{
-    sampler s;
-    start_matrix(&s, key);
-    slv_view pk = slv_mldsa_public_bytes(key);
-    for (bool ended = false; !ended;) {
-        ended = slv_lane_feed(&s.state, HASH_LANE, &pk);
-        step(&s, HASH_LANE);
-    }
-    slv_lane_read(&s.state, HASH_LANE, key->tr, sizeof key->tr);
-    finish_matrix(&s);
 }
 
 void slv_expand_s(const slv_mldsa_params *params, const slv_backend *backend,

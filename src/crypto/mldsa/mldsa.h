@@ -1,6 +1,6 @@
 /* ML-DSA (FIPS 204) with keys that are expanded once and used many times.
  *
- * A key never changes once it is made, so any number of threads may use it at once. Nothing here
+ * No caller can see a key change, and any number of threads may use it at once. Nothing here
  * draws randomness: the caller gives the seed and `rnd`. Making a key chooses the back end, which
  * fails with SLV_E_USAGE when SELVAGE_BACKEND names one that is unknown or cannot run here. */
 #ifndef SLV_CRYPTO_MLDSA_MLDSA_H
@@ -59,6 +59,10 @@ void slv_mldsa_public_free(slv_mldsa_public *key);
 SLV_MUST_CHECK slv_status slv_mldsa_private_from_seed(const slv_mldsa_params *params,
                                                       const uint8_t seed[SLV_MLDSA_SEED_BYTES],
                                                       slv_mldsa_private **key, slv_error *err);
+/* Only the public key that the seed gives, as pkEncode's bytes. */
+SLV_MUST_CHECK slv_status slv_mldsa_pk_from_seed(const slv_mldsa_params *params,
+                                                 const uint8_t seed[SLV_MLDSA_SEED_BYTES],
+                                                 uint8_t *pk, slv_error *err);
 /* Reads skEncode's bytes and derives the public key. SLV_E_FORMAT for a wrong length, for s1 or s2
  * out of range, and for a t0 or tr that does not follow from the rest. */
 SLV_MUST_CHECK slv_status slv_mldsa_private_decode(const slv_mldsa_params *params, slv_view sk,
@@ -91,7 +95,8 @@ void slv_mldsa_mu_finish(slv_mldsa_mu *hash, uint8_t mu[SLV_MLDSA_MU_BYTES]);
 void slv_mldsa_sign(const slv_mldsa_private *key, const uint8_t mu[SLV_MLDSA_MU_BYTES],
                     const uint8_t rnd[SLV_MLDSA_RND_BYTES], uint8_t *signature);
 
-/* Algorithm 8. SLV_E_VERIFY for every signature that is not good, malformed ones included. */
+/* Algorithm 8. SLV_E_VERIFY for every signature that is not good, malformed ones included.
+ * The first two calls with a decoded public key expand it, and can run out of memory. */
 SLV_MUST_CHECK slv_status slv_mldsa_verify(const slv_mldsa_public *key,
                                            const uint8_t mu[SLV_MLDSA_MU_BYTES], slv_view signature,
                                            slv_error *err);

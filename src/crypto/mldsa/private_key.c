@@ -1,6 +1,7 @@
 /* Both ways to a private key find rho, K, s1 and s2, and derive the rest from those. A decoded key
  * is consistent exactly when that gives back the bytes it came from. */
 #include "crypto/mldsa/expand.h"
+#include "crypto/mldsa/keys.h"
 #include "crypto/mldsa/secrecy.h"
 
 typedef struct ingredients {
@@ -11,6 +12,7 @@ typedef struct ingredients {
     } seeds;
     slv_poly s[SLV_L_MAX + SLV_K_MAX]; /* s1, then s2 */
     slv_poly t;
+    slv_poly t0[SLV_K_MAX];
 } ingredients;
 
 static void wipe_ingredients(ingredients *parts)
@@ -44,24 +46,36 @@ static void store_s(slv_mldsa_private *key, const slv_poly *s)
     }
 }
 
-/* t = A * s1 + s2. Leaves s1 in the NTT domain. */
-static void store_t(slv_mldsa_private *key, ingredients *parts)
+/* Algorithm 6, lines 3 and 5 to 8: t = A * s1 + s2. Leaves s1 in the NTT domain, and t0. */
+static slv_status derive_pk(const slv_mldsa_params *params, const slv_backend *backend,
+                            ingredients *parts, uint8_t *pk, slv_matrix **matrix, slv_error *err)
 {
-    const slv_mldsa_params *params = key->public->params;
-    const slv_backend *backend = key->public->backend;
+    /* Public: rho is part of the public key. */
+    SLV_DECLASSIFY(parts->seeds.rho, SLV_RHO_BYTES);
+    memcpy(pk, parts->seeds.rho, SLV_RHO_BYTES);
+    SLV_TRY(slv_matrix_new(params, backend, pk, matrix, err));
     for (size_t i = 0; i < params->l; i++) {
         backend->ntt(&parts->s[i]);
     }
     for (size_t row = 0; row < params->k; row++) {
-        slv_poly *t0 = &key->t0_hat[row];
-        slv_row_times(key->public, row, parts->s, params->l, &parts->t);
-        backend->power2round(&parts->t, t0, &parts->s[params->l + row]);
-        backend->pack(key->public->pk + slv_pk_t1_at(row), &parts->t, SLV_T1_BITS, 0);
-        backend->pack(key->sk + sk_t0_at(params, row), t0, SLV_T0_BITS, SLV_T0_TOP);
-        backend->ntt(t0);
+        slv_row_times(*matrix, row, parts->s, params->l, &parts->t);
+        backend->power2round(&parts->t, &parts->t0[row], &parts->s[params->l + row]);
+        backend->pack(pk + slv_pk_t1_at(row), &parts->t, SLV_T1_BITS, 0);
     }
     /* Public: t1 is the public key. */
-    SLV_DECLASSIFY(key->public->pk, params->public_bytes);
+    SLV_DECLASSIFY(pk, params->public_bytes);
+    return SLV_OK;
+}
+
+static void store_t0(slv_mldsa_private *key, const slv_poly *t0)
+{
+    const slv_mldsa_params *params = key->public->params;
+    const slv_backend *backend = key->public->backend;
+    for (size_t row = 0; row < params->k; row++) {
+        backend->pack(key->sk + sk_t0_at(params, row), &t0[row], SLV_T0_BITS, SLV_T0_TOP);
+        key->t0_hat[row] = t0[row];
+        backend->ntt(&key->t0_hat[row]);
+    }
 }
 
 static slv_mldsa_private *allocate(const slv_mldsa_params *params)
@@ -85,21 +99,43 @@ static slv_status assemble(const slv_mldsa_params *params, const slv_backend *ba
     if (!made) {
         return slv_fail_memory(err);
     }
-    /* Public: rho is part of the public key. */
-    SLV_DECLASSIFY(parts->seeds.rho, SLV_RHO_BYTES);
     SLV_TRY(slv_mldsa_public_new(params, backend, &made->public, err));
-    memcpy(made->public->pk, parts->seeds.rho, SLV_RHO_BYTES);
-    slv_expand_a(made->public);
     store_s(made, parts->s);
-    store_t(made, parts);
-    slv_mldsa_public_expand_t1(made->public);
-    slv_view pk = slv_mldsa_public_bytes(made->public);
-    slv_shake256(backend->keccak, &pk, 1, made->public->tr, SLV_TR_BYTES);
+    slv_matrix *matrix = NULL;
+    SLV_TRY(derive_pk(params, backend, parts, made->public->pk, &matrix, err));
+    made->public->matrix = matrix;
+    slv_matrix_set_t1(matrix, made->public->pk);
+    slv_mldsa_public_hash(made->public);
+    store_t0(made, parts->t0);
     memcpy(made->sk, parts->seeds.rho, SLV_RHO_BYTES);
     memcpy(made->sk + SLV_SK_K_AT, parts->seeds.k, SLV_K_BYTES);
     memcpy(made->sk + SLV_SK_TR_AT, made->public->tr, SLV_TR_BYTES);
     *key = SLV_TAKE(made);
     return SLV_OK;
+}
+
+/* Algorithm 6, lines 1 and 4. */
+static void draw(const slv_mldsa_params *params, const slv_backend *backend, const uint8_t *seed,
+                 ingredients *parts)
+{
+    const uint8_t shape[] = {(uint8_t)params->k, (uint8_t)params->l};
+    const slv_view input[] = {SLV_VIEW(seed, SLV_MLDSA_SEED_BYTES), SLV_VIEW_OF(shape)};
+    slv_shake256(backend->keccak, input, SLV_COUNT(input), (uint8_t *)&parts->seeds,
+                 sizeof parts->seeds);
+    slv_expand_s(params, backend, parts->seeds.rho_prime, parts->s);
+}
+
+slv_status slv_mldsa_pk_from_seed(const slv_mldsa_params *params,
+                                  const uint8_t seed[SLV_MLDSA_SEED_BYTES], uint8_t *pk,
+                                  slv_error *err)
+{
+    const slv_backend *backend = NULL;
+    SLV_TRY(slv_backend_choose(&backend, err));
+
+    SLV_AUTO(wipe_ingredients) ingredients parts;
+    SLV_AUTO(slv_matrix_freep) slv_matrix *matrix = NULL;
+    draw(params, backend, seed, &parts);
+    return derive_pk(params, backend, &parts, pk, &matrix, err);
 }
 
 slv_status slv_mldsa_private_from_seed(const slv_mldsa_params *params,
@@ -110,11 +146,7 @@ slv_status slv_mldsa_private_from_seed(const slv_mldsa_params *params,
     SLV_TRY(slv_backend_choose(&backend, err));
 
     SLV_AUTO(wipe_ingredients) ingredients parts;
-    const uint8_t shape[] = {(uint8_t)params->k, (uint8_t)params->l};
-    const slv_view input[] = {SLV_VIEW(seed, SLV_MLDSA_SEED_BYTES), SLV_VIEW_OF(shape)};
-    slv_shake256(backend->keccak, input, SLV_COUNT(input), (uint8_t *)&parts.seeds,
-                 sizeof parts.seeds);
-    slv_expand_s(params, backend, parts.seeds.rho_prime, parts.s);
+    draw(params, backend, seed, &parts);
     return assemble(params, backend, &parts, key, err);
 }
 

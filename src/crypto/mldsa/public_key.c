@@ -1,37 +1,46 @@
 #include <stdlib.h>
 
-#include "crypto/mldsa/expand.h"
+#include "crypto/mldsa/keys.h"
 
 slv_status slv_mldsa_public_new(const slv_mldsa_params *params, const slv_backend *backend,
                                 slv_mldsa_public **key, slv_error *err)
 {
-    size_t size = sizeof(slv_mldsa_public) + slv_row_at(params, params->k) * sizeof(slv_poly);
-    /* Not aligned_alloc: glibc's cannot reuse a freed key's place, so it touches new pages. */
-    uint8_t *allocation = malloc(size + alignof(slv_mldsa_public));
-    if (!allocation) {
+    *key = calloc(1, sizeof **key);
+    if (!*key) {
         return slv_fail_memory(err);
     }
-    slv_mldsa_public *made =
-        (slv_mldsa_public *)(allocation + -(uintptr_t)allocation % alignof(slv_mldsa_public));
-    made->allocation = allocation;
-    made->params = params;
-    made->backend = backend;
-    *key = made;
+    (*key)->params = params;
+    (*key)->backend = backend;
     return SLV_OK;
 }
 
-void slv_mldsa_public_expand_t1(slv_mldsa_public *key)
+void slv_mldsa_public_hash(slv_mldsa_public *key)
 {
-    const slv_mldsa_params *params = key->params;
-    for (size_t row = 0; row < params->k; row++) {
-        slv_poly *entry = &key->rows[slv_row_at(params, row) + params->l];
-        /* Unpacking from a top of 0 negates. */
-        key->backend->unpack(entry, key->pk + slv_pk_t1_at(row), SLV_T1_BITS, 0);
-        for (size_t i = 0; i < SLV_N; i++) {
-            entry->c[i] *= 1 << SLV_T0_BITS;
-        }
-        key->backend->ntt(entry);
+    slv_view pk = slv_mldsa_public_bytes(key);
+    slv_shake256(key->backend->keccak, &pk, 1, key->tr, sizeof key->tr);
+}
+
+/* New pages for a matrix cost more than expanding it, and are wasted on a key that is used once.
+ * So the first use gives its memory back, for the next key, and the second keeps it. */
+slv_status slv_mldsa_public_matrix(const slv_mldsa_public *key, const slv_matrix **matrix,
+                                   slv_matrix **temporary, slv_error *err)
+{
+    *matrix = atomic_load(&key->matrix);
+    if (*matrix) {
+        return SLV_OK;
     }
+    slv_matrix *made = NULL;
+    SLV_TRY(slv_matrix_new(key->params, key->backend, key->pk, &made, err));
+    slv_matrix_set_t1(made, key->pk);
+    *matrix = made;
+
+    /* Threads that get here together make equal copies, of which one is kept. */
+    slv_mldsa_public *shared = (slv_mldsa_public *)key;
+    slv_matrix *none = NULL;
+    bool kept = atomic_exchange(&shared->used, true) &&
+                atomic_compare_exchange_strong(&shared->matrix, &none, made);
+    *temporary = kept ? NULL : made;
+    return SLV_OK;
 }
 
 slv_status slv_mldsa_public_decode(const slv_mldsa_params *params, slv_view pk,
@@ -46,8 +55,7 @@ slv_status slv_mldsa_public_decode(const slv_mldsa_params *params, slv_view pk,
     SLV_TRY(slv_backend_choose(&backend, err));
     SLV_TRY(slv_mldsa_public_new(params, backend, key, err));
     memcpy((*key)->pk, pk.data, pk.len);
-    slv_expand_a_and_tr(*key);
-    slv_mldsa_public_expand_t1(*key);
+    slv_mldsa_public_hash(*key);
     return SLV_OK;
 }
 
@@ -59,6 +67,7 @@ slv_view slv_mldsa_public_bytes(const slv_mldsa_public *key)
 void slv_mldsa_public_free(slv_mldsa_public *key)
 {
     if (key) {
-        free(key->allocation);
+        slv_matrix_free(key->matrix);
+        free(key);
     }
 }

@@ -34,7 +34,7 @@ static void commit(attempt *a)
     }
     size_t len = SLV_MLDSA_MU_BYTES;
     for (size_t row = 0; row < params->k; row++) {
-        slv_row_times(a->key->public, row, a->z, params->l, &a->r0[row]);
+        slv_row_times(a->key->public->matrix, row, a->z, params->l, &a->r0[row]);
         a->backend->decompose(&a->w1[row], &a->r0[row], params->gamma2);
         a->backend->pack_high(a->commitment + len, &a->w1[row], params->w1_bits);
         len += SLV_PACKED_BYTES(params->w1_bits);
