@@ -73,7 +73,8 @@ static bool prepare(turn *t)
         malloc_trim(0); /* or the keys would move into pages that earlier turns have paid for */
         return true;
     }
-    return use_new_key(t, 0);
+    /* A public key of Selvage keeps its expansion from its second use. */
+    return use_new_key(t, 0) && (t->task->use != BENCH_EXPANDED || use_key(t, t->keys[0], 0));
 }
 
 static bool store_keys(const turn *t, size_t count)

@@ -2,7 +2,7 @@
  *
  * A key never changes once it is made, so any number of threads may sign and verify with it at
  * once. Keep a key for as long as it is useful: it holds the expanded form that makes it fast. A
- * public key is expanded when it is first used, so one that is only held costs little. */
+ * public key keeps that form from its second use, so one that is only held costs little. */
 #ifndef SELVAGE_KEY_H
 #define SELVAGE_KEY_H
 

@@ -11,6 +11,10 @@ endfunction()
 # ML-DSA once more, with the same flags, and its marks turned into Valgrind's requests.
 file(GLOB mldsa CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/crypto/mldsa/*.[cS])
 assurance_program(timing_probe ${mldsa})
+foreach(source IN LISTS mldsa)
+  get_property(options SOURCE ${source} TARGET_DIRECTORY selvage_crypto PROPERTY COMPILE_OPTIONS)
+  set_property(SOURCE ${source} PROPERTY COMPILE_OPTIONS ${options})
+endforeach()
 target_compile_definitions(timing_probe PRIVATE SLV_CHECK_SECRECY)
 # Valgrind before 3.20 cannot read the DWARF 5 that Clang writes.
 target_compile_options(timing_probe PRIVATE -gdwarf-4)
