@@ -20,6 +20,7 @@ target_compile_definitions(timing_probe PRIVATE SLV_CHECK_SECRECY)
 target_compile_options(timing_probe PRIVATE -gdwarf-4)
 
 assurance_program(accumulate)
+assurance_program(field_ops)
 assurance_program(memory_probe)
 
 # Where the system's OpenSSL has no ML-DSA, scripts/install-openssl gets one that has. It keeps the

@@ -24,8 +24,10 @@ def digests(outside_data):
     return {(case.get("alg"), case.get("iterations")): case for case in map(json.loads, lines)}
 
 
-def test_reaches_the_digests_of_ten_thousand_keys(built, backend, digests):
+def test_reaches_the_digests_of_ten_thousand_keys_and_of_every_rounding(built, backend, digests):
+    (rounding,) = (case for case in digests.values() if case["kind"] == "field-ops")
     runs = [((built("accumulate"), name, 10_000), digests[name, 10_000]) for name in SETS]
+    runs.append(((built("field_ops"),), rounding))
 
     def run(command):
         return Program(*command, timeout=300).ok(env={"SELVAGE_BACKEND": backend}).stdout
