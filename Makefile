@@ -67,6 +67,7 @@ test-tools:
 	@scripts/install-openssl
 	@scripts/install-python-tools
 	@scripts/install-node-modules
+	@scripts/install-vault
 
 lint-tools: test-tools
 	@scripts/install-packages lint

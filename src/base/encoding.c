@@ -58,6 +58,19 @@ void slv_write_base64(slv_writer *out, slv_view bytes)
     }
 }
 
+void slv_write_base64url(slv_writer *out, slv_view bytes)
+{
+    size_t start = out->len;
+    slv_write_base64(out, bytes);
+    for (size_t i = start; i < out->len; i++) {
+        if (out->data[i] == '=') {
+            slv_writer_truncate(out, i);
+        } else if (out->data[i] == '+' || out->data[i] == '/') {
+            out->data[i] = out->data[i] == '+' ? '-' : '_';
+        }
+    }
+}
+
 /* OpenSSL's decoders take '=' in the middle and stop silently at '-', so this one is our own. */
 static int base64_value(uint8_t c)
 {

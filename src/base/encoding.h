@@ -17,6 +17,8 @@ slv_hex_string slv_hex(slv_view bytes);
 
 /* RFC 4648's standard alphabet, padded. */
 void slv_write_base64(slv_writer *out, slv_view bytes);
+/* Its URL alphabet, without padding. */
+void slv_write_base64url(slv_writer *out, slv_view bytes);
 /* Also takes the URL alphabet, missing padding and white space. */
 SLV_MUST_CHECK slv_status slv_base64_decode(slv_view text, slv_writer *out, slv_error *err);
 

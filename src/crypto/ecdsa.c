@@ -1,6 +1,8 @@
 #include "crypto/ecdsa.h"
 
 #include <openssl/core_names.h>
+#include <openssl/ec.h>
+#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #include "crypto/openssl.h"
@@ -8,11 +10,13 @@
 #define CURVE SN_X9_62_prime256v1
 
 enum {
+    SCALAR_BYTES = SLV_ECDSA_PAIR_BYTES / 2,
     COMPRESSED_POINT_BYTES = 1 + 32,
     POINT_BYTES = 1 + 2 * 32,
     SIGNATURE_MAX_BYTES = 2 + 2 * (2 + 33), /* a sequence of two integers, each with a sign byte */
 };
 
+SLV_DEFINE_AUTO(ECDSA_SIG, ECDSA_SIG_free)
 SLV_DEFINE_AUTO(EVP_PKEY, EVP_PKEY_free)
 SLV_DEFINE_AUTO(EVP_PKEY_CTX, EVP_PKEY_CTX_free)
 
@@ -133,4 +137,37 @@ slv_status slv_ecdsa_verify(EVP_PKEY *key, slv_view digest, slv_view signature, 
                                 "the ECDSA signature does not match the key and the message");
     }
     return SLV_OK;
+}
+
+slv_status slv_ecdsa_pair_from_der(slv_view der, uint8_t pair[SLV_ECDSA_PAIR_BYTES], slv_error *err)
+{
+    const uint8_t *at = der.data;
+    SLV_AUTO(ECDSA_SIG_freep)
+    ECDSA_SIG *parsed =
+        der.len && der.len <= SIGNATURE_MAX_BYTES ? d2i_ECDSA_SIG(NULL, &at, (long)der.len) : NULL;
+    if (!parsed || at != der.data + der.len ||
+        BN_bn2binpad(ECDSA_SIG_get0_r(parsed), pair, SCALAR_BYTES) < 0 ||
+        BN_bn2binpad(ECDSA_SIG_get0_s(parsed), pair + SCALAR_BYTES, SCALAR_BYTES) < 0) {
+        ERR_clear_error();
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "it is not an ECDSA P-256 signature in DER");
+    }
+    return SLV_OK;
+}
+
+void slv_ecdsa_pair_to_der(const uint8_t pair[SLV_ECDSA_PAIR_BYTES], slv_writer *der)
+{
+    SLV_AUTO(ECDSA_SIG_freep) ECDSA_SIG *parsed = ECDSA_SIG_new();
+    BIGNUM *r = BN_bin2bn(pair, SCALAR_BYTES, NULL);
+    BIGNUM *s = BN_bin2bn(pair + SCALAR_BYTES, SCALAR_BYTES, NULL);
+    if (!parsed || !ECDSA_SIG_set0(parsed, r, s)) {
+        BN_free(r);
+        BN_free(s);
+        der->failed = true;
+        return;
+    }
+    uint8_t encoded[SIGNATURE_MAX_BYTES];
+    uint8_t *end = encoded;
+    der->failed |= i2d_ECDSA_SIG(parsed, &end) <= 0;
+    slv_write(der, SLV_VIEW(encoded, (size_t)(end - encoded)));
 }

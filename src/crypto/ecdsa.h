@@ -24,4 +24,12 @@ SLV_MUST_CHECK slv_status slv_ecdsa_sign(EVP_PKEY *key, slv_view digest, slv_wri
 SLV_MUST_CHECK slv_status slv_ecdsa_verify(EVP_PKEY *key, slv_view digest, slv_view signature,
                                            slv_error *err);
 
+/* The other form of a signature: r and then s, 32 bytes each (IEEE 1363). */
+#define SLV_ECDSA_PAIR_BYTES 64
+
+/* SLV_E_FORMAT unless `der` holds two integers that fit. */
+SLV_MUST_CHECK slv_status slv_ecdsa_pair_from_der(slv_view der, uint8_t pair[SLV_ECDSA_PAIR_BYTES],
+                                                  slv_error *err);
+void slv_ecdsa_pair_to_der(const uint8_t pair[SLV_ECDSA_PAIR_BYTES], slv_writer *der);
+
 #endif

@@ -6,15 +6,30 @@
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
+static const struct {
+    const char *name;
+    size_t bytes;
+} kinds[] = {
+    [SLV_SHA224] = {"SHA2-224", 28},        [SLV_SHA256] = {"SHA2-256", 32},
+    [SLV_SHA384] = {"SHA2-384", 48},        [SLV_SHA512] = {"SHA2-512", 64},
+    [SLV_SHA3_224] = {"SHA3-224", 28},      [SLV_SHA3_256] = {"SHA3-256", 32},
+    [SLV_SHA3_384] = {"SHA3-384", 48},      [SLV_SHA3_512] = {"SHA3-512", 64},
+    [SLV_SHAKE256_512] = {"SHAKE-256", 64},
+};
+
+size_t slv_hash_bytes(slv_hash_kind kind)
+{
+    return kinds[kind].bytes;
+}
+
 /* Fetched once: EVP_sha256() and its kin look the algorithm up again, under a lock, at each use. */
-static EVP_MD *algorithms[SLV_SHAKE256_512 + 1];
+static EVP_MD *algorithms[SLV_COUNT(kinds)];
 
 static void fetch_algorithms(void)
 {
-    algorithms[SLV_SHA256] = EVP_MD_fetch(NULL, "SHA2-256", NULL);
-    algorithms[SLV_SHA384] = EVP_MD_fetch(NULL, "SHA2-384", NULL);
-    algorithms[SLV_SHA512] = EVP_MD_fetch(NULL, "SHA2-512", NULL);
-    algorithms[SLV_SHAKE256_512] = EVP_MD_fetch(NULL, "SHAKE-256", NULL);
+    for (size_t i = 0; i < SLV_COUNT(kinds); i++) {
+        algorithms[i] = EVP_MD_fetch(NULL, kinds[i].name, NULL);
+    }
 }
 
 static const EVP_MD *algorithm_of(slv_hash_kind kind)

@@ -1,4 +1,4 @@
-/* SHA-2 and SHAKE, from OpenSSL. */
+/* SHA-2, SHA-3 and SHAKE, from OpenSSL. */
 #ifndef SLV_CRYPTO_HASH_H
 #define SLV_CRYPTO_HASH_H
 
@@ -15,7 +15,15 @@ typedef enum slv_hash_kind {
     SLV_SHA384,
     SLV_SHA512,
     SLV_SHAKE256_512, /* the first 64 bytes */
+    /* The rest are only for callers who ask for them by name. */
+    SLV_SHA224,
+    SLV_SHA3_224,
+    SLV_SHA3_256,
+    SLV_SHA3_384,
+    SLV_SHA3_512,
 } slv_hash_kind;
+
+size_t slv_hash_bytes(slv_hash_kind kind);
 
 /* Like a writer, a hash remembers a failure, and reports it when it is finished. */
 typedef struct slv_hash {

@@ -29,16 +29,17 @@ slv_view slv_http_bearer_token(const slv_http_request *request)
     return slv_text_trim(slv_view_text(value + strlen(scheme)));
 }
 
-bool slv_http_path_matches(const char *pattern, const char *path, slv_view *segment)
+bool slv_http_path_matches(const char *pattern, const char *path, slv_view segments[2])
 {
-    *segment = SLV_EMPTY;
+    segments[0] = segments[1] = SLV_EMPTY;
+    slv_view *segment = segments;
     while (*pattern) {
         if (*pattern == '{') {
             *segment = SLV_VIEW(path, strcspn(path, "/"));
             if (!segment->len) {
                 return false;
             }
-            path += segment->len;
+            path += segment++->len;
             pattern += strlen("{}");
         } else if (*pattern++ != *path++) {
             return false;

@@ -39,9 +39,9 @@ const char *slv_http_find(slv_http_pairs pairs, const char *name);
 /* What follows "Authorization: Bearer", or nothing. */
 slv_view slv_http_bearer_token(const slv_http_request *request);
 
-/* Whether `path` fits `pattern`, in which "{}" stands for one segment; that goes to `segment`.
- * A slash at the end of the path makes no difference. */
-bool slv_http_path_matches(const char *pattern, const char *path, slv_view *segment);
+/* Whether `path` fits `pattern`, in which "{}" stands for one segment. It has at most two,
+ * which go to `segments`. A slash at the end of the path makes no difference. */
+bool slv_http_path_matches(const char *pattern, const char *path, slv_view segments[2]);
 
 void slv_http_respond_json(slv_http_response *response, unsigned status, const json_t *value);
 

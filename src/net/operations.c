@@ -53,8 +53,8 @@ bool slv_operations_answer(const slv_operations *operations, const slv_http_requ
                            slv_http_response *response)
 {
     for (size_t i = 0; i < SLV_COUNT(routes); i++) {
-        slv_view none;
-        if (!slv_http_path_matches(routes[i].path, request->path, &none)) {
+        slv_view none[2];
+        if (!slv_http_path_matches(routes[i].path, request->path, none)) {
             continue;
         }
         if (strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0) {

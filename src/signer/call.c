@@ -66,7 +66,7 @@ static slv_status refuse_syntax(slv_call *call, json_error_t *syntax, slv_error 
 slv_status slv_call_parse_body(slv_call *call, slv_view text, slv_error *err)
 {
     text = slv_text_trim(text);
-    text = text.len ? text : SLV_LITERAL("{}");
+    text = text.len && !slv_view_is(text, "null") ? text : SLV_LITERAL("{}");
     if (!shape_is_modest(text)) {
         return slv_refuse(call, SLV_INVALID_JSON, err, SLV_HINT("send less in one request"),
                           "the body is nested over %d deep, or has over %d values",
@@ -135,17 +135,59 @@ slv_status slv_call_require_text(slv_call *call, const char *field, slv_view *te
     return SLV_OK;
 }
 
-slv_status slv_call_require_base64(slv_call *call, const char *field, slv_writer *bytes,
-                                   slv_error *err)
+slv_status slv_call_get_base64(slv_call *call, const char *field, slv_writer *bytes, slv_error *err)
 {
-    slv_view text;
-    SLV_TRY(slv_call_require_text(call, field, &text, err));
+    slv_view text = SLV_EMPTY;
+    SLV_TRY(slv_call_get_text(call, field, &text, err));
+    if (!text.len) {
+        return SLV_OK;
+    }
     slv_status status = slv_blame(call, SLV_INVALID_FIELD, slv_base64_decode(text, bytes, err));
     if (status != SLV_OK) {
         slv_error_prefix(err, "'%s'", field);
         slv_error_hint(err, "send its bytes in base64");
     }
     return status;
+}
+
+slv_status slv_call_require_base64(slv_call *call, const char *field, slv_writer *bytes,
+                                   slv_error *err)
+{
+    slv_view text;
+    SLV_TRY(slv_call_require_text(call, field, &text, err));
+    return slv_call_get_base64(call, field, bytes, err);
+}
+
+slv_status slv_call_get_flag(slv_call *call, const char *field, bool *flag, slv_error *err)
+{
+    const json_t *value = json_object_get(call->body, field);
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    if (json_is_true(value) || is_listed(SLV_FIELDS("true", "True", "TRUE", "1"), text)) {
+        *flag = true;
+    } else if (json_is_false(value) ||
+               is_listed(SLV_FIELDS("false", "False", "FALSE", "0"), text)) {
+        *flag = false;
+    } else if (value && !json_is_null(value)) {
+        return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("give one of the two"),
+                          "'%s' must be true or false", field);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_call_get_count(slv_call *call, const char *field, int64_t *count, slv_error *err)
+{
+    const json_t *value = json_object_get(call->body, field);
+    uint64_t quoted;
+    if (json_is_integer(value) && json_integer_value(value) >= 0) {
+        *count = json_integer_value(value);
+    } else if (json_is_string(value) &&
+               slv_u64_parse(slv_json_view(value), &quoted, err) == SLV_OK && quoted <= INT64_MAX) {
+        *count = (int64_t)quoted;
+    } else if (value && !json_is_null(value)) {
+        return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("give it in digits alone"),
+                          "'%s' must be a whole number, 0 or more", field);
+    }
+    return SLV_OK;
 }
 
 slv_status slv_call_reply(slv_call *call, json_t *reply, slv_error *err)

@@ -11,11 +11,13 @@
 
 typedef struct slv_call {
     const slv_signer *signer;
+    const slv_http_request *request;
     int64_t now_s;
     slv_grant grant;
-    slv_name name; /* from the path */
-    json_t *body;  /* an object */
-    json_t *reply; /* left NULL for 204 */
+    slv_name name;      /* from the path */
+    slv_view qualifier; /* the path's second variable, unchecked; mostly empty */
+    json_t *body;       /* an object */
+    json_t *reply;      /* left NULL for 204 */
     /* Set with a failure that is the caller's. One without it is the signer's own, and a 5xx. */
     slv_refusal refusal;
 } slv_call;
@@ -32,7 +34,7 @@ SLV_MUST_CHECK slv_status slv_blame_if(slv_call *call, slv_refusal refusal, slv_
     ((call)->refusal = (why),                                                                      \
      slv_never_ok(slv_fail(err, slv_refusal_describe(why).status, hint, __VA_ARGS__)))
 
-/* No bytes read as {}. */
+/* No bytes, and the `null` that Vault's own client sends for them, read as {}. */
 SLV_MUST_CHECK slv_status slv_call_parse_body(slv_call *call, slv_view text, slv_error *err);
 
 /* Refuses any other field: ignoring one would let a caller believe that it had an effect. */
@@ -45,8 +47,16 @@ SLV_MUST_CHECK slv_status slv_call_get_text(slv_call *call, const char *field, s
                                             slv_error *err);
 SLV_MUST_CHECK slv_status slv_call_require_text(slv_call *call, const char *field, slv_view *text,
                                                 slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_get_base64(slv_call *call, const char *field, slv_writer *bytes,
+                                              slv_error *err);
 SLV_MUST_CHECK slv_status slv_call_require_base64(slv_call *call, const char *field,
                                                   slv_writer *bytes, slv_error *err);
+
+/* Both also take their value in quotes, which is all that the `vault` command can send. */
+SLV_MUST_CHECK slv_status slv_call_get_flag(slv_call *call, const char *field, bool *flag,
+                                            slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_get_count(slv_call *call, const char *field, int64_t *count,
+                                             slv_error *err);
 
 /* Takes over `reply`, where NULL means that memory ran out. The second wraps it as Vault does. */
 SLV_MUST_CHECK slv_status slv_call_reply(slv_call *call, json_t *reply, slv_error *err);

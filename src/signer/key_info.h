@@ -19,6 +19,7 @@ typedef struct slv_key_info {
     slv_algorithm algorithm; /* never changes */
     slv_role role;           /* never changes; may be SLV_NO_ROLE */
     slv_seal_setting seal_mode;
+    bool imported;          /* version 1 was made elsewhere */
     int64_t latest_version; /* versions count from 1 */
     int64_t sealing_version;
 } slv_key_info;

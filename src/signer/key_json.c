@@ -11,17 +11,41 @@
 json_t *slv_key_info_json(const slv_key_info *info)
 {
     /* clang-format off */
-    return json_pack("{s:s, s:s, s:s?, s:s, s:I, s:I, s:b, s:b, s:b}",
+    return json_pack("{s:s, s:s, s:s?, s:s, s:I, s:I, s:b}",
                      "name", info->name.text,
                      "type", slv_algorithm_name(info->algorithm),
                      "role", info->role == SLV_NO_ROLE ? NULL : slv_role_name(info->role),
                      "seal_mode", slv_seal_setting_name(info->seal_mode),
                      "latest_version", (json_int_t)info->latest_version,
                      "sealing_version", (json_int_t)info->sealing_version,
-                     "supports_signing", true,
-                     "exportable", false,
-                     "deletion_allowed", false);
+                     "imported_key", info->imported);
     /* clang-format on */
+}
+
+/* The settings that Transit has for each key, and that are the same for all of ours. */
+static json_t *fixed_settings_json(void)
+{
+    /* clang-format off */
+    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:i, s:i, s:i}",
+                     "supports_signing", true,
+                     "supports_encryption", false,
+                     "supports_decryption", false,
+                     "supports_derivation", false,
+                     "derived", false,
+                     "exportable", false,
+                     "deletion_allowed", false,
+                     "allow_plaintext_backup", false,
+                     "auto_rotate_period", 0,
+                     "min_available_version", 0,
+                     "min_encryption_version", 0,
+                     "min_decryption_version", 1);
+    /* clang-format on */
+}
+
+/* Transit names an ECDSA key's versions for their curve. */
+static const char *version_name(slv_algorithm algorithm)
+{
+    return algorithm == SLV_ECDSA_P256 ? "P-256" : slv_algorithm_name(algorithm);
 }
 
 static json_t *name_json(slv_view der)
@@ -61,8 +85,10 @@ static slv_status add_version(slv_keystore *store, const slv_key_info *info, int
     SLV_TRY(slv_writer_check(&pem, err));
 
     /* clang-format off */
-    json_t *described = json_pack("{s:s, s:s, s:s, s:o, s:o}",
-                                  "name", slv_algorithm_name(info->algorithm),
+    json_t *described = json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}",
+                                  "name", version_name(info->algorithm),
+                                  "certificate_chain", "",
+                                  "hybrid_public_key", "",
                                   "creation_time", slv_time_text(version.created_s).text,
                                   "public_key", slv_writer_text(&pem),
                                   "key_id", slv_json_hex(SLV_VIEW_OF(version.id)),
@@ -77,7 +103,9 @@ slv_status slv_key_describe(slv_keystore *store, const slv_key_info *info, json_
                             slv_error *err)
 {
     json_auto_t *key = slv_key_info_json(info);
-    if (json_object_set_new(key, "keys", json_object()) != 0) {
+    json_auto_t *settings = fixed_settings_json();
+    if (json_object_update(key, settings) != 0 ||
+        json_object_set_new(key, "keys", json_object()) != 0) {
         return slv_fail_memory(err);
     }
     for (int64_t number = 1; number <= info->latest_version; number++) {

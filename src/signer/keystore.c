@@ -28,7 +28,7 @@ static const char schema[] =
     "  kdf TEXT PRIMARY KEY, salt BLOB, n INTEGER, r INTEGER, p INTEGER, data_key BLOB) STRICT;"
     "CREATE TABLE keys ("
     "  name TEXT PRIMARY KEY, algorithm TEXT, role TEXT, seal_mode TEXT,"
-    "  latest_version INTEGER, sealing_version INTEGER, tag BLOB) STRICT;"
+    "  latest_version INTEGER, sealing_version INTEGER, imported INTEGER, tag BLOB) STRICT;"
     "CREATE TABLE versions ("
     "  name TEXT REFERENCES keys, version INTEGER, created_s INTEGER, key_id BLOB UNIQUE,"
     "  public_key BLOB, private_key BLOB, tag BLOB, PRIMARY KEY (name, version)) STRICT;"

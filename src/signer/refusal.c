@@ -14,6 +14,7 @@ static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
     [SLV_ENROLMENT_MISMATCH] = {"enrolment_mismatch", 400, SLV_E_USAGE},
     [SLV_UNSUPPORTED_MODE] = {"unsupported_mode", 400, SLV_E_UNSUPPORTED},
     [SLV_INVALID_SIGNATURE] = {"invalid_signature", 400, SLV_E_FORMAT},
+    [SLV_UNKNOWN_KEY] = {"unknown_key", 400, SLV_E_NOT_FOUND}, /* where Vault has no 404 */
     [SLV_UNKNOWN_VERSION] = {"unknown_version", 400, SLV_E_NOT_FOUND},
     [SLV_TOO_MANY_VERSIONS] = {"too_many_versions", 400, SLV_E_LIMIT},
     [SLV_BATCH_TOO_LARGE] = {"batch_too_large", 400, SLV_E_LIMIT},

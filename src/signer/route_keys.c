@@ -6,6 +6,7 @@
 #include "signer/key_json.h"
 #include "signer/sealing.h"
 #include "signer/stored_enrolments.h"
+#include "signer/transit_reply.h"
 
 static slv_status find_key(slv_call *call, slv_key_info *info, slv_error *err)
 {
@@ -17,19 +18,24 @@ static slv_status reply_with_key(slv_call *call, const slv_key_info *info, slv_e
 {
     json_t *description = NULL;
     SLV_TRY(slv_key_describe(call->signer->store, info, &description, err));
-    return slv_call_reply_data(call, description, err);
+    return slv_transit_reply(call, description, err);
 }
 
 /* Vault's clients send these at their defaults. Switched on, each asks for what we do not do. */
 static slv_status drop_vault_defaults(slv_call *call, slv_error *err)
 {
-    static const char *const fields[] = {"derived", "convergent_encryption", "exportable",
-                                         "allow_plaintext_backup", "auto_rotate_period"};
+    static const char *const fields[] = {"derived",
+                                         "convergent_encryption",
+                                         "exportable",
+                                         "allow_plaintext_backup",
+                                         "auto_rotate_period",
+                                         "key_size"};
     for (size_t i = 0; i < SLV_COUNT(fields); i++) {
         const json_t *value = json_object_get(call->body, fields[i]);
         slv_view text = slv_json_view(value);
         if (value && !json_is_false(value) && !json_is_null(value) && !slv_view_is(text, "false") &&
-            !slv_view_is(text, "0") && !(json_is_integer(value) && !json_integer_value(value))) {
+            !slv_view_is(text, "0") && !slv_view_is(text, "0s") &&
+            !(json_is_integer(value) && !json_integer_value(value))) {
             return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("leave it out"),
                               "this signer does not offer '%s'", fields[i]);
         }
@@ -45,6 +51,10 @@ static slv_status read_algorithm(slv_call *call, slv_algorithm *algorithm, slv_e
     slv_view set = SLV_EMPTY;
     SLV_TRY(slv_call_get_text(call, "type", &type, err));
     SLV_TRY(slv_call_get_text(call, "parameter_set", &set, err));
+    if (!set.len && slv_view_is(type, "ml-dsa")) {
+        return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("give \"44\", \"65\" or \"87\""),
+                          "the type ml-dsa needs a 'parameter_set'");
+    }
     char name[64];
     (void)snprintf(name, sizeof(name), "%.*s%s%.*s", SLV_SHOW(type), set.len ? "-" : "",
                    SLV_SHOW(set));
@@ -113,7 +123,7 @@ static slv_status read_private_key(slv_call *call, slv_key **key, slv_error *err
 
 slv_status slv_route_import_key(slv_call *call, slv_error *err)
 {
-    slv_key_info info = {.name = call->name};
+    slv_key_info info = {.name = call->name, .imported = true};
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("private_key", "role", "seal_mode"), err));
     SLV_TRY(read_purpose(call, &info, err));
@@ -128,7 +138,7 @@ slv_status slv_route_rotate_key(slv_call *call, slv_error *err)
     slv_key_info info;
     SLV_TRY(slv_call_check_fields(call, SLV_FIELDS(NULL), err));
     slv_status status = slv_keystore_rotate_key(call->signer->store, &call->name, &info, err);
-    SLV_TRY(slv_blame_if(call, status == SLV_E_LIMIT ? SLV_TOO_MANY_VERSIONS : SLV_KEY_NOT_FOUND,
+    SLV_TRY(slv_blame_if(call, status == SLV_E_LIMIT ? SLV_TOO_MANY_VERSIONS : SLV_UNKNOWN_KEY,
                          status));
     return reply_with_key(call, &info, err);
 }
@@ -154,10 +164,22 @@ static slv_status list_if_readable(void *context, const slv_key_info *info, slv_
     return failed ? slv_fail_memory(err) : SLV_OK;
 }
 
+static bool lists_as_vault_does(const slv_http_request *request)
+{
+    return strcmp(request->method, "LIST") == 0 || slv_http_find(request->query, "list");
+}
+
 slv_status slv_route_list_keys(slv_call *call, slv_error *err)
 {
-    SLV_TRY(slv_call_reply_data(call, json_pack("{s:[], s:{}}", "keys", "key_info"), err));
-    return slv_keystore_each_key(call->signer->store, list_if_readable, call, err);
+    SLV_TRY(slv_transit_reply(call, json_pack("{s:[], s:{}}", "keys", "key_info"), err));
+    SLV_TRY(slv_keystore_each_key(call->signer->store, list_if_readable, call, err));
+    const json_t *names = json_object_get(json_object_get(call->reply, "data"), "keys");
+    if (!json_array_size(names) && lists_as_vault_does(call->request)) {
+        return slv_refuse(call, SLV_KEY_NOT_FOUND, err,
+                          SLV_HINT("`selvage signer create-key` makes one"),
+                          "there is no key that this token may read");
+    }
+    return SLV_OK;
 }
 
 slv_status slv_route_store_enrolment(slv_call *call, slv_error *err)

@@ -9,6 +9,10 @@ typedef slv_status slv_route_handler(slv_call *call, slv_error *err);
 /* route_seal.c */
 slv_route_handler slv_route_seal;
 
+/* route_sign.c */
+slv_route_handler slv_route_sign;
+slv_route_handler slv_route_verify;
+
 /* route_keys.c */
 slv_route_handler slv_route_create_key;
 slv_route_handler slv_route_import_key;

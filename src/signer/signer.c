@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "signer/routes.h"
+#include "signer/transit_reply.h"
 
 /* Vault takes POST and PUT alike, and spells LIST as a method or as GET with ?list=true. Here a
  * path either lists or reads, so plain GET does for both. */
@@ -39,6 +40,10 @@ static slv_status report_health(slv_call *call, slv_error *err)
 
 static const route routes[] = {
     {WRITE, "/v1/seal/{}", slv_route_seal, .operation = SLV_OP_SEAL},
+    {WRITE, "/v1/transit/sign/{}", slv_route_sign, .operation = SLV_OP_SIGN},
+    {WRITE, "/v1/transit/sign/{}/{}", slv_route_sign, .operation = SLV_OP_SIGN},
+    {WRITE, "/v1/transit/verify/{}", slv_route_verify, .operation = SLV_OP_VERIFY},
+    {WRITE, "/v1/transit/verify/{}/{}", slv_route_verify, .operation = SLV_OP_VERIFY},
     {LIST, "/v1/transit/keys", slv_route_list_keys, .operation = SLV_OP_READ},
     {READ, "/v1/transit/keys/{}", slv_route_read_key, .operation = SLV_OP_READ},
     {WRITE, "/v1/transit/keys/{}", slv_route_create_key, .operation = SLV_OP_CREATE},
@@ -55,7 +60,7 @@ typedef struct dispatch {
     const slv_http_request *request;
     slv_http_response *response;
     const route *route;
-    slv_view segment;
+    slv_view segments[2];
     slv_call call;
 } dispatch;
 
@@ -68,7 +73,7 @@ static slv_status find_route(dispatch *d, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer others = {0};
     for (const route *r = routes; r < routes + SLV_COUNT(routes); r++) {
-        if (!slv_http_path_matches(r->pattern, d->request->path, &d->segment)) {
+        if (!slv_http_path_matches(r->pattern, d->request->path, d->segments)) {
             continue;
         }
         for (const char *const *method = methods_of[r->verb]; *method; method++) {
@@ -81,7 +86,7 @@ static slv_status find_route(dispatch *d, slv_error *err)
     }
     if (!others.len) {
         return slv_refuse(&d->call, SLV_UNKNOWN_ROUTE, err,
-                          SLV_HINT("routes start with /v1/seal, /v1/transit/keys or /v1/tokens"),
+                          SLV_HINT("routes start with /v1/seal, /v1/transit or /v1/tokens"),
                           "nothing is served at %.200s", d->request->path);
     }
     (void)snprintf(d->response->allow, sizeof(d->response->allow), "%s", slv_writer_text(&others));
@@ -123,8 +128,11 @@ static slv_status let_in(dispatch *d, slv_error *err)
         return SLV_OK;
     }
     SLV_TRY(authenticate(d->request, call, err));
-    if (d->segment.len) {
-        SLV_TRY(slv_blame(call, SLV_INVALID_NAME, slv_name_parse(d->segment, &call->name, err)));
+    call->request = d->request;
+    call->qualifier = d->segments[1];
+    if (d->segments[0].len) {
+        SLV_TRY(
+            slv_blame(call, SLV_INVALID_NAME, slv_name_parse(d->segments[0], &call->name, err)));
     }
     return authorise(call, d->route->operation, err);
 }
@@ -158,7 +166,9 @@ static void respond_refused(dispatch *d, slv_status status, const slv_error *err
         slv_log_error("%s", err->message);
     }
     slv_refusal_info info = slv_refusal_describe(refusal);
-    slv_http_respond_error(d->response, info.http_status, info.code, err);
+    if (!slv_transit_respond_absent(d->request, refusal, err, d->response)) {
+        slv_http_respond_error(d->response, info.http_status, info.code, err);
+    }
     log_outcome(d, info.code);
 }
 

@@ -7,14 +7,16 @@
 
 #define KEYS "keys"
 #define SELECT_KEYS                                                                                \
-    "SELECT name, algorithm, role, seal_mode, latest_version, sealing_version, tag FROM keys "
+    "SELECT name, algorithm, role, seal_mode, latest_version, sealing_version, imported, tag "     \
+    "FROM keys "
 enum {
     KEY_NAME,
     KEY_ALGORITHM,
     KEY_ROLE,
     KEY_SEAL_MODE,
     KEY_LATEST,
-    KEY_SEALING
+    KEY_SEALING,
+    KEY_IMPORTED
 };
 
 #define VERSIONS "versions"
@@ -43,10 +45,11 @@ static slv_status write_binding(slv_writer *binding, const slv_key_info *info, i
 static slv_status put_key(slv_keystore *store, const char *sql, const slv_key_info *info,
                           slv_error *err)
 {
-    slv_row row = SLV_ROW(SLV_TEXT(info->name.text), SLV_TEXT(slv_algorithm_name(info->algorithm)),
-                          SLV_TEXT(slv_key_role_name(info->role)),
-                          SLV_TEXT(slv_seal_setting_name(info->seal_mode)),
-                          SLV_NUMBER(info->latest_version), SLV_NUMBER(info->sealing_version));
+    slv_row row =
+        SLV_ROW(SLV_TEXT(info->name.text), SLV_TEXT(slv_algorithm_name(info->algorithm)),
+                SLV_TEXT(slv_key_role_name(info->role)),
+                SLV_TEXT(slv_seal_setting_name(info->seal_mode)), SLV_NUMBER(info->latest_version),
+                SLV_NUMBER(info->sealing_version), SLV_NUMBER(info->imported));
     return slv_keystore_put(store, KEYS, sql, row, err);
 }
 
@@ -54,13 +57,14 @@ slv_status slv_keystore_update_key(slv_keystore *store, const slv_key_info *info
 {
     return put_key(store,
                    "UPDATE keys SET algorithm = ?2, role = ?3, seal_mode = ?4, latest_version = ?5,"
-                   " sealing_version = ?6, tag = ?7 WHERE name = ?1",
+                   " sealing_version = ?6, imported = ?7, tag = ?8 WHERE name = ?1",
                    info, err);
 }
 
 static slv_status insert_key(slv_keystore *store, const slv_key_info *info, slv_error *err)
 {
-    slv_status status = put_key(store, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?)", info, err);
+    slv_status status =
+        put_key(store, "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?, ?)", info, err);
     if (status == SLV_E_EXISTS) {
         return slv_fail(err, status, SLV_HINT("choose another name: a key is never replaced"),
                         "there is already a key named '%s'", info->name.text);
@@ -137,6 +141,7 @@ static slv_status read_info(void *context, slv_row row, slv_error *err)
     slv_key_info *info = context;
     info->latest_version = row.at[KEY_LATEST].number;
     info->sealing_version = row.at[KEY_SEALING].number;
+    info->imported = row.at[KEY_IMPORTED].number != 0;
     SLV_TRY(slv_name_parse(row.at[KEY_NAME].bytes, &info->name, err));
     SLV_TRY(slv_algorithm_parse(slv_cell_text(row.at[KEY_ALGORITHM]), &info->algorithm, err));
     SLV_TRY(slv_key_role_parse(row.at[KEY_ROLE].bytes, &info->role, err));

@@ -7,9 +7,9 @@
 
 #define SLV_KEY_VERSIONS_MAX 10000
 
-/* Stores a private key as version 1 of a new name. Takes the name, the role and the mode from
- * `info`, and fills in the rest. SLV_E_EXISTS when the name is taken, and when the key is there
- * under another name, since it could then have two roles. */
+/* Stores a private key as version 1 of a new name. Takes the name, the role, the mode and
+ * `imported` from `info`, and fills in the rest. SLV_E_EXISTS when the name is taken, and when the
+ * key is there under another name, since it could then have two roles. */
 SLV_MUST_CHECK slv_status slv_keystore_add_key(slv_keystore *store, slv_key_info *info,
                                                const slv_key *key, slv_error *err);
 

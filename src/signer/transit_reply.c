@@ -1,0 +1,43 @@
+#include "signer/transit_reply.h"
+
+#include <stdio.h>
+
+#include "base/encoding.h"
+#include "base/secret.h"
+
+slv_status slv_transit_reply(slv_call *call, json_t *data, slv_error *err)
+{
+    json_auto_t *owned = data;
+    uint8_t random[16];
+    SLV_TRY(slv_random(random, sizeof(random), err));
+    slv_hex_string hex = slv_hex(SLV_VIEW_OF(random));
+    char id[sizeof("01234567-0123-0123-0123-0123456789ab")];
+    (void)snprintf(id, sizeof(id), "%.8s-%.4s-%.4s-%.4s-%.12s", hex.text, hex.text + 8,
+                   hex.text + 12, hex.text + 16, hex.text + 20);
+
+    /* Nothing here is leased or wrapped, but clients with typed answers require the fields. */
+    /* clang-format off */
+    json_t *reply = json_pack("{s:s, s:s, s:b, s:i, s:O, s:n, s:n, s:n, s:s}",
+                              "request_id", id,
+                              "lease_id", "",
+                              "renewable", false,
+                              "lease_duration", 0,
+                              "data", owned,
+                              "wrap_info",
+                              "warnings",
+                              "auth",
+                              "mount_type", "transit");
+    /* clang-format on */
+    return slv_call_reply(call, reply, err);
+}
+
+bool slv_transit_respond_absent(const slv_http_request *request, slv_refusal refusal,
+                                const slv_error *cause, slv_http_response *response)
+{
+    if (refusal != SLV_KEY_NOT_FOUND || !slv_http_find(request->headers, "X-Vault-Request")) {
+        return false;
+    }
+    json_auto_t *body = json_pack("{s:[s]}", "errors", cause->message);
+    slv_http_respond_json(response, slv_refusal_describe(refusal).http_status, body);
+    return true;
+}
