@@ -2,7 +2,8 @@
  *
  * A key never changes once it is made, so any number of threads may sign and verify with it at
  * once. Keep a key for as long as it is useful: it holds the expanded form that makes it fast. A
- * public key keeps that form from its second use, so one that is only held costs little. */
+ * generated key is expanded at its first use and a public key keeps that form from its second, so
+ * one that is only held costs little. */
 #ifndef SELVAGE_KEY_H
 #define SELVAGE_KEY_H
 
@@ -83,6 +84,20 @@ SLV_API SLV_MUST_CHECK slv_status slv_key_sign(const slv_key *key, slv_view mess
 SLV_API SLV_MUST_CHECK slv_status slv_key_verify(const slv_key *key, slv_view message,
                                                  slv_view context, slv_view signature,
                                                  slv_error *err);
+
+/* That `signature` is the key's, on this message in this context. */
+typedef struct slv_claim {
+    const slv_key *key;
+    slv_view message;
+    slv_view context;
+    slv_view signature;
+    slv_status status; /* set to what slv_key_verify would return */
+} slv_claim;
+
+/* Judges every claim, faster than one at a time where the keys are plain ML-DSA. They may differ
+ * in key and algorithm. SLV_OK if all are good; else the first failure, which `err` describes. */
+SLV_API SLV_MUST_CHECK slv_status slv_key_verify_batch(slv_claim *claims, size_t count,
+                                                       slv_error *err);
 
 /* A message that comes in pieces, and takes constant memory however long it is. It borrows its key,
  * and belongs to one thread at a time. */

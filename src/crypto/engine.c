@@ -35,14 +35,34 @@ static slv_status test_once(const slv_engine *engine, const char *name,
     return SLV_OK;
 }
 
+static slv_status choose_tested(const slv_mldsa_params *params, const slv_engine **engine,
+                                slv_error *err)
+{
+    const char *name;
+    SLV_TRY(choose(engine, &name, err));
+    return test_once(*engine, name, params, err);
+}
+
 slv_status slv_engine_load(const slv_mldsa_params *params, slv_key_source source, slv_view bytes,
                            slv_engine_key **key, slv_error *err)
 {
     const slv_engine *engine;
-    const char *name;
-    SLV_TRY(choose(&engine, &name, err));
-    SLV_TRY(test_once(engine, name, params, err));
+    SLV_TRY(choose_tested(params, &engine, err));
     return engine->load(params, source, bytes, key, err);
+}
+
+slv_status slv_engine_pk_from_seed(const slv_mldsa_params *params, const uint8_t *seed, uint8_t *pk,
+                                   slv_error *err)
+{
+    const slv_engine *engine;
+    SLV_TRY(choose_tested(params, &engine, err));
+    if (engine->pk_from_seed) {
+        return engine->pk_from_seed(params, seed, pk, err);
+    }
+    SLV_AUTO(slv_engine_key_freep) slv_engine_key *key = NULL;
+    SLV_TRY(engine->load(params, SLV_FROM_SEED, SLV_VIEW(seed, SLV_MLDSA_SEED_BYTES), &key, err));
+    memcpy(pk, key->pk.data, key->pk.len);
+    return SLV_OK;
 }
 
 void slv_engine_key_free(slv_engine_key *key)

@@ -42,15 +42,24 @@ struct slv_engine {
                        uint8_t *signature, slv_error *err);
     slv_status (*verify)(const slv_engine_key *key, const uint8_t *mu, slv_view signature,
                          slv_error *err);
+    /* NULL where it would be no faster than `load`. */
+    slv_status (*pk_from_seed)(const slv_mldsa_params *params, const uint8_t *seed, uint8_t *pk,
+                               slv_error *err);
 };
 
 extern const slv_engine slv_engine_own;
+/* The public half of a key of that engine. */
+const slv_mldsa_public *slv_engine_own_public(const slv_engine_key *key);
+
 /* SLV_E_USAGE when Selvage was built against an OpenSSL without ML-DSA. */
 SLV_MUST_CHECK slv_status slv_engine_openssl(const slv_engine **engine, slv_error *err);
 
 /* Makes a key on the back end that SELVAGE_BACKEND chooses, once that has passed its self-test. */
 SLV_MUST_CHECK slv_status slv_engine_load(const slv_mldsa_params *params, slv_key_source source,
                                           slv_view bytes, slv_engine_key **key, slv_error *err);
+/* Only the public key of a seed, on the same terms. */
+SLV_MUST_CHECK slv_status slv_engine_pk_from_seed(const slv_mldsa_params *params,
+                                                  const uint8_t *seed, uint8_t *pk, slv_error *err);
 /* Accepts NULL. */
 void slv_engine_key_free(slv_engine_key *key);
 SLV_DEFINE_AUTO(slv_engine_key, slv_engine_key_free)

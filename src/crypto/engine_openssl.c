@@ -187,7 +187,7 @@ static slv_status verify(const slv_engine_key *key, const uint8_t *mu, slv_view 
     return SLV_OK;
 }
 
-static const slv_engine openssl = {load, release, mu_start, mu_add, mu_finish, sign, verify};
+static const slv_engine openssl = {load, release, mu_start, mu_add, mu_finish, sign, verify, NULL};
 
 slv_status slv_engine_openssl(const slv_engine **engine, __attribute__((unused)) slv_error *err)
 {

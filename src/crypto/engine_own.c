@@ -10,7 +10,7 @@ typedef struct own_key {
     slv_mldsa_public *public;
 } own_key;
 
-static const slv_mldsa_public *public_of(const slv_engine_key *key)
+const slv_mldsa_public *slv_engine_own_public(const slv_engine_key *key)
 {
     const own_key *own = (const own_key *)key;
     return own->private ? slv_mldsa_private_public(own->private) : own->public;
@@ -47,7 +47,7 @@ static slv_status load(const slv_mldsa_params *params, slv_key_source source, sl
     own->base = (slv_engine_key){.engine = &slv_engine_own, .params = params};
     SLV_AUTO(slv_engine_key_freep) slv_engine_key *made = &own->base;
     SLV_TRY(expand(own, source, bytes, err));
-    made->pk = slv_mldsa_public_bytes(public_of(made));
+    made->pk = slv_mldsa_public_bytes(slv_engine_own_public(made));
     made->sk = own->private ? slv_mldsa_private_bytes(own->private) : SLV_EMPTY;
     *key = SLV_TAKE(made);
     return SLV_OK;
@@ -56,7 +56,7 @@ static slv_status load(const slv_mldsa_params *params, slv_key_source source, sl
 static slv_status mu_start(slv_engine_mu *hash, const slv_engine_key *key, slv_view context,
                            slv_error *err)
 {
-    return slv_mldsa_mu_start(&hash->own, public_of(key), context, err);
+    return slv_mldsa_mu_start(&hash->own, slv_engine_own_public(key), context, err);
 }
 
 static void mu_add(slv_engine_mu *hash, slv_view bytes)
@@ -86,7 +86,9 @@ static slv_status sign(const slv_engine_key *key, const uint8_t *mu, slv_signing
 static slv_status verify(const slv_engine_key *key, const uint8_t *mu, slv_view signature,
                          slv_error *err)
 {
-    return slv_mldsa_verify(public_of(key), mu, signature, err);
+    return slv_mldsa_verify(slv_engine_own_public(key), mu, signature, err);
 }
 
-const slv_engine slv_engine_own = {load, release, mu_start, mu_add, mu_finish, sign, verify};
+const slv_engine slv_engine_own = {
+    load, release, mu_start, mu_add, mu_finish, sign, verify, slv_mldsa_pk_from_seed,
+};

@@ -88,13 +88,15 @@ slv_status slv_key_finish_private(slv_key **draft, slv_key **key, slv_error *err
     return slv_key_finish_public(draft, pk, key, err);
 }
 
-static slv_status draw_seed(slv_key *key, slv_error *err)
+/* A new key is most often only stored, so it is not expanded until it is used. */
+static slv_status draw_seed(slv_key *key, uint8_t *pk, slv_error *err)
 {
-    uint8_t seed[SLV_MLDSA_SEED_BYTES];
-    SLV_TRY(slv_random(seed, sizeof seed, err));
-    slv_status status = slv_key_set_seed(key, SLV_VIEW_OF(seed), err);
-    slv_wipe(seed, sizeof seed);
-    return status;
+    key->seed = slv_secret_alloc(SLV_MLDSA_SEED_BYTES);
+    if (!key->seed) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_random(key->seed, SLV_MLDSA_SEED_BYTES, err));
+    return slv_engine_pk_from_seed(key->scheme->mldsa, key->seed, pk, err);
 }
 
 slv_status slv_key_generate(slv_algorithm algorithm, slv_key **key, slv_error *err)
@@ -106,13 +108,16 @@ slv_status slv_key_generate(slv_algorithm algorithm, slv_key **key, slv_error *e
     }
     SLV_AUTO(slv_key_freep) slv_key *draft = NULL;
     SLV_TRY(slv_key_new(scheme, &draft, err));
+    uint8_t pk[SLV_MLDSA_PUBLIC_MAX_BYTES];
     if (scheme->mldsa) {
-        SLV_TRY(draw_seed(draft, err));
+        SLV_TRY(draw_seed(draft, pk, err));
     }
     if (scheme->ecdsa) {
         SLV_TRY(slv_ecdsa_generate(&draft->ecdsa, err));
     }
-    return slv_key_finish_private(&draft, key, err);
+    draft->is_private = true;
+    slv_view mldsa_pk = scheme->mldsa ? SLV_VIEW(pk, scheme->mldsa->public_bytes) : SLV_EMPTY;
+    return slv_key_finish_public(&draft, mldsa_pk, key, err);
 }
 
 slv_status slv_key_mldsa(const slv_key *key, const slv_engine_key **half, slv_error *err)
@@ -122,9 +127,11 @@ slv_status slv_key_mldsa(const slv_key *key, const slv_engine_key **half, slv_er
         return SLV_OK;
     }
     const slv_mldsa_params *params = key->scheme->mldsa;
-    slv_view pk = slv_view_head(key->public_raw, params->public_bytes);
+    slv_view bytes = key->seed ? SLV_VIEW(key->seed, SLV_MLDSA_SEED_BYTES)
+                               : slv_view_head(key->public_raw, params->public_bytes);
     slv_engine_key *ours = NULL;
-    SLV_TRY(slv_engine_load(params, SLV_FROM_PUBLIC, pk, &ours, err));
+    SLV_TRY(
+        slv_engine_load(params, key->seed ? SLV_FROM_SEED : SLV_FROM_PUBLIC, bytes, &ours, err));
     /* Threads that get here together make equal copies. The first is kept, so none needs a lock,
      * and no caller can tell that the key has changed. */
     slv_engine_key *first = NULL;

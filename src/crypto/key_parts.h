@@ -16,7 +16,7 @@ struct slv_key {
     uint8_t id[SLV_KEY_ID_BYTES];
 
     uint8_t *seed; /* in locked memory; NULL for a public key, or one read in expanded form */
-    _Atomic(slv_engine_key *) mldsa; /* a public key has none until it is used */
+    _Atomic(slv_engine_key *) mldsa; /* a public or a generated key has none until it is used */
     EVP_PKEY *ecdsa;
 };
 

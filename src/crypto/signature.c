@@ -14,7 +14,8 @@ static slv_status sign_mldsa(const slv_key *key, const uint8_t *mu, slv_signing 
     if (!space) {
         return slv_fail_memory(err);
     }
-    const slv_engine_key *half = key->mldsa;
+    const slv_engine_key *half;
+    SLV_TRY(slv_key_mldsa(key, &half, err));
     return half->engine->sign(half, mu, signing, space, err);
 }
 

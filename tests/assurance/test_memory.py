@@ -97,7 +97,10 @@ def ml_dsa_secrets(pem, shape):
 def test_an_ml_dsa_key_leaves_nothing_outside_its_pages(built, backend, tmp_path, algorithm):
     path = tmp_path / "key"
     taken = snapshots([built("memory_probe"), algorithm, path], backend)
-    check(taken, ml_dsa_secrets(path.read_bytes(), SHAPES[algorithm]), {"seed", "K"})
+    secrets = ml_dsa_secrets(path.read_bytes(), SHAPES[algorithm])
+    check(taken, secrets, {"seed"})
+    # A generated key is only its seed. One that is read is expanded.
+    check({step: taken[step] for step in ("read", "sign")}, secrets, {"seed", "K"})
 
 
 def test_an_ecdsa_key_is_in_openssls_secure_heap(built, tmp_path):

@@ -53,6 +53,8 @@ static slv_status exercise(const slv_mldsa_params *params, const char *leak, slv
 {
     uint8_t seed[SLV_MLDSA_SEED_BYTES] = {1};
     (void)VALGRIND_MAKE_MEM_UNDEFINED(seed, sizeof seed);
+    uint8_t pk[SLV_MLDSA_PUBLIC_MAX_BYTES];
+    SLV_TRY(slv_mldsa_pk_from_seed(params, seed, pk, err));
     SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *made = NULL;
     SLV_TRY(slv_mldsa_private_from_seed(params, seed, &made, err));
     slv_view sk = slv_mldsa_private_bytes(made);

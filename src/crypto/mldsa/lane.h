@@ -52,6 +52,19 @@ SLV_INLINE void slv_lane_seed(slv_keccak4 *state, size_t lane, slv_view seed, si
     slv_lane_pad(state, lane, seed.len + 2, rate);
 }
 
+/* Goes on by itself with the SHAKE256 stream whose first block is in the lane. */
+SLV_INLINE void slv_lane_stream(const slv_keccak4 *state, size_t lane,
+                                slv_keccak_permutation *permute, slv_shake *stream)
+{
+    stream->permute = permute;
+    stream->rate = SLV_SHAKE256_RATE;
+    stream->used = 0;
+    stream->squeezing = true;
+    for (size_t i = 0; i < SLV_KECCAK_WORDS; i++) {
+        stream->state[i] = state->words[i][lane];
+    }
+}
+
 /* Copies out whole words, at most a block of them. */
 SLV_INLINE void slv_lane_read(const slv_keccak4 *state, size_t lane, uint8_t *out, size_t len)
 {

@@ -101,4 +101,16 @@ SLV_MUST_CHECK slv_status slv_mldsa_verify(const slv_mldsa_public *key,
                                            const uint8_t mu[SLV_MLDSA_MU_BYTES], slv_view signature,
                                            slv_error *err);
 
+typedef struct slv_mldsa_claim {
+    const slv_mldsa_public *key;
+    uint8_t mu[SLV_MLDSA_MU_BYTES];
+    slv_view signature;
+    slv_status status; /* set to what slv_mldsa_verify would return */
+} slv_mldsa_claim;
+
+#define SLV_MLDSA_BATCH 4
+
+/* Verifies from 1 to SLV_MLDSA_BATCH signatures, of any keys, with their hashing side by side. */
+void slv_mldsa_verify_batch(slv_mldsa_claim *claims, size_t count);
+
 #endif

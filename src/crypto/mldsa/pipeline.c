@@ -100,10 +100,8 @@ void slv_pipeline_challenge(slv_pipeline *pipeline, slv_view commitment, uint8_t
     hash_in_chain(pipeline, SLV_VIEW(c_tilde, len));
 
     /* The first block is nearly always enough. If it is not, the stream goes on by itself. */
-    slv_shake stream = {.permute = pipeline->backend->keccak, .rate = RATE, .squeezing = true};
-    for (size_t i = 0; i < SLV_KECCAK_WORDS; i++) {
-        stream.state[i] = pipeline->state.words[i][CHAIN_LANE];
-    }
+    slv_shake stream;
+    slv_lane_stream(&pipeline->state, CHAIN_LANE, pipeline->backend->keccak, &stream);
     slv_challenge_sample(c, pipeline->params->tau, &stream);
 }
 

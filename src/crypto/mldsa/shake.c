@@ -24,6 +24,7 @@ static size_t absorb_in_block(slv_shake *shake, slv_view bytes)
     for (; done < len && (at + done) % 8 != 0; done++) {
         add_byte(shake, at + done, bytes.data[done]);
     }
+#pragma GCC unroll 4
     for (; done + 8 <= len; done += 8) {
         shake->state[(at + done) / 8] ^= slv_load64(bytes.data + done);
     }

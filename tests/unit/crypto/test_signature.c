@@ -40,6 +40,36 @@ TEST(binds_key_message_and_context)
     }
 }
 
+TEST(a_batch_judges_every_claim_and_names_the_first_failure)
+{
+    slv_key *keys[11];
+    slv_writer signatures[SLV_COUNT(keys)];
+    slv_claim claims[SLV_COUNT(keys)];
+    for (size_t i = 0; i < SLV_COUNT(keys); i++) {
+        keys[i] = test_key_generate((slv_algorithm)(SLV_ML_DSA_44 + i % 5));
+        signatures[i] = sign(keys[i], SLV_HEDGED);
+        claims[i] =
+            (slv_claim){keys[i], MESSAGE, CONTEXT, slv_writer_view(&signatures[i]), SLV_E_INTERNAL};
+    }
+    assert_ok(slv_key_verify_batch(NULL, 0, &test_error));
+    assert_ok(slv_key_verify_batch(claims, SLV_COUNT(claims), &test_error));
+
+    const uint8_t too_long[SLV_CONTEXT_MAX_BYTES + 1] = {0};
+    const slv_status wanted[SLV_COUNT(keys)] = {
+        [2] = SLV_E_VERIFY, [3] = SLV_E_VERIFY, [6] = SLV_E_LIMIT, [10] = SLV_E_VERIFY};
+    claims[2].signature.len--;
+    claims[3].signature.len--; /* the ECDSA half of a composite */
+    claims[6].context = SLV_VIEW_OF(too_long);
+    claims[10].message = SLV_LITERAL("pay 11 to alice");
+    assert_fails(slv_key_verify_batch(claims, SLV_COUNT(claims), &test_error), SLV_E_VERIFY,
+                 "claim 2: the signature is 4626 bytes");
+    for (size_t i = 0; i < SLV_COUNT(keys); i++) {
+        assert_int_equal(claims[i].status, wanted[i]);
+        slv_key_free(keys[i]);
+        slv_writer_clear(&signatures[i]);
+    }
+}
+
 TEST(rejects_cut_extended_and_altered_signatures)
 {
     for (slv_algorithm algorithm = SLV_ML_DSA_44; algorithm <= SLV_ECDSA_P256; algorithm++) {
@@ -260,6 +290,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binds_key_message_and_context),
+        cmocka_unit_test(a_batch_judges_every_claim_and_names_the_first_failure),
         cmocka_unit_test(rejects_cut_extended_and_altered_signatures),
         cmocka_unit_test(passes_the_composite_drafts_vectors),
         cmocka_unit_test(hedges_unless_asked_not_to),
