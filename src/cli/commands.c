@@ -11,6 +11,7 @@ extern const slv_command slv_speed_commands[];
 extern const slv_command slv_signer_commands[];
 extern const slv_command slv_signer_store_commands[];
 extern const slv_command slv_signer_admin_commands[];
+extern const slv_command slv_signer_token_commands[];
 extern const slv_command slv_signer_log_commands[];
 
 extern const slv_command slv_registry_commands[];
@@ -35,6 +36,7 @@ const slv_command *const slv_command_lists[] = {
     slv_signer_commands,
     slv_signer_store_commands,
     slv_signer_admin_commands,
+    slv_signer_token_commands,
     slv_signer_log_commands,
 
     slv_registry_commands,

@@ -15,6 +15,11 @@
 #define INDEX_BLOCK_BYTES   32768
 #define INDEX_CHECKSUM_WORD 10
 
+/* sqlite.org/fileformat.html, 1.3.3 */
+#define HEADER_WRITE_VERSION 18
+#define HEADER_READ_VERSION  19
+#define VERSION_WITHOUT_LOG  1
+
 struct slv_database {
     sqlite3 *sqlite;
     pthread_mutex_t turn; /* recursive, so that a transaction can run statements */
@@ -84,6 +89,18 @@ slv_status slv_database_open(const char *path, slv_database **database, slv_erro
     return SLV_OK;
 }
 
+slv_status slv_database_open_image(slv_view image, slv_database **database, slv_error *err)
+{
+    SLV_AUTO(slv_database_closep) slv_database *made = NULL;
+    SLV_TRY(slv_database_open(NULL, &made, err));
+    sqlite3_int64 len = (sqlite3_int64)image.len;
+    int result = sqlite3_deserialize(made->sqlite, "main", (uint8_t *)image.data, len, len,
+                                     SQLITE_DESERIALIZE_READONLY);
+    SLV_TRY(check(made, result, err));
+    *database = SLV_TAKE(made);
+    return SLV_OK;
+}
+
 void slv_database_close(slv_database *database)
 {
     if (!database) {
@@ -97,6 +114,12 @@ void slv_database_close(slv_database *database)
     free(database);
 }
 
+static slv_status compile(slv_database *database, const char *sql, sqlite3_stmt **statement,
+                          slv_error *err)
+{
+    return check(database, sqlite3_prepare_v2(database->sqlite, sql, -1, statement, NULL), err);
+}
+
 static slv_status prepare(slv_database *database, const char *sql, sqlite3_stmt **statement,
                           slv_error *err)
 {
@@ -107,7 +130,7 @@ static slv_status prepare(slv_database *database, const char *sql, sqlite3_stmt 
         }
     }
     assert(database->statement_count < STATEMENTS_MAX);
-    SLV_TRY(check(database, sqlite3_prepare_v2(database->sqlite, sql, -1, statement, NULL), err));
+    SLV_TRY(compile(database, sql, statement, err));
     database->statements[database->statement_count].sql = sql;
     database->statements[database->statement_count++].prepared = *statement;
     return SLV_OK;
@@ -167,17 +190,37 @@ static slv_status step_through(slv_database *database, sqlite3_stmt *statement, 
     return result == SQLITE_DONE ? SLV_OK : check(database, result, err);
 }
 
+static slv_status run_prepared(slv_database *database, sqlite3_stmt *statement, slv_query query,
+                               slv_error *err)
+{
+    slv_status status = step_through(database, statement, query, err);
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    database->writes += !sqlite3_stmt_readonly(statement);
+    return status;
+}
+
 slv_status slv_database_run(slv_database *database, slv_query query, slv_error *err)
 {
     pthread_mutex_lock(&database->turn);
     sqlite3_stmt *statement = NULL;
     slv_status status = prepare(database, query.sql, &statement, err);
     if (status == SLV_OK) {
-        status = step_through(database, statement, query, err);
-        sqlite3_reset(statement);
-        sqlite3_clear_bindings(statement);
-        database->writes += !sqlite3_stmt_readonly(statement);
+        status = run_prepared(database, statement, query, err);
     }
+    pthread_mutex_unlock(&database->turn);
+    return status;
+}
+
+slv_status slv_database_run_once(slv_database *database, slv_query query, slv_error *err)
+{
+    pthread_mutex_lock(&database->turn);
+    sqlite3_stmt *statement = NULL;
+    slv_status status = compile(database, query.sql, &statement, err);
+    if (status == SLV_OK) {
+        status = run_prepared(database, statement, query, err);
+    }
+    sqlite3_finalize(statement);
     pthread_mutex_unlock(&database->turn);
     return status;
 }
@@ -249,6 +292,10 @@ slv_status slv_database_image(slv_database *database, slv_writer *image, slv_err
     pthread_mutex_unlock(&database->turn);
     if (!bytes) {
         return slv_fail_memory(err);
+    }
+    /* An image has no write-ahead log, and SQLite reads none that claims to have one. */
+    if (len > HEADER_READ_VERSION) {
+        bytes[HEADER_WRITE_VERSION] = bytes[HEADER_READ_VERSION] = VERSION_WITHOUT_LOG;
     }
     slv_write(image, SLV_VIEW(bytes, (size_t)len));
     sqlite3_free(bytes);

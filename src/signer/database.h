@@ -50,11 +50,17 @@ typedef struct slv_database slv_database;
 /* Opens a file that exists or, for NULL, a new database in memory. */
 SLV_MUST_CHECK slv_status slv_database_open(const char *path, slv_database **database,
                                             slv_error *err);
+/* Opens, for reading, what slv_database_image gave. `image` outlives the database. */
+SLV_MUST_CHECK slv_status slv_database_open_image(slv_view image, slv_database **database,
+                                                  slv_error *err);
 void slv_database_close(slv_database *database);
 SLV_DEFINE_AUTO(slv_database, slv_database_close)
 
 /* SLV_E_EXISTS when a value that must be unique is taken. */
 SLV_MUST_CHECK slv_status slv_database_run(slv_database *database, slv_query query, slv_error *err);
+/* The same for `sql` that is not a literal. */
+SLV_MUST_CHECK slv_status slv_database_run_once(slv_database *database, slv_query query,
+                                                slv_error *err);
 /* Several statements, without parameters or results. */
 SLV_MUST_CHECK slv_status slv_database_script(slv_database *database, const char *sql,
                                               slv_error *err);
@@ -72,7 +78,7 @@ SLV_MUST_CHECK slv_status slv_database_share(slv_database *database, slv_error *
 /* Differs after each commit: by any process once the file is shared, else by this connection. */
 uint64_t slv_database_generation(const slv_database *database);
 
-/* Appends the bytes of a file that holds the whole database. */
+/* Appends the bytes of a file that holds the whole database, as it is at one moment. */
 SLV_MUST_CHECK slv_status slv_database_image(slv_database *database, slv_writer *image,
                                              slv_error *err);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/secret.h"
 #include "signer/keystore_rows.h"
 
@@ -82,13 +83,38 @@ static slv_status check_no_stray_log(const char *path, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_keystore_save(slv_keystore *store, const char *path, slv_view secret, slv_error *err)
+slv_status slv_keystore_create_file(const char *path, slv_view image, slv_error *err)
 {
     SLV_TRY(check_no_stray_log(path, err));
+    return slv_file_create(path, image, SLV_MODE_PRIVATE, err);
+}
+
+slv_status slv_keystore_save(slv_keystore *store, const char *path, slv_view secret, slv_error *err)
+{
     SLV_TRY(wrap(store, secret, err));
     SLV_AUTO(slv_writer_clear) slv_writer image = {0};
     SLV_TRY(slv_database_image(store->writer, &image, err));
-    return slv_file_create(path, slv_writer_view(&image), SLV_MODE_PRIVATE, err);
+    return slv_keystore_create_file(path, slv_writer_view(&image), err);
+}
+
+static slv_status check_not_busy(void *context, slv_row row, slv_error *err)
+{
+    (void)context;
+    return row.at[0].number ? slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "it is busy") : SLV_OK;
+}
+
+slv_status slv_keystore_change_secret(slv_keystore *store, slv_view secret, slv_error *err)
+{
+    SLV_TRY(wrap(store, secret, err));
+    /* The change stands from here. A checkpoint overwrites the old row, and empties the log. */
+    slv_query checkpoint = {"PRAGMA wal_checkpoint(TRUNCATE)", .visit = check_not_busy};
+    slv_error why = {0};
+    if (slv_database_run(store->writer, checkpoint, &why) != SLV_OK) {
+        slv_log_warning("the keystore's files still hold what the old secret opens (%s); "
+                        "change it again to clear that",
+                        why.message);
+    }
+    return SLV_OK;
 }
 
 static slv_status check_format(void *context, slv_row row, slv_error *err)
@@ -113,22 +139,21 @@ typedef struct unlocking {
 
 static slv_status unwrap(void *context, slv_row row, slv_error *err)
 {
-    const unlocking *unlock = context;
+    const unlocking *job = context;
     slv_scrypt scrypt = {row.at[0].bytes, row.at[1].number, row.at[2].number, row.at[3].number};
     slv_status status =
-        slv_data_key_unwrap(row.at[4].bytes, unlock->secret, &scrypt, unlock->data_key, err);
+        slv_data_key_unwrap(row.at[4].bytes, job->secret, &scrypt, job->data_key, err);
     if (status == SLV_E_VERIFY) {
-        return slv_fail(err, SLV_E_UNAUTHENTICATED,
-                        SLV_HINT("give the one that `selvage signer init` was given"),
-                        "wrong passphrase or key file");
+        return slv_fail(
+            err, SLV_E_UNAUTHENTICATED,
+            SLV_HINT("give the one from `selvage signer init`, or from its last change"),
+            "wrong passphrase or key file");
     }
     return status;
 }
 
-/* Nothing is written to the file before it is known to be ours, and unlocked. */
-static slv_status load(slv_keystore *store, const char *path, slv_view secret, slv_error *err)
+static slv_status unlock(slv_keystore *store, slv_view secret, slv_error *err)
 {
-    SLV_TRY(slv_database_open(path, &store->writer, err));
     slv_query format = {"SELECT * FROM pragma_application_id, pragma_user_version",
                         .visit = check_format};
     SLV_TRY(slv_database_run(store->writer, format, err));
@@ -139,6 +164,28 @@ static slv_status load(slv_keystore *store, const char *path, slv_view secret, s
     if (!store->data_key) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("restore a backup"), "it has no data key");
     }
+    return SLV_OK;
+}
+
+slv_status slv_keystore_open_image(slv_view image, slv_view secret, slv_keystore **store,
+                                   slv_error *err)
+{
+    SLV_AUTO(slv_keystore_closep) slv_keystore *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_database_open_image(image, &made->writer, err));
+    made->reader = made->writer;
+    SLV_TRY(unlock(made, secret, err));
+    *store = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+/* Nothing is written to the file before it is known to be ours, and unlocked. */
+static slv_status load(slv_keystore *store, const char *path, slv_view secret, slv_error *err)
+{
+    SLV_TRY(slv_database_open(path, &store->writer, err));
+    SLV_TRY(unlock(store, secret, err));
     SLV_TRY(slv_database_share(store->writer, err));
     return slv_database_open(path, &store->reader, err);
 }

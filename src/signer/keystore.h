@@ -21,6 +21,11 @@ SLV_MUST_CHECK slv_status slv_keystore_save(slv_keystore *store, const char *pat
 SLV_MUST_CHECK slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **store,
                                             slv_error *err);
 
+/* One commit: after a crash either the old secret opens it or the new one. The data key stays, so
+ * other processes that have the file open carry on. */
+SLV_MUST_CHECK slv_status slv_keystore_change_secret(slv_keystore *store, slv_view secret,
+                                                     slv_error *err);
+
 /* For caches: it differs after any change, by any process, and takes no lock and no system call.
  * Read it before a lookup, and keep the result while it stays equal. It has no order. */
 uint64_t slv_keystore_generation(const slv_keystore *store);

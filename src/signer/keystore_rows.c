@@ -74,7 +74,7 @@ static slv_status check_and_visit(void *context, slv_row row, slv_error *err)
                         name_in(row), select->table);
     }
     select->found = true;
-    return select->query.visit(select->query.context, row, err);
+    return select->query.visit ? select->query.visit(select->query.context, row, err) : SLV_OK;
 }
 
 static slv_status run_selection(selection *select, slv_error *err)
@@ -87,6 +87,14 @@ slv_status slv_keystore_select(slv_keystore *store, const char *table, slv_query
                                slv_error *err)
 {
     return run_selection(&(selection){store, table, query, .found = false}, err);
+}
+
+slv_status slv_keystore_check_rows(slv_keystore *store, const char *table, const char *sql,
+                                   slv_error *err)
+{
+    selection select = {.store = store, .table = table};
+    slv_query query = {sql, .visit = check_and_visit, .context = &select};
+    return slv_database_run_once(store->reader, query, err);
 }
 
 slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,

@@ -15,6 +15,13 @@ struct slv_keystore {
     slv_database *reader;
 };
 
+/* As slv_keystore_open, for reading a file's bytes. `image` outlives the keystore. */
+SLV_MUST_CHECK slv_status slv_keystore_open_image(slv_view image, slv_view secret,
+                                                  slv_keystore **store, slv_error *err);
+/* Writes those bytes to a new file, all or nothing. */
+SLV_MUST_CHECK slv_status slv_keystore_create_file(const char *path, slv_view image,
+                                                   slv_error *err);
+
 /* An encoding that no other label and row share. */
 void slv_write_row(slv_writer *out, const char *label, slv_row row);
 
@@ -29,5 +36,9 @@ SLV_MUST_CHECK slv_status slv_keystore_select(slv_keystore *store, const char *t
 /* The same, and SLV_E_NOT_FOUND, with nothing in `err`, when there is no such row. */
 SLV_MUST_CHECK slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
                                             slv_error *err);
+
+/* Checks each row that `sql` selects from `table`. It need not be a literal. */
+SLV_MUST_CHECK slv_status slv_keystore_check_rows(slv_keystore *store, const char *table,
+                                                  const char *sql, slv_error *err);
 
 #endif

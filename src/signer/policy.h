@@ -1,5 +1,5 @@
 /* What a token may do: {"operations": [...], "keys": [...]}. What is not listed is denied.
- * An entry of "keys" is a name, or the start of one and then '*'. */
+ * An entry of "keys" is a name, or the start of one and then '*'. scope.h has the rest. */
 #ifndef SLV_SIGNER_POLICY_H
 #define SLV_SIGNER_POLICY_H
 

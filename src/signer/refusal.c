@@ -21,6 +21,7 @@ static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
     [SLV_MISSING_TOKEN] = {"missing_token", 403, SLV_E_UNAUTHENTICATED},
     [SLV_INVALID_TOKEN] = {"invalid_token", 403, SLV_E_UNAUTHENTICATED},
     [SLV_PERMISSION_DENIED] = {"permission_denied", 403, SLV_E_DENIED},
+    [SLV_OUT_OF_SCOPE] = {"out_of_scope", 403, SLV_E_DENIED},
     [SLV_WRONG_ROLE] = {"wrong_role", 403, SLV_E_DENIED},
     [SLV_NOT_ENROLLED] = {"not_enrolled", 403, SLV_E_DENIED},
     [SLV_ENROLMENT_EXPIRED] = {"enrolment_expired", 403, SLV_E_DENIED},

@@ -12,7 +12,8 @@ static json_t *grant_json(const slv_grant *grant)
 
 slv_status slv_route_create_token(slv_call *call, slv_error *err)
 {
-    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("operations", "keys"), err));
+    SLV_TRY(slv_call_check_fields(
+        call, SLV_FIELDS("operations", "keys", "channels", "chaincodes", "functions"), err));
     SLV_TRY(slv_blame(call, SLV_INVALID_FIELD, slv_policy_check(call->body, err)));
     SLV_AUTO(slv_writer_clear) slv_writer token = {0};
     SLV_TRY(slv_token_generate(&token, err));

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "signer/log_call.h"
+#include "signer/scope.h"
 #include "signer/stored_enrolments.h"
 
 slv_status slv_signer_check_setting(slv_call *call, slv_seal_setting setting, slv_error *err)
@@ -11,6 +12,13 @@ slv_status slv_signer_check_setting(slv_call *call, slv_seal_setting setting, sl
                           "this signer posts no roll-ups, so a rollup seal would stay unproven");
     }
     return SLV_OK;
+}
+
+static slv_status check_scope(slv_call *call, const slv_proposal *proposal, slv_error *err)
+{
+    slv_status status = slv_scope_admit(call->grant.policy, proposal, err);
+    return slv_blame(call, status == SLV_E_DENIED ? SLV_OUT_OF_SCOPE : SLV_INVALID_PROPOSAL,
+                     status);
 }
 
 static slv_status check_role(slv_call *call, const slv_key_info *info, slv_error *err)
@@ -48,6 +56,7 @@ static slv_status check_enrolment(slv_call *call, const slv_key_info *info,
 slv_status slv_signer_seal(slv_call *call, const slv_key_info *info, const slv_proposed *proposed,
                            slv_sealing how, slv_writer *sealed, slv_error *err)
 {
+    SLV_TRY(check_scope(call, &proposed->body.proposal, err));
     SLV_TRY(check_role(call, info, err));
     SLV_TRY(check_enrolment(call, info, &proposed->body.proposal.header.creator, err));
     SLV_AUTO(slv_key_lease_release) slv_key_lease lease = {0};

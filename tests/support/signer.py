@@ -94,13 +94,14 @@ class Keystore:
 
     def __init__(self, selvage, folder):
         self.path = folder / "signer.db"
+        self.log = folder / "signer.db.log"
         self.passphrase = write_private(folder / "passphrase", f"{self.PASSPHRASE}\n".encode())
         self.options = ("--keystore", self.path, "--passphrase-file", self.passphrase)
         self.token = selvage.ok("signer", "init", *self.options).stdout.strip()
         self.command = ("signer", *self.options, "--listen", "127.0.0.1:0")
 
-    def start(self, serve):
-        return Signer(serve(*self.command, env={"SELVAGE_LOG": "debug"}), self.token)
+    def start(self, serve, *options):
+        return Signer(serve(*self.command, *options, env={"SELVAGE_LOG": "debug"}), self.token)
 
 
 def public_der(key):
@@ -109,15 +110,28 @@ def public_der(key):
     )
 
 
-def proposal(user, msp_id="Org1MSP", argument=b"asset1", transient=b"", signature=b""):
+@dataclass
+class Target:
+    """What a proposal calls. `claimed` is the chaincode that its input names, if another."""
+
+    channel: str = "mychannel"
+    chaincode: str = "asset"
+    function: str = "Create"
+    claimed: str = ""
+    is_init: bool = False
+
+
+def proposal(user, msp_id="Org1MSP", argument=b"asset1", transient=b"", signature=b"", **target):
     """A gateway.ProposedTransaction, as an SDK exports it."""
+    to = Target(**target)
     creator, nonce = field(1, msp_id) + field(2, user.certificate_pem), os.urandom(24)
     tx_id = hashlib.sha256(nonce + creator).hexdigest()
-    chaincode = field(2, field(2, "asset"))
+    chaincode = field(2, field(2, to.chaincode))
     stamp = field(3, field(1, int(time.time())))
-    channel = field(1, 3) + stamp + field(4, "mychannel") + field(5, tx_id) + field(7, chaincode)
+    channel = field(1, 3) + stamp + field(4, to.channel) + field(5, tx_id) + field(7, chaincode)
     header = field(1, channel) + field(2, field(1, creator) + field(2, nonce))
-    payload = field(1, field(1, chaincode + field(3, field(1, "Create") + field(1, argument))))
+    call = field(1, to.function) + field(1, argument) + (field(3, 1) if to.is_init else b"")
+    payload = field(1, field(1, field(2, field(2, to.claimed or to.chaincode)) + field(3, call)))
     if transient:
         payload += field(2, field(1, "price") + field(2, transient))
     signed = field(1, field(1, header) + field(2, payload))

@@ -1,0 +1,159 @@
+/* The commands that manage a running signer's tokens. */
+#include "cli/output.h"
+#include "cli/signer_ask.h"
+#include "cli/signer_options.h"
+
+#define TOKENS_PATH "/v1/tokens/"
+
+static const slv_option policy_options[] = {
+    {.name = "key",
+     .value = "NAME",
+     .help = "a key that it may use; 'app-*' is every name that starts so",
+     .repeatable = true},
+    {.name = "allow",
+     .value = "OPERATION",
+     .help = "seal (default), sign, verify, read, create, rotate, import, enrol or admin",
+     .repeatable = true},
+    {0},
+};
+
+static const slv_option scope_options[] = {
+    {.name = "channel", .value = "NAME", .help = "seal only on these channels", .repeatable = true},
+    {.name = "chaincode",
+     .value = "NAME",
+     .help = "seal only for these chaincodes",
+     .repeatable = true},
+    {.name = "function",
+     .value = "NAME",
+     .help = "seal only these functions, spelt as the client sends them",
+     .repeatable = true},
+    {0},
+};
+
+/* The policy's list for each of those options. */
+static const char *const scope_lists[] = {"channels", "chaincodes", "functions"};
+
+/* Every value of an option, or else `fallback`. NULL when memory is out. */
+static json_t *values_json(const slv_args *args, const char *option, const char *fallback)
+{
+    if (!slv_args_has(args, option)) {
+        return json_pack("[s]", fallback);
+    }
+    json_auto_t *list = json_array();
+    const char *value;
+    for (size_t i = 0; (value = slv_args_nth(args, option, i)); i++) {
+        if (json_array_append_new(list, slv_json_text(slv_view_text(value))) != 0) {
+            return NULL;
+        }
+    }
+    return json_incref(list);
+}
+
+static void show_new_token(const json_t *token)
+{
+    slv_signer_print_token(slv_shown_text(token, "name"), slv_shown_text(token, "token"));
+}
+
+static slv_status run_create_token(const slv_args *args, slv_error *err)
+{
+    bool admin = slv_view_is(slv_view_text(slv_args_value(args, "allow")), "admin");
+    if (!admin && !slv_args_has(args, "key")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("add --key NAME, or --key '*' for all of them"),
+                        "say which keys the token may use");
+    }
+    json_auto_t *body = json_pack("{s:o, s:o}", "operations", values_json(args, "allow", "seal"),
+                                  "keys", values_json(args, "key", "*"));
+    for (size_t i = 0; i < SLV_COUNT(scope_lists); i++) {
+        const char *option = scope_options[i].name;
+        if (slv_args_has(args, option) &&
+            json_object_set_new(body, scope_lists[i], values_json(args, option, "")) != 0) {
+            return slv_fail_memory(err);
+        }
+    }
+    return slv_signer_ask(args,
+                          (slv_signer_call){"POST", TOKENS_PATH, args->operands[0], .body = body},
+                          show_new_token, err);
+}
+
+static const char *join(slv_writer *out, const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        slv_write_text(out, i ? "," : "");
+        slv_write(out, slv_json_view(json_array_get(list, i)));
+    }
+    return slv_writer_text(out);
+}
+
+static void show_scope(const json_t *token)
+{
+    for (size_t i = 0; i < SLV_COUNT(scope_lists); i++) {
+        SLV_AUTO(slv_writer_clear) slv_writer entries = {0};
+        const json_t *list = json_object_get(token, scope_lists[i]);
+        if (list) {
+            slv_print_line("  only %s %s", scope_lists[i], join(&entries, list));
+        }
+    }
+}
+
+static void show_tokens(const json_t *data)
+{
+    const json_t *tokens = json_object_get(data, "tokens");
+    slv_print_line("%-24s %-21s %-24s %s", "NAME", "CREATED", "OPERATIONS", "KEYS");
+    for (size_t i = 0; i < json_array_size(tokens); i++) {
+        const json_t *token = json_array_get(tokens, i);
+        SLV_AUTO(slv_writer_clear) slv_writer operations = {0};
+        SLV_AUTO(slv_writer_clear) slv_writer keys = {0};
+        slv_print_line("%-24s %-21s %-24s %s", slv_shown_text(token, "name"),
+                       slv_shown_text(token, "creation_time"),
+                       join(&operations, json_object_get(token, "operations")),
+                       join(&keys, json_object_get(token, "keys")));
+        show_scope(token);
+    }
+}
+
+static slv_status run_list_tokens(const slv_args *args, slv_error *err)
+{
+    return slv_signer_ask(args, (slv_signer_call){"GET", .prefix = TOKENS_PATH}, show_tokens, err);
+}
+
+static void show_revoked(const json_t *token)
+{
+    slv_print_line("revoked token %s", slv_shown_text(token, "name"));
+}
+
+static slv_status run_revoke_token(const slv_args *args, slv_error *err)
+{
+    return slv_signer_ask(args, (slv_signer_call){"DELETE", TOKENS_PATH, .name = args->operands[0]},
+                          show_revoked, err);
+}
+
+const slv_command slv_signer_token_commands[] = {
+    {
+        .name = "signer create-token",
+        .summary = "Make a token for some keys and operations, and print it",
+        .operands = "NAME",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {policy_options, scope_options, slv_signer_options, slv_json_option},
+        .example = "selvage signer create-token shop --key alice --token-file admin.token",
+        .run = run_create_token,
+    },
+    {
+        .name = "signer list-tokens",
+        .summary = "List the tokens by name, with what each may do",
+        .options = {slv_signer_options, slv_json_option},
+        .example = "selvage signer list-tokens --token-file admin.token",
+        .run = run_list_tokens,
+    },
+    {
+        .name = "signer revoke-token",
+        .summary = "Revoke a token, at once",
+        .operands = "NAME",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {slv_signer_options, slv_json_option},
+        .example = "selvage signer revoke-token shop --token-file admin.token",
+        .run = run_revoke_token,
+    },
+    {0},
+};

@@ -1,0 +1,138 @@
+#include "signer/backup.h"
+
+#include "base/file.h"
+#include "base/secret.h"
+#include "signer/keystore_rows.h"
+
+#define FORMAT_NAME      "selvage keystore backup "
+#define FIRST_LINE       SLV_LITERAL(FORMAT_NAME "v1\n")
+#define BACKUP_MAX_BYTES (1024 * SLV_MIB)
+#define DAMAGE_HINT      "restore an earlier backup"
+
+static slv_status report_damage(void *context, slv_row row, slv_error *err)
+{
+    (void)context;
+    return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT), "the keystore is damaged: %.200s",
+                    slv_cell_text(row.at[0]));
+}
+
+/* `row` is a table's name, the statement that selects all of it, and its number of columns. */
+static slv_status check_table(void *store, slv_row row, slv_error *err)
+{
+    if (row.at[2].number < 3 || row.at[2].number > SLV_COLUMNS_MAX) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT),
+                        "the keystore has a table '%.128s' that Selvage did not make",
+                        slv_cell_text(row.at[0]));
+    }
+    return slv_keystore_check_rows(store, slv_cell_text(row.at[0]), slv_cell_text(row.at[1]), err);
+}
+
+static slv_status read_summary(void *summary, slv_row row, slv_error *err)
+{
+    (void)err;
+    *(slv_backup_summary *)summary =
+        (slv_backup_summary){row.at[0].number, row.at[1].number, row.at[2].number};
+    return SLV_OK;
+}
+
+static slv_status check_whole(slv_keystore *store, slv_backup_summary *summary, slv_error *err)
+{
+    const slv_query steps[] = {
+        {"SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'",
+         .visit = report_damage},
+        {"SELECT name, printf('SELECT * FROM \"%w\"', name), ncol FROM pragma_table_list"
+         " WHERE name != 'wrapping' AND name NOT GLOB 'sqlite_*'",
+         .visit = check_table, .context = store},
+        {"SELECT printf('key %Q lacks a version', name) FROM keys WHERE latest_version !="
+         " (SELECT count(*) FROM versions WHERE versions.name = keys.name)",
+         .visit = report_damage},
+        {"SELECT (SELECT count(*) FROM keys), (SELECT count(*) FROM versions),"
+         " (SELECT count(*) FROM tokens)",
+         .visit = read_summary, .context = summary},
+    };
+    for (size_t i = 0; i < SLV_COUNT(steps); i++) {
+        SLV_TRY(slv_database_run(store->reader, steps[i], err));
+    }
+    return SLV_OK;
+}
+
+/* It is the copy that gets checked, so a fault in reading the keystore shows too. */
+static slv_status check_copy(const slv_keystore *store, slv_view image, slv_backup_summary *summary,
+                             slv_error *err)
+{
+    SLV_AUTO(slv_database_closep) slv_database *database = NULL;
+    SLV_TRY(slv_database_open_image(image, &database, err));
+    slv_keystore copy = {.data_key = store->data_key, .writer = database, .reader = database};
+    return check_whole(&copy, summary, err);
+}
+
+slv_status slv_backup_make(slv_keystore *store, const char *backup_path,
+                           slv_backup_summary *summary, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer backup = {0};
+    slv_write(&backup, FIRST_LINE);
+    SLV_TRY(slv_database_image(store->reader, &backup, err));
+    if (backup.len > BACKUP_MAX_BYTES - SLV_ROW_TAG_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("stop the signer and copy the file"),
+                        "the keystore is larger than a backup's limit of %zu bytes",
+                        BACKUP_MAX_BYTES);
+    }
+    SLV_TRY(
+        check_copy(store, slv_view_skip(slv_writer_view(&backup), FIRST_LINE.len), summary, err));
+    uint8_t tag[SLV_ROW_TAG_BYTES];
+    SLV_TRY(slv_data_key_tag(store->data_key, slv_writer_view(&backup), tag, err));
+    slv_write(&backup, SLV_VIEW_OF(tag));
+    SLV_TRY(slv_writer_check(&backup, err));
+    return slv_file_create(backup_path, slv_writer_view(&backup), SLV_MODE_PRIVATE, err);
+}
+
+static slv_status check_first_line(slv_view backup, slv_error *err)
+{
+    if (!slv_view_starts_with(backup, SLV_LITERAL(FORMAT_NAME))) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage signer backup` makes one"),
+                        "it is not a backup of a keystore");
+    }
+    if (backup.len < FIRST_LINE.len + SLV_ROW_TAG_BYTES) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT), "it is cut short");
+    }
+    if (!slv_view_starts_with(backup, FIRST_LINE)) {
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("restore it with a newer Selvage"),
+                        "it is not in format version 1");
+    }
+    return SLV_OK;
+}
+
+/* Gives the keystore's file within a backup that is whole. */
+static slv_status unpack(slv_view backup, slv_view secret, slv_view *image,
+                         slv_backup_summary *summary, slv_error *err)
+{
+    SLV_TRY(check_first_line(backup, err));
+    slv_view tagged = slv_view_head(backup, backup.len - SLV_ROW_TAG_BYTES);
+    *image = slv_view_skip(tagged, FIRST_LINE.len);
+    SLV_AUTO(slv_keystore_closep) slv_keystore *store = NULL;
+    slv_status status = slv_keystore_open_image(*image, secret, &store, err);
+    if (status == SLV_E_FORMAT) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT), "it is damaged or cut short");
+    }
+    if (status == SLV_E_UNAUTHENTICATED) {
+        slv_error_hint(err, "give the one that the keystore had when the backup was made");
+    }
+    SLV_TRY(status);
+    uint8_t tag[SLV_ROW_TAG_BYTES];
+    SLV_TRY(slv_data_key_tag(store->data_key, tagged, tag, err));
+    if (!slv_secret_equal(SLV_VIEW_OF(tag), slv_view_skip(backup, tagged.len))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT), "it is damaged or was altered");
+    }
+    return check_whole(store, summary, err);
+}
+
+slv_status slv_backup_restore(const char *backup_path, slv_view secret, const char *keystore_path,
+                              slv_backup_summary *summary, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer backup = {0};
+    SLV_TRY(slv_file_read(backup_path, BACKUP_MAX_BYTES, &backup, err));
+    slv_view image;
+    SLV_TRY_IN(unpack(slv_writer_view(&backup), secret, &image, summary, err), err,
+               "cannot restore %s", backup_path);
+    return slv_keystore_create_file(keystore_path, image, err);
+}
