@@ -1,6 +1,6 @@
-/* The NTT in two passes, each over sixteen vectors at a time: the outer pass does the layers of
- * half-width 128 to 16, and the inner one does the rest. Some of the sixteen spill, which costs
- * less than waiting on the multiplications with only four butterflies under way.
+/* The NTT in two passes, each over eight vectors that stay in registers: the outer pass does the
+ * layers of half-width 128, 64 and 32, and the inner one does the rest. Sixteen at a time is faster
+ * in a loop of NTTs alone, but slower within a verification.
  *
  * Below a half-width of 8, a butterfly's two inputs lie in one vector, so each pair of vectors is
  * shuffled before each layer. Nothing shuffles them back: that is this back end's order. */
@@ -9,7 +9,7 @@
 #include "crypto/mldsa/avx2.h"
 #include "crypto/mldsa/twiddle.h"
 
-#define HELD           ((size_t)16) /* vectors in a group */
+#define HELD           ((size_t)8) /* vectors in registers */
 #define GROUPS         (SLV_VECTORS / HELD)
 #define DOT_WIDTH      2 /* vectors of sums in registers */
 #define SHUFFLED_STEPS 3 /* the layers of half-width 4, 2 and 1 */
@@ -104,7 +104,7 @@ SLV_AVX2_INLINE void load_group(group *g, const slv_poly *p, size_t first, size_
 {
     g->first = first;
     g->stride = stride;
-#pragma GCC unroll 16
+#pragma GCC unroll 8
     for (size_t i = 0; i < HELD; i++) {
         g->v[i] = slv_get(p, first + i * stride);
     }
@@ -112,7 +112,7 @@ SLV_AVX2_INLINE void load_group(group *g, const slv_poly *p, size_t first, size_
 
 SLV_AVX2_INLINE void store_group(slv_poly *p, const group *g)
 {
-#pragma GCC unroll 16
+#pragma GCC unroll 8
     for (size_t i = 0; i < HELD; i++) {
         slv_put(p, g->first + i * g->stride, g->v[i]);
     }
@@ -122,7 +122,7 @@ SLV_AVX2_INLINE void store_group(slv_poly *p, const group *g)
 SLV_AVX2_INLINE void whole_layer(group *g, size_t gap, bool forward)
 {
     size_t len = 8 * gap * g->stride;
-#pragma GCC unroll 16
+#pragma GCC unroll 8
     for (size_t i = 0; i < HELD; i++) {
         if (i & gap) {
             continue;
@@ -140,7 +140,7 @@ SLV_AVX2_INLINE void whole_layer(group *g, size_t gap, bool forward)
 
 SLV_AVX2_INLINE void shuffled_layer(group *g, int step, bool forward)
 {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (size_t i = 0; i < HELD; i += 2) {
         size_t pair = g->first / 2 + i / 2;
         if (forward) {
@@ -158,7 +158,6 @@ SLV_AVX2 void slv_ntt_avx2(slv_poly *p)
     group g;
     for (size_t i = 0; i < GROUPS; i++) {
         load_group(&g, p, i, GROUPS);
-        whole_layer(&g, 8, true);
         whole_layer(&g, 4, true);
         whole_layer(&g, 2, true);
         whole_layer(&g, 1, true);
@@ -166,6 +165,7 @@ SLV_AVX2 void slv_ntt_avx2(slv_poly *p)
     }
     for (size_t i = 0; i < GROUPS; i++) {
         load_group(&g, p, i * HELD, 1);
+        whole_layer(&g, 2, true);
         whole_layer(&g, 1, true);
         shuffled_layer(&g, 0, true);
         shuffled_layer(&g, 1, true);
@@ -176,7 +176,7 @@ SLV_AVX2 void slv_ntt_avx2(slv_poly *p)
 
 SLV_AVX2_INLINE void last_inverse_layer(group *g)
 {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (size_t i = 0; i < HELD / 2; i++) {
         __m256i *a = &g->v[i];
         __m256i *b = &g->v[i + HELD / 2];
@@ -195,13 +195,13 @@ SLV_AVX2 void slv_inverse_ntt_avx2(slv_poly *p)
         shuffled_layer(&g, 1, false);
         shuffled_layer(&g, 0, false);
         whole_layer(&g, 1, false);
+        whole_layer(&g, 2, false);
         store_group(p, &g);
     }
     for (size_t i = 0; i < GROUPS; i++) {
         load_group(&g, p, i, GROUPS);
         whole_layer(&g, 1, false);
         whole_layer(&g, 2, false);
-        whole_layer(&g, 4, false);
         last_inverse_layer(&g);
         store_group(p, &g);
     }
