@@ -115,6 +115,9 @@ def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
         assert (disk.seen_from_here / "signer.db.log").read_bytes().endswith(b"\n")
         backup = command("backup", disk.folder / "backup", *options)
         assert (backup.returncode, "cannot write" in backup.stderr) == (3, True), backup.stderr
+        other_key = write_private(tmp_path / "other", b"cd" * 32)
+        change = command("change-passphrase", *options, "--new-key-file", other_key)
+        assert (change.returncode, "cannot change" in change.stderr) == (3, True), change.stderr
         left = {path.name for path in disk.seen_from_here.iterdir()}
         assert {name for name in left if not name.startswith("signer.db")} <= {"filler"}
 
