@@ -28,9 +28,16 @@ int64_t slv_clock_unix_s(void)
     return slv_clock_unix_ns() / NS_PER_S;
 }
 
+int64_t slv_clock_steady_ns(void)
+{
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 int64_t slv_clock_steady_ms(void)
 {
-    return read_ns(CLOCK_MONOTONIC) / NS_PER_MS;
+    return slv_clock_steady_ns() / 1000000;
 }
 
 void slv_sleep_ms(int64_t duration_ms)

@@ -11,6 +11,7 @@ int64_t slv_clock_unix_s(void);
 int64_t slv_clock_unix_ns(void);
 /* Counts from an arbitrary moment and never goes back: for deadlines. */
 int64_t slv_clock_steady_ms(void);
+int64_t slv_clock_steady_ns(void);
 void slv_sleep_ms(int64_t duration_ms);
 
 typedef struct slv_time_string {

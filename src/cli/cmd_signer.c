@@ -1,6 +1,8 @@
 /* selvage signer: the service. */
+#include <signal.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/keystore_options.h"
@@ -10,16 +12,84 @@
 #include "signer/service.h"
 #include "signer/stored_tokens.h"
 
+#define WORKERS_MAX     1024
+#define CONNECTIONS_MAX 100000
+#define CACHED_KEYS_MAX 20000 /* each takes three of a process's 65,530 memory mappings */
+
 static const slv_option service_options[] = {
     {.name = "listen",
      .value = "ADDRESS",
-     .help = "a loopback HOST:PORT or unix:PATH (default " SLV_SIGNER_DEFAULT_ADDRESS ")"},
+     .help = "HOST:PORT or unix:PATH (default " SLV_SIGNER_DEFAULT_ADDRESS ")"},
     {.name = "signing-log",
      .value = "FILE",
      .help = "where each signature is logged (default: the keystore's name and .log)"},
     {.name = "dev", .help = "keep keys in memory, and take the admin token from SELVAGE_TOKEN"},
     {0},
 };
+
+static const slv_option running_options[] = {
+    {.name = "tls-cert",
+     .value = "FILE",
+     .help = "serve TLS, which any address but loopback needs"},
+    {.name = "tls-key", .value = "FILE", .help = "the certificate's private key"},
+    {.name = "tls-client-ca", .value = "FILE", .help = "demand a client certificate from this CA"},
+    {.name = "workers", .value = "N", .help = "threads (default: one for each core)"},
+    {.name = "cached-keys", .value = "N", .help = "keys kept expanded (default 512)"},
+    {.name = "max-connections", .value = "N", .help = "open at once (default 1024)"},
+    {.name = "max-body", .value = "BYTES", .help = "of a request (default and most: 33554432)"},
+    {.name = "idle-timeout", .value = "TIME", .help = "between requests (default 60s)"},
+    {.name = "request-timeout",
+     .value = "TIME",
+     .help = "to send a request and read its answer (default 60s)"},
+    {.name = "drain-delay",
+     .value = "TIME",
+     .help = "on SIGTERM, fail /readyz but serve for this long first"},
+    {0},
+};
+
+static slv_status read_timeout(const slv_args *args, const char *name, int64_t *ms, slv_error *err)
+{
+    SLV_TRY(slv_args_duration(args, name, ms, err));
+    if (slv_args_has(args, name) && *ms == 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("write a time such as 30s"),
+                        "--%s cannot be zero", name);
+    }
+    return SLV_OK;
+}
+
+static slv_status read_limits(const slv_args *args, slv_signer_config *config, slv_error *err)
+{
+    uint64_t workers = 0;
+    uint64_t cached_keys = 0;
+    uint64_t connections = 0;
+    uint64_t body_bytes = 0;
+    SLV_TRY(slv_args_u64(args, "workers", 1, WORKERS_MAX, &workers, err));
+    SLV_TRY(slv_args_u64(args, "cached-keys", 1, CACHED_KEYS_MAX, &cached_keys, err));
+    SLV_TRY(slv_args_u64(args, "max-connections", 1, CONNECTIONS_MAX, &connections, err));
+    SLV_TRY(slv_args_u64(args, "max-body", SLV_KIB, SLV_HTTP_DEFAULT_LIMITS.body_bytes, &body_bytes,
+                         err));
+    config->workers = (unsigned)workers;
+    config->cached_keys = cached_keys;
+    config->limits.connections = (unsigned)connections;
+    config->limits.body_bytes = body_bytes;
+    SLV_TRY(read_timeout(args, "idle-timeout", &config->limits.idle_ms, err));
+    return read_timeout(args, "request-timeout", &config->limits.request_ms, err);
+}
+
+static slv_status read_address(const slv_args *args, slv_signer_config *config, slv_error *err)
+{
+    const char *listen = slv_args_value(args, "listen");
+    listen = listen ? listen : SLV_SIGNER_DEFAULT_ADDRESS;
+    SLV_TRY(slv_args_blame("listen", slv_address_parse(listen, &config->address, err), err));
+    if (config->dev && !slv_address_is_loopback(&config->address)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage signer init` makes a real keystore"),
+                        "--dev listens on loopback only, not on %s", listen);
+    }
+    config->tls = (slv_tls_files){.ca = slv_args_value(args, "tls-client-ca"),
+                                  .cert = slv_args_value(args, "tls-cert"),
+                                  .key = slv_args_value(args, "tls-key")};
+    return SLV_OK;
+}
 
 static slv_status open_dev_keystore(const slv_args *args, slv_keystore **store, slv_error *err)
 {
@@ -54,26 +124,68 @@ static slv_status open_signing_log(const slv_args *args, slv_signing_log **log, 
     return slv_signing_log_open(slv_writer_text(&path), log, err);
 }
 
-static slv_status serve(const slv_signer_config *config, slv_error *err)
+typedef struct event event;
+SLV_DEFINE_AUTO(event, event_free)
+
+static void on_reload(evutil_socket_t number, short what, void *service)
+{
+    (void)number;
+    (void)what;
+    slv_error err;
+    if (slv_signer_reload(service, &err) == SLV_OK) {
+        slv_log_info("reloaded");
+    } else {
+        slv_log_error("keeping the old certificates: %s", err.message);
+    }
+}
+
+static void on_delay_over(evutil_socket_t fd, short what, void *loop)
+{
+    (void)fd;
+    (void)what;
+    slv_loop_stop(loop);
+}
+
+/* Gives a load balancer time to see /readyz fail. A second signal cuts it short. */
+static slv_status drain(slv_loop *loop, slv_signer_service *service, int64_t delay_ms,
+                        slv_error *err)
+{
+    slv_signer_drain(service);
+    slv_log_info("stopping");
+    SLV_AUTO(event_freep) event *timer = evtimer_new(slv_loop_base(loop), on_delay_over, loop);
+    if (!timer) {
+        return slv_fail_memory(err);
+    }
+    slv_timer_start(timer, delay_ms);
+    return slv_loop_run(loop, err);
+}
+
+static slv_status serve(const slv_signer_config *config, int64_t drain_delay_ms, slv_error *err)
 {
     SLV_AUTO(slv_loop_freep) slv_loop *loop = NULL;
     SLV_AUTO(slv_signer_stopp) slv_signer_service *service = NULL;
     SLV_TRY(slv_loop_new(&loop, err));
     SLV_TRY(slv_loop_stop_on_signals(loop, err));
     SLV_TRY(slv_signer_start(config, &service, err));
+    SLV_AUTO(event_freep)
+    event *reload = evsignal_new(slv_loop_base(loop), SIGHUP, on_reload, service);
+    if (!reload || event_add(reload, NULL) != 0) {
+        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot watch for SIGHUP");
+    }
     slv_address_announce(slv_signer_address(service));
     SLV_TRY(slv_loop_run(loop, err));
-    slv_log_info("stopping");
-    return SLV_OK;
+    return drain(loop, service, drain_delay_ms, err);
 }
 
 static slv_status run_signer(const slv_args *args, slv_error *err)
 {
     slv_signer_config config = {.dev = slv_args_has(args, "dev")};
-    const char *listen = slv_args_value(args, "listen");
-    listen = listen ? listen : SLV_SIGNER_DEFAULT_ADDRESS;
-    SLV_TRY(slv_args_blame("listen", slv_address_parse(listen, &config.address, err), err));
+    int64_t drain_delay_ms = 0;
+    SLV_TRY(read_address(args, &config, err));
+    SLV_TRY(read_limits(args, &config, err));
+    SLV_TRY(slv_args_duration(args, "drain-delay", &drain_delay_ms, err));
 
+    (void)signal(SIGHUP, SIG_IGN); /* a reload while it starts or stops must not end it */
     slv_log_as_service("signer");
     SLV_TRY(slv_process_seclude(err));
     SLV_AUTO(slv_keystore_closep) slv_keystore *store = NULL;
@@ -83,14 +195,14 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
     SLV_TRY(open_signing_log(args, &log, err));
     config.store = store;
     config.log = log;
-    return serve(&config, err);
+    return serve(&config, drain_delay_ms, err);
 }
 
 const slv_command slv_signer_commands[] = {
     {
         .name = "signer",
         .summary = "Run the signing service, which holds keys and seals proposals",
-        .options = {slv_keystore_options, service_options},
+        .options = {slv_keystore_options, service_options, running_options},
         .details = "`selvage signer init` makes the keystore. `selvage --help` lists the commands\n"
                    "that manage its keys and tokens.",
         .example = "selvage signer --keystore signer.db --passphrase-file passphrase.txt",

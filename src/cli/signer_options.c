@@ -11,6 +11,15 @@ const slv_option slv_signer_options[] = {
      .value = "URL",
      .help = "the signer (SELVAGE_SIGNER; default http://" SLV_SIGNER_DEFAULT_ADDRESS ")"},
     {.name = "token-file", .value = "FILE", .help = "holds its token (or set SELVAGE_TOKEN)"},
+    {.name = "signer-ca",
+     .value = "FILE",
+     .help = "the CA of its TLS certificate (SELVAGE_SIGNER_CA)"},
+    {.name = "signer-cert",
+     .value = "FILE",
+     .help = "a client certificate for it (SELVAGE_SIGNER_CERT)"},
+    {.name = "signer-cert-key",
+     .value = "FILE",
+     .help = "that certificate's key (SELVAGE_SIGNER_CERT_KEY)"},
     {0},
 };
 
@@ -38,6 +47,9 @@ slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **c
     slv_http_client_config config = {
         .url = url ? url : SLV_SIGNER_DEFAULT_ADDRESS,
         .token = slv_writer_view(&token),
+        .tls.ca = slv_args_value_or_env(args, "signer-ca", "SELVAGE_SIGNER_CA"),
+        .tls.cert = slv_args_value_or_env(args, "signer-cert", "SELVAGE_SIGNER_CERT"),
+        .tls.key = slv_args_value_or_env(args, "signer-cert-key", "SELVAGE_SIGNER_CERT_KEY"),
     };
     return slv_signer_client_new(&config, client, err);
 }

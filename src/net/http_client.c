@@ -133,10 +133,30 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return len;
 }
 
+static slv_status use_tls(slv_http_client *client, const slv_tls_files *files, slv_error *err)
+{
+    if (!files->ca && !files->cert && !files->key) {
+        return SLV_OK;
+    }
+    if (strncasecmp(slv_writer_text(&client->base), "https:", strlen("https:")) != 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("write https://HOST:PORT"),
+                        "TLS files were given, but %s is not an https URL",
+                        slv_http_client_url(client));
+    }
+    SLV_TRY(slv_tls_check_files(files, err)); /* libcurl would not say what is wrong with them */
+    CURL *curl = client->curl;
+    bool failed = files->ca && (curl_easy_setopt(curl, CURLOPT_CAINFO, files->ca) ||
+                                curl_easy_setopt(curl, CURLOPT_CAPATH, NULL));
+    return check_set(failed || curl_easy_setopt(curl, CURLOPT_SSLCERT, files->cert) ||
+                         curl_easy_setopt(curl, CURLOPT_SSLKEY, files->key),
+                     err);
+}
+
 static slv_status configure(slv_http_client *client, const slv_http_client_config *config,
                             slv_error *err)
 {
     SLV_TRY(aim(client, config->url, err));
+    SLV_TRY(use_tls(client, &config->tls, err));
     SLV_TRY(add_header(client, "Content-Type: application/json", err));
     SLV_TRY(add_token(client, slv_text_trim(config->token), err));
     CURL *curl = client->curl;
@@ -197,6 +217,19 @@ static slv_status explain(const slv_http_client *client, CURLcode result, slv_er
                         SLV_HTTP_REPLY_MAX_BYTES);
     case CURLE_OPERATION_TIMEDOUT:
         return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("look at the service's log"), "%s", cause);
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return slv_fail(err, SLV_E_UNAVAILABLE,
+                        SLV_HINT("name its CA, and connect by a name in its certificate"), "%s",
+                        cause);
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_GOT_NOTHING:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+        return slv_fail(
+            err, SLV_E_UNAVAILABLE,
+            SLV_HINT(
+                "check whether the service wants https://, or a client certificate; its log says"),
+            "%s", cause);
     default:
         return slv_fail(err, SLV_E_UNAVAILABLE,
                         SLV_HINT("check that the service is running, and its address"), "%s",

@@ -3,7 +3,7 @@
 #ifndef SLV_NET_HTTP_CLIENT_H
 #define SLV_NET_HTTP_CLIENT_H
 
-#include "base/bytes.h"
+#include "net/tls.h"
 
 #define SLV_HTTP_REPLY_MAX_BYTES ((size_t)64 << 20)
 
@@ -11,6 +11,7 @@ typedef struct slv_http_client_config {
     const char *url;    /* https://HOST[:PORT][/PREFIX], [http://]LOOPBACK:PORT or unix:PATH */
     slv_view token;     /* may be empty */
     int64_t timeout_ms; /* for each call; 0 for 30 s */
+    slv_tls_files tls;  /* for https; without `ca`, the system's CAs are trusted */
 } slv_http_client_config;
 
 /* Keeps its connection between calls. For one thread at a time. */

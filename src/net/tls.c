@@ -206,6 +206,12 @@ slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls, slv_err
     return make(TLS_server_method(), files, tls, err);
 }
 
+slv_status slv_tls_check_files(const slv_tls_files *files, slv_error *err)
+{
+    SLV_AUTO(slv_tls_freep) slv_tls *trial = NULL;
+    return make(TLS_client_method(), files, &trial, err);
+}
+
 static int64_t unix_s_of(const ASN1_TIME *time)
 {
     struct tm parts;

@@ -26,6 +26,8 @@ SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls
 /* The same for HTTP/1.1. Also refuses a certificate that is not valid now. */
 SLV_MUST_CHECK slv_status slv_tls_http1_server_new(const slv_tls_files *files, slv_tls **tls,
                                                    slv_error *err);
+/* Whether those of the files that are named can be used. */
+SLV_MUST_CHECK slv_status slv_tls_check_files(const slv_tls_files *files, slv_error *err);
 /* When our own certificate expires. */
 int64_t slv_tls_expires_s(const slv_tls *tls);
 void slv_tls_free(slv_tls *tls);

@@ -29,6 +29,7 @@ struct slv_key_cache {
     slv_keystore *store;
     size_t capacity;
     pthread_mutex_t lock;
+    uint64_t loads;
     entry *by_label;
     entry *by_use; /* least recent first */
 };
@@ -97,6 +98,7 @@ static entry *take(slv_key_cache *cache, const label *wanted)
 static void offer(slv_key_cache *cache, entry *fresh)
 {
     pthread_mutex_lock(&cache->lock);
+    cache->loads++;
     if (!find(cache, &fresh->label)) {
         HASH_ADD_STR(cache->by_label, label.text, fresh);
     }
@@ -142,4 +144,12 @@ void slv_key_lease_release(slv_key_lease *lease)
 {
     let_go(lease->entry);
     *lease = (slv_key_lease){0};
+}
+
+slv_key_cache_stats slv_key_cache_count(slv_key_cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    slv_key_cache_stats stats = {HASH_COUNT(cache->by_label), cache->loads};
+    pthread_mutex_unlock(&cache->lock);
+    return stats;
 }

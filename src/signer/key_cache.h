@@ -1,7 +1,7 @@
 /* The most recently used private keys, decrypted and expanded. Safe for any number of threads.
  *
  * A version never changes, so an entry is never stale. What can change, such as tokens and
- * enrolments, is not kept here: it is read from the keystore for each request. */
+ * enrolments, is in row_cache.h. */
 #ifndef SLV_SIGNER_KEY_CACHE_H
 #define SLV_SIGNER_KEY_CACHE_H
 
@@ -25,5 +25,12 @@ SLV_MUST_CHECK slv_status slv_key_cache_lease(slv_key_cache *cache, const slv_ke
                                               int64_t version, slv_key_lease *lease,
                                               slv_error *err);
 void slv_key_lease_release(slv_key_lease *lease);
+
+typedef struct slv_key_cache_stats {
+    size_t held;
+    uint64_t loads; /* since it was made */
+} slv_key_cache_stats;
+
+slv_key_cache_stats slv_key_cache_count(slv_key_cache *cache);
 
 #endif

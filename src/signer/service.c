@@ -2,17 +2,18 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/secret.h"
-#include "net/http_server.h"
+#include "net/operations.h"
 #include "signer/signer.h"
-
-#define CACHED_KEYS 512
 
 struct slv_signer_service {
     slv_signer signer;
+    slv_operations operations;
     slv_http_server *server;
+    atomic_bool draining;
 };
 
 static void wipe_and_free(void *block)
@@ -29,14 +30,51 @@ static void make_jansson_wipe(void)
     json_set_alloc_funcs(malloc, wipe_and_free);
 }
 
-static bool admit(void *signer, const slv_http_request *request, slv_http_response *response)
+static bool admit(void *context, const slv_http_request *request, slv_http_response *response)
 {
-    return slv_signer_admit(signer, request, response);
+    const slv_signer_service *service = context;
+    return slv_signer_admit(&service->signer, request, response);
 }
 
-static void handle(void *signer, const slv_http_request *request, slv_http_response *response)
+static void handle(void *context, const slv_http_request *request, slv_http_response *response)
 {
-    slv_signer_handle(signer, request, response);
+    const slv_signer_service *service = context;
+    if (!slv_operations_answer(&service->operations, request, response)) {
+        slv_signer_handle(&service->signer, request, response);
+    }
+}
+
+static slv_status check_ready(void *context, slv_error *err)
+{
+    const slv_signer_service *service = context;
+    if (service->draining) {
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("use another replica"),
+                        "the signer is stopping");
+    }
+    if (service->signer.log && !slv_signing_log_writable(service->signer.log)) {
+        return slv_fail(err, SLV_E_IO, SLV_HINT("check the free space"),
+                        "the signing log cannot be written");
+    }
+    return SLV_OK;
+}
+
+static void collect(void *context)
+{
+    const slv_signer_service *service = context;
+    slv_telemetry_collect(service->signer.telemetry, slv_http_server_stats(service->server),
+                          slv_key_cache_count(service->signer.cache));
+}
+
+static slv_http_limits with_defaults(slv_http_limits given)
+{
+    slv_http_limits usual = SLV_HTTP_DEFAULT_LIMITS;
+    return (slv_http_limits){
+        .body_bytes = SLV_OR(given.body_bytes, usual.body_bytes),
+        .held_bytes = SLV_OR(given.held_bytes, usual.held_bytes),
+        .connections = SLV_OR(given.connections, usual.connections),
+        .idle_ms = SLV_OR(given.idle_ms, usual.idle_ms),
+        .request_ms = SLV_OR(given.request_ms, usual.request_ms),
+    };
 }
 
 slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service **service,
@@ -49,11 +87,17 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
         return slv_fail_memory(err);
     }
     made->signer = (slv_signer){.store = config->store, .log = config->log, .dev = config->dev};
-    SLV_TRY(slv_key_cache_new(config->store, CACHED_KEYS, &made->signer.cache, err));
+    size_t cached_keys = SLV_OR(config->cached_keys, SLV_SIGNER_CACHED_KEYS);
+    SLV_TRY(slv_key_cache_new(config->store, cached_keys, &made->signer.cache, err));
+    SLV_TRY(slv_telemetry_new(&made->signer.telemetry, err));
+    made->operations =
+        (slv_operations){slv_telemetry_metrics(made->signer.telemetry), check_ready, collect, made};
     slv_http_server_config http = {
         .address = config->address,
-        .limits = SLV_HTTP_DEFAULT_LIMITS,
-        .handler = {admit, handle, &made->signer},
+        .tls = config->tls,
+        .workers = config->workers,
+        .limits = with_defaults(config->limits),
+        .handler = {admit, handle, made},
     };
     SLV_TRY(slv_http_server_start(&http, &made->server, err));
     *service = SLV_TAKE(made);
@@ -63,10 +107,23 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
 void slv_signer_stop(slv_signer_service *service)
 {
     if (service) {
+        service->draining = true;
         slv_http_server_stop(service->server);
+        slv_telemetry_free(service->signer.telemetry);
         slv_key_cache_free(service->signer.cache);
         free(service);
     }
+}
+
+void slv_signer_drain(slv_signer_service *service)
+{
+    service->draining = true;
+    slv_http_server_shed(service->server);
+}
+
+slv_status slv_signer_reload(slv_signer_service *service, slv_error *err)
+{
+    return slv_http_server_reload(service->server, err);
 }
 
 const slv_address *slv_signer_address(const slv_signer_service *service)

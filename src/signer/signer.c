@@ -30,13 +30,7 @@ typedef struct route {
     const char *pattern;
     slv_route_handler *handle;
     slv_operation operation;
-    bool open; /* to callers without a token */
 } route;
-
-static slv_status report_health(slv_call *call, slv_error *err)
-{
-    return slv_call_reply(call, json_pack("{s:s}", "status", "ok"), err);
-}
 
 static const route routes[] = {
     {WRITE, "/v1/seal/{}", slv_route_seal, .operation = SLV_OP_SEAL},
@@ -53,12 +47,12 @@ static const route routes[] = {
     {LIST, "/v1/tokens", slv_route_list_tokens, .operation = SLV_OP_ADMIN},
     {WRITE, "/v1/tokens/{}", slv_route_create_token, .operation = SLV_OP_ADMIN},
     {DELETE, "/v1/tokens/{}", slv_route_revoke_token, .operation = SLV_OP_ADMIN},
-    {READ, "/healthz", report_health, .open = true},
 };
 
 typedef struct dispatch {
     const slv_http_request *request;
     slv_http_response *response;
+    int64_t started_ns;
     const route *route;
     slv_view segments[2];
     slv_call call;
@@ -124,9 +118,6 @@ static slv_status let_in(dispatch *d, slv_error *err)
 {
     slv_call *call = &d->call;
     SLV_TRY(find_route(d, err));
-    if (d->route->open) {
-        return SLV_OK;
-    }
     SLV_TRY(authenticate(d->request, call, err));
     call->request = d->request;
     call->qualifier = d->segments[1];
@@ -147,14 +138,18 @@ static slv_status run(dispatch *d, slv_error *err)
 }
 
 /* Holds only our own words and names that passed their check: nothing else that a caller sent. */
-static void log_outcome(const dispatch *d, const char *outcome)
+static void record_outcome(const dispatch *d, const char *outcome)
 {
     const char *name = d->call.name.text;
     const char *token = d->call.grant.name.text;
-    slv_log(d->route && d->route->open ? SLV_LOG_DEBUG : SLV_LOG_INFO,
-            "%u %s: %s %s name=%s token=%s", d->response->status, outcome,
-            d->route ? d->request->method : "-", d->route ? d->route->pattern : "-",
-            *name ? name : "-", *token ? token : "-");
+    const char *pattern = d->route ? d->route->pattern : "-";
+    if (d->call.signer->telemetry) {
+        slv_telemetry_request(d->call.signer->telemetry, pattern, outcome,
+                              slv_clock_steady_ns() - d->started_ns);
+    }
+    slv_log_info("%u %s: %s %s name=%s token=%s", d->response->status, outcome,
+                 d->route ? d->request->method : "-", pattern, *name ? name : "-",
+                 *token ? token : "-");
 }
 
 static void respond_refused(dispatch *d, slv_status status, const slv_error *err)
@@ -169,13 +164,14 @@ static void respond_refused(dispatch *d, slv_status status, const slv_error *err
     if (!slv_transit_respond_absent(d->request, refusal, err, d->response)) {
         slv_http_respond_error(d->response, info.http_status, info.code, err);
     }
-    log_outcome(d, info.code);
+    record_outcome(d, info.code);
 }
 
 void slv_signer_handle(const slv_signer *signer, const slv_http_request *request,
                        slv_http_response *response)
 {
-    SLV_AUTO(dispatch_clear) dispatch d = {request, response, .call.signer = signer};
+    SLV_AUTO(dispatch_clear)
+    dispatch d = {request, response, slv_clock_steady_ns(), .call.signer = signer};
     d.call.now_s = slv_clock_unix_s();
     slv_error err = {0};
     slv_status status = run(&d, &err);
@@ -187,13 +183,14 @@ void slv_signer_handle(const slv_signer *signer, const slv_http_request *request
     if (d.call.reply) {
         slv_http_respond_json(response, 200, d.call.reply);
     }
-    log_outcome(&d, "ok");
+    record_outcome(&d, "ok");
 }
 
 bool slv_signer_admit(const slv_signer *signer, const slv_http_request *request,
                       slv_http_response *response)
 {
-    SLV_AUTO(dispatch_clear) dispatch d = {request, response, .call.signer = signer};
+    SLV_AUTO(dispatch_clear)
+    dispatch d = {request, response, slv_clock_steady_ns(), .call.signer = signer};
     slv_error err = {0};
     slv_status status = let_in(&d, &err);
     if (status == SLV_OK && d.route->verb != WRITE) {

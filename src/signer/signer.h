@@ -5,12 +5,14 @@
 #include "net/http.h"
 #include "signer/key_cache.h"
 #include "signer/signing_log.h"
+#include "signer/telemetry.h"
 
 typedef struct slv_signer {
     slv_keystore *store;
     slv_key_cache *cache;
-    slv_signing_log *log; /* may be NULL */
-    bool dev;             /* a key without an enrolment seals for anyone */
+    slv_signing_log *log;     /* may be NULL */
+    slv_telemetry *telemetry; /* may be NULL */
+    bool dev;                 /* a key without an enrolment seals for anyone */
 } slv_signer;
 
 void slv_signer_handle(const slv_signer *signer, const slv_http_request *request,

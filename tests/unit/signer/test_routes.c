@@ -64,9 +64,8 @@ static const struct {
     {"admin", "DELETE", "/v1/tokens/admin"},
 };
 
-TEST(only_health_needs_no_token)
+TEST(every_route_needs_a_token)
 {
-    check(*state, (step){NULL, "GET", "/healthz", NULL, 200, "ok"});
     for (size_t i = 0; i < SLV_COUNT(guarded); i++) {
         const char *method = guarded[i].method;
         check(*state, (step){NULL, method, guarded[i].path, "{", 403, REFUSED("missing_token")});
@@ -212,7 +211,7 @@ TEST(a_client_knows_every_code)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SIGNER_TEST(only_health_needs_no_token),
+        SIGNER_TEST(every_route_needs_a_token),
         SIGNER_TEST(an_operation_opens_its_own_routes_and_no_others),
         SIGNER_TEST(a_token_reaches_only_its_keys_and_cannot_tell_which_others_exist),
         SIGNER_TEST(refuses_a_policy_that_it_does_not_fully_understand),

@@ -1,0 +1,103 @@
+#include "signer/telemetry.h"
+
+#include <stdlib.h>
+
+#define PREFIX "selvage_signer_"
+
+typedef enum metric_id {
+    REQUESTS,
+    DURATION,
+    TURNED_AWAY,
+    CONNECTIONS,
+    WORKERS,
+    CERTIFICATE_EXPIRY,
+    CACHED_KEYS,
+    KEY_LOADS,
+    BUILD,
+    METRIC_COUNT,
+} metric_id;
+
+static const slv_metric_spec specs[METRIC_COUNT] = {
+    [REQUESTS] = {SLV_COUNTER, PREFIX "requests_total", "Requests answered",
+                  .labels = {"route", "outcome"}, .series_max = 1024},
+    [DURATION] = {SLV_HISTOGRAM, PREFIX "request_duration_seconds",
+                  "Time from a whole request to its answer", .labels = {"route"},
+                  .bounds = {25e-6, 50e-6, 1e-4, 25e-5, 5e-4, 1e-3, 25e-4, 5e-3, 0.01, 0.05, 0.25,
+                             1, 5}},
+    [TURNED_AWAY] = {SLV_COUNTER, PREFIX "turned_away_total",
+                     "Clients turned away before any route", .labels = {"reason"}},
+    [CONNECTIONS] = {SLV_GAUGE, PREFIX "connections", .help = "Open connections"},
+    [WORKERS] = {SLV_GAUGE, PREFIX "workers", .help = "Threads that serve requests"},
+    [CERTIFICATE_EXPIRY] = {SLV_GAUGE, PREFIX "certificate_expiry_timestamp_seconds",
+                            .help = "When the TLS certificate in use expires; 0 without TLS"},
+    [CACHED_KEYS] = {SLV_GAUGE, PREFIX "cached_keys", .help = "Keys held expanded"},
+    [KEY_LOADS] = {SLV_COUNTER, PREFIX "key_loads_total",
+                   .help = "Times that a key had to be decrypted and expanded"},
+    [BUILD] = {SLV_GAUGE, PREFIX "build_info", "Always 1", .labels = {"version"}},
+};
+
+static const char *const reasons[SLV_HTTP_EVENT_COUNT] = {
+    [SLV_HTTP_OVERLOADED] = "overloaded",
+    [SLV_HTTP_TOO_LARGE] = "body_too_large",
+    [SLV_HTTP_TIMED_OUT] = "too_slow",
+    [SLV_HTTP_TLS_FAILED] = "tls_failed",
+};
+
+struct slv_telemetry {
+    slv_metrics *metrics;
+    slv_metric *of[METRIC_COUNT];
+};
+
+/* For the metrics with one label or none. */
+static slv_series *series(slv_telemetry *telemetry, metric_id id, const char *value)
+{
+    return slv_metric_series(telemetry->of[id], SLV_LABELS(slv_view_text(value)));
+}
+
+slv_status slv_telemetry_new(slv_telemetry **telemetry, slv_error *err)
+{
+    SLV_AUTO(slv_telemetry_freep) slv_telemetry *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_metrics_new(&made->metrics, err));
+    for (size_t i = 0; i < METRIC_COUNT; i++) {
+        SLV_TRY(slv_metrics_add(made->metrics, &specs[i], &made->of[i], err));
+    }
+    slv_series_set(series(made, BUILD, SLV_VERSION), 1);
+    *telemetry = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_telemetry_free(slv_telemetry *telemetry)
+{
+    if (telemetry) {
+        slv_metrics_free(telemetry->metrics);
+        free(telemetry);
+    }
+}
+
+const slv_metrics *slv_telemetry_metrics(const slv_telemetry *telemetry)
+{
+    return telemetry->metrics;
+}
+
+void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const char *outcome,
+                           int64_t duration_ns)
+{
+    const slv_view *labels = SLV_LABELS(slv_view_text(route), slv_view_text(outcome));
+    slv_series_add(slv_metric_series(telemetry->of[REQUESTS], labels), 1);
+    slv_series_observe(series(telemetry, DURATION, route), (double)duration_ns / 1e9);
+}
+
+void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys)
+{
+    for (size_t i = 0; i < SLV_HTTP_EVENT_COUNT; i++) {
+        slv_series_set(series(telemetry, TURNED_AWAY, reasons[i]), (int64_t)http.counts[i]);
+    }
+    slv_series_set(series(telemetry, CONNECTIONS, NULL), http.connections);
+    slv_series_set(series(telemetry, WORKERS, NULL), http.workers);
+    slv_series_set(series(telemetry, CERTIFICATE_EXPIRY, NULL), http.certificate_expires_s);
+    slv_series_set(series(telemetry, CACHED_KEYS, NULL), (int64_t)keys.held);
+    slv_series_set(series(telemetry, KEY_LOADS, NULL), (int64_t)keys.loads);
+}

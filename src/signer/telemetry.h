@@ -1,0 +1,23 @@
+/* The signer's metrics (docs/operation.md). No label holds anything that a caller chose. */
+#ifndef SLV_SIGNER_TELEMETRY_H
+#define SLV_SIGNER_TELEMETRY_H
+
+#include "net/http_server.h"
+#include "net/metrics.h"
+#include "signer/key_cache.h"
+
+typedef struct slv_telemetry slv_telemetry;
+
+SLV_MUST_CHECK slv_status slv_telemetry_new(slv_telemetry **telemetry, slv_error *err);
+void slv_telemetry_free(slv_telemetry *telemetry);
+SLV_DEFINE_AUTO(slv_telemetry, slv_telemetry_free)
+
+const slv_metrics *slv_telemetry_metrics(const slv_telemetry *telemetry);
+
+/* `route` is a pattern from the table of routes; `outcome` is "ok" or a refusal's code. */
+void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const char *outcome,
+                           int64_t duration_ns);
+/* Takes over what others count. */
+void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys);
+
+#endif
