@@ -5,7 +5,7 @@ info:
   description: >-
     Seals Hyperledger Fabric proposals, and signs and verifies as Vault's Transit engine does.
     POST and PUT mean the same. The routes that list also take the method LIST, which OpenAPI cannot
-    describe. An optional field may be null, which is the same as leaving it out.
+    describe.
     http-api.md and transit.md, beside this file, have the meaning of each field and error code.
 servers:
   - url: http://127.0.0.1:7800
@@ -380,6 +380,9 @@ components:
             properties:
               operations: {$ref: "#/components/schemas/Operations"}
               keys: {$ref: "#/components/schemas/KeyPatterns"}
+              channels: {$ref: "#/components/schemas/Scope"}
+              chaincodes: {$ref: "#/components/schemas/Scope"}
+              functions: {$ref: "#/components/schemas/Scope"}
 
   responses:
     Healthy:
@@ -627,6 +630,12 @@ components:
       minItems: 1
       maxItems: 1000
       items: {type: string, pattern: "^([A-Za-z0-9_][A-Za-z0-9_.@-]*[*]?|[*])$"}
+    Scope:
+      type: array
+      description: What the token's seals are held to. Left out, it allows everything.
+      minItems: 1
+      maxItems: 1000
+      items: {type: string, minLength: 1, maxLength: 256}
     Token:
       type: object
       required: [name, creation_time, operations, keys]
@@ -635,6 +644,9 @@ components:
         creation_time: {$ref: "#/components/schemas/Time"}
         operations: {type: array, items: {type: string}}
         keys: {$ref: "#/components/schemas/KeyPatterns"}
+        channels: {$ref: "#/components/schemas/Scope"}
+        chaincodes: {$ref: "#/components/schemas/Scope"}
+        functions: {$ref: "#/components/schemas/Scope"}
     Envelope:
       type: object
       required: [request_id, lease_id, renewable, lease_duration, data, wrap_info, warnings, auth,

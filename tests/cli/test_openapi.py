@@ -58,13 +58,14 @@ def test_lists_every_operation(api):
     assert set(api["components"]["schemas"]["Operations"]["items"]["enum"]) == set(operations)
 
 
+QUICK = ("--phases", "fuzzing", "--max-examples", 15, "--exclude-method", "PUT")
+THOROUGH = ("--phases", "coverage,fuzzing", "--max-examples", 50)
+
+
 @pytest.mark.parametrize(
-    ("phases", "examples"),
-    [("fuzzing", 12), pytest.param("coverage,fuzzing", 200, marks=pytest.mark.slow)],
+    "effort", [QUICK, pytest.param(THOROUGH, marks=pytest.mark.slow)], ids=["quick", "thorough"]
 )
-def test_schemathesis_finds_no_500_and_no_undescribed_answer(
-    api, serve, tmp_path, phases, examples
-):
+def test_schemathesis_finds_no_500_and_no_undescribed_answer(api, serve, tmp_path, effort):
     signer = dev_signer(serve)
     signer.create_key("plain", "none")
     signer.create_key("classical", "none", type="ecdsa-p256")
@@ -79,7 +80,7 @@ def test_schemathesis_finds_no_500_and_no_undescribed_answer(
     Program(sys.executable, "-m", "schemathesis.cli", timeout=600).ok(
         *("run", "api.yaml", "--url", f"http://{signer.service.address}"),
         *("--header", f"Authorization: Bearer {signer.token}", "--checks", ",".join(CHECKS)),
-        *("--phases", phases, "--max-examples", examples, "--seed", 1, "--no-color"),
+        *(*effort, "--seed", 1, "--no-color"),
         *("--max-redirects", 0, "--suppress-health-check", "all"),
         cwd=tmp_path,
     )

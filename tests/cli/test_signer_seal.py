@@ -6,6 +6,7 @@ import hmac
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from support.msp import credential
 from support.service import Services
@@ -178,3 +179,15 @@ def test_refuses_a_wrong_token_an_unknown_key_and_broken_json(signer):
     assert signer.seal("alice", proposal(ALICE), "wrong").refusal == (403, "invalid_token")
     assert signer.seal("nobody", proposal(ALICE)).refusal == (404, "key_not_found")
     assert signer.call("POST", "/v1/seal/alice", '{"proposal').refusal == (400, "invalid_json")
+
+
+def test_a_rotated_key_seals_with_its_newest_enrolled_version(signer):
+    first = signer.create_key("turning")
+    signer.enrol("turning", enrolment(first, ALICE))
+    pem = signer.call("POST", f"{KEYS}/turning/rotate").data["keys"]["2"]["public_key"]
+    second = load_pem_public_key(pem.encode())
+    proposed = proposal(ALICE)
+    verify(signer.seal("turning", proposed), proposed, first)
+    for enrolled in (second, first):  # renewing the old version does not bring it back
+        assert signer.enrol("turning", enrolment(enrolled, ALICE)).data["sealing_version"] == 2
+        verify(signer.seal("turning", proposed), proposed, second)

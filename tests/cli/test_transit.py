@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, mldsa
 
 from support.service import Services
-from support.signer import KEYS, b64, dev_signer
+from support.signer import DEV_TOKEN, KEYS, Signer, b64, dev_signer
 
 MESSAGE, CONTEXT = b"a message", b"a context"
 INPUT = b64(MESSAGE)
@@ -209,4 +210,25 @@ def test_rotate_key_says_which_version_stays_in_use(signer, selvage):
     assert lines == [
         f"key bob: version 2, id {new_id}",
         "version 1 stays in use until this one is enrolled",
+    ]
+
+
+def test_logs_each_signature_and_nothing_that_it_refused(serve, tmp_path):
+    log = tmp_path / "signing.log"
+    options = ("--dev", "--listen", "127.0.0.1:0", "--signing-log", log)
+    signer = Signer(serve("signer", *options, env={"SELVAGE_TOKEN": DEV_TOKEN}), DEV_TOKEN)
+    signer.create_key("k", "none")
+    signer.create_key("e", "none", type="ecdsa-p256")
+    sign(signer, "k", batch_input=[{"input": INPUT}, {"input": "!"}, {"input": ""}])
+    sign(signer, "k", input=b64(bytes(63)), **MU)
+    verify(signer, "k", sign(signer, "k", input=b64(bytes(64)), **MU).data["signature"])
+    sign(signer, "e", input=b64(bytes(32)), prehashed=True)
+    signed = [
+        ("sign", MESSAGE),
+        ("sign", b""),
+        ("sign-mu", bytes(64)),
+        ("sign-prehashed", bytes(32)),
+    ]
+    assert re.findall(r"event=(\S+) .* digest=(\w+)", log.read_text()) == [
+        (event, hashlib.sha384(data).hexdigest()) for event, data in signed
     ]
