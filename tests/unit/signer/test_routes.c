@@ -3,6 +3,7 @@
 
 #include "signer/call.h"
 #include "signer/keystore_rows.h"
+#include "signer/stored_keys.h"
 #include "support/signer.h"
 
 typedef struct step {
@@ -199,6 +200,18 @@ TEST(a_full_disk_is_an_error_that_leaves_no_half_key)
     check(signer, (step){ADMIN, "POST", KEYS "/b", large, 200, "ml-dsa-87"});
 }
 
+TEST(refuses_a_rotation_beyond_the_last_version)
+{
+    const slv_signer *signer = *state;
+    CHECK_ALL(signer, {ADMIN, "POST", KEYS "/a", NULL, 200, "\"latest_version\":1"});
+    slv_key_info info;
+    assert_ok(slv_keystore_find_key(signer->store, &(slv_name){"a"}, &info, &test_error));
+    info.latest_version = SLV_KEY_VERSIONS_MAX - 1;
+    assert_ok(slv_keystore_update_key(signer->store, &info, &test_error));
+    assert_ok(slv_keystore_rotate_key(signer->store, &(slv_name){"a"}, &info, &test_error));
+    CHECK_ALL(signer, {ADMIN, "POST", KEYS "/a/rotate", NULL, 400, REFUSED("too_many_versions")});
+}
+
 TEST(a_client_knows_every_code)
 {
     for (slv_refusal refusal = SLV_NOT_REFUSED + 1; refusal < SLV_REFUSAL_COUNT; refusal++) {
@@ -218,6 +231,7 @@ int main(void)
         SIGNER_TEST(denies_a_token_with_a_restriction_from_a_later_version),
         SIGNER_TEST(says_which_paths_and_methods_there_are),
         SIGNER_TEST(creates_keys_as_transit_clients_ask_for_them),
+        SIGNER_TEST(refuses_a_rotation_beyond_the_last_version),
         SIGNER_TEST(refuses_malformed_bodies),
         SIGNER_TEST(a_full_disk_is_an_error_that_leaves_no_half_key),
         cmocka_unit_test(a_client_knows_every_code),
