@@ -9,14 +9,8 @@
 #include "base/file.h"
 #include "base/log.h"
 
-slv_status slv_log_file_open(const char *path, slv_log_file *file, slv_log_tail *tail,
-                             slv_error *err)
+static slv_status lock_and_mend(int fd, const char *path, slv_log_tail *tail, slv_error *err)
 {
-    SLV_AUTO(slv_fd_close)
-    int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, SLV_MODE_PRIVATE);
-    if (fd < 0) {
-        return slv_fail_errno(err, "cannot open it");
-    }
     if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
         return errno == EWOULDBLOCK ? slv_fail(err, SLV_E_UNAVAILABLE,
                                                SLV_HINT("give each replica its own --signing-log"),
@@ -27,10 +21,22 @@ slv_status slv_log_file_open(const char *path, slv_log_file *file, slv_log_tail 
     if (tail->torn_bytes && ftruncate(fd, tail->kept_bytes) != 0) {
         return slv_fail_errno(err, "cannot cut off its torn last line");
     }
-    SLV_TRY(tail->lacks_newline ? slv_fd_write(fd, path, SLV_LITERAL("\n"), err) : SLV_OK);
-    *file = (slv_log_file){.fd = fd};
-    fd = -1;
-    return SLV_OK;
+    return tail->lacks_newline ? slv_fd_write(fd, path, SLV_LITERAL("\n"), err) : SLV_OK;
+}
+
+slv_status slv_log_file_open(const char *path, slv_log_file *file, slv_log_tail *tail,
+                             slv_error *err)
+{
+    *file =
+        (slv_log_file){.fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, SLV_MODE_PRIVATE)};
+    if (file->fd < 0) {
+        return slv_fail_errno(err, "cannot open it");
+    }
+    slv_status status = lock_and_mend(file->fd, path, tail, err);
+    if (status != SLV_OK) {
+        slv_fd_close(&file->fd);
+    }
+    return status;
 }
 
 void slv_log_file_sync(const slv_log_file *file)

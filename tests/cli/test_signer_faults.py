@@ -6,6 +6,8 @@ import hashlib
 import http.client
 import itertools
 import random
+import shutil
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -82,6 +84,29 @@ def test_sigkill_loses_no_acknowledged_key_and_no_line(selvage, serve, tmp_path,
     print(f"{kills} kills: {len(told.versions)} key versions, {len(told.digests)} signatures")
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_a_change_of_passphrase_killed_at_any_write_leaves_one_that_opens(selvage, serve, tmp_path):
+    keystore, outcomes = Keystore(selvage, tmp_path), set()
+    old = ("--passphrase-file", keystore.passphrase)
+    new = ("--key-file", write_private(tmp_path / "key", b"ab" * 32))
+    for write in itertools.count(1):
+        copy = ("--keystore", write_private(tmp_path / f"{write}.db", keystore.path.read_bytes()))
+        strace = ("strace", "-e", "pwrite64", "-e", f"inject=pwrite64:signal=KILL:when={write}")
+        change = (SELVAGE_BIN, "signer", "change-passphrase", *copy, *old, "--new-key-file", new[1])
+        # LeakSanitizer cannot run under a tracer.
+        changing = serve.other(*strace, *change, env={"ASAN_OPTIONS": "detect_leaks=0"})
+        code = changing.process.wait(TIMEOUT_S)
+        if code == 0:
+            break
+        assert code == -signal.SIGKILL, changing.stderr
+        backup = ("signer", "backup", tmp_path / f"{write}.backup", *copy)
+        causes = [selvage(*backup, *secret).stderr for secret in (old, new)]
+        assert sorted("wrong passphrase" in cause for cause in causes) == [False, True]
+        outcomes.add(causes.index(""))
+    assert outcomes == {0, 1}
+
+
 def until_refused(attempt):
     """What already has its room on the disk may still succeed. Gives the count, and the refusal."""
     answers = ((count, attempt(count)) for count in range(100))
@@ -111,6 +136,8 @@ def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
         assert signer.call("POST", f"{KEYS}/k/rotate", {}).refusal == (503, "keystore_unavailable")
         signed, answer = until_refused(lambda _: sign(signer, "k", b""))
         assert answer.refusal == (503, "log_unavailable")
+        batch = signer.call("POST", "/v1/transit/sign/k", {"batch_input": [{"input": ""}] * 2})
+        assert batch.refusal == (503, "log_unavailable")
         assert signer.call("GET", f"{KEYS}/k").data["latest_version"] == 1
         assert (disk.seen_from_here / "signer.db.log").read_bytes().endswith(b"\n")
         backup = command("backup", disk.folder / "backup", *options)
