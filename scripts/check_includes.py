@@ -15,7 +15,8 @@ LAYERS = [
     ["net"],
     ["fabric"],
     ["evidence"],
-    ["audit", "authority", "registry", "sandbox", "signer"],
+    ["shelf"],
+    ["audit", "authority", "guard", "registry", "sandbox", "signer"],
     ["demo"],
     ["cli"],
 ]

@@ -3,8 +3,8 @@
 #include "cli/args.h"
 #include "cli/audit_report.h"
 #include "cli/output.h"
-#include "cli/trust_file.h"
 #include "crypto/key_file.h"
+#include "shelf/trust_file.h"
 
 enum {
     PUBLIC_KEYS_MAX = 1024

@@ -11,11 +11,11 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/signer_options.h"
-#include "cli/trust_file.h"
 #include "crypto/key_file.h"
 #include "evidence/revocation.h"
 #include "fabric/certificate.h"
 #include "fabric/name.h"
+#include "shelf/trust_file.h"
 
 #define DEFAULT_LIFETIME_S (365 * SLV_DAY_S)
 

@@ -8,11 +8,11 @@
 #include "cli/gateway_options.h"
 #include "cli/key_options.h"
 #include "cli/output.h"
-#include "cli/trust_file.h"
 #include "cli/trust_report.h"
 #include "crypto/key_file.h"
 #include "evidence/shelf.h"
 #include "fabric/channel.h"
+#include "shelf/trust_file.h"
 
 static void write_public_path(slv_writer *out, const char *private_path)
 {

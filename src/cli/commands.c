@@ -15,6 +15,7 @@ extern const slv_command slv_signer_token_commands[];
 extern const slv_command slv_signer_log_commands[];
 
 extern const slv_command slv_registry_commands[];
+extern const slv_command slv_guard_commands[];
 
 extern const slv_command slv_trust_commands[];
 extern const slv_command slv_enrol_commands[];
@@ -40,6 +41,7 @@ const slv_command *const slv_command_lists[] = {
     slv_signer_log_commands,
 
     slv_registry_commands,
+    slv_guard_commands,
 
     slv_trust_commands,
     slv_enrol_commands,

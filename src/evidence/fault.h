@@ -13,6 +13,7 @@ typedef enum slv_fault {
     SLV_FAULT_WRONG_IDENTITY,      /* it is enrolled to someone else */
     SLV_FAULT_FORBIDDEN_ALGORITHM, /* a rule does not allow its algorithm */
     SLV_FAULT_CHANGED_TRANSIENT,   /* the transient data is not what was sealed */
+    SLV_FAULTS,
 } slv_fault;
 
 /* A stable name, such as "revoked_key". */

@@ -77,11 +77,18 @@ static bool exempts(const slv_rule *rule, const slv_creator *creator)
 void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
                     const slv_creator *creator)
 {
+    slv_demand_add_within(demand, trust, chaincode, (slv_block_range){block, block}, creator);
+}
+
+void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
+                           slv_block_range blocks, const slv_creator *creator)
+{
     bool in_force = false;
     bool listed = false;
     for (size_t i = 0; i < trust->rule_count; i++) {
         const slv_rule *rule = &trust->rules[i];
-        if (!slv_view_is(chaincode, rule->chaincode) || !slv_block_range_has(rule->blocks, block)) {
+        if (!slv_view_is(chaincode, rule->chaincode) || blocks.last < rule->blocks.first ||
+            rule->blocks.last < blocks.first) {
             continue;
         }
         in_force = true;

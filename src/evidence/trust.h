@@ -91,4 +91,8 @@ typedef struct slv_demand {
 void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
                     const slv_creator *creator);
 
+/* The same for a transaction that may land in any of these blocks. */
+void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
+                           slv_block_range blocks, const slv_creator *creator);
+
 #endif

@@ -44,6 +44,11 @@ void slv_gateway_free(slv_gateway *gateway)
     free(gateway);
 }
 
+void slv_gateway_interrupt(slv_gateway *gateway)
+{
+    slv_peer_link_interrupt(gateway->link);
+}
+
 const slv_identity *slv_gateway_identity(const slv_gateway *gateway)
 {
     return gateway->identity;

@@ -19,6 +19,9 @@ SLV_MUST_CHECK slv_status slv_gateway_open(const slv_connection *connection, slv
 void slv_gateway_free(slv_gateway *gateway);
 SLV_DEFINE_AUTO(slv_gateway, slv_gateway_free)
 
+/* Fails the call under way, or else the next. Any thread may call it. */
+void slv_gateway_interrupt(slv_gateway *gateway);
+
 const slv_identity *slv_gateway_identity(const slv_gateway *gateway);
 const char *slv_gateway_channel(const slv_gateway *gateway);
 

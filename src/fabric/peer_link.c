@@ -55,6 +55,11 @@ slv_status slv_peer_link_new(const slv_connection *connection, slv_peer_link **l
     return SLV_OK;
 }
 
+void slv_peer_link_interrupt(slv_peer_link *link)
+{
+    slv_loop_stop(link->loop);
+}
+
 void slv_peer_link_free(slv_peer_link *link)
 {
     if (!link) {

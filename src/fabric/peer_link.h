@@ -13,6 +13,9 @@ SLV_MUST_CHECK slv_status slv_peer_link_new(const slv_connection *connection, sl
 void slv_peer_link_free(slv_peer_link *link);
 SLV_DEFINE_AUTO(slv_peer_link, slv_peer_link_free)
 
+/* Fails the call under way, or else the next. Any thread may call it. */
+void slv_peer_link_interrupt(slv_peer_link *link);
+
 /* The SHA-256 of the client's TLS certificate; empty without mutual TLS. */
 slv_view slv_peer_link_certificate_hash(const slv_peer_link *link);
 

@@ -9,6 +9,8 @@
 
 #include "base/arena.h"
 
+#define SLV_CHAINCODE_CONNECT "/protos.Chaincode/Connect"
+
 /* Borrows `view`, for a message that is only packed. */
 static inline ProtobufCBinaryData slv_proto_bytes(slv_view view)
 {

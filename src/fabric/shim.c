@@ -196,7 +196,7 @@ slv_status slv_shim_new(slv_loop *loop, const slv_shim_config *config, slv_shim 
                         slv_error *err)
 {
     static const slv_grpc_method methods[] = {
-        {"/protos.Chaincode/Connect", .open = slv_shim_peer_open},
+        {SLV_CHAINCODE_CONNECT, .open = slv_shim_peer_open},
         {0},
     };
     SLV_AUTO(slv_shim_freep) slv_shim *made = malloc(sizeof *made);

@@ -107,6 +107,24 @@ slv_status slv_loop_run_until(slv_loop *loop, const bool *done, slv_error *err)
     return SLV_OK;
 }
 
+static void on_time_up(evutil_socket_t fd, short what, void *loop)
+{
+    (void)fd, (void)what;
+    slv_loop_stop(loop);
+}
+
+slv_status slv_loop_run_for(slv_loop *loop, int64_t duration_ms, slv_error *err)
+{
+    struct event *timer = evtimer_new(slv_loop_base(loop), on_time_up, loop);
+    if (!timer) {
+        return slv_fail_memory(err);
+    }
+    slv_timer_start(timer, duration_ms);
+    slv_status status = slv_loop_run(loop, err);
+    slv_event_free(timer);
+    return status;
+}
+
 void slv_loop_poll(slv_loop *loop)
 {
     (void)event_base_loop(loop->base, EVLOOP_NONBLOCK);

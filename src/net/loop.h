@@ -24,6 +24,8 @@ SLV_MUST_CHECK slv_status slv_loop_stop_on_signals(slv_loop *loop, slv_error *er
 SLV_MUST_CHECK slv_status slv_loop_run(slv_loop *loop, slv_error *err);
 /* Runs until a callback sets `*done`. SLV_E_UNAVAILABLE if the loop is stopped first. */
 SLV_MUST_CHECK slv_status slv_loop_run_until(slv_loop *loop, const bool *done, slv_error *err);
+/* Runs for that long, unless the loop is stopped first. */
+SLV_MUST_CHECK slv_status slv_loop_run_for(slv_loop *loop, int64_t duration_ms, slv_error *err);
 /* Handles what is ready, and does not wait. */
 void slv_loop_poll(slv_loop *loop);
 /* Ends the current run, or else the next. Any thread may call it. */

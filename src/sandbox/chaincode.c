@@ -180,8 +180,7 @@ static void on_closed(const slv_grpc_result *result, void *user)
 static slv_status dial(slv_chaincode *chaincode, slv_error *err)
 {
     static const slv_grpc_events events = {.message = on_message, .closed = on_closed};
-    SLV_TRY(
-        slv_grpc_call(chaincode->channel, "/protos.Chaincode/Connect", 0, &chaincode->stream, err));
+    SLV_TRY(slv_grpc_call(chaincode->channel, SLV_CHAINCODE_CONNECT, 0, &chaincode->stream, err));
     slv_grpc_watch(chaincode->stream, &events, chaincode);
     return SLV_OK;
 }

@@ -4,7 +4,7 @@
 #define SLV_SIGNER_KEYSTORE_ROWS_H
 
 #include "signer/data_key.h"
-#include "signer/database.h"
+#include "base/database.h"
 #include "signer/keystore.h"
 
 struct slv_keystore {

@@ -1,6 +1,6 @@
 /* One SQLite connection that threads take turns on. Values are always bound, never spliced. */
-#ifndef SLV_SIGNER_DATABASE_H
-#define SLV_SIGNER_DATABASE_H
+#ifndef SLV_BASE_DATABASE_H
+#define SLV_BASE_DATABASE_H
 
 #include "base/bytes.h"
 

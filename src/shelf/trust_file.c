@@ -1,4 +1,4 @@
-#include "cli/trust_file.h"
+#include "shelf/trust_file.h"
 
 #include "base/file.h"
 #include "base/yaml.h"

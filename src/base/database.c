@@ -1,4 +1,4 @@
-#include "signer/database.h"
+#include "base/database.h"
 
 #include <assert.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
-/* How a command reads a trust file. */
-#ifndef SLV_CLI_TRUST_FILE_H
-#define SLV_CLI_TRUST_FILE_H
+/* Reading a trust file from disk. */
+#ifndef SLV_SHELF_TRUST_FILE_H
+#define SLV_SHELF_TRUST_FILE_H
 
 #include "evidence/trust.h"
 

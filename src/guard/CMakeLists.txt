@@ -1,0 +1,1 @@
+selvage_module(guard selvage_shelf)

@@ -1,0 +1,39 @@
+/* What a transaction may do, decided from its proposal alone and without waiting for anything. */
+#ifndef SLV_GUARD_GATE_H
+#define SLV_GUARD_GATE_H
+
+#include "guard/config.h"
+#include "guard/refusal.h"
+#include "guard/view.h"
+
+typedef struct slv_gate {
+    const slv_guard_config *config;
+    slv_channel_view *const *views; /* one for each of its channels */
+} slv_gate;
+
+/* A TRANSACTION or an INIT, and the moment that it came. */
+typedef struct slv_arrival {
+    slv_view channel;
+    slv_view tx_id;
+    slv_view signed_proposal;
+    int64_t unix_s;
+    int64_t steady_ms;
+} slv_arrival;
+
+typedef enum slv_admission {
+    SLV_ADMIT_SEALED,
+    SLV_ADMIT_EXCUSED,   /* no rule asks it for a seal */
+    SLV_ADMIT_READ_ONLY, /* it is refused at its first write: a query looks just the same */
+    SLV_ADMIT_NOT,
+} slv_admission;
+
+typedef struct slv_decision {
+    slv_admission admission;
+    slv_guard_cause cause; /* of the last two */
+    slv_error why;
+    slv_view creator; /* borrows from the proposal; empty if that cannot be read */
+} slv_decision;
+
+void slv_gate_decide(const slv_gate *gate, const slv_arrival *arrival, slv_decision *decision);
+
+#endif

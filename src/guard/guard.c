@@ -1,0 +1,222 @@
+#include "guard/guard.h"
+
+#include <stdatomic.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "fabric/proto.h"
+#include "guard/session.h"
+#include "guard/watch.h"
+#include "net/grpc_server.h"
+#include "net/operations.h"
+
+enum {
+    DRAIN_MS = 5000,
+    STEP_MS = 20,
+    FIRST_VIEW_MS = 2000,
+};
+
+typedef struct guard {
+    const slv_guard_config *config;
+    slv_tls *front_tls;
+    slv_tls *back_tls;
+    slv_database *state;
+    slv_watch *watches[SLV_GUARD_CHANNELS_MAX];
+    slv_channel_view *views[SLV_GUARD_CHANNELS_MAX];
+    slv_metrics *metrics;
+    slv_metric *view_age;
+    slv_tally tally;
+    slv_switchboard board;
+    slv_grpc_server *server;
+    slv_operations operations;
+    slv_http_server *operations_server;
+    atomic_bool draining;
+} guard;
+
+static void guard_clear(guard *g)
+{
+    slv_http_server_stopp(&g->operations_server);
+    slv_grpc_server_freep(&g->server);
+    slv_grpc_channel_freep(&g->board.upstream);
+    slv_loop_freep(&g->board.loop);
+    for (size_t i = 0; i < SLV_COUNT(g->watches); i++) {
+        slv_watch_free(g->watches[i]);
+    }
+    slv_metrics_freep(&g->metrics);
+    slv_database_closep(&g->state);
+    slv_tls_freep(&g->back_tls);
+    slv_tls_freep(&g->front_tls);
+}
+
+static bool uses_tls(const slv_guard_side *side)
+{
+    return side->tls.ca || side->tls.cert || side->tls.key;
+}
+
+static slv_status load_channel(guard *g, size_t index, slv_error *err)
+{
+    SLV_TRY(slv_watch_new(g->config, &g->config->channels[index], &g->watches[index], err));
+    g->views[index] = slv_watch_view(g->watches[index]);
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(g->views[i]->trust->channel, g->views[index]->trust->channel) == 0) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_HINT("list each channel once"),
+                            "two trust files are for channel %s", g->views[i]->trust->channel);
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status load(guard *g, slv_error *err)
+{
+    const slv_guard_config *config = g->config;
+    if (uses_tls(&config->front)) {
+        SLV_TRY(slv_tls_server_new(&config->front.tls, &g->front_tls, err));
+    }
+    if (uses_tls(&config->back)) {
+        SLV_TRY_IN(slv_tls_client_new(&config->back.tls, &g->back_tls, err), err, "upstream");
+    }
+    if (strcmp(slv_address_text(&config->front.address).text,
+               slv_address_text(&config->back.address).text) == 0) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("move the chaincode to another address"),
+                        "'listen' and 'upstream' are the same, so the guard would call itself");
+    }
+    for (size_t i = 0; i < config->channel_count; i++) {
+        SLV_TRY(load_channel(g, i, err));
+    }
+    return SLV_OK;
+}
+
+static int64_t view_age_ms(slv_channel_view *view)
+{
+    pthread_mutex_lock(&view->lock);
+    int64_t age_ms = slv_channel_view_age_ms(view, slv_clock_steady_ms());
+    pthread_mutex_unlock(&view->lock);
+    return age_ms;
+}
+
+static slv_status check_ready(void *context, slv_error *err)
+{
+    guard *g = context;
+    if (g->draining) {
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the guard is stopping");
+    }
+    for (size_t i = 0; i < g->config->channel_count; i++) {
+        if (view_age_ms(g->views[i]) > g->config->max_view_age_ms) {
+            return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the guard's log says why"),
+                            "the view of the registry on %s is stale", g->views[i]->trust->channel);
+        }
+    }
+    return SLV_OK;
+}
+
+static void collect(void *context)
+{
+    guard *g = context;
+    for (size_t i = 0; i < g->config->channel_count; i++) {
+        int64_t age_ms = view_age_ms(g->views[i]);
+        slv_series_set(
+            slv_metric_series(g->view_age, SLV_LABELS(slv_view_text(g->views[i]->trust->channel))),
+            age_ms == INT64_MAX ? -1 : age_ms / 1000);
+    }
+}
+
+static slv_status start_operations(guard *g, slv_error *err)
+{
+    static const slv_metric_spec view_age = {
+        SLV_GAUGE, "selvage_guard_view_age_seconds",
+        "Time since the registry was last read whole; -1 before the first time.",
+        .labels = {"channel"}};
+    static const slv_metric_spec enforcing = {SLV_GAUGE, "selvage_guard_enforcing",
+                                              .help = "1 in enforce mode, 0 in observe mode."};
+    slv_metric *mode;
+    SLV_TRY(slv_metrics_new(&g->metrics, err));
+    SLV_TRY(slv_tally_init(&g->tally, g->metrics, err));
+    SLV_TRY(slv_metrics_add(g->metrics, &view_age, &g->view_age, err));
+    SLV_TRY(slv_metrics_add(g->metrics, &enforcing, &mode, err));
+    slv_series_set(slv_metric_series(mode, NULL), g->config->mode == SLV_GUARD_ENFORCE);
+    if (!g->config->has_operations) {
+        return SLV_OK;
+    }
+    g->operations = (slv_operations){g->metrics, check_ready, collect, g};
+    SLV_TRY(
+        slv_operations_serve(&g->operations, &g->config->operations, &g->operations_server, err));
+    slv_log_info("operations on %s",
+                 slv_address_text(slv_http_server_address(g->operations_server)).text);
+    return SLV_OK;
+}
+
+/* A guard that took calls at once would refuse the first of them, for want of a view. */
+static slv_status start_watching(guard *g, slv_error *err)
+{
+    SLV_TRY(slv_guard_state_open(g->config->state, &g->state, err));
+    for (size_t i = 0; i < g->config->channel_count; i++) {
+        SLV_TRY_IN(slv_watch_start(g->watches[i], g->state, err), err, "%s", g->config->state);
+    }
+    int64_t deadline_ms = slv_clock_steady_ms() + FIRST_VIEW_MS;
+    while (g->config->mode == SLV_GUARD_ENFORCE && check_ready(g, NULL) != SLV_OK &&
+           slv_clock_steady_ms() < deadline_ms) {
+        slv_sleep_ms(STEP_MS);
+    }
+    return SLV_OK;
+}
+
+static void on_connect(slv_grpc_stream *peer, void *user)
+{
+    slv_session_open(user, peer);
+}
+
+static slv_status start_relaying(guard *g, slv_error *err)
+{
+    static const slv_grpc_method methods[] = {{SLV_CHAINCODE_CONNECT, .open = on_connect}, {0}};
+    const slv_guard_config *config = g->config;
+    g->board.gate = (slv_gate){config, g->views};
+    g->board.tally = &g->tally;
+    const slv_grpc_channel_config back = {.address = config->back.address,
+                                          .tls = g->back_tls,
+                                          .server_name = config->back.tls_server_name};
+    SLV_TRY(slv_grpc_channel_new(g->board.loop, &back, &g->board.upstream, err));
+    const slv_grpc_server_config front = {.address = config->front.address,
+                                          .tls = g->front_tls,
+                                          .methods = methods,
+                                          .user = &g->board};
+    SLV_TRY(slv_grpc_server_new(g->board.loop, &front, &g->server, err));
+    if (!g->front_tls && !slv_address_is_loopback(&front.address)) {
+        slv_log_warning("other machines can reach %s, and TLS is off",
+                        slv_address_text(&front.address).text);
+    }
+    slv_log_info("%s mode, for chaincode %s at %s", slv_guard_mode_name(config->mode),
+                 config->chaincode, slv_address_text(&back.address).text);
+    return SLV_OK;
+}
+
+/* Stops at the first moment with nothing running, so that no call is cut in two. */
+static slv_status drain(guard *g, slv_error *err)
+{
+    g->draining = true;
+    for (int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
+         slv_switchboard_running(&g->board) && slv_clock_steady_ms() < deadline_ms;) {
+        SLV_TRY(slv_loop_run_for(g->board.loop, STEP_MS, err));
+    }
+    slv_loop_poll(g->board.loop); /* sends the last results */
+    return SLV_OK;
+}
+
+slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
+{
+    SLV_AUTO(guard_clear) guard g = {.config = config};
+    SLV_TRY(load(&g, err));
+    SLV_TRY(slv_loop_new(&g.board.loop, err));
+    SLV_TRY(slv_loop_stop_on_signals(g.board.loop, err));
+    SLV_TRY(start_operations(&g, err));
+    SLV_TRY(start_watching(&g, err));
+    SLV_TRY(start_relaying(&g, err));
+    slv_address_announce(slv_grpc_server_address(g.server));
+    SLV_TRY(slv_loop_run(g.board.loop, err));
+    return drain(&g, err);
+}
+
+slv_status slv_guard_check(const slv_guard_config *config, slv_error *err)
+{
+    SLV_AUTO(guard_clear) guard g = {.config = config};
+    return load(&g, err);
+}

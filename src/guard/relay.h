@@ -1,0 +1,49 @@
+/* One peer's stream to the chaincode, without I/O: messages in, messages out.
+ *
+ * It adds nothing to a transaction. It passes each message on as it came, or fails the transaction,
+ * so endorsements agree between organisations that have a guard and those that do not. */
+#ifndef SLV_GUARD_RELAY_H
+#define SLV_GUARD_RELAY_H
+
+#include "guard/gate.h"
+
+#define SLV_RELAY_RUNNING_MAX 10000 /* a peer's own default limit is 2,500 */
+
+/* How a transaction went. One that is refused in observe mode went on all the same. */
+typedef struct slv_relay_report {
+    slv_admission admission;
+    slv_guard_cause refusal; /* or SLV_CAUSE_NONE */
+    bool failed;             /* by the guard */
+    slv_view creator;
+    slv_view reason; /* of the refusal, from its code on */
+} slv_relay_report;
+
+typedef struct slv_relay_outlet {
+    void (*to_peer)(void *user, slv_view message);
+    void (*to_chaincode)(void *user, slv_view message);
+    void (*report)(void *user, const slv_relay_report *report); /* once for each transaction */
+    void *user;
+} slv_relay_outlet;
+
+/* Set the first two members, and zero the rest. */
+typedef struct slv_relay {
+    const slv_gate *gate;
+    slv_relay_outlet outlet;
+    bool introduced; /* the chaincode has sent REGISTER */
+    bool registered; /* and the peer has accepted it */
+    struct slv_running *running;
+} slv_relay;
+
+/* After a failure the stream must end. */
+SLV_MUST_CHECK slv_status slv_relay_from_peer(slv_relay *relay, slv_view bytes, int64_t unix_s,
+                                              int64_t steady_ms, slv_error *err);
+SLV_MUST_CHECK slv_status slv_relay_from_chaincode(slv_relay *relay, slv_view bytes,
+                                                   slv_error *err);
+
+size_t slv_relay_running(const slv_relay *relay);
+
+/* The chaincode is gone: fails every transaction that it was running. */
+void slv_relay_abort(slv_relay *relay, const slv_error *why);
+void slv_relay_clear(slv_relay *relay);
+
+#endif

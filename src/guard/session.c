@@ -1,0 +1,210 @@
+#include "guard/session.h"
+
+#include <stdlib.h>
+
+#include <utlist.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "fabric/proto.h"
+
+enum {
+    REGISTER_TIMEOUT_MS = 10000, /* the peer's own is five minutes, and its calls hang meanwhile */
+};
+
+typedef struct slv_session {
+    slv_switchboard *board;
+    slv_relay relay;
+    slv_grpc_stream *peer; /* each is NULL once it has closed */
+    slv_grpc_stream *chaincode;
+    struct event *register_timer;
+    size_t counted; /* of its running transactions, in the tally */
+    struct slv_session *prev, *next;
+} session;
+
+static void recount(session *s)
+{
+    size_t running = slv_relay_running(&s->relay);
+    slv_tally_running(s->board->tally, (int64_t)running - (int64_t)s->counted);
+    s->counted = running;
+}
+
+static void session_free(session *s)
+{
+    slv_tally_peers(s->board->tally, -1);
+    DL_DELETE(s->board->sessions, s);
+    slv_grpc_cancel(s->chaincode);
+    slv_relay_clear(&s->relay);
+    recount(s);
+    slv_event_free(s->register_timer);
+    free(s);
+}
+
+static void refuse_peer(slv_grpc_stream *peer, const slv_error *why)
+{
+    slv_log_error("peer %s: %s%s%s", slv_grpc_remote(peer), why->message, *why->hint ? "; " : "",
+                  why->hint);
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    slv_write_guard_refusal(&text, SLV_CAUSE_CHAINCODE_UNAVAILABLE, why);
+    slv_grpc_finish(
+        peer, &(slv_grpc_result){.code = SLV_GRPC_UNAVAILABLE, .message = slv_writer_view(&text)});
+}
+
+static void give_up(session *s, const slv_error *why)
+{
+    slv_relay_abort(&s->relay, why);
+    refuse_peer(s->peer, why);
+    session_free(s);
+}
+
+static void to_peer(void *user, slv_view message)
+{
+    slv_grpc_send(((session *)user)->peer, message);
+}
+
+static void to_chaincode(void *user, slv_view message)
+{
+    slv_grpc_send(((session *)user)->chaincode, message);
+}
+
+static void report(void *user, const slv_relay_report *made)
+{
+    slv_tally_count(((session *)user)->board->tally, made, slv_clock_steady_ms());
+}
+
+/* Each side is read only while the other keeps up. */
+static void pace(slv_grpc_stream *source, const slv_grpc_stream *sink)
+{
+    if (slv_grpc_is_congested(sink)) {
+        slv_grpc_pause(source);
+    }
+}
+
+static void on_peer_message(slv_grpc_stream *peer, slv_view message, void *user)
+{
+    session *s = user;
+    slv_error err;
+    if (slv_relay_from_peer(&s->relay, message, slv_clock_unix_s(), slv_clock_steady_ms(), &err) !=
+        SLV_OK) {
+        give_up(s, &err);
+    } else {
+        recount(s);
+        pace(peer, s->chaincode);
+    }
+}
+
+static void on_chaincode_message(slv_grpc_stream *chaincode, slv_view message, void *user)
+{
+    session *s = user;
+    slv_error err;
+    if (slv_relay_from_chaincode(&s->relay, message, &err) != SLV_OK) {
+        give_up(s, &err);
+    } else {
+        recount(s);
+        pace(chaincode, s->peer);
+    }
+}
+
+static void on_peer_drained(slv_grpc_stream *peer, void *user)
+{
+    (void)peer;
+    slv_grpc_resume(((session *)user)->chaincode);
+}
+
+static void on_chaincode_drained(slv_grpc_stream *chaincode, void *user)
+{
+    (void)chaincode;
+    slv_grpc_resume(((session *)user)->peer);
+}
+
+static void on_peer_half_closed(slv_grpc_stream *peer, void *user)
+{
+    slv_grpc_finish(peer, NULL);
+    session_free(user);
+}
+
+static void on_peer_closed(const slv_grpc_result *result, void *user)
+{
+    slv_log_info("a peer has left: %.*s", SLV_SHOW(result->message));
+    session_free(user);
+}
+
+static void on_chaincode_closed(const slv_grpc_result *result, void *user)
+{
+    session *s = user;
+    s->chaincode = NULL;
+    slv_error why;
+    slv_error_set(
+        &why, SLV_E_UNAVAILABLE, SLV_HINT("check that the chaincode is running"),
+        "%s the chaincode: %.*s", s->relay.introduced ? "lost" : "cannot reach",
+        SLV_SHOW(result->message.len ? result->message : SLV_LITERAL("it ended the stream")));
+    give_up(s, &why);
+}
+
+static void on_register_timeout(evutil_socket_t fd, short what, void *user)
+{
+    (void)fd, (void)what;
+    session *s = user;
+    slv_error why;
+    if (s->relay.registered) {
+        return;
+    }
+    if (s->relay.introduced) {
+        slv_error_set(&why, SLV_E_TIMEOUT,
+                      SLV_HINT("`peer lifecycle chaincode queryinstalled` shows it"),
+                      "the peer does not accept the package id '%s'",
+                      s->board->gate.config->front.package_id);
+    } else {
+        slv_error_set(&why, SLV_E_TIMEOUT, SLV_NO_HINT, "the chaincode does not register");
+    }
+    give_up(s, &why);
+}
+
+static slv_status connect_upstream(session *s, slv_error *err)
+{
+    static const slv_grpc_events events = {.message = on_chaincode_message,
+                                           .drained = on_chaincode_drained,
+                                           .closed = on_chaincode_closed};
+    s->register_timer = evtimer_new(slv_loop_base(s->board->loop), on_register_timeout, s);
+    if (!s->register_timer) {
+        return slv_fail_memory(err);
+    }
+    slv_timer_start(s->register_timer, REGISTER_TIMEOUT_MS);
+    SLV_TRY(slv_grpc_call(s->board->upstream, SLV_CHAINCODE_CONNECT, 0, &s->chaincode, err));
+    slv_grpc_watch(s->chaincode, &events, s);
+    return SLV_OK;
+}
+
+void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
+{
+    static const slv_grpc_events events = {.message = on_peer_message,
+                                           .half_closed = on_peer_half_closed,
+                                           .drained = on_peer_drained,
+                                           .closed = on_peer_closed};
+    slv_error err;
+    session *s = calloc(1, sizeof *s);
+    if (!s) {
+        (void)slv_fail_memory(&err);
+        refuse_peer(peer, &err);
+        return;
+    }
+    *s = (session){.board = board,
+                   .relay = {.gate = &board->gate, .outlet = {to_peer, to_chaincode, report, s}},
+                   .peer = peer};
+    DL_APPEND(board->sessions, s);
+    slv_tally_peers(board->tally, 1);
+    slv_log_info("peer %s has connected", slv_grpc_remote(peer));
+    slv_grpc_watch(peer, &events, s);
+    if (connect_upstream(s, &err) != SLV_OK) {
+        give_up(s, &err);
+    }
+}
+
+size_t slv_switchboard_running(const slv_switchboard *board)
+{
+    size_t count = 0;
+    for (const session *s = board->sessions; s; s = s->next) {
+        count += slv_relay_running(&s->relay);
+    }
+    return count;
+}

@@ -1,0 +1,27 @@
+/* Bringing a channel's view up to date with the registry. It waits for the peer, so it belongs on a
+ * thread of its own: a peer holds its ledger's lock while it waits for the guard.
+ *
+ * It polls the state, and follows no event stream. One of those is silent when idle, which a broken
+ * one also is, and cannot replay on a peer that joined from a snapshot. */
+#ifndef SLV_GUARD_SYNC_H
+#define SLV_GUARD_SYNC_H
+
+#include "guard/intake.h"
+#include "shelf/client.h"
+
+/* Set `shelf`, start `intake`, and zero the rest. */
+typedef struct slv_sync {
+    slv_shelf shelf;
+    slv_intake intake;
+    bool channel_checked;
+    bool from_snapshot;
+    bool settled; /* the view has every record up to `head` */
+    slv_writer head;
+    struct slv_placed_tx *placed; /* the blocks of the transactions met in this poll */
+    slv_arena placed_memory;
+} slv_sync;
+
+SLV_MUST_CHECK slv_status slv_sync_poll(slv_sync *sync, slv_error *err);
+void slv_sync_clear(slv_sync *sync);
+
+#endif

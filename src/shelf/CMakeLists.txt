@@ -1,0 +1,1 @@
+selvage_module(shelf selvage_evidence)

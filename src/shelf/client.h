@@ -1,0 +1,43 @@
+/* Reading the registry's state through a peer. Every call waits for the peer. */
+#ifndef SLV_SHELF_CLIENT_H
+#define SLV_SHELF_CLIENT_H
+
+#include "evidence/trust.h"
+#include "fabric/gateway.h"
+
+typedef struct slv_shelf {
+    slv_gateway *gateway;
+    const slv_trust *trust;
+} slv_shelf;
+
+/* SLV_E_VERIFY unless the peer serves the channel that the trust file pins. SLV_E_NOT_FOUND when
+ * it cannot show that, as it joined from a snapshot. */
+SLV_MUST_CHECK slv_status slv_shelf_check_channel(const slv_shelf *shelf, slv_error *err);
+
+/* Appends a value that changes whenever a record is stored. */
+SLV_MUST_CHECK slv_status slv_shelf_head(const slv_shelf *shelf, slv_writer *head, slv_error *err);
+
+/* The views last until the visitor returns. */
+typedef struct slv_shelf_entry {
+    slv_view hash;
+    slv_view tx_id; /* of the transaction that stored it */
+    slv_view record;
+} slv_shelf_entry;
+
+typedef struct slv_shelf_visitor {
+    /* Whether to fetch the record with this hash. NULL fetches all. */
+    bool (*wants)(void *context, slv_view hash);
+    slv_status (*visit)(void *context, const slv_shelf_entry *entry, slv_error *err);
+    void *context;
+} slv_shelf_visitor;
+
+/* Goes through the records of one kind, in the order of their hashes. */
+SLV_MUST_CHECK slv_status slv_shelf_scan(const slv_shelf *shelf, unsigned kind,
+                                         const slv_shelf_visitor *visitor, slv_error *err);
+
+/* Chaincode does not know its block, so the registry keeps a transaction id and the peer is asked.
+ * SLV_E_NOT_FOUND for a transaction from before the snapshot that the peer joined from. */
+SLV_MUST_CHECK slv_status slv_shelf_block_of(const slv_shelf *shelf, slv_view tx_id,
+                                             bool from_snapshot, uint64_t *block, slv_error *err);
+
+#endif
