@@ -10,6 +10,7 @@
 enum {
     VARINT_MAX_BYTES = 10, /* ceil(64 / 7) */
     FIRST_CAPACITY = 256,
+    FORMAT_GUESS_BYTES = 160,
 };
 
 bool slv_view_equal(slv_view a, slv_view b)
@@ -200,16 +201,24 @@ void slv_write_text(slv_writer *out, const char *text)
 
 void slv_write_format(slv_writer *out, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    int len = vsnprintf(NULL, 0, format, args);
-    va_end(args);
-    out->failed |= len < 0;
-    uint8_t *space = slv_write_space(out, (size_t)len);
-    if (space) {
+    /* Most texts fit into the first guess, and are then formatted only once. */
+    size_t start = out->len;
+    for (size_t room = FORMAT_GUESS_BYTES;;) {
+        uint8_t *space = slv_write_space(out, room);
+        if (!space) {
+            return;
+        }
+        va_list args;
         va_start(args, format);
-        (void)vsnprintf((char *)space, (size_t)len + 1, format, args);
+        int len = vsnprintf((char *)space, room + 1, format, args);
         va_end(args);
+        out->failed |= len < 0;
+        bool fits = len >= 0 && (size_t)len <= room;
+        out->len = fits ? start + (size_t)len : start;
+        if (fits) {
+            return;
+        }
+        room = (size_t)len;
     }
 }
 

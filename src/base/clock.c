@@ -47,7 +47,7 @@ void slv_sleep_ms(int64_t duration_ms)
     }
 }
 
-slv_time_string slv_time_text(int64_t unix_s)
+static slv_time_string format_time(int64_t unix_s)
 {
     slv_time_string out;
     time_t moment = unix_s;
@@ -57,6 +57,18 @@ slv_time_string slv_time_text(int64_t unix_s)
         (void)snprintf(out.text, sizeof out.text, "@%" PRId64, unix_s);
     }
     return out;
+}
+
+/* Logs ask for the same second thousands of times, and gmtime_r takes a lock. */
+slv_time_string slv_time_text(int64_t unix_s)
+{
+    static _Thread_local int64_t last_s;
+    static _Thread_local slv_time_string last;
+    if (unix_s != last_s || !*last.text) {
+        last_s = unix_s;
+        last = format_time(unix_s);
+    }
+    return last;
 }
 
 static const char *parse_time_of_day(const char *text, struct tm *parts)

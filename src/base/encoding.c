@@ -6,6 +6,8 @@
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 
+#include "base/base64_blocks.h"
+
 static void fill_hex(char *text, slv_view bytes)
 {
     static const char digits[] = "0123456789abcdef";
@@ -54,7 +56,9 @@ void slv_write_base64(slv_writer *out, slv_view bytes)
     out->failed |= bytes.len > INT_MAX / 2;
     uint8_t *space = slv_write_space(out, (bytes.len + 2) / 3 * 4);
     if (space && bytes.len) {
-        EVP_EncodeBlock(space, bytes.data, (int)bytes.len); /* its NUL lands on the spare byte */
+        size_t done = slv_base64_encode_blocks(bytes, space);
+        /* Its NUL lands on the writer's spare byte. */
+        EVP_EncodeBlock(space + done / 3 * 4, bytes.data + done, (int)(bytes.len - done));
     }
 }
 
@@ -101,6 +105,12 @@ slv_status slv_base64_decode(slv_view text, slv_writer *out, slv_error *err)
     unsigned pending = 0;
     unsigned bits = 0;
     for (size_t i = 0; i < text.len; i++) {
+        if (!bits && !padding && (i == 0 || text.data[i - 1] == '\n')) { /* PEM comes in lines */
+            size_t done = slv_base64_decode_blocks(
+                slv_view_head(slv_view_skip(text, i), text.len - i - 1), space + len);
+            i += done;
+            len += done / 4 * 3;
+        }
         int value = base64_value(text.data[i]);
         if (value >= 0 && !padding) {
             pending = pending << 6 | (unsigned)value;

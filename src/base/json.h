@@ -18,5 +18,11 @@ slv_view slv_json_view(const json_t *value);
 
 /* Appends `value` as text. `flags` are json_dumps's. NULL makes the writer fail. */
 void slv_write_json(slv_writer *out, const json_t *value, size_t flags);
+/* The same bytes as JSON_COMPACT gives, and much sooner when strings are long. */
+void slv_write_json_compact(slv_writer *out, const json_t *value);
+
+/* Reads {"name": "value", ...} with distinct names and nothing but printable ASCII without escapes.
+ * For any other text it gives NULL, which says nothing about that text: ask json_loadb. */
+json_t *slv_json_load_plain(slv_view text);
 
 #endif

@@ -42,21 +42,34 @@ static bool is_blank(uint32_t point)
            point == 0x202f || point == 0xfeff;
 }
 
-slv_view slv_text_trim(slv_view text)
+/* The length of the blank that starts `text`, or 0. */
+static size_t blank_len(slv_view text)
 {
-    slv_view start = text;
-    size_t kept = 0;
-    while (text.len) {
-        uint32_t point;
-        size_t len = slv_utf8_decode(text, &point);
-        text = slv_view_skip(text, len ? len : 1);
-        if (!len || !is_blank(point)) {
-            kept = start.len - text.len;
-        } else if (!kept) {
-            start = text;
+    uint32_t point = 0;
+    size_t len = text.len ? slv_utf8_decode(text, &point) : 0;
+    return is_blank(point) ? len : 0;
+}
+
+/* No blank is longer than three bytes. */
+static size_t last_blank_len(slv_view text)
+{
+    for (size_t len = 1; len <= 3 && len <= text.len; len++) {
+        if (blank_len(slv_view_skip(text, text.len - len)) == len) {
+            return len;
         }
     }
-    return slv_view_head(start, kept);
+    return 0;
+}
+
+slv_view slv_text_trim(slv_view text)
+{
+    for (size_t len; (len = blank_len(text));) {
+        text = slv_view_skip(text, len);
+    }
+    for (size_t len; (len = last_blank_len(text));) {
+        text.len -= len;
+    }
+    return text;
 }
 
 slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_error *err)
@@ -85,9 +98,24 @@ static bool is_safe_to_show(uint32_t point)
     return !control && !invisible;
 }
 
+static size_t printable_len(slv_view text)
+{
+    size_t len = 0;
+    while (len < text.len && text.data[len] >= ' ' && text.data[len] <= '~') {
+        len++;
+    }
+    return len;
+}
+
 void slv_write_escaped(slv_writer *out, slv_view text)
 {
     while (text.len) {
+        size_t run = printable_len(text);
+        if (run) {
+            slv_write(out, slv_view_head(text, run));
+            text = slv_view_skip(text, run);
+            continue;
+        }
         uint32_t point;
         size_t len = slv_utf8_decode(text, &point);
         if (len && is_safe_to_show(point)) {

@@ -52,7 +52,7 @@ void slv_http_respond_json(slv_http_response *response, unsigned status, const j
 {
     response->status = status;
     response->content_type = "application/json";
-    slv_write_json(&response->body, value, JSON_COMPACT);
+    slv_write_json_compact(&response->body, value);
     slv_write_u8(&response->body, '\n');
 }
 

@@ -67,6 +67,10 @@ slv_status slv_call_parse_body(slv_call *call, slv_view text, slv_error *err)
 {
     text = slv_text_trim(text);
     text = text.len && !slv_view_is(text, "null") ? text : SLV_LITERAL("{}");
+    call->body = slv_json_load_plain(text);
+    if (call->body) {
+        return SLV_OK;
+    }
     if (!shape_is_modest(text)) {
         return slv_refuse(call, SLV_INVALID_JSON, err, SLV_HINT("send less in one request"),
                           "the body is nested over %d deep, or has over %d values",

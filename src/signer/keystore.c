@@ -46,6 +46,7 @@ slv_status slv_keystore_new(slv_keystore **store, slv_error *err)
     if (!made) {
         return slv_fail_memory(err);
     }
+    SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY(slv_data_key_generate(&made->data_key, err));
     SLV_TRY(slv_database_open(NULL, &made->writer, err));
     SLV_TRY(slv_database_script(made->writer, schema, err));
@@ -174,6 +175,7 @@ slv_status slv_keystore_open_image(slv_view image, slv_view secret, slv_keystore
     if (!made) {
         return slv_fail_memory(err);
     }
+    SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY(slv_database_open_image(image, &made->writer, err));
     made->reader = made->writer;
     SLV_TRY(unlock(made, secret, err));
@@ -204,6 +206,7 @@ slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **s
     if (!made) {
         return slv_fail_memory(err);
     }
+    SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY_IN(load(made, path, secret, err), err, "cannot open the keystore %s", path);
     slv_file_warn_if_exposed(path);
     *store = SLV_TAKE(made);
@@ -224,6 +227,7 @@ void slv_keystore_close(slv_keystore *store)
         slv_database_close(store->reader);
     }
     slv_database_close(store->writer);
+    slv_row_cache_free(store->rows);
     slv_data_key_free(store->data_key);
     free(store);
 }

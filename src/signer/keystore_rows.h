@@ -6,6 +6,7 @@
 #include "signer/data_key.h"
 #include "base/database.h"
 #include "signer/keystore.h"
+#include "signer/row_cache.h"
 
 struct slv_keystore {
     slv_data_key *data_key;
@@ -13,6 +14,7 @@ struct slv_keystore {
     /* A second connection, so that no read waits for a commit to reach the disk. In memory it is
      * the writer again. */
     slv_database *reader;
+    slv_row_cache *rows;
 };
 
 /* As slv_keystore_open, for reading a file's bytes. `image` outlives the keystore. */
@@ -33,7 +35,8 @@ SLV_MUST_CHECK slv_status slv_keystore_put(slv_keystore *store, const char *tabl
  * first columns must have. Each row is checked before it is visited. */
 SLV_MUST_CHECK slv_status slv_keystore_select(slv_keystore *store, const char *table,
                                               slv_query query, slv_error *err);
-/* The same, and SLV_E_NOT_FOUND, with nothing in `err`, when there is no such row. */
+/* The same, and SLV_E_NOT_FOUND, with nothing in `err`, when there is no such row. Until
+ * the next commit, the same question is answered from memory. */
 SLV_MUST_CHECK slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
                                             slv_error *err);
 
