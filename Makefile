@@ -8,7 +8,7 @@ SANITIZED := build/sanitized
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
-.PHONY: assurance bench-crypto
+.PHONY: assurance bench-crypto bench-signer
 .NOTPARALLEL:
 
 all:
@@ -39,6 +39,9 @@ test-slow: all test-tools
 
 bench-crypto:
 	@bench/crypto/run $(BENCH_OPTIONS)
+
+bench-signer:
+	@bench/signer/run $(BENCH_OPTIONS)
 
 # clang-tidy needs the build's compile commands and generated headers.
 lint: all lint-tools

@@ -3,3 +3,4 @@
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(crypto)
+add_subdirectory(signer)

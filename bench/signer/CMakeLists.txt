@@ -1,0 +1,2 @@
+add_executable(bench_library_rate library_rate.c)
+target_link_libraries(bench_library_rate PRIVATE selvage_crypto)
