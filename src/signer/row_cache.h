@@ -4,7 +4,7 @@
 #ifndef SLV_SIGNER_ROW_CACHE_H
 #define SLV_SIGNER_ROW_CACHE_H
 
-#include "signer/database.h"
+#include "base/database.h"
 
 /* At most 16 MiB together. A larger row is read each time. */
 #define SLV_ROW_CACHE_SLOTS     2048
