@@ -116,6 +116,10 @@ void slv_write_json_compact(slv_writer *out, const json_t *value)
         write_array(out, value);
     } else if (json_is_string(value)) {
         write_string(out, slv_json_view(value));
+    } else if (json_is_null(value)) {
+        slv_write_text(out, "null");
+    } else if (json_is_boolean(value)) {
+        slv_write_text(out, json_is_true(value) ? "true" : "false");
     } else {
         slv_write_json(out, value, JSON_ENCODE_ANY);
     }

@@ -81,6 +81,9 @@ slv_status slv_keystore_read_enrolment(slv_keystore *store, const slv_key_info *
     slv_query query = {SELECT_ENROLMENTS "WHERE name = ? AND version = ?",
                        SLV_ROW(SLV_TEXT(info->name.text), SLV_NUMBER(version)), copy_record,
                        &enrolment->record};
-    SLV_TRY(slv_keystore_select(store, ENROLMENTS, query, err));
-    return enrolment->record.len ? slv_stored_enrolment_parse(enrolment, err) : SLV_OK;
+    slv_status status = slv_keystore_find(store, ENROLMENTS, query, err);
+    if (status != SLV_OK) {
+        return status == SLV_E_NOT_FOUND ? SLV_OK : status;
+    }
+    return slv_stored_enrolment_parse(enrolment, err);
 }

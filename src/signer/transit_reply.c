@@ -5,12 +5,28 @@
 #include "base/encoding.h"
 #include "base/secret.h"
 
+#define ID_BYTES   16
+#define IDS_A_DRAW 64
+
+/* Ids are no secret, and a draw costs about the same whatever its size. */
+static slv_status next_id(slv_view *id, slv_error *err)
+{
+    static _Thread_local uint8_t drawn[IDS_A_DRAW][ID_BYTES];
+    static _Thread_local size_t left;
+    if (!left) {
+        SLV_TRY(slv_random(drawn, sizeof(drawn), err));
+        left = IDS_A_DRAW;
+    }
+    *id = SLV_VIEW(drawn[--left], ID_BYTES);
+    return SLV_OK;
+}
+
 slv_status slv_transit_reply(slv_call *call, json_t *data, slv_error *err)
 {
     json_auto_t *owned = data;
-    uint8_t random[16];
-    SLV_TRY(slv_random(random, sizeof(random), err));
-    slv_hex_string hex = slv_hex(SLV_VIEW_OF(random));
+    slv_view random;
+    SLV_TRY(next_id(&random, err));
+    slv_hex_string hex = slv_hex(random);
     char id[sizeof("01234567-0123-0123-0123-0123456789ab")];
     (void)snprintf(id, sizeof(id), "%.8s-%.4s-%.4s-%.4s-%.12s", hex.text, hex.text + 8,
                    hex.text + 12, hex.text + 16, hex.text + 20);
