@@ -159,7 +159,7 @@ paths:
     post: &enrolment
       summary: Store the enrolment of a version
       description: Needs the operation `enrol`.
-      requestBody: {$ref: "#/components/requestBodies/Enrolment"}
+      requestBody: {$ref: "#/components/requestBodies/Record"}
       responses:
         "200": {$ref: "#/components/responses/Key"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -168,6 +168,36 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "5XX": {$ref: "#/components/responses/Failure"}
     put: *enrolment
+
+  /v1/revocations:
+    post: &revocation
+      summary: Stop the version that a revocation names
+      description: Needs the operation `enrol` on that key.
+      requestBody: {$ref: "#/components/requestBodies/Record"}
+      responses:
+        "200": {$ref: "#/components/responses/Stopped"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *revocation
+
+  /v1/issue/{key}:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: &issue
+      summary: Have an issuer sign enrolments and revocations
+      description: Needs the operation `issue`.
+      requestBody: {$ref: "#/components/requestBodies/Drafts"}
+      responses:
+        "200": {$ref: "#/components/responses/Issued"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *issue
 
   /v1/tokens:
     get:
@@ -359,7 +389,21 @@ components:
               private_key: {type: string, description: Unencrypted PEM.}
               role: {enum: [none, client, issuer, witness], default: none}
               seal_mode: {$ref: "#/components/schemas/SealMode"}
-    Enrolment:
+    Drafts:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [drafts]
+            properties:
+              drafts:
+                type: array
+                minItems: 1
+                maxItems: 100
+                items: {$ref: "#/components/schemas/Bytes"}
+    Record:
       required: true
       content:
         application/json:
@@ -472,6 +516,24 @@ components:
                 properties:
                   keys: {type: array, items: {$ref: "#/components/schemas/Name"}}
                   key_info: {type: object, additionalProperties: {$ref: "#/components/schemas/KeyInfo"}}
+    Stopped:
+      description: The name of the key whose version is now revoked.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name]
+            properties:
+              name: {$ref: "#/components/schemas/Name"}
+    Issued:
+      description: The signed records, in the order of their drafts.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [records]
+            properties:
+              records: {type: array, items: {$ref: "#/components/schemas/Bytes"}}
     NewToken:
       description: The token itself, this once.
       content:
@@ -514,6 +576,8 @@ components:
                   - invalid_proposal
                   - invalid_key
                   - invalid_enrolment
+                  - invalid_revocation
+                  - invalid_draft
                   - enrolment_mismatch
                   - unsupported_mode
                   - invalid_signature
@@ -538,7 +602,9 @@ components:
                   - wrong_role
                   - not_enrolled
                   - enrolment_expired
+                  - key_revoked
                   - wrong_identity
+                  - not_issuable
     NotFound:
       description: It is not there. With X-Vault-Request, key_not_found has only `errors`.
       content:
@@ -624,7 +690,7 @@ components:
       type: array
       minItems: 1
       uniqueItems: true
-      items: {enum: [seal, sign, verify, read, create, rotate, import, enrol, admin]}
+      items: {enum: [seal, sign, verify, read, create, rotate, import, enrol, issue, admin]}
     KeyPatterns:
       type: array
       minItems: 1
@@ -707,7 +773,7 @@ components:
         min_decryption_version: {const: 1}
     KeyVersion:
       type: object
-      required: [name, creation_time, public_key, key_id, enrolment]
+      required: [name, creation_time, public_key, key_id, revoked, enrolment]
       properties:
         name: {type: string}
         creation_time: {$ref: "#/components/schemas/Time"}
@@ -715,6 +781,7 @@ components:
         key_id: {type: string, pattern: "^[0-9a-f]{32}$"}
         certificate_chain: {const: ""}
         hybrid_public_key: {const: ""}
+        revoked: {type: boolean}
         enrolment:
           type: [object, "null"]
           required: [msp_id, cert_subject, cert_issuer, expires, record]

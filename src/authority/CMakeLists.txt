@@ -1,1 +1,1 @@
-selvage_module(authority selvage_evidence)
+selvage_module(authority selvage_shelf)

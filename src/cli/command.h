@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 
-#define SLV_OPTION_GROUPS_MAX 8
+#define SLV_OPTION_GROUPS_MAX 10
 #define SLV_ANY_NUMBER        SIZE_MAX
 
 /* A list of options ends with {0}. */

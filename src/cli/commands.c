@@ -19,6 +19,9 @@ extern const slv_command slv_guard_commands[];
 
 extern const slv_command slv_trust_commands[];
 extern const slv_command slv_enrol_commands[];
+extern const slv_command slv_revoke_commands[];
+extern const slv_command slv_rotate_commands[];
+extern const slv_command slv_request_commands[];
 
 extern const slv_command slv_submit_commands[];
 
@@ -45,6 +48,9 @@ const slv_command *const slv_command_lists[] = {
 
     slv_trust_commands,
     slv_enrol_commands,
+    slv_revoke_commands,
+    slv_rotate_commands,
+    slv_request_commands,
 
     slv_submit_commands,
 

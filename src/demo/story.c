@@ -13,6 +13,7 @@
 #include "demo/forgery.h"
 #include "demo/stage.h"
 #include "evidence/shelf.h"
+#include "fabric/certificate.h"
 #include "fabric/channel.h"
 
 #define KEY_NAME     "user1"
@@ -112,19 +113,25 @@ static slv_status enrol(story *s, slv_error *err)
                                          slv_role_name(SLV_ROLE_CLIENT), err));
     SLV_TRY(slv_signer_client_public_key(stage->client, KEY_NAME, &key, err));
 
-    const slv_authority authority = {stage->gateway, &s->trust, msp_of(s), s->root};
-    const slv_enrol_order order = {
-        .key = key,
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    SLV_TRY(slv_certificate_parse(
+        slv_identity_certificate_pem(slv_gateway_identity(stage->gateway)), &certificate, err));
+    const slv_authority authority = {stage->gateway, &s->trust, msp_of(s), slv_key_id(s->root)};
+    const slv_enrolment enrolment = {
+        .public_key = slv_key_public_der(key),
         .role = SLV_ROLE_CLIENT,
-        .certificate = slv_identity_certificate_pem(slv_gateway_identity(stage->gateway)),
         .expires_s = slv_clock_unix_s() + SLV_DAY_S,
+        .cert_subject = certificate.subject,
+        .cert_issuer = certificate.issuer,
     };
-    SLV_AUTO(slv_posted_clear) slv_posted posted = {0};
-    SLV_TRY(slv_authority_enrol(&authority, &order, &posted, err));
-    SLV_TRY(slv_signer_client_store_enrolment(stage->client, KEY_NAME,
-                                              slv_writer_view(&posted.record), err));
+    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_TRY(slv_authority_draft_enrolment(&authority, enrolment, KEY_NAME, &docket, err));
+    SLV_TRY(slv_docket_sign(&docket, s->root, err));
+    SLV_TRY(slv_authority_check_records(&authority, &docket, err));
+    SLV_TRY(slv_authority_post_batch(&authority, &docket, err));
+    SLV_TRY(slv_signer_client_store_enrolment(stage->client, KEY_NAME, docket.items->record, err));
     s->config->say("   The root enrols the signer's ML-DSA-65 key %.8s: block %" PRIu64,
-                   slv_hex(slv_key_id(key)).text, posted.outcome.block);
+                   slv_hex(slv_key_id(key)).text, docket.items->landing.block);
     return SLV_OK;
 }
 

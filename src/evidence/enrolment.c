@@ -80,6 +80,14 @@ slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolmen
     return slv_record_check_canonical(record->body, &again, err);
 }
 
+slv_status slv_enrolment_draft(const slv_enrolment *enrolment, slv_writer *out, slv_error *err)
+{
+    SLV_TRY(check_fields(enrolment, err));
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    write_body(&body, enrolment);
+    return slv_record_draft(&slv_enrolment_type, &body, out, err);
+}
+
 slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *signer,
                               slv_writer *out, slv_error *err)
 {

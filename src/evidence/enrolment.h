@@ -29,6 +29,10 @@ extern const slv_record_type slv_enrolment_type;
 SLV_MUST_CHECK slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolment,
                                               slv_error *err);
 
+/* Appends the record without its signature (see draft.h). `origin` names who is to sign it. */
+SLV_MUST_CHECK slv_status slv_enrolment_draft(const slv_enrolment *enrolment, slv_writer *out,
+                                              slv_error *err);
+
 /* Appends the signed record to `out`. The signer's id comes from `signer`. */
 SLV_MUST_CHECK slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *signer,
                                              slv_writer *out, slv_error *err);

@@ -241,3 +241,16 @@ const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_cre
         previous ? ((const slv_grant *)previous)->next_on_ledger : keyring->first_grant;
     return next ? &next->credential : NULL;
 }
+
+const slv_credential *slv_keyring_first_of_key(const slv_keyring *keyring, slv_view msp_id,
+                                               slv_view key_id)
+{
+    const slv_key_entry *entry = slv_keyring_entry(keyring, msp_id, key_id);
+    return entry && entry->grants ? &entry->grants->credential : NULL;
+}
+
+const slv_credential *slv_credential_next_of_key(const slv_credential *previous)
+{
+    const slv_grant *next = ((const slv_grant *)previous)->next_of_key;
+    return next ? &next->credential : NULL;
+}

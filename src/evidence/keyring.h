@@ -54,6 +54,11 @@ SLV_MUST_CHECK slv_fault slv_keyring_recheck(const slv_credential *credential, u
 /* Walks the accepted enrolments in ledger order: pass NULL for the first; NULL follows the last. */
 const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_credential *previous);
 
+/* The same, over the enrolments of one key. */
+const slv_credential *slv_keyring_first_of_key(const slv_keyring *keyring, slv_view msp_id,
+                                               slv_view key_id);
+const slv_credential *slv_credential_next_of_key(const slv_credential *previous);
+
 /* The first block in which this enrolment is no good, or SLV_NO_LAST_BLOCK. */
 uint64_t slv_credential_revoked_from(const slv_credential *credential);
 

@@ -84,6 +84,16 @@ static context context_of(const slv_record_type *type)
     return out;
 }
 
+slv_status slv_record_draft(const slv_record_type *type, const slv_writer *body, slv_writer *out,
+                            slv_error *err)
+{
+    SLV_TRY(slv_writer_check(body, err));
+    const slv_record record = {
+        .version = type->version, .kind = type->kind, .body = slv_writer_view(body)};
+    write_frame(out, &record);
+    return slv_writer_check(out, err);
+}
+
 slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
                            const slv_key *signer, slv_writer *out, slv_error *err)
 {

@@ -42,6 +42,9 @@ typedef struct slv_record_type {
 /* SLV_E_FORMAT for another kind, and SLV_E_UNSUPPORTED for another version. */
 SLV_MUST_CHECK slv_status slv_record_expect(const slv_record *record, const slv_record_type *type,
                                             slv_error *err);
+/* Appends the frame without a signature: the bytes that the whole record will start with. */
+SLV_MUST_CHECK slv_status slv_record_draft(const slv_record_type *type, const slv_writer *body,
+                                           slv_writer *out, slv_error *err);
 /* Appends a whole record to `out`. */
 SLV_MUST_CHECK slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
                                           const slv_key *signer, slv_writer *out, slv_error *err);

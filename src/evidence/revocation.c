@@ -42,6 +42,14 @@ slv_status slv_revocation_parse(const slv_record *record, slv_revocation *revoca
     return slv_record_check_canonical(record->body, &again, err);
 }
 
+slv_status slv_revocation_draft(const slv_revocation *revocation, slv_writer *out, slv_error *err)
+{
+    SLV_TRY(check_fields(revocation, err));
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    write_body(&body, revocation);
+    return slv_record_draft(&slv_revocation_type, &body, out, err);
+}
+
 slv_status slv_revocation_sign(const slv_revocation *revocation, const slv_key *signer,
                                slv_writer *out, slv_error *err)
 {

@@ -19,6 +19,10 @@ extern const slv_record_type slv_revocation_type;
 SLV_MUST_CHECK slv_status slv_revocation_parse(const slv_record *record, slv_revocation *revocation,
                                                slv_error *err);
 
+/* Appends the record without its signature (see draft.h). `origin` names who is to sign it. */
+SLV_MUST_CHECK slv_status slv_revocation_draft(const slv_revocation *revocation, slv_writer *out,
+                                               slv_error *err);
+
 /* Appends the signed record to `out`. The signer's id comes from `signer`. */
 SLV_MUST_CHECK slv_status slv_revocation_sign(const slv_revocation *revocation,
                                               const slv_key *signer, slv_writer *out,

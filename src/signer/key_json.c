@@ -85,13 +85,14 @@ static slv_status add_version(slv_keystore *store, const slv_key_info *info, int
     SLV_TRY(slv_writer_check(&pem, err));
 
     /* clang-format off */
-    json_t *described = json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}",
+    json_t *described = json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:o}",
                                   "name", version_name(info->algorithm),
                                   "certificate_chain", "",
                                   "hybrid_public_key", "",
                                   "creation_time", slv_time_text(version.created_s).text,
                                   "public_key", slv_writer_text(&pem),
                                   "key_id", slv_json_hex(SLV_VIEW_OF(version.id)),
+                                  "revoked", enrolment.revocation.len > 0,
                                   "enrolment", enrolment_json(&enrolment));
     /* clang-format on */
     char label[24];

@@ -34,8 +34,8 @@ static const char schema[] =
     "  name TEXT REFERENCES keys, version INTEGER, created_s INTEGER, key_id BLOB UNIQUE,"
     "  public_key BLOB, private_key BLOB, tag BLOB, PRIMARY KEY (name, version)) STRICT;"
     "CREATE TABLE enrolments ("
-    "  name TEXT, version INTEGER, record BLOB, tag BLOB, PRIMARY KEY (name, version),"
-    "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
+    "  name TEXT, version INTEGER, record BLOB, revocation BLOB, tag BLOB,"
+    "  PRIMARY KEY (name, version), FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
     "CREATE TABLE tokens ("
     "  hash BLOB PRIMARY KEY, name TEXT UNIQUE, policy TEXT, created_s INTEGER, tag BLOB) STRICT;";
 /* clang-format on */

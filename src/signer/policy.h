@@ -15,7 +15,8 @@ typedef enum slv_operation {
     SLV_OP_CREATE,
     SLV_OP_ROTATE,
     SLV_OP_IMPORT,
-    SLV_OP_ENROL,
+    SLV_OP_ENROL, /* tells the signer of enrolments and revocations */
+    SLV_OP_ISSUE, /* has an issuer sign them */
     SLV_OP_ADMIN, /* manages tokens, and so may do everything to every key */
     SLV_OP_COUNT,
 } slv_operation;

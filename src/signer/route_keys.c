@@ -194,7 +194,8 @@ slv_status slv_route_store_enrolment(slv_call *call, slv_error *err)
         slv_error_hint(err, "send the whole signed record that `selvage enrol` makes");
         return slv_blame(call, SLV_INVALID_ENROLMENT, status);
     }
-    SLV_TRY(slv_blame_if(call, SLV_ENROLMENT_MISMATCH,
-                         slv_keystore_set_enrolment(call->signer->store, &info, &enrolment, err)));
+    status = slv_keystore_set_enrolment(call->signer->store, &info, &enrolment, err);
+    SLV_TRY(slv_blame_if(call, status == SLV_E_DENIED ? SLV_KEY_REVOKED : SLV_ENROLMENT_MISMATCH,
+                         status));
     return reply_with_key(call, &info, err);
 }

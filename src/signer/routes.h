@@ -21,6 +21,12 @@ slv_route_handler slv_route_read_key;
 slv_route_handler slv_route_list_keys;
 slv_route_handler slv_route_store_enrolment;
 
+/* route_revocations.c */
+slv_route_handler slv_route_store_revocation;
+
+/* route_issue.c */
+slv_route_handler slv_route_issue;
+
 /* route_tokens.c */
 slv_route_handler slv_route_create_token;
 slv_route_handler slv_route_list_tokens;

@@ -37,6 +37,10 @@ static slv_status check_enrolment(slv_call *call, const slv_key_info *info,
     SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
     SLV_TRY(slv_keystore_read_enrolment(call->signer->store, info, info->sealing_version,
                                         &enrolment, err));
+    if (enrolment.revocation.len) {
+        return slv_refuse(call, SLV_KEY_REVOKED, err, SLV_HINT("`selvage rotate` replaces it"),
+                          "key '%s' is revoked", info->name.text);
+    }
     if (!enrolment.record.len) {
         return call->signer->dev
                    ? SLV_OK

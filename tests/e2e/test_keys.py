@@ -7,11 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from support.consortium import finding, findings
-
-
-def refusal(result):
-    return result.returncode, result.json()["error"]["message"]
+from support.consortium import NO_SIGNER, finding, findings, refusal
+from support.msp import credential
+from support.signer import proposal
 
 
 def test_an_issuer_enrols_and_revokes_while_the_root_stays_away(consortium, key):
@@ -19,12 +17,36 @@ def test_an_issuer_enrols_and_revokes_while_the_root_stays_away(consortium, key)
     consortium.roots["org1"].unlink()
     key_id = consortium.new_client("user1", authority=issuer)["key_id"]
     consortium.write(f"{key}-before", "--seal", "user1")
-    consortium.revoke("--key-id", key_id, "--reason", "left the company", authority=issuer)
+    why = ("--reason", "left the company")
+    untold = consortium.record("revoke", "--key-id", key_id, *why, authority=issuer, env=NO_SIGNER)
+    assert (untold.json()["signer_told"], "no signer was told" in untold.stderr) == (False, True)
     after = consortium.write(f"{key}-after", "--seal", "user1")
 
     report = consortium.audit(after)
     assert findings(report) == [finding("revoked_key", after)]
     assert report["transactions"]["verified"] == 1
+
+
+def test_the_signer_stops_sealing_with_a_key_that_is_revoked(consortium):
+    key_id = consortium.new_client("user1")["key_id"]
+    record = consortium.api.call("GET", "/v1/transit/keys/user1").data["keys"]["1"]["enrolment"]
+    revoked = consortium.revoke("--key-id", key_id)
+    assert revoked["signer_told"]
+
+    sealed = consortium.api.seal("user1", proposal(credential()))
+    assert sealed.refusal == (403, "key_revoked")
+    again = {"record": record["record"]}
+    told = consortium.api.call("PUT", "/v1/transit/keys/user1/enrolment", again)
+    assert told.refusal == (403, "key_revoked")
+    assert consortium.audit(revoked)["ok"]
+
+
+def test_a_signer_that_is_down_does_not_keep_a_revocation_off_the_ledger(consortium):
+    enrolled = consortium.new_client("user1")
+    consortium.signer.stop()
+    code, message = refusal(consortium.record("revoke", "--key-id", enrolled["key_id"]))
+    assert (code, "revoked on the ledger, but the signer was not told" in message) == (3, True)
+    assert consortium.audit({"block": enrolled["block"] + 1})["records"]["accepted"] == 2
 
 
 def test_a_revocation_reaches_back_to_the_leak(consortium, key):

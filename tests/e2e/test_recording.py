@@ -5,17 +5,17 @@ import os
 import shutil
 from pathlib import Path
 
-from support.consortium import finding, findings
+from support.consortium import NO_SIGNER, finding, findings
 
 
 def test_plays_the_recorded_story(consortium, network, key):
     issuer = consortium.new_issuer("issuer")
-    consortium.new_client("user1", authority=issuer)
+    key_id = consortium.new_client("user1", authority=issuer)["key_id"]
     commits = {
         "sealed": consortium.write(f"{key}-1", "--seal", "user1"),
         "transient": consortium.write(f"{key}-2", "--seal", "user1", "--transient", "price=7"),
         "unsealed": consortium.write(f"{key}-3"),
-        "revocation": consortium.revoke("--key", "user1", authority=issuer),
+        "revocation": consortium.revoke("--key-id", key_id, authority=issuer, env=NO_SIGNER),
         "revoked": consortium.write(f"{key}-4", "--seal", "user1"),
     }
     assert findings(consortium.audit(commits["revoked"])) == [

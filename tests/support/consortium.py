@@ -1,10 +1,15 @@
 """Two organisations that have adopted Selvage: their roots, their trust file and a signer."""
 
+import subprocess
 import time
+from contextlib import contextmanager
 
 import yaml
 
-from support.program import Program
+from support.program import Program, clean_environment, command_line
+from support.signer import Signer
+
+NO_SIGNER = {"SELVAGE_SIGNER": None, "SELVAGE_TOKEN": None}
 
 
 class Consortium:
@@ -21,7 +26,9 @@ class Consortium:
         passphrase.write_text("warp and weft and selvage\n")
         keystore = ("--keystore", folder / "signer.db", "--passphrase-file", passphrase)
         self.token = selvage.ok("signer", "init", *keystore).stdout.strip()
-        self.signer = serve("signer", *keystore, "--listen", "127.0.0.1:0")
+        self.signing_log = folder / "signing.log"
+        options = ("--listen", "127.0.0.1:0", "--signing-log", self.signing_log)
+        self.signer = serve("signer", *keystore, *options)
         self.run = Program(
             *selvage.prefix,
             env={
@@ -37,10 +44,36 @@ class Consortium:
             pins += ["--root", f"{org.title()}MSP={root.with_suffix('.pub')}"]
         self.run.ok("trust", "create", *pins, "--require", "asset", "--out", self.trust)
 
-    def record(self, command, *options, authority=None):
-        """Runs `enrol` or `revoke`, by default under Org1's root."""
-        signing = ("--trust", self.trust, "--authority", authority or self.roots["org1"])
-        return self.run(command, *signing, "--json", *options)
+    def words(self, command, *options, authority=None, issuer=None):
+        """The arguments of `enrol`, `revoke` or `rotate`, by default under Org1's root."""
+        by = ("--issuer", issuer) if issuer else ("--authority", authority or self.roots["org1"])
+        return (command, "--trust", self.trust, *by, "--json", *options)
+
+    def record(self, command, *options, env=None, **by):
+        return self.run(*self.words(command, *options, **by), env=env)
+
+    @contextmanager
+    def killed_afterwards(self, *words):
+        """Runs a command in the background for as long as the block lasts."""
+        command = command_line([*self.run.prefix, *words])
+        env = clean_environment(self.run.env)
+        with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    @property
+    def api(self):
+        return Signer(self.signer, self.token)
+
+    def rotate(self, *options, **by):
+        return _succeeded(self.record("rotate", *options, **by))
+
+    def new_issuer_on_signer(self, name):
+        self.run.ok("signer", "create-key", name, "--role", "issuer")
+        self.enrol("--key", name)
+        return name
 
     def enrol(self, *options, **by):
         return _succeeded(self.record("enrol", *options, **by))
@@ -83,6 +116,19 @@ class Consortium:
 def _succeeded(result):
     assert result.returncode == 0, result.stderr
     return result.json()
+
+
+def refusal(result):
+    return result.returncode, result.json()["error"]["message"]
+
+
+def wait_until(condition, process):
+    """Until a process in the background has brought the condition about."""
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert process.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def findings(report):

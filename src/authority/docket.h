@@ -1,0 +1,54 @@
+/* A docket: enrolments and revocations on their way from draft, by a signature, to the ledger. */
+#ifndef SLV_AUTHORITY_DOCKET_H
+#define SLV_AUTHORITY_DOCKET_H
+
+#include "base/arena.h"
+#include "evidence/draft.h"
+
+#define SLV_DOCKET_MAX 10000
+
+typedef struct slv_landing {
+    char tx_id[SLV_TX_ID_CHARS + 1]; /* empty until the record is in a valid transaction */
+    uint64_t block;
+} slv_landing;
+
+typedef struct slv_docket_item {
+    const char *key_name; /* of its key on the signer, or NULL */
+    slv_draft draft;
+    slv_view record; /* empty until it is signed */
+    slv_landing landing;
+    /* Its effect beside the other records, once it has been checked. */
+    int64_t expires_s;   /* of an enrolment: its issuer may end it sooner than it says */
+    uint64_t from_block; /* of a revocation: an earlier one may reach further back */
+    struct slv_docket_item *prev, *next;
+} slv_docket_item;
+
+/* Start from {0}. It owns all that its items point to. They share one origin. */
+typedef struct slv_docket {
+    slv_docket_item *items;
+    size_t count;
+    size_t landed;
+    slv_arena arena;
+} slv_docket;
+
+void slv_docket_clear(slv_docket *docket);
+
+/* Adds a draft at the end. */
+SLV_MUST_CHECK slv_status slv_docket_add(slv_docket *docket, slv_view draft, const char *key_name,
+                                         slv_error *err);
+slv_docket_item *slv_docket_last(const slv_docket *docket);
+
+/* SLV_E_FORMAT unless `record` is the item's draft with a signature. */
+SLV_MUST_CHECK slv_status slv_docket_attach(slv_docket *docket, slv_docket_item *item,
+                                            slv_view record, slv_error *err);
+
+/* Signs each item that has no record yet. */
+SLV_MUST_CHECK slv_status slv_docket_sign(slv_docket *docket, const slv_key *signer,
+                                          slv_error *err);
+
+static inline bool slv_docket_item_landed(const slv_docket_item *item)
+{
+    return *item->landing.tx_id;
+}
+
+#endif

@@ -1,0 +1,153 @@
+/* selvage root sign, selvage root submit: the way of a request to an offline root and back. */
+#include <stdio.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "authority/request_file.h"
+#include "base/encoding.h"
+#include "base/text.h"
+#include "cli/delivery.h"
+#include "cli/docket_report.h"
+#include "cli/gateway_options.h"
+#include "cli/key_options.h"
+#include "cli/output.h"
+#include "cli/signer_options.h"
+
+/* A request holds enrolments, or one revocation. */
+static slv_status read_request(const char *path, slv_docket *docket, slv_error *err)
+{
+    SLV_TRY(slv_request_file_read(path, docket, err));
+    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+        slv_name name;
+        if (!slv_draft_enrols(&item->draft) && docket->count > 1) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_HINT("prepare a request for each revocation"),
+                            "%s: a revocation is not alone in its request", path);
+        }
+        if (item->key_name) {
+            SLV_TRY_IN(slv_name_parse(slv_view_text(item->key_name), &name, err), err, "%s", path);
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status confirm(slv_error *err)
+{
+    SLV_TRY(slv_print_finish(err));
+    if (!isatty(STDIN_FILENO)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("read the above, then pass --yes"),
+                        "nothing was signed: there is no terminal to ask on");
+    }
+    char line[16] = "";
+    (void)fputs("Sign this? Type yes: ", stderr);
+    slv_view answer = slv_text_trim(slv_view_text(fgets(line, sizeof line, stdin)));
+    if (answer.len != 3 || strncasecmp((const char *)answer.data, "yes", answer.len) != 0) {
+        return slv_fail(err, SLV_E_DENIED, SLV_NO_HINT,
+                        "nothing was signed: the answer was not yes");
+    }
+    return SLV_OK;
+}
+
+static slv_status run_sign(const slv_args *args, slv_error *err)
+{
+    const char *path = args->operands[0];
+    const char *out = slv_args_value(args, "out");
+    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_TRY(read_request(path, &docket, err));
+    if (docket.items->record.len) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage root submit` is the next step"),
+                        "%s is signed already", path);
+    }
+    /* The signatures stay in memory until the answer, and a wrong key shows before the question. */
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY(slv_args_read_private_key(args, slv_args_value(args, "authority"), &key, err));
+    SLV_TRY(slv_docket_sign(&docket, key, err));
+    SLV_TRY(slv_report_drafts(&docket, err));
+    SLV_TRY(slv_args_has(args, "yes") ? SLV_OK : confirm(err));
+    SLV_TRY(slv_request_file_create(out, &docket, err));
+    slv_print_line("Wrote %s. Take it back, and run `selvage root submit`.", out);
+    return SLV_OK;
+}
+
+/* The names in a request are not signed, and it may have been prepared with another signer. */
+static slv_status check_name(const slv_desk *desk, const slv_docket_item *item, slv_error *err)
+{
+    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
+    SLV_TRY(slv_signer_client_read_key(desk->signer, item->key_name, &held, err));
+    for (int64_t version = held.latest_version; version > 0; version--) {
+        SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+        SLV_TRY(slv_held_key_public(&held, version, &key, err));
+        if (slv_view_equal(slv_key_public_der(key), item->draft.enrolment.public_key) &&
+            held.role == item->draft.enrolment.role) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_VERIFY,
+                    SLV_HINT("use the signer that the request was prepared with"),
+                    "key %s on the signer is not key %s of the request", item->key_name,
+                    slv_hex(SLV_VIEW_OF(item->draft.key_id)).text);
+}
+
+static slv_status run_submit(const slv_args *args, slv_error *err)
+{
+    const char *path = args->operands[0];
+    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_TRY(read_request(path, &docket, err));
+    if (!docket.items->record.len) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("run `selvage root sign` where the root is"),
+                        "%s is not signed", path);
+    }
+    if (slv_args_has(args, "unchecked") && slv_draft_enrols(&docket.items->draft)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--unchecked is for a revocation only");
+    }
+    bool names_keys = false;
+    for (const slv_docket_item *item = docket.items; item; item = item->next) {
+        names_keys |= item->key_name != NULL;
+    }
+    SLV_AUTO(slv_desk_clear) slv_desk desk = {0};
+    SLV_TRY(slv_desk_open_for_carrying(args, names_keys, &desk, err));
+    for (const slv_docket_item *item = docket.items; item; item = item->next) {
+        SLV_TRY(item->key_name ? check_name(&desk, item, err) : SLV_OK);
+    }
+    return slv_deliver_and_report(args, &desk, &docket, err);
+}
+
+static const slv_option sign_options[] = {
+    {.name = "authority", .value = "KEYFILE", .help = "the root's private key", .required = true},
+    {.name = "out", .value = "FILE", .help = "where the signed request goes", .required = true},
+    {.name = "yes", .help = "do not ask before signing"},
+    {0},
+};
+
+static const slv_option submit_options[] = {
+    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
+    {.name = "unchecked", .help = "do not check first that a revocation will have an effect"},
+    {0},
+};
+
+const slv_command slv_request_commands[] = {
+    {
+        .name = "root sign",
+        .summary = "Show a request in plain words and sign it, with no network",
+        .operands = "REQUEST",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {sign_options, slv_passphrase_option},
+        .details =
+            "`selvage enrol --prepare` and `selvage revoke --prepare` write requests. Compare\n"
+            "the fingerprint with the one that they printed.",
+        .example = "selvage root sign --authority root.key --out signed.json request.json",
+        .run = run_sign,
+    },
+    {
+        .name = "root submit",
+        .summary = "Check a signed request, put it on the ledger and tell the signer",
+        .operands = "SIGNED",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {submit_options, slv_gateway_options, slv_signer_options, slv_json_option},
+        .details = "Submitting a request twice is harmless.",
+        .example = "selvage root submit --profile user1.yaml --trust trust.yaml signed.json",
+        .run = run_submit,
+    },
+    {0},
+};

@@ -1,0 +1,226 @@
+#include "cli/roster.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+#include <utlist.h>
+
+#include "authority/docket.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/user_certificate.h"
+#include "crypto/pem.h"
+
+#define FILE_MAX_BYTES (16 * SLV_MIB)
+
+enum {
+    /* An MSP tree may hold a certificate more than once, and a dozen other files beside it. */
+    ENTRIES_MAX = 100 * SLV_DOCKET_MAX,
+};
+
+/* The folders of an MSP tree that hold no identity, and files that are not to be opened. */
+static const char *const foreign_folders[] = {
+    ".*",  "ca",   "tlsca",    "cacerts", "intermediatecerts", "tlscacerts", "tlsintermediatecerts",
+    "tls", "crls", "keystore", NULL};
+static const char *const foreign_files[] = {".*", "*_sk", "*.key", NULL};
+/* A file with such a name must be readable. Any other counts only if it holds a PEM certificate. */
+static const char *const certificate_files[] = {"*.pem", "*.crt", "*.cer", "*.cert", "*.der", NULL};
+
+typedef struct walk {
+    slv_roster *roster;
+    const char *prefix;
+    size_t problems;
+} walk;
+
+void slv_roster_clear(slv_roster *roster)
+{
+    slv_arena_clear(&roster->arena);
+}
+
+static bool is_among(const char *name, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, name, FNM_CASEFOLD) != 0) {
+        patterns++;
+    }
+    return *patterns;
+}
+
+static slv_status take_certificate(walk *w, const char *path, slv_view der, bool *taken,
+                                   slv_error *err)
+{
+    SLV_AUTO(slv_user_certificate_clear) slv_user_certificate user = {0};
+    SLV_TRY(slv_user_certificate_parse(der, &user, err));
+    if (!user.is_user) {
+        return SLV_OK;
+    }
+    slv_roster *roster = w->roster;
+    slv_member *member = SLV_ARENA_NEW(&roster->arena, slv_member, 1);
+    if (!member) {
+        return slv_fail_memory(err);
+    }
+    slv_view kept_path;
+    SLV_TRY(slv_user_certificate_key_name(&user, w->prefix, &member->key_name, err));
+    SLV_TRY(slv_arena_copy(&roster->arena, slv_view_text(path), &kept_path, err));
+    SLV_TRY(slv_arena_copy(&roster->arena, user.names.subject, &member->subject, err));
+    SLV_TRY(slv_arena_copy(&roster->arena, user.names.issuer, &member->issuer, err));
+    member->path = (const char *)kept_path.data;
+    DL_APPEND(roster->members, member);
+    roster->count++;
+    *taken = true;
+    return SLV_OK;
+}
+
+static slv_status take_blocks(walk *w, const char *path, slv_view ascii, bool *taken,
+                              slv_error *err)
+{
+    for (slv_reader in = slv_reader_of(ascii); slv_pem_find(&in);) {
+        slv_pem_block block;
+        SLV_TRY(slv_pem_read(&in, &block, err));
+        if (slv_view_is(block.label, "CERTIFICATE")) {
+            SLV_AUTO(slv_writer_clear) slv_writer der = {0};
+            SLV_TRY(slv_pem_decode(&block, &der, err));
+            SLV_TRY(take_certificate(w, path, slv_writer_view(&der), taken, err));
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status take_file(walk *w, const FTSENT *file, bool *taken, slv_error *err)
+{
+    bool expected = is_among(file->fts_name, certificate_files);
+    if (is_among(file->fts_name, foreign_files) ||
+        (!expected && (size_t)file->fts_statp->st_size > FILE_MAX_BYTES)) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer saved = {.secret = true};
+    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.secret = true};
+    SLV_TRY(slv_file_read(file->fts_path, FILE_MAX_BYTES, &saved, err));
+    slv_pem_write_ascii(&ascii, slv_writer_view(&saved));
+    SLV_TRY(slv_writer_check(&ascii, err));
+
+    slv_view text = slv_writer_view(&ascii);
+    slv_status status = SLV_OK;
+    if (slv_view_contains(text, SLV_LITERAL("-BEGIN CERTIFICATE-"))) {
+        status = take_blocks(w, file->fts_path, text, taken, err);
+    } else if (expected && !slv_view_contains(text, SLV_LITERAL("-BEGIN "))) {
+        status = take_certificate(w, file->fts_path, slv_writer_view(&saved), taken, err);
+    }
+    SLV_TRY_IN(status, err, "%s", file->fts_path);
+    return SLV_OK;
+}
+
+static slv_status visit(walk *w, FTS *tree, FTSENT *entry, slv_error *err)
+{
+    bool taken = false;
+    switch (entry->fts_info) {
+    case FTS_D:
+        if (entry->fts_level > FTS_ROOTLEVEL && is_among(entry->fts_name, foreign_folders)) {
+            (void)fts_set(tree, entry, FTS_SKIP);
+        }
+        return SLV_OK;
+    case FTS_F:
+        SLV_TRY(take_file(w, entry, &taken, err));
+        w->roster->passed_over += !taken;
+        return SLV_OK;
+    case FTS_SLNONE:
+    case FTS_DNR:
+    case FTS_ERR:
+    case FTS_NS:
+        errno = SLV_OR(entry->fts_errno, ENOENT);
+        return is_among(entry->fts_name, foreign_files) && entry->fts_level > FTS_ROOTLEVEL
+                   ? SLV_OK
+                   : slv_fail_errno(err, "cannot read %s", entry->fts_path);
+    default: /* a folder once more, or something like a pipe */
+        return SLV_OK;
+    }
+}
+
+static void close_tree(FTS **tree)
+{
+    if (*tree) {
+        (void)fts_close(*tree);
+    }
+}
+
+static slv_status walk_tree(walk *w, const char *folder, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer root = {0};
+    slv_write_text(&root, folder);
+    (void)slv_writer_text(&root);
+    SLV_TRY(slv_writer_check(&root, err));
+    SLV_AUTO(close_tree)
+    FTS *tree = fts_open((char *[]){(char *)root.data, NULL}, FTS_LOGICAL, NULL);
+    if (!tree) {
+        return slv_fail_errno(err, "cannot read %s", folder);
+    }
+    size_t entries = 0;
+    for (FTSENT *entry; (entry = fts_read(tree));) {
+        if (++entries > ENTRIES_MAX) {
+            return slv_fail(err, SLV_E_LIMIT, SLV_HINT("name a folder with fewer files"),
+                            "%s has more than %d entries", folder, ENTRIES_MAX);
+        }
+        slv_error problem = {0};
+        slv_status status =
+            visit(w, tree, entry, entry->fts_level == FTS_ROOTLEVEL ? err : &problem);
+        SLV_TRY(entry->fts_level == FTS_ROOTLEVEL ? status : SLV_OK);
+        if (status != SLV_OK) {
+            slv_log_error("%s", problem.message);
+            w->problems++;
+        }
+    }
+    return errno ? slv_fail_errno(err, "cannot read %s", folder) : SLV_OK;
+}
+
+static int by_name(const slv_member *a, const slv_member *b)
+{
+    int order = strcmp(a->key_name.text, b->key_name.text);
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static void merge_namesakes(walk *w)
+{
+    slv_roster *roster = w->roster;
+    DL_SORT(roster->members, by_name);
+    for (slv_member *first = roster->members; first; first = first->next) {
+        while (first->next && strcmp(first->key_name.text, first->next->key_name.text) == 0) {
+            slv_member *other = first->next;
+            if (!slv_view_equal(first->subject, other->subject) ||
+                !slv_view_equal(first->issuer, other->issuer)) {
+                slv_log_error("%s and %s are two identities, and both keys would be named %s",
+                              first->path, other->path, first->key_name.text);
+                w->problems++;
+            }
+            DL_DELETE(roster->members, other);
+            roster->count--;
+        }
+    }
+}
+
+slv_status slv_roster_read(const char *folder, const char *prefix, slv_roster *roster,
+                           slv_error *err)
+{
+    walk w = {.roster = roster, .prefix = prefix};
+    SLV_TRY(walk_tree(&w, folder, err));
+    merge_namesakes(&w);
+    if (w.problems) {
+        return slv_fail(err, SLV_E_FORMAT,
+                        SLV_HINT("mend or move those files; enrol a namesake apart, with --prefix"),
+                        "nothing was enrolled: %s has %zu problem%s", folder, w.problems,
+                        slv_plural(w.problems));
+    }
+    if (!roster->count) {
+        return slv_fail(
+            err, SLV_E_NOT_FOUND,
+            SLV_HINT("certificates of CAs, peers and orderers, and tls folders, do not count"),
+            "%s holds no user's certificate", folder);
+    }
+    if (roster->count > SLV_DOCKET_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("split the folder"),
+                        "%s holds %zu identities; the limit is %d", folder, roster->count,
+                        SLV_DOCKET_MAX);
+    }
+    return SLV_OK;
+}

@@ -1,0 +1,107 @@
+"""A root on a machine without a network: prepare, sign, submit."""
+
+import base64
+import json
+
+import pytest
+
+from support.consortium import refusal
+from support.msp import credential
+
+
+class Courier:
+    def __init__(self, consortium, offline):
+        self.consortium = consortium
+        self.offline = offline  # knows of no peer, signer or trust file
+        self.root = consortium.roots["org1"]
+        self.trips = 0
+
+    def prepare(self, command, *options):
+        self.trips += 1
+        self.request = self.consortium.dir / f"request{self.trips}.json"
+        self.signed = self.request.with_suffix(".signed")
+        public = self.root.with_suffix(".pub")
+        words = self.consortium.words(
+            command, *options, "--prepare", self.request, authority=public
+        )
+        return self.consortium.run.ok(*words).json()
+
+    def sign(self, *options, root=None):
+        files = ("--authority", root or self.root, "--out", self.signed, self.request)
+        return self.offline("root", "sign", *files, *options)
+
+    def submit(self, path=None):
+        trust = ("--trust", self.consortium.trust)
+        return self.consortium.run("root", "submit", *trust, "--json", path or self.signed)
+
+
+@pytest.fixture
+def courier(consortium, selvage):
+    return Courier(consortium, selvage)
+
+
+def test_enrols_and_revokes_an_issuer(consortium, courier, key):
+    consortium.run.ok("signer", "create-key", "issuer", "--role", "issuer")
+    prepared = courier.prepare("enrol", "--key", "issuer", "--expires", "2099-01-01")
+    courier.request.write_bytes(courier.request.read_text().replace("\n", "\r\n").encode("utf-16"))
+    shown = courier.sign("--yes").stdout
+    for words in ("issuer of Org1MSP", "2099-01-01", "1 new issuer", prepared["fingerprint"]):
+        assert words in shown
+    key_id = courier.submit().json()["key_id"]
+    assert key_id in shown
+    consortium.new_client("user1", issuer="issuer")
+    commit = consortium.write(key, "--seal", "user1")
+
+    courier.prepare("revoke", "--key", "issuer", "--reason", "retired\x1b[2J")
+    shown = courier.sign("--yes").stdout
+    assert f"Revoke key {key_id} of Org1MSP for good, from block {commit['block'] + 1}" in shown
+    assert ("retired" in shown, "\x1b" in shown) == (True, False)
+    revoked = courier.submit().json()
+    report = consortium.audit(revoked)
+    assert (revoked["signer_told"], report["ok"], report["records"]["accepted"]) == (True, True, 3)
+
+
+def test_enrols_a_folder_and_asks_only_for_what_is_missing(consortium, courier):
+    folder, ca = consortium.dir / "users", credential("ca")
+    folder.mkdir()
+    for names in ("ab", "cde"):
+        for name in names:
+            (folder / f"{name}.pem").write_bytes(credential(name, issuer=ca).certificate_pem)
+        assert courier.prepare("enrol", "--certs", folder)["records"] == len(names)
+        assert courier.sign("--yes").returncode == 0
+        assert [each["key"] for each in courier.submit().json()["keys"]] == list(names)
+
+
+def test_signs_nothing_unasked_or_with_another_key(consortium, courier):
+    consortium.run.ok("signer", "create-key", "user1")
+    courier.prepare("enrol", "--key", "user1")
+    unasked = courier.sign()
+    assert (unasked.returncode, "subject  CN=" in unasked.stdout) == (2, True)
+    assert "to sign, not for key" in courier.sign("--yes", root=consortium.roots["org2"]).stderr
+    assert "is not signed" in refusal(courier.submit(courier.request))[1]
+
+    request = json.loads(courier.request.read_text())
+    courier.request.write_text(json.dumps(request | {"selvage_request": 2}))
+    assert "is of version 2" in courier.sign("--yes").stderr
+    assert not courier.signed.exists()
+
+
+def test_submit_checks_the_request_against_the_ledger_as_it_is_then(consortium, courier):
+    consortium.new_client("user1")
+    consortium.run.ok("signer", "create-key", "user2")
+    courier.prepare("enrol", "--key", "user1")
+    courier.sign("--yes")
+    signed = json.loads(courier.signed.read_text())
+    (item,) = signed["items"]
+    forged = bytearray(base64.b64decode(item["record"]))
+    forged[-100] ^= 1
+    revoked = consortium.revoke("--key", "user1")
+    for cause, change in [
+        ("signature", {"record": base64.b64encode(forged).decode()}),
+        ("user2 on the signer is not key", {"key": "user2"}),
+        ("is revoked from block", {}),
+    ]:
+        courier.signed.write_text(json.dumps(signed | {"items": [item | change]}))
+        code, message = refusal(courier.submit())
+        assert (code, cause in message) == (1, True), message
+    assert consortium.audit(revoked)["height"] == revoked["block"] + 1
