@@ -2,6 +2,7 @@
 
 import re
 import time
+import urllib.error
 import urllib.request
 
 import yaml
@@ -36,6 +37,14 @@ class Guard:
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with opener.open(f"http://{address}{path}", timeout=10) as response:
             return response.read().decode()
+
+    def ready(self):
+        try:
+            return "ok" in self.get("/readyz")
+        except urllib.error.HTTPError as refusal:
+            with refusal:
+                assert refusal.code == 503
+                return False
 
     def metric(self, name, **labels):
         """The sum of the series that have these labels."""
