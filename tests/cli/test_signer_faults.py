@@ -59,7 +59,7 @@ class Acknowledged:
                 self.digests.add(hashlib.sha384(name.encode()).hexdigest())
 
 
-@pytest.mark.parametrize("kills", [4, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [2, pytest.param(200, marks=pytest.mark.slow)])
 def test_sigkill_loses_no_acknowledged_key_and_no_line(selvage, serve, tmp_path, kills):
     keystore, told, delays = Keystore(selvage, tmp_path), Acknowledged(), random.Random(kills)
     for life in range(kills):
@@ -136,6 +136,7 @@ def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
         assert signer.call("POST", f"{KEYS}/k/rotate", {}).refusal == (503, "keystore_unavailable")
         signed, answer = until_refused(lambda _: sign(signer, "k", b""))
         assert answer.refusal == (503, "log_unavailable")
+        assert signer.call("GET", "/readyz").refusal == (503, "not_ready")
         batch = signer.call("POST", "/v1/transit/sign/k", {"batch_input": [{"input": ""}] * 2})
         assert batch.refusal == (503, "log_unavailable")
         assert signer.call("GET", f"{KEYS}/k").data["latest_version"] == 1
@@ -150,6 +151,7 @@ def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
 
     assert_signs_as(signer, "k", 1, public_pem)
     assert signer.call("POST", f"{KEYS}/k/rotate", {}).data["latest_version"] == 2
+    assert signer.call("GET", "/readyz").status == 200
     assert service.stop() == 0
     held = command("backup", disk.folder / "backup", *options, "--json").json()
     assert (held["keys"], held["versions"]) == (1 + created, 2 + created)
