@@ -3,8 +3,8 @@
 #ifndef SLV_SIGNER_KEYSTORE_ROWS_H
 #define SLV_SIGNER_KEYSTORE_ROWS_H
 
-#include "signer/data_key.h"
 #include "base/database.h"
+#include "signer/data_key.h"
 #include "signer/keystore.h"
 #include "signer/row_cache.h"
 
