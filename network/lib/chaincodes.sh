@@ -53,6 +53,8 @@ modules; or put selvage-asset-chaincode on PATH"
 chaincodes_deploy() {
     if topology_has asset; then
         chaincodes_serve asset "$ASSET_PROGRAM"
+        node_create asset-upstream "$ASSET_PROGRAM" --listen "${ADDRESS[asset-upstream]}" \
+            --id "$(lifecycle_package_id asset)"
     fi
     if topology_has selvage-registry; then
         chaincodes_serve selvage-registry "$SELVAGE_PROGRAM" registry

@@ -24,6 +24,15 @@ check_certificate() {
     grep -q -e '-BEGIN CERTIFICATE-' -- "$1" || fail_usage "${1@Q} holds no PEM certificate"
 }
 
+check_guard_mode() {
+    [[ $1 == @(observe|enforce) ]] ||
+        fail_usage "the mode must be observe or enforce, not ${1@Q}" "net unguard removes the guard"
+}
+
+check_trust_file() {
+    [[ -f $1 && -r $1 ]] || fail_usage "cannot read the file ${1@Q}" "selvage trust create makes one"
+}
+
 check_chaincode_name() {
     local LC_ALL=C
     if [[ ! $1 =~ ^[A-Za-z0-9]+([-_][A-Za-z0-9]+)*$ ]] || ((${#1} > 100)); then

@@ -40,8 +40,12 @@ nodes_start_fabric() {
 nodes_list() {
     local name
     for name in "${PORT_NAMES[@]}"; do
-        if [[ $name != *:* ]] && topology_has "$name"; then
-            echo "$name"
+        if topology_has "$name"; then
+            case $name in
+            asset) takeover_nodes ;;
+            asset-upstream | *:*) ;;
+            *) echo "$name" ;;
+            esac
         fi
     done
 }

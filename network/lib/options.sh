@@ -19,12 +19,15 @@ usage: net up                   start a new network
        net deploy NAME ADDRESS  define a chaincode service of your own; prints its package id
        net stop NODE...         stop single nodes, keeping their data
        net start NODE...        start them again
+       net guard MODE TRUST     put a guard at asset's address, to observe or enforce a trust file
+       net vacate               free it for your own guard; prints LISTEN UPSTREAM PACKAGE_ID
+       net unguard              give the address back to asset
 
 for every command:
   --dir DIR             the network's folder (default: SELVAGE_NET_DIR, or build/network)
 for up:
   --leveldb             keep state in LevelDB, not in one CouchDB for each peer
-  --port-base PORT      the first of the 27 ports to use (default: 7051)
+  --port-base PORT      the first of the 29 ports to use (default: 7051)
   --chaincodes LIST     what to deploy, or none (default: asset,selvage-registry)
   --batch-size N        the most transactions in a block (default: 100)
   --batch-timeout TIME  the longest wait for a block to fill (default: 250ms)
@@ -48,7 +51,7 @@ options_parse() {
     done
     COMMAND=${1-}
     case $COMMAND in
-    up | down | status | deploy | stop | start) shift ;;
+    up | down | status | deploy | stop | start | guard | vacate | unguard) shift ;;
     '') fail_usage "a command is missing" ;;
     *) fail_usage "unknown command ${COMMAND@Q}" ;;
     esac
@@ -96,6 +99,7 @@ options_check_operands() {
     local count=${#OPERANDS[@]}
     case $COMMAND in
     deploy) ((count == 2)) || fail_usage "net deploy takes a NAME and an ADDRESS" ;;
+    guard) ((count == 2)) || fail_usage "net guard takes a MODE and a TRUST file" ;;
     stop | start) ((count > 0)) || fail_usage "net $COMMAND needs a node" "net status lists them" ;;
     *) ((count == 0)) || fail_usage "unexpected argument ${OPERANDS[0]@Q}" ;;
     esac

@@ -10,7 +10,7 @@ readonly COUCHDBS=("${PEERS[@]/peer/couchdb}")
 readonly PORT_NAMES=(
     "${PEERS[@]}" "${ORDERERS[@]}" asset selvage-registry "${COUCHDBS[@]}"
     "${PEERS[@]/%/:operations}" "${ORDERERS[@]/%/:operations}"
-    "${PEERS[@]/%/:chaincode}" "${ORDERERS[@]/%/:admin}"
+    "${PEERS[@]/%/:chaincode}" "${ORDERERS[@]/%/:admin}" asset-upstream guard:operations
 )
 declare -A PORT ADDRESS
 
@@ -24,11 +24,14 @@ topology_assign_ports() {
             ADDRESS[$name]=127.0.0.1:${PORT[$name]}
         fi
     done
+    PORT[guard]=${PORT[asset]-} # they take turns
+    ADDRESS[guard]=${ADDRESS[asset]-}
 }
 
 topology_has() {
     case $1 in
     couchdb*) [[ $DATABASE == CouchDB ]] ;;
+    asset-upstream | guard*) topology_has asset ;;
     asset | selvage-registry) [[ " ${CHAINCODES[*]} " == *" $1 "* ]] ;;
     esac
 }

@@ -14,7 +14,7 @@ from support.program import Program
 
 NET = ROOT / "network/net"
 FABRIC_PROGRAMS = ("peer", "orderer", "configtxgen", "cryptogen", "osnadmin")
-PORT_COUNT = 27
+PORT_COUNT = 29
 LAUNCH_TIMEOUT_S = 1200  # the launcher has its own limits, and may have to build the chaincode
 
 
@@ -73,6 +73,15 @@ class Network:
     def deploy(self, name, address, *options):
         """Defines a chaincode service, which need not run yet, and gives its package id."""
         return self.net.ok("deploy", name, address, *options).stdout.strip()
+
+    @contextlib.contextmanager
+    def vacated(self):
+        """Frees asset's address for a while, and gives the settings of a guard that takes it."""
+        try:
+            words = self.net.ok("vacate").stdout.split()
+            yield dict(zip(("listen", "upstream", "package_id"), words, strict=True))
+        finally:
+            self.net.ok("unguard")
 
     def nodes(self):
         """For each node's name, its state, address and pid as `net status` prints them."""
