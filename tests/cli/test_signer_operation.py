@@ -14,6 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.msp import credential, write_private
+from support.paths import OPTIMISED
+from support.program import Program
 from support.signer import DEV_TOKEN, KEYS, Keystore, Signer, proposal, read_answer
 
 HALF_A_REQUEST = b"POST /v1/seal/k HTTP/1.1\r\nHost: s\r\nContent-Length: 900\r\n\r\n{"
@@ -234,6 +236,17 @@ def test_sighup_takes_a_good_certificate_and_keeps_the_old_for_a_bad_one(serve, 
     assert reload("keeping the old.*No such file") == pem
     expiry = metrics(signer)["certificate_expiry_timestamp_seconds"]
     assert expiry == good.not_valid_after_utc.timestamp()
+
+
+def test_prefers_the_hybrid_key_exchange_with_a_newer_openssl(serve, pki):
+    prefix = OPTIMISED / "openssl"
+    if not (prefix / "lib/libssl.so.3").exists():
+        pytest.skip("no OpenSSL in build/openssl: the system's is new enough, or none could be got")
+    libraries = {"LD_LIBRARY_PATH": prefix / "lib", "SELVAGE_TOKEN": DEV_TOKEN}
+    service = serve("signer", "--dev", "--listen", "127.0.0.1:0", *pki.options, env=libraries)
+    offer = ("-groups", "X25519:X25519MLKEM768", "-connect", service.address)
+    result = Program(prefix / "bin/openssl").ok("s_client", "-brief", *offer, stdin="")
+    assert "Negotiated TLS1.3 group: X25519MLKEM768" in result.stderr
 
 
 def test_sighup_without_tls_does_no_harm(serve):
