@@ -27,7 +27,7 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     made->trust = basis->trust;
     made->result = result;
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
-    SLV_TRY(slv_seals_init(&made->seals, basis, result, err));
+    SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
     *audit = SLV_TAKE(made);
     return SLV_OK;
 }

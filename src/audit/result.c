@@ -78,6 +78,13 @@ void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char
     DL_APPEND(result->notices, notice);
 }
 
+void slv_audit_reclassify(slv_audit_result *result, slv_seal_class *current, slv_seal_class next)
+{
+    result->transactions.by_class[*current]--;
+    result->transactions.by_class[next]++;
+    *current = next;
+}
+
 slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err)
 {
     uint64_t findings = result->finding_count;

@@ -24,6 +24,11 @@
 #define SLV_FINDING_BAD_TX_ID             "bad_tx_id"
 #define SLV_FINDING_DUPLICATE_TX_ID       "duplicate_tx_id"
 #define SLV_FINDING_HEADER_MISMATCH       "header_mismatch"
+#define SLV_FINDING_FORGED_ROLLUP         "forged_rollup"
+#define SLV_FINDING_CONFLICTING_ROLLUP    "conflicting_rollup"
+#define SLV_FINDING_ROLLUP_GAP            "rollup_gap"
+#define SLV_FINDING_REVOKED_ROLLUP        "revoked_rollup"
+#define SLV_FINDING_OVERDUE_SEAL          "overdue_seal"
 
 /* A notice is something that the reader should know, and no sign of tampering. */
 #define SLV_NOTICE_TORN_TAIL           "torn_tail"
@@ -111,6 +116,8 @@ void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit
                            const char *format, ...) SLV_PRINTF(4, 5);
 void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
     SLV_PRINTF(3, 4);
+/* Moves a transaction that has been counted to another class. */
+void slv_audit_reclassify(slv_audit_result *result, slv_seal_class *current, slv_seal_class next);
 /* A copy that lasts as long as the result. */
 slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes);
 

@@ -11,19 +11,25 @@ enum {
 };
 
 slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_audit_result *result,
-                          slv_error *err)
+                          slv_tx_index *index, slv_error *err)
 {
     *seals = (slv_seals){.basis = *basis, .result = result};
     if (!basis->trust) {
         return SLV_OK;
     }
     seals->rule_met = calloc(basis->trust->rule_count + 1, sizeof *seals->rule_met);
-    return seals->rule_met ? slv_keyring_new(basis->trust, &seals->keyring, err)
-                           : slv_fail_memory(err);
+    if (!seals->rule_met) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_keyring_new(basis->trust, &seals->keyring, err));
+    seals->rollups = (slv_rollups){
+        .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};
+    return SLV_OK;
 }
 
 void slv_seals_clear(slv_seals *seals)
 {
+    slv_rollups_clear(&seals->rollups);
     slv_keyring_free(seals->keyring);
     free(seals->rule_met);
     *seals = (slv_seals){0};
@@ -34,12 +40,25 @@ bool slv_seals_are_checked(const slv_seals *seals)
     return seals->keyring || seals->basis.key_count;
 }
 
+static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place, bool valid,
+                        slv_error *why)
+{
+    slv_record record;
+    if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind != SLV_RECORD_ROLLUP) {
+        return slv_keyring_add(seals->keyring, bytes, place.block, valid, why);
+    }
+    if (!valid) {
+        return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is in an invalid transaction");
+    }
+    return slv_rollups_add(&seals->rollups, &record, place, why);
+}
+
 static slv_status learn_record(slv_seals *seals, slv_view record, slv_audit_place place, bool valid,
                                slv_error *err)
 {
     slv_audit_result *result = seals->result;
     slv_error why;
-    slv_status status = slv_keyring_add(seals->keyring, record, place.block, valid, &why);
+    slv_status status = offer(seals, record, place, valid, &why);
     if (status == SLV_OK) {
         result->records.accepted++;
         return SLV_OK;
@@ -127,7 +146,8 @@ static void count_excuse(slv_audit_counts *counts, const slv_demand *demand)
 }
 
 slv_status slv_seals_judge(slv_seals *seals, const slv_header *header, slv_view input,
-                           slv_effects effects, slv_tx_entry *entry, slv_error *err)
+                           slv_effects effects, slv_tx_entry *entry,
+                           uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_error *err)
 {
     if (!slv_seals_are_checked(seals)) {
         slv_seal seal;
@@ -146,6 +166,7 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_header *header, slv_view 
     slv_verdict verdict;
     SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
     entry->seal_class = class_of(verdict.outcome);
+    memcpy(digest, verdict.digest, sizeof verdict.digest);
     if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && excuses_unknown_key(seals, &subject.demand)) {
         entry->seal_class = SLV_CLASS_UNCHECKED;
         count_excuse(&seals->result->transactions, &subject.demand);
@@ -176,9 +197,7 @@ static void review(slv_audit_result *result, slv_tx_entry *entry)
     slv_audit_add_finding(result, slv_fault_name(fault),
                           (slv_audit_place){entry->block, slv_view_text(tx_id.text)}, "%s",
                           why.message);
-    result->transactions.by_class[entry->seal_class]--;
-    result->transactions.by_class[SLV_CLASS_REJECTED]++;
-    entry->seal_class = SLV_CLASS_REJECTED;
+    slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_REJECTED);
     entry->credential = NULL;
 }
 
@@ -216,6 +235,7 @@ void slv_seals_review(slv_seals *seals, slv_tx_index *index)
         }
     }
     if (seals->keyring) {
+        slv_rollups_review(&seals->rollups);
         note_idle_rules(seals);
         note_revived_keys(seals);
     }

@@ -104,14 +104,20 @@ static slv_status check_parsed(slv_transactions *checks, subject *tx, bool suspe
     if (suspect) {
         SLV_TRY(check_proposal_hash(result, tx, err));
     }
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
     SLV_TRY(slv_seals_judge(checks->seals, &tx->envelope.header, tx->transaction.proposal.input,
-                            tx->effects, &tx->entry, err));
+                            tx->effects, &tx->entry, digest, err));
     /* A replayed transaction has a good signature, and must not count as verified for that. */
     if (result->finding_count > findings_before && tx->entry.seal_class != SLV_CLASS_UNSEALED) {
         tx->entry.seal_class = SLV_CLASS_REJECTED;
         tx->entry.credential = NULL;
     }
-    return tx->id_is_new ? slv_tx_index_add(&checks->index, &tx->entry, err) : SLV_OK;
+    if (!tx->id_is_new) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_tx_index_add(&checks->index, &tx->entry, err));
+    bool awaits = tx->entry.seal_class == SLV_CLASS_PENDING && tx->entry.credential;
+    return awaits ? slv_rollups_await(&checks->seals->rollups, digest, err) : SLV_OK;
 }
 
 slv_status slv_transactions_check(slv_transactions *checks, slv_view envelope, uint64_t block,

@@ -11,6 +11,7 @@ typedef struct slv_tx_entry {
     int64_t time_s;
     const slv_credential *credential; /* under which its seal was accepted, or NULL */
     slv_seal_class seal_class;
+    uint32_t rollup; /* that has its digest, as rollups.h counts them; or 0 */
 } slv_tx_entry;
 
 /* Start from {0}. Not uthash, whose handle alone is 56 bytes an entry. */

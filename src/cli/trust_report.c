@@ -105,10 +105,11 @@ static json_t *json_of_trust(const slv_trust *trust)
     for (size_t i = 0; i < trust->rule_count; i++) {
         rules = appended(rules, json_of_rule(&trust->rules[i]));
     }
-    return json_pack("{s:b, s:s, s:o, s:s, s:o, s:o, s:o}", "ok", true, "channel", trust->channel,
-                     "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry",
-                     trust->registry, "roots", roots, "rules", rules, "sha384",
-                     slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
+    return json_pack("{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o}", "ok", true, "channel",
+                     trust->channel, "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)),
+                     "registry", trust->registry, "rollup_deadline_blocks",
+                     (json_int_t)trust->rollup_deadline_blocks, "roots", roots, "rules", rules,
+                     "sha384", slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
 }
 
 slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
@@ -119,6 +120,7 @@ slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
     slv_print_line("channel   %s", trust->channel);
     slv_print_line("genesis   %s", slv_hex(SLV_VIEW_OF(trust->genesis)).text);
     slv_print_line("registry  %s", trust->registry);
+    slv_print_line("roll-ups  are due within %" PRIu64 " blocks", trust->rollup_deadline_blocks);
     for (size_t i = 0; i < trust->root_count; i++) {
         print_root(&trust->roots[i]);
     }

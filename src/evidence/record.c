@@ -5,12 +5,20 @@
 
 #include "base/pb.h"
 
+void slv_write_record_attachment(slv_writer *out, slv_view attachment)
+{
+    slv_pb_write_bytes(out, 5, attachment);
+}
+
 static void write_frame(slv_writer *out, const slv_record *record)
 {
     slv_pb_write_number(out, 1, record->version);
     slv_pb_write_number(out, 2, record->kind);
     slv_pb_write_bytes(out, 3, record->body);
     slv_pb_write_bytes(out, 4, record->signature);
+    if (record->kind >= SLV_RECORD_FIRST_UNSTORED) {
+        slv_write_record_attachment(out, record->attachment);
+    }
 }
 
 static slv_status check_size(size_t len, uint64_t kind, slv_error *err)
@@ -41,7 +49,8 @@ slv_status slv_record_parse(slv_view bytes, slv_record *record, slv_error *err)
     SLV_TRY(SLV_PB_PARSE(bytes, "record", err, SLV_PB_NUMBER(1, "version", &record->version),
                          SLV_PB_NUMBER(2, "kind", &record->kind),
                          SLV_PB_BYTES(3, "body", &record->body),
-                         SLV_PB_BYTES(4, "signature", &record->signature)));
+                         SLV_PB_BYTES(4, "signature", &record->signature),
+                         SLV_PB_BYTES(5, "attachment", &record->attachment)));
     if (!record->version || !record->kind || !record->body.len || !record->signature.len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "malformed record: it needs a version, a kind, a body and a signature");

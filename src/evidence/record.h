@@ -13,6 +13,7 @@
 #define SLV_RECORD_ENROLMENT      1
 #define SLV_RECORD_REVOCATION     2
 #define SLV_RECORD_FIRST_UNSTORED 64
+#define SLV_RECORD_ROLLUP         64
 
 #define SLV_RECORD_MAX_BYTES        ((size_t)1 << 20)
 #define SLV_STORED_RECORD_MAX_BYTES ((size_t)16 << 10)
@@ -24,6 +25,7 @@ typedef struct slv_record {
     uint64_t kind;
     slv_view body;
     slv_view signature;
+    slv_view attachment; /* not signed, but bound by the body; never in a stored kind */
 } slv_record;
 
 /* Checks the frame and the size limits, whatever the kind and the version. */
@@ -48,6 +50,8 @@ SLV_MUST_CHECK slv_status slv_record_draft(const slv_record_type *type, const sl
 /* Appends a whole record to `out`. */
 SLV_MUST_CHECK slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
                                           const slv_key *signer, slv_writer *out, slv_error *err);
+/* Adds to the record that `out` ends in. */
+void slv_write_record_attachment(slv_writer *out, slv_view attachment);
 SLV_MUST_CHECK slv_status slv_record_verify(const slv_record *record, const slv_record_type *type,
                                             const slv_key *signer, slv_error *err);
 

@@ -7,8 +7,9 @@
 #include "fabric/name.h"
 #include "fabric/proposal.h"
 
-#define SLV_TRUST_VERSION 1
-#define SLV_NO_LAST_BLOCK UINT64_MAX
+#define SLV_TRUST_VERSION          1
+#define SLV_ROLLUP_DEADLINE_BLOCKS 10000 /* by default */
+#define SLV_NO_LAST_BLOCK          UINT64_MAX
 
 /* Both ends are included. */
 typedef struct slv_block_range {
@@ -61,6 +62,7 @@ typedef struct slv_trust {
     const char *channel;
     uint8_t genesis[SLV_GENESIS_BYTES]; /* the header hash of block 0 */
     const char *registry;
+    uint64_t rollup_deadline_blocks; /* how long a seal may stay pending */
     slv_root *roots;
     size_t root_count;
     slv_rule *rules;

@@ -75,6 +75,8 @@ slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *
     write_entry(out, "channel", trust->channel);
     slv_write_format(out, "genesis: \"%s\"\n", slv_hex(SLV_VIEW_OF(trust->genesis)).text);
     write_entry(out, "registry", trust->registry);
+    slv_write_format(out, "rollup_deadline_blocks: %" PRIu64 "\n",
+                     SLV_OR(trust->rollup_deadline_blocks, SLV_ROLLUP_DEADLINE_BLOCKS));
 
     slv_write_text(out,
                    "\n# What must be sealed. A rule may also have to_block, msp_ids, algorithms "

@@ -259,6 +259,19 @@ static slv_status read_channel(const slv_yaml *file, slv_trust *trust, slv_error
     return registry ? read_name(registry, &trust->registry, err) : SLV_OK;
 }
 
+static slv_status read_deadline(const slv_yaml *file, slv_trust *trust, slv_error *err)
+{
+    static const char key[] = "rollup_deadline_blocks";
+    trust->rollup_deadline_blocks = SLV_ROLLUP_DEADLINE_BLOCKS;
+    SLV_TRY(slv_yaml_get_u64(file, key, &trust->rollup_deadline_blocks, err));
+    if (!trust->rollup_deadline_blocks || trust->rollup_deadline_blocks > INT64_MAX) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "line %zu: %s must be at least 1, and below 2^63",
+                        slv_yaml_find(file, key)->line, key);
+    }
+    return SLV_OK;
+}
+
 slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
 {
     /* Aliases let a small file name one long list many times over. */
@@ -267,9 +280,12 @@ slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
     SLV_TRY(slv_hash_once(SLV_SHA384, text, trust->file_hash, err));
     SLV_TRY(slv_yaml_parse(text, &trust->arena, &file, err));
     SLV_TRY(check_version(file, err));
-    SLV_TRY(slv_yaml_check_keys(
-        file, SLV_YAML_KEYS("version", "channel", "genesis", "registry", "roots", "rules"), err));
+    SLV_TRY(slv_yaml_check_keys(file,
+                                SLV_YAML_KEYS("version", "channel", "genesis", "registry",
+                                              "rollup_deadline_blocks", "roots", "rules"),
+                                err));
     SLV_TRY(read_channel(file, trust, err));
+    SLV_TRY(read_deadline(file, trust, err));
     SLV_TRY(read_roots(file, trust, err));
     return read_rules(file, trust, err);
 }

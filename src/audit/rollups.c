@@ -1,0 +1,271 @@
+#include "audit/rollups.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "base/encoding.h"
+
+/* A key's address stands for its organisation and its id together. */
+typedef struct series_place {
+    const slv_key *key;
+    uint8_t series[SLV_ROLLUP_SERIES_BYTES];
+    uint64_t number;
+} series_place;
+
+typedef struct slv_landed_rollup {
+    series_place at;
+    const slv_credential *credential;
+    uint8_t link[SLV_ROLLUP_LINK_BYTES];
+    uint8_t previous[SLV_ROLLUP_LINK_BYTES];
+    uint64_t block;
+    char tx_id[SLV_TX_ID_CHARS + 1];
+    bool late;
+    UT_hash_handle hh;
+} landed_rollup;
+
+/* With its key, since a roll-up proves no other key's seals. */
+typedef struct digest_name {
+    const slv_key *key;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+} digest_name;
+
+typedef struct slv_loose_digest {
+    digest_name name;
+    uint32_t rollup; /* or else `entry`; both count from 1 */
+    uint32_t entry;
+    UT_hash_handle hh;
+} loose_digest;
+
+void slv_rollups_clear(slv_rollups *rollups)
+{
+    loose_digest *next = rollups->loose;
+    HASH_CLEAR(hh, rollups->loose);
+    while (next) {
+        loose_digest *done = next;
+        next = done->hh.next;
+        free(done);
+    }
+    HASH_CLEAR(hh, rollups->by_place);
+    for (size_t i = 0; i < rollups->count; i++) {
+        free(rollups->landed[i]);
+    }
+    free((void *)rollups->landed);
+    *rollups = (slv_rollups){0};
+}
+
+/* `half` has a roll-up or an entry. The first of each kind counts, and a pair is then forgotten. */
+static slv_status match(slv_rollups *rollups, loose_digest half, slv_error *err)
+{
+    loose_digest *other = NULL;
+    HASH_FIND(hh, rollups->loose, &half.name, sizeof half.name, other);
+    if (other && !other->rollup != !half.rollup) {
+        rollups->index->entries[(half.entry | other->entry) - 1].rollup =
+            half.rollup | other->rollup;
+        HASH_DEL(rollups->loose, other);
+        free(other);
+        return SLV_OK;
+    }
+    if (other) {
+        return SLV_OK;
+    }
+    loose_digest *kept = malloc(sizeof *kept);
+    if (kept) {
+        *kept = half;
+        HASH_ADD(hh, rollups->loose, name, sizeof kept->name, kept);
+    }
+    if (!kept || !kept->hh.tbl) {
+        free(kept);
+        return slv_fail_memory(err);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                             slv_error *err)
+{
+    const slv_tx_index *index = rollups->index;
+    loose_digest half = {.name.key = index->entries[index->count - 1].credential->key,
+                         .entry = (uint32_t)index->count};
+    memcpy(half.name.digest, digest, sizeof half.name.digest);
+    return match(rollups, half, err);
+}
+
+static slv_audit_place place_of(const landed_rollup *rollup)
+{
+    return (slv_audit_place){rollup->block, slv_view_text(rollup->tx_id)};
+}
+
+static landed_rollup *find(const slv_rollups *rollups, const series_place *at)
+{
+    landed_rollup *found = NULL;
+    HASH_FIND(hh, rollups->by_place, at, sizeof *at, found);
+    return found;
+}
+
+static slv_status keep(slv_rollups *rollups, const landed_rollup *rollup, slv_error *err)
+{
+    if ((rollups->count & (rollups->count + 1)) == 0) { /* the array holds 2^n - 1 */
+        void *grown =
+            reallocarray((void *)rollups->landed, 2 * rollups->count + 1, sizeof(landed_rollup *));
+        if (!grown) {
+            return slv_fail_memory(err);
+        }
+        rollups->landed = grown;
+    }
+    landed_rollup *kept = rollups->count < UINT32_MAX ? malloc(sizeof *kept) : NULL;
+    if (!kept) {
+        return slv_fail_memory(err);
+    }
+    *kept = *rollup;
+    rollups->landed[rollups->count++] = kept;
+    if (find(rollups, &kept->at)) {
+        return SLV_OK;
+    }
+    HASH_ADD(hh, rollups->by_place, at, sizeof kept->at, kept);
+    return kept->hh.tbl ? SLV_OK : slv_fail_memory(err);
+}
+
+/* Whether the key was revoked is left to the review, as that can still change. */
+static slv_status find_signer(const slv_rollups *rollups, const slv_record_origin *origin,
+                              uint64_t block, const slv_credential **credential, slv_error *err)
+{
+    if (!slv_view_equal(origin->genesis, SLV_VIEW_OF(rollups->trust->genesis))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is for another channel");
+    }
+    const slv_key_use use = {.msp_id = origin->msp_id,
+                             .key_id = origin->signer_id,
+                             .role = SLV_ROLE_CLIENT,
+                             .block = block};
+    slv_fault fault = slv_keyring_check(rollups->keyring, &use, credential, err);
+    return fault == SLV_FAULT_UNKNOWN_KEY ? SLV_E_VERIFY : SLV_OK;
+}
+
+static slv_status authenticate(const slv_rollups *rollups, const slv_record *record,
+                               const slv_rollup *rollup, const landed_rollup *landed,
+                               slv_error *err)
+{
+    slv_status status = slv_record_verify(record, &slv_rollup_type, landed->credential->key, err);
+    if (status == SLV_OK) {
+        status = slv_rollup_check_digests(rollup, NULL, NULL, err);
+    }
+    if (status == SLV_E_VERIFY) {
+        slv_audit_add_finding(rollups->result, SLV_FINDING_FORGED_ROLLUP, place_of(landed),
+                              "a roll-up in the name of key %s: %s",
+                              slv_hex(rollup->origin.signer_id).text, err->message);
+    }
+    return status;
+}
+
+static slv_status describe(const slv_record *record, const slv_rollup *rollup,
+                           slv_audit_place place, landed_rollup *landed, slv_error *err)
+{
+    landed->at.key = landed->credential->key;
+    landed->at.number = rollup->number;
+    landed->block = place.block;
+    memcpy(landed->at.series, rollup->series.data, rollup->series.len);
+    if (rollup->previous.len) {
+        memcpy(landed->previous, rollup->previous.data, rollup->previous.len);
+    }
+    (void)snprintf(landed->tx_id, sizeof landed->tx_id, "%.*s", SLV_SHOW(place.tx_id));
+    return slv_rollup_link(record, landed->link, err);
+}
+
+slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_audit_place place,
+                           slv_error *err)
+{
+    slv_rollup rollup;
+    landed_rollup landed = {0};
+    slv_status status = slv_rollup_parse(record, &rollup, err);
+    SLV_TRY(status == SLV_E_FORMAT ? SLV_E_VERIFY : status);
+    SLV_TRY(find_signer(rollups, &rollup.origin, place.block, &landed.credential, err));
+    SLV_TRY(describe(record, &rollup, place, &landed, err));
+    SLV_TRY(authenticate(rollups, record, &rollup, &landed, err));
+
+    const landed_rollup *earlier = find(rollups, &landed.at);
+    if (earlier && memcmp(earlier->link, landed.link, sizeof landed.link) == 0) {
+        return SLV_OK; /* a retry, or anyone's replay */
+    }
+    SLV_TRY(keep(rollups, &landed, err));
+    loose_digest half = {.name.key = landed.at.key, .rollup = (uint32_t)rollups->count};
+    for (slv_view rest = rollup.digests; rest.len;
+         rest = slv_view_skip(rest, SLV_SEAL_DIGEST_BYTES)) {
+        memcpy(half.name.digest, rest.data, sizeof half.name.digest);
+        SLV_TRY(match(rollups, half, err));
+    }
+    return SLV_OK;
+}
+
+static void check_series(const slv_rollups *rollups, const landed_rollup *rollup)
+{
+    slv_audit_result *result = rollups->result;
+    series_place before = rollup->at;
+    before.number--;
+    const landed_rollup *previous = find(rollups, &before);
+    const char *kind = SLV_FINDING_CONFLICTING_ROLLUP;
+    const char *what = NULL;
+    if (find(rollups, &rollup->at) != rollup) {
+        what = "differs from another with that number";
+    } else if (previous && memcmp(previous->link, rollup->previous, sizeof previous->link) != 0) {
+        what = "does not follow from the one before it";
+    } else if (!previous && before.number && result->blocks == result->height) {
+        kind = SLV_FINDING_ROLLUP_GAP;
+        what = "is on the ledger, and the one before it is not";
+    }
+    if (what) {
+        slv_audit_add_finding(result, kind, place_of(rollup),
+                              "roll-up %" PRIu64 " of key %s, series %.8s, %s", rollup->at.number,
+                              slv_hex(slv_key_id(rollup->at.key)).text,
+                              slv_hex(SLV_VIEW_OF(rollup->at.series)).text, what);
+    }
+}
+
+/* A thief could roll up seals that claim to be from before the theft. Expiry plays no part: a
+ * roll-up has no time but the one that its poster claims. */
+static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
+{
+    slv_error why;
+    rollup->late =
+        slv_keyring_recheck(rollup->credential, rollup->block, 0, &why) != SLV_FAULT_NONE;
+    if (rollup->late) {
+        slv_audit_add_finding(rollups->result, SLV_FINDING_REVOKED_ROLLUP, place_of(rollup),
+                              "this roll-up proves nothing: %s", why.message);
+    }
+}
+
+static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
+{
+    slv_audit_result *result = rollups->result;
+    uint64_t waited = result->height - 1 - entry->block;
+    if (entry->rollup && !rollups->landed[entry->rollup - 1]->late) {
+        bool post_quantum =
+            slv_algorithm_is_post_quantum(slv_key_algorithm(entry->credential->key));
+        slv_audit_reclassify(result, &entry->seal_class,
+                             post_quantum ? SLV_CLASS_VERIFIED : SLV_CLASS_CLASSICAL);
+    } else if (waited > rollups->trust->rollup_deadline_blocks) {
+        slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
+        slv_audit_add_finding(result, SLV_FINDING_OVERDUE_SEAL,
+                              (slv_audit_place){entry->block, slv_view_text(tx_id.text)},
+                              "key %s has not rolled this seal up in %" PRIu64
+                              " blocks; the limit is %" PRIu64,
+                              slv_hex(slv_key_id(entry->credential->key)).text, waited,
+                              rollups->trust->rollup_deadline_blocks);
+        slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_REJECTED);
+    }
+}
+
+void slv_rollups_review(slv_rollups *rollups)
+{
+    for (size_t i = 0; i < rollups->count; i++) {
+        check_series(rollups, rollups->landed[i]);
+        check_in_time(rollups, rollups->landed[i]);
+    }
+    for (size_t i = 0; i < rollups->index->count; i++) {
+        if (rollups->index->entries[i].seal_class == SLV_CLASS_PENDING) {
+            settle(rollups, &rollups->index->entries[i]);
+        }
+    }
+}

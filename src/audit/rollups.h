@@ -1,0 +1,36 @@
+/* Matches seals in roll-up mode with the roll-ups that prove them. Either may come first. */
+#ifndef SLV_AUDIT_ROLLUPS_H
+#define SLV_AUDIT_ROLLUPS_H
+
+#include "audit/tx_index.h"
+#include "evidence/rollup.h"
+
+/* Set the first four members, and zero the rest. */
+typedef struct slv_rollups {
+    const slv_trust *trust;
+    const slv_keyring *keyring;
+    slv_audit_result *result;
+    slv_tx_index *index;
+    struct slv_landed_rollup *by_place; /* in its key's series */
+    struct slv_landed_rollup **landed;  /* in ledger order: an entry's `rollup` counts from 1 */
+    size_t count;
+    struct slv_loose_digest *loose; /* of a seal or of a roll-up, waiting for the other */
+} slv_rollups;
+
+void slv_rollups_clear(slv_rollups *rollups);
+
+/* Takes a roll-up from a valid transaction. The statuses are those of slv_keyring_add. One that is
+ * forged is a finding, and SLV_E_VERIFY too. */
+SLV_MUST_CHECK slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record,
+                                          slv_audit_place place, slv_error *err);
+
+/* Takes the pending seal of the index's last entry. */
+SLV_MUST_CHECK slv_status slv_rollups_await(slv_rollups *rollups,
+                                            const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                            slv_error *err);
+
+/* At the end, once the seals of revoked keys are rejected: gives each pending seal its class, and
+ * finds gaps, roll-ups that came too late and seals that are overdue. */
+void slv_rollups_review(slv_rollups *rollups);
+
+#endif
