@@ -21,21 +21,34 @@ static void note_interrupt(int number)
     interrupted = number;
 }
 
+static slv_status check_network_options(const slv_args *args, slv_error *err)
+{
+    static const char *const companions[] = {"ledger", "listen", "upstream", "package-id"};
+    for (size_t i = 0; i < SLV_COUNT(companions); i++) {
+        if (slv_args_has(args, companions[i]) != slv_args_has(args, "profile")) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("make demo-fabric sets all of this up"),
+                            "--profile and --%s go together", companions[i]);
+        }
+    }
+    return SLV_OK;
+}
+
 static slv_status run_demo(const slv_args *args, slv_error *err)
 {
     slv_story_config config = {
         .dir = slv_args_value(args, "dir"),
         .profile = slv_args_value(args, "profile"),
         .ledger = slv_args_value(args, "ledger"),
+        .post = {.listen = slv_args_value(args, "listen"),
+                 .upstream = slv_args_value(args, "upstream"),
+                 .package_id = slv_args_value(args, "package-id")},
         .transactions = TRANSACTIONS_DEFAULT,
         .mode = slv_args_value(args, "mode"),
         .interrupted = &interrupted,
         .say = slv_print_line,
     };
     SLV_TRY(slv_args_u64(args, "transactions", 1, TRANSACTIONS_MAX, &config.transactions, err));
-    if (!config.profile != !config.ledger) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--profile and --ledger go together");
-    }
+    SLV_TRY(check_network_options(args, err));
     if (config.mode) {
         slv_seal_mode mode;
         SLV_TRY(slv_seal_mode_parse(slv_view_text(config.mode), &mode, err));
@@ -75,6 +88,11 @@ static const slv_option demo_options[] = {
     {.name = "ledger",
      .value = "DIR",
      .help = "with --profile: the folder of that peer's block files"},
+    {.name = "listen",
+     .value = "HOST:PORT",
+     .help = "with --profile: where peers dial `asset`, left free for the guard"},
+    {.name = "upstream", .value = "HOST:PORT", .help = "with --profile: where `asset` listens now"},
+    {.name = "package-id", .value = "ID", .help = "with --profile: the package id of `asset`"},
     {0},
 };
 
@@ -87,7 +105,7 @@ static const slv_option chaincode_options[] = {
 const slv_command slv_demo_commands[] = {
     {
         .name = "demo",
-        .summary = "Seal, audit, forge and be caught, on a built-in sandbox",
+        .summary = "Seal, guard, audit, forge and be caught, on a built-in sandbox",
         .options = {demo_options},
         .example = "selvage demo --dir demo",
         .run = run_demo,

@@ -1,11 +1,13 @@
 #include "demo/child.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,4 +100,31 @@ void slv_child_stop(slv_child *child)
         waitpid(child->pid, NULL, 0);
     }
     *child = (slv_child){0};
+}
+
+/* Linux hands a bound port to nobody else. It still lets a service that names it listen there, as
+ * long as both sockets have SO_REUSEADDR and this one never listens. */
+slv_status slv_port_reserve(slv_reserved_port *port, slv_error *err)
+{
+    const int on = 1;
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t len = sizeof address;
+    SLV_AUTO(slv_fd_close) int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
+        bind(fd, (struct sockaddr *)&address, len) != 0 ||
+        getsockname(fd, (struct sockaddr *)&address, &len) != 0) {
+        return slv_fail_errno(err, "cannot reserve a port on 127.0.0.1");
+    }
+    (void)snprintf(port->address, sizeof port->address, "127.0.0.1:%u", ntohs(address.sin_port));
+    port->fd = fd;
+    fd = -1;
+    return SLV_OK;
+}
+
+void slv_port_release(slv_reserved_port *port)
+{
+    if (*port->address) {
+        slv_fd_close(&port->fd);
+    }
+    *port = (slv_reserved_port){0};
 }

@@ -18,4 +18,13 @@ SLV_MUST_CHECK slv_status slv_child_start(const char *const *args, const char *v
                                           const char *log_path, slv_child *child, slv_error *err);
 void slv_child_stop(slv_child *child);
 
+/* A loopback port for a child that others must know of before it starts. Start from {0}. */
+typedef struct slv_reserved_port {
+    int fd;
+    char address[32]; /* empty while none is held */
+} slv_reserved_port;
+
+SLV_MUST_CHECK slv_status slv_port_reserve(slv_reserved_port *port, slv_error *err);
+void slv_port_release(slv_reserved_port *port);
+
 #endif

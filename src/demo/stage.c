@@ -2,13 +2,16 @@
 
 #include <dirent.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/secret.h"
+#include "base/yaml.h"
 #include "evidence/shelf.h"
 
 #define ANY_PORT  "127.0.0.1:0"
@@ -72,6 +75,7 @@ slv_status slv_stage_open(slv_stage *stage, const char *dir, slv_error *err)
 slv_status slv_stage_connect(slv_stage *stage, const char *profile, const char *ledger,
                              slv_error *err)
 {
+    stage->profile = profile;
     stage->peer_ledger = ledger;
     SLV_TRY(slv_connection_read_profile(profile, &stage->connection, err));
     return slv_gateway_open(&stage->connection, &stage->gateway, err);
@@ -84,8 +88,11 @@ slv_status slv_stage_start_sandbox(slv_stage *stage, slv_error *err)
                             err));
     SLV_TRY(slv_child_start(ARGS("demo", "chaincode", "--listen", ANY_PORT), NULL,
                             slv_stage_path(stage, "logs/chaincode.log"), &stage->chaincode, err));
+    SLV_TRY(slv_port_reserve(&stage->guard_port, err));
+    stage->post =
+        (slv_guard_post){stage->guard_port.address, stage->chaincode.address, SLV_DEMO_PACKAGE_ID};
     const char *registry = keep_text(stage, SLV_SHELF_DEFAULT_NAME "=%s", stage->registry.address);
-    const char *chaincode = keep_text(stage, SLV_DEMO_CHAINCODE "=%s", stage->chaincode.address);
+    const char *chaincode = keep_text(stage, SLV_DEMO_CHAINCODE "=%s", stage->post.listen);
     SLV_TRY(slv_child_start(ARGS("sandbox", "--dir", slv_stage_path(stage, "sandbox"), "--listen",
                                  ANY_PORT, "--chaincode", registry, "--chaincode", chaincode),
                             NULL, slv_stage_path(stage, "logs/sandbox.log"), &stage->sandbox, err));
@@ -108,6 +115,45 @@ slv_status slv_stage_start_signer(slv_stage *stage, slv_error *err)
     return slv_signer_client_new(&config, &stage->client, err);
 }
 
+static void write_setting(slv_writer *out, const char *key, const char *value)
+{
+    slv_write_format(out, "%s: ", key);
+    slv_yaml_write_scalar(out, slv_view_text(value));
+    slv_write_text(out, "\n");
+}
+
+/* The profile's path starts at the working folder, but one in the file would start at the file. */
+static slv_status write_guard_config(slv_stage *stage, const char *path, slv_error *err)
+{
+    const char *profile = stage->profile;
+    if (*profile != '/') {
+        char here[PATH_MAX];
+        if (!getcwd(here, sizeof here)) {
+            return slv_fail_errno(err, "cannot name the working folder");
+        }
+        profile = keep_text(stage, "%s/%s", here, profile);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    write_setting(&text, "chaincode", SLV_DEMO_CHAINCODE);
+    write_setting(&text, "mode", "enforce");
+    write_setting(&text, "listen", stage->post.listen);
+    write_setting(&text, "upstream", stage->post.upstream);
+    write_setting(&text, "package_id", stage->post.package_id);
+    write_setting(&text, "state", "guard.db");
+    write_setting(&text, "channels:\n  - trust", SLV_DEMO_TRUST_FILE);
+    write_setting(&text, "    profile", profile);
+    SLV_TRY(slv_writer_check(&text, err));
+    return slv_file_create(path, slv_writer_view(&text), SLV_MODE_PUBLIC, err);
+}
+
+slv_status slv_stage_start_guard(slv_stage *stage, slv_error *err)
+{
+    const char *config = slv_stage_path(stage, "guard.yaml");
+    SLV_TRY(write_guard_config(stage, config, err));
+    return slv_child_start(ARGS("guard", "--config", config), NULL,
+                           slv_stage_path(stage, "logs/guard.log"), &stage->guard, err);
+}
+
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
 {
     (void)info, (void)type, (void)walk;
@@ -119,6 +165,8 @@ void slv_stage_clear(slv_stage *stage)
     slv_signer_client_free(stage->client);
     slv_gateway_free(stage->gateway);
     slv_connection_clear(&stage->connection);
+    slv_child_stop(&stage->guard);
+    slv_port_release(&stage->guard_port);
     slv_child_stop(&stage->signer);
     slv_child_stop(&stage->sandbox);
     slv_child_stop(&stage->chaincode);

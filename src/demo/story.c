@@ -4,38 +4,33 @@
 #include <stdio.h>
 
 #include "audit/files.h"
-#include "authority/authority.h"
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "base/file.h"
 #include "crypto/key.h"
-#include "crypto/key_file.h"
 #include "demo/forgery.h"
-#include "demo/stage.h"
-#include "evidence/shelf.h"
-#include "fabric/certificate.h"
-#include "fabric/channel.h"
+#include "demo/organisation.h"
+#include "fabric/validation.h"
+#include "guard/refusal.h"
 
-#define KEY_NAME     "user1"
 #define OWNER        "buyer"
 #define FORGED_OWNER "thief"
 
 enum {
-    TRANSACTIONS_SHOWN = 3
+    TRANSACTIONS_SHOWN = 3,
+    GUARD_PATIENCE_MS = 30000, /* for a busy machine; a guard polls more than once a second */
+    GUARD_RETRY_MS = 100,
 };
 
 typedef struct story {
     const slv_story_config *config;
     slv_stage stage;
-    slv_key *root;
-    slv_trust trust;
+    slv_organisation org;
     char first_tx_id[SLV_TX_ID_CHARS + 1];
 } story;
 
 static void story_clear(story *s)
 {
-    slv_trust_clear(&s->trust);
-    slv_key_free(s->root);
+    slv_organisation_clear(&s->org);
     slv_stage_clear(&s->stage);
 }
 
@@ -43,11 +38,6 @@ static slv_status check_wanted(const story *s, slv_error *err)
 {
     return *s->config->interrupted ? slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "interrupted")
                                    : SLV_OK;
-}
-
-static const char *msp_of(const story *s)
-{
-    return slv_identity_msp_id(slv_gateway_identity(s->stage.gateway));
 }
 
 static slv_status start(story *s, slv_error *err)
@@ -59,6 +49,7 @@ static slv_status start(story *s, slv_error *err)
     SLV_TRY(slv_stage_open(stage, config->dir, err));
     if (config->profile) {
         SLV_TRY(slv_stage_connect(stage, config->profile, config->ledger, err));
+        stage->post = config->post;
     } else {
         SLV_TRY(slv_stage_start_sandbox(stage, err));
     }
@@ -70,95 +61,118 @@ static slv_status start(story *s, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status write_trust(story *s, slv_error *err)
-{
-    slv_genesis genesis;
-    slv_root root = {.msp_id = msp_of(s), .key = s->root, .blocks.last = SLV_NO_LAST_BLOCK};
-    slv_rule rule = {.chaincode = SLV_DEMO_CHAINCODE,
-                     .blocks.last = SLV_NO_LAST_BLOCK,
-                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
-    SLV_TRY(slv_channel_fetch_genesis(s->stage.gateway, &genesis, err));
-    SLV_TRY(slv_gateway_height(s->stage.gateway, &rule.blocks.first, err));
-    slv_trust draft = {.channel = genesis.channel,
-                       .registry = SLV_SHELF_DEFAULT_NAME,
-                       .roots = &root,
-                       .root_count = 1,
-                       .rules = &rule,
-                       .rule_count = 1};
-    memcpy(draft.genesis, genesis.hash, sizeof draft.genesis);
-
-    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
-    SLV_TRY(slv_trust_encode(&draft, &text, err));
-    SLV_TRY(slv_file_create(slv_stage_path(&s->stage, "trust.yaml"), slv_writer_view(&text),
-                            SLV_MODE_PUBLIC, err));
-    return slv_trust_parse(slv_writer_view(&text), &s->trust, err);
-}
-
 static slv_status make_trust(story *s, slv_error *err)
 {
-    SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &s->root, err));
-    SLV_TRY(slv_key_file_create(slv_stage_path(&s->stage, "root.key"), s->root, err));
-    SLV_TRY(write_trust(s, err));
+    slv_organisation *org = &s->org;
+    uint64_t block;
+    SLV_TRY(slv_organisation_found(org, &s->stage, err));
     s->config->say("2. Trust");
     s->config->say("   trust.yaml pins %s's root %.8s, and says: writes to `%s` must be sealed",
-                   msp_of(s), slv_hex(slv_key_id(s->root)).text, SLV_DEMO_CHAINCODE);
-    return SLV_OK;
-}
-
-static slv_status enrol(story *s, slv_error *err)
-{
-    slv_stage *stage = &s->stage;
-    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    SLV_TRY(slv_signer_client_create_key(stage->client, KEY_NAME, SLV_ML_DSA_65,
-                                         slv_role_name(SLV_ROLE_CLIENT), err));
-    SLV_TRY(slv_signer_client_public_key(stage->client, KEY_NAME, &key, err));
-
-    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    SLV_TRY(slv_certificate_parse(
-        slv_identity_certificate_pem(slv_gateway_identity(stage->gateway)), &certificate, err));
-    const slv_authority authority = {stage->gateway, &s->trust, msp_of(s), slv_key_id(s->root)};
-    const slv_enrolment enrolment = {
-        .public_key = slv_key_public_der(key),
-        .role = SLV_ROLE_CLIENT,
-        .expires_s = slv_clock_unix_s() + SLV_DAY_S,
-        .cert_subject = certificate.subject,
-        .cert_issuer = certificate.issuer,
-    };
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(slv_authority_draft_enrolment(&authority, enrolment, KEY_NAME, &docket, err));
-    SLV_TRY(slv_docket_sign(&docket, s->root, err));
-    SLV_TRY(slv_authority_check_records(&authority, &docket, err));
-    SLV_TRY(slv_authority_post_batch(&authority, &docket, err));
-    SLV_TRY(slv_signer_client_store_enrolment(stage->client, KEY_NAME, docket.items->record, err));
+                   org->msp_id, slv_hex(slv_key_id(org->root)).text, SLV_DEMO_CHAINCODE);
+    SLV_TRY(slv_organisation_enrol(org, &block, err));
     s->config->say("   The root enrols the signer's ML-DSA-65 key %.8s: block %" PRIu64,
-                   slv_hex(slv_key_id(key)).text, docket.items->landing.block);
+                   slv_hex(slv_key_id(org->user_key)).text, block);
     return SLV_OK;
 }
 
-static slv_status submit_one(story *s, uint64_t number, slv_error *err)
+typedef struct asset_id {
+    char text[48];
+} asset_id;
+
+/* Named after this run's root, so that the demo can run twice on one network. */
+static asset_id asset(const story *s, uint64_t number)
 {
-    /* Named after this run's root, so that the demo can run twice on one network. */
-    char id[48];
-    (void)snprintf(id, sizeof id, "bolt-%.6s-%" PRIu64, slv_hex(slv_key_id(s->root)).text, number);
-    const slv_view args[] = {slv_view_text(id), SLV_LITERAL(OWNER), SLV_LITERAL("40 m of linen")};
+    asset_id id;
+    (void)snprintf(id.text, sizeof id.text, "bolt-%.6s-%" PRIu64,
+                   slv_hex(slv_key_id(s->org.root)).text, number);
+    return id;
+}
+
+/* Proposes and seals the creation of an asset. `growth` is what the seal adds. */
+static slv_status seal_creation(story *s, const asset_id *id, slv_writer *sealed, size_t *growth,
+                                slv_error *err)
+{
+    const slv_view args[] = {slv_view_text(id->text), SLV_LITERAL(OWNER),
+                             SLV_LITERAL("40 m of linen")};
     const slv_request request = {.chaincode = SLV_DEMO_CHAINCODE,
                                  .function = "CreateAsset",
                                  .args = args,
                                  .arg_count = SLV_COUNT(args)};
     SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
+    SLV_TRY(slv_gateway_propose(s->stage.gateway, &request, &proposed, err));
+    SLV_TRY(slv_signer_client_seal(s->stage.client, SLV_DEMO_KEY_NAME, slv_writer_view(&proposed),
+                                   s->config->mode, sealed, err));
+    *growth = sealed->len - proposed.len;
+    return SLV_OK;
+}
+
+/* Has a sealed write endorsed and never orders it, so asking leaves no trace on the ledger. */
+static slv_status try_sealed_write(story *s, slv_error *err)
+{
+    const asset_id spare = asset(s, 0);
+    size_t growth;
+    SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
+    SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+    SLV_TRY(seal_creation(s, &spare, &sealed, &growth, err));
+    return slv_gateway_endorse(s->stage.gateway, slv_writer_view(&sealed), &submission, &outcome,
+                               err);
+}
+
+/* SLV_OK if `status` and `err` are the guard's refusal for that fault. */
+static slv_status expect_refusal(slv_status status, slv_fault fault, slv_error *err)
+{
+    if (status == SLV_OK) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("--listen must be the address that peers dial"),
+                        "a write got through that the guard should refuse as %s",
+                        slv_fault_name(fault));
+    }
+    char expected[80];
+    (void)snprintf(expected, sizeof expected, SLV_REFUSAL_PREFIX "(code=%s,",
+                   slv_fault_name(fault));
+    return status == SLV_E_REJECTED && strstr(err->message, expected) ? SLV_OK : status;
+}
+
+static slv_status try_revoked_key(story *s, slv_error *err)
+{
+    return expect_refusal(try_sealed_write(s, err), SLV_FAULT_REVOKED_KEY, err);
+}
+
+/* The guard learns of records by polling, so what follows from one takes a moment to hold. */
+static slv_status await_guard(story *s, slv_status (*holds)(story *, slv_error *), slv_error *err)
+{
+    int64_t deadline_ms = slv_clock_steady_ms() + GUARD_PATIENCE_MS;
+    for (;;) {
+        slv_status status = holds(s, err);
+        if (status == SLV_OK || slv_clock_steady_ms() > deadline_ms) {
+            return status;
+        }
+        SLV_TRY(check_wanted(s, err));
+        slv_sleep_ms(GUARD_RETRY_MS);
+    }
+}
+
+static slv_status post_guard(story *s, slv_error *err)
+{
+    SLV_TRY(slv_stage_start_guard(&s->stage, err));
+    return await_guard(s, try_sealed_write, err);
+}
+
+static slv_status submit_one(story *s, uint64_t number, slv_error *err)
+{
+    const asset_id id = asset(s, number);
+    size_t growth;
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    SLV_TRY(slv_gateway_propose(s->stage.gateway, &request, &proposed, err));
-    SLV_TRY(slv_signer_client_seal(s->stage.client, KEY_NAME, slv_writer_view(&proposed),
-                                   s->config->mode, &sealed, err));
+    SLV_TRY(seal_creation(s, &id, &sealed, &growth, err));
     SLV_TRY(slv_gateway_transact(s->stage.gateway, slv_writer_view(&sealed), &outcome, err));
     if (number == 1) {
         memcpy(s->first_tx_id, outcome.tx_id, sizeof s->first_tx_id);
     }
     if (number <= TRANSACTIONS_SHOWN) {
-        s->config->say("   CreateAsset %s %s: tx %.8s, +%zu bytes, %s in block %" PRIu64, id, OWNER,
-                       outcome.tx_id, sealed.len - proposed.len,
-                       slv_validation_name(outcome.validation_code), outcome.block);
+        s->config->say("   CreateAsset %s %s: tx %.8s, +%zu bytes, %s in block %" PRIu64, id.text,
+                       OWNER, outcome.tx_id, growth, slv_validation_name(outcome.validation_code),
+                       outcome.block);
     }
     return SLV_OK;
 }
@@ -177,6 +191,52 @@ static slv_status submit(story *s, slv_error *err)
     return SLV_OK;
 }
 
+static slv_status steal(story *s, slv_error *err)
+{
+    const asset_id id = asset(s, 1);
+    const slv_view args[] = {slv_view_text(id.text), SLV_LITERAL(FORGED_OWNER)};
+    const slv_request request = {.chaincode = SLV_DEMO_CHAINCODE,
+                                 .function = "TransferAsset",
+                                 .args = args,
+                                 .arg_count = SLV_COUNT(args)};
+    SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+    s->config->say("4. The guard on %s stands between the peers and `%s`", s->stage.guard.address,
+                   SLV_DEMO_CHAINCODE);
+    SLV_TRY(expect_refusal(slv_gateway_invoke(s->stage.gateway, &request, &outcome, err),
+                           SLV_FAULT_MISSING_SEAL, err));
+    s->config->say("   TransferAsset %s %s, with no seal: REFUSED, %s", id.text, FORGED_OWNER,
+                   slv_fault_name(SLV_FAULT_MISSING_SEAL));
+    return SLV_OK;
+}
+
+static slv_status look(story *s, slv_error *err)
+{
+    const asset_id id = asset(s, 1);
+    const slv_view arg = slv_view_text(id.text);
+    const slv_request request = {
+        .chaincode = SLV_DEMO_CHAINCODE, .function = "ReadAsset", .args = &arg, .arg_count = 1};
+    SLV_AUTO(slv_writer_clear) slv_writer answer = {0};
+    SLV_TRY(slv_gateway_query(s->stage.gateway, &request, &answer, err));
+    if (!strstr(slv_writer_text(&answer), "\"owner\":\"" OWNER "\"")) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "%s no longer belongs to %s", id.text,
+                        OWNER);
+    }
+    s->config->say("   ReadAsset %s, with no seal: a query passes, and the owner is still %s",
+                   id.text, OWNER);
+    return SLV_OK;
+}
+
+static slv_status revoke_key(story *s, slv_error *err)
+{
+    uint64_t block;
+    SLV_TRY(slv_organisation_revoke(&s->org, &block, err));
+    SLV_TRY(await_guard(s, try_revoked_key, err));
+    s->config->say(
+        "   The root revokes key %.8s in block %" PRIu64 ". A write that it seals now: REFUSED, %s",
+        slv_hex(slv_key_id(s->org.user_key)).text, block, slv_fault_name(SLV_FAULT_REVOKED_KEY));
+    return SLV_OK;
+}
+
 static slv_status audit(story *s, const char *folder, const slv_trust *trust,
                         slv_audit_result *result, slv_error *err)
 {
@@ -190,7 +250,7 @@ static slv_status prove(story *s, slv_error *err)
 {
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
     SLV_TRY(slv_ledger_copy(s->stage.peer_ledger, slv_stage_path(&s->stage, "ledger"), NULL, err));
-    SLV_TRY(audit(s, "ledger", &s->trust, &result, err));
+    SLV_TRY(audit(s, "ledger", &s->org.trust, &result, err));
     SLV_TRY(slv_audit_conclude(&result, err));
     uint64_t verified = result.transactions.by_class[SLV_CLASS_VERIFIED];
     if (verified != s->config->transactions) {
@@ -198,7 +258,7 @@ static slv_status prove(story *s, slv_error *err)
             err, SLV_E_VERIFY, SLV_HINT("--ledger must be that of the profile's own peer"),
             "the audit verified %" PRIu64 " seals of %" PRIu64, verified, s->config->transactions);
     }
-    s->config->say("4. Audit, from the peer's block file and trust.yaml alone");
+    s->config->say("5. Audit, from the peer's block file and trust.yaml alone");
     s->config->say("   OK. Blocks: %" PRIu64 ", seals verified: %" PRIu64 ", findings: %" PRIu64,
                    result.blocks, verified, result.finding_count);
     return SLV_OK;
@@ -209,7 +269,7 @@ static slv_status forge(story *s, slv_error *err)
     const slv_forgery forgery = {s->first_tx_id, SLV_LITERAL(OWNER), SLV_LITERAL(FORGED_OWNER)};
     SLV_TRY(slv_ledger_copy(slv_stage_path(&s->stage, "ledger"),
                             slv_stage_path(&s->stage, "tampered"), &forgery, err));
-    s->config->say("5. Tamper with a copy: in tx %.8s, `%s` becomes `%s`, and every hash is mended",
+    s->config->say("6. Tamper with a copy: in tx %.8s, `%s` becomes `%s`, and every hash is mended",
                    s->first_tx_id, OWNER, FORGED_OWNER);
 
     SLV_AUTO(slv_audit_result_clear) slv_audit_result hashes = {0};
@@ -219,7 +279,7 @@ static slv_status forge(story *s, slv_error *err)
         "   The hash chain holds. Fabric has only ECDSA left to tell the copy is false.");
 
     SLV_AUTO(slv_audit_result_clear) slv_audit_result seals = {0};
-    SLV_TRY(audit(s, "tampered", &s->trust, &seals, err));
+    SLV_TRY(audit(s, "tampered", &s->org.trust, &seals, err));
     const slv_finding *finding = seals.findings;
     if (!finding || !slv_view_is(finding->place.tx_id, s->first_tx_id)) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the audit missed the forgery");
@@ -249,13 +309,13 @@ static void conclude(const slv_story_config *config)
 
 slv_status slv_story_tell(const slv_story_config *config, slv_error *err)
 {
-    static slv_status (*const scenes[])(story *, slv_error *) = {start,  make_trust, enrol,
-                                                                 submit, prove,      forge};
+    static slv_status (*const scenes[])(story *, slv_error *) = {
+        start, make_trust, post_guard, submit, steal, look, revoke_key, prove, forge};
     SLV_AUTO(story_clear) story s = {.config = config};
     for (size_t i = 0; i < SLV_COUNT(scenes); i++) {
         slv_status status = scenes[i](&s, err);
-        SLV_TRY(
-            check_wanted(&s, err)); /* Ctrl-C also stops the services, which is no cause to name */
+        /* Ctrl-C also stops the services, which is no cause to name. */
+        SLV_TRY(check_wanted(&s, err));
         SLV_TRY(status);
     }
     conclude(config);

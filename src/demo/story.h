@@ -1,15 +1,17 @@
-/* The demo: seal transactions, prove them from the ledger, then forge one and be caught. */
+/* The demo: seal transactions, see the guard refuse others, prove the sealed ones from the ledger,
+ * then forge one and be caught. */
 #ifndef SLV_DEMO_STORY_H
 #define SLV_DEMO_STORY_H
 
 #include <signal.h>
 
-#include "base/bytes.h"
+#include "demo/stage.h"
 
 typedef struct slv_story_config {
     const char *dir;     /* NULL for a temporary folder */
     const char *profile; /* of a user on real Fabric; NULL for the sandbox */
     const char *ledger;  /* with a profile: the folder of that peer's block files */
+    slv_guard_post post; /* with a profile */
     uint64_t transactions;
     const char *mode;
     const volatile sig_atomic_t *interrupted; /* once set, the story cleans up and ends */

@@ -5,13 +5,18 @@ import re
 import pytest
 
 from support.program import Program
+from support.service import free_port
 
 
 @pytest.fixture
-def demo_options(network):
+def demo_options(network, request):
     """On the sandbox the demo needs nothing: it starts one of its own."""
-    real = network.kind == "fabric"
-    return ("--profile", network.profile(), "--ledger", network.ledger) if real else ()
+    if network.kind == "sandbox":
+        yield ()
+        return
+    with request.getfixturevalue("fabric_network").vacated() as post:
+        guard = (f"--{key.replace('_', '-')}={value}" for key, value in post.items())
+        yield ("--profile", network.profile(), "--ledger", network.ledger, *guard)
 
 
 def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_options, tmp_path):
@@ -21,6 +26,10 @@ def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_opti
     lines = story.splitlines()
     assert (len(lines) <= 24, max(map(len, lines)) <= 100) == (True, True)
     assert ("This was the sandbox" in story) == (network.kind == "sandbox")
+    assert re.findall(r"REFUSED, (\w+)", story) == ["missing_seal", "revoked_key"]
+    assert "a query passes" in story
+    guard_log = (tmp_path / "d/logs/guard.log").read_text()
+    assert ("missing_seal" in guard_log, "revoked_key" in guard_log) == (True, True)
 
     audit = ("audit", "--json", "--trust", tmp_path / "d/trust.yaml")
     honest = selvage.ok(*audit, tmp_path / "d/ledger/blockfile_000000").json()
@@ -31,6 +40,21 @@ def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_opti
     assert re.search(
         rf"FAILS: bad_signature in block {found['block']}, tx {found['tx_id'][:8]}", story
     )
+
+
+@pytest.mark.fabric
+def test_fails_when_no_guard_is_in_the_way(selvage, fabric_network):
+    """The peers still dial the chaincode itself, so the demo's guard sees nothing."""
+    network = ("--profile", fabric_network.profile(), "--ledger", fabric_network.ledger)
+    aside = ("--listen=127.0.0.1:0", f"--upstream=127.0.0.1:{free_port()}", "--package-id=a:1")
+    result = selvage("demo", *network, *aside, "--transactions", 1)
+    assert (result.returncode, "REFUSED" in result.stdout) == (1, False)
+    assert "a write got through that the guard should refuse as missing_seal" in result.stderr
+
+
+def test_names_the_option_that_a_real_network_lacks(selvage):
+    result = selvage("demo", "--profile", "user1.yaml", "--ledger", "ledger")
+    assert (result.returncode, "--profile and --listen go together" in result.stderr) == (2, True)
 
 
 def test_needs_no_other_program_and_leaves_nothing_behind(selvage, tmp_path):

@@ -1,0 +1,103 @@
+#include "demo/organisation.h"
+
+#include "authority/authority.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "crypto/key.h"
+#include "crypto/key_file.h"
+#include "evidence/shelf.h"
+#include "fabric/certificate.h"
+#include "fabric/channel.h"
+
+static slv_status write_trust(slv_organisation *org, slv_error *err)
+{
+    slv_genesis genesis;
+    slv_root root = {.msp_id = org->msp_id, .key = org->root, .blocks.last = SLV_NO_LAST_BLOCK};
+    slv_rule rule = {.chaincode = SLV_DEMO_CHAINCODE,
+                     .blocks.last = SLV_NO_LAST_BLOCK,
+                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
+    SLV_TRY(slv_channel_fetch_genesis(org->stage->gateway, &genesis, err));
+    SLV_TRY(slv_gateway_height(org->stage->gateway, &rule.blocks.first, err));
+    slv_trust draft = {.channel = genesis.channel,
+                       .registry = SLV_SHELF_DEFAULT_NAME,
+                       .roots = &root,
+                       .root_count = 1,
+                       .rules = &rule,
+                       .rule_count = 1};
+    memcpy(draft.genesis, genesis.hash, sizeof draft.genesis);
+
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    SLV_TRY(slv_trust_encode(&draft, &text, err));
+    SLV_TRY(slv_file_create(slv_stage_path(org->stage, SLV_DEMO_TRUST_FILE), slv_writer_view(&text),
+                            SLV_MODE_PUBLIC, err));
+    return slv_trust_parse(slv_writer_view(&text), &org->trust, err);
+}
+
+slv_status slv_organisation_found(slv_organisation *org, slv_stage *stage, slv_error *err)
+{
+    org->stage = stage;
+    org->msp_id = slv_identity_msp_id(slv_gateway_identity(stage->gateway));
+    SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &org->root, err));
+    SLV_TRY(slv_key_file_create(slv_stage_path(stage, "root.key"), org->root, err));
+    return write_trust(org, err);
+}
+
+static slv_authority authority_of(const slv_organisation *org)
+{
+    return (slv_authority){org->stage->gateway, &org->trust, org->msp_id, slv_key_id(org->root)};
+}
+
+/* The docket holds one draft. */
+static slv_status post(const slv_organisation *org, slv_docket *docket, uint64_t *block,
+                       slv_error *err)
+{
+    const slv_authority authority = authority_of(org);
+    SLV_TRY(slv_docket_sign(docket, org->root, err));
+    SLV_TRY(slv_authority_check_records(&authority, docket, err));
+    SLV_TRY(slv_authority_post_batch(&authority, docket, err));
+    *block = docket->items->landing.block;
+    return SLV_OK;
+}
+
+slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_error *err)
+{
+    slv_signer_client *signer = org->stage->client;
+    SLV_TRY(slv_signer_client_create_key(signer, SLV_DEMO_KEY_NAME, SLV_ML_DSA_65,
+                                         slv_role_name(SLV_ROLE_CLIENT), err));
+    SLV_TRY(slv_signer_client_public_key(signer, SLV_DEMO_KEY_NAME, &org->user_key, err));
+
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    SLV_TRY(slv_certificate_parse(
+        slv_identity_certificate_pem(slv_gateway_identity(org->stage->gateway)), &certificate,
+        err));
+    const slv_authority authority = authority_of(org);
+    const slv_enrolment enrolment = {
+        .public_key = slv_key_public_der(org->user_key),
+        .role = SLV_ROLE_CLIENT,
+        .expires_s = slv_clock_unix_s() + SLV_DAY_S,
+        .cert_subject = certificate.subject,
+        .cert_issuer = certificate.issuer,
+    };
+    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_TRY(slv_authority_draft_enrolment(&authority, enrolment, SLV_DEMO_KEY_NAME, &docket, err));
+    SLV_TRY(post(org, &docket, block, err));
+    return slv_signer_client_store_enrolment(signer, SLV_DEMO_KEY_NAME, docket.items->record, err);
+}
+
+slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block, slv_error *err)
+{
+    const slv_authority authority = authority_of(org);
+    slv_revocation revocation = {.key_id = slv_key_id(org->user_key)};
+    SLV_TRY(slv_gateway_height(org->stage->gateway, &revocation.from_block, err));
+    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_TRY(slv_authority_draft_revocation(&authority, revocation, &docket, err));
+    return post(org, &docket, block, err);
+}
+
+void slv_organisation_clear(slv_organisation *org)
+{
+    slv_trust_clear(&org->trust);
+    slv_key_free(org->user_key);
+    slv_key_free(org->root);
+    *org = (slv_organisation){0};
+}

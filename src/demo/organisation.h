@@ -1,0 +1,31 @@
+/* The demo's one organisation: its root, its trust file, and its user's key on the signer. */
+#ifndef SLV_DEMO_ORGANISATION_H
+#define SLV_DEMO_ORGANISATION_H
+
+#include "demo/stage.h"
+#include "evidence/trust.h"
+
+#define SLV_DEMO_KEY_NAME "user1"
+
+/* Start from {0}. */
+typedef struct slv_organisation {
+    slv_stage *stage;
+    const char *msp_id;
+    slv_key *root;
+    slv_key *user_key; /* the public half */
+    slv_trust trust;
+} slv_organisation;
+
+/* Makes root.key, and a trust.yaml that requires seals from the next block on. */
+SLV_MUST_CHECK slv_status slv_organisation_found(slv_organisation *org, slv_stage *stage,
+                                                 slv_error *err);
+/* Has the signer make the user's key, and enrols it. `block` is where the record landed. */
+SLV_MUST_CHECK slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block,
+                                                 slv_error *err);
+/* Revokes it from the next block on. The signer is not told, so it goes on sealing as a thief with
+ * a copy of the key would. */
+SLV_MUST_CHECK slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block,
+                                                  slv_error *err);
+void slv_organisation_clear(slv_organisation *org);
+
+#endif
