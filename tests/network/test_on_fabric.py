@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from support.guard import refusal_in
 from support.processes import eventually, listening_addresses, running, with_descendants
 from support.program import Program
 from support.service import free_port
@@ -42,7 +43,7 @@ def test_listens_only_on_its_own_loopback_ports(fabric_network):
 
 @pytest.mark.parametrize("name", ["org1-user1", "org1-admin", "org2-user1", "org2-admin"])
 def test_each_profile_can_submit(selvage, fabric_network, name):
-    profile = fabric_network.profile(name)
+    profile = fabric_network.profile(*name.split("-"))
     selvage.ok("submit", "--profile", profile, "asset", "CreateAsset", name, "zoë", "cloth")
     stored = selvage.ok("query", "--profile", profile, "asset", "ReadAsset", name).json()
     assert stored == {"id": name, "owner": "zoë", "data": base64.b64encode(b"cloth").decode()}
@@ -98,3 +99,25 @@ def test_a_second_network_runs_beside_the_first_and_leaves_nothing(fabric_networ
     assert eventually(lambda: not any(map(running, processes)), timeout=5)
     assert not network.dir.exists()
     assert fabric_network.net("status").returncode == 0
+
+
+def test_a_guard_takes_assets_address_and_gives_it_back(selvage, fabric_network, tmp_path):
+    net, root, trust = fabric_network.net, tmp_path / "root.key", tmp_path / "trust.yaml"
+    profile = ("--profile", fabric_network.profile())
+    write = ("submit", *profile, "asset", "CreateAsset", tmp_path.name, "buyer", "linen")
+    selvage.ok("root", "create", "--out", root)
+    pin = f"--root=Org1MSP={root.with_suffix('.pub')}"
+    selvage.ok("trust", "create", *profile, pin, "--require", "asset", "--out", trust)
+    address = fabric_network.nodes()["asset"]["address"]
+    try:
+        net.ok("guard", "enforce", trust)
+        guard = fabric_network.nodes()["guard"]
+        assert (guard["state"], guard["address"]) == ("running", address)
+        mistake = net("guard", "observe", root.with_suffix(".pub"))
+        assert (mistake.returncode, "nothing has changed" in mistake.stderr) == (3, True)
+        assert fabric_network.nodes()["guard"] == guard
+        eventually(lambda: refusal_in(selvage(*write).stderr) == ("missing_seal", "no"))
+    finally:
+        net.ok("unguard")
+    assert {"asset", "asset-upstream", "guard"} & set(fabric_network.nodes()) == {"asset"}
+    selvage.ok(*write)

@@ -62,8 +62,8 @@ class Network:
         database = ["--leveldb"] if leveldb else []
         self.net.ok("up", "--port-base", self.port_base, *database, *options, env=env)
 
-    def profile(self, name="org1-user1"):
-        return self.dir / f"{name}.yaml"
+    def profile(self, org="org1", user="user1"):
+        return self.dir / f"{org}-{user}.yaml"
 
     def env(self, org="org1"):
         """The CORE_PEER_* variables of that organisation's administrator."""
