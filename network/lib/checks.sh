@@ -41,6 +41,10 @@ check_chaincode_name() {
     fi
 }
 
+check_collections() {
+    [[ -f $1 && -r $1 ]] || fail_usage "cannot read the file ${1@Q}" "--collections takes a JSON file"
+}
+
 check_address() {
     if [[ ! $1 =~ ^([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\]):([0-9]+)$ ]]; then
         fail_usage "${1@Q} is not an address" "write HOST:PORT, such as 127.0.0.1:9999"

@@ -39,14 +39,37 @@ lifecycle_package_id() {
     echo "$1:${digest%% *}"
 }
 
-# Makes NAME's package the channel's definition of NAME, with the next sequence number.
-lifecycle_define() {
-    local record=$DIR/chaincodes/$1/committed sequence=0 committed_id='' package_id
-    package_id=$(lifecycle_package_id "$1")
-    if [[ -f $record ]]; then
-        read -r sequence committed_id <"$record"
+# lifecycle_package_of NAME ORG: a label may hold a dot, and a chaincode's name may not.
+lifecycle_package_of() {
+    if [[ $2 == org2 && -n $ORG2_ADDRESS ]]; then
+        echo "$1.$2"
+    else
+        echo "$1"
     fi
-    if [[ $package_id == "$committed_id" ]]; then
+}
+
+# One line for each organisation.
+lifecycle_package_ids() {
+    local org
+    for org in "${ORGS[@]}"; do
+        lifecycle_package_id "$(lifecycle_package_of "$1" "$org")"
+    done
+}
+
+# Changes whenever NAME needs a new definition.
+lifecycle_fingerprint() {
+    { lifecycle_package_ids "$1" && echo "$INIT_REQUIRED" && cat "${COLLECTIONS:-/dev/null}"; } |
+        sha256sum
+}
+
+# Makes NAME's packages the channel's definition of NAME, with the next sequence number.
+lifecycle_define() {
+    local record=$DIR/chaincodes/$1/committed sequence=0 committed='' wanted
+    wanted=$(lifecycle_fingerprint "$1")
+    if [[ -f $record ]]; then
+        read -r sequence committed <"$record"
+    fi
+    if [[ $wanted == "$committed" ]]; then
         return
     fi
     sequence=$((sequence + 1))
@@ -55,29 +78,33 @@ lifecycle_define() {
         --orderer "${ADDRESS[${ORDERERS[0]}]}" --tls --cafile "$DIR/$ORDERING_TLS_CA"
         --waitForEventTimeout "${TASK_TIMEOUT_S}s"
     )
+    [[ -z $COLLECTIONS ]] || definition+=(--collections-config "$COLLECTIONS")
+    [[ $INIT_REQUIRED == no ]] || definition+=(--init-required)
     lifecycle_install "$1"
-    lifecycle_approve "$1" --package-id "$package_id" "${definition[@]}"
+    lifecycle_approve "$1" "${definition[@]}"
     channel_synchronise # or the peers would endorse the commit on different approvals
     lifecycle_commit "$1" "${definition[@]}"
-    echo "$sequence $package_id" >"$record"
+    echo "$sequence $wanted" >"$record"
     sleep "$GOSSIP_SETTLE_S"
 }
 
 lifecycle_install() {
-    local node
+    local node package
     for node in "${PEERS[@]}"; do
+        package=$(lifecycle_package_of "$1" "$(org_of "$node")")
         task_start_as_admin "install-$1-$node" "$node" \
-            lifecycle chaincode install "chaincodes/$1/package.tar.gz"
+            lifecycle chaincode install "chaincodes/$package/package.tar.gz"
     done
     tasks_finish "install $1" "" "already successfully installed"
 }
 
 # lifecycle_approve NAME OPTION...
 lifecycle_approve() {
-    local org
+    local org package_id
     for org in "${ORGS[@]}"; do
+        package_id=$(lifecycle_package_id "$(lifecycle_package_of "$1" "$org")")
         task_start_as_admin "approve-$1-$org" "peer0.$org" \
-            lifecycle chaincode approveformyorg "${@:2}"
+            lifecycle chaincode approveformyorg --package-id "$package_id" "${@:2}"
     done
     tasks_finish "approve $1" "" "with unchanged content"
 }

@@ -7,6 +7,9 @@ CHAINCODES=(asset selvage-registry)
 BATCH_SIZE=100
 BATCH_TIMEOUT=250ms
 TLS_CA=
+ORG2_ADDRESS=
+COLLECTIONS=
+INIT_REQUIRED=no
 OPERANDS=()
 
 options_help() {
@@ -33,6 +36,9 @@ for up:
   --batch-timeout TIME  the longest wait for a block to fill (default: 250ms)
 for deploy:
   --tls-ca FILE         dial the service with TLS, and trust this CA
+  --org2-address ADDR   give Org2 a package of its own that dials ADDR; prints both ids
+  --collections FILE    define these private data collections, in Fabric's JSON
+  --init-required       refuse every call until one has initialised the chaincode
 
 example:
   network/net up --leveldb
@@ -58,7 +64,8 @@ options_parse() {
     while (($#)); do
         case $COMMAND:$1 in
         up:--leveldb) DATABASE=LevelDB ;;
-        up:--leveldb=*) fail_usage "--leveldb takes no value" ;;
+        deploy:--init-required) INIT_REQUIRED=yes ;;
+        up:--leveldb=* | deploy:--init-required=*) fail_usage "${1%%=*} takes no value" ;;
         *:--*=*) options_set "${1%%=*}" "${1#*=}" ;;
         *:-*)
             options_set "$1" "${2-}" # which refuses a value that is absent
@@ -81,6 +88,8 @@ options_set() {
     up:--batch-size) check_number "$1" "$2" 1 100000; BATCH_SIZE=$2 ;;
     up:--batch-timeout) check_batch_timeout "$2"; BATCH_TIMEOUT=$2 ;;
     deploy:--tls-ca) check_certificate "$2"; TLS_CA=$2 ;;
+    deploy:--org2-address) check_address "$2"; ORG2_ADDRESS=$2 ;;
+    deploy:--collections) check_collections "$2"; COLLECTIONS=$(realpath -- "$2") ;;
     *) fail_usage "net $COMMAND has no option ${1@Q}" ;;
     esac
 }

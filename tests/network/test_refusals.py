@@ -40,6 +40,9 @@ def assert_refused(result, code, *texts):
         ('deploy cars a":1', "is not an address"),
         ("deploy cars 127.0.0.1:65536", "the port must be a number from 1 to 65535"),
         ("deploy cars 127.0.0.1:1 --tls-ca absent.pem", "cannot read the file 'absent.pem'"),
+        ("deploy cars 127.0.0.1:1 --collections absent.json", "cannot read the file 'absent.json'"),
+        ("deploy cars 127.0.0.1:1 --org2-address 9999", "'9999' is not an address"),
+        ("deploy cars 127.0.0.1:1 --init-required=no", "--init-required takes no value"),
         ("stop", "needs a node"),
     ],
 )
