@@ -5,15 +5,17 @@
 const { setTimeout: sleep } = require("node:timers/promises");
 const { Contract } = require("fabric-contract-api");
 
-async function keysOf(results) {
-  const keys = [];
-  for await (const { key } of results) {
-    keys.push(key);
-  }
-  return keys;
-}
+const { keysOf, takeSteps } = require("./steps.cjs");
 
 class Probe extends Contract {
+  async run({ stub }, script) {
+    return takeSteps(stub, script);
+  }
+
+  async force({ stub }, script) {
+    return takeSteps(stub, script, () => null);
+  }
+
   async put({ stub }, key, value) {
     await stub.putState(key, Buffer.from(value));
   }
