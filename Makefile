@@ -28,7 +28,7 @@ test: assurance sanitized
 	cmake --build build --target $(MLDSA_TESTS)
 	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R mldsa
 	cd examples/asset-chaincode/asset && go test ./...
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow" --numprocesses $$(($$(nproc) + 1)) --dist loadgroup
 
 test-fabric: sanitized test-tools
 	$(PYTEST) -m "fabric and not slow" --require-fabric

@@ -28,6 +28,9 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.fabric)
         if absence and item.get_closest_marker("fabric"):
             item.add_marker(pytest.mark.skip(reason=absence))
+        # One worker has all of real Fabric, and one each file, so no fixture is built twice.
+        group = "fabric" if item.get_closest_marker("fabric") else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")
