@@ -12,7 +12,7 @@
 
 static slv_status check_channel(const slv_authority *authority, slv_error *err)
 {
-    const slv_shelf shelf = {authority->gateway, authority->trust};
+    const slv_shelf shelf = {.gateway = authority->gateway, .trust = authority->trust};
     slv_status status = slv_shelf_check_channel(&shelf, err);
     return status == SLV_E_NOT_FOUND ? SLV_OK : status; /* the peer joined from a snapshot */
 }

@@ -124,7 +124,7 @@ static slv_status fill_keyring(slv_survey *survey, slv_error *err)
 slv_status slv_survey_take(slv_gateway *gateway, const slv_trust *trust, const slv_docket *docket,
                            slv_survey *survey, slv_error *err)
 {
-    search s = {survey, {gateway, trust}, docket->items->draft.origin.msp_id};
+    search s = {survey, {.gateway = gateway, .trust = trust}, docket->items->draft.origin.msp_id};
     const slv_shelf_visitor visitor = {.visit = consider, .context = &s};
     SLV_TRY(slv_keyring_new(trust, &survey->keyring, err));
     for (const slv_docket_item *item = docket->items; item; item = item->next) {

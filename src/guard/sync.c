@@ -55,6 +55,14 @@ static slv_status take(void *context, const slv_shelf_entry *entry, slv_error *e
     return slv_intake_offer(&sync->intake, &record, err);
 }
 
+/* A Gateway may put each query to another peer, and that one may be behind. Its listing could lack
+ * the very revocation that moved the head, and nothing would move the head again. */
+static void note_head(void *context, slv_view head)
+{
+    slv_sync *sync = context;
+    sync->torn |= !slv_view_equal(head, slv_writer_view(&sync->head));
+}
+
 static slv_status refresh_height(slv_sync *sync, slv_error *err)
 {
     uint64_t height;
@@ -66,12 +74,15 @@ static slv_status refresh_height(slv_sync *sync, slv_error *err)
 /* Revocations come first: they are few, and they are urgent. */
 static slv_status read_records(slv_sync *sync, slv_error *err)
 {
-    const slv_shelf_visitor visitor = {wants, take, sync};
+    const slv_shelf_visitor visitor = {wants, take, note_head, sync};
+    sync->torn = false;
     SLV_TRY(refresh_height(sync, err));
     SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_REVOCATION, &visitor, err));
     SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_ENROLMENT, &visitor, err));
     forget_placed(sync);
-    return slv_intake_conclude(&sync->intake, &sync->settled, err);
+    SLV_TRY(slv_intake_conclude(&sync->intake, &sync->settled, err));
+    sync->settled &= !sync->torn;
+    return SLV_OK;
 }
 
 static slv_status check_channel(slv_sync *sync, slv_error *err)
@@ -90,8 +101,7 @@ static slv_status poll_once(slv_sync *sync, slv_error *err)
     SLV_AUTO(slv_writer_clear) slv_writer head = {0};
     SLV_TRY(slv_shelf_head(&sync->shelf, &head, err));
     if (sync->settled && slv_view_equal(slv_writer_view(&head), slv_writer_view(&sync->head))) {
-        /* The height comes with a whole block, so it is fetched only while something waits on it.
-         */
+        /* The height costs a whole block, so it is fetched only while something waits on it. */
         return slv_intake_awaits_block(&sync->intake) ? refresh_height(sync, err) : SLV_OK;
     }
     sync->settled = false;
@@ -105,8 +115,7 @@ slv_status slv_sync_poll(slv_sync *sync, slv_error *err)
     int64_t began_ms = slv_clock_steady_ms();
     slv_status status = poll_once(sync, err);
     if (status != SLV_OK) {
-        sync->channel_checked =
-            false; /* whatever answers at that address next may be another peer */
+        sync->channel_checked = false; /* what answers there next may be another peer */
         return status;
     }
     slv_channel_view *view = sync->intake.view;

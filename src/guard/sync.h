@@ -17,6 +17,7 @@ typedef struct slv_sync {
     bool from_snapshot;
     bool settled; /* the view has every record up to `head` */
     slv_writer head;
+    bool torn; /* a page of this scan came from another state than that of `head` */
     struct slv_placed_tx *placed; /* the blocks of the transactions met in this poll */
     slv_arena placed_memory;
 } slv_sync;

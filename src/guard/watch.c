@@ -9,6 +9,7 @@
 
 struct slv_watch {
     slv_trust trust;
+    slv_connection connection;
     slv_channel_view view;
     slv_sync sync;
     int64_t interval_ms;
@@ -58,14 +59,15 @@ static void *keep_fresh(void *argument)
     return NULL;
 }
 
-/* One profile serves all of a peer's channels, so the trust file names the channel. */
-static slv_status open_gateway(const char *profile, const slv_trust *trust, slv_gateway **gateway,
-                               slv_error *err)
+/* One profile serves all of a peer's channels, so the trust file names the channel. A Gateway would
+ * fall back on the peers of other organisations, which could leave a revocation out. */
+static slv_status open_shelf(slv_watch *watch, const char *profile, slv_error *err)
 {
-    SLV_AUTO(slv_connection_clear) slv_connection connection = {0};
-    SLV_TRY(slv_connection_read_profile(profile, &connection, err));
-    connection.channel = trust->channel;
-    return slv_gateway_open(&connection, gateway, err);
+    slv_shelf *shelf = &watch->sync.shelf;
+    SLV_TRY(slv_connection_read_profile(profile, &watch->connection, err));
+    watch->connection.channel = watch->trust.channel;
+    *shelf = (slv_shelf){.trust = &watch->trust, .only_msp_id = watch->connection.msp_id};
+    return slv_gateway_open(&watch->connection, &shelf->gateway, err);
 }
 
 static void warn_if_idle(const slv_trust *trust, const char *chaincode)
@@ -86,13 +88,12 @@ slv_status slv_watch_new(const slv_guard_config *config, const slv_guard_channel
     if (!made) {
         return slv_fail_memory(err);
     }
-    *made = (slv_watch){.sync.shelf.trust = &made->trust,
-                        .interval_ms = config->poll_interval_ms,
+    *made = (slv_watch){.interval_ms = config->poll_interval_ms,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .wake = PTHREAD_COND_INITIALIZER};
     SLV_TRY(slv_trust_file_read(channel->trust, &made->trust, err));
     warn_if_idle(&made->trust, config->chaincode);
-    SLV_TRY(open_gateway(channel->profile, &made->trust, &made->sync.shelf.gateway, err));
+    SLV_TRY(open_shelf(made, channel->profile, err));
     SLV_TRY(slv_channel_view_init(&made->view, &made->trust, err));
     *watch = SLV_TAKE(made);
     return SLV_OK;
@@ -122,6 +123,7 @@ void slv_watch_free(slv_watch *watch)
     slv_sync_clear(&watch->sync);
     slv_gateway_free(watch->sync.shelf.gateway);
     slv_channel_view_clear(&watch->view);
+    slv_connection_clear(&watch->connection);
     slv_trust_clear(&watch->trust);
     free(watch);
 }

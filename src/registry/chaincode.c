@@ -150,6 +150,10 @@ static slv_status list(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *p
         SLV_TRY(write_listed(payload, hex, found.at[i].value, err));
     }
     slv_pb_write_number(payload, 2, found.count > SLV_SHELF_BATCH_MAX);
+
+    slv_view listed_at;
+    SLV_TRY(slv_shim_get(tx, SLV_LITERAL(SLV_SHELF_HEAD_KEY), &listed_at, err));
+    slv_pb_write_bytes(payload, 3, listed_at);
     return SLV_OK;
 }
 

@@ -35,7 +35,9 @@ static slv_status ask(const slv_shelf *shelf, const char *function, const slv_vi
     const slv_request request = {.chaincode = shelf->trust->registry,
                                  .function = function,
                                  .args = args,
-                                 .arg_count = count};
+                                 .arg_count = count,
+                                 .endorsers = &shelf->only_msp_id,
+                                 .endorser_count = shelf->only_msp_id ? 1 : 0};
     slv_status status = slv_gateway_query(shelf->gateway, &request, reply, err);
     if (status == SLV_E_REJECTED || status == SLV_E_NOT_FOUND) {
         slv_error_prefix(err, "cannot read the registry");
@@ -114,9 +116,14 @@ slv_status slv_shelf_scan(const slv_shelf *shelf, unsigned kind, const slv_shelf
         const slv_view args[] = {slv_view_text(number), slv_view_text(after.text)};
         SLV_AUTO(slv_writer_clear) slv_writer page = {0};
         slv_pb_list entries;
+        slv_view head;
         SLV_TRY(ask(shelf, SLV_SHELF_LIST, args, *after.text ? 2 : 1, &page, err));
         SLV_TRY(SLV_PB_PARSE(slv_writer_view(&page), "registry listing", err,
-                             SLV_PB_LIST(1, "entries", &entries), SLV_PB_NUMBER(2, "more", &more)));
+                             SLV_PB_LIST(1, "entries", &entries), SLV_PB_NUMBER(2, "more", &more),
+                             SLV_PB_BYTES(3, "head", &head)));
+        if (visitor->note_head) {
+            visitor->note_head(visitor->context, head);
+        }
         SLV_TRY(scan_page(shelf, entries, visitor, &last, err));
         if (more && strcmp(last.text, after.text) <= 0) {
             return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,

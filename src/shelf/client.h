@@ -8,6 +8,7 @@
 typedef struct slv_shelf {
     slv_gateway *gateway;
     const slv_trust *trust;
+    const char *only_msp_id; /* whose peers may answer; with NULL the Gateway may turn to any */
 } slv_shelf;
 
 /* SLV_E_VERIFY unless the peer serves the channel that the trust file pins. SLV_E_NOT_FOUND when
@@ -28,6 +29,8 @@ typedef struct slv_shelf_visitor {
     /* Whether to fetch the record with this hash. NULL fetches all. */
     bool (*wants)(void *context, slv_view hash);
     slv_status (*visit)(void *context, const slv_shelf_entry *entry, slv_error *err);
+    /* Gets the head of the state that each page was listed from. May be NULL. */
+    void (*note_head)(void *context, slv_view head);
     void *context;
 } slv_shelf_visitor;
 
