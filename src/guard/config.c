@@ -149,6 +149,49 @@ static slv_status read_mode(const slv_yaml *top, slv_guard_mode *mode, slv_error
     return SLV_OK;
 }
 
+static bool is_wildcard(const slv_address *address)
+{
+    return strcmp(address->host, "0.0.0.0") == 0 || strcmp(address->host, "::") == 0;
+}
+
+static bool is_localhost(const slv_address *address)
+{
+    return strcasecmp(address->host, "localhost") == 0 || is_wildcard(address);
+}
+
+/* As far as the text shows, since no name is looked up. */
+static bool overlap(const slv_address *a, const slv_address *b)
+{
+    if (a->is_unix || b->is_unix) {
+        return a->is_unix == b->is_unix && strcmp(a->host, b->host) == 0;
+    }
+    bool aliases = (is_localhost(a) && (is_localhost(b) || slv_address_is_loopback(b))) ||
+                   (is_localhost(b) && slv_address_is_loopback(a));
+    return a->port && a->port == b->port && (aliases || strcasecmp(a->host, b->host) == 0);
+}
+
+static slv_status check_sides(const slv_guard_config *config, slv_error *err)
+{
+    const slv_guard_side *back = &config->back;
+    if (overlap(&config->front.address, &back->address)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("move the chaincode to another address"),
+                        "'listen' and 'upstream' are the same, so the guard would call itself");
+    }
+    if (config->has_operations && (overlap(&config->operations, &config->front.address) ||
+                                   overlap(&config->operations, &back->address))) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'operations' needs a port of its own");
+    }
+    if (!back->address.is_unix && !back->address.port) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name the port that the chaincode listens on"),
+                        "'upstream' has port 0");
+    }
+    if (!back->tls.ca && (back->tls_server_name || back->tls.cert || back->tls.key)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name the CA of the chaincode's certificate"),
+                        "'upstream' has TLS settings, but no 'tls_ca'");
+    }
+    return SLV_OK;
+}
+
 static slv_status parse(const reading *file, slv_view text, slv_guard_config *config,
                         slv_error *err)
 {
@@ -171,6 +214,7 @@ static slv_status parse(const reading *file, slv_view text, slv_guard_config *co
     if (config->has_operations) {
         SLV_TRY(require_address(top, "operations", &config->operations, err));
     }
+    SLV_TRY(check_sides(config, err));
     return read_times(top, config, err);
 }
 

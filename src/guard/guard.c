@@ -75,11 +75,6 @@ static slv_status load(guard *g, slv_error *err)
     if (uses_tls(&config->back)) {
         SLV_TRY_IN(slv_tls_client_new(&config->back.tls, &g->back_tls, err), err, "upstream");
     }
-    if (strcmp(slv_address_text(&config->front.address).text,
-               slv_address_text(&config->back.address).text) == 0) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("move the chaincode to another address"),
-                        "'listen' and 'upstream' are the same, so the guard would call itself");
-    }
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_TRY(load_channel(g, i, err));
     }
@@ -193,12 +188,13 @@ static slv_status start_relaying(guard *g, slv_error *err)
 static slv_status drain(guard *g, slv_error *err)
 {
     g->draining = true;
+    slv_log_info("stopping");
     for (int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
-         slv_switchboard_running(&g->board) && slv_clock_steady_ms() < deadline_ms;) {
+         slv_switchboard_is_busy(&g->board) && slv_clock_steady_ms() < deadline_ms;) {
         SLV_TRY(slv_loop_run_for(g->board.loop, STEP_MS, err));
     }
-    slv_loop_poll(g->board.loop); /* sends the last results */
-    return SLV_OK;
+    slv_switchboard_hang_up(&g->board);
+    return slv_loop_run_for(g->board.loop, STEP_MS, err); /* sends the last results */
 }
 
 slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
@@ -218,5 +214,6 @@ slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
 slv_status slv_guard_check(const slv_guard_config *config, slv_error *err)
 {
     SLV_AUTO(guard_clear) guard g = {.config = config};
-    return load(&g, err);
+    SLV_TRY(load(&g, err));
+    return slv_guard_state_check(config->state, err);
 }

@@ -4,8 +4,7 @@
 
 #include "guard/config.h"
 
-/* Announces its address, and serves until a signal. Running transactions then get a moment to end.
- */
+/* Announces its address, and serves until a signal. Running transactions then get time to end. */
 SLV_MUST_CHECK slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err);
 
 /* Reads every file that the configuration names, and starts nothing. */

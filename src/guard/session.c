@@ -12,11 +12,17 @@ enum {
     REGISTER_TIMEOUT_MS = 10000, /* the peer's own is five minutes, and its calls hang meanwhile */
 };
 
+typedef struct side {
+    slv_grpc_stream *stream;      /* NULL once it has closed */
+    const struct side *waits_for; /* while it is paused: the side that must catch up */
+} side;
+
 typedef struct slv_session {
     slv_switchboard *board;
     slv_relay relay;
-    slv_grpc_stream *peer; /* each is NULL once it has closed */
-    slv_grpc_stream *chaincode;
+    side peer;
+    side chaincode;
+    const side *sent_to; /* by the relay, for the message in hand */
     struct event *register_timer;
     size_t counted; /* of its running transactions, in the tally */
     struct slv_session *prev, *next;
@@ -33,7 +39,7 @@ static void session_free(session *s)
 {
     slv_tally_peers(s->board->tally, -1);
     DL_DELETE(s->board->sessions, s);
-    slv_grpc_cancel(s->chaincode);
+    slv_grpc_cancel(s->chaincode.stream);
     slv_relay_clear(&s->relay);
     recount(s);
     slv_event_free(s->register_timer);
@@ -53,18 +59,22 @@ static void refuse_peer(slv_grpc_stream *peer, const slv_error *why)
 static void give_up(session *s, const slv_error *why)
 {
     slv_relay_abort(&s->relay, why);
-    refuse_peer(s->peer, why);
+    refuse_peer(s->peer.stream, why);
     session_free(s);
 }
 
 static void to_peer(void *user, slv_view message)
 {
-    slv_grpc_send(((session *)user)->peer, message);
+    session *s = user;
+    s->sent_to = &s->peer;
+    slv_grpc_send(s->peer.stream, message);
 }
 
 static void to_chaincode(void *user, slv_view message)
 {
-    slv_grpc_send(((session *)user)->chaincode, message);
+    session *s = user;
+    s->sent_to = &s->chaincode;
+    slv_grpc_send(s->chaincode.stream, message);
 }
 
 static void report(void *user, const slv_relay_report *made)
@@ -72,49 +82,54 @@ static void report(void *user, const slv_relay_report *made)
     slv_tally_count(((session *)user)->board->tally, made, slv_clock_steady_ms());
 }
 
-/* Each side is read only while the other keeps up. */
-static void pace(slv_grpc_stream *source, const slv_grpc_stream *sink)
+/* Reads no more from `source` while a side that its message went to has not kept up. That can be
+ * the source itself: the guard answers some messages, and a side may send without reading. */
+static void conclude_message(session *s, side *source, slv_status status, const slv_error *err)
 {
-    if (slv_grpc_is_congested(sink)) {
-        slv_grpc_pause(source);
+    if (status != SLV_OK) {
+        give_up(s, err);
+        return;
+    }
+    recount(s);
+    const side *sink = SLV_TAKE(s->sent_to);
+    if (sink && slv_grpc_is_congested(sink->stream)) {
+        source->waits_for = sink;
+        slv_grpc_pause(source->stream);
     }
 }
 
-static void on_peer_message(slv_grpc_stream *peer, slv_view message, void *user)
+static void on_peer_message(slv_grpc_stream *stream, slv_view message, void *user)
 {
+    (void)stream;
     session *s = user;
     slv_error err;
-    if (slv_relay_from_peer(&s->relay, message, slv_clock_unix_s(), slv_clock_steady_ms(), &err) !=
-        SLV_OK) {
-        give_up(s, &err);
-    } else {
-        recount(s);
-        pace(peer, s->chaincode);
-    }
+    slv_status status =
+        slv_relay_from_peer(&s->relay, message, slv_clock_unix_s(), slv_clock_steady_ms(), &err);
+    conclude_message(s, &s->peer, status, &err);
 }
 
-static void on_chaincode_message(slv_grpc_stream *chaincode, slv_view message, void *user)
+static void on_chaincode_message(slv_grpc_stream *stream, slv_view message, void *user)
 {
+    (void)stream;
     session *s = user;
     slv_error err;
-    if (slv_relay_from_chaincode(&s->relay, message, &err) != SLV_OK) {
-        give_up(s, &err);
-    } else {
-        recount(s);
-        pace(chaincode, s->peer);
+    slv_status status = slv_relay_from_chaincode(&s->relay, message, &err);
+    conclude_message(s, &s->chaincode, status, &err);
+}
+
+static void release(side *source, const slv_grpc_stream *drained)
+{
+    if (source->waits_for && source->waits_for->stream == drained) {
+        source->waits_for = NULL;
+        slv_grpc_resume(source->stream);
     }
 }
 
-static void on_peer_drained(slv_grpc_stream *peer, void *user)
+static void on_drained(slv_grpc_stream *stream, void *user)
 {
-    (void)peer;
-    slv_grpc_resume(((session *)user)->chaincode);
-}
-
-static void on_chaincode_drained(slv_grpc_stream *chaincode, void *user)
-{
-    (void)chaincode;
-    slv_grpc_resume(((session *)user)->peer);
+    session *s = user;
+    release(&s->peer, stream);
+    release(&s->chaincode, stream);
 }
 
 static void on_peer_half_closed(slv_grpc_stream *peer, void *user)
@@ -132,7 +147,7 @@ static void on_peer_closed(const slv_grpc_result *result, void *user)
 static void on_chaincode_closed(const slv_grpc_result *result, void *user)
 {
     session *s = user;
-    s->chaincode = NULL;
+    s->chaincode.stream = NULL;
     slv_error why;
     slv_error_set(
         &why, SLV_E_UNAVAILABLE, SLV_HINT("check that the chaincode is running"),
@@ -162,16 +177,15 @@ static void on_register_timeout(evutil_socket_t fd, short what, void *user)
 
 static slv_status connect_upstream(session *s, slv_error *err)
 {
-    static const slv_grpc_events events = {.message = on_chaincode_message,
-                                           .drained = on_chaincode_drained,
-                                           .closed = on_chaincode_closed};
+    static const slv_grpc_events events = {
+        .message = on_chaincode_message, .drained = on_drained, .closed = on_chaincode_closed};
     s->register_timer = evtimer_new(slv_loop_base(s->board->loop), on_register_timeout, s);
     if (!s->register_timer) {
         return slv_fail_memory(err);
     }
     slv_timer_start(s->register_timer, REGISTER_TIMEOUT_MS);
-    SLV_TRY(slv_grpc_call(s->board->upstream, SLV_CHAINCODE_CONNECT, 0, &s->chaincode, err));
-    slv_grpc_watch(s->chaincode, &events, s);
+    SLV_TRY(slv_grpc_call(s->board->upstream, SLV_CHAINCODE_CONNECT, 0, &s->chaincode.stream, err));
+    slv_grpc_watch(s->chaincode.stream, &events, s);
     return SLV_OK;
 }
 
@@ -179,7 +193,7 @@ void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
 {
     static const slv_grpc_events events = {.message = on_peer_message,
                                            .half_closed = on_peer_half_closed,
-                                           .drained = on_peer_drained,
+                                           .drained = on_drained,
                                            .closed = on_peer_closed};
     slv_error err;
     session *s = calloc(1, sizeof *s);
@@ -190,7 +204,7 @@ void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
     }
     *s = (session){.board = board,
                    .relay = {.gate = &board->gate, .outlet = {to_peer, to_chaincode, report, s}},
-                   .peer = peer};
+                   .peer.stream = peer};
     DL_APPEND(board->sessions, s);
     slv_tally_peers(board->tally, 1);
     slv_log_info("peer %s has connected", slv_grpc_remote(peer));
@@ -200,11 +214,24 @@ void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
     }
 }
 
-size_t slv_switchboard_running(const slv_switchboard *board)
+bool slv_switchboard_is_busy(const slv_switchboard *board)
 {
-    size_t count = 0;
     for (const session *s = board->sessions; s; s = s->next) {
-        count += slv_relay_running(&s->relay);
+        if (slv_relay_running(&s->relay) || slv_grpc_is_congested(s->peer.stream)) {
+            return true;
+        }
     }
-    return count;
+    return false;
+}
+
+void slv_switchboard_hang_up(slv_switchboard *board)
+{
+    slv_error why;
+    slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the guard is stopping");
+    for (session *s = board->sessions, *next; s; s = next) {
+        next = s->next;
+        if (slv_relay_running(&s->relay)) {
+            give_up(s, &why);
+        }
+    }
 }

@@ -18,7 +18,10 @@ typedef struct slv_switchboard {
 /* Takes over the peer's stream. */
 void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer);
 
-/* Transactions that the chaincode is running, for all peers. */
-size_t slv_switchboard_running(const slv_switchboard *board);
+/* Whether the chaincode is running a transaction, or a large result is still on its way. */
+bool slv_switchboard_is_busy(const slv_switchboard *board);
+
+/* Fails what is still running, so that its clients learn why and that they may retry. */
+void slv_switchboard_hang_up(slv_switchboard *board);
 
 #endif

@@ -54,7 +54,6 @@ static slv_status open_existing(const char *path, slv_database **state, slv_erro
     const slv_query format = {"SELECT * FROM pragma_application_id, pragma_user_version",
                               .visit = check_format};
     SLV_TRY(slv_database_run(opened, format, err));
-    SLV_TRY(slv_database_script(opened, "PRAGMA journal_mode = WAL", err));
     *state = SLV_TAKE(opened);
     return SLV_OK;
 }
@@ -64,7 +63,26 @@ slv_status slv_guard_state_open(const char *path, slv_database **state, slv_erro
     if (access(path, F_OK) != 0) {
         SLV_TRY(create(path, err));
     }
-    SLV_TRY_IN(open_existing(path, state, err), err, "%s", path);
+    SLV_AUTO(slv_database_closep) slv_database *opened = NULL;
+    SLV_TRY_IN(open_existing(path, &opened, err), err, "%s", path);
+    SLV_TRY_IN(slv_database_share(opened, err), err, "%s", path);
+    *state = SLV_TAKE(opened);
+    return SLV_OK;
+}
+
+/* SQLite keeps its journal beside the file, so the folder must be writable too. */
+slv_status slv_guard_state_check(const char *path, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer folder = {0};
+    slv_write_path_beside(&folder, path, ".");
+    SLV_TRY(slv_writer_check(&folder, err));
+    if (access(slv_writer_text(&folder), W_OK) != 0) {
+        return slv_fail_errno(err, "cannot write in the folder of %s", path);
+    }
+    SLV_AUTO(slv_database_closep) slv_database *opened = NULL;
+    if (access(path, F_OK) == 0) {
+        SLV_TRY_IN(open_existing(path, &opened, err), err, "%s", path);
+    }
     return SLV_OK;
 }
 

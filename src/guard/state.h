@@ -17,6 +17,9 @@ typedef struct slv_kept_record {
 SLV_MUST_CHECK slv_status slv_guard_state_open(const char *path, slv_database **state,
                                                slv_error *err);
 
+/* Whether opening it would work. Changes nothing. */
+SLV_MUST_CHECK slv_status slv_guard_state_check(const char *path, slv_error *err);
+
 SLV_MUST_CHECK slv_status slv_guard_state_keep(slv_database *state, slv_view genesis,
                                                const slv_kept_record *record, slv_error *err);
 
