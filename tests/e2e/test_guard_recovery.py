@@ -1,0 +1,191 @@
+"""Whatever restarts around a guard, calls under way fail at once and the next ones succeed."""
+
+import functools
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.consortium import Consortium
+from support.guard import Guard, eventually, refusal_in
+from support.network import Network
+from support.node import require_node, start_probe
+from support.service import Services, free_port
+
+NAME = "recovering"
+PEER = "peer0.org1"
+# Longer than any timeout on the way, so a stalled call can end early only by being failed.
+FOR_EVER_MS = 600_000
+AT_ONCE_S = 15  # half of what a peer would wait
+
+
+@dataclass
+class Site:
+    """A network on which NAME is expected at `address`, and whose first peer can be stopped."""
+
+    dir: Path
+    address: str
+    package_id: str
+    stop_peer: Callable[[], object]
+    start_peer: Callable[[], object]
+
+    def profile(self, org="org1", user="user1"):
+        return self.dir / f"{org}-{user}.yaml"
+
+
+def new_address():
+    return f"127.0.0.1:{free_port()}"
+
+
+def sandbox_site(serve, folder):
+    address = new_address()
+    registry = serve("registry", "--listen", "127.0.0.1:0", "--id", "registry").address
+    command = ("sandbox", "--dir", folder, "--listen", new_address())
+    command += (f"--chaincode=selvage-registry={registry}", f"--chaincode={NAME}={address}")
+    runs = [serve(*command)]
+    return Site(
+        folder, address, NAME, lambda: runs[-1].kill(), lambda: runs.append(serve(*command))
+    )
+
+
+def fabric_site(network):
+    address = new_address()
+    stop, start = (functools.partial(network.net.ok, verb, PEER) for verb in ("stop", "start"))
+    return Site(network.dir, address, network.deploy(NAME, address), stop, start)
+
+
+class Rig:
+    """A guard in front of the Node chaincode, and a client with the key `till`."""
+
+    def __init__(self, selvage, serve, site, folder):
+        self.site = site
+        self.consortium = Consortium(selvage, serve, site, folder)
+        self.consortium.change_rule(chaincode=NAME)
+        self.consortium.new_client("till")
+        upstream = new_address()
+        self.new_chaincode = functools.partial(start_probe, serve, upstream, site.package_id)
+        self.chaincode = self.new_chaincode()
+        self.guard = Guard(
+            serve,
+            self.consortium,
+            chaincode=NAME,
+            listen=site.address,
+            package_id=site.package_id,
+            upstream=upstream,
+            poll_interval="200ms",
+        ).start()
+
+    def put(self, *options):
+        return self.consortium.run("submit", *options, NAME, "put", "key", "value")
+
+    def check_recovery(self):
+        eventually(lambda: self.put("--seal", "till").returncode == 0, timeout=60)
+        eventually(lambda: refusal_in(self.put().stderr) == ("missing_seal", "no"))
+
+    def interrupt_call(self, interruption):
+        """Gives the error of a call that was under way."""
+        stalls = self.chaincode.stdout.count("stalling")
+        with ThreadPoolExecutor() as pool:
+            call = pool.submit(self.consortium.run, "query", NAME, "stall", FOR_EVER_MS)
+            eventually(lambda: self.chaincode.stdout.count("stalling") > stalls)
+            interruption()
+            result = call.result(AT_ONCE_S)
+        assert result.returncode != 0
+        return result.stderr
+
+
+@pytest.fixture(
+    scope="module", params=["sandbox", pytest.param("fabric", marks=pytest.mark.fabric)]
+)
+def rig(request, selvage, tmp_path_factory):
+    require_node()
+    with Services() as serve:
+        if request.param == "fabric":
+            site = fabric_site(request.getfixturevalue("fabric_network"))
+        else:
+            site = sandbox_site(serve, tmp_path_factory.mktemp("sandbox"))
+        yield Rig(selvage, serve, site, tmp_path_factory.mktemp("consortium"))
+
+
+def test_recovers_when_the_chaincode_restarts(rig):
+    error = rig.interrupt_call(rig.chaincode.kill)
+    assert refusal_in(error) == ("chaincode_unavailable", "yes")
+    assert rig.put("--seal", "till").returncode != 0
+    rig.guard.service.wait_for("cannot reach the chaincode")
+    rig.chaincode = rig.new_chaincode()
+    rig.check_recovery()
+
+
+def test_recovers_when_the_guard_crashes(rig):
+    rig.interrupt_call(rig.guard.service.kill)
+    rig.guard.start()
+    rig.check_recovery()
+
+
+def test_recovers_when_the_peer_restarts(rig):
+    rig.guard.start(max_view_age="2s")
+    try:
+        rig.site.stop_peer()
+        eventually(lambda: not rig.guard.ready())
+    finally:
+        rig.site.start_peer()
+    rig.check_recovery()
+    eventually(rig.guard.ready)
+
+
+@pytest.fixture(scope="module")
+def own_network(selvage, tmp_path_factory):
+    """Org1's peers send KEEPALIVE. Org2's stay silent, and so come to send HTTP/2 pings."""
+    require_node()
+    with Network(tmp_path_factory.mktemp("own") / "network") as network:
+        network.up("--leveldb", "--chaincodes", "selvage-registry")
+        peers = (PEER, "peer1.org1")
+        network.net.ok("stop", *peers)
+        for peer in peers:
+            file = network.dir / "nodes" / peer / "core.yaml"
+            core = yaml.safe_load(file.read_text())
+            core["chaincode"]["keepalive"] = 2
+            file.write_text(yaml.safe_dump(core))
+        network.net.ok("start", *peers)
+        yield network
+
+
+@pytest.fixture(scope="module")
+def own_rig(selvage, own_network, tmp_path_factory):
+    with Services() as serve:
+        yield Rig(selvage, serve, fabric_site(own_network), tmp_path_factory.mktemp("consortium"))
+
+
+@pytest.mark.slow
+@pytest.mark.fabric
+def test_survives_five_idle_minutes(serve, own_network, own_rig):
+    own_rig.check_recovery()
+    peers = own_rig.guard.metric("peers")
+    assert peers >= 2
+
+    # The same chaincode with no guard shows that KEEPALIVE is on: Node's shim exits on it.
+    address = new_address()
+    bare = start_probe(serve, address, own_network.deploy("bare", address))
+    own_rig.consortium.run("query", "bare", "get", "key")
+    time.sleep(305)
+    assert bare.process.poll() is not None
+
+    assert own_rig.guard.metric("peers") == peers
+    assert own_rig.guard.service.stderr.count("has connected") == peers
+    assert own_rig.put("--seal", "till").returncode == 0
+
+
+@pytest.mark.slow
+@pytest.mark.fabric
+def test_names_the_id_that_a_peer_does_not_accept(own_rig):
+    guard = own_rig.guard
+    upstream = {"address": guard.settings["upstream"], "package_id": own_rig.site.package_id}
+    guard.start(package_id="recovering_0.9:0123", upstream=upstream)
+    assert own_rig.put("--seal", "till", "--timeout", "5s").returncode != 0
+    guard.service.wait_for("the peer does not accept the package id 'recovering_0.9:0123'")
+    guard.start(package_id=own_rig.site.package_id)
+    own_rig.check_recovery()
