@@ -16,7 +16,7 @@ from support.service import Services, free_port
 
 @pytest.fixture(scope="module")
 def history(selvage, tmp_path_factory):
-    """A ledger on which an issuer enrols a key, the key seals a write, and the issuer revokes it."""
+    """A ledger on which an issuer enrols a key, which seals a write and is then revoked."""
     folder, anywhere = tmp_path_factory.mktemp("history"), ("--listen", "127.0.0.1:0")
     with Services() as serve:
         registry = serve("registry", *anywhere, "--id", "registry").address

@@ -43,7 +43,8 @@ class Guard:
             return "ok" in self.get("/readyz")
         except urllib.error.HTTPError as refusal:
             with refusal:
-                assert refusal.code == 503
+                if refusal.code != 503:
+                    raise
                 return False
 
     def metric(self, name, **labels):

@@ -28,7 +28,7 @@ class Transaction:
 
     @property
     def signed_proposal(self):
-        """Without the client's signature, which a ledger does not keep and a guard does not read."""
+        """Without the client's signature, which no ledger keeps and no guard reads."""
         return field(1, field(1, self.header) + field(2, self.payload)) + field(2, b"unread")
 
 
