@@ -15,6 +15,7 @@ enum {
 typedef struct slv_running {
     slv_writer name; /* channel, NUL, id */
     size_t channel_len;
+    int64_t began_ms;
     slv_admission admission;
     slv_guard_cause cause; /* for which a write would be refused, if any */
     slv_writer text;
@@ -104,6 +105,7 @@ static slv_status admit(const slv_relay *relay, const slv_cc_message *message,
     slv_write_u8(&tx->name, '\0');
     slv_write(&tx->name, message->tx_id);
     tx->channel_len = message->channel.len;
+    tx->began_ms = arrival->steady_ms;
     tx->admission = decision.admission;
     if (decision.cause != SLV_CAUSE_NONE) {
         set_cause(tx, decision.cause, &decision.why);
@@ -133,9 +135,23 @@ static bool is_trackable(const slv_relay *relay, const slv_cc_message *message, 
     return false;
 }
 
+/* A transaction that the chaincode never ends keeps its place, as it might still write. Enough of
+ * them would shut every caller out for good. None of them can speak on a new stream. */
+static slv_status check_not_clogged(const slv_relay *relay, int64_t steady_ms, slv_error *err)
+{
+    const running *oldest = relay->running; /* the table keeps the order of arrival */
+    if (oldest && enforces(relay) && slv_relay_running(relay) >= SLV_RELAY_RUNNING_MAX &&
+        steady_ms - oldest->began_ms > SLV_RELAY_ABANDONED_MS) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("look for a function that never returns"),
+                        "the chaincode has left %d transactions unfinished", SLV_RELAY_RUNNING_MAX);
+    }
+    return SLV_OK;
+}
+
 static slv_status start(slv_relay *relay, const slv_cc_message *message, const slv_arrival *arrival,
                         slv_error *err)
 {
+    SLV_TRY(check_not_clogged(relay, arrival->steady_ms, err));
     SLV_AUTO(running_freep) running *tx = calloc(1, sizeof *tx);
     if (!tx) {
         return slv_fail_memory(err);

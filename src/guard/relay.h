@@ -7,7 +7,8 @@
 
 #include "guard/gate.h"
 
-#define SLV_RELAY_RUNNING_MAX 10000 /* a peer's own default limit is 2,500 */
+#define SLV_RELAY_RUNNING_MAX  10000  /* a peer's own default limit is 2,500 */
+#define SLV_RELAY_ABANDONED_MS 600000 /* by default a peer gives a transaction up after 30 s */
 
 /* How a transaction went. One that is refused in observe mode went on all the same. */
 typedef struct slv_relay_report {

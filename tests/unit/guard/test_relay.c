@@ -247,6 +247,30 @@ TEST(runs_a_bounded_number_and_fails_them_all_when_the_chaincode_goes)
     assert_int_equal(slv_relay_running(&relay), 0);
 }
 
+TEST(ends_a_stream_that_is_full_of_transactions_which_never_end)
+{
+    uint32_t id = 0;
+    const slv_arrival tx = {.channel = SLV_LITERAL(FORGE_CHANNEL),
+                            .tx_id = SLV_VIEW(&id, sizeof id)};
+    const int64_t late_ms = GUARDED_STEADY_MS + SLV_RELAY_ABANDONED_MS + 1;
+    for (; id < SLV_RELAY_RUNNING_MAX - 1; id++) {
+        assert_true(peer_sends(SLV_CC(TRANSACTION), &tx));
+    }
+    slv_view last_that_fits = message_of(SLV_CC(TRANSACTION), &tx, false);
+    assert_ok(slv_relay_from_peer(&relay, last_that_fits, FORGE_NOW_S, late_ms, &test_error));
+
+    id++;
+    slv_view one_more = message_of(SLV_CC(TRANSACTION), &tx, false);
+    assert_ok(slv_relay_from_peer(&relay, one_more, FORGE_NOW_S, late_ms - 1, &test_error));
+    assert_failed(&tx, "overloaded");
+    assert_fails(slv_relay_from_peer(&relay, one_more, FORGE_NOW_S, late_ms, &test_error),
+                 SLV_E_LIMIT, "has left 10000 transactions unfinished");
+
+    world.config.mode = SLV_GUARD_OBSERVE;
+    assert_ok(slv_relay_from_peer(&relay, one_more, FORGE_NOW_S, late_ms, &test_error));
+    assert_view_equal(chaincode_got, one_more);
+}
+
 TEST(ends_the_stream_on_a_message_that_could_be_read_two_ways)
 {
     assert_fails(chaincode_sends_bytes(test_hex("08080809")), SLV_E_FORMAT, "type appears twice");
@@ -267,6 +291,7 @@ int main(void)
         FRESH(observing_changes_nothing_and_reports_the_same),
         FRESH(answers_a_keepalive_itself),
         FRESH(runs_a_bounded_number_and_fails_them_all_when_the_chaincode_goes),
+        FRESH(ends_a_stream_that_is_full_of_transactions_which_never_end),
         FRESH(ends_the_stream_on_a_message_that_could_be_read_two_ways),
     };
     return cmocka_run_group_tests(tests, NULL, guarded_clear);
