@@ -26,7 +26,7 @@ function sealedOnEndorsement(proposal: Proposal, gateway: Gateway, sealer: Seale
   const unsigned = proposal.getBytes(); // now, because `evaluate` signs the proposal in place
   return {
     getTransactionId: () => proposal.getTransactionId(),
-    getBytes: () => unsigned.slice(),
+    getBytes: () => Uint8Array.from(unsigned),
     getDigest() {
       throw new TypeError(
         "a signature of this digest would make an unsealed transaction; to sign off-line, take " +

@@ -1,0 +1,3 @@
+module selvage.example/selvage
+
+go 1.18
