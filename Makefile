@@ -28,6 +28,8 @@ test: assurance sanitized
 	cmake --build build --target $(MLDSA_TESTS)
 	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R mldsa
 	cd examples/asset-chaincode/asset && go test ./...
+	cd clients/go && go test ./...
+	@if [ -d clients/node/node_modules ]; then cd clients/node && npm test --silent; fi
 	$(PYTEST) -m "not slow" --numprocesses $$(($$(nproc) + 1)) --dist loadgroup
 
 test-fabric: sanitized test-tools
@@ -52,7 +54,7 @@ format: lint-tools
 
 clean:
 	@if [ -d build/network ]; then network/net down --dir build/network; fi
-	rm -rf build tests/node/node_modules
+	rm -rf build tests/node/node_modules clients/node/node_modules clients/node/dist
 
 MLDSA_TESTS = $$(ctest --test-dir build -N -R mldsa | sed -n 's/^ *Test *\#[0-9]*: /test_/p')
 

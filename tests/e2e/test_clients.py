@@ -107,27 +107,34 @@ def far_signer(app, serve, tmp_path, request):
         return app.replica(serve, tmp_path / "log", "--listen", f"unix:{tmp_path}/s").address, None
     ca = credential("ca")
     server, client = credential(issuer=ca, hosts=["127.0.0.1"]), credential(issuer=ca)
-    files = {"cert": server.certificate_pem, "key": server.key_pem(), "client-ca": ca.certificate_pem}
+    files = {
+        "cert": server.certificate_pem,
+        "key": server.key_pem(),
+        "client-ca": ca.certificate_pem,
+    }
     tls = (f"--tls-{name}={write_private(tmp_path / name, pem)}" for name, pem in files.items())
     signer = app.replica(serve, tmp_path / "log", "--listen", "127.0.0.1:0", *tls)
     pems = {"ca": ca.certificate_pem, "cert": client.certificate_pem, "key": client.key_pem()}
     return f"https://{signer.address}", {name: pem.decode() for name, pem in pems.items()}
 
 
-@pytest.mark.parametrize("suffix", ["mts", "cts"])
-def test_the_archive_serves_both_kinds_of_module_with_the_sdks_type(project, suffix):
-    source = project / f"main.{suffix}"
-    source.write_text("""
-        import type { Contract, Gateway } from "@hyperledger/fabric-gateway";
-        import { Sealer, sealed } from "@selvage/fabric-gateway";
-        const sealer = new Sealer({ signers: ["unix:s"], token: "t", key: "k" });
-        export const wrap = (c: Contract, g: Gateway): Contract => sealed(c, g, sealer);
-        console.log(typeof sealed, typeof sealer.seal);
-    """)
+USER_SOURCE = """
+import type { Contract, Gateway } from "@hyperledger/fabric-gateway";
+import { Sealer, sealed } from "@selvage/fabric-gateway";
+const sealer = new Sealer({ signers: ["unix:s"], token: "t", key: "k" });
+export const wrap = (c: Contract, g: Gateway): Contract => sealed(c, g, sealer);
+console.log(typeof sealed, typeof sealer.seal);
+"""
+
+
+def test_the_archive_serves_both_kinds_of_module_with_the_sdks_type(project):
+    sources = [project / "main.mts", project / "main.cts"]
+    for source in sources:
+        source.write_text(USER_SOURCE)
     tsc = Program(NODE_CLIENT / "node_modules/.bin/tsc", "--strict", "--skipLibCheck")
-    tsc.ok("--module", "node16", source, cwd=project)
-    built = source.with_suffix(f".{suffix[0]}js")
-    assert Program("node").ok(built).stdout == "function function\n"
+    tsc.ok("--module", "node16", "--lib", "es2022", *sources, cwd=project)
+    for built in ("main.mjs", "main.cjs"):
+        assert Program("node").ok(project / built).stdout == "function function\n"
 
 
 class TestNode:
@@ -211,7 +218,10 @@ class TestNode:
 class TestGo:
     def test_fails_over_and_its_seal_passes_the_guard(self, app, go, key, dead, far_signer):
         address, pem = far_signer
-        options = {"transientData": {key: "secret"}, "endorsingOrganizations": ["Org1MSP", "Org2MSP"]}
+        options = {
+            "transientData": {key: "secret"},
+            "endorsingOrganizations": ["Org1MSP", "Org2MSP"],
+        }
         proposal = app.sdk.ask("propose", args=["putTransient", key], options=options)
         settings = app.settings(signers=[dead, address], mode="inline")
         app.sdk.transact(proposal=go(proposal=proposal, pem=pem, **settings)["Sealed"])

@@ -60,7 +60,8 @@ export function sealed(contract: Contract, gateway: Gateway, sealer: Sealer): Co
     evaluate: (name, options) => contract.evaluate(name, options).catch(throwTyped),
 
     submitTransaction: (name, ...args) => self.submit(name, { arguments: args }),
-    submitAsync: async (name, options) => (await self.newProposal(name, options).endorse()).submit(),
+    submitAsync: async (name, options) =>
+      (await self.newProposal(name, options).endorse()).submit(),
     async submit(name, options) {
       const commit = await self.submitAsync(name, options);
       const status = await commit.getStatus();

@@ -55,7 +55,9 @@ export function checkMatch(original: Buffer, sealed: Buffer, mode: SealMode = "a
   for (const { inner, free, otherwise } of LEVELS) {
     const [before, after] = [readFields(ours), readFields(theirs)];
     const fixed = (fields: Field[]): Buffer =>
-      Buffer.concat(fields.filter((f) => f.number !== inner && f.number !== free).map((f) => f.raw));
+      Buffer.concat(
+        fields.filter((f) => f.number !== inner && f.number !== free).map((f) => f.raw),
+      );
     expect(fixed(before).equals(fixed(after)), otherwise);
     [ours, theirs] = [onlyBytes(before, inner), onlyBytes(after, inner)];
   }

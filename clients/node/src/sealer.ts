@@ -100,7 +100,13 @@ export class Sealer {
     const signal = AbortSignal.timeout(this.#timeoutMs);
     const maxAnswerBytes = body.length + MAX_GROWTH_BYTES;
     try {
-      return await signer.post({ path: this.#path, token: this.#token, body, signal, maxAnswerBytes });
+      return await signer.post({
+        path: this.#path,
+        token: this.#token,
+        body,
+        signal,
+        maxAnswerBytes,
+      });
     } catch (cause) {
       const why = signal.aborted ? `no answer in ${this.#timeoutMs} ms` : String(cause);
       throw new SignerError(`${signer.address}: ${why}`, "signer_unavailable", true, { cause });

@@ -2,7 +2,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { checkMatch } from "../dist/match.js";
-import { args, field, inline, join, original, proposal, rollup, seal, signature } from "./proposals.mjs";
+import {
+  args,
+  field,
+  inline,
+  join,
+  original,
+  proposal,
+  rollup,
+  seal,
+  signature,
+} from "./proposals.mjs";
 
 test("a seal must have the mode that was asked for", () => {
   for (const wanted of [undefined, "auto", "inline", "rollup"]) {

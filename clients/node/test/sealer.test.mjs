@@ -63,7 +63,11 @@ for (const [name, answer] of Object.entries({
 test("a refusal or a bad answer is final", async (t) => {
   const next = await serve(t, gives(inline));
   for (const [answer, code, message] of [
-    [answers(403, { code: "not_enrolled", errors: ["no"], hint: "enrol" }), "not_enrolled", /no; enrol/],
+    [
+      answers(403, { code: "not_enrolled", errors: ["no"], hint: "enrol" }),
+      "not_enrolled",
+      /no; enrol/,
+    ],
     [answers(404, "<html>"), "invalid_answer", /answered 404/],
     [answers(200, null), "invalid_answer", /neither a seal nor a refusal/],
     [answers(200, " ".repeat(1 << 20)), "invalid_answer", /too long/],

@@ -7,7 +7,11 @@ const text = (bytes) => Buffer.from(bytes).toString();
 
 async function committed(transaction) {
   const { code, transactionId } = await (await transaction.submit()).getStatus();
-  return { code, txId: transactionId, bytes: Buffer.from(transaction.getBytes()).toString("base64") };
+  return {
+    code,
+    txId: transactionId,
+    bytes: Buffer.from(transaction.getBytes()).toString("base64"),
+  };
 }
 
 const uses = {
@@ -63,6 +67,8 @@ export async function application({ gateway, network, sign }, request) {
 }
 
 export function propose({ network }, { chaincode, args: [name, ...args], options }) {
-  const proposal = network.getContract(chaincode).newProposal(name, { arguments: args, ...options });
+  const proposal = network
+    .getContract(chaincode)
+    .newProposal(name, { arguments: args, ...options });
   return Buffer.from(proposal.getBytes()).toString("base64");
 }

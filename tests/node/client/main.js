@@ -2,12 +2,13 @@
 // each is answered by one line of stdout, {"result": ...} or {"error": ...}. Bytes are base64.
 import { createInterface } from "node:readline";
 
+import { application, propose } from "./application.js";
 import { blocks, seek } from "./blocks.js";
 import { open } from "./profile.js";
 import { raw } from "./raw.js";
 import { endorse, evaluate, submit } from "./transactions.js";
 
-const actions = { blocks, endorse, evaluate, raw, seek, submit };
+const actions = { application, blocks, endorse, evaluate, propose, raw, seek, submit };
 
 async function answer(request) {
   const session = await open(request.profile, request);
