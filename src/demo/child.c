@@ -109,15 +109,16 @@ slv_status slv_port_reserve(slv_reserved_port *port, slv_error *err)
     const int on = 1;
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t len = sizeof address;
-    SLV_AUTO(slv_fd_close) int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
         bind(fd, (struct sockaddr *)&address, len) != 0 ||
         getsockname(fd, (struct sockaddr *)&address, &len) != 0) {
-        return slv_fail_errno(err, "cannot reserve a port on 127.0.0.1");
+        slv_status status = slv_fail_errno(err, "cannot reserve a port on 127.0.0.1");
+        slv_fd_close(&fd);
+        return status;
     }
     (void)snprintf(port->address, sizeof port->address, "127.0.0.1:%u", ntohs(address.sin_port));
     port->fd = fd;
-    fd = -1;
     return SLV_OK;
 }
 
