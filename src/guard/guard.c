@@ -66,6 +66,37 @@ static slv_status load_channel(guard *g, size_t index, slv_error *err)
     return SLV_OK;
 }
 
+static bool has_rule(const slv_trust *trust, const char *chaincode)
+{
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (strcmp(trust->rules[i].chaincode, chaincode) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With a misspelt name the guard would say that it enforces, and refuse nothing. */
+static slv_status check_rules(const guard *g, slv_error *err)
+{
+    const slv_guard_config *config = g->config;
+    bool any = false;
+    for (size_t i = 0; i < config->channel_count; i++) {
+        if (has_rule(g->views[i]->trust, config->chaincode)) {
+            any = true;
+        } else {
+            slv_log_warning("%s: no rule names the chaincode '%s', so every unsealed write passes",
+                            g->views[i]->trust->channel, config->chaincode);
+        }
+    }
+    if (!any && config->mode == SLV_GUARD_ENFORCE) {
+        return slv_fail(err, SLV_E_FORMAT,
+                        SLV_HINT("spell 'chaincode' as `selvage trust show` does, or observe"),
+                        "there is no rule to enforce for the chaincode '%s'", config->chaincode);
+    }
+    return SLV_OK;
+}
+
 static slv_status load(guard *g, slv_error *err)
 {
     const slv_guard_config *config = g->config;
@@ -78,7 +109,7 @@ static slv_status load(guard *g, slv_error *err)
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_TRY(load_channel(g, i, err));
     }
-    return SLV_OK;
+    return check_rules(g, err);
 }
 
 static int64_t view_age_ms(slv_channel_view *view)

@@ -40,6 +40,17 @@ bool slv_intake_wants(const slv_intake *intake, slv_view hash)
     return !met || (met->refusals < SCANS_MAX && !met->bytes.len);
 }
 
+bool slv_intake_has_met(const slv_intake *intake, slv_view hash)
+{
+    return find(intake, hash) != NULL;
+}
+
+bool slv_intake_has_decided(const slv_intake *intake, slv_view hash)
+{
+    const met_record *met = find(intake, hash);
+    return met && met->refusals >= SCANS_MAX;
+}
+
 static met_record *meet(slv_intake *intake, slv_view hash)
 {
     met_record *met = find(intake, hash);

@@ -23,6 +23,9 @@ void slv_intake_clear(slv_intake *intake);
 
 /* False for a record that is in the view, or has been refused for good. */
 bool slv_intake_wants(const slv_intake *intake, slv_view hash);
+bool slv_intake_has_met(const slv_intake *intake, slv_view hash);
+/* Whether a record is in the view, or has been refused for good. */
+bool slv_intake_has_decided(const slv_intake *intake, slv_view hash);
 SLV_MUST_CHECK slv_status slv_intake_offer(slv_intake *intake, const slv_kept_record *record,
                                            slv_error *err);
 /* After a scan of the registry. Without `settled`, some records deserve one more scan. */

@@ -71,14 +71,70 @@ static slv_status refresh_height(slv_sync *sync, slv_error *err)
     return SLV_OK;
 }
 
+static void mark_fresh(slv_sync *sync, int64_t as_of_ms)
+{
+    slv_channel_view *view = sync->intake.view;
+    pthread_mutex_lock(&view->lock);
+    view->synced_ms = as_of_ms > view->synced_ms ? as_of_ms : view->synced_ms;
+    pthread_mutex_unlock(&view->lock);
+}
+
+/* The intake counts a record's refusals by whole scans, so a glance offers none a second time. */
+static bool wants_at_a_glance(void *context, slv_view hash)
+{
+    slv_sync *sync = context;
+    bool met = slv_intake_has_met(&sync->intake, hash);
+    sync->in_doubt |= met && !slv_intake_has_decided(&sync->intake, hash);
+    return !met;
+}
+
+static slv_status take_at_a_glance(void *context, const slv_shelf_entry *entry, slv_error *err)
+{
+    slv_sync *sync = context;
+    SLV_TRY(take(sync, entry, err));
+    sync->in_doubt |= !slv_intake_has_decided(&sync->intake, entry->hash);
+    return SLV_OK;
+}
+
+/* Fetching thousands of new keys can take longer than a view lasts. A key that is missing lets
+ * nothing through, so the view stays fresh for as long as it keeps up with the revocations. */
+static slv_status glance_at_revocations(slv_sync *sync, slv_error *err)
+{
+    const slv_shelf_visitor visitor = {wants_at_a_glance, take_at_a_glance, .context = sync};
+    int64_t began_ms = slv_clock_steady_ms();
+    sync->in_doubt = false;
+    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_REVOCATION, &visitor, err));
+    if (slv_intake_awaits_block(&sync->intake)) {
+        SLV_TRY(refresh_height(sync, err));
+    }
+    if (!sync->in_doubt) {
+        mark_fresh(sync, began_ms);
+    }
+    sync->glanced_ms = slv_clock_steady_ms();
+    return SLV_OK;
+}
+
+/* This thread alone writes `synced_ms`, and so reads it without the lock. */
+static slv_status take_enrolment(void *context, const slv_shelf_entry *entry, slv_error *err)
+{
+    slv_sync *sync = context;
+    if (sync->intake.view->synced_ms != SLV_NEVER_SYNCED &&
+        slv_clock_steady_ms() - sync->glanced_ms >= sync->interval_ms) {
+        SLV_TRY(glance_at_revocations(sync, err));
+    }
+    return take(sync, entry, err);
+}
+
 /* Revocations come first: they are few, and they are urgent. */
 static slv_status read_records(slv_sync *sync, slv_error *err)
 {
-    const slv_shelf_visitor visitor = {wants, take, note_head, sync};
+    const slv_shelf_visitor revocations = {wants, take, note_head, sync};
+    const slv_shelf_visitor enrolments = {wants, take_enrolment, note_head, sync};
     sync->torn = false;
     SLV_TRY(refresh_height(sync, err));
-    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_REVOCATION, &visitor, err));
-    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_ENROLMENT, &visitor, err));
+    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_REVOCATION, &revocations, err));
+    sync->glanced_ms = slv_clock_steady_ms();
+    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_ENROLMENT, &enrolments, err));
     forget_placed(sync);
     SLV_TRY(slv_intake_conclude(&sync->intake, &sync->settled, err));
     sync->settled &= !sync->torn;
@@ -118,10 +174,7 @@ slv_status slv_sync_poll(slv_sync *sync, slv_error *err)
         sync->channel_checked = false; /* what answers there next may be another peer */
         return status;
     }
-    slv_channel_view *view = sync->intake.view;
-    pthread_mutex_lock(&view->lock);
-    view->synced_ms = began_ms;
-    pthread_mutex_unlock(&view->lock);
+    mark_fresh(sync, began_ms);
     return SLV_OK;
 }
 

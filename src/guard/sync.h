@@ -9,10 +9,13 @@
 #include "guard/intake.h"
 #include "shelf/client.h"
 
-/* Set `shelf`, start `intake`, and zero the rest. */
+/* Set `shelf` and `interval_ms`, start `intake`, and zero the rest. */
 typedef struct slv_sync {
     slv_shelf shelf;
+    int64_t interval_ms;
     slv_intake intake;
+    int64_t glanced_ms; /* when the revocations were last read */
+    bool in_doubt;      /* one of them may yet count, once its issuer has been fetched */
     bool channel_checked;
     bool from_snapshot;
     bool settled; /* the view has every record up to `head` */

@@ -14,7 +14,7 @@ typedef struct slv_channel_view {
     pthread_mutex_t lock;
     slv_keyring *keyring;
     uint64_t height;   /* never above the peer's, and exact whenever it decides anything */
-    int64_t synced_ms; /* on the steady clock: when the last whole poll began */
+    int64_t synced_ms; /* on the steady clock: when the revocations were last known in full */
 } slv_channel_view;
 
 SLV_MUST_CHECK slv_status slv_channel_view_init(slv_channel_view *view, const slv_trust *trust,

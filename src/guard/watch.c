@@ -12,7 +12,6 @@ struct slv_watch {
     slv_connection connection;
     slv_channel_view view;
     slv_sync sync;
-    int64_t interval_ms;
     bool running;
     pthread_t thread;
     pthread_mutex_t lock; /* of `stopping` */
@@ -55,7 +54,7 @@ static void *keep_fresh(void *argument)
                           err.hint);
         }
         last = status;
-    } while (rest(watch, watch->interval_ms));
+    } while (rest(watch, watch->sync.interval_ms));
     return NULL;
 }
 
@@ -70,17 +69,6 @@ static slv_status open_shelf(slv_watch *watch, const char *profile, slv_error *e
     return slv_gateway_open(&watch->connection, &shelf->gateway, err);
 }
 
-static void warn_if_idle(const slv_trust *trust, const char *chaincode)
-{
-    for (size_t i = 0; i < trust->rule_count; i++) {
-        if (strcmp(trust->rules[i].chaincode, chaincode) == 0) {
-            return;
-        }
-    }
-    slv_log_warning("%s: no rule names the chaincode '%s', so every unsealed write passes",
-                    trust->channel, chaincode);
-}
-
 slv_status slv_watch_new(const slv_guard_config *config, const slv_guard_channel *channel,
                          slv_watch **watch, slv_error *err)
 {
@@ -88,11 +76,10 @@ slv_status slv_watch_new(const slv_guard_config *config, const slv_guard_channel
     if (!made) {
         return slv_fail_memory(err);
     }
-    *made = (slv_watch){.interval_ms = config->poll_interval_ms,
+    *made = (slv_watch){.sync.interval_ms = config->poll_interval_ms,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .wake = PTHREAD_COND_INITIALIZER};
     SLV_TRY(slv_trust_file_read(channel->trust, &made->trust, err));
-    warn_if_idle(&made->trust, config->chaincode);
     SLV_TRY(open_shelf(made, channel->profile, err));
     SLV_TRY(slv_channel_view_init(&made->view, &made->trust, err));
     *watch = SLV_TAKE(made);

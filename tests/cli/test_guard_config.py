@@ -59,6 +59,7 @@ def test_warns_when_no_rule_names_the_chaincode(check):
     [
         *(({key: None}, key) for key in GOOD),
         ({"mode": "enforcing"}, "unknown mode 'enforcing'"),
+        ({"mode": "enforce", "chaincode": "Asset"}, "no rule to enforce for the chaincode 'Asset'"),
         ({"mdoe": "enforce"}, "mdoe"),
         ({"package_id": ""}, "package_id"),
         ({"listen": "9999"}, "9999"),

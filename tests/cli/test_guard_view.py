@@ -1,7 +1,10 @@
 """What the guard knows of the registry, when its peer is down, behind, rolled back or new."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -81,6 +84,21 @@ def test_a_listing_from_a_peer_that_lags_does_not_hide_a_revocation(stage):
     stage.registry.listing_heights = [stage.registry.height]
     revoke(stage)
     assert stage.connect().refusal_of(stage.sealed) == "revoked_key"
+
+
+def test_a_long_fetch_of_keys_delays_no_revocation_and_leaves_the_view_fresh(stage):
+    guard, registry = stage.guard.start(max_view_age="2s"), stage.registry
+    await_polls(registry)
+    link = stage.connect()
+    registry.commit_status_s = 0.5
+    registry.add_idle_enrolments(100)  # 50 s of fetching, which the test does not wait for
+    time.sleep(2.5)
+    assert link.write(stage.sealed) is None
+    registry.height += 1
+    state = guard.config.with_suffix(".db")
+    with contextlib.closing(sqlite3.connect(state)) as kept:
+        eventually(lambda: kept.execute("SELECT count(*) FROM records").fetchone() == (3,))
+    assert link.refusal_of(stage.sealed) == "revoked_key"
 
 
 def test_asks_only_its_own_organisation_and_lists_only_after_a_change(stage):

@@ -1,6 +1,7 @@
 """A peer's answers about the registry, replayed from a ledger, for a test to put out of step."""
 
 import hashlib
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -59,6 +60,7 @@ class ScriptedRegistry:
         self.first_block = 0
         self.listing_heights = []  # for the next listings, as if from peers that lag
         self.down = False
+        self.commit_status_s = 0
         self.queries = []
         gateway = {
             "Evaluate": grpc.unary_unary_rpc_method_handler(self._evaluate),
@@ -79,13 +81,24 @@ class ScriptedRegistry:
     def __exit__(self, *_):
         self._server.stop(None).wait()
 
+    def add_idle_enrolments(self, count):
+        """Records that count for nothing, in as many transactions of the newest block."""
+        added = {}
+        for n in range(count):
+            record = field(1, 1) + field(2, 1) + field(3, str(n)) + field(4, "unsigned")
+            payload = field(1, field(1, field(3, field(1, "put") + field(1, record))))
+            put = Transaction(self.height - 1, field(1, field(5, f"{n:064x}")), payload)
+            added[put.tx_id] = put
+        self.transactions = self.transactions | added  # at once, since the server is reading it
+
     def append_empty_block(self):
         header = field(1, len(self._blocks)) + field(2, bytes(32)) + field(3, bytes(32))
         self._blocks.append(field(1, header) + field(2, b"") + field(3, b""))
         self.height = len(self._blocks)
 
     def _puts(self, height):
-        return [t for t in self.transactions.values() if t.block < height and t.args[0] == b"put"]
+        in_order = sorted(self.transactions.values(), key=lambda t: t.block)
+        return [t for t in in_order if t.block < height and t.args[0] == b"put"]
 
     def _records(self, height):
         puts = self._puts(height)
@@ -121,6 +134,7 @@ class ScriptedRegistry:
         return field(1, field(1, SUCCESS) + field(3, result))
 
     def _commit_status(self, request, _):
+        time.sleep(self.commit_status_s)
         return field(2, self.transactions[one(request, 1, 1).decode()].block)
 
     def _deliver(self, requests, _):
