@@ -8,7 +8,7 @@ SANITIZED := build/sanitized
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
-.PHONY: assurance bench-crypto bench-signer
+.PHONY: assurance bench-crypto bench-signer bench-guard
 .NOTPARALLEL:
 
 all:
@@ -44,6 +44,9 @@ bench-crypto:
 
 bench-signer:
 	@bench/signer/run $(BENCH_OPTIONS)
+
+bench-guard:
+	@bench/guard/run $(BENCH_OPTIONS)
 
 # clang-tidy needs the build's compile commands and generated headers.
 lint: all lint-tools

@@ -4,3 +4,4 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(crypto)
 add_subdirectory(signer)
+add_subdirectory(guard)

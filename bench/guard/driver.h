@@ -1,0 +1,35 @@
+/* The benchmark's side of the wire. Each job prints one line of JSON, and fails if a call does. */
+#ifndef SLV_BENCH_GUARD_DRIVER_H
+#define SLV_BENCH_GUARD_DRIVER_H
+
+#include "crypto/key.h"
+#include "fabric/gateway.h"
+
+/* A user of the network, who holds an enrolled key or, for `crowd`, a root. */
+typedef struct bench_client {
+    slv_gateway *gateway;
+    slv_key *key;
+} bench_client;
+
+SLV_MUST_CHECK slv_status bench_client_open(const char *profile, const char *key_file,
+                                            bench_client *client, slv_error *err);
+void bench_client_clear(bench_client *client);
+
+/* Appends a sealed gateway.ProposedTransaction that creates a new asset. */
+SLV_MUST_CHECK slv_status bench_client_propose(const bench_client *client, slv_writer *sealed,
+                                               slv_error *err);
+
+typedef slv_status bench_job(const bench_client *client, size_t count, char **args, slv_error *err);
+
+/* Plays a peer. `count` transactions go to each of two addresses in turn, one at a time. */
+bench_job bench_compare;
+/* Plays a peer that starts `count` transactions at one address, and answers none until it has. */
+bench_job bench_flood;
+/* Commits `count` transactions through the network. */
+bench_job bench_load;
+/* Has a transaction endorsed, up to `count` times, until the key is refused as revoked. */
+bench_job bench_probe;
+/* Enrols `count` new keys under the trust file in `args`. */
+bench_job bench_crowd;
+
+#endif
