@@ -66,7 +66,7 @@ static void note_head(void *context, slv_view head)
 static slv_status refresh_height(slv_sync *sync, slv_error *err)
 {
     uint64_t height;
-    SLV_TRY(slv_gateway_height(sync->shelf.gateway, &height, err));
+    SLV_TRY(slv_shelf_height(&sync->shelf, sync->from_snapshot, &height, err));
     slv_intake_raise_height(&sync->intake, height);
     return SLV_OK;
 }

@@ -167,3 +167,19 @@ slv_status slv_shelf_block_of(const slv_shelf *shelf, slv_view tx_id, bool from_
     *block = outcome.block;
     return SLV_OK;
 }
+
+/* Until a block follows its snapshot, a peer has no newest block to deliver. */
+slv_status slv_shelf_height(const slv_shelf *shelf, bool from_snapshot, uint64_t *height,
+                            slv_error *err)
+{
+    if (!from_snapshot) {
+        return slv_gateway_height(shelf->gateway, height, err);
+    }
+    const slv_view channel = slv_view_text(slv_gateway_channel(shelf->gateway));
+    const slv_request request = {"qscc", "GetChainInfo", .args = &channel, .arg_count = 1};
+    SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
+    SLV_TRY_IN(slv_gateway_query(shelf->gateway, &request, &reply, err), err,
+               "cannot learn the height");
+    return SLV_PB_PARSE(slv_writer_view(&reply), "BlockchainInfo", err,
+                        SLV_PB_NUMBER(1, "height", height));
+}

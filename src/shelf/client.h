@@ -38,6 +38,10 @@ typedef struct slv_shelf_visitor {
 SLV_MUST_CHECK slv_status slv_shelf_scan(const slv_shelf *shelf, unsigned kind,
                                          const slv_shelf_visitor *visitor, slv_error *err);
 
+/* The number of blocks that the channel has, as far as the peer knows. */
+SLV_MUST_CHECK slv_status slv_shelf_height(const slv_shelf *shelf, bool from_snapshot,
+                                           uint64_t *height, slv_error *err);
+
 /* Chaincode does not know its block, so the registry keeps a transaction id and the peer is asked.
  * SLV_E_NOT_FOUND for a transaction from before the snapshot that the peer joined from. */
 SLV_MUST_CHECK slv_status slv_shelf_block_of(const slv_shelf *shelf, slv_view tx_id,

@@ -154,8 +154,8 @@ def test_learns_keys_from_a_peer_that_joined_from_a_snapshot(stage, history):
 
 
 def test_a_revocation_from_before_the_snapshot_counts(stage):
-    stage.registry.append_empty_block()
-    stage.registry.first_block = stage.registry.height - 1
+    stage.registry.height += 1
+    stage.registry.first_block = stage.registry.height  # no block has followed the snapshot yet
     stage.guard.start()
     await_polls(stage.registry)
     assert stage.connect().refusal_of(stage.sealed) == "revoked_key"

@@ -1,6 +1,9 @@
 """Whatever restarts around a guard, calls under way fail at once and the next ones succeed."""
 
+import contextlib
 import functools
+import shutil
+import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +13,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.consortium import Consortium
+from support.consortium import NO_SIGNER, Consortium
 from support.guard import Guard, eventually, refusal_in
 from support.network import Network
 from support.node import require_node, start_probe
+from support.program import Program
 from support.service import Services, free_port
 
 NAME = "recovering"
@@ -189,3 +193,39 @@ def test_names_the_id_that_a_peer_does_not_accept(own_rig):
     guard.service.wait_for("the peer does not accept the package id 'recovering_0.9:0123'")
     guard.start(package_id=own_rig.site.package_id)
     own_rig.check_recovery()
+
+
+def rejoin_from_snapshot(network):
+    """Leaves Org1 with one peer, which has no blocks from before now."""
+    env = network.env("org1")
+    peer, data = Program("peer", env=env), network.dir / "nodes" / PEER / "data"
+    at = ("--peerAddress", env["CORE_PEER_ADDRESS"])
+    at += ("--tlsRootCertFile", env["CORE_PEER_TLS_ROOTCERT_FILE"])
+    peer.ok("snapshot", "submitrequest", "-c", network.channel, *at)
+    (snapshot,) = eventually(lambda: list(data.glob("snapshots/completed/*/*")))
+    network.net.ok("stop", PEER, "peer1.org1")
+    shutil.rmtree(data / "ledgersData")
+    network.net.ok("start", PEER)
+    peer.ok("channel", "joinbysnapshot", "--snapshotpath", snapshot)
+
+
+@pytest.mark.slow
+@pytest.mark.fabric
+def test_works_on_a_peer_that_joined_from_a_snapshot(own_network, own_rig):
+    consortium, guard = own_rig.consortium, own_rig.guard
+    ids = {name: consortium.new_client(name)["key_id"] for name in ("old", "late")}
+    consortium.revoke("--key-id", ids["old"], env=NO_SIGNER)
+    assert own_rig.put("--seal", "till").returncode == 0
+    rejoin_from_snapshot(own_network)
+
+    guard.start(state="snapshot.db")
+    guard.service.wait_for("the view of the registry is fresh", timeout=20)
+    own_rig.check_recovery()
+    assert refusal_in(own_rig.put("--seal", "old").stderr) == ("revoked_key", "no")
+    whole_ledger = ("--profile", own_rig.site.profile("org2"), "--msp-id", "Org1MSP")
+    consortium.revoke("--key-id", ids["late"], *whole_ledger, env=NO_SIGNER)
+    eventually(lambda: refusal_in(own_rig.put("--seal", "late").stderr) == ("revoked_key", "no"))
+    # Three enrolments and a revocation are from before the snapshot, and have no block.
+    with contextlib.closing(sqlite3.connect(consortium.dir / "snapshot.db")) as state:
+        blocks = [block for (block,) in state.execute("SELECT block FROM records")]
+    assert sorted(block >= 0 for block in blocks) == [False] * 4 + [True]

@@ -91,11 +91,6 @@ class ScriptedRegistry:
             added[put.tx_id] = put
         self.transactions = self.transactions | added  # at once, since the server is reading it
 
-    def append_empty_block(self):
-        header = field(1, len(self._blocks)) + field(2, bytes(32)) + field(3, bytes(32))
-        self._blocks.append(field(1, header) + field(2, b"") + field(3, b""))
-        self.height = len(self._blocks)
-
     def _puts(self, height):
         in_order = sorted(self.transactions.values(), key=lambda t: t.block)
         return [t for t in in_order if t.block < height and t.args[0] == b"put"]
@@ -127,6 +122,8 @@ class ScriptedRegistry:
         function, *args = (arg.decode() for arg in proposal.args)
         if proposal.chaincode != b"qscc":
             result = getattr(self, f"_{function}")(*args)
+        elif function == "GetChainInfo":
+            result = field(1, self.height) + field(2, bytes(32))
         elif (block := self.transactions[args[1]].block) >= self.first_block:
             result = self._blocks[block]
         else:
