@@ -4,15 +4,16 @@ no unsealed write passes. Each proposal goes to a peer with a guard and to one w
 import hashlib
 import json
 import os
+from dataclasses import replace
 
 import pytest
 import yaml
 
 from support.consortium import Consortium
-from support.guard import refusal_in
-from support.service import Services
+from support.guard import eventually, refusal_in
+from support.service import Services, free_port
 from support.signer import Signer
-from support.twins import KEY_NAME, Twins, effects_of, policy_of, require_go_probe
+from support.twins import KEY_NAME, Twins, effects_of, policy_of, require_go_probe, start_go_probe
 from support.user import VALID, User
 from support.wire import one
 
@@ -219,6 +220,27 @@ def test_a_write_through_a_calling_chaincode_passes_only_when_sealed(twins, othe
     both = twins.commit(write, write, ["put", key, "own"])
     assert effects_of(both) == {twins.name, other.name}
     assert (other.read(["get", key]), twins.read(["get", key])) == (["new"], ["own"])
+
+
+@pytest.fixture(scope="module")
+def unguarded(deploy, fabric_network):
+    """The Go probe under a name that has neither a rule nor a guard."""
+    caller, address = replace(deploy("go"), name="caller"), f"127.0.0.1:{free_port()}"
+    with Services() as serve:
+        start_go_probe(serve, address, fabric_network.deploy(caller.name, address))
+        eventually(lambda: all(each.endorsement for each in caller.responses(caller.unsealed([]))))
+        yield caller
+
+
+def test_a_chaincode_without_a_guard_is_no_way_round_one(unguarded, twins, key):
+    script = [calling(twins, "force", ["put", key, "new"]), ["put", key, "own"]]
+    failed, ignored = (offer(unguarded, unguarded.unsealed(script, f)) for f in ("run", "force"))
+    assert twins.read(["get", key]) == [""]
+    assert_refused(failed)
+    assert (ignored.status, effects_of(ignored)) == (200, {unguarded.name})
+
+    unguarded.commit(*script)
+    assert twins.read(["get", key]) == ["new"]
 
 
 def test_a_call_to_an_unguarded_chaincode_is_the_same(twins, key):

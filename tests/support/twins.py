@@ -31,7 +31,7 @@ def require_go_probe():
         )
 
 
-def _start_go_probe(serve, address, package_id):
+def start_go_probe(serve, address, package_id):
     serve.other(GO_PROBE, "--listen", address, "--id", package_id)
 
 
@@ -51,7 +51,7 @@ class Twins:
         collections.write_text(json.dumps([SHARED_COLLECTION]))
         options = ("--org2-address", back, "--collections", collections, "--init-required")
         guarded_id, direct_id = fabric_network.deploy(self.name, front, *options).split()
-        {"go": _start_go_probe, "node": start_probe}[language](serve, back, direct_id)
+        {"go": start_go_probe, "node": start_probe}[language](serve, back, direct_id)
         upstream = {"address": back, "package_id": direct_id}
         settings = {"listen": front, "package_id": guarded_id, "upstream": upstream}
         guard = Guard(serve, consortium, chaincode=self.name, **settings).start()
