@@ -50,6 +50,11 @@ SLV_MUST_CHECK slv_status slv_authority_check_records(const slv_authority *autho
 SLV_MUST_CHECK slv_status slv_authority_adopt_standing(const slv_authority *authority,
                                                        slv_docket *docket, slv_error *err);
 
+/* SLV_E_VERIFY unless the ledger binds the key of this enrolment to the same role and identity. The
+ * key may have expired or been revoked since. */
+SLV_MUST_CHECK slv_status slv_authority_check_vouched(const slv_authority *authority,
+                                                      slv_view record, slv_error *err);
+
 /* Logs a warning if a certificate with these DER Names seems not to be of one of its users. */
 void slv_authority_warn_if_misplaced(const slv_authority *authority, slv_view subject,
                                      slv_view issuer);

@@ -145,19 +145,46 @@ slv_status slv_authority_check_records(const slv_authority *authority, slv_docke
     return SLV_OK;
 }
 
+static bool same_holder(const slv_enrolment *a, const slv_enrolment *b)
+{
+    return a->role == b->role && slv_view_equal(a->cert_subject, b->cert_subject) &&
+           slv_view_equal(a->cert_issuer, b->cert_issuer);
+}
+
+slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view record,
+                                       slv_error *err)
+{
+    slv_draft claimed;
+    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_AUTO(slv_survey_clear) slv_survey survey = {0};
+    SLV_TRY(slv_draft_of_record(record, &claimed, err));
+    SLV_TRY(slv_docket_add(&docket, claimed.bytes, NULL, err));
+    SLV_TRY(slv_authority_check_drafts(authority, &docket, err));
+    SLV_TRY(slv_survey_take(authority->gateway, authority->trust, &docket, &survey, err));
+    for (const slv_credential *at = first_enrolment(&survey, &claimed); at;
+         at = slv_credential_next_of_key(at)) {
+        if (same_holder(&at->enrolment, &claimed.enrolment) && !slv_credential_is_void(at)) {
+            return SLV_OK;
+        }
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
+    slv_write_name(&name, claimed.enrolment.cert_subject);
+    return slv_fail(err, SLV_E_VERIFY,
+                    SLV_HINT("say whose it is, with `selvage enrol --key NAME --cert FILE`"),
+                    "no enrolment that counts on the ledger binds key %s to %.300s",
+                    slv_hex(SLV_VIEW_OF(claimed.key_id)).text, slv_writer_text(&name));
+}
+
 /* Of the good enrolments that give the key this role and identity, the one that lasts longest. */
 static const slv_credential *find_standing(const slv_survey *survey, const slv_draft *draft)
 {
-    const slv_enrolment *wanted = &draft->enrolment;
     const slv_credential *best = NULL;
     int64_t best_s = slv_clock_unix_s();
     for (const slv_credential *at = first_enrolment(survey, draft); at;
          at = slv_credential_next_of_key(at)) {
         int64_t expires_s = slv_credential_expiry(at, survey->height);
         if (expires_s > best_s && slv_credential_revoked_from(at) == SLV_NO_LAST_BLOCK &&
-            at->enrolment.role == wanted->role &&
-            slv_view_equal(at->enrolment.cert_subject, wanted->cert_subject) &&
-            slv_view_equal(at->enrolment.cert_issuer, wanted->cert_issuer)) {
+            same_holder(&at->enrolment, &draft->enrolment)) {
             best = at;
             best_s = expires_s;
         }

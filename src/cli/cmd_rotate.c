@@ -90,6 +90,9 @@ static slv_status enrol_successor(rotation *r, slv_docket *docket, slv_error *er
 {
     slv_held_key *held = &r->held;
     const slv_authority *authority = &r->desk.authority;
+    /* The signer takes its records on trust, and the authority is about to sign what this says. */
+    SLV_TRY(slv_authority_check_vouched(authority, slv_writer_view(&r->old_record), err));
+
     bool resumed = held->latest_version > held->sealing_version &&
                    !slv_held_key_is_revoked(held, held->latest_version);
     SLV_TRY(resumed ? SLV_OK : slv_signer_client_add_version(r->desk.signer, r->name, held, err));

@@ -18,8 +18,32 @@ slv_status slv_deliver_to_ledger(const slv_desk *desk, slv_docket *docket, slv_e
     return SLV_OK;
 }
 
+/* The ledger keeps each organisation's keys apart, so it would not object. But the signer would
+ * switch, and the tokens of one organisation would seal as a user of the other. */
+static slv_status check_same_msp(const slv_desk *desk, const slv_docket_item *item, slv_error *err)
+{
+    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
+    SLV_TRY(slv_signer_client_read_key(desk->signer, item->key_name, &held, err));
+    if (!slv_held_key_is_enrolled(&held, held.sealing_version)) {
+        return SLV_OK;
+    }
+
+    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+    slv_enrolment current;
+    SLV_TRY(slv_held_key_enrolment(&held, held.sealing_version, &record, &current, err));
+    if (!slv_view_equal(current.origin.msp_id, item->draft.origin.msp_id)) {
+        return slv_fail(err, SLV_E_EXISTS, SLV_HINT("make a key under another name"),
+                        "key %s on the signer is enrolled in %.*s", item->key_name,
+                        SLV_SHOW(current.origin.msp_id));
+    }
+    return SLV_OK;
+}
+
 slv_status slv_deliver_enrolments(const slv_desk *desk, slv_docket *docket, slv_error *err)
 {
+    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+        SLV_TRY_IN(item->key_name ? check_same_msp(desk, item, err) : SLV_OK, err, "cannot enrol");
+    }
     SLV_TRY_IN(slv_deliver_check(desk, docket, err), err, "cannot enrol");
     size_t done = 0;
     for (const slv_docket_item *item = docket->items; item; item = item->next) {

@@ -32,15 +32,17 @@ static void intake_clear(intake *in)
     slv_roster_clear(&in->roster);
 }
 
-static slv_status is_theirs(const slv_held_key *held, const slv_member *member, bool *theirs,
-                            slv_error *err)
+/* Two organisations' CAs can give out the same subject. */
+static slv_status is_theirs(const slv_held_key *held, const char *msp_id, const slv_member *member,
+                            bool *theirs, slv_error *err)
 {
     *theirs = held->role == SLV_ROLE_CLIENT;
     if (*theirs && slv_held_key_is_enrolled(held, held->sealing_version)) {
         SLV_AUTO(slv_writer_clear) slv_writer record = {0};
         slv_enrolment enrolment;
         SLV_TRY(slv_held_key_enrolment(held, held->sealing_version, &record, &enrolment, err));
-        *theirs = slv_view_equal(enrolment.cert_subject, member->subject);
+        *theirs = slv_view_is(enrolment.origin.msp_id, msp_id) &&
+                  slv_view_equal(enrolment.cert_subject, member->subject);
     }
     return SLV_OK;
 }
@@ -55,7 +57,7 @@ static slv_status look_up(intake *in, const slv_member *member, slv_error *err)
     }
     SLV_TRY(status);
     bool theirs;
-    SLV_TRY(is_theirs(&held, member, &theirs, err));
+    SLV_TRY(is_theirs(&held, in->desk->authority.msp_id, member, &theirs, err));
     if (!theirs) {
         slv_progress_end();
         slv_log_error("%s: the signer's key %s is another identity's, or not a client key",

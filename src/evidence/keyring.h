@@ -59,6 +59,9 @@ const slv_credential *slv_keyring_first_of_key(const slv_keyring *keyring, slv_v
                                                slv_view key_id);
 const slv_credential *slv_credential_next_of_key(const slv_credential *previous);
 
+/* Whether its issuer is revoked from its block or before, so that it vouches for nothing. */
+bool slv_credential_is_void(const slv_credential *credential);
+
 /* The first block in which this enrolment is no good, or SLV_NO_LAST_BLOCK. */
 uint64_t slv_credential_revoked_from(const slv_credential *credential);
 

@@ -49,10 +49,15 @@ static uint64_t banned_from(const slv_key_entry *entry, slv_role role)
     return first;
 }
 
+bool slv_credential_is_void(const slv_credential *credential)
+{
+    return is_void(((const slv_grant *)credential)->issuer, credential->block);
+}
+
 uint64_t slv_credential_revoked_from(const slv_credential *credential)
 {
     const slv_grant *grant = (const slv_grant *)credential;
-    return is_void(grant->issuer, credential->block)
+    return slv_credential_is_void(credential)
                ? 0
                : banned_from(grant->entry, credential->enrolment.role);
 }

@@ -128,3 +128,18 @@ def test_renews_on_request_but_revives_no_revoked_key(consortium, folder):
     (after,) = result["keys"]
     assert (result["enrolled"], result["revoked"]) == (1, 1)
     assert (after["key_id"], after["expires"] > before["expires"]) == (before["key_id"], True)
+
+
+@pytest.mark.parametrize("whole_folder", [True, False])
+def test_leaves_a_namesake_of_another_organisation_alone(consortium, folder, whole_folder):
+    first = add_users(folder, 1)["user0000"]
+    consortium.enrol("--certs", folder)
+    file = folder / "user0000.pem"
+    file.write_bytes(credential("user0000", issuer=credential("org2-ca")).certificate_pem)
+
+    which = ("--certs", folder) if whole_folder else ("--key", "user0000", "--cert", file)
+    result = consortium.record(
+        "enrol", *which, "--msp-id", "Org2MSP", authority=consortium.roots["org2"]
+    )
+    assert consortium.api.seal("user0000", proposal(first)).status == 200
+    assert ("1 name is taken" if whole_folder else "enrolled in Org1MSP") in refusal(result)[1]

@@ -2,11 +2,16 @@
 
 import base64
 import json
+import os
+import pty
+import subprocess
+from contextlib import suppress
 
 import pytest
 
 from support.consortium import refusal
 from support.msp import credential
+from support.program import clean_environment, command_line
 
 
 class Courier:
@@ -105,3 +110,36 @@ def test_submit_checks_the_request_against_the_ledger_as_it_is_then(consortium, 
         code, message = refusal(courier.submit())
         assert (code, cause in message) == (1, True), message
     assert consortium.audit(revoked)["height"] == revoked["block"] + 1
+
+
+def on_terminal(program, *words, typed=b""):
+    """The exit code, and all that a terminal was sent."""
+    ours, theirs = pty.openpty()
+    command = command_line([*program.prefix, *words])
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(command, env=clean_environment(program.env), **streams) as process:
+        os.close(theirs)
+        os.write(ours, typed)
+        shown = b""
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return process.returncode, shown.decode()
+
+
+def test_asks_and_shows_progress_on_a_terminal(consortium, courier):
+    consortium.run.ok("signer", "create-key", "user1")
+    courier.prepare("enrol", "--key", "user1")
+    words = ("root", "sign", "--authority", courier.root, "--out", courier.signed, courier.request)
+    for typed in (b"y\n", b"\n", b"\x04", b"yes please\n"):
+        code, shown = on_terminal(courier.offline, *words, typed=typed)
+        assert (code != 0, "the answer was not yes" in shown) == (True, True)
+        assert not courier.signed.exists()
+    code, shown = on_terminal(courier.offline, *words, typed=b" Yes\n")
+    assert (code, shown.index("fingerprint") < shown.index("Type yes")) == (0, True)
+
+    words = ("root", "submit", "--trust", consortium.trust, courier.signed)
+    code, shown = on_terminal(consortium.run, *words)
+    progress = "Enrolling: 0 of 1"
+    assert (code, f"{progress}\r{' ' * len(progress)}\rEnrolled " in shown) == (0, True)

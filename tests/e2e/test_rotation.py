@@ -1,5 +1,7 @@
 """`selvage rotate`: a client key is replaced while it is in use."""
 
+import base64
+import re
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -83,3 +85,28 @@ def test_does_not_switch_to_a_version_that_readers_would_not_know(consortium):
     code, message = refusal(consortium.record(*words, authority=consortium.roots["org2"]))
     assert (code, "neither a root nor an issuer" in message) == (1, True)
     assert described(consortium)["sealing_version"] == 1
+
+
+def test_signs_for_no_identity_that_only_the_signer_names(consortium):
+    consortium.new_client("user1")
+    record = base64.b64decode(described(consortium)["keys"]["1"]["enrolment"]["record"])
+    altered = re.sub(rb"(?i)user1", b"Admin", record)
+    assert altered != record
+    assert consortium.api.enrol("user1", altered).status == 200
+
+    result = consortium.record("rotate", "--key", "user1", *AT_ONCE)
+    assert result.returncode == 1
+    assert re.search("no enrolment that counts .* to CN=Admin", refusal(result)[1])
+    assert described(consortium)["latest_version"] == 1
+
+
+def test_does_not_repeat_what_a_leaked_issuer_said(consortium):
+    issuer = consortium.new_issuer("issuer")
+    enrolled = consortium.new_client("user1", authority=issuer)
+    consortium.revoke("--public", issuer, "--from-block", str(enrolled["block"]))
+    result = consortium.record("rotate", "--key", "user1", *AT_ONCE)
+    assert result.returncode == 1
+    assert "no enrolment that counts" in refusal(result)[1]
+
+    consortium.enrol("--key", "user1")
+    assert consortium.rotate("--key", "user1", *AT_ONCE)["version"] == 2
