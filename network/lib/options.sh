@@ -42,7 +42,7 @@ for deploy:
 
 example:
   network/net up --leveldb
-  build/selvage submit --profile build/network/org1-user1.yaml asset CreateAsset a1 alice hello
+  build/selvage submit --profile build/network/org1-user1.yaml asset CreateAsset a1 buyer hello
   network/net down
 END
 }

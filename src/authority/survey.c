@@ -23,6 +23,7 @@ typedef struct search {
     slv_survey *survey;
     slv_shelf shelf;
     slv_view msp_id;
+    bool from_snapshot;
 } search;
 
 void slv_survey_clear(slv_survey *survey)
@@ -64,7 +65,15 @@ static slv_status locate(const search *s, slv_view tx_id, slv_landing *landing, 
         *landing = known->landing;
         return SLV_OK;
     }
-    SLV_TRY(slv_shelf_block_of(&s->shelf, tx_id, false, &landing->block, err));
+    slv_status status =
+        slv_shelf_block_of(&s->shelf, tx_id, s->from_snapshot, &landing->block, err);
+    if (status == SLV_E_NOT_FOUND && s->from_snapshot) {
+        return slv_fail(
+            err, status,
+            SLV_HINT("use a peer that has the channel from block 0, or `revoke --unchecked`"),
+            "a record is from before the snapshot that this peer joined from");
+    }
+    SLV_TRY(status);
     known = SLV_ARENA_NEW(&s->survey->arena, surveyed_transaction, 1);
     if (!known) {
         return slv_fail_memory(err);
@@ -124,7 +133,9 @@ static slv_status fill_keyring(slv_survey *survey, slv_error *err)
 slv_status slv_survey_take(slv_gateway *gateway, const slv_trust *trust, const slv_docket *docket,
                            slv_survey *survey, slv_error *err)
 {
-    search s = {survey, {.gateway = gateway, .trust = trust}, docket->items->draft.origin.msp_id};
+    search s = {
+        survey, {.gateway = gateway, .trust = trust}, .msp_id = docket->items->draft.origin.msp_id};
+    s.from_snapshot = slv_shelf_check_channel(&s.shelf, NULL) == SLV_E_NOT_FOUND;
     const slv_shelf_visitor visitor = {.visit = consider, .context = &s};
     SLV_TRY(slv_keyring_new(trust, &survey->keyring, err));
     for (const slv_docket_item *item = docket->items; item; item = item->next) {

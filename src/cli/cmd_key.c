@@ -64,7 +64,7 @@ const slv_command slv_key_commands[] = {
         .details = "The file is PKCS #8 in PEM, which only its owner can read. With "
                    "--passphrase-file it is\n"
                    "encrypted. An existing file is never overwritten.",
-        .example = "selvage key generate --out alice.key",
+        .example = "selvage key generate --out shop.key",
         .run = run_generate,
     },
     {
@@ -75,7 +75,7 @@ const slv_command slv_key_commands[] = {
         .max_operands = 1,
         .options = {slv_passphrase_option},
         .details = WHAT_A_KEYFILE_IS,
-        .example = "selvage key public alice.key > alice.pub",
+        .example = "selvage key public shop.key > shop.pub",
         .run = run_public,
     },
     {
@@ -86,7 +86,7 @@ const slv_command slv_key_commands[] = {
         .max_operands = 1,
         .options = {slv_passphrase_option, slv_json_option},
         .details = WHAT_A_KEYFILE_IS,
-        .example = "selvage key info alice.pub",
+        .example = "selvage key info shop.pub",
         .run = run_info,
     },
     {0},

@@ -57,6 +57,10 @@ static slv_status run_sign(const slv_args *args, slv_error *err)
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage root submit` is the next step"),
                         "%s is signed already", path);
     }
+    if (access(out, F_OK) == 0) {
+        return slv_fail(err, SLV_E_EXISTS, SLV_HINT("choose another name"), "%s exists already",
+                        out);
+    }
     /* The signatures stay in memory until the answer, and a wrong key shows before the question. */
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     SLV_TRY(slv_args_read_private_key(args, slv_args_value(args, "authority"), &key, err));

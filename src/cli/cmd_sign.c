@@ -190,7 +190,7 @@ const slv_command slv_sign_commands[] = {
         .details = "FILE may be of any size, or '-' for standard input. SIGFILE is replaced, "
                    "unless it is\n"
                    "one of the inputs or holds a key.",
-        .example = "selvage sign --key alice.key --out report.sig report.pdf",
+        .example = "selvage sign --key shop.key --out report.sig report.pdf",
         .run = run_sign,
     },
     {
@@ -203,7 +203,7 @@ const slv_command slv_sign_commands[] = {
         .details = "Exits with 0 for a good signature and with 1 for any other. A certificate only "
                    "gives its\n"
                    "key: its issuer and its dates are not checked.",
-        .example = "selvage verify --public alice.pub --signature report.sig report.pdf",
+        .example = "selvage verify --public shop.pub --signature report.sig report.pdf",
         .run = run_verify,
     },
     {
@@ -216,7 +216,7 @@ const slv_command slv_sign_commands[] = {
         .details = "`selvage sign --mu` turns them into an ordinary signature of FILE, so FILE "
                    "never has to\n"
                    "reach the machine with the private key.",
-        .example = "selvage mu --public alice.pub --out report.mu report.pdf",
+        .example = "selvage mu --public shop.pub --out report.mu report.pdf",
         .run = run_mu,
     },
     {0},

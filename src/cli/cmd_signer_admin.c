@@ -93,7 +93,7 @@ const slv_command slv_signer_admin_commands[] = {
         .max_operands = 1,
         .options = {slv_algorithm_option, role_option, slv_signer_options, slv_json_option},
         .details = "A key of that name, algorithm and role that is already there is kept.",
-        .example = "selvage signer create-key alice --token-file admin.token",
+        .example = "selvage signer create-key shop --token-file admin.token",
         .run = run_create_key,
     },
     {
@@ -103,7 +103,7 @@ const slv_command slv_signer_admin_commands[] = {
         .min_operands = 2,
         .max_operands = 2,
         .options = {role_option, slv_passphrase_option, slv_signer_options, slv_json_option},
-        .example = "selvage signer import-key alice alice.key --token-file admin.token",
+        .example = "selvage signer import-key shop shop.key --token-file admin.token",
         .run = run_import_key,
     },
     {
@@ -115,7 +115,7 @@ const slv_command slv_signer_admin_commands[] = {
         .options = {slv_signer_options, slv_json_option},
         .details = "Earlier versions are kept. A key with a role goes on with its newest enrolled\n"
                    "version until the new one is enrolled.",
-        .example = "selvage signer rotate-key alice --token-file admin.token",
+        .example = "selvage signer rotate-key shop --token-file admin.token",
         .run = run_rotate_key,
     },
     {

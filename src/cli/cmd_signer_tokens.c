@@ -135,7 +135,7 @@ const slv_command slv_signer_token_commands[] = {
         .min_operands = 1,
         .max_operands = 1,
         .options = {policy_options, scope_options, slv_signer_options, slv_json_option},
-        .example = "selvage signer create-token shop --key alice --token-file admin.token",
+        .example = "selvage signer create-token app --key shop --token-file admin.token",
         .run = run_create_token,
     },
     {

@@ -185,8 +185,8 @@ const slv_command slv_submit_commands[] = {
         .details =
             "Exits with 0 only for a valid commit, and with 1 when the chaincode refuses or\n"
             "the transaction is invalid. Put -- before arguments that start with a dash.",
-        .example = "selvage submit --profile org1-user1.yaml --seal alice asset CreateAsset a1 "
-                   "alice hello",
+        .example = "selvage submit --profile org1-user1.yaml --seal shop asset CreateAsset a1 "
+                   "shop hello",
         .run = run_submit,
     },
     {

@@ -32,12 +32,14 @@ static void intake_clear(intake *in)
     slv_roster_clear(&in->roster);
 }
 
-/* Two organisations' CAs can give out the same subject. */
+/* Two organisations' CAs can give out the same subject. And whoever imported a key knows its
+ * private half, so one is never given an identity for the sake of its name alone. */
 static slv_status is_theirs(const slv_held_key *held, const char *msp_id, const slv_member *member,
                             bool *theirs, slv_error *err)
 {
-    *theirs = held->role == SLV_ROLE_CLIENT;
-    if (*theirs && slv_held_key_is_enrolled(held, held->sealing_version)) {
+    bool enrolled = slv_held_key_is_enrolled(held, held->sealing_version);
+    *theirs = held->role == SLV_ROLE_CLIENT && (enrolled || !held->imported);
+    if (*theirs && enrolled) {
         SLV_AUTO(slv_writer_clear) slv_writer record = {0};
         slv_enrolment enrolment;
         SLV_TRY(slv_held_key_enrolment(held, held->sealing_version, &record, &enrolment, err));
@@ -60,8 +62,9 @@ static slv_status look_up(intake *in, const slv_member *member, slv_error *err)
     SLV_TRY(is_theirs(&held, in->desk->authority.msp_id, member, &theirs, err));
     if (!theirs) {
         slv_progress_end();
-        slv_log_error("%s: the signer's key %s is another identity's, or not a client key",
-                      member->path, member->key_name.text);
+        slv_log_error(
+            "%s: the signer's key %s is another identity's, imported, or not a client key",
+            member->path, member->key_name.text);
         in->taken++;
     }
     in->existing++;

@@ -19,6 +19,7 @@ static slv_status describe(slv_signer_client *client, slv_signer_call call, slv_
     const json_t *data = json_object_get(held->reply, "data");
     held->latest_version = json_integer_value(json_object_get(data, "latest_version"));
     held->sealing_version = json_integer_value(json_object_get(data, "sealing_version"));
+    held->imported = json_is_true(json_object_get(data, "imported_key"));
     slv_view role = slv_json_view(json_object_get(data, "role"));
     return role.len ? slv_role_parse(role, &held->role, err) : SLV_OK;
 }

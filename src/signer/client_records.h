@@ -14,6 +14,7 @@ typedef struct slv_held_key {
     slv_role role; /* 0 for none */
     int64_t latest_version;
     int64_t sealing_version; /* the one in use, of an issuer too */
+    bool imported;
     json_t *reply;
 } slv_held_key;
 

@@ -50,6 +50,17 @@ static slv_status put_records(slv_keystore *store, const slv_key_info *info, int
                             "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?, ?)", row, err);
 }
 
+/* On the ledger the longer of two such enrolments holds, so an old one must not undo a renewal. */
+static bool outlasts(const slv_enrolment *one, const slv_enrolment *other)
+{
+    return one->expires_s > other->expires_s &&
+           slv_view_equal(one->origin.genesis, other->origin.genesis) &&
+           slv_view_equal(one->origin.msp_id, other->origin.msp_id) &&
+           slv_view_equal(one->origin.signer_id, other->origin.signer_id) &&
+           slv_view_equal(one->cert_subject, other->cert_subject) &&
+           slv_view_equal(one->cert_issuer, other->cert_issuer);
+}
+
 static slv_status enrol_version(slv_keystore *store, slv_key_info *info,
                                 const slv_stored_enrolment *enrolment, slv_error *err)
 {
@@ -70,6 +81,9 @@ static slv_status enrol_version(slv_keystore *store, slv_key_info *info,
     if (earlier.revocation.len) {
         return slv_fail(err, SLV_E_DENIED, SLV_HINT("`selvage rotate` enrols a new version"),
                         "version %" PRId64 " of key '%s' is revoked", version, info->name.text);
+    }
+    if (earlier.record.len && outlasts(&earlier.fields, &enrolment->fields)) {
+        return SLV_OK;
     }
     SLV_TRY(put_records(store, info, version, slv_writer_view(&enrolment->record), SLV_EMPTY, err));
     if (version <= info->sealing_version) {

@@ -135,6 +135,9 @@ def test_a_new_enrolment_replaces_an_expired_one(signer):
     assert (shown["cert_subject"], shown["record"]) == ("CN=alice", b64(record))
     assert signer.seal("renewed", proposal(ALICE)).status == 200
 
+    signer.enrol("renewed", enrolment(key, ALICE, days=-1))  # the old request, submitted again
+    assert signer.seal("renewed", proposal(ALICE)).status == 200
+
 
 def test_stores_only_an_enrolment_of_that_key_and_role(signer):
     key = signer.create_key("picky")

@@ -143,3 +143,11 @@ def test_leaves_a_namesake_of_another_organisation_alone(consortium, folder, who
     )
     assert consortium.api.seal("user0000", proposal(first)).status == 200
     assert ("1 name is taken" if whole_folder else "enrolled in Org1MSP") in refusal(result)[1]
+
+
+def test_gives_no_identity_to_a_key_that_was_planted_under_its_name(consortium, folder):
+    add_users(folder, 1)
+    planted = consortium.dir / "planted.key"
+    consortium.run.ok("key", "generate", "--out", planted)
+    consortium.run.ok("signer", "import-key", "user0000", planted)
+    assert "1 name is taken" in refusal(consortium.record("enrol", "--certs", folder))[1]

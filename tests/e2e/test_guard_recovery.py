@@ -222,6 +222,8 @@ def test_works_on_a_peer_that_joined_from_a_snapshot(own_network, own_rig):
     guard.service.wait_for("the view of the registry is fresh", timeout=20)
     own_rig.check_recovery()
     assert refusal_in(own_rig.put("--seal", "old").stderr) == ("revoked_key", "no")
+    blind = consortium.record("revoke", "--key-id", ids["late"])
+    assert "from before the snapshot" in blind.stderr
     whole_ledger = ("--profile", own_rig.site.profile("org2"), "--msp-id", "Org1MSP")
     consortium.revoke("--key-id", ids["late"], *whole_ledger, env=NO_SIGNER)
     eventually(lambda: refusal_in(own_rig.put("--seal", "late").stderr) == ("revoked_key", "no"))

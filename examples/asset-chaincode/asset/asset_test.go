@@ -32,11 +32,11 @@ func (m *memory) expectError(t *testing.T, wanted string, words ...string) {
 
 func TestAssetIsCreatedUpdatedTransferredAndDeleted(t *testing.T) {
 	m := newMemory()
-	m.expect(t, "", "CreateAsset", "a", "alice", "one")
-	m.expect(t, `{"id":"a","owner":"alice","data":"b25l"}`, "ReadAsset", "a")
+	m.expect(t, "", "CreateAsset", "a", "buyer", "one")
+	m.expect(t, `{"id":"a","owner":"shop","data":"b25l"}`, "ReadAsset", "a")
 	m.expect(t, "", "UpdateAsset", "a", "two")
-	m.expect(t, "", "TransferAsset", "a", "bob")
-	m.expect(t, `{"id":"a","owner":"bob","data":"dHdv"}`, "ReadAsset", "a")
+	m.expect(t, "", "TransferAsset", "a", "depot")
+	m.expect(t, `{"id":"a","owner":"depot","data":"dHdv"}`, "ReadAsset", "a")
 	m.expect(t, "", "DeleteAsset", "a")
 	m.expectError(t, `asset "a" does not exist`, "ReadAsset", "a")
 }
@@ -57,10 +57,10 @@ func TestAbsentDataReadsAsAnEmptyString(t *testing.T) {
 
 func TestCreateKeepsAnExistingAsset(t *testing.T) {
 	m := newMemory()
-	m.expect(t, "", "CreateAsset", "a", "alice", "")
-	m.expectError(t, "already exists", "CreateAsset", "a", "bob", "x")
-	m.expectError(t, "already exists", "CreateSignedAsset", "a", "bob", "x", "alg", "AQ==", "Ag==")
-	m.expect(t, `{"id":"a","owner":"alice","data":""}`, "ReadAsset", "a")
+	m.expect(t, "", "CreateAsset", "a", "buyer", "")
+	m.expectError(t, "already exists", "CreateAsset", "a", "depot", "x")
+	m.expectError(t, "already exists", "CreateSignedAsset", "a", "depot", "x", "alg", "AQ==", "Ag==")
+	m.expect(t, `{"id":"a","owner":"shop","data":""}`, "ReadAsset", "a")
 }
 
 func TestEvidenceStaysUntilTheAssetChanges(t *testing.T) {
@@ -76,25 +76,25 @@ func TestEvidenceStaysUntilTheAssetChanges(t *testing.T) {
 
 func TestQueryListsOneOwnersAssets(t *testing.T) {
 	m := newMemory()
-	m.expect(t, "", "CreateAsset", "a", "alice", "")
-	m.expect(t, "", "CreateAsset", "b", "bob", "")
-	m.expect(t, "", "CreateAsset", "c", "alice", "")
-	m.expect(t, `[{"id":"a","owner":"alice","data":""},{"id":"c","owner":"alice","data":""}]`,
-		"QueryAssetsByOwner", "alice")
+	m.expect(t, "", "CreateAsset", "a", "buyer", "")
+	m.expect(t, "", "CreateAsset", "b", "depot", "")
+	m.expect(t, "", "CreateAsset", "c", "buyer", "")
+	m.expect(t, `[{"id":"a","owner":"shop","data":""},{"id":"c","owner":"shop","data":""}]`,
+		"QueryAssetsByOwner", "shop")
 	m.expect(t, "[]", "QueryAssetsByOwner", "carol")
-	m.expect(t, "[]", "QueryAssetsByOwner", `carol","owner":"alice`)
+	m.expect(t, "[]", "QueryAssetsByOwner", `carol","owner":"shop`)
 }
 
 func TestQueryRefusesRatherThanCutsALongAnswer(t *testing.T) {
 	m := newMemory()
 	for i := 0; i < MaxQueryResults; i++ {
-		m.expect(t, "", "CreateAsset", strconv.Itoa(i), "alice", "")
+		m.expect(t, "", "CreateAsset", strconv.Itoa(i), "shop", "")
 	}
-	if all, err := m.invoke("QueryAssetsByOwner", "alice"); strings.Count(all, "{") != MaxQueryResults {
+	if all, err := m.invoke("QueryAssetsByOwner", "shop"); strings.Count(all, "{") != MaxQueryResults {
 		t.Fatalf("a full answer was not given whole: %v", err)
 	}
-	m.expect(t, "", "CreateAsset", "last", "alice", "")
-	m.expectError(t, "more than 10000 match", "QueryAssetsByOwner", "alice")
+	m.expect(t, "", "CreateAsset", "last", "buyer", "")
+	m.expectError(t, "more than 10000 match", "QueryAssetsByOwner", "shop")
 }
 
 func TestBadCallsAreNamedAndWriteNothing(t *testing.T) {

@@ -1,9 +1,7 @@
 #include "evidence/merkle.h"
 #include "support/support.h"
 
-enum {
-    LEAVES = 40
-};
+static const uint8_t leaves = 40;
 
 /* The definition, word for word, over the leaves `first` to `first + count`. Leaf i is the byte i.
  */
@@ -31,7 +29,7 @@ static slv_merkle_node defined_root(uint8_t first, uint8_t count)
 TEST(has_the_defined_root_at_every_size)
 {
     slv_merkle tree = {0};
-    for (uint8_t count = 0; count <= LEAVES; count++) {
+    for (uint8_t count = 0; count <= leaves; count++) {
         slv_merkle_node root;
         assert_ok(slv_merkle_root(&tree, &root, NULL, &test_error));
         assert_memory_equal(root.bytes, defined_root(0, count).bytes, sizeof root);
@@ -67,9 +65,9 @@ static void check_only_the_true_claim(const slv_merkle *tree, uint8_t index)
 
 TEST(proves_every_leaf_of_every_size)
 {
-    for (uint8_t followed = 0; followed < LEAVES; followed++) {
+    for (uint8_t followed = 0; followed < leaves; followed++) {
         slv_merkle tree = {0};
-        for (uint8_t next = 0; next < LEAVES; next++) {
+        for (uint8_t next = 0; next < leaves; next++) {
             if (next == followed) {
                 slv_merkle_follow(&tree);
             }
