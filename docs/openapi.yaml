@@ -30,6 +30,36 @@ paths:
         "5XX": {$ref: "#/components/responses/Failure"}
     put: *seal
 
+  /v1/drain:
+    post: &drainAll
+      summary: Post every key's roll-ups now, and wait for their blocks
+      description: Needs the operation `admin`.
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200": {$ref: "#/components/responses/Drained"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *drainAll
+
+  /v1/drain/{key}:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: &drain
+      summary: Post one key's roll-ups now, and wait for their blocks
+      description: Needs the operation `rotate`.
+      requestBody: {$ref: "#/components/requestBodies/Nothing"}
+      responses:
+        "200": {$ref: "#/components/responses/Drained"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *drain
+
   /v1/transit/sign/{key}:
     parameters:
       - $ref: "#/components/parameters/Key"
@@ -135,6 +165,22 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "5XX": {$ref: "#/components/responses/Failure"}
     put: *rotate
+
+  /v1/transit/keys/{key}/config:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: &configure
+      summary: Set how a key seals
+      description: Needs the operation `create`.
+      requestBody: {$ref: "#/components/requestBodies/KeyConfig"}
+      responses:
+        "200": {$ref: "#/components/responses/Key"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *configure
 
   /v1/transit/keys/{key}/import:
     parameters:
@@ -389,6 +435,16 @@ components:
               private_key: {type: string, description: Unencrypted PEM.}
               role: {enum: [none, client, issuer, witness], default: none}
               seal_mode: {$ref: "#/components/schemas/SealMode"}
+    KeyConfig:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [seal_mode]
+            additionalProperties: false
+            properties:
+              seal_mode: {$ref: "#/components/schemas/SealMode"}
     Drafts:
       required: true
       content:
@@ -438,14 +494,34 @@ components:
             required: [status]
             properties:
               status: {const: ok}
+    Drained:
+      description: No seal from before the request waits any more
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [data]
+            properties:
+              data:
+                type: object
+                required: [block]
+                properties:
+                  block:
+                    description: The last with one of these roll-ups since the signer started, or 0
+                    type: integer
+                    minimum: 0
     Sealed:
       description: The sealed proposal, still to be signed by its creator.
       content:
         application/json:
           schema:
             type: object
-            required: [proposal, tx_id]
+            required: [proposal, tx_id, mode]
             properties:
+              mode: {enum: [inline, rollup]}
+              fallback:
+                description: Why the seal is inline, when it was to be rolled up
+                enum: [backlog_full, journal_unavailable, unknown_channel, other_genesis]
               proposal: {$ref: "#/components/schemas/Bytes"}
               tx_id: {type: string}
     Signed:
@@ -665,6 +741,7 @@ components:
                   - overloaded
                   - keystore_unavailable
                   - log_unavailable
+                  - not_drained
                   - not_ready
 
   schemas:
@@ -685,7 +762,7 @@ components:
       enum: [sha2-224, sha2-256, sha2-384, sha2-512, sha3-224, sha3-256, sha3-384, sha3-512,
              mldsa-mu, none]
     KeyType: {enum: [ml-dsa-44, ml-dsa-65, ml-dsa-87, ml-dsa-65-ecdsa-p256, ecdsa-p256]}
-    SealMode: {enum: [inline, auto]}
+    SealMode: {enum: [inline, rollup, auto]}
     Operations:
       type: array
       minItems: 1

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/keystore_options.h"
+#include "cli/rollup_options.h"
 #include "cli/signer_options.h"
 #include "crypto/process.h"
 #include "net/loop.h"
@@ -187,6 +188,9 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
 
     (void)signal(SIGHUP, SIG_IGN); /* a reload while it starts or stops must not end it */
     slv_log_as_service("signer");
+    SLV_AUTO(slv_rollup_settings_clear) slv_rollup_settings rollups = {0};
+    SLV_TRY(slv_args_rollup_settings(args, &rollups, err));
+    config.rollups = rollups.config.trust_count ? &rollups.config : NULL;
     SLV_TRY(slv_process_seclude(err));
     SLV_AUTO(slv_keystore_closep) slv_keystore *store = NULL;
     SLV_TRY(config.dev ? open_dev_keystore(args, &store, err)
@@ -202,7 +206,7 @@ const slv_command slv_signer_commands[] = {
     {
         .name = "signer",
         .summary = "Run the signing service, which holds keys and seals proposals",
-        .options = {slv_keystore_options, service_options, running_options},
+        .options = {slv_keystore_options, service_options, running_options, slv_rollup_options},
         .details = "`selvage signer init` makes the keystore. `selvage --help` lists the commands\n"
                    "that manage its keys and tokens.",
         .example = "selvage signer --keystore signer.db --passphrase-file passphrase.txt",

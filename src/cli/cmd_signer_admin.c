@@ -1,5 +1,7 @@
 /* The commands that manage a running signer's keys. With --json each prints the "data"
  * of the signer's answer. */
+#include <inttypes.h>
+
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/signer_ask.h"
@@ -7,8 +9,9 @@
 
 #define KEYS_PATH "/v1/transit/keys/"
 
-static const slv_option role_option[] = {
+static const slv_option purpose_options[] = {
     {.name = "role", .value = "ROLE", .help = "client (default), issuer, witness or none; final"},
+    {.name = "seal-mode", .value = "MODE", .help = "inline (default), rollup or auto"},
     {0},
 };
 
@@ -16,6 +19,11 @@ static json_t *role_json(const slv_args *args)
 {
     const char *role = slv_args_value(args, "role");
     return slv_json_text(slv_view_text(role ? role : "client"));
+}
+
+static json_t *mode_json(const char *mode)
+{
+    return mode ? slv_json_text(slv_view_text(mode)) : json_null();
 }
 
 static void show_key(const json_t *key)
@@ -30,7 +38,8 @@ static slv_status run_create_key(const slv_args *args, slv_error *err)
     slv_algorithm algorithm;
     SLV_TRY(slv_args_algorithm(args, &algorithm, err));
     json_auto_t *body =
-        json_pack("{s:s, s:o}", "type", slv_algorithm_name(algorithm), "role", role_json(args));
+        json_pack("{s:s, s:o, s:o}", "type", slv_algorithm_name(algorithm), "role", role_json(args),
+                  "seal_mode", mode_json(slv_args_value(args, "seal-mode")));
     return slv_signer_ask(
         args, (slv_signer_call){"POST", KEYS_PATH, args->operands[0], .body = body}, show_key, err);
 }
@@ -42,7 +51,8 @@ static slv_status run_import_key(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_read_private_key(args, args->operands[1], &key, err));
     SLV_TRY(slv_key_encode_private_pem(key, &pem, err));
     json_auto_t *body =
-        json_pack("{s:s, s:o}", "private_key", slv_writer_text(&pem), "role", role_json(args));
+        json_pack("{s:s, s:o, s:o}", "private_key", slv_writer_text(&pem), "role", role_json(args),
+                  "seal_mode", mode_json(slv_args_value(args, "seal-mode")));
     return slv_signer_ask(args,
                           (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/import", body},
                           show_key, err);
@@ -68,6 +78,38 @@ static slv_status run_rotate_key(const slv_args *args, slv_error *err)
                           show_rotated, err);
 }
 
+static void show_mode(const json_t *key)
+{
+    slv_print_line("key %s: mode %s", slv_shown_text(key, "name"),
+                   slv_shown_text(key, "seal_mode"));
+}
+
+static slv_status run_set_mode(const slv_args *args, slv_error *err)
+{
+    json_auto_t *body = json_pack("{s:o}", "seal_mode", mode_json(args->operands[1]));
+    return slv_signer_ask(args,
+                          (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/config", body},
+                          show_mode, err);
+}
+
+static slv_status run_drain(const slv_args *args, slv_error *err)
+{
+    SLV_AUTO(slv_signer_client_freep) slv_signer_client *client = NULL;
+    uint64_t block = 0;
+    SLV_TRY(slv_signer_options_client(args, &client, err));
+    SLV_TRY(slv_signer_client_drain(client, args->operand_count ? args->operands[0] : NULL, &block,
+                                    err));
+    if (slv_args_has(args, "json")) {
+        return slv_print_json(json_pack("{s:I}", "block", (json_int_t)block), err);
+    }
+    if (block) {
+        slv_print_line("drained; the last roll-up is in block %" PRIu64, block);
+    } else {
+        slv_print_line("drained; no seal was waiting");
+    }
+    return SLV_OK;
+}
+
 static void show_keys(const json_t *data)
 {
     json_t *keys = json_object_get(data, "key_info");
@@ -91,7 +133,7 @@ const slv_command slv_signer_admin_commands[] = {
         .operands = "NAME",
         .min_operands = 1,
         .max_operands = 1,
-        .options = {slv_algorithm_option, role_option, slv_signer_options, slv_json_option},
+        .options = {slv_algorithm_option, purpose_options, slv_signer_options, slv_json_option},
         .details = "A key of that name, algorithm and role that is already there is kept.",
         .example = "selvage signer create-key shop --token-file admin.token",
         .run = run_create_key,
@@ -102,7 +144,7 @@ const slv_command slv_signer_admin_commands[] = {
         .operands = "NAME FILE",
         .min_operands = 2,
         .max_operands = 2,
-        .options = {role_option, slv_passphrase_option, slv_signer_options, slv_json_option},
+        .options = {purpose_options, slv_passphrase_option, slv_signer_options, slv_json_option},
         .example = "selvage signer import-key shop shop.key --token-file admin.token",
         .run = run_import_key,
     },
@@ -117,6 +159,29 @@ const slv_command slv_signer_admin_commands[] = {
                    "version until the new one is enrolled.",
         .example = "selvage signer rotate-key shop --token-file admin.token",
         .run = run_rotate_key,
+    },
+    {
+        .name = "signer set-mode",
+        .summary = "Set how a key seals: inline, rollup or auto",
+        .operands = "NAME MODE",
+        .min_operands = 2,
+        .max_operands = 2,
+        .options = {slv_signer_options, slv_json_option},
+        .details = "Seals that already wait for a roll-up still get it.",
+        .example = "selvage signer set-mode alice auto --token-file admin.token",
+        .run = run_set_mode,
+    },
+    {
+        .name = "signer drain",
+        .summary = "Post the waiting roll-ups of one key, or of all, now",
+        .operands = "[NAME]",
+        .max_operands = 1,
+        .options = {slv_signer_options, slv_json_option},
+        .details =
+            "It returns once every earlier seal is proven on the ledger, and fails with the\n"
+            "cause after a minute. Each replica must be drained by itself.",
+        .example = "selvage signer drain alice --token-file admin.token",
+        .run = run_drain,
     },
     {
         .name = "signer list-keys",

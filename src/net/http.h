@@ -23,13 +23,34 @@ typedef struct slv_http_request {
     slv_view body;
 } slv_http_request;
 
+typedef struct slv_http_deferral slv_http_deferral;
+
 /* Start from {0}. */
 typedef struct slv_http_response {
     unsigned status;
     const char *content_type; /* a literal; NULL without a body */
     char allow[48];           /* the Allow header of a 405 */
     slv_writer body;
+    slv_http_deferral *deferral; /* in place of all the above */
 } slv_http_response;
+
+/* An answer that must wait for another thread. The worker serves other connections meanwhile. */
+struct slv_http_deferral {
+    /* The handler sets these three, and the worker calls them. After `begin`, `wake` must be called
+     * once, and within seconds: the server cannot stop before that. */
+    void (*begin)(slv_http_deferral *deferral);
+    /* After `wake`, unless the client has gone. The request has no body now. */
+    void (*finish)(slv_http_deferral *deferral, const slv_http_request *request,
+                   slv_http_response *response);
+    void (*release)(slv_http_deferral *deferral);
+
+    /* The server sets the rest before `begin`. */
+    void (*wake)(slv_http_deferral *deferral); /* for any thread */
+    void *worker;
+    void *connection;
+    slv_http_deferral *prev;
+    slv_http_deferral *next;
+};
 
 void slv_http_response_clear(slv_http_response *response);
 

@@ -16,6 +16,7 @@ typedef struct exchange {
     slv_writer body;
     size_t received_bytes;
     size_t held_bytes; /* its part of shared->held_bytes */
+    slv_http_deferral *deferral;
     bool admitted;
     bool refused; /* the response is out, and the rest of the body is dropped */
 } exchange;
@@ -210,12 +211,22 @@ static enum MHD_Result answer(exchange *x)
     slv_http_request request = request_of(x, &query, &headers);
     request.body = slv_writer_view(&x->body);
     SLV_AUTO(slv_http_response_clear) slv_http_response response = {.body.secret = true};
-    x->shared->handler.handle(x->shared->handler.context, &request, &response);
+    if (x->deferral) {
+        x->deferral->finish(x->deferral, &request, &response);
+    } else {
+        x->shared->handler.handle(x->shared->handler.context, &request, &response);
+    }
     slv_writer_clear(&x->body); /* still counted as held: the response is of a like size */
+    if (response.deferral) {
+        x->deferral = response.deferral;
+        slv_http_worker_defer(slv_http_link_of(x->connection)->worker, x->connection, x->deferral);
+        return MHD_YES;
+    }
     return response.body.failed ? MHD_NO : send_response(x, &response);
 }
 
-/* Called once for the headers, once for each piece of the body, and once at its end. */
+/* Called once for the headers, once for each piece of the body, and once at its end. After a
+ * deferral, once more. */
 enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *connection,
                                     const char *path, const char *method, const char *version,
                                     const char *chunk, size_t *chunk_len, void **state)
@@ -243,6 +254,9 @@ void slv_http_on_finished(void *unused, struct MHD_Connection *connection, void 
     (void)reason;
     slv_http_link_enter(slv_http_link_of(connection), SLV_HTTP_IDLE);
     exchange *x = SLV_TAKE(*state);
+    if (x && x->deferral) {
+        x->deferral->release(x->deferral);
+    }
     if (x) {
         drop_body(x);
         free(x);

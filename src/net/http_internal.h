@@ -68,6 +68,10 @@ typedef struct slv_http_worker {
     struct event *work;
     struct event *more_work;
     struct event *tick;
+    struct event *wakened;
+    pthread_mutex_t woken_lock;
+    slv_http_deferral *woken;
+    unsigned deferred; /* suspended connections, with which libmicrohttpd cannot stop */
     struct MHD_Daemon *daemon;
     slv_http_link *links;
     slv_http_link *joining; /* during MHD_add_connection */
@@ -77,6 +81,9 @@ typedef struct slv_http_worker {
 SLV_MUST_CHECK slv_status slv_http_worker_start(slv_http_worker *worker, slv_http_shared *shared,
                                                 slv_error *err);
 void slv_http_worker_give(slv_http_worker *worker, slv_http_arrival arrival);
+/* On its own thread: sets the connection aside until the deferral is woken. */
+void slv_http_worker_defer(slv_http_worker *worker, struct MHD_Connection *connection,
+                           slv_http_deferral *deferral);
 /* Tells it to end when its connections have, or the time for that is up. Does not wait. */
 void slv_http_worker_finish(slv_http_worker *worker);
 /* Waits for that. Also releases a worker that failed to start. */

@@ -38,11 +38,47 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
     {
         slv_http_link_check(link, now_ms);
     }
-    if (worker->finish_by_ms && now_ms >= worker->finish_by_ms) {
+    if (worker->finish_by_ms && now_ms >= worker->finish_by_ms && !worker->deferred) {
         slv_loop_stop(worker->loop);
     } else if (worker->links) {
         slv_timer_start(worker->tick, TICK_MS);
     }
+}
+
+static void on_wakened(evutil_socket_t fd, short what, void *context)
+{
+    slv_http_worker *worker = context;
+    pthread_mutex_lock(&worker->woken_lock);
+    const slv_http_deferral *woken = SLV_TAKE(worker->woken);
+    pthread_mutex_unlock(&worker->woken_lock);
+    for (; woken; woken = woken->next) {
+        MHD_resume_connection(woken->connection);
+        worker->deferred--;
+    }
+    on_work(fd, what, worker);
+}
+
+/* The event is raised under the lock, as the worker may end once it has taken the list. */
+static void wake(slv_http_deferral *deferral)
+{
+    slv_http_worker *worker = deferral->worker;
+    pthread_mutex_lock(&worker->woken_lock);
+    if (!worker->woken) {
+        slv_event_raise(worker->wakened);
+    }
+    DL_APPEND(worker->woken, deferral);
+    pthread_mutex_unlock(&worker->woken_lock);
+}
+
+void slv_http_worker_defer(slv_http_worker *worker, struct MHD_Connection *connection,
+                           slv_http_deferral *deferral)
+{
+    MHD_suspend_connection(connection);
+    worker->deferred++;
+    deferral->wake = wake;
+    deferral->worker = worker;
+    deferral->connection = connection;
+    deferral->begin(deferral);
 }
 
 static void begin_to_finish(slv_http_worker *worker)
@@ -86,7 +122,7 @@ static slv_status start_daemon(slv_http_worker *worker, slv_error *err)
 {
     /* clang-format off */
     worker->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL,
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         slv_http_on_request, worker->shared,
         MHD_OPTION_NOTIFY_CONNECTION, slv_http_on_connection, worker,
         MHD_OPTION_URI_LOG_CALLBACK, slv_http_on_request_line, NULL,
@@ -106,14 +142,15 @@ static slv_status add_events(slv_http_worker *worker, slv_error *err)
     worker->work = event_new(base, daemon_fd, EV_READ | EV_PERSIST, on_work, worker);
     worker->more_work = evtimer_new(base, on_work, worker);
     worker->tick = evtimer_new(base, on_tick, worker);
-    bool added = worker->arrived && worker->work && worker->more_work && worker->tick &&
+    worker->wakened = event_new(base, -1, 0, on_wakened, worker);
+    bool added = worker->arrived && worker->wakened && worker->work && worker->more_work && worker->tick &&
                  event_add(worker->arrived, NULL) == 0 && event_add(worker->work, NULL) == 0;
     return added ? SLV_OK : slv_fail_memory(err);
 }
 
 slv_status slv_http_worker_start(slv_http_worker *worker, slv_http_shared *shared, slv_error *err)
 {
-    *worker = (slv_http_worker){shared, .inbox = {-1, -1}};
+    *worker = (slv_http_worker){shared, .inbox = {-1, -1}, .woken_lock = PTHREAD_MUTEX_INITIALIZER};
     if (pipe2(worker->inbox, O_NONBLOCK | O_CLOEXEC) != 0) {
         return slv_fail_errno(err, "cannot make a pipe");
     }
@@ -147,6 +184,8 @@ void slv_http_worker_clear(slv_http_worker *worker)
     slv_event_free(worker->work);
     slv_event_free(worker->more_work);
     slv_event_free(worker->tick);
+    slv_event_free(worker->wakened);
+    pthread_mutex_destroy(&worker->woken_lock);
     if (worker->daemon) {
         MHD_stop_daemon(worker->daemon);
     }

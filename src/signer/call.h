@@ -9,7 +9,16 @@
 #define SLV_JSON_DEPTH_MAX  16
 #define SLV_JSON_VALUES_MAX 100000
 
-typedef struct slv_call {
+typedef struct slv_call slv_call;
+
+/* For a route that must wait: once it has returned, `begin` gets the call's `wait`, and when that
+ * is over, `finish` goes on as a route would. No thread is held meanwhile. */
+typedef struct slv_sequel {
+    void (*begin)(slv_rollups *rollups, slv_rollups_wait *wait);
+    slv_status (*finish)(slv_call *call, slv_error *err);
+} slv_sequel;
+
+struct slv_call {
     const slv_signer *signer;
     const slv_http_request *request;
     int64_t now_s;
@@ -20,7 +29,9 @@ typedef struct slv_call {
     json_t *reply;      /* left NULL for 204 */
     /* Set with a failure that is the caller's. One without it is the signer's own, and a 5xx. */
     slv_refusal refusal;
-} slv_call;
+    slv_sequel sequel;
+    slv_rollups_wait wait;
+};
 
 void slv_call_clear(slv_call *call);
 

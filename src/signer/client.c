@@ -3,11 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/encoding.h"
 #include "signer/name.h"
 #include "signer/refusal.h"
 
 #define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
+#define DRAIN_MS          60000
 
 struct slv_signer_client {
     slv_http_client *http;
@@ -150,4 +152,20 @@ slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, s
     SLV_TRY(need_text(reply, "proposal", &text, err));
     SLV_TRY_IN(slv_base64_decode(text, sealed, err), err, "the signer's sealed proposal");
     return SLV_OK;
+}
+
+/* The signer waits for some seconds at a time, so that no proxy's patience runs out. */
+slv_status slv_signer_client_drain(slv_signer_client *client, const char *name, uint64_t *block,
+                                   slv_error *err)
+{
+    json_auto_t *body = json_object();
+    json_auto_t *reply = NULL;
+    slv_signer_call call = {"POST", name ? "/v1/drain/" : "/v1/drain", name, .body = body};
+    int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
+    slv_status status;
+    do {
+        status = slv_signer_client_call(client, call, &reply, err);
+    } while (status == SLV_E_TIMEOUT && slv_clock_steady_ms() < deadline_ms);
+    *block = (uint64_t)json_integer_value(json_object_get(json_object_get(reply, "data"), "block"));
+    return status;
 }

@@ -33,10 +33,16 @@ SLV_MUST_CHECK slv_status slv_signer_client_store_enrolment(slv_signer_client *c
                                                             slv_error *err);
 
 /* `proposal` is an unsigned gateway.ProposedTransaction; the sealed one is appended to `sealed`.
- * `mode` is "inline", "rollup", or NULL for the key's own setting. */
+ * `mode` is "inline", "rollup", "auto", or NULL for the key's own setting. */
 SLV_MUST_CHECK slv_status slv_signer_client_seal(slv_signer_client *client, const char *name,
                                                  slv_view proposal, const char *mode,
                                                  slv_writer *sealed, slv_error *err);
+
+/* Has the signer post the roll-ups of one key or, for NULL, of all, and waits for their blocks.
+ * `block` is the last with one of theirs since the signer started, or 0. SLV_E_TIMEOUT, with the
+ * cause, if seals still wait after a minute. */
+SLV_MUST_CHECK slv_status slv_signer_client_drain(slv_signer_client *client, const char *name,
+                                                  uint64_t *block, slv_error *err);
 
 /* Any route. Its path is `prefix`, then `name` unless that is NULL, then `suffix` likewise. */
 typedef struct slv_signer_call {

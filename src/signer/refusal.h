@@ -43,6 +43,7 @@ typedef enum slv_refusal {
     SLV_OVERLOADED,
     SLV_KEYSTORE_UNAVAILABLE,
     SLV_LOG_UNAVAILABLE,
+    SLV_NOT_DRAINED,
     SLV_REFUSAL_COUNT,
 } slv_refusal;
 

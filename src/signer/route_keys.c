@@ -77,9 +77,10 @@ static slv_status read_purpose(slv_call *call, slv_key_info *info, slv_error *er
 static slv_status accept_existing(slv_call *call, const slv_key_info *wanted, slv_error *err)
 {
     slv_key_info info;
+    bool mode_matters = json_string_length(json_object_get(call->body, "seal_mode")) > 0;
     SLV_TRY(find_key(call, &info, err));
     if (info.algorithm != wanted->algorithm || info.role != wanted->role ||
-        info.seal_mode != wanted->seal_mode) {
+        (mode_matters && info.seal_mode != wanted->seal_mode)) {
         return slv_refuse(call, SLV_KEY_EXISTS, err,
                           SLV_HINT("choose another name: a key is never replaced"),
                           "there is already a key named '%s', of type %s, role %s and mode %s",
@@ -140,6 +141,21 @@ slv_status slv_route_rotate_key(slv_call *call, slv_error *err)
     slv_status status = slv_keystore_rotate_key(call->signer->store, &call->name, &info, err);
     SLV_TRY(slv_blame_if(call, status == SLV_E_LIMIT ? SLV_TOO_MANY_VERSIONS : SLV_UNKNOWN_KEY,
                          status));
+    return reply_with_key(call, &info, err);
+}
+
+slv_status slv_route_configure_key(slv_call *call, slv_error *err)
+{
+    slv_view name;
+    slv_seal_setting mode;
+    slv_key_info info;
+    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("seal_mode"), err));
+    SLV_TRY(slv_call_require_text(call, "seal_mode", &name, err));
+    SLV_TRY(slv_blame(call, SLV_INVALID_FIELD, slv_seal_setting_parse(name, &mode, err)));
+    SLV_TRY(slv_signer_check_setting(call, mode, err));
+    SLV_TRY(slv_blame_if(
+        call, SLV_KEY_NOT_FOUND,
+        slv_keystore_set_seal_mode(call->signer->store, &call->name, mode, &info, err)));
     return reply_with_key(call, &info, err);
 }
 

@@ -9,6 +9,9 @@ typedef slv_status slv_route_handler(slv_call *call, slv_error *err);
 /* route_seal.c */
 slv_route_handler slv_route_seal;
 
+/* route_drain.c */
+slv_route_handler slv_route_drain;
+
 /* route_sign.c */
 slv_route_handler slv_route_sign;
 slv_route_handler slv_route_verify;
@@ -17,6 +20,7 @@ slv_route_handler slv_route_verify;
 slv_route_handler slv_route_create_key;
 slv_route_handler slv_route_import_key;
 slv_route_handler slv_route_rotate_key;
+slv_route_handler slv_route_configure_key;
 slv_route_handler slv_route_read_key;
 slv_route_handler slv_route_list_keys;
 slv_route_handler slv_route_store_enrolment;

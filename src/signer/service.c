@@ -63,6 +63,10 @@ static void collect(void *context)
     const slv_signer_service *service = context;
     slv_telemetry_collect(service->signer.telemetry, slv_http_server_stats(service->server),
                           slv_key_cache_count(service->signer.cache));
+    if (service->signer.rollups) {
+        slv_telemetry_collect_rollups(service->signer.telemetry,
+                                      slv_rollups_count(service->signer.rollups));
+    }
 }
 
 static slv_http_limits with_defaults(slv_http_limits given)
@@ -90,6 +94,10 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
     size_t cached_keys = SLV_OR(config->cached_keys, SLV_SIGNER_CACHED_KEYS);
     SLV_TRY(slv_key_cache_new(config->store, cached_keys, &made->signer.cache, err));
     SLV_TRY(slv_telemetry_new(&made->signer.telemetry, err));
+    if (config->rollups) {
+        slv_rollups_keys keys = {config->store, made->signer.cache, config->log};
+        SLV_TRY(slv_rollups_start(config->rollups, keys, &made->signer.rollups, err));
+    }
     made->operations =
         (slv_operations){slv_telemetry_metrics(made->signer.telemetry), check_ready, collect, made};
     slv_http_server_config http = {
@@ -109,6 +117,7 @@ void slv_signer_stop(slv_signer_service *service)
     if (service) {
         service->draining = true;
         slv_http_server_stop(service->server);
+        slv_rollups_stop(service->signer.rollups);
         slv_telemetry_free(service->signer.telemetry);
         slv_key_cache_free(service->signer.cache);
         free(service);

@@ -4,13 +4,15 @@
 
 #include "net/http_server.h"
 #include "signer/keystore.h"
+#include "signer/rollups/rollups.h"
 #include "signer/signing_log.h"
 
 #define SLV_SIGNER_CACHED_KEYS 512
 
 typedef struct slv_signer_config {
-    slv_keystore *store;  /* outlives the service */
-    slv_signing_log *log; /* likewise; may be NULL */
+    slv_keystore *store;               /* outlives the service */
+    slv_signing_log *log;              /* likewise; may be NULL */
+    const slv_rollups_config *rollups; /* may be NULL */
     slv_address address;
     slv_tls_files tls;      /* needed beyond loopback; the paths outlive the service */
     slv_http_limits limits; /* each 0 picks its default */
@@ -25,7 +27,7 @@ typedef struct slv_signer_service slv_signer_service;
  * responses hold private keys and tokens. */
 SLV_MUST_CHECK slv_status slv_signer_start(const slv_signer_config *config,
                                            slv_signer_service **service, slv_error *err);
-/* Lets the requests under way finish, and releases the service. */
+/* Lets the requests under way finish, drains the roll-ups, and releases the service. */
 void slv_signer_stop(slv_signer_service *service);
 SLV_DEFINE_AUTO(slv_signer_service, slv_signer_stop)
 

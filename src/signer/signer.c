@@ -2,6 +2,7 @@
 #include "signer/signer.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -34,6 +35,8 @@ typedef struct route {
 
 static const route routes[] = {
     {WRITE, "/v1/seal/{}", slv_route_seal, .operation = SLV_OP_SEAL},
+    {WRITE, "/v1/drain", slv_route_drain, .operation = SLV_OP_ADMIN},
+    {WRITE, "/v1/drain/{}", slv_route_drain, .operation = SLV_OP_ROTATE},
     {WRITE, "/v1/transit/sign/{}", slv_route_sign, .operation = SLV_OP_SIGN},
     {WRITE, "/v1/transit/sign/{}/{}", slv_route_sign, .operation = SLV_OP_SIGN},
     {WRITE, "/v1/transit/verify/{}", slv_route_verify, .operation = SLV_OP_VERIFY},
@@ -42,6 +45,7 @@ static const route routes[] = {
     {READ, "/v1/transit/keys/{}", slv_route_read_key, .operation = SLV_OP_READ},
     {WRITE, "/v1/transit/keys/{}", slv_route_create_key, .operation = SLV_OP_CREATE},
     {WRITE, "/v1/transit/keys/{}/rotate", slv_route_rotate_key, .operation = SLV_OP_ROTATE},
+    {WRITE, "/v1/transit/keys/{}/config", slv_route_configure_key, .operation = SLV_OP_CREATE},
     {WRITE, "/v1/transit/keys/{}/import", slv_route_import_key, .operation = SLV_OP_IMPORT},
     {WRITE, "/v1/transit/keys/{}/enrolment", slv_route_store_enrolment, .operation = SLV_OP_ENROL},
     {WRITE, "/v1/revocations", slv_route_store_revocation, .operation = SLV_OP_ENROL},
@@ -169,6 +173,68 @@ static void respond_refused(dispatch *d, slv_status status, const slv_error *err
     record_outcome(d, info.code);
 }
 
+static void respond(dispatch *d, slv_status status, const slv_error *err)
+{
+    if (status != SLV_OK) {
+        respond_refused(d, status, err);
+        return;
+    }
+    d->response->status = 204;
+    if (d->call.reply) {
+        slv_http_respond_json(d->response, 200, d->call.reply);
+    }
+    record_outcome(d, "ok");
+}
+
+/* A call with a sequel, which outlives the handler. */
+typedef struct held_call {
+    slv_http_deferral deferral; /* first, so that the one is the other */
+    dispatch d;
+} held_call;
+
+static void wake_held(void *context)
+{
+    slv_http_deferral *deferral = context;
+    deferral->wake(deferral);
+}
+
+static void begin_held(slv_http_deferral *deferral)
+{
+    slv_call *call = &((held_call *)deferral)->d.call;
+    call->wait.done = wake_held;
+    call->wait.context = deferral;
+    call->sequel.begin(call->signer->rollups, &call->wait);
+}
+
+static void finish_held(slv_http_deferral *deferral, const slv_http_request *request,
+                        slv_http_response *response)
+{
+    dispatch *d = &((held_call *)deferral)->d;
+    d->request = d->call.request = request;
+    d->response = response;
+    slv_error err = {0};
+    respond(d, d->call.sequel.finish(&d->call, &err), &err);
+}
+
+static void release_held(slv_http_deferral *deferral)
+{
+    dispatch_clear(&((held_call *)deferral)->d);
+    free(deferral);
+}
+
+/* Takes over what `d` owns. */
+static slv_status hold(dispatch *d, slv_error *err)
+{
+    held_call *held = malloc(sizeof(*held));
+    if (!held) {
+        return slv_fail_memory(err);
+    }
+    *held = (held_call){{begin_held, finish_held, .release = release_held}, *d};
+    d->call = (slv_call){0};
+    d->response->deferral = &held->deferral;
+    return SLV_OK;
+}
+
 void slv_signer_handle(const slv_signer *signer, const slv_http_request *request,
                        slv_http_response *response)
 {
@@ -177,15 +243,12 @@ void slv_signer_handle(const slv_signer *signer, const slv_http_request *request
     d.call.now_s = slv_clock_unix_s();
     slv_error err = {0};
     slv_status status = run(&d, &err);
-    if (status != SLV_OK) {
-        respond_refused(&d, status, &err);
-        return;
+    if (status == SLV_OK && d.call.sequel.begin) {
+        status = hold(&d, &err);
     }
-    response->status = 204;
-    if (d.call.reply) {
-        slv_http_respond_json(response, 200, d.call.reply);
+    if (!response->deferral) {
+        respond(&d, status, &err);
     }
-    record_outcome(&d, "ok");
 }
 
 bool slv_signer_admit(const slv_signer *signer, const slv_http_request *request,

@@ -4,6 +4,7 @@
 
 #include "net/http.h"
 #include "signer/key_cache.h"
+#include "signer/rollups/rollups.h"
 #include "signer/signing_log.h"
 #include "signer/telemetry.h"
 
@@ -12,9 +13,11 @@ typedef struct slv_signer {
     slv_key_cache *cache;
     slv_signing_log *log;     /* may be NULL */
     slv_telemetry *telemetry; /* may be NULL */
+    slv_rollups *rollups;     /* may be NULL */
     bool dev;                 /* a key without an enrolment seals for anyone */
 } slv_signer;
 
+/* A roll-up seal and a drain give a deferral. */
 void slv_signer_handle(const slv_signer *signer, const slv_http_request *request,
                        slv_http_response *response);
 

@@ -136,6 +136,18 @@ slv_status slv_keystore_rotate_key(slv_keystore *store, const slv_name *name, sl
     return slv_database_end(store->writer, add_version(store, name, info, err), err);
 }
 
+slv_status slv_keystore_set_seal_mode(slv_keystore *store, const slv_name *name,
+                                      slv_seal_setting mode, slv_key_info *info, slv_error *err)
+{
+    SLV_TRY(slv_database_begin(store->writer, err));
+    slv_status status = slv_keystore_find_key(store, name, info, err);
+    if (status == SLV_OK) {
+        info->seal_mode = mode;
+        status = slv_keystore_update_key(store, info, err);
+    }
+    return slv_database_end(store->writer, status, err);
+}
+
 static slv_status read_info(void *context, slv_row row, slv_error *err)
 {
     slv_key_info *info = context;

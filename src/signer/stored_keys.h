@@ -19,6 +19,11 @@ SLV_MUST_CHECK slv_status slv_keystore_add_key(slv_keystore *store, slv_key_info
 SLV_MUST_CHECK slv_status slv_keystore_rotate_key(slv_keystore *store, const slv_name *name,
                                                   slv_key_info *info, slv_error *err);
 
+/* Gives the key as it is then. SLV_E_NOT_FOUND when no key has that name. */
+SLV_MUST_CHECK slv_status slv_keystore_set_seal_mode(slv_keystore *store, const slv_name *name,
+                                                     slv_seal_setting mode, slv_key_info *info,
+                                                     slv_error *err);
+
 /* Writes back an `info` that was read in the same transaction. */
 SLV_MUST_CHECK slv_status slv_keystore_update_key(slv_keystore *store, const slv_key_info *info,
                                                   slv_error *err);

@@ -13,6 +13,12 @@ typedef enum metric_id {
     CERTIFICATE_EXPIRY,
     CACHED_KEYS,
     KEY_LOADS,
+    BACKLOG,
+    BACKLOG_AGE,
+    POSTED,
+    POST_FAILURES,
+    ABANDONED,
+    FALLBACKS,
     BUILD,
     METRIC_COUNT,
 } metric_id;
@@ -33,6 +39,18 @@ static const slv_metric_spec specs[METRIC_COUNT] = {
     [CACHED_KEYS] = {SLV_GAUGE, PREFIX "cached_keys", .help = "Keys held expanded"},
     [KEY_LOADS] = {SLV_COUNTER, PREFIX "key_loads_total",
                    .help = "Times that a key had to be decrypted and expanded"},
+    [BACKLOG] = {SLV_GAUGE, PREFIX "rollup_backlog_seals",
+                 .help = "Seals whose roll-up is in no block yet"},
+    [BACKLOG_AGE] = {SLV_GAUGE, PREFIX "rollup_backlog_age_seconds",
+                     .help = "How long the oldest of them has waited"},
+    [POSTED] = {SLV_COUNTER, PREFIX "rollups_posted_total",
+                .help = "Roll-ups that reached a valid transaction"},
+    [POST_FAILURES] = {SLV_COUNTER, PREFIX "rollup_failures_total",
+                       .help = "Failed tries to make or post a roll-up"},
+    [ABANDONED] = {SLV_COUNTER, PREFIX "rollup_abandoned_seals_total",
+                   .help = "Seals that will never be rolled up"},
+    [FALLBACKS] = {SLV_COUNTER, PREFIX "rollup_fallbacks_total", "Seals that had to be inline",
+                   .labels = {"reason"}},
     [BUILD] = {SLV_GAUGE, PREFIX "build_info", "Always 1", .labels = {"version"}},
 };
 
@@ -100,4 +118,17 @@ void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_ke
     slv_series_set(series(telemetry, CERTIFICATE_EXPIRY, NULL), http.certificate_expires_s);
     slv_series_set(series(telemetry, CACHED_KEYS, NULL), (int64_t)keys.held);
     slv_series_set(series(telemetry, KEY_LOADS, NULL), (int64_t)keys.loads);
+}
+
+void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups)
+{
+    slv_series_set(series(telemetry, BACKLOG, NULL), (int64_t)rollups.backlog_seals);
+    slv_series_set(series(telemetry, BACKLOG_AGE, NULL), rollups.backlog_age_s);
+    slv_series_set(series(telemetry, POSTED, NULL), (int64_t)rollups.posted);
+    slv_series_set(series(telemetry, POST_FAILURES, NULL), (int64_t)rollups.failures);
+    slv_series_set(series(telemetry, ABANDONED, NULL), (int64_t)rollups.abandoned_seals);
+    for (slv_fallback i = SLV_NO_FALLBACK + 1; i < SLV_FALLBACK_COUNT; i++) {
+        slv_series_set(series(telemetry, FALLBACKS, slv_fallback_name(i)),
+                       (int64_t)rollups.fallbacks[i]);
+    }
 }

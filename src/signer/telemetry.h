@@ -5,6 +5,7 @@
 #include "net/http_server.h"
 #include "net/metrics.h"
 #include "signer/key_cache.h"
+#include "signer/rollups/rollups.h"
 
 typedef struct slv_telemetry slv_telemetry;
 
@@ -19,5 +20,6 @@ void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const ch
                            int64_t duration_ns);
 /* Takes over what others count. */
 void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys);
+void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups);
 
 #endif

@@ -57,7 +57,8 @@ TEST(reproduces_every_vector_byte_for_byte)
                                       &test_error));
         slv_call call = {.signer = *state};
         SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
-        assert_ok(slv_signer_seal(&call, &info, &proposed, how, &sealed, &test_error));
+        assert_ok(slv_signer_seal(&call, &info, &proposed, &(slv_seal_order){.how = how}, &sealed,
+                                  &test_error));
         assert_view_equal(slv_writer_view(&sealed), test_hex_field(vector, "sealed"));
     }
 }
@@ -71,10 +72,12 @@ TEST(seals_until_the_second_of_expiry)
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
 
     slv_call call = {.signer = *state, .now_s = EXPIRY_S - 1};
-    assert_ok(slv_signer_seal(&call, &info, &proposed, how, &sealed, &test_error));
+    assert_ok(slv_signer_seal(&call, &info, &proposed, &(slv_seal_order){.how = how}, &sealed,
+                              &test_error));
     call.now_s = EXPIRY_S;
-    assert_fails(slv_signer_seal(&call, &info, &proposed, how, &sealed, &test_error), SLV_E_DENIED,
-                 "expired at 2033-05-18T03:33:20Z");
+    assert_fails(slv_signer_seal(&call, &info, &proposed, &(slv_seal_order){.how = how}, &sealed,
+                                 &test_error),
+                 SLV_E_DENIED, "expired at 2033-05-18T03:33:20Z");
     assert_int_equal(call.refusal, SLV_ENROLMENT_EXPIRED);
 }
 

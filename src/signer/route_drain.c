@@ -1,0 +1,29 @@
+/* POST /v1/drain, and /v1/drain/{key} */
+#include "signer/routes.h"
+
+#include "signer/stored_keys.h"
+
+static slv_status after_drain(slv_call *call, slv_error *err)
+{
+    const slv_error *outcome = &call->wait.outcome;
+    if (outcome->status != SLV_OK) {
+        return slv_refuse(call, SLV_NOT_DRAINED, err, outcome->hint, "%s", outcome->message);
+    }
+    return slv_call_reply_data(call, json_pack("{s:I}", "block", (json_int_t)call->wait.block), err);
+}
+
+slv_status slv_route_drain(slv_call *call, slv_error *err)
+{
+    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS(NULL), err));
+    if (*call->name.text) {
+        slv_key_info info;
+        SLV_TRY(slv_blame_if(call, SLV_KEY_NOT_FOUND,
+                             slv_keystore_find_key(call->signer->store, &call->name, &info, err)));
+    }
+    if (!call->signer->rollups) {
+        return after_drain(call, err);
+    }
+    call->wait.key = call->name;
+    call->sequel = (slv_sequel){slv_rollups_drain, after_drain};
+    return SLV_OK;
+}
