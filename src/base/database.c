@@ -229,6 +229,7 @@ slv_status slv_database_script(slv_database *database, const char *sql, slv_erro
 {
     pthread_mutex_lock(&database->turn);
     slv_status status = check(database, sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL), err);
+    database->writes++;
     pthread_mutex_unlock(&database->turn);
     return status;
 }
