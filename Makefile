@@ -5,6 +5,7 @@ CMAKE_OPTIONS ?=
 PYTEST_OPTIONS ?=
 
 SANITIZED := build/sanitized
+TWICE := 'mldsa|secret_pool'
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
@@ -22,11 +23,11 @@ demo: all
 demo-fabric: all
 	@scripts/demo-fabric
 
-# ML-DSA runs twice: the sanitizers change the code that the compiler makes of it.
+# Some run twice: the sanitizers change the code that ML-DSA compiles to, and ignore mlock.
 test: assurance sanitized
 	ctest --test-dir $(SANITIZED) --output-on-failure --no-tests=error --parallel $$(nproc)
-	cmake --build build --target $(MLDSA_TESTS)
-	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R mldsa
+	cmake --build build --target $(OPTIMISED_TESTS)
+	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R $(TWICE)
 	cd examples/asset-chaincode/asset && go test ./...
 	cd clients/go && go test ./...
 	@if [ -d clients/node/node_modules ]; then cd clients/node && npm test --silent; fi
@@ -59,7 +60,7 @@ clean:
 	@if [ -d build/network ]; then network/net down --dir build/network; fi
 	rm -rf build tests/node/node_modules clients/node/node_modules clients/node/dist
 
-MLDSA_TESTS = $$(ctest --test-dir build -N -R mldsa | sed -n 's/^ *Test *\#[0-9]*: /test_/p')
+OPTIMISED_TESTS = $$(ctest --test-dir build -N -R $(TWICE) | sed -n 's/^ *Test *\#[0-9]*: /test_/p')
 
 assurance: test-tools all
 	cmake --build build --target assurance

@@ -33,7 +33,7 @@ func (m *memory) expectError(t *testing.T, wanted string, words ...string) {
 func TestAssetIsCreatedUpdatedTransferredAndDeleted(t *testing.T) {
 	m := newMemory()
 	m.expect(t, "", "CreateAsset", "a", "buyer", "one")
-	m.expect(t, `{"id":"a","owner":"shop","data":"b25l"}`, "ReadAsset", "a")
+	m.expect(t, `{"id":"a","owner":"buyer","data":"b25l"}`, "ReadAsset", "a")
 	m.expect(t, "", "UpdateAsset", "a", "two")
 	m.expect(t, "", "TransferAsset", "a", "depot")
 	m.expect(t, `{"id":"a","owner":"depot","data":"dHdv"}`, "ReadAsset", "a")
@@ -60,7 +60,7 @@ func TestCreateKeepsAnExistingAsset(t *testing.T) {
 	m.expect(t, "", "CreateAsset", "a", "buyer", "")
 	m.expectError(t, "already exists", "CreateAsset", "a", "depot", "x")
 	m.expectError(t, "already exists", "CreateSignedAsset", "a", "depot", "x", "alg", "AQ==", "Ag==")
-	m.expect(t, `{"id":"a","owner":"shop","data":""}`, "ReadAsset", "a")
+	m.expect(t, `{"id":"a","owner":"buyer","data":""}`, "ReadAsset", "a")
 }
 
 func TestEvidenceStaysUntilTheAssetChanges(t *testing.T) {
@@ -79,22 +79,22 @@ func TestQueryListsOneOwnersAssets(t *testing.T) {
 	m.expect(t, "", "CreateAsset", "a", "buyer", "")
 	m.expect(t, "", "CreateAsset", "b", "depot", "")
 	m.expect(t, "", "CreateAsset", "c", "buyer", "")
-	m.expect(t, `[{"id":"a","owner":"shop","data":""},{"id":"c","owner":"shop","data":""}]`,
-		"QueryAssetsByOwner", "shop")
+	m.expect(t, `[{"id":"a","owner":"buyer","data":""},{"id":"c","owner":"buyer","data":""}]`,
+		"QueryAssetsByOwner", "buyer")
 	m.expect(t, "[]", "QueryAssetsByOwner", "carol")
-	m.expect(t, "[]", "QueryAssetsByOwner", `carol","owner":"shop`)
+	m.expect(t, "[]", "QueryAssetsByOwner", `carol","owner":"buyer`)
 }
 
 func TestQueryRefusesRatherThanCutsALongAnswer(t *testing.T) {
 	m := newMemory()
 	for i := 0; i < MaxQueryResults; i++ {
-		m.expect(t, "", "CreateAsset", strconv.Itoa(i), "shop", "")
+		m.expect(t, "", "CreateAsset", strconv.Itoa(i), "buyer", "")
 	}
-	if all, err := m.invoke("QueryAssetsByOwner", "shop"); strings.Count(all, "{") != MaxQueryResults {
+	if all, err := m.invoke("QueryAssetsByOwner", "buyer"); strings.Count(all, "{") != MaxQueryResults {
 		t.Fatalf("a full answer was not given whole: %v", err)
 	}
 	m.expect(t, "", "CreateAsset", "last", "buyer", "")
-	m.expectError(t, "more than 10000 match", "QueryAssetsByOwner", "shop")
+	m.expectError(t, "more than 10000 match", "QueryAssetsByOwner", "buyer")
 }
 
 func TestBadCallsAreNamedAndWriteNothing(t *testing.T) {
