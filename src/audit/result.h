@@ -37,6 +37,7 @@
 #define SLV_NOTICE_OTHER_CHANNELS      "other_channels"
 #define SLV_NOTICE_UNREADABLE_FILES    "unreadable_files"
 #define SLV_NOTICE_IDLE_RULE           "idle_rule"
+#define SLV_NOTICE_PENDING_SEAL        "pending_seal"
 #define SLV_NOTICE_REVIVED_KEY         "revived_key"
 #define SLV_NOTICE_IGNORED_RECORD      "ignored_record"
 #define SLV_NOTICE_UNSUPPORTED_RECORD  "unsupported_record"

@@ -9,6 +9,10 @@
 
 #include "base/encoding.h"
 
+enum {
+    PENDING_SEALS_SHOWN = 10
+};
+
 /* A key's address stands for its organisation and its id together. */
 typedef struct series_place {
     const slv_key *key;
@@ -199,6 +203,12 @@ slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_a
     return SLV_OK;
 }
 
+/* Otherwise a roll-up that seems absent may be in a block that is missing, or has no codes. */
+static bool saw_every_rollup(const slv_audit_result *result)
+{
+    return !result->partial && result->blocks == result->height;
+}
+
 static void check_series(const slv_rollups *rollups, const landed_rollup *rollup)
 {
     slv_audit_result *result = rollups->result;
@@ -211,7 +221,7 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
         what = "differs from another with that number";
     } else if (previous && memcmp(previous->link, rollup->previous, sizeof previous->link) != 0) {
         what = "does not follow from the one before it";
-    } else if (!previous && before.number && result->blocks == result->height) {
+    } else if (!previous && before.number && saw_every_rollup(result)) {
         kind = SLV_FINDING_ROLLUP_GAP;
         what = "is on the ledger, and the one before it is not";
     }
@@ -245,7 +255,7 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
             slv_algorithm_is_post_quantum(slv_key_algorithm(entry->credential->key));
         slv_audit_reclassify(result, &entry->seal_class,
                              post_quantum ? SLV_CLASS_VERIFIED : SLV_CLASS_CLASSICAL);
-    } else if (waited > rollups->trust->rollup_deadline_blocks) {
+    } else if (waited > rollups->trust->rollup_deadline_blocks && saw_every_rollup(result)) {
         slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
         slv_audit_add_finding(result, SLV_FINDING_OVERDUE_SEAL,
                               (slv_audit_place){entry->block, slv_view_text(tx_id.text)},
@@ -257,15 +267,30 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
     }
 }
 
+/* A forged transaction looks like this until its deadline, so the reader must be able to find it.
+ */
+static void note_pending(slv_audit_result *result, const slv_tx_entry *entry)
+{
+    slv_audit_add_notice(result, SLV_NOTICE_PENDING_SEAL,
+                         "no roll-up of key %s proves transaction %s, in block %" PRIu64,
+                         slv_hex(slv_key_id(entry->credential->key)).text,
+                         slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block);
+}
+
 void slv_rollups_review(slv_rollups *rollups)
 {
     for (size_t i = 0; i < rollups->count; i++) {
         check_series(rollups, rollups->landed[i]);
         check_in_time(rollups, rollups->landed[i]);
     }
+    size_t pending = 0;
     for (size_t i = 0; i < rollups->index->count; i++) {
-        if (rollups->index->entries[i].seal_class == SLV_CLASS_PENDING) {
-            settle(rollups, &rollups->index->entries[i]);
+        slv_tx_entry *entry = &rollups->index->entries[i];
+        if (entry->seal_class == SLV_CLASS_PENDING) {
+            settle(rollups, entry);
+        }
+        if (entry->seal_class == SLV_CLASS_PENDING && ++pending <= PENDING_SEALS_SHOWN) {
+            note_pending(rollups->result, entry);
         }
     }
 }

@@ -160,6 +160,23 @@ TEST(a_seal_is_overdue_after_the_deadline_until_its_rollup_comes)
     trust.rollup_deadline_blocks = SLV_ROLLUP_DEADLINE_BLOCKS;
 }
 
+TEST(misses_no_rollup_that_it_could_not_have_seen)
+{
+    trust.rollup_deadline_blocks = 1;
+    test_ledger ledger = enrolled_ledger();
+    slv_view tx = sealed(key);
+    slv_view first = rollup(key, tx, SLV_EMPTY);
+    slv_view posting = put(first);
+    ledger_commit(&ledger, tx);
+    ledger_add_block(&ledger, &posting, 1, SLV_EMPTY); /* an orderer's copy */
+    ledger_commit(&ledger, put(rollup(key, sealed(key), first)));
+    const slv_audit_result *result = audit(&ledger);
+    assert_string_equal(findings_of(result), "");
+    assert_int_equal(result->transactions.by_class[SLV_CLASS_PENDING], 1);
+    assert_non_null(result->partial);
+    trust.rollup_deadline_blocks = SLV_ROLLUP_DEADLINE_BLOCKS;
+}
+
 TEST(an_ecdsa_rollup_is_never_verified)
 {
     test_ledger ledger = genesis;
@@ -195,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_rollup_must_come_before_its_keys_revocation),
         cmocka_unit_test(a_rollup_does_not_save_a_seal_from_after_the_revocation),
         cmocka_unit_test(a_seal_is_overdue_after_the_deadline_until_its_rollup_comes),
+        cmocka_unit_test(misses_no_rollup_that_it_could_not_have_seen),
         cmocka_unit_test(an_ecdsa_rollup_is_never_verified),
         cmocka_unit_test(one_digest_is_proven_with_a_path_alone),
     };
