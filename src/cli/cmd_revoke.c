@@ -1,4 +1,5 @@
 /* selvage revoke */
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/delivery.h"
 #include "cli/gateway_options.h"
@@ -25,6 +26,20 @@ static slv_status read_order(const slv_args *args, slv_writer *key_id, slv_revoc
     return slv_args_u64(args, "from-block", 0, INT64_MAX, &order->from_block, err);
 }
 
+/* A key may have leaked, so roll-ups that cannot be posted do not hold its revocation up. */
+static slv_status find_next_block(const slv_desk *desk, const char *name, uint64_t *block,
+                                  slv_error *err)
+{
+    if (name) {
+        slv_error why;
+        if (slv_desk_drain(desk, name, block, &why) == SLV_OK) {
+            return SLV_OK;
+        }
+        slv_log_warning("seals that are not rolled up yet will stay unproven: %s", why.message);
+    }
+    return slv_gateway_height(desk->authority.gateway, block, err);
+}
+
 static slv_status run_revoke(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer key_id = {0};
@@ -39,7 +54,7 @@ static slv_status run_revoke(const slv_args *args, slv_error *err)
         order.key_id = slv_key_id(key);
     }
     if (!slv_args_has(args, "from-block")) {
-        SLV_TRY(slv_gateway_height(desk.authority.gateway, &order.from_block, err));
+        SLV_TRY(find_next_block(&desk, slv_args_value(args, "key"), &order.from_block, err));
     }
     SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
     SLV_TRY(slv_authority_draft_revocation(&desk.authority, order, &docket, err));

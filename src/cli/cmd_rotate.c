@@ -1,6 +1,7 @@
 /* selvage rotate. It keeps no state of its own: the signer and the ledger say how far it has come.
  *
- *   add a version -> enrol it -> wait -> tell the signer, which switches -> wait -> revoke the old
+ *   add a version -> enrol it -> wait -> tell the signer, which switches -> wait
+ *     -> post the roll-ups -> revoke the old
  */
 #include <inttypes.h>
 
@@ -15,7 +16,7 @@
 
 enum {
     DEFAULT_ANNOUNCE_MS = 30 * 1000,
-    DEFAULT_DRAIN_MS = 60 * 1000,
+    DEFAULT_DRAIN_MS = 90 * 1000, /* beyond the default roll-up interval of other replicas */
     TICK_MS = 1000,
 };
 
@@ -123,7 +124,7 @@ static slv_status switch_over(rotation *r, slv_error *err)
 static slv_status draft_revocations(rotation *r, slv_error *err)
 {
     slv_revocation revocation = {.reason = SLV_LITERAL("rotated")};
-    SLV_TRY(slv_gateway_height(r->desk.authority.gateway, &revocation.from_block, err));
+    SLV_TRY(slv_desk_drain(&r->desk, r->name, &revocation.from_block, err));
     for (int64_t version = 1; version < r->held.sealing_version; version++) {
         if (is_retired(&r->held, version)) {
             SLV_AUTO(slv_key_freep) slv_key *key = NULL;
@@ -214,7 +215,7 @@ static const slv_option rotate_options[] = {
      .help = "from the enrolment to the switch (default: 30s)"},
     {.name = "drain",
      .value = "DURATION",
-     .help = "from the switch to the revocation (default: 60s)"},
+     .help = "from the switch to the revocation (default: 90s)"},
     {0},
 };
 
@@ -224,7 +225,8 @@ const slv_command slv_rotate_commands[] = {
         .summary = "Replace a client key while it is in use",
         .options = {slv_desk_options, rotate_options, slv_expires_option, slv_passphrase_option,
                     slv_gateway_options, slv_signer_options, slv_json_option},
-        .details = "Enrols a new version, switches the signer to it and revokes the old one.\n"
+        .details = "Enrols a new version, switches the signer to it, has the old one's roll-ups\n"
+                   "posted and revokes it.\n"
                    "--announce must cover the time that readers of the registry take to learn a\n"
                    "key, and --drain the longest time from a seal to its commit. After an\n"
                    "interruption, run it again.",

@@ -182,6 +182,17 @@ slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk, slv
     return slv_held_key_public(&held, (int64_t)version, key, err);
 }
 
+slv_status slv_desk_drain(const slv_desk *desk, const char *name, uint64_t *next_block,
+                          slv_error *err)
+{
+    uint64_t block = 0;
+    SLV_TRY_IN(slv_signer_client_drain(desk->signer, name, &block, err), err,
+               "cannot post the roll-ups of key %s", name);
+    SLV_TRY(slv_gateway_height(desk->authority.gateway, next_block, err));
+    *next_block = block < *next_block ? *next_block : block + 1;
+    return SLV_OK;
+}
+
 /* Moves `next` past the items that it has had signed. */
 static slv_status issue_batch(const slv_desk *desk, slv_docket *docket, slv_docket_item **next,
                               slv_error *err)

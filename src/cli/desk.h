@@ -33,6 +33,11 @@ SLV_MUST_CHECK slv_status slv_desk_open_for_carrying(const slv_args *args, bool 
 SLV_MUST_CHECK slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk,
                                                 slv_key **key, slv_role *role, slv_error *err);
 
+/* Has the signer post the key's roll-ups, since one that lands after a revocation proves nothing.
+ * Then gives the next block, by our peer or by the signer's, whichever is ahead. */
+SLV_MUST_CHECK slv_status slv_desk_drain(const slv_desk *desk, const char *name,
+                                         uint64_t *next_block, slv_error *err);
+
 /* Signs each item that has no record yet. */
 SLV_MUST_CHECK slv_status slv_desk_sign(const slv_desk *desk, slv_docket *docket, slv_error *err);
 

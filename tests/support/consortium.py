@@ -24,11 +24,11 @@ class Consortium:
         passphrase = folder / "passphrase"
         passphrase.touch(mode=0o600)
         passphrase.write_text("warp and weft and selvage\n")
-        keystore = ("--keystore", folder / "signer.db", "--passphrase-file", passphrase)
-        self.token = selvage.ok("signer", "init", *keystore).stdout.strip()
+        self.keystore = ("--keystore", folder / "signer.db", "--passphrase-file", passphrase)
+        self.token = selvage.ok("signer", "init", *self.keystore).stdout.strip()
         self.signing_log = folder / "signing.log"
         options = ("--listen", "127.0.0.1:0", "--signing-log", self.signing_log)
-        self.signer = serve("signer", *keystore, *options)
+        self.signer = serve("signer", *self.keystore, *options)
         self.run = Program(
             *selvage.prefix,
             env={

@@ -1,7 +1,9 @@
 """Just enough protobuf to stand on the other side of the wire, by field number."""
 
+from typing import Any
 
-def varint(number):
+
+def varint(number: int) -> bytes:
     out = bytearray()
     while number > 0x7F:
         out.append(number & 0x7F | 0x80)
@@ -9,7 +11,7 @@ def varint(number):
     return bytes([*out, number])
 
 
-def field(number, value):
+def field(number: int, value: int | str | bytes) -> bytes:
     """One field: an int is a varint, and text or bytes are length-delimited."""
     if isinstance(value, int):
         return varint(number << 3) + varint(value)
@@ -20,14 +22,14 @@ def field(number, value):
 class Reader:
     """Consumes bytes from the front."""
 
-    def __init__(self, data):
+    def __init__(self, data: bytes) -> None:
         self.data = data
         self.at = 0
 
-    def done(self):
+    def done(self) -> bool:
         return self.at >= len(self.data)
 
-    def varint(self):
+    def varint(self) -> int:
         number = shift = 0
         while True:
             byte = self.data[self.at]
@@ -36,13 +38,13 @@ class Reader:
             if byte < 0x80:
                 return number
 
-    def delimited(self):
+    def delimited(self) -> bytes:
         length = self.varint()
         self.at += length
         return self.data[self.at - length : self.at]
 
 
-def every(message, number):
+def every(message: bytes, number: int) -> list[Any]:
     """All the values of a field."""
     values, reader = [], Reader(message)
     while not reader.done():
@@ -53,7 +55,7 @@ def every(message, number):
     return values
 
 
-def one(message, *path):
+def one(message: bytes, *path: int) -> Any:
     """The field at a path of numbers through nested messages; empty when it is absent."""
     for number in path:
         (message,) = every(message, number) or [b""]

@@ -1,0 +1,73 @@
+"""A peer's block files, read with none of our C. The size benchmark uses this too."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.wire import Reader, every, one
+
+CHAINCODE_CALL = 3
+ROLLUP_KIND = 64
+VALIDATION_CODES = 2  # their place among a block's metadata
+
+
+class Call:
+    """A chaincode transaction."""
+
+    def __init__(self, envelope: bytes) -> None:
+        self.size = len(envelope)
+        self.header: bytes = one(envelope, 1, 1)
+        self.tx_id: str = one(self.header, 1, 5).decode()
+        self._action: bytes = one(envelope, 1, 2, 1, 2)
+        self.input: bytes = one(self._action, 1, 1)
+
+    @property
+    def records(self) -> list[bytes]:
+        """What it puts to the registry."""
+        if one(self.header, 1, 7, 2, 2) != b"selvage-registry":
+            return []
+        return every(one(self.input, 1, 3), 1)[1:]
+
+    @property
+    def rollups(self) -> list[bytes]:
+        return [record for record in self.records if one(record, 2) == ROLLUP_KIND]
+
+    @property
+    def writes(self) -> int:
+        """Of values, metadata and private collections, in every namespace."""
+        return sum(
+            len(every(one(space, 2), 3) + every(one(space, 2), 4) + every(space, 3))
+            for space in every(one(self._action, 2, 1, 2, 1), 2)
+        )
+
+
+@dataclass
+class Block:
+    size: int  # in the file, with its length
+    envelopes: list[bytes]
+    codes: bytes
+
+    @property
+    def overhead(self) -> int:
+        return self.size - sum(map(len, self.envelopes))
+
+    @property
+    def valid_calls(self) -> list[Call]:
+        return [
+            Call(envelope)
+            for envelope, code in zip(self.envelopes, self.codes, strict=True)
+            if code == 0 and one(envelope, 1, 1, 1, 1) == CHAINCODE_CALL
+        ]
+
+
+def read_blocks(ledger: Path) -> Iterator[Block]:
+    """`ledger` is one block file or the folder of them, which nothing is writing to."""
+    for path in sorted(ledger.glob("blockfile_*")) if ledger.is_dir() else [ledger]:
+        file = Reader(path.read_bytes())
+        while not file.done():
+            start = file.at
+            block = Reader(file.delimited())
+            _number, _data_hash, _previous = block.varint(), block.delimited(), block.delimited()
+            envelopes = [block.delimited() for _ in range(block.varint())]
+            metadata = [block.delimited() for _ in range(block.varint())]
+            yield Block(file.at - start, envelopes, metadata[VALIDATION_CODES])
