@@ -18,7 +18,9 @@ static slv_status write_trust(slv_organisation *org, slv_error *err)
                      .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
     SLV_TRY(slv_channel_fetch_genesis(org->stage->gateway, &genesis, err));
     SLV_TRY(slv_gateway_height(org->stage->gateway, &rule.blocks.first, err));
+    /* The story is a few blocks long, and its signer drains before the audit. */
     slv_trust draft = {.channel = genesis.channel,
+                       .rollup_deadline_blocks = 1,
                        .registry = SLV_SHELF_DEFAULT_NAME,
                        .roots = &root,
                        .root_count = 1,

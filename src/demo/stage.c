@@ -105,7 +105,10 @@ slv_status slv_stage_start_signer(slv_stage *stage, slv_error *err)
     uint8_t random[32];
     SLV_TRY(slv_random(random, sizeof random, err));
     slv_hex_string token = slv_hex(SLV_VIEW_OF(random));
-    SLV_TRY(slv_child_start(ARGS("signer", "--dev", "--listen", ANY_PORT),
+    SLV_TRY(slv_child_start(ARGS("signer", "--dev", "--listen", ANY_PORT, "--rollup-trust",
+                                 slv_stage_path(stage, SLV_DEMO_TRUST_FILE), "--rollup-profile",
+                                 stage->profile, "--rollup-journal",
+                                 slv_stage_path(stage, "rollups.db")),
                             keep_text(stage, "SELVAGE_TOKEN=%s", token.text),
                             slv_stage_path(stage, "logs/signer.log"), &stage->signer, err));
     const slv_http_client_config config = {

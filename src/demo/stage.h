@@ -39,6 +39,7 @@ SLV_MUST_CHECK slv_status slv_stage_start_sandbox(slv_stage *stage, slv_error *e
 /* Connects to a network that already runs both. */
 SLV_MUST_CHECK slv_status slv_stage_connect(slv_stage *stage, const char *profile,
                                             const char *ledger, slv_error *err);
+/* It can roll up, so the trust file must exist. */
 SLV_MUST_CHECK slv_status slv_stage_start_signer(slv_stage *stage, slv_error *err);
 /* In enforce mode, at `stage->post`. The trust file must exist. */
 SLV_MUST_CHECK slv_status slv_stage_start_guard(slv_stage *stage, slv_error *err);

@@ -53,6 +53,7 @@ static slv_status start(story *s, slv_error *err)
     } else {
         SLV_TRY(slv_stage_start_sandbox(stage, err));
     }
+    SLV_TRY(slv_organisation_found(&s->org, stage, err));
     SLV_TRY(slv_stage_start_signer(stage, err));
     config->say("1. Start");
     config->say("   %s on %s, channel %s", config->profile ? "Fabric peer" : "Sandbox peer",
@@ -65,7 +66,6 @@ static slv_status make_trust(story *s, slv_error *err)
 {
     slv_organisation *org = &s->org;
     uint64_t block;
-    SLV_TRY(slv_organisation_found(org, &s->stage, err));
     s->config->say("2. Trust");
     s->config->say("   trust.yaml pins %s's root %.8s, and says: writes to `%s` must be sealed",
                    org->msp_id, slv_hex(slv_key_id(org->root)).text, SLV_DEMO_CHAINCODE);
@@ -88,7 +88,7 @@ static asset_id asset(const story *s, uint64_t number)
     return id;
 }
 
-/* Proposes and seals the creation of an asset. `growth` is what the seal adds. */
+/* Proposes and seals the creation of an asset. `growth` is what the seal adds to the block. */
 static slv_status seal_creation(story *s, const asset_id *id, slv_writer *sealed, size_t *growth,
                                 slv_error *err)
 {
@@ -102,7 +102,11 @@ static slv_status seal_creation(story *s, const asset_id *id, slv_writer *sealed
     SLV_TRY(slv_gateway_propose(s->stage.gateway, &request, &proposed, err));
     SLV_TRY(slv_signer_client_seal(s->stage.client, SLV_DEMO_KEY_NAME, slv_writer_view(&proposed),
                                    s->config->mode, sealed, err));
-    *growth = sealed->len - proposed.len;
+    slv_proposed before;
+    slv_proposed after;
+    SLV_TRY(slv_proposed_parse(slv_writer_view(&proposed), &before, err));
+    SLV_TRY(slv_proposed_parse(slv_writer_view(sealed), &after, err));
+    *growth = after.body.proposal.payload.input.len - before.body.proposal.payload.input.len;
     return SLV_OK;
 }
 
@@ -185,7 +189,12 @@ static slv_status submit(story *s, slv_error *err)
         SLV_TRY(check_wanted(s, err));
         SLV_TRY(submit_one(s, number, err));
     }
-    if (count > TRANSACTIONS_SHOWN) {
+    uint64_t rollup_block = 0;
+    SLV_TRY(slv_signer_client_drain(s->stage.client, SLV_DEMO_KEY_NAME, &rollup_block, err));
+    if (rollup_block) {
+        s->config->say("   The signer rolls their digests up, %" PRIu64 " in all: block %" PRIu64,
+                       count, rollup_block);
+    } else if (count > TRANSACTIONS_SHOWN) {
         s->config->say("   and %" PRIu64 " more", count - TRANSACTIONS_SHOWN);
     }
     return SLV_OK;

@@ -19,15 +19,20 @@ def demo_options(network, request):
         yield ("--profile", network.profile(), "--ledger", network.ledger, *guard)
 
 
-def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_options, tmp_path):
+@pytest.mark.parametrize("mode", ["inline", "rollup"])
+def test_the_files_that_it_leaves_bear_the_story_out(
+    selvage, network, demo_options, tmp_path, mode
+):
     story = selvage.ok(
-        "demo", *demo_options, "--dir", "d", "--transactions", 5, cwd=tmp_path
+        "demo", *demo_options, "--dir", "d", "--transactions", 5, "--mode", mode, cwd=tmp_path
     ).stdout
     lines = story.splitlines()
     assert (len(lines) <= 24, max(map(len, lines)) <= 100) == (True, True)
     assert ("This was the sandbox" in story) == (network.kind == "sandbox")
     assert re.findall(r"REFUSED, (\w+)", story) == ["missing_seal", "revoked_key"]
     assert "a query passes" in story
+    assert set(re.findall(r"\+(\d+) bytes", story)) == {"3338" if mode == "inline" else "25"}
+    assert ("rolls their digests up" in story) == (mode == "rollup")
     guard_log = (tmp_path / "d/logs/guard.log").read_text()
     assert ("missing_seal" in guard_log, "revoked_key" in guard_log) == (True, True)
 
@@ -36,10 +41,9 @@ def test_the_files_that_it_leaves_bear_the_story_out(selvage, network, demo_opti
     assert honest["transactions"]["verified"] == 5
     forged = selvage(*audit, tmp_path / "d/tampered")
     (found,) = forged.json()["findings"]
-    assert (forged.returncode, found["kind"]) == (1, "bad_signature")
-    assert re.search(
-        rf"FAILS: bad_signature in block {found['block']}, tx {found['tx_id'][:8]}", story
-    )
+    kind = "bad_signature" if mode == "inline" else "overdue_seal"
+    assert (forged.returncode, found["kind"]) == (1, kind)
+    assert re.search(rf"FAILS: {kind} in block {found['block']}, tx {found['tx_id'][:8]}", story)
 
 
 @pytest.mark.fabric
