@@ -1,6 +1,7 @@
 """The packages of clients/, with the official Node SDK, real signers and a guard that enforces."""
 
 import base64
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from support.guard import Guard, eventually
 from support.msp import credential, write_private
 from support.node import Client, GatewayError, start_probe
 from support.program import Program
+from support.rollups import start_rolling
 from support.service import Services, free_port
 
 NAME = "clients"
@@ -61,6 +63,21 @@ class Application:
 
         eventually(passes)
 
+    @contextmanager
+    def one_seal_rolled_up(self):
+        """What the block commits is pending until the signer drains, and verified after."""
+
+        def counts():
+            report = self.consortium.run("audit", "--json", "--trust", trust, ledger).json()
+            return report["transactions"]["verified"], report["transactions"]["pending"]
+
+        trust, ledger = self.consortium.trust, self.consortium.network.ledger
+        verified, _ = counts()
+        yield
+        assert counts() == (verified, 1)
+        self.consortium.run.ok("signer", "drain")
+        eventually(lambda: counts() == (verified + 1, 0))
+
     def replica(self, serve, log, *options):
         folder = self.consortium.dir
         keystore = ("--keystore", folder / "signer.db", "--passphrase-file", folder / "passphrase")
@@ -87,6 +104,7 @@ def app(selvage, network, node, project, request, tmp_path_factory):
         start_probe(serve, back, package_id)
         consortium = Consortium(selvage, serve, network, folder)
         consortium.change_rule(chaincode=NAME)
+        start_rolling(serve, consortium)
         consortium.new_client(KEY)
         settings = {"listen": front, "upstream": back, "package_id": package_id}
         guard = Guard(serve, consortium, chaincode=NAME, **settings).start()
@@ -148,6 +166,12 @@ class TestNode:
         options = {"transientData": {key: "secret", "another": ""}}
         assert app("submitAsync", "putTransient", key, options=options)["code"] == VALID
         assert app("evaluate", "get", key) == "6 bytes"
+
+    def test_a_rollup_seal_passes_the_guard(self, app, key):
+        options = {"transientData": {key: "secret"}}
+        with app.one_seal_rolled_up():
+            done = app("submitAsync", "putTransient", key, options=options, mode="rollup")
+            assert done["code"] == VALID
 
     def test_a_proposal_keeps_its_id_and_may_be_evaluated_first(self, app):
         before = app.guard.metric("transactions_total", outcome="sealed")
@@ -226,6 +250,12 @@ class TestGo:
         settings = app.settings(signers=[dead, address], mode="inline")
         app.sdk.transact(proposal=go(proposal=proposal, pem=pem, **settings)["Sealed"])
         assert app.sdk.evaluate("get", key) == "6 bytes"
+
+    def test_a_rollup_seal_passes_the_guard(self, app, go, key):
+        proposal = app.sdk.ask("propose", args=["put", key, "x"])
+        with app.one_seal_rolled_up():
+            sealed = go(proposal=proposal, **app.settings(mode="rollup"))["Sealed"]
+            app.sdk.transact(proposal=sealed)
 
     def test_a_signers_refusal_is_typed(self, app, go):
         proposal = app.sdk.ask("propose", args=["caller"])

@@ -1,4 +1,4 @@
-"""Plays the story of tests/recorded. With SELVAGE_RECORD=DIR, the run on Fabric is saved there."""
+"""Plays the stories of tests/recorded. With SELVAGE_RECORD=DIR, a run on Fabric is saved there."""
 
 import json
 import os
@@ -6,9 +6,18 @@ import shutil
 from pathlib import Path
 
 from support.consortium import NO_SIGNER, finding, findings
+from support.rollups import new_rolling_client, start_rolling
 
 
-def test_plays_the_recorded_story(consortium, network, key):
+def save(consortium, commits):
+    if consortium.network.kind == "fabric" and (target := os.environ.get("SELVAGE_RECORD")):
+        shutil.copytree(consortium.network.ledger, Path(target, "ledger"))
+        shutil.copy(consortium.trust, target)
+        told = {name: {"block": c["block"], "tx_id": c["tx_id"]} for name, c in commits.items()}
+        Path(target, "commits.json").write_text(json.dumps(told, indent=2) + "\n")
+
+
+def test_plays_the_recorded_story(consortium, key):
     issuer = consortium.new_issuer("issuer")
     key_id = consortium.new_client("user1", authority=issuer)["key_id"]
     commits = {
@@ -22,8 +31,18 @@ def test_plays_the_recorded_story(consortium, network, key):
         finding("missing_seal", commits["unsealed"]),
         finding("revoked_key", commits["revoked"]),
     ]
-    if network.kind == "fabric" and (target := os.environ.get("SELVAGE_RECORD")):
-        shutil.copytree(network.ledger, Path(target, "ledger"))
-        shutil.copy(consortium.trust, target)
-        told = {name: {"block": c["block"], "tx_id": c["tx_id"]} for name, c in commits.items()}
-        Path(target, "commits.json").write_text(json.dumps(told, indent=2) + "\n")
+    save(consortium, commits)
+
+
+def test_plays_the_recorded_rollups(serve, consortium, key):
+    signer = start_rolling(serve, consortium)
+    new_rolling_client(consortium, "user1")
+    commits = {}
+    for names in (("first", "second", "third"), ("fourth",)):
+        commits |= {name: consortium.write(f"{key}-{name}", "--seal", "user1") for name in names}
+        consortium.run.ok("signer", "drain")
+    commits["pending"] = consortium.write(f"{key}-pending", "--seal", "user1")
+    signer.service.kill()
+    counts = consortium.audit(commits["pending"])["transactions"]
+    assert (counts["verified"], counts["pending"]) == (4, 1)
+    save(consortium, commits)
