@@ -9,7 +9,7 @@ TWICE := 'mldsa|secret_pool'
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
-.PHONY: assurance bench-crypto bench-signer bench-guard
+.PHONY: assurance bench-crypto bench-signer bench-size bench-guard
 .NOTPARALLEL:
 
 all:
@@ -48,6 +48,9 @@ bench-signer:
 
 bench-guard:
 	@bench/guard/run $(BENCH_OPTIONS)
+
+bench-size:
+	@bench/size/run $(BENCH_OPTIONS)
 
 # clang-tidy needs the build's compile commands and generated headers.
 lint: all lint-tools
