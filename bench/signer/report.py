@@ -13,6 +13,7 @@ from pathlib import Path
 
 from bench.crypto.report import cpu_name, table_row
 from bench.signer.load import Turn, library_turn, wrk_turn
+from bench.signer.rollups import CALLERS, share_of_inline
 from bench.signer.servers import BenchError, Keystore, vault
 from bench.signer.workload import KEYS, sealing, signing
 
@@ -69,6 +70,12 @@ def speed(folder: Path, cores: list[int], rounds: int) -> Iterator[str]:
         yield table_row("Signs, of Vault's requests a second", "", "over 1", "no `vault` here")
 
 
+def rollups(folder: Path, cores: list[int], rounds: int) -> str:
+    share = share_of_inline(folder, cores, rounds)
+    what = f"Roll-up seals, of the inline rate, {CALLERS} callers"
+    return target_row(what, f"{share:.0%}", "80% or more", share >= 0.8)
+
+
 def scale(folder: Path, cores: list[int], keys: int, requests: int) -> Iterator[str]:
     keystore = Keystore(folder)
     with keystore.serve(cores) as signer, ThreadPoolExecutor(4) as pool:
@@ -109,6 +116,8 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
             print(*speed(Path(folder), cores, options.rounds), sep="\n", flush=True)
+        with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
+            print(rollups(Path(folder), cores, options.rounds), flush=True)
         with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
             print(*scale(Path(folder), cores, options.keys, options.requests), sep="\n")
     except BenchError as error:

@@ -99,9 +99,9 @@ class Keystore:
         init = [SELVAGE, "signer", "init", *self.options, "--json"]
         self.token: str = json.loads(subprocess.check_output(init))["token"]
 
-    def serve(self, cores: list[int]) -> contextlib.AbstractContextManager[Server]:
+    def serve(self, cores: list[int], *more: str) -> contextlib.AbstractContextManager[Server]:
         address = free_address()
-        command = pinned(cores, SELVAGE, "signer", *self.options, "--listen", address)
+        command = pinned(cores, SELVAGE, "signer", *self.options, "--listen", address, *more)
         return running(command, address, self.token, "/readyz", self.folder, {})
 
 

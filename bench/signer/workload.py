@@ -46,9 +46,9 @@ def message(*values: bytes | int | None) -> bytes:
     return encoded
 
 
-def certificate() -> bytes:
+def certificate(key: ec.EllipticCurvePrivateKey) -> bytes:
     """With the names and extensions that cryptogen gives a user."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.timezone.utc)
+    now = datetime.datetime.now(datetime.timezone.utc)
     builder = x509.CertificateBuilder(
         ISSUER, SUBJECT, key.public_key(), 1 << 127, now, now + datetime.timedelta(days=1)
     )
@@ -59,7 +59,10 @@ def certificate() -> bytes:
 
 
 def proposal() -> bytes:
-    creator, nonce = message(MSP_ID, certificate()), os.urandom(24)
+    creator, nonce = (
+        message(MSP_ID, certificate(ec.generate_private_key(ec.SECP256R1()))),
+        os.urandom(24),
+    )
     tx_id = hashlib.sha256(nonce + creator).hexdigest().encode()
     chaincode = message(None, b"asset")
     stamp = message(int(time.time()))

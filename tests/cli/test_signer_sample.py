@@ -1,13 +1,18 @@
-"""A keystore, a backup and a signing log of version 1, which every later Selvage must read."""
+"""A keystore, backup, signing log and journal of version 1, which every later Selvage must read."""
 
 import base64
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
+import yaml
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
+from support.msp import credential, write_msp
 from support.paths import RECORDED
+from support.service import free_port
 from support.signer import KEYS, Signer, b64
 from support.wire import one
 
@@ -43,3 +48,40 @@ def test_the_sample_still_holds_its_keys_tokens_and_log(selvage, serve, tmp_path
     alice = load_pem_public_key(HELD["public_keys"]["alice"]["1"].encode())
     alice.verify(one(sealed, 2, 1, 2, 1, 1002), digest, b"selvage seal v1")
     selvage.ok("signer", "check-log", log, "--head", HELD["head"])
+
+
+def start_without_peer(serve, folder, *more):
+    trust = yaml.safe_load((RECORDED / "trust.yaml").read_text()) | {"genesis": "00" * 32}
+    (folder / "trust.yaml").write_text(yaml.safe_dump(trust))
+    write_msp(folder / "msp", credential())
+    profile = {"peer": f"127.0.0.1:{free_port()}", "msp_id": "Org1MSP", "msp_dir": "msp"}
+    (folder / "profile.yaml").write_text(yaml.safe_dump(profile))
+    return serve(
+        *("signer", "--keystore", "signer.db", "--passphrase-file", "passphrase"),
+        *("--rollup-trust", "trust.yaml", "--rollup-profile", "profile.yaml"),
+        *("--rollup-drain-timeout", "1ms", "--listen", "127.0.0.1:0", *more),
+        cwd=folder,
+    )
+
+
+def stored_rollups(journal):
+    with closing(sqlite3.connect(journal)) as database:
+        return [row[0] for row in database.execute("SELECT record FROM rollups ORDER BY stamp")]
+
+
+def test_the_sample_journal_keeps_its_roll_up_and_gets_its_last_digest_signed(serve, tmp_path):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    journal = shutil.copy(SAMPLE / "waiting.journal", tmp_path / "signer.db.journal")
+    (before,) = stored_rollups(journal)
+    service = start_without_peer(serve, tmp_path)
+    service.wait_for("cannot post roll-ups on mychannel")
+    assert service.stop() == 0
+    assert "'alice' that stay in the journal until the next start: 3" in service.stderr
+
+    old, new = stored_rollups(journal)
+    assert old == before
+    assert [len(one(record, 5)) for record in (old, new)] == [2 * 48, 48]
+    assert one(new, 3, 4) != one(old, 3, 4)
+    alice = load_pem_public_key(HELD["public_keys"]["alice"]["1"].encode())
+    for record in (old, new):
+        alice.verify(one(record, 4), one(record, 3), b"selvage rollup v1")
