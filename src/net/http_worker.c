@@ -143,8 +143,9 @@ static slv_status add_events(slv_http_worker *worker, slv_error *err)
     worker->more_work = evtimer_new(base, on_work, worker);
     worker->tick = evtimer_new(base, on_tick, worker);
     worker->wakened = event_new(base, -1, 0, on_wakened, worker);
-    bool added = worker->arrived && worker->wakened && worker->work && worker->more_work && worker->tick &&
-                 event_add(worker->arrived, NULL) == 0 && event_add(worker->work, NULL) == 0;
+    bool added = worker->arrived && worker->wakened && worker->work && worker->more_work &&
+                 worker->tick && event_add(worker->arrived, NULL) == 0 &&
+                 event_add(worker->work, NULL) == 0;
     return added ? SLV_OK : slv_fail_memory(err);
 }
 

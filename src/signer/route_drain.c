@@ -9,7 +9,8 @@ static slv_status after_drain(slv_call *call, slv_error *err)
     if (outcome->status != SLV_OK) {
         return slv_refuse(call, SLV_NOT_DRAINED, err, outcome->hint, "%s", outcome->message);
     }
-    return slv_call_reply_data(call, json_pack("{s:I}", "block", (json_int_t)call->wait.block), err);
+    return slv_call_reply_data(call, json_pack("{s:I}", "block", (json_int_t)call->wait.block),
+                               err);
 }
 
 slv_status slv_route_drain(slv_call *call, slv_error *err)

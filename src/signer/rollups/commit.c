@@ -1,9 +1,16 @@
 /* Group commit: the digests that come while the disk takes one commit all go into the next. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "signer/rollups/internal.h"
 
 /* After a failed commit, seals are inline for this long without another try. */
 #define RETRY_NS (1000 * SLV_NS_PER_MS)
+
+/* A commit takes as much CPU time as a seal or two, whatever its size. With a fast disk the groups
+ * would be tiny, so while callers overlap, a group is given time to form. A lone caller never
+ * waits.
+ */
+#define GATHER_MS 2
 
 void slv_rollups_deposit(slv_rollups *rollups, slv_rollups_wait *wait)
 {
@@ -13,9 +20,12 @@ void slv_rollups_deposit(slv_rollups *rollups, slv_rollups_wait *wait)
     wait->stamp = rollups->last_stamp;
     wait->lane->arriving++;
     wait->lane->poster->backlog++;
+    bool first = !rollups->deposits;
     DL_APPEND(rollups->deposits, wait);
     pthread_mutex_unlock(&rollups->lock);
-    pthread_cond_signal(&rollups->wake);
+    if (first) {
+        pthread_cond_signal(&rollups->wake);
+    }
 }
 
 static slv_status add_all(slv_rollups *rollups, const slv_rollups_wait *group, slv_error *err)
@@ -67,12 +77,14 @@ static void note_health(slv_rollups *rollups, const slv_error *failure)
     rollups->journal_retry_ns = failure ? slv_rollups_now(rollups) + RETRY_NS : 0;
 }
 
-static void commit(slv_rollups *rollups, slv_rollups_wait *group)
+/* Gives whether other callers came with the first, or meanwhile. */
+static bool commit(slv_rollups *rollups, slv_rollups_wait *group)
 {
     slv_error why = {0};
     pthread_mutex_lock(&rollups->disk);
     bool stored = store(rollups, group, &why) == SLV_OK;
     pthread_mutex_lock(&rollups->lock);
+    bool crowded = group->next || rollups->deposits;
     note_health(rollups, stored ? NULL : &why);
     for (slv_rollups_wait *wait = group; wait; wait = wait->next) {
         wait->lane->arriving--;
@@ -89,6 +101,7 @@ static void commit(slv_rollups *rollups, slv_rollups_wait *group)
         group = wait->next;
         wait->done(wait->context);
     }
+    return crowded;
 }
 
 /* It also keeps the drains' deadlines, as it is the one thread that never waits for a peer. */
@@ -108,7 +121,9 @@ static slv_rollups_wait *next_group(slv_rollups *rollups)
 void *slv_committer_run(void *rollups)
 {
     for (slv_rollups_wait *group; (group = next_group(rollups));) {
-        commit(rollups, group);
+        if (commit(rollups, group)) {
+            slv_sleep_ms(GATHER_MS);
+        }
     }
     return NULL;
 }

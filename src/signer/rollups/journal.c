@@ -77,9 +77,10 @@ static slv_status visit_digest(void *context, slv_row row, slv_error *err)
 slv_status slv_journal_each_digest(slv_journal *journal, int64_t lane, uint64_t count,
                                    slv_digest_visitor *visit, void *context, slv_error *err)
 {
-    slv_query query = {"SELECT stamp, digest, tag FROM digests WHERE lane = ? ORDER BY stamp LIMIT ?",
-                       SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER((int64_t)count)), visit_digest,
-                       &(visiting){.digest = visit, .context = context}};
+    slv_query query = {
+        "SELECT stamp, digest, tag FROM digests WHERE lane = ? ORDER BY stamp LIMIT ?",
+        SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER((int64_t)count)), visit_digest,
+        &(visiting){.digest = visit, .context = context}};
     return slv_database_run(journal->database, query, err);
 }
 

@@ -81,7 +81,7 @@ typedef struct slv_rollups_wait {
     slv_name key;                          /* for a drain; empty for all keys */
 
     slv_error outcome; /* its status is SLV_OK after a success */
-    uint64_t block;    /* after a drain: the last with a roll-up of those keys from this run, or 0 */
+    uint64_t block; /* after a drain: the last with a roll-up of those keys from this run, or 0 */
 
     int64_t stamp;
     struct slv_rollups_wait *prev;
