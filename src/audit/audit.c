@@ -5,12 +5,14 @@
 #include <stdlib.h>
 
 #include "audit/chain.h"
+#include "audit/history.h"
 #include "audit/transactions.h"
 #include "base/encoding.h"
 #include "base/text.h"
 
 struct slv_audit {
     const slv_trust *trust;
+    slv_history *history;
     slv_audit_result *result;
     slv_seals seals;
     slv_transactions transactions;
@@ -19,12 +21,13 @@ struct slv_audit {
 slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result, slv_audit **audit,
                          slv_error *err)
 {
-    assert(!basis->trust || !basis->key_count);
+    assert(basis->trust ? !basis->key_count : !basis->history);
     SLV_AUTO(slv_audit_freep) slv_audit *made = calloc(1, sizeof *made);
     if (!made) {
         return slv_fail_memory(err);
     }
     made->trust = basis->trust;
+    made->history = basis->history;
     made->result = result;
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
     SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
@@ -151,6 +154,9 @@ slv_status slv_audit_add_block(slv_audit *audit, const slv_block *block, slv_err
     }
     SLV_TRY(slv_seals_learn(&audit->seals, block, err));
     SLV_TRY(check_transactions(audit, block, data_intact, err));
+    if (audit->history) {
+        SLV_TRY(slv_history_add_block(audit->history, block, result, err));
+    }
     return check_memory(audit, err);
 }
 
@@ -158,6 +164,10 @@ slv_status slv_audit_finish(slv_audit *audit, slv_error *err)
 {
     slv_audit_result *result = audit->result;
     slv_seals_review(&audit->seals, &audit->transactions.index);
+    if (audit->history) {
+        SLV_TRY(
+            slv_history_finish(audit->history, audit->trust, audit->seals.keyring, result, err));
+    }
     uint64_t unvalidated = result->transactions.unvalidated;
     if (unvalidated) {
         slv_audit_add_notice(

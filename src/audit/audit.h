@@ -12,6 +12,7 @@ typedef struct slv_audit_basis {
     const slv_key *const
         *keys; /* taken on the caller's word: no enrolment, no revocation, no rule */
     size_t key_count;
+    struct slv_history *history; /* for checkpoints and receipts, with a trust file; or NULL */
 } slv_audit_basis;
 
 typedef struct slv_audit slv_audit;

@@ -122,8 +122,8 @@ static slv_status fail_without_blocks(const slv_sources *sources, const slv_audi
                     "there is no whole block in %s", sources->first->path);
 }
 
-static slv_status feed(slv_audit *audit, const slv_sources *sources, slv_audit_result *result,
-                       slv_error *err)
+static slv_status feed(slv_audit *audit, const slv_sources *sources, uint64_t height,
+                       slv_audit_result *result, slv_error *err)
 {
     SLV_AUTO(slv_merge_clear) slv_merge merge = {.waiting = sources->first, .result = result};
     slv_block_copy next;
@@ -136,19 +136,17 @@ static slv_status feed(slv_audit *audit, const slv_sources *sources, slv_audit_r
     }
     while (next.block) {
         SLV_TRY(slv_audit_add_block(audit, next.block, err));
+        if (height && result->height >= height) {
+            break;
+        }
         SLV_TRY(slv_merge_next(&merge, &next, err));
     }
     return SLV_OK;
 }
 
-slv_status slv_audit_files(const slv_audit_input *input, const slv_audit_basis *basis,
-                           slv_audit_result *result, slv_error *err)
+slv_status slv_audit_feed_files(slv_audit *audit, const slv_audit_input *input,
+                                const slv_trust *trust, slv_audit_result *result, slv_error *err)
 {
-    if (input->path_count == 0) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name the blocks to audit");
-    }
-    SLV_AUTO(slv_audit_freep) slv_audit *audit = NULL;
-    SLV_TRY(slv_audit_new(basis, result, &audit, err));
     SLV_AUTO(slv_sources_clear) slv_sources sources = {0};
     SLV_TRY(slv_sources_find(input->paths, input->path_count, &sources, err));
     if (sources.unreadable_count) {
@@ -157,7 +155,6 @@ slv_status slv_audit_files(const slv_audit_input *input, const slv_audit_basis *
                              sources.unreadable_count, slv_plural(sources.unreadable_count),
                              sources.unreadable.message);
     }
-    SLV_TRY(choose_channel(&sources, input->channel, basis->trust, result, err));
-    SLV_TRY(feed(audit, &sources, result, err));
-    return slv_audit_finish(audit, err);
+    SLV_TRY(choose_channel(&sources, input->channel, trust, result, err));
+    return feed(audit, &sources, input->height, result, err);
 }

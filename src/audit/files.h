@@ -1,19 +1,12 @@
-/* Audits a ledger on disk, and changes nothing there. */
+/* Feeds an audit from a ledger on disk. */
 #ifndef SLV_AUDIT_FILES_H
 #define SLV_AUDIT_FILES_H
 
-#include "audit/audit.h"
+#include "audit/input.h"
 
-typedef struct slv_audit_input {
-    const char *const *paths; /* block files, single blocks or folders, in any order */
-    size_t path_count;
-    const char *channel; /* which one, where there are several; NULL for the trust file's */
-} slv_audit_input;
-
-/* SLV_OK means that `result`, which starts zeroed, is filled in. slv_audit_conclude then says
- * whether the ledger passed. */
-SLV_MUST_CHECK slv_status slv_audit_files(const slv_audit_input *input,
-                                          const slv_audit_basis *basis, slv_audit_result *result,
-                                          slv_error *err);
+/* `trust`, which may be NULL, chooses among several channels. */
+SLV_MUST_CHECK slv_status slv_audit_feed_files(slv_audit *audit, const slv_audit_input *input,
+                                               const slv_trust *trust, slv_audit_result *result,
+                                               slv_error *err);
 
 #endif

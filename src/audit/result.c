@@ -44,10 +44,29 @@ static const char *keep_message(slv_audit_result *result, const char *format, va
     return (const char *)slv_audit_keep(result, slv_view_text(text)).data;
 }
 
+static bool is_about_history(const char *kind)
+{
+    static const char *const kinds[] = {
+        SLV_FINDING_DAMAGED_FILE,       SLV_FINDING_MISSING_BLOCKS,
+        SLV_FINDING_CONFLICTING_BLOCKS, SLV_FINDING_BROKEN_CHAIN,
+        SLV_FINDING_BAD_DATA_HASH,      SLV_FINDING_BAD_VALIDATION_CODES,
+        SLV_FINDING_WRONG_GENESIS,      SLV_FINDING_UNTRUSTED_CHECKPOINT,
+        SLV_FINDING_REWRITTEN_HISTORY,  SLV_FINDING_ALTERED_HISTORY,
+        SLV_FINDING_TRUNCATED_HISTORY,  SLV_FINDING_DROPPED_REVOCATION,
+    };
+    for (size_t i = 0; i < SLV_COUNT(kinds); i++) {
+        if (strcmp(kind, kinds[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
                            const char *format, ...)
 {
-    if (++result->finding_count > SLV_AUDIT_FINDINGS_MAX) {
+    bool first_about_history = !result->first_about_history.kind && is_about_history(kind);
+    if (++result->finding_count > SLV_AUDIT_FINDINGS_MAX && !first_about_history) {
         return;
     }
     slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
@@ -61,6 +80,9 @@ void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit
     *finding =
         (slv_finding){.kind = kind, .place = place, .message = keep_message(result, format, args)};
     va_end(args);
+    if (first_about_history) {
+        result->first_about_history = *finding;
+    }
     DL_APPEND(result->findings, finding);
 }
 

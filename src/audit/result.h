@@ -29,6 +29,11 @@
 #define SLV_FINDING_ROLLUP_GAP            "rollup_gap"
 #define SLV_FINDING_REVOKED_ROLLUP        "revoked_rollup"
 #define SLV_FINDING_OVERDUE_SEAL          "overdue_seal"
+#define SLV_FINDING_UNTRUSTED_CHECKPOINT  "untrusted_checkpoint"
+#define SLV_FINDING_REWRITTEN_HISTORY     "rewritten_history"
+#define SLV_FINDING_ALTERED_HISTORY       "altered_history"
+#define SLV_FINDING_TRUNCATED_HISTORY     "truncated_history"
+#define SLV_FINDING_DROPPED_REVOCATION    "dropped_revocation"
 
 /* A notice is something that the reader should know, and no sign of tampering. */
 #define SLV_NOTICE_TORN_TAIL           "torn_tail"
@@ -106,6 +111,9 @@ typedef struct slv_audit_result {
     const char *partial;    /* why some of what was asked for could not be checked, or NULL */
     uint64_t finding_count; /* kept or not */
     slv_finding *findings;  /* in the order in which they were found; follow `next` */
+    /* The first that says that these blocks are not the channel's true history. It is kept even
+     * beyond the limit; `kind` is NULL if there is none. */
+    slv_finding first_about_history;
     slv_notice *notices;
     slv_arena arena;
     bool failed; /* memory ran out: like a writer, a result remembers that until it is checked */

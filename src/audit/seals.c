@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "audit/history.h"
 #include "audit/posting.h"
 #include "base/encoding.h"
 
@@ -59,6 +60,10 @@ static slv_status learn_record(slv_seals *seals, slv_view record, slv_audit_plac
     slv_audit_result *result = seals->result;
     slv_error why;
     slv_status status = offer(seals, record, place, valid, &why);
+    if (seals->basis.history) {
+        SLV_TRY(slv_history_add_record(seals->basis.history, record, place.block, status == SLV_OK,
+                                       err));
+    }
     if (status == SLV_OK) {
         result->records.accepted++;
         return SLV_OK;

@@ -32,6 +32,15 @@ json_t *slv_json_error(slv_status status, const slv_error *err)
                      slv_json_text(slv_view_text(err->hint)));
 }
 
+json_t *slv_json_appended(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0) {
+        json_decref(array);
+        return NULL;
+    }
+    return array;
+}
+
 slv_view slv_json_view(const json_t *value)
 {
     return SLV_VIEW(json_string_value(value), json_string_length(value));

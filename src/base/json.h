@@ -13,6 +13,9 @@ json_t *slv_json_base64(slv_view bytes);
 /* {"code", "message", "hint"} */
 json_t *slv_json_error(slv_status status, const slv_error *err);
 
+/* Gives `array` with `value` at its end. It takes over both, and gives NULL if either is. */
+json_t *slv_json_appended(json_t *array, json_t *value);
+
 /* The bytes of a string value; empty, with `data` NULL, for any other value. */
 slv_view slv_json_view(const json_t *value);
 

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "cli/ledger_options.h"
 #include "cli/output.h"
 
 #define LABEL "%-14s"
@@ -59,6 +61,17 @@ static void print_basis(const slv_audit_result *result, const slv_audit_basis *b
     }
 }
 
+static void print_checkpoints(const slv_history *history)
+{
+    for (size_t i = 0; history && i < history->checkpoint_count; i++) {
+        const slv_statement *statement = &history->checkpoints[i].checkpoint.testimony.statement;
+        slv_print_line(LABEL "blocks 0 to %" PRIu64 ", by %.*s at %s: %s", "checkpoint",
+                       statement->height - 1, SLV_SHOW(statement->origin.msp_id),
+                       slv_time_text(statement->time_s).text,
+                       slv_checkpoint_holds(&history->checkpoints[i]) ? "holds" : "NOT CONFIRMED");
+    }
+}
+
 static void print_finding(const slv_finding *finding)
 {
     SLV_AUTO(slv_writer_clear) slv_writer place = {0};
@@ -94,6 +107,7 @@ void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basi
     slv_print_line(LABEL "%s", "tip hash", slv_hex(SLV_VIEW_OF(result->tip_hash)).text);
     print_counts(&result->transactions);
     print_basis(result, basis);
+    print_checkpoints(basis->history);
     for (const slv_notice *notice = result->notices; notice; notice = notice->next) {
         slv_print_line(LABEL "%s", "notice", notice->message);
     }
@@ -122,15 +136,6 @@ static json_t *with(json_t *object, const char *key, json_t *value)
     return object;
 }
 
-static json_t *followed_by(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
-
 static json_t *counts_json(const slv_audit_counts *counts)
 {
     json_t *json = with(json_object(), "total", number_json(counts->total));
@@ -149,11 +154,11 @@ static json_t *findings_json(const slv_finding *finding)
     json_t *list = json_array();
     for (; finding; finding = finding->next) {
         uint64_t block = finding->place.block;
-        list = followed_by(list,
-                           json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
-                                     block == SLV_AUDIT_NO_BLOCK ? json_null() : number_json(block),
-                                     "tx_id", text_or_null(finding->place.tx_id), "message",
-                                     slv_json_text(slv_view_text(finding->message))));
+        list = slv_json_appended(
+            list, json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
+                            block == SLV_AUDIT_NO_BLOCK ? json_null() : number_json(block), "tx_id",
+                            text_or_null(finding->place.tx_id), "message",
+                            slv_json_text(slv_view_text(finding->message))));
     }
     return list;
 }
@@ -162,8 +167,20 @@ static json_t *notices_json(const slv_notice *notice)
 {
     json_t *list = json_array();
     for (; notice; notice = notice->next) {
-        list = followed_by(list, json_pack("{s:s, s:o}", "kind", notice->kind, "message",
-                                           slv_json_text(slv_view_text(notice->message))));
+        list = slv_json_appended(list, json_pack("{s:s, s:o}", "kind", notice->kind, "message",
+                                                 slv_json_text(slv_view_text(notice->message))));
+    }
+    return list;
+}
+
+static json_t *checkpoints_json(const slv_history *history)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; history && i < history->checkpoint_count; i++) {
+        const slv_given_checkpoint *given = &history->checkpoints[i];
+        json_t *item = slv_statement_json(&given->checkpoint.testimony.statement);
+        list =
+            slv_json_appended(list, with(item, "holds", json_boolean(slv_checkpoint_holds(given))));
     }
     return list;
 }
@@ -184,6 +201,7 @@ json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *ba
                 json_pack("{s:o, s:o, s:o}", "accepted", number_json(result->records.accepted),
                           "ignored", number_json(result->records.ignored), "unsupported",
                           number_json(result->records.unsupported)));
+    json = with(json, "checkpoints", checkpoints_json(basis->history));
     json = with(json, "finding_count", number_json(result->finding_count));
     json = with(json, "findings", findings_json(result->findings));
     return with(json, "notices", notices_json(result->notices));

@@ -1,7 +1,8 @@
 /* selvage audit */
-#include "audit/files.h"
+#include "audit/input.h"
 #include "cli/args.h"
 #include "cli/audit_report.h"
+#include "cli/ledger_options.h"
 #include "cli/output.h"
 #include "crypto/key_file.h"
 #include "shelf/trust_file.h"
@@ -34,16 +35,11 @@ static slv_status read_public_keys(const slv_args *args, public_keys *given, slv
     return SLV_OK;
 }
 
-static slv_status audit_and_report(const slv_args *args, const slv_audit_basis *basis,
-                                   slv_error *err)
+static slv_status audit_and_report(const slv_args *args, const slv_audit_input *input,
+                                   const slv_audit_basis *basis, slv_error *err)
 {
-    const slv_audit_input input = {
-        .paths = args->operands,
-        .path_count = args->operand_count,
-        .channel = slv_args_value(args, "channel"),
-    };
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
-    SLV_TRY(slv_audit_files(&input, basis, &result, err));
+    SLV_TRY(slv_audit_run(input, basis, &result, err));
     if (slv_args_has(args, "json")) {
         SLV_TRY(slv_print_json(slv_audit_json(&result, basis), err));
     } else {
@@ -60,6 +56,15 @@ static slv_status run_audit(const slv_args *args, slv_error *err)
                         SLV_HINT("a trust file accepts only the keys that are enrolled"),
                         "give --trust or --public, not both");
     }
+    if (!trust_path && slv_args_has(args, "checkpoint")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("its witness must chain to a root"),
+                        "--checkpoint needs --trust");
+    }
+    SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
+    SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
+    SLV_AUTO(slv_history_clear)
+    slv_history history = {.checkpoints = ledger.checkpoints,
+                           .checkpoint_count = ledger.checkpoint_count};
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
     if (trust_path) {
         SLV_TRY(slv_trust_file_read(trust_path, &trust, err));
@@ -70,8 +75,9 @@ static slv_status run_audit(const slv_args *args, slv_error *err)
         .trust = trust_path ? &trust : NULL,
         .keys = (const slv_key *const *)given.keys,
         .key_count = given.count,
+        .history = ledger.checkpoint_count ? &history : NULL,
     };
-    return audit_and_report(args, &basis, err);
+    return audit_and_report(args, &ledger.input, &basis, err);
 }
 
 static const slv_option audit_options[] = {
@@ -80,20 +86,20 @@ static const slv_option audit_options[] = {
      .value = "KEYFILE",
      .help = "check seals against this key alone, without a registry",
      .repeatable = true},
-    {.name = "channel",
-     .value = "NAME",
-     .help = "the channel to audit, where there are several (default: the trust file's)"},
+    {.name = "checkpoint",
+     .value = "FILE",
+     .help = "hold the history against this checkpoint",
+     .repeatable = true},
     {0},
 };
 
 const slv_command slv_audit_commands[] = {
     {
         .name = "audit",
-        .summary = "check a ledger's hash chain, keys and seals",
-        .operands = "PATH...",
-        .min_operands = 1,
+        .summary = "Check a ledger's hash chain, keys and seals",
+        .operands = "[PATH...]",
         .max_operands = SLV_ANY_NUMBER,
-        .options = {audit_options, slv_json_option},
+        .options = {audit_options, slv_ledger_options, slv_json_option},
         .details =
             "Each PATH is a block file, a single block, or a folder of either, such as a\n"
             "peer's data folder. They may overlap and come in any order, and are only read.\n"

@@ -26,6 +26,8 @@ extern const slv_command slv_request_commands[];
 extern const slv_command slv_submit_commands[];
 
 extern const slv_command slv_audit_commands[];
+extern const slv_command slv_checkpoint_commands[];
+extern const slv_command slv_receipt_commands[];
 
 extern const slv_command slv_sandbox_commands[];
 
@@ -55,6 +57,8 @@ const slv_command *const slv_command_lists[] = {
     slv_submit_commands,
 
     slv_audit_commands,
+    slv_checkpoint_commands,
+    slv_receipt_commands,
 
     slv_sandbox_commands,
 

@@ -48,21 +48,11 @@ static void print_root(const slv_root *root)
                    slv_hex(slv_key_id(root->key)).text, slv_writer_text(&range));
 }
 
-/* Appends, or lets the whole array go when memory is out. */
-static json_t *appended(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
-
 static json_t *json_of_names(const char *const *names, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++) {
-        array = appended(array, json_string(names[i]));
+        array = slv_json_appended(array, json_string(names[i]));
     }
     return array;
 }
@@ -76,8 +66,8 @@ static json_t *json_of_rule(const slv_rule *rule)
 {
     json_t *exempt = json_array();
     for (size_t i = 0; i < rule->exempt_count; i++) {
-        exempt = appended(exempt, json_pack("{s:s, s:s}", "msp_id", rule->exempt[i].msp_id,
-                                            "subject", rule->exempt[i].subject));
+        exempt = slv_json_appended(exempt, json_pack("{s:s, s:s}", "msp_id", rule->exempt[i].msp_id,
+                                                     "subject", rule->exempt[i].subject));
     }
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
     return json_pack(
@@ -99,11 +89,11 @@ static json_t *json_of_trust(const slv_trust *trust)
 {
     json_t *roots = json_array();
     for (size_t i = 0; i < trust->root_count; i++) {
-        roots = appended(roots, json_of_root(&trust->roots[i]));
+        roots = slv_json_appended(roots, json_of_root(&trust->roots[i]));
     }
     json_t *rules = json_array();
     for (size_t i = 0; i < trust->rule_count; i++) {
-        rules = appended(rules, json_of_rule(&trust->rules[i]));
+        rules = slv_json_appended(rules, json_of_rule(&trust->rules[i]));
     }
     return json_pack("{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o}", "ok", true, "channel",
                      trust->channel, "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)),

@@ -1,5 +1,6 @@
 #include "demo/organisation.h"
 
+#include "audit/notary.h"
 #include "authority/authority.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -94,6 +95,28 @@ slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block, slv_e
     SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
     SLV_TRY(slv_authority_draft_revocation(&authority, revocation, &docket, err));
     return post(org, &docket, block, err);
+}
+
+slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, slv_error *err)
+{
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &key, err));
+    const slv_enrolment fields = {
+        .origin = {.genesis = SLV_VIEW_OF(org->trust.genesis),
+                   .msp_id = slv_view_text(org->msp_id)},
+        .public_key = slv_key_public_der(key),
+        .role = SLV_ROLE_WITNESS,
+        .expires_s = slv_clock_unix_s() + SLV_DAY_S,
+    };
+    SLV_AUTO(slv_writer_clear) slv_writer enrolment = {0};
+    SLV_TRY(slv_enrolment_sign(&fields, org->root, &enrolment, err));
+
+    const slv_audit_input input = {.paths = &ledger, .path_count = 1};
+    const slv_witness witness = {key, slv_writer_view(&enrolment)};
+    SLV_AUTO(slv_writer_clear) slv_writer file = {0};
+    SLV_TRY(slv_notary_checkpoint(&input, &org->trust, &witness, NULL, 0, &file, err));
+    return slv_file_create(slv_stage_path(org->stage, "checkpoint"), slv_writer_view(&file),
+                           SLV_MODE_PUBLIC, err);
 }
 
 void slv_organisation_clear(slv_organisation *org)

@@ -26,6 +26,9 @@ SLV_MUST_CHECK slv_status slv_organisation_enrol(slv_organisation *org, uint64_t
  * a copy of the key would. */
 SLV_MUST_CHECK slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block,
                                                   slv_error *err);
+/* Makes a witness, which signs the blocks in `ledger` into the file `checkpoint`. */
+SLV_MUST_CHECK slv_status slv_organisation_witness(slv_organisation *org, const char *ledger,
+                                                   slv_error *err);
 void slv_organisation_clear(slv_organisation *org);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "audit/files.h"
+#include "audit/input.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "crypto/key.h"
@@ -252,7 +252,7 @@ static slv_status audit(story *s, const char *folder, const slv_trust *trust,
     const char *path = slv_stage_path(&s->stage, folder);
     const slv_audit_input input = {.paths = &path, .path_count = 1};
     const slv_audit_basis basis = {.trust = trust};
-    return slv_audit_files(&input, &basis, result, err);
+    return slv_audit_run(&input, &basis, result, err);
 }
 
 static slv_status prove(story *s, slv_error *err)
@@ -267,7 +267,9 @@ static slv_status prove(story *s, slv_error *err)
             err, SLV_E_VERIFY, SLV_HINT("--ledger must be that of the profile's own peer"),
             "the audit verified %" PRIu64 " seals of %" PRIu64, verified, s->config->transactions);
     }
-    s->config->say("5. Audit, from the peer's block file and trust.yaml alone");
+    SLV_TRY(slv_organisation_witness(&s->org, slv_stage_path(&s->stage, "ledger"), err));
+    s->config->say(
+        "5. Audit, from the peer's block file and trust.yaml alone; then sign a checkpoint");
     s->config->say("   OK. Blocks: %" PRIu64 ", seals verified: %" PRIu64 ", findings: %" PRIu64,
                    result.blocks, verified, result.finding_count);
     return SLV_OK;

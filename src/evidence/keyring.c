@@ -134,7 +134,7 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
 {
     slv_grant **end = &entry->grants;
     for (; *end; end = &(*end)->next_of_key) {
-        if (slv_view_equal((*end)->body, record.body)) {
+        if (slv_view_equal((*end)->credential.body, record.body)) {
             return SLV_OK;
         }
     }
@@ -142,12 +142,13 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
     if (!grant) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_arena_copy(&keyring->arena, record.body, &record.body, err));
+    slv_view copy;
+    SLV_TRY(slv_arena_copy(&keyring->arena, record.bytes, &copy, err));
+    SLV_TRY(slv_record_parse(copy, &record, err));
     *grant = (slv_grant){
-        .credential = {.key = entry->key, .block = block},
+        .credential = {.key = entry->key, .block = block, .record = copy, .body = record.body},
         .entry = entry,
         .issuer = signer->issuer,
-        .body = record.body,
     };
     SLV_TRY(slv_enrolment_parse(&record, &grant->credential.enrolment, err));
     *end = grant;

@@ -13,7 +13,9 @@ typedef struct slv_keyring slv_keyring;
 typedef struct slv_credential {
     slv_enrolment enrolment;
     const slv_key *key;
-    uint64_t block; /* where it landed */
+    uint64_t block;  /* where it landed */
+    slv_view record; /* as it was signed */
+    slv_view body;
 } slv_credential;
 
 /* `trust` must outlive the keyring. */
@@ -61,6 +63,15 @@ const slv_credential *slv_credential_next_of_key(const slv_credential *previous)
 
 /* Whether its issuer is revoked from its block or before, so that it vouches for nothing. */
 bool slv_credential_is_void(const slv_credential *credential);
+
+/* The enrolments that another keyring needs, in this order, to accept one and to judge it in
+ * `block`: its issuer's first, its issuer's longest-lived if that is another, and itself. */
+typedef struct slv_chain {
+    const slv_credential *links[3];
+    size_t count;
+} slv_chain;
+
+slv_chain slv_credential_chain(const slv_credential *credential, uint64_t block);
 
 /* The first block in which this enrolment is no good, or SLV_NO_LAST_BLOCK. */
 uint64_t slv_credential_revoked_from(const slv_credential *credential);

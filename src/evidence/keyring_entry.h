@@ -14,7 +14,6 @@ typedef struct slv_grant {
     slv_credential credential;
     const slv_key_entry *entry;
     const slv_key_entry *issuer; /* NULL when a root signed it */
-    slv_view body;
     struct slv_grant *next_of_key;
     struct slv_grant *next_on_ledger;
 } slv_grant;

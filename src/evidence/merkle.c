@@ -46,6 +46,20 @@ slv_status slv_merkle_add(slv_merkle *tree, slv_view leaf, slv_error *err)
     return SLV_OK;
 }
 
+slv_status slv_merkle_add_all(slv_merkle *tree, slv_view leaves, size_t size, const uint8_t *wanted,
+                              slv_error *err)
+{
+    for (slv_reader in = slv_reader_of(leaves); !slv_reader_done(&in);) {
+        slv_view leaf;
+        SLV_TRY(slv_read_view(&in, size, &leaf, err));
+        if (wanted && !tree->following && slv_view_equal(leaf, SLV_VIEW(wanted, size))) {
+            slv_merkle_follow(tree);
+        }
+        SLV_TRY(slv_merkle_add(tree, leaf, err));
+    }
+    return SLV_OK;
+}
+
 void slv_merkle_follow(slv_merkle *tree)
 {
     tree->following = true;

@@ -30,6 +30,10 @@ typedef struct slv_merkle {
 } slv_merkle;
 
 SLV_MUST_CHECK slv_status slv_merkle_add(slv_merkle *tree, slv_view leaf, slv_error *err);
+/* Adds leaves of `size` bytes that lie end to end, and follows the first that is `wanted`, unless
+ * that is NULL. */
+SLV_MUST_CHECK slv_status slv_merkle_add_all(slv_merkle *tree, slv_view leaves, size_t size,
+                                             const uint8_t *wanted, slv_error *err);
 /* Collects the path of the next leaf to be added. */
 void slv_merkle_follow(slv_merkle *tree);
 

@@ -5,6 +5,12 @@
 
 #include "base/pb.h"
 
+slv_view slv_record_without_attachment(const slv_record *record)
+{
+    const uint8_t *end = record->signature.data + record->signature.len;
+    return slv_view_head(record->bytes, (size_t)(end - record->bytes.data));
+}
+
 void slv_write_record_attachment(slv_writer *out, slv_view attachment)
 {
     slv_pb_write_bytes(out, 5, attachment);

@@ -14,6 +14,7 @@
 #define SLV_RECORD_REVOCATION     2
 #define SLV_RECORD_FIRST_UNSTORED 64
 #define SLV_RECORD_ROLLUP         64
+#define SLV_RECORD_CHECKPOINT     65
 
 #define SLV_RECORD_MAX_BYTES        ((size_t)1 << 20)
 #define SLV_STORED_RECORD_MAX_BYTES ((size_t)16 << 10)
@@ -50,6 +51,8 @@ SLV_MUST_CHECK slv_status slv_record_draft(const slv_record_type *type, const sl
 /* Appends a whole record to `out`. */
 SLV_MUST_CHECK slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
                                           const slv_key *signer, slv_writer *out, slv_error *err);
+/* The record as it was signed: a whole record too. */
+slv_view slv_record_without_attachment(const slv_record *record);
 /* Adds to the record that `out` ends in. */
 void slv_write_record_attachment(slv_writer *out, slv_view attachment);
 SLV_MUST_CHECK slv_status slv_record_verify(const slv_record *record, const slv_record_type *type,

@@ -42,20 +42,6 @@ slv_status slv_rollup_parse(const slv_record *record, slv_rollup *rollup, slv_er
     return slv_record_check_canonical(record->body, &again, err);
 }
 
-/* Follows `wanted`, unless that is NULL. */
-static slv_status plant(slv_view digests, const uint8_t *wanted, slv_merkle *tree, slv_error *err)
-{
-    for (slv_reader in = slv_reader_of(digests); !slv_reader_done(&in);) {
-        slv_view digest;
-        SLV_TRY(slv_read_view(&in, SLV_SEAL_DIGEST_BYTES, &digest, err));
-        if (wanted && !tree->following && slv_view_equal(digest, SLV_VIEW(wanted, digest.len))) {
-            slv_merkle_follow(tree);
-        }
-        SLV_TRY(slv_merkle_add(tree, digest, err));
-    }
-    return SLV_OK;
-}
-
 slv_status slv_rollup_check_digests(const slv_rollup *rollup, const uint8_t *digest,
                                     slv_merkle_path *path, slv_error *err)
 {
@@ -63,7 +49,8 @@ slv_status slv_rollup_check_digests(const slv_rollup *rollup, const uint8_t *dig
     slv_merkle_node root = {{0}};
     bool whole = rollup->digests.len == rollup->count * SLV_SEAL_DIGEST_BYTES;
     if (whole) {
-        SLV_TRY(plant(rollup->digests, path ? digest : NULL, &tree, err));
+        SLV_TRY(slv_merkle_add_all(&tree, rollup->digests, SLV_SEAL_DIGEST_BYTES,
+                                   path ? digest : NULL, err));
         SLV_TRY(slv_merkle_root(&tree, &root, tree.following ? path : NULL, err));
     }
     if (!whole || !slv_view_equal(SLV_VIEW_OF(root.bytes), rollup->root)) {
@@ -81,7 +68,7 @@ slv_status slv_rollup_sign(const slv_rollup *rollup, const slv_key *key, slv_wri
 {
     slv_merkle tree = {0};
     slv_merkle_node root;
-    SLV_TRY(plant(rollup->digests, NULL, &tree, err));
+    SLV_TRY(slv_merkle_add_all(&tree, rollup->digests, SLV_SEAL_DIGEST_BYTES, NULL, err));
     SLV_TRY(slv_merkle_root(&tree, &root, NULL, err));
     slv_rollup filled = *rollup;
     filled.origin.signer_id = slv_key_id(key);

@@ -77,6 +77,24 @@ int64_t slv_credential_expiry(const slv_credential *credential, uint64_t block)
     return credential->enrolment.expires_s < issuer_s ? credential->enrolment.expires_s : issuer_s;
 }
 
+slv_chain slv_credential_chain(const slv_credential *credential, uint64_t block)
+{
+    const slv_key_entry *issuer = ((const slv_grant *)credential)->issuer;
+    slv_chain chain = {0};
+    for (const slv_grant *grant = issuer ? issuer->grants : NULL; grant;
+         grant = grant->next_of_key) {
+        const slv_credential *next = &grant->credential;
+        if (next->enrolment.role == SLV_ROLE_ISSUER && next->block <= block &&
+            (!chain.count ||
+             next->enrolment.expires_s > chain.links[chain.count - 1]->enrolment.expires_s)) {
+            chain.count = chain.count ? 2 : 1;
+            chain.links[chain.count - 1] = next;
+        }
+    }
+    chain.links[chain.count++] = credential;
+    return chain;
+}
+
 static slv_fault check_grant(const slv_grant *grant, uint64_t block, int64_t time_s, slv_error *why)
 {
     const slv_view id = SLV_VIEW_OF(grant->entry->name.id);

@@ -39,6 +39,11 @@ def test_the_files_that_it_leaves_bear_the_story_out(
     audit = ("audit", "--json", "--trust", tmp_path / "d/trust.yaml")
     honest = selvage.ok(*audit, tmp_path / "d/ledger/blockfile_000000").json()
     assert honest["transactions"]["verified"] == 5
+    witnessed = (*audit, "--checkpoint", tmp_path / "d/checkpoint")
+    for ledger, holds in [("ledger", True), ("tampered", False)]:
+        assert (
+            selvage(*witnessed, tmp_path / "d" / ledger).json()["checkpoints"][0]["holds"] == holds
+        )
     forged = selvage(*audit, tmp_path / "d/tampered")
     (found,) = forged.json()["findings"]
     kind = "bad_signature" if mode == "inline" else "overdue_seal"

@@ -1,10 +1,11 @@
 """A peer's block files, read with none of our C. The size benchmark uses this too."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.wire import Reader, every, one
+from support.wire import Reader, every, one, varint
 
 CHAINCODE_CALL = 3
 ROLLUP_KIND = 64
@@ -44,8 +45,13 @@ class Call:
 @dataclass
 class Block:
     size: int  # in the file, with its length
+    number: int
     envelopes: list[bytes]
-    codes: bytes
+    metadata: list[bytes]
+
+    @property
+    def codes(self) -> bytes:
+        return self.metadata[VALIDATION_CODES]
 
     @property
     def overhead(self) -> int:
@@ -67,7 +73,32 @@ def read_blocks(ledger: Path) -> Iterator[Block]:
         while not file.done():
             start = file.at
             block = Reader(file.delimited())
-            _number, _data_hash, _previous = block.varint(), block.delimited(), block.delimited()
+            number, _data_hash, _previous = block.varint(), block.delimited(), block.delimited()
             envelopes = [block.delimited() for _ in range(block.varint())]
             metadata = [block.delimited() for _ in range(block.varint())]
-            yield Block(file.at - start, envelopes, metadata[VALIDATION_CODES])
+            yield Block(file.at - start, number, envelopes, metadata)
+
+
+def _delimited(data: bytes) -> bytes:
+    return varint(len(data)) + data
+
+
+def _header_hash(number: int, previous: bytes, data_hash: bytes) -> bytes:
+    integer = number.to_bytes(number.bit_length() // 8 + 1, "big")
+    parts = [(2, integer), (4, previous), (4, data_hash)]
+    body = b"".join(bytes([tag, len(value)]) + value for tag, value in parts)
+    return hashlib.sha256(bytes([0x30, len(body)]) + body).digest()
+
+
+def write_mended(blocks: list[Block], path: Path) -> Path:
+    """Writes a block file as a forger would, with every hash made right again."""
+    content = previous = b""
+    for block in blocks:
+        data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
+        record = varint(block.number) + _delimited(data_hash) + _delimited(previous)
+        for items in (block.envelopes, block.metadata):
+            record += varint(len(items)) + b"".join(map(_delimited, items))
+        content += _delimited(record)
+        previous = _header_hash(block.number, previous, data_hash)
+    path.write_bytes(content)
+    return path

@@ -1,0 +1,225 @@
+#include "audit/history.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "audit/quest.h"
+#include "base/encoding.h"
+#include "fabric/envelope.h"
+
+void slv_history_clear(slv_history *history)
+{
+    slv_writer_clear(&history->standings);
+    slv_writer_clear(&history->revocations);
+    slv_writer_clear(&history->seen);
+}
+
+static slv_status note_height(slv_history *history, const slv_audit_result *result, slv_error *err)
+{
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        slv_given_checkpoint *given = &history->checkpoints[i];
+        const slv_statement *statement = &given->checkpoint.testimony.statement;
+        if (statement->height != result->height) {
+            continue;
+        }
+        slv_merkle_node root;
+        SLV_TRY(slv_merkle_root(&history->transactions, &root, NULL, err));
+        given->reached = true;
+        given->same_tip = slv_view_equal(statement->tip_hash, SLV_VIEW_OF(result->tip_hash));
+        given->same_transactions =
+            slv_view_equal(statement->transactions.root, SLV_VIEW_OF(root.bytes));
+    }
+    return SLV_OK;
+}
+
+/* A configuration block commits or stops the peer, so an orderer's copy of one will do. */
+slv_status slv_history_add_block(slv_history *history, const slv_block *block,
+                                 const slv_audit_result *result, slv_error *err)
+{
+    history->has_gaps |= result->blocks != result->height;
+    slv_block_list rest = block->envelopes;
+    slv_view envelope;
+    for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
+        slv_validation_code code = slv_block_code(block, i);
+        bool presumed = code == SLV_TX_NOT_VALIDATED && slv_block_is_config(block);
+        bool valid = code == SLV_TX_VALID || presumed;
+        history->has_gaps |= code == SLV_TX_NOT_VALIDATED && !presumed;
+        if (history->quest && valid) {
+            SLV_TRY(slv_quest_meet_transaction(history->quest, envelope, block->number, i,
+                                               &history->transactions, err));
+        }
+        slv_leaf leaf;
+        SLV_TRY(slv_transaction_leaf(envelope, block->number, i, valid, &leaf, err));
+        SLV_TRY(slv_merkle_add(&history->transactions, SLV_VIEW_OF(leaf.bytes), err));
+    }
+    return history->has_gaps ? SLV_OK : note_height(history, result, err);
+}
+
+slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t block,
+                                  bool accepted, slv_error *err)
+{
+    slv_record record;
+    slv_revocation revocation;
+    uint8_t hash[SLV_SHA384_BYTES];
+    if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind == SLV_RECORD_ENROLMENT) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
+    if (record.kind == SLV_RECORD_ROLLUP && accepted) {
+        slv_write(&history->standings,
+                  SLV_VIEW_OF(slv_standing_leaf(hash, block, SLV_NO_LAST_BLOCK).bytes));
+        return history->quest ? slv_quest_meet_rollup(history->quest, &record, block, err) : SLV_OK;
+    }
+    if (slv_revocation_parse(&record, &revocation, NULL) != SLV_OK) {
+        return SLV_OK;
+    }
+    slv_write(&history->seen, SLV_VIEW_OF(hash));
+    if (accepted) {
+        const slv_noted_revocation noted = {SLV_VIEW_OF(hash), block, revocation.origin.msp_id,
+                                            revocation.key_id, revocation.from_block};
+        slv_write_noted_revocation(&history->revocations, &noted);
+    }
+    return SLV_OK;
+}
+
+static slv_status add_standings(slv_history *history, const slv_keyring *keyring, slv_error *err)
+{
+    for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
+        uint8_t hash[SLV_SHA384_BYTES];
+        SLV_TRY(slv_hash_once(SLV_SHA384, at->body, hash, err));
+        slv_leaf leaf = slv_standing_leaf(hash, at->block, slv_credential_revoked_from(at));
+        slv_write(&history->standings, SLV_VIEW_OF(leaf.bytes));
+    }
+    SLV_TRY(slv_writer_check(&history->standings, err));
+    SLV_TRY(slv_writer_check(&history->revocations, err));
+    return slv_writer_check(&history->seen, err);
+}
+
+slv_status slv_history_standings_root(const slv_history *history, const slv_leaf *leaf,
+                                      slv_merkle_node *root, slv_merkle_path *path, slv_error *err)
+{
+    slv_merkle tree = {0};
+    SLV_TRY(slv_merkle_add_all(&tree, slv_writer_view(&history->standings), sizeof(slv_leaf),
+                               leaf ? leaf->bytes : NULL, err));
+    if (leaf && !tree.following) {
+        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT, "a record has no standing");
+    }
+    return slv_merkle_root(&tree, root, leaf ? path : NULL, err);
+}
+
+static int by_hash(const void *a, const void *b)
+{
+    return memcmp(a, b, SLV_SHA384_BYTES);
+}
+
+static slv_status find_dropped(const slv_history *history, const slv_given_checkpoint *given,
+                               slv_audit_result *result, slv_error *err)
+{
+    size_t count = history->seen.len / SLV_SHA384_BYTES;
+    slv_view item;
+    for (slv_pb_list rest = given->checkpoint.revocations; slv_pb_list_next(&rest, &item);) {
+        slv_noted_revocation noted;
+        SLV_TRY_IN(slv_noted_revocation_parse(item, &noted, err), err, "%s", given->name);
+        if (!count ||
+            !bsearch(noted.body_hash.data, history->seen.data, count, SLV_SHA384_BYTES, by_hash)) {
+            slv_audit_add_finding(
+                result, SLV_FINDING_DROPPED_REVOCATION, (slv_audit_place){.block = noted.block},
+                "%s has a revocation that the ledger lacks: of key %s of %.*s, from block %" PRIu64,
+                given->name, slv_hex(noted.key_id).text, SLV_SHOW(noted.msp_id), noted.from_block);
+        }
+    }
+    return SLV_OK;
+}
+
+/* A root says only that something differs. An earlier checkpoint that holds says from where on. */
+static uint64_t first_in_doubt(const slv_history *history, uint64_t height)
+{
+    uint64_t first = 0;
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        uint64_t held = history->checkpoints[i].checkpoint.testimony.statement.height;
+        if (slv_checkpoint_holds(&history->checkpoints[i]) && held > first && held < height) {
+            first = held;
+        }
+    }
+    return first;
+}
+
+static void report_difference(const slv_history *history, const slv_given_checkpoint *given,
+                              slv_audit_result *result)
+{
+    const slv_audit_place nowhere = {.block = SLV_AUDIT_NO_BLOCK};
+    uint64_t height = given->checkpoint.testimony.statement.height;
+    if (height > result->height) {
+        slv_audit_add_finding(result, SLV_FINDING_TRUNCATED_HISTORY,
+                              (slv_audit_place){.block = result->height},
+                              "%s covers blocks to %" PRIu64 ", and the ledger ends at %" PRIu64,
+                              given->name, height - 1, result->height - 1);
+    } else if (!given->reached) {
+        result->partial = SLV_OR(result->partial,
+                                 "blocks or codes are missing, so a checkpoint cannot be checked");
+    } else if (!slv_checkpoint_holds(given)) {
+        slv_audit_add_finding(
+            result, given->same_tip ? SLV_FINDING_ALTERED_HISTORY : SLV_FINDING_REWRITTEN_HISTORY,
+            nowhere, "somewhere in blocks %" PRIu64 " to %" PRIu64 ", %s from what %s has",
+            first_in_doubt(history, height), height - 1,
+            given->same_tip ? "an envelope or its validity differs" : "a block differs",
+            given->name);
+    }
+}
+
+static int by_height(const void *a, const void *b)
+{
+    const slv_given_checkpoint *one = a;
+    const slv_given_checkpoint *other = b;
+    uint64_t height = one->checkpoint.testimony.statement.height;
+    uint64_t other_height = other->checkpoint.testimony.statement.height;
+    return height == other_height ? strcmp(one->name, other->name)
+                                  : (height > other_height) - (height < other_height);
+}
+
+static slv_status compare(slv_history *history, const slv_trust *trust, slv_keyring *keyring,
+                          slv_audit_result *result, slv_error *err)
+{
+    slv_given_checkpoint *all = history->checkpoints;
+    if (all) {
+        qsort(all, history->checkpoint_count, sizeof *all, by_height);
+    }
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        slv_error why;
+        slv_status status =
+            slv_testimony_verify(&all[i].checkpoint.testimony, trust, keyring, &why);
+        all[i].trusted = status == SLV_OK;
+        if (status == SLV_E_VERIFY) {
+            slv_audit_add_finding(result, SLV_FINDING_UNTRUSTED_CHECKPOINT,
+                                  (slv_audit_place){.block = SLV_AUDIT_NO_BLOCK}, "%s: %s",
+                                  all[i].name, why.message);
+        } else if (status != SLV_OK) {
+            return slv_fail(err, status, why.hint, "%s", why.message);
+        }
+    }
+    if (history->seen.len) {
+        qsort(history->seen.data, history->seen.len / SLV_SHA384_BYTES, SLV_SHA384_BYTES, by_hash);
+    }
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        if (all[i].trusted) {
+            report_difference(history, &all[i], result);
+        }
+        if (all[i].trusted && !history->has_gaps) {
+            SLV_TRY(find_dropped(history, &all[i], result, err));
+        }
+    }
+    return SLV_OK;
+}
+
+slv_status slv_history_finish(slv_history *history, const slv_trust *trust, slv_keyring *keyring,
+                              slv_audit_result *result, slv_error *err)
+{
+    SLV_TRY(add_standings(history, keyring, err));
+    if (history->quest) {
+        SLV_TRY(slv_quest_finish(history->quest, history, keyring, err));
+    }
+    if (history->read_keys) {
+        SLV_TRY(history->read_keys(history->context, keyring, err));
+    }
+    return compare(history, trust, keyring, result, err);
+}

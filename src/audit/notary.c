@@ -1,0 +1,177 @@
+#include "audit/notary.h"
+
+#include <inttypes.h>
+
+#include "audit/quest.h"
+#include "base/clock.h"
+#include "base/encoding.h"
+
+static slv_status audit_history(const slv_audit_input *input, const slv_audit_basis *basis,
+                                slv_audit_result *result, slv_error *err)
+{
+    SLV_TRY(slv_audit_run(input, basis, result, err));
+    const slv_finding *finding = &result->first_about_history;
+    if (finding->kind) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("`selvage audit` lists every finding"),
+                        "the history is not sound (%s): %s", finding->kind, finding->message);
+    }
+    if (basis->history->has_gaps) {
+        return slv_fail(err, SLV_E_NOT_FOUND,
+                        SLV_HINT("use a peer that has the channel from block 0"),
+                        "blocks or their validation codes are missing");
+    }
+    return SLV_OK;
+}
+
+/* Finds a witness's enrolments in the audit's keyring, before that goes away. */
+typedef struct chain_search {
+    const slv_witness *witness;
+    slv_view records[SLV_WITNESS_CHAIN_MAX];
+    size_t count;
+    slv_arena arena;
+} chain_search;
+
+static void chain_search_clear(chain_search *search)
+{
+    slv_arena_clear(&search->arena);
+}
+
+static slv_status find_chain(void *context, const slv_keyring *keyring, slv_error *err)
+{
+    chain_search *search = context;
+    const slv_credential *latest = NULL;
+    for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
+        if (at->enrolment.role == SLV_ROLE_WITNESS &&
+            slv_view_equal(slv_key_public_der(at->key), slv_key_public_der(search->witness->key))) {
+            latest = at;
+        }
+    }
+    if (search->witness->enrolment.len) {
+        search->records[search->count++] = search->witness->enrolment;
+    } else if (!latest) {
+        return slv_fail(err, SLV_E_NOT_FOUND,
+                        SLV_HINT("pass the enrolment that `selvage witness create` wrote"),
+                        "key %s is not enrolled as a witness on this ledger",
+                        slv_hex(slv_key_id(search->witness->key)).text);
+    } else {
+        slv_chain chain = slv_credential_chain(latest, SLV_NO_LAST_BLOCK);
+        for (; search->count < chain.count; search->count++) {
+            SLV_TRY(slv_arena_copy(&search->arena, chain.links[search->count]->record,
+                                   &search->records[search->count], err));
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status sign(const slv_history *history, const slv_audit_result *result,
+                       const slv_trust *trust, const chain_search *chain, slv_writer *file,
+                       slv_error *err)
+{
+    slv_record record;
+    slv_enrolment enrolment;
+    SLV_TRY_IN(slv_record_parse(chain->records[chain->count - 1], &record, err), err,
+               "the witness's enrolment");
+    SLV_TRY(slv_enrolment_parse(&record, &enrolment, err));
+    slv_merkle_node transactions;
+    slv_merkle_node standings;
+    SLV_TRY(slv_merkle_root(&history->transactions, &transactions, NULL, err));
+    SLV_TRY(slv_history_standings_root(history, NULL, &standings, NULL, err));
+    const slv_statement statement = {
+        .origin = {.genesis = SLV_VIEW_OF(trust->genesis), .msp_id = enrolment.origin.msp_id},
+        .height = result->height,
+        .tip_hash = SLV_VIEW_OF(result->tip_hash),
+        .time_s = slv_clock_unix_s(),
+        .transactions = {history->transactions.count, SLV_VIEW_OF(transactions.bytes)},
+        .standings = {history->standings.len / sizeof(slv_leaf), SLV_VIEW_OF(standings.bytes)},
+    };
+    return slv_checkpoint_sign(&statement, slv_writer_view(&history->revocations),
+                               chain->witness->key, chain->records, chain->count, file, err);
+}
+
+static slv_status check_unrevoked(const slv_checkpoint *checkpoint, slv_error *err)
+{
+    const slv_statement *statement = &checkpoint->testimony.statement;
+    slv_view item;
+    for (slv_pb_list rest = checkpoint->revocations; slv_pb_list_next(&rest, &item);) {
+        slv_noted_revocation noted;
+        SLV_TRY(slv_noted_revocation_parse(item, &noted, err));
+        if (slv_view_equal(noted.key_id, statement->origin.signer_id) &&
+            slv_view_equal(noted.msp_id, statement->origin.msp_id) &&
+            noted.from_block < statement->height) {
+            return slv_fail(err, SLV_E_VERIFY, SLV_HINT("make a new witness"),
+                            "its witness is revoked");
+        }
+    }
+    return SLV_OK;
+}
+
+/* As someone without the ledger would. */
+static slv_status try_out(slv_view file, const slv_trust *trust, slv_error *err)
+{
+    slv_checkpoint checkpoint;
+    SLV_TRY(slv_checkpoint_parse(file, &checkpoint, err));
+    SLV_TRY(slv_testimony_verify(&checkpoint.testimony, trust, NULL, err));
+    return check_unrevoked(&checkpoint, err);
+}
+
+slv_status slv_notary_checkpoint(const slv_audit_input *input, const slv_trust *trust,
+                                 const slv_witness *witness, slv_given_checkpoint *earlier,
+                                 size_t earlier_count, slv_writer *file, slv_error *err)
+{
+    SLV_AUTO(chain_search_clear) chain_search chain = {.witness = witness};
+    SLV_AUTO(slv_history_clear)
+    slv_history history = {.checkpoints = earlier,
+                           .checkpoint_count = earlier_count,
+                           .read_keys = find_chain,
+                           .context = &chain};
+    SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
+    SLV_TRY(audit_history(input, &(slv_audit_basis){.trust = trust, .history = &history}, &result,
+                          err));
+    size_t start = file->len;
+    SLV_TRY(sign(&history, &result, trust, &chain, file, err));
+    SLV_TRY_IN(try_out(slv_view_skip(slv_writer_view(file), start), trust, err), err,
+               "the checkpoint would not be trusted");
+    return SLV_OK;
+}
+
+static slv_status search(const slv_audit_input *input, const slv_trust *trust,
+                         slv_given_checkpoint *checkpoint, slv_quest *quest, slv_error *err)
+{
+    const slv_statement *statement = &checkpoint->checkpoint.testimony.statement;
+    slv_audit_input covered = *input;
+    covered.height = statement->height;
+    SLV_AUTO(slv_history_clear)
+    slv_history history = {.checkpoints = checkpoint, .checkpoint_count = 1, .quest = quest};
+    SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
+    SLV_TRY(audit_history(&covered, &(slv_audit_basis){.trust = trust, .history = &history},
+                          &result, err));
+    if (!quest->receipt.envelope.len) {
+        return slv_fail(err, SLV_E_NOT_FOUND, SLV_HINT("check the id, or make a later checkpoint"),
+                        "no valid transaction in blocks 0 to %" PRIu64 " has the id %.80s",
+                        statement->height - 1, quest->tx_id);
+    }
+    slv_merkle_node root;
+    SLV_TRY(slv_history_standings_root(&history, NULL, &root, NULL, err));
+    if (!slv_view_equal(SLV_VIEW_OF(root.bytes), statement->standings.root)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("make a checkpoint under this trust file"),
+                        "the witness's trust file accepted other records than this one does");
+    }
+    return SLV_OK;
+}
+
+slv_status slv_notary_prove(const slv_audit_input *input, const slv_trust *trust,
+                            slv_given_checkpoint *checkpoint, const char *tx_id, slv_writer *file,
+                            slv_error *err)
+{
+    SLV_AUTO(slv_quest_clear) slv_quest quest = {.tx_id = tx_id};
+    SLV_TRY(search(input, trust, checkpoint, &quest, err));
+    if (quest.needs_second_pass) {
+        SLV_TRY(search(input, trust, checkpoint, &quest, err));
+    }
+    quest.receipt.testimony = checkpoint->checkpoint.testimony;
+    SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
+    SLV_TRY_IN(slv_receipt_verify(&quest.receipt, trust, &proven, err), err,
+               "cannot prove it as of this checkpoint");
+    slv_write_receipt(file, &quest.receipt);
+    return slv_writer_check(file, err);
+}

@@ -1,0 +1,27 @@
+/* Making checkpoints and receipts. Each begins with an audit of the blocks. */
+#ifndef SLV_AUDIT_NOTARY_H
+#define SLV_AUDIT_NOTARY_H
+
+#include "audit/history.h"
+#include "audit/input.h"
+
+typedef struct slv_witness {
+    const slv_key *key;
+    slv_view enrolment; /* by a root; empty when the witness is enrolled on the ledger */
+} slv_witness;
+
+/* Appends a checkpoint of all the blocks to `file`. SLV_E_VERIFY unless their hash chain is whole,
+ * starts at the pinned genesis block, and agrees with every one of `earlier`. Findings about seals
+ * do not stand in its way: they are history too. */
+SLV_MUST_CHECK slv_status slv_notary_checkpoint(const slv_audit_input *input,
+                                                const slv_trust *trust, const slv_witness *witness,
+                                                slv_given_checkpoint *earlier, size_t earlier_count,
+                                                slv_writer *file, slv_error *err);
+
+/* Appends a receipt that has been checked. SLV_E_NOT_FOUND unless the checkpoint covers a valid
+ * transaction with this id, and SLV_E_VERIFY unless its seal is good. */
+SLV_MUST_CHECK slv_status slv_notary_prove(const slv_audit_input *input, const slv_trust *trust,
+                                           slv_given_checkpoint *checkpoint, const char *tx_id,
+                                           slv_writer *file, slv_error *err);
+
+#endif

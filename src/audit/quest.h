@@ -1,0 +1,36 @@
+/* Gathers, as an audit goes by, what the receipt of one transaction needs. */
+#ifndef SLV_AUDIT_QUEST_H
+#define SLV_AUDIT_QUEST_H
+
+#include "audit/history.h"
+#include "evidence/receipt.h"
+
+/* Set `tx_id` and zero the rest. It may go through a second audit of the same blocks, and must if
+ * `needs_second_pass`: a roll-up can come before the seal that tells which one is wanted. */
+typedef struct slv_quest {
+    const char *tx_id;
+    bool needs_second_pass;
+
+    slv_receipt receipt; /* `envelope` is empty until the transaction is met */
+    slv_header header;
+    slv_seal seal;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    slv_vouched rollup;
+    slv_arena arena;
+} slv_quest;
+
+void slv_quest_clear(slv_quest *quest);
+
+/* A valid transaction, just before it is added to `tree`. */
+SLV_MUST_CHECK slv_status slv_quest_meet_transaction(slv_quest *quest, slv_view envelope,
+                                                     uint64_t block, size_t index, slv_merkle *tree,
+                                                     slv_error *err);
+/* A roll-up that the audit accepted. */
+SLV_MUST_CHECK slv_status slv_quest_meet_rollup(slv_quest *quest, const slv_record *record,
+                                                uint64_t block, slv_error *err);
+
+/* At the audit's end. Fills in the receipt, but for its testimony, if the transaction was met. */
+SLV_MUST_CHECK slv_status slv_quest_finish(slv_quest *quest, const slv_history *history,
+                                           const slv_keyring *keyring, slv_error *err);
+
+#endif

@@ -1,0 +1,175 @@
+/* selvage prove, selvage verify-receipt */
+#include <inttypes.h>
+
+#include "audit/notary.h"
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/ledger_options.h"
+#include "cli/output.h"
+#include "evidence/receipt.h"
+#include "shelf/trust_file.h"
+
+enum {
+    ARGUMENTS_SHOWN = 20
+};
+
+static void print_call(slv_pb_list args)
+{
+    size_t shown = 0;
+    for (slv_view arg; shown < ARGUMENTS_SHOWN && slv_pb_list_next(&args, &arg); shown++) {
+        SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+        slv_view start = slv_view_head(arg, 200);
+        slv_write_escaped(&text, start);
+        slv_print_line("%-12s %s%s", shown ? "argument" : "function", slv_writer_text(&text),
+                       start.len < arg.len ? " ..." : "");
+    }
+    if (args.count > shown) {
+        slv_print_line("%-12s and %zu more; --json has them all", "", args.count - shown);
+    }
+}
+
+static void print_proven(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
+                         slv_pb_list args)
+{
+    const slv_header *header = &proven->envelope.header;
+    const slv_statement *statement = &receipt->testimony.statement;
+    slv_print_line("transaction  %.*s, valid in block %" PRIu64 " of %.*s", SLV_SHOW(header->tx_id),
+                   receipt->block, SLV_SHOW(header->channel));
+    slv_print_line("sealed by    %.*s of %.*s", SLV_SHOW(subject),
+                   SLV_SHOW(header->creator.msp_id));
+    slv_print_line(
+        "with         %s key %s, %s", slv_algorithm_name(slv_key_algorithm(proven->verdict.key)),
+        slv_hex(proven->verdict.seal.key_id).text, slv_seal_mode_name(proven->verdict.seal.mode));
+    slv_print_line("dated        %s, by its own word", slv_time_text(header->time_s).text);
+    slv_print_line("chaincode    %.*s", SLV_SHOW(header->chaincode));
+    print_call(args);
+    slv_print_line("witnessed    by %.*s at %s; revocations after block %" PRIu64 " are not known",
+                   SLV_SHOW(statement->origin.msp_id), slv_time_text(statement->time_s).text,
+                   statement->height - 1);
+}
+
+static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
+                           slv_pb_list args)
+{
+    const slv_header *header = &proven->envelope.header;
+    json_t *encoded = json_array();
+    for (slv_view arg; slv_pb_list_next(&args, &arg);) {
+        encoded = slv_json_appended(encoded, slv_json_base64(arg));
+    }
+    /* clang-format off */
+    return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o}",
+                     "ok", true,
+                     "tx_id", slv_json_text(header->tx_id),
+                     "channel", slv_json_text(header->channel),
+                     "block", (json_int_t)receipt->block,
+                     "time", slv_time_text(header->time_s).text,
+                     "chaincode", slv_json_text(header->chaincode),
+                     "args", encoded,
+                     "msp_id", slv_json_text(header->creator.msp_id),
+                     "cert_subject", slv_json_text(subject),
+                     "key_id", slv_json_hex(proven->verdict.seal.key_id),
+                     "algorithm", slv_algorithm_name(slv_key_algorithm(proven->verdict.key)),
+                     "mode", slv_seal_mode_name(proven->verdict.seal.mode),
+                     "checkpoint", slv_statement_json(&receipt->testimony.statement));
+    /* clang-format on */
+}
+
+static slv_status check_and_print(const slv_args *args, const char *path, slv_view file,
+                                  const slv_trust *trust, slv_error *err)
+{
+    slv_receipt receipt;
+    slv_invocation call;
+    SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
+    SLV_TRY_IN(slv_receipt_parse(file, &receipt, err), err, "%s", path);
+    SLV_TRY_IN(slv_receipt_verify(&receipt, trust, &proven, err), err, "%s", path);
+    SLV_TRY(slv_invocation_parse(proven.transaction.proposal.input, &call, err));
+    SLV_AUTO(slv_writer_clear) slv_writer subject = {0};
+    slv_write_name(&subject, proven.verdict.credential->enrolment.cert_subject);
+    if (slv_args_has(args, "json")) {
+        return slv_print_json(proven_json(&receipt, &proven, slv_writer_view(&subject), call.args),
+                              err);
+    }
+    print_proven(&receipt, &proven, slv_writer_view(&subject), call.args);
+    return SLV_OK;
+}
+
+static slv_status read_tx_id(const char *given, slv_hex_string *tx_id, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    if (slv_hex_decode(slv_text_trim(slv_view_text(given)), &bytes, NULL) != SLV_OK ||
+        bytes.len != SLV_SHA256_BYTES) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "'%.80s' is not a transaction id, which has %d hex digits", given,
+                        SLV_TX_ID_CHARS);
+    }
+    *tx_id = slv_hex(slv_writer_view(&bytes));
+    return SLV_OK;
+}
+
+static slv_status run_prove(const slv_args *args, slv_error *err)
+{
+    const char *out = slv_args_value(args, "out");
+    slv_hex_string tx_id;
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer file = {0};
+    SLV_TRY(read_tx_id(args->operands[0], &tx_id, err));
+    SLV_TRY(slv_args_ledger(args, 1, &ledger, err));
+    SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
+    SLV_TRY(slv_notary_prove(&ledger.input, &trust, ledger.checkpoints, tx_id.text, &file, err));
+    SLV_TRY(slv_file_create(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
+    return check_and_print(args, out, slv_writer_view(&file), &trust, err);
+}
+
+static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
+{
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer file = {0};
+    SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
+    SLV_TRY(slv_file_read(args->operands[0], SLV_RECEIPT_MAX_BYTES, &file, err));
+    return check_and_print(args, args->operands[0], slv_writer_view(&file), &trust, err);
+}
+
+static const slv_option trust_option[] = {
+    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
+    {0},
+};
+
+static const slv_option prove_options[] = {
+    {.name = "checkpoint",
+     .value = "FILE",
+     .help = "one that covers the transaction and its roll-up",
+     .required = true},
+    {.name = "out", .value = "FILE", .help = "the receipt to create", .required = true},
+    {0},
+};
+
+const slv_command slv_receipt_commands[] = {
+    {
+        .name = "prove",
+        .summary = "Write a receipt that proves one sealed transaction",
+        .operands = "TX_ID [PATH...]",
+        .min_operands = 1,
+        .max_operands = SLV_ANY_NUMBER,
+        .options = {trust_option, prove_options, slv_ledger_options, slv_json_option},
+        .details =
+            "It reads a peer's block files, or with --profile a live peer. The receipt holds the\n"
+            "whole transaction: its arguments, its writes and its endorsers.",
+        .example =
+            "selvage prove --trust trust.yaml --checkpoint checkpoint --out receipt $TX_ID ledger/",
+        .run = run_prove,
+    },
+    {
+        .name = "verify-receipt",
+        .summary = "Check a receipt with the trust file alone",
+        .operands = "RECEIPT",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {trust_option, slv_json_option},
+        .example = "selvage verify-receipt --trust trust.yaml receipt",
+        .run = run_verify_receipt,
+    },
+    {0},
+};

@@ -1,0 +1,55 @@
+/* A receipt: one transaction with its seal, its key's chain, and its path to a checkpoint. It
+ * proves that transaction to someone who has the trust file and no ledger. */
+#ifndef SLV_EVIDENCE_RECEIPT_H
+#define SLV_EVIDENCE_RECEIPT_H
+
+#include "evidence/statement.h"
+#include "evidence/verdict.h"
+#include "fabric/transaction.h"
+
+#define SLV_RECEIPT_MAX_BYTES   ((size_t)128 << 20)
+#define SLV_RECEIPT_RECORDS_MAX 4 /* an issuer's two enrolments, the client's, and a roll-up */
+
+/* Where a leaf is in its tree. */
+typedef struct slv_inclusion {
+    uint64_t position;
+    slv_view path;
+} slv_inclusion;
+
+/* A record, with the standing that the witness gave it. */
+typedef struct slv_vouched {
+    slv_view record;
+    uint64_t block;
+    uint64_t revoked_from;
+    slv_inclusion inclusion;
+} slv_vouched;
+
+/* Borrows from the file's bytes, or from whoever filled it in. */
+typedef struct slv_receipt {
+    slv_testimony testimony;
+    slv_view envelope;
+    uint64_t block;
+    uint64_t index;
+    slv_inclusion inclusion;
+    slv_vouched records[SLV_RECEIPT_RECORDS_MAX]; /* a signer's before what it signed */
+    size_t record_count;
+    slv_inclusion digest; /* in the roll-up, if there is one */
+} slv_receipt;
+
+SLV_MUST_CHECK slv_status slv_receipt_parse(slv_view file, slv_receipt *receipt, slv_error *err);
+void slv_write_receipt(slv_writer *out, const slv_receipt *receipt);
+
+/* What a good receipt shows. Start from {0}. It borrows from the receipt. */
+typedef struct slv_proven {
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_verdict verdict;
+    slv_keyring *keyring; /* owns the verdict's key and credential */
+} slv_proven;
+
+/* SLV_OK only for a valid transaction with a good post-quantum seal. Otherwise SLV_E_VERIFY. */
+SLV_MUST_CHECK slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,
+                                             slv_proven *proven, slv_error *err);
+void slv_proven_clear(slv_proven *proven);
+
+#endif

@@ -1,0 +1,142 @@
+/* Checking a receipt. The witness is believed about where things landed and what was revoked. Every
+ * signature from the root to the seal is checked here. */
+#include "evidence/receipt.h"
+
+#include <inttypes.h>
+
+#include "base/encoding.h"
+#include "evidence/rollup.h"
+
+void slv_proven_clear(slv_proven *proven)
+{
+    slv_keyring_free(proven->keyring);
+    proven->keyring = NULL;
+}
+
+static slv_status check_leaf(const slv_leaf *leaf, const slv_inclusion *inclusion,
+                             const slv_tree_head *tree, slv_error *err)
+{
+    return slv_merkle_check(SLV_VIEW_OF(leaf->bytes), inclusion->position, tree->count,
+                            inclusion->path, tree->root, err);
+}
+
+static slv_status check_witnessed(const slv_receipt *receipt, const slv_trust *trust,
+                                  slv_error *err)
+{
+    SLV_TRY_IN(slv_testimony_verify(&receipt->testimony, trust, NULL, err), err, "the checkpoint");
+    slv_leaf leaf;
+    SLV_TRY(
+        slv_transaction_leaf(receipt->envelope, receipt->block, receipt->index, true, &leaf, err));
+    SLV_TRY_IN(
+        check_leaf(&leaf, &receipt->inclusion, &receipt->testimony.statement.transactions, err),
+        err, "the checkpoint does not have this valid transaction");
+    return SLV_OK;
+}
+
+/* Enrolments go into the keyring. A roll-up is left in `rollup`. */
+static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
+                               const slv_vouched **rollup, slv_error *err)
+{
+    for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
+         at++) {
+        slv_record record;
+        uint8_t hash[SLV_SHA384_BYTES];
+        SLV_TRY(slv_record_parse(at->record, &record, err));
+        SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
+        slv_leaf leaf = slv_standing_leaf(hash, at->block, at->revoked_from);
+        SLV_TRY_IN(check_leaf(&leaf, &at->inclusion, &receipt->testimony.statement.standings, err),
+                   err, "the checkpoint does not vouch for one of the records");
+        if (record.kind == SLV_RECORD_ROLLUP) {
+            *rollup = at;
+        } else {
+            SLV_TRY(slv_keyring_add(keyring, at->record, at->block, true, err));
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
+                        slv_error *err)
+{
+    const slv_header *header = &proven->envelope.header;
+    slv_effects effects;
+    SLV_TRY(slv_envelope_parse(receipt->envelope, &proven->envelope, err));
+    SLV_TRY(slv_transaction_parse(&proven->envelope, &proven->transaction, err));
+    SLV_TRY(slv_effects_parse(&proven->transaction, &effects, err));
+    SLV_TRY(slv_header_check_tx_id(header, err));
+    if (!slv_view_is(header->channel, trust->channel) ||
+        !slv_view_equal(proven->transaction.action_header, header->signature_header)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "the transaction is of another channel, or of two creators");
+    }
+    slv_case subject = {.header = header,
+                        .input = proven->transaction.proposal.input,
+                        .block = receipt->block,
+                        .time_s = header->time_s};
+    for (slv_view chaincode; slv_effects_next_chaincode(&effects, &chaincode);) {
+        slv_demand_add(&subject.demand, trust, chaincode, receipt->block, &header->creator);
+    }
+    slv_verdict *verdict = &proven->verdict;
+    SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = proven->keyring}, verdict, err));
+    if (verdict->fault != SLV_FAULT_NONE) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "%s", verdict->why.message);
+    }
+    if (!verdict->key || !slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the transaction has no post-quantum seal");
+    }
+    return SLV_OK;
+}
+
+static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
+                               const slv_verdict *verdict, slv_error *err)
+{
+    if (!vouched) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "the seal is in roll-up mode, and its roll-up is missing");
+    }
+    slv_record record;
+    slv_rollup rollup;
+    SLV_TRY(slv_record_parse(vouched->record, &record, err));
+    SLV_TRY(slv_rollup_parse(&record, &rollup, err));
+    SLV_TRY_IN(slv_record_verify(&record, &slv_rollup_type, verdict->key, err), err, "the roll-up");
+    SLV_TRY_IN(slv_merkle_check(SLV_VIEW_OF(verdict->digest), receipt->digest.position,
+                                rollup.count, receipt->digest.path, rollup.root, err),
+               err, "the roll-up does not have this seal");
+    return SLV_OK;
+}
+
+static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credential *credential,
+                                  uint64_t block, slv_error *err)
+{
+    for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
+         at++) {
+        if (slv_view_equal(at->record, credential->record) && block < at->revoked_from) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "key %s is revoked in block %" PRIu64,
+                    slv_hex(slv_key_id(credential->key)).text, block);
+}
+
+static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
+                         slv_error *err)
+{
+    const slv_vouched *rollup = NULL;
+    SLV_TRY(check_witnessed(receipt, trust, err));
+    SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
+    SLV_TRY(take_records(receipt, proven->keyring, &rollup, err));
+    SLV_TRY(judge(receipt, trust, proven, err));
+    const slv_verdict *verdict = &proven->verdict;
+    if (verdict->outcome == SLV_OUTCOME_PENDING) {
+        SLV_TRY(check_rollup(receipt, rollup, verdict, err));
+        SLV_TRY(check_unrevoked(receipt, verdict->credential, rollup->block, err));
+    }
+    return check_unrevoked(receipt, verdict->credential, receipt->block, err);
+}
+
+slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,
+                              slv_proven *proven, slv_error *err)
+{
+    slv_status status = verify(receipt, trust, proven, err);
+    return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
+}

@@ -1,0 +1,138 @@
+#include "evidence/statement.h"
+
+#include <endian.h>
+
+#include "base/clock.h"
+
+static const slv_record_type statement_type = {SLV_RECORD_CHECKPOINT, 1, "checkpoint"};
+
+static void write_body(slv_writer *body, const slv_statement *statement)
+{
+    slv_write_record_origin(body, &statement->origin);
+    slv_pb_write_number(body, 4, statement->height);
+    slv_pb_write_bytes(body, 5, statement->tip_hash);
+    slv_pb_write_number(body, 6, (uint64_t)statement->time_s);
+    slv_pb_write_number(body, 7, statement->transactions.count);
+    slv_pb_write_bytes(body, 8, statement->transactions.root);
+    slv_pb_write_number(body, 9, statement->standings.count);
+    slv_pb_write_bytes(body, 10, statement->standings.root);
+    slv_pb_write_bytes(body, 11, statement->revocations_hash);
+}
+
+slv_status slv_statement_sign(const slv_statement *statement, const slv_key *witness,
+                              slv_writer *out, slv_error *err)
+{
+    slv_statement filled = *statement;
+    filled.origin.signer_id = slv_key_id(witness);
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    write_body(&body, &filled);
+    return slv_record_sign(&statement_type, &body, witness, out, err);
+}
+
+static slv_status parse_statement(const slv_record *record, slv_statement *out, slv_error *err)
+{
+    uint64_t time_s;
+    SLV_TRY(slv_record_expect(record, &statement_type, err));
+    SLV_TRY(slv_record_origin_parse(record->body, &out->origin, err));
+    SLV_TRY(SLV_PB_PARSE(record->body, "checkpoint", err, SLV_PB_NUMBER(4, "height", &out->height),
+                         SLV_PB_BYTES(5, "tip_hash", &out->tip_hash),
+                         SLV_PB_NUMBER(6, "time", &time_s),
+                         SLV_PB_NUMBER(7, "transactions", &out->transactions.count),
+                         SLV_PB_BYTES(8, "transactions_root", &out->transactions.root),
+                         SLV_PB_NUMBER(9, "standings", &out->standings.count),
+                         SLV_PB_BYTES(10, "standings_root", &out->standings.root),
+                         SLV_PB_BYTES(11, "revocations_hash", &out->revocations_hash)));
+    if (!out->height || out->height > INT64_MAX || out->transactions.count > INT64_MAX ||
+        time_s > SLV_LATEST_UNIX || out->tip_hash.len != SLV_SHA256_BYTES ||
+        out->transactions.root.len != SLV_MERKLE_BYTES ||
+        out->standings.root.len != SLV_MERKLE_BYTES ||
+        out->revocations_hash.len != SLV_SHA384_BYTES) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "malformed checkpoint: a field is missing or out of range");
+    }
+    out->time_s = (int64_t)time_s;
+    SLV_AUTO(slv_writer_clear) slv_writer again = {0};
+    write_body(&again, out);
+    return slv_record_check_canonical(record->body, &again, err);
+}
+
+slv_status slv_testimony_parse(slv_view message, slv_testimony *testimony, slv_error *err)
+{
+    slv_view record;
+    SLV_TRY(SLV_PB_PARSE(message, "checkpoint", err, SLV_PB_BYTES(2, "statement", &record),
+                         SLV_PB_LIST(3, "chain", &testimony->chain)));
+    if (testimony->chain.count > SLV_WITNESS_CHAIN_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                        "the witness's chain has more than %d records", SLV_WITNESS_CHAIN_MAX);
+    }
+    SLV_TRY(slv_record_parse(record, &testimony->record, err));
+    return parse_statement(&testimony->record, &testimony->statement, err);
+}
+
+void slv_write_testimony(slv_writer *out, const slv_testimony *testimony)
+{
+    slv_pb_write_bytes(out, 2, testimony->record.bytes);
+    slv_view record;
+    for (slv_pb_list rest = testimony->chain; slv_pb_list_next(&rest, &record);) {
+        slv_pb_write_item(out, 3, record);
+    }
+}
+
+static slv_status check_witness(const slv_testimony *testimony, slv_keyring *keyring,
+                                const slv_credential **witness, slv_error *err)
+{
+    const slv_statement *statement = &testimony->statement;
+    const slv_key_use use = {.msp_id = statement->origin.msp_id,
+                             .key_id = statement->origin.signer_id,
+                             .role = SLV_ROLE_WITNESS,
+                             .block = statement->height - 1,
+                             .time_s = statement->time_s};
+    slv_view record;
+    for (slv_pb_list rest = testimony->chain; slv_pb_list_next(&rest, &record);) {
+        slv_status status = slv_keyring_add(keyring, record, use.block, true, err);
+        SLV_TRY(status == SLV_E_UNSUPPORTED ? SLV_E_VERIFY : status);
+    }
+    return slv_keyring_check(keyring, &use, witness, err) == SLV_FAULT_NONE ? SLV_OK : SLV_E_VERIFY;
+}
+
+slv_status slv_testimony_verify(const slv_testimony *testimony, const slv_trust *trust,
+                                slv_keyring *ledger_keys, slv_error *err)
+{
+    if (!slv_view_equal(testimony->statement.origin.genesis, SLV_VIEW_OF(trust->genesis))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "it is for another channel than the trust file");
+    }
+    SLV_AUTO(slv_keyring_freep) slv_keyring *own_keys = NULL;
+    const slv_credential *witness;
+    SLV_TRY(slv_keyring_new(trust, &own_keys, err));
+    SLV_TRY_IN(check_witness(testimony, own_keys, &witness, err), err, "its witness");
+    SLV_TRY(slv_record_verify(&testimony->record, &statement_type, witness->key, err));
+    if (ledger_keys) {
+        SLV_TRY_IN(check_witness(testimony, ledger_keys, &witness, err), err, "its witness");
+    }
+    return SLV_OK;
+}
+
+static slv_leaf make_leaf(const uint8_t hash[SLV_SHA384_BYTES], uint64_t first, uint64_t second)
+{
+    const uint64_t numbers[] = {htobe64(first), htobe64(second)};
+    slv_leaf leaf;
+    memcpy(leaf.bytes, hash, SLV_SHA384_BYTES);
+    memcpy(leaf.bytes + SLV_SHA384_BYTES, numbers, sizeof numbers);
+    return leaf;
+}
+
+slv_status slv_transaction_leaf(slv_view envelope, uint64_t block, uint64_t index, bool valid,
+                                slv_leaf *leaf, slv_error *err)
+{
+    uint8_t hash[SLV_SHA384_BYTES];
+    SLV_TRY(slv_hash_once(SLV_SHA384, envelope, hash, err));
+    *leaf = make_leaf(hash, block, index << 1 | valid);
+    return SLV_OK;
+}
+
+slv_leaf slv_standing_leaf(const uint8_t body_hash[SLV_SHA384_BYTES], uint64_t block,
+                           uint64_t revoked_from)
+{
+    return make_leaf(body_hash, block, revoked_from);
+}

@@ -1,0 +1,65 @@
+/* What a witness signs about a channel's history, from block 0 to a height. Fabric's own hash chain
+ * fixes neither which transactions are valid nor where one envelope ends; this does. */
+#ifndef SLV_EVIDENCE_STATEMENT_H
+#define SLV_EVIDENCE_STATEMENT_H
+
+#include "base/pb.h"
+#include "evidence/keyring.h"
+#include "evidence/merkle.h"
+
+#define SLV_WITNESS_CHAIN_MAX 3 /* the witness's enrolment, and its issuer's first and latest */
+
+/* A Merkle tree, by its number of leaves and its root. */
+typedef struct slv_tree_head {
+    uint64_t count;
+    slv_view root;
+} slv_tree_head;
+
+typedef struct slv_statement {
+    slv_record_origin origin; /* the signer is the witness */
+    uint64_t height;
+    slv_view tip_hash;
+    int64_t time_s;
+    slv_tree_head transactions;
+    slv_tree_head standings;
+    slv_view revocations_hash;
+} slv_statement;
+
+/* A statement as it travels: signed, with the enrolments that lead from a root to its witness. */
+typedef struct slv_testimony {
+    slv_record record;
+    slv_statement statement;
+    slv_pb_list chain; /* an issuer's before what it signed */
+} slv_testimony;
+
+/* Appends the signed record. The signer's id comes from `witness`. */
+SLV_MUST_CHECK slv_status slv_statement_sign(const slv_statement *statement, const slv_key *witness,
+                                             slv_writer *out, slv_error *err);
+
+/* Fields 2 and 3 of a checkpoint or of a receipt. `testimony` borrows from `message`. */
+SLV_MUST_CHECK slv_status slv_testimony_parse(slv_view message, slv_testimony *testimony,
+                                              slv_error *err);
+void slv_write_testimony(slv_writer *out, const slv_testimony *testimony);
+
+/* SLV_E_VERIFY unless a witness signed it who is good at the statement's last block and time. The
+ * chain counts as if it had landed in that block. With `ledger_keys`, which may be NULL, a
+ * revocation on the ledger counts too; the chain is then added to them, so give testimonies by
+ * rising height. */
+SLV_MUST_CHECK slv_status slv_testimony_verify(const slv_testimony *testimony,
+                                               const slv_trust *trust, slv_keyring *ledger_keys,
+                                               slv_error *err);
+
+/* The two kinds of leaf have one shape: a hash, and two numbers about it. */
+typedef struct slv_leaf {
+    uint8_t bytes[SLV_SHA384_BYTES + 2 * sizeof(uint64_t)];
+} slv_leaf;
+
+/* Honest peers may differ on why a transaction is invalid, so only whether it is goes in. */
+SLV_MUST_CHECK slv_status slv_transaction_leaf(slv_view envelope, uint64_t block, uint64_t index,
+                                               bool valid, slv_leaf *leaf, slv_error *err);
+/* Where an enrolment or a roll-up landed, and from which block its key is revoked. A receipt cannot
+ * show either from the ledger in a few kilobytes, so the witness vouches for them. */
+slv_leaf slv_standing_leaf(const uint8_t body_hash[SLV_SHA384_BYTES], uint64_t block,
+                           uint64_t revoked_from);
+
+#endif
