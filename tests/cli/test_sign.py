@@ -2,12 +2,12 @@
 
 import json
 import os
-import subprocess
+import sys
 
 import pytest
 
 from support import paths
-from support.program import Program, clean_environment
+from support.program import Program
 
 SIGN = ["sign", "--key", "key", "--out", "sig"]
 VERIFY = ["verify", "--public", "pub", "--signature", "sig"]
@@ -158,14 +158,16 @@ def test_replaces_a_signature_only_with_a_new_one(run, tmp_path, algorithm):
 
 
 def test_memory_does_not_grow_with_the_file(run, tmp_path):
+    # A child's peak starts from its parent's, so a small new interpreter is the parent.
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+
     def peak_kib(size):
         os.truncate(tmp_path / "file", size)
-        process = subprocess.Popen([paths.SELVAGE_BIN, *SIGN, "file"], env=clean_environment())
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        assert process.returncode == 0
-        return usage.ru_maxrss
+        parent = Program(sys.executable, "-S", "-c", measure)
+        return int(parent.ok(paths.SELVAGE_BIN, *SIGN, "file", cwd=tmp_path).stdout)
 
-    # A child's peak starts from this interpreter's, so the file must be well beyond that.
     small = peak_kib(1)
     assert peak_kib(2 * small * 1024) < 1.25 * small

@@ -147,7 +147,7 @@ def test_says_why_a_file_will_not_open(selvage, keystore, damage, cause):
 INTRUDER = hashlib.sha384(b"intruder").hexdigest()
 CASE_BLIND_KEYS = """
     CREATE TABLE blind (name COLLATE NOCASE, algorithm, role, seal_mode, latest_version,
-                        sealing_version, tag);
+                        sealing_version, imported, tag);
     INSERT INTO blind SELECT * FROM keys; DROP TABLE keys; ALTER TABLE blind RENAME TO keys"""
 
 
