@@ -77,7 +77,8 @@ func checkSeal(added []byte, wanted Mode) error {
 	if !known {
 		return errors.New("an unknown mode")
 	}
-	if wanted != "" && wanted != Auto && wanted != mode {
+	// A signer that cannot roll up falls back to inline, which proves no less.
+	if wanted == Inline && mode != Inline {
 		return errors.New("another mode")
 	}
 	if mode == Inline {

@@ -51,7 +51,7 @@ var (
 func TestASealMustHaveTheModeThatWasAskedFor(t *testing.T) {
 	for _, wanted := range []Mode{"", Auto, Inline, Rollup} {
 		for mode, sealed := range map[Mode][]byte{Inline: sealedInline, Rollup: sealedRollup} {
-			fits := wanted == "" || wanted == Auto || wanted == mode
+			fits := wanted != Inline || mode == Inline
 			err := checkMatch(original, sealed, wanted)
 			if fits != (err == nil) || err != nil && err.Error() != "another mode" {
 				t.Errorf("asked for %q and got %q: %v", wanted, mode, err)

@@ -40,6 +40,20 @@ static slv_status find_next_block(const slv_desk *desk, const char *name, uint64
     return slv_gateway_height(desk->authority.gateway, block, err);
 }
 
+/* A signer that is told of a revocation drops its backlog, whatever the block. So that is posted
+ * first, unless the revocation reaches back and would void it anyway. */
+static slv_status settle_block(const slv_args *args, const slv_desk *desk, uint64_t *from_block,
+                               slv_error *err)
+{
+    const char *name = slv_args_value(args, "key");
+    if (!slv_args_has(args, "from-block")) {
+        return find_next_block(desk, name, from_block, err);
+    }
+    uint64_t height;
+    SLV_TRY(slv_gateway_height(desk->authority.gateway, &height, err));
+    return *from_block > height ? find_next_block(desk, name, &height, err) : SLV_OK;
+}
+
 static slv_status run_revoke(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer key_id = {0};
@@ -53,9 +67,7 @@ static slv_status run_revoke(const slv_args *args, slv_error *err)
         SLV_TRY(slv_desk_read_subject(args, &desk, &key, &role, err));
         order.key_id = slv_key_id(key);
     }
-    if (!slv_args_has(args, "from-block")) {
-        SLV_TRY(find_next_block(&desk, slv_args_value(args, "key"), &order.from_block, err));
-    }
+    SLV_TRY(settle_block(args, &desk, &order.from_block, err));
     SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
     SLV_TRY(slv_authority_draft_revocation(&desk.authority, order, &docket, err));
     return slv_deliver_and_report(args, &desk, &docket, err);

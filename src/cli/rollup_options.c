@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "evidence/rollup.h"
 #include "shelf/trust_file.h"
 
@@ -82,10 +81,7 @@ static slv_status check_off(const slv_args *args, const char *journal, slv_error
                             "--%s needs --rollup-trust", option->name);
         }
     }
-    if (access(journal, F_OK) == 0) {
-        slv_log_warning("without --rollup-trust, any seals that wait in %s stay unproven", journal);
-    }
-    return SLV_OK;
+    return access(journal, F_OK) == 0 ? slv_rollups_check_none_wait(journal, err) : SLV_OK;
 }
 
 slv_status slv_args_rollup_settings(const slv_args *args, slv_rollup_settings *settings,

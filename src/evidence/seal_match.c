@@ -47,5 +47,5 @@ slv_status slv_seal_match(slv_view original, slv_view sealed, slv_seal_mode mode
     SLV_TRY(expect(same_items(before->payload.transient, after->payload.transient),
                    "other transient data", err));
     SLV_TRY(expect(same_items(ours.endorsers, theirs.endorsers), "other endorsers", err));
-    return expect(!mode || seal.mode == mode, "another mode", err);
+    return expect(mode != SLV_SEAL_INLINE || seal.mode == mode, "another mode", err);
 }

@@ -267,6 +267,25 @@ def test_a_drain_that_cannot_finish_holds_no_worker_and_says_why(stage):
     assert re.match(r"seals of key 'alice' still wait \(2\): .*127\.0\.0\.1", drain.result().cause)
 
 
+def test_does_not_start_without_roll_ups_while_seals_wait(stage):
+    stage.start_without_peer()
+    stage.digests(1)
+    stage.service.stop()
+    result = stage.run(*stage.command)
+    assert (result.returncode, "seals of key 'alice' wait in" in result.stderr) == (2, True)
+
+    stage.start()
+    stage.service.stop()
+    assert stage.serve(*stage.command).stop() == 0
+
+
+def test_a_revocation_from_a_later_block_drains_first(stage):
+    stage.start()
+    digests = stage.digests(2)
+    stage.consortium.revoke("--key", "alice", "--from-block", 10**9)
+    assert stage.landed(digests)
+
+
 def test_refuses_a_journal_that_is_in_use_or_not_its_own(stage):
     stage.start()
     folder = stage.consortium.dir

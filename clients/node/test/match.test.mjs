@@ -18,7 +18,7 @@ test("a seal must have the mode that was asked for", () => {
   for (const wanted of [undefined, "auto", "inline", "rollup"]) {
     for (const [mode, sealed] of Object.entries({ inline, rollup })) {
       const check = () => checkMatch(original, sealed, wanted);
-      if ([undefined, "auto", mode].includes(wanted)) {
+      if (wanted !== "inline" || mode === "inline") {
         assert.doesNotThrow(check);
       } else {
         assert.throws(check, { message: "another mode" });

@@ -10,7 +10,7 @@
  * would be tiny, so while callers overlap, a group is given time to form. A lone caller never
  * waits.
  */
-#define GATHER_MS 2
+#define GATHER_MS 3
 
 void slv_rollups_deposit(slv_rollups *rollups, slv_rollups_wait *wait)
 {

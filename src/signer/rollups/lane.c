@@ -85,6 +85,25 @@ slv_status slv_lanes_recover(slv_rollups *rollups, slv_error *err)
     return slv_journal_recover(&rollups->journal, recover, rollups, err);
 }
 
+static slv_status refuse_waiting(void *path, const slv_lane_state *state, slv_error *err)
+{
+    return slv_fail(
+        err, SLV_E_USAGE,
+        SLV_HINT("pass --rollup-trust and drain, or move the file away to give them up"),
+        "seals of key '%s' wait in %s for their roll-up", state->row.key.text, (const char *)path);
+}
+
+/* Such a signer would answer every drain with "nothing waits", and a rotation would then revoke. */
+slv_status slv_rollups_check_none_wait(const char *journal, slv_error *err)
+{
+    SLV_AUTO(slv_journal_close) slv_journal opened = {.lock = -1};
+    slv_status status = slv_journal_open(journal, &opened, err);
+    if (status != SLV_OK) {
+        return status == SLV_E_UNAVAILABLE ? SLV_OK : status;
+    }
+    return slv_journal_recover(&opened, refuse_waiting, (void *)journal, err);
+}
+
 void slv_lanes_free(slv_rollups *rollups)
 {
     slv_lane *lane = rollups->lanes;

@@ -40,6 +40,8 @@ typedef struct slv_lane slv_lane;
 /* What an earlier run left in the journal is posted at once. */
 SLV_MUST_CHECK slv_status slv_rollups_start(const slv_rollups_config *config, slv_rollups_keys keys,
                                             slv_rollups **rollups, slv_error *err);
+/* For a signer that will post none: SLV_E_USAGE if seals wait in a journal that nobody has open. */
+SLV_MUST_CHECK slv_status slv_rollups_check_none_wait(const char *journal, slv_error *err);
 /* Drains, and logs what is left. No wait may be under way. */
 void slv_rollups_stop(slv_rollups *rollups);
 

@@ -50,6 +50,7 @@ TEST(takes_our_proposal_in_the_mode_asked_for)
 {
     assert_ok(match_worded(ours, SLV_SEAL_INLINE, SLV_SEAL_INLINE));
     assert_ok(match_worded(ours, SLV_SEAL_ROLLUP, 0));
+    assert_ok(match_worded(ours, SLV_SEAL_INLINE, SLV_SEAL_ROLLUP));
     assert_fails(match_worded(ours, SLV_SEAL_ROLLUP, SLV_SEAL_INLINE), SLV_E_VERIFY,
                  "another mode");
 }
