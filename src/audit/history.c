@@ -181,9 +181,10 @@ static slv_status compare(slv_history *history, const slv_trust *trust, slv_keyr
                           slv_audit_result *result, slv_error *err)
 {
     slv_given_checkpoint *all = history->checkpoints;
-    if (all) {
-        qsort(all, history->checkpoint_count, sizeof *all, by_height);
+    if (history->checkpoint_count == 0) {
+        return SLV_OK;
     }
+    qsort(all, history->checkpoint_count, sizeof *all, by_height);
     for (size_t i = 0; i < history->checkpoint_count; i++) {
         slv_error why;
         slv_status status =
