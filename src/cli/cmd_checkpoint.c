@@ -13,7 +13,11 @@
 #include "crypto/key_file.h"
 #include "shelf/trust_file.h"
 
-#define ENROLMENT_SUFFIX ".enrolment"
+static slv_status enrolment_path(const char *key_path, slv_writer *path, slv_error *err)
+{
+    slv_write_format(path, "%s.enrolment", key_path);
+    return slv_writer_check(path, err);
+}
 
 static slv_status enrol_witness(const slv_args *args, const slv_key *key, slv_writer *record,
                                 slv_error *err)
@@ -45,8 +49,7 @@ static slv_status run_witness_create(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_writer_clear) slv_writer beside = {0};
     SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &key, err));
     SLV_TRY(enrol_witness(args, key, &record, err));
-    slv_write_format(&beside, "%s" ENROLMENT_SUFFIX, path);
-    SLV_TRY(slv_writer_check(&beside, err));
+    SLV_TRY(enrolment_path(path, &beside, err));
     SLV_TRY(slv_key_file_create(path, key, err));
     slv_status status =
         slv_file_create(slv_writer_text(&beside), slv_writer_view(&record), SLV_MODE_PUBLIC, err);
@@ -66,8 +69,7 @@ static slv_status run_witness_create(const slv_args *args, slv_error *err)
 static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
-    slv_write_format(&path, "%s" ENROLMENT_SUFFIX, key_path);
-    SLV_TRY(slv_writer_check(&path, err));
+    SLV_TRY(enrolment_path(key_path, &path, err));
     slv_status status =
         slv_file_read(slv_writer_text(&path), SLV_STORED_RECORD_MAX_BYTES, record, err);
     return status == SLV_E_NOT_FOUND ? SLV_OK : status;

@@ -35,11 +35,8 @@ slv_status slv_grpc_channel_new(slv_loop *loop, const slv_grpc_channel_config *c
         return slv_fail_memory(err);
     }
     *made = (slv_grpc_channel){
-        .host = {.loop = loop,
-                 .tls = config->tls,
-                 .max_message_bytes = SLV_OR(config->max_message_bytes, SLV_GRPC_MAX_MESSAGE_BYTES),
-                 .handshake_timeout_ms =
-                     SLV_OR(config->connect_timeout_ms, SLV_GRPC_HANDSHAKE_TIMEOUT_MS)},
+        .host = slv_grpc_host_of(loop, config->tls, config->max_message_bytes,
+                                 config->connect_timeout_ms),
         .address = config->address,
     };
     SLV_TRY(name_server(made, config->server_name, err));

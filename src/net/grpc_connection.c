@@ -305,6 +305,17 @@ static void send_last_words(slv_grpc_connection *connection)
     }
 }
 
+slv_grpc_host slv_grpc_host_of(slv_loop *loop, const slv_tls *tls, size_t max_message_bytes,
+                               int64_t handshake_timeout_ms)
+{
+    return (slv_grpc_host){
+        .loop = loop,
+        .tls = tls,
+        .max_message_bytes = SLV_OR(max_message_bytes, SLV_GRPC_MAX_MESSAGE_BYTES),
+        .handshake_timeout_ms = SLV_OR(handshake_timeout_ms, SLV_GRPC_HANDSHAKE_TIMEOUT_MS),
+    };
+}
+
 void slv_grpc_host_close(slv_grpc_host *host)
 {
     static const slv_error why = {.status = SLV_E_UNAVAILABLE, .message = "shutting down"};

@@ -99,6 +99,9 @@ SLV_MUST_CHECK slv_status slv_grpc_connection_dial(slv_grpc_host *host, const sl
 /* Takes `fd` even if it fails. */
 SLV_MUST_CHECK slv_status slv_grpc_connection_accept(slv_grpc_host *host, int fd,
                                                      const slv_address *from, slv_error *err);
+/* A limit of 0 stands for its default. */
+slv_grpc_host slv_grpc_host_of(slv_loop *loop, const slv_tls *tls, size_t max_message_bytes,
+                               int64_t handshake_timeout_ms);
 /* Closes every connection, then ends every held stream there and then. */
 void slv_grpc_host_close(slv_grpc_host *host);
 

@@ -141,16 +141,13 @@ slv_status slv_grpc_server_new(slv_loop *loop, const slv_grpc_server_config *con
         return slv_fail_memory(err);
     }
     *made = (slv_grpc_server){
-        .host = {.loop = loop,
-                 .tls = config->tls,
-                 .max_message_bytes = SLV_OR(config->max_message_bytes, SLV_GRPC_MAX_MESSAGE_BYTES),
-                 .handshake_timeout_ms =
-                     SLV_OR(config->handshake_timeout_ms, SLV_GRPC_HANDSHAKE_TIMEOUT_MS),
-                 .route = route},
+        .host = slv_grpc_host_of(loop, config->tls, config->max_message_bytes,
+                                 config->handshake_timeout_ms),
         .methods = config->methods,
         .user = config->user,
         .max_connections = SLV_OR(config->max_connections, DEFAULT_MAX_CONNECTIONS),
     };
+    made->host.route = route;
     SLV_TRY(start_listening(made, &config->address, err));
     *server = SLV_TAKE(made);
     return SLV_OK;
