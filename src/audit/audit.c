@@ -13,6 +13,7 @@
 struct slv_audit {
     const slv_trust *trust;
     slv_history *history;
+    const slv_audit_observer *observers;
     slv_audit_result *result;
     slv_seals seals;
     slv_transactions transactions;
@@ -28,6 +29,7 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     }
     made->trust = basis->trust;
     made->history = basis->history;
+    made->observers = basis->observers;
     made->result = result;
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
     SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
@@ -118,14 +120,17 @@ static slv_status check_transactions(slv_audit *audit, const slv_block *block, b
             check_envelope(audit->result, envelope, block->number, i);
         }
         slv_validation_code code = slv_block_code(block, i);
+        slv_audited audited = {block->number, i, envelope, code, SLV_CLASS_UNSEALED, SLV_NO_ENTRY};
         if (code == SLV_TX_VALID) {
             counts->valid++;
-            SLV_TRY(slv_transactions_check(&audit->transactions, envelope, block->number,
-                                           !data_intact, err));
+            SLV_TRY(slv_transactions_check(&audit->transactions, &audited, !data_intact, err));
         } else if (code == SLV_TX_NOT_VALIDATED) {
             note_unvalidated(audit, is_config);
         } else {
             counts->invalid++;
+        }
+        for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
+            SLV_TRY(at->transaction ? at->transaction(at->context, &audited, err) : SLV_OK);
         }
     }
     return SLV_OK;
@@ -157,6 +162,9 @@ slv_status slv_audit_add_block(slv_audit *audit, const slv_block *block, slv_err
     if (audit->history) {
         SLV_TRY(slv_history_add_block(audit->history, block, result, err));
     }
+    for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
+        SLV_TRY(at->block ? at->block(at->context, block, result, err) : SLV_OK);
+    }
     return check_memory(audit, err);
 }
 
@@ -179,6 +187,11 @@ slv_status slv_audit_finish(slv_audit *audit, slv_error *err)
     }
     if (result->blocks == 0) {
         result->partial = "it has seen no block";
+    }
+    for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
+        SLV_TRY(at->finish ? at->finish(at->context, &audit->transactions.index,
+                                        audit->seals.keyring, result, err)
+                           : SLV_OK);
     }
     return check_memory(audit, err);
 }

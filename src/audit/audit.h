@@ -2,7 +2,8 @@
 #ifndef SLV_AUDIT_AUDIT_H
 #define SLV_AUDIT_AUDIT_H
 
-#include "audit/result.h"
+#include "audit/observer.h"
+#include "base/crew.h"
 #include "crypto/key.h"
 #include "evidence/trust.h"
 
@@ -13,6 +14,8 @@ typedef struct slv_audit_basis {
         *keys; /* taken on the caller's word: no enrolment, no revocation, no rule */
     size_t key_count;
     struct slv_history *history; /* for checkpoints and receipts, with a trust file; or NULL */
+    const slv_audit_observer *observers; /* the first of a list, or NULL */
+    slv_crew *crew;                      /* or NULL for one core */
 } slv_audit_basis;
 
 typedef struct slv_audit slv_audit;

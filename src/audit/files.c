@@ -122,7 +122,7 @@ static slv_status fail_without_blocks(const slv_sources *sources, const slv_audi
                     "there is no whole block in %s", sources->first->path);
 }
 
-static slv_status feed(slv_audit *audit, const slv_sources *sources, uint64_t height,
+static slv_status feed(slv_audit *audit, const slv_sources *sources, const slv_audit_input *input,
                        slv_audit_result *result, slv_error *err)
 {
     SLV_AUTO(slv_merge_clear) slv_merge merge = {.waiting = sources->first, .result = result};
@@ -134,12 +134,19 @@ static slv_status feed(slv_audit *audit, const slv_sources *sources, uint64_t he
     if (next.block->number > 0) {
         SLV_TRY(follow_snapshot(audit, next, err));
     }
+    uint64_t total = 0;
+    for (const slv_source *source = sources->first; source; source = source->next) {
+        total += source->size;
+    }
     while (next.block) {
         SLV_TRY(slv_audit_add_block(audit, next.block, err));
-        if (height && result->height >= height) {
+        if (input->height && result->height >= input->height) {
             break;
         }
         SLV_TRY(slv_merge_next(&merge, &next, err));
+        if (input->progress) {
+            input->progress(merge.bytes_passed, total);
+        }
     }
     return SLV_OK;
 }
@@ -156,5 +163,5 @@ slv_status slv_audit_feed_files(slv_audit *audit, const slv_audit_input *input,
                              sources.unreadable.message);
     }
     SLV_TRY(choose_channel(&sources, input->channel, trust, result, err));
-    return feed(audit, &sources, input->height, result, err);
+    return feed(audit, &sources, input, result, err);
 }

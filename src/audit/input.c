@@ -18,6 +18,9 @@ static slv_status feed_from_peer(slv_audit *audit, const slv_audit_input *input,
         SLV_TRY_IN(slv_block_parse(slv_writer_view(&bytes), &block, err), err,
                    "the peer's block %" PRIu64, number);
         SLV_TRY(slv_audit_add_block(audit, &block, err));
+        if (input->progress) {
+            input->progress(number + 1, height);
+        }
     }
     return SLV_OK;
 }

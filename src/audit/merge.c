@@ -11,7 +11,8 @@
 typedef struct slv_merge_cursor {
     slv_block_file *file;
     slv_block_copy at; /* `block` is NULL once the file has ended */
-    bool spent;        /* `at` was given out or compared */
+    uint64_t passed;
+    bool spent; /* `at` was given out or compared */
     struct slv_merge_cursor *next;
 } cursor;
 
@@ -37,6 +38,9 @@ static slv_status advance(slv_merge *merge, cursor *reader, slv_error *err)
     slv_status status = slv_block_file_next(reader->file, &reader->at.block, &why);
     slv_block_file_position position = slv_block_file_tell(reader->file);
     uint64_t unread = position.size - position.offset;
+    uint64_t passed = reader->at.block ? position.offset : position.size;
+    merge->bytes_passed += passed - reader->passed;
+    reader->passed = passed;
     reader->spent = false;
     if (status == SLV_E_FORMAT) {
         slv_audit_add_finding(

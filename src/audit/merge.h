@@ -12,6 +12,7 @@ typedef struct slv_merge {
     const slv_source *waiting;
     slv_audit_result *result;
     struct slv_merge_cursor *cursors;
+    uint64_t bytes_passed; /* of all files, read or given up */
 } slv_merge;
 
 void slv_merge_clear(slv_merge *merge);

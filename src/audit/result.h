@@ -99,6 +99,14 @@ typedef struct slv_audit_record_counts {
     uint64_t unsupported; /* of a kind or a version that is not known here */
 } slv_audit_record_counts;
 
+/* Fabric's own signatures that were found good. */
+typedef struct slv_audit_signature_counts {
+    bool checked;
+    uint64_t creators;
+    uint64_t endorsers;
+    uint64_t orderers;
+} slv_audit_signature_counts;
+
 /* Start from {0}. Everything that it points to is its own. */
 typedef struct slv_audit_result {
     slv_view channel;
@@ -108,6 +116,7 @@ typedef struct slv_audit_result {
     uint8_t tip_hash[SLV_BLOCK_HASH_BYTES];
     slv_audit_counts transactions;
     slv_audit_record_counts records;
+    slv_audit_signature_counts signatures;
     const char *partial;    /* why some of what was asked for could not be checked, or NULL */
     uint64_t finding_count; /* kept or not */
     slv_finding *findings;  /* in the order in which they were found; follow `next` */

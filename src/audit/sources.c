@@ -84,6 +84,7 @@ static slv_status add_file(slv_sources *sources, const FTSENT *entry, slv_error 
     slv_view path;
     SLV_TRY(slv_arena_copy(&sources->arena, slv_view_text(entry->fts_path), &path, err));
     *source = (slv_source){.path = (const char *)path.data,
+                           .size = slv_block_file_tell(file).size,
                            .device = entry->fts_statp->st_dev,
                            .inode = entry->fts_statp->st_ino};
     LL_PREPEND(sources->first, source);

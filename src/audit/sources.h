@@ -10,6 +10,7 @@ typedef struct slv_source {
     const char *path;
     uint64_t first_block; /* 0 when none can be read */
     slv_view channel;     /* empty when the first block does not reliably tell */
+    uint64_t size;
     dev_t device;
     ino_t inode;
     struct slv_source *next;

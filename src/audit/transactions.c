@@ -120,18 +120,20 @@ static slv_status check_parsed(slv_transactions *checks, subject *tx, bool suspe
     return awaits ? slv_rollups_await(&checks->seals->rollups, digest, err) : SLV_OK;
 }
 
-slv_status slv_transactions_check(slv_transactions *checks, slv_view envelope, uint64_t block,
-                                  bool suspect, slv_error *err)
+slv_status slv_transactions_check(slv_transactions *checks, slv_audited *audited, bool suspect,
+                                  slv_error *err)
 {
-    subject tx = {.place.block = block,
-                  .entry = {.block = block, .seal_class = SLV_CLASS_UNSEALED}};
+    subject tx = {.place.block = audited->block,
+                  .entry = {.block = audited->block, .seal_class = SLV_CLASS_UNSEALED}};
     slv_error why;
-    if (parse(envelope, &tx, &why) == SLV_OK) {
+    if (parse(audited->envelope, &tx, &why) == SLV_OK) {
         SLV_TRY(check_parsed(checks, &tx, suspect, err));
     } else {
         slv_audit_add_finding(checks->result, SLV_FINDING_MALFORMED_TRANSACTION, tx.place, "%s",
                               why.message);
     }
     checks->result->transactions.by_class[tx.entry.seal_class]++;
+    audited->seal_class = tx.entry.seal_class;
+    audited->entry = tx.id_is_new ? checks->index.count - 1 : SLV_NO_ENTRY;
     return SLV_OK;
 }

@@ -12,7 +12,7 @@ typedef struct slv_transactions {
 } slv_transactions;
 
 /* `suspect` says that the block's data hash is wrong, and asks which transaction is to blame. */
-SLV_MUST_CHECK slv_status slv_transactions_check(slv_transactions *checks, slv_view envelope,
-                                                 uint64_t block, bool suspect, slv_error *err);
+SLV_MUST_CHECK slv_status slv_transactions_check(slv_transactions *checks, slv_audited *audited,
+                                                 bool suspect, slv_error *err);
 
 #endif

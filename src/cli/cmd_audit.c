@@ -1,7 +1,6 @@
 /* selvage audit */
-#include "audit/input.h"
-#include "cli/args.h"
-#include "cli/audit_report.h"
+#include "audit/classical.h"
+#include "cli/audit_outputs.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
 #include "crypto/key_file.h"
@@ -35,16 +34,14 @@ static slv_status read_public_keys(const slv_args *args, public_keys *given, slv
     return SLV_OK;
 }
 
-static slv_status audit_and_report(const slv_args *args, const slv_audit_input *input,
-                                   const slv_audit_basis *basis, slv_error *err)
+static slv_status audit_and_report(const slv_args *args, slv_audit_input *input,
+                                   slv_audit_basis *basis, slv_error *err)
 {
+    SLV_AUTO(slv_audit_outputs_clear) slv_audit_outputs outputs = {0};
+    SLV_TRY(slv_audit_outputs_open(&outputs, args, input, basis, err));
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
     SLV_TRY(slv_audit_run(input, basis, &result, err));
-    if (slv_args_has(args, "json")) {
-        SLV_TRY(slv_print_json(slv_audit_json(&result, basis), err));
-    } else {
-        slv_print_audit(&result, basis);
-    }
+    SLV_TRY(slv_audit_outputs_write(&outputs, &result, basis, err));
     return slv_audit_conclude(&result, err);
 }
 
@@ -71,11 +68,22 @@ static slv_status run_audit(const slv_args *args, slv_error *err)
     }
     SLV_AUTO(public_keys_clear) public_keys given = {0};
     SLV_TRY(read_public_keys(args, &given, err));
-    const slv_audit_basis basis = {
+    uint64_t threads = slv_crew_cores();
+    SLV_TRY(slv_args_u64(args, "threads", 1, SLV_CREW_MAX, &threads, err));
+    SLV_AUTO(slv_crew_freep) slv_crew *crew = NULL;
+    SLV_TRY(slv_crew_new(threads, &crew, err));
+    SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
+    if (slv_args_has(args, "classical")) {
+        SLV_TRY(slv_classical_new(crew, &classical, err));
+    }
+    const slv_audit_observer signatures = slv_classical_observer(classical);
+    slv_audit_basis basis = {
         .trust = trust_path ? &trust : NULL,
         .keys = (const slv_key *const *)given.keys,
         .key_count = given.count,
         .history = ledger.checkpoint_count ? &history : NULL,
+        .observers = classical ? &signatures : NULL,
+        .crew = crew,
     };
     return audit_and_report(args, &ledger.input, &basis, err);
 }
@@ -90,6 +98,8 @@ static const slv_option audit_options[] = {
      .value = "FILE",
      .help = "hold the history against this checkpoint",
      .repeatable = true},
+    {.name = "classical", .help = "also check the signatures of creators, endorsers and orderers"},
+    {.name = "threads", .value = "N", .help = "how many to use (default: one for each core)"},
     {0},
 };
 
@@ -99,7 +109,7 @@ const slv_command slv_audit_commands[] = {
         .summary = "Check a ledger's hash chain, keys and seals",
         .operands = "[PATH...]",
         .max_operands = SLV_ANY_NUMBER,
-        .options = {audit_options, slv_ledger_options, slv_json_option},
+        .options = {audit_options, slv_ledger_options, slv_audit_output_options, slv_json_option},
         .details =
             "Each PATH is a block file, a single block, or a folder of either, such as a\n"
             "peer's data folder. They may overlap and come in any order, and are only read.\n"

@@ -1,0 +1,25 @@
+/* The reports that one audit was asked for. */
+#ifndef SLV_CLI_AUDIT_OUTPUTS_H
+#define SLV_CLI_AUDIT_OUTPUTS_H
+
+#include "audit/input.h"
+#include "cli/args.h"
+
+extern const slv_option slv_audit_output_options[];
+
+/* Start from {0}. */
+typedef struct slv_audit_outputs {
+    bool json;
+} slv_audit_outputs;
+
+void slv_audit_outputs_clear(slv_audit_outputs *outputs);
+
+/* Before the audit: hooks the reports into `input` and `basis`. */
+SLV_MUST_CHECK slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, const slv_args *args,
+                                                 slv_audit_input *input, slv_audit_basis *basis,
+                                                 slv_error *err);
+SLV_MUST_CHECK slv_status slv_audit_outputs_write(slv_audit_outputs *outputs,
+                                                  const slv_audit_result *result,
+                                                  const slv_audit_basis *basis, slv_error *err);
+
+#endif
