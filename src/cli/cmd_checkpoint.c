@@ -10,6 +10,7 @@
 #include "cli/key_options.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
+#include "cli/trust_option.h"
 #include "crypto/key_file.h"
 #include "shelf/trust_file.h"
 
@@ -125,7 +126,6 @@ static slv_status run_checkpoint(const slv_args *args, slv_error *err)
 }
 
 static const slv_option witness_options[] = {
-    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
     {.name = "authority",
      .value = "KEYFILE",
      .help = "the private key of a root in it",
@@ -138,7 +138,6 @@ static const slv_option witness_options[] = {
 };
 
 static const slv_option checkpoint_options[] = {
-    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
     {.name = "witness", .value = "KEYFILE", .help = "the key that signs", .required = true},
     {.name = "out",
      .value = "FILE",
@@ -155,7 +154,8 @@ const slv_command slv_checkpoint_commands[] = {
     {
         .name = "witness create",
         .summary = "Make a key that signs checkpoints, with no registry and no peer",
-        .options = {witness_options, slv_expires_option, slv_passphrase_option, slv_json_option},
+        .options = {slv_trust_option, witness_options, slv_expires_option, slv_passphrase_option,
+                    slv_json_option},
         .details = "The passphrase is the root's. The new key file is not encrypted.",
         .example =
             "selvage witness create --trust trust.yaml --authority org1-root.key --out witness.key",
@@ -166,7 +166,8 @@ const slv_command slv_checkpoint_commands[] = {
         .summary = "Sign a channel's whole history into a file",
         .operands = "[PATH...]",
         .max_operands = SLV_ANY_NUMBER,
-        .options = {checkpoint_options, slv_passphrase_option, slv_ledger_options, slv_json_option},
+        .options = {slv_trust_option, checkpoint_options, slv_passphrase_option, slv_ledger_options,
+                    slv_json_option},
         .details =
             "It reads a peer's block files, as `audit` does, or with --profile a live peer.\n"
             "Keep the file where whoever can write to the ledger cannot.",

@@ -6,6 +6,7 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/signer_options.h"
+#include "cli/trust_option.h"
 #include "fabric/certificate.h"
 
 /* A key on the signer got its role when it was made, and the signer holds it to that. */
@@ -118,9 +119,9 @@ const slv_command slv_enrol_commands[] = {
     {
         .name = "enrol",
         .summary = "Put public keys on the ledger, under a root or an issuer",
-        .options = {slv_desk_options, slv_subject_options, enrol_options, slv_algorithm_option,
-                    slv_expires_option, slv_passphrase_option, slv_gateway_options,
-                    slv_signer_options, slv_json_option},
+        .options = {slv_trust_option, slv_desk_options, slv_subject_options, enrol_options,
+                    slv_algorithm_option, slv_expires_option, slv_passphrase_option,
+                    slv_gateway_options, slv_signer_options, slv_json_option},
         .details = "A client key is bound to the subject and the issuer of a certificate, so it\n"
                    "survives the certificate's renewal. To extend a key's life, enrol it again.\n"
                    "With --certs, each key is named after its certificate's common name, and a\n"

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
+#include "cli/trust_option.h"
 #include "evidence/receipt.h"
 #include "shelf/trust_file.h"
 
@@ -132,11 +133,6 @@ static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
     return check_and_print(args, args->operands[0], slv_writer_view(&file), &trust, err);
 }
 
-static const slv_option trust_option[] = {
-    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
-    {0},
-};
-
 static const slv_option prove_options[] = {
     {.name = "checkpoint",
      .value = "FILE",
@@ -153,7 +149,7 @@ const slv_command slv_receipt_commands[] = {
         .operands = "TX_ID [PATH...]",
         .min_operands = 1,
         .max_operands = SLV_ANY_NUMBER,
-        .options = {trust_option, prove_options, slv_ledger_options, slv_json_option},
+        .options = {slv_trust_option, prove_options, slv_ledger_options, slv_json_option},
         .details =
             "It reads a peer's block files, or with --profile a live peer. The receipt holds the\n"
             "whole transaction: its arguments, its writes and its endorsers.",
@@ -167,7 +163,7 @@ const slv_command slv_receipt_commands[] = {
         .operands = "RECEIPT",
         .min_operands = 1,
         .max_operands = 1,
-        .options = {trust_option, slv_json_option},
+        .options = {slv_trust_option, slv_json_option},
         .example = "selvage verify-receipt --trust trust.yaml receipt",
         .run = run_verify_receipt,
     },

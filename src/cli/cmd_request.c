@@ -12,6 +12,7 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/signer_options.h"
+#include "cli/trust_option.h"
 
 /* A request holds enrolments, or one revocation. */
 static slv_status read_request(const char *path, slv_docket *docket, slv_error *err)
@@ -123,7 +124,6 @@ static const slv_option sign_options[] = {
 };
 
 static const slv_option submit_options[] = {
-    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
     {.name = "unchecked", .help = "do not check first that a revocation will have an effect"},
     {0},
 };
@@ -148,7 +148,8 @@ const slv_command slv_request_commands[] = {
         .operands = "SIGNED",
         .min_operands = 1,
         .max_operands = 1,
-        .options = {submit_options, slv_gateway_options, slv_signer_options, slv_json_option},
+        .options = {slv_trust_option, submit_options, slv_gateway_options, slv_signer_options,
+                    slv_json_option},
         .details = "Submitting a request twice is harmless.",
         .example = "selvage root submit --profile user1.yaml --trust trust.yaml signed.json",
         .run = run_submit,

@@ -6,6 +6,7 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/signer_options.h"
+#include "cli/trust_option.h"
 
 static slv_status read_order(const slv_args *args, slv_writer *key_id, slv_revocation *order,
                              slv_error *err)
@@ -87,8 +88,9 @@ const slv_command slv_revoke_commands[] = {
     {
         .name = "revoke",
         .summary = "End a key for good, from a block on",
-        .options = {slv_desk_options, slv_subject_options, revoke_options, slv_passphrase_option,
-                    slv_gateway_options, slv_signer_options, slv_json_option},
+        .options = {slv_trust_option, slv_desk_options, slv_subject_options, revoke_options,
+                    slv_passphrase_option, slv_gateway_options, slv_signer_options,
+                    slv_json_option},
         .details =
             "If the key leaked, give the block of the leak: the audit then reports every seal\n"
             "since. Revoking an issuer voids the records that it signed from that block on.\n"

@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/signer_options.h"
+#include "cli/trust_option.h"
 
 enum {
     DEFAULT_ANNOUNCE_MS = 30 * 1000,
@@ -223,8 +224,9 @@ const slv_command slv_rotate_commands[] = {
     {
         .name = "rotate",
         .summary = "Replace a client key while it is in use",
-        .options = {slv_desk_options, rotate_options, slv_expires_option, slv_passphrase_option,
-                    slv_gateway_options, slv_signer_options, slv_json_option},
+        .options = {slv_trust_option, slv_desk_options, rotate_options, slv_expires_option,
+                    slv_passphrase_option, slv_gateway_options, slv_signer_options,
+                    slv_json_option},
         .details = "Enrols a new version, switches the signer to it, has the old one's roll-ups\n"
                    "posted and revokes it.\n"
                    "--announce must cover the time that readers of the registry take to learn a\n"

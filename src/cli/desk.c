@@ -13,7 +13,6 @@
 #define DEFAULT_LIFETIME_S (365 * SLV_DAY_S)
 
 const slv_option slv_desk_options[] = {
-    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
     {.name = "authority", .value = "KEYFILE", .help = "the key of a root or an issuer"},
     {.name = "issuer", .value = "NAME", .help = "or an issuer, by its name on the signer"},
     {0},

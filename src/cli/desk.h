@@ -7,7 +7,7 @@
 #include "cli/args.h"
 #include "signer/client_records.h"
 
-extern const slv_option slv_desk_options[];    /* --trust, --authority and --issuer */
+extern const slv_option slv_desk_options[];    /* --authority and --issuer */
 extern const slv_option slv_subject_options[]; /* which key, whose it is, and --prepare */
 extern const slv_option slv_expires_option[];
 

@@ -1,0 +1,9 @@
+/* The --trust option of the commands that cannot work without a trust file. */
+#ifndef SLV_CLI_TRUST_OPTION_H
+#define SLV_CLI_TRUST_OPTION_H
+
+#include "cli/command.h"
+
+extern const slv_option slv_trust_option[];
+
+#endif
