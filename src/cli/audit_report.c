@@ -61,6 +61,15 @@ static void print_basis(const slv_audit_result *result, const slv_audit_basis *b
     }
 }
 
+static void print_signatures(const slv_audit_signature_counts *counts)
+{
+    if (counts->checked) {
+        slv_print_line(LABEL "good ones: %" PRIu64 " by creators, %" PRIu64
+                             " by endorsers, %" PRIu64 " by orderers",
+                       "signatures", counts->creators, counts->endorsers, counts->orderers);
+    }
+}
+
 static void print_checkpoints(const slv_history *history)
 {
     for (size_t i = 0; history && i < history->checkpoint_count; i++) {
@@ -72,7 +81,7 @@ static void print_checkpoints(const slv_history *history)
     }
 }
 
-static void print_finding(const slv_finding *finding)
+void slv_print_finding(const slv_finding *finding)
 {
     SLV_AUTO(slv_writer_clear) slv_writer place = {0};
     if (finding->place.block != SLV_AUDIT_NO_BLOCK) {
@@ -90,7 +99,7 @@ static void print_findings(const slv_audit_result *result)
     uint64_t printed = 0;
     for (const slv_finding *finding = result->findings; finding && printed < FINDINGS_PRINTED;
          finding = finding->next, printed++) {
-        print_finding(finding);
+        slv_print_finding(finding);
     }
     if (result->finding_count > printed) {
         slv_print_line(LABEL "and %" PRIu64 " more; --json lists up to %d", "",
@@ -107,6 +116,7 @@ void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basi
     slv_print_line(LABEL "%s", "tip hash", slv_hex(SLV_VIEW_OF(result->tip_hash)).text);
     print_counts(&result->transactions);
     print_basis(result, basis);
+    print_signatures(&result->signatures);
     print_checkpoints(basis->history);
     for (const slv_notice *notice = result->notices; notice; notice = notice->next) {
         slv_print_line(LABEL "%s", "notice", notice->message);
@@ -149,16 +159,29 @@ static json_t *counts_json(const slv_audit_counts *counts)
     return with(json, "unlisted_msp_writes", number_json(counts->unlisted_msp_writes));
 }
 
+static json_t *signatures_json(const slv_audit_signature_counts *counts)
+{
+    if (!counts->checked) {
+        return json_null();
+    }
+    return json_pack("{s:o, s:o, s:o}", "creators", number_json(counts->creators), "endorsers",
+                     number_json(counts->endorsers), "orderers", number_json(counts->orderers));
+}
+
+json_t *slv_finding_json(const slv_finding *finding)
+{
+    uint64_t block = finding->place.block;
+    return json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
+                     block == SLV_AUDIT_NO_BLOCK ? json_null() : number_json(block), "tx_id",
+                     text_or_null(finding->place.tx_id), "message",
+                     slv_json_text(slv_view_text(finding->message)));
+}
+
 static json_t *findings_json(const slv_finding *finding)
 {
     json_t *list = json_array();
     for (; finding; finding = finding->next) {
-        uint64_t block = finding->place.block;
-        list = slv_json_appended(
-            list, json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
-                            block == SLV_AUDIT_NO_BLOCK ? json_null() : number_json(block), "tx_id",
-                            text_or_null(finding->place.tx_id), "message",
-                            slv_json_text(slv_view_text(finding->message))));
+        list = slv_json_appended(list, slv_finding_json(finding));
     }
     return list;
 }
@@ -201,6 +224,7 @@ json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *ba
                 json_pack("{s:o, s:o, s:o}", "accepted", number_json(result->records.accepted),
                           "ignored", number_json(result->records.ignored), "unsupported",
                           number_json(result->records.unsupported)));
+    json = with(json, "signatures", signatures_json(&result->signatures));
     json = with(json, "checkpoints", checkpoints_json(basis->history));
     json = with(json, "finding_count", number_json(result->finding_count));
     json = with(json, "findings", findings_json(result->findings));

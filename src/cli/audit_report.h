@@ -6,8 +6,10 @@
 #include "base/json.h"
 
 void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis);
+void slv_print_finding(const slv_finding *finding);
 
-/* A new reference, or NULL when memory is out. */
+/* Each gives a new reference, or NULL when memory is out. */
 json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis);
+json_t *slv_finding_json(const slv_finding *finding);
 
 #endif
