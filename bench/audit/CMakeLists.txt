@@ -1,0 +1,5 @@
+add_executable(bench_audit_generate block_store.c consortium.c generate.c transaction.c)
+target_link_libraries(bench_audit_generate PRIVATE selvage_evidence selvage_sandbox)
+
+add_executable(bench_audit_verify_rate verify_rate.c)
+target_link_libraries(bench_audit_verify_rate PRIVATE selvage_evidence)
