@@ -4,20 +4,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "audit/audit_parts.h"
 #include "audit/chain.h"
-#include "audit/history.h"
-#include "audit/transactions.h"
+#include "audit/posting.h"
 #include "base/encoding.h"
 #include "base/text.h"
-
-struct slv_audit {
-    const slv_trust *trust;
-    slv_history *history;
-    const slv_audit_observer *observers;
-    slv_audit_result *result;
-    slv_seals seals;
-    slv_transactions transactions;
-};
 
 slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result, slv_audit **audit,
                          slv_error *err)
@@ -33,6 +24,7 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     made->result = result;
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
     SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
+    SLV_TRY(slv_lookahead_new(&made->seals, &made->ahead, err));
     *audit = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -40,6 +32,7 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
 void slv_audit_free(slv_audit *audit)
 {
     if (audit) {
+        slv_lookahead_free(audit->ahead);
         slv_tx_index_clear(&audit->transactions.index);
         slv_seals_clear(&audit->seals);
         free(audit);
@@ -86,14 +79,13 @@ static void learn_channel(slv_audit *audit, const slv_block *block)
     }
 }
 
-static void check_envelope(slv_audit_result *result, slv_view envelope, uint64_t block,
-                           size_t index)
+static void explain_envelope(slv_audit_result *result, const slv_examined *tx)
 {
     slv_error why;
-    if (slv_envelope_check_encoding(envelope, &why) != SLV_OK) {
+    if (slv_envelope_check_encoding(tx->bytes, &why) != SLV_OK) {
         slv_audit_add_finding(result, SLV_FINDING_MALFORMED_ENVELOPE,
-                              (slv_audit_place){block, slv_envelope_tx_id(envelope)},
-                              "envelope %zu: %s", index, why.message);
+                              (slv_audit_place){tx->block, slv_envelope_tx_id(tx->bytes)},
+                              "envelope %zu: %s", tx->index, why.message);
     }
 }
 
@@ -107,33 +99,52 @@ static void note_unvalidated(slv_audit *audit, bool is_config)
     }
 }
 
-static slv_status check_transactions(slv_audit *audit, const slv_block *block, bool data_intact,
-                                     slv_error *err)
+static slv_status learn_records(slv_audit *audit, const slv_block *block, slv_error *err)
 {
-    slv_audit_counts *counts = &audit->result->transactions;
-    bool is_config = slv_block_is_config(block);
     slv_block_list rest = block->envelopes;
     slv_view envelope;
-    for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
-        counts->total++;
-        if (!is_config) {
-            check_envelope(audit->result, envelope, block->number, i);
+    for (size_t i = 0; audit->trust && slv_block_list_next(&rest, &envelope); i++) {
+        if (!slv_lookahead_may_post(audit->ahead, i)) {
+            continue;
         }
-        slv_validation_code code = slv_block_code(block, i);
-        slv_audited audited = {block->number, i, envelope, code, SLV_CLASS_UNSEALED, SLV_NO_ENTRY};
-        if (code == SLV_TX_VALID) {
-            counts->valid++;
-            SLV_TRY(slv_transactions_check(&audit->transactions, &audited, !data_intact, err));
-        } else if (code == SLV_TX_NOT_VALIDATED) {
-            note_unvalidated(audit, is_config);
-        } else {
-            counts->invalid++;
-        }
-        for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
-            SLV_TRY(at->transaction ? at->transaction(at->context, &audited, err) : SLV_OK);
+        slv_posting posting = slv_posting_of(envelope, audit->trust->registry);
+        slv_audit_place place = {block->number, posting.tx_id};
+        bool valid = slv_block_code(block, i) == SLV_TX_VALID;
+        for (slv_view record; slv_posting_next(&posting, &record);) {
+            SLV_TRY(slv_seals_learn(&audit->seals, record, place, valid, err));
         }
     }
     return SLV_OK;
+}
+
+static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_intact,
+                                  slv_error *err)
+{
+    slv_audit_counts *counts = &audit->result->transactions;
+    slv_examined *tx;
+    SLV_TRY(slv_lookahead_next(audit->ahead, &tx, err));
+    counts->total++;
+    if (!is_config && !tx->well_encoded) {
+        explain_envelope(audit->result, tx);
+    }
+    slv_audited audited = {tx->block,          tx->index,    tx->bytes, tx->code,
+                           SLV_CLASS_UNSEALED, SLV_NO_ENTRY, NULL};
+    slv_judged judged;
+    if (tx->code == SLV_TX_VALID) {
+        counts->valid++;
+        SLV_TRY(slv_transactions_check(&audit->transactions, tx, !data_intact, &judged, err));
+        audited.seal_class = judged.entry.seal_class;
+        audited.entry = judged.id_is_new ? audit->transactions.index.count - 1 : SLV_NO_ENTRY;
+        audited.judged = &judged;
+    } else if (tx->code == SLV_TX_NOT_VALIDATED) {
+        note_unvalidated(audit, is_config);
+    } else {
+        counts->invalid++;
+    }
+    for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
+        SLV_TRY(at->transaction ? at->transaction(at->context, &audited, err) : SLV_OK);
+    }
+    return audit->history ? slv_history_add_transaction(audit->history, tx, err) : SLV_OK;
 }
 
 static slv_status check_memory(const slv_audit *audit, slv_error *err)
@@ -141,7 +152,8 @@ static slv_status check_memory(const slv_audit *audit, slv_error *err)
     return audit->result->failed ? slv_fail_memory(err) : SLV_OK;
 }
 
-slv_status slv_audit_add_block(slv_audit *audit, const slv_block *block, slv_error *err)
+static slv_status add_block(slv_audit *audit, const slv_block *block, bool data_intact,
+                            slv_error *err)
 {
     slv_audit_result *result = audit->result;
     if (block->number < result->height) {
@@ -149,18 +161,20 @@ slv_status slv_audit_add_block(slv_audit *audit, const slv_block *block, slv_err
                         "block %" PRIu64 " comes after block %" PRIu64, block->number,
                         result->height - 1);
     }
-    bool data_intact;
-    SLV_TRY(slv_chain_extend(result, block, &data_intact, err));
+    SLV_TRY(slv_chain_extend(result, block, data_intact, err));
     if (result->blocks == 1) {
         check_start(audit);
     }
     if (!result->channel.len && data_intact) {
         learn_channel(audit, block);
     }
-    SLV_TRY(slv_seals_learn(&audit->seals, block, err));
-    SLV_TRY(check_transactions(audit, block, data_intact, err));
+    SLV_TRY(learn_records(audit, block, err));
+    bool is_config = slv_block_is_config(block);
+    for (size_t i = 0; i < block->envelopes.count; i++) {
+        SLV_TRY(add_transaction(audit, is_config, data_intact, err));
+    }
     if (audit->history) {
-        SLV_TRY(slv_history_add_block(audit->history, block, result, err));
+        SLV_TRY(slv_history_end_block(audit->history, result, err));
     }
     for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
         SLV_TRY(at->block ? at->block(at->context, block, result, err) : SLV_OK);
@@ -168,13 +182,68 @@ slv_status slv_audit_add_block(slv_audit *audit, const slv_block *block, slv_err
     return check_memory(audit, err);
 }
 
+static slv_status add_blocks(slv_audit *audit, const slv_block *blocks, size_t count,
+                             slv_errand meanwhile, slv_error *err)
+{
+    SLV_TRY(slv_lookahead_start(audit->ahead, blocks, count, meanwhile, err));
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(add_block(audit, &blocks[i], slv_lookahead_is_intact(audit->ahead, i), err));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_audit_add_blocks(slv_audit *audit, const slv_block *blocks, size_t count,
+                                slv_error *err)
+{
+    return add_blocks(audit, blocks, count, (slv_errand){0}, err);
+}
+
+/* One batch is read while the other is examined. */
+typedef struct reading {
+    slv_batch_source source;
+    slv_batch batches[2];
+    size_t turn;
+    slv_status status;
+    slv_error why;
+} reading;
+
+static void reading_clear(reading *reader)
+{
+    slv_batch_clear(&reader->batches[0]);
+    slv_batch_clear(&reader->batches[1]);
+}
+
+static void read_next(void *context)
+{
+    reading *reader = context;
+    slv_batch *batch = &reader->batches[++reader->turn % 2];
+    slv_batch_reset(batch);
+    reader->status = reader->source.fill(reader->source.context, batch, &reader->why);
+}
+
+slv_status slv_audit_add_all(slv_audit *audit, slv_batch_source source, slv_error *err)
+{
+    SLV_AUTO(reading_clear) reading reader = {.source = source};
+    read_next(&reader);
+    while (reader.status == SLV_OK) {
+        const slv_batch *batch = &reader.batches[reader.turn % 2];
+        if (batch->count == 0) {
+            return SLV_OK;
+        }
+        SLV_TRY(
+            add_blocks(audit, batch->blocks, batch->count, (slv_errand){read_next, &reader}, err));
+    }
+    return slv_fail(err, reader.status, reader.why.hint, "%s", reader.why.message);
+}
+
 slv_status slv_audit_finish(slv_audit *audit, slv_error *err)
 {
     slv_audit_result *result = audit->result;
     slv_seals_review(&audit->seals, &audit->transactions.index);
+    slv_seals_remark(&audit->seals);
     if (audit->history) {
-        SLV_TRY(
-            slv_history_finish(audit->history, audit->trust, audit->seals.keyring, result, err));
+        SLV_TRY(slv_history_close(audit->history, audit->seals.keyring, err));
+        SLV_TRY(slv_history_compare(audit->history, audit->trust, result, err));
     }
     uint64_t unvalidated = result->transactions.unvalidated;
     if (unvalidated) {

@@ -2,6 +2,7 @@
 #ifndef SLV_AUDIT_AUDIT_H
 #define SLV_AUDIT_AUDIT_H
 
+#include "audit/batch.h"
 #include "audit/observer.h"
 #include "base/crew.h"
 #include "crypto/key.h"
@@ -30,9 +31,15 @@ SLV_DEFINE_AUTO(slv_audit, slv_audit_free)
 void slv_audit_start_after(slv_audit *audit, uint64_t number,
                            const uint8_t hash[SLV_BLOCK_HASH_BYTES]);
 
-/* A broken rule is a finding, not a failure. Nothing of `block` is borrowed after the call. */
-SLV_MUST_CHECK slv_status slv_audit_add_block(slv_audit *audit, const slv_block *block,
-                                              slv_error *err);
+/* A broken rule is a finding, not a failure. Takes up to SLV_BATCH_BLOCKS, and borrows nothing of
+ * them after the call. */
+SLV_MUST_CHECK slv_status slv_audit_add_blocks(slv_audit *audit, const slv_block *blocks,
+                                               size_t count, slv_error *err);
+
+/* Adds all that `source` has. It is called on any thread, while the blocks before are examined, and
+ * may then write to the result. */
+SLV_MUST_CHECK slv_status slv_audit_add_all(slv_audit *audit, slv_batch_source source,
+                                            slv_error *err);
 
 /* Once, after the last block: applies revocations that reach back, and adds the notices. */
 SLV_MUST_CHECK slv_status slv_audit_finish(slv_audit *audit, slv_error *err);

@@ -31,15 +31,14 @@ static void check_link(slv_audit_result *result, const slv_block *block)
     }
 }
 
-slv_status slv_chain_extend(slv_audit_result *result, const slv_block *block, bool *data_intact,
+slv_status slv_chain_extend(slv_audit_result *result, const slv_block *block, bool data_intact,
                             slv_error *err)
 {
     slv_audit_place place = {.block = block->number};
     if (result->height) {
         check_link(result, block);
     }
-    SLV_TRY(slv_block_check_data(block, data_intact, err));
-    if (!*data_intact) {
+    if (!data_intact) {
         slv_audit_add_finding(result, SLV_FINDING_BAD_DATA_HASH, place,
                               "its transactions do not have the hash that its header records");
     }

@@ -122,33 +122,50 @@ static slv_status fail_without_blocks(const slv_sources *sources, const slv_audi
                     "there is no whole block in %s", sources->first->path);
 }
 
-static slv_status feed(slv_audit *audit, const slv_sources *sources, const slv_audit_input *input,
-                       slv_audit_result *result, slv_error *err)
-{
-    SLV_AUTO(slv_merge_clear) slv_merge merge = {.waiting = sources->first, .result = result};
+typedef struct feeding {
+    const slv_audit_input *input;
+    slv_merge merge;
     slv_block_copy next;
-    SLV_TRY(slv_merge_next(&merge, &next, err));
-    if (!next.block) {
-        return fail_without_blocks(sources, result, err);
+    uint64_t total_bytes;
+} feeding;
+
+static void feeding_clear(feeding *feed)
+{
+    slv_merge_clear(&feed->merge);
+}
+
+static slv_status fill(void *context, slv_batch *batch, slv_error *err)
+{
+    feeding *feed = context;
+    const slv_audit_input *input = feed->input;
+    while (feed->next.block && !slv_batch_is_full(batch)) {
+        bool last = input->height && feed->next.block->number + 1 >= input->height;
+        slv_batch_take(batch, feed->next.block, feed->next.bytes);
+        feed->next.block = NULL;
+        SLV_TRY(last ? SLV_OK : slv_merge_next(&feed->merge, &feed->next, err));
     }
-    if (next.block->number > 0) {
-        SLV_TRY(follow_snapshot(audit, next, err));
-    }
-    uint64_t total = 0;
-    for (const slv_source *source = sources->first; source; source = source->next) {
-        total += source->size;
-    }
-    while (next.block) {
-        SLV_TRY(slv_audit_add_block(audit, next.block, err));
-        if (input->height && result->height >= input->height) {
-            break;
-        }
-        SLV_TRY(slv_merge_next(&merge, &next, err));
-        if (input->progress) {
-            input->progress(merge.bytes_passed, total);
-        }
+    if (input->progress) {
+        input->progress(feed->merge.bytes_passed, feed->total_bytes);
     }
     return SLV_OK;
+}
+
+static slv_status feed_all(slv_audit *audit, const slv_sources *sources,
+                           const slv_audit_input *input, slv_audit_result *result, slv_error *err)
+{
+    SLV_AUTO(feeding_clear)
+    feeding feed = {input, .merge = {.waiting = sources->first, .result = result}};
+    for (const slv_source *source = sources->first; source; source = source->next) {
+        feed.total_bytes += source->size;
+    }
+    SLV_TRY(slv_merge_next(&feed.merge, &feed.next, err));
+    if (!feed.next.block) {
+        return fail_without_blocks(sources, result, err);
+    }
+    if (feed.next.block->number > 0) {
+        SLV_TRY(follow_snapshot(audit, feed.next, err));
+    }
+    return slv_audit_add_all(audit, (slv_batch_source){fill, &feed}, err);
 }
 
 slv_status slv_audit_feed_files(slv_audit *audit, const slv_audit_input *input,
@@ -163,5 +180,5 @@ slv_status slv_audit_feed_files(slv_audit *audit, const slv_audit_input *input,
                              sources.unreadable.message);
     }
     SLV_TRY(choose_channel(&sources, input->channel, trust, result, err));
-    return feed(audit, &sources, input, result, err);
+    return feed_all(audit, &sources, input, result, err);
 }

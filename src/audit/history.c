@@ -5,54 +5,64 @@
 
 #include "audit/quest.h"
 #include "base/encoding.h"
-#include "fabric/envelope.h"
 
 void slv_history_clear(slv_history *history)
 {
     slv_writer_clear(&history->standings);
+    slv_writer_clear(&history->key_records);
     slv_writer_clear(&history->revocations);
     slv_writer_clear(&history->seen);
 }
 
-static slv_status note_height(slv_history *history, const slv_audit_result *result, slv_error *err)
+void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, slv_view root)
 {
     for (size_t i = 0; i < history->checkpoint_count; i++) {
         slv_given_checkpoint *given = &history->checkpoints[i];
         const slv_statement *statement = &given->checkpoint.testimony.statement;
-        if (statement->height != result->height) {
-            continue;
+        if (statement->height == height) {
+            given->reached = true;
+            given->same_tip = slv_view_equal(statement->tip_hash, tip_hash);
+            given->same_transactions = slv_view_equal(statement->transactions.root, root);
         }
+    }
+}
+
+static bool is_awaited(const slv_history *history, uint64_t height)
+{
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        if (history->checkpoints[i].checkpoint.testimony.statement.height == height) {
+            return true;
+        }
+    }
+    return false;
+}
+
+slv_status slv_history_add_transaction(slv_history *history, const slv_examined *tx, slv_error *err)
+{
+    history->has_gaps |= tx->code == SLV_TX_NOT_VALIDATED && !tx->valid_in_history;
+    if (history->quest && tx->valid_in_history) {
+        SLV_TRY(slv_quest_meet_transaction(history->quest, tx->bytes, tx->block, tx->index,
+                                           &history->transactions, err));
+    }
+    return slv_merkle_add(&history->transactions, SLV_VIEW_OF(tx->leaf.bytes), err);
+}
+
+slv_status slv_history_end_block(slv_history *history, const slv_audit_result *result,
+                                 slv_error *err)
+{
+    history->has_gaps |= result->blocks != result->height;
+    if (!history->has_gaps && is_awaited(history, result->height)) {
         slv_merkle_node root;
         SLV_TRY(slv_merkle_root(&history->transactions, &root, NULL, err));
-        given->reached = true;
-        given->same_tip = slv_view_equal(statement->tip_hash, SLV_VIEW_OF(result->tip_hash));
-        given->same_transactions =
-            slv_view_equal(statement->transactions.root, SLV_VIEW_OF(root.bytes));
+        slv_history_reach(history, result->height, SLV_VIEW_OF(result->tip_hash),
+                          SLV_VIEW_OF(root.bytes));
     }
     return SLV_OK;
 }
 
-/* A configuration block commits or stops the peer, so an orderer's copy of one will do. */
-slv_status slv_history_add_block(slv_history *history, const slv_block *block,
-                                 const slv_audit_result *result, slv_error *err)
+static void drop_standings_of_keys(slv_history *history)
 {
-    history->has_gaps |= result->blocks != result->height;
-    slv_block_list rest = block->envelopes;
-    slv_view envelope;
-    for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
-        slv_validation_code code = slv_block_code(block, i);
-        bool presumed = code == SLV_TX_NOT_VALIDATED && slv_block_is_config(block);
-        bool valid = code == SLV_TX_VALID || presumed;
-        history->has_gaps |= code == SLV_TX_NOT_VALIDATED && !presumed;
-        if (history->quest && valid) {
-            SLV_TRY(slv_quest_meet_transaction(history->quest, envelope, block->number, i,
-                                               &history->transactions, err));
-        }
-        slv_leaf leaf;
-        SLV_TRY(slv_transaction_leaf(envelope, block->number, i, valid, &leaf, err));
-        SLV_TRY(slv_merkle_add(&history->transactions, SLV_VIEW_OF(leaf.bytes), err));
-    }
-    return history->has_gaps ? SLV_OK : note_height(history, result, err);
+    slv_writer_truncate(&history->standings, history->rollup_count * sizeof(slv_leaf));
 }
 
 slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t block,
@@ -61,11 +71,17 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     slv_record record;
     slv_revocation revocation;
     uint8_t hash[SLV_SHA384_BYTES];
-    if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind == SLV_RECORD_ENROLMENT) {
+    if (slv_record_parse(bytes, &record, NULL) != SLV_OK) {
         return SLV_OK;
+    }
+    if (accepted && record.kind != SLV_RECORD_ROLLUP && history->checkpoint_count) {
+        slv_write_varint(&history->key_records, block);
+        slv_write_delimited(&history->key_records, bytes);
     }
     SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
     if (record.kind == SLV_RECORD_ROLLUP && accepted) {
+        drop_standings_of_keys(history);
+        history->rollup_count++;
         slv_write(&history->standings,
                   SLV_VIEW_OF(slv_standing_leaf(hash, block, SLV_NO_LAST_BLOCK).bytes));
         return history->quest ? slv_quest_meet_rollup(history->quest, &record, block, err) : SLV_OK;
@@ -82,8 +98,9 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     return SLV_OK;
 }
 
-static slv_status add_standings(slv_history *history, const slv_keyring *keyring, slv_error *err)
+slv_status slv_history_close(slv_history *history, const slv_keyring *keyring, slv_error *err)
 {
+    drop_standings_of_keys(history);
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
         uint8_t hash[SLV_SHA384_BYTES];
         SLV_TRY(slv_hash_once(SLV_SHA384, at->body, hash, err));
@@ -92,7 +109,7 @@ static slv_status add_standings(slv_history *history, const slv_keyring *keyring
     }
     SLV_TRY(slv_writer_check(&history->standings, err));
     SLV_TRY(slv_writer_check(&history->revocations, err));
-    return slv_writer_check(&history->seen, err);
+    return history->quest ? slv_quest_finish(history->quest, history, keyring, err) : SLV_OK;
 }
 
 slv_status slv_history_standings_root(const slv_history *history, const slv_leaf *leaf,
@@ -177,13 +194,33 @@ static int by_height(const void *a, const void *b)
                                   : (height > other_height) - (height < other_height);
 }
 
-static slv_status compare(slv_history *history, const slv_trust *trust, slv_keyring *keyring,
-                          slv_audit_result *result, slv_error *err)
+/* A witness's chain is added to these, and must not end up among the audit's own keys. */
+static slv_status copy_keys(const slv_history *history, const slv_trust *trust,
+                            slv_keyring **keyring, slv_error *err)
+{
+    SLV_TRY(slv_writer_check(&history->key_records, err));
+    SLV_TRY(slv_keyring_new(trust, keyring, err));
+    for (slv_reader in = slv_reader_of(slv_writer_view(&history->key_records));
+         !slv_reader_done(&in);) {
+        uint64_t block;
+        slv_view record;
+        SLV_TRY(slv_read_varint(&in, &block, err));
+        SLV_TRY(slv_read_delimited(&in, &record, err));
+        SLV_TRY(slv_keyring_add(*keyring, record, block, true, err));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
+                               slv_audit_result *result, slv_error *err)
 {
     slv_given_checkpoint *all = history->checkpoints;
     if (history->checkpoint_count == 0) {
         return SLV_OK;
     }
+    SLV_AUTO(slv_keyring_freep) slv_keyring *keyring = NULL;
+    SLV_TRY(copy_keys(history, trust, &keyring, err));
+    SLV_TRY(slv_writer_check(&history->seen, err));
     qsort(all, history->checkpoint_count, sizeof *all, by_height);
     for (size_t i = 0; i < history->checkpoint_count; i++) {
         slv_error why;
@@ -210,17 +247,4 @@ static slv_status compare(slv_history *history, const slv_trust *trust, slv_keyr
         }
     }
     return SLV_OK;
-}
-
-slv_status slv_history_finish(slv_history *history, const slv_trust *trust, slv_keyring *keyring,
-                              slv_audit_result *result, slv_error *err)
-{
-    SLV_TRY(add_standings(history, keyring, err));
-    if (history->quest) {
-        SLV_TRY(slv_quest_finish(history->quest, history, keyring, err));
-    }
-    if (history->read_keys) {
-        SLV_TRY(history->read_keys(history->context, keyring, err));
-    }
-    return compare(history, trust, keyring, result, err);
 }

@@ -2,6 +2,7 @@
 #ifndef SLV_AUDIT_HISTORY_H
 #define SLV_AUDIT_HISTORY_H
 
+#include "audit/examined.h"
 #include "audit/result.h"
 #include "evidence/checkpoint.h"
 
@@ -25,29 +26,35 @@ typedef struct slv_history {
     slv_given_checkpoint *checkpoints; /* the audit leaves them sorted by height */
     size_t checkpoint_count;
     struct slv_quest *quest; /* a transaction to prove, or NULL */
-    /* Is shown the ledger's keys at the end. May be NULL. */
-    slv_status (*read_keys)(void *context, const slv_keyring *keyring, slv_error *err);
-    void *context;
 
     bool has_gaps; /* blocks or validation codes are missing, and the rest means nothing */
     slv_merkle transactions;
-    slv_writer standings;   /* slv_leaf, end to end */
+    slv_writer standings; /* slv_leaf, end to end: the roll-ups', then once closed the keys' */
+    size_t rollup_count;
+    slv_writer key_records; /* with checkpoints: each accepted one, after its block's number */
     slv_writer revocations; /* those that count, as a checkpoint lists them */
     slv_writer seen;        /* the body's hash of every revocation, whether it counts or not */
 } slv_history;
 
 void slv_history_clear(slv_history *history);
 
-/* `block` is the result's tip. */
-SLV_MUST_CHECK slv_status slv_history_add_block(slv_history *history, const slv_block *block,
+SLV_MUST_CHECK slv_status slv_history_add_transaction(slv_history *history, const slv_examined *tx,
+                                                      slv_error *err);
+/* After each block, which is then the result's tip. */
+SLV_MUST_CHECK slv_status slv_history_end_block(slv_history *history,
                                                 const slv_audit_result *result, slv_error *err);
+/* What that call does with the checkpoints, for one who knows the root already. */
+void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, slv_view root);
 SLV_MUST_CHECK slv_status slv_history_add_record(slv_history *history, slv_view bytes,
                                                  uint64_t block, bool accepted, slv_error *err);
 
-/* At the very end of the audit, as it adds the checkpoints' witnesses to the keyring. */
-SLV_MUST_CHECK slv_status slv_history_finish(slv_history *history, const slv_trust *trust,
-                                             slv_keyring *keyring, slv_audit_result *result,
-                                             slv_error *err);
+/* Brings the standings up to date, as a checkpoint needs them. More blocks may follow. */
+SLV_MUST_CHECK slv_status slv_history_close(slv_history *history, const slv_keyring *keyring,
+                                            slv_error *err);
+
+/* Holds the ledger so far against the checkpoints. */
+SLV_MUST_CHECK slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
+                                              slv_audit_result *result, slv_error *err);
 
 /* With `leaf`, also gives its path, or SLV_E_NOT_FOUND. */
 SLV_MUST_CHECK slv_status slv_history_standings_root(const slv_history *history,

@@ -1,28 +1,36 @@
 #include "audit/input.h"
 
-#include <inttypes.h>
-
 #include "audit/files.h"
+
+typedef struct fetching {
+    const slv_audit_input *input;
+    uint64_t next;
+    uint64_t height;
+} fetching;
+
+static slv_status fetch(void *context, slv_batch *batch, slv_error *err)
+{
+    fetching *from = context;
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    for (; from->next < from->height && !slv_batch_is_full(batch); from->next++) {
+        slv_block block;
+        SLV_TRY(slv_gateway_await_block(from->input->peer, &bytes, &block, err));
+        slv_batch_take(batch, &block, &bytes);
+    }
+    if (from->input->progress) {
+        from->input->progress(from->next, from->height);
+    }
+    return SLV_OK;
+}
 
 /* Up to the height that the peer has now. */
 static slv_status feed_from_peer(slv_audit *audit, const slv_audit_input *input, slv_error *err)
 {
-    uint64_t height;
-    SLV_TRY(slv_gateway_height(input->peer, &height, err));
-    height = input->height && input->height < height ? input->height : height;
-    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
-    for (uint64_t number = 0; number < height; number++) {
-        slv_block block;
-        slv_writer_truncate(&bytes, 0);
-        SLV_TRY(slv_gateway_fetch_block(input->peer, number, &bytes, err));
-        SLV_TRY_IN(slv_block_parse(slv_writer_view(&bytes), &block, err), err,
-                   "the peer's block %" PRIu64, number);
-        SLV_TRY(slv_audit_add_block(audit, &block, err));
-        if (input->progress) {
-            input->progress(number + 1, height);
-        }
-    }
-    return SLV_OK;
+    fetching from = {.input = input};
+    SLV_TRY(slv_gateway_height(input->peer, &from.height, err));
+    from.height = input->height && input->height < from.height ? input->height : from.height;
+    SLV_TRY(slv_gateway_subscribe(input->peer, 0, from.height - 1, err));
+    return slv_audit_add_all(audit, (slv_batch_source){fetch, &from}, err);
 }
 
 slv_status slv_audit_run(const slv_audit_input *input, const slv_audit_basis *basis,

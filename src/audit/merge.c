@@ -71,6 +71,7 @@ static slv_status open_next(slv_merge *merge, slv_error *err)
     reader->at.origin = merge->waiting->path;
     merge->waiting = merge->waiting->next;
     SLV_TRY(slv_block_file_open(reader->at.origin, &reader->file, err));
+    reader->at.bytes = slv_block_file_buffer(reader->file);
     return advance(merge, reader, err);
 }
 

@@ -6,16 +6,15 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 
-static slv_status audit_history(const slv_audit_input *input, const slv_audit_basis *basis,
-                                slv_audit_result *result, slv_error *err)
+static slv_status check_sound(const slv_history *history, const slv_audit_result *result,
+                              slv_error *err)
 {
-    SLV_TRY(slv_audit_run(input, basis, result, err));
     const slv_finding *finding = &result->first_about_history;
     if (finding->kind) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("`selvage audit` lists every finding"),
                         "the history is not sound (%s): %s", finding->kind, finding->message);
     }
-    if (basis->history->has_gaps) {
+    if (history->has_gaps) {
         return slv_fail(err, SLV_E_NOT_FOUND,
                         SLV_HINT("use a peer that has the channel from block 0"),
                         "blocks or their validation codes are missing");
@@ -23,49 +22,40 @@ static slv_status audit_history(const slv_audit_input *input, const slv_audit_ba
     return SLV_OK;
 }
 
-/* Finds a witness's enrolments in the audit's keyring, before that goes away. */
-typedef struct chain_search {
-    const slv_witness *witness;
+typedef struct witness_chain {
     slv_view records[SLV_WITNESS_CHAIN_MAX];
     size_t count;
-    slv_arena arena;
-} chain_search;
+} witness_chain;
 
-static void chain_search_clear(chain_search *search)
+static slv_status find_chain(const slv_witness *witness, const slv_keyring *keyring,
+                             witness_chain *found, slv_error *err)
 {
-    slv_arena_clear(&search->arena);
-}
-
-static slv_status find_chain(void *context, const slv_keyring *keyring, slv_error *err)
-{
-    chain_search *search = context;
     const slv_credential *latest = NULL;
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
         if (at->enrolment.role == SLV_ROLE_WITNESS &&
-            slv_view_equal(slv_key_public_der(at->key), slv_key_public_der(search->witness->key))) {
+            slv_view_equal(slv_key_public_der(at->key), slv_key_public_der(witness->key))) {
             latest = at;
         }
     }
-    if (search->witness->enrolment.len) {
-        search->records[search->count++] = search->witness->enrolment;
+    if (witness->enrolment.len) {
+        found->records[found->count++] = witness->enrolment;
     } else if (!latest) {
         return slv_fail(err, SLV_E_NOT_FOUND,
                         SLV_HINT("pass the enrolment that `selvage witness create` wrote"),
                         "key %s is not enrolled as a witness on this ledger",
-                        slv_hex(slv_key_id(search->witness->key)).text);
+                        slv_hex(slv_key_id(witness->key)).text);
     } else {
         slv_chain chain = slv_credential_chain(latest, SLV_NO_LAST_BLOCK);
-        for (; search->count < chain.count; search->count++) {
-            SLV_TRY(slv_arena_copy(&search->arena, chain.links[search->count]->record,
-                                   &search->records[search->count], err));
+        for (; found->count < chain.count; found->count++) {
+            found->records[found->count] = chain.links[found->count]->record;
         }
     }
     return SLV_OK;
 }
 
 static slv_status sign(const slv_history *history, const slv_audit_result *result,
-                       const slv_trust *trust, const chain_search *chain, slv_writer *file,
-                       slv_error *err)
+                       const slv_trust *trust, const slv_key *key, const witness_chain *chain,
+                       slv_writer *file, slv_error *err)
 {
     slv_record record;
     slv_enrolment enrolment;
@@ -84,8 +74,8 @@ static slv_status sign(const slv_history *history, const slv_audit_result *resul
         .transactions = {history->transactions.count, SLV_VIEW_OF(transactions.bytes)},
         .standings = {history->standings.len / sizeof(slv_leaf), SLV_VIEW_OF(standings.bytes)},
     };
-    return slv_checkpoint_sign(&statement, slv_writer_view(&history->revocations),
-                               chain->witness->key, chain->records, chain->count, file, err);
+    return slv_checkpoint_sign(&statement, slv_writer_view(&history->revocations), key,
+                               chain->records, chain->count, file, err);
 }
 
 static slv_status check_unrevoked(const slv_checkpoint *checkpoint, slv_error *err)
@@ -114,24 +104,46 @@ static slv_status try_out(slv_view file, const slv_trust *trust, slv_error *err)
     return check_unrevoked(&checkpoint, err);
 }
 
+slv_status slv_notary_sign(const slv_testifier *by, const slv_keyring *keyring,
+                           const slv_audit_result *result, slv_error *err)
+{
+    witness_chain chain = {0};
+    SLV_TRY(check_sound(by->history, result, err));
+    SLV_TRY(find_chain(by->witness, keyring, &chain, err));
+    size_t start = by->file->len;
+    SLV_TRY(sign(by->history, result, by->trust, by->witness->key, &chain, by->file, err));
+    SLV_TRY_IN(try_out(slv_view_skip(slv_writer_view(by->file), start), by->trust, err), err,
+               "the checkpoint would not be trusted");
+    return SLV_OK;
+}
+
+static slv_status sign_at_end(void *context, const slv_tx_index *index, const slv_keyring *keyring,
+                              slv_audit_result *result, slv_error *err)
+{
+    (void)index;
+    return slv_notary_sign(context, keyring, result, err);
+}
+
+static slv_status audit_on_all_cores(const slv_audit_input *input, slv_audit_basis basis,
+                                     slv_audit_result *result, slv_error *err)
+{
+    SLV_AUTO(slv_crew_freep) slv_crew *crew = NULL;
+    SLV_TRY(slv_crew_new(slv_crew_cores(), &crew, err));
+    basis.crew = crew;
+    return slv_audit_run(input, &basis, result, err);
+}
+
 slv_status slv_notary_checkpoint(const slv_audit_input *input, const slv_trust *trust,
                                  const slv_witness *witness, slv_given_checkpoint *earlier,
                                  size_t earlier_count, slv_writer *file, slv_error *err)
 {
-    SLV_AUTO(chain_search_clear) chain_search chain = {.witness = witness};
     SLV_AUTO(slv_history_clear)
-    slv_history history = {.checkpoints = earlier,
-                           .checkpoint_count = earlier_count,
-                           .read_keys = find_chain,
-                           .context = &chain};
+    slv_history history = {.checkpoints = earlier, .checkpoint_count = earlier_count};
+    slv_testifier testifier = {trust, witness, &history, file};
+    const slv_audit_observer signing = {&testifier, .finish = sign_at_end};
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
-    SLV_TRY(audit_history(input, &(slv_audit_basis){.trust = trust, .history = &history}, &result,
-                          err));
-    size_t start = file->len;
-    SLV_TRY(sign(&history, &result, trust, &chain, file, err));
-    SLV_TRY_IN(try_out(slv_view_skip(slv_writer_view(file), start), trust, err), err,
-               "the checkpoint would not be trusted");
-    return SLV_OK;
+    return audit_on_all_cores(
+        input, (slv_audit_basis){trust, .history = &history, .observers = &signing}, &result, err);
 }
 
 static slv_status search(const slv_audit_input *input, const slv_trust *trust,
@@ -143,8 +155,9 @@ static slv_status search(const slv_audit_input *input, const slv_trust *trust,
     SLV_AUTO(slv_history_clear)
     slv_history history = {.checkpoints = checkpoint, .checkpoint_count = 1, .quest = quest};
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
-    SLV_TRY(audit_history(&covered, &(slv_audit_basis){.trust = trust, .history = &history},
-                          &result, err));
+    SLV_TRY(
+        audit_on_all_cores(&covered, (slv_audit_basis){trust, .history = &history}, &result, err));
+    SLV_TRY(check_sound(&history, &result, err));
     if (!quest->receipt.envelope.len) {
         return slv_fail(err, SLV_E_NOT_FOUND, SLV_HINT("check the id, or make a later checkpoint"),
                         "no valid transaction in blocks 0 to %" PRIu64 " has the id %.80s",

@@ -18,6 +18,17 @@ SLV_MUST_CHECK slv_status slv_notary_checkpoint(const slv_audit_input *input,
                                                 slv_given_checkpoint *earlier, size_t earlier_count,
                                                 slv_writer *file, slv_error *err);
 
+/* The last step of that call alone, for an audit that goes on. */
+typedef struct slv_testifier {
+    const slv_trust *trust;
+    const slv_witness *witness;
+    const slv_history *history; /* closed, and compared with any earlier checkpoints */
+    slv_writer *file;
+} slv_testifier;
+
+SLV_MUST_CHECK slv_status slv_notary_sign(const slv_testifier *by, const slv_keyring *keyring,
+                                          const slv_audit_result *result, slv_error *err);
+
 /* Appends a receipt that has been checked. SLV_E_NOT_FOUND unless the checkpoint covers a valid
  * transaction with this id, and SLV_E_VERIFY unless its seal is good. */
 SLV_MUST_CHECK slv_status slv_notary_prove(const slv_audit_input *input, const slv_trust *trust,

@@ -16,6 +16,7 @@ typedef struct slv_audited {
      * SLV_NO_ENTRY: the last word is that entry's of the index that `finish` is shown. */
     slv_seal_class seal_class;
     size_t entry;
+    const slv_judged *judged; /* NULL unless it is valid */
 } slv_audited;
 
 /* Each function may be NULL, and is called on the audit's own thread, in ledger order. Nothing that

@@ -237,6 +237,9 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
  * roll-up has no time but the one that its poster claims. */
 static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
 {
+    if (rollup->late) {
+        return;
+    }
     slv_error why;
     rollup->late =
         slv_keyring_recheck(rollup->credential, rollup->block, 0, &why) != SLV_FAULT_NONE;
@@ -267,30 +270,52 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
     }
 }
 
-/* A forged transaction looks like this until its deadline, so the reader must be able to find it.
- */
-static void note_pending(slv_audit_result *result, const slv_tx_entry *entry)
+/* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
+static void unsettle(const slv_rollups *rollups, slv_tx_entry *entry)
 {
-    slv_audit_add_notice(result, SLV_NOTICE_PENDING_SEAL,
-                         "no roll-up of key %s proves transaction %s, in block %" PRIu64,
-                         slv_hex(slv_key_id(entry->credential->key)).text,
-                         slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block);
+    if (entry->rollup && rollups->landed[entry->rollup - 1]->late &&
+        entry->seal_class != SLV_CLASS_REJECTED) {
+        slv_audit_reclassify(rollups->result, &entry->seal_class, SLV_CLASS_PENDING);
+    }
 }
 
 void slv_rollups_review(slv_rollups *rollups)
 {
-    for (size_t i = 0; i < rollups->count; i++) {
-        check_series(rollups, rollups->landed[i]);
-        check_in_time(rollups, rollups->landed[i]);
+    for (; rollups->in_series < rollups->count; rollups->in_series++) {
+        check_series(rollups, rollups->landed[rollups->in_series]);
     }
-    size_t pending = 0;
-    for (size_t i = 0; i < rollups->index->count; i++) {
+    for (; rollups->in_time < rollups->count; rollups->in_time++) {
+        check_in_time(rollups, rollups->landed[rollups->in_time]);
+    }
+    for (size_t i = rollups->settled; i < rollups->index->count; i++) {
         slv_tx_entry *entry = &rollups->index->entries[i];
+        unsettle(rollups, entry);
         if (entry->seal_class == SLV_CLASS_PENDING) {
             settle(rollups, entry);
         }
-        if (entry->seal_class == SLV_CLASS_PENDING && ++pending <= PENDING_SEALS_SHOWN) {
-            note_pending(rollups->result, entry);
+        rollups->settled += i == rollups->settled && entry->seal_class != SLV_CLASS_PENDING;
+    }
+}
+
+void slv_rollups_reopen(slv_rollups *rollups)
+{
+    rollups->in_time = rollups->settled = 0;
+}
+
+/* A forged transaction looks like this until its deadline, so the reader must be able to find it.
+ */
+void slv_rollups_note_pending(const slv_rollups *rollups)
+{
+    size_t shown = 0;
+    for (size_t i = rollups->settled; i < rollups->index->count && shown < PENDING_SEALS_SHOWN;
+         i++) {
+        const slv_tx_entry *entry = &rollups->index->entries[i];
+        if (entry->seal_class == SLV_CLASS_PENDING) {
+            slv_audit_add_notice(rollups->result, SLV_NOTICE_PENDING_SEAL,
+                                 "no roll-up of key %s proves transaction %s, in block %" PRIu64,
+                                 slv_hex(slv_key_id(entry->credential->key)).text,
+                                 slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block);
+            shown++;
         }
     }
 }

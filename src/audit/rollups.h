@@ -15,6 +15,10 @@ typedef struct slv_rollups {
     struct slv_landed_rollup **landed;  /* in ledger order: an entry's `rollup` counts from 1 */
     size_t count;
     struct slv_loose_digest *loose; /* of a seal or of a roll-up, waiting for the other */
+    /* How far reviews have come: in `landed`, for each of its two checks, and in the index. */
+    size_t in_series;
+    size_t in_time;
+    size_t settled;
 } slv_rollups;
 
 void slv_rollups_clear(slv_rollups *rollups);
@@ -29,8 +33,12 @@ SLV_MUST_CHECK slv_status slv_rollups_await(slv_rollups *rollups,
                                             const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                                             slv_error *err);
 
-/* At the end, once the seals of revoked keys are rejected: gives each pending seal its class, and
- * finds gaps, roll-ups that came too late and seals that are overdue. */
+/* Once the seals of revoked keys are rejected: gives each pending seal its class, and finds gaps,
+ * roll-ups that came too late and seals that are overdue. It goes on from the review before. */
 void slv_rollups_review(slv_rollups *rollups);
+/* After a revocation, which may reach back: the next review starts from the beginning. */
+void slv_rollups_reopen(slv_rollups *rollups);
+
+void slv_rollups_note_pending(const slv_rollups *rollups);
 
 #endif

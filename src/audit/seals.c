@@ -1,10 +1,10 @@
 #include "audit/seals.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "audit/history.h"
-#include "audit/posting.h"
 #include "base/encoding.h"
 
 enum {
@@ -32,7 +32,7 @@ void slv_seals_clear(slv_seals *seals)
 {
     slv_rollups_clear(&seals->rollups);
     slv_keyring_free(seals->keyring);
-    free(seals->rule_met);
+    free((void *)seals->rule_met);
     *seals = (slv_seals){0};
 }
 
@@ -44,9 +44,15 @@ bool slv_seals_are_checked(const slv_seals *seals)
 static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place, bool valid,
                         slv_error *why)
 {
-    slv_record record;
+    slv_record record = {0};
     if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind != SLV_RECORD_ROLLUP) {
-        return slv_keyring_add(seals->keyring, bytes, place.block, valid, why);
+        SLV_TRY(slv_keyring_add(seals->keyring, bytes, place.block, valid, why));
+        seals->edition++;
+        if (record.kind == SLV_RECORD_REVOCATION) {
+            seals->reviewed = 0;
+            slv_rollups_reopen(&seals->rollups);
+        }
+        return SLV_OK;
     }
     if (!valid) {
         return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is in an invalid transaction");
@@ -54,8 +60,8 @@ static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place,
     return slv_rollups_add(&seals->rollups, &record, place, why);
 }
 
-static slv_status learn_record(slv_seals *seals, slv_view record, slv_audit_place place, bool valid,
-                               slv_error *err)
+slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place place, bool valid,
+                           slv_error *err)
 {
     slv_audit_result *result = seals->result;
     slv_error why;
@@ -82,38 +88,98 @@ static slv_status learn_record(slv_seals *seals, slv_view record, slv_audit_plac
     return SLV_OK;
 }
 
-slv_status slv_seals_learn(slv_seals *seals, const slv_block *block, slv_error *err)
-{
-    if (!seals->keyring) {
-        return SLV_OK;
-    }
-    slv_block_list rest = block->envelopes;
-    slv_view envelope;
-    for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
-        slv_posting posting = slv_posting_of(envelope, seals->basis.trust->registry);
-        slv_audit_place place = {block->number, posting.tx_id};
-        bool valid = slv_block_code(block, i) == SLV_TX_VALID;
-        for (slv_view record; slv_posting_next(&posting, &record);) {
-            SLV_TRY(learn_record(seals, record, place, valid, err));
-        }
-    }
-    return SLV_OK;
-}
-
 /* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
  */
-static slv_demand demand_of(slv_seals *seals, const slv_header *header, slv_effects effects,
-                            uint64_t block)
+static slv_demand demand_of(const slv_seals *seals, const slv_examined *tx)
 {
     const slv_trust *trust = seals->basis.trust;
     slv_demand demand = {0};
-    for (slv_view chaincode; trust && slv_effects_next_chaincode(&effects, &chaincode);) {
-        slv_demand_add(&demand, trust, chaincode, block, &header->creator);
+    slv_effects rest = tx->effects;
+    for (slv_view chaincode; trust && slv_effects_next_chaincode(&rest, &chaincode);) {
+        slv_demand_add(&demand, trust, chaincode, tx->block, &tx->envelope.header.creator);
         for (size_t i = 0; i < trust->rule_count; i++) {
-            seals->rule_met[i] |= slv_view_is(chaincode, trust->rules[i].chaincode);
+            if (!seals->rule_met[i] && slv_view_is(chaincode, trust->rules[i].chaincode)) {
+                seals->rule_met[i] = true;
+            }
         }
     }
     return demand;
+}
+
+static slv_key_source keys_of(const slv_seals *seals)
+{
+    return (slv_key_source){seals->keyring, seals->basis.keys, seals->basis.key_count};
+}
+
+static slv_status ask_verdict(const slv_seals *seals, const slv_examined *tx, slv_verdict *verdict,
+                              slv_error *err)
+{
+    const slv_case subject = {
+        .header = &tx->envelope.header,
+        .input = tx->transaction.proposal.input,
+        .demand = tx->ruling.demand,
+        .block = tx->block,
+        .time_s = tx->envelope.header.time_s,
+        .done = &tx->ruling.work,
+    };
+    const slv_key_source keys = keys_of(seals);
+    return slv_judge(&subject, &keys, verdict, err);
+}
+
+/* True if there is a signature to verify. Whatever fails here is left for the verdict to name. */
+static bool make_claim(const slv_seals *seals, slv_examined *tx, slv_claim *claim)
+{
+    const slv_header *header = &tx->envelope.header;
+    const slv_key_source keys = keys_of(seals);
+    slv_seal_work *work = &tx->ruling.work;
+    slv_seal seal;
+    if (slv_seal_read(tx->transaction.proposal.input, &seal, NULL) != SLV_OK || !seal.present ||
+        slv_seal_digest(header, seal.covered, work->digest, NULL) != SLV_OK) {
+        return false;
+    }
+    work->key = slv_key_source_find(&keys, header->creator.msp_id, seal.key_id);
+    *claim = (slv_claim){work->key, SLV_VIEW_OF(work->digest), SLV_SEAL_CONTEXT, seal.signature,
+                         SLV_E_VERIFY};
+    return work->key && seal.mode == SLV_SEAL_INLINE;
+}
+
+static void verify_together(const slv_seals *seals, slv_examined *txs, size_t count)
+{
+    slv_claim claims[SLV_SEALS_AT_ONCE];
+    slv_seal_work *claimants[SLV_SEALS_AT_ONCE];
+    size_t claim_count = 0;
+    for (slv_examined *tx = txs; tx < txs + count; tx++) {
+        tx->ruling = (slv_ruling){.edition = seals->edition};
+        if (slv_examined_is_call(tx) && make_claim(seals, tx, &claims[claim_count])) {
+            claimants[claim_count++] = &tx->ruling.work;
+        }
+    }
+    bool all_good = slv_key_verify_batch(claims, claim_count, NULL) == SLV_OK;
+    for (size_t i = 0; i < claim_count; i++) {
+        claimants[i]->signature_is_good = all_good || claims[i].status == SLV_OK;
+    }
+}
+
+void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count)
+{
+    assert(count <= SLV_SEALS_AT_ONCE);
+    if (!slv_seals_are_checked(seals)) {
+        return;
+    }
+    verify_together(seals, txs, count);
+    for (slv_examined *tx = txs; tx < txs + count; tx++) {
+        slv_ruling *ruling = &tx->ruling;
+        slv_verdict verdict;
+        if (!slv_examined_is_call(tx)) {
+            continue;
+        }
+        ruling->demand = demand_of(seals, tx);
+        if (ask_verdict(seals, tx, &verdict, NULL) == SLV_OK && verdict.fault == SLV_FAULT_NONE) {
+            ruling->faultless = true;
+            ruling->outcome = verdict.outcome;
+            ruling->credential = verdict.credential;
+        }
+    }
 }
 
 static slv_seal_class class_of(slv_verdict_outcome outcome)
@@ -150,44 +216,56 @@ static void count_excuse(slv_audit_counts *counts, const slv_demand *demand)
     }
 }
 
-slv_status slv_seals_judge(slv_seals *seals, const slv_header *header, slv_view input,
-                           slv_effects effects, slv_tx_entry *entry,
-                           uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_error *err)
+static void acquit(slv_seals *seals, const slv_examined *tx, slv_verdict_outcome outcome,
+                   const slv_credential *credential, slv_tx_entry *entry)
 {
-    if (!slv_seals_are_checked(seals)) {
-        slv_seal seal;
-        bool unsealed = slv_seal_read(input, &seal, NULL) == SLV_OK && !seal.present;
-        entry->seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
-        return SLV_OK;
+    entry->seal_class = class_of(outcome);
+    entry->credential = credential;
+    if (outcome == SLV_OUTCOME_UNSEALED) {
+        count_excuse(&seals->result->transactions, &tx->ruling.demand);
     }
-    const slv_case subject = {
-        .header = header,
-        .input = input,
-        .demand = demand_of(seals, header, effects, entry->block),
-        .block = entry->block,
-        .time_s = entry->time_s,
-    };
-    const slv_key_source keys = {seals->keyring, seals->basis.keys, seals->basis.key_count};
+}
+
+static slv_status judge_again(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
+                              slv_error *err)
+{
+    slv_tx_entry *entry = &judged->entry;
     slv_verdict verdict;
-    SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
-    entry->seal_class = class_of(verdict.outcome);
-    memcpy(digest, verdict.digest, sizeof verdict.digest);
-    if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && excuses_unknown_key(seals, &subject.demand)) {
+    SLV_TRY(ask_verdict(seals, tx, &verdict, err));
+    memcpy(judged->digest, verdict.digest, sizeof judged->digest);
+    if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && excuses_unknown_key(seals, &tx->ruling.demand)) {
         entry->seal_class = SLV_CLASS_UNCHECKED;
-        count_excuse(&seals->result->transactions, &subject.demand);
+        count_excuse(&seals->result->transactions, &tx->ruling.demand);
     } else if (verdict.fault == SLV_FAULT_REVOKED_KEY) {
         /* Left to the review: a root may yet revoke the issuer that revoked this key. */
-        entry->seal_class = class_of(verdict.unless_revoked);
-        entry->credential = verdict.credential;
-    } else if (verdict.fault != SLV_FAULT_NONE) {
-        slv_audit_add_finding(seals->result, slv_fault_name(verdict.fault),
-                              (slv_audit_place){entry->block, header->tx_id}, "%s",
-                              verdict.why.message);
-    } else if (verdict.outcome == SLV_OUTCOME_UNSEALED) {
-        count_excuse(&seals->result->transactions, &subject.demand);
+        acquit(seals, tx, verdict.unless_revoked, verdict.credential, entry);
+    } else if (verdict.fault == SLV_FAULT_NONE) {
+        acquit(seals, tx, verdict.outcome, verdict.credential, entry);
     } else {
-        entry->credential = verdict.credential;
+        entry->seal_class = class_of(verdict.outcome);
+        slv_audit_add_finding(seals->result, slv_fault_name(verdict.fault),
+                              (slv_audit_place){tx->block, tx->envelope.header.tx_id}, "%s",
+                              verdict.why.message);
     }
+    return SLV_OK;
+}
+
+slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
+                           slv_error *err)
+{
+    const slv_ruling *ruling = &tx->ruling;
+    if (!slv_seals_are_checked(seals)) {
+        slv_seal seal;
+        bool unsealed =
+            slv_seal_read(tx->transaction.proposal.input, &seal, NULL) == SLV_OK && !seal.present;
+        judged->entry.seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
+        return SLV_OK;
+    }
+    if (!ruling->faultless || ruling->edition != seals->edition) {
+        return judge_again(seals, tx, judged, err);
+    }
+    memcpy(judged->digest, ruling->work.digest, sizeof judged->digest);
+    acquit(seals, tx, ruling->outcome, ruling->credential, &judged->entry);
     return SLV_OK;
 }
 
@@ -234,13 +312,20 @@ static void note_revived_keys(const slv_seals *seals)
 
 void slv_seals_review(slv_seals *seals, slv_tx_index *index)
 {
-    for (size_t i = 0; i < index->count; i++) {
-        if (index->entries[i].credential) {
-            review(seals->result, &index->entries[i]);
+    for (; seals->reviewed < index->count; seals->reviewed++) {
+        if (index->entries[seals->reviewed].credential) {
+            review(seals->result, &index->entries[seals->reviewed]);
         }
     }
     if (seals->keyring) {
         slv_rollups_review(&seals->rollups);
+    }
+}
+
+void slv_seals_remark(const slv_seals *seals)
+{
+    if (seals->keyring) {
+        slv_rollups_note_pending(&seals->rollups);
         note_idle_rules(seals);
         note_revived_keys(seals);
     }

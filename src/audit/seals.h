@@ -3,17 +3,22 @@
 #ifndef SLV_AUDIT_SEALS_H
 #define SLV_AUDIT_SEALS_H
 
+#include <stdatomic.h>
+
 #include "audit/audit.h"
+#include "audit/examined.h"
 #include "audit/rollups.h"
-#include "evidence/verdict.h"
-#include "fabric/transaction.h"
+
+#define SLV_SEALS_AT_ONCE 16
 
 typedef struct slv_seals {
     slv_audit_basis basis;
-    slv_keyring *keyring; /* only with a trust file */
-    slv_rollups rollups;  /* likewise */
-    bool *rule_met;       /* for each rule, whether anything was written in its chaincode */
+    slv_keyring *keyring;  /* only with a trust file */
+    slv_rollups rollups;   /* likewise */
+    atomic_bool *rule_met; /* for each rule, whether anything was written in its chaincode */
     slv_audit_result *result;
+    uint64_t edition; /* rises with each record that the keyring accepts */
+    size_t reviewed;  /* entries of the index that no revocation since can have changed */
 } slv_seals;
 
 SLV_MUST_CHECK slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis,
@@ -24,17 +29,22 @@ void slv_seals_clear(slv_seals *seals);
 /* Whether there is anything to check a seal against. */
 bool slv_seals_are_checked(const slv_seals *seals);
 
-/* Reads the block's records. It comes before the block's seals, which they may bear on. */
-SLV_MUST_CHECK slv_status slv_seals_learn(slv_seals *seals, const slv_block *block, slv_error *err);
+/* Takes one record. Those of a block come before its seals, which they may bear on. */
+SLV_MUST_CHECK slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place place,
+                                          bool valid, slv_error *err);
 
-/* Judges a valid transaction of `entry->block`, and sets the entry's class and credential. `digest`
- * is set for a pending seal, which slv_rollups_await must get once the entry is in the index. */
-SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_header *header,
-                                          slv_view input, slv_effects effects, slv_tx_entry *entry,
-                                          uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_error *err);
+/* Gives up to SLV_SEALS_AT_ONCE transactions their ruling. Threads may call it together. */
+void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count);
 
-/* At the end: rejects the seals of revoked keys, and notes what the trust file's reader may not
- * expect. */
+/* In a call's turn: sets the class, the credential and the digest. */
+SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,
+                                          slv_judged *judged, slv_error *err);
+
+/* Rejects the seals of revoked keys, and settles those in roll-up mode. More blocks and another
+ * review may follow; what one review has rejected stays so. */
 void slv_seals_review(slv_seals *seals, slv_tx_index *index);
+
+/* After a review: notes what the trust file's reader may not expect. */
+void slv_seals_remark(const slv_seals *seals);
 
 #endif

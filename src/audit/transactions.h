@@ -12,7 +12,11 @@ typedef struct slv_transactions {
 } slv_transactions;
 
 /* `suspect` says that the block's data hash is wrong, and asks which transaction is to blame. */
-SLV_MUST_CHECK slv_status slv_transactions_check(slv_transactions *checks, slv_audited *audited,
-                                                 bool suspect, slv_error *err);
+SLV_MUST_CHECK slv_status slv_transactions_check(slv_transactions *checks, slv_examined *tx,
+                                                 bool suspect, slv_judged *judged, slv_error *err);
+
+/* The last step of that call alone: counts the transaction, and keeps it for the review. */
+SLV_MUST_CHECK slv_status slv_transactions_enter(slv_transactions *checks, const slv_judged *judged,
+                                                 slv_error *err);
 
 #endif

@@ -14,6 +14,13 @@ typedef struct slv_tx_entry {
     uint32_t rollup; /* that has its digest, as rollups.h counts them; or 0 */
 } slv_tx_entry;
 
+/* A valid transaction, as it was judged in its turn. */
+typedef struct slv_judged {
+    slv_tx_entry entry;
+    bool id_is_new; /* true to its nonce and creator, and not seen before: it goes into the index */
+    uint8_t digest[SLV_SHA384_BYTES]; /* of a pending seal */
+} slv_judged;
+
 /* Start from {0}. Not uthash, whose handle alone is 56 bytes an entry. */
 typedef struct slv_tx_index {
     slv_tx_entry *entries; /* in the order of the ledger */

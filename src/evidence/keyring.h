@@ -1,5 +1,6 @@
 /* The keys of one channel, learnt from the registry's records. Nothing counts because it is on the
- * ledger: a record is kept only if it chains to a root in the trust file. For one thread. */
+ * ledger: a record is kept only if it chains to a root in the trust file. Threads may
+ * read it together while nothing is added. */
 #ifndef SLV_EVIDENCE_KEYRING_H
 #define SLV_EVIDENCE_KEYRING_H
 

@@ -16,13 +16,25 @@ static slv_status blame(slv_verdict *verdict, slv_fault fault, slv_status status
     return status;
 }
 
+const slv_key *slv_key_source_find(const slv_key_source *source, slv_view msp_id, slv_view key_id)
+{
+    if (source->keyring) {
+        const slv_credential *first = slv_keyring_first_of_key(source->keyring, msp_id, key_id);
+        return first ? first->key : NULL;
+    }
+    for (size_t i = 0; i < source->key_count; i++) {
+        if (slv_view_equal(slv_key_id(source->keys[i]), key_id)) {
+            return source->keys[i];
+        }
+    }
+    return NULL;
+}
+
 static slv_status find_bare_key(const slv_key_source *source, slv_verdict *verdict)
 {
-    for (size_t i = 0; i < source->key_count; i++) {
-        if (slv_view_equal(slv_key_id(source->keys[i]), verdict->seal.key_id)) {
-            verdict->key = source->keys[i];
-            return SLV_OK;
-        }
+    verdict->key = slv_key_source_find(source, SLV_EMPTY, verdict->seal.key_id);
+    if (verdict->key) {
+        return SLV_OK;
     }
     verdict->fault = SLV_FAULT_UNKNOWN_KEY;
     return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_NO_HINT, "key %s is not among those given",
@@ -113,16 +125,22 @@ static slv_status examine(const slv_case *subject, const slv_key_source *source,
     }
     SLV_TRY(find_key(subject, source, verdict));
     SLV_TRY(check_algorithm(&subject->demand, verdict));
-    SLV_TRY(slv_seal_digest(subject->header, seal->covered, verdict->digest, &verdict->why));
+    const slv_seal_work *done =
+        subject->done && subject->done->key == verdict->key ? subject->done : NULL;
+    if (done) {
+        memcpy(verdict->digest, done->digest, sizeof verdict->digest);
+    } else {
+        SLV_TRY(slv_seal_digest(subject->header, seal->covered, verdict->digest, &verdict->why));
+    }
 
     bool post_quantum = slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key));
     slv_verdict_outcome outcome = post_quantum ? SLV_OUTCOME_VERIFIED : SLV_OUTCOME_CLASSICAL;
     if (subject->proposal) {
         SLV_TRY(check_proposal(subject->proposal, verdict));
-    } else if (seal->mode == SLV_SEAL_INLINE) {
-        SLV_TRY(check_signature(seal->signature, verdict));
-    } else {
+    } else if (seal->mode != SLV_SEAL_INLINE) {
         outcome = SLV_OUTCOME_PENDING;
+    } else if (!done || !done->signature_is_good) {
+        SLV_TRY(check_signature(seal->signature, verdict));
     }
     verdict->unless_revoked = outcome;
     verdict->outcome = verdict->fault == SLV_FAULT_NONE ? outcome : SLV_OUTCOME_REJECTED;

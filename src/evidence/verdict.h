@@ -5,6 +5,14 @@
 #include "evidence/keyring.h"
 #include "evidence/seal.h"
 
+/* The costly part of a verdict, for one who does it for many seals at once. It counts only if `key`
+ * turns out to be the seal's. */
+typedef struct slv_seal_work {
+    const slv_key *key;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    bool signature_is_good; /* the one inside the seal, under that key and over that digest */
+} slv_seal_work;
+
 /* A transaction as it is put before the judge. */
 typedef struct slv_case {
     const slv_header *header;
@@ -15,6 +23,7 @@ typedef struct slv_case {
     /* Set while the transaction is still a proposal. Its transient data and the signature of a
      * roll-up seal are then checked too; neither reaches a block. */
     const slv_proposal *proposal;
+    const slv_seal_work *done; /* or NULL */
 } slv_case;
 
 /* Where keys come from: a keyring, or else bare keys, which stand for anyone and never expire. */
@@ -23,6 +32,9 @@ typedef struct slv_key_source {
     const slv_key *const *keys;
     size_t key_count;
 } slv_key_source;
+
+/* The key with that name, in whatever standing; or NULL. */
+const slv_key *slv_key_source_find(const slv_key_source *source, slv_view msp_id, slv_view key_id);
 
 typedef enum slv_verdict_outcome {
     SLV_OUTCOME_UNSEALED,  /* with SLV_FAULT_MISSING_SEAL if a rule requires one */

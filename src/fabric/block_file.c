@@ -101,6 +101,11 @@ bool slv_block_file_is_plausible(const slv_block_file *file)
     return file->plausible;
 }
 
+slv_writer *slv_block_file_buffer(slv_block_file *file)
+{
+    return &file->bytes;
+}
+
 slv_block_file_position slv_block_file_tell(const slv_block_file *file)
 {
     return file->position;

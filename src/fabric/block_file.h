@@ -30,6 +30,9 @@ bool slv_block_file_is_plausible(const slv_block_file *file);
 SLV_MUST_CHECK slv_status slv_block_file_next(slv_block_file *file, const slv_block **block,
                                               slv_error *err);
 
+/* What the last block borrows from. The caller may swap that memory for other, and so keep it. */
+slv_writer *slv_block_file_buffer(slv_block_file *file);
+
 slv_block_file_position slv_block_file_tell(const slv_block_file *file);
 
 #endif

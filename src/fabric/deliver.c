@@ -7,29 +7,43 @@
 #include "fabric/proto/common.pb-c.h"
 #include "fabric/proto/deliver.pb-c.h"
 
-static slv_status pack_seek(uint64_t number, slv_arena *arena, ProtobufCBinaryData *packed,
+typedef struct place {
+    Fabric__SeekPosition position;
+    Fabric__SeekMarker newest;
+    Fabric__SeekSpecified specified;
+} place;
+
+static Fabric__SeekPosition *locate(uint64_t number, place *at)
+{
+    *at = (place){FABRIC__SEEK_POSITION__INIT, FABRIC__SEEK_MARKER__INIT,
+                  FABRIC__SEEK_SPECIFIED__INIT};
+    if (number == SLV_DELIVER_NEWEST) {
+        at->position.type_case = FABRIC__SEEK_POSITION__TYPE_NEWEST;
+        at->position.newest = &at->newest;
+    } else {
+        at->specified.number = number;
+        at->position.type_case = FABRIC__SEEK_POSITION__TYPE_SPECIFIED;
+        at->position.specified = &at->specified;
+    }
+    return &at->position;
+}
+
+static slv_status pack_seek(slv_seek seek, slv_arena *arena, ProtobufCBinaryData *packed,
                             slv_error *err)
 {
-    Fabric__SeekMarker newest = FABRIC__SEEK_MARKER__INIT;
-    Fabric__SeekSpecified specified = FABRIC__SEEK_SPECIFIED__INIT;
-    Fabric__SeekPosition position = FABRIC__SEEK_POSITION__INIT;
-    if (number == SLV_DELIVER_NEWEST) {
-        position.type_case = FABRIC__SEEK_POSITION__TYPE_NEWEST;
-        position.newest = &newest;
-    } else {
-        specified.number = number;
-        position.type_case = FABRIC__SEEK_POSITION__TYPE_SPECIFIED;
-        position.specified = &specified;
-    }
-    Fabric__SeekInfo seek = FABRIC__SEEK_INFO__INIT;
-    seek.start = &position;
-    seek.stop = &position;
-    seek.behavior = FABRIC__SEEK_INFO__BEHAVIOR__FAIL_IF_NOT_READY;
-    return slv_proto_pack(&seek.base, arena, packed, err);
+    place first;
+    place last;
+    Fabric__SeekInfo info = FABRIC__SEEK_INFO__INIT;
+    info.start = locate(seek.first, &first);
+    info.stop = locate(seek.last, &last);
+    info.behavior = seek.last == SLV_DELIVER_ONWARDS
+                        ? FABRIC__SEEK_INFO__BEHAVIOR__BLOCK_UNTIL_READY
+                        : FABRIC__SEEK_INFO__BEHAVIOR__FAIL_IF_NOT_READY;
+    return slv_proto_pack(&info.base, arena, packed, err);
 }
 
 slv_status slv_deliver_write_request(const slv_identity *identity, const slv_origin *origin,
-                                     slv_view tls_cert_hash, uint64_t number, slv_writer *request,
+                                     slv_view tls_cert_hash, slv_seek seek, slv_writer *request,
                                      slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
@@ -39,7 +53,7 @@ slv_status slv_deliver_write_request(const slv_identity *identity, const slv_ori
 
     Fabric__Payload payload = FABRIC__PAYLOAD__INIT;
     SLV_TRY(slv_origin_pack_header(origin, purpose, &arena, &payload.header, err));
-    SLV_TRY(pack_seek(number, &arena, &payload.data, err));
+    SLV_TRY(pack_seek(seek, &arena, &payload.data, err));
 
     Fabric__Envelope envelope = FABRIC__ENVELOPE__INIT;
     SLV_TRY(slv_proto_pack(&payload.base, &arena, &envelope.payload, err));

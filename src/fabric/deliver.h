@@ -10,11 +10,20 @@
 /* In place of a block number: the last block that the peer has. */
 #define SLV_DELIVER_NEWEST UINT64_MAX
 
-/* Appends the signed request for one block, which the peer answers at once. `tls_cert_hash` is the
- * SHA-256 of the client's TLS certificate, and is empty without mutual TLS. */
+/* Both ends count. With a `last` of SLV_DELIVER_ONWARDS the peer waits for each block, for ever;
+ * otherwise it answers at once. */
+typedef struct slv_seek {
+    uint64_t first;
+    uint64_t last;
+} slv_seek;
+
+#define SLV_DELIVER_ONWARDS (UINT64_MAX - 1)
+
+/* Appends the signed request. `tls_cert_hash` is the SHA-256 of the client's TLS certificate, and
+ * is empty without mutual TLS. */
 SLV_MUST_CHECK slv_status slv_deliver_write_request(const slv_identity *identity,
                                                     const slv_origin *origin,
-                                                    slv_view tls_cert_hash, uint64_t number,
+                                                    slv_view tls_cert_hash, slv_seek seek,
                                                     slv_writer *request, slv_error *err);
 
 /* Borrows from the response. */

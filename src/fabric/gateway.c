@@ -10,6 +10,7 @@
 #include "fabric/peer_link.h"
 
 struct slv_gateway {
+    uint64_t next_block; /* of the subscription */
     slv_identity *identity;
     char *channel;
     slv_peer_link *link;
@@ -207,18 +208,54 @@ slv_status slv_gateway_invoke(slv_gateway *gateway, const slv_request *request,
     return slv_gateway_transact(gateway, slv_writer_view(&proposed), outcome, err);
 }
 
-/* `delivered` borrows from `response`. */
-static slv_status deliver(slv_gateway *gateway, uint64_t number, slv_writer *response,
-                          slv_delivered *delivered, slv_error *err)
+slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,
+                                 slv_error *err)
 {
     slv_origin origin;
     SLV_AUTO(slv_writer_clear) slv_writer request = {0};
     SLV_TRY(new_origin(gateway, &origin, err));
     SLV_TRY(slv_deliver_write_request(gateway->identity, &origin,
-                                      slv_peer_link_certificate_hash(gateway->link), number,
-                                      &request, err));
-    SLV_TRY(slv_peer_link_first(gateway->link, SLV_DELIVER_PATH, slv_writer_view(&request),
-                                response, err));
+                                      slv_peer_link_certificate_hash(gateway->link),
+                                      (slv_seek){first, last}, &request, err));
+    gateway->next_block = first;
+    return slv_peer_link_stream(gateway->link, SLV_DELIVER_PATH, slv_writer_view(&request), err);
+}
+
+static slv_status read_next(slv_gateway *gateway, slv_status received, const slv_writer *bytes,
+                            slv_block *block, slv_error *err)
+{
+    slv_delivered delivered;
+    SLV_TRY_IN(received ? received
+                        : slv_deliver_read_block(slv_writer_view(bytes), gateway->next_block,
+                                                 &delivered, err),
+               err, "cannot fetch block %" PRIu64 " of %s", gateway->next_block, gateway->channel);
+    gateway->next_block++;
+    *block = delivered.block;
+    return SLV_OK;
+}
+
+slv_status slv_gateway_await_block(slv_gateway *gateway, slv_writer *bytes, slv_block *block,
+                                   slv_error *err)
+{
+    return read_next(gateway, slv_peer_link_await(gateway->link, bytes, err), bytes, block, err);
+}
+
+slv_status slv_gateway_poll_block(slv_gateway *gateway, int64_t wait_ms, slv_writer *bytes,
+                                  slv_block *block, bool *timed_out, slv_error *err)
+{
+    slv_status received = slv_peer_link_next(gateway->link, wait_ms, bytes, timed_out, err);
+    return received == SLV_OK && *timed_out ? SLV_OK
+                                            : read_next(gateway, received, bytes, block, err);
+}
+
+/* `delivered` borrows from `response`. */
+static slv_status deliver(slv_gateway *gateway, uint64_t number, slv_writer *response,
+                          slv_delivered *delivered, slv_error *err)
+{
+    SLV_TRY(slv_gateway_subscribe(gateway, number, number, err));
+    slv_status status = slv_peer_link_await(gateway->link, response, err);
+    slv_peer_link_hang_up(gateway->link);
+    SLV_TRY(status);
     return slv_deliver_read_block(slv_writer_view(response), number, delivered, err);
 }
 

@@ -6,6 +6,7 @@
 #define SLV_FABRIC_GATEWAY_H
 
 #include "fabric/connection.h"
+#include "fabric/deliver.h"
 #include "fabric/identity.h"
 #include "fabric/proposal.h"
 #include "fabric/request.h"
@@ -76,5 +77,16 @@ SLV_MUST_CHECK slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *hei
 /* Appends a Block message. SLV_E_NOT_FOUND when the peer does not have it. */
 SLV_MUST_CHECK slv_status slv_gateway_fetch_block(slv_gateway *gateway, uint64_t number,
                                                   slv_writer *block, slv_error *err);
+
+/* Asks for a run of blocks, as slv_seek names it. Another request for blocks, or for the height,
+ * ends it. */
+SLV_MUST_CHECK slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,
+                                                slv_error *err);
+/* Both give its next block, which borrows from `bytes`. Only the first fails when none comes. */
+SLV_MUST_CHECK slv_status slv_gateway_await_block(slv_gateway *gateway, slv_writer *bytes,
+                                                  slv_block *block, slv_error *err);
+SLV_MUST_CHECK slv_status slv_gateway_poll_block(slv_gateway *gateway, int64_t wait_ms,
+                                                 slv_writer *bytes, slv_block *block,
+                                                 bool *timed_out, slv_error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "fabric/peer_link.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -11,10 +12,26 @@ struct slv_peer_link {
     slv_loop *loop;
     slv_tls *tls;
     slv_grpc_channel *channel;
+    slv_address_string address;
     int64_t timeout_ms;
     bool mutual_tls;
     uint8_t certificate_hash[SLV_SHA256_BYTES];
+
+    slv_grpc_stream *stream; /* NULL once it has ended, and `ended` then says why */
+    slv_error ended;
+    struct event *timer;
+    slv_writer *message; /* that is being waited for */
+    bool woken;
+    bool timed_out;
 };
+
+static void on_timer(evutil_socket_t fd, short what, void *user)
+{
+    (void)fd, (void)what;
+    slv_peer_link *link = user;
+    link->timed_out = !link->woken;
+    link->woken = true;
+}
 
 static slv_status hash_certificate(const char *path, uint8_t *hash, slv_error *err)
 {
@@ -49,8 +66,13 @@ slv_status slv_peer_link_new(const slv_connection *connection, slv_peer_link **l
     }
     slv_grpc_channel_config config = {.tls = made->tls, .server_name = connection->tls_server_name};
     SLV_TRY(slv_address_parse(connection->peer, &config.address, err));
+    made->address = slv_address_text(&config.address);
     SLV_TRY(slv_loop_new(&made->loop, err));
     SLV_TRY(slv_grpc_channel_new(made->loop, &config, &made->channel, err));
+    made->timer = evtimer_new(slv_loop_base(made->loop), on_timer, made);
+    if (!made->timer) {
+        return slv_fail_memory(err);
+    }
     *link = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -65,6 +87,8 @@ void slv_peer_link_free(slv_peer_link *link)
     if (!link) {
         return;
     }
+    slv_peer_link_hang_up(link);
+    slv_event_free(link->timer);
     slv_grpc_channel_freep(&link->channel);
     slv_loop_freep(&link->loop);
     slv_tls_freep(&link->tls);
@@ -85,48 +109,79 @@ slv_status slv_peer_link_call(slv_peer_link *link, const char *path, slv_view re
     return peer_said_no ? slv_gateway_check_result(&reply->result, err) : status;
 }
 
-typedef struct waiting {
-    bool done;
-    slv_writer *message;
-    slv_status status;
-    slv_error *err;
-} waiting;
-
-static void take_first(slv_grpc_stream *stream, slv_view message, void *user)
+static void on_message(slv_grpc_stream *stream, slv_view message, void *user)
 {
-    waiting *wait = user;
-    slv_write(wait->message, message);
-    wait->status = slv_writer_check(wait->message, wait->err);
-    wait->done = true;
-    slv_grpc_cancel(stream);
+    slv_peer_link *link = user;
+    slv_write(SLV_TAKE(link->message), message);
+    slv_grpc_pause(stream);
+    link->woken = true;
+    link->timed_out = false;
 }
 
-static void closed_early(const slv_grpc_result *result, void *user)
+static void on_closed(const slv_grpc_result *result, void *user)
 {
-    waiting *wait = user;
-    wait->status = slv_gateway_check_result(result, wait->err);
-    if (wait->status == SLV_OK) {
-        wait->status = slv_fail(wait->err, SLV_E_FORMAT, SLV_NO_HINT, "the peer sent no answer");
+    slv_peer_link *link = user;
+    if (slv_gateway_check_result(result, &link->ended) == SLV_OK) {
+        slv_error_set(&link->ended, SLV_E_FORMAT, SLV_NO_HINT, "the peer sent no answer");
     }
-    wait->done = true;
+    link->stream = NULL;
+    link->woken = true;
+    link->timed_out = false;
 }
 
-slv_status slv_peer_link_first(slv_peer_link *link, const char *path, slv_view request,
-                               slv_writer *message, slv_error *err)
+void slv_peer_link_hang_up(slv_peer_link *link)
 {
-    static const slv_grpc_events events = {.message = take_first, .closed = closed_early};
-    waiting wait = {.message = message, .err = err};
-    slv_grpc_stream *stream = NULL;
+    slv_grpc_cancel(SLV_TAKE(link->stream));
+    slv_error_set(&link->ended, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the stream is closed");
+}
+
+slv_status slv_peer_link_stream(slv_peer_link *link, const char *path, slv_view request,
+                                slv_error *err)
+{
+    static const slv_grpc_events events = {.message = on_message, .closed = on_closed};
+    slv_peer_link_hang_up(link);
     slv_loop_poll(link->loop); /* notices a connection that was closed while the loop stood still */
-    SLV_TRY(slv_grpc_call(link->channel, path, link->timeout_ms, &stream, err));
-    slv_grpc_watch(stream, &events, &wait);
-    slv_grpc_send(stream, request);
-    slv_grpc_half_close(stream);
+    SLV_TRY(slv_grpc_call(link->channel, path, 0, &link->stream, err));
+    slv_grpc_watch(link->stream, &events, link);
+    slv_grpc_pause(link->stream);
+    slv_grpc_send(link->stream, request);
+    slv_grpc_half_close(link->stream);
+    return SLV_OK;
+}
 
-    slv_status status = slv_loop_run_until(link->loop, &wait.done, err);
-    if (!wait.done) {
-        slv_grpc_cancel(stream);
-        return slv_never_ok(status);
+slv_status slv_peer_link_next(slv_peer_link *link, int64_t wait_ms, slv_writer *message,
+                              bool *timed_out, slv_error *err)
+{
+    slv_status status = SLV_OK;
+    slv_writer_truncate(message, 0);
+    link->message = message;
+    link->woken = link->timed_out = false;
+    if (link->stream) {
+        slv_timer_start(link->timer, wait_ms);
+        slv_grpc_resume(link->stream);
+        status = slv_loop_run_until(link->loop, &link->woken, err);
+        evtimer_del(link->timer);
     }
-    return wait.status;
+    bool arrived = !SLV_TAKE(link->message);
+    if (link->stream) {
+        slv_grpc_pause(link->stream);
+    }
+    *timed_out = link->timed_out;
+    SLV_TRY(status);
+    if (!arrived && !link->timed_out) {
+        return slv_fail(err, link->ended.status, link->ended.hint, "%s", link->ended.message);
+    }
+    return slv_writer_check(message, err);
+}
+
+slv_status slv_peer_link_await(slv_peer_link *link, slv_writer *message, slv_error *err)
+{
+    bool timed_out;
+    SLV_TRY(slv_peer_link_next(link, link->timeout_ms, message, &timed_out, err));
+    if (timed_out) {
+        return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
+                        "%s sent nothing within %" PRId64 " ms", link->address.text,
+                        link->timeout_ms);
+    }
+    return SLV_OK;
 }

@@ -19,13 +19,21 @@ void slv_peer_link_interrupt(slv_peer_link *link);
 /* The SHA-256 of the client's TLS certificate; empty without mutual TLS. */
 slv_view slv_peer_link_certificate_hash(const slv_peer_link *link);
 
-/* A unary call. Both of these fail as slv_gateway_check_result does. */
+/* A unary call. These all fail as slv_gateway_check_result does. */
 SLV_MUST_CHECK slv_status slv_peer_link_call(slv_peer_link *link, const char *path,
                                              slv_view request, slv_grpc_reply *reply,
                                              slv_error *err);
-/* Starts a stream with `request`, appends the first message that comes back, and hangs up. */
-SLV_MUST_CHECK slv_status slv_peer_link_first(slv_peer_link *link, const char *path,
-                                              slv_view request, slv_writer *message,
+
+/* A link has at most one stream. This starts it with `request`, in place of any earlier one. */
+SLV_MUST_CHECK slv_status slv_peer_link_stream(slv_peer_link *link, const char *path,
+                                               slv_view request, slv_error *err);
+/* Replaces `message` with the stream's next one, or sets `*timed_out` after `wait_ms`. The stream's
+ * end is a failure. The peer is held back between two calls. */
+SLV_MUST_CHECK slv_status slv_peer_link_next(slv_peer_link *link, int64_t wait_ms,
+                                             slv_writer *message, bool *timed_out, slv_error *err);
+/* The same, where waiting for longer than a call may take is a failure. */
+SLV_MUST_CHECK slv_status slv_peer_link_await(slv_peer_link *link, slv_writer *message,
                                               slv_error *err);
+void slv_peer_link_hang_up(slv_peer_link *link);
 
 #endif

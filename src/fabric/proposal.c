@@ -1,7 +1,6 @@
 #include "fabric/proposal.h"
 
 #include "base/encoding.h"
-#include "crypto/hash.h"
 
 slv_status slv_creator_parse(slv_view bytes, slv_creator *creator, slv_error *err)
 {
@@ -58,15 +57,21 @@ slv_status slv_header_parse(slv_view bytes, slv_header *header, slv_error *err)
     return slv_creator_parse(header->creator_bytes, &header->creator, err);
 }
 
+slv_status slv_tx_id_hash(slv_view nonce, slv_view creator_bytes, uint8_t hash[SLV_SHA256_BYTES],
+                          slv_error *err)
+{
+    SLV_AUTO(slv_hash_clear) slv_hash sum = {0};
+    slv_hash_start(&sum, SLV_SHA256);
+    slv_hash_add(&sum, nonce);
+    slv_hash_add(&sum, creator_bytes);
+    return slv_hash_finish(&sum, hash, err);
+}
+
 slv_status slv_tx_id_compute(slv_view nonce, slv_view creator_bytes,
                              char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err)
 {
     uint8_t digest[SLV_SHA256_BYTES];
-    SLV_AUTO(slv_hash_clear) slv_hash hash = {0};
-    slv_hash_start(&hash, SLV_SHA256);
-    slv_hash_add(&hash, nonce);
-    slv_hash_add(&hash, creator_bytes);
-    SLV_TRY(slv_hash_finish(&hash, digest, err));
+    SLV_TRY(slv_tx_id_hash(nonce, creator_bytes, digest, err));
     memcpy(tx_id, slv_hex(SLV_VIEW_OF(digest)).text, SLV_TX_ID_CHARS + 1);
     return SLV_OK;
 }

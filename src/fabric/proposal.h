@@ -3,6 +3,7 @@
 #define SLV_FABRIC_PROPOSAL_H
 
 #include "base/pb.h"
+#include "crypto/hash.h"
 
 /* ChannelHeader.type */
 #define SLV_HEADER_CONFIG      1
@@ -37,7 +38,9 @@ SLV_MUST_CHECK slv_status slv_header_parse(slv_view bytes, slv_header *header, s
 
 #define SLV_TX_ID_CHARS 64
 
-/* Lower-case hex SHA-256(nonce || creator), NUL-terminated. */
+/* SHA-256(nonce || creator); and the id itself, which is that in lower-case hex, NUL-terminated. */
+SLV_MUST_CHECK slv_status slv_tx_id_hash(slv_view nonce, slv_view creator_bytes,
+                                         uint8_t hash[SLV_SHA256_BYTES], slv_error *err);
 SLV_MUST_CHECK slv_status slv_tx_id_compute(slv_view nonce, slv_view creator_bytes,
                                             char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err);
 /* SLV_E_VERIFY unless the header's id is that of its nonce and creator. */

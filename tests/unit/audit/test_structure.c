@@ -93,8 +93,8 @@ TEST(refuses_blocks_out_of_order)
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
     SLV_AUTO(slv_audit_freep) slv_audit *engine = NULL;
     assert_ok(slv_audit_new(&(slv_audit_basis){0}, &result, &engine, &test_error));
-    assert_ok(slv_audit_add_block(engine, &ledger.blocks[1], &test_error));
-    assert_fails(slv_audit_add_block(engine, &ledger.blocks[1], &test_error), SLV_E_FORMAT,
+    assert_ok(slv_audit_add_blocks(engine, &ledger.blocks[1], 1, &test_error));
+    assert_fails(slv_audit_add_blocks(engine, &ledger.blocks[1], 1, &test_error), SLV_E_FORMAT,
                  "block 1 comes after block 1");
 }
 
@@ -196,7 +196,8 @@ TEST(counts_the_findings_that_it_cannot_keep)
 static const char *disagreement(const slv_block *one, const slv_block *other)
 {
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
-    slv_chain_compare(&result, (slv_block_copy){one, "A"}, (slv_block_copy){other, "B"});
+    slv_chain_compare(&result, (slv_block_copy){one, .origin = "A"},
+                      (slv_block_copy){other, .origin = "B"});
     slv_writer text = {0};
     slv_write_text(&text, result.findings ? result.findings->message : "");
     return (const char *)forge_keep(&text).data;

@@ -58,7 +58,7 @@ const slv_audit_result *ledger_audit(const test_ledger *ledger, slv_audit_basis 
     SLV_AUTO(slv_audit_freep) slv_audit *audit = NULL;
     assert_ok(slv_audit_new(&basis, &result, &audit, &test_error));
     for (size_t i = ledger->first; i < ledger->height; i++) {
-        assert_ok(slv_audit_add_block(audit, &ledger->blocks[i], &test_error));
+        assert_ok(slv_audit_add_blocks(audit, &ledger->blocks[i], 1, &test_error));
     }
     assert_ok(slv_audit_finish(audit, &test_error));
 

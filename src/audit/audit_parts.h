@@ -1,0 +1,19 @@
+/* The inside of an audit, for those that keep one running, store it and bring it back. */
+#ifndef SLV_AUDIT_AUDIT_PARTS_H
+#define SLV_AUDIT_AUDIT_PARTS_H
+
+#include "audit/history.h"
+#include "audit/lookahead.h"
+#include "audit/transactions.h"
+
+struct slv_audit {
+    const slv_trust *trust;
+    slv_history *history;
+    const slv_audit_observer *observers;
+    slv_audit_result *result;
+    slv_seals seals;
+    slv_transactions transactions;
+    slv_lookahead *ahead;
+};
+
+#endif

@@ -1,0 +1,43 @@
+#include "audit/examined.h"
+
+#include "base/encoding.h"
+
+slv_status slv_examined_parse(slv_examined *tx, slv_error *why)
+{
+    SLV_TRY(slv_envelope_parse(tx->bytes, &tx->envelope, why));
+    if (tx->envelope.header.type == SLV_HEADER_CONFIG) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_transaction_parse(&tx->envelope, &tx->transaction, why));
+    return slv_effects_parse(&tx->transaction, &tx->effects, why);
+}
+
+bool slv_examined_is_call(const slv_examined *tx)
+{
+    return tx->parsed && tx->envelope.header.type != SLV_HEADER_CONFIG;
+}
+
+static bool touches(const slv_examined *tx, const char *chaincode)
+{
+    slv_effects rest = tx->effects;
+    for (slv_view name; slv_effects_next_chaincode(&rest, &name);) {
+        if (slv_view_is(name, chaincode)) {
+            return true;
+        }
+    }
+    return slv_view_is(tx->envelope.header.chaincode, chaincode);
+}
+
+void slv_examine(slv_examined *tx, const char *registry, bool with_leaf)
+{
+    tx->well_encoded = slv_envelope_check_encoding(tx->bytes, NULL) == SLV_OK;
+    tx->parsed = tx->code == SLV_TX_VALID && slv_examined_parse(tx, NULL) == SLV_OK;
+    tx->may_post = registry && (!slv_examined_is_call(tx) || touches(tx, registry));
+    tx->failed = with_leaf && slv_transaction_leaf(tx->bytes, tx->block, tx->index,
+                                                   tx->valid_in_history, &tx->leaf, NULL) != SLV_OK;
+    if (slv_examined_is_call(tx)) {
+        const slv_header *header = &tx->envelope.header;
+        tx->failed |= slv_tx_id_hash(header->nonce, header->creator_bytes, tx->id, NULL) != SLV_OK;
+        tx->id_is_true = slv_view_is(header->tx_id, slv_hex(SLV_VIEW_OF(tx->id)).text);
+    }
+}

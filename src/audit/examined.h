@@ -1,0 +1,51 @@
+/* What can be learnt of one transaction without changing the audit, and so on any thread. */
+#ifndef SLV_AUDIT_EXAMINED_H
+#define SLV_AUDIT_EXAMINED_H
+
+#include "evidence/statement.h"
+#include "evidence/verdict.h"
+#include "fabric/transaction.h"
+
+/* A verdict that was reached ahead of its turn. */
+typedef struct slv_ruling {
+    slv_demand demand;
+    slv_seal_work work;
+    bool faultless;   /* or else the three below are not set, and it is judged again */
+    uint64_t edition; /* of the keyring that it was reached under */
+    slv_verdict_outcome outcome;
+    const slv_credential *credential;
+} slv_ruling;
+
+/* It borrows from the block, and holds no text: what is wrong is looked at again, to explain it. */
+typedef struct slv_examined {
+    slv_view bytes;
+    uint64_t block;
+    size_t index;
+    slv_validation_code code;
+    bool valid_in_history; /* as a checkpoint records it */
+
+    bool failed; /* a hash could not be computed */
+    bool well_encoded;
+    bool may_post; /* records to the registry */
+    slv_leaf leaf;
+
+    /* The rest is for a valid one. */
+    bool parsed;
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_effects effects;
+    bool id_is_true;
+    uint8_t id[SLV_SHA256_BYTES];
+    slv_ruling ruling;
+} slv_examined;
+
+/* Fills in all but the ruling and the five members before `failed`. `registry` may be NULL. */
+void slv_examine(slv_examined *tx, const char *registry, bool with_leaf);
+
+/* Why a valid transaction is not `parsed`. */
+SLV_MUST_CHECK slv_status slv_examined_parse(slv_examined *tx, slv_error *why);
+
+/* Whether it is valid, could be read, and is not one that the orderer made. */
+bool slv_examined_is_call(const slv_examined *tx);
+
+#endif
