@@ -9,7 +9,7 @@ TWICE := 'mldsa|secret_pool'
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
-.PHONY: assurance bench-crypto bench-signer bench-size bench-guard
+.PHONY: assurance bench-crypto bench-signer bench-size bench-guard bench-audit
 .NOTPARALLEL:
 
 all:
@@ -26,7 +26,7 @@ demo-fabric: all
 # Some run twice: the sanitizers change the code that ML-DSA compiles to, and ignore mlock.
 test: assurance sanitized
 	ctest --test-dir $(SANITIZED) --output-on-failure --no-tests=error --parallel $$(nproc)
-	cmake --build build --target $(OPTIMISED_TESTS)
+	cmake --build build --target $(OPTIMISED_TESTS) bench_audit
 	ctest --test-dir build --output-on-failure --no-tests=error --parallel $$(nproc) -R $(TWICE)
 	cd examples/asset-chaincode/asset && go test ./...
 	cd clients/go && go test ./...
@@ -51,6 +51,9 @@ bench-guard:
 
 bench-size:
 	@bench/size/run $(BENCH_OPTIONS)
+
+bench-audit:
+	@bench/audit/run $(BENCH_OPTIONS)
 
 # clang-tidy needs the build's compile commands and generated headers.
 lint: all lint-tools

@@ -3,3 +3,9 @@ target_link_libraries(bench_audit_generate PRIVATE selvage_evidence selvage_sand
 
 add_executable(bench_audit_verify_rate verify_rate.c)
 target_link_libraries(bench_audit_verify_rate PRIVATE selvage_evidence)
+
+add_executable(bench_audit_meter meter.c)
+target_link_libraries(bench_audit_meter PRIVATE selvage_base)
+
+add_custom_target(bench_audit)
+add_dependencies(bench_audit bench_audit_generate bench_audit_meter bench_audit_verify_rate selvage)

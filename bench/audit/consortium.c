@@ -9,10 +9,10 @@
 #include "sandbox/authority.h"
 
 /* The sandbox's certificates name no country, state or town. Domains of this length make up for
- * that, and give a creator the 820 bytes that it has with cryptogen. */
+ * that, and give a creator about the 820 bytes that it has with cryptogen. */
 static const char *const domains[SLV_CHANNEL_MEMBERS] = {
-    "org1.growers.supply-chain.example.com",
-    "org2.grocers.supply-chain.example.com",
+    "org1.producers.supply-chain.example.com",
+    "org2.retailers.supply-chain.example.com",
 };
 
 static slv_status issue(const slv_credential *authority, size_t org, const char *role,

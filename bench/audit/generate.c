@@ -2,7 +2,7 @@
  *
  * Fills FOLDER as a peer's data folder, and adds a trust.yaml. Ids, hashes, certificates, key
  * records and seals are true. Fabric's ECDSA signatures, of clients, endorsers and orderers, are
- * filler of the right length, so `audit --classical` rightly refuses these ledgers.
+ * filler of the right length, so these ledgers are no use for `audit --classical`.
  *
  * Each COUNT, in rising order, is a number of asset transactions at which a block file ends and no
  * seal is pending. The files up to there are a whole ledger, which a line of JSON describes. */
