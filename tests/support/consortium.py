@@ -15,7 +15,7 @@ NO_SIGNER = {"SELVAGE_SIGNER": None, "SELVAGE_TOKEN": None}
 class Consortium:
     """Its rules start at the network's next block, so several can share one network in turn."""
 
-    def __init__(self, selvage, serve, network, folder):
+    def __init__(self, selvage, serve, network, folder, root_algorithm="ml-dsa-65"):
         self.network = network
         self.dir = folder
         self.trust = folder / "trust.yaml"
@@ -40,7 +40,7 @@ class Consortium:
 
         pins = []
         for org, root in self.roots.items():
-            self.run.ok("root", "create", "--out", root)
+            self.run.ok("root", "create", "--algorithm", root_algorithm, "--out", root)
             pins += ["--root", f"{org.title()}MSP={root.with_suffix('.pub')}"]
         self.run.ok("trust", "create", *pins, "--require", "asset", "--out", self.trust)
 
@@ -85,16 +85,22 @@ class Consortium:
         self.run.ok("signer", "create-key", name, "--algorithm", algorithm)
         return self.enrol("--key", name, *options, **by)
 
-    def new_issuer(self, name):
+    def new_key_file(self, name, role, algorithm="ml-dsa-65", **by):
         key = self.dir / f"{name}.key"
-        self.run.ok("key", "generate", "--out", key)
-        self.enrol("--public", key, "--role", "issuer")
+        self.run.ok("key", "generate", "--algorithm", algorithm, "--out", key)
+        self.enrol("--public", key, "--role", role, **by)
         return key
+
+    def new_issuer(self, name):
+        return self.new_key_file(name, "issuer")
 
     def write(self, asset, *options):
         """Creates an asset, and gives the JSON of the commit."""
         call = ("asset", "CreateAsset", asset, "buyer", "linen")
         return self.run.ok("submit", "--json", *options, *call).json()
+
+    def change_trust(self, **changes):
+        self.trust.write_text(yaml.safe_dump(yaml.safe_load(self.trust.read_text()) | changes))
 
     def change_rule(self, **changes):
         trust = yaml.safe_load(self.trust.read_text())

@@ -35,6 +35,13 @@ class Proposal:
     def tx_id(self):
         return one(self.header, 1, 5)
 
+    @property
+    def seal_digest(self):
+        """`input` ends with its seal, and has no signature."""
+        return hashlib.sha384(
+            _framed(one(self.header, 1), one(self.header, 2), self.input)
+        ).digest()
+
     def __bytes__(self):
         transient = self.secret and field(2, field(1, "secret") + field(2, self.secret))
         return field(1, self.header) + field(2, field(1, self.input) + transient) + self.tail
@@ -53,10 +60,9 @@ class Proposal:
             salt = os.urandom(32)
             seal += field(4, hmac.digest(salt, _framed(b"secret", self.secret), "sha384"))
             tail = field(3, field(2, salt))
-        signed = self.input + field(1001, seal)
-        digest = hashlib.sha384(_framed(one(self.header, 1), one(self.header, 2), signed)).digest()
-        signature = key.sign(digest, b"selvage seal v1")
-        return replace(self, input=signed + field(1002, signature), tail=tail)
+        sealed = replace(self, input=self.input + field(1001, seal), tail=tail)
+        signature = key.sign(sealed.seal_digest, b"selvage seal v1")
+        return replace(sealed, input=sealed.input + field(1002, signature))
 
 
 def _framed(*parts):
