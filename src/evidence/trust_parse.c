@@ -12,7 +12,9 @@
 /* Of roots in a file, of rules, and of the members of each list in a rule. */
 #define LIST_MAX 1000
 
-#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define DIGITS     "0123456789"
 
 /* Gives the members of a list, and an array with room for what they become. */
 static slv_status open_list(const slv_yaml *map, const char *key, size_t size, slv_arena *arena,
@@ -31,7 +33,7 @@ static slv_status open_list(const slv_yaml *map, const char *key, size_t size, s
 static slv_status read_name(const slv_yaml *node, const char **name, slv_error *err)
 {
     SLV_TRY(slv_yaml_scalar(node, name, err));
-    if ((*name)[strspn(*name, LETTERS_AND_DIGITS "-_.")]) {
+    if ((*name)[strspn(*name, LOWER_CASE UPPER_CASE DIGITS "-_.")]) {
         return slv_fail(err, SLV_E_FORMAT,
                         SLV_HINT("a name has letters, digits, '-', '_' and '.'; a list is [A, B]"),
                         "line %zu: %s: '%.80s' is not a name", node->line, node->key, *name);
@@ -248,10 +250,22 @@ static slv_status decode_genesis(const char *text, uint8_t genesis[SLV_GENESIS_B
     return SLV_OK;
 }
 
+/* Fabric allows no other channel name, so an audit would blame the ledger for the mistake. */
+static slv_status check_channel_name(const char *name, slv_error *err)
+{
+    if (name[strspn(name, LOWER_CASE DIGITS "-.")]) {
+        return slv_fail(err, SLV_E_FORMAT,
+                        SLV_HINT("a channel's name has lower-case letters, digits, '-' and '.'"),
+                        "no channel can have the name '%.80s'", name);
+    }
+    return SLV_OK;
+}
+
 static slv_status read_channel(const slv_yaml *file, slv_trust *trust, slv_error *err)
 {
     const char *genesis;
     SLV_TRY(require_name(file, "channel", &trust->channel, err));
+    SLV_TRY_AT(check_channel_name(trust->channel, err), slv_yaml_find(file, "channel"), err);
     SLV_TRY(slv_yaml_require_text(file, "genesis", &genesis, err));
     SLV_TRY_AT(decode_genesis(genesis, trust->genesis, err), slv_yaml_find(file, "genesis"), err);
     trust->registry = SLV_SHELF_DEFAULT_NAME;

@@ -131,6 +131,7 @@ def test_reads_a_file_as_people_save_it(show, clean, saved):
     [
         ("version: 1", "version: 2\nnovelty: 1", "version 2; this Selvage reads version 1"),
         ("version: 1", "", "not a trust file"),
+        ("channel: trade", "channel: Trade", "line 2: channel: no channel can have the name"),
         ("rules:", "rule:", "line 4: unknown key 'rule'"),
         ("to_block: 99", "from_block: 99", "line 7: 'from_block' is already set on line 6"),
         ("to_block: 99", "to_block: 11", "to_block is before from_block"),
