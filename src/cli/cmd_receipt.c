@@ -46,9 +46,10 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
     slv_print_line("dated        %s, by its own word", slv_time_text(header->time_s).text);
     slv_print_line("chaincode    %.*s", SLV_SHOW(header->chaincode));
     print_call(args);
-    slv_print_line("witnessed    by %.*s at %s; revocations after block %" PRIu64 " are not known",
-                   SLV_SHOW(statement->origin.msp_id), slv_time_text(statement->time_s).text,
-                   statement->height - 1);
+    slv_print_line("witnessed    by key %s of %.*s, at %s",
+                   slv_hex(statement->origin.signer_id).text, SLV_SHOW(statement->origin.msp_id),
+                   slv_time_text(statement->time_s).text);
+    slv_print_line("revocations  after block %" PRIu64 " are not known", statement->height - 1);
 }
 
 static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
@@ -77,35 +78,54 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
     /* clang-format on */
 }
 
-static slv_status check_and_print(const slv_args *args, const char *path, slv_view file,
-                                  const slv_trust *trust, slv_error *err)
+/* Gives it in lower case, as Fabric and Selvage write it. */
+static slv_status read_id(const char *given, const char *kind, size_t size, slv_hex_string *id,
+                          slv_error *err)
 {
-    slv_receipt receipt;
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    if (slv_hex_decode(slv_text_trim(slv_view_text(given)), &bytes, NULL) != SLV_OK ||
+        bytes.len != size) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "'%.80s' is not a %s id, which has %zu hex digits", given, kind, 2 * size);
+    }
+    *id = slv_hex(slv_writer_view(&bytes));
+    return SLV_OK;
+}
+
+/* A receipt cannot tell that its own witness, or whoever enrolled that, has since been revoked. */
+static slv_status check_witness_is_named(const slv_args *args, slv_view witness_id, slv_error *err)
+{
+    bool named = !slv_args_has(args, "witness-id");
+    const char *given;
+    for (size_t i = 0; (given = slv_args_nth(args, "witness-id", i)); i++) {
+        slv_hex_string id;
+        SLV_TRY(read_id(given, "key", SLV_KEY_ID_BYTES, &id, err));
+        named |= strcmp(id.text, slv_hex(witness_id).text) == 0;
+    }
+    if (!named) {
+        return slv_fail(err, SLV_E_VERIFY,
+                        SLV_HINT("ask for a receipt under your witness's checkpoint"),
+                        "the receipt's witness is key %s, which --witness-id does not name",
+                        slv_hex(witness_id).text);
+    }
+    return SLV_OK;
+}
+
+static slv_status check_and_print(const slv_args *args, const char *path,
+                                  const slv_receipt *receipt, const slv_trust *trust,
+                                  slv_error *err)
+{
     slv_invocation call;
     SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
-    SLV_TRY_IN(slv_receipt_parse(file, &receipt, err), err, "%s", path);
-    SLV_TRY_IN(slv_receipt_verify(&receipt, trust, &proven, err), err, "%s", path);
+    SLV_TRY_IN(slv_receipt_verify(receipt, trust, &proven, err), err, "%s", path);
     SLV_TRY(slv_invocation_parse(proven.transaction.proposal.input, &call, err));
     SLV_AUTO(slv_writer_clear) slv_writer subject = {0};
     slv_write_name(&subject, proven.verdict.credential->enrolment.cert_subject);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(proven_json(&receipt, &proven, slv_writer_view(&subject), call.args),
+        return slv_print_json(proven_json(receipt, &proven, slv_writer_view(&subject), call.args),
                               err);
     }
-    print_proven(&receipt, &proven, slv_writer_view(&subject), call.args);
-    return SLV_OK;
-}
-
-static slv_status read_tx_id(const char *given, slv_hex_string *tx_id, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
-    if (slv_hex_decode(slv_text_trim(slv_view_text(given)), &bytes, NULL) != SLV_OK ||
-        bytes.len != SLV_SHA256_BYTES) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
-                        "'%.80s' is not a transaction id, which has %d hex digits", given,
-                        SLV_TX_ID_CHARS);
-    }
-    *tx_id = slv_hex(slv_writer_view(&bytes));
+    print_proven(receipt, &proven, slv_writer_view(&subject), call.args);
     return SLV_OK;
 }
 
@@ -116,21 +136,27 @@ static slv_status run_prove(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
-    SLV_TRY(read_tx_id(args->operands[0], &tx_id, err));
+    SLV_TRY(read_id(args->operands[0], "transaction", SLV_SHA256_BYTES, &tx_id, err));
     SLV_TRY(slv_args_ledger(args, 1, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_notary_prove(&ledger.input, &trust, ledger.checkpoints, tx_id.text, &file, err));
     SLV_TRY(slv_file_create(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
-    return check_and_print(args, out, slv_writer_view(&file), &trust, err);
+    slv_receipt receipt;
+    SLV_TRY(slv_receipt_parse(slv_writer_view(&file), &receipt, err));
+    return check_and_print(args, out, &receipt, &trust, err);
 }
 
 static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
 {
+    const char *path = args->operands[0];
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
-    SLV_TRY(slv_file_read(args->operands[0], SLV_RECEIPT_MAX_BYTES, &file, err));
-    return check_and_print(args, args->operands[0], slv_writer_view(&file), &trust, err);
+    SLV_TRY(slv_file_read(path, SLV_RECEIPT_MAX_BYTES, &file, err));
+    slv_receipt receipt;
+    SLV_TRY_IN(slv_receipt_parse(slv_writer_view(&file), &receipt, err), err, "%s", path);
+    SLV_TRY(check_witness_is_named(args, receipt.testimony.statement.origin.signer_id, err));
+    return check_and_print(args, path, &receipt, &trust, err);
 }
 
 static const slv_option prove_options[] = {
@@ -139,6 +165,14 @@ static const slv_option prove_options[] = {
      .help = "one that covers the transaction and its roll-up",
      .required = true},
     {.name = "out", .value = "FILE", .help = "the receipt to create", .required = true},
+    {0},
+};
+
+static const slv_option verify_options[] = {
+    {.name = "witness-id",
+     .value = "HEX",
+     .help = "believe only this witness (default: any that chains to a root)",
+     .repeatable = true},
     {0},
 };
 
@@ -163,7 +197,7 @@ const slv_command slv_receipt_commands[] = {
         .operands = "RECEIPT",
         .min_operands = 1,
         .max_operands = 1,
-        .options = {slv_trust_option, slv_json_option},
+        .options = {slv_trust_option, verify_options, slv_json_option},
         .example = "selvage verify-receipt --trust trust.yaml receipt",
         .run = run_verify_receipt,
     },

@@ -59,7 +59,10 @@ slv_status slv_checkpoint_sign(const slv_statement *statement, slv_view revocati
 
     slv_write_document_start(out, &checkpoint_type);
     slv_pb_write_nested(out, 2, &record);
-    for (size_t i = 0; i < chain_count; i++) {
+    /* The chain counts as landed in one block, so the issuer's longest-lived enrolment is enough.
+     * An earlier one would cost 5 KB in each receipt, and may be by a root that has been replaced.
+     */
+    for (size_t i = chain_count > 2 ? chain_count - 2 : 0; i < chain_count; i++) {
         slv_pb_write_item(out, 3, chain[i]);
     }
     slv_pb_write_bytes(out, 4, revocations);

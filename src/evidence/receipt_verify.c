@@ -20,10 +20,25 @@ static slv_status check_leaf(const slv_leaf *leaf, const slv_inclusion *inclusio
                             inclusion->path, tree->root, err);
 }
 
+/* A witness is judged at its last block, and must not speak of later ones. */
+static slv_status check_covered(const slv_receipt *receipt, slv_error *err)
+{
+    uint64_t latest = receipt->block;
+    for (size_t i = 0; i < receipt->record_count; i++) {
+        latest = receipt->records[i].block > latest ? receipt->records[i].block : latest;
+    }
+    if (latest >= receipt->testimony.statement.height) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "the checkpoint does not cover block %" PRIu64, latest);
+    }
+    return SLV_OK;
+}
+
 static slv_status check_witnessed(const slv_receipt *receipt, const slv_trust *trust,
                                   slv_error *err)
 {
     SLV_TRY_IN(slv_testimony_verify(&receipt->testimony, trust, NULL, err), err, "the checkpoint");
+    SLV_TRY(check_covered(receipt, err));
     slv_leaf leaf;
     SLV_TRY(
         slv_transaction_leaf(receipt->envelope, receipt->block, receipt->index, true, &leaf, err));

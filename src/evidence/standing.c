@@ -49,6 +49,13 @@ static uint64_t banned_from(const slv_key_entry *entry, slv_role role)
     return first;
 }
 
+uint64_t slv_keyring_revoked_from(const slv_keyring *keyring, slv_view msp_id, slv_view key_id,
+                                  slv_role role)
+{
+    const slv_key_entry *entry = slv_keyring_entry(keyring, msp_id, key_id);
+    return entry ? banned_from(entry, role) : SLV_NO_LAST_BLOCK;
+}
+
 bool slv_credential_is_void(const slv_credential *credential)
 {
     return is_void(((const slv_grant *)credential)->issuer, credential->block);

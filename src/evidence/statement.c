@@ -1,8 +1,10 @@
 #include "evidence/statement.h"
 
 #include <endian.h>
+#include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/encoding.h"
 
 static const slv_record_type statement_type = {SLV_RECORD_CHECKPOINT, 1, "checkpoint"};
 
@@ -78,37 +80,63 @@ void slv_write_testimony(slv_writer *out, const slv_testimony *testimony)
     }
 }
 
-static slv_status check_witness(const slv_testimony *testimony, slv_keyring *keyring,
-                                const slv_credential **witness, slv_error *err)
+static slv_key_use use_of(const slv_statement *statement)
 {
-    const slv_statement *statement = &testimony->statement;
-    const slv_key_use use = {.msp_id = statement->origin.msp_id,
-                             .key_id = statement->origin.signer_id,
-                             .role = SLV_ROLE_WITNESS,
-                             .block = statement->height - 1,
-                             .time_s = statement->time_s};
-    slv_view record;
-    for (slv_pb_list rest = testimony->chain; slv_pb_list_next(&rest, &record);) {
-        slv_status status = slv_keyring_add(keyring, record, use.block, true, err);
+    return (slv_key_use){.msp_id = statement->origin.msp_id,
+                         .key_id = statement->origin.signer_id,
+                         .role = SLV_ROLE_WITNESS,
+                         .block = statement->height - 1,
+                         .time_s = statement->time_s};
+}
+
+static slv_status check_chain(slv_pb_list chain, const slv_key_use *use, slv_keyring *keyring,
+                              const slv_credential **witness, slv_error *err)
+{
+    for (slv_view record; slv_pb_list_next(&chain, &record);) {
+        slv_status status = slv_keyring_add(keyring, record, use->block, true, err);
         SLV_TRY(status == SLV_E_UNSUPPORTED ? SLV_E_VERIFY : status);
     }
-    return slv_keyring_check(keyring, &use, witness, err) == SLV_FAULT_NONE ? SLV_OK : SLV_E_VERIFY;
+    return slv_keyring_check(keyring, use, witness, err) == SLV_FAULT_NONE ? SLV_OK : SLV_E_VERIFY;
+}
+
+/* An enrolment that is on the ledger outlives its issuer's revocation, since the ledger shows that
+ * it came first. Nothing shows that of one which is only in the chain. */
+static slv_status check_on_ledger(const slv_credential *witness, const slv_key_use *use,
+                                  const slv_keyring *ledger_keys, slv_error *err)
+{
+    const slv_credential *enrolled;
+    if (slv_keyring_check(ledger_keys, use, &enrolled, NULL) == SLV_FAULT_NONE) {
+        return SLV_OK;
+    }
+    const slv_chain chain = slv_credential_chain(witness, use->block);
+    for (size_t i = 0; i < chain.count; i++) {
+        slv_view key_id = slv_key_id(chain.links[i]->key);
+        slv_role role = chain.links[i]->enrolment.role;
+        uint64_t from_block = slv_keyring_revoked_from(ledger_keys, use->msp_id, key_id, role);
+        if (from_block <= use->block) {
+            return slv_fail(err, SLV_E_VERIFY, SLV_HINT("make a new witness"),
+                            "%s key %s is revoked from block %" PRIu64, slv_role_name(role),
+                            slv_hex(key_id).text, from_block);
+        }
+    }
+    return SLV_OK;
 }
 
 slv_status slv_testimony_verify(const slv_testimony *testimony, const slv_trust *trust,
-                                slv_keyring *ledger_keys, slv_error *err)
+                                const slv_keyring *ledger_keys, slv_error *err)
 {
     if (!slv_view_equal(testimony->statement.origin.genesis, SLV_VIEW_OF(trust->genesis))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                         "it is for another channel than the trust file");
     }
+    const slv_key_use use = use_of(&testimony->statement);
     SLV_AUTO(slv_keyring_freep) slv_keyring *own_keys = NULL;
     const slv_credential *witness;
     SLV_TRY(slv_keyring_new(trust, &own_keys, err));
-    SLV_TRY_IN(check_witness(testimony, own_keys, &witness, err), err, "its witness");
+    SLV_TRY_IN(check_chain(testimony->chain, &use, own_keys, &witness, err), err, "its witness");
     SLV_TRY(slv_record_verify(&testimony->record, &statement_type, witness->key, err));
     if (ledger_keys) {
-        SLV_TRY_IN(check_witness(testimony, ledger_keys, &witness, err), err, "its witness");
+        SLV_TRY_IN(check_on_ledger(witness, &use, ledger_keys, err), err, "its witness");
     }
     return SLV_OK;
 }

@@ -7,7 +7,7 @@
 #include "evidence/keyring.h"
 #include "evidence/merkle.h"
 
-#define SLV_WITNESS_CHAIN_MAX 3 /* the witness's enrolment, and its issuer's first and latest */
+#define SLV_WITNESS_CHAIN_MAX 3 /* as long as an slv_chain can be */
 
 /* A Merkle tree, by its number of leaves and its root. */
 typedef struct slv_tree_head {
@@ -43,11 +43,10 @@ void slv_write_testimony(slv_writer *out, const slv_testimony *testimony);
 
 /* SLV_E_VERIFY unless a witness signed it who is good at the statement's last block and time. The
  * chain counts as if it had landed in that block. With `ledger_keys`, which may be NULL, a
- * revocation on the ledger counts too; the chain is then added to them, so give testimonies by
- * rising height. */
+ * revocation on the ledger counts too, of the witness or of its issuer. */
 SLV_MUST_CHECK slv_status slv_testimony_verify(const slv_testimony *testimony,
-                                               const slv_trust *trust, slv_keyring *ledger_keys,
-                                               slv_error *err);
+                                               const slv_trust *trust,
+                                               const slv_keyring *ledger_keys, slv_error *err);
 
 /* The two kinds of leaf have one shape: a hash, and two numbers about it. */
 typedef struct slv_leaf {

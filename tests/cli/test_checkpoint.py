@@ -7,12 +7,14 @@ import shutil
 
 import pytest
 import yaml
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from support.block_files import VALIDATION_CODES, read_blocks, write_mended
 from support.paths import RECORDED
-from support.wire import one
+from support.wire import field, one
 
 BLOCK_FILE = RECORDED / "ledger/blockfile_000000"
+BLOCKS = tuple(read_blocks(BLOCK_FILE))
 COMMITS = json.loads((RECORDED / "commits.json").read_text())
 SEALED = COMMITS["sealed"]["tx_id"]
 MVCC_CONFLICT = b"\x0b"
@@ -163,6 +165,44 @@ def test_signs_neither_a_broken_chain_nor_an_orderers_copy(run, tmp_path):
     assert not (tmp_path / "new").exists()
 
 
+def test_calls_a_late_start_partial_and_not_tampering(run, tmp_path):
+    late = tmp_path / "late"
+    late.write_bytes(BLOCK_FILE.read_bytes()[sum(block.size for block in BLOCKS[:-1]) :])
+    result = run("audit", "--checkpoint", "whole", late)
+    assert (result.returncode, result.json()["findings"]) == (3, [])
+    assert result.json()["checkpoints"][0]["holds"] is False
+    assert message(run("checkpoint", "--witness", "a.key", "--out", "new", late))[0] == 3
+
+
+def test_signs_a_torn_copy_as_far_as_it_is_whole(run, tmp_path):
+    (tmp_path / "torn").write_bytes(BLOCK_FILE.read_bytes()[:-100])
+    made = run("checkpoint", "--witness", "a.key", "--out", "new", "torn").json()["checkpoint"]
+    assert made["height"] == len(BLOCKS) - 1
+    assert run("audit", "--checkpoint", "new", BLOCK_FILE).json()["checkpoints"][0]["holds"]
+    assert kinds(run("audit", "--checkpoint", "whole", "torn")) == ["truncated_history"]
+
+
+def test_peers_may_differ_on_why_a_transaction_is_invalid(run, tmp_path):
+    roots = set()
+    for name, code in [("conflict", MVCC_CONFLICT), ("phantom", b"\x0c")]:
+        blocks = list(read_blocks(BLOCK_FILE))
+        blocks[-1].metadata[VALIDATION_CODES] = code
+        ledger = write_mended(blocks, tmp_path / "ledger")
+        made = run("checkpoint", "--witness", "a.key", "--out", name, ledger).json()
+        roots.add(made["checkpoint"]["root"])
+    assert len(roots) == 1
+
+
+def test_names_the_one_of_several_checkpoints_that_disagrees(run, tmp_path):
+    blocks = list(read_blocks(BLOCK_FILE))
+    flip(blocks)
+    run("checkpoint", "--witness", "b.key", "--out", "lie", write_mended(blocks, tmp_path / "x"))
+    result = run("audit", "--checkpoint", "whole", "--checkpoint", "lie", BLOCK_FILE)
+    verdicts = {item["msp_id"]: item["holds"] for item in result.json()["checkpoints"]}
+    assert verdicts == {"Auditor-a": True, "Auditor-b": False}
+    assert kinds(result) == ["altered_history"]
+
+
 def test_trusts_no_checkpoint_whose_witness_does_not_chain_to_a_root(selvage, run, tmp_path):
     options = ("--json", "--trust", RECORDED / "trust.yaml", "--checkpoint", tmp_path / "whole")
     assert kinds(selvage("audit", *options, BLOCK_FILE)) == ["untrusted_checkpoint"]
@@ -233,6 +273,45 @@ def test_a_receipt_carries_the_roll_up_of_its_seal(run, tmp_path, rollup_first):
     proven = run("verify-receipt", "receipt").json()
     assert (proven["tx_id"], proven["mode"]) == (commits["third"]["tx_id"], "rollup")
     assert (tmp_path / "receipt").stat().st_size - len(blocks[proven["block"]].envelopes[0]) < 40000
+
+
+def test_believes_only_the_witnesses_that_are_named(run):
+    made = run("prove", "--checkpoint", "whole", "--out", "receipt", SEALED, BLOCK_FILE).json()
+    own, other = (
+        f"--witness-id={id_}" for id_ in (made["checkpoint"]["witness"].upper(), "ab" * 16)
+    )
+    assert run("verify-receipt", other, own, "receipt").json() == made
+    code, text = message(run("verify-receipt", other, "receipt"))
+    assert (code, "which --witness-id does not name" in text) == (1, True)
+    code, text = message(run("verify-receipt", own, "--witness-id=abcd", "receipt"))
+    assert (code, "not a key id" in text) == (2, True)
+
+
+@pytest.mark.parametrize(("blocks_after", "code"), [(1, 0), (0, 1)])
+def test_a_witness_cannot_speak_of_blocks_after_its_last(run, tmp_path, blocks_after, code):
+    """It is judged at that block, so it could claim one from before its root was replaced."""
+    run("prove", "--checkpoint", "whole", "--out", "receipt", SEALED, BLOCK_FILE)
+    content = (tmp_path / "receipt").read_bytes()
+    record = one(content.removeprefix(b"selvage receipt\n"), 2)
+    claim = {n: one(record, 3, n) for n in range(1, 12)}
+    claim[4] = COMMITS["sealed"]["block"] + blocks_after
+    body = b"".join(field(*item) for item in claim.items())
+    witness = load_pem_private_key((tmp_path / "a.key").read_bytes(), None)
+    signed = field(3, body) + field(4, witness.sign(body, b"selvage checkpoint v1"))
+    (tmp_path / "lie").write_bytes(content.replace(record, field(1, 1) + field(2, 65) + signed))
+    result = run("verify-receipt", "lie")
+    assert (result.returncode, "does not cover block" in result.stdout) == (code, code == 1)
+
+
+def test_reads_the_recorded_checkpoint_and_receipt(selvage):
+    folder = RECORDED / "history"
+    options = ("--json", "--trust", folder / "trust.yaml")
+    ledger = RECORDED / "rollups/ledger"
+    report = selvage("audit", *options, "--checkpoint", folder / "checkpoint", ledger).json()
+    assert [item["holds"] for item in report["checkpoints"]] == [True]
+    proven = selvage.ok("verify-receipt", *options, folder / "receipt").json()
+    commits = json.loads((RECORDED / "rollups/commits.json").read_text())
+    assert (proven["tx_id"], proven["mode"]) == (commits["second"]["tx_id"], "rollup")
 
 
 def test_a_changed_receipt_or_checkpoint_never_holds(run, tmp_path):

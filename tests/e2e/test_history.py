@@ -1,6 +1,13 @@
-"""Checkpoints from live peers, and witnesses that are enrolled on the ledger."""
+"""Checkpoints from live peers and their files, and witnesses that are enrolled on the ledger."""
 
+import shutil
+
+import pytest
+import yaml
+
+from support.consortium import Consortium
 from support.guard import eventually
+from support.program import Program
 
 
 def checkpoint(consortium, witness, out, *source):
@@ -81,3 +88,68 @@ def test_an_issuers_witness_vouches_for_a_receipt_until_it_is_revoked(consortium
     )
     report = consortium.run("audit", "--json", *trust, "--checkpoint", first, network.ledger).json()
     assert [item["kind"] for item in report["findings"]] == ["untrusted_checkpoint"]
+
+
+def verdict(consortium, name, *source):
+    """Whether that checkpoint holds, and the kinds of the findings."""
+    options = ("--json", "--trust", consortium.trust, "--checkpoint", consortium.dir / name)
+    report = consortium.run("audit", *options, *(source or [consortium.network.ledger])).json()
+    return report["checkpoints"][0]["holds"], [item["kind"] for item in report["findings"]]
+
+
+@pytest.fixture
+def sandboxed(selvage, serve, on_sandbox, tmp_path):
+    return Consortium(selvage, serve, on_sandbox, tmp_path)
+
+
+def test_a_witness_outlives_its_issuer_unless_that_had_leaked(sandboxed):
+    issuer, ledger = sandboxed.new_issuer("issuer"), sandboxed.network.ledger
+    witness = sandboxed.new_key_file("witness", "witness", authority=issuer)
+    sandboxed.revoke("--public", issuer)
+    sandboxed.new_issuer("successor")
+    assert checkpoint(sandboxed, witness, "after", ledger).returncode == 0
+    assert verdict(sandboxed, "after") == (True, [])
+
+    sandboxed.revoke("--public", issuer, "--from-block", 0)
+    assert verdict(sandboxed, "after") == (False, ["untrusted_checkpoint"])
+
+
+def test_a_new_root_keeps_a_witness_by_renewing_its_issuer(sandboxed):
+    issuer, root = sandboxed.new_issuer("issuer"), sandboxed.dir / "new-root.key"
+    witness = sandboxed.new_key_file("witness", "witness", authority=issuer)
+    last = sandboxed.audit({"block": 0})["height"] - 1
+    sandboxed.run.ok("root", "create", "--out", root)
+    old = yaml.safe_load(sandboxed.trust.read_text())["roots"][0]
+    new = old | {"from_block": last + 1, "public_key": root.with_suffix(".pub").read_text()}
+    sandboxed.change_trust(roots=[old | {"to_block": last}, new])
+    sandboxed.enrol("--public", issuer, "--role", "issuer", "--expires", "730d", authority=root)
+    assert checkpoint(sandboxed, witness, "after", sandboxed.network.ledger).returncode == 0
+    assert verdict(sandboxed, "after") == (True, [])
+
+
+def test_reads_what_each_node_of_a_running_network_has(selvage, serve, fabric_network, tmp_path):
+    consortium = Consortium(selvage, serve, fabric_network, tmp_path)
+    witness = consortium.new_key_file("witness", "witness")
+    consortium.new_client("user1")
+    consortium.audit(consortium.write(tmp_path.name, "--seal", "user1"))
+    made = checkpoint(consortium, witness, "first", fabric_network.ledger).json()["checkpoint"]
+
+    peers = sorted(fabric_network.dir.glob("nodes/peer*/data"))
+    assert len(peers) == 4
+    for data in peers:
+        eventually(lambda data=data: verdict(consortium, "first", data) == (True, []))
+    copy = shutil.copytree(peers[-1] / "ledgersData", tmp_path / "copy of a peer")
+    assert verdict(consortium, "first", copy) == (True, [])
+    assert verdict(consortium, "first", "--profile", fabric_network.profile("org2")) == (True, [])
+
+    orderer, trust = fabric_network.dir / "nodes/orderer0/data", ("--trust", consortium.trust)
+    result = consortium.run("audit", "--json", *trust, "--checkpoint", tmp_path / "first", orderer)
+    assert (result.returncode, result.json()["findings"]) == (3, [])
+    assert "validation codes" in result.json()["partial"]
+    assert verdict(consortium, "first", orderer, copy) == (True, [])
+
+    fetch = Program("peer", "channel", "fetch", env=fabric_network.env("org2"))
+    fetched = [tmp_path / "newest.pb", tmp_path / "oldest.pb"]
+    for path in fetched:
+        fetch.ok(path.stem, path, "-c", fabric_network.channel)
+    assert selvage.ok("audit", "--json", *fetched, orderer).json()["tip_hash"] == made["tip_hash"]
