@@ -22,6 +22,7 @@ def library_rate(threads: int, each: int) -> float:
 
 def ledgerutil(ledger: Ledger, bad_blocks: tuple[int, ...] = ()) -> Cost:
     """It reads the whole folder, and must name exactly `bad_blocks`."""
+    ledger.warm()
     with tempfile.TemporaryDirectory(dir=ledger.folder) as output:
         command = [LEDGERUTIL, "verify", str(ledger.folder), "--outputDir", output]
         _, cost = run(*command, exit_code=1 if bad_blocks else 0)

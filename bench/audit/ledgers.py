@@ -35,6 +35,14 @@ class Ledger:
     def paths(self) -> list[Path]:
         return sorted(self.folder.glob("ledgersData/chains/chains/*/blockfile_*"))[: self.files]
 
+    def warm(self) -> None:
+        """Reads it into the page cache, which some machines trim even when memory is free."""
+        with open(os.devnull, "wb") as sink:
+            for path in self.paths:
+                with path.open("rb") as file:
+                    while os.sendfile(sink.fileno(), file.fileno(), None, 1 << 30):
+                        pass
+
 
 def check_space(mode: str, assets: int) -> None:
     folder = tempfile.gettempdir()
@@ -74,6 +82,7 @@ def check_result(result: dict[str, Any], ledger: Ledger) -> None:
 
 def audit(ledger: Ledger, threads: int, trust: bool = True) -> Cost:
     options = ["--trust", str(ledger.folder / "trust.yaml")] if trust else []
+    ledger.warm()
     text, cost = run(SELVAGE, "audit", "--json", "--threads", threads, *options, *ledger.paths)
     check_result(json.loads(text), ledger)
     return cost
