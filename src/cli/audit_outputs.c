@@ -1,31 +1,119 @@
 #include "cli/audit_outputs.h"
 
+#include <assert.h>
+
+#include "base/clock.h"
+#include "cli/audit_page.h"
 #include "cli/audit_report.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 
 const slv_option slv_audit_output_options[] = {
+    {.name = "list",
+     .value = "FILE",
+     .help = "write who signed what as CSV; - for standard output"},
+    {.name = "html", .value = "FILE", .help = "write a report as one self-contained page"},
     {0},
 };
 
 void slv_audit_outputs_clear(slv_audit_outputs *outputs)
 {
+    slv_progress_end();
+    slv_audit_list_clear(&outputs->list);
+    slv_report_file_free(outputs->page);
+    slv_census_clear(&outputs->census);
     *outputs = (slv_audit_outputs){0};
+}
+
+static void show_progress(uint64_t done, uint64_t total)
+{
+    slv_progress_bar("Auditing", done, total);
+}
+
+static slv_status wipe_progress(void *context, const slv_tx_index *index,
+                                const slv_keyring *keyring, slv_audit_result *result,
+                                slv_error *err)
+{
+    (void)context, (void)index, (void)keyring, (void)result, (void)err;
+    slv_progress_end();
+    return SLV_OK;
+}
+
+static void put_first(slv_audit_outputs *outputs, slv_audit_basis *basis,
+                      slv_audit_observer observer)
+{
+    assert(outputs->observer_count < SLV_COUNT(outputs->observers));
+    observer.next = basis->observers;
+    outputs->observers[outputs->observer_count] = observer;
+    basis->observers = &outputs->observers[outputs->observer_count++];
+}
+
+static bool stdout_is_taken(const slv_audit_outputs *outputs)
+{
+    return (outputs->list.file && slv_report_file_is_stdout(outputs->list.file)) ||
+           (outputs->page && slv_report_file_is_stdout(outputs->page));
+}
+
+static slv_status check_apart(const slv_audit_outputs *outputs, slv_error *err)
+{
+    if (outputs->list.file && outputs->page &&
+        slv_report_files_collide(outputs->list.file, outputs->page)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("give each a file of its own"),
+                        "--list and --html go to the same place");
+    }
+    if (outputs->json && stdout_is_taken(outputs)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("give the other report a file"),
+                        "--json needs standard output for itself");
+    }
+    return SLV_OK;
 }
 
 slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, const slv_args *args,
                                   slv_audit_input *input, slv_audit_basis *basis, slv_error *err)
 {
-    (void)input, (void)basis, (void)err;
     outputs->json = slv_args_has(args, "json");
-    return SLV_OK;
+    if (slv_args_has(args, "list")) {
+        SLV_TRY(slv_audit_list_open(&outputs->list, slv_args_value(args, "list"), basis, err));
+        put_first(outputs, basis, slv_audit_list_observer(&outputs->list));
+    }
+    if (slv_args_has(args, "html")) {
+        SLV_TRY(slv_report_file_open(slv_args_value(args, "html"), SLV_HTML_START, &outputs->page,
+                                     err));
+        outputs->timeline.now_s = slv_clock_unix_s();
+        put_first(outputs, basis, slv_timeline_observer(&outputs->timeline));
+        put_first(outputs, basis, slv_census_observer(&outputs->census));
+    }
+    /* Ahead of the list, which may go to the same terminal. */
+    put_first(outputs, basis, (slv_audit_observer){.finish = wipe_progress});
+    input->progress = show_progress;
+    return check_apart(outputs, err);
+}
+
+static slv_status write_page(slv_audit_outputs *outputs, const slv_audit_result *result,
+                             const slv_audit_basis *basis, slv_error *err)
+{
+    const slv_audit_page page = {result, basis, &outputs->timeline, &outputs->census};
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    SLV_TRY(slv_audit_page_write(&page, &text, err));
+    SLV_TRY(slv_report_file_drain(outputs->page, &text, err));
+    return slv_report_file_publish(outputs->page, err);
 }
 
 slv_status slv_audit_outputs_write(slv_audit_outputs *outputs, const slv_audit_result *result,
                                    const slv_audit_basis *basis, slv_error *err)
 {
+    /* Files first, so that "ok" is never printed by a command that then fails. */
+    if (outputs->page) {
+        SLV_TRY(write_page(outputs, result, basis, err));
+    }
+    if (outputs->list.file) {
+        SLV_TRY(slv_report_file_publish(outputs->list.file, err));
+    }
     if (outputs->json) {
         return slv_print_json(slv_audit_json(result, basis), err);
     }
-    slv_print_audit(result, basis);
+    if (!stdout_is_taken(outputs)) {
+        slv_print_audit(result, basis);
+    }
     return SLV_OK;
 }

@@ -2,19 +2,29 @@
 #ifndef SLV_CLI_AUDIT_OUTPUTS_H
 #define SLV_CLI_AUDIT_OUTPUTS_H
 
+#include "audit/census.h"
 #include "audit/input.h"
+#include "audit/timeline.h"
 #include "cli/args.h"
+#include "cli/audit_list.h"
 
 extern const slv_option slv_audit_output_options[];
 
 /* Start from {0}. */
 typedef struct slv_audit_outputs {
     bool json;
+    slv_audit_list list;
+    slv_report_file *page; /* or NULL */
+    slv_timeline timeline;
+    slv_census census;
+    slv_audit_observer observers[4]; /* for those three, and the progress bar */
+    size_t observer_count;
 } slv_audit_outputs;
 
 void slv_audit_outputs_clear(slv_audit_outputs *outputs);
 
-/* Before the audit: hooks the reports into `input` and `basis`. */
+/* Before the audit: hooks the reports into `input` and `basis`, or fails if one could not be
+ * written. `outputs` must then stay where it is. */
 SLV_MUST_CHECK slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, const slv_args *args,
                                                  slv_audit_input *input, slv_audit_basis *basis,
                                                  slv_error *err);
