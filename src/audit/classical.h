@@ -5,6 +5,25 @@
 #include "audit/observer.h"
 #include "base/crew.h"
 
+/* docs/classical.md explains each. */
+#define SLV_FINDING_BAD_CREATOR_SIGNATURE     "bad_creator_signature"
+#define SLV_FINDING_BAD_ENDORSER_SIGNATURE    "bad_endorser_signature"
+#define SLV_FINDING_BAD_ORDERER_SIGNATURE     "bad_orderer_signature"
+#define SLV_FINDING_UNTRUSTED_CREATOR         "untrusted_creator"
+#define SLV_FINDING_UNTRUSTED_ENDORSER        "untrusted_endorser"
+#define SLV_FINDING_UNTRUSTED_ORDERER         "untrusted_orderer"
+#define SLV_FINDING_REVOKED_CREATOR           "revoked_creator"
+#define SLV_FINDING_REVOKED_ENDORSER          "revoked_endorser"
+#define SLV_FINDING_REVOKED_ORDERER           "revoked_orderer"
+#define SLV_FINDING_MISSING_ENDORSEMENT       "missing_endorsement"
+#define SLV_FINDING_UNRELATED_ENDORSEMENT     "unrelated_endorsement"
+#define SLV_FINDING_MISSING_ORDERER_SIGNATURE "missing_orderer_signature"
+#define SLV_FINDING_MALFORMED_CONFIGURATION   "malformed_configuration"
+
+#define SLV_NOTICE_UNKNOWN_CONFIGURATION  "unknown_configuration"
+#define SLV_NOTICE_UNVALIDATED_SIGNATURES "unvalidated_signatures"
+#define SLV_NOTICE_IDEMIX_SIGNATURES      "idemix_signatures"
+
 typedef struct slv_classical slv_classical;
 
 /* `crew`, which may be NULL, outlasts it. */

@@ -177,17 +177,21 @@ static void write_der_integer(slv_writer *out, uint64_t value)
     write_der(out, DER_INTEGER, slv_view_skip(SLV_VIEW_OF(bytes), start));
 }
 
-slv_status slv_block_hash_header(const slv_block *block, uint8_t hash[SLV_BLOCK_HASH_BYTES],
-                                 slv_error *err)
+void slv_block_write_header_der(slv_writer *out, const slv_block *block)
 {
     SLV_AUTO(slv_writer_clear) slv_writer fields = {0};
     write_der_integer(&fields, block->number);
     write_der(&fields, DER_OCTET_STRING, block->previous_hash);
     write_der(&fields, DER_OCTET_STRING, block->data_hash);
-    SLV_TRY(slv_writer_check(&fields, err));
+    out->failed |= fields.failed;
+    write_der(out, DER_SEQUENCE, slv_writer_view(&fields));
+}
 
+slv_status slv_block_hash_header(const slv_block *block, uint8_t hash[SLV_BLOCK_HASH_BYTES],
+                                 slv_error *err)
+{
     SLV_AUTO(slv_writer_clear) slv_writer header = {0};
-    write_der(&header, DER_SEQUENCE, slv_writer_view(&fields));
+    slv_block_write_header_der(&header, block);
     SLV_TRY(slv_writer_check(&header, err));
     return slv_hash_once(SLV_SHA256, slv_writer_view(&header), hash, err);
 }

@@ -57,6 +57,8 @@ bool slv_block_record_is_torn(slv_view start);
 /* SLV_TX_NOT_VALIDATED unless the block has exactly one code for each envelope. */
 slv_validation_code slv_block_code(const slv_block *block, size_t index);
 
+/* The header as it is hashed, and as orderers sign it. */
+void slv_block_write_header_der(slv_writer *out, const slv_block *block);
 SLV_MUST_CHECK slv_status slv_block_hash_header(const slv_block *block,
                                                 uint8_t hash[SLV_BLOCK_HASH_BYTES], slv_error *err);
 /* Whether the envelopes have the hash that the header claims. */

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "crypto/openssl.h"
-#include "fabric/certificate.h"
+#include "fabric/x509.h"
 
 #define SERIAL_BITS 127
 #define BACKDATE_S  300
@@ -13,10 +13,8 @@
 
 SLV_DEFINE_AUTO(BIGNUM, BN_free)
 SLV_DEFINE_AUTO(BIO, BIO_free)
-SLV_DEFINE_AUTO(X509, X509_free)
 SLV_DEFINE_AUTO(X509_EXTENSION, X509_EXTENSION_free)
 SLV_DEFINE_AUTO(X509_STORE, X509_STORE_free)
-SLV_DEFINE_AUTO(X509_STORE_CTX, X509_STORE_CTX_free)
 
 void slv_credential_clear(slv_credential *credential)
 {
@@ -105,22 +103,12 @@ slv_status slv_authority_create(const char *domain, const char *name, slv_creden
     return slv_authority_issue(authority, domain, NULL, name, authority, err);
 }
 
-static slv_status decode(slv_view pem, X509 **decoded, slv_error *err)
-{
-    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    SLV_TRY(slv_certificate_parse(pem, &certificate, err));
-    const uint8_t *der = certificate.der.data;
-    *decoded = d2i_X509(NULL, &der, (long)certificate.der.len);
-    return *decoded ? SLV_OK
-                    : slv_fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed certificate");
-}
-
 slv_status slv_authority_check(slv_view authority_pem, slv_view certificate_pem, slv_error *err)
 {
     SLV_AUTO(X509_freep) X509 *authority = NULL;
     SLV_AUTO(X509_freep) X509 *certificate = NULL;
-    SLV_TRY(decode(authority_pem, &authority, err));
-    SLV_TRY(decode(certificate_pem, &certificate, err));
+    SLV_TRY(slv_x509_decode(authority_pem, &authority, err));
+    SLV_TRY(slv_x509_decode(certificate_pem, &certificate, err));
 
     SLV_AUTO(X509_STORE_freep) X509_STORE *roots = X509_STORE_new();
     SLV_AUTO(X509_STORE_CTX_freep) X509_STORE_CTX *chain = X509_STORE_CTX_new();

@@ -23,7 +23,7 @@ static void write_value(slv_writer *group, const char *key, const slv_writer *me
     write_entry(group, VALUES, key, &value);
 }
 
-static void write_member(slv_writer *application, const char *msp_id, const slv_writer *authority)
+static void write_member(slv_writer *section, const char *msp_id, const slv_writer *authority)
 {
     SLV_AUTO(slv_writer_clear) slv_writer fabric_msp = {0};
     slv_pb_write_bytes(&fabric_msp, 1, slv_view_text(msp_id));
@@ -32,7 +32,7 @@ static void write_member(slv_writer *application, const char *msp_id, const slv_
     slv_pb_write_nested(&msp, 2, &fabric_msp);
     SLV_AUTO(slv_writer_clear) slv_writer group = {0};
     write_value(&group, "MSP", &msp);
-    write_entry(application, GROUPS, msp_id, &group);
+    write_entry(section, GROUPS, msp_id, &group);
 }
 
 static void write_config_envelope(slv_writer *out, const slv_channel *channel)
@@ -41,11 +41,15 @@ static void write_config_envelope(slv_writer *out, const slv_channel *channel)
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
         write_member(&application, slv_members[i].msp_id, &channel->authorities[i]);
     }
+    /* The peer signs the blocks too, so its organisation is also the one that orders. */
+    SLV_AUTO(slv_writer_clear) slv_writer orderer = {0};
+    write_member(&orderer, slv_members->msp_id, channel->authorities);
     SLV_AUTO(slv_writer_clear) slv_writer hashing = {0};
     slv_pb_write_bytes(&hashing, 1, SLV_LITERAL("SHA256"));
 
     SLV_AUTO(slv_writer_clear) slv_writer root = {0};
     write_entry(&root, GROUPS, "Application", &application);
+    write_entry(&root, GROUPS, "Orderer", &orderer);
     write_value(&root, "HashingAlgorithm", &hashing);
     SLV_AUTO(slv_writer_clear) slv_writer config = {0};
     slv_pb_write_nested(&config, 2, &root);

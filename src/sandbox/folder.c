@@ -65,7 +65,8 @@ static slv_status found_channel(const char *dir, slv_peer *peer, slv_error *err)
     SLV_TRY(slv_msp_folders_load(dir, &peer->channel, err));
     SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
     SLV_TRY(slv_configuration_write(&peer->channel, &envelope, err));
-    return slv_ledger_append(peer->ledger, slv_writer_view(&envelope), SLV_TX_VALID, err);
+    return slv_ledger_append(peer->ledger, peer->channel.peer, slv_writer_view(&envelope),
+                             SLV_TX_VALID, err);
 }
 
 static slv_status export_genesis(const char *dir, const slv_ledger *ledger, slv_error *err)

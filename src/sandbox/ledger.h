@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "fabric/block.h"
+#include "fabric/identity.h"
 #include "sandbox/state.h"
 
 #define SLV_LEDGER_MAX_BYTES (1024 * SLV_MIB)
@@ -15,9 +16,11 @@ typedef struct slv_ledger slv_ledger;
 SLV_MUST_CHECK slv_status slv_ledger_open(const char *path, slv_ledger **ledger, slv_error *err);
 void slv_ledger_close(slv_ledger *ledger);
 
-/* Adds a block with this one transaction. It is on disk before anything here can show it. */
-SLV_MUST_CHECK slv_status slv_ledger_append(slv_ledger *ledger, slv_view envelope,
-                                            slv_validation_code code, slv_error *err);
+/* Adds a block with this one transaction, signed by `orderer`. It is on disk before anything here
+ * can show it. */
+SLV_MUST_CHECK slv_status slv_ledger_append(slv_ledger *ledger, const slv_identity *orderer,
+                                            slv_view envelope, slv_validation_code code,
+                                            slv_error *err);
 
 uint64_t slv_ledger_height(const slv_ledger *ledger);
 const slv_state *slv_ledger_state(const slv_ledger *ledger);

@@ -76,7 +76,7 @@ slv_status slv_peer_commit(slv_peer *peer, slv_view envelope, slv_error *err)
     slv_envelope parsed;
     SLV_TRY(admit(peer, envelope, &parsed, err));
     slv_validation_code code = validate(peer, &parsed);
-    SLV_TRY(slv_ledger_append(peer->ledger, envelope, code, err));
+    SLV_TRY(slv_ledger_append(peer->ledger, peer->channel.peer, envelope, code, err));
     slv_log_info("block %" PRIu64 ": %.*s %s", slv_ledger_height(peer->ledger) - 1,
                  SLV_SHOW(parsed.header.tx_id), slv_validation_name(code));
 
