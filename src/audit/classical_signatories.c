@@ -114,9 +114,14 @@ slv_status slv_signatories_find(slv_signatories *signatories, slv_view identity,
     return SLV_OK;
 }
 
+size_t slv_signatories_count(const slv_signatories *signatories)
+{
+    return HASH_COUNT(signatories->entries);
+}
+
 static void keep_latest(slv_signatories *signatories, size_t count)
 {
-    while (HASH_COUNT(signatories->entries) > count) {
+    while (slv_signatories_count(signatories) > count) {
         entry *oldest = signatories->by_use;
         DL_DELETE(signatories->by_use, oldest);
         HASH_DELETE(hh, signatories->entries, oldest);

@@ -30,9 +30,10 @@ typedef struct slv_signatories {
     struct slv_signatories_entry *by_use; /* the same, with the latest last */
 } slv_signatories;
 
-/* `identity` is a SerializedIdentity. The answer lasts until one of the two calls below. */
+/* `identity` is a SerializedIdentity. The answer lasts until it is forgotten. */
 SLV_MUST_CHECK slv_status slv_signatories_find(slv_signatories *signatories, slv_view identity,
                                                const slv_signatory **signatory, slv_error *err);
+size_t slv_signatories_count(const slv_signatories *signatories);
 /* Forgets all but the SLV_SIGNATORIES_KEPT that were asked for last. */
 void slv_signatories_trim(slv_signatories *signatories);
 /* Forgets the configuration too. */
