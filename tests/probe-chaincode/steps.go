@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/hyperledger/fabric-chaincode-go/v2/shim"
+	"github.com/hyperledger/fabric-protos-go-apiv2/ledger/queryresult"
 	"github.com/hyperledger/fabric-protos-go-apiv2/peer"
 )
 
@@ -105,19 +106,28 @@ func texts(found [][]byte, err error) (all []string, _ error) {
 	return all, err
 }
 
-func keys(results shim.StateQueryIteratorInterface, err error) ([]string, error) {
-	if err != nil {
-		return nil, err
-	}
+type iterator[Result any] interface {
+	shim.CommonIteratorInterface
+	Next() (Result, error)
+}
+
+func drain[Result any](results iterator[Result], pick func(Result) string) ([]string, error) {
 	all := []string{}
 	for results.HasNext() {
 		result, err := results.Next()
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, result.Key)
+		all = append(all, pick(result))
 	}
 	return all, results.Close()
+}
+
+func keys(results shim.StateQueryIteratorInterface, err error) ([]string, error) {
+	if err != nil {
+		return nil, err
+	}
+	return drain(results, (*queryresult.KV).GetKey)
 }
 
 func page(
@@ -131,13 +141,7 @@ func values(results shim.HistoryQueryIteratorInterface, err error) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	all := []string{}
-	for results.HasNext() {
-		result, err := results.Next()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, string(result.Value))
-	}
-	return all, results.Close()
+	return drain(results, func(change *queryresult.KeyModification) string {
+		return string(change.GetValue())
+	})
 }
