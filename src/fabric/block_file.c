@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 enum {
     /* A Block starts with this tag. As a length it would mean 10 bytes, which no record is. */
     PROTOBUF_HEADER_TAG = 0x0a,
@@ -67,7 +69,8 @@ static slv_status start(slv_block_file *file, slv_error *err)
     slv_view first;
     SLV_TRY_IN(read_at(file, 0, SLV_BLOCK_SNIFF_BYTES, &first, err), err, "%s", file->path);
     file->single = first.len && first.data[0] == PROTOBUF_HEADER_TAG;
-    file->plausible = slv_block_sniff(first);
+    /* In indented JSON, spaces can stand where a record has the length of each hash, 32. */
+    file->plausible = slv_block_sniff(first) && !slv_is_utf8(first);
     return SLV_OK;
 }
 
@@ -104,6 +107,11 @@ bool slv_block_file_is_plausible(const slv_block_file *file)
 slv_writer *slv_block_file_buffer(slv_block_file *file)
 {
     return &file->bytes;
+}
+
+bool slv_block_file_is_single(const slv_block_file *file)
+{
+    return file->single;
 }
 
 slv_block_file_position slv_block_file_tell(const slv_block_file *file)

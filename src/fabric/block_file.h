@@ -24,6 +24,8 @@ SLV_DEFINE_AUTO(slv_block_file, slv_block_file_close)
 
 /* Whether the file starts like blocks. One that does not can still be read, to learn why. */
 bool slv_block_file_is_plausible(const slv_block_file *file);
+/* Whether it is one fetched block, and not a node's file. */
+bool slv_block_file_is_single(const slv_block_file *file);
 
 /* `*block` lasts until the next call, and is NULL at the end and at a torn last record. Block
  * numbers only rise. Damage is SLV_E_FORMAT, with the path and the offset in its message. */
