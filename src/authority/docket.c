@@ -74,3 +74,16 @@ slv_status slv_docket_sign(slv_docket *docket, const slv_key *signer, slv_error 
     }
     return SLV_OK;
 }
+
+slv_status slv_docket_fingerprint(const slv_docket *docket, slv_hex_string *text, slv_error *err)
+{
+    SLV_AUTO(slv_hash_clear) slv_hash hash = {0};
+    uint8_t digest[SLV_SHA384_BYTES];
+    slv_hash_start(&hash, SLV_SHA384);
+    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+        slv_hash_add_prefixed(&hash, item->draft.bytes);
+    }
+    SLV_TRY(slv_hash_finish(&hash, digest, err));
+    *text = slv_hex(SLV_VIEW_OF(digest));
+    return SLV_OK;
+}

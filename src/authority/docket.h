@@ -3,6 +3,7 @@
 #define SLV_AUTHORITY_DOCKET_H
 
 #include "base/arena.h"
+#include "base/encoding.h"
 #include "evidence/draft.h"
 
 #define SLV_DOCKET_MAX 10000
@@ -45,6 +46,10 @@ SLV_MUST_CHECK slv_status slv_docket_attach(slv_docket *docket, slv_docket_item 
 /* Signs each item that has no record yet. */
 SLV_MUST_CHECK slv_status slv_docket_sign(slv_docket *docket, const slv_key *signer,
                                           slv_error *err);
+
+/* Covers all that will be signed, so two people can compare a request by telephone. */
+SLV_MUST_CHECK slv_status slv_docket_fingerprint(const slv_docket *docket, slv_hex_string *text,
+                                                 slv_error *err);
 
 static inline bool slv_docket_item_landed(const slv_docket_item *item)
 {

@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "cli/gateway_options.h"
+#include "cli/ids.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
 #include "cli/signer_options.h"
@@ -143,25 +144,13 @@ static slv_status run_query(const slv_args *args, slv_error *err)
     return SLV_OK;
 }
 
-/* Fabric knows an id in lower case only. */
-static slv_status read_tx_id(const char *text, slv_outcome *outcome, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
-    slv_view hex = slv_text_trim(slv_view_text(text));
-    if (hex.len != SLV_TX_ID_CHARS || slv_hex_decode(hex, &bytes, NULL) != SLV_OK) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
-                        "'%.*s' is not a transaction id, which has %d hex digits", SLV_SHOW(hex),
-                        SLV_TX_ID_CHARS);
-    }
-    memcpy(outcome->tx_id, slv_hex(slv_writer_view(&bytes)).text, sizeof outcome->tx_id);
-    return SLV_OK;
-}
-
 static slv_status run_commit_status(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
     SLV_AUTO(slv_gateway_freep) slv_gateway *gateway = NULL;
-    SLV_TRY(read_tx_id(args->operands[0], &outcome, err));
+    slv_hex_string tx_id;
+    SLV_TRY(slv_read_tx_id(args->operands[0], &tx_id, err));
+    memcpy(outcome.tx_id, tx_id.text, sizeof outcome.tx_id);
     SLV_TRY(slv_args_open_gateway(args, &gateway, err));
 
     slv_status status = slv_gateway_await_commit(gateway, &outcome, err);

@@ -72,20 +72,6 @@ static slv_status print_draft(const slv_docket_item *item, slv_error *err)
     return SLV_OK;
 }
 
-/* Covers all that will be signed, so two people can compare a request by telephone. */
-static slv_status fingerprint(const slv_docket *docket, slv_hex_string *text, slv_error *err)
-{
-    SLV_AUTO(slv_hash_clear) slv_hash hash = {0};
-    uint8_t digest[SLV_SHA384_BYTES];
-    slv_hash_start(&hash, SLV_SHA384);
-    for (const slv_docket_item *item = docket->items; item; item = item->next) {
-        slv_hash_add_prefixed(&hash, item->draft.bytes);
-    }
-    SLV_TRY(slv_hash_finish(&hash, digest, err));
-    *text = slv_hex(SLV_VIEW_OF(digest));
-    return SLV_OK;
-}
-
 slv_status slv_report_drafts(const slv_docket *docket, slv_error *err)
 {
     size_t issuers = 0;
@@ -95,7 +81,7 @@ slv_status slv_report_drafts(const slv_docket *docket, slv_error *err)
     }
     const slv_record_origin *origin = &docket->items->draft.origin;
     slv_hex_string print;
-    SLV_TRY(fingerprint(docket, &print, err));
+    SLV_TRY(slv_docket_fingerprint(docket, &print, err));
     /* The count is there so that an issuer cannot hide among thousands of clients. */
     slv_print_line("In all: %zu record%s, with %zu new issuer%s, for key %s to sign.",
                    docket->count, slv_plural(docket->count), issuers, slv_plural(issuers),
@@ -115,7 +101,7 @@ slv_status slv_report_prepared(const slv_args *args, const char *path, const slv
     }
     if (slv_args_has(args, "json")) {
         slv_hex_string print;
-        SLV_TRY(fingerprint(docket, &print, err));
+        SLV_TRY(slv_docket_fingerprint(docket, &print, err));
         return slv_print_json(json_pack("{s:b, s:o, s:I, s:s}", "ok", true, "request",
                                         slv_json_text(slv_view_text(path)), "records",
                                         (json_int_t)docket->count, "fingerprint", print.text),
