@@ -28,6 +28,7 @@ extern const slv_command slv_submit_commands[];
 extern const slv_command slv_audit_commands[];
 extern const slv_command slv_checkpoint_commands[];
 extern const slv_command slv_receipt_commands[];
+extern const slv_command slv_inspect_commands[];
 
 extern const slv_command slv_sandbox_commands[];
 
@@ -59,6 +60,7 @@ const slv_command *const slv_command_lists[] = {
     slv_audit_commands,
     slv_checkpoint_commands,
     slv_receipt_commands,
+    slv_inspect_commands,
 
     slv_sandbox_commands,
 

@@ -9,10 +9,11 @@ from support.consortium import NO_SIGNER, finding, findings
 from support.rollups import new_rolling_client, start_rolling
 
 
-def save(consortium, commits):
+def save(consortium, commits, *files):
     if consortium.network.kind == "fabric" and (target := os.environ.get("SELVAGE_RECORD")):
         shutil.copytree(consortium.network.ledger, Path(target, "ledger"))
-        shutil.copy(consortium.trust, target)
+        for file in (consortium.trust, *files):
+            shutil.copy(file, target)
         told = {name: {"block": c["block"], "tx_id": c["tx_id"]} for name, c in commits.items()}
         Path(target, "commits.json").write_text(json.dumps(told, indent=2) + "\n")
 
@@ -46,3 +47,34 @@ def test_plays_the_recorded_rollups(serve, consortium, key):
     counts = consortium.audit(commits["pending"])["transactions"]
     assert (counts["verified"], counts["pending"]) == (4, 1)
     save(consortium, commits)
+
+
+def test_plays_the_recorded_checkpoint(serve, consortium, key):
+    """Every enrolment is brief, so that whoever reads the recording reads it after they expired."""
+    brief = ("--expires", "5m")
+    run, trust = consortium.run, ("--trust", consortium.trust)
+    issuer, witness, checkpoint = (
+        consortium.dir / name for name in ("issuer.key", "witness.key", "checkpoint")
+    )
+    start_rolling(serve, consortium)
+    run.ok("key", "generate", "--out", issuer)
+    consortium.enrol("--public", issuer, "--role", "issuer", *brief)
+    commits = {}
+    for mode in ("inline", "rollup"):
+        run.ok("signer", "create-key", mode, "--seal-mode", mode)
+        consortium.enrol("--key", mode, *brief, authority=issuer)
+        commits[mode] = consortium.write(f"{key}-{mode}", "--seal", mode)
+    consortium.write(f"{key}-sibling", "--seal", "rollup")
+    run.ok("signer", "drain")
+    commits["revocation"] = consortium.revoke("--key", "inline", authority=issuer)
+    assert consortium.audit(commits["revocation"])["ok"]
+
+    ledger, root = consortium.network.ledger, consortium.roots["org2"]
+    run.ok("witness", "create", *trust, *brief, "--authority", root, "--out", witness)
+    run.ok("checkpoint", *trust, "--witness", witness, "--out", checkpoint, ledger)
+    receipts = {mode: consortium.dir / f"{mode}.receipt" for mode in ("inline", "rollup")}
+    for mode, receipt in receipts.items():
+        tx_id = commits[mode]["tx_id"]
+        run.ok("prove", *trust, "--checkpoint", checkpoint, "--out", receipt, tx_id, ledger)
+        assert run.ok("verify-receipt", "--json", *trust, receipt).json()["mode"] == mode
+    save(consortium, commits, checkpoint, *receipts.values())

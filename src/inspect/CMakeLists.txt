@@ -1,0 +1,1 @@
+selvage_module(inspect selvage_audit selvage_authority)

@@ -1,0 +1,16 @@
+/* Describes a block. */
+#ifndef SLV_INSPECT_BLOCK_H
+#define SLV_INSPECT_BLOCK_H
+
+#include "fabric/block.h"
+#include "inspect/description.h"
+
+/* Its header, and its transactions only counted. */
+json_t *slv_describe_block_briefly(const slv_block *block);
+json_t *slv_describe_block(const slv_block *block, const char *registry);
+
+/* One of its envelopes, with its place and what the peer decided. */
+json_t *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
+                                 const char *registry);
+
+#endif

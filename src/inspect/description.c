@@ -1,0 +1,77 @@
+#include "inspect/description.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "fabric/name.h"
+
+static json_t *unless_failed(json_t *value, bool failed)
+{
+    if (failed) {
+        json_decref(value);
+        return NULL;
+    }
+    return value;
+}
+
+/* Jansson releases a value that it cannot add, so none is left over after a failure. */
+json_t *slv_describe_members(json_t *object, const slv_member *members, size_t count)
+{
+    bool failed = false;
+    for (size_t i = 0; i < count; i++) {
+        failed |= json_object_set_new(object, members[i].name, members[i].value) != 0;
+    }
+    return unless_failed(object, failed);
+}
+
+json_t *slv_describe_both(json_t *first, json_t *second)
+{
+    return unless_failed(first, json_object_update_new(first, second) != 0);
+}
+
+json_t *slv_describe_each(slv_pb_list items, json_t *(*describe)(slv_view item))
+{
+    json_t *list = json_array();
+    for (slv_view item; list && slv_pb_list_next(&items, &item);) {
+        list = slv_json_appended(list, describe(item));
+    }
+    return list;
+}
+
+json_t *slv_describe_failure(const slv_error *why)
+{
+    if (why->status == SLV_E_MEMORY) {
+        return NULL;
+    }
+    return SLV_OBJECT({"error", slv_json_text(slv_view_text(why->message))});
+}
+
+json_t *slv_describe_number(uint64_t number)
+{
+    return number > INT64_MAX ? json_sprintf("%" PRIu64, number) : json_integer((json_int_t)number);
+}
+
+json_t *slv_describe_time(int64_t unix_s)
+{
+    return json_string(slv_time_text(unix_s).text);
+}
+
+json_t *slv_describe_name(slv_view der)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    slv_write_name(&text, der);
+    return text.failed ? NULL : slv_json_text(slv_writer_view(&text));
+}
+
+json_t *slv_describe_hash(slv_view hash)
+{
+    return hash.len ? slv_json_hex(hash) : json_null();
+}
+
+json_t *slv_describe_value(slv_view bytes)
+{
+    bool is_text = slv_is_utf8(bytes) && !slv_view_contains(bytes, SLV_LITERAL("\0"));
+    return SLV_OBJECT({"size", slv_describe_number(bytes.len)},
+                      {is_text ? "text" : "hex", (is_text ? slv_json_text : slv_json_hex)(bytes)});
+}

@@ -1,0 +1,50 @@
+/* A description is a JSON value that says what some bytes hold. It is printed as it is, or laid out
+ * for reading by layout.h. docs/inspect.md lists the fields.
+ *
+ * Whatever gives a description gives a new reference, or NULL when memory is out. Whatever takes
+ * one takes it over, and gives NULL for NULL. A part that cannot be read is described too, as
+ * {"error": why}, so that the parts around it still show. */
+#ifndef SLV_INSPECT_DESCRIPTION_H
+#define SLV_INSPECT_DESCRIPTION_H
+
+#include "base/json.h"
+#include "base/pb.h"
+
+typedef struct slv_member {
+    const char *name;
+    json_t *value;
+} slv_member;
+
+json_t *slv_describe_members(json_t *object, const slv_member *members, size_t count);
+
+/* SLV_OBJECT({"name", value}, ...), and the same members at the end of an object. */
+#define SLV_OBJECT(...) SLV_OBJECT_WITH(json_object(), __VA_ARGS__)
+#define SLV_OBJECT_WITH(object, ...)                                                               \
+    slv_describe_members(object, (const slv_member[]){__VA_ARGS__},                                \
+                         sizeof((const slv_member[]){__VA_ARGS__}) / sizeof(slv_member))
+
+/* One object with the members of both. */
+json_t *slv_describe_both(json_t *first, json_t *second);
+json_t *slv_describe_each(slv_pb_list items, json_t *(*describe)(slv_view item));
+json_t *slv_describe_failure(const slv_error *why);
+
+/* As SLV_TRY, in a function that gives a description. */
+#define SLV_DESCRIBE_TRY(call, why)                                                                \
+    do {                                                                                           \
+        if ((call) != SLV_OK) {                                                                    \
+            return slv_describe_failure(why);                                                      \
+        }                                                                                          \
+    } while (0)
+
+/* A string of digits from 2^63 on, where Jansson's integers end. */
+json_t *slv_describe_number(uint64_t number);
+json_t *slv_describe_time(int64_t unix_s);
+/* A DER Name. */
+json_t *slv_describe_name(slv_view der);
+/* Hex, or null for no bytes. */
+json_t *slv_describe_hash(slv_view hash);
+/* Bytes whose meaning is the application's: {"size", "text"} for UTF-8 without a NUL, and otherwise
+ * {"size", "hex"}. */
+json_t *slv_describe_value(slv_view bytes);
+
+#endif

@@ -1,0 +1,10 @@
+/* Describes what a chaincode made of a request. */
+#ifndef SLV_INSPECT_EFFECTS_H
+#define SLV_INSPECT_EFFECTS_H
+
+#include "inspect/description.h"
+
+/* Of a ProposalResponsePayload: {"response", "event", "namespaces"}. */
+json_t *slv_describe_effects(slv_view response_payload);
+
+#endif

@@ -1,0 +1,12 @@
+/* Describes Selvage's signed records, and the drafts that wait for a signature. */
+#ifndef SLV_INSPECT_RECORD_H
+#define SLV_INSPECT_RECORD_H
+
+#include "evidence/draft.h"
+#include "inspect/description.h"
+
+/* Of a kind that is not known here, it gives the frame. */
+json_t *slv_describe_record(slv_view bytes);
+json_t *slv_describe_draft(const slv_draft *draft);
+
+#endif

@@ -1,0 +1,179 @@
+#include "inspect/walk.h"
+
+#include <fnmatch.h>
+
+#include "base/log.h"
+#include "fabric/block_file.h"
+#include "shelf/client.h"
+
+#define NODE_FILE_PATTERN "*blockfile_[0-9][0-9][0-9][0-9][0-9][0-9]"
+#define NODE_FILE_DIGITS  6
+
+void slv_walk_clear(slv_walk *walk)
+{
+    slv_merge_clear(&walk->merge);
+    slv_sources_clear(&walk->sources);
+    slv_audit_result_clear(&walk->trouble);
+    slv_writer_clear(&walk->fetched);
+}
+
+static slv_status find_channel(const slv_walk *walk, slv_view *channel, slv_error *err)
+{
+    slv_view asked = slv_view_text(walk->input->channel);
+    slv_view seen = SLV_EMPTY;
+    for (const slv_source *source = walk->sources.first; source; source = source->next) {
+        if (asked.len && slv_view_equal(source->channel, asked)) {
+            *channel = asked;
+            return SLV_OK;
+        }
+        if (!asked.len && seen.len && source->channel.len &&
+            !slv_view_equal(source->channel, seen)) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("choose one with --channel NAME"),
+                            "these blocks belong to several channels, such as %.*s and %.*s",
+                            SLV_SHOW(seen), SLV_SHOW(source->channel));
+        }
+        seen = source->channel.len ? source->channel : seen;
+    }
+    if (asked.len && seen.len) {
+        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT,
+                        "there are no blocks of channel '%.*s' here, but some of %.*s",
+                        SLV_SHOW(asked), SLV_SHOW(seen));
+    }
+    *channel = seen;
+    return SLV_OK;
+}
+
+/* A node's file ends where its next one starts, so one block of a long ledger costs one file. */
+static bool ends_before(const slv_source *source, uint64_t number)
+{
+    if (fnmatch(NODE_FILE_PATTERN, source->path, 0) != 0) {
+        return false;
+    }
+    size_t len = strlen(source->path);
+    for (const slv_source *later = source->next; later && later->first_block <= number;
+         later = later->next) {
+        if (later->first_block > source->first_block && strcmp(later->path, source->path) > 0 &&
+            strlen(later->path) == len &&
+            strncmp(later->path, source->path, len - NODE_FILE_DIGITS) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+slv_status slv_walk_open(slv_walk *walk, slv_error *err)
+{
+    const slv_audit_input *input = walk->input;
+    if (input->peer) {
+        return slv_gateway_height(input->peer, &walk->peer_height, err);
+    }
+    slv_view channel;
+    SLV_TRY(slv_sources_find(input->paths, input->path_count, &walk->sources, err));
+    SLV_TRY(find_channel(walk, &channel, err));
+    for (slv_source **link = &walk->sources.first; *link;) {
+        slv_source *source = *link;
+        if ((source->channel.len && !slv_view_equal(source->channel, channel)) ||
+            ends_before(source, walk->first)) {
+            *link = source->next;
+        } else {
+            link = &source->next;
+        }
+    }
+    walk->merge = (slv_merge){.waiting = walk->sources.first, .result = &walk->trouble};
+    return SLV_OK;
+}
+
+slv_status slv_walk_is_one_fetched_block(const slv_walk *walk, bool *is, slv_error *err)
+{
+    const slv_source *only = walk->sources.first;
+    *is = false;
+    if (only && walk->input->path_count == 1 && strcmp(only->path, walk->input->paths[0]) == 0) {
+        SLV_AUTO(slv_block_file_closep) slv_block_file *file = NULL;
+        SLV_TRY(slv_block_file_open(only->path, &file, err));
+        *is = slv_block_file_is_single(file);
+    }
+    return SLV_OK;
+}
+
+/* The sandbox has no index, and a channel's policy may keep a reader from Fabric's. */
+slv_status slv_walk_seek(slv_walk *walk, slv_view tx_id, slv_error *err)
+{
+    if (!walk->input->peer) {
+        return SLV_OK;
+    }
+    const slv_shelf shelf = {.gateway = walk->input->peer};
+    slv_error why;
+    uint64_t number;
+    slv_status status = slv_shelf_block_of(&shelf, tx_id, true, &number, &why);
+    if (status == SLV_OK) {
+        walk->first = walk->last = number;
+    } else if (strstr(why.message, "no such transaction ID")) {
+        walk->ended = true;
+    } else if (status == SLV_E_NOT_FOUND) {
+        return slv_fail(err, status, why.hint, "%s", why.message);
+    }
+    return SLV_OK;
+}
+
+/* Up to the height that the peer had at the start. */
+static slv_status next_from_peer(slv_walk *walk, const slv_block **block, slv_error *err)
+{
+    slv_gateway *peer = walk->input->peer;
+    if (walk->first >= walk->peer_height) {
+        return SLV_OK;
+    }
+    if (!walk->subscribed) {
+        walk->subscribed = true;
+        walk->last = walk->last < walk->peer_height ? walk->last : walk->peer_height - 1;
+        SLV_TRY(slv_gateway_subscribe(peer, walk->first, walk->last, err));
+    }
+    slv_writer_truncate(&walk->fetched, 0);
+    SLV_TRY(slv_gateway_await_block(peer, &walk->fetched, &walk->block, err));
+    *block = &walk->block;
+    return SLV_OK;
+}
+
+static slv_status next_from_files(slv_walk *walk, const slv_block **block, slv_error *err)
+{
+    slv_block_copy next;
+    do {
+        SLV_TRY(slv_merge_next(&walk->merge, &next, err));
+    } while (next.block && next.block->number < walk->first);
+    *block = next.block && next.block->number <= walk->last ? next.block : NULL;
+    return walk->trouble.failed ? slv_fail_memory(err) : SLV_OK;
+}
+
+slv_status slv_walk_next(slv_walk *walk, const slv_block **block, slv_error *err)
+{
+    *block = NULL;
+    if (!walk->ended) {
+        SLV_TRY(walk->input->peer ? next_from_peer(walk, block, err)
+                                  : next_from_files(walk, block, err));
+    }
+    walk->ended = !*block || (*block)->number == walk->last;
+    if (!walk->ended) {
+        walk->first = (*block)->number + 1;
+    }
+    return SLV_OK;
+}
+
+slv_status slv_walk_report(const slv_walk *walk, bool damage_matters, slv_error *err)
+{
+    if (walk->sources.unreadable_count) {
+        slv_log_warning("some files were left out: %s", walk->sources.unreadable.message);
+    }
+    for (const slv_notice *notice = walk->trouble.notices; notice; notice = notice->next) {
+        slv_log_warning("%s", notice->message);
+    }
+    const slv_finding *damage = NULL;
+    for (const slv_finding *finding = walk->trouble.findings; finding; finding = finding->next) {
+        if (damage_matters && !damage && strcmp(finding->kind, SLV_FINDING_DAMAGED_FILE) == 0) {
+            damage = finding;
+        } else {
+            slv_log_warning("%s", finding->message);
+        }
+    }
+    return damage ? slv_fail(err, SLV_E_FORMAT, SLV_HINT("copy or fetch the blocks again"), "%s",
+                             damage->message)
+                  : SLV_OK;
+}
