@@ -5,13 +5,30 @@
 
 #define BEFORE_FABRIC_S INT64_C(1451606400) /* 2016-01-01T00:00:00Z */
 
+static void note_time(slv_timeline *timeline, int64_t claimed_s)
+{
+    if (claimed_s < BEFORE_FABRIC_S || claimed_s > timeline->now_s + SLV_DAY_S) {
+        timeline->impossible_times++;
+    } else if (!timeline->block.time_s) {
+        timeline->block.time_s = claimed_s;
+    }
+}
+
 static slv_status see_transaction(void *context, const slv_audited *transaction, slv_error *err)
 {
     (void)err;
-    slv_span *block = &((slv_timeline *)context)->block;
+    slv_timeline *timeline = context;
+    slv_span *block = &timeline->block;
+    const slv_particulars claimed = slv_particulars_of(transaction->envelope);
     block->bytes += transaction->envelope.len;
-    block->signature_bytes += slv_particulars_of(transaction->envelope).seal.signature.len;
-    if (transaction->code == SLV_TX_VALID && transaction->entry == SLV_NO_ENTRY) {
+    block->signature_bytes += claimed.seal.signature.len;
+    if (transaction->code != SLV_TX_VALID) {
+        return SLV_OK;
+    }
+    if (claimed.readable) {
+        note_time(timeline, claimed.header.time_s);
+    }
+    if (transaction->entry == SLV_NO_ENTRY) {
         block->by_class[transaction->seal_class]++;
     }
     return SLV_OK;
@@ -21,6 +38,7 @@ static void extend(slv_span *span, const slv_span *later)
 {
     span->blocks += later->blocks;
     span->last_block = later->last_block;
+    span->time_s = span->time_s ? span->time_s : later->time_s;
     span->bytes += later->bytes;
     span->signature_bytes += later->signature_bytes;
     for (slv_seal_class each = 0; each < SLV_CLASSES; each++) {
@@ -73,11 +91,6 @@ static slv_status add_final_classes(void *context, const slv_tx_index *index,
             span++;
         }
         span->by_class[entry->seal_class]++;
-        if (entry->time_s < BEFORE_FABRIC_S || entry->time_s > timeline->now_s + SLV_DAY_S) {
-            timeline->impossible_times++;
-        } else if (!span->time_s) {
-            span->time_s = entry->time_s;
-        }
     }
     return SLV_OK;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/audit_page.h"
 
 #define PLOT_PX 160.0
@@ -144,7 +145,7 @@ static void write_share_legend(slv_writer *out, const slv_audit_counts *counts)
         if (count) {
             begin_legend_item(out, name);
             slv_html(out, "b", "%s %s", slv_count_text(count).text, name);
-            slv_html(out, "span", "%s", layers[i].meaning);
+            slv_html(out, "span", "(%s)", layers[i].meaning);
             slv_write_text(out, "</li>\n");
         }
     }
@@ -167,10 +168,10 @@ void slv_page_write_share(const slv_audit_page *page, slv_writer *out)
     write_share_legend(out, &page->result->transactions);
     slv_write_text(out, "</figure>\n");
     slv_html(out, "p class=note",
-             "Blocks in a bar: %s. A dot marks a bar with a rejected seal. Configuration and "
+             "A bar is %s block%s, and a dot marks one with a rejected seal. Configuration and "
              "registry transactions count as unsealed. Blocks carry no clock, so a time is the "
              "first that a client claims in that bar.",
-             slv_count_text(timeline->spans[0].blocks).text);
+             slv_count_text(timeline->spans[0].blocks).text, slv_plural(timeline->spans[0].blocks));
     if (timeline->impossible_times) {
         slv_html(out, "p class=note",
                  "Valid transactions that claim a time before 2016 or in the future: %s. The axis "
@@ -202,7 +203,7 @@ static slv_count_string size_text(uint64_t bytes)
 /* The least top of an axis that holds `bytes` and has a round number on each line of the grid. */
 static uint64_t round_up(uint64_t bytes)
 {
-    static const uint64_t steps[] = {10, 15, 20, 25, 50, 75};
+    static const uint64_t steps[] = {10, 15, 20, 25, 30, 40, 50, 75};
     for (uint64_t power = 1;; power *= 10) {
         for (size_t i = 0; i < SLV_COUNT(steps); i++) {
             if (GRID_STEPS * steps[i] * power >= bytes) {

@@ -95,6 +95,8 @@ void slv_page_write_findings(const slv_audit_page *page, slv_writer *out)
         return;
     }
     slv_html(out, "h3", "Counted and not kept: %s", slv_count_text(left).text);
+    slv_html(out, "p", "These came after the first %s, and may be of any kind.",
+             slv_count_text(SLV_AUDIT_FINDINGS_MAX).text);
     if (result->first_about_history.kind) {
         slv_html(out, "p", "Of all findings, the first about the history itself is this %s:",
                  result->first_about_history.kind);

@@ -40,10 +40,9 @@ void slv_page_write_checkpoints(const slv_audit_page *page, slv_writer *out)
     }
     uint64_t covered = slv_page_covered_height(page);
     if (covered) {
-        slv_html(out, "p",
-                 "Blocks 0 to %" PRIu64 " are as a witness signed them. Later blocks, which no "
-                 "checkpoint covers: %s.",
-                 covered - 1, slv_count_text(page->result->height - covered).text);
+        slv_html(out, "p", "Blocks 0 to %" PRIu64 " are as a witness signed them%s.", covered - 1,
+                 covered < page->result->height ? ". The later ones are not covered"
+                                                : ": that is all of them");
     } else {
         slv_html(out, "p", "None is confirmed, so no block is covered.");
     }

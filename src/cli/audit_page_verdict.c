@@ -8,7 +8,7 @@ static void write_headline(const slv_audit_page *page, slv_writer *out)
 {
     const slv_audit_result *result = page->result;
     uint64_t findings = result->finding_count;
-    uint64_t pending = result->transactions.by_class[SLV_CLASS_PENDING];
+    slv_error why;
     if (findings) {
         slv_html(out, "h2", "Not OK: %s finding%s", slv_count_text(findings).text,
                  slv_plural(findings));
@@ -16,11 +16,9 @@ static void write_headline(const slv_audit_page *page, slv_writer *out)
     } else if (result->partial) {
         slv_html(out, "h2", "Not OK: the audit is partial");
         slv_html(out, "p", "There is no finding in what could be checked.");
-    } else if (pending) {
-        slv_html(out, "h2", "Not OK: %s seal%s pending", slv_count_text(pending).text,
-                 slv_plural(pending));
-        slv_html(out, "p",
-                 "There is no finding so far. Audit again when the roll-ups have landed.");
+    } else if (slv_audit_conclude(result, &why) != SLV_OK) {
+        slv_html(out, "h2", "Not OK: %s", why.message);
+        slv_html(out, "p", "There is no finding so far, but %s.", why.hint);
     } else if (page->basis->trust) {
         slv_html(out, "h2", "OK: no finding");
         slv_html(out, "p",
@@ -111,6 +109,7 @@ void slv_page_write_verdict(const slv_audit_page *page, slv_writer *out)
         slv_html(out, "li", "The signatures of creators, endorsers and orderers were not checked.");
     }
     slv_html(out, "li",
-             "A seal proves what a client asked for, not what the chaincode made of it.");
+             "A seal proves what a client asked for, not what the chaincode made of it, nor when: "
+             "a key's expiry goes by the time that the client claims.");
     slv_write_text(out, "</ul>\n");
 }

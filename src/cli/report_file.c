@@ -125,7 +125,9 @@ static slv_status aim(slv_report_file *file, slv_view signature, slv_error *err)
         return errno == ENOENT && *path ? aim_at_file(file, false, err)
                                         : slv_fail_errno(err, "cannot create '%s'", path);
     }
-    if (dash || goes_to(STDOUT_FILENO, &info)) {
+    /* Nothing can get mixed up in /dev/null. */
+    if (dash ||
+        (goes_to(STDOUT_FILENO, &info) && (!S_ISCHR(info.st_mode) || isatty(STDOUT_FILENO)))) {
         file->name = "to standard output";
         file->is_stdout = true;
         return aim_at_stream(file, dup(STDOUT_FILENO), err);

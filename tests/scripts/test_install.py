@@ -47,6 +47,18 @@ def test_lists_the_packages_on_a_system_without_apt(toolbox):
     assert "install your system's own" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("system", "wanted"), [("ID=debian", True), ("ID=ubuntu\nID_LIKE=debian", False)]
+)
+def test_installs_the_browser_only_where_it_is_no_snap(toolbox, apt_calls, system, wanted):
+    release = toolbox.folder / "os-release"
+    release.write_text(f"{system}\n")
+    install_packages.ok("test", env=toolbox.env | {"OS_RELEASE": release})
+    installed = apt_calls.read_text().split()
+    assert "valgrind" in installed
+    assert ("chromium" in installed, "chromium-driver" in installed) == (wanted, wanted)
+
+
 def test_says_that_node_is_too_old(toolbox):
     toolbox.script("node", "echo 12.22.9")
     assert "Node.js 12.22.9 is too old" in install_node_modules.ok(env=toolbox.env).stderr

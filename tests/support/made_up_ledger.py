@@ -1,0 +1,86 @@
+"""Ledgers with whatever a test needs in them. Keys and seals are true; ECDSA signatures are not."""
+
+import time
+
+import yaml
+from cryptography.hazmat.primitives.asymmetric import mldsa
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from support.block_files import Block, read_blocks, write_mended
+from support.msp import credential
+from support.paths import RECORDED
+from support.proposal import Proposal
+from support.signer import public_der
+from support.verifier import CLIENT, key_id
+from support.wire import field, one
+
+MVCC_READ_CONFLICT = 11
+
+
+class Member:
+    channel = "mychannel"
+
+    def __init__(self, name="alice", msp_id="Org1MSP"):
+        made = credential(name)
+        self.subject = made.certificate.subject.public_bytes()
+        self.creator = field(1, msp_id) + field(2, made.certificate_pem)
+
+    def call(self, chaincode="asset", function="Create", *, key=None, tx_id=None, age_s=0, args=()):
+        """The envelope of a transaction that writes to its chaincode."""
+        proposal = Proposal.of(self, chaincode, [function, *args], age_s=age_s)
+        proposal = proposal.sealed_with(key) if key else proposal
+        channel_header, signature_header = one(proposal.header, 1), one(proposal.header, 2)
+        if tx_id is not None:
+            channel_header = channel_header.replace(field(5, proposal.tx_id), field(5, tx_id))
+        writes = field(2, field(1, chaincode) + field(2, field(3, field(1, "key"))))
+        endorsed = field(1, field(2, field(1, writes)))
+        action = field(1, field(1, proposal.input)) + field(2, endorsed)
+        data = field(1, field(1, signature_header) + field(2, action))
+        header = field(1, channel_header) + field(2, signature_header)
+        return field(1, field(1, header) + field(2, data)) + field(2, "signature")
+
+
+class MadeUpLedger:
+    """It follows the recorded genesis block. Org1MSP has a root, and `asset` must be sealed."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.blocks = [next(read_blocks(RECORDED / "ledger"))]
+        self.root = mldsa.MLDSA65PrivateKey.generate()
+        pem = self.root.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
+        self.trust = yaml.safe_load((RECORDED / "trust.yaml").read_text()) | {
+            "rules": [{"chaincode": "asset", "from_block": 0}],
+            "roots": [{"msp_id": "Org1MSP", "from_block": 0, "public_key": pem.decode()}],
+        }
+
+    def add(self, *envelopes, code=0):
+        codes = bytes([code]) * len(envelopes)
+        self.blocks.append(Block(0, len(self.blocks), list(envelopes), [b"", b"", codes, b"", b""]))
+
+    def _record(self, kind, name, fields):
+        origin = field(1, bytes.fromhex(self.trust["genesis"])) + field(2, "Org1MSP")
+        body = origin + field(3, key_id(self.root.public_key())) + fields
+        signature = self.root.sign(body, f"selvage {name} v1".encode())
+        return field(1, 1) + field(2, kind) + field(3, body) + field(4, signature)
+
+    def _put(self, records):
+        self.add(Member("clerk").call("selvage-registry", "put", args=records))
+
+    def enrol(self, member, count=1):
+        """Gives the new keys."""
+        keys = [mldsa.MLDSA44PrivateKey.generate() for _ in range(count)]
+        terms = field(5, CLIENT) + field(6, int(time.time()) + 86400)
+        terms += field(7, member.subject) + field(8, member.subject)
+        enrolments = (field(4, public_der(key.public_key())) + terms for key in keys)
+        self._put([self._record(1, "enrolment", fields) for fields in enrolments])
+        return keys
+
+    def revoke(self, key, from_block):
+        fields = field(4, key_id(key.public_key())) + field(5, from_block)
+        self._put([self._record(2, "revocation", fields)])
+
+    def save(self):
+        """Gives the arguments of its audit."""
+        trust = self.folder / "trust.yaml"
+        trust.write_text(yaml.safe_dump(self.trust))
+        return "--trust", trust, write_mended(self.blocks, self.folder / "blockfile_000000")
