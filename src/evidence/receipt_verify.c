@@ -102,6 +102,19 @@ static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_
     return SLV_OK;
 }
 
+static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credential *credential,
+                                  uint64_t block, slv_error *err)
+{
+    for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
+         at++) {
+        if (slv_view_equal(at->record, credential->record) && block < at->revoked_from) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "key %s is revoked in block %" PRIu64,
+                    slv_hex(slv_key_id(credential->key)).text, block);
+}
+
 static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
                                const slv_verdict *verdict, slv_error *err)
 {
@@ -117,20 +130,7 @@ static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vo
     SLV_TRY_IN(slv_merkle_check(SLV_VIEW_OF(verdict->digest), receipt->digest.position,
                                 rollup.count, receipt->digest.path, rollup.root, err),
                err, "the roll-up does not have this seal");
-    return SLV_OK;
-}
-
-static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credential *credential,
-                                  uint64_t block, slv_error *err)
-{
-    for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
-         at++) {
-        if (slv_view_equal(at->record, credential->record) && block < at->revoked_from) {
-            return SLV_OK;
-        }
-    }
-    return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "key %s is revoked in block %" PRIu64,
-                    slv_hex(slv_key_id(credential->key)).text, block);
+    return check_unrevoked(receipt, verdict->credential, vouched->block, err);
 }
 
 static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
@@ -144,7 +144,6 @@ static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv
     const slv_verdict *verdict = &proven->verdict;
     if (verdict->outcome == SLV_OUTCOME_PENDING) {
         SLV_TRY(check_rollup(receipt, rollup, verdict, err));
-        SLV_TRY(check_unrevoked(receipt, verdict->credential, rollup->block, err));
     }
     return check_unrevoked(receipt, verdict->credential, receipt->block, err);
 }

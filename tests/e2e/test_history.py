@@ -8,6 +8,7 @@ import yaml
 from support.consortium import Consortium
 from support.guard import eventually
 from support.program import Program
+from support.rollups import new_rolling_client, start_rolling
 
 
 def checkpoint(consortium, witness, out, *source):
@@ -97,6 +98,12 @@ def verdict(consortium, name, *source):
     return report["checkpoints"][0]["holds"], [item["kind"] for item in report["findings"]]
 
 
+def prove(consortium, name, commit):
+    files = ("--checkpoint", consortium.dir / name, "--out", consortium.dir / f"{name}.receipt")
+    where = (commit["tx_id"], consortium.network.ledger)
+    return consortium.run("prove", "--trust", consortium.trust, *files, *where)
+
+
 @pytest.fixture
 def sandboxed(selvage, serve, on_sandbox, tmp_path):
     return Consortium(selvage, serve, on_sandbox, tmp_path)
@@ -125,6 +132,17 @@ def test_a_new_root_keeps_a_witness_by_renewing_its_issuer(sandboxed):
     sandboxed.enrol("--public", issuer, "--role", "issuer", "--expires", "730d", authority=root)
     assert checkpoint(sandboxed, witness, "after", sandboxed.network.ledger).returncode == 0
     assert verdict(sandboxed, "after") == (True, [])
+
+
+def test_no_receipt_rests_on_a_roll_up_from_after_the_leak(serve, sandboxed, key):
+    start_rolling(serve, sandboxed)
+    new_rolling_client(sandboxed, "user1")
+    witness, ledger = sandboxed.new_key_file("witness", "witness"), sandboxed.network.ledger
+    commit = sandboxed.write(key, "--seal", "user1")
+    sandboxed.run.ok("signer", "drain")
+    sandboxed.revoke("--key", "user1", "--from-block", commit["block"] + 1)
+    assert checkpoint(sandboxed, witness, "after", ledger).returncode == 0
+    assert f"is revoked in block {commit['block'] + 1}" in prove(sandboxed, "after", commit).stderr
 
 
 def test_reads_what_each_node_of_a_running_network_has(selvage, serve, fabric_network, tmp_path):
