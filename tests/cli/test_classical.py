@@ -295,6 +295,15 @@ def test_a_valid_transaction_needs_endorsements_of_its_own(lab):
     ]
 
 
+def test_a_valid_transaction_cannot_escape_by_being_unreadable(lab):
+    creator, endorser, orderer = lab.members.values()
+    header = one(transaction(creator, endorser), 1, 1)
+    lab.configure()
+    for payload in (field(1, b""), field(1, header) + field(2, b"\xff")):
+        lab.add(field(1, payload) + field(2, creator.sign(payload)), orderers=[orderer])
+    assert {("malformed_transaction", 1), ("malformed_transaction", 2)} <= set(lab.audit()["found"])
+
+
 def test_an_invalid_transaction_may_have_bad_signatures(lab):
     lab.configure()
     lab.commit(creator=damaged(lab.members["creator"]), codes=[BAD_CREATOR_SIGNATURE])
