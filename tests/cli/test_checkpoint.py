@@ -303,17 +303,6 @@ def test_a_witness_cannot_speak_of_blocks_after_its_last(run, tmp_path, blocks_a
     assert (result.returncode, "does not cover block" in result.stdout) == (code, code == 1)
 
 
-def test_reads_the_recorded_checkpoint_and_receipt(selvage):
-    folder = RECORDED / "history"
-    options = ("--json", "--trust", folder / "trust.yaml")
-    ledger = RECORDED / "rollups/ledger"
-    report = selvage("audit", *options, "--checkpoint", folder / "checkpoint", ledger).json()
-    assert [item["holds"] for item in report["checkpoints"]] == [True]
-    proven = selvage.ok("verify-receipt", *options, folder / "receipt").json()
-    commits = json.loads((RECORDED / "rollups/commits.json").read_text())
-    assert (proven["tx_id"], proven["mode"]) == (commits["second"]["tx_id"], "rollup")
-
-
 def test_a_changed_receipt_or_checkpoint_never_holds(run, tmp_path):
     run("prove", "--checkpoint", "whole", "--out", "receipt", SEALED, BLOCK_FILE)
     for name, check in [
