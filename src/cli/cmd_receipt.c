@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/ids.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
 #include "cli/trust_option.h"
@@ -78,20 +79,6 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
     /* clang-format on */
 }
 
-/* Gives it in lower case, as Fabric and Selvage write it. */
-static slv_status read_id(const char *given, const char *kind, size_t size, slv_hex_string *id,
-                          slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
-    if (slv_hex_decode(slv_text_trim(slv_view_text(given)), &bytes, NULL) != SLV_OK ||
-        bytes.len != size) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
-                        "'%.80s' is not a %s id, which has %zu hex digits", given, kind, 2 * size);
-    }
-    *id = slv_hex(slv_writer_view(&bytes));
-    return SLV_OK;
-}
-
 /* A receipt cannot tell that its own witness, or whoever enrolled that, has since been revoked. */
 static slv_status check_witness_is_named(const slv_args *args, slv_view witness_id, slv_error *err)
 {
@@ -99,7 +86,7 @@ static slv_status check_witness_is_named(const slv_args *args, slv_view witness_
     const char *given;
     for (size_t i = 0; (given = slv_args_nth(args, "witness-id", i)); i++) {
         slv_hex_string id;
-        SLV_TRY(read_id(given, "key", SLV_KEY_ID_BYTES, &id, err));
+        SLV_TRY(slv_read_id(given, "key", SLV_KEY_ID_BYTES, &id, err));
         named |= strcmp(id.text, slv_hex(witness_id).text) == 0;
     }
     if (!named) {
@@ -136,7 +123,7 @@ static slv_status run_prove(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
-    SLV_TRY(read_id(args->operands[0], "transaction", SLV_SHA256_BYTES, &tx_id, err));
+    SLV_TRY(slv_read_tx_id(args->operands[0], &tx_id, err));
     SLV_TRY(slv_args_ledger(args, 1, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_notary_prove(&ledger.input, &trust, ledger.checkpoints, tx_id.text, &file, err));
