@@ -36,12 +36,17 @@ slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes)
     return copy;
 }
 
-SLV_PRINTF(2, 0)
-static const char *keep_message(slv_audit_result *result, const char *format, va_list args)
+static const char *keep_text(slv_audit_result *result, const char *text)
 {
-    char text[MESSAGE_MAX_BYTES] = "";
-    (void)vsnprintf(text, sizeof text, format, args);
     return (const char *)slv_audit_keep(result, slv_view_text(text)).data;
+}
+
+static slv_finding keep_finding(slv_audit_result *result, const char *kind,
+                                const slv_finding *finding)
+{
+    return (slv_finding){kind,
+                         {finding->place.block, slv_audit_keep(result, finding->place.tx_id)},
+                         .message = keep_text(result, finding->message)};
 }
 
 static bool is_about_history(const char *kind)
@@ -62,41 +67,57 @@ static bool is_about_history(const char *kind)
     return false;
 }
 
+void slv_audit_note_history(slv_audit_result *result, const slv_finding *finding)
+{
+    if (!result->first_about_history.kind && is_about_history(finding->kind)) {
+        result->first_about_history =
+            keep_finding(result, keep_text(result, finding->kind), finding);
+    }
+}
+
 void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
                            const char *format, ...)
 {
-    bool first_about_history = !result->first_about_history.kind && is_about_history(kind);
-    if (++result->finding_count > SLV_AUDIT_FINDINGS_MAX && !first_about_history) {
-        return;
-    }
-    slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
-    if (!finding) {
-        result->failed = true;
-        return;
-    }
-    place.tx_id = slv_audit_keep(result, slv_view_head(place.tx_id, TX_ID_MAX_BYTES));
+    char text[MESSAGE_MAX_BYTES] = "";
     va_list args;
     va_start(args, format);
-    *finding =
-        (slv_finding){.kind = kind, .place = place, .message = keep_message(result, format, args)};
+    (void)vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    if (first_about_history) {
-        result->first_about_history = *finding;
+    const slv_finding found = {
+        kind, {place.block, slv_view_head(place.tx_id, TX_ID_MAX_BYTES)}, .message = text};
+    bool first_about_history = !result->first_about_history.kind && is_about_history(kind);
+    slv_audit_note_history(result, &found);
+    result->finding_count++;
+    if (result->listener.finding) {
+        result->listener.finding(result->listener.context, &found);
+    } else if (result->finding_count <= SLV_AUDIT_FINDINGS_MAX || first_about_history) {
+        slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
+        if (!finding) {
+            result->failed = true;
+            return;
+        }
+        *finding = keep_finding(result, kind, &found);
+        DL_APPEND(result->findings, finding);
     }
-    DL_APPEND(result->findings, finding);
 }
 
 void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
 {
+    char text[MESSAGE_MAX_BYTES] = "";
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (result->listener.notice) {
+        result->listener.notice(result->listener.context, &(slv_notice){kind, .message = text});
+        return;
+    }
     slv_notice *notice = SLV_ARENA_NEW(&result->arena, slv_notice, 1);
     if (!notice) {
         result->failed = true;
         return;
     }
-    va_list args;
-    va_start(args, format);
-    *notice = (slv_notice){.kind = kind, .message = keep_message(result, format, args)};
-    va_end(args);
+    *notice = (slv_notice){.kind = kind, .message = keep_text(result, text)};
     DL_APPEND(result->notices, notice);
 }
 

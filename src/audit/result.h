@@ -67,14 +67,21 @@ typedef struct slv_notice {
     struct slv_notice *prev, *next;
 } slv_notice;
 
+/* Takes findings and notices as they arise, in place of the result's lists. */
+typedef struct slv_audit_listener {
+    void *context;
+    void (*finding)(void *context, const slv_finding *finding);
+    void (*notice)(void *context, const slv_notice *notice);
+} slv_audit_listener;
+
 /* Every valid transaction is in exactly one of these. */
-typedef enum slv_seal_class {
-    SLV_CLASS_VERIFIED,  /* a good post-quantum seal */
-    SLV_CLASS_PENDING,   /* sealed in roll-up mode, and not yet proven */
-    SLV_CLASS_UNSEALED,  /* no seal could be found */
-    SLV_CLASS_CLASSICAL, /* a good ECDSA seal */
-    SLV_CLASS_REJECTED,  /* sealed, and named in a finding */
-    SLV_CLASS_UNCHECKED, /* sealed, with nothing to check the seal against */
+typedef enum slv_seal_class { /* stored by number: add at the end */
+    SLV_CLASS_VERIFIED,       /* a good post-quantum seal */
+    SLV_CLASS_PENDING,        /* sealed in roll-up mode, and not yet proven */
+    SLV_CLASS_UNSEALED,       /* no seal could be found */
+    SLV_CLASS_CLASSICAL,      /* a good ECDSA seal */
+    SLV_CLASS_REJECTED,       /* sealed, and named in a finding */
+    SLV_CLASS_UNCHECKED,      /* sealed, with nothing to check the seal against */
     SLV_CLASSES,
 } slv_seal_class;
 
@@ -124,6 +131,7 @@ typedef struct slv_audit_result {
      * beyond the limit; `kind` is NULL if there is none. */
     slv_finding first_about_history;
     slv_notice *notices;
+    slv_audit_listener listener; /* or zero */
     slv_arena arena;
     bool failed; /* memory ran out: like a writer, a result remembers that until it is checked */
 } slv_audit_result;
@@ -134,6 +142,8 @@ void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit
                            const char *format, ...) SLV_PRINTF(4, 5);
 void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
     SLV_PRINTF(3, 4);
+/* The part of adding a finding that concerns `first_about_history`. */
+void slv_audit_note_history(slv_audit_result *result, const slv_finding *finding);
 /* Moves a transaction that has been counted to another class. */
 void slv_audit_reclassify(slv_audit_result *result, slv_seal_class *current, slv_seal_class next);
 /* A copy that lasts as long as the result. */

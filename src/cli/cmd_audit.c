@@ -1,7 +1,7 @@
 /* selvage audit */
-#include "audit/classical.h"
+#include "cli/audit_follow.h"
 #include "cli/audit_outputs.h"
-#include "cli/ledger_options.h"
+#include "cli/key_options.h"
 #include "cli/output.h"
 #include "crypto/key_file.h"
 #include "shelf/trust_file.h"
@@ -45,18 +45,26 @@ static slv_status audit_and_report(const slv_args *args, slv_audit_input *input,
     return slv_audit_conclude(&result, err);
 }
 
-static slv_status run_audit(const slv_args *args, slv_error *err)
+static slv_status check_usage(const slv_args *args, slv_error *err)
 {
-    const char *trust_path = slv_args_value(args, "trust");
-    if (trust_path && slv_args_has(args, "public")) {
+    bool trust = slv_args_has(args, "trust");
+    SLV_TRY(slv_follow_check_usage(args, err));
+    if (trust && slv_args_has(args, "public")) {
         return slv_fail(err, SLV_E_USAGE,
                         SLV_HINT("a trust file accepts only the keys that are enrolled"),
                         "give --trust or --public, not both");
     }
-    if (!trust_path && slv_args_has(args, "checkpoint")) {
+    if (!trust && slv_args_has(args, "checkpoint")) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("its witness must chain to a root"),
                         "--checkpoint needs --trust");
     }
+    return SLV_OK;
+}
+
+static slv_status run_audit(const slv_args *args, slv_error *err)
+{
+    const char *trust_path = slv_args_value(args, "trust");
+    SLV_TRY(check_usage(args, err));
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
     SLV_AUTO(slv_history_clear)
@@ -85,7 +93,8 @@ static slv_status run_audit(const slv_args *args, slv_error *err)
         .observers = classical ? &signatures : NULL,
         .crew = crew,
     };
-    return audit_and_report(args, &ledger.input, &basis, err);
+    return slv_args_has(args, "follow") ? slv_run_follow(args, &ledger, &basis, classical, err)
+                                        : audit_and_report(args, &ledger.input, &basis, err);
 }
 
 static const slv_option audit_options[] = {
@@ -109,12 +118,14 @@ const slv_command slv_audit_commands[] = {
         .summary = "Check a ledger's hash chain, keys and seals",
         .operands = "[PATH...]",
         .max_operands = SLV_ANY_NUMBER,
-        .options = {audit_options, slv_ledger_options, slv_audit_output_options, slv_json_option},
+        .options = {audit_options, slv_ledger_options, slv_audit_output_options, slv_follow_options,
+                    slv_passphrase_option, slv_json_option},
         .details =
             "Each PATH is a block file, a single block, or a folder of either, such as a\n"
             "peer's data folder. They may overlap and come in any order, and are only read.\n"
             "Exits with 0 when the audit is whole, finds nothing and leaves nothing pending;\n"
-            "with 1 for findings or pending seals; with 3 when it could not check everything.",
+            "with 1 for findings or pending seals; with 3 when it could not check everything.\n"
+            "With --follow it runs until stopped, and --json prints one event on each line.",
         .example = "selvage audit --trust trust.yaml /var/hyperledger/production",
         .run = run_audit,
     },

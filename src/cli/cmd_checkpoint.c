@@ -2,23 +2,16 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "audit/notary.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/desk.h"
 #include "cli/key_options.h"
-#include "cli/ledger_options.h"
 #include "cli/output.h"
 #include "cli/trust_option.h"
+#include "cli/witness_files.h"
 #include "crypto/key_file.h"
 #include "shelf/trust_file.h"
-
-static slv_status enrolment_path(const char *key_path, slv_writer *path, slv_error *err)
-{
-    slv_write_format(path, "%s.enrolment", key_path);
-    return slv_writer_check(path, err);
-}
 
 static slv_status enrol_witness(const slv_args *args, const slv_key *key, slv_writer *record,
                                 slv_error *err)
@@ -50,7 +43,7 @@ static slv_status run_witness_create(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_writer_clear) slv_writer beside = {0};
     SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &key, err));
     SLV_TRY(enrol_witness(args, key, &record, err));
-    SLV_TRY(enrolment_path(path, &beside, err));
+    SLV_TRY(slv_witness_enrolment_path(path, &beside, err));
     SLV_TRY(slv_key_file_create(path, key, err));
     slv_status status =
         slv_file_create(slv_writer_text(&beside), slv_writer_view(&record), SLV_MODE_PUBLIC, err);
@@ -65,15 +58,6 @@ static slv_status run_witness_create(const slv_args *args, slv_error *err)
     slv_print_line("Made witness %s. Keep %s and %s together.", id.text, path,
                    slv_writer_text(&beside));
     return SLV_OK;
-}
-
-static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer path = {0};
-    SLV_TRY(enrolment_path(key_path, &path, err));
-    slv_status status =
-        slv_file_read(slv_writer_text(&path), SLV_STORED_RECORD_MAX_BYTES, record, err);
-    return status == SLV_E_NOT_FOUND ? SLV_OK : status;
 }
 
 static slv_status print_made(const slv_args *args, slv_view file, size_t earlier_count,
@@ -103,23 +87,14 @@ static slv_status print_made(const slv_args *args, slv_view file, size_t earlier
 static slv_status run_checkpoint(const slv_args *args, slv_error *err)
 {
     const char *out = slv_args_value(args, "out");
-    const char *key_path = slv_args_value(args, "witness");
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
-    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    SLV_AUTO(slv_writer_clear) slv_writer enrolment = {0};
+    SLV_AUTO(slv_witness_files_clear) slv_witness_files files = {0};
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
-    SLV_TRY(slv_args_read_private_key(args, key_path, &key, err));
-    SLV_TRY(read_enrolment(key_path, &enrolment, err));
-    /* What is about to be replaced is evidence, and goes only if the new one says all that it said.
-     */
-    if (access(out, F_OK) == 0) {
-        SLV_TRY(slv_ledger_add_checkpoint(&ledger, out, err));
-    }
+    SLV_TRY(slv_args_witness(args, out, &files, &ledger, err));
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
-    const slv_witness witness = {key, slv_writer_view(&enrolment)};
-    SLV_TRY(slv_notary_checkpoint(&ledger.input, &trust, &witness, ledger.checkpoints,
+    SLV_TRY(slv_notary_checkpoint(&ledger.input, &trust, &files.witness, ledger.checkpoints,
                                   ledger.checkpoint_count, &file, err));
     SLV_TRY(slv_file_replace(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
     return print_made(args, slv_writer_view(&file), ledger.checkpoint_count, err);

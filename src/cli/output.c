@@ -13,6 +13,7 @@ const slv_option slv_json_option[] = {
 };
 
 static bool json_printed;
+static bool json_in_lines;
 static int stdout_errno; /* of the first write that failed: stdio remembers only that one did */
 
 static void note_stdout_failure(void)
@@ -60,10 +61,16 @@ void slv_print_raw(slv_view bytes)
     }
 }
 
+void slv_print_json_on_one_line(void)
+{
+    json_in_lines = true;
+}
+
 slv_status slv_print_json(json_t *result, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
-    slv_write_json(&text, result, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    slv_write_json(&text, result,
+                   JSON_INDENT(json_in_lines ? 0 : 2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     json_decref(result);
     slv_write_u8(&text, '\n');
     SLV_TRY(slv_writer_check(&text, err));
@@ -79,7 +86,7 @@ void slv_print_failure(slv_status status, const slv_error *err, bool json)
     if (*err->hint) {
         put_line(stderr, "selvage: hint: ", err->hint);
     }
-    if (json && !json_printed) {
+    if (json && (json_in_lines || !json_printed)) {
         json_t *failure =
             json_pack("{s:b, s:o}", "ok", false, "error", slv_json_error(status, err));
         if (slv_print_json(failure, NULL) != SLV_OK) {

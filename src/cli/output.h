@@ -17,6 +17,9 @@ void slv_print_raw(slv_view bytes);
  * that has printed its result may still fail: no second JSON value follows. */
 SLV_MUST_CHECK slv_status slv_print_json(json_t *result, slv_error *err);
 
+/* For a command with a stream of results: each is a line from now on, and so is a failure. */
+void slv_print_json_on_one_line(void);
+
 /* Fails unless stdout took all that was printed. */
 SLV_MUST_CHECK slv_status slv_print_finish(slv_error *err);
 

@@ -83,7 +83,7 @@ def _delimited(data: bytes) -> bytes:
     return varint(len(data)) + data
 
 
-def _header_hash(number: int, previous: bytes, data_hash: bytes) -> bytes:
+def header_hash(number: int, previous: bytes, data_hash: bytes) -> bytes:
     integer = number.to_bytes(number.bit_length() // 8 + 1, "big")
     parts = [(2, integer), (4, previous), (4, data_hash)]
     body = b"".join(bytes([tag, len(value)]) + value for tag, value in parts)
@@ -99,6 +99,6 @@ def write_mended(blocks: list[Block], path: Path) -> Path:
         for items in (block.envelopes, block.metadata):
             record += varint(len(items)) + b"".join(map(_delimited, items))
         content += _delimited(record)
-        previous = _header_hash(block.number, previous, data_hash)
+        previous = header_hash(block.number, previous, data_hash)
     path.write_bytes(content)
     return path

@@ -2,14 +2,16 @@
 
 import re
 import time
-import urllib.error
-import urllib.request
 
 import yaml
 
+from support.operations import Operations
 
-class Guard:
+
+class Guard(Operations):
     """Guards one chaincode under a consortium's trust file. `settings` are the file's keys."""
+
+    metric_prefix = "selvage_guard"
 
     def __init__(self, serve, consortium, **settings):
         self._serve = serve
@@ -31,27 +33,6 @@ class Guard:
         self.config.write_text(yaml.safe_dump(self.settings))
         self.service = self._serve("guard", "--config", self.config)
         return self
-
-    def get(self, path):
-        address = self.service.wait_for(r"operations on (\S+)")[1]
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{address}{path}", timeout=10) as response:
-            return response.read().decode()
-
-    def ready(self):
-        try:
-            return "ok" in self.get("/readyz")
-        except urllib.error.HTTPError as refusal:
-            with refusal:
-                if refusal.code != 503:
-                    raise
-                return False
-
-    def metric(self, name, **labels):
-        """The sum of the series that have these labels."""
-        series = re.findall(rf"^selvage_guard_{name}(\{{.*\}})? (\S+)$", self.get("/metrics"), re.M)
-        wanted = [f'{label}="{value}"' for label, value in labels.items()]
-        return sum(float(value) for found, value in series if all(w in found for w in wanted))
 
 
 def refusal_in(text):

@@ -1,0 +1,248 @@
+#include "audit/follow.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+#include "audit/vigil.h"
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "net/operations.h"
+
+enum {
+    TICK_MS = 200,  /* how often an idle audit looks for a signal, or a checkpoint that is due */
+    GATHER_MS = 20, /* for more blocks to share a write to the state with */
+    REDIAL_MS = 1000,
+    CHECKPOINT_RETRY_MS = 60000,
+};
+
+typedef struct follower {
+    const slv_follow_config *config;
+    slv_vigil vigil;
+    slv_batch batch;
+    sigset_t stop_signals;
+    bool stopped;
+
+    bool connected;
+    bool ever_delivered;
+    uint64_t peer_height; /* when it connected */
+    atomic_bool following;
+    slv_error lost; /* why it is not connected */
+    int64_t checkpoint_due_ms;
+
+    slv_operations operations;
+    slv_http_server *operations_server;
+} follower;
+
+static void follower_clear(follower *f)
+{
+    slv_http_server_stopp(&f->operations_server);
+    slv_batch_clear(&f->batch);
+    slv_vigil_clear(&f->vigil);
+}
+
+static void await_signal(follower *f, int64_t wait_ms)
+{
+    const struct timespec wait = {wait_ms / 1000, wait_ms % 1000 * 1000000};
+    f->stopped |= sigtimedwait(&f->stop_signals, NULL, &wait) > 0;
+}
+
+static void set_following(follower *f, bool following)
+{
+    f->following = following;
+    slv_series_set(slv_follow_series(&f->vigil.metrics, SLV_METRIC_FOLLOWING, NULL), following);
+}
+
+static slv_status check_ready(void *context, slv_error *err)
+{
+    const follower *f = context;
+    return f->following ? SLV_OK
+                        : slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the audit's log says why"),
+                                   "the audit is not at the peer's tip");
+}
+
+static slv_status serve_operations(follower *f, slv_error *err)
+{
+    f->operations = (slv_operations){f->vigil.metrics.all, check_ready, .context = f};
+    SLV_TRY(
+        slv_operations_serve(&f->operations, f->config->operations, &f->operations_server, err));
+    slv_log_info("operations on %s",
+                 slv_address_text(slv_http_server_address(f->operations_server)).text);
+    return SLV_OK;
+}
+
+/* The next block's link would show a rewritten history too, but an idle channel has no next. */
+static slv_status check_anchor(follower *f, slv_error *err)
+{
+    const slv_anchor *anchor = &f->vigil.state.anchor;
+    if (f->peer_height < anchor->height) {
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT,
+                        "the peer has %" PRIu64 " of the %" PRIu64
+                        " blocks that were audited: it is behind, or has lost its tail",
+                        f->peer_height, anchor->height);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_block block;
+    uint8_t hash[SLV_BLOCK_HASH_BYTES];
+    SLV_TRY(slv_gateway_fetch_block(f->config->peer, anchor->height - 1, &bytes, err));
+    SLV_TRY(slv_block_parse(slv_writer_view(&bytes), &block, err));
+    SLV_TRY(slv_block_hash_header(&block, hash, err));
+    if (memcmp(hash, anchor->hash, sizeof hash) == 0) {
+        return SLV_OK;
+    }
+    return slv_fail(
+        err, SLV_E_VERIFY, SLV_HINT("audit this peer's block files together with another peer's"),
+        "the peer's block %" PRIu64 " has the hash %s, and had %s when it was audited",
+        block.number, slv_hex(SLV_VIEW_OF(hash)).text, slv_hex(SLV_VIEW_OF(anchor->hash)).text);
+}
+
+static slv_status connect_to_peer(follower *f, slv_error *err)
+{
+    slv_gateway *peer = f->config->peer;
+    SLV_TRY(slv_gateway_height(peer, &f->peer_height, err));
+    if (f->vigil.state.anchor.height) {
+        SLV_TRY(check_anchor(f, err));
+        f->ever_delivered = true;
+    }
+    return slv_gateway_subscribe(peer, f->vigil.result.height, SLV_DELIVER_ONWARDS, err);
+}
+
+/* The blocks that came before a failure stay in the batch. */
+static slv_status gather(follower *f, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    int64_t deadline_ms = slv_clock_steady_ms() + TICK_MS;
+    for (int64_t left_ms = TICK_MS; left_ms > 0 && !slv_batch_is_full(&f->batch);
+         left_ms = deadline_ms - slv_clock_steady_ms()) {
+        slv_block block;
+        bool timed_out;
+        SLV_TRY(slv_gateway_poll_block(f->config->peer, left_ms, &bytes, &block, &timed_out, err));
+        if (timed_out) {
+            break;
+        }
+        deadline_ms = f->batch.count ? deadline_ms : slv_clock_steady_ms() + GATHER_MS;
+        slv_batch_take(&f->batch, &block, &bytes);
+        f->ever_delivered = true;
+    }
+    return SLV_OK;
+}
+
+static slv_status report_rewriting(const follower *f, const slv_error *why, slv_error *err)
+{
+    const slv_finding finding = {SLV_FINDING_REWRITTEN_HISTORY,
+                                 {.block = f->vigil.state.anchor.height - 1},
+                                 .message = why->message};
+    SLV_TRY(f->config->events->finding(&finding, err));
+    return slv_fail(err, SLV_E_VERIFY, why->hint,
+                    "the peer's history is not the one that was audited");
+}
+
+/* Until the peer has given a block, a refusal is taken for a wrong setting, and not waited out. */
+static slv_status lose_peer(follower *f, const slv_error *why, slv_error *err)
+{
+    if (why->status == SLV_E_VERIFY) {
+        return report_rewriting(f, why, err);
+    }
+    bool passing = why->status == SLV_E_UNAVAILABLE || why->status == SLV_E_TIMEOUT;
+    if (!passing && !f->ever_delivered) {
+        return slv_fail(err, why->status, why->hint, "%s", why->message);
+    }
+    if (strcmp(why->message, f->lost.message) != 0) {
+        slv_log_warning("%s; trying again", why->message);
+    }
+    f->lost = *why;
+    f->connected = false;
+    set_following(f, false);
+    await_signal(f, REDIAL_MS);
+    return SLV_OK;
+}
+
+static slv_status write_checkpoint(follower *f, slv_writer *file, slv_checkpoint *made,
+                                   slv_error *err)
+{
+    SLV_TRY(slv_vigil_testify(&f->vigil, file, err));
+    SLV_TRY(slv_checkpoint_parse(slv_writer_view(file), made, err));
+    return slv_file_replace(f->config->checkpoint_path, slv_writer_view(file), SLV_MODE_PUBLIC,
+                            err);
+}
+
+/* A full disk or an expired witness must not end the audit. */
+static slv_status keep_schedule(follower *f, slv_error *err)
+{
+    const slv_follow_metrics *metrics = &f->vigil.metrics;
+    int64_t every_ms = f->config->checkpoint_every_ms;
+    int64_t now_ms = slv_clock_steady_ms();
+    if (!f->config->witness || !f->following || now_ms < f->checkpoint_due_ms) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer file = {0};
+    slv_checkpoint made;
+    slv_error why;
+    if (write_checkpoint(f, &file, &made, &why) != SLV_OK) {
+        f->checkpoint_due_ms =
+            now_ms + (every_ms < CHECKPOINT_RETRY_MS ? every_ms : CHECKPOINT_RETRY_MS);
+        slv_series_add(slv_follow_series(metrics, SLV_METRIC_CHECKPOINT_FAILURES, NULL), 1);
+        slv_log_error("cannot write a checkpoint: %s", why.message);
+        return SLV_OK;
+    }
+    const slv_statement *statement = &made.testimony.statement;
+    f->checkpoint_due_ms = now_ms + every_ms;
+    slv_series_set(slv_follow_series(metrics, SLV_METRIC_CHECKPOINT_HEIGHT, NULL),
+                   (int64_t)statement->height);
+    slv_series_set(slv_follow_series(metrics, SLV_METRIC_CHECKPOINT_TIME, NULL), statement->time_s);
+    return f->config->events->checkpoint(statement, err);
+}
+
+static slv_status take_step(follower *f, slv_error *err)
+{
+    slv_vigil *vigil = &f->vigil;
+    slv_error why;
+    if (!f->connected && connect_to_peer(f, &why) != SLV_OK) {
+        return lose_peer(f, &why, err);
+    }
+    slv_batch_reset(&f->batch);
+    f->connected = gather(f, &why) == SLV_OK;
+    if (f->batch.count || (f->connected && !f->following)) {
+        SLV_TRY(slv_vigil_add(vigil, &f->batch, f->peer_height, err));
+    }
+    if (!f->connected) {
+        return lose_peer(f, &why, err);
+    }
+    if (!f->following && vigil->result.height >= f->peer_height) {
+        f->lost = (slv_error){0};
+        set_following(f, true);
+        SLV_TRY(f->config->events->caught_up(&vigil->result, vigil->finding_count, err));
+    }
+    return keep_schedule(f, err);
+}
+
+/* Seals that are pending are no failure here: on a live channel there nearly always are some. */
+static slv_status conclude(const slv_vigil *vigil, slv_error *err)
+{
+    return slv_audit_conclude(
+        &(slv_audit_result){.finding_count = vigil->finding_count,
+                            .partial = vigil->caught_up ? vigil->result.partial
+                                                        : "it was stopped before it caught up"},
+        err);
+}
+
+slv_status slv_follow(const slv_follow_config *config, slv_error *err)
+{
+    SLV_AUTO(follower_clear) follower f = {config, .vigil = {config, .state.lock = -1}};
+    sigemptyset(&f.stop_signals);
+    sigaddset(&f.stop_signals, SIGTERM);
+    sigaddset(&f.stop_signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &f.stop_signals, NULL);
+    SLV_TRY(slv_vigil_start(&f.vigil, err));
+    if (config->operations) {
+        SLV_TRY(serve_operations(&f, err));
+    }
+    for (; !f.stopped; await_signal(&f, 0)) {
+        SLV_TRY(take_step(&f, err));
+    }
+    slv_log_info("stopping, with %" PRIu64 " block%s audited", f.vigil.result.height,
+                 slv_plural(f.vigil.result.height));
+    return conclude(&f.vigil, err);
+}

@@ -1,0 +1,185 @@
+#include "audit/follow_state.h"
+
+#include <inttypes.h>
+
+#include "base/database_file.h"
+
+/* `subject` is the transaction's id or, where there is none, the message. Findings under an earlier
+ * basis stay, as a record. */
+static const slv_database_kind file_kind = {
+    .name = "the state of an audit",
+    .application_id = 0x534c5641, /* "SLVA" */
+    .version = 1,
+    .schema = "CREATE TABLE place ("
+              "  id INTEGER PRIMARY KEY CHECK (id = 1), channel TEXT, basis BLOB,"
+              "  anchor_height INTEGER, anchor_hash BLOB, height INTEGER, totals BLOB) STRICT;"
+              "CREATE TABLE blocks (number INTEGER PRIMARY KEY, minutes BLOB) STRICT;"
+              "CREATE TABLE findings ("
+              "  basis BLOB, kind TEXT, block INTEGER, subject BLOB, tx_id BLOB, message TEXT,"
+              "  UNIQUE (basis, kind, block, subject)) STRICT;",
+    .in_use = "another audit is writing to it",
+    .in_use_hint = "give each audit its own --state",
+    .newer_hint = "open it with a newer Selvage",
+};
+
+static slv_status read_place(void *context, slv_row row, slv_error *err)
+{
+    slv_follow_state *state = context;
+    if (!slv_view_is(row.at[0].bytes, state->channel)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("give each channel its own --state"),
+                        "it is of channel '%.*s', not of '%s'", SLV_SHOW(row.at[0].bytes),
+                        state->channel);
+    }
+    if (row.at[3].bytes.len != sizeof state->anchor.hash || row.at[2].number < 1) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "its last block is damaged");
+    }
+    state->basis_changed = !slv_view_equal(row.at[1].bytes, SLV_VIEW_OF(state->basis));
+    state->anchor.height = (uint64_t)row.at[2].number;
+    memcpy(state->anchor.hash, row.at[3].bytes.data, sizeof state->anchor.hash);
+    return SLV_OK;
+}
+
+static slv_status drop_minutes(slv_follow_state *state, slv_error *err)
+{
+    SLV_TRY(slv_database_script(state->database, "DELETE FROM blocks", err));
+    const slv_query rebase = {"UPDATE place SET basis = ?, height = 0",
+                              .parameters = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)))};
+    return slv_database_run(state->database, rebase, err);
+}
+
+slv_status slv_follow_state_open(slv_follow_state *state, const char *path, const char *channel,
+                                 const slv_trust *trust, bool classical, slv_error *err)
+{
+    state->is_file = path != NULL;
+    state->channel = channel;
+    state->basis[SLV_SHA384_BYTES] = classical;
+    if (trust) {
+        memcpy(state->basis, trust->file_hash, SLV_SHA384_BYTES);
+    }
+    if (!path) {
+        SLV_TRY(slv_database_open(NULL, &state->database, err));
+        return slv_database_script(state->database, file_kind.schema, err);
+    }
+    SLV_TRY(slv_database_open_alone(path, &file_kind, &state->lock, &state->database, err));
+    const slv_query place = {"SELECT channel, basis, anchor_height, anchor_hash FROM place",
+                             .visit = read_place, .context = state};
+    return slv_database_run(state->database, place, err);
+}
+
+void slv_follow_state_clear(slv_follow_state *state)
+{
+    slv_database_closep(&state->database);
+    slv_fd_close(&state->lock);
+}
+
+typedef struct replay {
+    slv_audit *audit;
+    slv_classical *classical;
+} replay;
+
+static slv_status check_height(const replay *into, int64_t height, slv_error *err)
+{
+    uint64_t reached = into->audit->result->height;
+    return (uint64_t)height == reached
+               ? SLV_OK
+               : slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "it lacks block %" PRIu64, reached);
+}
+
+static slv_status replay_block(void *context, slv_row row, slv_error *err)
+{
+    const replay *into = context;
+    SLV_TRY(check_height(into, row.at[0].number, err));
+    SLV_TRY_IN(slv_minutes_replay_block(row.at[1].bytes, into->audit, into->classical, err), err,
+               "block %" PRId64, row.at[0].number);
+    return SLV_OK;
+}
+
+static slv_status replay_totals(void *context, slv_row row, slv_error *err)
+{
+    const replay *into = context;
+    SLV_TRY(check_height(into, row.at[0].number, err));
+    return row.at[0].number ? slv_minutes_replay_totals(row.at[1].bytes, into->audit, err) : SLV_OK;
+}
+
+slv_status slv_follow_state_replay(slv_follow_state *state, slv_audit *audit,
+                                   slv_classical *classical, slv_error *err)
+{
+    if (state->basis_changed) {
+        return drop_minutes(state, err);
+    }
+    replay into = {audit, classical};
+    const slv_query blocks = {"SELECT number, minutes FROM blocks ORDER BY number",
+                              .visit = replay_block, .context = &into};
+    const slv_query totals = {"SELECT height, totals FROM place", .visit = replay_totals,
+                              .context = &into};
+    SLV_TRY(slv_database_run(state->database, blocks, err));
+    return slv_database_run(state->database, totals, err);
+}
+
+typedef struct listing {
+    slv_finding_visitor *visit;
+    void *context;
+} listing;
+
+static slv_status list_finding(void *context, slv_row row, slv_error *err)
+{
+    (void)err;
+    const listing *to = context;
+    const slv_finding finding = {slv_cell_text(row.at[0]),
+                                 {(uint64_t)row.at[1].number, row.at[2].bytes},
+                                 .message = slv_cell_text(row.at[3])};
+    to->visit(to->context, &finding);
+    return SLV_OK;
+}
+
+slv_status slv_follow_state_findings(slv_follow_state *state, slv_finding_visitor *visit,
+                                     void *context, slv_error *err)
+{
+    const slv_query all = {
+        "SELECT kind, block, tx_id, message FROM findings WHERE +basis = ? ORDER BY rowid",
+        SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis))), list_finding, &(listing){visit, context}};
+    return slv_database_run(state->database, all, err);
+}
+
+slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number, slv_view minutes,
+                                      slv_error *err)
+{
+    const slv_query insert = {"INSERT INTO blocks VALUES (?, ?)",
+                              .parameters =
+                                  SLV_ROW(SLV_NUMBER((int64_t)number), SLV_BYTES(minutes))};
+    return state->is_file ? slv_database_run(state->database, insert, err) : SLV_OK;
+}
+
+slv_status slv_follow_state_add_finding(slv_follow_state *state, const slv_finding *finding,
+                                        slv_error *err)
+{
+    slv_view tx_id = finding->place.tx_id;
+    const slv_query insert = {
+        "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)",
+        .parameters = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)), SLV_TEXT(finding->kind),
+                              SLV_NUMBER((int64_t)finding->place.block),
+                              SLV_BYTES(tx_id.len ? tx_id : slv_view_text(finding->message)),
+                              SLV_BYTES(tx_id), SLV_TEXT(finding->message))};
+    return slv_database_run(state->database, insert, err);
+}
+
+slv_status slv_follow_state_set_place(slv_follow_state *state, const slv_audit *audit,
+                                      slv_error *err)
+{
+    const slv_audit_result *result = audit->result;
+    slv_anchor *anchor = &state->anchor;
+    if (result->height > anchor->height) {
+        anchor->height = result->height;
+        memcpy(anchor->hash, result->tip_hash, sizeof anchor->hash);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer totals = {0};
+    slv_minutes_write_totals(&totals, audit);
+    SLV_TRY(slv_writer_check(&totals, err));
+    const slv_query replace = {
+        "REPLACE INTO place VALUES (1, ?, ?, ?, ?, ?, ?)",
+        .parameters =
+            SLV_ROW(SLV_TEXT(state->channel), SLV_BYTES(SLV_VIEW_OF(state->basis)),
+                    SLV_NUMBER((int64_t)anchor->height), SLV_BYTES(SLV_VIEW_OF(anchor->hash)),
+                    SLV_NUMBER((int64_t)result->height), SLV_BYTES(slv_writer_view(&totals)))};
+    return slv_database_run(state->database, replace, err);
+}

@@ -1,0 +1,73 @@
+#include "base/database_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+
+#include "base/file.h"
+
+static slv_status take_lock(const char *path, const slv_database_kind *kind, int *fd,
+                            slv_error *err)
+{
+    *fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, SLV_MODE_PRIVATE);
+    if (*fd < 0) {
+        return slv_fail_errno(err, "cannot open it");
+    }
+    if (flock(*fd, LOCK_EX | LOCK_NB) == 0) {
+        return SLV_OK;
+    }
+    return errno == EWOULDBLOCK
+               ? slv_fail(err, SLV_E_UNAVAILABLE, kind->in_use_hint, "%s", kind->in_use)
+               : slv_fail_errno(err, "cannot lock it");
+}
+
+typedef struct inspection {
+    const slv_database_kind *kind;
+    bool blank;
+} inspection;
+
+static slv_status check_format(void *context, slv_row row, slv_error *err)
+{
+    inspection *file = context;
+    file->blank = !row.at[0].number && !row.at[2].number;
+    if (!file->blank && row.at[0].number != file->kind->application_id) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name a file of its own, which is then made"),
+                        "it is not %s", file->kind->name);
+    }
+    if (!file->blank && row.at[1].number != file->kind->version) {
+        return slv_fail(err, SLV_E_UNSUPPORTED, file->kind->newer_hint,
+                        "it has format version %" PRId64 ", and this Selvage reads version %d",
+                        row.at[1].number, file->kind->version);
+    }
+    return SLV_OK;
+}
+
+static slv_status create_tables(slv_database *database, const slv_database_kind *kind,
+                                slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer script = {0};
+    slv_write_format(&script, "PRAGMA application_id = %" PRId32 "; PRAGMA user_version = %d; %s",
+                     kind->application_id, kind->version, kind->schema);
+    SLV_TRY(slv_writer_check(&script, err));
+    SLV_TRY(slv_database_begin(database, err));
+    return slv_database_end(database, slv_database_script(database, slv_writer_text(&script), err),
+                            err);
+}
+
+slv_status slv_database_open_alone(const char *path, const slv_database_kind *kind, int *lock,
+                                   slv_database **database, slv_error *err)
+{
+    SLV_TRY(take_lock(path, kind, lock, err));
+    SLV_TRY(slv_database_open(path, database, err));
+    inspection file = {.kind = kind};
+    const slv_query format = {"SELECT *, (SELECT count(*) FROM sqlite_schema) "
+                              "FROM pragma_application_id, pragma_user_version",
+                              .visit = check_format, .context = &file};
+    SLV_TRY(slv_database_run(*database, format, err));
+    if (file.blank) {
+        SLV_TRY(create_tables(*database, kind, err));
+    }
+    SLV_TRY(slv_database_script(*database, "PRAGMA secure_delete = OFF", err));
+    return slv_database_share(*database, err);
+}

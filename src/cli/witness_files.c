@@ -1,0 +1,37 @@
+#include "cli/witness_files.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/key_options.h"
+
+void slv_witness_files_clear(slv_witness_files *files)
+{
+    slv_key_freep(&files->key);
+    slv_writer_clear(&files->enrolment);
+}
+
+slv_status slv_witness_enrolment_path(const char *key_path, slv_writer *path, slv_error *err)
+{
+    slv_write_format(path, "%s.enrolment", key_path);
+    return slv_writer_check(path, err);
+}
+
+static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer path = {0};
+    SLV_TRY(slv_witness_enrolment_path(key_path, &path, err));
+    slv_status status =
+        slv_file_read(slv_writer_text(&path), SLV_STORED_RECORD_MAX_BYTES, record, err);
+    return status == SLV_E_NOT_FOUND ? SLV_OK : status;
+}
+
+slv_status slv_args_witness(const slv_args *args, const char *out, slv_witness_files *files,
+                            slv_ledger_choice *ledger, slv_error *err)
+{
+    const char *key_path = slv_args_value(args, "witness");
+    SLV_TRY(slv_args_read_private_key(args, key_path, &files->key, err));
+    SLV_TRY(read_enrolment(key_path, &files->enrolment, err));
+    files->witness = (slv_witness){files->key, slv_writer_view(&files->enrolment)};
+    return access(out, F_OK) == 0 ? slv_ledger_add_checkpoint(ledger, out, err) : SLV_OK;
+}

@@ -1,0 +1,27 @@
+/* The files of whoever signs checkpoints: a key, its enrolment beside it, and the last checkpoint.
+ */
+#ifndef SLV_CLI_WITNESS_FILES_H
+#define SLV_CLI_WITNESS_FILES_H
+
+#include "audit/notary.h"
+#include "cli/ledger_options.h"
+
+/* Start from {0}. */
+typedef struct slv_witness_files {
+    slv_witness witness; /* borrows from the other two */
+    slv_key *key;
+    slv_writer enrolment;
+} slv_witness_files;
+
+void slv_witness_files_clear(slv_witness_files *files);
+
+SLV_MUST_CHECK slv_status slv_witness_enrolment_path(const char *key_path, slv_writer *path,
+                                                     slv_error *err);
+
+/* Reads --witness. A checkpoint that is at `out` is evidence, and may be replaced only by one that
+ * says all that it said: so it joins those that `ledger` must agree with. */
+SLV_MUST_CHECK slv_status slv_args_witness(const slv_args *args, const char *out,
+                                           slv_witness_files *files, slv_ledger_choice *ledger,
+                                           slv_error *err);
+
+#endif

@@ -1,0 +1,34 @@
+"""What a service tells its operator."""
+
+import re
+import urllib.error
+import urllib.request
+
+
+class Operations:
+    """The probes and metrics of `self.service`."""
+
+    metric_prefix = None
+
+    def get(self, path):
+        address = self.service.wait_for(r"operations on (\S+)")[1]
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(f"http://{address}{path}", timeout=10) as response:
+            return response.read().decode()
+
+    def ready(self):
+        try:
+            return "ok" in self.get("/readyz")
+        except urllib.error.HTTPError as refusal:
+            with refusal:
+                if refusal.code != 503:
+                    raise
+                return False
+
+    def metric(self, name, **labels):
+        """The sum of the series that have these labels."""
+        series = re.findall(
+            rf"^{self.metric_prefix}_{name}(\{{.*\}})? (\S+)$", self.get("/metrics"), re.M
+        )
+        wanted = [f'{label}="{value}"' for label, value in labels.items()]
+        return sum(float(value) for found, value in series if all(w in found for w in wanted))

@@ -1,0 +1,78 @@
+"""A peer's Deliver service on grpcio, which gives out as many blocks as the test has released."""
+
+import hashlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+
+from support.block_files import header_hash
+from support.wire import every, field, one
+
+SUCCESS, FORBIDDEN, NOT_FOUND = 200, 403, 404
+
+
+def _messages(blocks):
+    previous = b""
+    for block in blocks:
+        data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
+        header = field(1, block.number) + field(2, previous) + field(3, data_hash)
+        data, metadata = (
+            b"".join(field(1, item) for item in items)
+            for items in (block.envelopes, block.metadata)
+        )
+        yield field(1, header) + field(2, data) + field(3, metadata)
+        previous = header_hash(block.number, previous, data_hash)
+
+
+class ScriptedDeliver:
+    """It makes every hash right, so changed blocks look as a forger would leave them."""
+
+    def __init__(self):
+        self.refusal = None  # a status to answer with
+        self.sent = []  # the blocks' numbers
+        self._blocks = []
+        self._changed = threading.Condition()
+        self._calls = []
+        handlers = {"Deliver": grpc.stream_stream_rpc_method_handler(self._deliver)}
+        self._server = grpc.server(
+            ThreadPoolExecutor(8),
+            [grpc.method_handlers_generic_handler("protos.Deliver", handlers)],
+        )
+        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
+
+    def __enter__(self):
+        self._server.start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.stop(None).wait()
+
+    def have(self, blocks):
+        with self._changed:
+            self._blocks = list(_messages(blocks))
+            self._changed.notify_all()
+
+    def hang_up(self):
+        for call in self._calls:
+            call.cancel()
+
+    def _deliver(self, requests, context):
+        self._calls.append(context)
+        seek = one(next(requests), 1, 2)
+        first, last = (
+            len(self._blocks) - 1 if every(one(seek, end), 1) else one(seek, end, 3, 1) or 0
+            for end in (1, 2)
+        )
+        waits = not one(seek, 3)
+        for number in range(first, last + 1):
+            with self._changed:
+                while waits and number >= len(self._blocks) and context.is_active():
+                    self._changed.wait(0.05)
+                block = self._blocks[number : number + 1]
+            if self.refusal or not block:
+                yield field(1, self.refusal or NOT_FOUND)
+                return
+            self.sent.append(number)
+            yield field(2, block[0])
+        yield field(1, SUCCESS)
