@@ -129,8 +129,19 @@ static void write_shares(slv_writer *out, const slv_timeline *timeline, size_t a
         }
         below += count;
     }
-    /* One in a million would be too thin to see. */
-    if (by_class[SLV_CLASS_REJECTED]) {
+}
+
+/* One bad transaction in a million is too thin to see, and a missing seal is grey like any other.
+ */
+static void mark_findings(slv_writer *out, const slv_audit_page *page, size_t at)
+{
+    const slv_timeline *timeline = page->timeline;
+    const slv_span *span = &timeline->spans[at];
+    bool marked = span->by_class[SLV_CLASS_REJECTED] > 0;
+    for (const slv_finding *each = page->result->findings; each && !marked; each = each->next) {
+        marked = span->first_block <= each->place.block && each->place.block <= span->last_block;
+    }
+    if (marked) {
         slv_write_format(out, "<circle class=\"rejected\" cx=\"%.2f%%\" cy=\"-6\" r=\"3\"/>\n",
                          ((double)at + 0.5) * column_percent(timeline));
     }
@@ -163,12 +174,13 @@ void slv_page_write_share(const slv_audit_page *page, slv_writer *out)
     begin_chart(out, "Share of valid transactions", timeline, (scale){100, "%"});
     for (size_t at = 0; at < timeline->count; at++) {
         write_shares(out, timeline, at);
+        mark_findings(out, page, at);
     }
     slv_write_text(out, "</svg>\n");
     write_share_legend(out, &page->result->transactions);
     slv_write_text(out, "</figure>\n");
     slv_html(out, "p class=note",
-             "A bar is %s block%s, and a dot marks one with a rejected seal. Configuration and "
+             "A bar is %s block%s, and a dot marks one with a finding. Configuration and "
              "registry transactions count as unsealed. Blocks carry no clock, so a time is the "
              "first that a client claims in that bar.",
              slv_count_text(timeline->spans[0].blocks).text, slv_plural(timeline->spans[0].blocks));

@@ -55,7 +55,7 @@ static void write_kind(slv_writer *out, const kind *group)
     slv_html(out, "h3", "%s: %s", group->first->kind, slv_count_text(group->count).text);
     uint64_t listed = group->count < FINDINGS_LISTED ? group->count : FINDINGS_LISTED;
     uint64_t written = 0;
-    for (const slv_finding *at = group->first; written < listed; at = at->next) {
+    for (const slv_finding *at = group->first; at && written < listed; at = at->next) {
         if (!same_kind(at, group->first)) {
             continue;
         }

@@ -42,7 +42,7 @@ const char slv_page_style[] =
     "th, .short, .number { white-space: nowrap }\n"
     ".number { text-align: right; font-variant-numeric: tabular-nums }\n"
     "figure { margin: 0 }\n"
-    ".chart { display: block; width: calc(100% - 4rem); margin: 1rem 0 0 4rem; overflow: visible "
+    ".chart { display: block; width: calc(100% - 60px); margin: 1rem 0 0 60px; overflow: visible "
     "}\n"
     ".chart line { stroke: var(--rule) }\n"
     ".chart text { fill: var(--faint); font-size: 12px }\n"

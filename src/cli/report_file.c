@@ -183,13 +183,15 @@ slv_status slv_report_file_scratch(const slv_report_file *file, FILE **scratch, 
     slv_write(&name, SLV_VIEW_OF(".selvage-XXXXXX"));
     SLV_TRY(slv_writer_check(&name, err));
     char *path = (char *)name.data;
-    SLV_AUTO(slv_fd_close) int fd = mkostemp(path, O_CLOEXEC);
+    int fd = mkostemp(path, O_CLOEXEC);
     *scratch = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
-    if (!*scratch) {
-        return slv_fail_errno(err, "cannot create a temporary file in %.*s", folder_len, path);
+    if (*scratch) {
+        return SLV_OK;
     }
-    fd = -1;
-    return SLV_OK;
+    slv_status status =
+        slv_fail_errno(err, "cannot create a temporary file in %.*s", folder_len, path);
+    slv_fd_close(&fd);
+    return status;
 }
 
 slv_status slv_report_file_drain(slv_report_file *file, slv_writer *pending, slv_error *err)

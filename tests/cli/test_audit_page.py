@@ -80,7 +80,9 @@ def test_tells_the_story_that_fabric_recorded(show):
     assert page.all(".finding .hex") == [commits[name]["tx_id"] for name in ("unsealed", "revoked")]
     unsealed = page.report["transactions"]["unsealed"]
     assert page.charted() == {"verified": 2, "rejected": 1, "unsealed": unsealed}
-    assert len(page.all("#share circle")) == 1
+    dots = page.all("#share circle", "cx.baseVal.valueInSpecifiedUnits")
+    marked = [int(percent / 100 * page.report["blocks"]) for percent in dots]
+    assert marked == [finding["block"] for finding in page.report["findings"]]
     client, issuer = page.rows("#keys table:last-of-type")
     assert client[2].startswith("Org1MSP client: CN=User1@org1.example.com")
     assert (client[4].startswith("revoked from block"), client[5]) == (True, "2")
@@ -128,6 +130,17 @@ def test_owns_up_to_excused_writes_and_impossible_times(show, ledger):
     impossible = 2 + (genesis_s > time.time() + 86400)  # on a machine whose clock is behind
     assert f"before 2016 or in the future: {impossible}." in page.text("#share .note")
     assert min(re.findall(r"(\d{4})-\d\d-\d\d \d\d:\d\d", page.text("#share text"))) > "2016"
+
+
+def test_shows_fabrics_own_signatures_only_when_they_were_checked(selvage, show):
+    assert "orderers were not checked" in show(*STORY).text("#verdict li")
+    page = show("--classical", *STORY)
+    counts = page.report["signatures"]
+    assert (list(counts), all(counts.values())) == (["creators", "endorsers", "orderers"], True)
+    line = ", ".join(f"{count} by {role}" for role, count in counts.items())
+    assert line in page.text("#facts dd")
+    assert line in selvage("audit", "--classical", *STORY).stdout
+    assert "orderers were not checked" not in page.text("#verdict li")
 
 
 def test_says_what_the_checkpoints_cover(selvage, show, tmp_path):
