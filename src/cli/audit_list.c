@@ -14,6 +14,7 @@
     FIRST_COLUMNS "type,validity,msp_id,cert_subject,cert_issuer,chaincode,function,mode,key_id,"  \
                   "algorithm,class\r\n"
 #define DRAIN_BYTES (64 * SLV_KIB)
+#define TAIL_BYTES  64
 
 /* In the spool, this is followed by the MSP id and by the row up to its last two cells. */
 typedef struct waiting_row {
@@ -33,8 +34,10 @@ void slv_audit_list_clear(slv_audit_list *list)
         (void)fclose(list->spool);
     }
     slv_writer_clear(&list->row);
-    slv_writer_clear(&list->certificate);
-    slv_writer_clear(&list->names);
+    for (size_t i = 0; i < SLV_COUNT(list->known); i++) {
+        slv_writer_clear(&list->known[i].pem);
+        slv_writer_clear(&list->known[i].cells);
+    }
     *list = (slv_audit_list){0};
 }
 
@@ -62,23 +65,33 @@ static void write_name_cell(slv_writer *row, slv_view der)
     write_cell(row, slv_writer_view(&name));
 }
 
-static slv_status learn_names(slv_audit_list *list, slv_view pem, slv_error *err)
+/* A certificate ends in its signature, so the last bytes alone spread them evenly. */
+static slv_known_names *slot_of(slv_audit_list *list, slv_view pem)
 {
-    if (list->names.len && slv_view_equal(pem, slv_writer_view(&list->certificate))) {
-        return SLV_OK;
+    size_t hash = 0;
+    for (size_t i = pem.len > TAIL_BYTES ? pem.len - TAIL_BYTES : 0; i < pem.len; i++) {
+        hash = 31 * hash + pem.data[i];
     }
-    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    slv_status status = slv_certificate_parse(pem, &certificate, NULL);
-    if (status == SLV_E_MEMORY) {
-        return slv_fail_memory(err);
+    return &list->known[hash % SLV_COUNT(list->known)];
+}
+
+/* `cells` lasts until the next call. */
+static slv_status find_names(slv_audit_list *list, slv_view pem, slv_view *cells, slv_error *err)
+{
+    pem = pem.len <= SLV_CERTIFICATE_MAX_BYTES ? pem : SLV_EMPTY;
+    slv_known_names *known = slot_of(list, pem);
+    if (!known->cells.len || !slv_view_equal(pem, slv_writer_view(&known->pem))) {
+        SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+        slv_status status = slv_certificate_parse(pem, &certificate, NULL);
+        slv_writer_truncate(&known->cells, 0);
+        write_name_cell(&known->cells, status == SLV_OK ? certificate.subject : SLV_EMPTY);
+        write_name_cell(&known->cells, status == SLV_OK ? certificate.issuer : SLV_EMPTY);
+        slv_writer_truncate(&known->pem, 0);
+        slv_write(&known->pem, pem);
+        known->cells.failed |= known->pem.failed || status == SLV_E_MEMORY;
     }
-    slv_writer_truncate(&list->names, 0);
-    write_name_cell(&list->names, status == SLV_OK ? certificate.subject : SLV_EMPTY);
-    write_name_cell(&list->names, status == SLV_OK ? certificate.issuer : SLV_EMPTY);
-    slv_writer_truncate(&list->certificate, 0);
-    slv_write(&list->certificate, pem);
-    SLV_TRY(slv_writer_check(&list->certificate, err));
-    return slv_writer_check(&list->names, err);
+    *cells = slv_writer_view(&known->cells);
+    return slv_writer_check(&known->cells, err);
 }
 
 static const char *type_of(const slv_particulars *tx)
@@ -93,15 +106,15 @@ static const char *type_of(const slv_particulars *tx)
     }
 }
 
-static void write_cells(slv_audit_list *list, const slv_audited *audited, const slv_particulars *tx)
+static void write_cells(slv_writer *row, const slv_audited *audited, const slv_particulars *tx,
+                        slv_view names)
 {
-    slv_writer *row = &list->row;
     slv_write_format(row, "%" PRIu64 ",%zu,", audited->block, audited->index);
     write_cell(row, tx->header.tx_id);
     write_cell(row, slv_view_text(tx->readable ? slv_time_text(tx->header.time_s).text : ""));
     slv_write_format(row, "%s,%s,", type_of(tx), slv_validation_name(audited->code));
     write_cell(row, tx->header.creator.msp_id);
-    slv_write(row, slv_writer_view(&list->names));
+    slv_write(row, names);
     write_cell(row, tx->header.chaincode);
     write_cell(row, tx->function);
     write_cell(row, slv_view_text(tx->seal.present ? slv_seal_mode_name(tx->seal.mode) : ""));
@@ -117,11 +130,12 @@ static slv_status spool_row(void *context, const slv_audited *audited, slv_error
 {
     slv_audit_list *list = context;
     const slv_particulars tx = slv_particulars_of(audited->envelope);
-    SLV_TRY(learn_names(list, tx.header.creator.certificate, err));
+    slv_view names;
+    SLV_TRY(find_names(list, tx.header.creator.certificate, &names, err));
     slv_view msp_id = tx.seal.present ? tx.header.creator.msp_id : SLV_EMPTY;
     slv_writer_truncate(&list->row, 0);
     slv_write(&list->row, msp_id);
-    write_cells(list, audited, &tx);
+    write_cells(&list->row, audited, &tx, names);
     SLV_TRY(slv_writer_check(&list->row, err));
 
     waiting_row waiting = {

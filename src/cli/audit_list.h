@@ -6,6 +6,11 @@
 #include "audit/audit.h"
 #include "cli/report_file.h"
 
+typedef struct slv_known_names {
+    slv_writer pem;
+    slv_writer cells; /* its subject and its issuer */
+} slv_known_names;
+
 /* Start from {0}. */
 typedef struct slv_audit_list {
     slv_report_file *file; /* written when the audit finishes, and the caller's to publish */
@@ -13,8 +18,8 @@ typedef struct slv_audit_list {
     FILE *spool;
     uint64_t rows;
     slv_writer row;
-    slv_writer certificate; /* the last one seen, as the next is often the same */
-    slv_writer names;       /* its two cells */
+    slv_known_names
+        known[256]; /* printing a certificate's names costs more than all else in a row */
 } slv_audit_list;
 
 void slv_audit_list_clear(slv_audit_list *list);

@@ -104,6 +104,13 @@ def test_only_a_known_key_gives_the_algorithm(ledger, listed, tmp_path):
     assert cells(listed(blocks)[-1], "algorithm", "class") == ("", "unchecked")
 
 
+def test_keeps_more_creators_apart_than_it_remembers(ledger, listed):
+    members = [Member(f"user{number}") for number in range(300)]
+    ledger.add(*(member.call() for member in members * 2))
+    subjects = [row["cert_subject"] for row in listed(*ledger.save())[1:]]
+    assert subjects == [f"CN=user{number}" for number in range(300)] * 2
+
+
 CELLS = {
     b"=1+1": "'=1+1",
     b"+cmd": "'+cmd",
