@@ -38,6 +38,8 @@ void slv_examine(slv_examined *tx, const char *registry, bool with_leaf)
     if (slv_examined_is_call(tx)) {
         const slv_header *header = &tx->envelope.header;
         tx->failed |= slv_tx_id_hash(header->nonce, header->creator_bytes, tx->id, NULL) != SLV_OK;
+        tx->headers_agree = slv_view_equal(tx->transaction.action_header, header->signature_header);
+        tx->seal_is_read = slv_seal_read(tx->transaction.proposal.input, &tx->seal, NULL) == SLV_OK;
         tx->id_is_true = slv_view_is(header->tx_id, slv_hex(SLV_VIEW_OF(tx->id)).text);
     }
 }

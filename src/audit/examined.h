@@ -34,6 +34,9 @@ typedef struct slv_examined {
     slv_envelope envelope;
     slv_transaction transaction;
     slv_effects effects;
+    bool headers_agree; /* the action has the signature header of the payload */
+    bool seal_is_read;
+    slv_seal seal;
     bool id_is_true;
     uint8_t id[SLV_SHA256_BYTES];
     slv_ruling ruling;

@@ -8,6 +8,9 @@
  * windows, and no more memory. */
 #define WINDOW 2048
 
+#define CACHE_LINE_BYTES 64
+#define PREFETCH_BYTES   (16 * SLV_KIB)
+
 struct slv_lookahead {
     const slv_seals *seals;
     slv_errand errand;
@@ -67,6 +70,15 @@ static void lay_out_window(slv_lookahead *ahead)
     }
 }
 
+/* Another core read these bytes. Parsing hops through them, and would wait at every hop. */
+static void prefetch(slv_view envelope)
+{
+    size_t len = slv_view_head(envelope, PREFETCH_BYTES).len;
+    for (size_t at = 0; at < len; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch(envelope.data + at);
+    }
+}
+
 static bool examine_slice(slv_lookahead *ahead, size_t first)
 {
     const slv_audit_basis *basis = &ahead->seals->basis;
@@ -74,6 +86,7 @@ static bool examine_slice(slv_lookahead *ahead, size_t first)
     size_t count = left < SLV_SEALS_AT_ONCE ? left : SLV_SEALS_AT_ONCE;
     bool failed = false;
     for (slv_examined *tx = &ahead->window[first]; tx < &ahead->window[first + count]; tx++) {
+        prefetch(tx->bytes);
         slv_examine(tx, basis->trust ? basis->trust->registry : NULL, basis->history);
         failed |= tx->failed;
     }

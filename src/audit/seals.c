@@ -132,15 +132,15 @@ static bool make_claim(const slv_seals *seals, slv_examined *tx, slv_claim *clai
     const slv_header *header = &tx->envelope.header;
     const slv_key_source keys = keys_of(seals);
     slv_seal_work *work = &tx->ruling.work;
-    slv_seal seal;
-    if (slv_seal_read(tx->transaction.proposal.input, &seal, NULL) != SLV_OK || !seal.present ||
-        slv_seal_digest(header, seal.covered, work->digest, NULL) != SLV_OK) {
+    const slv_seal *seal = &tx->seal;
+    if (!tx->seal_is_read || !seal->present ||
+        slv_seal_digest(header, seal->covered, work->digest, NULL) != SLV_OK) {
         return false;
     }
-    work->key = slv_key_source_find(&keys, header->creator.msp_id, seal.key_id);
-    *claim = (slv_claim){work->key, SLV_VIEW_OF(work->digest), SLV_SEAL_CONTEXT, seal.signature,
+    work->key = slv_key_source_find(&keys, header->creator.msp_id, seal->key_id);
+    *claim = (slv_claim){work->key, SLV_VIEW_OF(work->digest), SLV_SEAL_CONTEXT, seal->signature,
                          SLV_E_VERIFY};
-    return work->key && seal.mode == SLV_SEAL_INLINE;
+    return work->key && seal->mode == SLV_SEAL_INLINE;
 }
 
 static void verify_together(const slv_seals *seals, slv_examined *txs, size_t count)
@@ -255,9 +255,7 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
 {
     const slv_ruling *ruling = &tx->ruling;
     if (!slv_seals_are_checked(seals)) {
-        slv_seal seal;
-        bool unsealed =
-            slv_seal_read(tx->transaction.proposal.input, &seal, NULL) == SLV_OK && !seal.present;
+        bool unsealed = tx->seal_is_read && !tx->seal.present;
         judged->entry.seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
         return SLV_OK;
     }

@@ -38,7 +38,7 @@ static bool check_id_is_new(const slv_transactions *checks, const slv_examined *
 /* A peer checks the endorsements against the action's copy, and a seal covers the payload's. */
 static void check_action_header(slv_audit_result *result, const slv_examined *tx)
 {
-    if (!slv_view_equal(tx->transaction.action_header, tx->envelope.header.signature_header)) {
+    if (!tx->headers_agree) {
         slv_audit_add_finding(result, SLV_FINDING_HEADER_MISMATCH, place_of(tx),
                               "its action names another creator or nonce than its envelope");
     }

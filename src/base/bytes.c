@@ -41,17 +41,6 @@ bool slv_view_contains(slv_view view, slv_view part)
            (view.len >= part.len && memmem(view.data, view.len, part.data, part.len));
 }
 
-slv_view slv_view_head(slv_view view, size_t len)
-{
-    return SLV_VIEW(view.data, len < view.len ? len : view.len);
-}
-
-slv_view slv_view_skip(slv_view view, size_t len)
-{
-    size_t skipped = len < view.len ? len : view.len;
-    return skipped ? SLV_VIEW(view.data + skipped, view.len - skipped) : view;
-}
-
 slv_status slv_read_view(slv_reader *in, uint64_t len, slv_view *out, slv_error *err)
 {
     if (len > in->rest.len) {

@@ -29,8 +29,16 @@ int slv_view_compare(slv_view a, slv_view b);
 bool slv_view_starts_with(slv_view view, slv_view prefix);
 bool slv_view_contains(slv_view view, slv_view part);
 /* The first `len` bytes, and what follows them. Both stop at the end of the view. */
-slv_view slv_view_head(slv_view view, size_t len);
-slv_view slv_view_skip(slv_view view, size_t len);
+static inline slv_view slv_view_head(slv_view view, size_t len)
+{
+    return SLV_VIEW(view.data, len < view.len ? len : view.len);
+}
+
+static inline slv_view slv_view_skip(slv_view view, size_t len)
+{
+    size_t skipped = len < view.len ? len : view.len;
+    return skipped ? SLV_VIEW(view.data + skipped, view.len - skipped) : view;
+}
 
 /* Consumes a view from the front. A failed read is SLV_E_FORMAT and consumes nothing. */
 typedef struct slv_reader {
@@ -55,6 +63,35 @@ SLV_MUST_CHECK slv_status slv_read_u32_be(slv_reader *in, uint32_t *out, slv_err
 SLV_MUST_CHECK slv_status slv_read_varint(slv_reader *in, uint64_t *out, slv_error *err);
 /* A varint length, then that many bytes. */
 SLV_MUST_CHECK slv_status slv_read_delimited(slv_reader *in, slv_view *out, slv_error *err);
+
+/* The usual case of those two, inline, for loops that an audit runs a hundred times for each
+ * transaction. False consumes nothing, and means only that the full function must decide. */
+static inline bool slv_try_varint(slv_reader *in, uint64_t *out)
+{
+    const uint8_t *at = in->rest.data;
+    size_t len = 0;
+    if (in->rest.len >= 1 && at[0] < 0x80) {
+        *out = at[0];
+        len = 1;
+    } else if (in->rest.len >= 2 && at[1] < 0x80 && at[1] != 0) {
+        *out = (at[0] & 0x7fU) | (uint64_t)at[1] << 7;
+        len = 2;
+    }
+    in->rest = slv_view_skip(in->rest, len);
+    return len != 0;
+}
+
+static inline bool slv_try_delimited(slv_reader *in, slv_view *out)
+{
+    slv_reader ahead = *in;
+    uint64_t len;
+    if (!slv_try_varint(&ahead, &len) || len > ahead.rest.len) {
+        return false;
+    }
+    *out = slv_view_head(ahead.rest, len);
+    in->rest = slv_view_skip(ahead.rest, len);
+    return true;
+}
 
 /* Writes cannot fail one by one: a writer remembers, and slv_writer_check reports it at the end. */
 void slv_write(slv_writer *out, slv_view bytes);

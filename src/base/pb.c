@@ -4,7 +4,7 @@
 
 #define FIELD_NUMBER_MAX ((UINT32_C(1) << 29) - 1)
 
-slv_status slv_pb_read_field(slv_reader *in, slv_pb_field *field, slv_error *err)
+static slv_status read_any_field(slv_reader *in, slv_pb_field *field, slv_error *err)
 {
     slv_view start = in->rest;
     uint64_t tag;
@@ -32,11 +32,38 @@ slv_status slv_pb_read_field(slv_reader *in, slv_pb_field *field, slv_error *err
     return SLV_OK;
 }
 
+/* Most fields are delimited and under 16 KiB. The others go through copies, which lets the compiler
+ * keep the caller's reader and field in registers. */
+__attribute__((always_inline)) static inline slv_status
+read_field(slv_reader *in, slv_pb_field *field, slv_error *err)
+{
+    slv_reader ahead = *in;
+    uint64_t tag;
+    slv_view bytes;
+    if (slv_try_varint(&ahead, &tag) && (tag & 7) == SLV_PB_DELIMITED && tag >> 3 != 0 &&
+        slv_try_delimited(&ahead, &bytes)) {
+        *field = (slv_pb_field){(uint32_t)(tag >> 3), SLV_PB_DELIMITED, 0, bytes,
+                                slv_view_head(in->rest, in->rest.len - ahead.rest.len)};
+        *in = ahead;
+        return SLV_OK;
+    }
+    slv_reader copy = *in;
+    slv_pb_field other;
+    SLV_TRY(read_any_field(&copy, &other, err));
+    *field = other;
+    in->rest = slv_view_skip(in->rest, other.raw.len);
+    return SLV_OK;
+}
+
+slv_status slv_pb_read_field(slv_reader *in, slv_pb_field *field, slv_error *err)
+{
+    return read_field(in, field, err);
+}
+
 bool slv_pb_list_next(slv_pb_list *list, slv_view *item)
 {
     slv_pb_field field;
-    while (!slv_reader_done(&list->rest) &&
-           slv_pb_read_field(&list->rest, &field, NULL) == SLV_OK) {
+    while (!slv_reader_done(&list->rest) && read_field(&list->rest, &field, NULL) == SLV_OK) {
         if (field.number == list->number) {
             *item = field.bytes;
             return true;
@@ -84,7 +111,7 @@ slv_status slv_pb_parse(slv_view message, const char *type, const slv_pb_slot *s
     uint64_t seen = 0;
     for (slv_reader in = slv_reader_of(message); !slv_reader_done(&in);) {
         slv_pb_field field;
-        SLV_TRY_IN(slv_pb_read_field(&in, &field, err), err, "malformed %s", type);
+        SLV_TRY_IN(read_field(&in, &field, err), err, "malformed %s", type);
         for (size_t i = 0; i < count; i++) {
             if (slots[i].number == field.number) {
                 SLV_TRY_IN(fill(&slots[i], &field, seen >> i & 1, err), err, "malformed %s", type);

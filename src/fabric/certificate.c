@@ -6,6 +6,8 @@
 #include "base/encoding.h"
 #include "crypto/pem.h"
 
+#define PIECE_BYTES 128
+
 static slv_status fail_certificate(const char *why, slv_error *err)
 {
     return slv_fail(err, SLV_E_FORMAT, SLV_HINT("use the PEM file from the MSP's signcerts folder"),
@@ -30,15 +32,19 @@ static bool take_line_end(slv_view *text)
 /* Padded, and of the standard alphabet: slv_base64_decode takes more than Go's decoder does. */
 static bool is_plain_base64(slv_view body)
 {
-    size_t blanks = 0;
-    for (size_t i = 0; i < body.len; i++) {
-        uint8_t c = body.data[i];
-        if (c == '_' || c == '\v' || c == '\f') {
-            return false;
+    /* Without a branch, and in pieces of a fixed size, so that compilers vectorise it. */
+    uint8_t foreign = 0;
+    uint8_t digits = 0; /* modulo 256 */
+    for (; body.len; body = slv_view_skip(body, PIECE_BYTES)) {
+        uint8_t last[PIECE_BYTES] = {0};
+        const uint8_t *piece =
+            body.len < PIECE_BYTES ? memcpy(last, body.data, body.len) : body.data;
+        for (size_t i = 0; i < PIECE_BYTES; i++) {
+            foreign |= (uint8_t)((piece[i] == '_') | (piece[i] == '\v') | (piece[i] == '\f'));
+            digits = (uint8_t)(digits + (piece[i] > ' '));
         }
-        blanks += c <= ' ';
     }
-    return (body.len - blanks) % 4 == 0;
+    return !foreign && digits % 4 == 0;
 }
 
 /* Go's PEM reader passes over a block that it dislikes and takes the next. If we read a block that
