@@ -74,34 +74,17 @@ static slv_status sign(const slv_history *history, const slv_audit_result *resul
         .transactions = {history->transactions.count, SLV_VIEW_OF(transactions.bytes)},
         .standings = {history->standings.len / sizeof(slv_leaf), SLV_VIEW_OF(standings.bytes)},
     };
-    return slv_checkpoint_sign(&statement, slv_writer_view(&history->revocations), key,
+    return slv_checkpoint_sign(&statement, trust, slv_writer_view(&history->revocations), key,
                                chain->records, chain->count, file, err);
 }
 
-static slv_status check_unrevoked(const slv_checkpoint *checkpoint, slv_error *err)
-{
-    const slv_statement *statement = &checkpoint->testimony.statement;
-    slv_view item;
-    for (slv_pb_list rest = checkpoint->revocations; slv_pb_list_next(&rest, &item);) {
-        slv_noted_revocation noted;
-        SLV_TRY(slv_noted_revocation_parse(item, &noted, err));
-        if (slv_view_equal(noted.key_id, statement->origin.signer_id) &&
-            slv_view_equal(noted.msp_id, statement->origin.msp_id) &&
-            noted.from_block < statement->height) {
-            return slv_fail(err, SLV_E_VERIFY, SLV_HINT("make a new witness"),
-                            "its witness is revoked");
-        }
-    }
-    return SLV_OK;
-}
-
-/* As someone without the ledger would. */
-static slv_status try_out(slv_view file, const slv_trust *trust, slv_error *err)
+/* As an audit of the same blocks would. */
+static slv_status try_out(slv_view file, const slv_trust *trust, const slv_keyring *keyring,
+                          slv_error *err)
 {
     slv_checkpoint checkpoint;
     SLV_TRY(slv_checkpoint_parse(file, &checkpoint, err));
-    SLV_TRY(slv_testimony_verify(&checkpoint.testimony, trust, NULL, err));
-    return check_unrevoked(&checkpoint, err);
+    return slv_testimony_verify(&checkpoint.testimony, trust, keyring, err);
 }
 
 slv_status slv_notary_sign(const slv_testifier *by, const slv_keyring *keyring,
@@ -112,8 +95,8 @@ slv_status slv_notary_sign(const slv_testifier *by, const slv_keyring *keyring,
     SLV_TRY(find_chain(by->witness, keyring, &chain, err));
     size_t start = by->file->len;
     SLV_TRY(sign(by->history, result, by->trust, by->witness->key, &chain, by->file, err));
-    SLV_TRY_IN(try_out(slv_view_skip(slv_writer_view(by->file), start), by->trust, err), err,
-               "the checkpoint would not be trusted");
+    SLV_TRY_IN(try_out(slv_view_skip(slv_writer_view(by->file), start), by->trust, keyring, err),
+               err, "the checkpoint would not be trusted");
     return SLV_OK;
 }
 

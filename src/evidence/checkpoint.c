@@ -46,13 +46,19 @@ slv_status slv_checkpoint_parse(slv_view file, slv_checkpoint *checkpoint, slv_e
                         SLV_PB_LIST(1, "revocations", &checkpoint->revocations));
 }
 
-slv_status slv_checkpoint_sign(const slv_statement *statement, slv_view revocations,
-                               const slv_key *witness, const slv_view *chain, size_t chain_count,
-                               slv_writer *out, slv_error *err)
+slv_status slv_checkpoint_sign(const slv_statement *statement, const slv_trust *trust,
+                               slv_view revocations, const slv_key *witness, const slv_view *chain,
+                               size_t chain_count, slv_writer *out, slv_error *err)
 {
     uint8_t hash[SLV_SHA384_BYTES];
     SLV_TRY(slv_hash_once(SLV_SHA384, revocations, hash, err));
+    SLV_AUTO(slv_writer_clear) slv_writer root_ids = {0};
+    for (size_t i = 0; i < trust->root_count; i++) {
+        slv_write(&root_ids, slv_key_id(trust->roots[i].key));
+    }
+    SLV_TRY(slv_writer_check(&root_ids, err));
     slv_statement filled = *statement;
+    filled.root_ids = slv_writer_view(&root_ids);
     filled.revocations_hash = SLV_VIEW_OF(hash);
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};
     SLV_TRY(slv_statement_sign(&filled, witness, &record, err));

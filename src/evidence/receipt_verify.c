@@ -141,6 +141,8 @@ static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv
     SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
     SLV_TRY(take_records(receipt, proven->keyring, &rollup, err));
     SLV_TRY(judge(receipt, trust, proven, err));
+    SLV_TRY(slv_statement_check_roots(&receipt->testimony.statement, trust,
+                                      proven->envelope.header.creator.msp_id, err));
     const slv_verdict *verdict = &proven->verdict;
     if (verdict->outcome == SLV_OUTCOME_PENDING) {
         SLV_TRY(check_rollup(receipt, rollup, verdict, err));

@@ -19,6 +19,7 @@ static void write_body(slv_writer *body, const slv_statement *statement)
     slv_pb_write_number(body, 9, statement->standings.count);
     slv_pb_write_bytes(body, 10, statement->standings.root);
     slv_pb_write_bytes(body, 11, statement->revocations_hash);
+    slv_pb_write_bytes(body, 12, statement->root_ids);
 }
 
 slv_status slv_statement_sign(const slv_statement *statement, const slv_key *witness,
@@ -43,12 +44,14 @@ static slv_status parse_statement(const slv_record *record, slv_statement *out, 
                          SLV_PB_BYTES(8, "transactions_root", &out->transactions.root),
                          SLV_PB_NUMBER(9, "standings", &out->standings.count),
                          SLV_PB_BYTES(10, "standings_root", &out->standings.root),
-                         SLV_PB_BYTES(11, "revocations_hash", &out->revocations_hash)));
+                         SLV_PB_BYTES(11, "revocations_hash", &out->revocations_hash),
+                         SLV_PB_BYTES(12, "root_ids", &out->root_ids)));
     if (!out->height || out->height > INT64_MAX || out->transactions.count > INT64_MAX ||
         time_s > SLV_LATEST_UNIX || out->tip_hash.len != SLV_SHA256_BYTES ||
         out->transactions.root.len != SLV_MERKLE_BYTES ||
         out->standings.root.len != SLV_MERKLE_BYTES ||
-        out->revocations_hash.len != SLV_SHA384_BYTES) {
+        out->revocations_hash.len != SLV_SHA384_BYTES || !out->root_ids.len ||
+        out->root_ids.len % SLV_KEY_ID_BYTES) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "malformed checkpoint: a field is missing or out of range");
     }
@@ -137,6 +140,30 @@ slv_status slv_testimony_verify(const slv_testimony *testimony, const slv_trust 
     SLV_TRY(slv_record_verify(&testimony->record, &statement_type, witness->key, err));
     if (ledger_keys) {
         SLV_TRY_IN(check_on_ledger(witness, &use, ledger_keys, err), err, "its witness");
+    }
+    return SLV_OK;
+}
+
+static bool has_id(slv_view ids, slv_view id)
+{
+    while (ids.len && !slv_view_starts_with(ids, id)) {
+        ids = slv_view_skip(ids, SLV_KEY_ID_BYTES);
+    }
+    return ids.len;
+}
+
+slv_status slv_statement_check_roots(const slv_statement *statement, const slv_trust *trust,
+                                     slv_view msp_id, slv_error *err)
+{
+    for (const slv_root *root = trust->roots; root < trust->roots + trust->root_count; root++) {
+        if (slv_view_is(msp_id, root->msp_id) && root->blocks.first < statement->height &&
+            !has_id(statement->root_ids, slv_key_id(root->key))) {
+            return slv_fail(
+                err, SLV_E_VERIFY,
+                SLV_HINT("ask for a receipt under a checkpoint made with the current trust file"),
+                "the witness did not have root %s of %s, and so missed its revocations",
+                slv_hex(slv_key_id(root->key)).text, root->msp_id);
+        }
     }
     return SLV_OK;
 }

@@ -293,7 +293,7 @@ def test_a_witness_cannot_speak_of_blocks_after_its_last(run, tmp_path, blocks_a
     run("prove", "--checkpoint", "whole", "--out", "receipt", SEALED, BLOCK_FILE)
     content = (tmp_path / "receipt").read_bytes()
     record = one(content.removeprefix(b"selvage receipt\n"), 2)
-    claim = {n: one(record, 3, n) for n in range(1, 12)}
+    claim = {n: one(record, 3, n) for n in range(1, 13)}
     claim[4] = COMMITS["sealed"]["block"] + blocks_after
     body = b"".join(field(*item) for item in claim.items())
     witness = load_pem_private_key((tmp_path / "a.key").read_bytes(), None)

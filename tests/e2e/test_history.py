@@ -85,7 +85,7 @@ def test_an_issuers_witness_vouches_for_a_receipt_until_it_is_revoked(consortium
 
     consortium.audit(consortium.revoke("--public", witness, "--from-block", enrolled["block"]))
     assert (
-        "its witness is revoked" in checkpoint(consortium, witness, "second", network.ledger).stderr
+        "is revoked from block" in checkpoint(consortium, witness, "second", network.ledger).stderr
     )
     report = consortium.run("audit", "--json", *trust, "--checkpoint", first, network.ledger).json()
     assert [item["kind"] for item in report["findings"]] == ["untrusted_checkpoint"]
@@ -119,16 +119,46 @@ def test_a_witness_outlives_its_issuer_unless_that_had_leaked(sandboxed):
 
     sandboxed.revoke("--public", issuer, "--from-block", 0)
     assert verdict(sandboxed, "after") == (False, ["untrusted_checkpoint"])
+    assert "would not be trusted" in checkpoint(sandboxed, witness, "void", ledger).stderr
+
+
+def replace_root(consortium):
+    """Org1's, from the next block."""
+    last, root = consortium.audit({"block": 0})["height"] - 1, consortium.dir / "new-root.key"
+    consortium.run.ok("root", "create", "--out", root)
+    old, *others = yaml.safe_load(consortium.trust.read_text())["roots"]
+    new = old | {"from_block": last + 1, "public_key": root.with_suffix(".pub").read_text()}
+    consortium.change_trust(roots=[old | {"to_block": last}, new, *others])
+    return root
+
+
+def test_a_witness_that_lacked_a_root_cannot_say_that_a_key_is_unrevoked(sandboxed, key):
+    sandboxed.new_client("user1")
+    witness, ledger = sandboxed.dir / "org2-witness.key", sandboxed.network.ledger
+    by_org2 = ("--trust", sandboxed.trust, "--authority", sandboxed.roots["org2"])
+    sandboxed.run.ok("witness", "create", *by_org2, "--out", witness)
+    commit, outdated = sandboxed.write(key, "--seal", "user1"), sandboxed.trust.read_text()
+    assert checkpoint(sandboxed, witness, "before", ledger).returncode == 0
+    root = replace_root(sandboxed)
+    sandboxed.revoke("--key", "user1", "--from-block", commit["block"], authority=root)
+    current = shutil.copy(sandboxed.trust, sandboxed.dir / "current.yaml")
+
+    sandboxed.trust.write_text(outdated)
+    assert checkpoint(sandboxed, witness, "after", ledger).returncode == 0
+    verdicts = []
+    for name in ("before", "after"):
+        assert prove(sandboxed, name, commit).returncode == 0
+        result = sandboxed.run(
+            "verify-receipt", "--trust", current, sandboxed.dir / f"{name}.receipt"
+        )
+        verdicts.append((result.returncode, "did not have root" in result.stderr))
+    assert verdicts == [(0, False), (1, True)]
 
 
 def test_a_new_root_keeps_a_witness_by_renewing_its_issuer(sandboxed):
-    issuer, root = sandboxed.new_issuer("issuer"), sandboxed.dir / "new-root.key"
+    issuer = sandboxed.new_issuer("issuer")
     witness = sandboxed.new_key_file("witness", "witness", authority=issuer)
-    last = sandboxed.audit({"block": 0})["height"] - 1
-    sandboxed.run.ok("root", "create", "--out", root)
-    old = yaml.safe_load(sandboxed.trust.read_text())["roots"][0]
-    new = old | {"from_block": last + 1, "public_key": root.with_suffix(".pub").read_text()}
-    sandboxed.change_trust(roots=[old | {"to_block": last}, new])
+    root = replace_root(sandboxed)
     sandboxed.enrol("--public", issuer, "--role", "issuer", "--expires", "730d", authority=root)
     assert checkpoint(sandboxed, witness, "after", sandboxed.network.ledger).returncode == 0
     assert verdict(sandboxed, "after") == (True, [])
