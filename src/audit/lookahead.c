@@ -18,7 +18,7 @@ struct slv_lookahead {
 
     const slv_block *blocks;
     size_t block_count;
-    size_t unhashed; /* all the blocks in the first window, and none in a later one */
+    size_t pairs; /* of blocks to hash: all in the first window, and none in a later one */
     bool intact[SLV_BATCH_BLOCKS];
 
     /* Where the next window starts. */
@@ -101,10 +101,12 @@ static void take_step(void *context, size_t step)
     bool done = true;
     if (step == 0 && ahead->errand.run) {
         ahead->errand.run(ahead->errand.context);
-    } else if (step > ahead->unhashed) {
-        done = examine_slice(ahead, (step - 1 - ahead->unhashed) * SLV_SEALS_AT_ONCE);
+    } else if (step > ahead->pairs) {
+        done = examine_slice(ahead, (step - 1 - ahead->pairs) * SLV_SEALS_AT_ONCE);
     } else if (step > 0) {
-        done = slv_block_check_data(&ahead->blocks[step - 1], &ahead->intact[step - 1], NULL) ==
+        size_t first = 2 * (step - 1);
+        size_t count = first + 1 < ahead->block_count ? 2 : 1;
+        done = slv_blocks_check_data(&ahead->blocks[first], count, &ahead->intact[first], NULL) ==
                SLV_OK;
     }
     if (!done) {
@@ -116,9 +118,9 @@ static slv_status fill_window(slv_lookahead *ahead, slv_error *err)
 {
     lay_out_window(ahead);
     size_t slices = (ahead->count + SLV_SEALS_AT_ONCE - 1) / SLV_SEALS_AT_ONCE;
-    slv_crew_run(ahead->seals->basis.crew, 1 + ahead->unhashed + slices, take_step, ahead);
+    slv_crew_run(ahead->seals->basis.crew, 1 + ahead->pairs + slices, take_step, ahead);
     ahead->errand = (slv_errand){0};
-    ahead->unhashed = 0;
+    ahead->pairs = 0;
     return ahead->failed ? slv_fail(err, SLV_E_INTERNAL, SLV_HINT("check OpenSSL's configuration"),
                                     "OpenSSL could not compute a hash")
                          : SLV_OK;
@@ -130,7 +132,8 @@ slv_status slv_lookahead_start(slv_lookahead *ahead, const slv_block *blocks, si
     assert(count <= SLV_BATCH_BLOCKS);
     ahead->errand = errand;
     ahead->blocks = blocks;
-    ahead->block_count = ahead->unhashed = count;
+    ahead->block_count = count;
+    ahead->pairs = (count + 1) / 2;
     ahead->at_block = ahead->at_index = 0;
     return fill_window(ahead, err);
 }
