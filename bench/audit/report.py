@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from bench.audit import tables
 from bench.audit.baselines import LEDGERUTIL, ledgerutil, library_rate, prepare_ledgerutil
+from bench.audit.latency import finding_delays_s
 from bench.audit.ledgers import DISK_BYTES, Ledger, audit, check_space, generated
 from bench.audit.process import Cost
 from bench.crypto.report import cpu_name, table_row
@@ -79,7 +80,7 @@ def growth(name: str, ledgers: list[Ledger], rounds: int, targets: list[str]) ->
 def report(options: argparse.Namespace) -> Iterator[str]:
     sizes = sorted(set(options.sizes))
     plans = {"plain": sizes[:1], "inline": sizes, "rollup": sizes}
-    modes = [options.only] if options.only else list(plans)
+    modes = [mode for mode in plans if options.only in (None, mode)]
     for mode in modes:
         check_space(mode, plans[mode][-1])
     yield (
@@ -96,6 +97,11 @@ def report(options: argparse.Namespace) -> Iterator[str]:
                 yield from growth("Inline", ledgers, options.growth_rounds, targets)
             else:
                 yield from growth("Roll-up", ledgers, options.growth_rounds, targets)
+    if options.only in (None, "follow"):
+        if shutil.which("peer"):
+            targets.append(tables.delay_target(finding_delays_s()))
+        else:
+            yield "\nSkipped (Fabric not on PATH): the delay of `audit --follow`."
     if targets:
         yield tables.heading("The audit", "Measured", "Target", "")
         yield from targets
@@ -106,7 +112,7 @@ def main() -> int:
     parser.add_argument("--sizes", type=count, nargs="+", default=SIZES, metavar="N")
     parser.add_argument("--rounds", type=count, default=5)
     parser.add_argument("--growth-rounds", type=count, default=3)
-    parser.add_argument("--only", choices=list(DISK_BYTES))
+    parser.add_argument("--only", choices=[*DISK_BYTES, "follow"])
     try:
         for line in report(parser.parse_args()):
             print(line, flush=True)

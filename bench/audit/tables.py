@@ -13,6 +13,7 @@ SHARE_MIN = 0.6
 SLOWDOWN_MAX = 1.2  # what counts as linear
 MEMORY_BASE_BYTES = 64_000_000
 MEMORY_EACH_BYTES = 100
+DELAY_MAX_S = 2
 COLD_SHARE = 0.01  # of a ledger, read from the disk
 
 
@@ -53,6 +54,13 @@ def share_target(name: str, audited: list[float], library: list[float]) -> str:
     shares = ratios(audited, library)
     what, met = f"Inline, of the library's rate, {name}", statistics.median(shares) >= SHARE_MIN
     return target_row(what, spread(shares, ".0%"), f"{SHARE_MIN:.0%} or more", met)
+
+
+def delay_target(delays_s: list[float]) -> str:
+    what = "`--follow`, seconds from starting a write to its finding"
+    return target_row(
+        what, spread(delays_s, ".2f"), f"at most {DELAY_MAX_S}", max(delays_s) <= DELAY_MAX_S
+    )
 
 
 def each_us(ledger: Ledger, costs: list[Cost]) -> list[float]:

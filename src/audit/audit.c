@@ -243,7 +243,8 @@ slv_status slv_audit_finish(slv_audit *audit, slv_error *err)
     slv_seals_remark(&audit->seals);
     if (audit->history) {
         SLV_TRY(slv_history_close(audit->history, audit->seals.keyring, err));
-        SLV_TRY(slv_history_compare(audit->history, audit->trust, result, err));
+        SLV_TRY(
+            slv_history_compare(audit->history, audit->trust, audit->seals.keyring, result, err));
     }
     uint64_t unvalidated = result->transactions.unvalidated;
     if (unvalidated) {

@@ -9,12 +9,12 @@
 void slv_history_clear(slv_history *history)
 {
     slv_writer_clear(&history->standings);
-    slv_writer_clear(&history->key_records);
     slv_writer_clear(&history->revocations);
     slv_writer_clear(&history->seen);
 }
 
-void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, slv_view root)
+void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, uint64_t leaves,
+                       slv_view root)
 {
     for (size_t i = 0; i < history->checkpoint_count; i++) {
         slv_given_checkpoint *given = &history->checkpoints[i];
@@ -22,7 +22,9 @@ void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash,
         if (statement->height == height) {
             given->reached = true;
             given->same_tip = slv_view_equal(statement->tip_hash, tip_hash);
-            given->same_transactions = slv_view_equal(statement->transactions.root, root);
+            given->compared = root.len > 0;
+            given->same_transactions = statement->transactions.count == leaves &&
+                                       slv_view_equal(statement->transactions.root, root);
         }
     }
 }
@@ -51,11 +53,12 @@ slv_status slv_history_end_block(slv_history *history, const slv_audit_result *r
                                  slv_error *err)
 {
     history->has_gaps |= result->blocks != result->height;
-    if (!history->has_gaps && is_awaited(history, result->height)) {
+    if (is_awaited(history, result->height)) {
         slv_merkle_node root;
         SLV_TRY(slv_merkle_root(&history->transactions, &root, NULL, err));
         slv_history_reach(history, result->height, SLV_VIEW_OF(result->tip_hash),
-                          SLV_VIEW_OF(root.bytes));
+                          history->transactions.count,
+                          history->has_gaps ? SLV_EMPTY : SLV_VIEW_OF(root.bytes));
     }
     return SLV_OK;
 }
@@ -71,12 +74,8 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     slv_record record;
     slv_revocation revocation;
     uint8_t hash[SLV_SHA384_BYTES];
-    if (slv_record_parse(bytes, &record, NULL) != SLV_OK) {
+    if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind == SLV_RECORD_ENROLMENT) {
         return SLV_OK;
-    }
-    if (accepted && record.kind != SLV_RECORD_ROLLUP && history->checkpoint_count) {
-        slv_write_varint(&history->key_records, block);
-        slv_write_delimited(&history->key_records, bytes);
     }
     SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
     if (record.kind == SLV_RECORD_ROLLUP && accepted) {
@@ -171,7 +170,7 @@ static void report_difference(const slv_history *history, const slv_given_checkp
                               (slv_audit_place){.block = result->height},
                               "%s covers blocks to %" PRIu64 ", and the ledger ends at %" PRIu64,
                               given->name, height - 1, result->height - 1);
-    } else if (!given->reached) {
+    } else if (!given->reached || (given->same_tip && !given->compared)) {
         result->partial = SLV_OR(result->partial,
                                  "blocks or codes are missing, so a checkpoint cannot be checked");
     } else if (!slv_checkpoint_holds(given)) {
@@ -194,32 +193,13 @@ static int by_height(const void *a, const void *b)
                                   : (height > other_height) - (height < other_height);
 }
 
-/* A witness's chain is added to these, and must not end up among the audit's own keys. */
-static slv_status copy_keys(const slv_history *history, const slv_trust *trust,
-                            slv_keyring **keyring, slv_error *err)
-{
-    SLV_TRY(slv_writer_check(&history->key_records, err));
-    SLV_TRY(slv_keyring_new(trust, keyring, err));
-    for (slv_reader in = slv_reader_of(slv_writer_view(&history->key_records));
-         !slv_reader_done(&in);) {
-        uint64_t block;
-        slv_view record;
-        SLV_TRY(slv_read_varint(&in, &block, err));
-        SLV_TRY(slv_read_delimited(&in, &record, err));
-        SLV_TRY(slv_keyring_add(*keyring, record, block, true, err));
-    }
-    return SLV_OK;
-}
-
 slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
-                               slv_audit_result *result, slv_error *err)
+                               const slv_keyring *keyring, slv_audit_result *result, slv_error *err)
 {
     slv_given_checkpoint *all = history->checkpoints;
     if (history->checkpoint_count == 0) {
         return SLV_OK;
     }
-    SLV_AUTO(slv_keyring_freep) slv_keyring *keyring = NULL;
-    SLV_TRY(copy_keys(history, trust, &keyring, err));
     SLV_TRY(slv_writer_check(&history->seen, err));
     qsort(all, history->checkpoint_count, sizeof *all, by_height);
     for (size_t i = 0; i < history->checkpoint_count; i++) {

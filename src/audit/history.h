@@ -11,6 +11,7 @@ typedef struct slv_given_checkpoint {
     slv_checkpoint checkpoint;
     /* Set by the audit: what the ledger had at the checkpoint's height, and the verdict. */
     bool reached;
+    bool compared; /* its transactions too, which takes every block and every code */
     bool same_tip;
     bool same_transactions;
     bool trusted;
@@ -31,7 +32,6 @@ typedef struct slv_history {
     slv_merkle transactions;
     slv_writer standings; /* slv_leaf, end to end: the roll-ups', then once closed the keys' */
     size_t rollup_count;
-    slv_writer key_records; /* with checkpoints: each accepted one, after its block's number */
     slv_writer revocations; /* those that count, as a checkpoint lists them */
     slv_writer seen;        /* the body's hash of every revocation, whether it counts or not */
 } slv_history;
@@ -43,8 +43,10 @@ SLV_MUST_CHECK slv_status slv_history_add_transaction(slv_history *history, cons
 /* After each block, which is then the result's tip. */
 SLV_MUST_CHECK slv_status slv_history_end_block(slv_history *history,
                                                 const slv_audit_result *result, slv_error *err);
-/* What that call does with the checkpoints, for one who knows the root already. */
-void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, slv_view root);
+/* What that call does with the checkpoints, for one who knows the root already. That is empty
+ * where there are gaps. */
+void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, uint64_t leaves,
+                       slv_view root);
 SLV_MUST_CHECK slv_status slv_history_add_record(slv_history *history, slv_view bytes,
                                                  uint64_t block, bool accepted, slv_error *err);
 
@@ -54,7 +56,8 @@ SLV_MUST_CHECK slv_status slv_history_close(slv_history *history, const slv_keyr
 
 /* Holds the ledger so far against the checkpoints. */
 SLV_MUST_CHECK slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
-                                              slv_audit_result *result, slv_error *err);
+                                              const slv_keyring *keyring, slv_audit_result *result,
+                                              slv_error *err);
 
 /* With `leaf`, also gives its path, or SLV_E_NOT_FOUND. */
 SLV_MUST_CHECK slv_status slv_history_standings_root(const slv_history *history,

@@ -45,7 +45,7 @@ static slv_status advance(slv_merge *merge, cursor *reader, slv_error *err)
     if (status == SLV_E_FORMAT) {
         slv_audit_add_finding(
             merge->result, SLV_FINDING_DAMAGED_FILE, (slv_audit_place){.block = expected},
-            "%s; the %" PRIu64 " bytes from there on are not audited", why.message, unread);
+            "%s; the %" PRIu64 " bytes from there on are not read", why.message, unread);
     } else if (status != SLV_OK) {
         return slv_fail(err, status, why.hint, "%s", why.message);
     } else if (position.torn) {

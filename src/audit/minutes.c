@@ -1,7 +1,7 @@
 /* In protobuf:
  *
  *     Block  { 1 hash, 2 root of the transactions so far, 3 Record..., 4 Entry..., 5 the block
- *              itself if it is a configuration }
+ *              itself if it is a configuration, 6 how many transactions so far }
  *     Record { 1 bytes, 2 tx_id, 3 valid }
  *     Entry  { 1 id if it is new, 2 time, 3 class, 4 msp_id, 5 key_id, 6 which of the key's
  *              enrolments, 7 digest if pending }
@@ -146,6 +146,7 @@ slv_status slv_minutes_end_block(slv_writer *minutes, const slv_audit *audit,
         slv_merkle_node root;
         SLV_TRY(slv_merkle_root(&audit->history->transactions, &root, NULL, err));
         slv_pb_write_bytes(minutes, 2, SLV_VIEW_OF(root.bytes));
+        slv_pb_write_number(minutes, 6, audit->history->transactions.count);
     }
     if (slv_block_is_config(block)) {
         SLV_AUTO(slv_writer_clear) slv_writer whole = {0};
@@ -162,12 +163,13 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     slv_view hash;
     slv_view root;
     slv_view configuration;
+    uint64_t leaves;
     slv_pb_list records;
     slv_pb_list entries;
-    SLV_TRY(SLV_PB_PARSE(minutes, "Block", err, SLV_PB_BYTES(1, "hash", &hash),
-                         SLV_PB_BYTES(2, "root", &root), SLV_PB_LIST(3, "records", &records),
-                         SLV_PB_LIST(4, "entries", &entries),
-                         SLV_PB_BYTES(5, "configuration", &configuration)));
+    SLV_TRY(SLV_PB_PARSE(
+        minutes, "Block", err, SLV_PB_BYTES(1, "hash", &hash), SLV_PB_BYTES(2, "root", &root),
+        SLV_PB_LIST(3, "records", &records), SLV_PB_LIST(4, "entries", &entries),
+        SLV_PB_BYTES(5, "configuration", &configuration), SLV_PB_NUMBER(6, "leaves", &leaves)));
     if (!copy_exactly(result->tip_hash, sizeof result->tip_hash, hash)) {
         return fail_damaged("a block's hash", err);
     }
@@ -178,8 +180,8 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     for (slv_view item; slv_pb_list_next(&entries, &item);) {
         SLV_TRY(replay_entry(item, audit, err));
     }
-    if (audit->history && root.len) {
-        slv_history_reach(audit->history, result->height, hash, root);
+    if (audit->history) {
+        slv_history_reach(audit->history, result->height, hash, leaves, root);
     }
     if (classical && configuration.len) {
         slv_block block;

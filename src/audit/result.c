@@ -58,6 +58,7 @@ static bool is_about_history(const char *kind)
         SLV_FINDING_WRONG_GENESIS,      SLV_FINDING_UNTRUSTED_CHECKPOINT,
         SLV_FINDING_REWRITTEN_HISTORY,  SLV_FINDING_ALTERED_HISTORY,
         SLV_FINDING_TRUNCATED_HISTORY,  SLV_FINDING_DROPPED_REVOCATION,
+        SLV_FINDING_MALFORMED_ENVELOPE,
     };
     for (size_t i = 0; i < SLV_COUNT(kinds); i++) {
         if (strcmp(kind, kinds[i]) == 0) {
@@ -75,6 +76,22 @@ void slv_audit_note_history(slv_audit_result *result, const slv_finding *finding
     }
 }
 
+/* A flood of one kind must not hide the only finding of another. */
+static bool has_room(slv_audit_result *result, const char *kind)
+{
+    if (result->finding_count <= SLV_AUDIT_FINDINGS_MAX) {
+        return true;
+    }
+    for (slv_kind_count *at = result->beyond; at < result->beyond + SLV_COUNT(result->beyond);
+         at++) {
+        at->kind = SLV_OR(at->kind, kind);
+        if (strcmp(at->kind, kind) == 0) {
+            return ++at->count <= SLV_AUDIT_FINDINGS_EACH;
+        }
+    }
+    return false;
+}
+
 void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
                            const char *format, ...)
 {
@@ -85,12 +102,11 @@ void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit
     va_end(args);
     const slv_finding found = {
         kind, {place.block, slv_view_head(place.tx_id, TX_ID_MAX_BYTES)}, .message = text};
-    bool first_about_history = !result->first_about_history.kind && is_about_history(kind);
     slv_audit_note_history(result, &found);
     result->finding_count++;
     if (result->listener.finding) {
         result->listener.finding(result->listener.context, &found);
-    } else if (result->finding_count <= SLV_AUDIT_FINDINGS_MAX || first_about_history) {
+    } else if (has_room(result, kind)) {
         slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
         if (!finding) {
             result->failed = true;
@@ -140,9 +156,10 @@ slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err)
                         findings, slv_plural(findings));
     }
     if (result->partial) {
-        return slv_fail(err, SLV_E_NOT_FOUND,
-                        SLV_HINT("add the block files of a peer that has the channel from block 0"),
-                        "the audit is partial: %s", result->partial);
+        return slv_fail(
+            err, SLV_E_NOT_FOUND,
+            SLV_HINT("see the notices; most often it lacks a peer's block files from block 0"),
+            "the audit is partial: %s", result->partial);
     }
     if (pending) {
         return slv_fail(err, SLV_E_VERIFY,

@@ -5,9 +5,11 @@
 #include "base/arena.h"
 #include "fabric/block.h"
 
-/* Beyond this many, findings are counted and not kept. */
-#define SLV_AUDIT_FINDINGS_MAX 100000
-#define SLV_AUDIT_NO_BLOCK     UINT64_MAX
+/* Beyond this many findings, and then that many more of each kind, they are counted and not kept.
+ */
+#define SLV_AUDIT_FINDINGS_MAX  100000
+#define SLV_AUDIT_FINDINGS_EACH 100
+#define SLV_AUDIT_NO_BLOCK      UINT64_MAX
 
 /* The kinds of finding. Those about seals are the names of evidence/fault.h. */
 #define SLV_FINDING_DAMAGED_FILE          "damaged_file"
@@ -114,6 +116,11 @@ typedef struct slv_audit_signature_counts {
     uint64_t orderers;
 } slv_audit_signature_counts;
 
+typedef struct slv_kind_count {
+    const char *kind;
+    uint64_t count;
+} slv_kind_count;
+
 /* Start from {0}. Everything that it points to is its own. */
 typedef struct slv_audit_result {
     slv_view channel;
@@ -130,6 +137,7 @@ typedef struct slv_audit_result {
     /* The first that says that these blocks are not the channel's true history. It is kept even
      * beyond the limit; `kind` is NULL if there is none. */
     slv_finding first_about_history;
+    slv_kind_count beyond[64]; /* those past the limit */
     slv_notice *notices;
     slv_audit_listener listener; /* or zero */
     slv_arena arena;

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/arena.h"
+#include "audit/result.h"
 
 typedef struct slv_source {
     const char *path;
@@ -29,5 +29,12 @@ void slv_sources_clear(slv_sources *sources);
 /* Folders are searched to any depth. Lists each file once, in the order of first blocks. */
 SLV_MUST_CHECK slv_status slv_sources_find(const char *const *paths, size_t count,
                                            slv_sources *sources, slv_error *err);
+
+/* Drops the files of other channels, with a notice. Both names may be NULL. `preferred` counts only
+ * among several: a lone channel is read even if the trust file names another, which is a finding.
+ */
+SLV_MUST_CHECK slv_status slv_sources_choose_channel(slv_sources *sources, const char *asked,
+                                                     const char *preferred,
+                                                     slv_audit_result *result, slv_error *err);
 
 #endif

@@ -135,8 +135,8 @@ static slv_status take_stock(slv_vigil *vigil, slv_error *err)
 {
     slv_seals_remark(&vigil->audit->seals);
     vigil->comparing = true;
-    slv_status status =
-        slv_history_compare(&vigil->history, vigil->audit->trust, &vigil->result, err);
+    slv_status status = slv_history_compare(&vigil->history, vigil->audit->trust,
+                                            vigil->audit->seals.keyring, &vigil->result, err);
     vigil->comparing = false;
     vigil->caught_up = true;
     return status;

@@ -153,21 +153,29 @@ static int publish(const char *draft, const char *path, bool overwrite)
     return result;
 }
 
-static slv_status write_whole(const char *path, slv_view content, mode_t mode, bool overwrite,
-                              slv_error *err)
+slv_status slv_file_start_draft(const char *path, mode_t mode, slv_writer *draft, int *fd,
+                                slv_error *err)
 {
     uint8_t suffix[6];
     SLV_TRY(slv_random(suffix, sizeof suffix, err));
-    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
-    slv_write_path_beside(&name, path, ".selvage-");
-    slv_write_hex(&name, SLV_VIEW_OF(suffix));
-    SLV_TRY(slv_writer_check(&name, err));
-    const char *draft = slv_writer_text(&name);
-
-    SLV_AUTO(slv_fd_close) int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (fd < 0) {
+    slv_write_path_beside(draft, path, ".selvage-");
+    slv_write_hex(draft, SLV_VIEW_OF(suffix));
+    SLV_TRY(slv_writer_check(draft, err));
+    *fd = open(slv_writer_text(draft), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (*fd < 0) {
+        slv_writer_truncate(draft, 0);
         return slv_fail_errno(err, "cannot create %s", path);
     }
+    return SLV_OK;
+}
+
+static slv_status write_whole(const char *path, slv_view content, mode_t mode, bool overwrite,
+                              slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
+    SLV_AUTO(slv_fd_close) int fd = -1;
+    SLV_TRY(slv_file_start_draft(path, mode, &name, &fd, err));
+    const char *draft = slv_writer_text(&name);
     slv_status status = slv_fd_write(fd, path, content, err);
     if (status == SLV_OK && (fsync(fd) != 0 || publish(draft, path, overwrite) != 0)) {
         status = slv_fail_errno(err, "cannot create %s", path);

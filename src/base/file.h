@@ -33,6 +33,11 @@ SLV_MUST_CHECK slv_status slv_file_create(const char *path, slv_view content, mo
 SLV_MUST_CHECK slv_status slv_file_replace(const char *path, slv_view content, mode_t mode,
                                            slv_error *err);
 
+/* Creates a hidden file beside `path`, for the caller to fill and rename. The empty `draft` gets
+ * its name. */
+SLV_MUST_CHECK slv_status slv_file_start_draft(const char *path, mode_t mode, slv_writer *draft,
+                                               int *fd, slv_error *err);
+
 /* `path` names the descriptor in an error. */
 SLV_MUST_CHECK slv_status slv_fd_write(int fd, const char *path, slv_view content, slv_error *err);
 

@@ -10,7 +10,7 @@ const slv_option slv_ledger_options[] = {
      .help = "read the blocks from this peer, in place of PATH"},
     {.name = "channel",
      .value = "NAME",
-     .help = "where there are several (default: the trust file's, or the profile's)"},
+     .help = "where there are several (default: that of any trust file or profile)"},
     {.name = "timeout", .value = "DURATION", .help = "for each call to the peer (default: 30s)"},
     {0},
 };

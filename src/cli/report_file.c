@@ -7,9 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
 #include "base/file.h"
-#include "base/secret.h"
 
 struct slv_report_file {
     const char *name; /* for messages */
@@ -35,18 +33,7 @@ void slv_report_file_free(slv_report_file *file)
 
 static slv_status start_draft(slv_report_file *file, slv_error *err)
 {
-    uint8_t suffix[6];
-    SLV_TRY(slv_random(suffix, sizeof suffix, err));
-    slv_write_path_beside(&file->draft, file->target, ".selvage-");
-    slv_write_text(&file->draft, slv_hex(SLV_VIEW_OF(suffix)).text);
-    SLV_TRY(slv_writer_check(&file->draft, err));
-    file->fd =
-        open(slv_writer_text(&file->draft), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
-    if (file->fd < 0) {
-        slv_writer_truncate(&file->draft, 0);
-        return slv_fail_errno(err, "cannot create %s", file->name);
-    }
-    return SLV_OK;
+    return slv_file_start_draft(file->target, file->mode, &file->draft, &file->fd, err);
 }
 
 static slv_status refuse(const char *path, const char *reason, slv_error *err)

@@ -15,25 +15,41 @@ slv_status slv_envelope_parse(slv_view bytes, slv_envelope *envelope, slv_error 
     return slv_header_parse(header, &envelope->header, err);
 }
 
-/* The strict reader has refused repeated fields and padded numbers, which leaves the order. Go
- * writes unknown fields back after the known ones, so Fabric lets them pass there. */
+static slv_status fail_encoding(const char *why, slv_error *err)
+{
+    return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed Envelope: %s", why);
+}
+
+static bool starts_known_field(const slv_reader *in)
+{
+    return slv_view_starts_with(in->rest, SLV_LITERAL("\x0a")) ||
+           slv_view_starts_with(in->rest, SLV_LITERAL("\x12"));
+}
+
+/* Go writes unknown fields back after the known ones, so Fabric lets them pass there, even in forms
+ * that the strict reader refuses. Any member can send those, and must not make an honest ledger
+ * look rewritten by that. A moved boundary leaves a known field out of its place. */
 slv_status slv_envelope_check_encoding(slv_view bytes, slv_error *err)
 {
-    slv_envelope envelope;
-    SLV_TRY(parse_frame(bytes, &envelope, err));
-    if (!envelope.payload.len || !envelope.signature.len) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed Envelope: no %s",
-                        envelope.payload.len ? "signature" : "payload");
-    }
     slv_reader in = slv_reader_of(bytes);
+    slv_pb_field field;
     for (uint32_t number = 1; number <= 2; number++) {
-        slv_pb_field field;
-        SLV_TRY(slv_pb_read_field(&in, &field, err));
+        field = (slv_pb_field){.number = number};
+        if (!slv_reader_done(&in)) {
+            SLV_TRY_IN(slv_pb_read_field(&in, &field, err), err, "malformed Envelope");
+        }
         if (field.number != number) {
-            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
-                            "malformed Envelope: its fields are out of order");
+            return fail_encoding("its fields are missing or out of order", err);
+        }
+        if (field.wire != SLV_PB_DELIMITED || !field.bytes.len) {
+            return fail_encoding(number == 1 ? "no payload" : "no signature", err);
         }
     }
+    do {
+        if (starts_known_field(&in)) {
+            return fail_encoding("a payload or a signature appears twice", err);
+        }
+    } while (!slv_reader_done(&in) && slv_pb_read_field(&in, &field, NULL) == SLV_OK);
     return SLV_OK;
 }
 

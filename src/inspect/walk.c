@@ -17,32 +17,6 @@ void slv_walk_clear(slv_walk *walk)
     slv_writer_clear(&walk->fetched);
 }
 
-static slv_status find_channel(const slv_walk *walk, slv_view *channel, slv_error *err)
-{
-    slv_view asked = slv_view_text(walk->input->channel);
-    slv_view seen = SLV_EMPTY;
-    for (const slv_source *source = walk->sources.first; source; source = source->next) {
-        if (asked.len && slv_view_equal(source->channel, asked)) {
-            *channel = asked;
-            return SLV_OK;
-        }
-        if (!asked.len && seen.len && source->channel.len &&
-            !slv_view_equal(source->channel, seen)) {
-            return slv_fail(err, SLV_E_USAGE, SLV_HINT("choose one with --channel NAME"),
-                            "these blocks belong to several channels, such as %.*s and %.*s",
-                            SLV_SHOW(seen), SLV_SHOW(source->channel));
-        }
-        seen = source->channel.len ? source->channel : seen;
-    }
-    if (asked.len && seen.len) {
-        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT,
-                        "there are no blocks of channel '%.*s' here, but some of %.*s",
-                        SLV_SHOW(asked), SLV_SHOW(seen));
-    }
-    *channel = seen;
-    return SLV_OK;
-}
-
 /* A node's file ends where its next one starts, so one block of a long ledger costs one file. */
 static bool ends_before(const slv_source *source, uint64_t number)
 {
@@ -67,13 +41,12 @@ slv_status slv_walk_open(slv_walk *walk, slv_error *err)
     if (input->peer) {
         return slv_gateway_height(input->peer, &walk->peer_height, err);
     }
-    slv_view channel;
+    SLV_AUTO(slv_audit_result_clear) slv_audit_result unshown = {0};
     SLV_TRY(slv_sources_find(input->paths, input->path_count, &walk->sources, err));
-    SLV_TRY(find_channel(walk, &channel, err));
+    SLV_TRY(slv_sources_choose_channel(&walk->sources, input->channel, NULL, &unshown, err));
     for (slv_source **link = &walk->sources.first; *link;) {
         slv_source *source = *link;
-        if ((source->channel.len && !slv_view_equal(source->channel, channel)) ||
-            ends_before(source, walk->first)) {
+        if (ends_before(source, walk->first)) {
             *link = source->next;
         } else {
             link = &source->next;

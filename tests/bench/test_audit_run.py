@@ -14,7 +14,14 @@ from support.block_files import read_blocks, write_mended
 from support.paths import ROOT
 from support.program import Program
 
-report = Program(sys.executable, "-m", "bench.audit.report", "--rounds=2", "--growth-rounds=1")
+report = Program(
+    sys.executable,
+    "-m",
+    "bench.audit.report",
+    "--rounds=2",
+    "--growth-rounds=1",
+    env={"PYTHONPATH": ROOT / "tests"},
+)
 
 
 @pytest.fixture(autouse=True)

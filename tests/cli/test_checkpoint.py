@@ -332,3 +332,30 @@ def test_says_why_it_cannot_read_a_checkpoint(run, tmp_path, change, cause):
     (tmp_path / "changed").write_bytes(change((tmp_path / "whole").read_bytes()))
     code, text = message(run("audit", "--checkpoint", "changed", BLOCK_FILE))
     assert (code, cause in text) == (3, True), text
+
+
+def test_stripping_codes_does_not_hide_a_rewritten_block(run, tmp_path):
+    blocks = list(read_blocks(BLOCK_FILE))
+    rewrite(blocks)
+    blocks[-1].metadata[VALIDATION_CODES] = b""
+    result = run("audit", "--checkpoint", "whole", write_mended(blocks, tmp_path / "forged"))
+    assert (result.returncode, kinds(result)) == (1, ["rewritten_history"])
+
+
+def test_does_not_sign_a_moved_boundary(run, tmp_path):
+    blocks = list(read_blocks(BLOCK_FILE))
+    (envelope,) = blocks[-1].envelopes
+    blocks[-1].envelopes = [envelope[:100], envelope[100:]]
+    blocks[-1].metadata[VALIDATION_CODES] = MVCC_CONFLICT * 2
+    forged = write_mended(blocks, tmp_path / "forged")
+    code, text = message(run("checkpoint", "--witness", "a.key", "--out", "new", forged))
+    assert (code, "(malformed_envelope)" in text) == (1, True)
+
+
+def test_signs_an_envelope_that_only_fabric_can_read(run, tmp_path):
+    """Any member can append an unknown field, such as this empty group."""
+    blocks = list(read_blocks(BLOCK_FILE))
+    blocks[-1].envelopes[0] += b"\x1b\x1c"
+    odd = write_mended(blocks, tmp_path / "odd")
+    assert kinds(run("audit", odd)) == ["malformed_transaction"]
+    assert run("checkpoint", "--witness", "a.key", "--out", "new", odd).returncode == 0

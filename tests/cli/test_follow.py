@@ -1,6 +1,7 @@
 """`audit --follow`, on the ledgers that Fabric wrote in tests/recorded, released block by block."""
 
 import json
+import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -259,6 +260,14 @@ class TestCheckpoints:
 
 
 class TestTheState:
+    def test_of_version_1_is_resumed(self, stage):
+        shutil.copy(RECORDED / "rollups/trust.yaml", stage.trust)
+        shutil.copy(RECORDED / "rollups/audit-state.db", stage.state)
+        follower = stage.follow(ROLLED, "--classical")
+        assert min(stage.peer.sent) == 8
+        assert classes(follower) == counted(stage.audit(ROLLED))
+        assert follower.service.stop() == 0
+
     def test_serves_one_audit_and_one_channel(self, stage):
         follower = stage.follow(BLOCKS)
         assert stage.refusal() == (3, f"{stage.state}: another audit is writing to it")

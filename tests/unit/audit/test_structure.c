@@ -186,11 +186,14 @@ TEST(finds_an_id_that_is_valid_twice)
 TEST(counts_the_findings_that_it_cannot_keep)
 {
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
-    for (uint64_t i = 0; i < SLV_AUDIT_FINDINGS_MAX + 2; i++) {
+    const uint64_t kept = SLV_AUDIT_FINDINGS_MAX + SLV_AUDIT_FINDINGS_EACH;
+    for (uint64_t i = 0; i < kept + 2; i++) {
         slv_audit_add_finding(&result, SLV_FINDING_BAD_TX_ID, (slv_audit_place){.block = i}, "bad");
     }
-    assert_int_equal(result.finding_count, SLV_AUDIT_FINDINGS_MAX + 2);
-    assert_int_equal(result.findings->prev->place.block, SLV_AUDIT_FINDINGS_MAX - 1);
+    assert_int_equal(result.finding_count, kept + 2);
+    assert_int_equal(result.findings->prev->place.block, kept - 1);
+    slv_audit_add_finding(&result, SLV_FINDING_BROKEN_CHAIN, (slv_audit_place){0}, "rare");
+    assert_string_equal(result.findings->prev->message, "rare");
 }
 
 static const char *disagreement(const slv_block *one, const slv_block *other)
