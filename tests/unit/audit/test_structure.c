@@ -134,17 +134,45 @@ TEST(finds_a_moved_boundary_that_keeps_the_data_hash)
     assert_string_equal(findings_of(audit(&moved)), "malformed_envelope@1");
 }
 
+/* The first carries a whole envelope in an unknown field, and the second ends in a group. */
+TEST(takes_no_other_boundary_whatever_a_member_appends)
+{
+    const slv_view data = test_hex("0a01411201421a060a0143120144"
+                                   "0a01451201461b1c"
+                                   "0a0147120148");
+    const size_t ends[] = {14, 22, 28};
+    for (size_t start = 0, nth = 0; nth < SLV_COUNT(ends); start = ends[nth++]) {
+        for (size_t end = start + 1; end <= data.len; end++) {
+            slv_view one = slv_view_skip(slv_view_head(data, end), start);
+            bool next_may_start = end == data.len || data.data[end] == 0x0a;
+            bool taken = next_may_start && slv_envelope_check_encoding(one, NULL) == SLV_OK;
+            assert_int_equal(taken, end == ends[nth]);
+        }
+    }
+}
+
 TEST(takes_the_envelopes_that_an_orderer_takes)
 {
     const slv_validation_code invalid = SLV_TX_BAD_PAYLOAD;
-    assert_string_equal(findings_after(invalid, test_hex("0a0141120142")), "");
-    assert_string_equal(findings_after(invalid, test_hex("0a01411201421a0143")), "");
+    const char *const taken[] = {
+        "0a0141120142",
+        "0a01411201421a0143",             /* an unknown field */
+        "0a01411201421a810043188000",     /* with padded numbers */
+        "0a01411201421b0a01431b1c1c",     /* groups, which have field numbers of their own */
+        "0a014112014208011d434343431800", /* a known number with another wire type */
+    };
+    for (size_t i = 0; i < SLV_COUNT(taken); i++) {
+        assert_string_equal(findings_after(invalid, test_hex(taken[i])), "");
+    }
     const char *const refused[] = {
         "0a0141",             /* no signature */
         "0a00120142",         /* no payload */
         "1201420a0141",       /* out of order */
         "0a01411a0143120142", /* an unknown field in between */
         "0a810041120142",     /* a padded length */
+        "0a01411201421b",     /* a group that does not end */
+        "0a01411201421c",     /* or begin */
+        "0a01411201421f",     /* no wire type */
     };
     for (size_t i = 0; i < SLV_COUNT(refused); i++) {
         assert_string_equal(findings_after(invalid, test_hex(refused[i])), "malformed_envelope@1");
@@ -240,6 +268,7 @@ int main(void)
         cmocka_unit_test(notes_a_late_start),
         cmocka_unit_test(never_takes_a_missing_code_for_valid),
         cmocka_unit_test(finds_a_moved_boundary_that_keeps_the_data_hash),
+        cmocka_unit_test(takes_no_other_boundary_whatever_a_member_appends),
         cmocka_unit_test(takes_the_envelopes_that_an_orderer_takes),
         cmocka_unit_test(holds_only_valid_transactions_to_the_rules),
         cmocka_unit_test(finds_an_id_that_is_valid_twice),
