@@ -1,5 +1,7 @@
 #include "audit/files.h"
 
+#include <assert.h>
+
 #include "audit/merge.h"
 #include "base/file.h"
 #include "base/pb.h"
@@ -37,6 +39,7 @@ static slv_status follow_snapshot(slv_audit *audit, slv_block_copy first, slv_er
 static slv_status fail_without_blocks(const slv_sources *sources, const slv_audit_result *result,
                                       slv_error *err)
 {
+    assert(sources->first); /* a path without a source has failed before */
     if (result->findings) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("copy or fetch the blocks again"),
                         "no block can be read: %s", result->findings->message);
