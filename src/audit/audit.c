@@ -236,6 +236,26 @@ slv_status slv_audit_add_all(slv_audit *audit, slv_batch_source source, slv_erro
     return slv_fail(err, reader.status, reader.why.hint, "%s", reader.why.message);
 }
 
+slv_status slv_audit_note_omissions(slv_audit *audit, slv_error *err)
+{
+    slv_audit_result *result = audit->result;
+    uint64_t unvalidated = result->transactions.unvalidated;
+    if (unvalidated) {
+        slv_audit_add_notice(
+            result, SLV_NOTICE_NO_VALIDATION_CODES,
+            "there is no validation code for %" PRIu64 " transaction%s, as in an "
+            "orderer's blocks: hashes and envelopes are checked, but only a peer's "
+            "copy says what took effect",
+            unvalidated, slv_plural(unvalidated));
+    }
+    for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
+        SLV_TRY(at->finish ? at->finish(at->context, &audit->transactions.index,
+                                        audit->seals.keyring, result, err)
+                           : SLV_OK);
+    }
+    return check_memory(audit, err);
+}
+
 slv_status slv_audit_finish(slv_audit *audit, slv_error *err)
 {
     slv_audit_result *result = audit->result;
@@ -246,22 +266,8 @@ slv_status slv_audit_finish(slv_audit *audit, slv_error *err)
         SLV_TRY(
             slv_history_compare(audit->history, audit->trust, audit->seals.keyring, result, err));
     }
-    uint64_t unvalidated = result->transactions.unvalidated;
-    if (unvalidated) {
-        slv_audit_add_notice(
-            result, SLV_NOTICE_NO_VALIDATION_CODES,
-            "there is no validation code for %" PRIu64 " transaction%s, as in an "
-            "orderer's blocks: hashes and envelopes are checked, but only a peer's "
-            "copy says what took effect",
-            unvalidated, slv_plural(unvalidated));
-    }
     if (result->blocks == 0) {
         result->partial = "it has seen no block";
     }
-    for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
-        SLV_TRY(at->finish ? at->finish(at->context, &audit->transactions.index,
-                                        audit->seals.keyring, result, err)
-                           : SLV_OK);
-    }
-    return check_memory(audit, err);
+    return slv_audit_note_omissions(audit, err);
 }

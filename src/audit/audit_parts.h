@@ -16,4 +16,8 @@ struct slv_audit {
     slv_lookahead *ahead;
 };
 
+/* The last step of slv_audit_finish: the notices of what could not be checked, and each observer's
+ * `finish`. Call it more than once only if that does no more than add notices. */
+SLV_MUST_CHECK slv_status slv_audit_note_omissions(slv_audit *audit, slv_error *err);
+
 #endif

@@ -26,6 +26,7 @@ typedef struct follower {
     bool stopped;
 
     bool connected;
+    int64_t heard_ms; /* when the peer last gave a block, or its height */
     bool ever_delivered;
     uint64_t peer_height; /* when it connected */
     atomic_bool following;
@@ -106,6 +107,7 @@ static slv_status connect_to_peer(follower *f, slv_error *err)
         SLV_TRY(check_anchor(f, err));
         f->ever_delivered = true;
     }
+    f->heard_ms = slv_clock_steady_ms();
     return slv_gateway_subscribe(peer, f->vigil.result.height, SLV_DELIVER_ONWARDS, err);
 }
 
@@ -124,6 +126,7 @@ static slv_status gather(follower *f, slv_error *err)
         }
         deadline_ms = f->batch.count ? deadline_ms : slv_clock_steady_ms() + GATHER_MS;
         slv_batch_take(&f->batch, &block, &bytes);
+        f->heard_ms = slv_clock_steady_ms();
         f->ever_delivered = true;
     }
     return SLV_OK;
@@ -195,11 +198,17 @@ static slv_status keep_schedule(follower *f, slv_error *err)
     return f->config->events->checkpoint(statement, err);
 }
 
+/* A peer that hangs keeps its connection, and only a question tells it from an idle channel. */
+static bool is_long_silent(const follower *f)
+{
+    return (slv_clock_steady_ms() - f->heard_ms) / 2 > slv_gateway_timeout_ms(f->config->peer);
+}
+
 static slv_status take_step(follower *f, slv_error *err)
 {
     slv_vigil *vigil = &f->vigil;
     slv_error why;
-    if (!f->connected && connect_to_peer(f, &why) != SLV_OK) {
+    if ((!f->connected || is_long_silent(f)) && connect_to_peer(f, &why) != SLV_OK) {
         return lose_peer(f, &why, err);
     }
     slv_batch_reset(&f->batch);

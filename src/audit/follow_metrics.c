@@ -3,6 +3,8 @@
 static const slv_metric_spec specs[SLV_FOLLOW_METRICS] = {
     [SLV_METRIC_FOLLOWING] = {SLV_GAUGE, "selvage_audit_following",
                               .help = "1 while it is connected to the peer and has caught up."},
+    [SLV_METRIC_PARTIAL] = {SLV_GAUGE, "selvage_audit_partial",
+                            .help = "1 once something in the ledger could not be checked."},
     [SLV_METRIC_HEIGHT] = {SLV_GAUGE, "selvage_audit_height", .help = "Blocks audited."},
     [SLV_METRIC_TRANSACTIONS] = {SLV_GAUGE, "selvage_audit_transactions",
                                  "Transactions in the whole ledger, by class.",
@@ -64,5 +66,6 @@ void slv_follow_metrics_mirror(const slv_follow_metrics *metrics, const slv_audi
     set(metrics, SLV_METRIC_TRANSACTIONS, "unvalidated", counts->unvalidated);
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "exempt", counts->exempt_writes);
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "unlisted_msp", counts->unlisted_msp_writes);
+    set(metrics, SLV_METRIC_PARTIAL, NULL, result->partial != NULL);
     set(metrics, SLV_METRIC_HEIGHT, NULL, result->height);
 }

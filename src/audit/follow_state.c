@@ -5,7 +5,7 @@
 #include "base/database_file.h"
 
 /* `subject` is the transaction's id or, where there is none, the message. Findings under an earlier
- * basis stay, as a record. */
+ * basis stay as a record, until that basis is taken up again. */
 static const slv_database_kind file_kind = {
     .name = "the state of an audit",
     .application_id = 0x534c5641, /* "SLVA" */
@@ -42,8 +42,10 @@ static slv_status read_place(void *context, slv_row row, slv_error *err)
 static slv_status drop_minutes(slv_follow_state *state, slv_error *err)
 {
     SLV_TRY(slv_database_script(state->database, "DELETE FROM blocks", err));
-    const slv_query rebase = {"UPDATE place SET basis = ?, height = 0",
-                              .parameters = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)))};
+    const slv_row basis = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)));
+    const slv_query forget = {"DELETE FROM findings WHERE basis = ?", .parameters = basis};
+    const slv_query rebase = {"UPDATE place SET basis = ?, height = 0", .parameters = basis};
+    SLV_TRY(slv_database_run(state->database, forget, err));
     return slv_database_run(state->database, rebase, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -58,11 +59,23 @@ static slv_status write_transaction(void *context, const slv_audited *tx, slv_er
     return slv_writer_check(&vigil->minutes, err);
 }
 
+/* When it audits again from block 0, the stream need not agree with what the peer said before. */
+static void check_anchor(const slv_anchor *anchor, slv_audit_result *result)
+{
+    if (result->height == anchor->height &&
+        memcmp(result->tip_hash, anchor->hash, sizeof anchor->hash) != 0) {
+        slv_audit_add_finding(
+            result, SLV_FINDING_REWRITTEN_HISTORY, (slv_audit_place){.block = anchor->height - 1},
+            "it has the hash %s, and had %s when it was first audited",
+            slv_hex(SLV_VIEW_OF(result->tip_hash)).text, slv_hex(SLV_VIEW_OF(anchor->hash)).text);
+    }
+}
+
 static slv_status write_block(void *context, const slv_block *block, slv_audit_result *result,
                               slv_error *err)
 {
-    (void)result;
     slv_vigil *vigil = context;
+    check_anchor(&vigil->state.anchor, result);
     SLV_TRY(slv_minutes_end_block(&vigil->minutes, vigil->audit, block, err));
     slv_status status = slv_follow_state_add_block(&vigil->state, block->number,
                                                    slv_writer_view(&vigil->minutes), err);
@@ -87,7 +100,9 @@ static slv_status resume(slv_vigil *vigil, slv_error *err)
     slv_follow_state *state = &vigil->state;
     SLV_TRY(slv_follow_state_open(state, config->state, slv_gateway_channel(config->peer),
                                   config->basis.trust, config->classical, err));
-    SLV_TRY(slv_follow_state_findings(state, recall_finding, vigil, err));
+    if (!state->basis_changed) {
+        SLV_TRY(slv_follow_state_findings(state, recall_finding, vigil, err));
+    }
     SLV_TRY(slv_database_begin(state->database, err));
     vigil->replaying = true;
     slv_status status = slv_follow_state_replay(state, vigil->audit, config->classical, err);
@@ -142,6 +157,21 @@ static slv_status take_stock(slv_vigil *vigil, slv_error *err)
     return status;
 }
 
+/* A peer that strips a block's codes hides what is in it, and the end is too late to hear of it. */
+static slv_status tell_of_new_omissions(slv_vigil *vigil, slv_error *err)
+{
+    const slv_audit_result *result = &vigil->result;
+    int omissions = (result->partial != NULL) + (result->transactions.unvalidated > 0);
+    if (omissions == vigil->omissions_told) {
+        return SLV_OK;
+    }
+    vigil->omissions_told = omissions;
+    if (result->partial) {
+        slv_log_warning("the audit is partial: %s", result->partial);
+    }
+    return slv_audit_note_omissions(vigil->audit, err);
+}
+
 static slv_status judge(slv_vigil *vigil, const slv_batch *batch, uint64_t peer_height,
                         slv_error *err)
 {
@@ -154,7 +184,8 @@ static slv_status judge(slv_vigil *vigil, const slv_batch *batch, uint64_t peer_
         return SLV_OK;
     }
     slv_seals_review(&audit->seals, &audit->transactions.index);
-    return vigil->caught_up ? SLV_OK : take_stock(vigil, err);
+    SLV_TRY(vigil->caught_up ? SLV_OK : take_stock(vigil, err));
+    return tell_of_new_omissions(vigil, err);
 }
 
 slv_status slv_vigil_add(slv_vigil *vigil, const slv_batch *batch, uint64_t peer_height,

@@ -55,6 +55,11 @@ const slv_identity *slv_gateway_identity(const slv_gateway *gateway)
     return gateway->identity;
 }
 
+int64_t slv_gateway_timeout_ms(const slv_gateway *gateway)
+{
+    return slv_peer_link_timeout_ms(gateway->link);
+}
+
 const char *slv_gateway_channel(const slv_gateway *gateway)
 {
     return gateway->channel;

@@ -25,6 +25,7 @@ void slv_gateway_interrupt(slv_gateway *gateway);
 
 const slv_identity *slv_gateway_identity(const slv_gateway *gateway);
 const char *slv_gateway_channel(const slv_gateway *gateway);
+int64_t slv_gateway_timeout_ms(const slv_gateway *gateway);
 
 /* How far a transaction has come. */
 typedef enum slv_outcome_stage {

@@ -95,6 +95,11 @@ void slv_peer_link_free(slv_peer_link *link)
     free(link);
 }
 
+int64_t slv_peer_link_timeout_ms(const slv_peer_link *link)
+{
+    return link->timeout_ms;
+}
+
 slv_view slv_peer_link_certificate_hash(const slv_peer_link *link)
 {
     return link->mutual_tls ? SLV_VIEW_OF(link->certificate_hash) : SLV_EMPTY;

@@ -19,6 +19,8 @@ void slv_peer_link_interrupt(slv_peer_link *link);
 /* The SHA-256 of the client's TLS certificate; empty without mutual TLS. */
 slv_view slv_peer_link_certificate_hash(const slv_peer_link *link);
 
+int64_t slv_peer_link_timeout_ms(const slv_peer_link *link);
+
 /* A unary call. These all fail as slv_gateway_check_result does. */
 SLV_MUST_CHECK slv_status slv_peer_link_call(slv_peer_link *link, const char *path,
                                              slv_view request, slv_grpc_reply *reply,

@@ -163,6 +163,14 @@ def test_a_changed_trust_file_starts_it_again_from_block_0(stage):
     assert follower.metric("findings") == 1
 
 
+def test_a_trust_file_that_comes_back_has_its_findings_reported_anew(stage):
+    for changes, due in (({}, [UNSEALED, REVOKED]), ({"rules": []}, [REVOKED])) * 2:
+        stage.set_trust(RECORDED, **changes)
+        follower = stage.follow(BLOCKS)
+        assert (findings(follower.report()), follower.metric("findings")) == (due, len(due))
+        follower.service.stop()
+
+
 def rewritten(blocks):
     copy = deepcopy(blocks)
     copy[8].envelopes[0] = copy[8].envelopes[0].replace(b"buyer", b"thief")
@@ -180,6 +188,34 @@ class TestThePeer:
         stage.peer.refusal = None
         assert follower.await_event("caught_up", 2)["height"] == len(BLOCKS)
         assert findings(follower.report()) == [UNSEALED, REVOKED]
+
+    def test_that_hangs_is_told_from_an_idle_channel(self, stage):
+        follower = stage.follow(BLOCKS[:9], "--timeout", "1s")
+        stage.peer.frozen = True
+        follower.service.wait_for("sent nothing within 1000 ms; trying again")
+        assert not follower.ready()
+        stage.peer.have(BLOCKS)
+        stage.peer.frozen = False
+        assert findings(follower.await_height(len(BLOCKS)).report()) == [UNSEALED, REVOKED]
+
+    def test_that_strips_the_codes_of_a_block_is_reported_at_once(self, stage):
+        stripped = deepcopy(BLOCKS[:11])
+        stripped[10].metadata[VALIDATION_CODES] = b""
+        follower = stage.follow(stripped[:10])
+        assert follower.metric("partial") == 0
+        for _ in range(2):  # as it comes, and then from the state
+            stage.peer.have(stripped)
+            follower.await_height(11)
+            kinds = [notice["kind"] for notice in follower.events("notice")]
+            assert (kinds.count("no_validation_codes"), follower.metric("partial")) == (1, 1)
+            assert follower.service.stop() == 3
+            follower = stage.follow(stripped)
+
+    def test_that_streams_another_history_than_it_showed_is_found_out(self, stage):
+        stage.follow(BLOCKS[:10]).service.stop()
+        stage.set_trust(RECORDED, rules=[])
+        stage.peer.streamed = rewritten(BLOCKS[:10])
+        assert (9, "rewritten_history", None) in findings(stage.follow(BLOCKS[:10]).report())
 
     def test_is_waited_for_at_the_start(self, stage):
         stage.set_profile(peer=f"127.0.0.1:{free_port()}")

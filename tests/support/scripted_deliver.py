@@ -30,6 +30,8 @@ class ScriptedDeliver:
 
     def __init__(self):
         self.refusal = None  # a status to answer with
+        self.frozen = False  # it keeps its connections, and answers nothing
+        self.streamed = None  # other blocks, for a request that waits for more
         self.sent = []  # the blocks' numbers
         self._blocks = []
         self._changed = threading.Condition()
@@ -65,9 +67,13 @@ class ScriptedDeliver:
             for end in (1, 2)
         )
         waits = not one(seek, 3)
+        if waits and self.streamed:
+            self.have(self.streamed)
         for number in range(first, last + 1):
             with self._changed:
-                while waits and number >= len(self._blocks) and context.is_active():
+                while context.is_active() and (
+                    self.frozen or (waits and number >= len(self._blocks))
+                ):
                     self._changed.wait(0.05)
                 block = self._blocks[number : number + 1]
             if self.refusal or not block:
