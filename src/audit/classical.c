@@ -8,6 +8,11 @@
 #include "fabric/block_signatures.h"
 #include "fabric/transaction.h"
 
+/* Of a block or of a transaction. Each signature hashes all of the message again, so without a
+ * limit the time would grow with the square of a block's size. */
+#define SIGNATURES_MAX      1024
+#define TOO_MANY_SIGNATURES "it has more than 1024 such signatures, so none is checked"
+
 struct slv_classical {
     slv_claim_batch batch; /* empty between blocks; its signatories hold the configuration */
     uint64_t config_block; /* where that came from */
@@ -98,6 +103,10 @@ static slv_status check_orderers(slv_classical *classical, const slv_block *bloc
         return add_finding(batch, result, SLV_FINDING_MISSING_ORDERER_SIGNATURE, claim.place,
                            "no orderer has signed the block", err);
     }
+    if (signatures.items.count > SIGNATURES_MAX) {
+        return add_finding(batch, result, SLV_FINDING_BAD_ORDERER_SIGNATURE, claim.place,
+                           TOO_MANY_SIGNATURES, err);
+    }
     slv_writer_truncate(&classical->header_der, 0);
     slv_block_write_header_der(&classical->header_der, block);
     SLV_TRY(slv_writer_check(&classical->header_der, err));
@@ -139,6 +148,10 @@ static slv_status check_endorsers(slv_claim_batch *batch, const slv_envelope *en
                            "it is marked valid, and nobody has endorsed it", err);
     }
     SLV_TRY(check_request(batch, &envelope->header, &transaction, place, result, err));
+    if (transaction.endorsements.count > SIGNATURES_MAX) {
+        return add_finding(batch, result, SLV_FINDING_BAD_ENDORSER_SIGNATURE, place,
+                           TOO_MANY_SIGNATURES, err);
+    }
     for (slv_view item; slv_pb_list_next(&transaction.endorsements, &item);) {
         slv_signed_claim claim = {SLV_SIGNS_AS_ENDORSER, place, .message = {transaction.response}};
         slv_error why;

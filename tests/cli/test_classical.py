@@ -392,6 +392,17 @@ def test_a_configuration_beyond_the_limits_is_an_error_and_no_finding(selvage, l
     assert "it has 1025 roots; the limit is 1024" in result.stderr
 
 
+def test_a_flood_of_signatures_is_one_finding_and_goes_unchecked(lab):
+    creator, endorser, orderer = lab.members.values()
+    lab.configure()
+    for count in (1024, 1025):
+        lab.add(transaction(creator, *[endorser] * count), orderers=[orderer] * count)
+    report = lab.audit()
+    assert report["found"] == [("bad_orderer_signature", 2), ("bad_endorser_signature", 2)]
+    assert all("more than 1024" in finding["message"] for finding in report["findings"])
+    assert report["signatures"] == counts(2, 1024, 1024)
+
+
 @pytest.mark.parametrize("threads", [1, 4])
 def test_reports_in_ledger_order_from_a_block_of_several_batches(lab, threads):
     creator, endorser, orderer = lab.members.values()
