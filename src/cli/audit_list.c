@@ -9,10 +9,11 @@
 #include "cli/csv.h"
 #include "fabric/certificate.h"
 
-#define FIRST_COLUMNS "block,index,tx_id,claimed_time,"
+#define FIRST_COLUMNS "block,index,tx_id,time,"
 #define HEADER                                                                                     \
-    FIRST_COLUMNS "type,validity,msp_id,cert_subject,cert_issuer,chaincode,function,mode,key_id,"  \
-                  "algorithm,class\r\n"
+    FIRST_COLUMNS                                                                                  \
+    "type,validation,msp_id,cert_subject,cert_issuer,chaincode,function,mode,key_id,"              \
+    "algorithm,class\r\n"
 #define DRAIN_BYTES (64 * SLV_KIB)
 #define TAIL_BYTES  64
 
@@ -94,25 +95,15 @@ static slv_status find_names(slv_audit_list *list, slv_view pem, slv_view *cells
     return slv_writer_check(&known->cells, err);
 }
 
-static const char *type_of(const slv_particulars *tx)
-{
-    switch (tx->header.type) {
-    case SLV_HEADER_TRANSACTION:
-        return "chaincode";
-    case SLV_HEADER_CONFIG:
-        return "config";
-    default:
-        return tx->readable ? "other" : "unreadable";
-    }
-}
-
 static void write_cells(slv_writer *row, const slv_audited *audited, const slv_particulars *tx,
                         slv_view names)
 {
     slv_write_format(row, "%" PRIu64 ",%zu,", audited->block, audited->index);
     write_cell(row, tx->header.tx_id);
     write_cell(row, slv_view_text(tx->readable ? slv_time_text(tx->header.time_s).text : ""));
-    slv_write_format(row, "%s,%s,", type_of(tx), slv_validation_name(audited->code));
+    slv_write_format(row, "%s,%s,",
+                     tx->readable ? slv_header_type_name(tx->header.type) : "UNREADABLE",
+                     slv_validation_name(audited->code));
     write_cell(row, tx->header.creator.msp_id);
     slv_write(row, names);
     write_cell(row, tx->header.chaincode);

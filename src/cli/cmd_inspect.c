@@ -104,7 +104,7 @@ static json_t *add_matches(json_t *found, const slv_block *block, const wish *wa
         if ((wanted->index == ANY || wanted->index == index) &&
             (!*wanted->tx_id.text ||
              slv_view_is(slv_envelope_tx_id(envelope), wanted->tx_id.text))) {
-            found = slv_json_appended(
+            found = slv_describe_item(
                 found, slv_describe_transaction(block, index, envelope, wanted->registry));
         }
     }
@@ -121,7 +121,7 @@ static slv_status show_transactions(const slv_args *args, slv_walk *walk, const 
     json_auto_t *found = json_array();
     const slv_block *block;
     SLV_TRY(slv_walk_next(walk, &block, err));
-    while (block) {
+    while (block && found) {
         found = add_matches(found, block, wanted);
         SLV_TRY(slv_walk_next(walk, &block, err));
     }

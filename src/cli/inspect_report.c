@@ -39,11 +39,11 @@ typedef void text_form(slv_writer *out, const char *kind, json_t *content, bool 
 static slv_status report(const slv_args *args, const char *kind, json_t *content, text_form *write,
                          slv_error *err)
 {
+    if (!content) {
+        return slv_describe_why_not(err);
+    }
     if (slv_args_has(args, "json")) {
         return slv_print_json(result_of(kind, content, true), err);
-    }
-    if (!content) {
-        return slv_fail_memory(err);
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_text(&text, NOT_VERIFIED);

@@ -165,3 +165,17 @@ slv_status slv_proposed_parse(slv_view bytes, slv_proposed *proposed, slv_error 
     }
     return status;
 }
+
+const char *slv_header_type_name(uint64_t type)
+{
+    static const char *const names[] = {
+        "MESSAGE",
+        "CONFIG",
+        "CONFIG_UPDATE",
+        "ENDORSER_TRANSACTION",
+        "ORDERER_TRANSACTION",
+        "DELIVER_SEEK_INFO",
+        "CHAINCODE_PACKAGE",
+    };
+    return type < SLV_COUNT(names) ? names[type] : "UNKNOWN";
+}

@@ -10,6 +10,9 @@
 #define SLV_HEADER_TRANSACTION 3
 #define SLV_HEADER_SEEK        5
 
+/* Fabric's name for it, or "UNKNOWN". */
+const char *slv_header_type_name(uint64_t type);
+
 /* A SerializedIdentity. */
 typedef struct slv_creator {
     slv_view msp_id;

@@ -76,7 +76,7 @@ json_t *slv_describe_block(const slv_block *block, const char *registry)
     slv_block_list rest = block->envelopes;
     slv_view envelope;
     for (size_t index = 0; list && slv_block_list_next(&rest, &envelope); index++) {
-        list = slv_json_appended(list, slv_describe_transaction(block, index, envelope, registry));
+        list = slv_describe_item(list, slv_describe_transaction(block, index, envelope, registry));
     }
     return SLV_OBJECT_WITH(slv_describe_block_briefly(block), {"transactions", list});
 }

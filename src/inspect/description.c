@@ -6,6 +6,12 @@
 #include "base/text.h"
 #include "fabric/name.h"
 
+/* Two bytes of a transaction can make an item, which takes up to 1.5 KB here. A block of 100 MB of
+ * usual transactions has about 300,000. */
+#define ITEMS_MAX 500000
+
+static size_t items_described;
+
 static json_t *unless_failed(json_t *value, bool failed)
 {
     if (failed) {
@@ -30,11 +36,25 @@ json_t *slv_describe_both(json_t *first, json_t *second)
     return unless_failed(first, json_object_update_new(first, second) != 0);
 }
 
+json_t *slv_describe_item(json_t *list, json_t *item)
+{
+    return unless_failed(slv_json_appended(list, item), ++items_described > ITEMS_MAX);
+}
+
+slv_status slv_describe_why_not(slv_error *err)
+{
+    if (items_described <= ITEMS_MAX) {
+        return slv_fail_memory(err);
+    }
+    return slv_fail(err, SLV_E_LIMIT, SLV_HINT("of a block, show one transaction with --index"),
+                    "it has more than %d transactions, arguments, keys and other items", ITEMS_MAX);
+}
+
 json_t *slv_describe_each(slv_pb_list items, json_t *(*describe)(slv_view item))
 {
     json_t *list = json_array();
     for (slv_view item; list && slv_pb_list_next(&items, &item);) {
-        list = slv_json_appended(list, describe(item));
+        list = slv_describe_item(list, describe(item));
     }
     return list;
 }

@@ -1,7 +1,7 @@
 /* A description is a JSON value that says what some bytes hold. It is printed as it is, or laid out
  * for reading by layout.h. docs/inspect.md lists the fields.
  *
- * Whatever gives a description gives a new reference, or NULL when memory is out. Whatever takes
+ * Whatever gives a description gives a new reference, or NULL when it has no room. Whatever takes
  * one takes it over, and gives NULL for NULL. A part that cannot be read is described too, as
  * {"error": why}, so that the parts around it still show. */
 #ifndef SLV_INSPECT_DESCRIPTION_H
@@ -25,6 +25,11 @@ json_t *slv_describe_members(json_t *object, const slv_member *members, size_t c
 
 /* One object with the members of both. */
 json_t *slv_describe_both(json_t *first, json_t *second);
+/* As slv_json_appended, for a list whose length the input decides. All such lists of a process
+ * share one limit. */
+json_t *slv_describe_item(json_t *list, json_t *item);
+/* The error for a description that is NULL. */
+SLV_MUST_CHECK slv_status slv_describe_why_not(slv_error *err);
 json_t *slv_describe_each(slv_pb_list items, json_t *(*describe)(slv_view item));
 json_t *slv_describe_failure(const slv_error *why);
 

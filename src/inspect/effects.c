@@ -88,8 +88,8 @@ typedef struct accesses {
 static json_t *each_access(slv_pb_list items, json_t *(*describe)(slv_view, bool), bool hashed)
 {
     json_t *list = json_array();
-    for (slv_view item; slv_pb_list_next(&items, &item);) {
-        list = slv_json_appended(list, describe(item, hashed));
+    for (slv_view item; list && slv_pb_list_next(&items, &item);) {
+        list = slv_describe_item(list, describe(item, hashed));
     }
     return list;
 }

@@ -22,7 +22,7 @@ typedef struct reading {
 static slv_status found(const reading *in, const char *kind, json_t *content, slv_error *err)
 {
     *in->file = (slv_described_file){kind, content};
-    return content ? SLV_OK : slv_fail_memory(err);
+    return content ? SLV_OK : slv_describe_why_not(err);
 }
 
 static json_t *describe_noted_revocation(slv_view item)
@@ -224,9 +224,7 @@ static slv_status read_request(const char *path, const reading *in, slv_error *e
         records = slv_json_appended(records, describe_request_item(item));
     }
     return found(in, "request",
-                 SLV_OBJECT({"fingerprint", json_string(fingerprint.text)},
-
-                            {"records", records}),
+                 SLV_OBJECT({"fingerprint", json_string(fingerprint.text)}, {"records", records}),
                  err);
 }
 

@@ -7,17 +7,6 @@
 #include "inspect/effects.h"
 #include "inspect/record.h"
 
-/* common.HeaderType */
-static const char *const type_names[] = {
-    "MESSAGE",
-    "CONFIG",
-    "CONFIG_UPDATE",
-    "ENDORSER_TRANSACTION",
-    "ORDERER_TRANSACTION",
-    "DELIVER_SEEK_INFO",
-    "CHAINCODE_PACKAGE",
-};
-
 static json_t *describe_certificate(slv_view pem)
 {
     slv_error why;
@@ -51,8 +40,8 @@ static json_t *describe_endorser(slv_view endorsement)
 
 static json_t *describe_header(const slv_header *header)
 {
-    const char *type = header->type < SLV_COUNT(type_names) ? type_names[header->type] : "UNKNOWN";
-    return SLV_OBJECT({"tx_id", slv_json_text(header->tx_id)}, {"type", json_string(type)},
+    return SLV_OBJECT({"tx_id", slv_json_text(header->tx_id)},
+                      {"type", json_string(slv_header_type_name(header->type))},
                       {"channel", slv_json_text(header->channel)},
                       {"time", slv_describe_time(header->time_s)},
                       {"creator", describe_identity(header->creator_bytes)});
@@ -100,8 +89,8 @@ static json_t *describe_records(slv_view envelope, const char *registry)
 {
     json_t *list = json_array();
     slv_posting posting = slv_posting_of(envelope, registry);
-    for (slv_view record; slv_posting_next(&posting, &record);) {
-        list = slv_json_appended(list, slv_describe_record(record));
+    for (slv_view record; list && slv_posting_next(&posting, &record);) {
+        list = slv_describe_item(list, slv_describe_record(record));
     }
     return list;
 }

@@ -1,6 +1,7 @@
 #include "inspect/walk.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 
 #include "base/log.h"
 #include "fabric/block_file.h"
@@ -8,6 +9,7 @@
 
 #define NODE_FILE_PATTERN "*blockfile_[0-9][0-9][0-9][0-9][0-9][0-9]"
 #define NODE_FILE_DIGITS  6
+#define WARNINGS_SHOWN    10
 
 void slv_walk_clear(slv_walk *walk)
 {
@@ -130,6 +132,15 @@ slv_status slv_walk_next(slv_walk *walk, const slv_block **block, slv_error *err
     return SLV_OK;
 }
 
+static void warn_of(const slv_finding *finding)
+{
+    if (strcmp(finding->kind, SLV_FINDING_CONFLICTING_BLOCKS) == 0) {
+        slv_log_warning("block %" PRIu64 ": %s", finding->place.block, finding->message);
+    } else {
+        slv_log_warning("%s", finding->message);
+    }
+}
+
 slv_status slv_walk_report(const slv_walk *walk, bool damage_matters, slv_error *err)
 {
     if (walk->sources.unreadable_count) {
@@ -139,12 +150,18 @@ slv_status slv_walk_report(const slv_walk *walk, bool damage_matters, slv_error 
         slv_log_warning("%s", notice->message);
     }
     const slv_finding *damage = NULL;
+    uint64_t shown = 0;
     for (const slv_finding *finding = walk->trouble.findings; finding; finding = finding->next) {
         if (damage_matters && !damage && strcmp(finding->kind, SLV_FINDING_DAMAGED_FILE) == 0) {
             damage = finding;
-        } else {
-            slv_log_warning("%s", finding->message);
+        } else if (shown < WARNINGS_SHOWN) {
+            warn_of(finding);
+            shown++;
         }
+    }
+    uint64_t more = walk->trouble.finding_count - shown - (damage != NULL);
+    if (more) {
+        slv_log_warning("and %" PRIu64 " more, which `selvage audit` names", more);
     }
     return damage ? slv_fail(err, SLV_E_FORMAT, SLV_HINT("copy or fetch the blocks again"), "%s",
                              damage->message)

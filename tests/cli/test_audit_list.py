@@ -12,8 +12,9 @@ from support.paths import RECORDED
 from support.signer import public_der
 from support.verifier import key_id
 
+CALL = "ENDORSER_TRANSACTION"
 HEADER = (
-    b"block,index,tx_id,claimed_time,type,validity,msp_id,cert_subject,cert_issuer,chaincode,"
+    b"block,index,tx_id,time,type,validation,msp_id,cert_subject,cert_issuer,chaincode,"
     b"function,mode,key_id,algorithm,class\r\n"
 )
 
@@ -56,10 +57,23 @@ def test_names_who_signed_what_fabric_committed(listed):
         "revoked": ("inline", "ml-dsa-65", "rejected"),
     }
     sealed = story["sealed"]
-    assert cells(sealed, "msp_id", "chaincode", "validity") == ("Org1MSP", "asset", "VALID")
+    assert cells(sealed, "msp_id", "chaincode", "validation") == ("Org1MSP", "asset", "VALID")
     assert sealed["cert_subject"].startswith("CN=User1@org1.example.com,")
     assert sealed["cert_issuer"].startswith("CN=ca.org1.example.com,")
-    assert rows[0]["type"] == "config"
+    assert rows[0]["type"] == "CONFIG"
+
+
+def test_names_and_values_are_those_of_inspect(selvage, listed):
+    ledger = RECORDED / "ledger"
+    rows = listed(ledger)
+    for row in rows[1], rows[-1]:
+        place = ("--block", row["block"], "--index", row["index"])
+        (shown,) = selvage.ok("inspect", "--json", *place, ledger).json()["transactions"]
+        shown |= shown["creator"] | (shown.get("seal") or {})
+        shared = row.keys() - {"function", "algorithm", "class"}
+        assert {name: str(shown.get(name, "")) for name in shared} == {
+            name: row[name].lstrip("'") for name in shared
+        }
 
 
 def test_a_later_rollup_decides_the_class(selvage, listed):
@@ -81,12 +95,12 @@ def test_a_revocation_reaches_back_and_an_invalid_transaction_has_no_class(ledge
     ledger.add(alice.call(key=key), b"\x0a\x01x\x12\x01y")
     ledger.revoke(key, from_block=4)
     rows = listed(*ledger.save())[2:-1]
-    assert [cells(row, "block", "index", "type", "validity", "class") for row in rows] == [
-        ("2", "0", "chaincode", "VALID", "verified"),
-        ("2", "1", "chaincode", "VALID", "rejected"),
-        ("3", "0", "chaincode", "MVCC_READ_CONFLICT", ""),
-        ("4", "0", "chaincode", "VALID", "rejected"),
-        ("4", "1", "unreadable", "VALID", "unsealed"),
+    assert [cells(row, "block", "index", "type", "validation", "class") for row in rows] == [
+        ("2", "0", CALL, "VALID", "verified"),
+        ("2", "1", CALL, "VALID", "rejected"),
+        ("3", "0", CALL, "MVCC_READ_CONFLICT", ""),
+        ("4", "0", CALL, "VALID", "rejected"),
+        ("4", "1", "UNREADABLE", "VALID", "unsealed"),
     ]
     assert [row["cert_subject"] for row in rows] == ["CN=alice"] * 4 + [""]
     assert rows[0]["key_id"].lstrip("'") == key_id(key.public_key()).hex()
@@ -144,4 +158,4 @@ def test_text_from_the_ledger_stays_text_in_every_column(ledger, listed):
 
 def test_a_time_beyond_the_calendar_is_no_formula(ledger, listed):
     ledger.add(Member().call(age_s=-(2**60)))
-    assert listed(*ledger.save())[-1]["claimed_time"].startswith("'@1152921")
+    assert listed(*ledger.save())[-1]["time"].startswith("'@1152921")

@@ -264,6 +264,15 @@ def test_damage_is_named_after_the_blocks_before_it(selvage, saved):
     assert selvage.ok("inspect", "--block", 2, path).stderr == ""
 
 
+def test_copies_that_disagree_are_a_few_warnings_with_their_blocks(selvage, tmp_path):
+    for name in "ab":
+        blocks = [Block(0, n, [SEALED, name.encode()], [b"", b"", bytes(2)]) for n in range(13)]
+        write_mended(blocks, tmp_path / name)
+    *named, rest = selvage.ok("inspect", tmp_path / "a", tmp_path / "b").stderr.splitlines()
+    assert [line.split(": ")[2] for line in named] == [f"block {n}" for n in range(10)]
+    assert "and 3 more" in rest
+
+
 def test_a_torn_tail_is_only_a_warning(selvage, saved):
     result = selvage.ok("inspect", "--json", saved(part_of_file(0)[:-9], "blockfile_000000"))
     assert len(result.json()["blocks"]) == len(BLOCKS) - 1
@@ -393,3 +402,15 @@ def test_describes_a_block_of_spoilt_envelopes(selvage, inspect, tmp_path):
     assert [each["size"] for each in described] == list(map(len, spoilt))
     assert sum('"error"' in json.dumps(each) for each in described) > 40
     assert lines_of(selvage.ok("inspect", "--block", 0, ledger))[-1].startswith("399 ")
+
+
+def test_a_flood_of_items_is_refused_and_hides_no_other_transaction(selvage, inspect, saved):
+    reads = field(2, field(1, "asset") + field(2, b"\x0a\x00" * 300_000))
+    flood = envelope_of(Proposal.of(USER, "asset", ["Read"]), reads * 2)
+    ledger = ledger_of(saved(b"", "blockfile_000000"), flood, SEALED)
+    for words in (["--block", 0, ledger], ["--block", 0, "--index", 0, ledger], [saved(flood)]):
+        result = selvage("inspect", *words)
+        assert (result.returncode, result.stdout) == (3, "")
+        assert "more than 500000 transactions, arguments, keys" in result.stderr
+    (other,) = inspect("transactions", "--block", 0, "--index", 1, ledger)
+    assert other["tx_id"] == COMMITS["inline"]["tx_id"]
