@@ -184,6 +184,10 @@ void slv_page_write_share(const slv_audit_page *page, slv_writer *out)
              "registry transactions count as unsealed. Blocks carry no clock, so a time is the "
              "first that a client claims in that bar.",
              slv_count_text(timeline->spans[0].blocks).text, slv_plural(timeline->spans[0].blocks));
+    if (page->result->finding_count > SLV_AUDIT_FINDINGS_MAX) {
+        slv_html(out, "p class=note", "Findings after the first %s may have no dot.",
+                 slv_count_text(SLV_AUDIT_FINDINGS_MAX).text);
+    }
     if (timeline->impossible_times) {
         slv_html(out, "p class=note",
                  "Valid transactions that claim a time before 2016 or in the future: %s. The axis "

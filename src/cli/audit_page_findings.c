@@ -1,41 +1,14 @@
-/* Findings by kind, so that thousands of one kind cannot hide a single one of another. */
+/* The findings, by kind, and the notices. */
 #include <inttypes.h>
 
+#include "cli/audit_kinds.h"
 #include "cli/audit_page.h"
 
 enum {
-    KINDS_MAX = 128, /* far more than there are */
     FINDINGS_OPEN = 5,
     FINDINGS_LISTED = 200, /* of each kind */
     NOTICES_LISTED = 100,
 };
-
-typedef struct kind {
-    const slv_finding *first;
-    uint64_t count;
-} kind;
-
-typedef struct kinds {
-    kind each[KINDS_MAX];
-    size_t count;
-} kinds;
-
-static bool same_kind(const slv_finding *a, const slv_finding *b)
-{
-    return strcmp(a->kind, b->kind) == 0;
-}
-
-static kind *kind_of(kinds *seen, const slv_finding *finding)
-{
-    size_t at = 0;
-    while (at < seen->count && !same_kind(seen->each[at].first, finding)) {
-        at++;
-    }
-    if (at == seen->count && at < KINDS_MAX) {
-        seen->each[seen->count++] = (kind){finding, 0};
-    }
-    return at < KINDS_MAX ? &seen->each[at] : NULL;
-}
 
 static void write_finding(slv_writer *out, const slv_finding *finding)
 {
@@ -50,13 +23,13 @@ static void write_finding(slv_writer *out, const slv_finding *finding)
     slv_write_text(out, "</div>\n");
 }
 
-static void write_kind(slv_writer *out, const kind *group)
+static void write_kind(slv_writer *out, const slv_finding_kind *group)
 {
     slv_html(out, "h3", "%s: %s", group->first->kind, slv_count_text(group->count).text);
-    uint64_t listed = group->count < FINDINGS_LISTED ? group->count : FINDINGS_LISTED;
+    uint64_t listed = group->kept < FINDINGS_LISTED ? group->kept : FINDINGS_LISTED;
     uint64_t written = 0;
     for (const slv_finding *at = group->first; at && written < listed; at = at->next) {
-        if (!same_kind(at, group->first)) {
+        if (strcmp(at->kind, group->first->kind) != 0) {
             continue;
         }
         if (written++ == FINDINGS_OPEN) {
@@ -66,7 +39,10 @@ static void write_kind(slv_writer *out, const kind *group)
         write_finding(out, at);
     }
     slv_write_text(out, listed > FINDINGS_OPEN ? "</details>\n" : "");
-    if (group->count > listed) {
+    if (group->count > group->kept) {
+        slv_html(out, "p class=note", "And %s more. --json lists the first %s of this kind.",
+                 slv_count_text(group->count - listed).text, slv_count_text(group->kept).text);
+    } else if (group->count > listed) {
         slv_html(out, "p class=note", "And %s more, which --json lists.",
                  slv_count_text(group->count - listed).text);
     }
@@ -79,28 +55,9 @@ void slv_page_write_findings(const slv_audit_page *page, slv_writer *out)
     if (!result->finding_count) {
         slv_html(out, "p", "None.");
     }
-    kinds seen = {0};
-    uint64_t left = result->finding_count;
-    for (const slv_finding *at = result->findings; at; at = at->next) {
-        kind *group = kind_of(&seen, at);
-        if (group) {
-            group->count++;
-            left--;
-        }
-    }
-    for (size_t i = 0; i < seen.count; i++) {
-        write_kind(out, &seen.each[i]);
-    }
-    if (!left) {
-        return;
-    }
-    slv_html(out, "h3", "Counted and not kept: %s", slv_count_text(left).text);
-    slv_html(out, "p", "These came after the first %s, and may be of any kind.",
-             slv_count_text(SLV_AUDIT_FINDINGS_MAX).text);
-    if (result->first_about_history.kind) {
-        slv_html(out, "p", "Of all findings, the first about the history itself is this %s:",
-                 result->first_about_history.kind);
-        write_finding(out, &result->first_about_history);
+    const slv_finding_kinds kinds = slv_count_finding_kinds(result, result->findings);
+    for (size_t i = 0; i < kinds.count; i++) {
+        write_kind(out, &kinds.each[i]);
     }
 }
 

@@ -105,7 +105,11 @@ void slv_page_write_verdict(const slv_audit_page *page, slv_writer *out)
     slv_write_text(out, "</div>\n<h3>What this does not show</h3>\n<ul>\n");
     write_gaps_in_seals(page, out);
     write_gaps_in_history(page, out);
-    if (!page->result->signatures.checked) {
+    if (page->result->signatures.checked) {
+        slv_html(out, "li",
+                 "Fabric's signatures show that members signed, not that they were the right ones "
+                 "or enough: no policy was evaluated.");
+    } else {
         slv_html(out, "li", "The signatures of creators, endorsers and orderers were not checked.");
     }
     slv_html(out, "li",

@@ -5,19 +5,16 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "cli/audit_kinds.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
+#include "inspect/description.h"
 
 #define LABEL "%-14s"
 
 enum {
     FINDINGS_PRINTED = 50
 };
-
-static bool passed(const slv_audit_result *result)
-{
-    return slv_audit_conclude(result, NULL) == SLV_OK;
-}
 
 /* Leaves out what is zero. */
 static void write_count(slv_writer *list, uint64_t count, const char *what)
@@ -96,14 +93,33 @@ void slv_print_finding(const slv_finding *finding)
 
 static void print_findings(const slv_audit_result *result)
 {
-    uint64_t printed = 0;
-    for (const slv_finding *finding = result->findings; finding && printed < FINDINGS_PRINTED;
-         finding = finding->next, printed++) {
-        slv_print_finding(finding);
+    const slv_finding *next = result->findings;
+    for (size_t printed = 0; next && printed < FINDINGS_PRINTED; next = next->next, printed++) {
+        slv_print_finding(next);
     }
-    if (result->finding_count > printed) {
-        slv_print_line(LABEL "and %" PRIu64 " more; --json lists up to %d", "",
-                       result->finding_count - printed, SLV_AUDIT_FINDINGS_MAX);
+    if (!next) {
+        return;
+    }
+    const slv_finding_kinds rest = slv_count_finding_kinds(result, next);
+    SLV_AUTO(slv_writer_clear) slv_writer list = {0};
+    for (size_t i = 0; i < rest.count; i++) {
+        write_count(&list, rest.each[i].count, rest.each[i].first->kind);
+    }
+    slv_print_line(LABEL "%s", "more findings", slv_writer_text(&list));
+    slv_print_line(LABEL "--json lists %" PRIu64 " of the %" PRIu64, "",
+                   FINDINGS_PRINTED + rest.kept, result->finding_count);
+}
+
+/* A bare NOT OK under no finding would read as tampering. */
+static void print_verdict(const slv_audit_result *result)
+{
+    slv_error why;
+    if (slv_audit_conclude(result, &why) == SLV_OK) {
+        slv_print_line(LABEL "ok", "result");
+    } else if (result->finding_count) {
+        slv_print_line(LABEL "NOT OK", "result");
+    } else {
+        slv_print_line(LABEL "NOT OK: no finding, but %s", "result", why.message);
     }
 }
 
@@ -122,13 +138,7 @@ void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basi
         slv_print_line(LABEL "%s", "notice", notice->message);
     }
     print_findings(result);
-    slv_print_line(LABEL "%s", "result", passed(result) ? "ok" : "NOT OK");
-}
-
-/* A forged block number can pass Jansson's signed integers, and must not come out negative. */
-static json_t *number_json(uint64_t value)
-{
-    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
+    print_verdict(result);
 }
 
 static json_t *text_or_null(slv_view text)
@@ -136,27 +146,26 @@ static json_t *text_or_null(slv_view text)
     return text.len ? slv_json_text(text) : json_null();
 }
 
-/* These two release their arguments on failure, and pass the failure on as NULL. */
-static json_t *with(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
-}
-
 static json_t *counts_json(const slv_audit_counts *counts)
 {
-    json_t *json = with(json_object(), "total", number_json(counts->total));
-    json = with(json, "valid", number_json(counts->valid));
-    json = with(json, "invalid", number_json(counts->invalid));
-    json = with(json, "unvalidated", number_json(counts->unvalidated));
+    json_t *json = SLV_OBJECT({"total", slv_describe_number(counts->total)},
+                              {"valid", slv_describe_number(counts->valid)},
+                              {"invalid", slv_describe_number(counts->invalid)},
+                              {"unvalidated", slv_describe_number(counts->unvalidated)});
     for (slv_seal_class each = 0; each < SLV_CLASSES; each++) {
-        json = with(json, slv_seal_class_name(each), number_json(counts->by_class[each]));
+        json = SLV_OBJECT_WITH(
+            json, {slv_seal_class_name(each), slv_describe_number(counts->by_class[each])});
     }
-    json = with(json, "exempt_writes", number_json(counts->exempt_writes));
-    return with(json, "unlisted_msp_writes", number_json(counts->unlisted_msp_writes));
+    return SLV_OBJECT_WITH(
+        json, {"exempt_writes", slv_describe_number(counts->exempt_writes)},
+        {"unlisted_msp_writes", slv_describe_number(counts->unlisted_msp_writes)});
+}
+
+static json_t *records_json(const slv_audit_record_counts *counts)
+{
+    return SLV_OBJECT({"accepted", slv_describe_number(counts->accepted)},
+                      {"ignored", slv_describe_number(counts->ignored)},
+                      {"unsupported", slv_describe_number(counts->unsupported)});
 }
 
 static json_t *signatures_json(const slv_audit_signature_counts *counts)
@@ -164,16 +173,17 @@ static json_t *signatures_json(const slv_audit_signature_counts *counts)
     if (!counts->checked) {
         return json_null();
     }
-    return json_pack("{s:o, s:o, s:o}", "creators", number_json(counts->creators), "endorsers",
-                     number_json(counts->endorsers), "orderers", number_json(counts->orderers));
+    return SLV_OBJECT({"creators", slv_describe_number(counts->creators)},
+                      {"endorsers", slv_describe_number(counts->endorsers)},
+                      {"orderers", slv_describe_number(counts->orderers)});
 }
 
 json_t *slv_finding_json(const slv_finding *finding)
 {
     uint64_t block = finding->place.block;
     return json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
-                     block == SLV_AUDIT_NO_BLOCK ? json_null() : number_json(block), "tx_id",
-                     text_or_null(finding->place.tx_id), "message",
+                     block == SLV_AUDIT_NO_BLOCK ? json_null() : slv_describe_number(block),
+                     "tx_id", text_or_null(finding->place.tx_id), "message",
                      slv_json_text(slv_view_text(finding->message)));
 }
 
@@ -202,31 +212,28 @@ static json_t *checkpoints_json(const slv_history *history)
     for (size_t i = 0; history && i < history->checkpoint_count; i++) {
         const slv_given_checkpoint *given = &history->checkpoints[i];
         json_t *item = slv_statement_json(&given->checkpoint.testimony.statement);
-        list =
-            slv_json_appended(list, with(item, "holds", json_boolean(slv_checkpoint_holds(given))));
+        list = slv_json_appended(
+            list, SLV_OBJECT_WITH(item, {"holds", json_boolean(slv_checkpoint_holds(given))}));
     }
     return list;
 }
 
 json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis)
 {
-    json_t *json = with(json_object(), "ok", json_boolean(passed(result)));
-    json = with(json, "partial", text_or_null(slv_view_text(result->partial)));
-    json = with(json, "channel", text_or_null(result->channel));
-    json = with(json, "first_block", number_json(result->first_block));
-    json = with(json, "height", number_json(result->height));
-    json = with(json, "blocks", number_json(result->blocks));
-    json = with(json, "tip_hash", slv_json_hex(SLV_VIEW_OF(result->tip_hash)));
-    json = with(json, "trust_hash",
-                basis->trust ? slv_json_hex(SLV_VIEW_OF(basis->trust->file_hash)) : json_null());
-    json = with(json, "transactions", counts_json(&result->transactions));
-    json = with(json, "records",
-                json_pack("{s:o, s:o, s:o}", "accepted", number_json(result->records.accepted),
-                          "ignored", number_json(result->records.ignored), "unsupported",
-                          number_json(result->records.unsupported)));
-    json = with(json, "signatures", signatures_json(&result->signatures));
-    json = with(json, "checkpoints", checkpoints_json(basis->history));
-    json = with(json, "finding_count", number_json(result->finding_count));
-    json = with(json, "findings", findings_json(result->findings));
-    return with(json, "notices", notices_json(result->notices));
+    const slv_trust *trust = basis->trust;
+    return SLV_OBJECT(
+        {"ok", json_boolean(slv_audit_conclude(result, NULL) == SLV_OK)},
+        {"partial", text_or_null(slv_view_text(result->partial))},
+        {"channel", text_or_null(result->channel)},
+        {"first_block", slv_describe_number(result->first_block)},
+        {"height", slv_describe_number(result->height)},
+        {"blocks", slv_describe_number(result->blocks)},
+        {"tip_hash", slv_json_hex(SLV_VIEW_OF(result->tip_hash))},
+        {"trust_hash", trust ? slv_json_hex(SLV_VIEW_OF(trust->file_hash)) : json_null()},
+        {"transactions", counts_json(&result->transactions)},
+        {"records", records_json(&result->records)},
+        {"signatures", signatures_json(&result->signatures)},
+        {"checkpoints", checkpoints_json(basis->history)},
+        {"finding_count", slv_describe_number(result->finding_count)},
+        {"findings", findings_json(result->findings)}, {"notices", notices_json(result->notices)});
 }

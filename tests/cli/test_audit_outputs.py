@@ -105,6 +105,23 @@ def test_a_list_on_stdout_waits_in_tmpdir_and_reports_a_full_device(selvage, tmp
     assert (result.returncode, "No space left" in result.stderr) == (3, True)
 
 
+def test_a_forged_block_number_is_exact_and_reads_as_in_inspect(selvage, tmp_path):
+    ledger = MadeUpLedger(tmp_path)
+    ledger.add(Member().call())
+    ledger.blocks[-1].number = 2**63 + 1
+    blocks = ledger.save()[-1]
+    report = selvage("audit", "--json", blocks).json()
+    shown = selvage("inspect", "--json", blocks).json()["blocks"][-1]
+    assert (shown["number"], report["height"]) == (str(2**63 + 1), str(2**63 + 2))
+
+
+def test_a_summary_without_a_finding_says_why_it_is_not_ok(selvage):
+    result = selvage(
+        "audit", "--trust", RECORDED / "rollups/trust.yaml", RECORDED / "rollups/ledger"
+    )
+    assert result.stdout.endswith("NOT OK: no finding, but the audit leaves 1 seal pending\n")
+
+
 def test_two_reports_may_both_be_thrown_away(selvage):
     quiet = Program("sh", "-c", '"$@" >/dev/null', "sh", *selvage.prefix)
     assert quiet("audit", "--json", "--list", "/dev/null", LEDGER).returncode == 0

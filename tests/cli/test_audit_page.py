@@ -141,6 +141,7 @@ def test_shows_fabrics_own_signatures_only_when_they_were_checked(selvage, show)
     assert line in page.text("#facts dd")
     assert line in selvage("audit", "--classical", *STORY).stdout
     assert "orderers were not checked" not in page.text("#verdict li")
+    assert "no policy was evaluated" in page.text("#verdict li")
 
 
 def test_says_what_the_checkpoints_cover(selvage, show, tmp_path):
@@ -227,3 +228,24 @@ def test_one_finding_is_not_lost_among_thousands(show, ledger):
     assert len(page.all("#growth .chart .other")) == 39  # 305 blocks, by eights
     enrolled = page.all("#keys .note ~ table td.hex, #keys details td.hex")
     assert enrolled == [key_id(key.public_key()).hex() for key in [keys[29], keys[28], *keys[:28]]]
+
+
+def test_counts_each_kind_beyond_the_findings_that_are_kept(selvage, show, ledger):
+    ledger.add(*[b"\x0a\x01x\x12\x01y"] * 100_150)
+    ledger.add(*(Member().call() for _ in range(103)))
+    ledger.add(Member().call("other", tx_id="f" * 64))
+    args = ledger.save()
+    page = show(*args)
+    kept = Counter(finding["kind"] for finding in page.report["findings"])
+    assert kept == {"malformed_transaction": 100_100, "missing_seal": 100, "bad_tx_id": 1}
+    kinds = ["malformed_transaction: 100,150", "missing_seal: 103", "bad_tx_id: 1"]
+    assert page.all("#findings h3") == kinds
+    assert page.all("#findings .note") == [
+        "And 99,950 more. --json lists the first 100,100 of this kind.",
+        "And 3 more. --json lists the first 100 of this kind.",
+    ]
+    assert "after the first 100,000 may have no dot" in page.text("#share .note")
+    assert selvage("audit", *args).stdout.splitlines()[-3:-1] == [
+        "more findings 100100 malformed_transaction, 103 missing_seal, 1 bad_tx_id",
+        "              --json lists 100201 of the 100254",
+    ]
