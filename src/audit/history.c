@@ -3,14 +3,24 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
 #include "audit/quest.h"
 #include "base/encoding.h"
+
+typedef struct slv_seen_revocation {
+    uint8_t body_hash[SLV_SHA384_BYTES];
+    bool listed; /* once: anyone can post a good one again, and must not swell checkpoints so */
+    UT_hash_handle hh;
+} seen_revocation;
 
 void slv_history_clear(slv_history *history)
 {
     slv_writer_clear(&history->standings);
     slv_writer_clear(&history->revocations);
-    slv_writer_clear(&history->seen);
+    HASH_CLEAR(hh, history->seen);
+    slv_arena_clear(&history->arena);
 }
 
 void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, uint64_t leaves,
@@ -68,6 +78,24 @@ static void drop_standings_of_keys(slv_history *history)
     slv_writer_truncate(&history->standings, history->rollup_count * sizeof(slv_leaf));
 }
 
+static seen_revocation *find_seen(const slv_history *history, const uint8_t *body_hash)
+{
+    seen_revocation *found = NULL;
+    HASH_FIND(hh, history->seen, body_hash, SLV_SHA384_BYTES, found);
+    return found;
+}
+
+/* NULL when memory is out. */
+static seen_revocation *see(slv_history *history, const uint8_t *body_hash)
+{
+    seen_revocation *seen = find_seen(history, body_hash);
+    if (!seen && (seen = SLV_ARENA_NEW(&history->arena, seen_revocation, 1))) {
+        memcpy(seen->body_hash, body_hash, sizeof seen->body_hash);
+        HASH_ADD(hh, history->seen, body_hash, sizeof seen->body_hash, seen);
+    }
+    return seen && seen->hh.tbl ? seen : NULL;
+}
+
 slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t block,
                                   bool accepted, slv_error *err)
 {
@@ -88,8 +116,12 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     if (slv_revocation_parse(&record, &revocation, NULL) != SLV_OK) {
         return SLV_OK;
     }
-    slv_write(&history->seen, SLV_VIEW_OF(hash));
-    if (accepted) {
+    seen_revocation *seen = see(history, hash);
+    if (!seen) {
+        return slv_fail_memory(err);
+    }
+    if (accepted && !seen->listed) {
+        seen->listed = true;
         const slv_noted_revocation noted = {SLV_VIEW_OF(hash), block, revocation.origin.msp_id,
                                             revocation.key_id, revocation.from_block};
         slv_write_noted_revocation(&history->revocations, &noted);
@@ -123,21 +155,14 @@ slv_status slv_history_standings_root(const slv_history *history, const slv_leaf
     return slv_merkle_root(&tree, root, leaf ? path : NULL, err);
 }
 
-static int by_hash(const void *a, const void *b)
-{
-    return memcmp(a, b, SLV_SHA384_BYTES);
-}
-
 static slv_status find_dropped(const slv_history *history, const slv_given_checkpoint *given,
                                slv_audit_result *result, slv_error *err)
 {
-    size_t count = history->seen.len / SLV_SHA384_BYTES;
     slv_view item;
     for (slv_pb_list rest = given->checkpoint.revocations; slv_pb_list_next(&rest, &item);) {
         slv_noted_revocation noted;
         SLV_TRY_IN(slv_noted_revocation_parse(item, &noted, err), err, "%s", given->name);
-        if (!count ||
-            !bsearch(noted.body_hash.data, history->seen.data, count, SLV_SHA384_BYTES, by_hash)) {
+        if (!find_seen(history, noted.body_hash.data)) {
             slv_audit_add_finding(
                 result, SLV_FINDING_DROPPED_REVOCATION, (slv_audit_place){.block = noted.block},
                 "%s has a revocation that the ledger lacks: of key %s of %.*s, from block %" PRIu64,
@@ -200,7 +225,6 @@ slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
     if (history->checkpoint_count == 0) {
         return SLV_OK;
     }
-    SLV_TRY(slv_writer_check(&history->seen, err));
     qsort(all, history->checkpoint_count, sizeof *all, by_height);
     for (size_t i = 0; i < history->checkpoint_count; i++) {
         slv_error why;
@@ -214,9 +238,6 @@ slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
         } else if (status != SLV_OK) {
             return slv_fail(err, status, why.hint, "%s", why.message);
         }
-    }
-    if (history->seen.len) {
-        qsort(history->seen.data, history->seen.len / SLV_SHA384_BYTES, SLV_SHA384_BYTES, by_hash);
     }
     for (size_t i = 0; i < history->checkpoint_count; i++) {
         if (all[i].trusted) {

@@ -32,8 +32,9 @@ typedef struct slv_history {
     slv_merkle transactions;
     slv_writer standings; /* slv_leaf, end to end: the roll-ups', then once closed the keys' */
     size_t rollup_count;
-    slv_writer revocations; /* those that count, as a checkpoint lists them */
-    slv_writer seen;        /* the body's hash of every revocation, whether it counts or not */
+    slv_writer revocations;           /* those that count, as a checkpoint lists them */
+    struct slv_seen_revocation *seen; /* every one, whether it counts or not */
+    slv_arena arena;
 } slv_history;
 
 void slv_history_clear(slv_history *history);

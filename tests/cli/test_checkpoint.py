@@ -359,3 +359,15 @@ def test_signs_an_envelope_that_only_fabric_can_read(run, tmp_path):
     odd = write_mended(blocks, tmp_path / "odd")
     assert kinds(run("audit", odd)) == ["malformed_transaction"]
     assert run("checkpoint", "--witness", "a.key", "--out", "new", odd).returncode == 0
+
+
+def test_lists_a_revocation_once_however_often_it_is_posted(run, selvage, tmp_path):
+    blocks = list(read_blocks(BLOCK_FILE))
+    posted = blocks[COMMITS["revocation"]["block"]]
+    blocks[-1].envelopes += posted.envelopes * 3
+    blocks[-1].metadata[VALIDATION_CODES] += MVCC_CONFLICT * 3
+    run("checkpoint", "--witness", "a.key", "--out", "new", write_mended(blocks, tmp_path / "more"))
+    (listed,) = selvage.ok("inspect", "--json", tmp_path / "new").json()["checkpoint"][
+        "revocations"
+    ]
+    assert listed["block"] == posted.number
