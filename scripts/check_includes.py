@@ -17,7 +17,7 @@ LAYERS = [
     ["evidence"],
     ["shelf"],
     ["audit", "authority", "guard", "registry", "sandbox", "signer"],
-    ["demo", "inspect"],
+    ["demo", "inspect", "load"],
     ["cli"],
 ]
 LAYER_OF = {module: height for height, layer in enumerate(LAYERS) for module in layer}

@@ -9,15 +9,10 @@
 #include "cli/ids.h"
 #include "cli/output.h"
 #include "cli/request_options.h"
+#include "cli/seal_options.h"
 #include "cli/signer_options.h"
 #include "evidence/seal_match.h"
 #include "fabric/validation.h"
-
-static const slv_option seal_options[] = {
-    {.name = "seal", .value = "KEY", .help = "have the signer seal it with this key"},
-    {.name = "mode", .value = "MODE", .help = "inline or rollup (default: the key's own)"},
-    {0},
-};
 
 /* Adds the chaincode's answer: always in base64, and as text too when it is text. */
 static json_t *with_result(json_t *report, slv_view result)
@@ -69,21 +64,6 @@ static slv_status print_as_text(const char *label, slv_view bytes, slv_error *er
     return SLV_OK;
 }
 
-/* Leaves `mode` at 0 when the choice is the signer's. */
-static slv_status read_seal_options(const slv_args *args, slv_seal_mode *mode, slv_error *err)
-{
-    /* Whoever passes one of these means to seal, and must not commit without a seal by mistake. */
-    static const char *const need_seal[] = {"mode", "signer", "token-file"};
-    for (size_t i = 0; i < SLV_COUNT(need_seal); i++) {
-        if (slv_args_has(args, need_seal[i]) && !slv_args_has(args, "seal")) {
-            return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s needs --seal KEY", need_seal[i]);
-        }
-    }
-    const char *name = slv_args_value(args, "mode");
-    return name ? slv_args_blame("mode", slv_seal_mode_parse(slv_view_text(name), mode, err), err)
-                : SLV_OK;
-}
-
 static slv_status invoke_sealed(const slv_args *args, slv_seal_mode mode, slv_gateway *gateway,
                                 const slv_request *request, slv_outcome *outcome, slv_error *err)
 {
@@ -105,7 +85,7 @@ static slv_status run_submit(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_gateway_freep) slv_gateway *gateway = NULL;
     slv_seal_mode mode = 0;
     slv_request request;
-    SLV_TRY(read_seal_options(args, &mode, err));
+    SLV_TRY(slv_args_seal_mode(args, false, &mode, err));
     SLV_TRY(slv_args_request(args, &arena, &request, err));
     SLV_TRY(slv_args_open_gateway(args, &gateway, err));
 
@@ -169,7 +149,7 @@ const slv_command slv_submit_commands[] = {
         .operands = "CHAINCODE FUNCTION [ARG...]",
         .min_operands = 2,
         .max_operands = SLV_ANY_NUMBER,
-        .options = {seal_options, slv_request_options, slv_gateway_options, slv_signer_options,
+        .options = {slv_seal_options, slv_request_options, slv_gateway_options, slv_signer_options,
                     slv_json_option},
         .details =
             "Exits with 0 only for a valid commit, and with 1 when the chaincode refuses or\n"

@@ -24,6 +24,7 @@ extern const slv_command slv_rotate_commands[];
 extern const slv_command slv_request_commands[];
 
 extern const slv_command slv_submit_commands[];
+extern const slv_command slv_load_commands[];
 
 extern const slv_command slv_audit_commands[];
 extern const slv_command slv_checkpoint_commands[];
@@ -56,6 +57,7 @@ const slv_command *const slv_command_lists[] = {
     slv_request_commands,
 
     slv_submit_commands,
+    slv_load_commands,
 
     slv_audit_commands,
     slv_checkpoint_commands,

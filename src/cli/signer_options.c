@@ -38,8 +38,8 @@ static slv_status read_token(const slv_args *args, slv_writer *token, slv_error 
     return slv_writer_check(token, err);
 }
 
-slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **client,
-                                     slv_error *err)
+slv_status slv_signer_options_clients(const slv_args *args, slv_signer_client **clients,
+                                      size_t count, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
     SLV_TRY(read_token(args, &token, err));
@@ -51,7 +51,16 @@ slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **c
         .tls.cert = slv_args_value_or_env(args, "signer-cert", "SELVAGE_SIGNER_CERT"),
         .tls.key = slv_args_value_or_env(args, "signer-cert-key", "SELVAGE_SIGNER_CERT_KEY"),
     };
-    return slv_signer_client_new(&config, client, err);
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(slv_signer_client_new(&config, &clients[i], err));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **client,
+                                     slv_error *err)
+{
+    return slv_signer_options_clients(args, client, 1, err);
 }
 
 void slv_signer_print_token(const char *name, const char *token)

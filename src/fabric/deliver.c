@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/pb.h"
 #include "fabric/proto.h"
 #include "fabric/proto/common.pb-c.h"
 #include "fabric/proto/deliver.pb-c.h"
@@ -104,4 +103,18 @@ slv_status slv_deliver_read_block(slv_view response, uint64_t number, slv_delive
                         delivered->block.number);
     }
     return SLV_OK;
+}
+
+slv_status slv_deliver_read_filtered(slv_view response, uint64_t *number, slv_pb_list *transactions,
+                                     slv_error *err)
+{
+    uint64_t status;
+    slv_view block;
+    SLV_TRY(SLV_PB_PARSE(response, "DeliverResponse", err, SLV_PB_NUMBER(1, "status", &status),
+                         SLV_PB_BYTES(3, "filtered_block", &block)));
+    if (!block.data) {
+        return fail_with_status(status, err);
+    }
+    return SLV_PB_PARSE(block, "FilteredBlock", err, SLV_PB_NUMBER(2, "number", number),
+                        SLV_PB_LIST(4, "filtered_transactions", transactions));
 }

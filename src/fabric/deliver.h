@@ -2,11 +2,13 @@
 #ifndef SLV_FABRIC_DELIVER_H
 #define SLV_FABRIC_DELIVER_H
 
+#include "base/pb.h"
 #include "fabric/block.h"
 #include "fabric/identity.h"
 #include "fabric/origin.h"
 
-#define SLV_DELIVER_PATH "/protos.Deliver/Deliver"
+#define SLV_DELIVER_PATH          "/protos.Deliver/Deliver"
+#define SLV_DELIVER_FILTERED_PATH "/protos.Deliver/DeliverFiltered"
 /* In place of a block number: the last block that the peer has. */
 #define SLV_DELIVER_NEWEST UINT64_MAX
 
@@ -36,5 +38,9 @@ typedef struct slv_delivered {
  * hash and no signature is checked. */
 SLV_MUST_CHECK slv_status slv_deliver_read_block(slv_view response, uint64_t number,
                                                  slv_delivered *delivered, slv_error *err);
+
+/* The same for a filtered block. `transactions` are its FilteredTransaction messages. */
+SLV_MUST_CHECK slv_status slv_deliver_read_filtered(slv_view response, uint64_t *number,
+                                                    slv_pb_list *transactions, slv_error *err);
 
 #endif

@@ -65,6 +65,11 @@ const char *slv_gateway_channel(const slv_gateway *gateway)
     return gateway->channel;
 }
 
+slv_grpc_channel *slv_gateway_grpc(const slv_gateway *gateway)
+{
+    return slv_peer_link_channel(gateway->link);
+}
+
 void slv_outcome_clear(slv_outcome *outcome)
 {
     slv_writer_clear(&outcome->result);
@@ -213,15 +218,21 @@ slv_status slv_gateway_invoke(slv_gateway *gateway, const slv_request *request,
     return slv_gateway_transact(gateway, slv_writer_view(&proposed), outcome, err);
 }
 
+slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv_seek seek, slv_writer *request,
+                                  slv_error *err)
+{
+    slv_origin origin;
+    SLV_TRY(new_origin(gateway, &origin, err));
+    return slv_deliver_write_request(gateway->identity, &origin,
+                                     slv_peer_link_certificate_hash(gateway->link), seek, request,
+                                     err);
+}
+
 slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,
                                  slv_error *err)
 {
-    slv_origin origin;
     SLV_AUTO(slv_writer_clear) slv_writer request = {0};
-    SLV_TRY(new_origin(gateway, &origin, err));
-    SLV_TRY(slv_deliver_write_request(gateway->identity, &origin,
-                                      slv_peer_link_certificate_hash(gateway->link),
-                                      (slv_seek){first, last}, &request, err));
+    SLV_TRY(slv_gateway_write_seek(gateway, (slv_seek){first, last}, &request, err));
     gateway->next_block = first;
     return slv_peer_link_stream(gateway->link, SLV_DELIVER_PATH, slv_writer_view(&request), err);
 }

@@ -10,6 +10,7 @@
 #include "fabric/identity.h"
 #include "fabric/proposal.h"
 #include "fabric/request.h"
+#include "net/grpc_client.h"
 
 typedef struct slv_gateway slv_gateway;
 
@@ -26,6 +27,8 @@ void slv_gateway_interrupt(slv_gateway *gateway);
 const slv_identity *slv_gateway_identity(const slv_gateway *gateway);
 const char *slv_gateway_channel(const slv_gateway *gateway);
 int64_t slv_gateway_timeout_ms(const slv_gateway *gateway);
+/* For a caller with many calls under way. Freeing the gateway ends those. */
+slv_grpc_channel *slv_gateway_grpc(const slv_gateway *gateway);
 
 /* How far a transaction has come. */
 typedef enum slv_outcome_stage {
@@ -79,6 +82,9 @@ SLV_MUST_CHECK slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *hei
 SLV_MUST_CHECK slv_status slv_gateway_fetch_block(slv_gateway *gateway, uint64_t number,
                                                   slv_writer *block, slv_error *err);
 
+/* Appends a signed request for any of the Deliver services. */
+SLV_MUST_CHECK slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv_seek seek,
+                                                 slv_writer *request, slv_error *err);
 /* Asks for a run of blocks, as slv_seek names it. Another request for blocks, or for the height,
  * ends it. */
 SLV_MUST_CHECK slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,

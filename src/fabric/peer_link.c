@@ -95,6 +95,11 @@ void slv_peer_link_free(slv_peer_link *link)
     free(link);
 }
 
+slv_grpc_channel *slv_peer_link_channel(const slv_peer_link *link)
+{
+    return link->channel;
+}
+
 int64_t slv_peer_link_timeout_ms(const slv_peer_link *link)
 {
     return link->timeout_ms;

@@ -16,6 +16,8 @@ SLV_DEFINE_AUTO(slv_peer_link, slv_peer_link_free)
 /* Fails the call under way, or else the next. Any thread may call it. */
 void slv_peer_link_interrupt(slv_peer_link *link);
 
+slv_grpc_channel *slv_peer_link_channel(const slv_peer_link *link);
+
 /* The SHA-256 of the client's TLS certificate; empty without mutual TLS. */
 slv_view slv_peer_link_certificate_hash(const slv_peer_link *link);
 

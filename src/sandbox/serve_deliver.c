@@ -5,6 +5,7 @@
 #include "fabric/block_writer.h"
 #include "fabric/proto.h"
 #include "fabric/proto/deliver.pb-c.h"
+#include "fabric/transaction.h"
 #include "sandbox/peer.h"
 #include "sandbox/reply.h"
 #include "sandbox/services.h"
@@ -18,6 +19,7 @@ typedef struct delivery {
     slv_peer *peer;
     slv_grpc_stream *stream;
     slv_block_listener listener;
+    bool filtered;
     bool seeking; /* a request is being answered, and the stream is paused */
     bool half_closed;
     bool wait;
@@ -50,12 +52,53 @@ static void end_seek(delivery *call, Fabric__DeliverStatus status)
     }
 }
 
+/* A FilteredTransaction names an event, and leaves out its payload. */
+static void write_filtered_actions(slv_writer *out, const slv_envelope *envelope)
+{
+    slv_transaction transaction;
+    slv_effects effects;
+    SLV_AUTO(slv_writer_clear) slv_writer event = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer action = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer actions = {0};
+    if (slv_transaction_parse(envelope, &transaction, NULL) != SLV_OK ||
+        slv_effects_parse(&transaction, &effects, NULL) != SLV_OK) {
+        return;
+    }
+    if (effects.has_event) {
+        slv_pb_write_bytes(&event, 1, effects.event_chaincode);
+        slv_pb_write_bytes(&event, 2, envelope->header.tx_id);
+        slv_pb_write_bytes(&event, 3, effects.event_name);
+        slv_pb_write_nested(&action, 1, &event);
+        slv_pb_write_nested(&actions, 1, &action);
+    }
+    slv_pb_write_nested(out, 4, &actions);
+}
+
+static void write_filtered(slv_writer *out, const slv_block *block)
+{
+    slv_pb_write_bytes(out, 1, slv_block_channel(block));
+    slv_pb_write_number(out, 2, block->number);
+    slv_block_list rest = block->envelopes;
+    slv_view bytes;
+    slv_envelope envelope;
+    for (size_t i = 0;
+         slv_block_list_next(&rest, &bytes) && slv_envelope_parse(bytes, &envelope, NULL) == SLV_OK;
+         i++) {
+        SLV_AUTO(slv_writer_clear) slv_writer item = {0};
+        slv_pb_write_bytes(&item, 1, envelope.header.tx_id);
+        slv_pb_write_number(&item, 2, envelope.header.type);
+        slv_pb_write_number(&item, 3, slv_block_code(block, i));
+        write_filtered_actions(&item, &envelope);
+        slv_pb_write_nested(out, 4, &item);
+    }
+}
+
 static bool send_block(const delivery *call, const slv_block *block)
 {
     SLV_AUTO(slv_writer_clear) slv_writer encoded = {0};
-    slv_block_write(&encoded, block);
+    (call->filtered ? write_filtered : slv_block_write)(&encoded, block);
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-    slv_pb_write_nested(&response, 2, &encoded);
+    slv_pb_write_nested(&response, call->filtered ? 3 : 2, &encoded);
     if (!response.failed) {
         slv_grpc_send(call->stream, slv_writer_view(&response));
     }
@@ -182,7 +225,7 @@ static void on_closed(const slv_grpc_result *result, void *user)
     delivery_free(user);
 }
 
-void slv_serve_deliver(slv_grpc_stream *stream, void *user)
+static void serve(slv_grpc_stream *stream, void *user, bool filtered)
 {
     static const slv_grpc_events events = {on_message, on_half_closed, on_drained, on_closed};
     delivery *call = malloc(sizeof *call);
@@ -190,7 +233,18 @@ void slv_serve_deliver(slv_grpc_stream *stream, void *user)
         slv_reply_error(stream, SLV_GRPC_RESOURCE_EXHAUSTED, "out of memory");
         return;
     }
-    *call = (delivery){user, stream, .listener = {.on_block = advance, .user = call}};
+    *call = (delivery){user, stream, .listener = {.on_block = advance, .user = call},
+                       .filtered = filtered};
     slv_peer_listen(call->peer, &call->listener);
     slv_grpc_watch(stream, &events, call);
+}
+
+void slv_serve_deliver(slv_grpc_stream *stream, void *user)
+{
+    serve(stream, user, false);
+}
+
+void slv_serve_deliver_filtered(slv_grpc_stream *stream, void *user)
+{
+    serve(stream, user, true);
 }

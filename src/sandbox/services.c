@@ -15,9 +15,9 @@ const slv_grpc_method slv_sandbox_methods[] = {
     {"/gateway.Gateway/Submit", .request = slv_serve_submit},
     {"/gateway.Gateway/CommitStatus", .request = slv_serve_commit_status},
     {"/protos.Deliver/Deliver", .open = slv_serve_deliver},
+    {"/protos.Deliver/DeliverFiltered", .open = slv_serve_deliver_filtered},
 
     {"/gateway.Gateway/ChaincodeEvents", .open = refuse},
-    {"/protos.Deliver/DeliverFiltered", .open = refuse},
     {"/protos.Deliver/DeliverWithPrivateData", .open = refuse},
     {"/protos.Endorser/ProcessProposal", .open = refuse},
     {"/discovery.Discovery/Discover", .open = refuse},

@@ -11,5 +11,6 @@ void slv_serve_endorse(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_submit(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_commit_status(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_deliver(slv_grpc_stream *stream, void *user);
+void slv_serve_deliver_filtered(slv_grpc_stream *stream, void *user);
 
 #endif

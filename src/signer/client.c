@@ -65,7 +65,8 @@ static slv_status exchange(slv_http_client *http, const char *method, const char
     unsigned status = 0;
     SLV_TRY(slv_http_client_call(http, method, path, body, &status, &text, err));
     json_auto_t *answer =
-        status == 204 ? json_object() : json_loadb(slv_writer_text(&text), text.len, 0, NULL);
+        status == 204 ? json_object() : slv_json_load_plain(slv_writer_view(&text));
+    answer = answer ? answer : json_loadb(slv_writer_text(&text), text.len, 0, NULL);
     if (status / 100 != 2 || !json_is_object(answer)) {
         return refusal_of(status, answer, err);
     }
@@ -82,7 +83,7 @@ slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call cal
     SLV_TRY(write_path(&path, call, err));
     SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
     if (strcmp(call.method, "POST") == 0 || strcmp(call.method, "PUT") == 0) {
-        slv_write_json(&body, call.body, JSON_COMPACT);
+        slv_write_json_compact(&body, call.body);
         SLV_TRY(slv_writer_check(&body, err));
     }
     SLV_TRY_IN(exchange(client->http, call.method, slv_writer_text(&path), slv_writer_view(&body),
@@ -138,6 +139,20 @@ slv_status slv_signer_client_store_enrolment(slv_signer_client *client, const ch
     json_auto_t *body = json_pack("{s:o}", "record", slv_json_base64(record));
     slv_signer_call call = {"PUT", "/v1/transit/keys/", name, "/enrolment", body};
     return slv_signer_client_call(client, call, NULL, err);
+}
+
+slv_status slv_signer_client_sign(slv_signer_client *client, const char *name, slv_view message,
+                                  slv_writer *signature, slv_error *err)
+{
+    json_auto_t *body = json_pack("{s:o}", "input", slv_json_base64(message));
+    json_auto_t *reply = NULL;
+    slv_signer_call call = {"POST", "/v1/transit/sign/", name, .body = body};
+    SLV_TRY(slv_signer_client_call(client, call, &reply, err));
+    slv_view text; /* vault:vN:BASE64 */
+    SLV_TRY(need_text(json_object_get(reply, "data"), "signature", &text, err));
+    const uint8_t *colon = memrchr(text.data, ':', text.len);
+    slv_write(signature, slv_view_skip(text, colon ? (size_t)(colon + 1 - text.data) : 0));
+    return slv_writer_check(signature, err);
 }
 
 slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, slv_view proposal,

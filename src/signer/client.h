@@ -32,6 +32,11 @@ SLV_MUST_CHECK slv_status slv_signer_client_store_enrolment(slv_signer_client *c
                                                             const char *name, slv_view record,
                                                             slv_error *err);
 
+/* Signs with a key that has no role, and appends the signature in base64. */
+SLV_MUST_CHECK slv_status slv_signer_client_sign(slv_signer_client *client, const char *name,
+                                                 slv_view message, slv_writer *signature,
+                                                 slv_error *err);
+
 /* `proposal` is an unsigned gateway.ProposedTransaction; the sealed one is appended to `sealed`.
  * `mode` is "inline", "rollup", "auto", or NULL for the key's own setting. */
 SLV_MUST_CHECK slv_status slv_signer_client_seal(slv_signer_client *client, const char *name,

@@ -173,7 +173,7 @@ def test_says_what_it_does_not_have(start, sdk, function, feature):
 
 
 @pytest.mark.parametrize(
-    "method", ["/gateway.Gateway/ChaincodeEvents", "/protos.Deliver/DeliverFiltered"]
+    "method", ["/gateway.Gateway/ChaincodeEvents", "/protos.Deliver/DeliverWithPrivateData"]
 )
 def test_says_which_services_it_does_not_have(start, sdk, method):
     start()

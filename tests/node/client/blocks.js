@@ -1,22 +1,24 @@
 // Reads blocks: through the SDK, and through Deliver itself for the positions that the SDK lacks.
 import { createHash } from "node:crypto";
 
-import { common, orderer, peer } from "@hyperledger/fabric-protos";
+import { common, ledger, orderer, peer } from "@hyperledger/fabric-protos";
 
 import { deadline } from "./profile.js";
 
-function txIdOf(envelope) {
+function headerOf(envelope) {
   const payload = common.Envelope.deserializeBinary(envelope).getPayload_asU8();
   const header = common.Payload.deserializeBinary(payload).getHeader();
-  return common.ChannelHeader.deserializeBinary(header.getChannelHeader_asU8()).getTxId();
+  return common.ChannelHeader.deserializeBinary(header.getChannelHeader_asU8());
 }
 
+const codesOf = (block) =>
+  block.getMetadata().getMetadataList_asU8()[common.BlockMetadataIndex.TRANSACTIONS_FILTER];
+
 function summary(block) {
-  const metadata = block.getMetadata().getMetadataList_asU8();
   return {
     number: block.getHeader().getNumber(),
-    txIds: block.getData().getDataList_asU8().map(txIdOf),
-    codes: [...metadata[common.BlockMetadataIndex.TRANSACTIONS_FILTER]],
+    txIds: block.getData().getDataList_asU8().map((envelope) => headerOf(envelope).getTxId()),
+    codes: [...codesOf(block)],
     bytes: Buffer.from(block.serializeBinary()).toString("base64"),
   };
 }
@@ -35,6 +37,45 @@ export async function blocks({ network }, { start, count }) {
     events.close();
   }
   return found;
+}
+
+function keysWrittenBy(envelope) {
+  const payload = common.Envelope.deserializeBinary(envelope).getPayload_asU8();
+  const data = common.Payload.deserializeBinary(payload).getData_asU8();
+  const [action] = peer.Transaction.deserializeBinary(data).getActionsList();
+  const endorsed = peer.ChaincodeActionPayload.deserializeBinary(action.getPayload_asU8());
+  const response = endorsed.getAction().getProposalResponsePayload_asU8();
+  const effects = peer.ProposalResponsePayload.deserializeBinary(response).getExtension_asU8();
+  const results = peer.ChaincodeAction.deserializeBinary(effects).getResults_asU8();
+  return ledger.rwset.TxReadWriteSet.deserializeBinary(results)
+    .getNsRwsetList()
+    .map((space) => ledger.rwset.kvrwset.KVRWSet.deserializeBinary(space.getRwset_asU8()))
+    .flatMap((set) => set.getWritesList().map((write) => write.getKey()));
+}
+
+// Watches new blocks until `count` transactions have written keys that start with `prefix`. Gives
+// each one's validation code, the time that its client claims, and when its block came here.
+export async function watch({ network }, { start, prefix, count }) {
+  const events = await network.getBlockEvents({ startBlock: BigInt(start) });
+  const seen = [];
+  try {
+    for await (const block of events) {
+      const arrivedMs = Date.now();
+      const codes = codesOf(block);
+      for (const [index, envelope] of block.getData().getDataList_asU8().entries()) {
+        if (keysWrittenBy(envelope).some((key) => key.startsWith(prefix))) {
+          const sentMs = headerOf(envelope).getTimestamp().toDate().getTime();
+          seen.push({ code: codes[index], sentMs, arrivedMs });
+        }
+      }
+      if (seen.length >= count) {
+        break;
+      }
+    }
+  } finally {
+    events.close();
+  }
+  return seen;
 }
 
 function position(where) {

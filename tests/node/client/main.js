@@ -3,12 +3,12 @@
 import { createInterface } from "node:readline";
 
 import { application, propose } from "./application.js";
-import { blocks, seek } from "./blocks.js";
+import { blocks, seek, watch } from "./blocks.js";
 import { open } from "./profile.js";
 import { raw } from "./raw.js";
 import { endorse, evaluate, submit } from "./transactions.js";
 
-const actions = { application, blocks, endorse, evaluate, propose, raw, seek, submit };
+const actions = { application, blocks, endorse, evaluate, propose, raw, seek, submit, watch };
 
 async function answer(request) {
   const session = await open(request.profile, request);

@@ -1,0 +1,1 @@
+selvage_module(load selvage_signer m)

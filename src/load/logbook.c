@@ -1,0 +1,142 @@
+#include "load/logbook.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "guard/refusal.h"
+
+#define NS_PER_MS 1e6
+#define NS_PER_S  1e9
+
+const char *slv_phase_name(slv_phase phase)
+{
+    static const char *const names[SLV_PHASES] = {"wait", "sign", "endorse", "commit", "total"};
+    return names[phase];
+}
+
+slv_status slv_logbook_init(slv_logbook *book, const slv_workload *work, slv_error *err)
+{
+    book->work = work;
+    book->entries = calloc(work->count, sizeof *book->entries);
+    return book->entries ? SLV_OK : slv_fail_memory(err);
+}
+
+void slv_logbook_clear(slv_logbook *book)
+{
+    free(SLV_TAKE(book->entries));
+}
+
+/* A guard's refusal and a Gateway's limit both come as a plain rejection. */
+static slv_view reason_of(const slv_error *why)
+{
+    static const char guard[] = SLV_REFUSAL_PREFIX "(code=";
+    const char *code = strstr(why->message, guard);
+    if (code) {
+        code += strlen(guard);
+        return SLV_VIEW(code, strspn(code, "abcdefghijklmnopqrstuvwxyz_"));
+    }
+    return slv_view_text(strstr(why->message, "exceeding concurrency limit")
+                             ? "too_many_requests"
+                             : slv_status_name(why->status));
+}
+
+void slv_logbook_fail(slv_logbook *book, size_t number, slv_phase phase, const char *reason,
+                      const slv_error *why)
+{
+    slv_view said = reason ? slv_view_text(reason) : reason_of(why);
+    char name[sizeof book->causes[0].name];
+    (void)snprintf(name, sizeof name, "%s.%.*s", slv_phase_name(phase), SLV_SHOW(said));
+    for (char *at = name; *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
+    size_t i = 0;
+    while (i < book->cause_count && i + 1 < SLV_LOAD_CAUSES_MAX &&
+           strcmp(book->causes[i].name, name) != 0) {
+        i++;
+    }
+    slv_load_cause *cause = &book->causes[i];
+    if (i == book->cause_count) {
+        book->cause_count++;
+        (void)snprintf(cause->name, sizeof cause->name, "%s",
+                       i + 1 < SLV_LOAD_CAUSES_MAX ? name : "other");
+        cause->first = *why;
+    }
+    cause->count++;
+    book->entries[number].cause = cause;
+}
+
+int64_t slv_logbook_phase_ns(const slv_logbook *book, size_t number, slv_phase phase)
+{
+    const int64_t *ended_ns = book->entries[number].ended_ns;
+    bool from_start = phase == SLV_PHASE_WAIT || phase == SLV_PHASE_TOTAL;
+    int64_t end_ns = ended_ns[phase == SLV_PHASE_TOTAL ? SLV_PHASE_COMMIT : phase];
+    return end_ns ? end_ns -
+                        (from_start ? slv_workload_due_ns(book->work, number) : ended_ns[phase - 1])
+                  : -1;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    int64_t one = *(const int64_t *)a;
+    int64_t other = *(const int64_t *)b;
+    return (one > other) - (one < other);
+}
+
+static double percentile_ms(const int64_t *rising_ns, size_t count, size_t percent)
+{
+    size_t rank = (count * percent + 99) / 100;
+    return (double)rising_ns[rank - 1] / NS_PER_MS;
+}
+
+static slv_latency latency_of(const slv_logbook *book, size_t first, size_t end, slv_phase phase,
+                              int64_t *scratch)
+{
+    size_t count = 0;
+    for (size_t i = first; i < end; i++) {
+        if (!book->entries[i].cause) {
+            scratch[count++] = slv_logbook_phase_ns(book, i, phase);
+        }
+    }
+    qsort(scratch, count, sizeof *scratch, by_value);
+    return (slv_latency){percentile_ms(scratch, count, 50), percentile_ms(scratch, count, 95),
+                         percentile_ms(scratch, count, 99), percentile_ms(scratch, count, 100)};
+}
+
+slv_status slv_logbook_figures(const slv_logbook *book, size_t first_step, size_t step_count,
+                               slv_load_figures *figures, slv_error *err)
+{
+    const slv_workload *work = book->work;
+    const slv_load_step *first = &work->steps[first_step];
+    const slv_load_step *last = first + step_count - 1;
+    size_t end = last->first + last->count;
+    int64_t end_ns = last->start_ns + work->step_ns;
+    *figures = (slv_load_figures){0};
+    for (const slv_load_step *step = first; step <= last; step++) {
+        figures->asked_rate += step->rate / (double)step_count;
+    }
+    if (book->count < end) {
+        end = book->count;
+        end_ns = slv_workload_due_ns(work, end);
+    }
+    for (size_t i = first->first; i < end; i++) {
+        int64_t commit_ns = book->entries[i].ended_ns[SLV_PHASE_COMMIT];
+        bool valid = !book->entries[i].cause;
+        figures->scheduled++;
+        figures->valid += valid;
+        end_ns = valid && commit_ns > end_ns ? commit_ns : end_ns;
+    }
+    if (!figures->valid) {
+        return SLV_OK;
+    }
+    figures->achieved_rate = (double)figures->valid * NS_PER_S / (double)(end_ns - first->start_ns);
+    int64_t *scratch = calloc(figures->valid, sizeof *scratch);
+    if (!scratch) {
+        return slv_fail_memory(err);
+    }
+    for (slv_phase phase = 0; phase < SLV_PHASES; phase++) {
+        figures->latency[phase] = latency_of(book, first->first, end, phase, scratch);
+    }
+    free(scratch);
+    return SLV_OK;
+}

@@ -1,0 +1,35 @@
+/* The threads that keep a load's schedule, and prepare each transaction for endorsement. */
+#ifndef SLV_LOAD_SENDERS_H
+#define SLV_LOAD_SENDERS_H
+
+#include "load/load.h"
+#include "net/loop.h"
+
+typedef struct slv_parcel {
+    size_t number;
+    slv_error failure; /* its status is SLV_OK if the next two are ready */
+    slv_writer proposed;
+    slv_writer request; /* for Endorse */
+    struct slv_parcel *prev, *next;
+} slv_parcel;
+
+void slv_parcel_free(slv_parcel *parcel);
+SLV_DEFINE_AUTO(slv_parcel, slv_parcel_free)
+
+typedef struct slv_senders slv_senders;
+
+/* Reaches the signer, and then starts the clock, of which `*start_ns` is the steady time. A sender
+ * fills in the first two phases of a transaction's entry, and raises `ready`. */
+SLV_MUST_CHECK slv_status slv_senders_start(const slv_load *load, slv_load_entry *entries,
+                                            struct event *ready, slv_senders **senders,
+                                            int64_t *start_ns, slv_error *err);
+/* Waits for the threads. Accepts NULL. */
+void slv_senders_free(slv_senders *senders);
+
+/* The oldest that is prepared, or NULL. `*lost` is set once memory ran out for one. */
+slv_parcel *slv_senders_take(slv_senders *senders, bool *lost);
+
+/* Ends the schedule, and says how many transactions it had by then. All of those are prepared. */
+size_t slv_senders_stop(slv_senders *senders);
+
+#endif
