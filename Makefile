@@ -9,7 +9,7 @@ TWICE := 'mldsa|secret_pool'
 PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTIONS)
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
-.PHONY: assurance bench-crypto bench-signer bench-size bench-guard bench-audit
+.PHONY: assurance bench bench-quick bench-crypto bench-signer bench-size bench-guard bench-audit
 .NOTPARALLEL:
 
 all:
@@ -39,6 +39,12 @@ test-fabric: sanitized test-tools
 # On the optimised build, as some of these measure memory.
 test-slow: all test-tools
 	build/venv/bin/pytest $(PYTEST_OPTIONS) -m slow
+
+bench:
+	@bench/paper/run $(BENCH_OPTIONS)
+
+bench-quick:
+	@bench/paper/run --quick $(BENCH_OPTIONS)
 
 bench-crypto:
 	@bench/crypto/run $(BENCH_OPTIONS)

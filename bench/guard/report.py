@@ -15,6 +15,7 @@ from pathlib import Path
 
 from bench.crypto.report import cpu_name, table_row
 from bench.guard.sites import ANYWHERE, Network, Site, reference_network, sandbox, service
+from bench.paper.usage import usage_of
 from bench.signer.report import count, target_row
 from bench.signer.servers import BenchError, Server
 
@@ -49,12 +50,7 @@ def alone(folder: Path, calls: int) -> Iterator[str]:
 
 
 def sessions_cpu_s(sessions: set[int]) -> float:
-    ticks = 0
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):  # the process has just ended
-            fields = stat.read_text().rpartition(")")[2].split()
-            ticks += int(fields[11]) + int(fields[12]) if int(fields[3]) in sessions else 0
-    return ticks / os.sysconf("SC_CLK_TCK")
+    return sum(usage.cpu_s for usage in usage_of(sessions).values())
 
 
 def cpu_share(site: Site, network: Network, guard: Server, key: Path, commits: int) -> str:

@@ -1,4 +1,4 @@
-"""A peer's block files, read with none of our C. The size benchmark uses this too."""
+"""A peer's block files, read with none of our C. The benchmarks use this too."""
 
 import hashlib
 from collections.abc import Iterator
@@ -66,17 +66,27 @@ class Block:
         ]
 
 
-def read_blocks(ledger: Path) -> Iterator[Block]:
-    """`ledger` is one block file or the folder of them, which nothing is writing to."""
-    for path in sorted(ledger.glob("blockfile_*")) if ledger.is_dir() else [ledger]:
-        file = Reader(path.read_bytes())
-        while not file.done():
-            start = file.at
+def whole_blocks(content: bytes) -> Iterator[Block]:
+    """Stops at a record that a peer has not finished writing."""
+    file = Reader(content)
+    while not file.done():
+        start = file.at
+        try:
             block = Reader(file.delimited())
-            number, _data_hash, _previous = block.varint(), block.delimited(), block.delimited()
-            envelopes = [block.delimited() for _ in range(block.varint())]
-            metadata = [block.delimited() for _ in range(block.varint())]
-            yield Block(file.at - start, number, envelopes, metadata)
+        except IndexError:
+            return
+        if file.at > len(content):
+            return
+        number, _data_hash, _previous = block.varint(), block.delimited(), block.delimited()
+        envelopes = [block.delimited() for _ in range(block.varint())]
+        metadata = [block.delimited() for _ in range(block.varint())]
+        yield Block(file.at - start, number, envelopes, metadata)
+
+
+def read_blocks(ledger: Path) -> Iterator[Block]:
+    """`ledger` is one block file or the folder of them."""
+    for path in sorted(ledger.glob("blockfile_*")) if ledger.is_dir() else [ledger]:
+        yield from whole_blocks(path.read_bytes())
 
 
 def _delimited(data: bytes) -> bytes:
