@@ -15,7 +15,7 @@ slv_status slv_load_conclude(const slv_logbook *book, slv_error *err)
     for (size_t i = 0; i < book->cause_count; i++) {
         failed += book->causes[i].count;
     }
-    if (book->count < book->work->count) {
+    if (book->interrupted) {
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT,
                         "interrupted after %zu of %zu transactions", book->count,
                         book->work->count);

@@ -138,6 +138,10 @@ slv_status slv_gateway_check_result(const slv_grpc_result *result, slv_error *er
 
 bool slv_gateway_submit_was_refused(const slv_grpc_result *result)
 {
+    if (slv_view_starts_with(result->message, SLV_LITERAL("too many requests for ")) &&
+        slv_view_contains(result->message, SLV_LITERAL(SLV_GATEWAY_BUSY))) {
+        return true;
+    }
     /* Not UNAVAILABLE: an orderer whose answer was lost may have taken the transaction. */
     return !result->local &&
            (result->code == SLV_GRPC_INVALID_ARGUMENT || result->code == SLV_GRPC_ABORTED ||

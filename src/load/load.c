@@ -212,6 +212,10 @@ static void give_up_on_overdue(run *r, int64_t now_ms)
     slv_error late;
     slv_error_set(&late, SLV_E_TIMEOUT, SLV_NO_HINT,
                   "in no block %" PRId64 " ms after it was sent for ordering", r->timeout_ms);
+    if (r->commits.failure.status != SLV_OK) {
+        late = r->commits.failure;
+        slv_error_prefix(&late, "cannot read the peer's blocks");
+    }
     for (flight *tx = r->awaited, *next; tx && tx->deadline_ms <= now_ms; tx = next) {
         next = tx->hh.next;
         const slv_error *why = tx->parcel->failure.status != SLV_OK ? &tx->parcel->failure : &late;
@@ -267,6 +271,18 @@ static void keep_freed_memory(void)
 #endif
 }
 
+/* After a second signal, run_clear settles what is left as interrupted. */
+static void wind_down(run *r, slv_loop *loop)
+{
+    r->book->interrupted = true;
+    r->book->count = slv_senders_stop(r->senders);
+    r->done |= r->settled == r->book->count;
+    if (slv_loop_run_until(loop, &r->done, NULL) != SLV_OK) {
+        slv_senders_join(r->senders);
+        on_ready(-1, 0, r);
+    }
+}
+
 slv_status slv_load_run(slv_load *load, slv_logbook *book, slv_error *err)
 {
     SLV_AUTO(run_clear)
@@ -289,11 +305,7 @@ slv_status slv_load_run(slv_load *load, slv_logbook *book, slv_error *err)
     book->count = load->work->count;
     slv_timer_start(r.tick, TICK_MS);
     if (slv_loop_run_until(loop, &r.done, NULL) != SLV_OK) {
-        book->count = slv_senders_stop(r.senders);
-        on_ready(-1, 0, &r);
-        r.done |= r.settled == book->count;
-        bool waited = slv_loop_run_until(loop, &r.done, NULL) == SLV_OK;
-        (void)waited; /* if not, run_clear settles the rest as interrupted */
+        wind_down(&r, loop);
     }
     book->cpu_s = (double)(clock() - cpu_before) / CLOCKS_PER_SEC;
     return r.out_of_memory ? slv_fail_memory(err) : SLV_OK;

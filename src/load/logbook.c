@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "fabric/gateway_failure.h"
 #include "guard/refusal.h"
 
 #define NS_PER_MS 1e6
@@ -36,9 +37,8 @@ static slv_view reason_of(const slv_error *why)
         code += strlen(guard);
         return SLV_VIEW(code, strspn(code, "abcdefghijklmnopqrstuvwxyz_"));
     }
-    return slv_view_text(strstr(why->message, "exceeding concurrency limit")
-                             ? "too_many_requests"
-                             : slv_status_name(why->status));
+    return slv_view_text(strstr(why->message, SLV_GATEWAY_BUSY) ? "too_many_requests"
+                                                                : slv_status_name(why->status));
 }
 
 void slv_logbook_fail(slv_logbook *book, size_t number, slv_phase phase, const char *reason,

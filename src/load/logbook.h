@@ -42,6 +42,7 @@ typedef struct slv_logbook {
     size_t count; /* that were scheduled: fewer than the workload's after an interruption */
     slv_load_cause causes[SLV_LOAD_CAUSES_MAX];
     size_t cause_count;
+    bool interrupted;
     double cpu_s; /* of this process, from the first scheduled moment to the last commit */
 } slv_logbook;
 

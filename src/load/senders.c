@@ -11,6 +11,7 @@
 #include "fabric/gateway_messages.h"
 
 #define NS_PER_S      INT64_C(1000000000)
+#define NS_PER_MS     INT64_C(1000000)
 #define HEAD_START_NS (NS_PER_S / 50) /* for the threads to start in */
 
 typedef struct sender {
@@ -106,6 +107,13 @@ static slv_status prepare(const sender *self, slv_parcel *parcel, slv_error *err
 {
     const slv_load *load = self->all->load;
     slv_load_entry *entry = &self->all->entries[parcel->number];
+    int64_t late_ns = slv_clock_steady_ns() - self->all->start_ns -
+                      slv_workload_due_ns(load->work, parcel->number);
+    if (late_ns / NS_PER_MS > slv_gateway_timeout_ms(load->gateway)) {
+        return slv_fail(err, SLV_E_TIMEOUT,
+                        SLV_HINT("lower the rate, or see why the signer is slow"),
+                        "not sent, as no sender was free within --timeout");
+    }
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
     slv_workload_write_payload(&payload, load->work, parcel->number);
     SLV_TRY(slv_writer_check(&payload, err));
@@ -236,10 +244,14 @@ size_t slv_senders_stop(slv_senders *senders)
     size_t end = senders->end = senders->next;
     pthread_cond_broadcast(&senders->stopping);
     pthread_mutex_unlock(&senders->lock);
+    return end;
+}
+
+void slv_senders_join(slv_senders *senders)
+{
     while (senders->running) {
         pthread_join(senders->each[--senders->running].thread, NULL);
     }
-    return end;
 }
 
 void slv_senders_free(slv_senders *senders)
@@ -248,6 +260,7 @@ void slv_senders_free(slv_senders *senders)
         return;
     }
     (void)slv_senders_stop(senders);
+    slv_senders_join(senders);
     bool lost;
     for (slv_parcel *parcel; (parcel = slv_senders_take(senders, &lost));) {
         slv_parcel_free(parcel);

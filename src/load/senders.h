@@ -29,7 +29,9 @@ void slv_senders_free(slv_senders *senders);
 /* The oldest that is prepared, or NULL. `*lost` is set once memory ran out for one. */
 slv_parcel *slv_senders_take(slv_senders *senders, bool *lost);
 
-/* Ends the schedule, and says how many transactions it had by then. All of those are prepared. */
+/* Ends the schedule, and says how many transactions it had by then. */
 size_t slv_senders_stop(slv_senders *senders);
+/* After that: waits until all of those are prepared. */
+void slv_senders_join(slv_senders *senders);
 
 #endif

@@ -95,12 +95,10 @@ def test_fills_slots_inside_text_and_leaves_other_braces(client, load, key):
 
 def test_signs_payloads_as_the_paper_does(consortium, load):
     consortium.api.create_key("paper", role=None, type="ecdsa-p256")
-    call = ("asset", "CreateSignedAsset", *CREATE[2:], "ECDSA", "{signature}", "{public_key}")
+    call = ("asset", "CreateAsset", "{key}", "{signature} {public_key}", "{payload}")
     _, rows = load(consortium.run, *BRIEFLY, "--sign", "paper", "--sign-delay-us", 20000, *call)
     asset = stored(consortium.run, rows[-1])
-    public_key, signature = (
-        base64.b64decode(asset["evidence"][name]) for name in ("public_key", "signature")
-    )
+    signature, public_key = map(base64.b64decode, asset["owner"].split())
     load_der_public_key(public_key).verify(signature, asset["data"], ec.ECDSA(SHA256()))
     assert min(float(row["sign_ms"]) for row in rows) >= 20
 
@@ -132,6 +130,19 @@ def test_does_not_wait_for_room_beyond_its_limit(client, load):
         client, "--rate", 100000, "--duration", "1ms", "--max-in-flight", 1, *CREATE, code=1
     )
     assert causes(report) == {"endorse.not_sent": 100 - report["valid"]}
+
+
+def test_gives_up_what_a_slow_signer_has_made_overdue(consortium, load):
+    consortium.api.create_key("paper", role=None, type="ecdsa-p256")
+    slow = (
+        "--sign=paper",
+        "--sign-delay-us=100000",
+        "--timeout=1s",
+        "--rate=2000",
+        "--duration=100ms",
+    )
+    report, _ = load(consortium.run, *slow, *CREATE[:3], "{signature}", "", code=1)
+    assert causes(report)["wait.timeout"] >= 200 - 8 * 12
 
 
 def test_reports_what_it_had_sent_when_it_is_interrupted(serve, client, network, key):
