@@ -1,5 +1,6 @@
 """The paper's claims beside our results, Selvage's targets, and the checks on the method."""
 
+import statistics
 from collections import Counter
 from collections.abc import Iterator
 
@@ -57,10 +58,13 @@ def paper(data: Data, tested: list[Comparison]) -> Table:
                 f"{sign_ms('in_process_us', 'in process')}; "
                 f"{sign_ms('service_us', 'through the service')}",
             ),
-            ("No significant loss of throughput", under_load("throughput")),
-            ("No significant loss in latency: p50", under_load("p50")),
+            ("No significant loss of throughput: the peak", show(peak, ".2f")),
+            (
+                "The same below saturation, where it shows only that both keep up",
+                under_load("throughput"),
+            ),
+            ("No significant loss in latency: p50, mostly the batch timeout", under_load("p50")),
             ("The same: p95", under_load("p95")),
-            ("The same, under stress: the peak", show(peak, ".2f")),
             ("Resource use (no figure given): CPU time", under_load("CPU time")),
             (
                 "Payload robustness (no figure given)",
@@ -86,7 +90,13 @@ def targets(data: Data) -> Table:
     def rows() -> Iterator[tuple[str, ...]]:
         for baseline, share in ((PLAIN, PEAK_SHARE), (PAPER_MLDSA, 1)):
             yield row("Peak throughput", PEAK, "stress", baseline, share)
-            yield row("CPU time a transaction, under stress", CPU, "stress", baseline, 1 / share)
+            yield row(
+                "CPU time a transaction, over a whole stress run",
+                CPU,
+                "stress",
+                baseline,
+                1 / share,
+            )
             yield row(
                 f"The same, at {rate:g} a second", CPU, "load", baseline, 1 / share, asked_rate=rate
             )
@@ -132,7 +142,7 @@ def checks(data: Data, tested: list[Comparison]) -> Table:
             ),
             (
                 "The generator's CPU time, of the network's",
-                f"{show(stats.mean(shares), '.1%')}; at most {max(shares):.1%}; "
+                f"median {statistics.median(shares):.1%}; at most {max(shares):.1%}; "
                 f"{GENERATOR_SHARE:.0%} or more in {over} of {len(shares)} runs",
             ),
             (

@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -32,17 +33,36 @@ def new_setting(options: argparse.Namespace) -> Setting:
     memory_gib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     machine = f"{cpu_name()}, {len(os.sched_getaffinity(0))} cores, {memory_gib:.0f} GiB"
     plan = json.loads(json.dumps(dataclasses.asdict(PRESETS[options.preset])))
+    commit = (
+        subprocess.run(
+            ["git", "describe", "--always", "--dirty"], capture_output=True, text=True
+        ).stdout.strip()
+        if shutil.which("git")
+        else ""
+    )
     return Setting(
-        options.preset, options.seed, machine, fabric_version(), "CouchDB", NETWORK, plan
+        time.strftime("%Y%m%d-%H%M%S"),
+        commit,
+        options.preset,
+        options.seed,
+        machine,
+        fabric_version(),
+        "CouchDB",
+        NETWORK,
+        plan,
     )
 
 
 def resumable(options: argparse.Namespace, bed: Testbed, wanted: Setting) -> Results | None:
-    if options.fresh or not bed.exists() or not (options.out / "setting.json").exists():
+    """A testbed is removed only once its report is written."""
+    if options.fresh or bed.name() is None:
         return None
-    results = Results.read(options.out)
-    if results.setting.finished:
-        return None
+    results = Results.read(options.out) if (options.out / "setting.json").exists() else None
+    if not results or results.setting.name != bed.name():
+        raise BenchError(
+            f"{bed.folder} is of an unfinished evaluation whose results are not in {options.out}: "
+            "resume that with its --out, or pass --fresh"
+        )
     for name in ("preset", "seed", "plan", "fabric_version", "machine"):
         if getattr(results.setting, name) != getattr(wanted, name):
             raise BenchError(
@@ -62,13 +82,14 @@ def start_afresh(options: argparse.Namespace, bed: Testbed, setting: Setting) ->
             f"{free / 1e9:.1f}"
         )
     if earlier := [path for name in report.FILES if (path := options.out / name).exists()]:
-        archive = options.work / time.strftime("results-before-%Y%m%d-%H%M%S")
+        archive = options.out / f"before-{setting.name}"
         archive.mkdir()
         for path in earlier:
             shutil.move(path, archive)
         say(f"the earlier results are now in {archive}")
     options.out.mkdir(parents=True, exist_ok=True)
-    return Results(setting)
+    (results := Results(setting)).write(options.out)
+    return results
 
 
 def carry_on(bed: Testbed, results: Results, out: Path, start_s: float) -> None:
@@ -86,16 +107,17 @@ def carry_on(bed: Testbed, results: Results, out: Path, start_s: float) -> None:
     for order in range(len(results.runs), len(planned)):
         run = runner.carry_out(planned[order], order)
         setting.elapsed_s = round(time.monotonic() - start_s)
-        setting.finished = order + 1 == len(planned)
         results.write(out)
         valid = f": {run.valid} of {run.scheduled} valid" if run.scheduled else ""
         say(f"{order + 1}/{len(planned)} {run.scenario} {run.arm}{valid}")
+    setting.finished = True
+    results.write(out)
 
 
 @contextlib.contextmanager
 def alone_in(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
+    with (folder / "lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -103,16 +125,19 @@ def alone_in(folder: Path) -> Iterator[None]:
         yield
 
 
-def evaluate(options: argparse.Namespace) -> None:
+def evaluate(options: argparse.Namespace) -> str:
     require_programs()
     with alone_in(options.work):
         bed, wanted = Testbed(options.work / "testbed", options.port_base), new_setting(options)
         results = resumable(options, bed, wanted) or start_afresh(options, bed, wanted)
         start_s = time.monotonic() - results.setting.elapsed_s
-        say("starting the network")
-        with bed.running():
-            carry_on(bed, results, options.out, start_s)
+        if not results.setting.finished:
+            say("starting the network")
+            with bed.running(results.setting.name):
+                carry_on(bed, results, options.out, start_s)
+        summary = report.write(options.out)
         bed.remove()
+        return summary
 
 
 def main() -> int:
@@ -135,10 +160,8 @@ def main() -> int:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     try:
-        if not options.report:
-            evaluate(options)
-        print(report.write(options.out))
-    except (BenchError, OSError) as error:
+        print(report.write(options.out) if options.report else evaluate(options))
+    except (BenchError, OSError, subprocess.TimeoutExpired) as error:
         say(f"bench: error: {error}")
         return 3
     except KeyboardInterrupt:

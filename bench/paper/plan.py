@@ -13,15 +13,16 @@ MATCHING = -1  # in place of a payload's size: the one that should give the pape
 
 @dataclass(frozen=True)
 class Plan:
-    """No rate is a multiple of 4, at which transactions would race the 250 ms batch timeout."""
+    """At 10 and 18 a second, a block of 250 ms holds 3 and 5. No transaction then races the timer,
+    and the median latency is that of a block's middle one, and does not jump between two."""
 
-    load_rates: tuple[float, ...] = (6, 18)
+    load_rates: tuple[float, ...] = (10, 18)
     load_s: int = 8
     load_repeats: int = 10
     repeats: int = 3  # of every other scenario
-    stress_steps: tuple[float, ...] = (0.5, 0.75, 1, 1.5, 2)  # times the saturation rate
-    stress_step_s: int = 4
-    recovery_steps: int = 6
+    stress_steps: tuple[float, ...] = (0.5, 1, 1.5, 2, 3)  # times the saturation rate
+    stress_step_s: int = 3
+    recovery_steps: int = 8
     payload_sizes: tuple[int, ...] = (256, 16 * KIB, 256 * KIB, 1024 * KIB)
     payload_kinds: tuple[str, ...] = ("binary", "unicode")
     payload_rate: float = 2
@@ -31,7 +32,7 @@ class Plan:
     block_payloads: tuple[int, ...] = (256, 4 * KIB, 16 * KIB, 64 * KIB)
     block_rate: float = 10
     block_s: int = 3
-    warm_up_s: int = 5
+    warm_up_s: int = 4
 
 
 PRESETS = {

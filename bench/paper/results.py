@@ -1,14 +1,17 @@
 """What an evaluation leaves behind, and all that its report is made from."""
 
+import contextlib
 import csv
 import dataclasses
 import json
 import os
 import typing
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
+
+from bench.signer.servers import BenchError
 
 PLAIN, PAPER_ECDSA, PAPER_MLDSA, SEAL, ROLLUP = ARMS = (
     "plain",
@@ -20,14 +23,17 @@ PLAIN, PAPER_ECDSA, PAPER_MLDSA, SEAL, ROLLUP = ARMS = (
 CONTROL = "plain-control"  # `plain` once more, in the load scenario only
 IDLE, IDLE_GUARDED = IDLE_ARMS = ("idle", "idle-guarded")  # no load, in resources only
 MLDSA, ECDSA = ALGORITHMS = ("ml-dsa-65", "ecdsa-p256")
-PHASES = ("total", "sign", "endorse", "commit")
+PHASES = ("total", "wait", "sign", "endorse", "commit")
 ROW_FILES = ("runs.csv", "samples.csv", "setting.json")
 PROCESS_KINDS = ("peer", "orderer", "couchdb", "chaincode", "guard", "signer")
 
 
 @dataclass
 class Run:
-    """A row of runs.csv. What a scenario does not measure is None, and an empty cell."""
+    """A row of runs.csv. What a scenario does not measure is None, and an empty cell.
+
+    A dict has a column for each key, such as `cpu_s.peer`.
+    """
 
     scenario: str  # load, stress, payload, resources, primitives or blocks
     arm: str  # in primitives, the algorithm
@@ -49,7 +55,8 @@ class Run:
 
     # Of the whole network, and then by kind, over the same span: until every peer has every block.
     span_s: float | None = None
-    cpu_ms_per_tx: float | None = None
+    cpu_ms_per_tx: float | None = None  # with a steady signer's share of the next
+    rollup_cpu_s: float | None = None  # of the roll-up that is forced after that span
     cpu_s: dict[str, float] = field(default_factory=dict)  # summed over a kind's processes
     memory_mb: dict[str, float] = field(default_factory=dict)  # the mean of their resident sizes
     disk_bytes: dict[str, float] = field(default_factory=dict)  # written, summed
@@ -78,6 +85,7 @@ class Sample:
     rate: float  # that was asked for at that moment
     scheduled_ms: float  # from the run's start
     outcome: str  # "valid", or the cause of the failure
+    wait_ms: float | None = None
     sign_ms: float | None = None
     endorse_ms: float | None = None
     commit_ms: float | None = None
@@ -88,6 +96,8 @@ class Sample:
 class Setting:
     """setting.json: what holds for the whole evaluation."""
 
+    name: str  # which its network has too
+    commit: str
     preset: str  # full or quick
     seed: int
     machine: str
@@ -107,34 +117,45 @@ Row = TypeVar("Row", Run, Sample)
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, dict):
-        return " ".join(f"{name}={_cell(part)}" for name, part in value.items())
     if isinstance(value, float):
         return f"{value:.4f}".rstrip("0").rstrip(".")
     return "" if value is None else str(value)
 
 
-def _value(kind: Any, cell: str) -> Any:
-    if typing.get_origin(kind) is dict:
-        return {name: float(part) for name, part in (pair.split("=") for pair in cell.split())}
-    if kind is str:
-        return cell
-    return (typing.get_args(kind) or [kind])[0](cell) if cell else None
+def _cells(row: Row) -> dict[str, str]:
+    cells: dict[str, str] = {}
+    for name, value in vars(row).items():
+        parts = (
+            {f"{name}.{key}": part for key, part in value.items()}
+            if isinstance(value, dict)
+            else {name: value}
+        )
+        cells |= {column: _cell(part) for column, part in parts.items()}
+    return cells
+
+
+def _fields(cells: dict[str, str], types: dict[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for column, cell in cells.items():
+        name, _, key = column.partition(".")
+        if cell and key:
+            fields.setdefault(name, {})[key] = float(cell)
+        elif cell:
+            fields[name] = (typing.get_args(types[name]) or [types[name]])[0](cell)
+    return fields
 
 
 def read_rows(path: Path, kind: type[Row]) -> list[Row]:
     types = typing.get_type_hints(kind)
     with path.open(newline="", encoding="utf-8-sig") as file:
-        return [
-            kind(**{name: _value(types[name], cell) for name, cell in row.items()})
-            for row in csv.DictReader(file)
-        ]
+        return [kind(**_fields(cells, types)) for cells in csv.DictReader(file)]
 
 
-def _replace(path: Path, write: typing.Callable[[typing.TextIO], object]) -> None:
+@contextlib.contextmanager
+def _replacing(path: Path) -> Iterator[typing.TextIO]:
     draft = path.with_name(f".{path.name}")
     with draft.open("w", newline="", encoding="utf-8") as file:
-        write(file)
+        yield file
         file.flush()
         os.fsync(file)
     draft.replace(path)
@@ -142,8 +163,13 @@ def _replace(path: Path, write: typing.Callable[[typing.TextIO], object]) -> Non
 
 def write_rows(path: Path, kind: type[Row], rows: Iterable[Row]) -> None:
     names: list[str] = [each.name for each in dataclasses.fields(kind)]
-    lines = [names, *([_cell(getattr(row, name)) for name in names] for row in rows)]
-    _replace(path, lambda file: csv.writer(file, lineterminator="\n").writerows(lines))
+    table = [_cells(row) for row in rows]
+    found = {column for cells in table for column in cells}
+    columns = sorted(found, key=lambda column: (names.index(column.partition(".")[0]), column))
+    with _replacing(path) as file:
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(table)
 
 
 @dataclass
@@ -154,15 +180,20 @@ class Results:
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
-        setting = Setting(**json.loads((folder / "setting.json").read_text()))
-        runs = read_rows(folder / "runs.csv", Run)
+        try:
+            setting = Setting(**json.loads((folder / "setting.json").read_text()))
+            runs, samples = (
+                read_rows(folder / "runs.csv", Run),
+                read_rows(folder / "samples.csv", Sample),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise BenchError(f"{folder} does not hold an evaluation's files: {error!r}") from None
         finished = {run.order for run in runs}
-        samples = read_rows(folder / "samples.csv", Sample)
         return cls(setting, runs, [sample for sample in samples if sample.order in finished])
 
     def write(self, folder: Path) -> None:
         """In this order, so that a stop at any moment leaves no run without its samples."""
         write_rows(folder / "samples.csv", Sample, self.samples)
         write_rows(folder / "runs.csv", Run, self.runs)
-        text = json.dumps(dataclasses.asdict(self.setting), indent=2) + "\n"
-        _replace(folder / "setting.json", lambda file: file.write(text))
+        with _replacing(folder / "setting.json") as file:
+            print(json.dumps(dataclasses.asdict(self.setting), indent=2), file=file)

@@ -18,6 +18,9 @@ from bench.paper.usage import Meter
 from bench.signer.servers import BenchError
 from support.block_files import Block
 
+# The signer's defaults. A run is too short for either, and is charged its share of one roll-up.
+ROLLUP_INTERVAL_S, ROLLUP_SEALS = 60, 1000
+
 
 def samples_of(order: int, outcome: Outcome) -> list[Sample]:
     return [
@@ -42,7 +45,9 @@ def note_outcome(run: Run, outcome: Outcome) -> None:
     run.p50_ms, run.p95_ms = (
         {phase: report["latency_ms"][phase][which] for phase in PHASES} for which in ("p50", "p95")
     )
-    run.cpu_ms_per_tx = 1000 * sum(run.cpu_s.values()) / report["valid"]
+    steady_seals = min(ROLLUP_SEALS, ROLLUP_INTERVAL_S * report["asked_rate"])
+    rollup_s = (run.rollup_cpu_s or 0) * min(1, report["valid"] / steady_seals)
+    run.cpu_ms_per_tx = 1000 * (sum(run.cpu_s.values()) + rollup_s) / report["valid"]
     run.generator_cpu_share = report["cpu_s"] / sum(run.cpu_s.values())
 
 
@@ -120,10 +125,13 @@ class Runner:
 
         meter, start_s = Meter(bed.kinds), time.monotonic()
         outcome = generate(bed, call, rates, step_s, *options)
-        if trial.arm == ROLLUP:
-            bed.selvage("signer", "drain")
         blocks = bed.settle()
         self._stop_meter(run, meter, start_s)
+        if trial.arm == ROLLUP:
+            meter = Meter(bed.kinds)
+            bed.selvage("signer", "drain")
+            blocks += bed.settle()
+            run.rollup_cpu_s = sum(meter.read().cpu_s.values())
 
         note_outcome(run, outcome)
         landed = note_growth(run, outcome, blocks)

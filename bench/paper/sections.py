@@ -25,7 +25,7 @@ def failures(runs: list[Run]) -> str:
 
 def latency_rows(data: Data, rate: float) -> Iterator[list[str]]:
     for phase in PHASES:
-        style = ".2f" if phase == "sign" else ".1f"
+        style = ".2f" if phase in ("wait", "sign") else ".1f"
         for arm in (*ARMS, CONTROL):
             valid = (
                 [s for s in data.samples[run.order] if s.outcome == "valid"]

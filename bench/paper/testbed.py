@@ -54,6 +54,7 @@ class Testbed:
         self.network = self.folder / "network"
         self.trust = self.folder / "trust.yaml"
         self._port_base = port_base
+        self._label = self.folder / "evaluation"  # written first
         self._made = self.folder / "made.json"  # written last
         self._services: dict[str, subprocess.Popen[str]] = {}
         self._tails: list[Tail] = []
@@ -77,10 +78,13 @@ class Testbed:
     def selvage(self, *words: str | Path) -> str:
         return run(SELVAGE, *words, env=self.env)
 
-    def exists(self) -> bool:
-        return self._made.exists()
+    def name(self) -> str | None:
+        """Of the evaluation that it was made for."""
+        return self._label.read_text() if self._label.exists() else None
 
     def remove(self) -> None:
+        if self.folder.exists() and self.name() is None:
+            raise BenchError(f"{self.folder} is not a testbed: name another --work folder")
         if self.network.exists():
             self._net("down")
         if self.folder.exists():
@@ -122,9 +126,10 @@ class Testbed:
         }
         (self.folder / f"guard-{org}.yaml").write_text(json.dumps(settings))
 
-    def _make(self) -> None:
+    def _make(self, name: str) -> None:
         self.remove()
         self.folder.mkdir(parents=True)
+        self._label.write_text(name)
         self._net("up", f"--port-base={self._port_base}")
         addresses = (self._guard_address("org1"), f"--org2-address={self._guard_address('org2')}")
         for org, package_id in zip(
@@ -151,15 +156,15 @@ class Testbed:
         self._start_signer(**json.loads(self._made.read_text()))
 
     @contextlib.contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, name: str) -> Iterator[None]:
         """Afterwards every process has ended, and the files are still there."""
         try:
-            self._wake() if self.exists() else self._make()
+            self._wake() if self._made.exists() else self._make(name)
             for org in ORGS:
                 self._serve(f"guard-{org}", "guard", "--config", self.folder / f"guard-{org}.yaml")
             nodes = self._nodes()
             self.kinds = {int(pid): kind_of(node) for node, pid in nodes.items()}
-            self.kinds |= {service.pid: kind_of(name) for name, service in self._services.items()}
+            self.kinds |= {service.pid: kind_of(role) for role, service in self._services.items()}
             ledger = (
                 (self.network / "ledger").resolve().relative_to(self.network / "nodes/peer0.org1")
             )
