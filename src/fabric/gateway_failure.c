@@ -32,6 +32,8 @@ static const struct {
      "the chaincode stopped while it ran; see its log"},
     {"timeout expired while executing transaction", SLV_E_TIMEOUT,
      "the chaincode took longer than the peer allows; see its log"},
+    {SLV_GATEWAY_BUSY, SLV_E_UNAVAILABLE,
+     "try again, or raise the peer's limits.concurrency.gatewayService"},
     {"code = Unavailable", SLV_E_UNAVAILABLE, "start the peers named here, then try again"},
     {"No metadata was found for chaincode", SLV_E_NOT_FOUND, CHECK_NAMES},
     {"no peers available to evaluate", SLV_E_NOT_FOUND, CHECK_NAMES},

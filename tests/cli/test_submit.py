@@ -167,6 +167,13 @@ class TestCommit:
         assert (result.returncode, peer.calls) == (1, ["Endorse", "Submit"])
         assert "unknown" not in result.stderr
 
+    @pytest.mark.parametrize("step", ["Endorse", "Submit"])
+    def test_a_busy_gateway_has_sent_nothing_and_may_be_tried_again(self, client, peer, step):
+        busy = "too many requests for /gateway.Gateway, exceeding concurrency limit (500)"
+        peer.faults[step] = fail(StatusCode.UNKNOWN, busy)
+        report = client("submit", "--json", "asset", "Put").json()
+        assert (report["error"]["code"], "outcome" in report) == ("unavailable", False)
+
     def test_can_be_asked_about_later(self, client, peer):
         result = client.ok("commit-status", "AB" * 32)
         assert peer.asked_about == "ab" * 32
