@@ -22,7 +22,7 @@ class Plan:
     repeats: int = 3  # of every other scenario
     stress_steps: tuple[float, ...] = (0.5, 1, 1.5, 2, 3)  # times the saturation rate
     stress_step_s: int = 3
-    recovery_steps: int = 8
+    recovery_steps: int = 14
     payload_sizes: tuple[int, ...] = (256, 16 * KIB, 256 * KIB, 1024 * KIB)
     payload_kinds: tuple[str, ...] = ("binary", "unicode")
     payload_rate: float = 2

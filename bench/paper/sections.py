@@ -11,6 +11,7 @@ from bench.paper.data import ACTIVE_BLOCK, BYTES, CPU, P50, PEAK, RATE, Data, Fi
 from bench.paper.document import Heading, Part, Table, show, size_text
 from bench.paper.results import ALGORITHMS, ARMS, CONTROL, IDLE_ARMS, PHASES, PROCESS_KINDS, Run
 from bench.paper.sizes import PAPER_RATIO
+from bench.paper.stress import overload_end_ms
 
 
 def cell(data: Data, figure: Figure, style: str, scenario: str, arm: str, **levels: Any) -> str:
@@ -50,6 +51,11 @@ def load(data: Data, tested: list[Comparison]) -> Iterator[Part]:
         "B payloads. Latency runs from the scheduled moment to the peer's commit. p50 and p95 "
         "are means over runs; p99 is of the pooled transactions. The achieved rate includes the "
         "wait for the last block, so it is a little under the asked one."
+    )
+    yield (
+        "CPU time is that of every node, idle work included, which is why it falls as the rate "
+        "rises. The guards verify each seal; the paper's chaincode only stores its signature. A "
+        "run of `rollup` is charged the share of one roll-up that a steady signer would pay."
     )
     yield plots.load(data)
     for rate in data.levels("load", "asked_rate"):
@@ -105,6 +111,10 @@ def load(data: Data, tested: list[Comparison]) -> Iterator[Part]:
 
 
 def stress(data: Data) -> Iterator[Part]:
+    def cleared_s(run: Run) -> float:
+        step_ms, steps = 1000 * plan["stress_step_s"], len(plan["stress_steps"])
+        return (overload_end_ms(data.samples[run.order], step_ms, steps) - steps * step_ms) / 1000
+
     def recovery(arm: str) -> str:
         never = sum(run.recovery_s is None for run in data.runs("stress", arm))
         within = cell(data, column("recovery_s"), ".1f", "stress", arm)
@@ -119,14 +129,24 @@ def stress(data: Data) -> Iterator[Part]:
         "The peak is the best rate from the start of a step to the overload's last commit. It "
         "has recovered once five transactions in a row take under twice the first step's median."
     )
+    yield "Both times count from the end of the rising steps."
     yield plots.stress(data)
     yield Table(
-        ("Arm", "Peak, a second", "CPU ms a transaction", "Recovery, s", "Sent", "Failures"),
+        (
+            "Arm",
+            "Peak, a second",
+            "CPU ms a transaction",
+            "Backlog cleared, s",
+            "Recovered, s",
+            "Sent",
+            "Failures",
+        ),
         [
             (
                 f"`{arm}`",
                 cell(data, PEAK, ".1f", "stress", arm),
                 cell(data, CPU, ".1f", "stress", arm),
+                cell(data, cleared_s, ".1f", "stress", arm),
                 recovery(arm),
                 f"{sum(run.scheduled or 0 for run in data.runs('stress', arm)):,}",
                 failures(data.runs("stress", arm)),
@@ -163,6 +183,8 @@ def payload(data: Data) -> Iterator[Part]:
         "payloads. Each is read back through the chaincode, and its SHA-256 compared. Failures: "
         f"{failures(data.runs('payload'))}."
     )
+    each = data.setting.plan["payload_rate"] * data.setting.plan["payload_s"]
+    yield f"The times count runs of both kinds as repeats, and a run has only {each:.0f} transactions."
     yield plots.payload(data)
     yield Table(
         ("Read back whole", *map(size_text, sizes)),
@@ -222,8 +244,9 @@ def primitives(data: Data) -> Iterator[Part]:
     ]
     yield Heading("5. Primitives")
     yield (
-        "Mean times, one call at a time on an idle network. Through the service they include HTTP "
-        "on loopback and the signer's logs, and a new key is also written to its disk."
+        "Mean times, one call at a time on an idle network. Through the service they include "
+        "HTTP on loopback and the signer's logs, and a new key is also written to its disk. "
+        "`make bench-crypto` times ECDSA in process."
     )
     yield Table(
         ("Milliseconds", *operations),

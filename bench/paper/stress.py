@@ -13,6 +13,12 @@ def commit_ms(sample: Sample) -> float | None:
     return sample.scheduled_ms + (sample.total_ms or 0) if valid else None
 
 
+def overload_end_ms(samples: list[Sample], step_ms: float, rising_steps: int) -> float:
+    """When the last transaction of the rising steps committed."""
+    rising = (sample for sample in samples if sample.scheduled_ms < rising_steps * step_ms)
+    return max((commit_ms(sample) or 0 for sample in rising), default=0)
+
+
 def peak_rate(samples: list[Sample], step_ms: float, rising_steps: int) -> float:
     """The best rate from the start of a step until the overload's last commit.
 
@@ -20,7 +26,7 @@ def peak_rate(samples: list[Sample], step_ms: float, rising_steps: int) -> float
     the commits then come in a burst, with their other half already paid for.
     """
     commits = [(sample.scheduled_ms, at) for sample in samples if (at := commit_ms(sample))]
-    end_ms = max((at for due, at in commits if due < rising_steps * step_ms), default=0)
+    end_ms = overload_end_ms(samples, step_ms, rising_steps)
     starts_ms = [step * step_ms for step in range(rising_steps) if step * step_ms < end_ms]
     return max(
         (

@@ -91,6 +91,7 @@ def queue_of(capacity, rates):
 
 def test_the_peak_of_a_known_queue_is_its_capacity_and_it_recovers_when_it_has_drained():
     samples = queue_of(50, [25, 50, 100, 10, 10, 10])
+    assert stress.overload_end_ms(samples, 4000, 3) == pytest.approx(16000)
     assert stress.peak_rate(samples, 4000, 3) == pytest.approx(50)
     assert stress.recovery_s(samples, 4000, 3) == pytest.approx(200 / (50 - 10), abs=0.11)
     assert stress.recovery_s(queue_of(50, [25, 50, 100, 10]), 4000, 3) is None

@@ -24,14 +24,14 @@ def fabric_absence():
     return f"Hyperledger Fabric is not on PATH (missing: {', '.join(missing)})" if missing else None
 
 
-def free_port_base():
+def free_port_base(count=PORT_COUNT):
     """A run of free ports, below those that Linux gives to outgoing connections."""
-    for base in random.sample(range(10000, 32000, PORT_COUNT), 50):
+    for base in random.sample(range(10000, 32000, count), 50):
         with contextlib.suppress(OSError), contextlib.ExitStack() as probes:
-            for port in range(base, base + PORT_COUNT):
+            for port in range(base, base + count):
                 probes.enter_context(socket.socket()).bind(("127.0.0.1", port))
             return base
-    pytest.fail(f"found no {PORT_COUNT} free ports in a row")
+    pytest.fail(f"found no {count} free ports in a row")
 
 
 class Network:
