@@ -184,7 +184,7 @@ def payload(data: Data) -> Iterator[Part]:
         f"{failures(data.runs('payload'))}."
     )
     each = data.setting.plan["payload_rate"] * data.setting.plan["payload_s"]
-    yield f"The times count runs of both kinds as repeats, and a run has only {each:.0f} transactions."
+    yield f"The times count runs of both kinds as repeats. A run has only {each:.0f} transactions."
     yield plots.payload(data)
     yield Table(
         ("Read back whole", *map(size_text, sizes)),
