@@ -112,7 +112,7 @@ def load(data: Data, tested: list[Comparison]) -> Iterator[Part]:
 
 def stress(data: Data) -> Iterator[Part]:
     def cleared_s(run: Run) -> float:
-        step_ms, steps = 1000 * plan["stress_step_s"], len(plan["stress_steps"])
+        step_ms, steps = 1000 * float(plan["stress_step_s"]), len(plan["stress_steps"])
         return (overload_end_ms(data.samples[run.order], step_ms, steps) - steps * step_ms) / 1000
 
     def recovery(arm: str) -> str:

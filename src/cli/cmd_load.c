@@ -1,4 +1,5 @@
 /* selvage load */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/encoding.h"
@@ -98,9 +99,11 @@ static slv_status read_workload(const slv_args *args, slv_arena *arena, slv_work
                                 slv_error *err)
 {
     uint8_t random[5];
+    char text[32]; /* with a word in front, or a spreadsheet might take a key for a number */
     slv_view prefix;
     SLV_TRY(slv_random(random, sizeof random, err));
-    SLV_TRY(slv_arena_copy(arena, slv_view_text(slv_hex(SLV_VIEW_OF(random)).text), &prefix, err));
+    (void)snprintf(text, sizeof text, "load%.10s", slv_hex(SLV_VIEW_OF(random)).text);
+    SLV_TRY(slv_arena_copy(arena, slv_view_text(text), &prefix, err));
     work->key_prefix = SLV_OR(slv_args_value(args, "key-prefix"), (const char *)prefix.data);
     if (strlen(work->key_prefix) > SLV_LOAD_PREFIX_MAX_BYTES) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--key-prefix may have %d bytes",

@@ -51,6 +51,7 @@ def test_counts_what_the_blocks_hold_on_the_schedule_that_was_asked(client, netw
     report, rows = load(client, "--rate", "4,10", "--duration", "500ms", *CREATE)
     assert [float(row["scheduled_ms"]) for row in rows] == [0, 250, 500, 600, 700, 800, 900]
     assert [(step["asked_rate"], step["valid"]) for step in report["steps"]] == [(4, 2), (10, 5)]
+    assert rows[6]["key"] == f"load{report['key_prefix'][-10:]}-0000006"
     blocks = {
         call.tx_id: block.number
         for block in read_blocks(network.ledger)
