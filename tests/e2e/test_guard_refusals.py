@@ -107,7 +107,7 @@ def test_refuses_a_seal_dated_over_five_minutes_away(site, key, direction):
 
 
 def test_refuses_a_key_that_has_expired(site, key):
-    brief, _ = site.enrol("--expires", "2s")
+    brief, _ = site.enrol("--expires", "6s")
     eventually(lambda: site.outcome(site.write(key).sealed_with(brief)) == ("expired_key", "no"))
 
 

@@ -53,9 +53,9 @@ function keysWrittenBy(envelope) {
     .flatMap((set) => set.getWritesList().map((write) => write.getKey()));
 }
 
-// Watches new blocks until `count` transactions have written keys that start with `prefix`. Gives
-// each one's validation code, the time that its client claims, and when its block came here.
-export async function watch({ network }, { start, prefix, count }) {
+// Watches new blocks until the key `until` is written. Of each transaction that writes a key with
+// `prefix`, gives the validation code, the time that its client claims, and when its block came.
+export async function watch({ network }, { start, prefix, until }) {
   const events = await network.getBlockEvents({ startBlock: BigInt(start) });
   const seen = [];
   try {
@@ -63,13 +63,14 @@ export async function watch({ network }, { start, prefix, count }) {
       const arrivedMs = Date.now();
       const codes = codesOf(block);
       for (const [index, envelope] of block.getData().getDataList_asU8().entries()) {
-        if (keysWrittenBy(envelope).some((key) => key.startsWith(prefix))) {
+        const keys = keysWrittenBy(envelope);
+        if (keys.includes(until)) {
+          return seen;
+        }
+        if (keys.some((key) => key.startsWith(prefix))) {
           const sentMs = headerOf(envelope).getTimestamp().toDate().getTime();
           seen.push({ code: codes[index], sentMs, arrivedMs });
         }
-      }
-      if (seen.length >= count) {
-        break;
       }
     }
   } finally {
