@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(selvage VERSION 0.1.0 LANGUAGES C)
+project(selvage VERSION 1.0.0 LANGUAGES C)
 
 option(SELVAGE_TESTS "Build the unit tests" ON)
 option(SELVAGE_WERROR "Treat warnings as errors" OFF)
