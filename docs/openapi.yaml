@@ -6,7 +6,7 @@ info:
     Seals Hyperledger Fabric proposals, and signs and verifies as Vault's Transit engine does.
     POST and PUT mean the same. The routes that list also take the method LIST, which OpenAPI cannot
     describe.
-    http-api.md and transit.md, beside this file, have the meaning of each field and error code.
+    http-api.md, beside this file, has the meaning of each field and error code.
 servers:
   - url: http://127.0.0.1:7800
 security:

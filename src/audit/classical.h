@@ -5,7 +5,7 @@
 #include "audit/observer.h"
 #include "base/crew.h"
 
-/* docs/classical.md explains each. */
+/* docs/audit.md explains each. */
 #define SLV_FINDING_BAD_CREATOR_SIGNATURE     "bad_creator_signature"
 #define SLV_FINDING_BAD_ENDORSER_SIGNATURE    "bad_endorser_signature"
 #define SLV_FINDING_BAD_ORDERER_SIGNATURE     "bad_orderer_signature"

@@ -105,7 +105,7 @@ ALIKE = {
     "verify an empty batch": batch("verify"),
 }
 
-# Those of docs/transit.md: the request, Vault's status, and ours.
+# Those of docs/http-api.md: the request, Vault's status, and ours.
 UNLIKE = {
     "broken JSON": (("POST", "sign/k", "{"), 500, 400),
     "future version": (sign(key_version=9), 500, 400),
