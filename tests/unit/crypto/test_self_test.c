@@ -10,7 +10,7 @@ static enum {
 } fault;
 static int signatures;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names */
 __typeof__(slv_mldsa_sign) __real_slv_mldsa_sign, __wrap_slv_mldsa_sign;
 __typeof__(slv_mldsa_verify) __real_slv_mldsa_verify, __wrap_slv_mldsa_verify;
 
@@ -32,7 +32,7 @@ slv_status __wrap_slv_mldsa_verify(const slv_mldsa_public *key,
     }
     return __real_slv_mldsa_verify(key, mu, signature, err);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 BACKEND_TEST(each_set_is_tested_until_it_passes_and_not_after)
 {

@@ -10,7 +10,7 @@
 
 static bool broken;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names */
 __typeof__(RAND_priv_bytes_ex) __real_RAND_priv_bytes_ex, __wrap_RAND_priv_bytes_ex;
 
 int __wrap_RAND_priv_bytes_ex(OSSL_LIB_CTX *library, unsigned char *out, size_t len,
@@ -18,7 +18,7 @@ int __wrap_RAND_priv_bytes_ex(OSSL_LIB_CTX *library, unsigned char *out, size_t 
 {
     return broken ? 0 : __real_RAND_priv_bytes_ex(library, out, len, strength);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 static const slv_algorithm algorithms[] = {SLV_ML_DSA_65, SLV_ML_DSA_65_ECDSA_P256};
 
