@@ -10,10 +10,13 @@ class Operations:
 
     metric_prefix = None
 
+    @property
+    def operations_address(self):
+        return self.service.wait_for(r"operations on (\S+)")[1]
+
     def get(self, path):
-        address = self.service.wait_for(r"operations on (\S+)")[1]
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{address}{path}", timeout=10) as response:
+        with opener.open(f"http://{self.operations_address}{path}", timeout=10) as response:
             return response.read().decode()
 
     def ready(self):
