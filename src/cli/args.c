@@ -14,18 +14,6 @@ typedef struct slv_given_option {
     const char *value;
 } given_option;
 
-static const slv_option *find_option(const slv_command *command, slv_view name)
-{
-    for (size_t i = 0; i < SLV_OPTION_GROUPS_MAX; i++) {
-        for (const slv_option *option = command->options[i]; option && option->name; option++) {
-            if (slv_view_is(name, option->name)) {
-                return option;
-            }
-        }
-    }
-    return NULL;
-}
-
 /* Reads the option at argv[*at], and moves past its value if that is the next word. */
 static slv_status read_option(slv_args *args, int argc, char **argv, int *at, slv_error *err)
 {
@@ -33,7 +21,9 @@ static slv_status read_option(slv_args *args, int argc, char **argv, int *at, sl
     const char *name = word + 2;
     const char *equals = strchrnul(name, '=');
     const slv_option *option =
-        word[1] == '-' ? find_option(args->command, SLV_VIEW(name, (size_t)(equals - name))) : NULL;
+        word[1] == '-'
+            ? slv_command_find_option(args->command, SLV_VIEW(name, (size_t)(equals - name)))
+            : NULL;
     if (!option) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "unknown option %.*s", (int)(equals - word),
                         word);
@@ -59,12 +49,11 @@ static slv_status read_option(slv_args *args, int argc, char **argv, int *at, sl
 static slv_status check_complete(const slv_args *args, slv_error *err)
 {
     const slv_command *command = args->command;
-    for (size_t i = 0; i < SLV_OPTION_GROUPS_MAX; i++) {
-        for (const slv_option *option = command->options[i]; option && option->name; option++) {
-            if (option->required && !slv_args_has(args, option->name)) {
-                return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s needs --%s %s", command->name,
-                                option->name, option->value);
-            }
+    const slv_option *option = NULL;
+    for (size_t i = 0; (option = slv_command_option(command, i)) != NULL; i++) {
+        if (option->required && !slv_args_has(args, option->name)) {
+            return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s needs --%s %s", command->name,
+                            option->name, option->value);
         }
     }
     if (args->operand_count < command->min_operands) {

@@ -1,4 +1,5 @@
-/* What a subcommand is. One table of these drives dispatch, checking and --help. */
+/* What a subcommand is. One table of these drives dispatch, checking, --help, the reference and
+ * completion. */
 #ifndef SLV_CLI_COMMAND_H
 #define SLV_CLI_COMMAND_H
 
@@ -33,5 +34,22 @@ typedef struct slv_command {
 
 /* Every list of commands, in the order of the help, ending in NULL. */
 extern const slv_command *const slv_command_lists[];
+
+/* The table's commands, and a command's options, counted from 0. NULL after the last. */
+const slv_command *slv_command_nth(size_t n);
+const slv_option *slv_command_option(const slv_command *command, size_t n);
+
+typedef struct slv_command_match {
+    const slv_command *command;
+    int words;   /* how many of the arguments its name took */
+    bool family; /* the first argument starts some two-word name */
+} slv_command_match;
+
+/* A two-word name wins over a one-word name. `second` may be NULL. */
+slv_command_match slv_command_find(const char *first, const char *second);
+const slv_option *slv_command_find_option(const slv_command *command, slv_view name);
+
+/* Whether `word` is the first of the command's two words. */
+bool slv_command_in_family(const slv_command *command, const char *word);
 
 #endif

@@ -33,6 +33,9 @@ extern const slv_command slv_inspect_commands[];
 
 extern const slv_command slv_sandbox_commands[];
 
+extern const slv_command slv_reference_commands[];
+extern const slv_command slv_complete_commands[];
+
 const slv_command *const slv_command_lists[] = {
     slv_demo_commands,
 
@@ -65,6 +68,9 @@ const slv_command *const slv_command_lists[] = {
     slv_inspect_commands,
 
     slv_sandbox_commands,
+
+    slv_reference_commands,
+    slv_complete_commands,
 
     NULL,
 };

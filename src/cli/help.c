@@ -3,14 +3,9 @@
 #include <stdio.h>
 
 enum {
-    OPTION_COLUMN = 28
+    COMMAND_COLUMNS = 24,
+    OPTION_COLUMN = 28,
 };
-
-bool slv_command_in_family(const slv_command *command, const char *word)
-{
-    size_t len = strlen(word);
-    return strncmp(command->name, word, len) == 0 && command->name[len] == ' ';
-}
 
 void slv_help_overview(const char *family)
 {
@@ -18,17 +13,43 @@ void slv_help_overview(const char *family)
         printf("Selvage: post-quantum signatures for unmodified Hyperledger Fabric.\n\n");
     }
     printf("Usage: selvage COMMAND [OPTION...]\n\n");
-    for (const slv_command *const *list = slv_command_lists; *list; list++) {
-        for (const slv_command *command = *list; command->name; command++) {
-            if (!family || slv_command_in_family(command, family)) {
-                printf("  %-20s %s\n", command->name, command->summary);
-            }
+    const slv_command *command = NULL;
+    for (size_t i = 0; (command = slv_command_nth(i)) != NULL; i++) {
+        if (!family || slv_command_in_family(command, family)) {
+            printf("  %-*s %s\n", COMMAND_COLUMNS, command->name, command->summary);
         }
     }
     printf(
         "\n`selvage COMMAND --help` describes one command; `selvage --version` names the release.\n"
         "Exit codes: 0 done, 1 a check ran and failed, 2 bad usage, 3 could not finish.\n\n"
         "Example:\n  selvage demo\n");
+}
+
+void slv_help_usage(const slv_command *command, void (*print)(const char *piece))
+{
+    print("selvage ");
+    print(command->name);
+    const slv_option *option = NULL;
+    for (size_t i = 0; (option = slv_command_option(command, i)) != NULL; i++) {
+        if (option->required) {
+            print(" --");
+            print(option->name);
+            print(" ");
+            print(option->value);
+        }
+    }
+    if (command->options[0]) {
+        print(" [OPTION...]");
+    }
+    if (command->operands) {
+        print(" ");
+        print(command->operands);
+    }
+}
+
+static void print_plain(const char *piece)
+{
+    printf("%s", piece);
 }
 
 static void print_option(const slv_option *option)
@@ -42,35 +63,20 @@ static void print_option(const slv_option *option)
            option->repeatable ? " (repeatable)" : "");
 }
 
-static void print_required(const slv_option *option)
-{
-    if (option->required) {
-        printf(" --%s %s", option->name, option->value);
-    }
-}
-
-static void for_each_option(const slv_command *command, void (*visit)(const slv_option *))
-{
-    for (size_t i = 0; i < SLV_OPTION_GROUPS_MAX; i++) {
-        for (const slv_option *option = command->options[i]; option && option->name; option++) {
-            visit(option);
-        }
-    }
-}
-
 void slv_help_command(const slv_command *command)
 {
-    bool has_options = command->options[0] != NULL;
-    printf("Usage: selvage %s", command->name);
-    for_each_option(command, print_required);
-    printf("%s%s%s\n\n%s.\n", has_options ? " [OPTION...]" : "", command->operands ? " " : "",
-           command->operands ? command->operands : "", command->summary);
+    printf("Usage: ");
+    slv_help_usage(command, print_plain);
+    printf("\n\n%s.\n", command->summary);
     if (command->details) {
         printf("\n%s\n", command->details);
     }
-    if (has_options) {
+    if (command->options[0]) {
         printf("\nOptions:\n");
-        for_each_option(command, print_option);
+    }
+    const slv_option *option = NULL;
+    for (size_t i = 0; (option = slv_command_option(command, i)) != NULL; i++) {
+        print_option(option);
     }
     printf("\nExample:\n  %s\n", command->example);
 }

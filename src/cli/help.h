@@ -8,7 +8,7 @@
 void slv_help_overview(const char *family);
 void slv_help_command(const slv_command *command);
 
-/* Whether `word` is the first of the command's two words. */
-bool slv_command_in_family(const slv_command *command, const char *word);
+/* Gives "selvage sign --key KEYFILE [OPTION...] FILE" to `print`, piece by piece. */
+void slv_help_usage(const slv_command *command, void (*print)(const char *piece));
 
 #endif

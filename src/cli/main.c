@@ -31,32 +31,6 @@ static int exit_code(slv_status status)
     }
 }
 
-typedef struct match {
-    const slv_command *command;
-    int words;   /* how many of the arguments its name took */
-    bool family; /* the first argument starts some two-word name */
-} match;
-
-/* A two-word name wins over a one-word name. `second` may be NULL. */
-static match find_command(const char *first, const char *second)
-{
-    match found = {0};
-    for (const slv_command *const *list = slv_command_lists; *list; list++) {
-        for (const slv_command *command = *list; command->name; command++) {
-            if (slv_command_in_family(command, first)) {
-                found.family = true;
-                if (second && strcmp(command->name + strlen(first) + 1, second) == 0) {
-                    return (match){command, 2, true};
-                }
-            } else if (strcmp(command->name, first) == 0) {
-                found.command = command;
-                found.words = 1;
-            }
-        }
-    }
-    return found;
-}
-
 static bool asks_for_help(const char *word)
 {
     return word && (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"));
@@ -92,7 +66,7 @@ static slv_status dispatch(int argc, char **argv, slv_error *err)
         slv_print_line("selvage %s", SLV_VERSION);
         return SLV_OK;
     }
-    match found = find_command(argv[0], argv[1]);
+    slv_command_match found = slv_command_find(argv[0], argv[1]);
     if (found.command && help) {
         slv_help_command(found.command);
         return SLV_OK;

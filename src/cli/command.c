@@ -1,0 +1,61 @@
+/* Looks things up in the table of subcommands. */
+#include "cli/command.h"
+
+const slv_command *slv_command_nth(size_t n)
+{
+    for (const slv_command *const *list = slv_command_lists; *list; list++) {
+        for (const slv_command *command = *list; command->name; command++) {
+            if (n-- == 0) {
+                return command;
+            }
+        }
+    }
+    return NULL;
+}
+
+const slv_option *slv_command_option(const slv_command *command, size_t n)
+{
+    for (size_t i = 0; i < SLV_OPTION_GROUPS_MAX; i++) {
+        for (const slv_option *option = command->options[i]; option && option->name; option++) {
+            if (n-- == 0) {
+                return option;
+            }
+        }
+    }
+    return NULL;
+}
+
+bool slv_command_in_family(const slv_command *command, const char *word)
+{
+    size_t len = strlen(word);
+    return strncmp(command->name, word, len) == 0 && command->name[len] == ' ';
+}
+
+slv_command_match slv_command_find(const char *first, const char *second)
+{
+    slv_command_match found = {0};
+    const slv_command *command = NULL;
+    for (size_t i = 0; (command = slv_command_nth(i)) != NULL; i++) {
+        if (slv_command_in_family(command, first)) {
+            found.family = true;
+            if (second && strcmp(command->name + strlen(first) + 1, second) == 0) {
+                return (slv_command_match){command, 2, true};
+            }
+        } else if (strcmp(command->name, first) == 0) {
+            found.command = command;
+            found.words = 1;
+        }
+    }
+    return found;
+}
+
+const slv_option *slv_command_find_option(const slv_command *command, slv_view name)
+{
+    const slv_option *option = NULL;
+    for (size_t i = 0; (option = slv_command_option(command, i)) != NULL; i++) {
+        if (slv_view_is(name, option->name)) {
+            return option;
+        }
+    }
+    return NULL;
+}
