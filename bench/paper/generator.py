@@ -23,7 +23,7 @@ def chaincode_of(arm: str) -> str:
 def call_of(arm: str, sign_delay_us: int) -> list[str]:
     if arm in PAPER_KEYS:
         delay = sign_delay_us if arm == PAPER_ECDSA else 0
-        signing = [f"--sign={PAPER_KEYS[arm]}", f"--sign-delay-us={delay}"]
+        signing = [f"--sign={PAPER_KEYS[arm]}", f"--sign-delay={delay}us"]
         evidence = (PAPER_KEYS[arm], "{signature}", "{public_key}")
         return [*signing, OPEN, "CreateSignedAsset", *ASSET, *evidence]
     sealing = [f"--seal={SEALING_KEY}", f"--mode={SEAL_MODES[arm]}"] if arm in SEAL_MODES else []

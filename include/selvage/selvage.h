@@ -6,5 +6,6 @@
 #include <selvage/key.h>
 #include <selvage/seal.h>
 #include <selvage/status.h>
+#include <selvage/version.h>
 
 #endif

@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-/* A bad signature is a failure too, so only SLV_OK means verified. The numbers never change. */
+/* A bad signature is a failure too, so only SLV_OK means verified. The numbers never change. A
+ * later release may add some: take one that you do not know for a failure. */
 typedef enum slv_status {
     SLV_OK = 0,
     SLV_E_VERIFY = 1,          /* a signature, a hash or a rule was checked and does not hold */

@@ -10,6 +10,7 @@
 
 #define NS_PER_S  INT64_C(1000000000)
 #define NS_PER_MS INT64_C(1000000)
+#define US_PER_S  INT64_C(1000000)
 
 static int64_t read_ns(clockid_t clock)
 {
@@ -101,26 +102,43 @@ slv_status slv_time_parse(const char *text, int64_t *unix_s, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_duration_parse(const char *text, int64_t *duration_ms, slv_error *err)
+/* Counts in steps of `step_us`, and knows no unit that is finer. */
+static slv_status parse_duration(const char *text, int64_t step_us, int64_t *steps, slv_error *err)
 {
     static const struct {
         const char *name;
-        int64_t ms;
-    } units[] = {{"ms", 1}, {"s", 1000}, {"m", 60000}, {"h", 3600000}, {"d", SLV_DAY_S * 1000}};
+        int64_t us;
+    } units[] = {{"us", 1},
+                 {"ms", 1000},
+                 {"s", US_PER_S},
+                 {"m", 60 * US_PER_S},
+                 {"h", 3600 * US_PER_S},
+                 {"d", SLV_DAY_S * US_PER_S}};
 
     size_t digits = strspn(text, "0123456789");
     const char *unit = text + digits + strspn(text + digits, " ");
     uint64_t count;
     if (slv_u64_parse(SLV_VIEW(text, digits), &count, NULL) == SLV_OK) {
         for (size_t i = 0; i < SLV_COUNT(units); i++) {
-            if (strcasecmp(unit, units[i].name) == 0 &&
-                count <= (uint64_t)(SLV_LATEST_UNIX * 1000 / units[i].ms)) {
-                *duration_ms = (int64_t)count * units[i].ms;
+            if (strcasecmp(unit, units[i].name) == 0 && units[i].us >= step_us &&
+                count <= (uint64_t)(SLV_LATEST_UNIX * US_PER_S / units[i].us)) {
+                *steps = (int64_t)count * (units[i].us / step_us);
                 return SLV_OK;
             }
         }
     }
     return slv_fail(err, SLV_E_FORMAT,
-                    SLV_HINT("write a number and a unit: 500ms, 30s, 5m, 2h, 90d"),
+                    step_us == 1 ? SLV_HINT("write a number and a unit: 135us, 20ms")
+                                 : SLV_HINT("write a number and a unit: 500ms, 30s, 5m, 2h, 90d"),
                     "'%s' is not a duration", text);
+}
+
+slv_status slv_duration_parse(const char *text, int64_t *duration_ms, slv_error *err)
+{
+    return parse_duration(text, 1000, duration_ms, err);
+}
+
+slv_status slv_duration_parse_us(const char *text, int64_t *duration_us, slv_error *err)
+{
+    return parse_duration(text, 1, duration_us, err);
 }

@@ -27,5 +27,8 @@ SLV_MUST_CHECK slv_status slv_time_parse(const char *text, int64_t *unix_s, slv_
 /* A whole number and its unit: ms, s, m, h or d. */
 SLV_MUST_CHECK slv_status slv_duration_parse(const char *text, int64_t *duration_ms,
                                              slv_error *err);
+/* The same, and us too. */
+SLV_MUST_CHECK slv_status slv_duration_parse_us(const char *text, int64_t *duration_us,
+                                                slv_error *err);
 
 #endif

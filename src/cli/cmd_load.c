@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/encoding.h"
 #include "base/secret.h"
 #include "cli/gateway_options.h"
@@ -117,20 +118,33 @@ static slv_status read_workload(const slv_args *args, slv_arena *arena, slv_work
     return check_slots(args, work, err);
 }
 
+static slv_status read_sign_delay(const slv_args *args, slv_load *load, slv_error *err)
+{
+    const char *text = slv_args_value(args, "sign-delay");
+    int64_t delay_us = 0;
+    if (text) {
+        SLV_TRY(slv_args_blame("sign-delay", slv_duration_parse_us(text, &delay_us, err), err));
+    }
+    if (delay_us > SIGN_DELAY_MAX_US) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--sign-delay must be at most %dms",
+                        SIGN_DELAY_MAX_US / 1000);
+    }
+    load->sign_delay_ns = delay_us * 1000;
+    return SLV_OK;
+}
+
 static slv_status read_signing(const slv_args *args, slv_load *load, slv_error *err)
 {
-    uint64_t delay_us = 0;
     load->seal_key = slv_args_value(args, "seal");
     load->sign_key = slv_args_value(args, "sign");
     if (load->seal_key && load->sign_key) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "give --seal or --sign, not both");
     }
-    if (slv_args_has(args, "sign-delay-us") && !load->seal_key && !load->sign_key) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--sign-delay-us needs --sign or --seal");
+    if (slv_args_has(args, "sign-delay") && !load->seal_key && !load->sign_key) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--sign-delay needs --sign or --seal");
     }
     SLV_TRY(slv_args_seal_mode(args, load->sign_key, &load->seal_mode, err));
-    SLV_TRY(slv_args_u64(args, "sign-delay-us", 0, SIGN_DELAY_MAX_US, &delay_us, err));
-    load->sign_delay_ns = (int64_t)delay_us * 1000;
+    SLV_TRY(read_sign_delay(args, load, err));
     return load->seal_key || load->sign_key
                ? slv_signer_options_clients(args, load->signers, SLV_LOAD_SENDERS, err)
                : SLV_OK;
@@ -199,9 +213,9 @@ static const slv_option load_options[] = {
     {.name = "sign",
      .value = "KEY",
      .help = "have the signer sign each payload, for " SLV_SLOT_SIGNATURE},
-    {.name = "sign-delay-us",
-     .value = "N",
-     .help = "microseconds to add to each call of the signer"},
+    {.name = "sign-delay",
+     .value = "DURATION",
+     .help = "add this to each call of the signer, such as 135us"},
     {0},
 };
 

@@ -11,6 +11,7 @@
 #include "cli/output.h"
 #include "cli/trust_option.h"
 #include "evidence/receipt.h"
+#include "inspect/description.h"
 #include "shelf/trust_file.h"
 
 enum {
@@ -59,7 +60,7 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
     const slv_header *header = &proven->envelope.header;
     json_t *encoded = json_array();
     for (slv_view arg; slv_pb_list_next(&args, &arg);) {
-        encoded = slv_json_appended(encoded, slv_json_base64(arg));
+        encoded = slv_json_appended(encoded, slv_describe_value(arg));
     }
     /* clang-format off */
     return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o}",

@@ -100,7 +100,7 @@ static slv_status run_drain(const slv_args *args, slv_error *err)
     SLV_TRY(slv_signer_client_drain(client, args->operand_count ? args->operands[0] : NULL, &block,
                                     err));
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:I}", "block", (json_int_t)block), err);
+        return slv_print_json(json_pack("{s:b, s:I}", "ok", true, "block", (json_int_t)block), err);
     }
     if (block) {
         slv_print_line("drained; the last roll-up is in block %" PRIu64, block);

@@ -24,7 +24,8 @@ static slv_status print_token(const slv_args *args, const char *name, slv_writer
 {
     if (slv_args_has(args, "json")) {
         return slv_print_json(
-            json_pack("{s:s, s:s}", "name", name, "token", slv_writer_text(token)), err);
+            json_pack("{s:b, s:s, s:s}", "ok", true, "name", name, "token", slv_writer_text(token)),
+            err);
     }
     slv_signer_print_token(name, slv_writer_text(token));
     return SLV_OK;
@@ -62,8 +63,9 @@ static slv_status run_change_passphrase(const slv_args *args, slv_error *err)
     SLV_TRY_IN(slv_keystore_change_secret(store, slv_writer_view(&secret), err), err,
                "cannot change %s", path);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:o}", "keystore", slv_json_text(slv_view_text(path))),
-                              err);
+        return slv_print_json(
+            json_pack("{s:b, s:o}", "ok", true, "keystore", slv_json_text(slv_view_text(path))),
+            err);
     }
     slv_print_line("%s now opens with the new secret; earlier backups still open with the old one",
                    path);
@@ -77,7 +79,7 @@ static slv_status print_summary(const slv_args *args, const char *path,
     json_int_t versions = held->versions;
     json_int_t tokens = held->tokens;
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:o, s:I, s:I, s:I}", "file",
+        return slv_print_json(json_pack("{s:b, s:o, s:I, s:I, s:I}", "ok", true, "file",
                                         slv_json_text(slv_view_text(path)), "keys", keys,
                                         "versions", versions, "tokens", tokens),
                               err);

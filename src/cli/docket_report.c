@@ -152,10 +152,11 @@ json_t *slv_enrolments_json(const slv_docket *docket)
 slv_status slv_report_enrolled(const slv_args *args, const slv_docket *docket, slv_error *err)
 {
     if (slv_args_has(args, "json")) {
-        json_auto_t *result = json_pack("{s:b}", "ok", true);
-        bool failed = docket->count == 1
-                          ? json_object_update_new(result, enrolment_json(docket->items))
-                          : json_object_set_new(result, "keys", slv_enrolments_json(docket));
+        /* `keys` is always there, so that a script need not know how many a request held. */
+        json_auto_t *result =
+            json_pack("{s:b, s:o}", "ok", true, "keys", slv_enrolments_json(docket));
+        bool failed =
+            docket->count == 1 && json_object_update_new(result, enrolment_json(docket->items));
         return slv_print_json(failed ? NULL : SLV_TAKE(result), err);
     }
     for (const slv_docket_item *item = docket->items; item; item = item->next) {

@@ -14,7 +14,9 @@ slv_status slv_signer_ask(const slv_args *args, slv_signer_call call,
     json_t *given = json_object_get(reply, "data");
     json_auto_t *data = given ? json_incref(given) : json_pack("{s:s?}", "name", call.name);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_incref(data), err);
+        json_auto_t *result = json_pack("{s:b}", "ok", true);
+        bool failed = json_object_update_missing(result, data) != 0;
+        return slv_print_json(failed ? NULL : SLV_TAKE(result), err);
     }
     show(data);
     return SLV_OK;

@@ -1,6 +1,5 @@
 """Checkpoints and receipts, over the ledger that Fabric wrote in tests/recorded."""
 
-import base64
 import hashlib
 import json
 import shutil
@@ -225,8 +224,9 @@ def test_a_receipt_proves_a_transaction_with_the_trust_file_alone(run, tmp_path)
         SEALED,
         COMMITS["sealed"]["block"],
     )
-    function, _, owner, _ = map(base64.b64decode, proven["args"])
-    assert (function, owner, proven["msp_id"]) == (b"CreateAsset", b"buyer", "Org1MSP")
+    function, _, owner, _ = proven["args"]
+    assert (function, owner) == ({"size": 11, "text": "CreateAsset"}, {"size": 5, "text": "buyer"})
+    assert proven["msp_id"] == "Org1MSP"
     (envelope,) = list(read_blocks(BLOCK_FILE))[proven["block"]].envelopes
     assert (tmp_path / "receipt").stat().st_size - len(envelope) < 40000
 

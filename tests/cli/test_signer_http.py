@@ -92,6 +92,7 @@ def test_will_not_start_half_configured(selvage, args, cause):
 def test_create_key_has_defaults_and_can_be_repeated(selvage, signer):
     key = selvage.ok("signer", "create-key", "alice", "--json", env=signer.env).json()
     assert (key["type"], key["role"], key["latest_version"]) == ("ml-dsa-65", "client", 1)
+    assert key["ok"] is True
     assert selvage.ok("signer", "create-key", "alice", "--json", env=signer.env).json() == key
     other = selvage("signer", "create-key", "alice", "--role", "issuer", "--json", env=signer.env)
     assert (other.returncode, other.json()["error"]["code"]) == (3, "exists")

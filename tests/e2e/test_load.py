@@ -97,7 +97,7 @@ def test_fills_slots_inside_text_and_leaves_other_braces(client, load, key):
 def test_signs_payloads_as_the_paper_does(consortium, load):
     consortium.api.create_key("paper", role=None, type="ecdsa-p256")
     call = ("asset", "CreateAsset", "{key}", "{signature} {public_key}", "{payload}")
-    _, rows = load(consortium.run, *BRIEFLY, "--sign", "paper", "--sign-delay-us", 20000, *call)
+    _, rows = load(consortium.run, *BRIEFLY, "--sign", "paper", "--sign-delay", "20ms", *call)
     asset = stored(consortium.run, rows[-1])
     signature, public_key = map(base64.b64decode, asset["owner"].split())
     load_der_public_key(public_key).verify(signature, asset["data"], ec.ECDSA(SHA256()))
@@ -137,7 +137,7 @@ def test_gives_up_what_a_slow_signer_has_made_overdue(consortium, load):
     consortium.api.create_key("paper", role=None, type="ecdsa-p256")
     slow = (
         "--sign=paper",
-        "--sign-delay-us=100000",
+        "--sign-delay=100000us",
         "--timeout=1s",
         "--rate=2000",
         "--duration=100ms",
