@@ -34,7 +34,7 @@ def test_examples_give_the_required_options_and_only_known_ones(helps):
         example = text.partition("\nExample:\n")[2].replace("\\\n", " ")
         arguments = example.partition(f"selvage {name}")[2]
         unquoted = re.sub(r"""'[^']*'|"[^"]*"|\$\([^)]*\)""", "VALUE", arguments)
-        words = re.split(r"[\n|;&)]", unquoted)[0].split()
+        words = re.split(r"[\n|;&)]| -- ", unquoted)[0].split()
         used = {word.partition("=")[0] for word in words if word.startswith("--")}
         required = set(re.findall(r" (--[a-z0-9-]+)", text.splitlines()[0]))
         assert required <= used <= options_in(text), name
