@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import pytest
 
 TIMEOUT_S = 60
-INHERITED = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+SANITIZER_OPTIONS = ("ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS")
+INHERITED = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", *SANITIZER_OPTIONS)
 SANITIZER_REPORT = re.compile(r"==\d+==.*Sanitizer|SUMMARY: \w+Sanitizer|:\d+:\d+: runtime error: ")
 
 
