@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(selvage VERSION 1.0.0 LANGUAGES C)
 
-option(SELVAGE_TESTS "Build the unit tests" ON)
+option(SELVAGE_TESTS "Build the unit tests, if cmocka is installed" ON)
 option(SELVAGE_WERROR "Treat warnings as errors" OFF)
 set(SELVAGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -15,10 +15,15 @@ foreach(module base crypto net fabric evidence shelf signer registry guard autho
   add_subdirectory(src/${module})
 endforeach()
 include(cmake/Library.cmake)
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 if(SELVAGE_TESTS)
+  pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+endif()
+if(SELVAGE_TESTS AND CMOCKA_FOUND)
   enable_testing()
   add_subdirectory(tests/unit)
   if(NOT SELVAGE_SANITIZE)

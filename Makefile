@@ -3,6 +3,7 @@ export CMAKE_GENERATOR ?= Ninja
 BENCH_OPTIONS ?=
 CMAKE_OPTIONS ?=
 PYTEST_OPTIONS ?=
+PREFIX ?= /usr/local
 
 SANITIZED := build/sanitized
 TWICE := 'mldsa|secret_pool'
@@ -10,12 +11,27 @@ PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTION
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
 .PHONY: assurance bench bench-quick bench-crypto bench-signer bench-size bench-guard bench-audit
+.PHONY: install uninstall package reference
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages build
-	@cmake -S . -B build --log-level=WARNING $(CMAKE_OPTIONS) >/dev/null
-	@cmake --build build --target selvage
+	@$(AS_OWNER) cmake -S . -B build --log-level=WARNING $(CMAKE_OPTIONS) >/dev/null
+	@$(AS_OWNER) cmake --build build --target selvage
+
+install: AS_OWNER := packaging/as-owner
+install: all
+	@packaging/install "$(PREFIX)"
+
+uninstall:
+	@packaging/install --remove "$(PREFIX)"
+
+package: all
+	@scripts/install-packages package
+	@cd build && umask 022 && cpack
+
+reference: all
+	build/selvage reference >docs/commands.md
 
 demo: all
 	@build/selvage demo
@@ -62,7 +78,7 @@ bench-audit:
 	@bench/audit/run $(BENCH_OPTIONS)
 
 # clang-tidy needs the build's compile commands and generated headers.
-lint: all lint-tools
+lint: lint-tools all
 	scripts/lint
 
 format: lint-tools
@@ -78,7 +94,7 @@ assurance: test-tools all
 	cmake --build build --target assurance
 
 sanitized:
-	@scripts/install-packages build
+	@scripts/install-packages build test
 	cmake -S . -B $(SANITIZED) --log-level=WARNING -DSELVAGE_WERROR=ON \
 	    -DSELVAGE_SANITIZE=address,undefined $(CMAKE_OPTIONS)
 	cmake --build $(SANITIZED)

@@ -30,6 +30,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason=absence))
         # One worker has all of real Fabric, and one each file, so no fixture is built twice.
         group = "fabric" if item.get_closest_marker("fabric") else item.path.stem
+        if item.path.parent.name == "install":  # every install writes build/install_manifest.txt
+            group = "install"
         item.add_marker(pytest.mark.xdist_group(group))
 
 

@@ -23,7 +23,7 @@ chaincodes_locate_asset() {
 
 # Sets SELVAGE_PROGRAM.
 chaincodes_locate_selvage() {
-    local wanted=${SELVAGE_BIN:-$CHECKOUT/build/selvage}
+    local wanted=${SELVAGE_BIN:-$OWN_SELVAGE}
     if [[ -f $wanted && -x $wanted ]]; then
         SELVAGE_PROGRAM=$(realpath -- "$wanted")
     elif [[ -n ${SELVAGE_BIN-} ]]; then
@@ -31,7 +31,8 @@ chaincodes_locate_selvage() {
     elif command -v selvage >/dev/null; then
         SELVAGE_PROGRAM=$(program_path selvage)
     else
-        fail "selvage is neither in build/ nor on PATH" "run make, or set SELVAGE_BIN"
+        fail "selvage is neither at $OWN_SELVAGE nor on PATH" \
+            "build or install it, or set SELVAGE_BIN"
     fi
 }
 
@@ -43,7 +44,7 @@ chaincodes_build() {
     local source=chaincodes/asset.source
     ASSET_PROGRAM=$DIR/$source/selvage-asset-chaincode
     say "building the asset chaincode"
-    cp -R "$CHECKOUT/examples/asset-chaincode" "$DIR/$source"
+    cp -R "$TOP/examples/asset-chaincode" "$DIR/$source"
     task_start_within "$BUILD_TIMEOUT_S" build-asset env --chdir="$source" GOWORK=off \
         go build -mod=mod -buildvcs=false -o "$ASSET_PROGRAM" .
     tasks_finish "build the asset chaincode" "it needs Go 1.22 or later and access to Go's \

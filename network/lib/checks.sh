@@ -26,7 +26,7 @@ check_certificate() {
 
 check_guard_mode() {
     [[ $1 == @(observe|enforce) ]] ||
-        fail_usage "the mode must be observe or enforce, not ${1@Q}" "net unguard removes the guard"
+        fail_usage "the mode must be observe or enforce, not ${1@Q}" "$NET unguard removes the guard"
 }
 
 check_trust_file() {

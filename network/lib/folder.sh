@@ -14,7 +14,7 @@ folder_holds_network() {
 
 folder_check_free() {
     if folder_holds_network; then
-        fail "$DIR already holds a network" "end it with: net down --dir ${DIR@Q}"
+        fail "$DIR already holds a network" "end it with: $NET down --dir ${DIR@Q}"
     fi
     if [[ -e $DIR && (! -d $DIR || -n $(ls -A -- "$DIR")) ]]; then
         fail "$DIR exists and is not an empty folder" "choose another --dir"
@@ -40,9 +40,9 @@ folder_claim() {
 # Takes up the settings with which the network was started.
 folder_open() {
     local chaincodes
-    folder_holds_network || fail "no network in $DIR" "start one with net up, or pass its --dir"
+    folder_holds_network || fail "no network in $DIR" "start one with $NET up, or pass its --dir"
     read -r _ DATABASE PORT_BASE chaincodes <"$DIR/$MARKER" || true
-    [[ $PORT_BASE =~ ^[0-9]+$ ]] || fail "$DIR/$MARKER is damaged" "start afresh after net down"
+    [[ $PORT_BASE =~ ^[0-9]+$ ]] || fail "$DIR/$MARKER is damaged" "start afresh after $NET down"
     read -r -a CHAINCODES <<<"$chaincodes"
     topology_assign_ports
 }

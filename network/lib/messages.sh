@@ -3,7 +3,7 @@
 readonly EXIT_CHECK=1 EXIT_USAGE=2 EXIT_UNFINISHED=3
 
 say() {
-    printf 'net: %s\n' "$1" >&2
+    printf '%s: %s\n' "$NET" "$1" >&2
 }
 
 # fail_with CODE CAUSE [REMEDY]
@@ -20,7 +20,7 @@ fail() {
 }
 
 fail_usage() {
-    fail_with "$EXIT_USAGE" "$1" "${2-see net --help}"
+    fail_with "$EXIT_USAGE" "$1" "${2-see $NET --help}"
 }
 
 # fail_showing_log NAME CAUSE [REMEDY]: a failed start removes its logs, so the end of the one that

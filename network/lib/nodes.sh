@@ -62,7 +62,7 @@ nodes_require_known() {
 nodes_require_running() {
     local node
     for node in "$@"; do
-        process_running "$node" || fail "$node is not running" "start it with: net start $node"
+        process_running "$node" || fail "$node is not running" "start it with: $NET start $node"
     done
 }
 

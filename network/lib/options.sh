@@ -1,6 +1,6 @@
 # The command line. Sets COMMAND, OPERANDS and one variable for each option.
 
-DIR=${SELVAGE_NET_DIR:-$CHECKOUT/build/network}
+DIR=${SELVAGE_NET_DIR:-$DEFAULT_DIR}
 DATABASE=CouchDB
 PORT_BASE=7051
 CHAINCODES=(asset selvage-registry)
@@ -13,21 +13,23 @@ INIT_REQUIRED=no
 OPERANDS=()
 
 options_help() {
-    cat <<'END'
+    cat <<END
 Runs Hyperledger Fabric on loopback: 2 organisations, 4 peers and 3 Raft orderers, with TLS.
 
-usage: net up                   start a new network
-       net down                 stop it and remove its files
-       net status               list its nodes; exits with 1 unless all are running
-       net deploy NAME ADDRESS  define a chaincode service of your own; prints its package id
-       net stop NODE...         stop single nodes, keeping their data
-       net start NODE...        start them again
-       net guard MODE TRUST     put a guard at asset's address, to observe or enforce a trust file
-       net vacate               free it for your own guard; prints LISTEN UPSTREAM PACKAGE_ID
-       net unguard              give the address back to asset
+usage: $NET COMMAND [OPTION...]
+
+  up                   start a new network
+  down                 stop it and remove its files
+  status               list its nodes; exits with 1 unless all are running
+  deploy NAME ADDRESS  define a chaincode service of your own; prints its package id
+  stop NODE...         stop single nodes, keeping their data
+  start NODE...        start them again
+  guard MODE TRUST     put a guard at asset's address, to observe or enforce a trust file
+  vacate               free it for your own guard; prints LISTEN UPSTREAM PACKAGE_ID
+  unguard              give the address back to asset
 
 for every command:
-  --dir DIR             the network's folder (default: SELVAGE_NET_DIR, or build/network)
+  --dir DIR             the network's folder (default: SELVAGE_NET_DIR, or $TYPED_DIR)
 for up:
   --leveldb             keep state in LevelDB, not in one CouchDB for each peer
   --port-base PORT      the first of the 29 ports to use (default: 7051)
@@ -41,9 +43,9 @@ for deploy:
   --init-required       refuse every call until one has initialised the chaincode
 
 example:
-  network/net up --leveldb
-  build/selvage submit --profile build/network/org1-user1.yaml asset CreateAsset a1 buyer hello
-  network/net down
+  $TYPED_NET up --leveldb
+  $TYPED_SELVAGE submit --profile $TYPED_DIR/org1-user1.yaml asset CreateAsset a1 buyer hello
+  $TYPED_NET down
 END
 }
 
@@ -90,7 +92,7 @@ options_set() {
     deploy:--tls-ca) check_certificate "$2"; TLS_CA=$2 ;;
     deploy:--org2-address) check_address "$2"; ORG2_ADDRESS=$2 ;;
     deploy:--collections) check_collections "$2"; COLLECTIONS=$(realpath -- "$2") ;;
-    *) fail_usage "net $COMMAND has no option ${1@Q}" ;;
+    *) fail_usage "$NET $COMMAND has no option ${1@Q}" ;;
     esac
 }
 
@@ -100,16 +102,17 @@ options_set_chaincodes() {
     asset | selvage-registry) CHAINCODES=("${1// /}") ;;
     asset,selvage-registry | selvage-registry,asset) CHAINCODES=(asset selvage-registry) ;;
     *) fail_usage "--chaincodes takes asset, selvage-registry, both or none, not ${1@Q}" \
-        "add any other chaincode with: net deploy NAME ADDRESS" ;;
+        "add any other chaincode with: $NET deploy NAME ADDRESS" ;;
     esac
 }
 
 options_check_operands() {
     local count=${#OPERANDS[@]}
     case $COMMAND in
-    deploy) ((count == 2)) || fail_usage "net deploy takes a NAME and an ADDRESS" ;;
-    guard) ((count == 2)) || fail_usage "net guard takes a MODE and a TRUST file" ;;
-    stop | start) ((count > 0)) || fail_usage "net $COMMAND needs a node" "net status lists them" ;;
+    deploy) ((count == 2)) || fail_usage "$NET deploy takes a NAME and an ADDRESS" ;;
+    guard) ((count == 2)) || fail_usage "$NET guard takes a MODE and a TRUST file" ;;
+    stop | start) ((count > 0)) ||
+        fail_usage "$NET $COMMAND needs a node" "$NET status lists them" ;;
     *) ((count == 0)) || fail_usage "unexpected argument ${OPERANDS[0]@Q}" ;;
     esac
 }

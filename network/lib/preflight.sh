@@ -35,7 +35,7 @@ preflight_ports() {
     for name in "$@"; do
         if topology_has "$name" && port_listening "${PORT[$name]}"; then
             fail "port ${PORT[$name]}, for $name, is taken" \
-                "end what listens there, or give net up another --port-base"
+                "end what listens there, or give $NET up another --port-base"
         fi
     done
 }

@@ -61,7 +61,7 @@ processes_end_by() {
 
 processes_stop() {
     processes_end_by TERM "$@" || processes_end_by KILL "$@" ||
-        fail "cannot end every process recorded in $DIR/pids" "run this as the user who ran net up"
+        fail "cannot end every process recorded in $DIR/pids" "run this as the user who ran $NET up"
 }
 
 processes_stop_all() {

@@ -18,7 +18,7 @@ takeover_nodes() {
 }
 
 takeover_require_asset() {
-    topology_has asset || fail "this network does not run asset" "net up deploys it by default"
+    topology_has asset || fail "this network does not run asset" "$NET up deploys it by default"
     grep -qF "\"${ADDRESS[asset]}\"" "$DIR/chaincodes/asset/connection.json" ||
         fail "asset has been deployed to an address of your own" "run selvage guard there yourself"
 }

@@ -26,7 +26,9 @@ def test_exports_what_the_headers_declare_and_nothing_else():
     declared = set(re.findall(r"^SLV_API[^(]*\b(slv_\w+)\(", headers, re.MULTILINE))
     listing = Program("nm", "--dynamic", "--defined-only", "--just-symbols").ok(LIBRARY).stdout
     assert "slv_seal_check" in declared
-    assert set(listing.split()) == declared
+    exported = dict(name.split("@@") for name in listing.split() if not name.startswith("SELVAGE_"))
+    assert set(exported) == declared, "packaging/libselvage.map must name them all"
+    assert exported["slv_seal_check"] == "SELVAGE_1.0"
 
 
 @pytest.mark.parametrize("standard", ["c99", "c17"])

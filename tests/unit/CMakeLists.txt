@@ -1,5 +1,4 @@
 # Each MODULE/test_*.c is one cmocka program. The other C files are helpers that any may use.
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 get_property(modules GLOBAL PROPERTY SELVAGE_MODULES)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
