@@ -14,6 +14,9 @@ enum {
     TYPE_IDEMIX = 1,
 };
 
+/* How many certificates of one chain may have the name of the CA that issued them. */
+#define NAMESAKES_MAX 8
+
 SLV_DEFINE_AUTO(AUTHORITY_KEYID, AUTHORITY_KEYID_free)
 SLV_DEFINE_AUTO(BIO, BIO_free)
 
@@ -32,11 +35,23 @@ static int pick_issuer(X509_STORE_CTX *context, X509 *certificate, X509 *issuer)
     return has_issued(issuer, certificate);
 }
 
+/* OpenSSL takes a certificate that has its CA's name for self-signed, and ends the chain there.
+ * Fabric does not, so find_issuer goes on from that end, and trusts nothing until it meets a root.
+ */
+static int let_chain_end_early(int ok, X509_STORE_CTX *chain)
+{
+    int error = X509_STORE_CTX_get_error(chain);
+    return ok || error == X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT ||
+           error == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN;
+}
+
 static slv_status add_root(slv_msp *msp, slv_view pem, slv_error *err)
 {
     SLV_AUTO(X509_freep) X509 *root = NULL;
     SLV_TRY(slv_x509_decode(pem, &root, err));
-    return X509_STORE_add_cert(msp->roots, root) ? SLV_OK : slv_fail_memory(err);
+    bool added = X509_add_cert(msp->roots, root, X509_ADD_FLAG_UP_REF) &&
+                 X509_STORE_add_cert(msp->store, root);
+    return added ? SLV_OK : slv_fail_memory(err);
 }
 
 static slv_status add_intermediate(slv_msp *msp, slv_view pem, slv_error *err)
@@ -110,15 +125,17 @@ static slv_status parse_x509(slv_msp *msp, slv_error *err)
                          SLV_PB_LIST(5, "revocation_list", &revocation_lists),
                          SLV_PB_BYTES(8, "crypto_config", &crypto_config)));
     SLV_TRY(read_digest(crypto_config, &msp->digest, err));
-    msp->roots = X509_STORE_new();
+    msp->store = X509_STORE_new();
+    msp->roots = sk_X509_new_null();
     msp->intermediates = sk_X509_new_null();
     msp->revocation_lists = sk_X509_CRL_new_null();
     /* A root need not be self-signed: a company may list a CA from the middle of its own tree. */
-    if (!msp->roots || !msp->intermediates || !msp->revocation_lists ||
-        !X509_STORE_set_flags(msp->roots, X509_V_FLAG_PARTIAL_CHAIN)) {
+    if (!msp->store || !msp->roots || !msp->intermediates || !msp->revocation_lists ||
+        !X509_STORE_set_flags(msp->store, X509_V_FLAG_PARTIAL_CHAIN)) {
         return slv_fail_memory(err);
     }
-    X509_STORE_set_check_issued(msp->roots, pick_issuer);
+    X509_STORE_set_check_issued(msp->store, pick_issuer);
+    X509_STORE_set_verify_cb(msp->store, let_chain_end_early);
     SLV_TRY(add_each(msp, roots, "root", add_root, err));
     SLV_TRY(add_each(msp, intermediates, "intermediate", add_intermediate, err));
     return add_each(msp, revocation_lists, "revocation list", add_revocation_list, err);
@@ -142,7 +159,8 @@ slv_status slv_msp_parse(slv_view bytes, slv_msp *msp, slv_error *err)
 
 void slv_msp_clear(slv_msp *msp)
 {
-    X509_STORE_free(msp->roots);
+    X509_STORE_free(msp->store);
+    sk_X509_pop_free(msp->roots, X509_free);
     sk_X509_pop_free(msp->intermediates, X509_free);
     sk_X509_CRL_pop_free(msp->revocation_lists, X509_CRL_free);
     *msp = (slv_msp){0};
@@ -153,22 +171,75 @@ static slv_status refuse(const char *why, slv_error *err)
     return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT, "%s", why);
 }
 
+static slv_status refuse_chain(int error, slv_error *err)
+{
+    return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
+                            "no CA of the MSP vouches for the certificate: %s",
+                            X509_verify_cert_error_string(error));
+}
+
+static bool is_among(const STACK_OF(X509) * list, const X509 *certificate)
+{
+    for (int i = 0; i < sk_X509_num(list); i++) {
+        if (X509_cmp(sk_X509_value(list, i), certificate) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static X509 *issuer_among(const STACK_OF(X509) * list, X509 *certificate)
+{
+    for (int i = 0; i < sk_X509_num(list); i++) {
+        X509 *candidate = sk_X509_value(list, i);
+        if (X509_cmp(candidate, certificate) != 0 && has_issued(candidate, certificate) &&
+            X509_check_ca(candidate)) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+/* Checks the chain from `start` as far as OpenSSL follows it. Gives the certificate above `start`,
+ * if it got that far, and the last. Each is `start` or belongs to `msp`. */
+static slv_status climb(const slv_msp *msp, X509 *start, time_t moment, X509 **above, X509 **last,
+                        slv_error *err)
+{
+    SLV_AUTO(X509_STORE_CTX_freep) X509_STORE_CTX *chain = X509_STORE_CTX_new();
+    if (!chain || !X509_STORE_CTX_init(chain, msp->store, start, msp->intermediates)) {
+        return slv_fail_memory(err);
+    }
+    X509_STORE_CTX_set_time(chain, 0, moment);
+    if (X509_verify_cert(chain) != 1) {
+        return refuse_chain(X509_STORE_CTX_get_error(chain), err);
+    }
+    const STACK_OF(X509) *links = X509_STORE_CTX_get0_chain(chain);
+    *above = sk_X509_value(links, 1);
+    *last = sk_X509_value(links, sk_X509_num(links) - 1);
+    return SLV_OK;
+}
+
 /* Peers must agree whenever they validate a block, so Fabric judges a chain as of one second into
- * the certificate's life. `issuer` lasts as long as `chain`. */
-static slv_status find_issuer(X509_STORE_CTX *chain, const X509 *certificate, X509 **issuer,
-                              slv_error *err)
+ * the certificate's life. `issuer` belongs to `msp`. */
+static slv_status find_issuer(const slv_msp *msp, X509 *certificate, X509 **issuer, slv_error *err)
 {
     struct tm start;
     if (!ASN1_TIME_to_tm(X509_get0_notBefore(certificate), &start)) {
         return refuse("the certificate has a malformed date", err);
     }
-    X509_STORE_CTX_set_time(chain, 0, timegm(&start) + 1);
-    if (X509_verify_cert(chain) != 1) {
-        return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
-                                "no CA of the MSP vouches for the certificate: %s",
-                                X509_verify_cert_error_string(X509_STORE_CTX_get_error(chain)));
+    const time_t moment = timegm(&start) + 1;
+    X509 *last = NULL;
+    SLV_TRY(climb(msp, certificate, moment, issuer, &last, err));
+    for (int namesakes = 0; !is_among(msp->roots, last); namesakes++) {
+        X509 *next = issuer_among(msp->roots, last);
+        next = next ? next : issuer_among(msp->intermediates, last);
+        if (!next || namesakes == NAMESAKES_MAX) {
+            return refuse_chain(X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY, err);
+        }
+        *issuer = *issuer ? *issuer : next;
+        X509 *above = NULL;
+        SLV_TRY(climb(msp, next, moment, &above, &last, err));
     }
-    *issuer = sk_X509_value(X509_STORE_CTX_get0_chain(chain), 1);
     return *issuer ? SLV_OK : refuse("the certificate is itself one of the MSP's roots", err);
 }
 
@@ -202,12 +273,8 @@ slv_status slv_msp_validate(const slv_msp *msp, X509 *certificate, slv_error *er
     if (X509_get_extension_flags(certificate) & EXFLAG_CA) {
         return refuse("a CA's certificate is not an identity", err);
     }
-    SLV_AUTO(X509_STORE_CTX_freep) X509_STORE_CTX *chain = X509_STORE_CTX_new();
-    if (!chain || !X509_STORE_CTX_init(chain, msp->roots, certificate, msp->intermediates)) {
-        return slv_fail_memory(err);
-    }
     X509 *issuer = NULL;
-    SLV_TRY(find_issuer(chain, certificate, &issuer, err));
+    SLV_TRY(find_issuer(msp, certificate, &issuer, err));
     if (has_intermediate_below(msp, issuer)) {
         return refuse("its CA has an intermediate CA below it, and so may not issue identities",
                       err);

@@ -14,7 +14,8 @@ typedef struct slv_msp {
     slv_view definition;
     bool is_idemix;       /* its members have no certificates, and the rest is empty */
     const EVP_MD *digest; /* for ECDSA; NULL when it names a hash that Fabric does not have */
-    X509_STORE *roots;
+    X509_STORE *store;    /* of the roots */
+    STACK_OF(X509) * roots;
     STACK_OF(X509) * intermediates;
     STACK_OF(X509_CRL) * revocation_lists;
 } slv_msp;

@@ -241,6 +241,46 @@ def test_takes_the_identities_that_fabric_takes(lab):
     assert report["signatures"]["creators"] == len(creators)
 
 
+def namesake(issuer, **options):
+    """With its CA's subject, for which Go writes no authority key identifier."""
+    return issuer.issue("ca", names_issuer=False, **options)
+
+
+def test_a_certificate_may_have_the_name_of_its_ca(lab):
+    ca, rolled = lab.cas["creator"], Party.root("CreatorMSP")
+    successor, revoked = namesake(rolled, ca=True), namesake(ca)
+    lab.configure(creator=msp(ca, rolled, intermediates=[successor], crls=[ca.revoke(revoked)]))
+    for creator in (namesake(ca), successor.issue("alice"), namesake(successor), revoked):
+        lab.commit(creator=creator)
+    report = lab.audit()
+    assert report["found"] == [("revoked_creator", 4)]
+    assert report["signatures"]["creators"] == 3
+
+
+def test_the_name_of_a_ca_alone_vouches_for_nobody(lab):
+    ca, stranger = lab.cas["creator"], Party.root("CreatorMSP")
+    other = Party.root("CreatorMSP", "other")
+    no_ca, own_key = other.issue("ca"), ec.generate_private_key(ec.SECP256R1())
+    one_way = namesake(Party.root("CreatorMSP", key=own_key), ca=True)
+    other_way = namesake(one_way, ca=True, key=own_key)
+    member = namesake(ca)
+    creators = [
+        member.issue("mallory"),
+        namesake(Party.root("CreatorMSP")),
+        namesake(Party.root("CreatorMSP", key=own_key), key=own_key),  # signs itself
+        stranger.issue("alice"),
+        namesake(no_ca),
+        one_way.issue("bob"),  # of two CAs that vouch only for each other
+        namesake(ca, days=(31, 60)),  # after the CA expired
+    ]
+    listed = [member, stranger, no_ca, one_way, other_way]
+    lab.configure(creator=msp(ca, other, intermediates=listed))
+    for creator in creators:
+        lab.commit(creator=creator)
+    findings = lab.audit()["findings"]
+    assert ["no CA of the MSP vouches" in each["message"] for each in findings] == [True] * 7
+
+
 def test_hashes_as_the_msp_says(lab):
     for family in ("SHA3", "MD5"):
         lab.configure(creator=msp(lab.cas["creator"], hash_family=family))

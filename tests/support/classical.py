@@ -70,7 +70,7 @@ class Party:
         return builder.sign(key, _digest_for(key)).public_bytes(encoding)
 
 
-def _certify(issuer, name, *, ca=False, key=None, days=(0, 30), unit=None):
+def _certify(issuer, name, *, ca=False, key=None, days=(0, 30), unit=None, names_issuer=True):
     key = key or ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name.from_rfc4514_string(f"CN={name},OU={unit}" if unit else f"CN={name}")
     start, end = (START + datetime.timedelta(days=count) for count in days)
@@ -81,7 +81,7 @@ def _certify(issuer, name, *, ca=False, key=None, days=(0, 30), unit=None):
     builder = builder.add_extension(x509.BasicConstraints(ca, None), True)
     key_id = x509.SubjectKeyIdentifier.from_public_key(key.public_key())
     builder = builder.add_extension(key_id, False)
-    if issuer:  # by name and serial number, as `openssl ca` may write it
+    if issuer and names_issuer:  # by name and serial number, as `openssl ca` may write it
         above = issuer.certificate
         named = x509.AuthorityKeyIdentifier(
             None, [x509.DirectoryName(above.issuer)], above.serial_number
