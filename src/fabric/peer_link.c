@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/file.h"
 #include "crypto/hash.h"
-#include "fabric/certificate.h"
 #include "fabric/gateway_failure.h"
 
 struct slv_peer_link {
@@ -33,15 +31,6 @@ static void on_timer(evutil_socket_t fd, short what, void *user)
     link->woken = true;
 }
 
-static slv_status hash_certificate(const char *path, uint8_t *hash, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer pem = {.secret = true}; /* the key may share the file */
-    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    SLV_TRY(slv_file_read(path, SLV_CERTIFICATE_MAX_BYTES, &pem, err));
-    SLV_TRY_IN(slv_certificate_parse(slv_writer_view(&pem), &certificate, err), err, "%s", path);
-    return slv_hash_once(SLV_SHA256, slv_writer_view(&certificate.der), hash, err);
-}
-
 static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connection, slv_error *err)
 {
     slv_tls_files files = {
@@ -51,7 +40,8 @@ static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connecti
     };
     SLV_TRY(slv_tls_client_new(&files, &link->tls, err));
     link->mutual_tls = files.cert != NULL;
-    return link->mutual_tls ? hash_certificate(files.cert, link->certificate_hash, err) : SLV_OK;
+    return link->mutual_tls ? slv_tls_hash_certificate(link->tls, link->certificate_hash, err)
+                            : SLV_OK;
 }
 
 slv_status slv_peer_link_new(const slv_connection *connection, slv_peer_link **link, slv_error *err)

@@ -223,6 +223,13 @@ int64_t slv_tls_expires_s(const slv_tls *tls)
     return unix_s_of(X509_get0_notAfter(SSL_CTX_get0_certificate(tls->context)));
 }
 
+slv_status slv_tls_hash_certificate(const slv_tls *tls, uint8_t *hash, slv_error *err)
+{
+    return X509_digest(SSL_CTX_get0_certificate(tls->context), EVP_sha256(), hash, NULL)
+               ? SLV_OK
+               : fail_openssl(SLV_E_INTERNAL, "cannot hash the TLS certificate", err);
+}
+
 slv_status slv_tls_http1_server_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
 {
     SLV_AUTO(slv_tls_freep) slv_tls *made = NULL;

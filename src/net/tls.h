@@ -30,6 +30,9 @@ SLV_MUST_CHECK slv_status slv_tls_http1_server_new(const slv_tls_files *files, s
 SLV_MUST_CHECK slv_status slv_tls_check_files(const slv_tls_files *files, slv_error *err);
 /* When our own certificate expires. */
 int64_t slv_tls_expires_s(const slv_tls *tls);
+/* The SHA-256 of our own certificate, as the other side gets it. */
+SLV_MUST_CHECK slv_status slv_tls_hash_certificate(const slv_tls *tls, uint8_t *hash,
+                                                   slv_error *err);
 void slv_tls_free(slv_tls *tls);
 SLV_DEFINE_AUTO(slv_tls, slv_tls_free)
 

@@ -233,6 +233,14 @@ class TestReachingThePeer:
             assert peer.calls == []
             assert_works(query(profile_text(peer.address, f"tls_ca: ca.pem\n{ours}")))
 
+    @pytest.mark.parametrize("lead", [b"", b"\xef\xbb\xbf"])
+    def test_one_file_may_hold_the_key_and_then_its_certificate(self, query, tmp_path, lead):
+        client = credential("client", issuer=CA)
+        write_private(tmp_path / "both.pem", lead + client.key_pem() + client.certificate_pem)
+        ours = "tls_client_cert: both.pem\ntls_client_key: both.pem\n"
+        with self.tls_peer(mutual=True) as peer:
+            assert_works(query(profile_text(peer.address, f"tls_ca: ca.pem\n{ours}")))
+
     @pytest.mark.parametrize(
         ("settings", "cause"),
         [
