@@ -104,7 +104,12 @@ slv_status slv_file_read_secret_line(const char *path, slv_writer *out, slv_erro
 void slv_file_warn_if_exposed(const char *path)
 {
     struct stat info;
-    if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && (info.st_mode & (S_IRGRP | S_IROTH))) {
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode)) {
+        return;
+    }
+    /* Kubernetes hands a secret to a service as root's file, readable by the service's group. */
+    bool handed_over = info.st_uid == 0 && geteuid() != 0;
+    if (info.st_mode & (handed_over ? S_IROTH : S_IRGRP | S_IROTH)) {
         slv_log_warning("other users can read the secret in %s; chmod 600 it", path);
     }
 }

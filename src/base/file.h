@@ -24,7 +24,8 @@ SLV_MUST_CHECK slv_status slv_file_read(const char *path, size_t max_bytes, slv_
 SLV_MUST_CHECK slv_status slv_file_read_secret_line(const char *path, slv_writer *out,
                                                     slv_error *err);
 
-/* Warns when a file with a secret in it can be read by other users. */
+/* Warns when a file with a secret in it can be read by other users. Root may share one with
+ * the group of a process that is not root. */
 void slv_file_warn_if_exposed(const char *path);
 
 /* Both are durable and all or nothing. `create` fails with SLV_E_EXISTS rather than overwrite. */
