@@ -58,6 +58,9 @@ static void refuse_peer(slv_grpc_stream *peer, const slv_error *why)
 
 static void give_up(session *s, const slv_error *why)
 {
+    if (!s->relay.registered) {
+        slv_tally_connect_failures(s->board->tally, 1);
+    }
     slv_relay_abort(&s->relay, why);
     refuse_peer(s->peer.stream, why);
     session_free(s);

@@ -21,10 +21,15 @@ slv_status slv_tally_init(slv_tally *tally, slv_metrics *metrics, slv_error *err
                                           .help = "Peers that are connected."};
     static const slv_metric_spec running = {SLV_GAUGE, "selvage_guard_running",
                                             .help = "Transactions that the chaincode is running."};
+    static const slv_metric_spec connect_failures = {
+        SLV_COUNTER, "selvage_guard_connect_failures_total",
+        .help = "Times that a peer dialled, and could not be joined to the chaincode."};
     SLV_TRY(slv_metrics_add(metrics, &transactions, &tally->transactions, err));
     SLV_TRY(slv_metrics_add(metrics, &refusals, &tally->refusals, err));
     SLV_TRY(slv_metrics_add(metrics, &peers, &tally->peers, err));
     SLV_TRY(slv_metrics_add(metrics, &running, &tally->running, err));
+    SLV_TRY(slv_metrics_add(metrics, &connect_failures, &tally->connect_failures, err));
+    slv_tally_connect_failures(tally, 0);
     slv_tally_peers(tally, 0);
     slv_tally_running(tally, 0);
     return SLV_OK;
@@ -86,6 +91,11 @@ void slv_tally_count(slv_tally *tally, const slv_relay_report *report, int64_t s
     if (report->refusal != SLV_CAUSE_NONE) {
         name_caller(tally, report, steady_ms);
     }
+}
+
+void slv_tally_connect_failures(const slv_tally *tally, int64_t more)
+{
+    slv_series_add(slv_metric_series(tally->connect_failures, NULL), more);
 }
 
 void slv_tally_peers(const slv_tally *tally, int64_t change)

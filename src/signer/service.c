@@ -61,6 +61,7 @@ static slv_status check_ready(void *context, slv_error *err)
 static void collect(void *context)
 {
     const slv_signer_service *service = context;
+    slv_telemetry_ready(service->signer.telemetry, check_ready(context, NULL) == SLV_OK);
     slv_telemetry_collect(service->signer.telemetry, slv_http_server_stats(service->server),
                           slv_key_cache_count(service->signer.cache));
     if (service->signer.rollups) {

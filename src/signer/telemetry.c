@@ -10,6 +10,7 @@ typedef enum metric_id {
     TURNED_AWAY,
     CONNECTIONS,
     WORKERS,
+    READY,
     CERTIFICATE_EXPIRY,
     CACHED_KEYS,
     KEY_LOADS,
@@ -34,6 +35,7 @@ static const slv_metric_spec specs[METRIC_COUNT] = {
                      "Clients turned away before any route", .labels = {"reason"}},
     [CONNECTIONS] = {SLV_GAUGE, PREFIX "connections", .help = "Open connections"},
     [WORKERS] = {SLV_GAUGE, PREFIX "workers", .help = "Threads that serve requests"},
+    [READY] = {SLV_GAUGE, PREFIX "ready", .help = "1 while /readyz answers 200"},
     [CERTIFICATE_EXPIRY] = {SLV_GAUGE, PREFIX "certificate_expiry_timestamp_seconds",
                             .help = "When the TLS certificate in use expires; 0 without TLS"},
     [CACHED_KEYS] = {SLV_GAUGE, PREFIX "cached_keys", .help = "Keys held expanded"},
@@ -118,6 +120,11 @@ void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_ke
     slv_series_set(series(telemetry, CERTIFICATE_EXPIRY, NULL), http.certificate_expires_s);
     slv_series_set(series(telemetry, CACHED_KEYS, NULL), (int64_t)keys.held);
     slv_series_set(series(telemetry, KEY_LOADS, NULL), (int64_t)keys.loads);
+}
+
+void slv_telemetry_ready(slv_telemetry *telemetry, bool ready)
+{
+    slv_series_set(series(telemetry, READY, NULL), ready);
 }
 
 void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups)

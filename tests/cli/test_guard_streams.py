@@ -74,6 +74,7 @@ def test_does_not_talk_to_a_chaincode_from_another_ca(stage):
     secure(stage, "plain", "tls", chaincode_ca=credential("other"))
     with pytest.raises(grpc.RpcError, match=r"cannot reach the chaincode.*certificate"):
         stage.dial().receive()
+    assert stage.guard.metric("connect_failures_total") == 1
 
 
 def test_names_both_ids_when_the_chaincode_has_the_wrong_one(stage):
@@ -83,6 +84,7 @@ def test_names_both_ids_when_the_chaincode_has_the_wrong_one(stage):
     with pytest.raises(grpc.RpcError, match=both):
         stage.dial().receive()
     stage.guard.service.wait_for(both)
+    assert stage.guard.metric("connect_failures_total") == 1
 
 
 def test_peers_get_their_own_id_whatever_the_chaincode_is_called(stage):
@@ -102,6 +104,7 @@ def test_peers_run_one_transaction_side_by_side_and_fail_apart(stage):
     assert links[0].chaincode.ended.wait(30)
     links[1].chaincode.close()
     assert links[1].refusal() == ("chaincode_unavailable", "yes")
+    assert guard.metric("connect_failures_total") == 0
     links[2].chaincode.send(done := message(COMPLETED, DONE, call))
     assert links[2].peer.receive() == done
     eventually(lambda: (guard.metric("peers"), guard.metric("running")) == (1, 0))

@@ -137,6 +137,7 @@ def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
         signed, answer = until_refused(lambda _: sign(signer, "k", b""))
         assert answer.refusal == (503, "log_unavailable")
         assert signer.call("GET", "/readyz").refusal == (503, "not_ready")
+        assert signer.metrics()["ready"] == 0
         batch = signer.call("POST", "/v1/transit/sign/k", {"batch_input": [{"input": ""}] * 2})
         assert batch.refusal == (503, "log_unavailable")
         assert signer.call("GET", f"{KEYS}/k").data["latest_version"] == 1
@@ -152,6 +153,7 @@ def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
     assert_signs_as(signer, "k", 1, public_pem)
     assert signer.call("POST", f"{KEYS}/k/rotate", {}).data["latest_version"] == 2
     assert signer.call("GET", "/readyz").status == 200
+    assert signer.metrics()["ready"] == 1
     assert service.stop() == 0
     held = command("backup", disk.folder / "backup", *options, "--json").json()
     assert (held["keys"], held["versions"]) == (1 + created, 2 + created)

@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import os
-import re
 import select
 import signal
 import socket
@@ -78,17 +77,10 @@ def dial(signer, secure=True):
     return raw
 
 
-def metrics(signer):
-    with signer.connect() as link:
-        link.request("GET", "/metrics")
-        text = link.getresponse().read().decode()
-    return {name: float(n) for name, n in re.findall(r"^selvage_signer_(.+) (\S+)$", text, re.M)}
-
-
 def await_metric(signer, name, value):
     """Gives up long before any default limit of the signer could bring the value about."""
     deadline = time.monotonic() + 8
-    while (found := metrics(signer)[name]) != value:
+    while (found := signer.metrics()[name]) != value:
         assert time.monotonic() < deadline, f"{name} stays at {found}"
         time.sleep(0.05)
 
@@ -100,7 +92,7 @@ def test_counts_requests_by_route_and_outcome_and_names_no_key(serve):
         assert signer.seal(name, proposal(credential())).status == 200
     signer.seal("alice", b"x", token="wrong")
     signer.call("GET", "/alice")
-    found = metrics(signer)
+    found = signer.metrics()
     assert found['requests_total{route="/v1/seal/{}",outcome="ok"}'] == 3
     assert found['requests_total{route="/v1/seal/{}",outcome="invalid_token"}'] == 1
     assert found['requests_total{route="-",outcome="unknown_route"}'] == 1
@@ -111,10 +103,10 @@ def test_counts_requests_by_route_and_outcome_and_names_no_key(serve):
 
 def test_has_a_worker_for_each_core_that_it_may_use(serve):
     cores = os.sched_getaffinity(0)
-    assert metrics(start(serve))["workers"] == len(cores)
+    assert start(serve).metrics()["workers"] == len(cores)
     os.sched_setaffinity(0, {min(cores)})
     try:
-        assert metrics(start(serve))["workers"] == 1
+        assert start(serve).metrics()["workers"] == 1
     finally:
         os.sched_setaffinity(0, cores)
 
@@ -153,14 +145,14 @@ def test_trickling_bytes_keeps_no_place_and_delays_nobody(either, opening):
                 break
             slow.sendall(b"x")
         assert slow.recv(100) == b""
-    assert metrics(signer)['turned_away_total{reason="too_slow"}'] == 1
+    assert signer.metrics()['turned_away_total{reason="too_slow"}'] == 1
 
 
 def test_a_stalled_handshake_keeps_no_place_and_delays_nobody(serve, pki):
     signer = start(serve, "--workers", "1", "--idle-timeout", "1s", pki=pki)
     with dial(signer, secure=False) as stalled:
         stalled.sendall(b"\x16\x03\x01\x02\x00\x01")
-        assert metrics(signer)["connections"] == 2
+        assert signer.metrics()["connections"] == 2
         assert stalled.recv(100) == b""
 
 
@@ -234,7 +226,7 @@ def test_sighup_takes_a_good_certificate_and_keeps_the_old_for_a_bad_one(serve, 
     assert reload("keeping the old.*does not belong") == pem
     cert.unlink()
     assert reload("keeping the old.*No such file") == pem
-    expiry = metrics(signer)["certificate_expiry_timestamp_seconds"]
+    expiry = signer.metrics()["certificate_expiry_timestamp_seconds"]
     assert expiry == good.not_valid_after_utc.timestamp()
 
 

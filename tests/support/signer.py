@@ -6,6 +6,7 @@ import hashlib
 import http.client
 import json
 import os
+import re
 import time
 from dataclasses import dataclass
 
@@ -66,6 +67,13 @@ class Signer:
             payload = json.dumps(body) if isinstance(body, dict) else body
             connection.request(method, path, payload, headers)
             return read_answer(connection.getresponse())
+
+    def metrics(self):
+        with self.connect() as connection:
+            connection.request("GET", "/metrics")
+            text = connection.getresponse().read().decode()
+        series = re.findall(r"^selvage_signer_(.+) (\S+)$", text, re.M)
+        return {name: float(value) for name, value in series}
 
     def create_key(self, name, role="client", **more):
         self.call("POST", f"{KEYS}/{name}", {"role": role, **more})
