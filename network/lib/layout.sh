@@ -12,5 +12,5 @@ else
     NET=selvage-net
     OWN_SELVAGE=$(realpath -m -- "$TOP/../../bin/selvage")
     DEFAULT_DIR=${XDG_STATE_HOME:-~/.local/state}/selvage/network
-    TYPED_NET=$NET TYPED_SELVAGE=selvage TYPED_DIR=${DEFAULT_DIR/#~\//\~/}
+    TYPED_NET=$NET TYPED_SELVAGE=selvage TYPED_DIR=${XDG_STATE_HOME:-\~/.local/state}/selvage/network
 fi

@@ -1,24 +1,15 @@
 """libselvage, as a C programmer meets it. These use the optimised build, which `make` leaves."""
 
-import hashlib
 import re
 
 import pytest
 
 from support.paths import ROOT
 from support.program import Program
-from support.wire import field, one
+from support.proposal import unsigned_proposal
+from support.wire import one
 
 LIBRARY = ROOT / "build/libselvage.so"
-
-
-def unsigned_proposal():
-    creator, nonce = field(1, "Org1MSP"), bytes(24)
-    tx_id = hashlib.sha256(nonce + creator).hexdigest()
-    channel_header = field(1, 3) + field(4, "mychannel") + field(5, tx_id)
-    header = field(1, channel_header) + field(2, field(1, creator) + field(2, nonce))
-    payload = field(1, field(1, field(3, field(1, "Create"))))
-    return field(1, tx_id) + field(2, field(1, field(1, header) + field(2, payload)))
 
 
 def test_exports_what_the_headers_declare_and_nothing_else():
@@ -39,7 +30,9 @@ def test_the_headers_stand_alone(standard):
 
 
 def test_the_example_builds_as_the_manual_says_and_seals(selvage, tmp_path):
-    command = re.search(r"^cc .*-o ", (ROOT / "docs/c-api.md").read_text(), re.MULTILINE)[0]
+    command = re.search(r"^cc examples/.*-o ", (ROOT / "docs/c-api.md").read_text(), re.MULTILINE)[
+        0
+    ]
     Program("sh", "-c").ok(f'{command} "$0"', tmp_path / "seal", cwd=ROOT)
     key = tmp_path / "key"
     key_id = selvage.ok("key", "generate", "--out", key, "--json").json()["key_id"]

@@ -13,6 +13,16 @@ from support.wire import field, one
 ENDORSER_TRANSACTION, INLINE = 3, 1
 
 
+def unsigned_proposal():
+    """The least that can be sealed, as a Gateway SDK exports it."""
+    creator, nonce = field(1, "Org1MSP"), bytes(24)
+    tx_id = hashlib.sha256(nonce + creator).hexdigest()
+    channel_header = field(1, 3) + field(4, "mychannel") + field(5, tx_id)
+    header = field(1, channel_header) + field(2, field(1, creator) + field(2, nonce))
+    payload = field(1, field(1, field(3, field(1, "Create"))))
+    return field(1, tx_id) + field(2, field(1, field(1, header) + field(2, payload)))
+
+
 @dataclass(frozen=True)
 class Proposal:
     header: bytes
