@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <search.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include <utlist.h>
@@ -91,10 +93,55 @@ static slv_status add_file(slv_sources *sources, const FTSENT *entry, slv_error 
     return describe(file, source, &sources->arena, err);
 }
 
-static slv_status visit(slv_sources *sources, const FTSENT *entry, slv_error *err)
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_identity(const slv_source *a, const slv_source *b)
+{
+    int order = compare_numbers(a->device, b->device);
+    return order ? order : compare_numbers(a->inode, b->inode);
+}
+
+typedef struct folder_walk {
+    FTS *tree;
+    void *entered; /* a tsearch tree of folders, as slv_source with only their identity */
+} folder_walk;
+
+static void folder_walk_clear(folder_walk *walk)
+{
+    fts_closep(&walk->tree);
+    tdestroy(walk->entered, free);
+}
+
+static int compare_folders(const void *a, const void *b)
+{
+    return by_identity(a, b);
+}
+
+/* Links that lead to one folder by several ways would multiply the work at each level. */
+static slv_status enter_once(folder_walk *walk, FTSENT *entry, slv_error *err)
+{
+    slv_source *folder = malloc(sizeof *folder);
+    if (!folder) {
+        return slv_fail_memory(err);
+    }
+    *folder = (slv_source){.device = entry->fts_statp->st_dev, .inode = entry->fts_statp->st_ino};
+    slv_source *const *known =
+        (slv_source *const *)tsearch(folder, &walk->entered, compare_folders);
+    if (!known || *known != folder) {
+        free(folder);
+        (void)fts_set(walk->tree, entry, FTS_SKIP);
+    }
+    return known ? SLV_OK : slv_fail_memory(err);
+}
+
+static slv_status visit(slv_sources *sources, folder_walk *walk, FTSENT *entry, slv_error *err)
 {
     switch (entry->fts_info) {
     case FTS_D:
+        return enter_once(walk, entry, err);
     case FTS_DP:
     case FTS_DC:
         return SLV_OK;
@@ -113,12 +160,13 @@ static slv_status search(const char *path, slv_sources *sources, slv_error *err)
 {
     const slv_source *before = sources->first;
     char *const roots[] = {(char *)path, NULL};
-    SLV_AUTO(fts_closep) FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    if (!walk) {
+    SLV_AUTO(folder_walk_clear)
+    folder_walk walk = {.tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL)};
+    if (!walk.tree) {
         return slv_fail_errno(err, "cannot open '%s'", path);
     }
-    for (const FTSENT *entry; (entry = fts_read(walk));) {
-        SLV_TRY(visit(sources, entry, err));
+    for (FTSENT *entry; (entry = fts_read(walk.tree));) {
+        SLV_TRY(visit(sources, &walk, entry, err));
     }
     if (errno) { /* fts_read clears it at the true end */
         return slv_fail_errno(err, "cannot search %s", path);
@@ -128,17 +176,6 @@ static slv_status search(const char *path, slv_sources *sources, slv_error *err)
                         "there are no blocks in %s", path);
     }
     return SLV_OK;
-}
-
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
-static int by_identity(const slv_source *a, const slv_source *b)
-{
-    int order = compare_numbers(a->device, b->device);
-    return order ? order : compare_numbers(a->inode, b->inode);
 }
 
 static int by_first_block(const slv_source *a, const slv_source *b)

@@ -8,6 +8,7 @@
 #define VERSION_FIELD  "selvage_request"
 #define VERSION        1
 #define FILE_MAX_BYTES (128 * SLV_MIB) /* a full docket of ML-DSA-87 records is about 100 MiB */
+#define VALUES_MAX     (10 * (size_t)SLV_DOCKET_MAX) /* an item has three */
 #define REQUEST_HINT   "`selvage enrol --prepare` and `selvage revoke --prepare` write requests"
 
 static json_t *item_json(const slv_docket_item *item)
@@ -81,6 +82,7 @@ slv_status slv_request_file_read(const char *path, slv_docket *docket, slv_error
     /* A request is all ASCII, and may have come through an editor or another system's shell. */
     slv_pem_write_ascii(&text, slv_writer_view(&saved));
     SLV_TRY(slv_writer_check(&text, err));
+    SLV_TRY_IN(slv_json_check_shape(slv_writer_view(&text), VALUES_MAX, err), err, "%s", path);
     json_error_t fault;
     json_auto_t *request =
         json_loadb(slv_writer_text(&text), text.len, JSON_REJECT_DUPLICATES, &fault);

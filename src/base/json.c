@@ -46,6 +46,30 @@ slv_view slv_json_view(const json_t *value)
     return SLV_VIEW(json_string_value(value), json_string_length(value));
 }
 
+/* Counts the brackets and commas outside strings. */
+slv_status slv_json_check_shape(slv_view text, size_t max_values, slv_error *err)
+{
+    long depth = 0;
+    size_t values = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < text.len; i++) {
+        uint8_t c = text.data[i];
+        if (c == '"') {
+            quoted = !quoted;
+        } else if (quoted) {
+            i += c == '\\';
+        } else if (c == ']' || c == '}') {
+            depth--;
+        } else if ((c == '[' || c == '{' || c == ',') &&
+                   ((depth += c != ',') > SLV_JSON_DEPTH_MAX || ++values > max_values)) {
+            return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                            "the JSON is nested over %d deep, or has over %zu values",
+                            SLV_JSON_DEPTH_MAX, max_values);
+        }
+    }
+    return SLV_OK;
+}
+
 static int append(const char *text, size_t len, void *out)
 {
     slv_write(out, SLV_VIEW(text, len));

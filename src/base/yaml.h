@@ -10,6 +10,9 @@
 
 #define SLV_YAML_MAX_BYTES ((size_t)4 << 20)
 #define SLV_YAML_MAX_DEPTH 16
+/* These two count an alias as all that it stands for, since that is what a reader goes through. */
+#define SLV_YAML_MAX_VALUES     100000
+#define SLV_YAML_MAX_TEXT_BYTES ((size_t)16 << 20)
 
 typedef enum slv_yaml_kind {
     SLV_YAML_NULL,

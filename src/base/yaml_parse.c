@@ -12,6 +12,11 @@ enum {
     ANCHORS_MAX = 256
 };
 
+typedef struct extent {
+    size_t values;
+    size_t text_bytes;
+} extent;
+
 typedef struct builder {
     yaml_parser_t parser;
     yaml_event_t event;
@@ -19,8 +24,10 @@ typedef struct builder {
     struct {
         slv_view name;
         const slv_yaml *node;
+        extent size;
     } anchors[ANCHORS_MAX];
     size_t anchor_count;
+    extent size; /* of all that was read so far */
 } builder;
 
 static void builder_clear(builder *b)
@@ -52,7 +59,21 @@ static slv_status advance(builder *b, slv_error *err)
                     "line %zu: not YAML: %s", b->parser.problem_mark.line + 1, b->parser.problem);
 }
 
-static slv_status remember_anchor(builder *b, slv_view name, const slv_yaml *node, slv_error *err)
+static slv_status grow(builder *b, extent more, slv_error *err)
+{
+    b->size.values += more.values;
+    b->size.text_bytes += more.text_bytes;
+    if (b->size.values > SLV_YAML_MAX_VALUES || b->size.text_bytes > SLV_YAML_MAX_TEXT_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("an alias counts as all that it stands for"),
+                        "line %zu: more than %d values, or %zu bytes in them", line_of(b),
+                        SLV_YAML_MAX_VALUES, SLV_YAML_MAX_TEXT_BYTES);
+    }
+    return SLV_OK;
+}
+
+/* `before` is the builder's size where the node began. */
+static slv_status remember_anchor(builder *b, slv_view name, const slv_yaml *node, extent before,
+                                  slv_error *err)
 {
     if (!name.len) {
         return SLV_OK;
@@ -62,12 +83,14 @@ static slv_status remember_anchor(builder *b, slv_view name, const slv_yaml *nod
                         ANCHORS_MAX);
     }
     b->anchors[b->anchor_count].name = name;
+    b->anchors[b->anchor_count].size =
+        (extent){b->size.values - before.values, b->size.text_bytes - before.text_bytes};
     b->anchors[b->anchor_count++].node = node;
     return SLV_OK;
 }
 
 /* An alias shares its anchor's members, so a file cannot make the tree larger than itself. */
-static slv_status read_alias(const builder *b, slv_yaml *node, slv_error *err)
+static slv_status read_alias(builder *b, slv_yaml *node, slv_error *err)
 {
     const char *name = (const char *)b->event.data.alias.anchor;
     for (size_t i = b->anchor_count; i-- > 0;) {
@@ -75,7 +98,7 @@ static slv_status read_alias(const builder *b, slv_yaml *node, slv_error *err)
             node->kind = b->anchors[i].node->kind;
             node->text = b->anchors[i].node->text;
             node->first = b->anchors[i].node->first;
-            return SLV_OK;
+            return grow(b, b->anchors[i].size, err);
         }
     }
     return slv_fail(err, SLV_E_FORMAT, SLV_HINT("quote a value that starts with *"),
@@ -169,13 +192,16 @@ static slv_status read_node(builder *b, slv_yaml *node, int depth, slv_error *er
     if (anchor.len) {
         SLV_TRY(slv_arena_copy(b->arena, anchor, &anchor, err));
     }
+    const extent before = b->size;
     if (b->event.type == YAML_SCALAR_EVENT) {
+        SLV_TRY(grow(b, (extent){1, b->event.data.scalar.length}, err));
         SLV_TRY(read_scalar(b, node, err));
     } else {
+        SLV_TRY(grow(b, (extent){.values = 1}, err));
         node->kind = b->event.type == YAML_MAPPING_START_EVENT ? SLV_YAML_MAP : SLV_YAML_LIST;
         SLV_TRY(read_members(b, node, depth, err));
     }
-    return remember_anchor(b, anchor, node, err);
+    return remember_anchor(b, anchor, node, before, err);
 }
 
 /* Empty documents, as a stray "---" leaves them, do not count. */
@@ -225,6 +251,18 @@ static void write_unpasted(slv_writer *out, slv_view text)
     }
 }
 
+/* Tags mean nothing here, and libyaml compares each declared one with all the others. */
+static bool declares_tags(slv_view text)
+{
+    const slv_view spellings[] = {SLV_LITERAL("%TAG "), SLV_LITERAL("%TAG\t"),
+                                  SLV_LITERAL("%\0T\0A\0G\0 "), SLV_LITERAL("%\0T\0A\0G\0\t")};
+    bool found = false;
+    for (size_t i = 0; i < SLV_COUNT(spellings); i++) {
+        found |= slv_view_contains(text, spellings[i]);
+    }
+    return found;
+}
+
 slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root, slv_error *err)
 {
     if (text.len > SLV_YAML_MAX_BYTES) {
@@ -234,6 +272,10 @@ slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root
     SLV_AUTO(slv_writer_clear) slv_writer plain = {0};
     write_unpasted(&plain, text);
     SLV_TRY(slv_writer_check(&plain, err));
+    if (declares_tags(slv_writer_view(&plain))) {
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("remove that line"),
+                        "YAML's %%TAG directive is not supported");
+    }
     SLV_AUTO(builder_clear) builder b = {.arena = arena};
     slv_yaml *top = SLV_ARENA_NEW(arena, slv_yaml, 1);
     if (!top || !yaml_parser_initialize(&b.parser)) {

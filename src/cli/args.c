@@ -9,6 +9,8 @@
 #include "base/encoding.h"
 #include "base/text.h"
 
+#define GIVEN_MAX 5000 /* finding one takes a pass over them all */
+
 typedef struct slv_given_option {
     const slv_option *option;
     const char *value;
@@ -41,6 +43,9 @@ static slv_status read_option(slv_args *args, int argc, char **argv, int *at, sl
                             option->value);
         }
         value = argv[++*at];
+    }
+    if (args->given_count == GIVEN_MAX) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "more than %d options", GIVEN_MAX);
     }
     args->given[args->given_count++] = (given_option){option, value ? value : ""};
     return SLV_OK;

@@ -288,8 +288,6 @@ static slv_status read_deadline(const slv_yaml *file, slv_trust *trust, slv_erro
 
 slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
 {
-    /* Aliases let a small file name one long list many times over. */
-    trust->arena.limit = 16 * SLV_YAML_MAX_BYTES;
     const slv_yaml *file;
     SLV_TRY(slv_hash_once(SLV_SHA384, text, trust->file_hash, err));
     SLV_TRY(slv_yaml_parse(text, &trust->arena, &file, err));

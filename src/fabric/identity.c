@@ -29,16 +29,9 @@ static slv_status take_certificate(slv_identity *identity, slv_view pem, slv_err
     return slv_writer_check(&identity->certificate_pem, err);
 }
 
-/* PKCS #8, or SEC 1's "EC PRIVATE KEY". */
 static slv_status take_key(slv_identity *identity, slv_view pem, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer der = {.secret = true};
-    SLV_TRY(slv_pem_find_block(pem, "PRIVATE KEY", &der, err));
-    const uint8_t *next = der.data;
-    identity->key = der.len ? d2i_AutoPrivateKey(NULL, &next, (long)der.len) : NULL;
-    if (!identity->key) {
-        return slv_fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM private key");
-    }
+    SLV_TRY(slv_x509_decode_private_key(pem, &identity->key, err));
     if (X509_check_private_key(identity->certificate, identity->key) != 1) {
         return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
                                 "the private key does not belong to the certificate");

@@ -7,7 +7,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "crypto/openssl.h"
 #include "fabric/identity.h"
+#include "fabric/x509.h"
 
 #define PEM_MAX_BYTES    SLV_MIB
 #define CERTIFICATES_MAX 16
@@ -102,6 +104,49 @@ static slv_status try_pair(const char *msp_id, listing *certificates, int certif
     return SLV_OK;
 }
 
+/* Each key is decoded once, to rule out the pairs that cannot match: decoding is slow enough that
+ * trying all of 16,000 would take many seconds. */
+typedef struct decoded_keys {
+    EVP_PKEY *at[KEYS_MAX]; /* NULL for a file that cannot be read */
+    int count;
+} decoded_keys;
+
+static void decoded_keys_clear(decoded_keys *keys)
+{
+    for (int i = 0; i < keys->count; i++) {
+        EVP_PKEY_free(keys->at[i]);
+    }
+}
+
+/* Keys are first asked for in their order. */
+static const EVP_PKEY *peek_key(listing *keys, int index, decoded_keys *decoded)
+{
+    if (index == decoded->count) {
+        SLV_AUTO(pem_file_clear) pem_file file = {0};
+        if (read_entry(keys, decoded->count++, &file, NULL) == SLV_OK) {
+            (void)!slv_x509_decode_private_key(slv_writer_view(&file.content), &decoded->at[index],
+                                               NULL);
+        }
+    }
+    return decoded->at[index];
+}
+
+static X509 *peek_certificate(listing *certificates, int index)
+{
+    SLV_AUTO(pem_file_clear) pem_file file = {0};
+    X509 *certificate = NULL;
+    bool read = read_entry(certificates, index, &file, NULL) == SLV_OK &&
+                slv_x509_decode(slv_writer_view(&file.content), &certificate, NULL) == SLV_OK;
+    return read ? certificate : NULL;
+}
+
+static bool differ(const X509 *certificate, const EVP_PKEY *key)
+{
+    bool different = certificate && X509_check_private_key(certificate, key) != 1;
+    ERR_clear_error();
+    return different;
+}
+
 /* When no pair will do, the failure that came closest is the one to report. */
 static int closeness(slv_status status)
 {
@@ -121,8 +166,16 @@ static slv_status find_pair(const char *msp_id, listing *certificates, listing *
                             slv_identity **identity, slv_error *err)
 {
     slv_error closest = {0};
+    SLV_AUTO(decoded_keys_clear) decoded_keys decoded = {0};
     for (int c = 0; c < certificates->count; c++) {
+        SLV_AUTO(X509_freep) X509 *certificate = peek_certificate(certificates, c);
         for (int k = 0; k < keys->count; k++) {
+            const EVP_PKEY *key = peek_key(keys, k, &decoded);
+            /* Every file is tried once all the same, to learn what is wrong with it. */
+            bool first_try = k == 0 || (c == 0 && !key);
+            if (!first_try && (!key || differ(certificate, key))) {
+                continue;
+            }
             slv_error failure = {0};
             slv_status status = try_pair(msp_id, certificates, c, keys, k, identity, &failure);
             if (status == SLV_OK) {

@@ -4,6 +4,7 @@
 #include <openssl/ecdsa.h>
 
 #include "crypto/openssl.h"
+#include "crypto/pem.h"
 #include "fabric/certificate.h"
 
 /* A DER signature on P-521, the largest curve, takes 139 bytes. */
@@ -38,6 +39,18 @@ slv_status slv_x509_decode(slv_view pem, X509 **certificate, slv_error *err)
     SLV_AUTO(slv_certificate_clear) slv_certificate strict = {0};
     SLV_TRY(slv_certificate_parse(pem, &strict, err));
     return slv_x509_decode_der(slv_writer_view(&strict.der), certificate, err);
+}
+
+slv_status slv_x509_decode_private_key(slv_view pem, EVP_PKEY **key, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer der = {.secret = true};
+    SLV_TRY(slv_pem_find_block(pem, "PRIVATE KEY", &der, err));
+    const uint8_t *next = der.data;
+    *key = der.len ? d2i_AutoPrivateKey(NULL, &next, (long)der.len) : NULL;
+    if (!*key) {
+        return slv_fail_openssl(err, SLV_E_FORMAT, SLV_NO_HINT, "not a PEM private key");
+    }
+    return SLV_OK;
 }
 
 slv_status slv_x509_check_key(const X509 *certificate, slv_error *err)

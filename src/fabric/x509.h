@@ -13,6 +13,8 @@ SLV_DEFINE_AUTO(X509_STORE_CTX, X509_STORE_CTX_free)
 /* The caller frees the certificate. PEM is read as slv_certificate_parse reads it. */
 SLV_MUST_CHECK slv_status slv_x509_decode(slv_view pem, X509 **certificate, slv_error *err);
 SLV_MUST_CHECK slv_status slv_x509_decode_der(slv_view der, X509 **certificate, slv_error *err);
+/* PKCS #8, or SEC 1's "EC PRIVATE KEY". The caller frees the key. */
+SLV_MUST_CHECK slv_status slv_x509_decode_private_key(slv_view pem, EVP_PKEY **key, slv_error *err);
 
 /* SLV_E_UNSUPPORTED unless an identity may have such a key. The calls below take no other. */
 SLV_MUST_CHECK slv_status slv_x509_check_key(const X509 *certificate, slv_error *err);

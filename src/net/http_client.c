@@ -10,13 +10,15 @@
 #include "base/text.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
+#define HEADERS_MAX_BYTES  ((size_t)64 << 10)
 #define URL_HINT           "write https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
 
 struct slv_http_client {
     CURL *curl;
     struct curl_slist *headers;
-    slv_writer url;  /* as it was given */
-    slv_writer base; /* what paths are appended to */
+    slv_writer url;      /* as it was given */
+    slv_writer base;     /* what paths are appended to */
+    size_t header_bytes; /* of the answer that is being read */
     char failure[CURL_ERROR_SIZE];
 };
 
@@ -133,6 +135,16 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return len;
 }
 
+/* libcurl keeps every header and trailer, and not all of its releases bound them. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl sets the type */
+static size_t count_header(char *line, size_t size, size_t count, void *context)
+{
+    (void)line;
+    slv_http_client *client = context;
+    client->header_bytes += size * count;
+    return client->header_bytes > HEADERS_MAX_BYTES ? 0 : size * count;
+}
+
 static slv_status use_tls(slv_http_client *client, const slv_tls_files *files, slv_error *err)
 {
     if (!files->ca && !files->cert && !files->key) {
@@ -167,6 +179,8 @@ static slv_status configure(slv_http_client *client, const slv_http_client_confi
                          curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
                          curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, timeout_ms) ||
                          curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure) ||
+                         curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, count_header) ||
+                         curl_easy_setopt(curl, CURLOPT_HEADERDATA, client) ||
                          curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive),
                      err);
 }
@@ -211,6 +225,10 @@ const char *slv_http_client_url(const slv_http_client *client)
 static slv_status explain(const slv_http_client *client, CURLcode result, slv_error *err)
 {
     const char *cause = *client->failure ? client->failure : curl_easy_strerror(result);
+    if (client->header_bytes > HEADERS_MAX_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "the answer's headers are over %zu bytes",
+                        HEADERS_MAX_BYTES);
+    }
     switch (result) {
     case CURLE_WRITE_ERROR:
         return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "the answer is over %zu bytes",
@@ -259,6 +277,7 @@ slv_status slv_http_client_call(slv_http_client *client, const char *method, con
                           curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method) ||
                           curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply),
                       err));
+    client->header_bytes = 0;
     CURLcode result = curl_easy_perform(curl);
     long code = 0;
     if (result == CURLE_OK) {

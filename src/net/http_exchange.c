@@ -141,6 +141,11 @@ static void allow_body(exchange *x, uint64_t len)
     }
 }
 
+static bool has_too_many(const exchange *x, enum MHD_ValueKind kind)
+{
+    return MHD_get_connection_values(x->connection, kind, NULL, NULL) > PAIRS_MAX;
+}
+
 static void begin(exchange *x)
 {
     const char *declared =
@@ -148,6 +153,11 @@ static void begin(exchange *x)
     uint64_t len = 0;
     if (slv_http_link_of(x->connection)->surplus) {
         refuse_as_overloaded(x, "connections", x->shared->limits.connections);
+    } else if (has_too_many(x, MHD_HEADER_KIND) || has_too_many(x, MHD_GET_ARGUMENT_KIND)) {
+        slv_error why;
+        slv_error_set(&why, SLV_E_LIMIT, SLV_NO_HINT,
+                      "the request has more than %d headers, or query arguments", PAIRS_MAX);
+        refuse_for(x, MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE, "too_many_headers", &why);
     } else if (slv_u64_parse(slv_text_trim(slv_view_text(declared)), &len, NULL) == SLV_OK) {
         allow_body(x, len);
     }

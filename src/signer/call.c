@@ -1,6 +1,7 @@
 #include "signer/call.h"
 
 #include "base/encoding.h"
+#include "base/json.h"
 #include "base/text.h"
 
 void slv_call_clear(slv_call *call)
@@ -26,29 +27,6 @@ slv_status slv_blame_if(slv_call *call, slv_refusal refusal, slv_status status)
     return status;
 }
 
-/* Jansson spends some 40 times a small value's text on it, so the shape is capped before parsing.
- * This only counts brackets and commas outside strings: the syntax is Jansson's to judge. */
-static bool shape_is_modest(slv_view text)
-{
-    long depth = 0;
-    size_t values = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < text.len; i++) {
-        uint8_t c = text.data[i];
-        if (c == '"') {
-            quoted = !quoted;
-        } else if (quoted) {
-            i += c == '\\';
-        } else if (c == ']' || c == '}') {
-            depth--;
-        } else if ((c == '[' || c == '{' || c == ',') &&
-                   ((depth += c != ',') > SLV_JSON_DEPTH_MAX || ++values > SLV_JSON_VALUES_MAX)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static slv_status refuse_syntax(slv_call *call, json_error_t *syntax, slv_error *err)
 {
     if (json_error_code(syntax) == json_error_out_of_memory) {
@@ -71,11 +49,9 @@ slv_status slv_call_parse_body(slv_call *call, slv_view text, slv_error *err)
     if (call->body) {
         return SLV_OK;
     }
-    if (!shape_is_modest(text)) {
-        return slv_refuse(call, SLV_INVALID_JSON, err, SLV_HINT("send less in one request"),
-                          "the body is nested over %d deep, or has over %d values",
-                          SLV_JSON_DEPTH_MAX, SLV_JSON_VALUES_MAX);
-    }
+    SLV_TRY_IN(
+        slv_blame(call, SLV_INVALID_JSON, slv_json_check_shape(text, SLV_JSON_VALUES_MAX, err)),
+        err, "the body");
     json_error_t syntax;
     call->body = json_loadb((const char *)text.data, text.len,
                             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax);

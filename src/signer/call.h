@@ -6,8 +6,7 @@
 #include "signer/signer.h"
 #include "signer/stored_tokens.h"
 
-#define SLV_JSON_DEPTH_MAX  16
-#define SLV_JSON_VALUES_MAX 100000
+#define SLV_JSON_VALUES_MAX 100000 /* in a body */
 
 typedef struct slv_call slv_call;
 

@@ -9,6 +9,7 @@
 #include "signer/refusal.h"
 
 #define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
+#define ANSWER_VALUES_MAX 2000000 /* the list of keys has nine for each */
 #define DRAIN_MS          60000
 
 struct slv_signer_client {
@@ -66,7 +67,10 @@ static slv_status exchange(slv_http_client *http, const char *method, const char
     SLV_TRY(slv_http_client_call(http, method, path, body, &status, &text, err));
     json_auto_t *answer =
         status == 204 ? json_object() : slv_json_load_plain(slv_writer_view(&text));
-    answer = answer ? answer : json_loadb(slv_writer_text(&text), text.len, 0, NULL);
+    if (!answer) {
+        SLV_TRY(slv_json_check_shape(slv_writer_view(&text), ANSWER_VALUES_MAX, err));
+        answer = json_loadb(slv_writer_text(&text), text.len, 0, NULL);
+    }
     if (status / 100 != 2 || !json_is_object(answer)) {
         return refusal_of(status, answer, err);
     }

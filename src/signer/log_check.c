@@ -5,21 +5,30 @@
 
 #include "base/text.h"
 
+/* A power cut can leave zeros in place of what the signer wrote since its last sync. */
+#define ZEROS_MAX_BYTES ((size_t)64 << 20)
+#define COMPRESSED_HINT "a compressed file goes through `zcat -f`"
+
 SLV_DEFINE_AUTO(FILE, fclose)
 
 typedef struct file_line {
     uint8_t bytes[SLV_LOG_LINE_MAX_BYTES];
     slv_view text; /* cut at the limit, which no good line reaches */
     bool ended;    /* by a newline */
+    bool too_long; /* and not read to its end, which may never come */
 } file_line;
 
 static bool read_line(FILE *in, file_line *line)
 {
     size_t len = 0;
-    int byte;
-    while ((byte = getc_unlocked(in)) != EOF && byte != '\n') {
+    size_t zeros = 0;
+    int byte = EOF;
+    line->too_long = false;
+    while (!line->too_long && (byte = getc_unlocked(in)) != EOF && byte != '\n') {
         if (len < sizeof(line->bytes)) {
             line->bytes[len++] = (uint8_t)byte;
+        } else {
+            line->too_long = byte || ++zeros > ZEROS_MAX_BYTES;
         }
     }
     line->text = SLV_VIEW(line->bytes, len);
@@ -86,6 +95,11 @@ static slv_status check_link(slv_log_check *check, const slv_log_line *line, slv
 
 static slv_status check_line(slv_log_check *check, const file_line *read, slv_error *err)
 {
+    if (read->too_long) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(COMPRESSED_HINT),
+                        "it was altered, or is not a line of a signing log: it is over %d bytes",
+                        SLV_LOG_LINE_MAX_BYTES);
+    }
     if (read->text.len < sizeof(read->bytes) && !slv_text_trim(read->text).len) {
         return SLV_OK;
     }
@@ -96,7 +110,7 @@ static slv_status check_line(slv_log_check *check, const file_line *read, slv_er
         return SLV_OK;
     }
     if (status == SLV_E_FORMAT) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a compressed file goes through `zcat -f`"),
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(COMPRESSED_HINT),
                         "it was altered, or is not a line of a signing log");
     }
     SLV_TRY(status);
