@@ -21,14 +21,18 @@ LAYERS = [
     ["cli"],
 ]
 LAYER_OF = {module: height for height, layer in enumerate(LAYERS) for module in layer}
-INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+INCLUDE = re.compile(r"\s*#\s*include\s*(\S+)")
+HEADER = re.compile(r'(["<])([^">]+)[">]')
 
 
-def objection(module: str, header: str) -> str | None:
+def objection(module: str, operand: str) -> str | None:
+    if not (match := HEADER.match(operand)):
+        return f"name a header, not {operand}"
+    is_ours, header = match[1] == '"', match[2]
     parts = header.split("/")
-    if ".." in parts:
-        return f"name {header} by its path from src/"
     target = parts[0]
+    if {"", ".", ".."} & set(parts) or (is_ours and target not in LAYER_OF):
+        return f"name {header} by its path from src/"
     if target != module and LAYER_OF.get(target, -1) >= LAYER_OF[module]:
         return f"{module} must not include {header}: {target} is not below it"
     return None

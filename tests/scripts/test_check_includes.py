@@ -29,6 +29,10 @@ def test_accepts_lower_own_and_system_headers(tmp_path):
         ("src/signer/a.c", '"audit/audit.h"', "signer must not include audit/audit.h"),
         ("include/selvage/a.h", '"base/pb.h"', "selvage must not include base/pb.h"),
         ("src/base/a.c", '"../cli/args.h"', "by its path from src/"),
+        ("src/base/a.c", "<./cli/args.h>", "by its path from src/"),
+        ("src/base/a.c", "</project/src/cli/args.h>", "by its path from src/"),
+        ("src/base/a.c", '"support/forge.h"', "by its path from src/"),
+        ("src/base/a.c", "SOME_HEADER", "name a header, not SOME_HEADER"),
         ("src/novel/a.c", "<stdio.h>", "novel has no layer"),
     ],
 )
