@@ -93,7 +93,7 @@ class Stage(contextlib.ExitStack):
         return registry, profile
 
     def new_chaincode(self, package_id=PACKAGE_ID, credentials=None):
-        return self.enter_context(contextlib.closing(ScriptedChaincode(package_id, credentials)))
+        return self.enter_context(ScriptedChaincode(package_id, credentials))
 
     def dial(self, credentials=None):
         peer = PeerEnd(self.guard.service.address, credentials)

@@ -2,11 +2,11 @@
 
 import hashlib
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
 from support.block_files import header_hash
+from support.grpc_server import GrpcServer
 from support.wire import every, field, one
 
 SUCCESS, FORBIDDEN, NOT_FOUND = 200, 403, 404
@@ -25,7 +25,7 @@ def _messages(blocks):
         previous = header_hash(block.number, previous, data_hash)
 
 
-class ScriptedDeliver:
+class ScriptedDeliver(GrpcServer):
     """It makes every hash right, so changed blocks look as a forger would leave them."""
 
     def __init__(self):
@@ -37,18 +37,7 @@ class ScriptedDeliver:
         self._changed = threading.Condition()
         self._calls = []
         handlers = {"Deliver": grpc.stream_stream_rpc_method_handler(self._deliver)}
-        self._server = grpc.server(
-            ThreadPoolExecutor(8),
-            [grpc.method_handlers_generic_handler("protos.Deliver", handlers)],
-        )
-        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
-
-    def __enter__(self):
-        self._server.start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.stop(None).wait()
+        super().__init__({"protos.Deliver": handlers}, threads=8)
 
     def have(self, blocks):
         with self._changed:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
+from support.grpc_server import GrpcServer
 from support.msp import credential
 from support.program import TIMEOUT_S
 from support.wire import field, one
@@ -92,22 +93,14 @@ class ChaincodeEnd(End):
         super().close()
 
 
-class ScriptedChaincode:
+class ScriptedChaincode(GrpcServer):
     """Registers on each stream, and hands it to the test through `accept`."""
 
     def __init__(self, package_id, credentials=None):
         self.package_id = package_id
         self._streams = queue.SimpleQueue()
         connect = {"Connect": grpc.stream_stream_rpc_method_handler(self._connect)}
-        handlers = [grpc.method_handlers_generic_handler("protos.Chaincode", connect)]
-        self._server = grpc.server(ThreadPoolExecutor(8), handlers, options=OPTIONS)
-        port = (
-            self._server.add_secure_port("127.0.0.1:0", credentials)
-            if credentials
-            else self._server.add_insecure_port("127.0.0.1:0")
-        )
-        self.address = f"127.0.0.1:{port}"
-        self._server.start()
+        super().__init__({"protos.Chaincode": connect}, 8, credentials, OPTIONS)
 
     def _connect(self, requests, context):
         end = ChaincodeEnd(requests)
@@ -119,6 +112,3 @@ class ScriptedChaincode:
 
     def accept(self):
         return self._streams.get(timeout=TIMEOUT_S)
-
-    def close(self):
-        self._server.stop(None).wait()

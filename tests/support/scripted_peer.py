@@ -6,13 +6,13 @@ stalls or fails at a chosen step.
 
 import hashlib
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
+from support.grpc_server import GrpcServer
 from support.wire import every, field, one
 
 P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
@@ -46,7 +46,7 @@ class Proposal:
         assert self.tx_id == hashlib.sha256(one(self.header, 2, 2) + self.creator).hexdigest()
 
 
-class ScriptedPeer:
+class ScriptedPeer(GrpcServer):
     """Set the attributes below, or put a function of the call's context in `faults[METHOD]`."""
 
     def __init__(self, credentials=None):
@@ -60,24 +60,8 @@ class ScriptedPeer:
         handlers = {
             name: grpc.unary_unary_rpc_method_handler(self._serve(name)) for name in METHODS
         }
-        self._server = grpc.server(
-            ThreadPoolExecutor(2),
-            [grpc.method_handlers_generic_handler("gateway.Gateway", handlers)],
-            options=[("grpc.max_receive_message_length", 100 << 20)],
-        )
-        self.port = (
-            self._server.add_secure_port("127.0.0.1:0", credentials)
-            if credentials
-            else self._server.add_insecure_port("127.0.0.1:0")
-        )
-        self.address = f"127.0.0.1:{self.port}"
-
-    def __enter__(self):
-        self._server.start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.stop(None).wait()
+        options = [("grpc.max_receive_message_length", 100 << 20)]
+        super().__init__({"gateway.Gateway": handlers}, 2, credentials, options)
 
     def _serve(self, name):
         def handle(request, context):

@@ -2,11 +2,11 @@
 
 import hashlib
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import grpc
 
+from support.grpc_server import GrpcServer
 from support.scripted_peer import Proposal
 from support.wire import Reader, every, field, one
 
@@ -51,7 +51,7 @@ def read_ledger(folder):
     return blocks, transactions
 
 
-class ScriptedRegistry:
+class ScriptedRegistry(GrpcServer):
     """Serves the ledger as it was at `height`, from a peer whose blocks begin at `first_block`."""
 
     def __init__(self, ledger):
@@ -67,19 +67,7 @@ class ScriptedRegistry:
             "CommitStatus": grpc.unary_unary_rpc_method_handler(self._commit_status),
         }
         deliver = {"Deliver": grpc.stream_stream_rpc_method_handler(self._deliver)}
-        handlers = [
-            grpc.method_handlers_generic_handler("gateway.Gateway", gateway),
-            grpc.method_handlers_generic_handler("protos.Deliver", deliver),
-        ]
-        self._server = grpc.server(ThreadPoolExecutor(2), handlers)
-        self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
-
-    def __enter__(self):
-        self._server.start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.stop(None).wait()
+        super().__init__({"gateway.Gateway": gateway, "protos.Deliver": deliver}, threads=2)
 
     def add_idle_enrolments(self, count):
         """Records that count for nothing, in as many transactions of the newest block."""
