@@ -13,9 +13,8 @@ from bench.audit.baselines import LEDGERUTIL, ledgerutil, library_rate, prepare_
 from bench.audit.latency import finding_delays_s
 from bench.audit.ledgers import DISK_BYTES, Ledger, audit, check_space, generated
 from bench.audit.process import Cost
+from bench.command import count, print_report
 from bench.crypto.report import cpu_name, table_row
-from bench.signer.report import count
-from bench.signer.servers import BenchError
 
 CORES = len(os.sched_getaffinity(0))
 SIZES = [100_000, 300_000, 600_000, 1_000_000]
@@ -113,13 +112,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=count, default=5)
     parser.add_argument("--growth-rounds", type=count, default=3)
     parser.add_argument("--only", choices=[*DISK_BYTES, "follow"])
-    try:
-        for line in report(parser.parse_args()):
-            print(line, flush=True)
-    except BenchError as error:
-        print(f"bench-audit: error: {error}", file=sys.stderr)
-        return 3
-    return 0
+    return print_report(parser, report)
 
 
 if __name__ == "__main__":

@@ -13,11 +13,12 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bench.command import count, print_report
 from bench.crypto.report import cpu_name, table_row
 from bench.guard.sites import ANYWHERE, Network, Site, reference_network, sandbox, service
 from bench.paper.usage import usage_of
-from bench.signer.report import count, target_row
-from bench.signer.servers import BenchError, Server
+from bench.signer.report import target_row
+from bench.signer.servers import Server
 
 IN_FLIGHT = 500
 FLOODS = 10
@@ -117,13 +118,7 @@ def main() -> int:
     parser.add_argument("--keys", type=count, default=2000)
     parser.add_argument("--port-base", type=count, default=27051)
     parser.add_argument("--no-fabric", action="store_true")
-    try:
-        for line in report(parser.parse_args()):
-            print(line, flush=True)
-    except BenchError as error:
-        print(f"bench-guard: error: {error}", file=sys.stderr)
-        return 3
-    return 0
+    return print_report(parser, report)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ import sys
 import time
 from pathlib import Path
 
+from bench.command import count
 from bench.paper import calibration, report
 from bench.paper.plan import PRESETS, trials
 from bench.paper.results import Results
 from bench.paper.scenarios import Runner
 from bench.paper.start import alone_in, new_setting, resumable, say, start_afresh
 from bench.paper.testbed import Testbed, require_programs
-from bench.signer.report import count
 from bench.signer.servers import BenchError
 
 

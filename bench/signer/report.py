@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from bench.command import count, print_report
 from bench.crypto.report import cpu_name, table_row
 from bench.signer.load import Turn, library_turn, wrk_turn
 from bench.signer.rollups import CALLERS, share_of_inline
-from bench.signer.servers import BenchError, Keystore, vault
+from bench.signer.servers import Keystore, vault
 from bench.signer.workload import KEYS, sealing, signing
 
 CONNECTIONS = 16
@@ -99,10 +100,15 @@ def scale(folder: Path, cores: list[int], keys: int, requests: int) -> Iterator[
     )
 
 
-def count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 10_000_000:
-        raise argparse.ArgumentTypeError("write a whole number from 1 to 10000000")
-    return int(text)
+def report(options: argparse.Namespace) -> Iterator[str]:
+    cores = sorted(os.sched_getaffinity(0))
+    yield f"{cpu_name()}, {len(cores)} cores; medians of {options.rounds} rounds.\n"
+    with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
+        yield from speed(Path(folder), cores, options.rounds)
+    with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
+        yield rollups(Path(folder), cores, options.rounds)
+    with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
+        yield from scale(Path(folder), cores, options.keys, options.requests)
 
 
 def main() -> int:
@@ -110,20 +116,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=count, default=5)
     parser.add_argument("--keys", type=count, default=10_000)
     parser.add_argument("--requests", type=count, default=1_000_000)
-    options = parser.parse_args()
-    cores = sorted(os.sched_getaffinity(0))
-    print(f"{cpu_name()}, {len(cores)} cores; medians of {options.rounds} rounds.\n")
-    try:
-        with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
-            print(*speed(Path(folder), cores, options.rounds), sep="\n", flush=True)
-        with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
-            print(rollups(Path(folder), cores, options.rounds), flush=True)
-        with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
-            print(*scale(Path(folder), cores, options.keys, options.requests), sep="\n")
-    except BenchError as error:
-        print(f"bench-signer: error: {error}", file=sys.stderr)
-        return 3
-    return 0
+    return print_report(parser, report)
 
 
 if __name__ == "__main__":
