@@ -12,7 +12,7 @@ static const slv_option policy_options[] = {
      .repeatable = true},
     {.name = "allow",
      .value = "OPERATION",
-     .help = "seal (default), sign, verify, read, create, rotate, import, enrol or admin",
+     .help = "seal (default), sign, verify, read, create, rotate, import, enrol, issue or admin",
      .repeatable = true},
     {0},
 };

@@ -53,9 +53,13 @@ def test_lists_every_code_under_its_status(api):
         assert re.search(rf"^\| {status} \|[^|]*`{code}`", page, re.MULTILINE), code
 
 
-def test_lists_every_operation(api):
+def test_lists_every_operation(api, selvage):
     operations = find(r'\[SLV_OP_\w+\] = "(\w+)"', "src/signer/policy.c")
     assert set(api["components"]["schemas"]["Operations"]["items"]["enum"]) == set(operations)
+    offered = re.search(
+        r"--allow OPERATION(.*?)\n  --", selvage.ok("help", "signer", "create-token").stdout, re.S
+    )
+    assert set(operations) <= set(re.findall(r"\w+", offered[1]))
 
 
 QUICK = ("--phases", "fuzzing", "--max-examples", 15, "--exclude-method", "PUT")
