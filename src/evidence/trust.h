@@ -1,5 +1,4 @@
-/* The trust file: which channel, whose roots, and what must be sealed. docs/formats.md has the keys.
- */
+/* The trust file: which channel, whose roots, and what must be sealed. See docs/formats.md. */
 #ifndef SLV_EVIDENCE_TRUST_H
 #define SLV_EVIDENCE_TRUST_H
 

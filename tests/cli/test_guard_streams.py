@@ -159,7 +159,7 @@ def test_counts_outcomes_and_names_callers_once(stage, mode, outcome):
 def test_documents_every_metric(stage):
     stage.guard.start()
     served = re.findall(r"^# TYPE (selvage_guard_\w+)", stage.guard.get("/metrics"), re.M)
-    page = (Path(__file__).parents[2] / "docs/guard.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/operation.md").read_text()
     assert set(served) == set(re.findall(r"selvage_guard_\w+", page))
 
 

@@ -1,0 +1,34 @@
+"""The blocks of shell that test_walks.py leaves out, each with its reason or the test that runs it.
+
+A block is named by its page and by how it starts.
+"""
+
+BENCHMARK = "a benchmark, which takes minutes of an idle machine"
+LIFECYCLE = "needs Fabric's `peer` and a channel"
+
+NOT_RUN = {
+    "README.md": {
+        "make demo": "`make test` is this run; tests/e2e/test_demo.py runs the demo",
+    },
+    "CONTRIBUTING.md": {
+        "make test": "is this run",
+    },
+    "docs/adoption.md": {
+        "peer lifecycle": f"{LIFECYCLE}: tests/e2e/test_becoming_a_service.py",
+    },
+    "docs/benchmarks.md": {
+        "make bench": BENCHMARK,
+        "cmake --build": "builds, and writes 400 MB; tests/bench/test_audit_run.py does it small",
+    },
+    "docs/ml-dsa.md": {
+        "scripts/install-openssl": "a second build; tests/assurance/test_openssl.py makes one",
+    },
+    "docs/registry.md": {
+        "peer lifecycle": f"{LIFECYCLE}: `network/net up` in tests/network/test_on_fabric.py",
+    },
+}
+
+
+def excuse_for(page, block):
+    listed = NOT_RUN.get(page.name, {})
+    return next((why for start, why in listed.items() if block.text.startswith(start)), None)
