@@ -17,7 +17,8 @@ static slv_status follow_snapshot(slv_audit *audit, slv_block_copy first, slv_er
     slv_write_path_beside(&path, first.origin, SNAPSHOT_NOTE);
     SLV_TRY(slv_writer_check(&path, err));
     SLV_AUTO(slv_writer_clear) slv_writer note = {0};
-    slv_status status = slv_file_read(slv_writer_text(&path), SNAPSHOT_NOTE_MAX_BYTES, &note, err);
+    slv_status status =
+        slv_file_read_regular(slv_writer_text(&path), SNAPSHOT_NOTE_MAX_BYTES, &note, err);
     if (status != SLV_OK) {
         return status == SLV_E_NOT_FOUND ? SLV_OK : status;
     }

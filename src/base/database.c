@@ -4,9 +4,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include <sqlite3.h>
+
+#include "base/file.h"
 
 #define STATEMENTS_MAX  48
 #define BUSY_TIMEOUT_MS 5000
@@ -76,11 +77,7 @@ static slv_status connect_to(slv_database *database, const char *name, slv_error
 
 slv_status slv_database_open(const char *path, slv_database **database, slv_error *err)
 {
-    struct stat info;
-    if (path && stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
-        return slv_fail(err, SLV_E_IO, SLV_HINT("name a file on disk, not a folder or a pipe"),
-                        "it is not a regular file");
-    }
+    SLV_TRY(path ? slv_file_refuse_special(path, err) : SLV_OK);
     SLV_AUTO(slv_database_closep) slv_database *made = calloc(1, sizeof(*made));
     if (!made) {
         return slv_fail_memory(err);

@@ -23,12 +23,19 @@ void slv_fd_close(int *fd)
     }
 }
 
-slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out, slv_error *err)
+static slv_status fail_too_large(const char *path, size_t max_bytes, slv_error *err)
 {
-    bool piped = strcmp(path, "-") == 0;
-    SLV_AUTO(slv_fd_close) int fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return slv_fail_errno(err, "cannot open %s", path);
+    return slv_fail(err, SLV_E_LIMIT, SLV_HINT("check that this is the right file"),
+                    "%s is larger than the limit of %zu bytes", path, max_bytes);
+}
+
+static slv_status read_to_end(int fd, const char *path, size_t max_bytes, slv_writer *out,
+                              slv_error *err)
+{
+    struct stat info;
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) &&
+        info.st_size - lseek(fd, 0, SEEK_CUR) > (off_t)max_bytes) {
+        return fail_too_large(path, max_bytes, err);
     }
     for (size_t start = out->len; out->len - start <= max_bytes;) {
         size_t before = out->len;
@@ -45,8 +52,35 @@ slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out, sl
             return slv_fail_errno(err, "cannot read %s", path);
         }
     }
-    return slv_fail(err, SLV_E_LIMIT, SLV_HINT("check that this is the right file"),
-                    "%s is larger than the limit of %zu bytes", path, max_bytes);
+    return fail_too_large(path, max_bytes, err);
+}
+
+slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out, slv_error *err)
+{
+    bool piped = strcmp(path, "-") == 0;
+    SLV_AUTO(slv_fd_close) int fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return slv_fail_errno(err, "cannot open %s", path);
+    }
+    return read_to_end(fd, path, max_bytes, out, err);
+}
+
+slv_status slv_file_read_regular(const char *path, size_t max_bytes, slv_writer *out,
+                                 slv_error *err)
+{
+    SLV_TRY_IN(slv_file_refuse_special(path, err), err, "cannot read %s", path);
+    return slv_file_read(path, max_bytes, out, err);
+}
+
+slv_status slv_file_refuse_special(const char *path, slv_error *err)
+{
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
+        return slv_fail(err, SLV_E_IO,
+                        SLV_HINT("it must be a file on disk, not a folder or a pipe"),
+                        "it is not a regular file");
+    }
+    return SLV_OK;
 }
 
 /* Windows PowerShell saves text as UTF-16, with a byte-order mark. */

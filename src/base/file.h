@@ -19,6 +19,12 @@ void slv_fd_close(int *fd);
 SLV_MUST_CHECK slv_status slv_file_read(const char *path, size_t max_bytes, slv_writer *out,
                                         slv_error *err);
 
+/* For a file that the user did not name: a pipe in its place would be waited for without end. */
+SLV_MUST_CHECK slv_status slv_file_read_regular(const char *path, size_t max_bytes, slv_writer *out,
+                                                slv_error *err);
+/* SLV_E_IO for a folder, a pipe or a device. The caller adds the path. A missing file passes. */
+SLV_MUST_CHECK slv_status slv_file_refuse_special(const char *path, slv_error *err);
+
 /* Reads a token or a passphrase: one line of UTF-8 or UTF-16, without a byte-order mark or its
  * line ending. Marks `out` as secret, and warns when other users can read the file. */
 SLV_MUST_CHECK slv_status slv_file_read_secret_line(const char *path, slv_writer *out,

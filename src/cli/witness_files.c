@@ -22,7 +22,7 @@ static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_e
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
     SLV_TRY(slv_witness_enrolment_path(key_path, &path, err));
     slv_status status =
-        slv_file_read(slv_writer_text(&path), SLV_STORED_RECORD_MAX_BYTES, record, err);
+        slv_file_read_regular(slv_writer_text(&path), SLV_STORED_RECORD_MAX_BYTES, record, err);
     return status == SLV_E_NOT_FOUND ? SLV_OK : status;
 }
 

@@ -81,7 +81,7 @@ static slv_status read_entry(listing *list, int index, pem_file *file, slv_error
                      list->entries[index]->d_name);
     SLV_TRY(slv_writer_check(&file->path, err));
     file->content.secret = true;
-    return slv_file_read(slv_writer_text(&file->path), PEM_MAX_BYTES, &file->content, err);
+    return slv_file_read_regular(slv_writer_text(&file->path), PEM_MAX_BYTES, &file->content, err);
 }
 
 static slv_status try_pair(const char *msp_id, listing *certificates, int certificate_at,

@@ -85,7 +85,7 @@ static slv_status load_authority(const char *dir, const slv_member *member, slv_
 {
     slv_path_string path =
         slv_path("%s/ca/%s", member_folder(dir, member).text, authority_file(member).text);
-    SLV_TRY(slv_file_read(path.text, SLV_CERTIFICATE_MAX_BYTES, pem, err));
+    SLV_TRY(slv_file_read_regular(path.text, SLV_CERTIFICATE_MAX_BYTES, pem, err));
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
     SLV_TRY_IN(slv_certificate_parse(slv_writer_view(pem), &certificate, err), err, "%s",
                path.text);
