@@ -27,3 +27,15 @@ def test_it_finds_the_program_and_the_chaincodes_source(net, toolbox):
     result = net("up", "--leveldb", "--port-base", free_port_base(), env=toolbox.env)
     assert result.returncode == 3
     assert "    asset/go.mod\n    go.mod\n    main.go\n" in result.stderr
+
+
+@pytest.mark.fabric
+def test_it_runs_a_network_with_the_installed_program(installed, net, tmp_path):
+    ports = ("--port-base", free_port_base())
+    profile = tmp_path / ".local/state/selvage/network/org1-user1.yaml"
+    try:
+        net.ok("up", "--leveldb", "--chaincodes", "selvage-registry", *ports)
+        installed.selvage.ok("query", "--profile", profile, "selvage-registry", "head")
+    finally:
+        net.ok("down")
+    assert not profile.exists()
