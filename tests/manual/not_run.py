@@ -4,6 +4,8 @@ A block is named by its page and by how it starts.
 """
 
 BENCHMARK = "a benchmark, which takes minutes of an idle machine"
+ON_FABRIC = "needs Fabric: tests/network/test_on_fabric.py"
+SYSTEMD = "needs root and systemd; tests/install/test_units.py runs the units' command lines"
 LIFECYCLE = "needs Fabric's `peer` and a channel"
 
 NOT_RUN = {
@@ -19,6 +21,20 @@ NOT_RUN = {
     "docs/benchmarks.md": {
         "make bench": BENCHMARK,
         "cmake --build": "builds, and writes 400 MB; tests/bench/test_audit_run.py does it small",
+    },
+    "docs/c-api.md": {
+        "cc examples": "tests/cli/test_library.py runs it",
+        "cc seal.c": "needs an installation: tests/install/test_installed.py",
+    },
+    "docs/install.md": {
+        "make package": "needs root; tests/install/test_installed.py unpacks the package",
+        "make\nsudo": "needs root; tests/install/test_installed.py installs into a folder",
+        "install -d": SYSTEMD,
+    },
+    "docs/network.md": {
+        "make\nnetwork/net up": ON_FABRIC,
+        "id=$(network/net deploy": ON_FABRIC,
+        "network/net guard": ON_FABRIC,
     },
     "docs/ml-dsa.md": {
         "scripts/install-openssl": "a second build; tests/assurance/test_openssl.py makes one",

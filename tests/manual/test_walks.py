@@ -41,6 +41,17 @@ def test_each_excuse_is_for_a_block_and_names_tests_that_exist(name):
             assert (ROOT / test).is_file(), test
 
 
+def test_a_block_that_is_pasted_whole_does_not_outrun_its_service():
+    """The reader here waits for each service. A person can only wait between blocks."""
+    hasty = [
+        (name, block.line)
+        for name in MANUAL
+        for block in runnable(page(name))
+        if re.search(r"&\n(\w+=\$!\n)?(?!\w+=\$!)(.*\\\n)*.*[^&\\\n]\n", block.text)
+    ]
+    assert hasty == []
+
+
 def test_no_command_hides_in_a_block_of_another_language():
     hidden = [
         (name, block.line)
