@@ -178,6 +178,7 @@ static slv_status run_load(const slv_args *args, slv_error *err)
     SLV_TRY(read_workload(args, &arena, &work, err));
     SLV_TRY(read_signing(args, &load, err));
     SLV_TRY(open_samples(args, &samples, err));
+    load.hashes_payloads = samples != NULL;
     SLV_TRY(slv_args_open_gateway(args, &load.gateway, err));
 
     slv_status status = slv_load_run(&load, &book, err);

@@ -19,6 +19,7 @@ typedef struct slv_load {
     const slv_workload *work;
     slv_gateway *gateway;
     size_t in_flight_max;
+    bool hashes_payloads; /* for the logbook's entries */
 
     /* At most one of the two keys, and then a client for each sender. */
     const char *seal_key;

@@ -118,7 +118,9 @@ static slv_status prepare(const sender *self, slv_parcel *parcel, slv_error *err
     slv_workload_write_payload(&payload, load->work, parcel->number);
     SLV_TRY(slv_writer_check(&payload, err));
     const slv_filling filling = {parcel->number, .payload = slv_writer_view(&payload)};
-    SLV_TRY(slv_hash_once(SLV_SHA256, filling.payload, entry->payload_hash, err));
+    if (load->hashes_payloads) {
+        SLV_TRY(slv_hash_once(SLV_SHA256, filling.payload, entry->payload_hash, err));
+    }
     if (load->sign_key) {
         SLV_TRY(propose_signed(self, filling, &parcel->proposed, err));
     } else if (load->seal_key) {
