@@ -42,7 +42,13 @@ static slv_status check_sealable(const slv_signed_proposal *body, slv_error *err
     }
     /* The id is what stops a replay, so a wrong one is a malformed request, not a failed check. */
     slv_status status = slv_header_check_tx_id(&body->proposal.header, err);
-    return status == SLV_E_VERIFY ? SLV_E_FORMAT : status;
+    if (status != SLV_E_VERIFY) {
+        return status;
+    }
+    if (err) {
+        err->status = SLV_E_FORMAT;
+    }
+    return SLV_E_FORMAT;
 }
 
 static slv_status choose_salt(const slv_sealing *how, draft *d, slv_error *err)

@@ -205,7 +205,9 @@ TEST(refuses_to_seal_twice_or_under_a_false_id)
 
     slv_view bytes = propose(NULL, 0);
     *(uint8_t *)open_proposal(bytes).header.nonce.data ^= 1;
-    assert_fails(apply(bytes, SLV_SEAL_INLINE, &sealed), SLV_E_FORMAT, "not the hash of its nonce");
+    slv_status status = apply(bytes, SLV_SEAL_INLINE, &sealed);
+    assert_int_equal(test_error.status, status);
+    assert_fails(status, SLV_E_FORMAT, "not the hash of its nonce");
 }
 
 TEST(refuses_a_proposal_that_is_cut_short_anywhere)
