@@ -79,7 +79,7 @@ static slv_status aim_at_file(slv_report_file *file, bool exists, slv_error *err
     /* A node's newest block file may be empty, or not there yet. */
     const char *name = basename(file->target);
     if (fnmatch("blockfile_[0-9][0-9][0-9][0-9][0-9][0-9]", name, 0) == 0 ||
-        fnmatch("*.block", name, 0) == 0) {
+        fnmatch("*.block", name, FNM_CASEFOLD) == 0) {
         return refuse(file->name, "that is the name of a block file", err);
     }
     /* Only a trial: an audit may take hours, and one that is interrupted should leave nothing. */

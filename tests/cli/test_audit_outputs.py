@@ -56,7 +56,8 @@ def test_never_overwrites_an_input(selvage, tmp_path, option):
     (tmp_path / "soft").symlink_to("trust.yaml")
     (tmp_path / "hard").hardlink_to(tmp_path / "ledger/blockfile_000000")
     before = contents(tmp_path)
-    for target in [*before, "ledger", "ledger/blockfile_000002", "ledger/7.block"]:
+    unborn = ["ledger/blockfile_000002", "ledger/7.block", "ledger/8.BLOCK"]
+    for target in [*before, "ledger", *unborn]:
         result = selvage("audit", "--trust", "trust.yaml", option, target, "ledger", cwd=tmp_path)
         assert (result.returncode, f"will not write to {target}" in result.stderr) == (2, True)
     assert contents(tmp_path) == before
