@@ -5,6 +5,7 @@
 #include "audit/follow.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/audit_json.h"
 #include "cli/audit_report.h"
 #include "cli/output.h"
 #include "cli/witness_files.h"
@@ -101,10 +102,7 @@ static slv_status emit_finding(const slv_finding *finding, slv_error *err)
 
 static slv_status emit_notice(const slv_notice *notice, slv_error *err)
 {
-    return emit("notice",
-                json_pack("{s:s, s:o}", "kind", notice->kind, "message",
-                          slv_json_text(slv_view_text(notice->message))),
-                err);
+    return emit("notice", slv_notice_json(notice), err);
 }
 
 static slv_status emit_caught_up(const slv_audit_result *result, uint64_t findings, slv_error *err)

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/clock.h"
+#include "cli/audit_json.h"
 #include "cli/audit_page.h"
 #include "cli/audit_report.h"
 #include "cli/output.h"

@@ -1,0 +1,13 @@
+/* An audit's result, for a program. */
+#ifndef SLV_CLI_AUDIT_JSON_H
+#define SLV_CLI_AUDIT_JSON_H
+
+#include "audit/audit.h"
+#include "base/json.h"
+
+/* Each gives a new reference, or NULL when memory is out. */
+json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis);
+json_t *slv_finding_json(const slv_finding *finding);
+json_t *slv_notice_json(const slv_notice *notice);
+
+#endif
