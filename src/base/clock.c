@@ -31,14 +31,12 @@ int64_t slv_clock_unix_s(void)
 
 int64_t slv_clock_steady_ns(void)
 {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return read_ns(CLOCK_MONOTONIC);
 }
 
 int64_t slv_clock_steady_ms(void)
 {
-    return slv_clock_steady_ns() / 1000000;
+    return slv_clock_steady_ns() / NS_PER_MS;
 }
 
 void slv_sleep_ms(int64_t duration_ms)

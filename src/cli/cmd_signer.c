@@ -140,25 +140,13 @@ static void on_reload(evutil_socket_t number, short what, void *service)
     }
 }
 
-static void on_delay_over(evutil_socket_t fd, short what, void *loop)
-{
-    (void)fd;
-    (void)what;
-    slv_loop_stop(loop);
-}
-
 /* Gives a load balancer time to see /readyz fail. A second signal cuts it short. */
 static slv_status drain(slv_loop *loop, slv_signer_service *service, int64_t delay_ms,
                         slv_error *err)
 {
     slv_signer_drain(service);
     slv_log_info("stopping");
-    SLV_AUTO(event_freep) event *timer = evtimer_new(slv_loop_base(loop), on_delay_over, loop);
-    if (!timer) {
-        return slv_fail_memory(err);
-    }
-    slv_timer_start(timer, delay_ms);
-    return slv_loop_run(loop, err);
+    return slv_loop_run_for(loop, delay_ms, err);
 }
 
 static slv_status serve(const slv_signer_config *config, int64_t drain_delay_ms, slv_error *err)

@@ -9,29 +9,8 @@
 #include "base/text.h"
 #include "crypto/hash.h"
 
-slv_status slv_html_begin(slv_writer *out, slv_view title, const char *style, slv_error *err)
-{
-    uint8_t style_hash[SLV_SHA256_BYTES];
-    SLV_TRY(slv_hash_once(SLV_SHA256, slv_view_text(style), style_hash, err));
-    slv_write_text(out, SLV_HTML_START
-                   " " SLV_VERSION "\">\n"
-                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                   "base-uri 'none'; form-action 'none'; style-src 'sha256-");
-    slv_write_base64(out, SLV_VIEW_OF(style_hash));
-    slv_write_text(out,
-                   "'\">\n<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
-                   "<title>");
-    slv_html_text(out, title);
-    slv_write_format(out, "</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n", style);
-    return SLV_OK;
-}
-
-void slv_html_end(slv_writer *out)
-{
-    slv_write_text(out, "</main>\n</body>\n</html>\n");
-}
-
-void slv_html_text(slv_writer *out, slv_view text)
+/* As slv_write_escaped, and safe in an element or a quoted attribute. */
+static void write_text(slv_writer *out, slv_view text)
 {
     SLV_AUTO(slv_writer_clear) slv_writer escaped = {0};
     slv_write_escaped(&escaped, text);
@@ -53,8 +32,30 @@ SLV_PRINTF(2, 0) static void write_formatted(slv_writer *out, const char *format
         out->failed = true;
         return;
     }
-    slv_html_text(out, slv_view_text(text));
+    write_text(out, slv_view_text(text));
     free(text);
+}
+
+slv_status slv_html_begin(slv_writer *out, slv_view title, const char *style, slv_error *err)
+{
+    uint8_t style_hash[SLV_SHA256_BYTES];
+    SLV_TRY(slv_hash_once(SLV_SHA256, slv_view_text(style), style_hash, err));
+    slv_write_text(out, SLV_HTML_START
+                   " " SLV_VERSION "\">\n"
+                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                   "base-uri 'none'; form-action 'none'; style-src 'sha256-");
+    slv_write_base64(out, SLV_VIEW_OF(style_hash));
+    slv_write_text(out,
+                   "'\">\n<meta name=viewport content=\"width=device-width, initial-scale=1\">\n"
+                   "<title>");
+    write_text(out, title);
+    slv_write_format(out, "</title>\n<style>%s</style>\n</head>\n<body>\n<main>\n", style);
+    return SLV_OK;
+}
+
+void slv_html_end(slv_writer *out)
+{
+    slv_write_text(out, "</main>\n</body>\n</html>\n");
 }
 
 void slv_html(slv_writer *out, const char *tag, const char *format, ...)

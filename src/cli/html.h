@@ -14,8 +14,6 @@ SLV_MUST_CHECK slv_status slv_html_begin(slv_writer *out, slv_view title, const 
                                          slv_error *err);
 void slv_html_end(slv_writer *out);
 
-/* As slv_write_escaped, and safe in an element or a quoted attribute. */
-void slv_html_text(slv_writer *out, slv_view text);
 /* A whole element. `tag` may have attributes: slv_html(out, "p class=note", "%d blocks", n). */
 void slv_html(slv_writer *out, const char *tag, const char *format, ...) SLV_PRINTF(3, 4);
 

@@ -10,7 +10,6 @@ typedef enum slv_der_tag {
     SLV_DER_INTEGER = 0x02,
     SLV_DER_BIT_STRING = 0x03,
     SLV_DER_OCTET_STRING = 0x04,
-    SLV_DER_OID = 0x06,
     SLV_DER_SEQUENCE = 0x30,
     SLV_DER_IMPLICIT_0 = 0x80,
     SLV_DER_IMPLICIT_1 = 0x81,

@@ -7,8 +7,8 @@
 #define SLV_SHELF_PUT  "put"  /* RECORD... */
 #define SLV_SHELF_HEAD "head" /* the id of the last transaction that stored something */
 #define SLV_SHELF_GET  "get"  /* HEX_HASH... gives {1: repeated record} */
-#define SLV_SHELF_LIST                                                                             \
-    "list" /* KIND [AFTER]: {1: repeated {1: hash, 2: tx_id}, 2: more, 3: head} */
+/* KIND [AFTER] gives {1: repeated {1: hash, 2: tx_id}, 2: more, 3: head} */
+#define SLV_SHELF_LIST "list"
 
 #define SLV_SHELF_HEAD_KEY      "head"
 #define SLV_SHELF_RECORD_PREFIX "record/" /* + hex hash: the record */

@@ -8,7 +8,6 @@
 /* ChannelHeader.type */
 #define SLV_HEADER_CONFIG      1
 #define SLV_HEADER_TRANSACTION 3
-#define SLV_HEADER_SEEK        5
 
 /* Fabric's name for it, or "UNKNOWN". */
 const char *slv_header_type_name(uint64_t type);

@@ -5,10 +5,9 @@
 
 #define DEFAULT_WORKERS          32
 #define DEFAULT_MAX_TRANSACTIONS 4096
-#define DEFAULT_REPLY_TIMEOUT_MS                                                                   \
-    60000 /* twice what a peer gives a whole transaction by default                                \
-           */
-#define MAX_LIVE_BYTES ((size_t)512 << 20)
+/* Twice what a peer gives a whole transaction by default. */
+#define DEFAULT_REPLY_TIMEOUT_MS 60000
+#define MAX_LIVE_BYTES           ((size_t)512 << 20)
 
 void slv_shim_tx_answer(slv_shim_tx *tx, slv_shim_answer answer, slv_view payload)
 {

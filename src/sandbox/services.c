@@ -1,5 +1,7 @@
 #include "sandbox/services.h"
 
+#include "fabric/deliver.h"
+#include "fabric/gateway_messages.h"
 #include "sandbox/reply.h"
 
 static void refuse(slv_grpc_stream *stream, void *user)
@@ -10,12 +12,12 @@ static void refuse(slv_grpc_stream *stream, void *user)
 }
 
 const slv_grpc_method slv_sandbox_methods[] = {
-    {"/gateway.Gateway/Evaluate", .request = slv_serve_evaluate},
-    {"/gateway.Gateway/Endorse", .request = slv_serve_endorse},
-    {"/gateway.Gateway/Submit", .request = slv_serve_submit},
-    {"/gateway.Gateway/CommitStatus", .request = slv_serve_commit_status},
-    {"/protos.Deliver/Deliver", .open = slv_serve_deliver},
-    {"/protos.Deliver/DeliverFiltered", .open = slv_serve_deliver_filtered},
+    {SLV_GATEWAY_EVALUATE, .request = slv_serve_evaluate},
+    {SLV_GATEWAY_ENDORSE, .request = slv_serve_endorse},
+    {SLV_GATEWAY_SUBMIT, .request = slv_serve_submit},
+    {SLV_GATEWAY_COMMIT_STATUS, .request = slv_serve_commit_status},
+    {SLV_DELIVER_PATH, .open = slv_serve_deliver},
+    {SLV_DELIVER_FILTERED_PATH, .open = slv_serve_deliver_filtered},
 
     {"/gateway.Gateway/ChaincodeEvents", .open = refuse},
     {"/protos.Deliver/DeliverWithPrivateData", .open = refuse},
