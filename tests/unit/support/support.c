@@ -10,6 +10,13 @@
 slv_error test_error;
 static slv_arena kept;
 
+/* A pattern for the names of the tests to run, which not every release of cmocka reads by itself.
+ */
+__attribute__((constructor)) static void take_test_filter(void)
+{
+    cmocka_set_test_filter(getenv("CMOCKA_TEST_FILTER"));
+}
+
 void test_expect(slv_status got, slv_status wanted, const char *text, const char *file, int line)
 {
     if (got != wanted || (got != SLV_OK && !strstr(test_error.message, text))) {
