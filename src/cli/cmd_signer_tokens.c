@@ -54,10 +54,20 @@ static void show_new_token(const json_t *token)
     slv_signer_print_token(slv_shown_text(token, "name"), slv_shown_text(token, "token"));
 }
 
+static bool allows_admin(const slv_args *args)
+{
+    const char *operation;
+    for (size_t i = 0; (operation = slv_args_nth(args, "allow", i)); i++) {
+        if (strcmp(operation, "admin") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static slv_status run_create_token(const slv_args *args, slv_error *err)
 {
-    bool admin = slv_view_is(slv_view_text(slv_args_value(args, "allow")), "admin");
-    if (!admin && !slv_args_has(args, "key")) {
+    if (!allows_admin(args) && !slv_args_has(args, "key")) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("add --key NAME, or --key '*' for all of them"),
                         "say which keys the token may use");
     }

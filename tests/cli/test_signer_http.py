@@ -141,6 +141,13 @@ def test_a_token_works_from_its_creation_to_its_revocation(selvage, signer, tmp_
     assert signer.call("DELETE", "/v1/tokens/shop").refusal == (404, "token_not_found")
 
 
+@pytest.mark.parametrize(("first", "second"), [("admin", "read"), ("read", "admin")])
+def test_an_admin_token_needs_no_keys_named(selvage, signer, first, second):
+    selvage.ok("signer", "create-token", "t", "--allow", first, "--allow", second, env=signer.env)
+    tokens = selvage.ok("signer", "list-tokens", "--json", env=signer.env).json()["tokens"]
+    assert [token["keys"] for token in tokens if token["name"] == "t"] == [["*"]]
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
