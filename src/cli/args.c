@@ -132,6 +132,32 @@ bool slv_args_has(const slv_args *args, const char *name)
     return slv_args_value(args, name) != NULL;
 }
 
+size_t slv_args_count(const slv_args *args, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < args->given_count; i++) {
+        count += strcmp(args->given[i].option->name, name) == 0;
+    }
+    return count;
+}
+
+slv_status slv_args_require_one(const slv_args *args, const char *what, const char *const *names,
+                                slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer choices = {0};
+    size_t given = 0;
+    for (const char *const *name = names; *name; name++) {
+        given += slv_args_has(args, *name);
+        const char *joint = name[1] ? ", " : " and ";
+        slv_write_format(&choices, "%s--%s", name == names ? "" : joint, *name);
+    }
+    if (given != 1) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name %s with exactly one of %s", what,
+                        slv_writer_text(&choices));
+    }
+    return SLV_OK;
+}
+
 const char *slv_args_value_or_env(const slv_args *args, const char *name, const char *variable)
 {
     const char *value = slv_args_value(args, name);

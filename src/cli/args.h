@@ -19,11 +19,17 @@ SLV_MUST_CHECK slv_status slv_args_parse(const slv_command *command, int argc, c
 void slv_args_clear(slv_args *args);
 
 bool slv_args_has(const slv_args *args, const char *name);
+size_t slv_args_count(const slv_args *args, const char *name);
 /* NULL when the option was not given, or not that often. */
 const char *slv_args_value(const slv_args *args, const char *name);
 const char *slv_args_nth(const slv_args *args, const char *name, size_t n);
 /* The option, else the environment variable if it is not empty, else NULL. */
 const char *slv_args_value_or_env(const slv_args *args, const char *name, const char *variable);
+
+/* Bad usage unless exactly one of the options, a list that ends in NULL, was given. */
+SLV_MUST_CHECK slv_status slv_args_require_one(const slv_args *args, const char *what,
+                                               const char *const *names, slv_error *err);
+#define SLV_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* These leave the result as it is when the option was not given. */
 SLV_MUST_CHECK slv_status slv_args_u64(const slv_args *args, const char *name, uint64_t min,

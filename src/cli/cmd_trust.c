@@ -65,15 +65,6 @@ static slv_status run_root_create(const slv_args *args, slv_error *err)
     return SLV_OK;
 }
 
-static size_t count_given(const slv_args *args, const char *name)
-{
-    size_t count = 0;
-    while (slv_args_nth(args, name, count)) {
-        count++;
-    }
-    return count;
-}
-
 static slv_status read_root(const char *given, slv_arena *arena, slv_root *root, slv_error *err)
 {
     const char *equals = strchr(given, '=');
@@ -90,7 +81,7 @@ static slv_status read_root(const char *given, slv_arena *arena, slv_root *root,
 
 static slv_status read_roots(const slv_args *args, slv_trust *trust, slv_error *err)
 {
-    size_t count = count_given(args, "root");
+    size_t count = slv_args_count(args, "root");
     trust->roots = SLV_ARENA_NEW(&trust->arena, slv_root, count);
     if (!trust->roots) {
         return slv_fail_memory(err);
@@ -106,7 +97,7 @@ static slv_status read_rules(const slv_args *args, uint64_t from_block, slv_trus
                              slv_error *err)
 {
     SLV_TRY(slv_args_u64(args, "from-block", 0, INT64_MAX, &from_block, err));
-    trust->rule_count = count_given(args, "require");
+    trust->rule_count = slv_args_count(args, "require");
     trust->rules = SLV_ARENA_NEW(&trust->arena, slv_rule, trust->rule_count);
     if (!trust->rules) {
         return slv_fail_memory(err);

@@ -32,23 +32,6 @@ const slv_option slv_expires_option[] = {
     {0},
 };
 
-slv_status slv_args_require_one(const slv_args *args, const char *what, const char *const *names,
-                                slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer choices = {0};
-    size_t given = 0;
-    for (const char *const *name = names; *name; name++) {
-        given += slv_args_has(args, *name);
-        const char *joint = name[1] ? ", " : " and ";
-        slv_write_format(&choices, "%s--%s", name == names ? "" : joint, *name);
-    }
-    if (given != 1) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name %s with exactly one of %s", what,
-                        slv_writer_text(&choices));
-    }
-    return SLV_OK;
-}
-
 slv_status slv_args_expiry(const slv_args *args, int64_t *expires_s, slv_error *err)
 {
     const char *text = slv_args_value(args, "expires");

@@ -41,11 +41,6 @@ SLV_MUST_CHECK slv_status slv_desk_drain(const slv_desk *desk, const char *name,
 /* Signs each item that has no record yet. */
 SLV_MUST_CHECK slv_status slv_desk_sign(const slv_desk *desk, slv_docket *docket, slv_error *err);
 
-/* Bad usage unless exactly one of the options, a list that ends in NULL, was given. */
-SLV_MUST_CHECK slv_status slv_args_require_one(const slv_args *args, const char *what,
-                                               const char *const *names, slv_error *err);
-#define SLV_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 SLV_MUST_CHECK slv_status slv_args_expiry(const slv_args *args, int64_t *expires_s, slv_error *err);
 
 #endif

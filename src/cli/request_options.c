@@ -36,15 +36,6 @@ typedef struct gathering {
     bool stdin_read;
 } gathering;
 
-static size_t times_given(const slv_args *args, const char *name)
-{
-    size_t count = 0;
-    while (slv_args_nth(args, name, count)) {
-        count++;
-    }
-    return count;
-}
-
 static slv_status read_file(gathering *from, const char *path, slv_view *bytes, slv_error *err)
 {
     if (strcmp(path, "-") == 0) {
@@ -106,7 +97,7 @@ static slv_view *next_free(slv_view **place)
 static slv_status gather_args(gathering *from, slv_request *request, slv_error *err)
 {
     const slv_args *args = from->args;
-    request->arg_count = args->operand_count - FIRST_ARG + times_given(args, "arg-file");
+    request->arg_count = args->operand_count - FIRST_ARG + slv_args_count(args, "arg-file");
     slv_view *place = SLV_ARENA_NEW(from->arena, slv_view, request->arg_count);
     if (!place) {
         return slv_fail_memory(err);
@@ -143,7 +134,8 @@ static slv_status split_entry(const char *option, const char *text, slv_view *ke
 static slv_status gather_transient(gathering *from, slv_request *request, slv_error *err)
 {
     const slv_args *args = from->args;
-    request->transient_count = times_given(args, "transient") + times_given(args, "transient-file");
+    request->transient_count =
+        slv_args_count(args, "transient") + slv_args_count(args, "transient-file");
     slv_request_transient *entry =
         SLV_ARENA_NEW(from->arena, slv_request_transient, request->transient_count);
     if (!entry) {
@@ -165,7 +157,7 @@ static slv_status gather_transient(gathering *from, slv_request *request, slv_er
 
 static slv_status gather_endorsers(gathering *from, slv_request *request, slv_error *err)
 {
-    request->endorser_count = times_given(from->args, "endorser");
+    request->endorser_count = slv_args_count(from->args, "endorser");
     const char **endorsers = SLV_ARENA_NEW(from->arena, const char *, request->endorser_count);
     if (!endorsers) {
         return slv_fail_memory(err);
