@@ -19,7 +19,6 @@ static const slv_database_kind file_kind = {
               "  UNIQUE (basis, kind, block, subject)) STRICT;",
     .in_use = "another audit is writing to it",
     .in_use_hint = "give each audit its own --state",
-    .newer_hint = "open it with a newer Selvage",
 };
 
 static slv_status read_place(void *context, slv_row row, slv_error *err)

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/format_version.h"
 #include "base/json.h"
 #include "crypto/pem.h"
 
@@ -57,12 +58,10 @@ static slv_status read_request(const json_t *request, slv_docket *docket, slv_er
 {
     json_int_t version = json_integer_value(json_object_get(request, VERSION_FIELD));
     const json_t *items = json_object_get(request, "items");
-    if (version > VERSION) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
-                        "the request is of version %lld; this Selvage reads version %d",
-                        (long long)version, VERSION);
+    if (version > 0) {
+        SLV_TRY(slv_format_version_check("request", (uint64_t)version, VERSION, err));
     }
-    if (version != VERSION || !json_array_size(items)) {
+    if (version <= 0 || !json_array_size(items)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT(REQUEST_HINT),
                         "not a request: it needs '" VERSION_FIELD "' and some 'items'");
     }

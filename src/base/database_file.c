@@ -6,6 +6,7 @@
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/format_version.h"
 
 static slv_status take_lock(const char *path, const slv_database_kind *kind, int *fd,
                             slv_error *err)
@@ -35,12 +36,9 @@ static slv_status check_format(void *context, slv_row row, slv_error *err)
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name a file of its own, which is then made"),
                         "it is not %s", file->kind->name);
     }
-    if (!file->blank && row.at[1].number != file->kind->version) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, file->kind->newer_hint,
-                        "it has format version %" PRId64 ", and this Selvage reads version %d",
-                        row.at[1].number, file->kind->version);
-    }
-    return SLV_OK;
+    return file->blank ? SLV_OK
+                       : slv_format_version_check("file", (uint64_t)row.at[1].number,
+                                                  (uint64_t)file->kind->version, err);
 }
 
 static slv_status create_tables(slv_database *database, const slv_database_kind *kind,

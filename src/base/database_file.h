@@ -11,7 +11,6 @@ typedef struct slv_database_kind {
     const char *schema;
     const char *in_use; /* what to say, and to advise, when another process has it */
     const char *in_use_hint;
-    const char *newer_hint;
 } slv_database_kind;
 
 /* Makes the file if it is missing or empty, and writes nothing to one that is not of this kind. It

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/format_version.h"
 #include "base/text.h"
 
 static bool is_among(const char *text, const char *const *words)
@@ -111,6 +112,18 @@ slv_status slv_yaml_get_u64(const slv_yaml *map, const char *key, uint64_t *valu
         SLV_TRY_AT(slv_u64_parse(slv_view_text(text), value, err), node, err);
     }
     return SLV_OK;
+}
+
+/* Another program's file may have a version such as 1.0.0. Its unknown keys say more than that. */
+slv_status slv_yaml_check_versioned(const slv_yaml *root, const char *name, uint64_t newest,
+                                    const char *const *allowed, slv_error *err)
+{
+    uint64_t version = 1;
+    if (slv_yaml_get_u64(root, "version", &version, NULL) == SLV_OK) {
+        SLV_TRY(slv_format_version_check(name, version, newest, err));
+    }
+    SLV_TRY(slv_yaml_check_keys(root, allowed, err));
+    return slv_yaml_get_u64(root, "version", &version, err);
 }
 
 slv_status slv_yaml_get_bool(const slv_yaml *map, const char *key, bool *value, slv_error *err)

@@ -39,6 +39,12 @@ SLV_MUST_CHECK slv_status slv_yaml_check_keys(const slv_yaml *node, const char *
                                               slv_error *err);
 #define SLV_YAML_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* The same for the root of a file in which `version` is optional, and 1 if absent. A later version
+ * than `newest` is refused first, as slv_format_version_check does. `allowed` has "version". */
+SLV_MUST_CHECK slv_status slv_yaml_check_versioned(const slv_yaml *root, const char *name,
+                                                   uint64_t newest, const char *const *allowed,
+                                                   slv_error *err);
+
 /* NULL when it is absent. */
 const slv_yaml *slv_yaml_find(const slv_yaml *map, const char *key);
 

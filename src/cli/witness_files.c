@@ -17,13 +17,27 @@ slv_status slv_witness_enrolment_path(const char *key_path, slv_writer *path, sl
     return slv_writer_check(path, err);
 }
 
+/* Signing comes after a whole audit, which is too late to hear of this. */
+static slv_status check_readable(slv_view bytes, slv_error *err)
+{
+    slv_record record;
+    slv_enrolment enrolment;
+    SLV_TRY_IN(slv_record_parse(bytes, &record, err), err, "the witness's enrolment");
+    return slv_enrolment_parse(&record, &enrolment, err);
+}
+
 static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
     SLV_TRY(slv_witness_enrolment_path(key_path, &path, err));
     slv_status status =
         slv_file_read_regular(slv_writer_text(&path), SLV_STORED_RECORD_MAX_BYTES, record, err);
-    return status == SLV_E_NOT_FOUND ? SLV_OK : status;
+    if (status == SLV_E_NOT_FOUND || (status == SLV_OK && !record->len)) {
+        return SLV_OK;
+    }
+    SLV_TRY(status);
+    SLV_TRY_IN(check_readable(slv_writer_view(record), err), err, "%s", slv_writer_text(&path));
+    return SLV_OK;
 }
 
 slv_status slv_args_witness(const slv_args *args, const char *out, slv_witness_files *files,

@@ -1,6 +1,6 @@
 #include "evidence/document.h"
 
-#include <inttypes.h>
+#include "base/format_version.h"
 
 void slv_write_document_start(slv_writer *out, const slv_document_type *type)
 {
@@ -26,10 +26,5 @@ slv_status slv_document_open(slv_view file, const slv_document_type *type, slv_v
     *message = slv_view_skip(rest, 1);
     uint64_t version;
     SLV_TRY(SLV_PB_PARSE(*message, type->name, err, SLV_PB_NUMBER(1, "version", &version)));
-    if (version != type->version) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
-                        "the %s is of version %" PRIu64 "; this Selvage reads version %" PRIu64,
-                        type->name, version, type->version);
-    }
-    return SLV_OK;
+    return slv_format_version_check(type->name, version, type->version, err);
 }

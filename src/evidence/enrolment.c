@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/format_version.h"
 #include "fabric/certificate.h"
 #include "fabric/name.h"
 
@@ -68,7 +69,7 @@ slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolmen
                          SLV_PB_BYTES(7, "cert_subject", &enrolment->cert_subject),
                          SLV_PB_BYTES(8, "cert_issuer", &enrolment->cert_issuer)));
     if (role < SLV_ROLE_ISSUER || role >= SLV_COUNT(role_names)) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT(SLV_UPGRADE_HINT),
                         "the enrolment has the unknown role %" PRIu64, role);
     }
     enrolment->role = (slv_role)role;

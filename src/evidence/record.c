@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/format_version.h"
 #include "base/pb.h"
 
 slv_view slv_record_without_attachment(const slv_record *record)
@@ -80,12 +81,7 @@ slv_status slv_record_expect(const slv_record *record, const slv_record_type *ty
                         "the record is of kind %" PRIu64 ", and so no %s", record->kind,
                         type->name);
     }
-    if (record->version != type->version) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
-                        "the %s is of version %" PRIu64 "; this Selvage reads version %" PRIu64,
-                        type->name, record->version, type->version);
-    }
-    return SLV_OK;
+    return slv_format_version_check(type->name, record->version, type->version, err);
 }
 
 typedef struct context {

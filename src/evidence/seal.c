@@ -1,7 +1,7 @@
 /* Reading a seal, and checking its signature. */
 #include "evidence/seal_fields.h"
 
-#include <inttypes.h>
+#include "base/format_version.h"
 
 static const char *const mode_names[] = {
     [SLV_SEAL_INLINE] = "inline", [SLV_SEAL_ROLLUP] = "rollup"};
@@ -40,11 +40,7 @@ static slv_status parse_message(slv_view message, slv_seal *seal, slv_error *err
 {
     uint64_t version;
     SLV_TRY(SLV_PB_PARSE(message, "seal", err, SLV_PB_NUMBER(1, "version", &version)));
-    if (version != SLV_SEAL_VERSION) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
-                        "the seal is of version %" PRIu64 "; this Selvage reads version %d",
-                        version, SLV_SEAL_VERSION);
-    }
+    SLV_TRY(slv_format_version_check("seal", version, SLV_SEAL_VERSION, err));
     uint64_t mode;
     SLV_TRY(SLV_PB_PARSE(message, "seal", err, SLV_PB_BYTES(2, "key_id", &seal->key_id),
                          SLV_PB_NUMBER(3, "mode", &mode),

@@ -96,8 +96,7 @@ static slv_status check_chain(slv_pb_list chain, const slv_key_use *use, slv_key
                               const slv_credential **witness, slv_error *err)
 {
     for (slv_view record; slv_pb_list_next(&chain, &record);) {
-        slv_status status = slv_keyring_add(keyring, record, use->block, true, err);
-        SLV_TRY(status == SLV_E_UNSUPPORTED ? SLV_E_VERIFY : status);
+        SLV_TRY(slv_keyring_add(keyring, record, use->block, true, err));
     }
     return slv_keyring_check(keyring, use, witness, err) == SLV_FAULT_NONE ? SLV_OK : SLV_E_VERIFY;
 }

@@ -2,10 +2,10 @@
  * what its author meant is an error. */
 #include "evidence/trust.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
 #include "base/encoding.h"
+#include "base/format_version.h"
 #include "base/yaml.h"
 #include "evidence/shelf.h"
 
@@ -228,12 +228,7 @@ static slv_status check_version(const slv_yaml *file, slv_error *err)
     }
     uint64_t version = 0;
     SLV_TRY(slv_yaml_get_u64(file, "version", &version, err));
-    if (version != SLV_TRUST_VERSION) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
-                        "the trust file is of version %" PRIu64 "; this Selvage reads version %d",
-                        version, SLV_TRUST_VERSION);
-    }
-    return SLV_OK;
+    return slv_format_version_check("trust file", version, SLV_TRUST_VERSION, err);
 }
 
 static slv_status decode_genesis(const char *text, uint8_t genesis[SLV_GENESIS_BYTES],

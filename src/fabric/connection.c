@@ -150,11 +150,11 @@ static slv_status parse_profile(slv_view text, const char *path, slv_connection 
     const slv_yaml *root = NULL;
     SLV_TRY(slv_yaml_parse(text, &tree, &root, err));
 
-    const char *keys[SETTINGS + 2] = {[SETTINGS] = "timeout"};
+    const char *keys[SETTINGS + 3] = {[SETTINGS] = "timeout", "version"};
     for (size_t i = 0; i < SETTINGS; i++) {
         keys[i] = settings[i].key;
     }
-    SLV_TRY(slv_yaml_check_keys(root, keys, err));
+    SLV_TRY(slv_yaml_check_versioned(root, "profile", 1, keys, err));
     for (size_t i = 0; i < SETTINGS; i++) {
         const char *value = NULL;
         SLV_TRY(slv_yaml_get_text(root, settings[i].key, &value, err));

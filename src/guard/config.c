@@ -197,11 +197,11 @@ static slv_status parse(const reading *file, slv_view text, slv_guard_config *co
 {
     const slv_yaml *top;
     SLV_TRY(slv_yaml_parse(text, file->arena, &top, err));
-    SLV_TRY(slv_yaml_check_keys(
-        top,
+    SLV_TRY(slv_yaml_check_versioned(
+        top, "configuration", 1,
         SLV_YAML_KEYS("chaincode", "mode", "listen", "package_id", "tls_cert", "tls_key",
                       "tls_client_ca", "upstream", "channels", "pass_other_channels", "state",
-                      "operations", "max_seal_age", "max_view_age", "poll_interval"),
+                      "operations", "max_seal_age", "max_view_age", "poll_interval", "version"),
         err));
     SLV_TRY(slv_yaml_require_text(top, "chaincode", &config->chaincode, err));
     SLV_TRY(read_mode(top, &config->mode, err));

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/format_version.h"
 
 #define APPLICATION_ID 1397511751 /* "SLVG" */
 #define FORMAT_VERSION 1
@@ -39,12 +40,7 @@ static slv_status check_format(void *context, slv_row row, slv_error *err)
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name a file that does not exist yet"),
                         "it is not a guard's state");
     }
-    if (row.at[1].number != FORMAT_VERSION) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("open it with a newer Selvage"),
-                        "it has format version %lld, and this Selvage reads version %d",
-                        (long long)row.at[1].number, FORMAT_VERSION);
-    }
-    return SLV_OK;
+    return slv_format_version_check("file", (uint64_t)row.at[1].number, FORMAT_VERSION, err);
 }
 
 static slv_status open_existing(const char *path, slv_database **state, slv_error *err)

@@ -1,7 +1,9 @@
 #include "signer/backup.h"
 
 #include "base/file.h"
+#include "base/format_version.h"
 #include "base/secret.h"
+#include "base/text.h"
 #include "signer/keystore_rows.h"
 
 #define FORMAT_NAME      "selvage keystore backup "
@@ -86,18 +88,29 @@ slv_status slv_backup_make(slv_keystore *store, const char *backup_path,
     return slv_file_create(backup_path, slv_writer_view(&backup), SLV_MODE_PRIVATE, err);
 }
 
+/* 1 where the first line names none: the caller finds what is wrong with that. */
+static uint64_t version_of(slv_view backup)
+{
+    slv_view rest = slv_view_skip(backup, strlen(FORMAT_NAME "v"));
+    const uint8_t *end = rest.len ? memchr(rest.data, '\n', rest.len) : NULL;
+    uint64_t version;
+    bool named = end && slv_u64_parse(slv_view_head(rest, (size_t)(end - rest.data)), &version,
+                                      NULL) == SLV_OK;
+    return named ? version : 1;
+}
+
 static slv_status check_first_line(slv_view backup, slv_error *err)
 {
     if (!slv_view_starts_with(backup, SLV_LITERAL(FORMAT_NAME))) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage signer backup` makes one"),
                         "it is not a backup of a keystore");
     }
+    SLV_TRY(slv_format_version_check("backup", version_of(backup), 1, err));
     if (backup.len < FIRST_LINE.len + SLV_ROW_TAG_BYTES) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT), "it is cut short");
     }
     if (!slv_view_starts_with(backup, FIRST_LINE)) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("restore it with a newer Selvage"),
-                        "it is not in format version 1");
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT(DAMAGE_HINT), "its first line is damaged");
     }
     return SLV_OK;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/format_version.h"
 #include "base/log.h"
 #include "base/secret.h"
 #include "signer/keystore_rows.h"
@@ -125,12 +126,7 @@ static slv_status check_format(void *context, slv_row row, slv_error *err)
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage signer init` makes one"),
                         "it is not a Selvage keystore");
     }
-    if (row.at[1].number != FORMAT_VERSION) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("open it with a newer Selvage"),
-                        "it has format version %lld, and this Selvage reads version %d",
-                        (long long)row.at[1].number, FORMAT_VERSION);
-    }
-    return SLV_OK;
+    return slv_format_version_check("file", (uint64_t)row.at[1].number, FORMAT_VERSION, err);
 }
 
 typedef struct unlocking {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/encoding.h"
+#include "base/format_version.h"
 #include "base/text.h"
 
 #define OPENING     "v1 n="
@@ -49,21 +50,19 @@ slv_status slv_log_head_parse(slv_view text, slv_log_head *head, slv_error *err)
     return SLV_OK;
 }
 
-static bool has_later_version(slv_view text)
+/* 1 for a text that names none: the caller finds what is wrong with that. */
+static uint64_t version_of(slv_view text)
 {
     uint64_t version;
-    return slv_view_starts_with(text, SLV_LITERAL("v")) &&
-           slv_u64_parse(slv_view_skip(cut_at(&text, " "), 1), &version, NULL) == SLV_OK &&
-           version > 1;
+    bool named = slv_view_starts_with(text, SLV_LITERAL("v")) &&
+                 slv_u64_parse(slv_view_skip(cut_at(&text, " "), 1), &version, NULL) == SLV_OK;
+    return named ? version : 1;
 }
 
 slv_status slv_log_line_parse(slv_view text, slv_log_line *line, slv_error *err)
 {
     slv_view hash = slv_text_trim(text);
-    if (has_later_version(hash)) {
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("read it with a newer Selvage"),
-                        "it has a later format than version 1");
-    }
+    SLV_TRY(slv_format_version_check("line", version_of(hash), 1, err));
     line->hashed = cut_at(&hash, CHAIN_FIELD);
     slv_view rest = slv_view_skip(line->hashed, strlen(OPENING));
     if (text.len >= SLV_LOG_LINE_MAX_BYTES ||

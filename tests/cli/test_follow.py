@@ -321,7 +321,7 @@ class TestTheState:
         [
             (
                 "PRAGMA user_version = 2",
-                "it has format version 2, and this Selvage reads version 1",
+                "the file is of version 2, and this Selvage reads up to version 1",
             ),
             ("DELETE FROM blocks WHERE number = 5", "it lacks block 5"),
             ("DELETE FROM blocks WHERE number = 12", "it lacks block 12"),

@@ -92,7 +92,7 @@ def test_the_same_port_on_another_host_is_no_loop(check):
 
 
 @pytest.mark.parametrize(
-    ("application", "cause"), [(0, "not a guard's state"), (0x534C5647, "format version 2")]
+    ("application", "cause"), [(0, "not a guard's state"), (0x534C5647, "of version 2")]
 )
 def test_leaves_a_database_that_it_cannot_read_alone(check, tmp_path, application, cause):
     database = sqlite3.connect(file := tmp_path / "guard.db")

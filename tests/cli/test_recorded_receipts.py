@@ -77,6 +77,6 @@ def test_a_newer_version_is_refused_as_such(selvage, tmp_path, name, old, new):
     for result in (check(selvage, name, path), selvage("inspect", "--json", path)):
         error = result.json()["error"]
         assert (result.returncode, error["code"]) == (3, "unsupported")
-        assert "is of version 2; this Selvage reads version 1" in error["message"]
+        assert "is of version 2, and this Selvage reads up to version 1" in error["message"]
         assert str(path) in error["message"]
         assert "newer Selvage" in error["hint"]

@@ -131,7 +131,7 @@ def test_recover_adds_an_admin_token_while_the_signer_runs(selvage, keystore, se
         (lambda k: k.path.write_bytes(b"some text" * 100), "not a database"),
         (lambda k: k.path.write_bytes(k.path.read_bytes()[:5000]), "malformed"),
         (lambda k: alter(k, "PRAGMA application_id = 7"), "not a Selvage keystore"),
-        (lambda k: alter(k, "PRAGMA user_version = 2"), "format version 2"),
+        (lambda k: alter(k, "PRAGMA user_version = 2"), "of version 2"),
         (lambda k: alter(k, "UPDATE wrapping SET n = 1 << 40"), "out of range"),
         (lambda k: alter(k, "DELETE FROM wrapping"), "no data key"),
     ],

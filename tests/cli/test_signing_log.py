@@ -149,7 +149,7 @@ def test_reads_a_log_saved_on_windows_and_refuses_a_later_format(lines, check):
     saved = "\ufeff" + "".join(lines).replace("\n", "\r\n") + "\r\n"
     assert check(saved).stdout == check(lines).stdout
     later = check([*lines, "v2 n=7\n"])
-    assert (later.returncode, "later format" in later.stderr) == (3, True)
+    assert (later.returncode, "of version 2" in later.stderr) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -296,4 +296,4 @@ def test_refuses_a_journal_that_is_in_use_or_not_its_own(stage):
     result = stage.run(*words, "--rollup-journal", folder / "signer.db")
     assert "it is not a Selvage journal" in result.stderr
     stage.sql("PRAGMA user_version = 2")
-    assert "it has format version 2" in stage.run(*words).stderr
+    assert "is of version 2" in stage.run(*words).stderr

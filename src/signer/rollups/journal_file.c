@@ -18,7 +18,6 @@ static const slv_database_kind file_kind = {
         "  lane INTEGER, stamp INTEGER, seals INTEGER, record BLOB, UNIQUE (lane, stamp)) STRICT;",
     .in_use = "another signer is writing to it",
     .in_use_hint = "give each replica its own --rollup-journal",
-    .newer_hint = "drain it with a newer Selvage",
 };
 
 slv_status slv_journal_open(const char *path, slv_journal *journal, slv_error *err)

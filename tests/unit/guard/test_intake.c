@@ -161,7 +161,7 @@ TEST(refuses_the_state_of_a_later_selvage)
     assert_ok(slv_database_script(state_file, "PRAGMA user_version = 2", &test_error));
     stop();
     assert_fails(slv_guard_state_open(path, &state_file, &test_error), SLV_E_UNSUPPORTED,
-                 "format version 2");
+                 "is of version 2");
 }
 
 #define FRESH(test) cmocka_unit_test_setup(test, start_afresh)
