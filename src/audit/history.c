@@ -135,7 +135,11 @@ slv_status slv_history_close(slv_history *history, const slv_keyring *keyring, s
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
         uint8_t hash[SLV_SHA384_BYTES];
         SLV_TRY(slv_hash_once(SLV_SHA384, at->body, hash, err));
-        slv_leaf leaf = slv_standing_leaf(hash, at->block, slv_credential_revoked_from(at));
+        /* A witness vouches for no key whose revocation it may have failed to read. */
+        bool known =
+            slv_keyring_check_understood(keyring, at->enrolment.origin.msp_id, NULL) == SLV_OK;
+        slv_leaf leaf =
+            slv_standing_leaf(hash, at->block, known ? slv_credential_revoked_from(at) : 0);
         slv_write(&history->standings, SLV_VIEW_OF(leaf.bytes));
     }
     SLV_TRY(slv_writer_check(&history->standings, err));
@@ -236,7 +240,7 @@ slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
                                   (slv_audit_place){.block = SLV_AUDIT_NO_BLOCK}, "%s: %s",
                                   all[i].name, why.message);
         } else if (status != SLV_OK) {
-            return slv_fail(err, status, why.hint, "%s", why.message);
+            return slv_fail(err, status, why.hint, "%s: %s", all[i].name, why.message);
         }
     }
     for (size_t i = 0; i < history->checkpoint_count; i++) {

@@ -97,6 +97,7 @@ static slv_status vouch_for_key(slv_quest *quest, const slv_history *history,
                              .creator = &quest->header.creator,
                              .block = quest->receipt.block,
                              .time_s = quest->header.time_s};
+    SLV_TRY(slv_keyring_check_understood(keyring, use.msp_id, err));
     const slv_credential *credential;
     (void)!slv_keyring_check(keyring, &use, &credential,
                              NULL); /* the receipt's check names a fault */

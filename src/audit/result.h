@@ -36,6 +36,7 @@
 #define SLV_FINDING_ALTERED_HISTORY       "altered_history"
 #define SLV_FINDING_TRUNCATED_HISTORY     "truncated_history"
 #define SLV_FINDING_DROPPED_REVOCATION    "dropped_revocation"
+#define SLV_FINDING_NEWER_RECORD          "newer_record"
 
 /* A notice is something that the reader should know, and no sign of tampering. */
 #define SLV_NOTICE_TORN_TAIL           "torn_tail"

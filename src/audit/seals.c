@@ -65,6 +65,7 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
 {
     slv_audit_result *result = seals->result;
     slv_error why;
+    size_t doubts = slv_keyring_doubt_count(seals->keyring);
     slv_status status = offer(seals, record, place, valid, &why);
     if (seals->basis.history) {
         SLV_TRY(slv_history_add_record(seals->basis.history, record, place.block, status == SLV_OK,
@@ -79,7 +80,12 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     }
     bool junk = status == SLV_E_VERIFY;
     uint64_t *count = junk ? &result->records.ignored : &result->records.unsupported;
-    if (++*count <= IGNORED_RECORDS_SHOWN) {
+    ++*count;
+    if (slv_keyring_doubt_count(seals->keyring) > doubts) {
+        slv_audit_add_finding(result, SLV_FINDING_NEWER_RECORD, place,
+                              "a record that may end keys cannot be read, though %s; %s",
+                              why.message, why.hint);
+    } else if (*count <= IGNORED_RECORDS_SHOWN) {
         slv_audit_add_notice(result,
                              junk ? SLV_NOTICE_IGNORED_RECORD : SLV_NOTICE_UNSUPPORTED_RECORD,
                              "a record in block %" PRIu64 ", transaction %.*s, is ignored: %s",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/encoding.h"
+#include "base/format_version.h"
 #include "evidence/revocation.h"
 
 slv_status slv_keyring_new(const slv_trust *trust, slv_keyring **keyring, slv_error *err)
@@ -157,16 +158,58 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
     return SLV_OK;
 }
 
+/* Every version has the frame, the origin and the form of the context, so its signature can be
+ * checked. That tells an authority's word from anyone's junk. */
+static slv_status check_version(slv_keyring *keyring, const slv_record *record,
+                                const slv_record_type *known, uint64_t block, slv_error *err)
+{
+    slv_error why;
+    if (slv_record_expect(record, known, &why) == SLV_OK) {
+        return SLV_OK;
+    }
+    const slv_record_type later = {known->kind, record->version, known->name};
+    slv_record_origin origin;
+    authority signer;
+    slv_status status = slv_record_origin_parse(record->body, &origin, err);
+    if (status == SLV_OK) {
+        status = authenticate(keyring, record, &later, &origin, block, &signer, err);
+    }
+    if (status == SLV_E_FORMAT || status == SLV_E_VERIFY) {
+        return slv_fail(err, why.status, why.hint, "no known authority signed it: %s", why.message);
+    }
+    SLV_TRY(status);
+    return slv_keyring_raise_doubt(keyring, origin.msp_id, signer.issuer, block, &why, err);
+}
+
+/* An issuer whose signatures cannot be checked here may have revoked any key. */
+static slv_status decode_enrolled(slv_keyring *keyring, const slv_enrolment *enrolment,
+                                  const authority *signer, uint64_t block, slv_key **key,
+                                  slv_error *err)
+{
+    slv_error why;
+    slv_status status = slv_key_decode_public(enrolment->public_key, key, &why);
+    if (status == SLV_OK) {
+        return SLV_OK;
+    }
+    slv_error_prefix(&why, "the enrolled key");
+    if (status == SLV_E_UNSUPPORTED && enrolment->role == SLV_ROLE_ISSUER && !signer->issuer) {
+        slv_error_hint(&why, SLV_UPGRADE_HINT);
+        return slv_keyring_raise_doubt(keyring, enrolment->origin.msp_id, NULL, block, &why, err);
+    }
+    return slv_fail(err, status, why.hint, "%s", why.message);
+}
+
 static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, uint64_t block,
                                 slv_error *err)
 {
     slv_enrolment enrolment;
     authority signer;
+    SLV_TRY(check_version(keyring, record, &slv_enrolment_type, block, err));
     SLV_TRY(slv_enrolment_parse(record, &enrolment, err));
     SLV_TRY(
         authenticate(keyring, record, &slv_enrolment_type, &enrolment.origin, block, &signer, err));
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    SLV_TRY_IN(slv_key_decode_public(enrolment.public_key, &key, err), err, "the enrolled key");
+    SLV_TRY(decode_enrolled(keyring, &enrolment, &signer, block, &key, err));
     SLV_TRY(check_role(enrolment.role, key, &signer, err));
 
     slv_key_entry *entry = entry_to_fill(keyring, enrolment.origin.msp_id, slv_key_id(key));
@@ -188,6 +231,7 @@ static slv_status add_revocation(slv_keyring *keyring, const slv_record *record,
 {
     slv_revocation revocation;
     authority signer;
+    SLV_TRY(check_version(keyring, record, &slv_revocation_type, block, err));
     SLV_TRY(slv_revocation_parse(record, &revocation, err));
     SLV_TRY(authenticate(keyring, record, &slv_revocation_type, &revocation.origin, block, &signer,
                          err));
@@ -224,7 +268,7 @@ static slv_status add(slv_keyring *keyring, slv_view bytes, uint64_t block, bool
     case SLV_RECORD_REVOCATION:
         return add_revocation(keyring, &record, block, err);
     default:
-        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("a newer Selvage may read it"),
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT(SLV_UPGRADE_HINT),
                         "the record is of the unknown kind %" PRIu64, record.kind);
     }
 }

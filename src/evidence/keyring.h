@@ -30,10 +30,21 @@ SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
  *
  * SLV_OK: accepted.
  * SLV_E_VERIFY: ignored, and `err` says why. Anyone can post junk, so this is no finding.
- * SLV_E_UNSUPPORTED: ignored, but a root or an issuer may have meant something by it.
+ * SLV_E_UNSUPPORTED: of a kind, version, role or algorithm that is not known here. It is ignored,
+ * unless it raises a doubt.
  * Anything else: the keyring could not do its work. */
 SLV_MUST_CHECK slv_status slv_keyring_add(slv_keyring *keyring, slv_view record, uint64_t block,
                                           bool valid, slv_error *err);
+
+/* A root or an issuer raises a doubt by signing what could change whose keys are good, and cannot
+ * be read here: a later version of an enrolment or a revocation, or an issuer's enrolment with an
+ * unknown algorithm. Nobody else can. Each such record adds one to the count. */
+size_t slv_keyring_doubt_count(const slv_keyring *keyring);
+
+/* SLV_E_UNSUPPORTED while this organisation's keys are in doubt. A doubt is void as any record of a
+ * revoked issuer is. */
+SLV_MUST_CHECK slv_status slv_keyring_check_understood(const slv_keyring *keyring, slv_view msp_id,
+                                                       slv_error *err);
 
 /* A key being used in some role. */
 typedef struct slv_key_use {

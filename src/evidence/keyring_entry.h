@@ -1,4 +1,5 @@
-/* The inside of a keyring: keyring.c fills it, and standing.c reads it. */
+/* The inside of a keyring: keyring.c fills it, standing.c reads it, and doubt.c keeps its doubts.
+ */
 #ifndef SLV_EVIDENCE_KEYRING_ENTRY_H
 #define SLV_EVIDENCE_KEYRING_ENTRY_H
 
@@ -45,6 +46,8 @@ struct slv_keyring {
     slv_key_entry *entries;
     slv_grant *first_grant;
     slv_grant **ledger_end;
+    struct slv_doubt *doubts;
+    size_t doubt_count;
     slv_arena arena;
 };
 
@@ -55,5 +58,13 @@ uint64_t slv_key_entry_banned_by_root(const slv_key_entry *entry);
 
 /* The latest expiry among the key's enrolments as an issuer up to `block`; 0 if it has none. */
 int64_t slv_key_entry_issues_until(const slv_key_entry *entry, uint64_t block);
+
+/* Revoking an issuer voids what it signed in that block or later. NULL stands for a root. */
+bool slv_issuer_is_void_in(const slv_key_entry *issuer, uint64_t landed_in);
+
+/* `why` says what cannot be read. Gives SLV_E_UNSUPPORTED with that, unless memory is out. */
+SLV_MUST_CHECK slv_status slv_keyring_raise_doubt(slv_keyring *keyring, slv_view msp_id,
+                                                  const slv_key_entry *issuer, uint64_t block,
+                                                  const slv_error *why, slv_error *err);
 
 #endif

@@ -31,8 +31,7 @@ int64_t slv_key_entry_issues_until(const slv_key_entry *entry, uint64_t block)
     return latest_s;
 }
 
-/* Revoking an issuer voids what it signed in that block or later. */
-static bool is_void(const slv_key_entry *issuer, uint64_t landed_in)
+bool slv_issuer_is_void_in(const slv_key_entry *issuer, uint64_t landed_in)
 {
     return issuer && slv_key_entry_banned_by_root(issuer) <= landed_in;
 }
@@ -42,7 +41,7 @@ static uint64_t banned_from(const slv_key_entry *entry, slv_role role)
 {
     uint64_t first = slv_key_entry_banned_by_root(entry);
     for (const slv_ban *ban = entry->bans; ban && role != SLV_ROLE_ISSUER; ban = ban->next_of_key) {
-        if (ban->from_block < first && !is_void(ban->issuer, ban->block)) {
+        if (ban->from_block < first && !slv_issuer_is_void_in(ban->issuer, ban->block)) {
             first = ban->from_block;
         }
     }
@@ -58,7 +57,7 @@ uint64_t slv_keyring_revoked_from(const slv_keyring *keyring, slv_view msp_id, s
 
 bool slv_credential_is_void(const slv_credential *credential)
 {
-    return is_void(((const slv_grant *)credential)->issuer, credential->block);
+    return slv_issuer_is_void_in(((const slv_grant *)credential)->issuer, credential->block);
 }
 
 uint64_t slv_credential_revoked_from(const slv_credential *credential)
@@ -112,7 +111,7 @@ static slv_fault check_grant(const slv_grant *grant, uint64_t block, int64_t tim
                       "key %s is revoked from block %" PRIu64, slv_hex(id).text, from_block);
         return SLV_FAULT_REVOKED_KEY;
     }
-    if (is_void(grant->issuer, grant->credential.block)) {
+    if (slv_issuer_is_void_in(grant->issuer, grant->credential.block)) {
         slv_error_set(why, SLV_E_VERIFY, SLV_HINT("have a good issuer enrol the key again"),
                       "key %s was enrolled in block %" PRIu64 " by an issuer that is revoked there",
                       slv_hex(id).text, grant->credential.block);

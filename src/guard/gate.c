@@ -72,6 +72,11 @@ static void decide_informed(const slv_gate *gate, const slv_channel_view *view,
                             slv_decision *decision)
 {
     const slv_creator *creator = &proposal->header.creator;
+    if (slv_keyring_check_understood(view->keyring, creator->msp_id, &decision->why) != SLV_OK &&
+        claims_seal(proposal)) {
+        limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_NEWER_RECORD);
+        return;
+    }
     slv_case subject = {.header = &proposal->header,
                         .input = proposal->payload.input,
                         .block = view->height,

@@ -103,6 +103,7 @@ static slv_status add_to_view(slv_intake *intake, const slv_kept_record *kept, s
         return SLV_E_VERIFY;
     }
     pthread_mutex_lock(&view->lock);
+    size_t doubts = slv_keyring_doubt_count(view->keyring);
     bool placed = kept->block != SLV_UNPLACED;
     slv_status status = slv_keyring_add(
         view->keyring, kept->bytes, placed ? kept->block : assume_block(view, &record), true, err);
@@ -111,6 +112,12 @@ static slv_status add_to_view(slv_intake *intake, const slv_kept_record *kept, s
     }
     pthread_mutex_unlock(&view->lock);
 
+    /* It is kept as a revocation is, for it may be one. This thread alone changes the count. */
+    if (slv_keyring_doubt_count(view->keyring) > doubts) {
+        slv_log_error("%s: record %.16s may end keys, and cannot be read, though %s; %s",
+                      view->trust->channel, slv_hex(kept->hash).text, err->message, err->hint);
+        return SLV_OK;
+    }
     slv_revocation revocation;
     if (status == SLV_OK && slv_revocation_parse(&record, &revocation, NULL) == SLV_OK) {
         note_turn(intake, revocation.from_block);

@@ -12,6 +12,7 @@ const char *slv_guard_cause_name(slv_guard_cause cause)
         [SLV_CAUSE_DUPLICATE_TRANSACTION] = "duplicate_transaction",
         [SLV_CAUSE_OVERLOADED] = "overloaded",
         [SLV_CAUSE_CHAINCODE_UNAVAILABLE] = "chaincode_unavailable",
+        [SLV_CAUSE_NEWER_RECORD] = "newer_record",
     };
     return names[cause] ? names[cause] : slv_fault_name((slv_fault)cause);
 }

@@ -15,6 +15,7 @@ typedef enum slv_guard_cause {
     SLV_CAUSE_DUPLICATE_TRANSACTION,
     SLV_CAUSE_OVERLOADED,
     SLV_CAUSE_CHAINCODE_UNAVAILABLE,
+    SLV_CAUSE_NEWER_RECORD,
     SLV_CAUSES,
 } slv_guard_cause;
 

@@ -183,6 +183,45 @@ TEST(says_when_a_record_is_too_new)
     assert_fails(offer(test_hex("080110091a0100220100"), 1), SLV_E_UNSUPPORTED, "kind 9");
 }
 
+static slv_status offer_later_revocation(const char *msp_id, int signer, uint64_t block)
+{
+    const slv_record_type later = {SLV_RECORD_REVOCATION, 2, "revocation"};
+    slv_record_origin origin = origin_in(msp_id);
+    origin.signer_id = slv_key_id(keys[signer]);
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    slv_write_record_origin(&body, &origin);
+    slv_writer out = {0};
+    assert_ok(slv_record_sign(&later, &body, keys[signer], &out, &test_error));
+    return offer(forge_keep(&out), block);
+}
+
+static slv_status understood(const char *msp_id)
+{
+    return slv_keyring_check_understood(keyring, slv_view_text(msp_id), &test_error);
+}
+
+TEST(an_authority_puts_only_its_own_organisation_in_doubt)
+{
+    assert_fails(offer_later_revocation(ORG1, ORG2_ROOT, 1), SLV_E_UNSUPPORTED, "no known");
+    assert_int_equal(slv_keyring_doubt_count(keyring), 0);
+    assert_fails(offer_later_revocation(ORG2, ORG2_ROOT, 2), SLV_E_UNSUPPORTED, "an authority");
+    assert_ok(understood(ORG1));
+    assert_fails(understood(ORG2), SLV_E_UNSUPPORTED, "block 2 may have ended any key of " ORG2);
+}
+
+TEST(an_issuers_doubt_lasts_until_its_earliest_record_is_void)
+{
+    assert_ok(enrol(ISSUER, SLV_ROLE_ISSUER, ROOT, 1));
+    assert_fails(offer_later_revocation(ORG1, ISSUER, 7), SLV_E_UNSUPPORTED, "an authority");
+    assert_fails(offer_later_revocation(ORG1, ISSUER, 5), SLV_E_UNSUPPORTED, "an authority");
+    assert_ok(revoke_key(ISSUER, ROOT, 6, 8));
+    assert_fails(understood(ORG1), SLV_E_UNSUPPORTED, "block 5");
+    assert_ok(revoke_key(ISSUER, ROOT, 5, 9));
+    assert_fails(offer_later_revocation(ORG1, ISSUER, 10), SLV_E_UNSUPPORTED, "no known");
+    assert_ok(understood(ORG1));
+    assert_int_equal(slv_keyring_doubt_count(keyring), 2);
+}
+
 TEST(a_replaced_root_keeps_what_it_signed_in_its_time)
 {
     assert_fails(enrol(CLIENT, SLV_ROLE_CLIENT, NEW_ROOT, 99), SLV_E_VERIFY, "not in force");
@@ -279,6 +318,8 @@ int main(void)
         FRESH(ignores_a_record_that_does_not_chain_to_a_root),
         FRESH(ignores_a_record_with_any_byte_changed_or_missing),
         FRESH(says_when_a_record_is_too_new),
+        FRESH(an_authority_puts_only_its_own_organisation_in_doubt),
+        FRESH(an_issuers_doubt_lasts_until_its_earliest_record_is_void),
         FRESH(a_replaced_root_keeps_what_it_signed_in_its_time),
         FRESH(only_a_root_makes_an_issuer_and_only_of_a_post_quantum_key),
         FRESH(a_key_ends_with_its_issuer),
