@@ -4,7 +4,6 @@ import json
 
 import pytest
 import yaml
-from cryptography.exceptions import InvalidSignature
 
 from support.consortium import finding, findings
 from support.paths import RECORDED
@@ -28,9 +27,12 @@ def test_verifies_the_good_seals_and_names_the_two_faults(selvage, backend):
     ]
 
 
-def test_another_library_verifies_the_same_signatures():
-    sealed = [COMMITS[name]["tx_id"] for name in ("sealed", "transient", "revoked")]
-    assert Verifier(TRUST).sealed_in(BLOCK_FILE) == sealed
+def test_the_other_verifier_comes_to_the_same_verdicts():
+    audit = Verifier(TRUST).audit(BLOCK_FILE)
+    names = ("sealed", "transient", "unsealed", "revoked")
+    verdicts = [audit.verdicts[COMMITS[name]["tx_id"]] for name in names]
+    assert verdicts == ["verified", "verified", "missing_seal", "revoked_key"]
+    assert len(audit.findings) == 2
 
 
 def test_both_verifiers_catch_a_changed_argument(selvage, tmp_path):
@@ -38,8 +40,7 @@ def test_both_verifiers_catch_a_changed_argument(selvage, tmp_path):
     forged.write_bytes(BLOCK_FILE.read_bytes().replace(b"buyer", b"thief", 1))
     report = selvage("audit", "--json", "--trust", TRUST, forged).json()
     assert finding("bad_signature", COMMITS["sealed"]) in findings(report)
-    with pytest.raises(InvalidSignature):
-        Verifier(TRUST).sealed_in(forged)
+    assert Verifier(TRUST).audit(forged).verdicts[COMMITS["sealed"]["tx_id"]] == "bad_signature"
 
 
 def test_trusts_no_key_just_because_it_is_on_the_ledger(selvage):

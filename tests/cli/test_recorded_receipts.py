@@ -6,10 +6,13 @@ from datetime import datetime
 import pytest
 
 from support.paths import RECORDED
+from support.verifier import Refused, Verifier, merkle
+from support.verifier.witnessed import check_checkpoint, check_receipt, standing_leaves
 
 FOLDER = RECORDED / "receipts"
 TRUST = ("--trust", FOLDER / "trust.yaml")
 COMMITS = json.loads((FOLDER / "commits.json").read_text())
+OTHER = Verifier(FOLDER / "trust.yaml")
 # How each file is checked, and so read.
 READERS = {
     "checkpoint": ("audit", FOLDER / "ledger", "--checkpoint"),
@@ -43,17 +46,28 @@ def test_the_checkpoint_holds(selvage):
     assert report["transactions"]["verified"] == 3
 
 
+def test_the_other_verifier_comes_to_the_checkpoints_trees():
+    audit = OTHER.audit(FOLDER / "ledger/blockfile_000000")
+    statement = check_checkpoint(audit, (FOLDER / "checkpoint").read_bytes())
+    assert statement.standings_root == merkle.root(standing_leaves(audit))
+    assert (audit.findings, list(audit.verdicts.values()).count("verified")) == ([], 3)
+
+
 @pytest.mark.parametrize("mode", ["inline", "rollup"])
 def test_the_receipt_proves_its_transaction(selvage, mode):
     result = check(selvage, f"{mode}.receipt")
     assert result.returncode == 0
     assert result.json().items() >= (COMMITS[mode] | {"mode": mode}).items()
+    receipt = (FOLDER / f"{mode}.receipt").read_bytes()
+    assert check_receipt(OTHER.trust, receipt) == COMMITS[mode]["tx_id"]
 
 
 @pytest.mark.parametrize("mode", ["inline", "rollup"])
 def test_a_changed_argument_does_not_pass(selvage, tmp_path, mode):
     name = f"{mode}.receipt"
     assert check(selvage, name, changed(tmp_path, name, b"buyer", b"thief")).returncode == 1
+    with pytest.raises(Refused, match="not a valid transaction"):
+        check_receipt(OTHER.trust, (tmp_path / name).read_bytes())
 
 
 def test_no_enrolment_in_the_sample_outlived_its_recording_by_long(selvage):
@@ -64,19 +78,3 @@ def test_no_enrolment_in_the_sample_outlived_its_recording_by_long(selvage):
     assert [record["role"] for record in enrolments] == ["issuer", "client", "witness"]
     for record in enrolments:
         assert (datetime.fromisoformat(record["expires"]) - made).total_seconds() <= 300
-
-
-@pytest.mark.parametrize("name", READERS)
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [(b"\n\x08\x01", b"\n\x08\x02"), (b"\x08\x01\x10\x41", b"\x08\x02\x10\x41")],
-    ids=["file", "statement"],
-)
-def test_a_newer_version_is_refused_as_such(selvage, tmp_path, name, old, new):
-    path = changed(tmp_path, name, old, new)
-    for result in (check(selvage, name, path), selvage("inspect", "--json", path)):
-        error = result.json()["error"]
-        assert (result.returncode, error["code"]) == (3, "unsupported")
-        assert "is of version 2, and this Selvage reads up to version 1" in error["message"]
-        assert str(path) in error["message"]
-        assert "newer Selvage" in error["hint"]

@@ -2,9 +2,6 @@
 
 import json
 
-import pytest
-from cryptography.exceptions import InvalidSignature
-
 from support.block_files import read_blocks
 from support.paths import RECORDED
 from support.verifier import Verifier
@@ -56,5 +53,6 @@ def test_both_catch_a_changed_digest(selvage, tmp_path):
     forged = changed_copy(tmp_path, digests, bytes(48) + digests[48:])
     verified, _, kinds = audit(selvage, forged)
     assert (verified, "forged_rollup" in kinds) == (1, True)
-    with pytest.raises(InvalidSignature):
-        Verifier(TRUST).sealed_in(forged)
+    found = {kind for kind, _ in Verifier(TRUST).audit(forged).findings}
+    assert found == kinds - {"altered_transaction"}  # which only places the bad data hash
+    assert Verifier(TRUST).sealed_in(forged) == proven("fourth")

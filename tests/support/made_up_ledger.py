@@ -63,7 +63,7 @@ class MadeUpLedger:
         signature = self.root.sign(body, f"selvage {name} v1".encode())
         return field(1, 1) + field(2, kind) + field(3, body) + field(4, signature)
 
-    def _put(self, records):
+    def put(self, records):
         self.add(Member("clerk").call("selvage-registry", "put", args=records))
 
     def enrol(self, member, count=1):
@@ -72,12 +72,12 @@ class MadeUpLedger:
         terms = field(5, CLIENT) + field(6, int(time.time()) + 86400)
         terms += field(7, member.subject) + field(8, member.subject)
         enrolments = (field(4, public_der(key.public_key())) + terms for key in keys)
-        self._put([self._record(1, "enrolment", fields) for fields in enrolments])
+        self.put([self._record(1, "enrolment", fields) for fields in enrolments])
         return keys
 
     def revoke(self, key, from_block):
         fields = field(4, key_id(key.public_key())) + field(5, from_block)
-        self._put([self._record(2, "revocation", fields)])
+        self.put([self._record(2, "revocation", fields)])
 
     def save(self):
         """Gives the arguments of its audit."""

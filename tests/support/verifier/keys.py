@@ -1,0 +1,105 @@
+"""When a key is good, and what that makes of a call."""
+
+from types import SimpleNamespace
+
+from support.verifier.records import CLIENT, ENROLMENT, ISSUER, REVOCATION
+from support.verifier.seal import CONTEXT, INLINE, read_seal
+from support.verifier.signatures import Key, UnknownAlgorithm
+from support.verifier.strict import NEVER, Refused, require
+
+
+class Doubt(Refused):
+    """An authority signed it, and it cannot be read."""
+
+
+class Keys:
+    """A name is an MSP id and a key id. `by` is the name of an issuer, or None for a root."""
+
+    def __init__(self, trust):
+        self.trust = trust
+        self.enrolments, self.revocations = [], []
+
+    def enrolled(self, name, role, block):
+        return [e for e in self.enrolments if (e.name, e.role) == (name, role) and e.block <= block]
+
+    def _authority(self, record, block):
+        name = (record.msp_id, record.signer_id)
+        roots = [root for root in self.trust.roots if (root.msp_id, root.key.id) == name]
+        if roots:
+            require(any(block in root.blocks for root in roots), "the root is not in force")
+            return roots[0].key, None
+        issuers = self.enrolled(name, ISSUER, block)
+        require(issuers and self.banned_from(name, ISSUER) > block, "no authority")
+        return issuers[0].key, name
+
+    def accept(self, record, block, valid=True):
+        require(record.kind == REVOCATION or (record.kind == ENROLMENT and valid), "of no account")
+        signer, by = self._authority(record, block)
+        require(record.genesis == self.trust.genesis and record.signed_by(signer), "not signed")
+        if record.version > 1:
+            raise Doubt("a later version")
+        landed = {"block": block, "by": by, "body_hash": record.body_hash}
+        if record.kind == REVOCATION:
+            body = record.revocation()
+            name = (record.msp_id, body.key_id)
+            self.revocations.append(SimpleNamespace(name=name, **vars(body), **landed))
+        elif all(each.body_hash != record.body_hash for each in self.enrolments):
+            self._enrol(record.enrolment(), landed)
+
+    def _enrol(self, body, landed):
+        require(body.role != ISSUER or not landed["by"], "only a root enrols an issuer")
+        try:
+            key = Key(body.public_key)
+        except UnknownAlgorithm as unknown:
+            raise Doubt("an unknown algorithm") if body.role == ISSUER else unknown from None
+        name = (body.msp_id, key.id)
+        require(key.post_quantum or body.role == CLIENT, "a classical authority")
+        require(all(e.key.der == key.der for e in self.enrolments if e.name == name), "id taken")
+        self.enrolments.append(SimpleNamespace(name=name, key=key, **vars(body), **landed))
+
+    def is_void(self, landed):
+        return bool(landed.by) and self.banned_from(landed.by, ISSUER) <= landed.block
+
+    def banned_from(self, name, role):
+        own = (each for each in self.revocations if each.name == name)
+        counted = (r for r in own if not r.by or (role != ISSUER and not self.is_void(r)))
+        return min((each.from_block for each in counted), default=NEVER)
+
+    def revoked_from(self, enrolment):
+        return 0 if self.is_void(enrolment) else self.banned_from(enrolment.name, enrolment.role)
+
+    def is_good(self, enrolment, block, time):
+        issuers = self.enrolled(enrolment.by, ISSUER, block) if enrolment.by else [enrolment]
+        alive = enrolment.expires > time and any(each.expires > time for each in issuers)
+        return alive and block < self.revoked_from(enrolment)
+
+    def judge(self, call, block):
+        """The verdict without roll-ups; for a good seal, also that and its first good enrolment."""
+        try:
+            seal = read_seal(call, call.input)
+        except Refused:
+            return "invalid_seal", None, None
+        demands = self.trust.demands(call, block)
+        if not seal:
+            return "missing_seal" if demands else "unsealed", None, None
+        found = self.enrolled((call.msp_id, seal.key_id), CLIENT, block)
+        if not found:
+            return "unknown_key" if demands else "unchecked", None, None
+        names = (call.certificate.subject.public_bytes(), call.certificate.issuer.public_bytes())
+        key, own = found[0].key, [each for each in found if (each.subject, each.issuer) == names]
+        good = [each for each in own if self.is_good(each, block, call.time)]
+        if not own:
+            verdict = "wrong_identity"
+        elif any(key.algorithm not in allowed for allowed in demands):
+            verdict = "forbidden_algorithm"
+        elif seal.mode == INLINE and not key.signed(seal.digest, CONTEXT, seal.signature):
+            verdict = "bad_signature"
+        elif not good:
+            verdict = "revoked_key" if self.revoked_from(own[-1]) <= block else "expired_key"
+        else:
+            return proven(key) if seal.mode == INLINE else "pending", seal, good[0]
+        return verdict, None, None
+
+
+def proven(key):
+    return "verified" if key.post_quantum else "classical"

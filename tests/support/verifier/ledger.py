@@ -1,0 +1,124 @@
+"""The verdict on a whole ledger."""
+
+from contextlib import suppress
+from types import SimpleNamespace
+
+from support.verifier import merkle
+from support.verifier.fabric import CONFIGURATION, Call, blocks_of, type_of, well_delimited
+from support.verifier.keys import Doubt, Keys, proven
+from support.verifier.records import CLIENT, REVOCATION, ROLLUP, Record
+from support.verifier.strict import Refused, at, pieces, require
+from support.verifier.trust import Trust
+
+NO_FAULT = ("verified", "classical", "pending", "unsealed", "unchecked")
+
+
+class Audit:
+    """`verdicts` is by transaction id, and `findings` has kinds and blocks."""
+
+    def __init__(self, trust, block_file):
+        self.trust, self.keys = trust, Keys(trust)
+        self.blocks = list(blocks_of(block_file))
+        self.findings, self.verdicts = [], {}
+        self.rollups, self.posted_revocations = [], set()
+        for position, block in enumerate(self.blocks):
+            self._check_block(position, block)
+            for envelope, valid in block.entries():
+                with suppress(Refused):
+                    for record in Call(envelope).posted(trust.registry):
+                        self._learn(record, block.number, valid)
+        self._proofs = self._review_rollups()
+        for block in self.blocks:
+            for envelope in (envelope for envelope, valid in block.entries() if valid):
+                if (verdict := self._judge(envelope, block.number)) not in NO_FAULT:
+                    self.findings.append((verdict, block.number))
+
+    def _check_block(self, position, block):
+        delimited = block.is_configuration or all(map(well_delimited, block.envelopes))
+        checks = {
+            "missing_blocks": block.number == position,
+            "broken_chain": not position or block.previous == self.blocks[position - 1].hash,
+            "wrong_genesis": position or block.hash == self.trust.genesis,
+            "bad_data_hash": block.intact,
+            "malformed_envelope": delimited,
+        }
+        self.findings += [(kind, block.number) for kind, holds in checks.items() if not holds]
+
+    def _learn(self, data, block, valid):
+        try:
+            record = Record(data)
+            if record.kind == REVOCATION:
+                self.posted_revocations.add(record.body_hash)
+            if record.kind == ROLLUP and valid:
+                self._learn_rollup(record, block)
+            else:
+                self.keys.accept(record, block, valid)
+        except Doubt:
+            self.findings.append(("newer_record", block))
+        except Refused:
+            pass
+
+    def _learn_rollup(self, record, block):
+        body, name = record.rollup(), (record.msp_id, record.signer_id)
+        enrolled = self.keys.enrolled(name, CLIENT, block)
+        require(enrolled and record.genesis == self.trust.genesis, "of no account")
+        digests = pieces(record.attachment, 48) if len(record.attachment) == 48 * body.count else []
+        if not (
+            digests and merkle.root(digests) == body.root and record.signed_by(enrolled[0].key)
+        ):
+            self.findings.append(("forged_rollup", block))
+            return
+        landed = {"name": name, "block": block, "body_hash": record.body_hash, "digests": digests}
+        self.rollups.append(SimpleNamespace(**vars(body), **landed))
+
+    def _review_rollups(self):
+        """Gives the names and digests that they prove."""
+        first, proofs = {}, set()
+        for each in self.rollups:
+            first.setdefault((each.name, each.series, each.number), each)
+        for each in self.rollups:
+            same, before = (first.get((each.name, each.series, each.number - n)) for n in (0, 1))
+            if same is not each and same.body_hash == each.body_hash:
+                continue
+            if same is not each or (before and before.body_hash != each.previous):
+                self.findings.append(("conflicting_rollup", each.block))
+            elif each.number > 1 and not before:
+                self.findings.append(("rollup_gap", each.block))
+            enrolled = self.keys.enrolled(each.name, CLIENT, each.block)
+            if any(self.keys.is_good(enrolment, each.block, 0) for enrolment in enrolled):
+                proofs.update((each.name, digest) for digest in each.digests)
+            else:
+                self.findings.append(("revoked_rollup", each.block))
+        return proofs
+
+    def _judge(self, envelope, block):
+        if type_of(envelope) == CONFIGURATION:
+            return "unsealed" if at(envelope, 1, 1, 1, 4) == self.trust.channel else "wrong_channel"
+        try:
+            call = Call(envelope)
+        except Refused:
+            return "malformed_transaction"
+        if flaw := call.flaw(self.trust.channel):
+            return flaw
+        if call.tx_id.decode() in self.verdicts:
+            return "duplicate_tx_id"
+        verdict, seal, enrolment = self.keys.judge(call, block)
+        if verdict == "pending" and (enrolment.name, seal.digest) in self._proofs:
+            verdict = proven(enrolment.key)
+        elif verdict == "pending" and self.blocks[-1].number - block > self.trust.deadline:
+            verdict = "overdue_seal"
+        self.verdicts[call.tx_id.decode()] = verdict
+        return verdict
+
+
+class Verifier:
+    def __init__(self, trust_file):
+        self.trust = Trust(trust_file.read_text())
+
+    def audit(self, block_file):
+        return Audit(self.trust, block_file.read_bytes())
+
+    def sealed_in(self, block_file):
+        """The ids of the verified transactions."""
+        verdicts = self.audit(block_file).verdicts
+        return [tx_id for tx_id, verdict in verdicts.items() if verdict == "verified"]

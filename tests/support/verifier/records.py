@@ -1,0 +1,66 @@
+"""The form of each kind of record."""
+
+from support.verifier.strict import at, canonical, require, sha384
+
+ENROLMENT, REVOCATION, ROLLUP, STATEMENT = 1, 2, 64, 65
+NAMES = {
+    ENROLMENT: "enrolment",
+    REVOCATION: "revocation",
+    ROLLUP: "rollup",
+    STATEMENT: "checkpoint",
+}
+ISSUER, CLIENT, WITNESS = 1, 2, 3
+LAST_SECOND = 253402300799
+
+
+class Record:
+    def __init__(self, data):
+        frame = canonical(
+            data, version=int, kind=int, body=bytes, signature=bytes, attachment=bytes
+        )
+        self.version, self.kind, self.body = frame.version, frame.kind, frame.body
+        self.signature, self.attachment = frame.signature, frame.attachment
+        require(self.version and self.kind and self.signature, "a field is missing")
+        require(self.kind >= 64 or not self.attachment, "an attachment")
+        require(len(data) <= (16 << 10 if self.kind < 64 else 1 << 20), "too long")
+        self.genesis, self.msp_id, self.signer_id = (at(self.body, n) for n in (1, 2, 3))
+        require(len(self.genesis) == 32 and self.msp_id and len(self.signer_id) == 16, "no origin")
+        self.body_hash = sha384(self.body)
+
+    def signed_by(self, key):
+        context = f"selvage {NAMES[self.kind]} v{self.version}".encode()
+        return key.signed(self.body, context, self.signature)
+
+    def _read(self, kind, **types):
+        require((self.kind, self.version) == (kind, 1), "another kind or version")
+        return canonical(self.body, genesis=bytes, msp_id=bytes, signer_id=bytes, **types)
+
+    def enrolment(self):
+        body = self._read(
+            ENROLMENT, public_key=bytes, role=int, expires=int, subject=bytes, issuer=bytes
+        )
+        require(body.role in (ISSUER, CLIENT, WITNESS), "an unknown role")
+        require(0 < body.expires <= LAST_SECOND, "a bad expiry")
+        require(bool(body.subject) == bool(body.issuer) == (body.role == CLIENT), "wrong names")
+        return body
+
+    def revocation(self):
+        body = self._read(REVOCATION, key_id=bytes, from_block=int, reason=bytes)
+        is_text = body.reason.decode(errors="ignore").encode() == body.reason
+        require(len(body.key_id) == 16 and len(body.reason) <= 256 and is_text, "a bad field")
+        return body
+
+    def rollup(self):
+        body = self._read(ROLLUP, series=bytes, number=int, previous=bytes, count=int, root=bytes)
+        require(body.number and len(body.previous) == (48 if body.number > 1 else 0), "no link")
+        require((len(body.series), len(body.root)) == (16, 48), "a wrong length")
+        require(1 <= body.count <= 20000, "a bad count")
+        return body
+
+    def statement(self):
+        trees = {"transactions": int, "transactions_root": bytes}
+        trees |= {"standings": int, "standings_root": bytes}
+        rest = {"revocations_hash": bytes, "root_ids": bytes}
+        body = self._read(STATEMENT, height=int, tip_hash=bytes, time=int, **trees, **rest)
+        require(body.height, "no height")
+        return body

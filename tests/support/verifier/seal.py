@@ -1,0 +1,47 @@
+"""The seal."""
+
+import hmac
+
+from support.verifier.fabric import Header
+from support.verifier.strict import at, canonical, fields, prefixed, repeated, require, sha384
+
+INLINE, ROLLUP = 1, 2
+CONTEXT = b"selvage seal v1"
+
+
+def read_seal(header, proposal_input):
+    """None if it is unsealed. An invalid seal is refused."""
+    tail = list(fields(proposal_input))
+    while tail and tail[0][0] not in (1001, 1002):
+        tail.pop(0)
+    if not tail:
+        return None
+    number, wire, message, end = tail[0]
+    require((number, wire) == (1001, 2), "the seal does not come first")
+    seal = canonical(message, version=int, key_id=bytes, mode=int, transient=bytes)
+    require(seal.version == 1 and seal.mode in (INLINE, ROLLUP), "an unknown version or mode")
+    require(len(seal.key_id) == 16 and len(seal.transient) in (0, 48), "a wrong length")
+    after = [(number, wire, bool(value)) for number, wire, value, _ in tail[1:]]
+    require(after == ([(1002, 2, True)] if seal.mode == INLINE else []), "a wrong ending")
+    seal.signature = at(proposal_input, 1002)
+    covered = (header.channel_header, header.signature_header, proposal_input[:end])
+    seal.digest = sha384(*map(prefixed, covered))
+    return seal
+
+
+def transient_mac(salt, entries):
+    framed = (prefixed(key) + prefixed(value) for key, value in sorted(entries))
+    return hmac.digest(salt, b"".join(framed), "sha384")
+
+
+def check_proposal(key, proposal):
+    """As a guard does, given the key."""
+    seal = read_seal(Header(at(proposal, 1)), at(proposal, 2, 1))
+    require(seal and seal.key_id == key.id, "not sealed by this key")
+    signature = seal.signature if seal.mode == INLINE else at(proposal, 3, 1)
+    require(key.signed(seal.digest, CONTEXT, signature), "a bad signature")
+    entries = [(at(each, 1), at(each, 2)) for each in repeated(at(proposal, 2), 2)]
+    salt = at(proposal, 3, 2)
+    require(len(dict(entries)) == len(entries) <= 1024, "a key twice, or too many")
+    require(not entries or len(salt) == 32, "no salt")
+    require(seal.transient == (transient_mac(salt, entries) if entries else b""), "other data")

@@ -1,0 +1,49 @@
+"""The trust file, as `selvage trust create` writes it. It is the reader's own, and is believed."""
+
+import base64
+from collections import Counter
+from types import SimpleNamespace
+
+import yaml
+from cryptography import x509
+
+from support.verifier.signatures import ALGORITHMS, ECDSA, Key
+from support.verifier.strict import NEVER, require
+
+
+def _blocks(entry):
+    return range(entry.get("from_block", 0), entry.get("to_block", NEVER) + 1)
+
+
+def _root(entry):
+    pem = "".join(line for line in entry["public_key"].splitlines() if "-" not in line)
+    key = Key(base64.b64decode(pem))
+    return SimpleNamespace(msp_id=entry["msp_id"].encode(), key=key, blocks=_blocks(entry))
+
+
+def _exempts(entry, call):
+    subject = x509.Name.from_rfc4514_string(entry["subject"])
+    same = Counter(subject) == Counter(call.certificate.subject)
+    return same and entry["msp_id"].encode() == call.msp_id
+
+
+def _applies(rule, call, block):
+    listed = "msp_ids" not in rule or call.msp_id in map(str.encode, rule["msp_ids"])
+    covered = rule["chaincode"].encode() in call.touched and block in _blocks(rule)
+    return covered and listed and not any(_exempts(e, call) for e in rule.get("exempt") or ())
+
+
+class Trust:
+    def __init__(self, text):
+        file = yaml.safe_load(text)
+        require(file["version"] == 1, "an unknown version")
+        self.channel, self.genesis = file["channel"].encode(), bytes.fromhex(file["genesis"])
+        self.registry = file.get("registry", "selvage-registry").encode()
+        self.deadline = file.get("rollup_deadline_blocks", 10000)
+        self.roots = [_root(entry) for entry in file["roots"]]
+        self._rules = file.get("rules") or []
+
+    def demands(self, call, block):
+        """The algorithms that each rule allows, for the rules that apply."""
+        rules = (rule for rule in self._rules if _applies(rule, call, block))
+        return [rule.get("algorithms", set(ALGORITHMS) - {ECDSA}) for rule in rules]

@@ -1,0 +1,107 @@
+"""Checkpoints and receipts."""
+
+from support.verifier import merkle
+from support.verifier.fabric import Call
+from support.verifier.keys import Keys
+from support.verifier.records import ISSUER, ROLLUP, WITNESS, Record
+from support.verifier.strict import NEVER, at, pieces, repeated, require, sha384, uint
+
+
+def _leaf(hashed, first, second):
+    return hashed + first.to_bytes(8, "big") + second.to_bytes(8, "big")
+
+
+def transaction_leaves(blocks):
+    return [
+        _leaf(sha384(envelope), block.number, 2 * index + valid)
+        for block in blocks
+        for index, (envelope, valid) in enumerate(block.entries())
+    ]
+
+
+def standing_leaves(audit):
+    """Of a ledger in which no MSP is in doubt."""
+    keys = audit.keys
+    rollups = [_leaf(each.body_hash, each.block, NEVER) for each in audit.rollups]
+    return rollups + [_leaf(e.body_hash, e.block, keys.revoked_from(e)) for e in keys.enrolments]
+
+
+def _good_witnesses(keys, statement):
+    block = statement.height - 1
+    enrolled = keys.enrolled((statement.msp_id, statement.signer_id), WITNESS, block)
+    return [each for each in enrolled if keys.is_good(each, block, statement.time)]
+
+
+def _open(trust, file, line):
+    """The message, its trusted statement, and the witness's enrolment."""
+    require(file.startswith(line), "another kind of file")
+    message = file.removeprefix(line)
+    require(uint(message, 1) == 1, "an unknown version")
+    record, chain, keys = Record(at(message, 2)), repeated(message, 3), Keys(trust)
+    statement = record.statement()
+    require(len(chain) <= 3 and statement.genesis == trust.genesis, "a long chain, or a stranger")
+    for link in chain:
+        keys.accept(Record(link), statement.height - 1)
+    witnesses = _good_witnesses(keys, statement)
+    require(witnesses and record.signed_by(witnesses[0].key), "no witness signed it")
+    return message, statement, witnesses[0]
+
+
+def check_checkpoint(audit, file):
+    """Gives its statement."""
+    message, statement, witness = _open(audit.trust, file, b"selvage checkpoint\n")
+    require(sha384(at(message, 4)) == statement.revocations_hash, "other revocations")
+    covered = audit.blocks[: statement.height]
+    require(len(covered) == statement.height, "the ledger is shorter")
+    require(covered[-1].hash == statement.tip_hash, "another tip")
+    leaves = transaction_leaves(covered)
+    signed = (statement.transactions, statement.transactions_root)
+    require((len(leaves), merkle.root(leaves)) == signed, "other transactions")
+    noted = {at(each, 1) for each in repeated(at(message, 4), 1)}
+    require(noted <= audit.posted_revocations, "a revocation was dropped")
+    ends = [audit.keys.banned_from(witness.name, WITNESS)]
+    ends += [audit.keys.banned_from(witness.by, ISSUER)] if witness.by else []
+    require(_good_witnesses(audit.keys, statement) or min(ends) >= statement.height, "revoked")
+    return statement
+
+
+def _vouched_records(message, statement):
+    """Each record, its block and its `revoked_from`."""
+    require(len(repeated(message, 8)) <= 4, "too many records")
+    for each in repeated(message, 8):
+        record, block, revoked_from = Record(at(each, 1)), uint(each, 2), uint(each, 3)
+        leaf = _leaf(record.body_hash, block, revoked_from)
+        tree = (statement.standings, statement.standings_root)
+        require(block < statement.height and merkle.includes(*tree, leaf, at(each, 4)), "unvouched")
+        yield record, block, revoked_from
+
+
+def check_receipt(trust, file):
+    """Gives the id of the call that it proves."""
+    message, statement, _ = _open(trust, file, b"selvage receipt\n")
+    envelope, block = at(message, 4), uint(message, 5)
+    require(block < statement.height and uint(message, 6) < 2**32, "not covered")
+    leaf = _leaf(sha384(envelope), block, 2 * uint(message, 6) + 1)
+    tree = (statement.transactions, statement.transactions_root)
+    require(merkle.includes(*tree, leaf, at(message, 7)), "not a valid transaction")
+
+    keys, ends, rollup = Keys(trust), {}, None
+    for record, landed, revoked_from in _vouched_records(message, statement):
+        ends[record.body_hash] = revoked_from
+        if record.kind == ROLLUP:
+            rollup = record, landed
+        else:
+            keys.accept(record, landed)
+    call = Call(envelope)
+    verdict, seal, enrolment = keys.judge(call, block)
+    require(not call.flaw(trust.channel) and seal and enrolment.key.post_quantum, verdict)
+    require(block < ends[enrolment.body_hash], "revoked")
+    if verdict == "pending":
+        require(rollup and rollup[0].signed_by(enrolment.key), "no roll-up")
+        body = rollup[0].rollup()
+        require(merkle.includes(body.count, body.root, seal.digest, at(message, 9)), "not in it")
+        require(rollup[1] < ends[enrolment.body_hash], "rolled up too late")
+
+    own = (r for r in trust.roots if r.msp_id == call.msp_id and r.blocks.start < statement.height)
+    require({root.key.id for root in own} <= set(pieces(statement.root_ids, 16)), "a missed root")
+    return call.tx_id.decode()
