@@ -1,0 +1,110 @@
+"""Every file that Selvage reads again: a later version is refused as such, and left as it is."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.service import free_port
+
+
+def replacing(old, new, more=b""):
+    """`more` is something that version 1 would complain of."""
+
+    def change(path):
+        content = path.read_bytes()
+        assert old in content
+        path.write_bytes(content.replace(old, new, 1) + more)
+
+    return change
+
+
+def database(path):
+    with closing(sqlite3.connect(path)) as opened:
+        query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+        for (table,) in opened.execute(query).fetchall():
+            opened.execute(f"ALTER TABLE {table} RENAME TO later_{table}")
+        opened.execute("PRAGMA user_version = 2")
+
+
+YAML = replacing(b"version: 1", b"novelty: 1\nversion: 2")
+DOCUMENT = replacing(b"\n\x08\x01", b"\n\x08\x02", b"\x22\x00")
+STATEMENT = replacing(b"\x08\x01\x10\x41", b"\x08\x02\x10\x41")
+ENROLMENT = replacing(b"\x08\x01\x10\x01\x1a", b"\x08\x02\x10\x01\x1a")
+REQUEST = replacing(b'"selvage_request": 1', b'"selvage_request": 2, "novelty": 1')
+DRAFT = replacing(b'"CAEQ', b'"CAIQ')  # 08 01 10 and 08 02 10
+LOG = replacing(b"\n", b"\n", b"v2 novelty\n")
+
+AUDIT = "audit --json --trust receipts/trust.yaml receipts/ledger --checkpoint {}"
+RECEIPT = "verify-receipt --json --trust receipts/trust.yaml {}"
+INSPECT = "inspect --json {}"
+GUARD = "guard --check --config files/guard.yaml"
+SECRET = "--passphrase-file signer/passphrase"
+SIGNER = f"signer --keystore signer/signer.db {SECRET} --listen 127.0.0.1:0"
+ROLLUPS = "--rollup-trust files/trust.yaml --rollup-profile files/profile.yaml"
+SIGN = "root sign --yes --authority files/root.key --passphrase-file files/passphrase --out out {}"
+WITNESS = "checkpoint --json --trust files/trust.yaml --witness files/witness.key"
+FOLLOW = "audit --json --follow --trust rollups/trust.yaml --profile files/profile.yaml --state {}"
+
+# The sample, how to make it later, and a command that reads it.
+FORMATS = {
+    "trust file": ("files/trust.yaml", YAML, "trust show --json {}"),
+    "checkpoint": ("receipts/checkpoint", DOCUMENT, AUDIT),
+    "checkpoint, inspected": ("receipts/checkpoint", DOCUMENT, INSPECT),
+    "checkpoint's statement": ("receipts/checkpoint", STATEMENT, AUDIT),
+    "checkpoint's chain": ("receipts/checkpoint", ENROLMENT, AUDIT),
+    "receipt": ("receipts/rollup.receipt", DOCUMENT, RECEIPT),
+    "receipt, inspected": ("receipts/inline.receipt", DOCUMENT, INSPECT),
+    "receipt's statement": ("receipts/inline.receipt", STATEMENT, RECEIPT),
+    "receipt's chain": ("receipts/inline.receipt", ENROLMENT, RECEIPT),
+    "witness's enrolment": (
+        "files/witness.key.enrolment",
+        ENROLMENT,
+        f"{WITNESS} --out out files/genesis.block",
+    ),
+    "request": ("files/unsigned.request", REQUEST, SIGN),
+    "signed request": ("files/signed.request", REQUEST, INSPECT),
+    "draft": ("files/unsigned.request", DRAFT, SIGN),
+    "keystore": (
+        "signer/signer.db",
+        database,
+        f"signer backup --json --keystore {{}} {SECRET} out",
+    ),
+    "backup": (
+        "signer/signer.backup",
+        replacing(b"backup v1", b"backup v2"),
+        f"signer restore --json --keystore out {SECRET} {{}}",
+    ),
+    "signing log": ("signer/signer.db.log", LOG, "signer check-log --json {}"),
+    "signing log, to go on": ("signer/signer.db.log", LOG, SIGNER),
+    "journal": ("signer/waiting.journal", database, f"{SIGNER} {ROLLUPS} --rollup-journal {{}}"),
+    "guard's state": ("guard-state.db", database, GUARD),
+    "guard's configuration": ("files/guard.yaml", YAML, GUARD),
+    "profile": ("files/profile.yaml", YAML, "query --json --profile {} asset Read"),
+    "audit's state": ("rollups/audit-state.db", database, FOLLOW),
+}
+
+
+@pytest.mark.parametrize(("sample", "make_later", "command"), FORMATS.values(), ids=list(FORMATS))
+def test_is_refused(selvage, samples, sample, make_later, command):
+    replacing(b":7051", b":%d" % free_port())(samples / "files/profile.yaml")
+    make_later(samples / sample)
+    before = (samples / sample).read_bytes()
+    result = selvage(*command.format(sample).split(), cwd=samples)
+    *_, error, hint = result.stderr.splitlines()
+    assert result.returncode == 3
+    assert error.endswith("is of version 2, and this Selvage reads up to version 1")
+    assert sample.rpartition("/")[2] in error
+    assert hint == "selvage: hint: upgrade: it takes a newer Selvage"
+    if "--json" in command:
+        assert result.json()["error"]["code"] == "unsupported"
+    assert (samples / sample).read_bytes() == before
+    assert not (samples / "out").exists()
+
+
+def test_a_key_file_of_a_later_pkcs8_is_refused(selvage, samples):
+    replacing(b"MDQCAQAw", b"MDQCAQIw")(samples / "files/witness.key")  # INTEGER 0, and 2
+    result = selvage("key", "info", "--json", "files/witness.key", cwd=samples)
+    error = result.json()["error"]
+    assert (result.returncode, error["code"]) == (3, "unsupported")
+    assert error["message"].endswith("witness.key: the PKCS #8 version is not known")

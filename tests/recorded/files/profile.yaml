@@ -1,0 +1,10 @@
+version: 1
+peer: 127.0.0.1:7051
+channel: mychannel
+msp_id: Org1MSP
+msp_dir: msp
+tls_ca: msp/signcerts/cert.pem
+tls_server_name: peer0.org1.example.com
+tls_client_cert: msp/signcerts/cert.pem
+tls_client_key: msp/keystore/priv_sk
+timeout: 5s
