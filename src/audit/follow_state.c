@@ -21,6 +21,10 @@ static const slv_database_kind file_kind = {
     .in_use_hint = "give each audit its own --state",
 };
 
+/* In KiB. Minutes are not read again before the next start, and SQLite would keep 2,000 KiB of
+ * them. This holds those of a full batch: some 900 transactions, at 160 bytes each. */
+static const char small_cache[] = "PRAGMA cache_size = -256";
+
 static slv_status read_place(void *context, slv_row row, slv_error *err)
 {
     slv_follow_state *state = context;
@@ -62,6 +66,7 @@ slv_status slv_follow_state_open(slv_follow_state *state, const char *path, cons
         return slv_database_script(state->database, file_kind.schema, err);
     }
     SLV_TRY(slv_database_open_alone(path, &file_kind, &state->lock, &state->database, err));
+    SLV_TRY(slv_database_script(state->database, small_cache, err));
     const slv_query place = {"SELECT channel, basis, anchor_height, anchor_hash FROM place",
                              .visit = read_place, .context = state};
     return slv_database_run(state->database, place, err);
