@@ -6,6 +6,7 @@ A block is named by its page and by how it starts.
 BENCHMARK = "a benchmark, which takes minutes of an idle machine"
 ON_FABRIC = "needs Fabric: tests/network/test_on_fabric.py"
 SYSTEMD = "needs root and systemd; tests/install/test_units.py runs the units' command lines"
+ENGINE = "needs a container engine"
 LIFECYCLE = "needs Fabric's `peer` and a channel"
 
 NOT_RUN = {
@@ -35,6 +36,13 @@ NOT_RUN = {
         "make\nnetwork/net up": ON_FABRIC,
         "id=$(network/net deploy": ON_FABRIC,
         "network/net guard": ON_FABRIC,
+    },
+    "docs/deploy.md": {
+        "docker build": ENGINE,
+        "./network.sh": ENGINE,
+        "deploy/compose/prepare": f"{ENGINE}; tests/deploy/test_compose.py runs `prepare`",
+        "selvage signer create-key": f"{ENGINE}; tests/deploy/test_compose.py does without",
+        "kubectl apply": "needs a cluster; tests/deploy/test_kubernetes.py does without",
     },
     "docs/ml-dsa.md": {
         "scripts/install-openssl": "a second build; tests/assurance/test_openssl.py makes one",
