@@ -135,7 +135,9 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
 {
     slv_grant **end = &entry->grants;
     for (; *end; end = &(*end)->next_of_key) {
-        if (slv_view_equal((*end)->credential.body, record.body)) {
+        slv_credential *known = &(*end)->credential;
+        if (slv_view_equal(known->body, record.body)) {
+            known->block = block < known->block ? block : known->block;
             return SLV_OK;
         }
     }
@@ -239,8 +241,10 @@ static slv_status add_revocation(slv_keyring *keyring, const slv_record *record,
     if (!entry) {
         return slv_fail_memory(err);
     }
-    for (const slv_ban *earlier = entry->bans; earlier; earlier = earlier->next_of_key) {
-        if (earlier->issuer == signer.issuer && earlier->from_block <= revocation.from_block) {
+    /* One that landed later is no substitute: it can become void where this one does not. */
+    for (const slv_ban *known = entry->bans; known; known = known->next_of_key) {
+        if (known->issuer == signer.issuer && known->from_block <= revocation.from_block &&
+            known->block <= block) {
             return SLV_OK;
         }
     }

@@ -25,8 +25,9 @@ SLV_MUST_CHECK slv_status slv_keyring_new(const slv_trust *trust, slv_keyring **
 void slv_keyring_free(slv_keyring *keyring);
 SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
 
-/* Offers one argument of a `put`, in ledger order. `valid` is that of its transaction: a revocation
- * counts either way, an enrolment only if valid. A record that was seen before changes nothing.
+/* Offers one argument of a `put`, after its signer's enrolment. `valid` is that of its transaction:
+ * a revocation counts either way, an enrolment only if valid. What is offered twice counts from the
+ * earlier block, whichever comes first: the registry lists its records by hash.
  *
  * SLV_OK: accepted.
  * SLV_E_VERIFY: ignored, and `err` says why. Anyone can post junk, so this is no finding.
@@ -65,7 +66,7 @@ SLV_MUST_CHECK slv_fault slv_keyring_check(const slv_keyring *keyring, const slv
 SLV_MUST_CHECK slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block,
                                              int64_t time_s, slv_error *why);
 
-/* Walks the accepted enrolments in ledger order: pass NULL for the first; NULL follows the last. */
+/* Walks the accepted enrolments as they came: pass NULL for the first; NULL follows the last. */
 const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_credential *previous);
 
 /* The same, over the enrolments of one key. */

@@ -71,6 +71,20 @@ static void note_turn(slv_intake *intake, uint64_t block)
     intake->last_turn = block > intake->last_turn ? block : intake->last_turn;
 }
 
+/* The block of the signer's first enrolment as an issuer. A renewal may have been met before it. */
+static uint64_t issues_from(const slv_channel_view *view, const slv_record_origin *origin)
+{
+    uint64_t first = view->height;
+    for (const slv_credential *at =
+             slv_keyring_first_of_key(view->keyring, origin->msp_id, origin->signer_id);
+         at; at = slv_credential_next_of_key(at)) {
+        if (at->enrolment.role == SLV_ROLE_ISSUER && at->block < first) {
+            first = at->block;
+        }
+    }
+    return first;
+}
+
 /* A peer cannot say where a record from before its snapshot landed. Such a record gets the block
  * that lets the least through: a revocation the earliest at which its signer could sign, and an
  * enrolment the latest, unless its signer is a root that has been in force ever since. */
@@ -86,13 +100,7 @@ static uint64_t assume_block(const slv_channel_view *view, const slv_record *rec
     if (root) {
         return revokes || root->blocks.last >= view->height ? root->blocks.first : view->height;
     }
-    for (const slv_credential *at = NULL; revokes && (at = slv_keyring_next(view->keyring, at));) {
-        if (slv_view_equal(slv_key_id(at->key), origin.signer_id) &&
-            slv_view_equal(at->enrolment.origin.msp_id, origin.msp_id)) {
-            return at->block;
-        }
-    }
-    return view->height;
+    return revokes ? issues_from(view, &origin) : view->height;
 }
 
 static slv_status add_to_view(slv_intake *intake, const slv_kept_record *kept, slv_error *err)

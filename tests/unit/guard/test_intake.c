@@ -24,6 +24,13 @@ static void restart(void)
     assert_ok(slv_intake_start(&intake, &world.view, state_file, &test_error));
 }
 
+static void forget_all(void)
+{
+    stop();
+    unlink(path);
+    restart();
+}
+
 static int start_afresh(void **state)
 {
     stop();
@@ -69,6 +76,43 @@ TEST(takes_records_in_any_order_and_never_forgets_a_revocation)
     restart();
     assert_string_equal(standing(), "revoked_key");
     assert_false(slv_intake_wants(&intake, hash));
+}
+
+/* Offers what the issuer signed in blocks 10 and 20, and then revokes the issuer between them. */
+static void offer_twins(const slv_view twins[2], size_t first)
+{
+    const uint64_t blocks[] = {10, 20};
+    offer(guarded_enrolment(world.issuer, SLV_ROLE_ISSUER, world.root), 3);
+    offer(twins[first], blocks[first]);
+    offer(twins[!first], blocks[!first]);
+    offer(guarded_revocation(world.issuer, 15, world.root), 25);
+}
+
+TEST(a_revocation_outlives_its_issuer_though_a_later_one_was_met_first)
+{
+    const slv_view twins[] = {guarded_revocation(world.key, 10, world.issuer),
+                              guarded_revocation(world.key, 0, world.issuer)};
+    for (size_t first = 0; first < 2; first++) {
+        forget_all();
+        offer(guarded_enrolment(world.key, SLV_ROLE_CLIENT, world.root), 5);
+        offer_twins(twins, first);
+        assert_string_equal(standing(), "revoked_key");
+        restart();
+        assert_string_equal(standing(), "revoked_key");
+    }
+}
+
+TEST(an_enrolment_that_was_signed_twice_counts_from_the_earlier_block)
+{
+    const slv_view twins[] = {guarded_enrolment(world.key, SLV_ROLE_CLIENT, world.issuer),
+                              guarded_enrolment(world.key, SLV_ROLE_CLIENT, world.issuer)};
+    for (size_t first = 0; first < 2; first++) {
+        forget_all();
+        offer_twins(twins, first);
+        assert_string_equal(standing(), "none");
+        restart();
+        assert_string_equal(standing(), "none");
+    }
 }
 
 TEST(asks_again_for_a_record_whose_issuer_a_scan_missed)
@@ -119,9 +163,7 @@ TEST(watches_the_height_only_while_a_rule_or_a_revocation_lies_ahead)
 /* A fresh view at height 50, which has all that `records` hold and knows where none landed. */
 static const char *standing_after_snapshot(const slv_view *records, size_t count)
 {
-    stop();
-    unlink(path);
-    restart();
+    forget_all();
     slv_intake_raise_height(&intake, 50);
     for (size_t i = 0; i < count; i++) {
         offer(records[i], SLV_UNPLACED);
@@ -156,6 +198,25 @@ TEST(assumes_the_worst_of_records_from_before_a_snapshot)
     assert_string_equal(standing_after_snapshot(revoked + 1, 1), "unknown_key");
 }
 
+TEST(dates_a_revocation_from_before_a_snapshot_by_its_issuers_first_enrolment)
+{
+    const slv_enrolment renewal = {
+        .origin = {.genesis = SLV_VIEW_OF(world.trust.genesis), .msp_id = SLV_LITERAL("Org1MSP")},
+        .public_key = slv_key_public_der(world.issuer),
+        .role = SLV_ROLE_ISSUER,
+        .expires_s = FORGE_NOW_S + 1};
+    slv_writer renewed = {0};
+    assert_ok(slv_enrolment_sign(&renewal, world.root, &renewed, &test_error));
+    slv_intake_raise_height(&intake, 50);
+    offer(guarded_revocation(world.key, 10, world.issuer), SLV_UNPLACED);
+    offer(forge_keep(&renewed), 40);
+    offer(guarded_enrolment(world.issuer, SLV_ROLE_ISSUER, world.root), SLV_UNPLACED);
+    offer(guarded_enrolment(world.key, SLV_ROLE_CLIENT, world.root), SLV_UNPLACED);
+    assert_true(settles());
+    offer(guarded_revocation(world.issuer, 35, world.root), 50);
+    assert_string_equal(standing(), "revoked_key");
+}
+
 TEST(refuses_the_state_of_a_later_selvage)
 {
     assert_ok(slv_database_script(state_file, "PRAGMA user_version = 2", &test_error));
@@ -170,11 +231,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FRESH(takes_records_in_any_order_and_never_forgets_a_revocation),
+        FRESH(a_revocation_outlives_its_issuer_though_a_later_one_was_met_first),
+        FRESH(an_enrolment_that_was_signed_twice_counts_from_the_earlier_block),
         FRESH(asks_again_for_a_record_whose_issuer_a_scan_missed),
         FRESH(gives_junk_up_after_a_few_scans),
         FRESH(checks_what_it_kept_against_a_new_trust_file),
         FRESH(watches_the_height_only_while_a_rule_or_a_revocation_lies_ahead),
         FRESH(assumes_the_worst_of_records_from_before_a_snapshot),
+        FRESH(dates_a_revocation_from_before_a_snapshot_by_its_issuers_first_enrolment),
         FRESH(refuses_the_state_of_a_later_selvage),
     };
     close(mkstemp(path));
