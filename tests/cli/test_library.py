@@ -7,7 +7,7 @@ import pytest
 from support.paths import ROOT
 from support.program import Program
 from support.proposal import unsigned_proposal
-from support.wire import one
+from support.wire import field, one
 
 LIBRARY = ROOT / "build/libselvage.so"
 
@@ -41,3 +41,12 @@ def test_the_example_builds_as_the_manual_says_and_seals(selvage, tmp_path):
     sealed = example.ok(stdin=unsigned_proposal()).stdout_bytes
     assert one(sealed, 2, 1, 2, 1, 1001, 2).hex() == key_id
     assert "malformed: the proposal is already sealed" in example(stdin=sealed).stderr
+
+    too_long = example(stdin=unsigned_proposal() + field(3, bytes(1 << 20)))
+    assert (too_long.returncode, too_long.stdout) == (1, "")
+    assert "the proposal is over 1048576 bytes" in too_long.stderr
+
+    to_full_disk = Program("sh", "-c", '"$0" "$1" >/dev/full', tmp_path / "seal", key)
+    unwritten = to_full_disk(stdin=unsigned_proposal() + field(3, "Org1MSP" * 2000))
+    assert unwritten.returncode == 1
+    assert "No space left on device" in unwritten.stderr
