@@ -8,7 +8,8 @@ def test_all_that_was_released_is_still_there(selvage):
     released = set(RELEASED.read_text().splitlines())
     kinds = {line.split()[0] for line in released}
     assert kinds == {"c", "client", "code", "command", "json", "route"}
-    assert sorted(released - surface(selvage)) == []
+    gone = sorted(released - surface(selvage))
+    assert not gone, "\n".join(["gone or changed:", *gone])
 
 
 def test_the_library_the_header_and_the_program_name_one_release(selvage):
