@@ -38,10 +38,14 @@ CODE_TABLES = (
 )
 
 
+def without_comments(source):
+    return re.sub(r"/\*.*?\*/", "", source.read_text(), flags=re.DOTALL)
+
+
 def c_api():
     """Prototypes without the names of parameters; structs whole, since their layout is fixed."""
     for header in (ROOT / "include/selvage").glob("*.h"):
-        text = re.sub(r"/\*.*?\*/", "", header.read_text(), flags=re.DOTALL)
+        text = without_comments(header)
         found = re.findall(r"^#define (SLV_\w+_BYTES .*)", text, re.MULTILINE)
         found += re.findall(r"^ +(SLV_\w+ = \d+),", text, re.MULTILINE)
         found += re.findall(r"typedef (struct \w+ \{.*?\})", text, re.DOTALL)
@@ -105,7 +109,7 @@ def json_fields(selvage):
 
 def codes():
     """Those in the manual's tables that the source still has."""
-    source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.[ch]"))
+    source = "".join(map(without_comments, (ROOT / "src").rglob("*.[ch]")))
     for page, heading in CODE_TABLES:
         text = (ROOT / "docs" / page).read_text().partition(f"# {heading}\n")[2]
         for cell in re.findall(

@@ -1,14 +1,19 @@
 """What a later release may put on a ledger. Junk stops nothing; an authority is heard."""
 
 import pytest
+import yaml
 from cryptography.hazmat.primitives.asymmetric import mldsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from compat.vector_parts import message
+from support.block_files import read_blocks
+from support.follower import Follower
 from support.guard import refusal_in
 from support.guard_stage import Stage
 from support.made_up_ledger import MadeUpLedger, Member
+from support.msp import credential, write_msp
 from support.proposal import Proposal
+from support.scripted_deliver import ScriptedDeliver
 from support.scripted_ends import transaction
 from support.signer import public_der
 from support.verifier import Verifier, key_id, merkle
@@ -114,6 +119,29 @@ def test_each_record_that_raises_a_doubt_is_a_finding(selvage, ledger):
 def test_a_newer_seal_is_named_as_such(selvage, ledger):
     ledger.add(with_newer_seal(ledger.alice.call(key=ledger.key)))
     assert audit(selvage, ledger) == (1, {"invalid_seal": f"the seal {NEWER}"})
+
+
+def test_a_follower_reports_a_doubt_once_and_goes_on(serve, ledger, tmp_path):
+    ledger.post(REVOCATION, "junk", by=ledger.key)
+    ledger.post(REVOCATION, "news")
+    ledger.add(ledger.alice.call(key=ledger.key))
+    trust = ledger.save()[1]
+    blocks = list(read_blocks(tmp_path))
+    write_msp(tmp_path / "msp", credential())
+    with ScriptedDeliver() as peer:
+        profile = {
+            "peer": peer.address,
+            "channel": "mychannel",
+            "msp_id": "Org1MSP",
+            "msp_dir": "msp",
+        }
+        (tmp_path / "profile.yaml").write_text(yaml.safe_dump(profile))
+        files = ("--profile", tmp_path / "profile.yaml", "--state", tmp_path / "state")
+        for height, reported in ((4, []), (5, ["newer_record"]), (6, [])):
+            peer.have(blocks[:height])
+            follower = Follower(serve, "--trust", trust, *files).await_height(height)
+            assert [event["kind"] for event in follower.events("finding")] == reported
+            assert follower.service.stop() == (1 if height > 4 else 0)
 
 
 def test_a_witness_in_doubt_signs_the_history_but_vouches_for_no_key(selvage, ledger, tmp_path):
