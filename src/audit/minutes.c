@@ -186,7 +186,9 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     if (classical && configuration.len) {
         slv_block block;
         SLV_TRY(slv_block_parse(configuration, &block, err));
-        SLV_TRY(slv_classical_start_from(classical, &block, err));
+        /* A malformed one was a finding in its turn, and leaves no configuration now as then. */
+        slv_status status = slv_classical_start_from(classical, &block, err);
+        SLV_TRY(status == SLV_E_FORMAT ? SLV_OK : status);
     }
     return SLV_OK;
 }

@@ -304,6 +304,17 @@ class TestTheState:
         assert classes(follower) == counted(stage.audit(ROLLED))
         assert follower.service.stop() == 0
 
+    def test_is_resumed_past_a_configuration_that_cannot_be_read(self, stage):
+        blocks = deepcopy(BLOCKS[:2])
+        blocks[0].envelopes[0] = blocks[0].envelopes[0].replace(b"-----\nMII", b"-----\nAAA")
+        stage.peer.have(blocks)
+        options = ("--profile", stage.profile, "--state", stage.state, "--classical")
+        for reported in (["malformed_configuration"], []):
+            follower = Follower(stage.serve, *options)
+            assert follower.await_event("caught_up")["finding_count"] == 1
+            assert [found["kind"] for found in follower.events("finding")] == reported
+            assert follower.service.stop() == 1
+
     def test_serves_one_audit_and_one_channel(self, stage):
         follower = stage.follow(BLOCKS)
         assert stage.refusal() == (3, f"{stage.state}: another audit is writing to it")
