@@ -165,6 +165,19 @@ static slv_status open_samples(const slv_args *args, slv_report_file **samples, 
     return SLV_OK;
 }
 
+/* The figures are printed even if the samples are lost, as a load cannot be undone. */
+static slv_status report(const slv_args *args, const slv_logbook *book, slv_report_file *samples,
+                         slv_error *err)
+{
+    slv_error lost;
+    slv_status saved = samples ? slv_write_load_samples(book, samples, &lost) : SLV_OK;
+    SLV_TRY(slv_args_has(args, "json")
+                ? slv_print_load_json(book, saved == SLV_OK ? NULL : &lost, err)
+                : slv_print_load(book, err));
+    return saved == SLV_OK ? slv_load_conclude(book, err)
+                           : slv_fail(err, saved, lost.hint, "%s", lost.message);
+}
+
 static slv_status run_load(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
@@ -184,10 +197,7 @@ static slv_status run_load(const slv_args *args, slv_error *err)
     slv_status status = slv_load_run(&load, &book, err);
     slv_progress_end();
     SLV_TRY(status);
-    SLV_TRY(slv_args_has(args, "json") ? slv_print_load_json(&book, err)
-                                       : slv_print_load(&book, err));
-    SLV_TRY(samples ? slv_write_load_samples(&book, samples, err) : SLV_OK);
-    return slv_load_conclude(&book, err);
+    return report(args, &book, samples, err);
 }
 
 static const slv_option load_options[] = {

@@ -90,7 +90,7 @@ static json_t *figures_json(const slv_logbook *book, size_t first_step, size_t s
                      figures.valid ? latency_json(&figures) : json_null());
 }
 
-slv_status slv_print_load_json(const slv_logbook *book, slv_error *err)
+slv_status slv_print_load_json(const slv_logbook *book, const slv_error *failure, slv_error *err)
 {
     const slv_workload *work = book->work;
     json_t *steps = json_array();
@@ -105,12 +105,15 @@ slv_status slv_print_load_json(const slv_logbook *book, slv_error *err)
                                                (json_int_t)cause->count, "message",
                                                slv_json_text(slv_view_text(cause->first.message))));
     }
-    json_t *report =
-        json_pack("{s:b, s:o, s:f}", "ok", slv_load_conclude(book, NULL) == SLV_OK, "key_prefix",
-                  slv_json_text(slv_view_text(work->key_prefix)), "cpu_s", book->cpu_s);
+    json_t *report = json_pack(
+        "{s:b, s:o, s:f}", "ok", !failure && slv_load_conclude(book, NULL) == SLV_OK, "key_prefix",
+        slv_json_text(slv_view_text(work->key_prefix)), "cpu_s", book->cpu_s);
     int failed = json_object_update_new(report, figures_json(book, 0, work->step_count));
     failed |= json_object_update_new(report,
                                      json_pack("{s:o, s:o}", "failures", failures, "steps", steps));
+    if (failure) {
+        failed |= json_object_set_new(report, "error", slv_json_error(failure->status, failure));
+    }
     if (failed) {
         json_decref(SLV_TAKE(report));
     }

@@ -10,7 +10,9 @@
     "ms,payload_sha256\r\n"
 
 SLV_MUST_CHECK slv_status slv_print_load(const slv_logbook *book, slv_error *err);
-SLV_MUST_CHECK slv_status slv_print_load_json(const slv_logbook *book, slv_error *err);
+/* `failure` is one that came after the load, or NULL. */
+SLV_MUST_CHECK slv_status slv_print_load_json(const slv_logbook *book, const slv_error *failure,
+                                              slv_error *err);
 SLV_MUST_CHECK slv_status slv_write_load_samples(const slv_logbook *book, slv_report_file *file,
                                                  slv_error *err);
 

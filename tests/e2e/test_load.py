@@ -158,6 +158,13 @@ def test_reports_what_it_had_sent_when_it_is_interrupted(serve, client, network,
     assert sum(key.encode() in each for each in keys) == report["valid"]
 
 
+def test_samples_that_are_lost_leave_the_figures_and_are_not_ok(client):
+    result = client("load", "--json", "--samples", "/dev/full", *BRIEFLY, *CREATE)
+    report = result.json()
+    assert (result.returncode, report["ok"], report["valid"]) == (3, False, 4)
+    assert "cannot write /dev/full: No space left" in report["error"]["message"]
+
+
 def test_fabrics_own_sdk_counts_the_same_amid_conflicts(client, network, sdk, load, key):
     """With -s it prints both rates. They depend on two clocks, so nothing is asserted of them."""
     load(client, "--rate=30", "--duration=1s", f"--key-prefix={key}", *CREATE)
