@@ -1,7 +1,7 @@
 #include "cli/audit_json.h"
 
 #include "audit/history.h"
-#include "cli/ledger_options.h"
+#include "base/clock.h"
 #include "inspect/description.h"
 
 static json_t *text_or_null(slv_view text)
@@ -72,6 +72,17 @@ static json_t *notices_json(const slv_notice *notice)
         list = slv_json_appended(list, slv_notice_json(notice));
     }
     return list;
+}
+
+json_t *slv_statement_json(const slv_statement *statement)
+{
+    return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o}", "msp_id",
+                     slv_json_text(statement->origin.msp_id), "witness",
+                     slv_json_hex(statement->origin.signer_id), "time",
+                     slv_time_text(statement->time_s).text, "height", (json_int_t)statement->height,
+                     "tip_hash", slv_json_hex(statement->tip_hash), "transactions",
+                     (json_int_t)statement->transactions.count, "root",
+                     slv_json_hex(statement->transactions.root));
 }
 
 static json_t *checkpoints_json(const slv_history *history)

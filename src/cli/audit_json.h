@@ -4,10 +4,13 @@
 
 #include "audit/audit.h"
 #include "base/json.h"
+#include "evidence/statement.h"
 
 /* Each gives a new reference, or NULL when memory is out. */
 json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis);
 json_t *slv_finding_json(const slv_finding *finding);
 json_t *slv_notice_json(const slv_notice *notice);
+/* The fields that every report gives of a checkpoint. */
+json_t *slv_statement_json(const slv_statement *statement);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/audit_json.h"
 #include "cli/desk.h"
 #include "cli/key_options.h"
 #include "cli/output.h"

@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/audit_json.h"
 #include "cli/ids.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"

@@ -1,6 +1,5 @@
 #include "cli/ledger_options.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "cli/gateway_options.h"
 
@@ -61,15 +60,4 @@ slv_status slv_args_ledger(const slv_args *args, size_t first_path, slv_ledger_c
     }
     return choice->input.path_count ? SLV_OK
                                     : slv_args_open_gateway(args, &choice->input.peer, err);
-}
-
-json_t *slv_statement_json(const slv_statement *statement)
-{
-    return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o}", "msp_id",
-                     slv_json_text(statement->origin.msp_id), "witness",
-                     slv_json_hex(statement->origin.signer_id), "time",
-                     slv_time_text(statement->time_s).text, "height", (json_int_t)statement->height,
-                     "tip_hash", slv_json_hex(statement->tip_hash), "transactions",
-                     (json_int_t)statement->transactions.count, "root",
-                     slv_json_hex(statement->transactions.root));
 }

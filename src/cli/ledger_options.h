@@ -4,7 +4,6 @@
 
 #include "audit/history.h"
 #include "audit/input.h"
-#include "base/json.h"
 #include "cli/args.h"
 
 #define SLV_CHECKPOINTS_MAX 1024
@@ -27,9 +26,5 @@ SLV_MUST_CHECK slv_status slv_args_ledger(const slv_args *args, size_t first_pat
                                           slv_ledger_choice *choice, slv_error *err);
 SLV_MUST_CHECK slv_status slv_ledger_add_checkpoint(slv_ledger_choice *choice, const char *path,
                                                     slv_error *err);
-
-/* The fields that every report gives of a checkpoint. A new reference, or NULL when memory is out.
- */
-json_t *slv_statement_json(const slv_statement *statement);
 
 #endif

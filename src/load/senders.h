@@ -14,7 +14,6 @@ typedef struct slv_parcel {
 } slv_parcel;
 
 void slv_parcel_free(slv_parcel *parcel);
-SLV_DEFINE_AUTO(slv_parcel, slv_parcel_free)
 
 typedef struct slv_senders slv_senders;
 
