@@ -44,6 +44,11 @@ static slv_status read_option(slv_args *args, int argc, char **argv, int *at, sl
         }
         value = argv[++*at];
     }
+    /* A file named "-" could not be read back: wherever it was named, that would mean stdin. */
+    if (value && option->is_output && strcmp(value, "-") == 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name a file"),
+                        "--%s is '-', but this is never written to standard output", option->name);
+    }
     if (args->given_count == GIVEN_MAX) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "more than %d options", GIVEN_MAX);
     }

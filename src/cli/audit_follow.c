@@ -17,12 +17,18 @@ enum {
 
 const slv_option slv_follow_options[] = {
     {.name = "follow", .help = "keep auditing the peer's new blocks, until stopped"},
-    {.name = "state", .value = "FILE", .help = "with --follow: keep its place here, and resume"},
+    {.name = "state",
+     .value = "FILE",
+     .help = "with --follow: keep its place here, and resume",
+     .is_output = true},
     {.name = "operations", .value = "HOST:PORT", .help = "with --follow: serve probes and metrics"},
     {.name = "witness",
      .value = "KEYFILE",
      .help = "with --follow: sign checkpoints with this key"},
-    {.name = "checkpoint-out", .value = "FILE", .help = "where; one that is there is extended"},
+    {.name = "checkpoint-out",
+     .value = "FILE",
+     .help = "where; one that is there is extended",
+     .is_output = true},
     {.name = "checkpoint-every", .value = "DURATION", .help = "how often (default: 1h)"},
     {0},
 };

@@ -109,7 +109,8 @@ static const slv_option witness_options[] = {
     {.name = "out",
      .value = "KEYFILE",
      .help = "the new key; its enrolment goes beside it",
-     .required = true},
+     .required = true,
+     .is_output = true},
     {0},
 };
 
@@ -118,7 +119,8 @@ static const slv_option checkpoint_options[] = {
     {.name = "out",
      .value = "FILE",
      .help = "the checkpoint; one that is there is extended",
-     .required = true},
+     .required = true,
+     .is_output = true},
     {.name = "checkpoint",
      .value = "FILE",
      .help = "another that the history must agree with",

@@ -49,7 +49,11 @@ static slv_status run_info(const slv_args *args, slv_error *err)
 }
 
 static const slv_option generate_options[] = {
-    {.name = "out", .value = "KEYFILE", .help = "the file to create", .required = true},
+    {.name = "out",
+     .value = "KEYFILE",
+     .help = "the file to create",
+     .required = true,
+     .is_output = true},
     {0},
 };
 

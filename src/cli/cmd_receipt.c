@@ -153,7 +153,11 @@ static const slv_option prove_options[] = {
      .value = "FILE",
      .help = "one that covers the transaction and its roll-up",
      .required = true},
-    {.name = "out", .value = "FILE", .help = "the receipt to create", .required = true},
+    {.name = "out",
+     .value = "FILE",
+     .help = "the receipt to create",
+     .required = true,
+     .is_output = true},
     {0},
 };
 

@@ -118,7 +118,11 @@ static slv_status run_submit(const slv_args *args, slv_error *err)
 
 static const slv_option sign_options[] = {
     {.name = "authority", .value = "KEYFILE", .help = "the root's private key", .required = true},
-    {.name = "out", .value = "FILE", .help = "where the signed request goes", .required = true},
+    {.name = "out",
+     .value = "FILE",
+     .help = "where the signed request goes",
+     .required = true,
+     .is_output = true},
     {.name = "yes", .help = "do not ask before signing"},
     {0},
 };

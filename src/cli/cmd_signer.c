@@ -23,7 +23,8 @@ static const slv_option service_options[] = {
      .help = "HOST:PORT or unix:PATH (default " SLV_SIGNER_DEFAULT_ADDRESS ")"},
     {.name = "signing-log",
      .value = "FILE",
-     .help = "where each signature is logged (default: the keystore's name and .log)"},
+     .help = "where each signature is logged (default: the keystore's name and .log)",
+     .is_output = true},
     {.name = "dev", .help = "keep keys in memory, and take the admin token from SELVAGE_TOKEN"},
     {0},
 };

@@ -169,12 +169,17 @@ static const slv_option root_options[] = {
     {.name = "out",
      .value = "KEYFILE",
      .help = "the private key; the public one goes beside it, as .pub",
-     .required = true},
+     .required = true,
+     .is_output = true},
     {0},
 };
 
 static const slv_option create_options[] = {
-    {.name = "out", .value = "FILE", .help = "the file to create", .required = true},
+    {.name = "out",
+     .value = "FILE",
+     .help = "the file to create",
+     .required = true,
+     .is_output = true},
     {.name = "root",
      .value = "MSP=KEYFILE",
      .help = "an organisation and its root's public key",

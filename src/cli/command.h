@@ -15,6 +15,7 @@ typedef struct slv_option {
     const char *help;
     bool required;
     bool repeatable;
+    bool is_output; /* a file to write, for which "-" cannot stand */
 } slv_option;
 
 typedef struct slv_args slv_args;

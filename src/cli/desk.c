@@ -23,7 +23,10 @@ const slv_option slv_subject_options[] = {
     {.name = "key-version", .value = "N", .help = "which version, if several are not revoked"},
     {.name = "public", .value = "KEYFILE", .help = "the key, from a file"},
     {.name = "msp-id", .value = "ID", .help = "the key's organisation (default: the profile's)"},
-    {.name = "prepare", .value = "FILE", .help = "only write a request, for `selvage root sign`"},
+    {.name = "prepare",
+     .value = "FILE",
+     .help = "only write a request, for `selvage root sign`",
+     .is_output = true},
     {0},
 };
 

@@ -51,10 +51,6 @@ slv_status slv_args_read_private_key(const slv_args *args, const char *path, slv
 slv_status slv_args_create_key_file(const slv_args *args, const char *path, const slv_key *key,
                                     slv_error *err)
 {
-    if (strcmp(path, "-") == 0) {
-        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name a file"),
-                        "a private key is never written to standard output");
-    }
     SLV_AUTO(slv_writer_clear) slv_writer passphrase = {0};
     SLV_TRY(read_passphrase(args, &passphrase, err));
     return slv_key_file_create_encrypted(path, key, slv_writer_view(&passphrase), err);

@@ -7,7 +7,7 @@
 #define KEY_FILE_MAX_BYTES (64 * SLV_KIB)
 
 const slv_option slv_keystore_options[] = {
-    {.name = "keystore", .value = "FILE", .help = "the encrypted keystore"},
+    {.name = "keystore", .value = "FILE", .help = "the encrypted keystore", .is_output = true},
     {.name = "passphrase-file", .value = "FILE", .help = "holds its passphrase, on one line"},
     {.name = "key-file", .value = "FILE", .help = "or holds its key: 32 or more random bytes"},
     {0},

@@ -47,5 +47,6 @@ slv_status slv_args_witness(const slv_args *args, const char *out, slv_witness_f
     SLV_TRY(slv_args_read_private_key(args, key_path, &files->key, err));
     SLV_TRY(read_enrolment(key_path, &files->enrolment, err));
     files->witness = (slv_witness){files->key, slv_writer_view(&files->enrolment)};
+    SLV_TRY_IN(slv_file_refuse_special(out, err), err, "cannot keep a checkpoint in %s", out);
     return access(out, F_OK) == 0 ? slv_ledger_add_checkpoint(ledger, out, err) : SLV_OK;
 }

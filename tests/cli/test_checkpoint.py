@@ -66,6 +66,12 @@ def merkle_root(leaves):
     ).digest()
 
 
+def test_a_stream_at_out_is_refused_and_not_waited_for(run):
+    result = run("checkpoint", "--witness", "a.key", "--out", "/dev/stdout", BLOCK_FILE)
+    refusal = "cannot keep a checkpoint in /dev/stdout: it is not a regular file"
+    assert message(result) == (3, refusal)
+
+
 def test_the_root_is_the_one_that_the_manual_defines(run, tmp_path):
     leaves = [
         hashlib.sha384(envelope).digest()

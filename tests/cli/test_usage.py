@@ -142,6 +142,29 @@ def test_a_pipe_with_no_reader_is_an_error_and_not_a_signal(shell):
     assert "Broken pipe" in result.stderr
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "root create --out",
+        "trust create --out",
+        "witness create --out",
+        "checkpoint --out",
+        "prove --out",
+        "root sign --out",
+        "enrol --prepare",
+        "audit --state",
+        "audit --checkpoint-out",
+        "signer init --keystore",
+        "signer --signing-log",
+        "signer --rollup-journal",
+    ],
+)
+def test_a_dash_never_becomes_the_name_of_a_file(selvage, tmp_path, words):
+    result = selvage(*words.split(), "-", cwd=tmp_path)
+    assert result.returncode == 2
+    assert f"{words.split()[-1]} is '-', but this is never written to" in result.stderr
+
+
 def test_a_closed_input_is_not_an_empty_one(shell, tmp_path):
     assert shell('"$0" sign --key key --out sig - <&-').returncode == 3
     assert not (tmp_path / "sig").exists()
