@@ -113,6 +113,17 @@ static slv_status read_rules(const slv_args *args, uint64_t from_block, slv_trus
     return SLV_OK;
 }
 
+static slv_status read_genesis_file(const char *path, const char *channel, slv_genesis *genesis,
+                                    slv_error *err)
+{
+    SLV_TRY(slv_genesis_read(path, genesis, err));
+    if (channel && strcmp(channel, genesis->channel) != 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("pass that channel's block 0 to --genesis"),
+                        "%s is of channel '%s', not of '%s'", path, genesis->channel, channel);
+    }
+    return SLV_OK;
+}
+
 /* From a peer, the rules start at its next block: what came before could not have been sealed. */
 static slv_status read_channel(const slv_args *args, slv_genesis *genesis, uint64_t *height,
                                slv_error *err)
@@ -120,7 +131,7 @@ static slv_status read_channel(const slv_args *args, slv_genesis *genesis, uint6
     const char *path = slv_args_value(args, "genesis");
     *height = 0;
     if (path) {
-        return slv_genesis_read(path, genesis, err);
+        return read_genesis_file(path, slv_args_value(args, "channel"), genesis, err);
     }
     SLV_AUTO(slv_gateway_freep) slv_gateway *gateway = NULL;
     slv_status status = slv_args_open_gateway(args, &gateway, err);

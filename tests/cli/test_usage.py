@@ -165,6 +165,17 @@ def test_a_dash_never_becomes_the_name_of_a_file(selvage, tmp_path, words):
     assert f"{words.split()[-1]} is '-', but this is never written to" in result.stderr
 
 
+def test_a_channel_that_contradicts_the_genesis_block_is_bad_usage(selvage, tmp_path):
+    ledger = paths.RECORDED / "ledger/blockfile_000000"
+    selvage.ok("root", "create", "--out", "root.key", cwd=tmp_path)
+    create = ("trust", "create", "--genesis", ledger, "--root", "Org1MSP=root.pub", "--out", "t")
+    result = selvage(*create, "--channel", "trade", cwd=tmp_path)
+    assert result.returncode == 2
+    assert f"{ledger} is of channel 'mychannel', not of 'trade'" in result.stderr
+    assert not (tmp_path / "t").exists()
+    selvage.ok(*create, "--channel", "mychannel", cwd=tmp_path)
+
+
 def test_a_closed_input_is_not_an_empty_one(shell, tmp_path):
     assert shell('"$0" sign --key key --out sig - <&-').returncode == 3
     assert not (tmp_path / "sig").exists()
