@@ -193,10 +193,32 @@ static bool add_header(struct MHD_Response *reply, const char *name, const char 
     return !value || !*value || MHD_add_response_header(reply, name, value) == MHD_YES;
 }
 
-static enum MHD_Result send_response(const exchange *x, const slv_http_response *response)
+static void free_body(void *body)
 {
-    struct MHD_Response *reply = MHD_create_response_from_buffer(
-        response->body.len, response->body.data, MHD_RESPMEM_MUST_COPY);
+    slv_writer_clear(body);
+    free(body);
+}
+
+/* Takes over `body`. libmicrohttpd would free a copy of its own without wiping it. */
+static struct MHD_Response *reply_with(slv_writer *body)
+{
+    slv_writer *sent = malloc(sizeof *sent);
+    if (!sent) {
+        return NULL;
+    }
+    *sent = *body;
+    *body = (slv_writer){0};
+    struct MHD_Response *reply = MHD_create_response_from_buffer_with_free_callback_cls(
+        sent->len, sent->data, free_body, sent);
+    if (!reply) {
+        free_body(sent);
+    }
+    return reply;
+}
+
+static enum MHD_Result send_response(const exchange *x, slv_http_response *response)
+{
+    struct MHD_Response *reply = reply_with(&response->body);
     if (!reply) {
         return MHD_NO;
     }

@@ -21,6 +21,8 @@ target_compile_options(timing_probe PRIVATE -gdwarf-4)
 
 assurance_program(accumulate)
 assurance_program(field_ops)
+assurance_program(http_probe)
+target_link_libraries(http_probe PRIVATE selvage_net)
 assurance_program(memory_probe)
 
 # Where the system's OpenSSL has no ML-DSA, scripts/install-openssl gets one that has. It keeps the

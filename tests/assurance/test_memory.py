@@ -1,11 +1,13 @@
-"""After each step of a key's life, its secrets are in locked pages and nowhere else."""
+"""A key's secrets are in locked pages and nowhere else, and a secret that was sent is gone."""
 
 import os
 import re
 import signal
 import subprocess
+from contextlib import closing
 from dataclasses import dataclass
 from hashlib import shake_256
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -109,3 +111,18 @@ def test_an_ecdsa_key_is_in_openssls_secure_heap(built, tmp_path):
     number = load_pem_private_key(path.read_bytes(), None).private_numbers().private_value
     secrets = {"number": number.to_bytes(32, "little"), "DER": number.to_bytes(32, "big")}
     check(taken, secrets, {"number"})
+
+
+def test_the_http_server_leaves_no_copy_of_an_answer(built):
+    pipe = subprocess.PIPE
+    with subprocess.Popen([built("http_probe")], stdin=pipe, stdout=pipe, text=True) as probe:
+        with closing(HTTPConnection(probe.stdout.readline().split()[-1], timeout=60)) as connection:
+
+            def get(path):
+                connection.request("GET", path)
+                return connection.getresponse().read()
+
+            secrets = {"kept": get("/secret"), "sent": get("/secret")}
+            get("/nothing")  # the server takes this only when it is done with the one before
+            regions = list(writable_memory(probe.pid))
+        assert {name for name, _ in found_in(regions, secrets)} == {"kept"}
