@@ -133,6 +133,13 @@ void slv_pem_write(slv_writer *out, const char *label, slv_view der)
     slv_write_format(out, END "%s" DASHES "\n", label);
 }
 
+/* An "EC PRIVATE KEY" is a private key, but a "CERTIFICATE REQUEST" is no certificate. */
+static bool is_of_kind(slv_view label, const char *kind)
+{
+    size_t len = strlen(kind);
+    return label.len >= len && slv_view_is(slv_view_skip(label, label.len - len), kind);
+}
+
 slv_status slv_pem_find_block(slv_view pem, const char *kind, slv_writer *der, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer ascii = {.locked = true};
@@ -141,7 +148,7 @@ slv_status slv_pem_find_block(slv_view pem, const char *kind, slv_writer *der, s
     for (slv_reader in = slv_reader_of(slv_writer_view(&ascii)); slv_pem_find(&in);) {
         slv_pem_block block;
         SLV_TRY(slv_pem_read(&in, &block, err));
-        if (!slv_view_contains(block.label, slv_view_text(kind))) {
+        if (!is_of_kind(block.label, kind)) {
             continue;
         }
         if (slv_view_contains(block.label, SLV_LITERAL("ENCRYPTED"))) {

@@ -22,7 +22,7 @@ SLV_MUST_CHECK slv_status slv_pem_read(slv_reader *in, slv_pem_block *block, slv
 SLV_MUST_CHECK slv_status slv_pem_decode(const slv_pem_block *block, slv_writer *der,
                                          slv_error *err);
 
-/* Appends the bytes of the first block whose label holds `kind`, and nothing if there is none. */
+/* Appends the bytes of the first block whose label ends in `kind`; nothing if there is none. */
 SLV_MUST_CHECK slv_status slv_pem_find_block(slv_view pem, const char *kind, slv_writer *der,
                                              slv_error *err);
 

@@ -76,6 +76,19 @@ TEST(the_creator_holds_the_msp_id_and_the_certificate)
     assert_view_equal(creator.certificate, slv_identity_certificate_pem(identity));
 }
 
+TEST(passes_over_the_request_that_a_certificate_was_issued_for)
+{
+    SLV_AUTO(credential_clear) credential made = self_signed("P-256");
+    SLV_AUTO(slv_writer_clear) slv_writer bundle = {0};
+    slv_write_text(&bundle, "-----BEGIN CERTIFICATE REQUEST-----\nMAA=\n"
+                            "-----END CERTIFICATE REQUEST-----\n");
+    slv_write(&bundle, slv_writer_view(&made.certificate));
+    SLV_AUTO(slv_identity_freep) slv_identity *identity = NULL;
+    assert_ok(slv_identity_from_pem("Org1MSP", slv_writer_view(&bundle), slv_writer_view(&made.key),
+                                    &identity, &test_error));
+    assert_view_equal(slv_identity_certificate_pem(identity), slv_writer_view(&made.certificate));
+}
+
 TEST(signatures_hold_for_their_own_message_and_key_only)
 {
     const char *curves[] = {"P-256", "P-384", "P-521", NULL};
@@ -150,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_creator_holds_the_msp_id_and_the_certificate),
+        cmocka_unit_test(passes_over_the_request_that_a_certificate_was_issued_for),
         cmocka_unit_test(signatures_hold_for_their_own_message_and_key_only),
         cmocka_unit_test(s_is_always_low_and_its_high_twin_is_refused),
         cmocka_unit_test(refuses_the_key_of_another_certificate),
