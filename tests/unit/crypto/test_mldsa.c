@@ -124,7 +124,7 @@ static slv_status decode_changed(const example *e, size_t at, uint8_t value)
 {
     SLV_AUTO(slv_mldsa_private_freep) slv_mldsa_private *key = NULL;
     uint8_t sk[SLV_MLDSA_PRIVATE_MAX_BYTES];
-    memcpy(sk, e->key->sk, sizeof sk);
+    memcpy(sk, e->key->sk, e->params->private_bytes);
     sk[at] = value;
     return slv_mldsa_private_decode(e->params, SLV_VIEW(sk, e->params->private_bytes), &key,
                                     &test_error);
