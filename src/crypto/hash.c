@@ -6,6 +6,8 @@
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 
+#include "crypto/openssl.h"
+
 static const struct {
     const char *name;
     size_t bytes;
@@ -41,8 +43,7 @@ static const EVP_MD *algorithm_of(slv_hash_kind kind)
 
 static slv_status fail_hashing(slv_error *err)
 {
-    return slv_fail(err, SLV_E_INTERNAL, SLV_HINT("check OpenSSL's configuration"),
-                    "OpenSSL could not compute a hash");
+    return slv_fail_openssl_call(err, "compute a hash");
 }
 
 void slv_hash_start(slv_hash *hash, slv_hash_kind kind)

@@ -39,10 +39,7 @@ static slv_status check_signature(const slv_mldsa_params *params, slv_view signa
 {
     uint8_t digest[SLV_SHA256_BYTES];
     SLV_TRY(slv_hash_once(SLV_SHA256, signature, digest, err));
-    SLV_AUTO(slv_writer_clear) slv_writer hex = {0};
-    slv_write_hex(&hex, SLV_VIEW_OF(digest));
-    SLV_TRY(slv_writer_check(&hex, err));
-    if (!slv_view_is(slv_writer_view(&hex), known_answer(params))) {
+    if (strcmp(slv_hex(SLV_VIEW_OF(digest)).text, known_answer(params)) != 0) {
         return fail("its signature is not the known answer", err);
     }
     return SLV_OK;

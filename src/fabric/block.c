@@ -4,13 +4,8 @@
 #include <inttypes.h>
 
 #include "base/pb.h"
+#include "crypto/der.h"
 #include "crypto/sha256_pair.h"
-
-enum {
-    DER_INTEGER = 0x02,
-    DER_OCTET_STRING = 0x04,
-    DER_SEQUENCE = 0x30,
-};
 
 bool slv_block_list_next(slv_block_list *list, slv_view *item)
 {
@@ -159,14 +154,6 @@ slv_validation_code slv_block_code(const slv_block *block, size_t index)
     return (slv_validation_code)block->codes.data[index];
 }
 
-/* DER's short form of a length. A whole header is at most 11 + 2 * 34 bytes, so it always fits. */
-static void write_der(slv_writer *out, uint8_t tag, slv_view content)
-{
-    slv_write_u8(out, tag);
-    slv_write_u8(out, (uint8_t)content.len);
-    slv_write(out, content);
-}
-
 /* X.690, 8.3: two's complement in the fewest bytes, so a set top bit needs a zero before it. */
 static void write_der_integer(slv_writer *out, uint64_t value)
 {
@@ -176,17 +163,16 @@ static void write_der_integer(slv_writer *out, uint64_t value)
         bytes[--start] = (uint8_t)value;
         value >>= 8;
     } while (value || bytes[start] & 0x80);
-    write_der(out, DER_INTEGER, slv_view_skip(SLV_VIEW_OF(bytes), start));
+    slv_der_write(out, SLV_DER_INTEGER, slv_view_skip(SLV_VIEW_OF(bytes), start));
 }
 
 void slv_block_write_header_der(slv_writer *out, const slv_block *block)
 {
     SLV_AUTO(slv_writer_clear) slv_writer fields = {0};
     write_der_integer(&fields, block->number);
-    write_der(&fields, DER_OCTET_STRING, block->previous_hash);
-    write_der(&fields, DER_OCTET_STRING, block->data_hash);
-    out->failed |= fields.failed;
-    write_der(out, DER_SEQUENCE, slv_writer_view(&fields));
+    slv_der_write(&fields, SLV_DER_OCTET_STRING, block->previous_hash);
+    slv_der_write(&fields, SLV_DER_OCTET_STRING, block->data_hash);
+    slv_der_write_nested(out, SLV_DER_SEQUENCE, &fields);
 }
 
 slv_status slv_block_hash_header(const slv_block *block, uint8_t hash[SLV_BLOCK_HASH_BYTES],

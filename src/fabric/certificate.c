@@ -1,9 +1,7 @@
 #include "fabric/certificate.h"
 
-#include <openssl/asn1.h>
-#include <openssl/err.h>
-
 #include "base/encoding.h"
+#include "crypto/der.h"
 #include "crypto/pem.h"
 
 #define PIECE_BYTES 128
@@ -71,61 +69,33 @@ static slv_status find_body(slv_view pem, slv_view *body, slv_error *err)
     return SLV_OK;
 }
 
-typedef struct element {
-    slv_view whole;
-    slv_view content;
-} element;
-
-/* Takes the next DER element if its first byte is `tag`. */
-static bool take_element(slv_view *der, uint8_t tag, element *out)
+/* Takes the next element, with its tag and length, if that tag is `tag`. */
+static bool take_element(slv_reader *in, slv_der_tag tag, slv_view *element)
 {
-    if (!der->len || der->data[0] != tag) {
-        return false;
-    }
-    const uint8_t *content = der->data;
-    long len = 0;
-    int number = 0;
-    int class = 0;
-    int flags = ASN1_get_object(&content, &len, &number, &class, (long)der->len);
-    if (flags & ~V_ASN1_CONSTRUCTED) { /* an error, or an indefinite length */
-        ERR_clear_error();
-        return false;
-    }
-    out->content = SLV_VIEW(content, (size_t)len);
-    out->whole = slv_view_head(*der, (size_t)(content - der->data) + (size_t)len);
-    *der = slv_view_skip(*der, out->whole.len);
-    return true;
+    slv_view start = in->rest;
+    slv_view content;
+    bool taken = slv_der_read(in, tag, "an element", &content, NULL) == SLV_OK;
+    *element = slv_view_head(start, start.len - in->rest.len);
+    return taken;
 }
 
 /* RFC 5280, 4.1: a TBSCertificate starts [version] serial signature issuer validity subject. */
 static bool find_names(slv_certificate *certificate)
 {
-    enum {
-        INTEGER = 0x02,
-        SEQUENCE = 0x30,
-        VERSION = 0xa0,
-    };
     slv_view der = slv_writer_view(&certificate->der);
-    element outer;
-    element tbs;
-    if (!take_element(&der, SEQUENCE, &outer) || der.len ||
-        !take_element(&outer.content, SEQUENCE, &tbs)) {
+    slv_reader outer;
+    slv_reader tbs;
+    if (slv_der_unwrap(der, SLV_DER_SEQUENCE, "the certificate", &outer.rest, NULL) != SLV_OK ||
+        slv_der_read(&outer, SLV_DER_SEQUENCE, "its signed part", &tbs.rest, NULL) != SLV_OK) {
         return false;
     }
-    element skipped;
-    element issuer;
-    element subject;
-    (void)take_element(&tbs.content, VERSION, &skipped);
-    if (!take_element(&tbs.content, INTEGER, &skipped) ||
-        !take_element(&tbs.content, SEQUENCE, &skipped) ||
-        !take_element(&tbs.content, SEQUENCE, &issuer) ||
-        !take_element(&tbs.content, SEQUENCE, &skipped) ||
-        !take_element(&tbs.content, SEQUENCE, &subject)) {
-        return false;
-    }
-    certificate->issuer = issuer.whole;
-    certificate->subject = subject.whole;
-    return true;
+    slv_view skipped;
+    (void)take_element(&tbs, SLV_DER_CONSTRUCTED_0, &skipped);
+    return take_element(&tbs, SLV_DER_INTEGER, &skipped) &&
+           take_element(&tbs, SLV_DER_SEQUENCE, &skipped) &&
+           take_element(&tbs, SLV_DER_SEQUENCE, &certificate->issuer) &&
+           take_element(&tbs, SLV_DER_SEQUENCE, &skipped) &&
+           take_element(&tbs, SLV_DER_SEQUENCE, &certificate->subject);
 }
 
 slv_status slv_certificate_parse(slv_view pem, slv_certificate *certificate, slv_error *err)

@@ -70,7 +70,6 @@ static void drop_socket(slv_dial *dial)
 {
     slv_event_free(SLV_TAKE(dial->ready));
     slv_fd_close(&dial->fd);
-    dial->fd = -1;
 }
 
 static void note_failure(slv_dial *dial, int code)

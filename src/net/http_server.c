@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/crew.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "net/http_internal.h"
@@ -91,12 +91,6 @@ static void *accept_until_stopped(void *context)
     return NULL;
 }
 
-static unsigned usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 /* The usual soft limit of 1,024 is there for select(), which nothing here calls. */
 static void allow_descriptors(const slv_http_server *server, unsigned workers)
 {
@@ -164,7 +158,7 @@ static slv_status set_up(slv_http_server *server, const slv_http_server_config *
                         slv_address_text(&config->address).text);
     }
     SLV_TRY(slv_address_listen(&config->address, &server->listener, &server->address, err));
-    SLV_TRY(start_workers(server, SLV_OR(config->workers, usable_cores()), err));
+    SLV_TRY(start_workers(server, SLV_OR(config->workers, (unsigned)slv_crew_cores()), err));
     return start_accepting(server, err);
 }
 

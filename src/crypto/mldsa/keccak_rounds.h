@@ -1,8 +1,8 @@
 /* Keccak-f[1600] (FIPS 202, section 3), written once for words and for vectors of words.
  *
  * The including file first defines the type `keccak_word`, the function `rotate_left`, and
- * KECCAK_FUNCTION, the attributes of both functions here. The
- * loops unroll fully, so that every index and every rotation is a constant. */
+ * KECCAK_FUNCTION, the attributes of both functions here. The loops unroll fully, so that every
+ * index and every rotation is a constant. */
 #ifndef SLV_CRYPTO_MLDSA_KECCAK_ROUNDS_H
 #define SLV_CRYPTO_MLDSA_KECCAK_ROUNDS_H
 
