@@ -79,6 +79,39 @@ static const char *read_value(const char *text, const char *separators, slv_writ
     return *text ? text + 1 : text;
 }
 
+/* What copying, or a system that decomposes letters, slips into a text without changing its look.
+ */
+static const char *disguise_of(uint32_t point)
+{
+    if (point == 0xa0 || point == 0x202f) {
+        return "a no-break space";
+    }
+    if (point == 0xad || point == 0x200b || point == 0xfeff) {
+        return "an invisible character";
+    }
+    bool accent = (point >= 0x300 && point <= 0x36f) || point == 0x3099 || point == 0x309a;
+    bool jamo = point >= 0x1161 && point <= 0x11c2; /* the vowels and final consonants of Hangul */
+    return accent || jamo ? "a letter in several parts" : NULL;
+}
+
+/* Names are compared by their bytes, so such a value would match nobody without a word. */
+static slv_status check_typed(slv_view type, slv_view typed, slv_error *err)
+{
+    for (slv_view rest = slv_text_trim(typed); rest.len;) {
+        uint32_t point;
+        size_t len = slv_utf8_decode(rest, &point);
+        if (len && disguise_of(point)) {
+            return slv_fail(err, SLV_E_FORMAT,
+                            SLV_HINT("type it again, or copy it with its escapes from "
+                                     "`openssl x509 -noout -subject -nameopt RFC2253`"),
+                            "the value of %.*s holds %s, U+%04X", SLV_SHOW(type),
+                            disguise_of(point), (unsigned)point);
+        }
+        rest = slv_view_skip(rest, len ? len : 1);
+    }
+    return SLV_OK;
+}
+
 static slv_status read_attribute(const char **text, const char *separators, slv_arena *arena,
                                  attribute *out, slv_error *err)
 {
@@ -92,6 +125,8 @@ static slv_status read_attribute(const char **text, const char *separators, slv_
     }
     SLV_AUTO(slv_writer_clear) slv_writer value = {0};
     *text = read_value(equals + 1, separators, &value);
+    const char *end = strchr(separators, (*text)[-1]) ? *text - 1 : *text;
+    SLV_TRY(check_typed(type, SLV_VIEW(equals + 1, (size_t)(end - equals - 1)), err));
     SLV_TRY(slv_writer_check(&value, err));
     return slv_arena_copy(arena, slv_text_trim(slv_writer_view(&value)), &out->value, err);
 }

@@ -142,6 +142,10 @@ def test_reads_a_file_as_people_save_it(show, clean, saved):
         ("[Org1MSP]", "[]", "the list is empty"),
         ("ml-dsa-87", "dilithium", "line 9: algorithms"),
         ("CN=batch,OU=client", "batch", "line 12: subject: 'batch' is not an attribute"),
+        ("CN=batch", "CN=night\u00a0batch", "line 12: subject: the value of CN holds a no-break"),
+        ("CN=batch", "CN=bat\u200bch", "holds an invisible character, U+200B"),
+        ("CN=batch", "CN=Zoe\u0308", "holds a letter in several parts, U+0308"),
+        ("CN=batch", "CN=\u1100\u1161", "holds a letter in several parts, U+1161"),
         ("chaincode: asset", "chaincode: selvage-registry", "the registry cannot need seals"),
         ("    from_block", "\tfrom_block", "line 6: not YAML"),
         ("      MII", "      AII", "line 15: public_key"),
@@ -151,6 +155,11 @@ def test_names_the_line_of_a_mistake(show, clean, old, new, cause):
     result = show(clean.replace(old, new, 1))
     assert result.returncode == 3
     assert cause in result.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("name", ["Zo\u00eb \uac00", r"Zoe\CC\88\C2\A0M", "batch\u00a0"])
+def test_a_subject_may_have_whole_letters_and_any_escape(show, clean, name):
+    assert show(clean.replace("batch", name)).returncode == 0
 
 
 def test_refuses_a_file_with_no_root_or_a_private_one(show, root):
