@@ -11,6 +11,7 @@
 #include "base/encoding.h"
 #include "base/log.h"
 #include "base/secret.h"
+#include "base/text.h"
 
 #define READ_BYTES            (16 * SLV_KIB)
 #define SECRET_LINE_MAX_BYTES (4 * SLV_KIB)
@@ -111,6 +112,21 @@ static slv_status convert_utf16(const char *path, slv_writer *text, slv_error *e
     return SLV_OK;
 }
 
+/* Spaces on the text's own line stay, as they may be part of a passphrase. */
+static slv_view without_blank_lines(slv_view text)
+{
+    slv_view core = slv_text_trim(text);
+    size_t start = core.len ? (size_t)(core.data - text.data) : 0;
+    size_t end = start + core.len;
+    while (start && text.data[start - 1] != '\n') {
+        start--;
+    }
+    while (end < text.len && text.data[end] != '\n' && text.data[end] != '\r') {
+        end++;
+    }
+    return slv_view_skip(slv_view_head(text, end), start);
+}
+
 slv_status slv_file_read_secret_line(const char *path, slv_writer *out, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer content = {.secret = true};
@@ -123,9 +139,7 @@ slv_status slv_file_read_secret_line(const char *path, slv_writer *out, slv_erro
     if (slv_view_starts_with(line, mark)) {
         line = slv_view_skip(line, mark.len);
     }
-    while (line.len && (line.data[line.len - 1] == '\n' || line.data[line.len - 1] == '\r')) {
-        line.len--;
-    }
+    line = without_blank_lines(line);
     if (!line.len || memchr(line.data, '\n', line.len) || memchr(line.data, '\0', line.len)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("put the secret alone on one line, in UTF-8"),
                         "%s %s", path, line.len ? "is not one line of text" : "is empty");

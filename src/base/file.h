@@ -25,8 +25,9 @@ SLV_MUST_CHECK slv_status slv_file_read_regular(const char *path, size_t max_byt
 /* SLV_E_IO for a folder, a pipe or a device. The caller adds the path. A missing file passes. */
 SLV_MUST_CHECK slv_status slv_file_refuse_special(const char *path, slv_error *err);
 
-/* Reads a token or a passphrase: one line of UTF-8 or UTF-16, without a byte-order mark or its
- * line ending. Marks `out` as secret, and warns when other users can read the file. */
+/* Reads a token or a passphrase: one line of UTF-8 or UTF-16, without a byte-order mark, its line
+ * ending or blank lines around it. Marks `out` as secret, and warns when other users can read the
+ * file. */
 SLV_MUST_CHECK slv_status slv_file_read_secret_line(const char *path, slv_writer *out,
                                                     slv_error *err);
 

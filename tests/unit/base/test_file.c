@@ -112,6 +112,16 @@ TEST(a_secret_is_one_line_of_text)
     assert_fails(read_secret(test_hex("fffe61003dd8"), &line), SLV_E_FORMAT, "not UTF-16");
 }
 
+TEST(blank_lines_around_a_secret_are_no_part_of_it)
+{
+    const char *files[] = {" a b \n  \n", "\r\n\t\r\n a b \r\n \r\n", "\n a b "};
+    for (size_t i = 0; i < SLV_COUNT(files); i++) {
+        SLV_AUTO(slv_writer_clear) slv_writer line = {0};
+        assert_ok(read_secret(slv_view_text(files[i]), &line));
+        assert_string_equal(slv_writer_text(&line), " a b ");
+    }
+}
+
 TEST(makes_folders_with_their_parents)
 {
     assert_ok(slv_folder_make("a//b/c/", &test_error));
@@ -141,6 +151,7 @@ int main(void)
         cmocka_unit_test(read_appends_up_to_its_limit),
         cmocka_unit_test(a_secret_reads_the_same_however_it_was_saved),
         cmocka_unit_test(a_secret_is_one_line_of_text),
+        cmocka_unit_test(blank_lines_around_a_secret_are_no_part_of_it),
         cmocka_unit_test(makes_folders_with_their_parents),
         cmocka_unit_test(a_relative_path_is_beside_its_file),
     };
