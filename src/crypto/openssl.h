@@ -15,4 +15,11 @@
     slv_fail_openssl(err, SLV_E_INTERNAL, SLV_HINT("check OpenSSL's configuration"),               \
                      "OpenSSL could not " action)
 
+/* Ask only after a call that takes much memory, as scrypt does: OpenSSL 3.0 gives this reason for
+ * some malformed input too. */
+#define slv_openssl_lacked_memory() (ERR_GET_REASON(ERR_peek_error()) == ERR_R_MALLOC_FAILURE)
+#define slv_fail_scrypt_memory(err)                                                                \
+    slv_fail_openssl(err, SLV_E_MEMORY, SLV_HINT("raise the limit on this program's memory"),      \
+                     "out of memory for deriving the key")
+
 #endif

@@ -147,6 +147,8 @@ static slv_status decrypt(const X509_ALGOR *algorithm, const ASN1_OCTET_STRING *
         if (opened) {
             return slv_writer_check(plain, err);
         }
+    } else if (slv_openssl_lacked_memory()) {
+        return slv_fail_scrypt_memory(err);
     }
     return slv_fail_openssl(err, SLV_E_UNAUTHENTICATED, SLV_NO_HINT,
                             "the passphrase is wrong, or the key is damaged");

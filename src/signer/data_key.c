@@ -1,5 +1,6 @@
 #include "signer/data_key.h"
 
+#include <inttypes.h>
 #include <limits.h>
 
 #include <openssl/evp.h>
@@ -97,12 +98,15 @@ static slv_status derive(slv_view secret, const slv_scrypt *scrypt, aes_key *key
     if (scrypt->n < 2 || scrypt->n > SCRYPT_N_MAX || (scrypt->n & (scrypt->n - 1)) ||
         scrypt->r < 1 || scrypt->r > SCRYPT_R_MAX || scrypt->p < 1 || scrypt->p > SCRYPT_P_MAX) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("restore a backup"),
-                        "the scrypt parameters are out of range");
+                        "the scrypt parameters are out of range; the limits are N = %" PRId64
+                        ", r = %d and p = %d",
+                        SCRYPT_N_MAX, SCRYPT_R_MAX, SCRYPT_P_MAX);
     }
     if (!EVP_PBE_scrypt((const char *)secret.data, secret.len, scrypt->salt.data, scrypt->salt.len,
                         (uint64_t)scrypt->n, (uint64_t)scrypt->r, (uint64_t)scrypt->p,
                         SCRYPT_MEMORY_MAX, key->bytes, sizeof(key->bytes))) {
-        return slv_fail_openssl_call(err, "run scrypt");
+        return slv_openssl_lacked_memory() ? slv_fail_scrypt_memory(err)
+                                           : slv_fail_openssl_call(err, "run scrypt");
     }
     return SLV_OK;
 }
