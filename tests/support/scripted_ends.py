@@ -60,8 +60,8 @@ class End:
         for each in messages:
             self._outbox.put(each)
 
-    def receive(self):
-        return self._reader.submit(next, self._inbox).result(TIMEOUT_S)
+    def receive(self, timeout_s=TIMEOUT_S):
+        return self._reader.submit(next, self._inbox).result(timeout_s)
 
     def close(self):
         self._outbox.put(None)
@@ -94,7 +94,7 @@ class ChaincodeEnd(End):
 
 
 class ScriptedChaincode(GrpcServer):
-    """Registers on each stream, and hands it to the test through `accept`."""
+    """Registers on each stream, if it has an id, and hands it to the test through `accept`."""
 
     def __init__(self, package_id, credentials=None):
         self.package_id = package_id
@@ -106,7 +106,8 @@ class ScriptedChaincode(GrpcServer):
         end = ChaincodeEnd(requests)
         if not context.add_callback(end.close):
             end.close()
-        end.send(message(REGISTER, field(2, self.package_id)))
+        if self.package_id:
+            end.send(message(REGISTER, field(2, self.package_id)))
         self._streams.put(end)
         return end.outgoing()
 
