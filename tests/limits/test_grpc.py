@@ -7,8 +7,6 @@ import pytest
 from limits import http2
 from limits.capped import MIB, dial
 from limits.table import past, row
-from support.scripted_ends import TRANSACTION, PeerEnd
-from support.wire import field
 
 CONNECT = "/protos.Chaincode/Connect"
 MAX_CONCURRENT_STREAMS, REFUSED_STREAM = 3, 7
@@ -60,15 +58,3 @@ def test_a_client_that_calls_and_never_reads(start, limit):
         with contextlib.suppress(ConnectionError):
             connection.sendall(flood)
         registry.wait_for("it sends and does not read")
-
-
-@pytest.mark.slow
-@past("gRPC: Bytes that wait")
-def test_a_peer_that_asks_and_never_reads(start, limit):
-    registry = start.registry(holding=3 * limit.most)
-    with contextlib.closing(PeerEnd(registry.address)) as peer:
-        # Each answer repeats its transaction's id.
-        for number in range(limit.most // MIB + 32):
-            peer.send(field(1, TRANSACTION) + field(4, str(number).ljust(MIB)))
-        waiting = int(registry.wait_for(r"is not reading: (\d+) bytes wait")[1])
-    assert limit.most < waiting < limit.most + 2 * MIB

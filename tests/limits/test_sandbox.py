@@ -1,6 +1,7 @@
 """Clients and chaincodes that go past what the sandbox takes."""
 
 import queue
+import re
 
 import grpc
 import pytest
@@ -26,9 +27,9 @@ def chaincode():
 def connect(start, here, chaincode):
     """Starts a sandbox. Gives a user, and a function from a name to the Gateway's method."""
 
-    def connected(**caps):
+    def connected(*options, **caps):
         named = f"--chaincode=asset={chaincode.address}"
-        sandbox = start("sandbox", "--dir", "sandbox", "--listen", "127.0.0.1:0", named, **caps)
+        sandbox = start("sandbox", "--dir=sandbox", "--listen=127.0.0.1:0", named, *options, **caps)
         channel = start.enter_context(grpc.insecure_channel(sandbox.address, OPTIONS))
         user = start.enter_context(User(here / PROFILE))
         return user, lambda name: channel.unary_unary(f"/gateway.Gateway/{name}")
@@ -36,8 +37,8 @@ def connect(start, here, chaincode):
     return connected
 
 
-def evaluation(user):
-    return field(3, user.signed(bytes(user.propose("asset", "Read"))))
+def evaluation(user, *arguments):
+    return field(3, user.signed(bytes(user.propose("asset", "Read", *arguments))))
 
 
 def submit(user, method, size):
@@ -51,6 +52,15 @@ def submit(user, method, size):
 
 def all_that_was_said(error):
     return error.details() + "".join(repr(value) for _, value in error.trailing_metadata())
+
+
+def first_failure(method, requests):
+    """Evaluates them all at once."""
+    ended = queue.SimpleQueue()
+    calls = [method("Evaluate").future(request) for request in requests]
+    for call in calls:
+        call.add_done_callback(ended.put)
+    return all_that_was_said(ended.get(timeout=TIMEOUT_S).exception())
 
 
 @pytest.mark.slow
@@ -79,13 +89,20 @@ def test_a_full_ledger(connect, here, limit):
 @pytest.mark.slow
 @past("Sandbox: Calls running")
 def test_calls_running(connect, limit):
-    user, method = connect(holding=64 * MIB)
-    ended = queue.SimpleQueue()
-    calls = [method("Evaluate").future(evaluation(user)) for _ in range(limit.most + 1)]
-    for call in calls:
-        call.add_done_callback(ended.put)
-    error = ended.get(timeout=TIMEOUT_S).exception()
-    assert f"already running {limit.most} transactions" in all_that_was_said(error)
+    user, method = connect("--execute-timeout=10m", holding=64 * MIB)
+    said = first_failure(method, (evaluation(user) for _ in range(limit.most + 1)))
+    assert f"already running {limit.most} transactions" in said
+
+
+@pytest.mark.slow
+@past("gRPC: Bytes that wait")
+def test_a_chaincode_that_never_reads(connect, limit):
+    """A registry or a guard stops taking work long before this, but the sandbox does not."""
+    user, method = connect("--execute-timeout=10m", holding=4 * limit.most)
+    size = 16 * MIB  # a chaincode is sent its arguments twice
+    large = (evaluation(user, bytes(size)) for _ in range(limit.most // (2 * size) + 3))
+    waiting = re.search(r"is not reading: (\d+) bytes wait", first_failure(method, large))
+    assert limit.most < int(waiting[1]) < limit.most + 3 * size
 
 
 @pytest.mark.slow

@@ -102,7 +102,7 @@ def header_hash(number: int, previous: bytes, data_hash: bytes) -> bytes:
 
 def write_mended(blocks: list[Block], path: Path) -> Path:
     """Writes a block file as a forger would, with every hash made right again."""
-    content = previous = b""
+    content, previous = bytearray(), b""
     for block in blocks:
         data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
         record = varint(block.number) + _delimited(data_hash) + _delimited(previous)
