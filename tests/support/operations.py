@@ -4,6 +4,8 @@ import re
 import urllib.error
 import urllib.request
 
+from support.program import TIMEOUT_S
+
 
 class Operations:
     """The probes and metrics of `self.service`."""
@@ -16,7 +18,7 @@ class Operations:
 
     def get(self, path):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{self.operations_address}{path}", timeout=10) as response:
+        with opener.open(f"http://{self.operations_address}{path}", timeout=TIMEOUT_S) as response:
             return response.read().decode()
 
     def ready(self):

@@ -22,12 +22,12 @@ class RollingSigner:
             "journal": consortium.dir / f"{name}.journal",
             "interval": "1h",
         } | settings
-        self._log = consortium.dir / f"{name}.log"
+        self.signing_log = consortium.dir / f"{name}.log"
 
     def start(self, **changes):
         self.settings |= changes
         options = [f"--rollup-{name}={value}" for name, value in self.settings.items()]
-        place = ("--listen", self.address, "--signing-log", self._log)
+        place = ("--listen", self.address, "--signing-log", self.signing_log)
         self.service = self._serve("signer", *self.keystore, *place, *options)
         return self
 
