@@ -12,6 +12,7 @@ PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTION
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
 .PHONY: assurance bench bench-quick bench-crypto bench-signer bench-size bench-guard bench-audit
 .PHONY: install uninstall package reference
+.PHONY: test-soak test-threads
 .NOTPARALLEL:
 
 all:
@@ -55,6 +56,14 @@ test-fabric: sanitized test-tools
 # On the optimised build, as some of these measure memory.
 test-slow: all test-tools
 	build/venv/bin/pytest $(PYTEST_OPTIONS) -m slow
+
+test-soak: all test-tools
+	build/venv/bin/pytest $(PYTEST_OPTIONS) --require-fabric --capture=no --basetemp build/soak \
+	    tests/soak/on_fabric.py
+
+test-threads: test-tools
+	@scripts/install-packages build
+	scripts/test-threads
 
 bench:
 	@bench/paper/run $(BENCH_OPTIONS)
