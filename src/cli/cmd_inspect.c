@@ -169,6 +169,7 @@ static slv_status run_inspect(const slv_args *args, slv_error *err)
                                                "to",    "channel", NULL};
     wish wanted;
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
+    slv_describe_start();
     SLV_TRY(read_wish(args, &wanted, err));
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
     SLV_AUTO(slv_walk_clear)

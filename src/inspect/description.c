@@ -36,6 +36,11 @@ json_t *slv_describe_both(json_t *first, json_t *second)
     return unless_failed(first, json_object_update_new(first, second) != 0);
 }
 
+void slv_describe_start(void)
+{
+    items_described = 0;
+}
+
 json_t *slv_describe_item(json_t *list, json_t *item)
 {
     return unless_failed(slv_json_appended(list, item), ++items_described > ITEMS_MAX);

@@ -25,8 +25,9 @@ json_t *slv_describe_members(json_t *object, const slv_member *members, size_t c
 
 /* One object with the members of both. */
 json_t *slv_describe_both(json_t *first, json_t *second);
-/* As slv_json_appended, for a list whose length the input decides. All such lists of a process
- * share one limit. */
+/* Begins one report. All its lists share one limit. */
+void slv_describe_start(void);
+/* As slv_json_appended, for a list whose length the input decides. */
 json_t *slv_describe_item(json_t *list, json_t *item);
 /* The error for a description that is NULL. */
 SLV_MUST_CHECK slv_status slv_describe_why_not(slv_error *err);
