@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -12,6 +11,7 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "base/utf16.h"
 
 #define READ_BYTES            (16 * SLV_KIB)
 #define SECRET_LINE_MAX_BYTES (4 * SLV_KIB)
@@ -84,34 +84,6 @@ slv_status slv_file_refuse_special(const char *path, slv_error *err)
     return SLV_OK;
 }
 
-/* Windows PowerShell saves text as UTF-16, with a byte-order mark. */
-static slv_status convert_utf16(const char *path, slv_writer *text, slv_error *err)
-{
-    if (!slv_view_starts_with(slv_writer_view(text), SLV_LITERAL("\xff\xfe")) &&
-        !slv_view_starts_with(slv_writer_view(text), SLV_LITERAL("\xfe\xff"))) {
-        return SLV_OK;
-    }
-    SLV_AUTO(slv_writer_clear) slv_writer utf16 = *text;
-    *text = (slv_writer){.secret = utf16.secret};
-    char *from = (char *)utf16.data;
-    size_t left = utf16.len;
-    size_t room = 2 * left;
-    char *to = (char *)slv_write_space(text, room);
-    SLV_TRY(slv_writer_check(text, err));
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1) {
-        return slv_fail_errno(err, "cannot convert %s from UTF-16", path);
-    }
-    size_t result = iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-    if (result == SIZE_MAX) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("save it as UTF-8"),
-                        "%s is not UTF-16, though it starts as if it were", path);
-    }
-    slv_writer_truncate(text, text->len - room);
-    return SLV_OK;
-}
-
 /* Spaces on the text's own line stay, as they may be part of a passphrase. */
 static slv_view without_blank_lines(slv_view text)
 {
@@ -132,7 +104,7 @@ slv_status slv_file_read_secret_line(const char *path, slv_writer *out, slv_erro
     SLV_AUTO(slv_writer_clear) slv_writer content = {.secret = true};
     SLV_TRY(slv_file_read(path, SECRET_LINE_MAX_BYTES, &content, err));
     slv_file_warn_if_exposed(path);
-    SLV_TRY(convert_utf16(path, &content, err));
+    SLV_TRY(slv_utf16_convert(path, &content, err));
 
     slv_view line = slv_writer_view(&content);
     slv_view mark = SLV_LITERAL("\xef\xbb\xbf");

@@ -163,10 +163,11 @@ static bool can_stand_unquoted(slv_view text)
     return plain && !(text.len == 4 && strncasecmp((const char *)text.data, "null", 4) == 0);
 }
 
-/* What YAML forbids in a file, or reads as a line break. */
+/* What YAML forbids in a file, or reads as a line break, and the no-break space, which the reader
+ * takes for a slip of pasting. */
 static bool needs_escape(uint32_t point)
 {
-    return point < 0x20 || (point >= 0x7f && point <= 0x9f) || point == 0x2028 || point == 0x2029 ||
+    return point < 0x20 || (point >= 0x7f && point <= 0xa0) || point == 0x2028 || point == 0x2029 ||
            point == 0xfeff || point == 0xfffe || point == 0xffff;
 }
 

@@ -7,6 +7,7 @@
 #include <yaml.h>
 
 #include "base/text.h"
+#include "base/utf16.h"
 
 enum {
     ANCHORS_MAX = 256
@@ -251,16 +252,23 @@ static void write_unpasted(slv_writer *out, slv_view text)
     }
 }
 
-/* Tags mean nothing here, and libyaml compares each declared one with all the others. */
+/* Tags mean nothing here, and libyaml compares each declared one with all the others. A directive
+ * starts the text or a line, and YAML 1.1 has five line breaks. */
 static bool declares_tags(slv_view text)
 {
-    const slv_view spellings[] = {SLV_LITERAL("%TAG "), SLV_LITERAL("%TAG\t"),
-                                  SLV_LITERAL("%\0T\0A\0G\0 "), SLV_LITERAL("%\0T\0A\0G\0\t")};
-    bool found = false;
-    for (size_t i = 0; i < SLV_COUNT(spellings); i++) {
-        found |= slv_view_contains(text, spellings[i]);
+    bool starts_line = true;
+    while (text.len) {
+        if (starts_line && (slv_view_starts_with(text, SLV_LITERAL("%TAG ")) ||
+                            slv_view_starts_with(text, SLV_LITERAL("%TAG\t")))) {
+            return true;
+        }
+        uint32_t point = 0;
+        size_t len = slv_utf8_decode(text, &point);
+        starts_line = point == '\n' || point == '\r' || point == 0x85 || point == 0x2028 ||
+                      point == 0x2029 || (starts_line && point == 0xfeff);
+        text = slv_view_skip(text, len ? len : 1);
     }
-    return found;
+    return false;
 }
 
 slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root, slv_error *err)
@@ -269,8 +277,12 @@ slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root
         return slv_fail(err, SLV_E_LIMIT, SLV_HINT("check that this is the right file"),
                         "the file is larger than the limit of %zu bytes", SLV_YAML_MAX_BYTES);
     }
+    SLV_AUTO(slv_writer_clear) slv_writer saved = {0};
     SLV_AUTO(slv_writer_clear) slv_writer plain = {0};
-    write_unpasted(&plain, text);
+    slv_write(&saved, text);
+    SLV_TRY(slv_writer_check(&saved, err));
+    SLV_TRY(slv_utf16_convert("the file", &saved, err));
+    write_unpasted(&plain, slv_writer_view(&saved));
     SLV_TRY(slv_writer_check(&plain, err));
     if (declares_tags(slv_writer_view(&plain))) {
         return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT("remove that line"),

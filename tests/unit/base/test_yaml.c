@@ -32,9 +32,25 @@ TEST(reads_a_file_however_it_was_typed_or_saved)
         SLV_LITERAL("```yaml\n\u00a0\u00a0a_b:\u00a0x\n```\n"),
         SLV_LITERAL("c: &name x\na_b: *name\n"),
         test_hex("fffe61005f0062003a00200078000d000a00"),
+        test_hex("feff0061005f0062003a00a00078"), /* with a no-break space */
+        SLV_LITERAL("# no %TAG here\nc: nor %TAG here\na_b: x"),
     };
     for (size_t i = 0; i < SLV_COUNT(files); i++) {
         assert_string_equal(text_at(parse(files[i]), "a_b"), "x");
+    }
+}
+
+TEST(refuses_a_tag_directive_after_any_line_break)
+{
+    const slv_view files[] = {
+        SLV_LITERAL("%TAG ! a\n---\nb: c"),          SLV_LITERAL("\ufeff%TAG\t! a\n---\nb: c"),
+        SLV_LITERAL("#\n%TAG ! a\n---\nb: c"),       SLV_LITERAL("#\r%TAG ! a\n---\nb: c"),
+        SLV_LITERAL("#\xc2\x85%TAG ! a\n---\nb: c"), SLV_LITERAL("#\u2028%TAG ! a\n---\nb: c"),
+        SLV_LITERAL("#\u2029%TAG ! a\n---\nb: c"),   test_hex("fffe25005400410047002000"),
+        test_hex("feff202800250054004100470009"),
+    };
+    for (size_t i = 0; i < SLV_COUNT(files); i++) {
+        assert_fails(try_parse(files[i]), SLV_E_UNSUPPORTED, "%TAG directive");
     }
 }
 
@@ -127,6 +143,7 @@ TEST(a_written_scalar_reads_back_the_same)
         "\"\\",       "\u201cx\u201d", "Zo\u00eb \U0001f511",
         "a\x7f",      "a\xc2\x85z",    "a\xc2\x9bz",
         "a \u2028 z", "a\ufeffz",      "a\xef\xbf\xbf",
+        "a%TAG z",    "a \u00a0z",     "a-\u00a0z",
     };
     for (size_t i = 0; i < SLV_COUNT(texts); i++) {
         SLV_AUTO(slv_writer_clear) slv_writer file = {0};
@@ -140,6 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_a_file_however_it_was_typed_or_saved),
+        cmocka_unit_test(refuses_a_tag_directive_after_any_line_break),
         cmocka_unit_test(names_the_line_of_what_is_not_configuration),
         cmocka_unit_test(keeps_to_its_limits),
         cmocka_unit_test(an_unknown_or_repeated_key_is_an_error),
