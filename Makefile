@@ -2,6 +2,7 @@
 export CMAKE_GENERATOR ?= Ninja
 BENCH_OPTIONS ?=
 CMAKE_OPTIONS ?=
+FUZZ_OPTIONS ?=
 PYTEST_OPTIONS ?=
 PREFIX ?= /usr/local
 
@@ -12,7 +13,7 @@ PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTION
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
 .PHONY: assurance bench bench-quick bench-crypto bench-signer bench-size bench-guard bench-audit
 .PHONY: install uninstall package reference
-.PHONY: test-soak test-threads
+.PHONY: test-soak test-threads fuzz
 .NOTPARALLEL:
 
 all:
@@ -64,6 +65,13 @@ test-soak: all test-tools
 test-threads: test-tools
 	@scripts/install-packages build
 	scripts/test-threads
+
+fuzz:
+	@scripts/install-packages build fuzz
+	@scripts/install-packages libfuzzer
+	CC=clang cmake -S . -B build/fuzz --log-level=WARNING -DSELVAGE_FUZZ=ON
+	cmake --build build/fuzz --target fuzzer replay
+	@tests/fuzz/run $(FUZZ_OPTIONS)
 
 bench:
 	@bench/paper/run $(BENCH_OPTIONS)

@@ -27,6 +27,9 @@ NOT_RUN = {
         "cc examples": "tests/cli/test_library.py runs it",
         "cc seal.c": "needs an installation: tests/install/test_installed.py",
     },
+    "docs/fuzzing.md": {
+        "make fuzz": "a build with Clang, and 100 minutes of CPU time; `make test` runs the replay",
+    },
     "docs/install.md": {
         "make package": "needs root; tests/install/test_installed.py unpacks the package",
         "make\nsudo": "needs root; tests/install/test_installed.py installs into a folder",

@@ -1,0 +1,229 @@
+/* The signer's requests, its own and Transit's, and its signing log. HTTP is libmicrohttpd's. */
+#include "signer/signer.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include <selvage/seal.h>
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "harness/fuzz.h"
+#include "harness/pieces.h"
+#include "signer/log_check.h"
+#include "signer/log_tail.h"
+#include "signer/stored_keys.h"
+#include "signer/stored_tokens.h"
+
+#define ADMIN_TOKEN "admin-token"
+#define APP_TOKEN   "app-token"
+#define SIGN_PATH   "/v1/transit/sign/"
+
+static slv_signer signer;
+static uint64_t first_generation;
+
+static void add_key(const char *name, slv_role role, uint64_t number)
+{
+    slv_key_info info = {.role = role};
+    MUST(slv_name_parse(slv_view_text(name), &info.name, ERR));
+    MUST(slv_keystore_add_key(signer.store, &info, cast_key(number), ERR));
+}
+
+static void start_signer(void)
+{
+    SLV_AUTO(slv_grant_clear)
+    slv_grant app = {{"app"},
+                     .policy = json_pack("{s:[s], s:[s], s:[s], s:[s], s:[s]}", "operations",
+                                         "seal", "keys", "cli*", "channels", "lab", "chaincodes",
+                                         "asset", "functions", "Cr*")};
+    MUST(slv_keystore_new(&signer.store, ERR));
+    MUST(slv_keystore_add_admin_token(signer.store, "admin", SLV_LITERAL(ADMIN_TOKEN), ERR));
+    MUST(slv_keystore_add_token(signer.store, &app, SLV_LITERAL(APP_TOKEN), ERR));
+    add_key("issuer", SLV_ROLE_ISSUER, 1);
+    add_key("client", SLV_ROLE_CLIENT, 2);
+    add_key("plain", SLV_NO_ROLE, 3);
+    add_key("ecdsa", SLV_NO_ROLE, 7);
+    MUST(slv_key_cache_new(signer.store, 4, &signer.cache, ERR));
+    first_generation = slv_keystore_generation(signer.store);
+}
+
+/* A keystore serves the next input too, unless this one has changed it. */
+static void end(void)
+{
+    if (signer.store && slv_keystore_generation(signer.store) != first_generation) {
+        slv_key_cache_free(signer.cache);
+        slv_keystore_close(SLV_TAKE(signer.store));
+    }
+}
+
+/* The answer of a request that succeeded, or NULL. No request is the signer's own fault. */
+static json_t *ask(const slv_http_request *request)
+{
+    SLV_AUTO(slv_http_response_clear) slv_http_response response = {0};
+    slv_signer_handle(&signer, request, &response);
+    slv_error_set(ERR, SLV_OK, SLV_NO_HINT, "%u %s", response.status,
+                  slv_writer_text(&response.body));
+    REQUIRE(!response.deferral && response.status >= 200 && response.status < 500);
+    if (response.status == 204) {
+        return json_null();
+    }
+    json_auto_t *answer =
+        json_loadb((const char *)response.body.data, response.body.len, JSON_ALLOW_NUL, NULL);
+    REQUIRE(json_is_object(answer));
+    if (response.status == 200) {
+        return SLV_TAKE(answer);
+    }
+    /* Vault's clients know an absent key by a 404 with no errors in its list. */
+    const json_t *errors = json_object_get(answer, "errors");
+    REQUIRE(json_string_length(json_array_get(errors, 0)) ||
+            (response.status == 404 && json_is_array(errors)));
+    return NULL;
+}
+
+/* Whatever it signs, it verifies. */
+static void check_signature(slv_http_request request, json_t *signature)
+{
+    json_auto_t *body =
+        json_loadb((const char *)request.body.data, request.body.len, JSON_ALLOW_NUL, NULL);
+    if (json_object_set(body, "signature", signature) != 0) {
+        return; /* it had no body */
+    }
+    (void)json_object_del(body, "key_version");
+    SLV_AUTO(slv_writer_clear) slv_writer path = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    slv_write_format(&path, "/v1/transit/verify/%s", request.path + strlen(SIGN_PATH));
+    slv_write_json(&text, body, 0);
+    request.path = slv_writer_text(&path);
+    request.body = slv_writer_view(&text);
+    json_auto_t *answer = ask(&request);
+    REQUIRE(json_is_true(json_object_get(json_object_get(answer, "data"), "valid")));
+    fuzz_reach("signed");
+}
+
+static void check_seal(const json_t *proposal)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
+    uint8_t key_id[SLV_KEY_ID_BYTES];
+    MUST(slv_base64_decode(slv_json_view(proposal), &sealed, ERR));
+    MUST(slv_seal_key_id(SLV_IN_PROPOSED_TRANSACTION, slv_writer_view(&sealed), key_id, ERR));
+    if (slv_view_equal(SLV_VIEW_OF(key_id), slv_key_id(cast_key(2)))) {
+        MUST(slv_seal_check(cast_key(2), SLV_IN_PROPOSED_TRANSACTION, slv_writer_view(&sealed),
+                            ERR));
+        fuzz_reach("sealed");
+    }
+}
+
+/* A line each for the method, the path, a header's name and its value; and then the body. */
+static void request(slv_view bytes)
+{
+    SLV_AUTO(fuzz_copy_clear) fuzz_copy text = fuzz_copy_text(bytes);
+    char *rest = (char *)text.data;
+    const char *lines[4];
+    for (size_t i = 0; i < SLV_COUNT(lines); i++) {
+        lines[i] = strsep(&rest, "\n");
+        if (!rest) {
+            return;
+        }
+    }
+    if (!signer.store) {
+        start_signer();
+    }
+    const slv_http_pair header = {lines[2], lines[3]};
+    const slv_http_request made = {lines[0], lines[1], .headers = {&header, 1},
+                                   .body =
+                                       slv_view_skip(bytes, (size_t)(rest - (char *)text.data))};
+    json_auto_t *answer = ask(&made);
+    if (!answer) {
+        return;
+    }
+    json_t *proposal = json_object_get(answer, "proposal");
+    json_t *signature = json_object_get(json_object_get(answer, "data"), "signature");
+    REQUIRE(strstr(header.value, ADMIN_TOKEN) || (strstr(header.value, APP_TOKEN) && proposal));
+    if (proposal) {
+        check_seal(proposal);
+    } else if (signature) {
+        check_signature(made, signature);
+    }
+    fuzz_reach(made.path);
+}
+
+/* A signer goes on from the very line at which a check of its log ends. */
+static void signing_log(slv_view bytes)
+{
+    const char *path = fuzz_file(bytes);
+    SLV_AUTO(slv_fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    slv_log_check check = {.partial = bytes.len % 2};
+    slv_log_tail tail;
+    bool resumes = TAKES(slv_log_tail_read(fd, &tail, ERR));
+    REQUIRE(!resumes || tail.kept_bytes + tail.torn_bytes == (off_t)bytes.len);
+    if (TAKES(slv_log_check_file(&check, path, ERR)) && TAKES(slv_log_check_finish(&check, ERR)) &&
+        resumes) {
+        REQUIRE(check.head.number == tail.head.number &&
+                strcmp(check.head.hash, tail.head.hash) == 0);
+        fuzz_reach("log");
+    }
+}
+
+static const fuzz_step steps[] = {{'r', request}, {'l', signing_log}, {0}};
+
+#define ASK(method, path)   STEP("r") method "\n/v1/" path "\nX-Vault-Token\n" ADMIN_TOKEN "\n"
+#define POST(path, members) ASK("POST", path) "{" members "}"
+#define TEXT(name, value)   "\"" name "\":\"" value "\""
+#define ENROL(key, as)                                                                             \
+    POST("transit/keys/" key "/enrolment", TEXT("record", BASE64(UNSIGNED("1", as))))
+/* The signer takes an administrator's word for a record. */
+#define UNSIGNED(kind, fields) DRAFT(kind, ROOT, fields) FIELD(4, "signature")
+#define INPUT                  TEXT("input", "aGVsbG8=")
+#define SEED_AS_PEM                                                                                \
+    "-----BEGIN PRIVATE KEY-----\\n" BASE64(                                                       \
+        "\x30\x34\x02\x01\0\x30\x0b\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03\x11\x04\x22\x80"       \
+        "\x20" THIRTY_TWO_BYTES) "\\n-----END PRIVATE KEY-----"
+/* A is the hash before the line, and then its own. */
+#define LOG_LINE(text)                                                                             \
+    KEEP(L, "v1 n=" text) KEEP(A, HEX(SHA_384(USE(A) USE(L)))) USE(L) " chain=" USE(A) "\n"
+
+static const fuzz_seed seeds[] = {
+    SEED("signed", POST("transit/sign/plain",
+                        INPUT "," TEXT("signature_context", "Y3R4") ",\"key_version\":1")),
+    SEED("signed",
+         POST("transit/sign/plain", TEXT("input", BASE64(REPEAT(64, "m"))) "," TEXT(
+                                        "hash_algorithm", "mldsa-mu") ",\"prehashed\":true")),
+    SEED("signed",
+         POST("transit/sign/ecdsa/sha2-384", INPUT
+              "," TEXT("marshaling_algorithm", "jws") "," TEXT("signature_algorithm", "pss"))),
+    SEED("/v1/transit/sign/ecdsa",
+         POST("transit/sign/ecdsa", "\"batch_input\":[{" INPUT "," TEXT("reference", "a") "},{}]")),
+    SEED("/v1/transit/verify/plain",
+         POST("transit/verify/plain",
+              "\"batch_input\":[{" INPUT
+              "," TEXT("signature", "vault:v1:" BASE64(SIGN(WITNESS, "", "hello"))) "}]")),
+    SEED("/v1/transit/keys/new/rotate",
+         POST("transit/keys/new",
+              TEXT("type", "ml-dsa") "," TEXT("parameter_set", "44") ",\"exportable\":false")
+             POST("transit/keys/new/rotate", "")),
+    SEED(
+        "/v1/transit/keys/new/config",
+        POST("transit/keys/new/import", TEXT("private_key", SEED_AS_PEM) "," TEXT("role", "client"))
+            POST("transit/keys/new/config", TEXT("seal_mode", "inline"))),
+    SEED("/v1/transit/keys/client",
+         ASK("LIST", "transit/keys") ASK("GET", "transit/keys/client") POST("drain/client", "")),
+    SEED("sealed",
+         ENROL("client", AS_CLIENT(CLIENT)) CREATOR("user") ASSET_CALL("nonce")
+             STEP("r") "POST\n/v1/seal/client\nAuthorization\nBearer " APP_TOKEN
+                       "\n{" TEXT("proposal", BASE64(PROPOSED(""))) "," TEXT("mode", "inline") "}"),
+    SEED("/v1/issue/issuer",
+         ENROL("issuer", AS_ISSUER)
+             POST("issue/issuer", "\"drafts\":[\"" BASE64(DRAFT("1", ISSUER, AS_WITNESS)) "\"]")),
+    SEED("/v1/revocations",
+         ENROL("client", AS_CLIENT(CLIENT))
+             POST("revocations", TEXT("record", BASE64(UNSIGNED("2", FROM_BLOCK(CLIENT, "1")))))
+                 ASK("GET", "transit/keys/client")),
+    SEED("/v1/tokens/app", POST("tokens/new", "\"operations\":[\"seal\"],\"keys\":[\"a*\"],"
+                                              "\"channels\":[\"lab\"],\"functions\":[\"C:f*\"]")
+                               ASK("GET", "tokens") ASK("DELETE", "tokens/app")),
+    SEED("log", KEEP(A, REPEAT(96, "0")) STEP("l") LOG_LINE("1 event=start after=" USE(A))
+                    LOG_LINE("2 event=sign key=k") "v1 n=3\0\0"),
+    {0},
+};
+
+const fuzz_target fuzz_signer = {.name = "signer", .steps = steps, .seeds = seeds, .end = end};
