@@ -52,7 +52,9 @@ def heap_floors(samples):
 
 
 def usual_heap_step(samples):
-    return median_low(after - before for before, after in pairwise(heap_floors(samples)))
+    """Between two windows, beyond what the design keeps."""
+    floors = levels([sample.heap_bytes - sample.kept_bytes for sample in samples], min)
+    return median_low(after - before for before, after in pairwise(floors))
 
 
 def own_descriptors(samples, callers):

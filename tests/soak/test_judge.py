@@ -31,7 +31,7 @@ def life(**additions):
         {"anonymous_bytes": lambda n: 9000 * KIB * (n % 10 == 9)},
         {"heap_bytes": lambda n: 500 * KIB * ((n > 130) + (n > 260))},
         {"heap_bytes": lambda n: 9 * KIB * n * (n % 10 > 0)},
-        {"anonymous_bytes": lambda n: 9 * KIB * n, "kept_bytes": lambda n: 9 * KIB * n},
+        dict.fromkeys(("anonymous_bytes", "heap_bytes", "kept_bytes"), lambda n: 9 * KIB * n),
         {"descriptors": lambda n: n % 3 == 0, "threads": lambda n: n % 5 == 0},
         {"descriptors": lambda n: 4 * (n > 200), "callers": lambda n: 2 * (n > 200)},
     ],
