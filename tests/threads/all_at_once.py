@@ -190,3 +190,14 @@ def test_all_at_once(selvage, serve, tmp_path):
     report = bustle.audit()
     assert report["ok"]
     assert report["transactions"]["verified"] > sum(bustle.acknowledged)
+
+
+def test_a_follower_is_probed_while_it_loses_its_peer(serve, tmp_path):
+    sandbox = serve("sandbox", "--dir", tmp_path, "--listen", "127.0.0.1:0")
+    follower = Follower(serve, "--profile", Network("sandbox", tmp_path, None).profile())
+    eventually(follower.ready, PATIENCE_S)
+    with Chores() as chores:
+        chores.every(0.01, follower.ready)
+        assert sandbox.stop() == 0
+        eventually(lambda: not follower.ready(), PATIENCE_S)
+    assert follower.service.stop() == 0, follower.service.stderr
