@@ -18,7 +18,7 @@
 
 static slv_status parse_unix(slv_view path, slv_address *address, slv_error *err)
 {
-    if (slv_view_starts_with(path, SLV_LITERAL("///"))) { /* gRPC's unix:///PATH */
+    while (slv_view_starts_with(path, SLV_LITERAL("///"))) { /* gRPC's unix:///PATH */
         path = slv_view_skip(path, 2);
     }
     if (path.len == 0 || path.len > UNIX_PATH_MAX) {

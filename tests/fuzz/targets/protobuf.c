@@ -220,6 +220,7 @@ static const fuzz_seed seeds[] = {
     SEED("time", STEP("s") "2030-01-31T12:00:00.5+01:00"),
     SEED("duration", STEP("s") "90 d"),
     SEED("address", STEP("s") "[::1]:7051" STEP("s") "unix:/run/socket" STEP("s") "127.0.0.1:80"),
+    SEED("address", STEP("s") "unix://///run/socket"),
     SEED("plain JSON", STEP("j") "{\"a\": \"b\", \"long\":\"" REPEAT(70, "x") "\"}"),
     SEED("JSON", STEP("j") "{\"a\": [1, 2.5, null, true, \"\\u00e9\\n\"], \"b\": {}}"),
     SEED("scalar", STEP("y") "CN=a: \"b\" #c\\\xc3\xa9"),

@@ -22,6 +22,7 @@ TEST(reads_each_form_and_writes_it_back)
         {":9999", "0.0.0.0:9999"},
         {"unix:run/a.sock", "unix:run/a.sock"},
         {"unix:///run/a.sock", "unix:/run/a.sock"},
+        {"unix://///run/a.sock", "unix:/run/a.sock"},
     };
     for (size_t i = 0; i < SLV_COUNT(cases); i++) {
         slv_address address = parsed(cases[i][0]);
