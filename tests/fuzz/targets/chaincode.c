@@ -243,6 +243,7 @@ static const fuzz_step steps[] = {
 #define WRITE               STEP("c") MESSAGE("9", FIELD(3, FIELD(1, "key"))) STEP("p") MESSAGE("13", "")
 #define COMPLETE(more)      STEP("c") MESSAGE("6", more)
 #define USERS_CALL          CREATOR("user") ASSET_CALL("nonce")
+#define UNSEALED(write)     USERS_CALL REGISTERED BEGIN("5") STEP("c") write COMPLETE("")
 
 #define INVOKE(function, args)                                                                     \
     KEEP(T, "id") STEP("s") MESSAGE("5", FIELD(3, FIELD(1, function) args))
@@ -260,6 +261,11 @@ static const fuzz_seed seeds[] = {
                         WRITE COMPLETE("") WRITE),
     SEED("missing_seal", USERS_CALL REGISTERED BEGIN("5") STEP("c") MESSAGE("8", "")
                              WRITE COMPLETE("") COMPLETE("")),
+    SEED("missing_seal", UNSEALED(MESSAGE("10", ""))),
+    SEED("missing_seal", UNSEALED(MESSAGE("21", ""))),
+    SEED("missing_seal", UNSEALED(MESSAGE("23", ""))),
+    SEED("missing_seal", UNSEALED(MESSAGE("24", ""))),
+    SEED("missing_seal", UNSEALED(MESSAGE("6", FIELD(6, "")))),
     SEED("duplicate_transaction",
          USERS_CALL STEP("g") "o" REGISTERED BEGIN("5") BEGIN("5") STEP("p") NUMBER(1, "18") WRITE),
     SEED("stale_view", USERS_CALL SEAL_FOR_ROLLUP STEP("g") "s" REGISTERED BEGIN("5")),
