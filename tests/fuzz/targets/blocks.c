@@ -288,14 +288,18 @@ static const fuzz_step steps[] = {
 #define ENTRY(field, key, value) FIELD(field, FIELD(1, key) FIELD(2, value))
 #define ORGANISATION(type, more)                                                                   \
     ENTRY(2, "Org", ENTRY(3, "MSP", FIELD(2, NUMBER(1, type) FIELD(2, more))))
+#define A_DATE     DER("\x17", "260101000000Z")
+#define ONE_SERIAL SEQUENCE(SEQUENCE("\x02\x01\x01" A_DATE))
+#define CRL_BODY   SEQUENCE(ECDSA_WITH_SHA_256 NAME("ca") A_DATE ONE_SERIAL)
+#define CRL        PEM("X509 CRL", SEQUENCE(CRL_BODY ECDSA_WITH_SHA_256 DER("\x03", "\0")))
 #define MEMBERS                                                                                    \
-    FIELD(1, FIELD(2, ENTRY(2, "Application", ORGANISATION("1", FIELD(1, "IdemixMSP")))            \
-                          ENTRY(2, "Orderer",                                                      \
-                                ORGANISATION("0", FIELD(1, "Org1MSP") FIELD(2, USE(A))             \
-                                                      FIELD(8, FIELD(1, "SHA2")))                  \
-                                    ENTRY(3, "Orderers",                                           \
-                                          FIELD(2, FIELD(1, NUMBER(1, "1") FIELD(4, "Org1MSP")     \
-                                                                FIELD(5, USE(A))))))))
+    FIELD(1, FIELD(2, ENTRY(2, "Application", ORGANISATION("1", FIELD(1, "IdemixMSP"))) ENTRY(     \
+                          2, "Orderer",                                                            \
+                          ORGANISATION("0", FIELD(1, "Org1MSP") FIELD(2, USE(A)) FIELD(3, USE(A))  \
+                                                FIELD(5, CRL) FIELD(8, FIELD(1, "SHA2")))          \
+                              ENTRY(3, "Orderers",                                                 \
+                                    FIELD(2, FIELD(1, NUMBER(1, "1") FIELD(4, "Org1MSP")           \
+                                                          FIELD(5, USE(A))))))))
 #define ORDERERS_SIGNATURES                                                                        \
     FIELD(1, FIELD(1, ""))                                                                         \
     FIELD(2, FIELD(1, USE(S)) FIELD(2, "signature"))                                               \
