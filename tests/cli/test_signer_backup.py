@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.msp import credential, write_private
+from support.program import TIMEOUT_S
 from support.service import Services
 from support.signer import KEYS, Keystore, Signer, enrolment, proposal, public_der
 
@@ -73,16 +74,20 @@ def test_a_backup_amid_writes_restores_to_a_working_replica(selvage, serve, keys
     first = keystore.start(serve)
     first.enrol("alice", enrolment(first.create_key("alice"), ALICE))
     token = first.call("POST", "/v1/tokens/shop", SEAL).data["token"]
-    done = threading.Event()
+    begun, done = threading.Event(), threading.Event()
 
     def keep_rotating():
         while not done.wait(0.002):
             assert first.call("POST", f"{KEYS}/alice/rotate", {}).status == 200
+            begun.set()
 
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(keep_rotating)
-        made = selvage("signer", "backup", tmp_path / "backup", *keystore.options, "--json")
-        done.set()
+        try:
+            assert begun.wait(TIMEOUT_S)
+            made = selvage("signer", "backup", tmp_path / "backup", *keystore.options, "--json")
+        finally:
+            done.set()
         writing.result()
     assert (made.json()["keys"], made.json()["tokens"]) == (1, 2)
     copy = at(tmp_path / "copy.db", keystore)

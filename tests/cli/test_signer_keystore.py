@@ -8,6 +8,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import mldsa
 
+from support.keystore_image import PASSPHRASE
 from support.msp import credential, write_private
 from support.signer import KEYS, Keystore, b64, enrolment, proposal, public_der
 
@@ -67,7 +68,7 @@ def test_no_secret_reaches_the_files_or_the_log(keystore, serve):
     assert hashlib.sha384(token.encode()).digest() in written
     assert b"POST /v1/seal/{} name=alice token=shop" in written
     seed = key.private_bytes_raw()
-    texts = [seed.hex(), pem.splitlines()[1][-24:], token, keystore.token, Keystore.PASSPHRASE]
+    texts = [seed.hex(), pem.splitlines()[1][-24:], token, keystore.token, PASSPHRASE]
     for secret in [seed, b"a private argument", *(t.encode() for t in [*texts, b64(proposed)])]:
         assert secret not in written
 
@@ -82,7 +83,7 @@ def test_refuses_a_wrong_passphrase_and_leaves_the_file_alone(selvage, keystore)
 
 
 def test_a_passphrase_saved_on_windows_is_the_same_one(keystore, serve):
-    keystore.passphrase.write_bytes(f"\ufeff{Keystore.PASSPHRASE}\r\n".encode())
+    keystore.passphrase.write_bytes(f"\ufeff{PASSPHRASE}\r\n".encode())
     assert keystore.start(serve).call("GET", KEYS).status == 200
 
 
@@ -105,6 +106,17 @@ def test_refuses_a_short_key_file(selvage, tmp_path):
     result = selvage("signer", "init", "--keystore", tmp_path / "k.db", "--key-file", key_file)
     assert "fewer than 32 bytes" in result.stderr
     assert not (tmp_path / "k.db").exists()
+
+
+def test_init_makes_a_private_file_at_the_documented_cost(selvage, keystore, tmp_path):
+    path = tmp_path / "new.db"
+    made = selvage.ok(
+        "signer", "init", "--keystore", path, "--passphrase-file", keystore.passphrase
+    )
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert made.stdout.strip() != keystore.token
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT n, r, p FROM wrapping").fetchall() == [(1 << 16, 8, 2)]
 
 
 def test_init_overwrites_nothing(selvage, keystore):

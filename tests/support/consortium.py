@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import yaml
 
 from support.program import Program, clean_environment, command_line
-from support.signer import Signer
+from support.signer import Keystore, Signer
 
 NO_SIGNER = {"SELVAGE_SIGNER": None, "SELVAGE_TOKEN": None}
 
@@ -21,11 +21,8 @@ class Consortium:
         self.trust = folder / "trust.yaml"
         self.roots = {org: folder / f"{org}-root.key" for org in ("org1", "org2")}
 
-        passphrase = folder / "passphrase"
-        passphrase.touch(mode=0o600)
-        passphrase.write_text("warp and weft and selvage\n")
-        self.keystore = ("--keystore", folder / "signer.db", "--passphrase-file", passphrase)
-        self.token = selvage.ok("signer", "init", *self.keystore).stdout.strip()
+        keystore = Keystore(selvage, folder)
+        self.keystore, self.token = keystore.options, keystore.token
         self.signing_log = folder / "signing.log"
         options = ("--listen", "127.0.0.1:0", "--signing-log", self.signing_log)
         self.signer = serve("signer", *self.keystore, *options)

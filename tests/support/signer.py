@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from cryptography.hazmat.primitives import serialization
 
+from support.keystore_image import PASSPHRASE, image_and_token
 from support.msp import write_private
 from support.wire import field
 
@@ -98,14 +99,12 @@ def dev_signer(serve, listen="127.0.0.1:0"):
 class Keystore:
     """A new keystore in a folder."""
 
-    PASSPHRASE = "correct horse battery staple"
-
     def __init__(self, selvage, folder):
-        self.path = folder / "signer.db"
+        image, self.token = image_and_token(selvage)
+        self.path = write_private(folder / "signer.db", image)
         self.log = folder / "signer.db.log"
-        self.passphrase = write_private(folder / "passphrase", f"{self.PASSPHRASE}\n".encode())
+        self.passphrase = write_private(folder / "passphrase", f"{PASSPHRASE}\n".encode())
         self.options = ("--keystore", self.path, "--passphrase-file", self.passphrase)
-        self.token = selvage.ok("signer", "init", *self.options).stdout.strip()
         self.command = ("signer", *self.options, "--listen", "127.0.0.1:0")
 
     def start(self, serve, *options):
