@@ -10,15 +10,12 @@ import threading
 import pytest
 
 from support.program import Program
+from support.wire import varint
 
 GOOD_TIP = "ba00545bfd2681a2453c26b281ea932fedf53bc40c5dd5a9091ab8df8fc4d371"
 SNAPSHOT_TIP = "331a1c16f16eb7fbe13318e04e37f59fc199b4c72352680a4ca1995397f8371e"
 FIRST_FILE = "blockfile_000000"
 SNAPSHOT_NOTE = "bootstrappingSnapshot.info"
-
-
-def varint(value):
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + varint(value >> 7)
 
 
 def read_varint(data, at):
@@ -317,11 +314,22 @@ def test_sees_the_blocks_behind_two_damaged_lengths(audit, records, tmp_path):
     assert found(report) == [("damaged_file", 5)]
 
 
-def test_notices_a_flipped_bit_anywhere_outside_the_metadata(audit, records, tmp_path):
+# Two hashes fill a record's first 76 bytes, but for these: lengths, counts and the hashes' ends.
+HEADER_SEAMS = (*range(5), *range(35, 38), *range(68, 76))
+
+
+@pytest.mark.parametrize(
+    ("blocks", "header", "samples"),
+    [([2], HEADER_SEAMS, 5), pytest.param([1, 2], range(76), 25, marks=pytest.mark.slow)],
+    ids=["quick", "thorough"],
+)
+def test_notices_a_flipped_bit_anywhere_outside_the_metadata(
+    audit, records, tmp_path, blocks, header, samples
+):
     chosen = random.Random(1)
-    for block in (1, 2):
+    for block in blocks:
         end = metadata_offset(records[block])
-        for at in [*range(76), *chosen.sample(range(76, end), 25)]:
+        for at in [*header, *chosen.sample(range(76, end), samples)]:
             damaged = records[:4]
             damaged[block] = flipped(records[block], at, chosen.randrange(8))
             assert audit(save(tmp_path / FIRST_FILE, *damaged), exits=1)["findings"]

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from support.block_files import VALIDATION_CODES, read_blocks, write_mended
 from support.paths import RECORDED
+from support.verifier import merkle
 from support.wire import field, one
 
 BLOCK_FILE = RECORDED / "ledger/blockfile_000000"
@@ -31,6 +32,8 @@ def witnesses(selvage, tmp_path_factory):
         (folder / "trust.yaml").write_text(yaml.safe_dump(trust))
         options = ("--trust", "trust.yaml", "--authority", f"{name}-root.key")
         selvage.ok("witness", "create", *options, "--out", f"{name}.key", cwd=folder)
+    signed = ("--witness", "a.key", "--out", "whole", BLOCK_FILE)
+    selvage.ok("checkpoint", "--trust", "trust.yaml", *signed, cwd=folder)
     return folder
 
 
@@ -42,7 +45,6 @@ def run(selvage, witnesses, tmp_path):
     def run(command, *args):
         return selvage(*command.split(), "--trust", "trust.yaml", "--json", *args, cwd=tmp_path)
 
-    assert run("checkpoint", "--witness", "a.key", "--out", "whole", BLOCK_FILE).returncode == 0
     return run
 
 
@@ -55,15 +57,6 @@ def kinds(result):
 
 def message(result):
     return result.returncode, result.json()["error"]["message"]
-
-
-def merkle_root(leaves):
-    if len(leaves) == 1:
-        return hashlib.sha384(b"\0" + leaves[0]).digest()
-    split = 1 << (len(leaves) - 1).bit_length() - 1
-    return hashlib.sha384(
-        b"\1" + merkle_root(leaves[:split]) + merkle_root(leaves[split:])
-    ).digest()
 
 
 def test_a_stream_at_out_is_refused_and_not_waited_for(run):
@@ -81,7 +74,7 @@ def test_the_root_is_the_one_that_the_manual_defines(run, tmp_path):
         for index, envelope in enumerate(block.envelopes)
     ]
     content = (tmp_path / "whole").read_bytes().removeprefix(b"selvage checkpoint\n")
-    assert (one(content, 2, 3, 7), one(content, 2, 3, 8)) == (len(leaves), merkle_root(leaves))
+    assert (one(content, 2, 3, 7), one(content, 2, 3, 8)) == (len(leaves), merkle.root(leaves))
 
 
 def test_two_organisations_agree_with_the_ledger_and_each_other(run):
@@ -319,6 +312,8 @@ def test_a_changed_receipt_or_checkpoint_never_holds(run, tmp_path):
         ),
     ]:
         content = (tmp_path / name).read_bytes()
+        (tmp_path / "changed").write_bytes(content)
+        assert check(), name
         for at in [*range(0, len(content), len(content) // 25), len(content) - 3]:
             (tmp_path / "changed").write_bytes(
                 content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]

@@ -11,7 +11,8 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from support.block_files import Block, read_blocks, write_mended
-from support.paths import RECORDED
+from support.paths import OPTIMISED, RECORDED
+from support.program import Program
 from support.proposal import Proposal
 from support.wire import field, one
 
@@ -408,8 +409,12 @@ def test_a_flood_of_items_is_refused_and_hides_no_other_transaction(selvage, ins
     reads = field(2, field(1, "asset") + field(2, b"\x0a\x00" * 300_000))
     flood = envelope_of(Proposal.of(USER, "asset", ["Read"]), reads * 2)
     ledger = ledger_of(saved(b"", "blockfile_000000"), flood, SEALED)
-    for words in (["--block", 0, ledger], ["--block", 0, "--index", 0, ledger], [saved(flood)]):
-        result = selvage("inspect", *words)
+    optimised = Program(OPTIMISED / "selvage")  # under the sanitizers, each takes seconds
+    for result in (
+        selvage("inspect", "--block", 0, ledger),
+        optimised("inspect", "--block", 0, "--index", 0, ledger),
+        optimised("inspect", saved(flood)),
+    ):
         assert (result.returncode, result.stdout) == (3, "")
         assert "more than 500000 transactions, arguments, keys" in result.stderr
     (other,) = inspect("transactions", "--block", 0, "--index", 1, ledger)

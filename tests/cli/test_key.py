@@ -7,6 +7,8 @@ import textwrap
 
 import pytest
 
+from support.msp import credential, write_private
+
 ALGORITHMS = ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87", "ml-dsa-65-ecdsa-p256", "ecdsa-p256"]
 
 
@@ -67,13 +69,11 @@ def test_bad_usage_makes_no_key(selvage, tmp_path, args, complaint):
 
 
 def test_an_encrypted_key_needs_its_passphrase(selvage, tmp_path):
-    path = tmp_path / "key"
-    piped = ["--passphrase-file", "-"]
-    made = selvage.ok("key", "generate", "--out", path, *piped, stdin="pâss word\n")
-    assert path.read_text().startswith("-----BEGIN ENCRYPTED PRIVATE KEY-----\n")
-    assert (
-        selvage.ok("key", "info", path, *piped, stdin="\ufeffpâss word\r\n").stdout == made.stdout
-    )
+    """The key is cryptography's, whose few iterations make it quick to open."""
+    holder, piped = credential(), ["--passphrase-file", "-"]
+    path = write_private(tmp_path / "key", holder.key_pem(passphrase="pâss word".encode()))
+    plain = selvage.ok("key", "info", "-", stdin=holder.key_pem()).stdout
+    assert selvage.ok("key", "info", path, *piped, stdin="\ufeffpâss word\r\n").stdout == plain
 
     missing = selvage("key", "info", path)
     wrong = selvage("key", "info", path, *piped, stdin="hunter2")

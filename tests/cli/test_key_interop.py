@@ -94,8 +94,8 @@ def test_cryptography_verifies_each_half_of_a_composite(selvage, folder):
 
 def test_encrypted_keys_go_both_ways_with_cryptography(selvage, folder):
     piped = ["--passphrase-file", "-"]
-    selvage.ok("key", "generate", "--out", "key", *piped, stdin="ours")
-    key = serialization.load_pem_private_key((folder / "key").read_bytes(), b"ours")
+    selvage.ok("key", "generate", "--out", "key", *piped, stdin="pâss word\n")
+    key = serialization.load_pem_private_key((folder / "key").read_bytes(), "pâss word".encode())
     theirs = serialization.BestAvailableEncryption(b"theirs")
     for encoding in (Encoding.PEM, Encoding.DER):
         (folder / "key").write_bytes(key.private_bytes(encoding, PrivateFormat.PKCS8, theirs))

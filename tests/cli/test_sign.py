@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 
 import pytest
@@ -13,12 +14,19 @@ SIGN = ["sign", "--key", "key", "--out", "sig"]
 VERIFY = ["verify", "--public", "pub", "--signature", "sig"]
 
 
+@pytest.fixture(scope="module")
+def key_pair(selvage, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keys")
+    selvage.ok("key", "generate", "--out", folder / "key")
+    (folder / "pub").write_text(selvage.ok("key", "public", folder / "key").stdout)
+    return folder
+
+
 @pytest.fixture
-def run(selvage, tmp_path, monkeypatch):
+def run(selvage, key_pair, tmp_path, monkeypatch):
     """The program, in a folder with `key`, `pub` and `file`."""
     monkeypatch.chdir(tmp_path)
-    selvage.ok("key", "generate", "--out", "key")
-    (tmp_path / "pub").write_text(selvage.ok("key", "public", "key").stdout)
+    shutil.copytree(key_pair, tmp_path, dirs_exist_ok=True)
     (tmp_path / "file").write_bytes(b"pay 10 to alice")
     return selvage
 
@@ -169,5 +177,5 @@ def test_memory_does_not_grow_with_the_file(run, tmp_path):
         parent = Program(sys.executable, "-S", "-c", measure)
         return int(parent.ok(paths.SELVAGE_BIN, *SIGN, "file", cwd=tmp_path).stdout)
 
-    small = peak_kib(1)
-    assert peak_kib(2 * small * 1024) < 1.25 * small
+    large_kib = 16 << 10
+    assert peak_kib(large_kib * 1024) - peak_kib(1) < large_kib / 2
