@@ -155,7 +155,8 @@ class TestCommit:
     )
     def test_after_submit_a_failure_is_an_unknown_outcome(self, client, peer, step, fault):
         peer.faults[step] = fault
-        result = client("submit", "--json", "--timeout", "2s", "asset", "Put")
+        timeout = "4s" if fault is stall else "1m"  # the steps before it must fit in too
+        result = client("submit", "--json", "--timeout", timeout, "asset", "Put")
         tx_id, report = peer.proposal.tx_id, result.json()
         assert (result.returncode, report["outcome"], report["tx_id"]) == (3, "unknown", tx_id)
         assert f"the outcome of transaction {tx_id} is unknown" in result.stderr

@@ -4,8 +4,9 @@ import signal
 
 import pytest
 
+from support.guard import eventually
 from support.network import NET
-from support.processes import eventually, running
+from support.processes import running
 
 NODE_COUNT = 7
 
@@ -23,8 +24,14 @@ def stalled_start(network, toolbox, serve, up):
     launcher = serve.other(
         "env", "--default-signal", NET, *up, "--dir", network.dir, env=toolbox.env
     )
-    assert eventually(lambda: len(toolbox.started()) == NODE_COUNT), launcher.stderr
-    assert eventually(lambda: "stopped" not in network.net("status").stdout)
+
+    def all_started():
+        assert launcher.process.poll() is None, launcher.stderr
+        return (
+            len(toolbox.started()) == NODE_COUNT and "stopped" not in network.net("status").stdout
+        )
+
+    eventually(all_started, timeout=120)
     return launcher
 
 

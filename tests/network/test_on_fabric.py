@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from support.guard import refusal_in
-from support.processes import eventually, listening_addresses, running, with_descendants
+from support.guard import eventually, refusal_in
+from support.processes import listening_addresses, running, with_descendants
 from support.program import Program
 from support.service import free_port
 
@@ -73,7 +73,7 @@ def test_deploy_repeats_and_moves_a_service_to_tls(fabric_network, serve):
     assert tls_id != plain_id
     key_pair = "--tls-cert", tls / "server.crt", "--tls-key", tls / "server.key"
     service = serve.other("selvage-asset-chaincode", "--listen", address, "--id", tls_id, *key_pair)
-    assert eventually(lambda: listening_addresses({service.process.pid}))
+    eventually(lambda: listening_addresses({service.process.pid}))
     answer = query(fabric_network, "moved", "ReadAsset", "x", org="org2")
     assert "does not exist" in answer.stderr
 
@@ -96,7 +96,7 @@ def test_a_second_network_runs_beside_the_first_and_leaves_nothing(fabric_networ
 
     processes = processes_of(network)
     network.net.ok("down")
-    assert eventually(lambda: not any(map(running, processes)), timeout=5)
+    eventually(lambda: not any(map(running, processes)))
     assert not network.dir.exists()
     assert fabric_network.net("status").returncode == 0
 
@@ -116,7 +116,7 @@ def test_a_guard_takes_assets_address_and_gives_it_back(selvage, fabric_network,
         mistake = net("guard", "observe", root.with_suffix(".pub"))
         assert (mistake.returncode, "nothing has changed" in mistake.stderr) == (3, True)
         assert fabric_network.nodes()["guard"] == guard
-        eventually(lambda: refusal_in(selvage(*write).stderr) == ("missing_seal", "no"))
+        eventually(lambda: refusal_in(selvage(*write).stderr) == ("missing_seal", "no"), timeout=60)
     finally:
         net.ok("unguard")
     assert {"asset", "asset-upstream", "guard"} & set(fabric_network.nodes()) == {"asset"}

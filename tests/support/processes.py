@@ -1,10 +1,9 @@
 """What the kernel says about processes, for tests of what is left running."""
 
 import re
-import time
 from pathlib import Path
 
-from support.program import TIMEOUT_S, Program
+from support.program import Program
 
 
 def running(pid):
@@ -31,13 +30,3 @@ def listening_addresses(pids):
     """Every TCP and UDP address on which these processes listen."""
     rows = Program("ss").ok("--no-header", "-lntup").stdout.splitlines()
     return {row.split()[4] for row in rows if pids & set(map(int, re.findall(r"pid=(\d+)", row)))}
-
-
-def eventually(check, timeout=TIMEOUT_S):
-    """Whether the check comes true in time."""
-    deadline = time.monotonic() + timeout
-    while not check():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return True
