@@ -15,7 +15,7 @@ typedef enum bench_operation {
 } bench_operation;
 
 typedef enum bench_key_use {
-    BENCH_EXPANDED, /* one key, read and used once before the clock starts */
+    BENCH_EXPANDED, /* one key, read and used twice before the clock starts */
     BENCH_FREED,    /* each operation makes or reads a key, and frees it: the memory is warm */
     BENCH_KEPT,     /* the keys outlive the turn, so each needs memory of its own */
 } bench_key_use;

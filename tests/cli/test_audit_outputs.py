@@ -1,21 +1,15 @@
 """Where an audit's reports go, and its progress bar."""
 
-import contextlib
-import fcntl
-import os
-import pty
 import re
 import shutil
-import struct
-import subprocess
-import termios
 import time
 
 import pytest
 
 from support.made_up_ledger import MadeUpLedger, Member
 from support.paths import RECORDED
-from support.program import Program, clean_environment, command_line, fail_on_sanitizer_report
+from support.program import Program
+from support.terminal import on_terminal
 
 LEDGER = RECORDED / "ledger"
 each_report = pytest.mark.parametrize("option", ["--list", "--html"])
@@ -128,22 +122,8 @@ def test_two_reports_may_both_be_thrown_away(selvage):
     assert quiet("audit", "--json", "--list", "/dev/null", LEDGER).returncode == 0
 
 
-def on_terminal(*words, columns=80):
-    """All that the program writes to a terminal of that width."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-    command, shown = command_line(words), b""
-    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=clean_environment()):
-        os.close(theirs)
-        with contextlib.suppress(OSError):  # EIO is how a terminal ends
-            while more := os.read(ours, 65536):
-                shown += more
-    os.close(ours)
-    fail_on_sanitizer_report(command, shown.decode())
-    return shown.decode()
-
-
-def split_at_wipe(shown):
+def split_at_wipe(program, *words, **options):
+    _, shown = on_terminal(program, *words, **options)
     bars, blank, rest = re.fullmatch(r"((?:\rAuditing[^\r]*)+)\r( +)\r(.*)", shown, re.S).groups()
     bars = bars.split("\r")[1:]
     assert len(blank) == max(map(len, bars))
@@ -160,7 +140,7 @@ def long_ledger(tmp_path_factory):
 
 def test_the_bar_is_drawn_seldom_only_on_a_terminal_and_then_wiped(selvage, long_ledger):
     started = time.monotonic()
-    bars, rest = split_at_wipe(on_terminal(*selvage.prefix, "audit", long_ledger))
+    bars, rest = split_at_wipe(selvage, "audit", long_ledger)
     assert len(bars) <= 1 + 10 * (time.monotonic() - started)
     assert re.fullmatch(r"Auditing +\d+% \[#*-*\]", bars[0])
     piped = selvage.ok("audit", long_ledger)
@@ -168,21 +148,19 @@ def test_the_bar_is_drawn_seldom_only_on_a_terminal_and_then_wiped(selvage, long
 
 
 def test_the_bar_fits_a_narrow_terminal_and_makes_way_for_the_list(selvage):
-    bars, rest = split_at_wipe(
-        on_terminal(*selvage.prefix, "audit", "--list", "-", LEDGER, columns=20)
-    )
+    bars, rest = split_at_wipe(selvage, "audit", "--list", "-", LEDGER, columns=20)
     assert (len(bars[0]), rest[:12]) == (19, "block,index,")
 
 
 def test_the_bar_is_wiped_before_an_error(selvage, long_ledger, tmp_path):
     words = ("audit", "--list", tmp_path / "audit.csv", long_ledger)
-    _, rest = split_at_wipe(on_terminal("prlimit", "--fsize=50000", *selvage.prefix, *words))
+    _, rest = split_at_wipe(Program("prlimit", "--fsize=50000", *selvage.prefix), *words)
     assert rest.startswith("selvage: error: cannot keep the list's rows")
 
 
 def test_text_from_the_ledger_cannot_steer_the_terminal(selvage, tmp_path):
     ledger, text = MadeUpLedger(tmp_path), "\x1b[2J\nresult        ok"
     ledger.add(Member(msp_id=text).call(tx_id=text))
-    shown = on_terminal(*selvage.prefix, "audit", *ledger.save())
+    _, shown = on_terminal(selvage, "audit", *ledger.save())
     assert r"\x1b[2J\x0aresult" in shown
     assert ("\x1b" in shown, re.findall(r"\nresult +(.*)\r", shown)) == (False, ["NOT OK"])

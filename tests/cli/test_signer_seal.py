@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from support.msp import credential
 from support.service import Services
 from support.signer import KEYS, Keystore, b64, dev_signer, enrolment, proposal, public_der
+from support.verifier import prefixed
 from support.wire import field, one
 
 CA = credential("ca")
@@ -25,10 +26,6 @@ def signer(selvage, tmp_path_factory):
         yield signer
 
 
-def prefixed(*parts):
-    return b"".join(len(part).to_bytes(4, "big") + part for part in parts)
-
-
 def verify(answer, proposed, key):
     """Checks a seal with none of Selvage's code, and gives the sealed Proposal."""
     sealed = one(base64.b64decode(answer.data["proposal"]), 2, 1)
@@ -39,7 +36,8 @@ def verify(answer, proposed, key):
     assert one(sealed, 1) == one(proposed, 2, 1, 1)
     assert answer.data["tx_id"] == one(proposed, 1).decode()
     assert one(seal, 2) == hashlib.sha384(public_der(key)).digest()[:16]
-    digest = hashlib.sha384(prefixed(one(sealed, 1, 1), one(sealed, 1, 2), covered)).digest()
+    parts = one(sealed, 1, 1), one(sealed, 1, 2), covered
+    digest = hashlib.sha384(b"".join(map(prefixed, parts))).digest()
     key.verify(signature, digest, b"selvage seal v1")
     return sealed
 
@@ -62,7 +60,8 @@ def test_transient_data_gets_a_fresh_salt(signer):
     for _ in range(2):
         sealed = verify(signer.seal("alice", proposed), proposed, key)
         salt = one(sealed, 3, 2)
-        assert one(sealed, 2, 1, 1001, 4) == hmac.digest(salt, prefixed(b"price", b"100"), "sha384")
+        entry = prefixed(b"price") + prefixed(b"100")
+        assert one(sealed, 2, 1, 1001, 4) == hmac.digest(salt, entry, "sha384")
         salts.add(salt)
     assert len(salts) == 2
 

@@ -65,10 +65,7 @@ class Stage:
         return [digest_of(self.seal(key)) for _ in range(count)]
 
     def metric(self, name):
-        with self.api.connect() as connection:
-            connection.request("GET", "/metrics")
-            text = connection.getresponse().read().decode()
-        return int(re.search(rf"^selvage_signer_{re.escape(name)} (\d+)$", text, re.MULTILINE)[1])
+        return self.api.metrics()[name]
 
     def await_metric(self, name, least):
         deadline = time.monotonic() + 30

@@ -178,10 +178,11 @@ def test_fabrics_own_sdk_counts_the_same_amid_conflicts(client, network, sdk, lo
     valid = [each for each in seen if each["code"] == 0]
     conflicts = {"commit.mvcc_read_conflict": sum(each["code"] == 11 for each in seen)}
     failed = causes(report)
-    print(report["failures"])
     failed.pop("endorse.rejected", 0)  # two endorsers that read a key on either side of a write
     assert report["valid"] == len(valid) > 0
-    assert failed == {cause: count for cause, count in conflicts.items() if count}
+    assert failed == {cause: count for cause, count in conflicts.items() if count}, report[
+        "failures"
+    ]
     span_ms = valid[-1]["arrivedMs"] - min(each["sentMs"] for each in seen)
     print(
         f"{len(valid)} valid; a second: {report['achieved_rate']} by load, "

@@ -2,16 +2,12 @@
 
 import base64
 import json
-import os
-import pty
-import subprocess
-from contextlib import suppress
 
 import pytest
 
 from support.consortium import refusal
 from support.msp import credential
-from support.program import clean_environment, command_line
+from support.terminal import on_terminal
 
 
 class Courier:
@@ -110,22 +106,6 @@ def test_submit_checks_the_request_against_the_ledger_as_it_is_then(consortium, 
         code, message = refusal(courier.submit())
         assert (code, cause in message) == (1, True), message
     assert consortium.audit(revoked)["height"] == revoked["block"] + 1
-
-
-def on_terminal(program, *words, typed=b""):
-    """The exit code, and all that a terminal was sent."""
-    ours, theirs = pty.openpty()
-    command = command_line([*program.prefix, *words])
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(command, env=clean_environment(program.env), **streams) as process:
-        os.close(theirs)
-        os.write(ours, typed)
-        shown = b""
-        with suppress(OSError):  # how Linux says that the other end has closed
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-    return process.returncode, shown.decode()
 
 
 def test_asks_and_shows_progress_on_a_terminal(consortium, courier):
