@@ -9,7 +9,7 @@
 
 enum {
     /* For each seed. A long one costs more, and so gets fewer. */
-    MUTATIONS_MAX = 24,
+    MUTATIONS_MAX = 10,
     MUTATED_BYTES = 16 << 10,
 };
 

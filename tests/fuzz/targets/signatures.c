@@ -190,6 +190,7 @@ static const fuzz_seed seeds[] = {
     SEED("refused", STEP("s") CLIENT PATCH(32, 3, "\xff\xff\x03", HONEST(CLIENT))),
     SEED("refused", STEP("s") CLIENT CUT(2336, HONEST(CLIENT)) "\x01\x02\x03" REPEAT(
                         77, "\0") "\x01\x01\x03\x03"),
+    SEED("refused", STEP("s") CLIENT PATCH(2415, 1, "\x01", HONEST(CLIENT))),
     SEED("refused", STEP("s") COMPOSITE CUT(3309, HONEST(COMPOSITE)) ECDSA_DER),
     SEED("raw public key",
          STEP("u") "0" PATCH(32, 8, ZEROS, RAW_PUBLIC_KEY(CLIENT)) HONEST(CLIENT)),
