@@ -20,7 +20,6 @@ void slv_log_as_service(const char *name);
 
 void slv_log(slv_log_level level, const char *format, ...) SLV_PRINTF(2, 3);
 
-#define slv_log_debug(...)   slv_log(SLV_LOG_DEBUG, __VA_ARGS__)
 #define slv_log_info(...)    slv_log(SLV_LOG_INFO, __VA_ARGS__)
 #define slv_log_warning(...) slv_log(SLV_LOG_WARNING, __VA_ARGS__)
 #define slv_log_error(...)   slv_log(SLV_LOG_ERROR, __VA_ARGS__)

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <strings.h>
+
 size_t slv_utf8_decode(slv_view text, uint32_t *point)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -70,6 +72,11 @@ slv_view slv_text_trim(slv_view text)
         text.len -= len;
     }
     return text;
+}
+
+bool slv_text_is_word(slv_view text, const char *word)
+{
+    return text.len == strlen(word) && strncasecmp((const char *)text.data, word, text.len) == 0;
 }
 
 slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_error *err)

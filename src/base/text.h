@@ -12,6 +12,9 @@ bool slv_is_utf8(slv_view text);
 /* Drops a byte-order mark, and white space at both ends, no-break spaces included. */
 slv_view slv_text_trim(slv_view text);
 
+/* In either case. */
+bool slv_text_is_word(slv_view text, const char *word);
+
 /* Decimal digits and nothing else. */
 SLV_MUST_CHECK slv_status slv_u64_parse(slv_view text, uint64_t *value, slv_error *err);
 

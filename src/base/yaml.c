@@ -2,7 +2,6 @@
 #include "base/yaml.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "base/clock.h"
 #include "base/format_version.h"
@@ -160,7 +159,7 @@ static bool can_stand_unquoted(slv_view text)
     for (size_t i = 0; plain && i < text.len; i++) {
         plain = isalnum(text.data[i]) || (text.data[i] && strchr("-_./@", text.data[i]));
     }
-    return plain && !(text.len == 4 && strncasecmp((const char *)text.data, "null", 4) == 0);
+    return plain && !slv_text_is_word(text, "null");
 }
 
 /* What YAML forbids in a file, or reads as a line break, and the no-break space, which the reader

@@ -53,7 +53,7 @@ static slv_status fail_absent(const slv_walk *walk, const wish *wanted, slv_erro
     if (wanted->first == wanted->last) {
         slv_write_format(&what, "block %" PRIu64, wanted->first);
     } else if (wanted->first || wanted->last != ANY) {
-        slv_write_text(&what, "block of that range");
+        slv_write_text(&what, "any block of that range");
     } else {
         slv_write_text(&what, "any block");
     }

@@ -1,6 +1,5 @@
 /* selvage root sign, selvage root submit: the way of a request to an offline root and back. */
 #include <stdio.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "authority/request_file.h"
@@ -41,7 +40,7 @@ static slv_status confirm(slv_error *err)
     char line[16] = "";
     (void)fputs("Sign this? Type yes: ", stderr);
     slv_view answer = slv_text_trim(slv_view_text(fgets(line, sizeof line, stdin)));
-    if (answer.len != 3 || strncasecmp((const char *)answer.data, "yes", answer.len) != 0) {
+    if (!slv_text_is_word(answer, "yes")) {
         return slv_fail(err, SLV_E_DENIED, SLV_NO_HINT,
                         "nothing was signed: the answer was not yes");
     }

@@ -178,22 +178,17 @@ static slv_view variable(const char *name)
     return slv_text_trim(slv_view_text(getenv(name)));
 }
 
-static bool is_word(slv_view text, const char *word)
-{
-    return text.len == strlen(word) && strncasecmp((const char *)text.data, word, text.len) == 0;
-}
-
 /* A switch that is off drops the settings from `first` on; one that is on demands `first`. Left
  * unset, it follows them. (`peer` would ask core.yaml, which is not read here.) */
 static slv_status apply_switch(slv_connection *connection, const char *name, size_t first,
                                slv_error *err)
 {
     slv_view value = variable(name);
-    if (is_word(value, "false") || is_word(value, "0")) {
+    if (slv_text_is_word(value, "false") || slv_text_is_word(value, "0")) {
         for (size_t i = first; i < SETTINGS; i++) {
             *field_of(connection, i) = NULL;
         }
-    } else if (value.len && !is_word(value, "true") && !is_word(value, "1")) {
+    } else if (value.len && !slv_text_is_word(value, "true") && !slv_text_is_word(value, "1")) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("set it to true or false"), "%s is '%.*s'",
                         name, SLV_SHOW(value));
     } else if (value.len && !*field_of(connection, first)) {

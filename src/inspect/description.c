@@ -94,6 +94,15 @@ json_t *slv_describe_hash(slv_view hash)
     return hash.len ? slv_json_hex(hash) : json_null();
 }
 
+json_t *slv_describe_hashes(slv_view hashes, size_t each_bytes)
+{
+    json_t *list = json_array();
+    for (; hashes.len; hashes = slv_view_skip(hashes, each_bytes)) {
+        list = slv_json_appended(list, slv_json_hex(slv_view_head(hashes, each_bytes)));
+    }
+    return list;
+}
+
 json_t *slv_describe_value(slv_view bytes)
 {
     bool is_text = slv_is_utf8(bytes) && !slv_view_contains(bytes, SLV_LITERAL("\0"));

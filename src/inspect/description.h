@@ -49,6 +49,8 @@ json_t *slv_describe_time(int64_t unix_s);
 json_t *slv_describe_name(slv_view der);
 /* Hex, or null for no bytes. */
 json_t *slv_describe_hash(slv_view hash);
+/* A list of the hashes that lie end to end in `hashes`. */
+json_t *slv_describe_hashes(slv_view hashes, size_t each_bytes);
 /* Bytes whose meaning is the application's: {"size", "text"} for UTF-8 without a NUL, and otherwise
  * {"size", "hex"}. */
 json_t *slv_describe_value(slv_view bytes);

@@ -36,15 +36,6 @@ static json_t *describe_noted_revocation(slv_view item)
                       {"block", slv_describe_number(noted.block)});
 }
 
-static json_t *describe_ids(slv_view ids)
-{
-    json_t *list = json_array();
-    for (; ids.len; ids = slv_view_skip(ids, SLV_KEY_ID_BYTES)) {
-        list = slv_json_appended(list, slv_json_hex(slv_view_head(ids, SLV_KEY_ID_BYTES)));
-    }
-    return list;
-}
-
 static json_t *describe_testimony(const slv_testimony *testimony)
 {
     const slv_statement *statement = &testimony->statement;
@@ -56,7 +47,7 @@ static json_t *describe_testimony(const slv_testimony *testimony)
                       {"tip_hash", slv_json_hex(statement->tip_hash)},
                       {"transactions", slv_describe_number(statement->transactions.count)},
                       {"root", slv_json_hex(statement->transactions.root)},
-                      {"root_ids", describe_ids(statement->root_ids)},
+                      {"root_ids", slv_describe_hashes(statement->root_ids, SLV_KEY_ID_BYTES)},
                       {"chain", slv_describe_each(testimony->chain, slv_describe_record)});
 }
 

@@ -53,15 +53,6 @@ static json_t *describe_key_record(const slv_record *record)
     return describe_key_body(&draft);
 }
 
-static json_t *describe_digests(slv_view rest)
-{
-    json_t *list = json_array();
-    for (; rest.len; rest = slv_view_skip(rest, SLV_SEAL_DIGEST_BYTES)) {
-        list = slv_json_appended(list, slv_json_hex(slv_view_head(rest, SLV_SEAL_DIGEST_BYTES)));
-    }
-    return list;
-}
-
 static json_t *describe_rollup(const slv_record *record)
 {
     slv_error why;
@@ -74,7 +65,7 @@ static json_t *describe_rollup(const slv_record *record)
         {"number", slv_describe_number(rollup.number)},
         {"previous", slv_describe_hash(rollup.previous)}, {"link", slv_json_hex(SLV_VIEW_OF(link))},
         {"count", slv_describe_number(rollup.count)}, {"root", slv_json_hex(rollup.root)},
-        {"digests", describe_digests(rollup.digests)});
+        {"digests", slv_describe_hashes(rollup.digests, SLV_SEAL_DIGEST_BYTES)});
 }
 
 static json_t *describe_unknown(const slv_record *record)

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "crypto/mldsa/twiddle.h"
@@ -72,12 +71,6 @@ static void prepare(void)
 #endif
 }
 
-static bool is_named(slv_view wanted, const char *name)
-{
-    return wanted.len == strlen(name) &&
-           strncasecmp((const char *)wanted.data, name, wanted.len) == 0;
-}
-
 static slv_view wanted_name(void)
 {
     return slv_text_trim(slv_view_text(getenv("SELVAGE_BACKEND")));
@@ -85,7 +78,7 @@ static slv_view wanted_name(void)
 
 bool slv_backend_is_openssl(void)
 {
-    return is_named(wanted_name(), "openssl");
+    return slv_text_is_word(wanted_name(), "openssl");
 }
 
 slv_status slv_backend_choose(const slv_backend **backend, slv_error *err)
@@ -96,12 +89,12 @@ slv_status slv_backend_choose(const slv_backend **backend, slv_error *err)
     slv_view wanted = wanted_name();
     if (wanted.len == 0) {
         *backend = usable_avx2 ? usable_avx2 : &portable;
-    } else if (is_named(wanted, "portable")) {
+    } else if (slv_text_is_word(wanted, "portable")) {
         *backend = &portable;
-    } else if (is_named(wanted, "openssl")) {
+    } else if (slv_text_is_word(wanted, "openssl")) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("set it to portable or avx2, or unset it"),
                         "SELVAGE_BACKEND asks for openssl, but this needs Selvage's own ML-DSA");
-    } else if (!is_named(wanted, "avx2")) {
+    } else if (!slv_text_is_word(wanted, "avx2")) {
         return slv_fail(err, SLV_E_USAGE,
                         SLV_HINT("set it to portable, avx2 or openssl, or unset it"),
                         "SELVAGE_BACKEND names an unknown back end, \"%.*s\"", SLV_SHOW(wanted));
