@@ -256,6 +256,33 @@ slv_status slv_file_replace(const char *path, slv_view content, mode_t mode, slv
     return status;
 }
 
+static slv_status try_draft(const char *path, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer draft = {0};
+    SLV_AUTO(slv_fd_close) int fd = -1;
+    SLV_TRY(slv_file_start_draft(path, SLV_MODE_PRIVATE, &draft, &fd, err));
+    unlink(slv_writer_text(&draft));
+    return SLV_OK;
+}
+
+slv_status slv_file_try_create(const char *path, slv_error *err)
+{
+    struct stat info;
+    if (lstat(path, &info) == 0) {
+        errno = EEXIST;
+        return slv_fail_errno(err, "cannot create %s", path);
+    }
+    return try_draft(path, err);
+}
+
+slv_status slv_file_try_replace(const char *path, slv_error *err)
+{
+    char *target = realpath(path, NULL);
+    slv_status status = try_draft(target ? target : path, err);
+    free(target);
+    return status;
+}
+
 slv_status slv_folder_make(const char *path, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer parent = {0};

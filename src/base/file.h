@@ -41,6 +41,10 @@ SLV_MUST_CHECK slv_status slv_file_create(const char *path, slv_view content, mo
 SLV_MUST_CHECK slv_status slv_file_replace(const char *path, slv_view content, mode_t mode,
                                            slv_error *err);
 
+/* Fail as those two would for a regular file, and leave nothing: for work that takes long. */
+SLV_MUST_CHECK slv_status slv_file_try_create(const char *path, slv_error *err);
+SLV_MUST_CHECK slv_status slv_file_try_replace(const char *path, slv_error *err);
+
 /* Creates a hidden file beside `path`, for the caller to fill and rename. The empty `draft` gets
  * its name. */
 SLV_MUST_CHECK slv_status slv_file_start_draft(const char *path, mode_t mode, slv_writer *draft,

@@ -205,6 +205,17 @@ slv_status slv_args_duration(const slv_args *args, const char *name, int64_t *va
     return text ? slv_args_blame(name, slv_duration_parse(text, value_ms, err), err) : SLV_OK;
 }
 
+slv_status slv_args_timeout(const slv_args *args, const char *name, int64_t *value_ms,
+                            slv_error *err)
+{
+    SLV_TRY(slv_args_duration(args, name, value_ms, err));
+    if (slv_args_has(args, name) && *value_ms == 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("write a time such as 30s"),
+                        "--%s cannot be zero", name);
+    }
+    return SLV_OK;
+}
+
 slv_status slv_args_hex(const slv_args *args, const char *name, slv_writer *bytes, slv_error *err)
 {
     const char *text = slv_args_value(args, name);

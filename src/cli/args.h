@@ -36,6 +36,9 @@ SLV_MUST_CHECK slv_status slv_args_u64(const slv_args *args, const char *name, u
                                        uint64_t max, uint64_t *value, slv_error *err);
 SLV_MUST_CHECK slv_status slv_args_duration(const slv_args *args, const char *name,
                                             int64_t *value_ms, slv_error *err);
+/* A duration that is not zero. */
+SLV_MUST_CHECK slv_status slv_args_timeout(const slv_args *args, const char *name,
+                                           int64_t *value_ms, slv_error *err);
 SLV_MUST_CHECK slv_status slv_args_hex(const slv_args *args, const char *name, slv_writer *bytes,
                                        slv_error *err);
 

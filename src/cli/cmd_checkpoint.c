@@ -94,6 +94,7 @@ static slv_status run_checkpoint(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_args_witness(args, out, &files, &ledger, err));
+    SLV_TRY(slv_file_try_replace(out, err));
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_TRY(slv_notary_checkpoint(&ledger.input, &trust, &files.witness, ledger.checkpoints,
                                   ledger.checkpoint_count, &file, err));

@@ -128,6 +128,7 @@ static slv_status run_prove(const slv_args *args, slv_error *err)
     SLV_TRY(slv_read_tx_id(args->operands[0], &tx_id, err));
     SLV_TRY(slv_args_ledger(args, 1, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
+    SLV_TRY(slv_file_try_create(out, err));
     SLV_TRY(slv_notary_prove(&ledger.input, &trust, ledger.checkpoints, tx_id.text, &file, err));
     SLV_TRY(slv_file_create(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
     slv_receipt receipt;

@@ -39,7 +39,7 @@ static slv_status run_sandbox(const slv_args *args, slv_error *err)
         "listen", slv_address_parse(listen ? listen : DEFAULT_ADDRESS, &config.listen, err), err));
     SLV_TRY(slv_args_blame("chaincode",
                            read_chaincodes(args, chaincodes, &config.chaincode_count, err), err));
-    SLV_TRY(slv_args_duration(args, "execute-timeout", &config.execute_timeout_ms, err));
+    SLV_TRY(slv_args_timeout(args, "execute-timeout", &config.execute_timeout_ms, err));
 
     slv_log_as_service("sandbox");
     SLV_AUTO(slv_loop_freep) slv_loop *loop = NULL;

@@ -49,16 +49,6 @@ static const slv_option running_options[] = {
     {0},
 };
 
-static slv_status read_timeout(const slv_args *args, const char *name, int64_t *ms, slv_error *err)
-{
-    SLV_TRY(slv_args_duration(args, name, ms, err));
-    if (slv_args_has(args, name) && *ms == 0) {
-        return slv_fail(err, SLV_E_USAGE, SLV_HINT("write a time such as 30s"),
-                        "--%s cannot be zero", name);
-    }
-    return SLV_OK;
-}
-
 static slv_status read_limits(const slv_args *args, slv_signer_config *config, slv_error *err)
 {
     uint64_t workers = 0;
@@ -74,8 +64,8 @@ static slv_status read_limits(const slv_args *args, slv_signer_config *config, s
     config->cached_keys = cached_keys;
     config->limits.connections = (unsigned)connections;
     config->limits.body_bytes = body_bytes;
-    SLV_TRY(read_timeout(args, "idle-timeout", &config->limits.idle_ms, err));
-    return read_timeout(args, "request-timeout", &config->limits.request_ms, err);
+    SLV_TRY(slv_args_timeout(args, "idle-timeout", &config->limits.idle_ms, err));
+    return slv_args_timeout(args, "request-timeout", &config->limits.request_ms, err);
 }
 
 static slv_status read_address(const slv_args *args, slv_signer_config *config, slv_error *err)

@@ -31,11 +31,6 @@ void slv_report_file_free(slv_report_file *file)
     }
 }
 
-static slv_status start_draft(slv_report_file *file, slv_error *err)
-{
-    return slv_file_start_draft(file->target, file->mode, &file->draft, &file->fd, err);
-}
-
 static slv_status refuse(const char *path, const char *reason, slv_error *err)
 {
     return slv_fail(err, SLV_E_USAGE, SLV_HINT("give the report another name"),
@@ -83,11 +78,7 @@ static slv_status aim_at_file(slv_report_file *file, bool exists, slv_error *err
         return refuse(file->name, "that is the name of a block file", err);
     }
     /* Only a trial: an audit may take hours, and one that is interrupted should leave nothing. */
-    SLV_TRY(start_draft(file, err));
-    unlink(slv_writer_text(&file->draft));
-    slv_writer_truncate(&file->draft, 0);
-    slv_fd_close(&file->fd);
-    return SLV_OK;
+    return slv_file_try_replace(file->target, err);
 }
 
 static bool goes_to(int fd, const struct stat *named)
@@ -185,7 +176,7 @@ slv_status slv_report_file_drain(slv_report_file *file, slv_writer *pending, slv
 {
     SLV_TRY(slv_writer_check(pending, err));
     if (file->fd < 0) {
-        SLV_TRY(start_draft(file, err));
+        SLV_TRY(slv_file_start_draft(file->target, file->mode, &file->draft, &file->fd, err));
     }
     SLV_TRY(slv_fd_write(file->fd, file->name, slv_writer_view(pending), err));
     slv_writer_truncate(pending, 0);

@@ -65,6 +65,19 @@ def test_a_stream_at_out_is_refused_and_not_waited_for(run):
     assert message(result) == (3, refusal)
 
 
+@pytest.mark.parametrize(
+    ("command", "out", "cause"),
+    [
+        ("checkpoint --witness a.key", "absent/new", "No such file or directory"),
+        (f"prove --checkpoint whole {SEALED}", "absent/new", "No such file or directory"),
+        (f"prove --checkpoint whole {SEALED}", "a.key", "File exists"),
+    ],
+)
+def test_hears_that_it_cannot_write_before_it_reads_the_ledger(run, command, out, cause):
+    result = run(*command.split(), "--out", out, "no-ledger")
+    assert message(result) == (3, f"cannot create {out}: {cause}")
+
+
 def test_the_root_is_the_one_that_the_manual_defines(run, tmp_path):
     leaves = [
         hashlib.sha384(envelope).digest()

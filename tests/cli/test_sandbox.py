@@ -135,6 +135,7 @@ def test_leaves_another_networks_folder_alone(selvage, tmp_path):
     [
         (["--listen=0.0.0.0:0"], "not a loopback address"),
         (["--chaincode=a=0.0.0.0:1"], "not a loopback address"),
+        (["--execute-timeout=0s"], "--execute-timeout cannot be zero"),
         (["--chaincode=asset"], "'asset' is not NAME=ADDRESS"),
         (["--chaincode==127.0.0.1:1"], "Fabric does not allow this name"),
         (["--chaincode=a--b=127.0.0.1:1"], "Fabric does not allow this name"),
