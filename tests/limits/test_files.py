@@ -11,7 +11,7 @@ from support.service import free_port
 from support.wire import field, varint
 
 SIGNER = "signer --dev --listen 127.0.0.1:0"
-ASK = f"signer list-keys --json --signer https://127.0.0.1:{free_port()}"
+ASK = "signer list-keys --json --signer https://127.0.0.1:{port}"
 ENROL = "enrol --json --profile profile --trust trust"
 ROOT_SIGN = "root sign --yes --authority key --out out"
 RESTORE = "signer restore {} --keystore new.db --key-file secret"
@@ -56,7 +56,7 @@ CASES = [(limit, words) for limit, commands in READERS.items() for words in comm
 
 
 def run(words, path, **caps):
-    return capped(*words.format(path).split(), **caps)
+    return capped(*words.format(path, port=free_port()).split(), **caps)
 
 
 @pytest.mark.parametrize(("limit", "words"), CASES, ids=str)
