@@ -63,7 +63,9 @@ def test_a_chaincode_that_cannot_be_built_is_explained(network, toolbox, up, tmp
     offline = {"GOPROXY": "off", "GOMODCACHE": tmp_path / "modules", "GOFLAGS": None}
     result = network.net(*up, "--chaincodes", "asset", env=toolbox.env | offline)
     assert result.returncode == 3
-    assert "GOPROXY=off" in result.stderr
+    # Go's own reason is shown. Debian 12's Go is too old to get as far as the modules.
+    assert "GOPROXY=off" in result.stderr or "invalid go version" in result.stderr
+    assert "it needs Go 1.22 or later" in result.stderr
     assert "cannot build the asset chaincode" in result.stderr
     assert "put selvage-asset-chaincode on PATH" in result.stderr
     assert not network.dir.exists()
