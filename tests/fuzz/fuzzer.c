@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len);
 
 static const fuzz_target *target;
 static const char *seed_folder;
+static uint64_t input_max_bytes = UINT64_MAX;
 
 static const char *option(int argc, char **argv, const char *prefix)
 {
@@ -26,6 +27,7 @@ static const char *option(int argc, char **argv, const char *prefix)
 static void write_seed(const fuzz_seed *seed)
 {
     static unsigned count;
+    REQUIRE(seed->stencil.len <= input_max_bytes); /* libFuzzer would cut it short in silence */
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
     slv_write_format(&path, "%s/%u", seed_folder, ++count);
     MUST(slv_file_replace(slv_writer_text(&path), seed->stencil, SLV_MODE_PUBLIC, ERR));
@@ -48,6 +50,10 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
     const char *name = option(*argc, *argv, "--target=");
     const char *cpu_seconds = option(*argc, *argv, "--cpu-seconds=");
+    const char *max_len = option(*argc, *argv, "-max_len=");
+    if (max_len) {
+        MUST(slv_u64_parse(slv_view_text(max_len), &input_max_bytes, ERR));
+    }
     target = fuzz_find_target(name ? name : "");
     seed_folder = option(*argc, *argv, "--seeds=");
     if (seed_folder) {

@@ -99,6 +99,16 @@ static void tree(slv_view bytes)
                                    SLV_MERKLE_PATH_VIEW(&path), SLV_VIEW_OF(root.bytes), ERR));
         REQUIRE(good ? leaves.data[index] == *wanted : index != path.index);
     }
+    slv_view siblings = SLV_MERKLE_PATH_VIEW(&path);
+    slv_view top = SLV_VIEW_OF(root.bytes);
+    const uint8_t other = (uint8_t)(*wanted + 1);
+    REQUIRE(
+        !TAKES(slv_merkle_check(SLV_VIEW(&other, 1), path.index, leaves.len, siblings, top, ERR)));
+    if (siblings.len) {
+        SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(siblings, siblings);
+        REQUIRE(!TAKES(slv_merkle_check(SLV_VIEW(wanted, 1), path.index, leaves.len,
+                                        fuzz_view(changed), top, ERR)));
+    }
     fuzz_reach("path");
 }
 

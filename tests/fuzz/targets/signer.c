@@ -80,7 +80,7 @@ static json_t *ask(const slv_http_request *request)
     return NULL;
 }
 
-/* Whatever it signs, it verifies. */
+/* What it signs singly, it verifies. */
 static void check_signature(slv_http_request request, json_t *signature)
 {
     json_auto_t *body =
