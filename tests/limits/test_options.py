@@ -57,6 +57,15 @@ def test_times(limit, words):
     assert "cannot open absent" in longest.stderr
 
 
+@past("Audit: `--checkpoint-every`")
+def test_the_shortest_time_between_checkpoints(limit):
+    follow = "audit --follow --profile profile --trust trust --witness absent --checkpoint-out out"
+    too_short = capped(*follow.split(), "--checkpoint-every", f"{limit.most - 1}ms")
+    assert_refused(too_short, limit, "must be 1s or more")
+    shortest = capped(*follow.split(), "--checkpoint-every", f"{limit.most}ms")
+    assert "cannot open absent" in shortest.stderr
+
+
 def each(option):
     return lambda count: [option.format(n) for n in range(count)]
 
