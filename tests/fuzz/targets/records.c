@@ -60,18 +60,37 @@ static void invalid_record(slv_view bytes)
     post(bytes, false);
 }
 
+static bool stands(const slv_credential *credential)
+{
+    return !slv_credential_is_void(credential) && slv_credential_revoked_from(credential) > block &&
+           slv_credential_expiry(credential, block) > CAST_NOW_S;
+}
+
+static bool is_renewed(const slv_credential *credential)
+{
+    const slv_credential *at = slv_keyring_first_of_key(
+        keyring, credential->enrolment.origin.msp_id, slv_key_id(credential->key));
+    while (at && !(stands(at) && at->enrolment.role == credential->enrolment.role)) {
+        at = slv_credential_next_of_key(at);
+    }
+    return at != NULL;
+}
+
 /* A key in good standing is also good to someone who has only its chain. */
 static void check_standing(const slv_credential *credential)
 {
     slv_error why = {0};
     slv_fault fault = slv_keyring_recheck(credential, block, CAST_NOW_S, &why);
     if (fault != SLV_FAULT_NONE) {
-        REQUIRE(*why.message);
+        REQUIRE(*why.message && !stands(credential));
         fuzz_reach(slv_fault_name(fault));
         return;
     }
-    REQUIRE(!slv_credential_is_void(credential) && slv_credential_revoked_from(credential) > block);
-    REQUIRE(slv_credential_expiry(credential, block) > CAST_NOW_S);
+    if (!stands(credential)) {
+        REQUIRE(is_renewed(credential));
+        fuzz_reach("renewed");
+        return;
+    }
     SLV_AUTO(slv_keyring_freep) slv_keyring *other = NULL;
     MUST(slv_keyring_new(cast_trust(), &other, ERR));
     const slv_chain chain = slv_credential_chain(credential, block);
@@ -150,7 +169,8 @@ static const fuzz_step steps[] = {
     {'r', request},      {'t', trust_file},     {0},
 };
 
-#define ISSUED STEP("v") ENROLMENT(ROOT, AS_ISSUER) STEP("v") ENROLMENT(ISSUER, AS_CLIENT(CLIENT))
+#define ISSUED             STEP("v") ENROLMENT(ROOT, AS_ISSUER) STEP("v") ENROLMENT(ISSUER, AS_CLIENT(CLIENT))
+#define AS_EXPIRED_WITNESS FIELD(4, PUBLIC_KEY(WITNESS)) NUMBER(5, "3") NUMBER(6, "9000")
 #define TWO_DIGESTS                                                                                \
     KEEP(D, SHA_384("1"))                                                                          \
     KEEP(E, SHA_384("2"))                                                                          \
@@ -163,6 +183,8 @@ static const fuzz_step steps[] = {
 
 static const fuzz_seed seeds[] = {
     SEED("in good standing", STEP("v") ENROLMENT(ROOT, AS_WITNESS)),
+    SEED("renewed",
+         STEP("v") ENROLMENT(ROOT, AS_EXPIRED_WITNESS) STEP("v") ENROLMENT(ROOT, AS_WITNESS)),
     SEED("enrolment", STEP("v") ENROLMENT(ROOT, AS_CLIENT(CLASSICAL))),
     SEED("revocation", STEP("x") REVOCATION(ROOT, CLIENT, "1")),
     SEED("revoked_key", ISSUED STEP("v") REVOCATION(ROOT, ISSUER, "2")),
