@@ -15,7 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE SLV_VERSION="${PROJECT_VERSION}")
 add_compile_options(
   -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla -Wundef
-  -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough)
+  -Wstrict-prototypes -Wmissing-prototypes)
+# Clang does not read the comments that mark uthash's own cases as falling through.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-Wimplicit-fallthrough>)
 if(SELVAGE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -9,8 +9,9 @@
 /* For settings in which zero picks the default. */
 #define SLV_OR(value, fallback) ((value) ? (value) : (fallback))
 
-/* Runs `release(&variable)` when the variable leaves its scope. */
-#define SLV_AUTO(release) __attribute__((cleanup(release)))
+/* Runs `release(&variable)` when the variable leaves its scope. Clang 14 does not count that as a
+ * use of the variable. */
+#define SLV_AUTO(release) __attribute__((cleanup(release), unused))
 
 /* Defines `<release>p`, so that SLV_AUTO can release a pointer: SLV_AUTO(slv_key_freep). */
 #define SLV_DEFINE_AUTO(type, release)                                                             \

@@ -170,7 +170,7 @@ slv_status slv_http_server_start(const slv_http_server_config *config, slv_http_
         return slv_fail_memory(err);
     }
     **server = (slv_http_server){
-        .shared = {config->limits, config->handler},
+        .shared = {.limits = config->limits, .handler = config->handler},
         .tls_files = config->tls,
         .tls_lock = PTHREAD_MUTEX_INITIALIZER,
         .listener = -1,
