@@ -18,6 +18,8 @@ add_compile_options(
   -Wstrict-prototypes -Wmissing-prototypes)
 # Clang does not read the comments that mark uthash's own cases as falling through.
 add_compile_options($<$<C_COMPILER_ID:GNU>:-Wimplicit-fallthrough>)
+# Valgrind before 3.20 cannot read the DWARF 5 that Clang writes.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-fdebug-default-version=4>)
 if(SELVAGE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -16,8 +16,6 @@ foreach(source IN LISTS mldsa)
   set_property(SOURCE ${source} PROPERTY COMPILE_OPTIONS ${options})
 endforeach()
 target_compile_definitions(timing_probe PRIVATE SLV_CHECK_SECRECY)
-# Valgrind before 3.20 cannot read the DWARF 5 that Clang writes.
-target_compile_options(timing_probe PRIVATE -gdwarf-4)
 
 assurance_program(accumulate)
 assurance_program(field_ops)
