@@ -8,6 +8,7 @@ from support.paths import OPTIMISED, ROOT
 from support.program import Program
 
 SOURCES = ROOT / "src/crypto/mldsa"
+SUPPRESSIONS = ROOT / "tests/assurance/valgrind.supp"
 REPORTED = 99
 # x86-64's and aarch64's, and the routines that a compiler calls in their place.
 DIVISION = re.compile(r"\t(v?[isuf]?div[a-z]*)\s|\b__u?(div|mod)[a-z]+[34]\b")
@@ -20,6 +21,7 @@ valgrind = Program("valgrind")
 
 def under_valgrind(backend, *command):
     options = ["--quiet", f"--error-exitcode={REPORTED}", "--leak-check=no"]
+    options.append(f"--suppressions={SUPPRESSIONS}")
     return valgrind(*options, *command, env={"SELVAGE_BACKEND": backend})
 
 
