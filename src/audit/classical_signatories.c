@@ -1,5 +1,6 @@
 #include "audit/classical_signatories.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -123,6 +124,7 @@ static void keep_latest(slv_signatories *signatories, size_t count)
 {
     while (slv_signatories_count(signatories) > count) {
         entry *oldest = signatories->by_use;
+        assert(oldest && signatories->entries); /* the list and the table hold the same */
         DL_DELETE(signatories->by_use, oldest);
         HASH_DELETE(hh, signatories->entries, oldest);
         entry_free(oldest);

@@ -1,5 +1,6 @@
 #include "cli/docket_report.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -74,6 +75,7 @@ static slv_status print_draft(const slv_docket_item *item, slv_error *err)
 
 slv_status slv_report_drafts(const slv_docket *docket, slv_error *err)
 {
+    assert(docket->items);
     size_t issuers = 0;
     for (const slv_docket_item *item = docket->items; item; item = item->next) {
         SLV_TRY(print_draft(item, err));

@@ -1,5 +1,7 @@
 #include "sandbox/footprint.h"
 
+#include <assert.h>
+
 #include <utlist.h>
 
 #include "base/pb.h"
@@ -95,6 +97,7 @@ static void write_read(slv_writer *out, slv_view key, uint64_t block)
 /* RangeQueryInfo. A query that was left early ends at the last key that it saw, inclusive. */
 static void write_range(slv_writer *out, const slv_footprint *footprint, const slv_range *range)
 {
+    assert(range->last || range->exhausted);
     SLV_AUTO(slv_writer_clear) slv_writer reads = {0};
     for (slv_range again = {.start = range->start, .end = range->end}; again.last != range->last;) {
         const slv_state_entry *entry = slv_footprint_take(footprint, &again);
