@@ -18,6 +18,8 @@ REGISTER, REGISTERED, TRANSACTION, COMPLETED, ERROR = 1, 2, 5, 6, 7
 PUT_STATE, RESPONSE, KEEPALIVE = 9, 13, 18
 # Left to itself, grpcio widens its window and so takes in what the test has not read.
 OPTIONS = [("grpc.http2.bdp_probe", 0), ("grpc.enable_http_proxy", 0)]
+# And it drops, at random, some of the errors whose trailers are over 8 KiB.
+OPTIONS += [("grpc.max_metadata_size", 1 << 16)]
 CREATOR = field(1, "Org1MSP") + field(2, credential("user1").certificate_pem)
 
 

@@ -14,7 +14,11 @@ from support.scripted_peer import P256_ORDER
 from support.wire import field, one
 
 VALID = 0
-CHANNEL_OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+CHANNEL_OPTIONS = [
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.max_metadata_size", 1 << 16),
+]
 
 
 class RefusedError(Exception):
