@@ -33,8 +33,12 @@ def eventually(reader, command):
 
 @walk("getting-started")
 def getting_started(reader):
+    reader.read_to("Guard")
+    services = reader.do("jobs -pr").stdout.split()
+    assert len(services) == 5
     reader.read_on()
-    assert reader.do("wait; jobs -p").stdout == ""
+    for pid in services:
+        reader.do(f"wait {pid}")  # gives the service's exit status, even if it has ended already
 
 
 @walk("adoption")
