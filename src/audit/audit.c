@@ -23,6 +23,8 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     made->observers = basis->observers;
     made->result = result;
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
+    SLV_TRY(
+        slv_table_init(&made->transactions.index, SLV_TX_INDEX_SHAPE, basis->tables_beside, err));
     SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
     SLV_TRY(slv_lookahead_new(&made->seals, &made->ahead, err));
     *audit = SLV_TAKE(made);
@@ -33,10 +35,17 @@ void slv_audit_free(slv_audit *audit)
 {
     if (audit) {
         slv_lookahead_free(audit->ahead);
-        slv_tx_index_clear(&audit->transactions.index);
+        slv_table_clear(&audit->transactions.index);
         slv_seals_clear(&audit->seals);
         free(audit);
     }
+}
+
+void slv_audit_page_out(const slv_audit *audit)
+{
+    slv_table_page_out(&audit->transactions.index);
+    slv_table_page_out(&audit->seals.rollups.landed);
+    slv_table_page_out(&audit->seals.rollups.loose);
 }
 
 void slv_audit_start_after(slv_audit *audit, uint64_t number,

@@ -1,4 +1,4 @@
-/* The audit itself. It does no I/O: whoever has the blocks feeds them in, in rising order. */
+/* The audit itself. It reads no input: whoever has the blocks feeds them in, in rising order. */
 #ifndef SLV_AUDIT_AUDIT_H
 #define SLV_AUDIT_AUDIT_H
 
@@ -17,6 +17,8 @@ typedef struct slv_audit_basis {
     struct slv_history *history; /* for checkpoints and receipts, with a trust file; or NULL */
     const slv_audit_observer *observers; /* the first of a list, or NULL */
     slv_crew *crew;                      /* or NULL for one core */
+    /* A path in whose folder to keep what grows with the ledger; or NULL, for the heap. */
+    const char *tables_beside;
 } slv_audit_basis;
 
 typedef struct slv_audit slv_audit;

@@ -20,4 +20,7 @@ struct slv_audit {
  * `finish`. Call it more than once only if that does no more than add notices. */
 SLV_MUST_CHECK slv_status slv_audit_note_omissions(slv_audit *audit, slv_error *err);
 
+/* Leaves the tables that are in files to the kernel's cache. */
+void slv_audit_page_out(const slv_audit *audit);
+
 #endif

@@ -56,7 +56,7 @@ static void count_seals(slv_census *census, const slv_tx_index *index)
 {
     qsort(census->entries, census->count, sizeof *census->entries, by_credential);
     for (size_t i = 0; i < index->count; i++) {
-        const slv_tx_entry *tx = &index->entries[i];
+        const slv_tx_entry *tx = slv_tx_index_at(index, i);
         const slv_census_entry wanted = {.credential = tx->credential};
         slv_census_entry *entry =
             bsearch(&wanted, census->entries, census->count, sizeof wanted, by_credential);

@@ -96,6 +96,19 @@ static seen_revocation *see(slv_history *history, const uint8_t *body_hash)
     return seen && seen->hh.tbl ? seen : NULL;
 }
 
+static slv_status add_rollup(slv_history *history, const slv_record *record,
+                             const uint8_t *body_hash, uint64_t block, slv_error *err)
+{
+    const slv_leaf leaf = slv_standing_leaf(body_hash, block, SLV_NO_LAST_BLOCK);
+    drop_standings_of_keys(history);
+    if (!history->quest) {
+        return slv_merkle_add(&history->first_standings, SLV_VIEW_OF(leaf.bytes), err);
+    }
+    history->rollup_count++;
+    slv_write(&history->standings, SLV_VIEW_OF(leaf.bytes));
+    return slv_quest_meet_rollup(history->quest, record, block, err);
+}
+
 slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t block,
                                   bool accepted, slv_error *err)
 {
@@ -107,11 +120,7 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     }
     SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
     if (record.kind == SLV_RECORD_ROLLUP && accepted) {
-        drop_standings_of_keys(history);
-        history->rollup_count++;
-        slv_write(&history->standings,
-                  SLV_VIEW_OF(slv_standing_leaf(hash, block, SLV_NO_LAST_BLOCK).bytes));
-        return history->quest ? slv_quest_meet_rollup(history->quest, &record, block, err) : SLV_OK;
+        return add_rollup(history, &record, hash, block, err);
     }
     if (slv_revocation_parse(&record, &revocation, NULL) != SLV_OK) {
         return SLV_OK;
@@ -150,7 +159,7 @@ slv_status slv_history_close(slv_history *history, const slv_keyring *keyring, s
 slv_status slv_history_standings_root(const slv_history *history, const slv_leaf *leaf,
                                       slv_merkle_node *root, slv_merkle_path *path, slv_error *err)
 {
-    slv_merkle tree = {0};
+    slv_merkle tree = history->first_standings;
     SLV_TRY(slv_merkle_add_all(&tree, slv_writer_view(&history->standings), sizeof(slv_leaf),
                                leaf ? leaf->bytes : NULL, err));
     if (leaf && !tree.following) {

@@ -30,8 +30,11 @@ typedef struct slv_history {
 
     bool has_gaps; /* blocks or validation codes are missing, and the rest means nothing */
     slv_merkle transactions;
-    slv_writer standings; /* slv_leaf, end to end: the roll-ups', then once closed the keys' */
-    size_t rollup_count;
+    /* The standings are the roll-ups', and then once closed the keys'. Only a quest needs a path to
+     * a roll-up's, so without one they go straight into a tree. */
+    slv_merkle first_standings;
+    slv_writer standings;             /* the others: slv_leaf, end to end */
+    size_t rollup_count;              /* of those */
     slv_writer revocations;           /* those that count, as a checkpoint lists them */
     struct slv_seen_revocation *seen; /* every one, whether it counts or not */
     slv_arena arena;
@@ -59,6 +62,11 @@ SLV_MUST_CHECK slv_status slv_history_close(slv_history *history, const slv_keyr
 SLV_MUST_CHECK slv_status slv_history_compare(slv_history *history, const slv_trust *trust,
                                               const slv_keyring *keyring, slv_audit_result *result,
                                               slv_error *err);
+
+static inline uint64_t slv_history_standings_count(const slv_history *history)
+{
+    return history->first_standings.count + history->standings.len / sizeof(slv_leaf);
+}
 
 /* With `leaf`, also gives its path, or SLV_E_NOT_FOUND. */
 SLV_MUST_CHECK slv_status slv_history_standings_root(const slv_history *history,

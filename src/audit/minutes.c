@@ -121,7 +121,8 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
                                    .seal_class = (slv_seal_class)seal_class}};
     judged.id_is_new = copy_exactly(judged.entry.id, sizeof judged.entry.id, id);
     bool may_be_pending = copy_exactly(judged.digest, sizeof judged.digest, digest) && credential;
-    if (seal_class >= SLV_CLASSES || (key_id.len && !credential) ||
+    bool repeated = judged.id_is_new && slv_table_find(&audit->transactions.index, judged.entry.id);
+    if (repeated || seal_class >= SLV_CLASSES || (key_id.len && !credential) ||
         (seal_class == SLV_CLASS_PENDING && !may_be_pending)) {
         return fail_damaged("a transaction", err);
     }

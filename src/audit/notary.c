@@ -72,7 +72,7 @@ static slv_status sign(const slv_history *history, const slv_audit_result *resul
         .tip_hash = SLV_VIEW_OF(result->tip_hash),
         .time_s = slv_clock_unix_s(),
         .transactions = {history->transactions.count, SLV_VIEW_OF(transactions.bytes)},
-        .standings = {history->standings.len / sizeof(slv_leaf), SLV_VIEW_OF(standings.bytes)},
+        .standings = {slv_history_standings_count(history), SLV_VIEW_OF(standings.bytes)},
     };
     return slv_checkpoint_sign(&statement, trust, slv_writer_view(&history->revocations), key,
                                chain->records, chain->count, file, err);

@@ -2,10 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
 
 #include "base/encoding.h"
 
@@ -18,9 +14,10 @@ typedef struct series_place {
     const slv_key *key;
     uint8_t series[SLV_ROLLUP_SERIES_BYTES];
     uint64_t number;
+    uint64_t rival; /* 0, or what tells it from others that came later for the same place */
 } series_place;
 
-typedef struct slv_landed_rollup {
+typedef struct landed_rollup {
     series_place at;
     const slv_credential *credential;
     uint8_t link[SLV_ROLLUP_LINK_BYTES];
@@ -28,7 +25,6 @@ typedef struct slv_landed_rollup {
     uint64_t block;
     char tx_id[SLV_TX_ID_CHARS + 1];
     bool late;
-    UT_hash_handle hh;
 } landed_rollup;
 
 /* With its key, since a roll-up proves no other key's seals. */
@@ -37,53 +33,38 @@ typedef struct digest_name {
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
 } digest_name;
 
-typedef struct slv_loose_digest {
+typedef struct loose_digest {
     digest_name name;
     uint32_t rollup; /* or else `entry`; both count from 1 */
     uint32_t entry;
-    UT_hash_handle hh;
 } loose_digest;
+
+slv_status slv_rollups_init(slv_rollups *rollups, const char *beside, slv_error *err)
+{
+    const slv_table_shape landed = {"roll-ups", sizeof(landed_rollup), sizeof(series_place)};
+    const slv_table_shape loose = {"digests that wait", sizeof(loose_digest), sizeof(digest_name)};
+    SLV_TRY(slv_table_init(&rollups->landed, landed, beside, err));
+    return slv_table_init(&rollups->loose, loose, beside, err);
+}
 
 void slv_rollups_clear(slv_rollups *rollups)
 {
-    loose_digest *next = rollups->loose;
-    HASH_CLEAR(hh, rollups->loose);
-    while (next) {
-        loose_digest *done = next;
-        next = done->hh.next;
-        free(done);
-    }
-    HASH_CLEAR(hh, rollups->by_place);
-    for (size_t i = 0; i < rollups->count; i++) {
-        free(rollups->landed[i]);
-    }
-    free((void *)rollups->landed);
+    slv_table_clear(&rollups->landed);
+    slv_table_clear(&rollups->loose);
     *rollups = (slv_rollups){0};
 }
 
 /* `half` has a roll-up or an entry. The first of each kind counts, and a pair is then forgotten. */
 static slv_status match(slv_rollups *rollups, loose_digest half, slv_error *err)
 {
-    loose_digest *other = NULL;
-    HASH_FIND(hh, rollups->loose, &half.name, sizeof half.name, other);
-    if (other && !other->rollup != !half.rollup) {
-        rollups->index->entries[(half.entry | other->entry) - 1].rollup =
+    const loose_digest *other = slv_table_find(&rollups->loose, &half.name);
+    if (!other) {
+        return slv_table_add(&rollups->loose, &half, err);
+    }
+    if (!other->rollup != !half.rollup) {
+        slv_tx_index_at(rollups->index, (half.entry | other->entry) - 1)->rollup =
             half.rollup | other->rollup;
-        HASH_DEL(rollups->loose, other);
-        free(other);
-        return SLV_OK;
-    }
-    if (other) {
-        return SLV_OK;
-    }
-    loose_digest *kept = malloc(sizeof *kept);
-    if (kept) {
-        *kept = half;
-        HASH_ADD(hh, rollups->loose, name, sizeof kept->name, kept);
-    }
-    if (!kept || !kept->hh.tbl) {
-        free(kept);
-        return slv_fail_memory(err);
+        slv_table_remove(&rollups->loose, &half.name);
     }
     return SLV_OK;
 }
@@ -92,7 +73,7 @@ slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL
                              slv_error *err)
 {
     const slv_tx_index *index = rollups->index;
-    loose_digest half = {.name.key = index->entries[index->count - 1].credential->key,
+    loose_digest half = {.name.key = slv_tx_index_at(index, index->count - 1)->credential->key,
                          .entry = (uint32_t)index->count};
     memcpy(half.name.digest, digest, sizeof half.name.digest);
     return match(rollups, half, err);
@@ -103,34 +84,11 @@ static slv_audit_place place_of(const landed_rollup *rollup)
     return (slv_audit_place){rollup->block, slv_view_text(rollup->tx_id)};
 }
 
-static landed_rollup *find(const slv_rollups *rollups, const series_place *at)
+static bool has_late_rollup(const slv_rollups *rollups, const slv_tx_entry *entry)
 {
-    landed_rollup *found = NULL;
-    HASH_FIND(hh, rollups->by_place, at, sizeof *at, found);
-    return found;
-}
-
-static slv_status keep(slv_rollups *rollups, const landed_rollup *rollup, slv_error *err)
-{
-    if ((rollups->count & (rollups->count + 1)) == 0) { /* the array holds 2^n - 1 */
-        void *grown =
-            reallocarray((void *)rollups->landed, 2 * rollups->count + 1, sizeof(landed_rollup *));
-        if (!grown) {
-            return slv_fail_memory(err);
-        }
-        rollups->landed = grown;
-    }
-    landed_rollup *kept = rollups->count < UINT32_MAX ? malloc(sizeof *kept) : NULL;
-    if (!kept) {
-        return slv_fail_memory(err);
-    }
-    *kept = *rollup;
-    rollups->landed[rollups->count++] = kept;
-    if (find(rollups, &kept->at)) {
-        return SLV_OK;
-    }
-    HASH_ADD(hh, rollups->by_place, at, sizeof kept->at, kept);
-    return kept->hh.tbl ? SLV_OK : slv_fail_memory(err);
+    const landed_rollup *rollup =
+        entry->rollup ? slv_table_at(&rollups->landed, entry->rollup - 1) : NULL;
+    return rollup && rollup->late;
 }
 
 /* Whether the key was revoked is left to the review, as that can still change. */
@@ -189,12 +147,13 @@ slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_a
     SLV_TRY(describe(record, &rollup, place, &landed, err));
     SLV_TRY(authenticate(rollups, record, &rollup, &landed, err));
 
-    const landed_rollup *earlier = find(rollups, &landed.at);
+    const landed_rollup *earlier = slv_table_find(&rollups->landed, &landed.at);
     if (earlier && memcmp(earlier->link, landed.link, sizeof landed.link) == 0) {
         return SLV_OK; /* a retry, or anyone's replay */
     }
-    SLV_TRY(keep(rollups, &landed, err));
-    loose_digest half = {.name.key = landed.at.key, .rollup = (uint32_t)rollups->count};
+    landed.at.rival = earlier ? rollups->landed.count : 0;
+    SLV_TRY(slv_table_add(&rollups->landed, &landed, err));
+    loose_digest half = {.name.key = landed.at.key, .rollup = (uint32_t)rollups->landed.count};
     for (slv_view rest = rollup.digests; rest.len;
          rest = slv_view_skip(rest, SLV_SEAL_DIGEST_BYTES)) {
         memcpy(half.name.digest, rest.data, sizeof half.name.digest);
@@ -214,10 +173,11 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
     slv_audit_result *result = rollups->result;
     series_place before = rollup->at;
     before.number--;
-    const landed_rollup *previous = find(rollups, &before);
+    before.rival = 0;
+    const landed_rollup *previous = slv_table_find(&rollups->landed, &before);
     const char *kind = SLV_FINDING_CONFLICTING_ROLLUP;
     const char *what = NULL;
-    if (find(rollups, &rollup->at) != rollup) {
+    if (rollup->at.rival) {
         what = "differs from another with that number";
     } else if (previous && memcmp(previous->link, rollup->previous, sizeof previous->link) != 0) {
         what = "does not follow from the one before it";
@@ -253,7 +213,7 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
 {
     slv_audit_result *result = rollups->result;
     uint64_t waited = result->height - 1 - entry->block;
-    if (entry->rollup && !rollups->landed[entry->rollup - 1]->late) {
+    if (entry->rollup && !has_late_rollup(rollups, entry)) {
         bool post_quantum =
             slv_algorithm_is_post_quantum(slv_key_algorithm(entry->credential->key));
         slv_audit_reclassify(result, &entry->seal_class,
@@ -273,22 +233,21 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
 /* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
 static void unsettle(const slv_rollups *rollups, slv_tx_entry *entry)
 {
-    if (entry->rollup && rollups->landed[entry->rollup - 1]->late &&
-        entry->seal_class != SLV_CLASS_REJECTED) {
+    if (has_late_rollup(rollups, entry) && entry->seal_class != SLV_CLASS_REJECTED) {
         slv_audit_reclassify(rollups->result, &entry->seal_class, SLV_CLASS_PENDING);
     }
 }
 
 void slv_rollups_review(slv_rollups *rollups)
 {
-    for (; rollups->in_series < rollups->count; rollups->in_series++) {
-        check_series(rollups, rollups->landed[rollups->in_series]);
+    for (; rollups->in_series < rollups->landed.count; rollups->in_series++) {
+        check_series(rollups, slv_table_at(&rollups->landed, rollups->in_series));
     }
-    for (; rollups->in_time < rollups->count; rollups->in_time++) {
-        check_in_time(rollups, rollups->landed[rollups->in_time]);
+    for (; rollups->in_time < rollups->landed.count; rollups->in_time++) {
+        check_in_time(rollups, slv_table_at(&rollups->landed, rollups->in_time));
     }
     for (size_t i = rollups->settled; i < rollups->index->count; i++) {
-        slv_tx_entry *entry = &rollups->index->entries[i];
+        slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
         unsettle(rollups, entry);
         if (entry->seal_class == SLV_CLASS_PENDING) {
             settle(rollups, entry);
@@ -309,7 +268,7 @@ void slv_rollups_note_pending(const slv_rollups *rollups)
     size_t shown = 0;
     for (size_t i = rollups->settled; i < rollups->index->count && shown < PENDING_SEALS_SHOWN;
          i++) {
-        const slv_tx_entry *entry = &rollups->index->entries[i];
+        const slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
         if (entry->seal_class == SLV_CLASS_PENDING) {
             slv_audit_add_notice(rollups->result, SLV_NOTICE_PENDING_SEAL,
                                  "no roll-up of key %s proves transaction %s, in block %" PRIu64,

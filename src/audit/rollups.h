@@ -5,22 +5,22 @@
 #include "audit/tx_index.h"
 #include "evidence/rollup.h"
 
-/* Set the first four members, and zero the rest. */
 typedef struct slv_rollups {
     const slv_trust *trust;
     const slv_keyring *keyring;
     slv_audit_result *result;
     slv_tx_index *index;
-    struct slv_landed_rollup *by_place; /* in its key's series */
-    struct slv_landed_rollup **landed;  /* in ledger order: an entry's `rollup` counts from 1 */
-    size_t count;
-    struct slv_loose_digest *loose; /* of a seal or of a roll-up, waiting for the other */
+    slv_table landed; /* in ledger order: an entry's `rollup` counts from 1 */
+    slv_table loose;  /* digests of seals and of roll-ups, each waiting for the other */
     /* How far reviews have come: in `landed`, for each of its two checks, and in the index. */
     size_t in_series;
     size_t in_time;
     size_t settled;
 } slv_rollups;
 
+/* Set the first four members before, and zero the rest. `beside` is as for slv_table_init. */
+SLV_MUST_CHECK slv_status slv_rollups_init(slv_rollups *rollups, const char *beside,
+                                           slv_error *err);
 void slv_rollups_clear(slv_rollups *rollups);
 
 /* Takes a roll-up from a valid transaction. The statuses are those of slv_keyring_add. One that is

@@ -25,7 +25,7 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
     SLV_TRY(slv_keyring_new(basis->trust, &seals->keyring, err));
     seals->rollups = (slv_rollups){
         .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};
-    return SLV_OK;
+    return slv_rollups_init(&seals->rollups, basis->tables_beside, err);
 }
 
 void slv_seals_clear(slv_seals *seals)
@@ -317,8 +317,9 @@ static void note_revived_keys(const slv_seals *seals)
 void slv_seals_review(slv_seals *seals, slv_tx_index *index)
 {
     for (; seals->reviewed < index->count; seals->reviewed++) {
-        if (index->entries[seals->reviewed].credential) {
-            review(seals->result, &index->entries[seals->reviewed]);
+        slv_tx_entry *entry = slv_tx_index_at(index, seals->reviewed);
+        if (entry->credential) {
+            review(seals->result, entry);
         }
     }
     if (seals->keyring) {

@@ -86,7 +86,7 @@ static slv_status add_final_classes(void *context, const slv_tx_index *index,
     slv_timeline *timeline = context;
     slv_span *span = timeline->spans;
     for (size_t i = 0; i < index->count; i++) {
-        const slv_tx_entry *entry = &index->entries[i];
+        const slv_tx_entry *entry = slv_tx_index_at(index, i);
         while (entry->block > span->last_block) {
             span++;
         }

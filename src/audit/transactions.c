@@ -26,7 +26,7 @@ static bool check_id_is_new(const slv_transactions *checks, const slv_examined *
                               "the transaction id is not the hash of its nonce and creator");
         return false;
     }
-    const slv_tx_entry *earlier = slv_tx_index_find(&checks->index, tx->id);
+    const slv_tx_entry *earlier = slv_table_find(&checks->index, tx->id);
     if (earlier) {
         slv_audit_add_finding(checks->result, SLV_FINDING_DUPLICATE_TX_ID, place_of(tx),
                               "a valid transaction in block %" PRIu64 " has the same id",
@@ -106,7 +106,7 @@ slv_status slv_transactions_enter(slv_transactions *checks, const slv_judged *ju
     if (!judged->id_is_new) {
         return SLV_OK;
     }
-    SLV_TRY(slv_tx_index_add(&checks->index, entry, err));
+    SLV_TRY(slv_table_add(&checks->index, entry, err));
     bool awaits = entry->seal_class == SLV_CLASS_PENDING && entry->credential;
     return awaits ? slv_rollups_await(&checks->seals->rollups, judged->digest, err) : SLV_OK;
 }

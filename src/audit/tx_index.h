@@ -3,6 +3,7 @@
 #define SLV_AUDIT_TX_INDEX_H
 
 #include "audit/result.h"
+#include "base/table.h"
 #include "evidence/keyring.h"
 
 typedef struct slv_tx_entry {
@@ -21,22 +22,15 @@ typedef struct slv_judged {
     uint8_t digest[SLV_SHA384_BYTES]; /* of a pending seal */
 } slv_judged;
 
-/* Start from {0}. Not uthash, whose handle alone is 56 bytes an entry. */
-typedef struct slv_tx_index {
-    slv_tx_entry *entries; /* in the order of the ledger */
-    size_t count;
-    uint32_t *slots; /* open addressing: 0, or an entry's position plus one */
-    unsigned slot_bits;
-    uint64_t multiplier;
-} slv_tx_index;
+/* Of slv_tx_entry, in the order of the ledger, and found by id. */
+typedef slv_table slv_tx_index;
 
-void slv_tx_index_clear(slv_tx_index *index);
+#define SLV_TX_INDEX_SHAPE                                                                         \
+    ((slv_table_shape){"valid transactions", sizeof(slv_tx_entry), SLV_SHA256_BYTES})
 
-/* NULL, or an entry that lasts until the next addition. */
-const slv_tx_entry *slv_tx_index_find(const slv_tx_index *index,
-                                      const uint8_t id[SLV_SHA256_BYTES]);
-/* `entry`'s id is not there yet. */
-SLV_MUST_CHECK slv_status slv_tx_index_add(slv_tx_index *index, const slv_tx_entry *entry,
-                                           slv_error *err);
+static inline slv_tx_entry *slv_tx_index_at(const slv_tx_index *index, size_t position)
+{
+    return slv_table_at(index, position);
+}
 
 #endif

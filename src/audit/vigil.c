@@ -90,16 +90,18 @@ static slv_status end_step(slv_vigil *vigil, slv_status status, slv_error *err)
         status = slv_fail(err, failure->status, failure->hint, "%s", failure->message);
     }
     SLV_TRY(slv_database_end(vigil->state.database, status, err));
+    slv_audit_page_out(vigil->audit);
     slv_follow_metrics_mirror(&vigil->metrics, &vigil->result);
     return SLV_OK;
 }
 
-static slv_status resume(slv_vigil *vigil, slv_error *err)
+static slv_status resume(slv_vigil *vigil, const slv_audit_basis *basis, slv_error *err)
 {
     const slv_follow_config *config = vigil->config;
     slv_follow_state *state = &vigil->state;
     SLV_TRY(slv_follow_state_open(state, config->state, slv_gateway_channel(config->peer),
                                   config->basis.trust, config->classical, err));
+    SLV_TRY(slv_audit_new(basis, &vigil->result, &vigil->audit, err));
     if (!state->basis_changed) {
         SLV_TRY(slv_follow_state_findings(state, recall_finding, vigil, err));
     }
@@ -124,9 +126,9 @@ slv_status slv_vigil_start(slv_vigil *vigil, slv_error *err)
     vigil->result.listener = (slv_audit_listener){vigil, on_finding, on_notice};
     basis.history = basis.trust ? &vigil->history : NULL;
     basis.observers = &vigil->scribe;
+    basis.tables_beside = config->state;
     SLV_TRY(slv_follow_metrics_init(&vigil->metrics, err));
-    SLV_TRY(slv_audit_new(&basis, &vigil->result, &vigil->audit, err));
-    SLV_TRY_IN(resume(vigil, err), err, "%s", SLV_OR(config->state, "the state"));
+    SLV_TRY_IN(resume(vigil, &basis, err), err, "%s", SLV_OR(config->state, "the state"));
     if (vigil->state.basis_changed) {
         slv_log_warning("the trust file or --classical has changed: auditing again from block 0");
     } else if (vigil->result.height) {

@@ -178,6 +178,25 @@ static int publish(const char *draft, const char *path, bool overwrite)
     return result;
 }
 
+slv_status slv_file_open_unnamed(const char *beside, int *fd, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
+    slv_write_path_beside(&name, beside, "");
+    slv_write_text(&name, name.len ? "" : "./");
+    int folder_len = (int)name.len;
+    slv_write(&name, SLV_VIEW_OF(".selvage-XXXXXX"));
+    SLV_TRY(slv_writer_check(&name, err));
+    char *path = (char *)name.data;
+    *fd = mkostemp(path, O_CLOEXEC);
+    if (*fd >= 0 && unlink(path) == 0) {
+        return SLV_OK;
+    }
+    slv_status status =
+        slv_fail_errno(err, "cannot create a temporary file in %.*s", folder_len, path);
+    slv_fd_close(fd);
+    return status;
+}
+
 slv_status slv_file_start_draft(const char *path, mode_t mode, slv_writer *draft, int *fd,
                                 slv_error *err)
 {

@@ -50,6 +50,9 @@ SLV_MUST_CHECK slv_status slv_file_try_replace(const char *path, slv_error *err)
 SLV_MUST_CHECK slv_status slv_file_start_draft(const char *path, mode_t mode, slv_writer *draft,
                                                int *fd, slv_error *err);
 
+/* Opens a new file without a name, for reading and writing, in the folder that holds `beside`. */
+SLV_MUST_CHECK slv_status slv_file_open_unnamed(const char *beside, int *fd, slv_error *err);
+
 /* `path` names the descriptor in an error. */
 SLV_MUST_CHECK slv_status slv_fd_write(int fd, const char *path, slv_view content, slv_error *err);
 

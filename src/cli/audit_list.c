@@ -173,7 +173,7 @@ static const char *algorithm_of(const slv_audit_basis *basis, const slv_keyring 
 static const char *final_class(const waiting_row *waiting, const slv_tx_index *index)
 {
     if (waiting->entry != SLV_NO_ENTRY) {
-        return slv_seal_class_name(index->entries[waiting->entry].seal_class);
+        return slv_seal_class_name(slv_tx_index_at(index, waiting->entry)->seal_class);
     }
     return waiting->valid ? slv_seal_class_name(waiting->seal_class) : "";
 }

@@ -150,26 +150,18 @@ bool slv_report_files_collide(const slv_report_file *a, const slv_report_file *b
 
 slv_status slv_report_file_scratch(const slv_report_file *file, FILE **scratch, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
-    if (file->target) {
-        slv_write_path_beside(&name, file->target, "");
-    } else {
-        const char *folder = getenv("TMPDIR");
-        slv_write_format(&name, "%s/", folder && *folder ? folder : "/tmp");
+    SLV_AUTO(slv_writer_clear) slv_writer folder = {0};
+    const char *chosen = getenv("TMPDIR");
+    slv_write_format(&folder, "%s/", chosen && *chosen ? chosen : "/tmp");
+    SLV_TRY(slv_writer_check(&folder, err));
+    int fd = -1;
+    SLV_TRY(slv_file_open_unnamed(SLV_OR(file->target, slv_writer_text(&folder)), &fd, err));
+    *scratch = fdopen(fd, "w+");
+    if (!*scratch) {
+        slv_fd_close(&fd);
+        return slv_fail_memory(err);
     }
-    int folder_len = (int)name.len;
-    slv_write(&name, SLV_VIEW_OF(".selvage-XXXXXX"));
-    SLV_TRY(slv_writer_check(&name, err));
-    char *path = (char *)name.data;
-    int fd = mkostemp(path, O_CLOEXEC);
-    *scratch = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w+") : NULL;
-    if (*scratch) {
-        return SLV_OK;
-    }
-    slv_status status =
-        slv_fail_errno(err, "cannot create a temporary file in %.*s", folder_len, path);
-    slv_fd_close(&fd);
-    return status;
+    return SLV_OK;
 }
 
 slv_status slv_report_file_drain(slv_report_file *file, slv_writer *pending, slv_error *err)

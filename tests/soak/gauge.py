@@ -31,7 +31,7 @@ class Gauge:
         """Fails if the library was not loaded, as nothing would then seem to grow."""
         return eventually(lambda: READING.unpack(self._reading.read_bytes())[0])
 
-    def measure(self, pid, kept_bytes=0, callers=0):
+    def measure(self, pid, callers=0):
         # From the page tables. The figures in `status` can be off by some pages for each core.
         _, *lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
         memory = {name: int(amount) * KIB for name, amount, _ in map(str.split, lines)}
@@ -39,7 +39,6 @@ class Gauge:
             resident_bytes=memory["Rss:"],
             anonymous_bytes=memory["Anonymous:"] + memory["Swap:"],
             heap_bytes=self.heap_bytes(),
-            kept_bytes=kept_bytes,
             descriptors=len(os.listdir(f"/proc/{pid}/fd")),
             callers=callers,
             threads=len(os.listdir(f"/proc/{pid}/task")) - OWN_THREADS,

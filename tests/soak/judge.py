@@ -8,8 +8,8 @@ KIB = 1024
 WINDOWS = 8
 LEAST_SAMPLES = 3 * WINDOWS
 
-# A leak that goes with the traffic raises the heap's floor in most windows. A table that doubles,
-# or a new key, does so in few.
+# A leak that goes with the traffic raises the heap's floor in most windows. A new key, or a
+# buffer that grows, does so in few.
 USUAL_STEP_BYTES = 8 * KIB
 # For all else. It is loose, as malloc keeps the pages of the largest burst so far.
 WHOLE_GROWTH_BYTES = 2048 * KIB
@@ -20,7 +20,6 @@ class Sample:
     resident_bytes: int
     anonymous_bytes: int  # the resident ones that no file backs: heap, stacks and locked pages
     heap_bytes: int  # allocated and not yet freed
-    kept_bytes: int  # what the design keeps of the ledger so far
     descriptors: int
     callers: int  # connections that are open, by its own count
     threads: int
@@ -42,9 +41,10 @@ def levels(values, level=median_low):
 
 
 def memory_growth(samples):
-    """From the first window to the last, beyond what the design keeps."""
-    first, *_, last = levels([sample.anonymous_bytes - sample.kept_bytes for sample in samples])
-    return last - first
+    """From the first window to the last: of what is resident, or else of what may be swapped."""
+    resident = levels([sample.resident_bytes for sample in samples])
+    anonymous = levels([sample.anonymous_bytes for sample in samples])
+    return max(last - first for first, *_, last in (resident, anonymous))
 
 
 def heap_floors(samples):
@@ -52,9 +52,8 @@ def heap_floors(samples):
 
 
 def usual_heap_step(samples):
-    """Between two windows, beyond what the design keeps."""
-    floors = levels([sample.heap_bytes - sample.kept_bytes for sample in samples], min)
-    return median_low(after - before for before, after in pairwise(floors))
+    """Between two windows."""
+    return median_low(after - before for before, after in pairwise(heap_floors(samples)))
 
 
 def own_descriptors(samples, callers):

@@ -173,7 +173,7 @@ def print_figures(soak, report):
     for part in soak.parts:
         samples = soak.sampler.judged[part.name]
         whole, usual = judge.memory_growth(samples) // judge.KIB, judge.usual_heap_step(samples)
-        print(f"{part.name}: {whole} KiB beyond what it must keep; usual step {usual} bytes")
+        print(f"{part.name}: grew by {whole} KiB; usual step {usual} bytes")
         print("  heap in use, KiB:", [floor // judge.KIB for floor in judge.heap_floors(samples)])
         for name in ("resident_bytes", "anonymous_bytes"):
             print(f"  {name}, KiB:", judge.levels([getattr(s, name) // judge.KIB for s in samples]))

@@ -21,7 +21,6 @@ class Part:
     name = None
     callers = Callers()
     callers_metric = None
-    kept_bytes_each = 0  # for each valid transaction
 
     def __init__(self, folder):
         self.life = 1
@@ -51,10 +50,9 @@ class Part:
         log = self._folder / f"{self.name}-{self.life}.log"
         log.write_text(self.service.stdout + self.service.stderr)
 
-    def sample(self, transactions):
+    def sample(self):
         callers = int(self.operations.metric(self.callers_metric)) if self.callers_metric else 0
-        kept_bytes = transactions * self.kept_bytes_each
-        return self.gauge.measure(self.service.process.pid, kept_bytes, callers)
+        return self.gauge.measure(self.service.process.pid, callers)
 
 
 class SignerOperations(Operations):
@@ -104,7 +102,6 @@ class GuardPart(Part):
 
 class FollowerPart(Part):
     name = "follower"
-    kept_bytes_each = 80 + 10  # in the index of ids, and a share of the 350 of a roll-up
 
     def __init__(self, serve, consortium):
         super().__init__(consortium.dir)

@@ -12,7 +12,7 @@ from support.guard import eventually
 
 COUNT = 400
 CALLERS = Callers(most=4, descriptors=2)
-FLAT = Sample(9000 * KIB, 3000 * KIB, 2000 * KIB, 0, descriptors=20, callers=2, threads=3)
+FLAT = Sample(9000 * KIB, 3000 * KIB, 2000 * KIB, descriptors=20, callers=2, threads=3)
 
 
 def life(**additions):
@@ -31,7 +31,6 @@ def life(**additions):
         {"anonymous_bytes": lambda n: 9000 * KIB * (n % 10 == 9)},
         {"heap_bytes": lambda n: 500 * KIB * ((n > 130) + (n > 260))},
         {"heap_bytes": lambda n: 9 * KIB * n * (n % 10 > 0)},
-        dict.fromkeys(("anonymous_bytes", "heap_bytes", "kept_bytes"), lambda n: 9 * KIB * n),
         {"descriptors": lambda n: n % 3 == 0, "threads": lambda n: n % 5 == 0},
         {"descriptors": lambda n: 4 * (n > 200), "callers": lambda n: 2 * (n > 200)},
     ],
@@ -41,7 +40,6 @@ def life(**additions):
         "bursts",
         "doublings",
         "ever-busier",
-        "kept",
         "passing",
         "more-callers",
     ],
@@ -55,7 +53,7 @@ def test_finds_no_leak(additions):
     [
         ({"heap_bytes": lambda n: 200 * n}, "the heap grew by 9 KiB or more in most windows"),
         (
-            {"anonymous_bytes": lambda n: 15 * KIB * n, "kept_bytes": lambda n: 9 * KIB * n},
+            {"resident_bytes": lambda n: 6 * KIB * n},
             "memory grew by 2100 KiB in all",
         ),
         ({"anonymous_bytes": lambda n: 1100 * KIB * (n // 150)}, "memory grew by 2200 KiB in all"),
@@ -66,7 +64,7 @@ def test_finds_no_leak(additions):
             "5 connections stayed open, for 4 callers",
         ),
     ],
-    ids=["steady", "beyond-kept", "at-each-restart", "descriptor", "thread", "connection"],
+    ids=["steady", "mapped-file", "at-each-restart", "descriptor", "thread", "connection"],
 )
 def test_finds_a_leak(additions, found):
     assert leaks(life(**additions), CALLERS) == [found]

@@ -127,7 +127,7 @@ class Sampler:
             transactions = int(self._follower.operations.metric("transactions"))
         for part in self._parts:
             with part.steady:
-                sample = part.sample(transactions)
+                sample = part.sample()
             place = (time_s, stage, part.name, part.life, transactions)
             self._rows.writerow((*place, *dataclasses.astuple(sample)))
             if stage == "judged":

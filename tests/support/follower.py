@@ -10,9 +10,9 @@ from support.paths import SELVAGE_BIN
 class Follower(Operations):
     metric_prefix = "selvage_audit"
 
-    def __init__(self, serve, *options, env=None):
+    def __init__(self, serve, *options, env=None, program=SELVAGE_BIN):
         follow = ("audit", "--follow", "--json", "--operations", "127.0.0.1:0")
-        self.service = serve.other(SELVAGE_BIN, *follow, *options, env=env)
+        self.service = serve.other(program, *follow, *options, env=env)
 
     def events(self, name):
         *whole_lines, _ = self.service.stdout.split("\n")
