@@ -12,8 +12,8 @@ from bench.paper.plan import PRESETS, trials
 from bench.paper.results import ROW_FILES, Results
 from bench.paper.testbed import Testbed as Bed
 from bench.signer.servers import BenchError
-from support.network import free_port_base
 from support.paths import ROOT
+from support.ports import free_port
 from support.program import Program
 
 RESULTS = ROOT / "bench/results"
@@ -61,7 +61,7 @@ def test_removes_no_folder_that_it_did_not_make(tmp_path):
 @pytest.mark.skipif(not shutil.which("couchdb"), reason="CouchDB is not on PATH")
 def test_resumes_after_a_kill_and_after_an_interrupt(serve, tmp_path):
     out, work = tmp_path / "out", tmp_path / "work"
-    options = ("--quick", "--out", out, "--work", work, "--port-base", free_port_base(33))
+    options = ("--quick", "--out", out, "--work", work, "--port-base", free_port(33))
     try:
         for stop, run, code in ((signal.SIGKILL, 4, -9), (signal.SIGINT, 25, 3)):
             service = serve.other(*COMMAND, *options, env=bench.env, cwd=ROOT)

@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
 from cryptography.hazmat.primitives.serialization import PrivateFormat
 
 from support.msp import credential, write_msp, write_private
+from support.ports import free_port
 from support.scripted_peer import ScriptedPeer
-from support.service import free_port
 from support.wire import field
 
 USER = credential()

@@ -16,8 +16,8 @@ from support.follower import Follower
 from support.guard import eventually
 from support.msp import credential, write_msp
 from support.paths import RECORDED
+from support.ports import free_port
 from support.scripted_deliver import FORBIDDEN, ScriptedDeliver
-from support.service import free_port
 
 BLOCKS = list(read_blocks(RECORDED / "ledger"))
 COMMITS = json.loads((RECORDED / "commits.json").read_text())
@@ -339,6 +339,11 @@ class TestTheState:
             (
                 "UPDATE blocks SET minutes = x'' WHERE number = 3",
                 "block 3: a block's hash is damaged",
+            ),
+            (
+                "UPDATE blocks SET minutes = (SELECT minutes FROM blocks WHERE number = 10)"
+                " WHERE number = 11",
+                "block 11: a transaction is damaged",
             ),
         ],
     )

@@ -13,8 +13,9 @@ import yaml
 from support.consortium import Consortium
 from support.guard import eventually
 from support.guard_stage import RECORDED, Stage
+from support.ports import free_port
 from support.scripted_ends import transaction, unsealed
-from support.service import Services, free_port
+from support.service import Services
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@
 import pytest
 
 from support.msp import credential, write_msp
+from support.ports import free_port
 from support.program import Program
-from support.service import free_port
 
 
 @pytest.fixture

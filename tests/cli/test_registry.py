@@ -9,7 +9,7 @@ import ssl
 import pytest
 
 from support.msp import credential, write_private
-from support.service import free_port
+from support.ports import free_port
 from support.wire import every, field, one
 
 NAME = "selvage-registry"

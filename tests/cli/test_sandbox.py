@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from support.node import PROBE, Client, GatewayError, NodeProcess, start_probe
-from support.service import Services, free_port
+from support.ports import free_port
+from support.service import Services
 
 ANYWHERE = ("--listen", "127.0.0.1:0")
 ABORTED = 10

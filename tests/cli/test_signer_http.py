@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from support.msp import credential, write_private
-from support.service import free_port
+from support.ports import free_port
 from support.signer import KEYS, dev_signer, proposal, public_der, read_answer
 
 BODY_LIMIT = 32 << 20

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from support.msp import credential, write_msp
 from support.paths import RECORDED
-from support.service import free_port
+from support.ports import free_port
 from support.signer import KEYS, Signer, b64
 from support.wire import one
 

@@ -12,9 +12,9 @@ from grpc import StatusCode
 
 from support.msp import credential, write_msp
 from support.paths import SELVAGE_BIN
+from support.ports import free_port
 from support.program import Program, clean_environment
 from support.scripted_peer import ScriptedPeer, fail, stall
-from support.service import free_port
 from support.wire import field, one
 
 EVERY_BYTE = bytes(range(256))

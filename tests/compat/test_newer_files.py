@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from support.service import free_port
+from support.ports import free_port
 
 
 def replacing(old, new, more=b""):

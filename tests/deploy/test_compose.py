@@ -15,10 +15,10 @@ from support import manifests
 from support.containers import PATH, Container
 from support.guard import eventually, refusal_in
 from support.msp import credential
-from support.network import free_port_base
 from support.paths import ROOT
+from support.ports import free_port
 from support.program import Program
-from support.service import Services, free_port
+from support.service import Services
 from support.tls_relay import issue_tls, tls_relay
 
 PEERS = ("peer0.org1.example.com:7051", "peer0.org2.example.com:9051")
@@ -38,7 +38,7 @@ def network(selvage, tmp_path_factory):
     """A folder as network.sh leaves it, a peer with TLS, and a `prepare` that dials that peer."""
     home = tmp_path_factory.mktemp("compose") / "my files"
     folder, authority = home / "test-network", credential("tlsca")
-    ports = {name: free_port_base(1) for name in CHAINCODES}
+    ports = {name: free_port() for name in CHAINCODES}
     dials = {f"peer0org1_{name}_ccaas": port for name, port in ports.items()}
     with Services() as serve:
         options = [f"--chaincode={name}=127.0.0.1:{port}" for name, port in ports.items()]

@@ -14,7 +14,8 @@ from support import manifests
 from support.guard import eventually
 from support.manifests import validator
 from support.msp import credential, write_private
-from support.service import Services, free_port
+from support.ports import free_port
+from support.service import Services
 from support.tls_relay import issue_tls
 
 VARIABLES = {

@@ -12,7 +12,8 @@ import pytest
 
 from support.consortium import Consortium
 from support.node import PROBE, Client, NodeProcess, start_probe
-from support.service import Services, free_port
+from support.ports import free_port
+from support.service import Services
 
 
 @dataclass

@@ -10,7 +10,7 @@ from support.consortium import Consortium
 from support.guard import eventually, refusal_in
 from support.load import Caller, Load
 from support.network import Network
-from support.service import free_port
+from support.ports import free_port
 
 pytestmark = [pytest.mark.fabric, pytest.mark.slow]
 

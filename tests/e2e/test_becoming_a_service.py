@@ -12,8 +12,8 @@ from support.guard import Guard
 from support.load import Caller, Load
 from support.network import Network
 from support.node import FOLDER, PROBE, require_node, start_probe
+from support.ports import free_port
 from support.program import Program
-from support.service import free_port
 
 pytestmark = [pytest.mark.fabric, pytest.mark.slow]
 

@@ -14,9 +14,10 @@ from support.consortium import Consortium
 from support.guard import Guard, eventually
 from support.msp import credential, write_private
 from support.node import Client, GatewayError, start_probe
+from support.ports import free_port
 from support.program import Program
 from support.rollups import start_rolling
-from support.service import Services, free_port
+from support.service import Services
 
 NAME = "clients"
 KEY = "user1@org1"

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from support.ports import free_port
 from support.program import Program
-from support.service import free_port
 
 
 @pytest.fixture

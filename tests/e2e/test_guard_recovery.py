@@ -17,8 +17,9 @@ from support.consortium import NO_SIGNER, Consortium
 from support.guard import Guard, eventually, refusal_in
 from support.network import Network
 from support.node import require_node, start_probe
+from support.ports import free_port
 from support.program import Program
-from support.service import Services, free_port
+from support.service import Services
 
 NAME = "recovering"
 PEER = "peer0.org1"

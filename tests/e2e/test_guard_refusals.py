@@ -10,7 +10,8 @@ from cryptography.hazmat.primitives.asymmetric import mldsa
 from e2e.conftest import Network
 from support.guard import eventually, refusal_in
 from support.guarded_asset import NAME, Site
-from support.service import Services, free_port
+from support.ports import free_port
+from support.service import Services
 from support.user import VALID
 from support.wire import field
 

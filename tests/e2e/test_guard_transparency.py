@@ -11,7 +11,8 @@ import yaml
 
 from support.consortium import Consortium
 from support.guard import eventually, refusal_in
-from support.service import Services, free_port
+from support.ports import free_port
+from support.service import Services
 from support.signer import Signer
 from support.twins import KEY_NAME, Twins, effects_of, policy_of, require_go_probe, start_go_probe
 from support.user import VALID, User

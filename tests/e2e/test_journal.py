@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 from support.consortium import Consortium
-from support.service import free_port
+from support.ports import free_port
 from support.signer import KEYS, Signer, b64, proposal
 from support.verifier import prefixed
 from support.wire import field, one

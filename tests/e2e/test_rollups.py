@@ -5,8 +5,8 @@ import yaml
 
 from support.consortium import refusal
 from support.guard import eventually
+from support.ports import free_port
 from support.rollups import Footprint, new_rolling_client, start_rolling
-from support.service import free_port
 
 AT_ONCE = ("--announce", "0s", "--drain", "0s")
 

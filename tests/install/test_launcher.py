@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.network import LAUNCH_TIMEOUT_S, free_port_base
+from support.network import LAUNCH_TIMEOUT_S, PORT_COUNT
+from support.ports import free_port
 from support.program import Program
 
 
@@ -24,14 +25,14 @@ def test_its_folder_is_with_the_users_state(net, tmp_path):
 def test_it_finds_the_program_and_the_chaincodes_source(net, toolbox):
     toolbox.mock_fabric()
     toolbox.script("go", "ls go.mod main.go asset/go.mod; exit 1")
-    result = net("up", "--leveldb", "--port-base", free_port_base(), env=toolbox.env)
+    result = net("up", "--leveldb", "--port-base", free_port(PORT_COUNT), env=toolbox.env)
     assert result.returncode == 3
     assert "    asset/go.mod\n    go.mod\n    main.go\n" in result.stderr
 
 
 @pytest.mark.fabric
 def test_it_runs_a_network_with_the_installed_program(installed, net, tmp_path):
-    ports = ("--port-base", free_port_base())
+    ports = ("--port-base", free_port(PORT_COUNT))
     profile = tmp_path / ".local/state/selvage/network/org1-user1.yaml"
     try:
         net.ok("up", "--leveldb", "--chaincodes", "selvage-registry", *ports)

@@ -6,7 +6,7 @@ import pytest
 from limits.capped import CappedServices, capped
 from support.msp import credential, write_msp, write_private
 from support.paths import OPTIMISED, RECORDED
-from support.service import free_port
+from support.ports import free_port
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import pytest
 from limits.capped import MIB, assert_refused, capped, sparse
 from limits.table import past, row
 from support.paths import RECORDED
-from support.service import free_port
+from support.ports import free_port
 from support.wire import field, varint
 
 SIGNER = "signer --dev --listen 127.0.0.1:0"

@@ -11,7 +11,7 @@ import shlex
 
 from manual.not_run import excuse_for
 from manual.shell import commands_in
-from support.service import free_port
+from support.ports import free_port
 
 ADDRESS = re.compile(r"\b(?:127\.0\.0\.1|signer\.example\.com):(\d{4})\b")
 

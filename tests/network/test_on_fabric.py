@@ -8,9 +8,9 @@ import shutil
 import pytest
 
 from support.guard import eventually, refusal_in
+from support.ports import free_port
 from support.processes import listening_addresses, running, with_descendants
 from support.program import Program
-from support.service import free_port
 
 pytestmark = pytest.mark.fabric
 

@@ -6,8 +6,8 @@ import re
 import shutil
 import ssl
 
-from support.network import free_port_base
 from support.paths import SELVAGE_BIN
+from support.ports import free_port
 from support.program import Program
 
 PATH = f"{SELVAGE_BIN.parent}:{os.environ['PATH']}"
@@ -26,7 +26,7 @@ class Container:
 
     def address(self, port):
         if int(port) not in self.ports:
-            self.ports[int(port)] = free_port_base(1)
+            self.ports[int(port)] = free_port()
         return f"127.0.0.1:{self.ports[int(port)]}"
 
     def _resolve(self, match):

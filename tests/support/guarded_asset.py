@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from support.consortium import Consortium
 from support.guard import Guard, eventually, refusal_in
-from support.service import free_port
+from support.ports import free_port
 from support.signer import public_der
 from support.user import RefusedError, User
 

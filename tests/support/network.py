@@ -2,14 +2,11 @@
 
 import contextlib
 import os
-import random
 import shlex
 import shutil
-import socket
-
-import pytest
 
 from support.paths import ROOT, SELVAGE_BIN
+from support.ports import free_port
 from support.program import Program
 
 NET = ROOT / "network/net"
@@ -24,16 +21,6 @@ def fabric_absence():
     return f"Hyperledger Fabric is not on PATH (missing: {', '.join(missing)})" if missing else None
 
 
-def free_port_base(count=PORT_COUNT):
-    """A run of free ports, below those that Linux gives to outgoing connections."""
-    for base in random.sample(range(10000, 32000, count), 50):
-        with contextlib.suppress(OSError), contextlib.ExitStack() as probes:
-            for port in range(base, base + count):
-                probes.enter_context(socket.socket()).bind(("127.0.0.1", port))
-            return base
-    pytest.fail(f"found no {count} free ports in a row")
-
-
 class Network:
     """A folder for a network. Leaving its `with` block takes down whatever runs there."""
 
@@ -43,7 +30,7 @@ class Network:
         self.dir = folder
         self.genesis = folder / "genesis.block"
         self.ledger = folder / "ledger"
-        self.port_base = free_port_base()
+        self.port_base = free_port(PORT_COUNT)
         self.database = None
         go_settings = {name: value for name, value in os.environ.items() if name.startswith("GO")}
         environment = {"SELVAGE_BIN": SELVAGE_BIN, "SELVAGE_NET_DIR": folder, **go_settings}

@@ -1,7 +1,7 @@
 """A consortium's signer that posts roll-ups, and what the ledger shows of a key's seals."""
 
 from support.block_files import read_blocks
-from support.service import free_port
+from support.ports import free_port
 from support.wire import one
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -21,13 +20,6 @@ from support.program import (
 )
 
 LISTENING = r"^listening on (\S+)\n"
-
-
-def free_port():
-    """For a program that cannot take port 0, or an address at which nothing listens."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Service:

@@ -8,7 +8,7 @@ import pytest
 
 from support.guard import Guard, eventually
 from support.node import start_probe
-from support.service import free_port
+from support.ports import free_port
 from support.signer import Signer
 from support.user import VALID, User, transaction_of
 from support.wire import every, field, one

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from support.paths import ROOT
+from support.ports import free_port
 from support.program import Program
-from support.service import free_port
 from support.signer import Signer
 
 ROOT_TOKEN = "root-token-for-tests"

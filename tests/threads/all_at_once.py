@@ -17,7 +17,7 @@ from support.consortium import Consortium
 from support.follower import Follower
 from support.guard import Guard, eventually
 from support.msp import credential, write_private
-from support.service import free_port
+from support.ports import free_port
 from support.signer import KEYS, Signer, b64
 
 MODES = ("inline", "rollup", "auto")  # each is also the name of the key that seals so
