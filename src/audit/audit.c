@@ -25,6 +25,7 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
     SLV_TRY(
         slv_table_init(&made->transactions.index, SLV_TX_INDEX_SHAPE, basis->tables_beside, err));
+    SLV_TRY(made->history ? slv_history_start(made->history, basis->tables_beside, err) : SLV_OK);
     SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
     SLV_TRY(slv_lookahead_new(&made->seals, &made->ahead, err));
     *audit = SLV_TAKE(made);
@@ -46,6 +47,9 @@ void slv_audit_page_out(const slv_audit *audit)
     slv_table_page_out(&audit->transactions.index);
     slv_table_page_out(&audit->seals.rollups.landed);
     slv_table_page_out(&audit->seals.rollups.loose);
+    if (audit->history) {
+        slv_table_page_out(&audit->history->seen);
+    }
 }
 
 void slv_audit_start_after(slv_audit *audit, uint64_t number,

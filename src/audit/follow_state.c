@@ -1,6 +1,7 @@
 #include "audit/follow_state.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/database_file.h"
 
@@ -55,7 +56,6 @@ static slv_status drop_minutes(slv_follow_state *state, slv_error *err)
 slv_status slv_follow_state_open(slv_follow_state *state, const char *path, const char *channel,
                                  const slv_trust *trust, bool classical, slv_error *err)
 {
-    state->is_file = path != NULL;
     state->channel = channel;
     state->basis[SLV_SHA384_BYTES] = classical;
     if (trust) {
@@ -66,6 +66,10 @@ slv_status slv_follow_state_open(slv_follow_state *state, const char *path, cons
         return slv_database_script(state->database, file_kind.schema, err);
     }
     SLV_TRY(slv_database_open_alone(path, &file_kind, &state->lock, &state->database, err));
+    state->path = realpath(path, NULL);
+    if (!state->path) {
+        return slv_fail_errno(err, "cannot resolve its path");
+    }
     SLV_TRY(slv_database_script(state->database, small_cache, err));
     const slv_query place = {"SELECT channel, basis, anchor_height, anchor_hash FROM place",
                              .visit = read_place, .context = state};
@@ -76,6 +80,7 @@ void slv_follow_state_clear(slv_follow_state *state)
 {
     slv_database_closep(&state->database);
     slv_fd_close(&state->lock);
+    free(SLV_TAKE(state->path));
 }
 
 typedef struct replay {
@@ -153,7 +158,7 @@ slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number, 
     const slv_query insert = {"INSERT INTO blocks VALUES (?, ?)",
                               .parameters =
                                   SLV_ROW(SLV_NUMBER((int64_t)number), SLV_BYTES(minutes))};
-    return state->is_file ? slv_database_run(state->database, insert, err) : SLV_OK;
+    return state->path ? slv_database_run(state->database, insert, err) : SLV_OK;
 }
 
 slv_status slv_follow_state_add_finding(slv_follow_state *state, const slv_finding *finding,

@@ -15,7 +15,7 @@ typedef struct slv_anchor {
 typedef struct slv_follow_state {
     slv_database *database;
     int lock;
-    bool is_file;
+    char *path; /* with its links resolved, or NULL when it is in memory */
     const char *channel;
     uint8_t basis[SLV_SHA384_BYTES + 1]; /* the trust file's hash, and whether it is --classical */
     bool basis_changed;                  /* so the minutes were dropped */

@@ -3,24 +3,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define HASH_NONFATAL_OOM 1
-#include <uthash.h>
-
 #include "audit/quest.h"
 #include "base/encoding.h"
 
-typedef struct slv_seen_revocation {
+typedef struct seen_revocation {
     uint8_t body_hash[SLV_SHA384_BYTES];
     bool listed; /* once: anyone can post a good one again, and must not swell checkpoints so */
-    UT_hash_handle hh;
 } seen_revocation;
+
+slv_status slv_history_start(slv_history *history, const char *beside, slv_error *err)
+{
+    const slv_table_shape shape = {"revocations", sizeof(seen_revocation), SLV_SHA384_BYTES};
+    return slv_table_init(&history->seen, shape, beside, err);
+}
 
 void slv_history_clear(slv_history *history)
 {
     slv_writer_clear(&history->standings);
     slv_writer_clear(&history->revocations);
-    HASH_CLEAR(hh, history->seen);
-    slv_arena_clear(&history->arena);
+    slv_table_clear(&history->seen);
 }
 
 void slv_history_reach(slv_history *history, uint64_t height, slv_view tip_hash, uint64_t leaves,
@@ -78,22 +79,12 @@ static void drop_standings_of_keys(slv_history *history)
     slv_writer_truncate(&history->standings, history->rollup_count * sizeof(slv_leaf));
 }
 
-static seen_revocation *find_seen(const slv_history *history, const uint8_t *body_hash)
+static slv_status see(slv_history *history, const uint8_t *body_hash, slv_error *err)
 {
-    seen_revocation *found = NULL;
-    HASH_FIND(hh, history->seen, body_hash, SLV_SHA384_BYTES, found);
-    return found;
-}
-
-/* NULL when memory is out. */
-static seen_revocation *see(slv_history *history, const uint8_t *body_hash)
-{
-    seen_revocation *seen = find_seen(history, body_hash);
-    if (!seen && (seen = SLV_ARENA_NEW(&history->arena, seen_revocation, 1))) {
-        memcpy(seen->body_hash, body_hash, sizeof seen->body_hash);
-        HASH_ADD(hh, history->seen, body_hash, sizeof seen->body_hash, seen);
-    }
-    return seen && seen->hh.tbl ? seen : NULL;
+    seen_revocation seen = {0};
+    memcpy(seen.body_hash, body_hash, sizeof seen.body_hash);
+    return slv_table_find(&history->seen, body_hash) ? SLV_OK
+                                                     : slv_table_add(&history->seen, &seen, err);
 }
 
 static slv_status add_rollup(slv_history *history, const slv_record *record,
@@ -125,10 +116,8 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     if (slv_revocation_parse(&record, &revocation, NULL) != SLV_OK) {
         return SLV_OK;
     }
-    seen_revocation *seen = see(history, hash);
-    if (!seen) {
-        return slv_fail_memory(err);
-    }
+    SLV_TRY(see(history, hash, err));
+    seen_revocation *seen = slv_table_find(&history->seen, hash);
     if (accepted && !seen->listed) {
         seen->listed = true;
         const slv_noted_revocation noted = {SLV_VIEW_OF(hash), block, revocation.origin.msp_id,
@@ -175,7 +164,7 @@ static slv_status find_dropped(const slv_history *history, const slv_given_check
     for (slv_pb_list rest = given->checkpoint.revocations; slv_pb_list_next(&rest, &item);) {
         slv_noted_revocation noted;
         SLV_TRY_IN(slv_noted_revocation_parse(item, &noted, err), err, "%s", given->name);
-        if (!find_seen(history, noted.body_hash.data)) {
+        if (!slv_table_find(&history->seen, noted.body_hash.data)) {
             slv_audit_add_finding(
                 result, SLV_FINDING_DROPPED_REVOCATION, (slv_audit_place){.block = noted.block},
                 "%s has a revocation that the ledger lacks: of key %s of %.*s, from block %" PRIu64,

@@ -4,6 +4,7 @@
 
 #include "audit/examined.h"
 #include "audit/result.h"
+#include "base/table.h"
 #include "evidence/checkpoint.h"
 
 typedef struct slv_given_checkpoint {
@@ -33,13 +34,15 @@ typedef struct slv_history {
     /* The standings are the roll-ups', and then once closed the keys'. Only a quest needs a path to
      * a roll-up's, so without one they go straight into a tree. */
     slv_merkle first_standings;
-    slv_writer standings;             /* the others: slv_leaf, end to end */
-    size_t rollup_count;              /* of those */
-    slv_writer revocations;           /* those that count, as a checkpoint lists them */
-    struct slv_seen_revocation *seen; /* every one, whether it counts or not */
-    slv_arena arena;
+    slv_writer standings;   /* the others: slv_leaf, end to end */
+    size_t rollup_count;    /* of those */
+    slv_writer revocations; /* those that count, as a checkpoint lists them */
+    slv_table seen;         /* every one, whether it counts or not */
 } slv_history;
 
+/* The audit calls it. `beside` is as for slv_table_init. */
+SLV_MUST_CHECK slv_status slv_history_start(slv_history *history, const char *beside,
+                                            slv_error *err);
 void slv_history_clear(slv_history *history);
 
 SLV_MUST_CHECK slv_status slv_history_add_transaction(slv_history *history, const slv_examined *tx,

@@ -95,13 +95,14 @@ static slv_status end_step(slv_vigil *vigil, slv_status status, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status resume(slv_vigil *vigil, const slv_audit_basis *basis, slv_error *err)
+static slv_status resume(slv_vigil *vigil, slv_audit_basis basis, slv_error *err)
 {
     const slv_follow_config *config = vigil->config;
     slv_follow_state *state = &vigil->state;
     SLV_TRY(slv_follow_state_open(state, config->state, slv_gateway_channel(config->peer),
                                   config->basis.trust, config->classical, err));
-    SLV_TRY(slv_audit_new(basis, &vigil->result, &vigil->audit, err));
+    basis.tables_beside = state->path;
+    SLV_TRY(slv_audit_new(&basis, &vigil->result, &vigil->audit, err));
     if (!state->basis_changed) {
         SLV_TRY(slv_follow_state_findings(state, recall_finding, vigil, err));
     }
@@ -126,9 +127,8 @@ slv_status slv_vigil_start(slv_vigil *vigil, slv_error *err)
     vigil->result.listener = (slv_audit_listener){vigil, on_finding, on_notice};
     basis.history = basis.trust ? &vigil->history : NULL;
     basis.observers = &vigil->scribe;
-    basis.tables_beside = config->state;
     SLV_TRY(slv_follow_metrics_init(&vigil->metrics, err));
-    SLV_TRY_IN(resume(vigil, &basis, err), err, "%s", SLV_OR(config->state, "the state"));
+    SLV_TRY_IN(resume(vigil, basis, err), err, "%s", SLV_OR(config->state, "the state"));
     if (vigil->state.basis_changed) {
         slv_log_warning("the trust file or --classical has changed: auditing again from block 0");
     } else if (vigil->result.height) {

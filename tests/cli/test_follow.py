@@ -1,11 +1,13 @@
 """`audit --follow`, on the ledgers that Fabric wrote in tests/recorded, released block by block."""
 
 import json
+import re
 import shutil
 import signal
 import sqlite3
 from contextlib import closing
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 import yaml
@@ -314,6 +316,14 @@ class TestTheState:
             assert follower.await_event("caught_up")["finding_count"] == 1
             assert [found["kind"] for found in follower.events("finding")] == reported
             assert follower.service.stop() == 1
+
+    def test_has_its_tables_beside_the_file_that_a_link_names(self, stage):
+        disk = stage.dir / "disk"
+        disk.mkdir()
+        (disk / "state").touch()
+        stage.state.symlink_to(disk / "state")
+        held = Path(f"/proc/{stage.follow(BLOCKS).service.process.pid}/maps").read_text()
+        assert set(re.findall(r" (/.*)/\.selvage-\w+ \(deleted\)", held)) == {str(disk.resolve())}
 
     def test_serves_one_audit_and_one_channel(self, stage):
         follower = stage.follow(BLOCKS)

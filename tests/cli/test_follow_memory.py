@@ -12,8 +12,7 @@ from support.paths import OPTIMISED, SELVAGE_BIN
 from support.program import Program
 from support.scripted_deliver import ScriptedDeliver
 
-BLOCKS, BLOCK_TRANSACTIONS = 200, 250
-# Their index has 4,600 KiB, and a burst of their blocks takes as much again.
+# On the heap each of the audit's tables would pass this alone, and so would a burst of blocks.
 MOST_GROWTH_BYTES = 1000 * KIB
 
 
@@ -22,11 +21,21 @@ def held_bytes(sample):
     return sample.heap_bytes + sample.resident_bytes - sample.anonymous_bytes
 
 
+def long_ledger(folder):
+    """20,000 each of transactions, junk revocations and digests, and then the first id again."""
+    ledger, member = MadeUpLedger(folder), Member()
+    (key,) = ledger.enrol(member)
+    for _ in range(80):
+        ledger.add(*(member.call("other") for _ in range(250)))
+    for _ in range(50):
+        ledger.put([ledger.junk_revocation() for _ in range(400)])
+        ledger.put([ledger.rollup(key, 4) for _ in range(100)])
+    ledger.add(ledger.blocks[2].envelopes[0])
+    return ledger
+
+
 def test_memory_is_flat_and_a_full_disk_loses_no_id(serve, tmp_path):
-    ledger, member = MadeUpLedger(tmp_path), Member()
-    for _ in range(BLOCKS):
-        ledger.add(*(member.call("other") for _ in range(BLOCK_TRANSACTIONS)))
-    ledger.add(ledger.blocks[1].envelopes[0])
+    ledger = long_ledger(tmp_path)
     peer = serve.enter_context(ScriptedDeliver())
     profile = tmp_path / "profile.yaml"
     msp = write_msp(tmp_path / "msp", credential())
@@ -52,7 +61,7 @@ def test_memory_is_flat_and_a_full_disk_loses_no_id(serve, tmp_path):
     stays_flat_up_to(follower, len(ledger.blocks) - 1)
     assert follower.service.stop() == 0
 
-    cramped = Program("prlimit", f"--fsize={2000 * KIB}", SELVAGE_BIN)(
+    cramped = Program("prlimit", f"--fsize={1500 * KIB}", SELVAGE_BIN)(
         "audit", "--follow", *options
     )
     assert cramped.returncode == 3
@@ -62,4 +71,4 @@ def test_memory_is_flat_and_a_full_disk_loses_no_id(serve, tmp_path):
     stays_flat_up_to(resumed, len(ledger.blocks))
     (found,) = resumed.events("finding")
     assert found["kind"] == "duplicate_tx_id"
-    assert "in block 1 has the same id" in found["message"]
+    assert "in block 2 has the same id" in found["message"]

@@ -28,8 +28,13 @@ class Gauge:
         }
 
     def heap_bytes(self):
-        """Fails if the library was not loaded, as nothing would then seem to grow."""
+        """The next reading. Fails if the library was not loaded, as nothing would seem to grow."""
+        self._forget()
         return eventually(lambda: READING.unpack(self._reading.read_bytes())[0])
+
+    def _forget(self):
+        with self._reading.open("r+b") as mapped:  # never shortened, which would raise SIGBUS
+            mapped.write(READING.pack(0))
 
     def measure(self, pid, callers=0):
         # From the page tables. The figures in `status` can be off by some pages for each core.

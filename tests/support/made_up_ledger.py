@@ -1,5 +1,6 @@
 """Ledgers with whatever a test needs in them. Keys and seals are true; ECDSA signatures are not."""
 
+import os
 import time
 
 import yaml
@@ -11,7 +12,7 @@ from support.msp import credential
 from support.paths import RECORDED
 from support.proposal import Proposal
 from support.signer import public_der
-from support.verifier import CLIENT, key_id
+from support.verifier import CLIENT, key_id, merkle
 from support.wire import field, one
 
 MVCC_READ_CONFLICT = 11
@@ -57,10 +58,13 @@ class MadeUpLedger:
         codes = bytes([code]) * len(envelopes)
         self.blocks.append(Block(0, len(self.blocks), list(envelopes), [b"", b"", codes, b"", b""]))
 
-    def _record(self, kind, name, fields):
+    def _body(self, signer, fields):
         origin = field(1, bytes.fromhex(self.trust["genesis"])) + field(2, "Org1MSP")
-        body = origin + field(3, key_id(self.root.public_key())) + fields
-        signature = self.root.sign(body, f"selvage {name} v1".encode())
+        return origin + field(3, key_id(signer.public_key())) + fields
+
+    def _record(self, kind, name, fields, signer=None):
+        body = self._body(signer or self.root, fields)
+        signature = (signer or self.root).sign(body, f"selvage {name} v1".encode())
         return field(1, 1) + field(2, kind) + field(3, body) + field(4, signature)
 
     def put(self, records):
@@ -78,6 +82,18 @@ class MadeUpLedger:
     def revoke(self, key, from_block):
         fields = field(4, key_id(key.public_key())) + field(5, from_block)
         self.put([self._record(2, "revocation", fields)])
+
+    def junk_revocation(self):
+        """Well formed, unlike any other, and signed by no one."""
+        body = self._body(self.root, field(4, os.urandom(16)) + field(5, 1))
+        return field(1, 1) + field(2, 2) + field(3, body) + field(4, "junk")
+
+    def rollup(self, key, digest_count):
+        """The first of a new series, of seals that are never submitted."""
+        digests = [os.urandom(48) for _ in range(digest_count)]
+        fields = field(4, os.urandom(16)) + field(5, 1)
+        fields += field(7, digest_count) + field(8, merkle.root(digests))
+        return self._record(64, "rollup", fields, key) + field(5, b"".join(digests))
 
     def save(self):
         """Gives the arguments of its audit."""
