@@ -19,12 +19,12 @@ static const slv_table_shape shape = {"items", sizeof(item), offsetof(item, valu
 
 static int on_heap(__attribute__((unused)) void **state)
 {
-    return slv_table_init(&table, shape, NULL, &test_error);
+    return slv_table_init(&table, shape, NULL, &test_error) != SLV_OK;
 }
 
 static int in_files(__attribute__((unused)) void **state)
 {
-    return slv_table_init(&table, shape, slv_writer_text(&in_folder), &test_error);
+    return slv_table_init(&table, shape, slv_writer_text(&in_folder), &test_error) != SLV_OK;
 }
 
 static int clear(__attribute__((unused)) void **state)
