@@ -37,6 +37,7 @@ static size_t capacity(unsigned slot_bits)
  * constant is 2^64 over the golden ratio. */
 static size_t home_of(const slv_table *table, const uint8_t *key)
 {
+    assert(table->slot_bits);
     uint64_t sum = 0;
     for (size_t i = 0; i < table->shape.key_bytes / sizeof(uint32_t); i++) {
         uint32_t word;
