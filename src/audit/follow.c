@@ -211,11 +211,12 @@ static slv_status take_step(follower *f, slv_error *err)
     if ((!f->connected || is_long_silent(f)) && connect_to_peer(f, &why) != SLV_OK) {
         return lose_peer(f, &why, err);
     }
-    slv_batch_reset(&f->batch);
-    f->connected = gather(f, &why) == SLV_OK;
-    if (!f->batch.count) {
+    if (f->batch.count) {
+        slv_batch_reset(&f->batch);
+    } else {
         slv_batch_clear(&f->batch); /* it is idle: what a burst of blocks took goes back */
     }
+    f->connected = gather(f, &why) == SLV_OK;
     if (f->batch.count || (f->connected && !f->following)) {
         SLV_TRY(slv_vigil_add(vigil, &f->batch, f->peer_height, err));
     }
