@@ -1,13 +1,17 @@
 """The soak's judge finds each kind of leak, and takes no burst for one."""
 
+import io
 import os
 import sys
 from dataclasses import replace
+from threading import Lock
+from types import SimpleNamespace
 
 import pytest
 
 from soak.gauge import Gauge
 from soak.judge import KIB, LEAST_SAMPLES, Callers, Sample, leaks
+from soak.traffic import Sampler
 from support.guard import eventually
 
 COUNT = 400
@@ -68,6 +72,22 @@ def test_finds_no_leak(additions):
 )
 def test_finds_a_leak(additions, found):
     assert leaks(life(**additions), CALLERS) == [found]
+
+
+def test_judges_no_sample_during_which_an_upset_began():
+    stages = iter(("judged", "upset"))
+
+    def sample():
+        sampler.stage = next(stages)
+        return FLAT
+
+    operations = SimpleNamespace(metric=lambda _name: 7)
+    part = SimpleNamespace(name="one", life=1, steady=Lock(), sample=sample, operations=operations)
+    sampler = Sampler(io.StringIO(), [part], part)
+    sampler.stage = "judged"
+    sampler.take()
+    sampler.take()
+    assert (sampler.judged, sampler.transactions) == ({"one": [FLAT]}, [7])
 
 
 def test_passes_nothing_on_too_few_samples():

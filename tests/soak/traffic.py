@@ -125,10 +125,14 @@ class Sampler:
         stage, time_s = self.stage, round(time.monotonic() - self._started, 1)
         with self._follower.steady:
             transactions = int(self._follower.operations.metric("transactions"))
+        samples = []
         for part in self._parts:
             with part.steady:
-                sample = part.sample()
-            place = (time_s, stage, part.name, part.life, transactions)
+                samples.append((part, part.life, part.sample()))
+        # An upset that began meanwhile can have freed memory, and the return would seem a leak.
+        stage = stage if self.stage == stage else "upset"
+        for part, life, sample in samples:
+            place = (time_s, stage, part.name, life, transactions)
             self._rows.writerow((*place, *dataclasses.astuple(sample)))
             if stage == "judged":
                 self.judged[part.name].append(sample)
