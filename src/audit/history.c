@@ -79,12 +79,17 @@ static void drop_standings_of_keys(slv_history *history)
     slv_writer_truncate(&history->standings, history->rollup_count * sizeof(slv_leaf));
 }
 
-static slv_status see(slv_history *history, const uint8_t *body_hash, slv_error *err)
+static slv_status see(slv_table *all, const uint8_t *body_hash, seen_revocation **seen,
+                      slv_error *err)
 {
-    seen_revocation seen = {0};
-    memcpy(seen.body_hash, body_hash, sizeof seen.body_hash);
-    return slv_table_find(&history->seen, body_hash) ? SLV_OK
-                                                     : slv_table_add(&history->seen, &seen, err);
+    *seen = slv_table_find(all, body_hash);
+    if (!*seen) {
+        seen_revocation first = {0};
+        memcpy(first.body_hash, body_hash, sizeof first.body_hash);
+        SLV_TRY(slv_table_add(all, &first, err));
+        *seen = slv_table_at(all, all->count - 1);
+    }
+    return SLV_OK;
 }
 
 static slv_status add_rollup(slv_history *history, const slv_record *record,
@@ -116,8 +121,8 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
     if (slv_revocation_parse(&record, &revocation, NULL) != SLV_OK) {
         return SLV_OK;
     }
-    SLV_TRY(see(history, hash, err));
-    seen_revocation *seen = slv_table_find(&history->seen, hash);
+    seen_revocation *seen = NULL;
+    SLV_TRY(see(&history->seen, hash, &seen, err));
     if (accepted && !seen->listed) {
         seen->listed = true;
         const slv_noted_revocation noted = {SLV_VIEW_OF(hash), block, revocation.origin.msp_id,
