@@ -40,8 +40,7 @@ class Stage:
         self.set_trust(RECORDED)
 
     def set_profile(self, **changes):
-        profile = {"peer": self.peer.address, "channel": "mychannel", "msp_id": "Org1MSP"}
-        self.profile.write_text(yaml.safe_dump(profile | {"msp_dir": str(self.msp)} | changes))
+        self.peer.write_profile(self.profile, self.msp, **changes)
 
     def set_trust(self, recording, **changes):
         trust = yaml.safe_load((recording / "trust.yaml").read_text())

@@ -1,7 +1,5 @@
 """With a state file, a following audit's memory does not grow with the ledger."""
 
-import yaml
-
 from soak.gauge import Gauge
 from soak.judge import KIB
 from support.follower import Follower
@@ -38,9 +36,7 @@ def test_memory_is_flat_and_a_full_disk_loses_no_id(serve, tmp_path):
     ledger = long_ledger(tmp_path)
     peer = serve.enter_context(ScriptedDeliver())
     profile = tmp_path / "profile.yaml"
-    msp = write_msp(tmp_path / "msp", credential())
-    settings = {"peer": peer.address, "channel": "mychannel", "msp_id": "Org1MSP"}
-    profile.write_text(yaml.safe_dump(settings | {"msp_dir": str(msp)}))
+    peer.write_profile(profile, write_msp(tmp_path / "msp", credential()))
     options = (*ledger.save()[:2], "--profile", profile, "--state", tmp_path / "state")
     gauge = Gauge(tmp_path, "follower")
 

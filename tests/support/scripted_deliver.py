@@ -4,6 +4,7 @@ import hashlib
 import threading
 
 import grpc
+import yaml
 
 from support.block_files import header_hash
 from support.grpc_server import GrpcServer
@@ -38,6 +39,11 @@ class ScriptedDeliver(GrpcServer):
         self._calls = []
         handlers = {"Deliver": grpc.stream_stream_rpc_method_handler(self._deliver)}
         super().__init__({"protos.Deliver": handlers}, threads=8)
+
+    def write_profile(self, path, msp, **changes):
+        """That of a client of this peer."""
+        profile = {"peer": self.address, "channel": "mychannel", "msp_id": "Org1MSP"}
+        path.write_text(yaml.safe_dump(profile | {"msp_dir": str(msp)} | changes))
 
     def have(self, blocks):
         with self._changed:
