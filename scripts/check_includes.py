@@ -15,7 +15,7 @@ LAYERS = [
     ["net"],
     ["fabric"],
     ["evidence"],
-    ["shelf"],
+    ["client"],
     ["audit", "authority", "guard", "registry", "sandbox", "signer"],
     ["demo", "inspect", "load"],
     ["cli"],

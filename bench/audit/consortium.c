@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "evidence/enrolment.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "evidence/trust.h"
 #include "fabric/certificate.h"
 #include "sandbox/authority.h"
@@ -99,7 +99,7 @@ slv_status bench_consortium_write_trust(const bench_consortium *consortium, uint
                      .blocks = {first_block, SLV_NO_LAST_BLOCK},
                      .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
     slv_trust trust = {.channel = SLV_CHANNEL_NAME,
-                       .registry = SLV_SHELF_DEFAULT_NAME,
+                       .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .rollup_deadline_blocks = SLV_ROLLUP_DEADLINE_BLOCKS,
                        .roots = roots,
                        .root_count = SLV_COUNT(roots),

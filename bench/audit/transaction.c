@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/secret.h"
+#include "evidence/registry.h"
 #include "evidence/seal_fields.h"
-#include "evidence/shelf.h"
 #include "fabric/request.h"
 #include "fabric/transaction.h"
 
@@ -160,7 +160,7 @@ slv_status bench_write_posting(const bench_consortium *consortium, slv_view reco
 {
     const call put = {
         .client = &consortium->clients[0],
-        .request = {SLV_SHELF_DEFAULT_NAME, SLV_SHELF_PUT, .args = &record, .arg_count = 1},
+        .request = {SLV_REGISTRY_DEFAULT_NAME, SLV_REGISTRY_PUT, .args = &record, .arg_count = 1},
         .mode = BENCH_UNSEALED,
     };
     return write_call(consortium, &put, envelope, NULL, err);

@@ -3,9 +3,9 @@
 
 #include "base/clock.h"
 #include "bench/guard/driver.h"
+#include "client/trust_file.h"
 #include "evidence/enrolment.h"
-#include "evidence/shelf.h"
-#include "shelf/trust_file.h"
+#include "evidence/registry.h"
 
 #define BATCH 100 /* as `selvage enrol` puts them */
 
@@ -34,7 +34,8 @@ static slv_status put_batch(const bench_client *root, const slv_trust *trust, si
     for (size_t i = 0; i < count; i++) {
         SLV_TRY(enrol_one(root, trust, &arena, &records[i], err));
     }
-    const slv_request put = {trust->registry, SLV_SHELF_PUT, .args = records, .arg_count = count};
+    const slv_request put = {trust->registry, SLV_REGISTRY_PUT, .args = records,
+                             .arg_count = count};
     return slv_gateway_invoke(root->gateway, &put, &outcome, err);
 }
 

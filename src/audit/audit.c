@@ -6,9 +6,9 @@
 
 #include "audit/audit_parts.h"
 #include "audit/chain.h"
-#include "audit/posting.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "evidence/posting.h"
 
 slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result, slv_audit **audit,
                          slv_error *err)

@@ -8,7 +8,7 @@
  *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts } */
 #include "audit/minutes.h"
 
-#include "audit/posting.h"
+#include "evidence/posting.h"
 #include "fabric/block_writer.h"
 
 enum {

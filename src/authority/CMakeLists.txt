@@ -1,1 +1,1 @@
-selvage_module(authority selvage_shelf)
+selvage_module(authority selvage_client)

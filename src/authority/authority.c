@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 
 enum {
     /* Each new record costs the registry three round trips to its peer, within one call's time. */
@@ -42,7 +42,7 @@ static slv_status post(const slv_authority *authority, const slv_view *records, 
                        slv_outcome *outcome, slv_error *err)
 {
     const slv_request request = {.chaincode = authority->trust->registry,
-                                 .function = SLV_SHELF_PUT,
+                                 .function = SLV_REGISTRY_PUT,
                                  .args = records,
                                  .arg_count = count};
     bool sent = false;
@@ -86,7 +86,7 @@ slv_status slv_authority_post_batch(const slv_authority *authority, slv_docket *
 slv_status slv_authority_catch_up(const slv_authority *authority, slv_error *err)
 {
     const slv_request request = {.chaincode = authority->trust->registry,
-                                 .function = SLV_SHELF_HEAD};
+                                 .function = SLV_REGISTRY_HEAD};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
     slv_status status = slv_gateway_invoke(authority->gateway, &request, &outcome, err);
     return outcome.stage == SLV_OUTCOME_IN_BLOCK ? SLV_OK : status;

@@ -7,13 +7,13 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/log.h"
+#include "client/registry.h"
 #include "fabric/certificate.h"
-#include "shelf/client.h"
 
 static slv_status check_channel(const slv_authority *authority, slv_error *err)
 {
-    const slv_shelf shelf = {.gateway = authority->gateway, .trust = authority->trust};
-    slv_status status = slv_shelf_check_channel(&shelf, err);
+    const slv_registry_client registry = {.gateway = authority->gateway, .trust = authority->trust};
+    slv_status status = slv_registry_check_channel(&registry, err);
     return status == SLV_E_NOT_FOUND ? SLV_OK : status; /* the peer joined from a snapshot */
 }
 

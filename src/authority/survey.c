@@ -6,7 +6,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
-#include "shelf/client.h"
+#include "client/registry.h"
 
 typedef struct slv_surveyed_key {
     uint8_t id[SLV_KEY_ID_BYTES];
@@ -21,7 +21,7 @@ typedef struct slv_surveyed_transaction {
 
 typedef struct search {
     slv_survey *survey;
-    slv_shelf shelf;
+    slv_registry_client registry;
     slv_view msp_id;
     bool from_snapshot;
 } search;
@@ -66,7 +66,7 @@ static slv_status locate(const search *s, slv_view tx_id, slv_landing *landing, 
         return SLV_OK;
     }
     slv_status status =
-        slv_shelf_block_of(&s->shelf, tx_id, s->from_snapshot, &landing->block, err);
+        slv_registry_block_of(&s->registry, tx_id, s->from_snapshot, &landing->block, err);
     if (status == SLV_E_NOT_FOUND && s->from_snapshot) {
         return slv_fail(
             err, status,
@@ -83,7 +83,7 @@ static slv_status locate(const search *s, slv_view tx_id, slv_landing *landing, 
     return known->hh.tbl ? SLV_OK : slv_fail_memory(err);
 }
 
-static slv_status consider(void *context, const slv_shelf_entry *entry, slv_error *err)
+static slv_status consider(void *context, const slv_registry_entry *entry, slv_error *err)
 {
     const search *s = context;
     slv_survey *survey = s->survey;
@@ -135,15 +135,15 @@ slv_status slv_survey_take(slv_gateway *gateway, const slv_trust *trust, const s
 {
     search s = {
         survey, {.gateway = gateway, .trust = trust}, .msp_id = docket->items->draft.origin.msp_id};
-    s.from_snapshot = slv_shelf_check_channel(&s.shelf, NULL) == SLV_E_NOT_FOUND;
-    const slv_shelf_visitor visitor = {.visit = consider, .context = &s};
+    s.from_snapshot = slv_registry_check_channel(&s.registry, NULL) == SLV_E_NOT_FOUND;
+    const slv_registry_visitor visitor = {.visit = consider, .context = &s};
     SLV_TRY(slv_keyring_new(trust, &survey->keyring, err));
     for (const slv_docket_item *item = docket->items; item; item = item->next) {
         SLV_TRY(watch_key(survey, item->draft.key_id, err));
     }
     /* Enrolments first: they tell which keys are issuers, whose revocations matter too. */
-    SLV_TRY(slv_shelf_scan(&s.shelf, SLV_RECORD_ENROLMENT, &visitor, err));
-    SLV_TRY(slv_shelf_scan(&s.shelf, SLV_RECORD_REVOCATION, &visitor, err));
+    SLV_TRY(slv_registry_scan(&s.registry, SLV_RECORD_ENROLMENT, &visitor, err));
+    SLV_TRY(slv_registry_scan(&s.registry, SLV_RECORD_REVOCATION, &visitor, err));
     SLV_TRY(fill_keyring(survey, err));
     return slv_gateway_height(gateway, &survey->height, err);
 }

@@ -3,8 +3,8 @@
 #include "cli/audit_outputs.h"
 #include "cli/key_options.h"
 #include "cli/output.h"
+#include "client/trust_file.h"
 #include "crypto/key_file.h"
-#include "shelf/trust_file.h"
 
 enum {
     PUBLIC_KEYS_MAX = 1024

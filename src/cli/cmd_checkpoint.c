@@ -11,8 +11,8 @@
 #include "cli/output.h"
 #include "cli/trust_option.h"
 #include "cli/witness_files.h"
+#include "client/trust_file.h"
 #include "crypto/key_file.h"
-#include "shelf/trust_file.h"
 
 static slv_status enrol_witness(const slv_args *args, const slv_key *key, slv_writer *record,
                                 slv_error *err)

@@ -6,7 +6,7 @@
 #include "cli/inspect_report.h"
 #include "cli/ledger_options.h"
 #include "cli/output.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "fabric/envelope.h"
 #include "inspect/block.h"
 #include "inspect/file.h"
@@ -27,7 +27,7 @@ static slv_status read_wish(const slv_args *args, wish *wanted, slv_error *err)
 {
     const char *registry = slv_args_value(args, "registry");
     *wanted =
-        (wish){.last = ANY, .index = ANY, .registry = SLV_OR(registry, SLV_SHELF_DEFAULT_NAME)};
+        (wish){.last = ANY, .index = ANY, .registry = SLV_OR(registry, SLV_REGISTRY_DEFAULT_NAME)};
     bool one_block = slv_args_has(args, "block");
     if (one_block && (slv_args_has(args, "from") || slv_args_has(args, "to"))) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "give --block, or --from and --to");
@@ -193,7 +193,7 @@ static const slv_option inspect_options[] = {
     {.name = "to", .value = "N", .help = "the last"},
     {.name = "registry",
      .value = "NAME",
-     .help = "the chaincode that holds records (default: " SLV_SHELF_DEFAULT_NAME ")"},
+     .help = "the chaincode that holds records (default: " SLV_REGISTRY_DEFAULT_NAME ")"},
     {.name = "full", .help = "do not cut long values"},
     {0},
 };

@@ -11,9 +11,9 @@
 #include "cli/ledger_options.h"
 #include "cli/output.h"
 #include "cli/trust_option.h"
+#include "client/trust_file.h"
 #include "evidence/receipt.h"
 #include "inspect/description.h"
-#include "shelf/trust_file.h"
 
 enum {
     ARGUMENTS_SHOWN = 20

@@ -9,10 +9,10 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/trust_report.h"
+#include "client/trust_file.h"
 #include "crypto/key_file.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "fabric/channel.h"
-#include "shelf/trust_file.h"
 
 static void write_public_path(slv_writer *out, const char *private_path)
 {
@@ -148,7 +148,7 @@ static slv_status run_trust_create(const slv_args *args, slv_error *err)
 {
     const char *registry = slv_args_value(args, "registry");
     SLV_AUTO(slv_trust_clear)
-    slv_trust draft = {.registry = registry ? registry : SLV_SHELF_DEFAULT_NAME};
+    slv_trust draft = {.registry = registry ? registry : SLV_REGISTRY_DEFAULT_NAME};
     slv_genesis genesis;
     uint64_t height;
     SLV_TRY(read_roots(args, &draft, err));
@@ -205,7 +205,7 @@ static const slv_option create_options[] = {
      .help = "from which block (default: the peer's next, or 0)"},
     {.name = "registry",
      .value = "NAME",
-     .help = "the registry's name (default: " SLV_SHELF_DEFAULT_NAME ")"},
+     .help = "the registry's name (default: " SLV_REGISTRY_DEFAULT_NAME ")"},
     {.name = "genesis",
      .value = "FILE",
      .help = "block 0, or the block file that holds it; no peer is asked"},

@@ -7,8 +7,8 @@
 #include "cli/key_options.h"
 #include "cli/progress.h"
 #include "cli/signer_options.h"
+#include "client/trust_file.h"
 #include "crypto/key_file.h"
-#include "shelf/trust_file.h"
 
 #define DEFAULT_LIFETIME_S (365 * SLV_DAY_S)
 

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "client/trust_file.h"
 #include "evidence/rollup.h"
-#include "shelf/trust_file.h"
 
 #define BACKLOG_MAX 100000000
 #define TIME_MAX_MS (SLV_DAY_S * 1000)

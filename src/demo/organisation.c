@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "crypto/key.h"
 #include "crypto/key_file.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "fabric/certificate.h"
 #include "fabric/channel.h"
 
@@ -22,7 +22,7 @@ static slv_status write_trust(slv_organisation *org, slv_error *err)
     /* The story is a few blocks long, and its signer drains before the audit. */
     slv_trust draft = {.channel = genesis.channel,
                        .rollup_deadline_blocks = 1,
-                       .registry = SLV_SHELF_DEFAULT_NAME,
+                       .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .roots = &root,
                        .root_count = 1,
                        .rules = &rule,

@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/secret.h"
 #include "base/yaml.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 
 #define ANY_PORT  "127.0.0.1:0"
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -91,7 +91,8 @@ slv_status slv_stage_start_sandbox(slv_stage *stage, slv_error *err)
     SLV_TRY(slv_port_reserve(&stage->guard_port, err));
     stage->post =
         (slv_guard_post){stage->guard_port.address, stage->chaincode.address, SLV_DEMO_PACKAGE_ID};
-    const char *registry = keep_text(stage, SLV_SHELF_DEFAULT_NAME "=%s", stage->registry.address);
+    const char *registry =
+        keep_text(stage, SLV_REGISTRY_DEFAULT_NAME "=%s", stage->registry.address);
     const char *chaincode = keep_text(stage, SLV_DEMO_CHAINCODE "=%s", stage->post.listen);
     SLV_TRY(slv_child_start(ARGS("sandbox", "--dir", slv_stage_path(stage, "sandbox"), "--listen",
                                  ANY_PORT, "--chaincode", registry, "--chaincode", chaincode),

@@ -7,7 +7,7 @@
 #include "base/encoding.h"
 #include "base/format_version.h"
 #include "base/yaml.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 
 /* Of roots in a file, of rules, and of the members of each list in a rule. */
 #define LIST_MAX 1000
@@ -263,7 +263,7 @@ static slv_status read_channel(const slv_yaml *file, slv_trust *trust, slv_error
     SLV_TRY_AT(check_channel_name(trust->channel, err), slv_yaml_find(file, "channel"), err);
     SLV_TRY(slv_yaml_require_text(file, "genesis", &genesis, err));
     SLV_TRY_AT(decode_genesis(genesis, trust->genesis, err), slv_yaml_find(file, "genesis"), err);
-    trust->registry = SLV_SHELF_DEFAULT_NAME;
+    trust->registry = SLV_REGISTRY_DEFAULT_NAME;
     const slv_yaml *registry = slv_yaml_find(file, "registry");
     return registry ? read_name(registry, &trust->registry, err) : SLV_OK;
 }

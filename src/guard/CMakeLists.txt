@@ -1,1 +1,1 @@
-selvage_module(guard selvage_shelf)
+selvage_module(guard selvage_client)

@@ -26,7 +26,8 @@ static slv_status place(slv_sync *sync, slv_view tx_id, uint64_t *block, slv_err
         *block = tx->block;
         return SLV_OK;
     }
-    slv_status status = slv_shelf_block_of(&sync->shelf, tx_id, sync->from_snapshot, block, err);
+    slv_status status =
+        slv_registry_block_of(&sync->registry, tx_id, sync->from_snapshot, block, err);
     if (status == SLV_E_NOT_FOUND && sync->from_snapshot) {
         *block = SLV_UNPLACED;
     } else if (status != SLV_OK) {
@@ -47,7 +48,7 @@ static bool wants(void *context, slv_view hash)
     return slv_intake_wants(&((slv_sync *)context)->intake, hash);
 }
 
-static slv_status take(void *context, const slv_shelf_entry *entry, slv_error *err)
+static slv_status take(void *context, const slv_registry_entry *entry, slv_error *err)
 {
     slv_sync *sync = context;
     slv_kept_record record = {.hash = entry->hash, .bytes = entry->record};
@@ -66,7 +67,7 @@ static void note_head(void *context, slv_view head)
 static slv_status refresh_height(slv_sync *sync, slv_error *err)
 {
     uint64_t height;
-    SLV_TRY(slv_shelf_height(&sync->shelf, sync->from_snapshot, &height, err));
+    SLV_TRY(slv_registry_height(&sync->registry, sync->from_snapshot, &height, err));
     slv_intake_raise_height(&sync->intake, height);
     return SLV_OK;
 }
@@ -88,7 +89,7 @@ static bool wants_at_a_glance(void *context, slv_view hash)
     return !met;
 }
 
-static slv_status take_at_a_glance(void *context, const slv_shelf_entry *entry, slv_error *err)
+static slv_status take_at_a_glance(void *context, const slv_registry_entry *entry, slv_error *err)
 {
     slv_sync *sync = context;
     SLV_TRY(take(sync, entry, err));
@@ -100,10 +101,10 @@ static slv_status take_at_a_glance(void *context, const slv_shelf_entry *entry, 
  * nothing through, so the view stays fresh for as long as it keeps up with the revocations. */
 static slv_status glance_at_revocations(slv_sync *sync, slv_error *err)
 {
-    const slv_shelf_visitor visitor = {wants_at_a_glance, take_at_a_glance, .context = sync};
+    const slv_registry_visitor visitor = {wants_at_a_glance, take_at_a_glance, .context = sync};
     int64_t began_ms = slv_clock_steady_ms();
     sync->in_doubt = false;
-    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_REVOCATION, &visitor, err));
+    SLV_TRY(slv_registry_scan(&sync->registry, SLV_RECORD_REVOCATION, &visitor, err));
     if (slv_intake_awaits_block(&sync->intake)) {
         SLV_TRY(refresh_height(sync, err));
     }
@@ -115,7 +116,7 @@ static slv_status glance_at_revocations(slv_sync *sync, slv_error *err)
 }
 
 /* This thread alone writes `synced_ms`, and so reads it without the lock. */
-static slv_status take_enrolment(void *context, const slv_shelf_entry *entry, slv_error *err)
+static slv_status take_enrolment(void *context, const slv_registry_entry *entry, slv_error *err)
 {
     slv_sync *sync = context;
     if (sync->intake.view->synced_ms != SLV_NEVER_SYNCED &&
@@ -128,13 +129,13 @@ static slv_status take_enrolment(void *context, const slv_shelf_entry *entry, sl
 /* Revocations come first: they are few, and they are urgent. */
 static slv_status read_records(slv_sync *sync, slv_error *err)
 {
-    const slv_shelf_visitor revocations = {wants, take, note_head, sync};
-    const slv_shelf_visitor enrolments = {wants, take_enrolment, note_head, sync};
+    const slv_registry_visitor revocations = {wants, take, note_head, sync};
+    const slv_registry_visitor enrolments = {wants, take_enrolment, note_head, sync};
     sync->torn = false;
     SLV_TRY(refresh_height(sync, err));
-    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_REVOCATION, &revocations, err));
+    SLV_TRY(slv_registry_scan(&sync->registry, SLV_RECORD_REVOCATION, &revocations, err));
     sync->glanced_ms = slv_clock_steady_ms();
-    SLV_TRY(slv_shelf_scan(&sync->shelf, SLV_RECORD_ENROLMENT, &enrolments, err));
+    SLV_TRY(slv_registry_scan(&sync->registry, SLV_RECORD_ENROLMENT, &enrolments, err));
     forget_placed(sync);
     SLV_TRY(slv_intake_conclude(&sync->intake, &sync->settled, err));
     sync->settled &= !sync->torn;
@@ -143,7 +144,7 @@ static slv_status read_records(slv_sync *sync, slv_error *err)
 
 static slv_status check_channel(slv_sync *sync, slv_error *err)
 {
-    slv_status status = slv_shelf_check_channel(&sync->shelf, err);
+    slv_status status = slv_registry_check_channel(&sync->registry, err);
     sync->from_snapshot = status == SLV_E_NOT_FOUND;
     sync->channel_checked = status == SLV_OK || sync->from_snapshot;
     return sync->channel_checked ? SLV_OK : status;
@@ -155,7 +156,7 @@ static slv_status poll_once(slv_sync *sync, slv_error *err)
         SLV_TRY(check_channel(sync, err));
     }
     SLV_AUTO(slv_writer_clear) slv_writer head = {0};
-    SLV_TRY(slv_shelf_head(&sync->shelf, &head, err));
+    SLV_TRY(slv_registry_head(&sync->registry, &head, err));
     if (sync->settled && slv_view_equal(slv_writer_view(&head), slv_writer_view(&sync->head))) {
         /* The height costs a whole block, so it is fetched only while something waits on it. */
         return slv_intake_awaits_block(&sync->intake) ? refresh_height(sync, err) : SLV_OK;

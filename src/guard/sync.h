@@ -6,12 +6,12 @@
 #ifndef SLV_GUARD_SYNC_H
 #define SLV_GUARD_SYNC_H
 
+#include "client/registry.h"
 #include "guard/intake.h"
-#include "shelf/client.h"
 
-/* Set `shelf` and `interval_ms`, start `intake`, and zero the rest. */
+/* Set `registry` and `interval_ms`, start `intake`, and zero the rest. */
 typedef struct slv_sync {
-    slv_shelf shelf;
+    slv_registry_client registry;
     int64_t interval_ms;
     slv_intake intake;
     int64_t glanced_ms; /* when the revocations were last read */

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "base/log.h"
+#include "client/trust_file.h"
 #include "guard/sync.h"
-#include "shelf/trust_file.h"
 
 struct slv_watch {
     slv_trust trust;
@@ -60,13 +60,14 @@ static void *keep_fresh(void *argument)
 
 /* One profile serves all of a peer's channels, so the trust file names the channel. A Gateway would
  * fall back on the peers of other organisations, which could leave a revocation out. */
-static slv_status open_shelf(slv_watch *watch, const char *profile, slv_error *err)
+static slv_status open_registry(slv_watch *watch, const char *profile, slv_error *err)
 {
-    slv_shelf *shelf = &watch->sync.shelf;
+    slv_registry_client *registry = &watch->sync.registry;
     SLV_TRY(slv_connection_read_profile(profile, &watch->connection, err));
     watch->connection.channel = watch->trust.channel;
-    *shelf = (slv_shelf){.trust = &watch->trust, .only_msp_id = watch->connection.msp_id};
-    return slv_gateway_open(&watch->connection, &shelf->gateway, err);
+    *registry =
+        (slv_registry_client){.trust = &watch->trust, .only_msp_id = watch->connection.msp_id};
+    return slv_gateway_open(&watch->connection, &registry->gateway, err);
 }
 
 slv_status slv_watch_new(const slv_guard_config *config, const slv_guard_channel *channel,
@@ -80,7 +81,7 @@ slv_status slv_watch_new(const slv_guard_config *config, const slv_guard_channel
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .wake = PTHREAD_COND_INITIALIZER};
     SLV_TRY(slv_trust_file_read(channel->trust, &made->trust, err));
-    SLV_TRY(open_shelf(made, channel->profile, err));
+    SLV_TRY(open_registry(made, channel->profile, err));
     SLV_TRY(slv_channel_view_init(&made->view, &made->trust, err));
     *watch = SLV_TAKE(made);
     return SLV_OK;
@@ -104,11 +105,11 @@ void slv_watch_free(slv_watch *watch)
         watch->stopping = true;
         pthread_cond_signal(&watch->wake);
         pthread_mutex_unlock(&watch->lock);
-        slv_gateway_interrupt(watch->sync.shelf.gateway);
+        slv_gateway_interrupt(watch->sync.registry.gateway);
         pthread_join(watch->thread, NULL);
     }
     slv_sync_clear(&watch->sync);
-    slv_gateway_free(watch->sync.shelf.gateway);
+    slv_gateway_free(watch->sync.registry.gateway);
     slv_channel_view_clear(&watch->view);
     slv_connection_clear(&watch->connection);
     slv_trust_clear(&watch->trust);

@@ -1,6 +1,6 @@
 #include "inspect/transaction.h"
 
-#include "audit/posting.h"
+#include "evidence/posting.h"
 #include "evidence/seal.h"
 #include "fabric/certificate.h"
 #include "fabric/transaction.h"

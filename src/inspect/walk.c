@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "client/registry.h"
 #include "fabric/block_file.h"
-#include "shelf/client.h"
 
 #define NODE_FILE_PATTERN "*blockfile_[0-9][0-9][0-9][0-9][0-9][0-9]"
 #define NODE_FILE_DIGITS  6
@@ -76,10 +76,10 @@ slv_status slv_walk_seek(slv_walk *walk, slv_view tx_id, slv_error *err)
     if (!walk->input->peer) {
         return SLV_OK;
     }
-    const slv_shelf shelf = {.gateway = walk->input->peer};
+    const slv_registry_client registry = {.gateway = walk->input->peer};
     slv_error why;
     uint64_t number;
-    slv_status status = slv_shelf_block_of(&shelf, tx_id, true, &number, &why);
+    slv_status status = slv_registry_block_of(&registry, tx_id, true, &number, &why);
     if (status == SLV_OK) {
         walk->first = walk->last = number;
     } else if (strstr(why.message, "no such transaction ID")) {

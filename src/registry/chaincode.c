@@ -7,7 +7,7 @@
 #include "base/pb.h"
 #include "base/text.h"
 #include "evidence/record.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 
 /* The bounds of a range in the index. Hashes are of one length, so one with a digit added sorts
  * between it and the next. */
@@ -21,14 +21,14 @@ typedef struct state_key {
 static state_key record_key(slv_view hash)
 {
     state_key key;
-    (void)snprintf(key.text, sizeof key.text, SLV_SHELF_RECORD_PREFIX "%s", slv_hex(hash).text);
+    (void)snprintf(key.text, sizeof key.text, SLV_REGISTRY_RECORD_PREFIX "%s", slv_hex(hash).text);
     return key;
 }
 
 static state_key index_key(uint64_t kind, slv_view hash, const char *suffix)
 {
     state_key key;
-    (void)snprintf(key.text, sizeof key.text, SLV_SHELF_INDEX_PREFIX "%02" PRIu64 "/%s%s", kind,
+    (void)snprintf(key.text, sizeof key.text, SLV_REGISTRY_INDEX_PREFIX "%02" PRIu64 "/%s%s", kind,
                    slv_hex(hash).text, suffix);
     return key;
 }
@@ -76,7 +76,7 @@ static slv_status put(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *pa
         }
     }
     /* Written and never read here: puts in the same block then cannot conflict over it. */
-    return added ? slv_shim_put(tx, SLV_LITERAL(SLV_SHELF_HEAD_KEY), call->tx_id, err) : SLV_OK;
+    return added ? slv_shim_put(tx, SLV_LITERAL(SLV_REGISTRY_HEAD_KEY), call->tx_id, err) : SLV_OK;
 }
 
 static slv_status head(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *payload,
@@ -84,7 +84,7 @@ static slv_status head(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *p
 {
     (void)call;
     slv_view tx_id;
-    SLV_TRY(slv_shim_get(tx, SLV_LITERAL(SLV_SHELF_HEAD_KEY), &tx_id, err));
+    SLV_TRY(slv_shim_get(tx, SLV_LITERAL(SLV_REGISTRY_HEAD_KEY), &tx_id, err));
     slv_write(payload, tx_id);
     return SLV_OK;
 }
@@ -144,15 +144,15 @@ static slv_status list(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *p
 
     slv_shim_entries found; /* one more than a page, to learn whether there is another */
     SLV_TRY(slv_shim_range(tx, slv_view_text(start.text), slv_view_text(end.text),
-                           SLV_SHELF_BATCH_MAX + 1, &found, err));
-    for (size_t i = 0; i < found.count && i < SLV_SHELF_BATCH_MAX; i++) {
+                           SLV_REGISTRY_BATCH_MAX + 1, &found, err));
+    for (size_t i = 0; i < found.count && i < SLV_REGISTRY_BATCH_MAX; i++) {
         slv_view hex = slv_view_skip(found.at[i].key, prefix_len);
         SLV_TRY(write_listed(payload, hex, found.at[i].value, err));
     }
-    slv_pb_write_number(payload, 2, found.count > SLV_SHELF_BATCH_MAX);
+    slv_pb_write_number(payload, 2, found.count > SLV_REGISTRY_BATCH_MAX);
 
     slv_view listed_at;
-    SLV_TRY(slv_shim_get(tx, SLV_LITERAL(SLV_SHELF_HEAD_KEY), &listed_at, err));
+    SLV_TRY(slv_shim_get(tx, SLV_LITERAL(SLV_REGISTRY_HEAD_KEY), &listed_at, err));
     slv_pb_write_bytes(payload, 3, listed_at);
     return SLV_OK;
 }
@@ -166,10 +166,10 @@ typedef struct function {
 } function;
 
 static const function functions[] = {
-    {SLV_SHELF_PUT, 1, SLV_SHELF_BATCH_MAX, put},
-    {SLV_SHELF_HEAD, 0, 0, head},
-    {SLV_SHELF_GET, 1, SLV_SHELF_BATCH_MAX, get},
-    {SLV_SHELF_LIST, 1, 2, list},
+    {SLV_REGISTRY_PUT, 1, SLV_REGISTRY_BATCH_MAX, put},
+    {SLV_REGISTRY_HEAD, 0, 0, head},
+    {SLV_REGISTRY_GET, 1, SLV_REGISTRY_BATCH_MAX, get},
+    {SLV_REGISTRY_LIST, 1, 2, list},
 };
 
 static slv_status check_arg_count(const function *called, size_t count, slv_error *err)

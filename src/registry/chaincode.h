@@ -1,4 +1,4 @@
-/* The registry chaincode: an append-only shelf for signed records. evidence/shelf.h names its
+/* The registry chaincode: an append-only store for signed records. evidence/registry.h names its
  * functions and keys. It checks no signature, as its readers trust nothing for being here. */
 #ifndef SLV_REGISTRY_CHAINCODE_H
 #define SLV_REGISTRY_CHAINCODE_H

@@ -34,8 +34,8 @@ void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const sl
 static const slv_trust *trust_for(const slv_rollups *rollups, slv_view channel)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
-        if (slv_view_is(channel, rollups->posters[i].shelf.trust->channel)) {
-            return rollups->posters[i].shelf.trust;
+        if (slv_view_is(channel, rollups->posters[i].registry.trust->channel)) {
+            return rollups->posters[i].registry.trust;
         }
     }
     return NULL;

@@ -16,7 +16,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
-#include "shelf/client.h"
+#include "client/registry.h"
 #include "signer/data_key.h"
 #include "signer/rollups/journal.h"
 #include "signer/rollups/pace.h"
@@ -27,7 +27,7 @@
 
 typedef struct slv_poster {
     slv_rollups *rollups;
-    slv_shelf shelf;
+    slv_registry_client registry;
     pthread_t thread;
     bool running;
     bool channel_checked;

@@ -8,7 +8,7 @@
 static slv_poster *poster_for(const slv_rollups *rollups, slv_view genesis)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
-        if (slv_view_equal(SLV_VIEW_OF(rollups->posters[i].shelf.trust->genesis), genesis)) {
+        if (slv_view_equal(SLV_VIEW_OF(rollups->posters[i].registry.trust->genesis), genesis)) {
             return &rollups->posters[i];
         }
     }

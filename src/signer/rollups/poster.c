@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "signer/rollups/internal.h"
 
 #define PUT_RECORDS_MAX 256
@@ -114,7 +114,7 @@ static void serve(slv_poster *poster, slv_lane *lane, put *p)
 static slv_status check_channel(slv_poster *poster, slv_error *err)
 {
     slv_status status =
-        poster->channel_checked ? SLV_OK : slv_shelf_check_channel(&poster->shelf, err);
+        poster->channel_checked ? SLV_OK : slv_registry_check_channel(&poster->registry, err);
     return status == SLV_E_NOT_FOUND ? SLV_OK : status;
 }
 
@@ -127,9 +127,9 @@ static slv_status send_put(slv_poster *poster, const put *p, slv_outcome *outcom
         SLV_TRY(slv_read_view(&in, p->parcels[i].len, &records[i], err));
     }
     SLV_TRY(check_channel(poster, err));
-    slv_request request = {poster->shelf.trust->registry, SLV_SHELF_PUT, records,
+    slv_request request = {poster->registry.trust->registry, SLV_REGISTRY_PUT, records,
                            .arg_count = p->count};
-    return slv_gateway_invoke(poster->shelf.gateway, &request, outcome, err);
+    return slv_gateway_invoke(poster->registry.gateway, &request, outcome, err);
 }
 
 static bool note_stamp(void *stamp, slv_journal_rollup rollup)
@@ -156,7 +156,7 @@ static void settle(slv_poster *poster, const parcel *parcels, size_t count, uint
         seals += parcels[i].seals;
     }
     slv_log_info("rolled up: key=%s seals=%" PRIu64 " channel=%s block=%" PRIu64,
-                 lane->row.key.text, seals, poster->shelf.trust->channel, block);
+                 lane->row.key.text, seals, poster->registry.trust->channel, block);
     pthread_mutex_lock(&rollups->lock);
     lane->rolled = (slv_tally){lane->rolled.seals - seals, next_stamp};
     lane->last_block = block;
@@ -172,7 +172,7 @@ static void note_outcome(slv_poster *poster, const slv_error *failure)
     pthread_mutex_lock(&rollups->lock);
     if (failure && !rollups->stopping) {
         slv_log_warning("cannot post roll-ups on %s, and will try again: %s",
-                        poster->shelf.trust->channel, failure->message);
+                        poster->registry.trust->channel, failure->message);
     }
     unsigned doublings = poster->failures < DOUBLINGS_MAX ? poster->failures : DOUBLINGS_MAX;
     poster->retry_ns = failure ? slv_rollups_now(rollups) + (FIRST_RETRY_NS << doublings) : 0;

@@ -25,15 +25,15 @@ static slv_status add_poster(slv_rollups *rollups, const slv_trust *trust,
                              slv_connection connection, slv_error *err)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
-        if (strcmp(rollups->posters[i].shelf.trust->channel, trust->channel) == 0) {
+        if (strcmp(rollups->posters[i].registry.trust->channel, trust->channel) == 0) {
             return slv_fail(err, SLV_E_USAGE, SLV_HINT("give one --rollup-trust for each channel"),
                             "two trust files are for the channel %s", trust->channel);
         }
     }
     slv_poster *poster = &rollups->posters[rollups->poster_count++];
-    *poster = (slv_poster){rollups, .shelf.trust = trust, .wake = PTHREAD_COND_INITIALIZER};
+    *poster = (slv_poster){rollups, .registry.trust = trust, .wake = PTHREAD_COND_INITIALIZER};
     connection.channel = trust->channel;
-    return slv_gateway_open(&connection, &poster->shelf.gateway, err);
+    return slv_gateway_open(&connection, &poster->registry.gateway, err);
 }
 
 static slv_status start_threads(slv_rollups *rollups, slv_error *err)
@@ -77,7 +77,7 @@ static void stop_threads(slv_rollups *rollups)
     pthread_mutex_unlock(&rollups->lock);
     for (size_t i = 0; i < rollups->poster_count; i++) {
         if (rollups->posters[i].running) {
-            slv_gateway_interrupt(rollups->posters[i].shelf.gateway);
+            slv_gateway_interrupt(rollups->posters[i].registry.gateway);
             pthread_join(rollups->posters[i].thread, NULL);
         }
     }
@@ -90,7 +90,7 @@ static void release(slv_rollups *rollups)
 {
     stop_threads(rollups);
     for (size_t i = 0; i < rollups->poster_count; i++) {
-        slv_gateway_free(rollups->posters[i].shelf.gateway);
+        slv_gateway_free(rollups->posters[i].registry.gateway);
         pthread_cond_destroy(&rollups->posters[i].wake);
     }
     free(rollups->posters);

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "crypto/algorithm.h"
 #include "crypto/der.h"
+#include "evidence/registry.h"
 #include "evidence/revocation.h"
-#include "evidence/shelf.h"
 #include "fabric/block_writer.h"
 #include "harness/fuzz.h"
 
@@ -137,7 +137,7 @@ const slv_trust *cast_trust(void)
     slv_rule rule = {
         "asset", {1, SLV_NO_LAST_BLOCK}, msp_ids, 1, SLV_POST_QUANTUM_ALGORITHMS, &exempt, 1};
     slv_trust draft = {.channel = "lab",
-                       .registry = SLV_SHELF_DEFAULT_NAME,
+                       .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .rollup_deadline_blocks = 2,
                        .roots = roots,
                        .root_count = SLV_COUNT(roots),

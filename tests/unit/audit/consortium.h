@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "evidence/enrolment.h"
+#include "evidence/registry.h"
 #include "evidence/revocation.h"
-#include "evidence/shelf.h"
 #include "support/ledger.h"
 
 static forge_client alice;
@@ -32,7 +32,7 @@ static void make_trust(void)
     };
     roots[0] = (slv_root){"Org1MSP", root, {0, SLV_NO_LAST_BLOCK}};
     slv_trust draft = {.channel = FORGE_CHANNEL,
-                       .registry = SLV_SHELF_DEFAULT_NAME,
+                       .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .roots = roots,
                        .root_count = SLV_COUNT(roots),
                        .rules = rules,
@@ -78,7 +78,7 @@ static int tear_down(__attribute__((unused)) void **state)
 
 static slv_view put(slv_view record)
 {
-    return FORGE(&bob, .chaincode = SLV_SHELF_DEFAULT_NAME, .function = SLV_SHELF_PUT,
+    return FORGE(&bob, .chaincode = SLV_REGISTRY_DEFAULT_NAME, .function = SLV_REGISTRY_PUT,
                  .argument = record);
 }
 

@@ -142,7 +142,7 @@ TEST(learns_no_key_from_a_record_that_does_not_count)
     ledger_commit(&ledger, put(enrolment(key, &alice, stranger)));
     ledger_add(&ledger, SLV_TX_MVCC_READ_CONFLICT, put(good));
     ledger_commit(&ledger, FORGE(&bob, .chaincode = "other", .function = "put", .argument = good));
-    ledger_commit(&ledger, FORGE(&bob, .chaincode = SLV_SHELF_DEFAULT_NAME, .argument = good));
+    ledger_commit(&ledger, FORGE(&bob, .chaincode = SLV_REGISTRY_DEFAULT_NAME, .argument = good));
     ledger_commit(&ledger, FORGE(&alice, .key = key));
     const slv_audit_result *result = audit(&ledger);
     assert_string_equal(findings_of(result), "unknown_key@5");
@@ -213,8 +213,8 @@ TEST(clears_the_seals_that_a_rogue_issuer_revoked)
 TEST(sees_a_record_that_another_chaincode_put)
 {
     test_ledger ledger = enrolled_ledger();
-    ledger_commit(&ledger, FORGE(&bob, .chaincode = "relay", .target = SLV_SHELF_DEFAULT_NAME,
-                                 .state_key = SLV_SHELF_RECORD_PREFIX "00",
+    ledger_commit(&ledger, FORGE(&bob, .chaincode = "relay", .target = SLV_REGISTRY_DEFAULT_NAME,
+                                 .state_key = SLV_REGISTRY_RECORD_PREFIX "00",
                                  .state_value = revocation(key, 3, root)));
     ledger_commit(&ledger, FORGE(&alice, .key = key));
     assert_string_equal(findings_of(audit(&ledger)), "revoked_key@3");

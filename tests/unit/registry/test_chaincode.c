@@ -1,7 +1,7 @@
 #include "base/encoding.h"
 #include "base/pb.h"
 #include "evidence/record.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "registry/chaincode.h"
 #include "support/mock_peer.h"
 
@@ -159,7 +159,7 @@ static size_t list_page(fixture *f, slv_view *last, uint64_t *more)
 TEST(lists_one_kind_in_pages_of_1000)
 {
     FIXTURE(f);
-    slv_view words[1 + SLV_SHELF_BATCH_MAX + 1] = {S("put")};
+    slv_view words[1 + SLV_REGISTRY_BATCH_MAX + 1] = {S("put")};
     for (size_t i = 1; i < SLV_COUNT(words); i++) {
         words[i] = record(&f, 1, SLV_VIEW(&i, sizeof i));
     }

@@ -1,6 +1,6 @@
 /* Reading a trust file from disk. */
-#ifndef SLV_SHELF_TRUST_FILE_H
-#define SLV_SHELF_TRUST_FILE_H
+#ifndef SLV_CLIENT_TRUST_FILE_H
+#define SLV_CLIENT_TRUST_FILE_H
 
 #include "evidence/trust.h"
 

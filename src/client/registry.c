@@ -1,9 +1,9 @@
-#include "shelf/client.h"
+#include "client/registry.h"
 
 #include <stdio.h>
 
 #include "base/encoding.h"
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "fabric/channel.h"
 
 enum {
@@ -11,16 +11,16 @@ enum {
 };
 
 /* A network that was made anew keeps its channel's name, but not its genesis block. */
-slv_status slv_shelf_check_channel(const slv_shelf *shelf, slv_error *err)
+slv_status slv_registry_check_channel(const slv_registry_client *registry, slv_error *err)
 {
-    const slv_trust *trust = shelf->trust;
-    const char *channel = slv_gateway_channel(shelf->gateway);
+    const slv_trust *trust = registry->trust;
+    const char *channel = slv_gateway_channel(registry->gateway);
     if (strcmp(channel, trust->channel) != 0) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("check --trust and --channel"),
                         "the trust file is for channel %s, not %s", trust->channel, channel);
     }
     slv_genesis genesis;
-    SLV_TRY(slv_channel_fetch_genesis(shelf->gateway, &genesis, err));
+    SLV_TRY(slv_channel_fetch_genesis(registry->gateway, &genesis, err));
     if (!slv_view_equal(SLV_VIEW_OF(genesis.hash), SLV_VIEW_OF(trust->genesis))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("the trust file is for another network"),
                         "the peer's channel %s has the genesis hash %s, not the trust file's",
@@ -29,36 +29,36 @@ slv_status slv_shelf_check_channel(const slv_shelf *shelf, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status ask(const slv_shelf *shelf, const char *function, const slv_view *args,
-                      size_t count, slv_writer *reply, slv_error *err)
+static slv_status ask(const slv_registry_client *registry, const char *function,
+                      const slv_view *args, size_t count, slv_writer *reply, slv_error *err)
 {
-    const slv_request request = {.chaincode = shelf->trust->registry,
+    const slv_request request = {.chaincode = registry->trust->registry,
                                  .function = function,
                                  .args = args,
                                  .arg_count = count,
-                                 .endorsers = &shelf->only_msp_id,
-                                 .endorser_count = shelf->only_msp_id ? 1 : 0};
-    slv_status status = slv_gateway_query(shelf->gateway, &request, reply, err);
+                                 .endorsers = &registry->only_msp_id,
+                                 .endorser_count = registry->only_msp_id ? 1 : 0};
+    slv_status status = slv_gateway_query(registry->gateway, &request, reply, err);
     if (status == SLV_E_REJECTED || status == SLV_E_NOT_FOUND) {
         slv_error_prefix(err, "cannot read the registry");
         slv_error_hint(err, "deploy `selvage registry` on the channel under the name %s",
-                       shelf->trust->registry);
+                       registry->trust->registry);
     }
     return status;
 }
 
-slv_status slv_shelf_head(const slv_shelf *shelf, slv_writer *head, slv_error *err)
+slv_status slv_registry_head(const slv_registry_client *registry, slv_writer *head, slv_error *err)
 {
-    return ask(shelf, SLV_SHELF_HEAD, NULL, 0, head, err);
+    return ask(registry, SLV_REGISTRY_HEAD, NULL, 0, head, err);
 }
 
 typedef struct batch {
-    slv_shelf_entry entries[FETCH_BATCH];
+    slv_registry_entry entries[FETCH_BATCH];
     size_t count;
 } batch;
 
-static slv_status fetch(const slv_shelf *shelf, batch *wanted, const slv_shelf_visitor *visitor,
-                        slv_error *err)
+static slv_status fetch(const slv_registry_client *registry, batch *wanted,
+                        const slv_registry_visitor *visitor, slv_error *err)
 {
     slv_hex_string hashes[FETCH_BATCH];
     slv_view args[FETCH_BATCH];
@@ -68,7 +68,7 @@ static slv_status fetch(const slv_shelf *shelf, batch *wanted, const slv_shelf_v
     }
     SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
     slv_pb_list records;
-    SLV_TRY(ask(shelf, SLV_SHELF_GET, args, wanted->count, &reply, err));
+    SLV_TRY(ask(registry, SLV_REGISTRY_GET, args, wanted->count, &reply, err));
     SLV_TRY(SLV_PB_PARSE(slv_writer_view(&reply), "registry reply", err,
                          SLV_PB_LIST(1, "records", &records)));
     if (records.count != wanted->count) {
@@ -76,7 +76,7 @@ static slv_status fetch(const slv_shelf *shelf, batch *wanted, const slv_shelf_v
                         "the registry gave %zu records for %zu hashes", records.count,
                         wanted->count);
     }
-    for (slv_shelf_entry *entry = wanted->entries; slv_pb_list_next(&records, &entry->record);
+    for (slv_registry_entry *entry = wanted->entries; slv_pb_list_next(&records, &entry->record);
          entry++) {
         SLV_TRY(visitor->visit(visitor->context, entry, err));
     }
@@ -85,12 +85,13 @@ static slv_status fetch(const slv_shelf *shelf, batch *wanted, const slv_shelf_v
 }
 
 /* Leaves the hash of the page's last entry in `last`. */
-static slv_status scan_page(const slv_shelf *shelf, slv_pb_list entries,
-                            const slv_shelf_visitor *visitor, slv_hex_string *last, slv_error *err)
+static slv_status scan_page(const slv_registry_client *registry, slv_pb_list entries,
+                            const slv_registry_visitor *visitor, slv_hex_string *last,
+                            slv_error *err)
 {
     batch wanted = {0};
     for (slv_view item; slv_pb_list_next(&entries, &item);) {
-        slv_shelf_entry *entry = &wanted.entries[wanted.count];
+        slv_registry_entry *entry = &wanted.entries[wanted.count];
         SLV_TRY(SLV_PB_PARSE(item, "registry entry", err, SLV_PB_BYTES(1, "hash", &entry->hash),
                              SLV_PB_BYTES(2, "tx_id", &entry->tx_id)));
         if (entry->hash.len != SLV_RECORD_HASH_BYTES) {
@@ -99,14 +100,14 @@ static slv_status scan_page(const slv_shelf *shelf, slv_pb_list entries,
         *last = slv_hex(entry->hash);
         wanted.count += !visitor->wants || visitor->wants(visitor->context, entry->hash);
         if (wanted.count == FETCH_BATCH) {
-            SLV_TRY(fetch(shelf, &wanted, visitor, err));
+            SLV_TRY(fetch(registry, &wanted, visitor, err));
         }
     }
-    return wanted.count ? fetch(shelf, &wanted, visitor, err) : SLV_OK;
+    return wanted.count ? fetch(registry, &wanted, visitor, err) : SLV_OK;
 }
 
-slv_status slv_shelf_scan(const slv_shelf *shelf, unsigned kind, const slv_shelf_visitor *visitor,
-                          slv_error *err)
+slv_status slv_registry_scan(const slv_registry_client *registry, unsigned kind,
+                             const slv_registry_visitor *visitor, slv_error *err)
 {
     char number[12];
     (void)snprintf(number, sizeof number, "%u", kind);
@@ -117,14 +118,14 @@ slv_status slv_shelf_scan(const slv_shelf *shelf, unsigned kind, const slv_shelf
         SLV_AUTO(slv_writer_clear) slv_writer page = {0};
         slv_pb_list entries;
         slv_view head;
-        SLV_TRY(ask(shelf, SLV_SHELF_LIST, args, *after.text ? 2 : 1, &page, err));
+        SLV_TRY(ask(registry, SLV_REGISTRY_LIST, args, *after.text ? 2 : 1, &page, err));
         SLV_TRY(SLV_PB_PARSE(slv_writer_view(&page), "registry listing", err,
                              SLV_PB_LIST(1, "entries", &entries), SLV_PB_NUMBER(2, "more", &more),
                              SLV_PB_BYTES(3, "head", &head)));
         if (visitor->note_head) {
             visitor->note_head(visitor->context, head);
         }
-        SLV_TRY(scan_page(shelf, entries, visitor, &last, err));
+        SLV_TRY(scan_page(registry, entries, visitor, &last, err));
         if (more && strcmp(last.text, after.text) <= 0) {
             return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                             "the registry's listing does not advance");
@@ -154,31 +155,31 @@ static slv_status ask_qscc(slv_gateway *gateway, slv_view tx_id, uint64_t *numbe
     return SLV_OK;
 }
 
-slv_status slv_shelf_block_of(const slv_shelf *shelf, slv_view tx_id, bool from_snapshot,
-                              uint64_t *block, slv_error *err)
+slv_status slv_registry_block_of(const slv_registry_client *registry, slv_view tx_id,
+                                 bool from_snapshot, uint64_t *block, slv_error *err)
 {
     if (from_snapshot) {
-        return ask_qscc(shelf->gateway, tx_id, block, err);
+        return ask_qscc(registry->gateway, tx_id, block, err);
     }
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {.stage = SLV_OUTCOME_UNKNOWN};
     (void)snprintf(outcome.tx_id, sizeof outcome.tx_id, "%.*s", SLV_SHOW(tx_id));
-    SLV_TRY_IN(slv_gateway_await_commit(shelf->gateway, &outcome, err), err,
+    SLV_TRY_IN(slv_gateway_await_commit(registry->gateway, &outcome, err), err,
                "cannot find the block of a record");
     *block = outcome.block;
     return SLV_OK;
 }
 
 /* Until a block follows its snapshot, a peer has no newest block to deliver. */
-slv_status slv_shelf_height(const slv_shelf *shelf, bool from_snapshot, uint64_t *height,
-                            slv_error *err)
+slv_status slv_registry_height(const slv_registry_client *registry, bool from_snapshot,
+                               uint64_t *height, slv_error *err)
 {
     if (!from_snapshot) {
-        return slv_gateway_height(shelf->gateway, height, err);
+        return slv_gateway_height(registry->gateway, height, err);
     }
-    const slv_view channel = slv_view_text(slv_gateway_channel(shelf->gateway));
+    const slv_view channel = slv_view_text(slv_gateway_channel(registry->gateway));
     const slv_request request = {"qscc", "GetChainInfo", .args = &channel, .arg_count = 1};
     SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
-    SLV_TRY_IN(slv_gateway_query(shelf->gateway, &request, &reply, err), err,
+    SLV_TRY_IN(slv_gateway_query(registry->gateway, &request, &reply, err), err,
                "cannot learn the height");
     return SLV_PB_PARSE(slv_writer_view(&reply), "BlockchainInfo", err,
                         SLV_PB_NUMBER(1, "height", height));

@@ -1,4 +1,4 @@
-#include "shelf/trust_file.h"
+#include "client/trust_file.h"
 
 #include "base/file.h"
 #include "base/yaml.h"

@@ -1,50 +1,53 @@
 /* Reading the registry's state through a peer. Every call waits for the peer. */
-#ifndef SLV_SHELF_CLIENT_H
-#define SLV_SHELF_CLIENT_H
+#ifndef SLV_CLIENT_REGISTRY_H
+#define SLV_CLIENT_REGISTRY_H
 
 #include "evidence/trust.h"
 #include "fabric/gateway.h"
 
-typedef struct slv_shelf {
+typedef struct slv_registry_client {
     slv_gateway *gateway;
     const slv_trust *trust;
     const char *only_msp_id; /* whose peers may answer; with NULL the Gateway may turn to any */
-} slv_shelf;
+} slv_registry_client;
 
 /* SLV_E_VERIFY unless the peer serves the channel that the trust file pins. SLV_E_NOT_FOUND when
  * it cannot show that, as it joined from a snapshot. */
-SLV_MUST_CHECK slv_status slv_shelf_check_channel(const slv_shelf *shelf, slv_error *err);
+SLV_MUST_CHECK slv_status slv_registry_check_channel(const slv_registry_client *registry,
+                                                     slv_error *err);
 
 /* Appends a value that changes whenever a record is stored. */
-SLV_MUST_CHECK slv_status slv_shelf_head(const slv_shelf *shelf, slv_writer *head, slv_error *err);
+SLV_MUST_CHECK slv_status slv_registry_head(const slv_registry_client *registry, slv_writer *head,
+                                            slv_error *err);
 
 /* The views last until the visitor returns. */
-typedef struct slv_shelf_entry {
+typedef struct slv_registry_entry {
     slv_view hash;
     slv_view tx_id; /* of the transaction that stored it */
     slv_view record;
-} slv_shelf_entry;
+} slv_registry_entry;
 
-typedef struct slv_shelf_visitor {
+typedef struct slv_registry_visitor {
     /* Whether to fetch the record with this hash. NULL fetches all. */
     bool (*wants)(void *context, slv_view hash);
-    slv_status (*visit)(void *context, const slv_shelf_entry *entry, slv_error *err);
+    slv_status (*visit)(void *context, const slv_registry_entry *entry, slv_error *err);
     /* Gets the head of the state that each page was listed from. May be NULL. */
     void (*note_head)(void *context, slv_view head);
     void *context;
-} slv_shelf_visitor;
+} slv_registry_visitor;
 
 /* Goes through the records of one kind, in the order of their hashes. */
-SLV_MUST_CHECK slv_status slv_shelf_scan(const slv_shelf *shelf, unsigned kind,
-                                         const slv_shelf_visitor *visitor, slv_error *err);
+SLV_MUST_CHECK slv_status slv_registry_scan(const slv_registry_client *registry, unsigned kind,
+                                            const slv_registry_visitor *visitor, slv_error *err);
 
 /* The number of blocks that the channel has, as far as the peer knows. */
-SLV_MUST_CHECK slv_status slv_shelf_height(const slv_shelf *shelf, bool from_snapshot,
-                                           uint64_t *height, slv_error *err);
+SLV_MUST_CHECK slv_status slv_registry_height(const slv_registry_client *registry,
+                                              bool from_snapshot, uint64_t *height, slv_error *err);
 
 /* Chaincode does not know its block, so the registry keeps a transaction id and the peer is asked.
  * SLV_E_NOT_FOUND for a transaction from before the snapshot that the peer joined from. */
-SLV_MUST_CHECK slv_status slv_shelf_block_of(const slv_shelf *shelf, slv_view tx_id,
-                                             bool from_snapshot, uint64_t *block, slv_error *err);
+SLV_MUST_CHECK slv_status slv_registry_block_of(const slv_registry_client *registry, slv_view tx_id,
+                                                bool from_snapshot, uint64_t *block,
+                                                slv_error *err);
 
 #endif

@@ -1,6 +1,6 @@
-#include "audit/posting.h"
+#include "evidence/posting.h"
 
-#include "evidence/shelf.h"
+#include "evidence/registry.h"
 #include "fabric/transaction.h"
 
 static bool find_arguments(const slv_transaction *transaction, slv_pb_list *records)
@@ -8,7 +8,7 @@ static bool find_arguments(const slv_transaction *transaction, slv_pb_list *reco
     slv_invocation call;
     slv_view function;
     if (slv_invocation_parse(transaction->proposal.input, &call, NULL) != SLV_OK ||
-        !slv_pb_list_next(&call.args, &function) || !slv_view_is(function, SLV_SHELF_PUT)) {
+        !slv_pb_list_next(&call.args, &function) || !slv_view_is(function, SLV_REGISTRY_PUT)) {
         return false;
     }
     *records = call.args;
@@ -51,7 +51,7 @@ static bool is_stored_record(slv_view write, slv_view *record)
     slv_view key;
     return SLV_PB_PARSE(write, "KVWrite", NULL, SLV_PB_BYTES(1, "key", &key),
                         SLV_PB_BYTES(3, "value", record)) == SLV_OK &&
-           slv_view_starts_with(key, SLV_LITERAL(SLV_SHELF_RECORD_PREFIX));
+           slv_view_starts_with(key, SLV_LITERAL(SLV_REGISTRY_RECORD_PREFIX));
 }
 
 bool slv_posting_next(slv_posting *posting, slv_view *record)

@@ -1,0 +1,1 @@
+selvage_module(client selvage_evidence)

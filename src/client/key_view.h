@@ -1,0 +1,70 @@
+/* One channel's keys, as its blocks give them. Threads of the view's own follow a peer, and keep
+ * the records that count in a store. Any thread may ask about a key, and never waits for the peer.
+ */
+#ifndef SLV_CLIENT_KEY_VIEW_H
+#define SLV_CLIENT_KEY_VIEW_H
+
+#include "client/key_store.h"
+#include "evidence/keyring.h"
+#include "fabric/connection.h"
+
+#define SLV_KEY_VIEW_POLL_MS 2000
+
+/* What the pointers lead to outlives the view. */
+typedef struct slv_key_view_config {
+    const slv_trust *trust;
+    const slv_connection *connection; /* its own channel is ignored */
+    int64_t poll_interval_ms;         /* between two questions for the peer's height; 0: default */
+    bool quiet; /* for a command, which gets its errors by awaiting the view */
+} slv_key_view_config;
+
+typedef struct slv_key_view slv_key_view;
+
+/* Reads the identity and the TLS files, and starts nothing. */
+SLV_MUST_CHECK slv_status slv_key_view_new(const slv_key_view_config *config, slv_key_view **view,
+                                           slv_error *err);
+/* Goes on from the position in `store`, which outlives the view. It does not wait for the peer. */
+SLV_MUST_CHECK slv_status slv_key_view_start(slv_key_view *view, slv_key_store *store,
+                                             slv_error *err);
+void slv_key_view_free(slv_key_view *view);
+SLV_DEFINE_AUTO(slv_key_view, slv_key_view_free)
+
+const slv_trust *slv_key_view_trust(const slv_key_view *view);
+
+typedef struct slv_key_view_status {
+    uint64_t height; /* the next block */
+    /* Since the peer reported a height that the view has reached. INT64_MAX before the first. */
+    int64_t age_ms;
+    /* False while the blocks are read again for new roots, whose keys are unknown until then. */
+    bool has_all_roots;
+} slv_key_view_status;
+
+slv_key_view_status slv_key_view_read_status(slv_key_view *view);
+
+/* Returns once the view has every root's records, up to a height that the peer reported after this
+ * call began. Fails as soon as the peer does. */
+SLV_MUST_CHECK slv_status slv_key_view_await(slv_key_view *view, slv_error *err);
+
+/* A brief hold on the view, during which the other askers wait. Start from {0}. */
+typedef struct slv_key_lookup {
+    slv_key_view *view;
+    slv_key_view_status status;
+    const slv_keyring *keyring; /* has the issuers and the key that was asked for, at least */
+} slv_key_lookup;
+
+/* `key_id` may be empty. A stale view answers too, with what it has: see `status`. Fails only if
+ * the store cannot be read. */
+SLV_MUST_CHECK slv_status slv_key_view_lookup(slv_key_view *view, slv_view key_id,
+                                              slv_key_lookup *lookup, slv_error *err);
+void slv_key_lookup_end(slv_key_lookup *lookup);
+
+/* Makes a keyring with the issuers and these keys, for the caller to add to and free before the
+ * view. */
+SLV_MUST_CHECK slv_status slv_key_view_copy(slv_key_view *view, const slv_view *key_ids,
+                                            size_t count, slv_keyring **keyring, slv_error *err);
+
+/* The transaction that brought an enrolment of the view's; empty if that is not known. */
+SLV_MUST_CHECK slv_status slv_key_view_tx_id(slv_key_view *view, const slv_credential *credential,
+                                             char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err);
+
+#endif

@@ -1,1 +1,0 @@
-selvage_module(shelf selvage_evidence)
