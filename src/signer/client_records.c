@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/encoding.h"
 
 void slv_held_key_clear(slv_held_key *held)
@@ -56,6 +57,70 @@ bool slv_held_key_is_revoked(const slv_held_key *held, int64_t version)
     return json_is_true(version_field(held, version, "revoked"));
 }
 
+bool slv_held_key_is_stopped(const slv_held_key *held, int64_t version)
+{
+    return json_is_true(version_field(held, version, "stopped"));
+}
+
+static const json_t *channels_of(const slv_held_key *held)
+{
+    return json_object_get(json_object_get(held->reply, "data"), "channels");
+}
+
+size_t slv_held_key_channel_count(const slv_held_key *held)
+{
+    return json_array_size(channels_of(held));
+}
+
+slv_status slv_held_key_channel(const slv_held_key *held, size_t index, slv_held_channel *channel,
+                                slv_error *err)
+{
+    const json_t *entry = json_array_get(channels_of(held), index);
+    SLV_AUTO(slv_writer_clear) slv_writer genesis = {0};
+    SLV_TRY(slv_hex_decode(slv_json_view(json_object_get(entry, "genesis")), &genesis, err));
+    if (genesis.len != sizeof(channel->genesis)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "the signer names a channel by a genesis hash of %zu bytes", genesis.len);
+    }
+    memcpy(channel->genesis, slv_writer_view(&genesis).data, genesis.len);
+    channel->name = json_string_value(json_object_get(entry, "channel"));
+    channel->sealing_version = json_integer_value(json_object_get(entry, "sealing_version"));
+    return SLV_OK;
+}
+
+static const json_t *channel_field(const json_t *channels, slv_view genesis, const char *field)
+{
+    slv_hex_string wanted = slv_hex(genesis);
+    for (size_t i = 0; i < json_array_size(channels); i++) {
+        const json_t *entry = json_array_get(channels, i);
+        if (slv_view_is(slv_json_view(json_object_get(entry, "genesis")), wanted.text)) {
+            return json_object_get(entry, field);
+        }
+    }
+    return NULL;
+}
+
+int64_t slv_held_key_version_on(const slv_held_key *held, slv_view genesis)
+{
+    return json_integer_value(channel_field(channels_of(held), genesis, "sealing_version"));
+}
+
+static const json_t *enrolment_on(const slv_held_key *held, int64_t version, slv_view genesis)
+{
+    return channel_field(version_field(held, version, "channels"), genesis, "enrolment");
+}
+
+bool slv_held_key_is_enrolled_on(const slv_held_key *held, int64_t version, slv_view genesis)
+{
+    return json_is_object(enrolment_on(held, version, genesis));
+}
+
+bool slv_held_key_is_revoked_on(const slv_held_key *held, int64_t version, slv_view genesis)
+{
+    return json_is_true(
+        channel_field(version_field(held, version, "channels"), genesis, "revoked"));
+}
+
 slv_status slv_held_key_public(const slv_held_key *held, int64_t version, slv_key **key,
                                slv_error *err)
 {
@@ -69,15 +134,70 @@ slv_status slv_held_key_public(const slv_held_key *held, int64_t version, slv_ke
     return SLV_OK;
 }
 
-slv_status slv_held_key_enrolment(const slv_held_key *held, int64_t version, slv_writer *record,
+static slv_status parse_enrolment(const json_t *described, slv_writer *record,
                                   slv_enrolment *enrolment, slv_error *err)
 {
-    const json_t *text = json_object_get(version_field(held, version, "enrolment"), "record");
     slv_record frame;
-    SLV_TRY(slv_base64_decode(slv_json_view(text), record, err));
+    SLV_TRY(slv_base64_decode(slv_json_view(json_object_get(described, "record")), record, err));
     SLV_TRY_IN(slv_record_parse(slv_writer_view(record), &frame, err), err,
                "the signer's enrolment");
     return slv_enrolment_parse(&frame, enrolment, err);
+}
+
+slv_status slv_held_key_enrolment(const slv_held_key *held, int64_t version, slv_writer *record,
+                                  slv_enrolment *enrolment, slv_error *err)
+{
+    return parse_enrolment(version_field(held, version, "enrolment"), record, enrolment, err);
+}
+
+slv_status slv_held_key_enrolment_on(const slv_held_key *held, int64_t version, slv_view genesis,
+                                     slv_writer *record, slv_enrolment *enrolment, slv_error *err)
+{
+    return parse_enrolment(enrolment_on(held, version, genesis), record, enrolment, err);
+}
+
+slv_status slv_signer_client_enrol(slv_signer_client *client, const char *name,
+                                   const slv_landed_enrolment *enrolment, slv_error *err)
+{
+    json_auto_t *body =
+        json_pack("{s:o, s:s, s:s}", "record", slv_json_base64(enrolment->record), "channel",
+                  enrolment->channel, "valid_until", slv_time_text(enrolment->valid_until_s).text);
+    const slv_signer_call call = {"PUT", "/v1/transit/keys/", name, "/enrolment", body};
+    return slv_signer_client_call(client, call, NULL, err);
+}
+
+void slv_stopped_key_clear(slv_stopped_key *stopped)
+{
+    json_decref(stopped->reply);
+    *stopped = (slv_stopped_key){0};
+}
+
+static const char *text_in(const json_t *object, const char *field)
+{
+    const char *text = json_string_value(json_object_get(object, field));
+    return text ? text : "";
+}
+
+slv_recent_seal slv_stopped_key_seal(const slv_stopped_key *stopped, size_t index)
+{
+    const json_t *seal = json_array_get(json_object_get(stopped->reply, "recent_seals"), index);
+    return (slv_recent_seal){text_in(seal, "channel"), text_in(seal, "tx_id"),
+                             json_integer_value(json_object_get(seal, "age_ms"))};
+}
+
+slv_status slv_signer_client_stop(slv_signer_client *client, slv_view key_id,
+                                  slv_stopped_key *stopped, slv_error *err)
+{
+    slv_stopped_key_clear(stopped);
+    json_auto_t *body = json_pack("{s:o}", "key_id", slv_json_hex(key_id));
+    const slv_signer_call call = {"POST", "/v1/stop", .body = body};
+    SLV_TRY(slv_signer_client_call(client, call, &stopped->reply, err));
+    const json_t *unlisted = json_object_get(stopped->reply, "unlisted_age_ms");
+    stopped->unlisted_age_ms = json_is_null(unlisted) ? INT64_MAX : json_integer_value(unlisted);
+    stopped->version = json_integer_value(json_object_get(stopped->reply, "version"));
+    stopped->seal_count = json_array_size(json_object_get(stopped->reply, "recent_seals"));
+    return slv_name_parse(slv_json_view(json_object_get(stopped->reply, "name")), &stopped->name,
+                          err);
 }
 
 slv_status slv_signer_client_store_revocation(slv_signer_client *client, slv_view record,

@@ -163,3 +163,14 @@ slv_status slv_keystore_read_enrolment(slv_keystore *store, const slv_key_info *
     }
     return enrolment->record.len ? slv_stored_enrolment_parse(enrolment, err) : SLV_OK;
 }
+
+slv_status slv_keystore_is_revoked_on(slv_keystore *store, const slv_key_info *info,
+                                      int64_t version, slv_view genesis, bool *revoked,
+                                      slv_error *err)
+{
+    SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment stored = {0};
+    SLV_TRY(slv_keystore_read_enrolment(store, info, version, &stored, err));
+    *revoked = stored.revocation.len &&
+               (!stored.record.len || slv_view_equal(stored.fields.origin.genesis, genesis));
+    return SLV_OK;
+}

@@ -42,4 +42,9 @@ SLV_MUST_CHECK slv_status slv_keystore_read_enrolment(slv_keystore *store, const
                                                       slv_stored_enrolment *enrolment,
                                                       slv_error *err);
 
+/* Whether the signer was told that this version is revoked on that channel. */
+SLV_MUST_CHECK slv_status slv_keystore_is_revoked_on(slv_keystore *store, const slv_key_info *info,
+                                                     int64_t version, slv_view genesis,
+                                                     bool *revoked, slv_error *err);
+
 #endif
