@@ -102,13 +102,17 @@ slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *sig
 
 static slv_status fail_other(const char *what, slv_view enrolled, slv_view found, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer wanted = {0};
-    SLV_AUTO(slv_writer_clear) slv_writer got = {0};
-    slv_write_name(&wanted, enrolled);
-    slv_write_name(&got, found);
+    slv_name_contrast names = slv_names_contrast(enrolled, found);
     return slv_fail(err, SLV_E_DENIED, SLV_HINT("use a key that is enrolled to this identity"),
-                    "the key is enrolled to the %s %.300s, and the creator's is %.300s", what,
-                    slv_writer_text(&wanted), slv_writer_text(&got));
+                    "the key is enrolled to the %s %s, and the creator's is %s", what, names.one,
+                    names.other);
+}
+
+bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other)
+{
+    return slv_view_equal(one->origin.msp_id, other->origin.msp_id) &&
+           slv_names_equal(one->cert_subject, other->cert_subject) &&
+           slv_names_equal(one->cert_issuer, other->cert_issuer);
 }
 
 slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator *creator,
@@ -125,10 +129,10 @@ slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator
     }
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
     SLV_TRY_IN(slv_certificate_parse(creator->certificate, &certificate, err), err, "the creator");
-    if (!slv_view_equal(enrolment->cert_subject, certificate.subject)) {
+    if (!slv_names_equal(enrolment->cert_subject, certificate.subject)) {
         return fail_other("subject", enrolment->cert_subject, certificate.subject, err);
     }
-    if (!slv_view_equal(enrolment->cert_issuer, certificate.issuer)) {
+    if (!slv_names_equal(enrolment->cert_issuer, certificate.issuer)) {
         return fail_other("certificate issuer", enrolment->cert_issuer, certificate.issuer, err);
     }
     return SLV_OK;

@@ -37,6 +37,9 @@ SLV_MUST_CHECK slv_status slv_enrolment_draft(const slv_enrolment *enrolment, sl
 SLV_MUST_CHECK slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *signer,
                                              slv_writer *out, slv_error *err);
 
+/* Whether both have one MSP, subject and issuer. Their keys and channels play no part. */
+bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other);
+
 /* SLV_E_DENIED, naming both, unless `creator` is the client that the key is enrolled to. */
 SLV_MUST_CHECK slv_status slv_enrolment_binds(const slv_enrolment *enrolment,
                                               const slv_creator *creator, slv_error *err);

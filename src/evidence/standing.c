@@ -184,8 +184,7 @@ slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block, 
     slv_fault fault = check_grant(used, block, time_s, why);
     for (const slv_grant *other = used->entry->grants; other && fault; other = other->next_of_key) {
         if (is_candidate(other, bound->role, block) &&
-            slv_view_equal(other->credential.enrolment.cert_subject, bound->cert_subject) &&
-            slv_view_equal(other->credential.enrolment.cert_issuer, bound->cert_issuer) &&
+            slv_enrolments_share_identity(&other->credential.enrolment, bound) &&
             check_grant(other, block, time_s, NULL) == SLV_FAULT_NONE) {
             fault = SLV_FAULT_NONE;
         }

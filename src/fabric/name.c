@@ -1,6 +1,7 @@
 #include "fabric/name.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #include <openssl/err.h>
 #include <openssl/x509.h>
@@ -9,7 +10,7 @@
 #include "base/text.h"
 
 enum {
-    ATTRIBUTES_MAX = 32,
+    LEAD_CHARS = 60, /* shown before the first difference of two long names */
     TYPE_MAX_CHARS = 63,
 };
 
@@ -30,11 +31,10 @@ static X509_NAME *decode(slv_view der)
     return name;
 }
 
-void slv_write_name(slv_writer *out, slv_view der)
+static void write_name(slv_writer *out, slv_view der, unsigned long flags)
 {
     SLV_AUTO(X509_NAME_freep) X509_NAME *name = decode(der);
     SLV_AUTO(BIO_freep) BIO *text = BIO_new(BIO_s_mem());
-    unsigned long flags = XN_FLAG_RFC2253 & ~(unsigned long)ASN1_STRFLGS_ESC_MSB;
     if (!name || !text || X509_NAME_print_ex(text, name, 0, flags) < 0) {
         slv_write_text(out, "(an unreadable name)");
         return;
@@ -42,6 +42,42 @@ void slv_write_name(slv_writer *out, slv_view der)
     char *data = NULL;
     long len = BIO_get_mem_data(text, &data);
     slv_write(out, SLV_VIEW(data, (size_t)len));
+}
+
+void slv_write_name(slv_writer *out, slv_view der)
+{
+    write_name(out, der, XN_FLAG_RFC2253 & ~(unsigned long)ASN1_STRFLGS_ESC_MSB);
+}
+
+static void copy_excerpt(char *out, size_t size, slv_view text, size_t start)
+{
+    slv_view rest = slv_view_skip(text, start);
+    slv_view shown = slv_view_head(rest, size - sizeof "......");
+    (void)snprintf(out, size, "%s%.*s%s", start ? "..." : "", (int)shown.len,
+                   shown.len ? (const char *)shown.data : "", shown.len < rest.len ? "..." : "");
+}
+
+slv_name_contrast slv_names_contrast(slv_view one, slv_view other)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer left = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer right = {0};
+    write_name(&left, one, XN_FLAG_RFC2253);
+    write_name(&right, other, XN_FLAG_RFC2253);
+    if (slv_view_equal(slv_writer_view(&left), slv_writer_view(&right))) {
+        slv_write_text(&left, " in DER ");
+        slv_write_hex(&left, one);
+        slv_write_text(&right, " in DER ");
+        slv_write_hex(&right, other);
+    }
+    size_t alike = 0;
+    while (alike < left.len && alike < right.len && left.data[alike] == right.data[alike]) {
+        alike++;
+    }
+    slv_name_contrast shown;
+    size_t start = alike + LEAD_CHARS > sizeof shown.one ? alike - LEAD_CHARS : 0;
+    copy_excerpt(shown.one, sizeof shown.one, slv_writer_view(&left), start);
+    copy_excerpt(shown.other, sizeof shown.other, slv_writer_view(&right), start);
+    return shown;
 }
 
 static int nid_of(slv_view type)
@@ -140,14 +176,15 @@ slv_status slv_name_pattern_parse(const char *text, slv_arena *arena, slv_name_p
     const char *separators = *text == '/' ? "/+" : ",+";
     text += *text == '/';
 
-    *pattern = (slv_name_pattern){.attributes = SLV_ARENA_NEW(arena, attribute, ATTRIBUTES_MAX)};
+    *pattern =
+        (slv_name_pattern){.attributes = SLV_ARENA_NEW(arena, attribute, SLV_NAME_ATTRIBUTES_MAX)};
     if (!pattern->attributes) {
         return slv_fail_memory(err);
     }
     do {
-        if (pattern->count == ATTRIBUTES_MAX) {
+        if (pattern->count == SLV_NAME_ATTRIBUTES_MAX) {
             return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "a name has more than %d attributes",
-                            ATTRIBUTES_MAX);
+                            SLV_NAME_ATTRIBUTES_MAX);
         }
         SLV_TRY(
             read_attribute(&text, separators, arena, &pattern->attributes[pattern->count++], err));
@@ -173,7 +210,7 @@ bool slv_name_matches(const slv_name_pattern *pattern, slv_view der)
     if (!name || (size_t)X509_NAME_entry_count(name) != pattern->count) {
         return false;
     }
-    bool used[ATTRIBUTES_MAX] = {false};
+    bool used[SLV_NAME_ATTRIBUTES_MAX] = {false};
     for (size_t i = 0; i < pattern->count; i++) {
         const X509_NAME_ENTRY *entry = X509_NAME_get_entry(name, (int)i);
         size_t j = 0;

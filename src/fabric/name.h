@@ -4,6 +4,22 @@
 
 #include "base/arena.h"
 
+#define SLV_NAME_ATTRIBUTES_MAX 32
+
+/* Whether two DER Names stand for one identity: a CA that renews a certificate may order and group
+ * its attributes anew, and pick other string types. Case and spacing count, as they do in Fabric.
+ * A name that is malformed, or has too many attributes, equals only its own bytes. */
+bool slv_names_equal(slv_view one, slv_view other);
+
+typedef struct slv_name_contrast {
+    char one[200];
+    char other[200];
+} slv_name_contrast;
+
+/* Two names that differ, for one message. They are in ASCII, and where they are too long, or would
+ * read alike, they are shown so that the difference can be seen. */
+slv_name_contrast slv_names_contrast(slv_view one, slv_view other);
+
 /* Writes a DER Name in RFC 4514's form: CN=User1@org1.example.com,OU=client,C=US. */
 void slv_write_name(slv_writer *out, slv_view der);
 

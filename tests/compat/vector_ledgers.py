@@ -29,6 +29,15 @@ WHOLE_STORY = [
     ["inline", "!unsealed", *ROLLED_UP],
     ["roll up", "revoke alice from 4"],
 ]
+# alice's key is also enrolled to CAROL. These are the subjects of later certificates.
+CAROL = "carol,OU=client+OU=org1"
+SUBJECTS = {
+    "units apart": "carol,OU=client,OU=org1",
+    "units swapped": "carol,OU=org1,OU=client",
+    "printable strings": "=carol,OU=org1,OU=client",
+    "another case": "Carol,OU=client+OU=org1",
+    "a unit less": "carol,OU=client",
+}
 # The blocks that follow START; the counts of verified, classical and pending; the findings.
 LEDGERS = {
     "whole story": (WHOLE_STORY[2:], (4, 0, 0), []),
@@ -47,6 +56,11 @@ LEDGERS = {
         [["as bob"], ["expired"], ["enrol ecdsa", "classical"], ["classical elsewhere"]],
         (0, 1, 0),
         [("wrong_identity", 2), ("expired_key", 3), ("forbidden_algorithm", 4)],
+    ),
+    "names are compared by meaning": (
+        [["enrol carol", *list(SUBJECTS)[:3]], ["another case"], ["a unit less"]],
+        (3, 0, 0),
+        [("wrong_identity", 3), ("wrong_identity", 4)],
     ),
     "enrolments that do not count": (
         [["!enrol ecdsa", "enrol ecdsa for another channel", "classical"]],
@@ -132,7 +146,9 @@ def _posted(keys, records):
     root, issuer, alice = keys["root"], keys["issuer"], keys["alice"]
     names = (name_of("alice").public_bytes(), name_of("ca").public_bytes())
     ecdsa = (keys["ecdsa"].der, CLIENT, EXPIRES, *names)
+    carol = (alice.der, CLIENT, EXPIRES, name_of(CAROL).public_bytes(), names[1])
     return {
+        "enrol carol": record(ENROLMENT, issuer, *carol),
         "enrol issuer": records["issuer"],
         "enrol alice": records["alice"],
         "enrol ecdsa": record(ENROLMENT, issuer, *ecdsa),
@@ -166,6 +182,7 @@ def envelopes(keys, records):
         "classical": Request("classical").sealed(ecdsa),
         "classical elsewhere": Request("classical elsewhere", chaincode="other").sealed(ecdsa),
     }
+    requests |= {name: Request(name, user=user).sealed(alice) for name, user in SUBJECTS.items()}
     for name, posted in _posted(keys, records).items():
         requests[name] = Request(name, "put", posted, chaincode="selvage-registry")
     stored = (f"record/{sha384(records['revocation']).hex()}", records["revocation"])

@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
     PublicFormat,
 )
+from cryptography.x509.name import _ASN1Type
 
 from compat.library import LibraryKey
 from support.block_files import header_hash
@@ -76,7 +77,11 @@ class SeededKey:
 
 
 def name_of(user):
-    return x509.Name.from_rfc4514_string(f"CN={user}")
+    """`user` is a CN, and perhaps more of a name. A leading = asks for PrintableStrings."""
+    name = x509.Name.from_rfc4514_string(f"CN={user.removeprefix('=')}")
+    if not user.startswith("="):
+        return name
+    return x509.Name(x509.NameAttribute(a.oid, a.value, _ASN1Type.PrintableString) for a in name)
 
 
 @cache

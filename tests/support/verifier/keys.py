@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from support.verifier.names import has_names
 from support.verifier.records import CLIENT, ENROLMENT, ISSUER, REVOCATION
 from support.verifier.seal import CONTEXT, INLINE, read_seal
 from support.verifier.signatures import Key, UnknownAlgorithm
@@ -86,7 +87,7 @@ class Keys:
         if not found:
             return "unknown_key" if demands else "unchecked", None, None
         names = (call.certificate.subject.public_bytes(), call.certificate.issuer.public_bytes())
-        key, own = found[0].key, [each for each in found if (each.subject, each.issuer) == names]
+        key, own = found[0].key, [each for each in found if has_names(each, *names)]
         good = [each for each in own if self.is_good(each, block, call.time)]
         if not own:
             verdict = "wrong_identity"
