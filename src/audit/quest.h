@@ -15,7 +15,7 @@ typedef struct slv_quest {
     slv_header header;
     slv_seal seal;
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
-    slv_vouched rollup;
+    struct slv_quest_rollup *rollups; /* those that have the digest */
     slv_arena arena;
 } slv_quest;
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/encoding.h"
+#include "evidence/succession.h"
 
 enum {
     PENDING_SEALS_SHOWN = 10
@@ -22,27 +23,28 @@ typedef struct landed_rollup {
     const slv_credential *credential;
     uint8_t link[SLV_ROLLUP_LINK_BYTES];
     uint8_t previous[SLV_ROLLUP_LINK_BYTES];
+    uint8_t sealer_id[SLV_KEY_ID_BYTES];
     uint64_t block;
     char tx_id[SLV_TX_ID_CHARS + 1];
     bool late;
 } landed_rollup;
 
-/* With its key, since a roll-up proves no other key's seals. */
-typedef struct digest_name {
-    const slv_key *key;
+typedef struct listing_name {
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
-} digest_name;
+    uint32_t before; /* a roll-up, or 0 for the end of the ledger */
+} listing_name;
 
-typedef struct loose_digest {
-    digest_name name;
-    uint32_t rollup; /* or else `entry`; both count from 1 */
-    uint32_t entry;
-} loose_digest;
+/* The last roll-up before that one which has the digest. Roll-ups count from 1. None is forgotten:
+ * a revocation can reach back to the one that proved a seal, and another may then prove it. */
+typedef struct listing {
+    listing_name name;
+    uint32_t rollup; /* 0 while only a seal has the digest */
+} listing;
 
 slv_status slv_rollups_init(slv_rollups *rollups, const char *beside, slv_error *err)
 {
     const slv_table_shape landed = {"roll-ups", sizeof(landed_rollup), sizeof(series_place)};
-    const slv_table_shape loose = {"digests that wait", sizeof(loose_digest), sizeof(digest_name)};
+    const slv_table_shape loose = {"digests", sizeof(listing), sizeof(listing_name)};
     SLV_TRY(slv_table_init(&rollups->landed, landed, beside, err));
     return slv_table_init(&rollups->loose, loose, beside, err);
 }
@@ -54,29 +56,42 @@ void slv_rollups_clear(slv_rollups *rollups)
     *rollups = (slv_rollups){0};
 }
 
-/* `half` has a roll-up or an entry. The first of each kind counts, and a pair is then forgotten. */
-static slv_status match(slv_rollups *rollups, loose_digest half, slv_error *err)
+/* Adds it if it is new. */
+static slv_status find_digest(slv_rollups *rollups, const uint8_t *digest, listing **last,
+                              slv_error *err)
 {
-    const loose_digest *other = slv_table_find(&rollups->loose, &half.name);
-    if (!other) {
-        return slv_table_add(&rollups->loose, &half, err);
-    }
-    if (!other->rollup != !half.rollup) {
-        slv_tx_index_at(rollups->index, (half.entry | other->entry) - 1)->rollup =
-            half.rollup | other->rollup;
-        slv_table_remove(&rollups->loose, &half.name);
+    listing fresh = {0};
+    memcpy(fresh.name.digest, digest, sizeof fresh.name.digest);
+    *last = slv_table_find(&rollups->loose, &fresh.name);
+    if (!*last) {
+        SLV_TRY(slv_table_add(&rollups->loose, &fresh, err));
+        *last = slv_table_at(&rollups->loose, rollups->loose.count - 1);
     }
     return SLV_OK;
+}
+
+/* Notes that the newest roll-up has it. */
+static slv_status list_digest(slv_rollups *rollups, const uint8_t *digest, slv_error *err)
+{
+    listing *last = NULL;
+    SLV_TRY(find_digest(rollups, digest, &last, err));
+    listing earlier = *last;
+    earlier.name.before = last->rollup = (uint32_t)rollups->landed.count;
+    if (!earlier.rollup || earlier.rollup == earlier.name.before) {
+        return SLV_OK;
+    }
+    return slv_table_add(&rollups->loose, &earlier, err);
 }
 
 slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                              slv_error *err)
 {
-    const slv_tx_index *index = rollups->index;
-    loose_digest half = {.name.key = slv_tx_index_at(index, index->count - 1)->credential->key,
-                         .entry = (uint32_t)index->count};
-    memcpy(half.name.digest, digest, sizeof half.name.digest);
-    return match(rollups, half, err);
+    listing *last = NULL;
+    SLV_TRY(find_digest(rollups, digest, &last, err));
+    const listing *first = slv_table_at(&rollups->loose, 0);
+    slv_tx_entry *entry = slv_tx_index_at(rollups->index, rollups->index->count - 1);
+    entry->digest = (uint32_t)(last - first) + 1;
+    return SLV_OK;
 }
 
 static slv_audit_place place_of(const landed_rollup *rollup)
@@ -84,11 +99,36 @@ static slv_audit_place place_of(const landed_rollup *rollup)
     return (slv_audit_place){rollup->block, slv_view_text(rollup->tx_id)};
 }
 
-static bool has_late_rollup(const slv_rollups *rollups, const slv_tx_entry *entry)
+static bool proves(const slv_rollups *rollups, const landed_rollup *rollup,
+                   const slv_tx_entry *entry)
 {
-    const landed_rollup *rollup =
-        entry->rollup ? slv_table_at(&rollups->landed, entry->rollup - 1) : NULL;
-    return rollup && rollup->late;
+    const slv_credential *sealer = entry->credential;
+    if (rollup->late || !slv_view_equal(SLV_VIEW_OF(rollup->sealer_id), slv_key_id(sealer->key))) {
+        return false;
+    }
+    if (rollup->at.key == sealer->key) {
+        return true;
+    }
+    if (!slv_view_equal(rollup->credential->enrolment.origin.msp_id,
+                        sealer->enrolment.origin.msp_id)) {
+        return false;
+    }
+    const slv_succession succession = {sealer, entry->block, entry->time_s,
+                                       slv_key_id(rollup->at.key), rollup->block};
+    return slv_succession_find(&succession, rollups->keyring) != NULL;
+}
+
+static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry)
+{
+    const listing *at = slv_table_at(&rollups->loose, entry->digest - 1);
+    listing_name next = at->name;
+    for (; at && at->rollup; at = slv_table_find(&rollups->loose, &next)) {
+        if (proves(rollups, slv_table_at(&rollups->landed, at->rollup - 1), entry)) {
+            return true;
+        }
+        next.before = at->rollup;
+    }
+    return false;
 }
 
 /* Whether the key was revoked is left to the review, as that can still change. */
@@ -110,7 +150,7 @@ static slv_status authenticate(const slv_rollups *rollups, const slv_record *rec
                                const slv_rollup *rollup, const landed_rollup *landed,
                                slv_error *err)
 {
-    slv_status status = slv_record_verify(record, &slv_rollup_type, landed->credential->key, err);
+    slv_status status = slv_rollup_verify(record, landed->credential->key, err);
     if (status == SLV_OK) {
         status = slv_rollup_check_digests(rollup, NULL, NULL, err);
     }
@@ -129,6 +169,7 @@ static slv_status describe(const slv_record *record, const slv_rollup *rollup,
     landed->at.number = rollup->number;
     landed->block = place.block;
     memcpy(landed->at.series, rollup->series.data, rollup->series.len);
+    memcpy(landed->sealer_id, slv_rollup_sealer_id(rollup).data, sizeof landed->sealer_id);
     if (rollup->previous.len) {
         memcpy(landed->previous, rollup->previous.data, rollup->previous.len);
     }
@@ -153,11 +194,9 @@ slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_a
     }
     landed.at.rival = earlier ? rollups->landed.count : 0;
     SLV_TRY(slv_table_add(&rollups->landed, &landed, err));
-    loose_digest half = {.name.key = landed.at.key, .rollup = (uint32_t)rollups->landed.count};
     for (slv_view rest = rollup.digests; rest.len;
          rest = slv_view_skip(rest, SLV_SEAL_DIGEST_BYTES)) {
-        memcpy(half.name.digest, rest.data, sizeof half.name.digest);
-        SLV_TRY(match(rollups, half, err));
+        SLV_TRY(list_digest(rollups, rest.data, err));
     }
     return SLV_OK;
 }
@@ -209,11 +248,12 @@ static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
     }
 }
 
+/* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
 static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
 {
     slv_audit_result *result = rollups->result;
     uint64_t waited = result->height - 1 - entry->block;
-    if (entry->rollup && !has_late_rollup(rollups, entry)) {
+    if (is_proven(rollups, entry)) {
         bool post_quantum =
             slv_algorithm_is_post_quantum(slv_key_algorithm(entry->credential->key));
         slv_audit_reclassify(result, &entry->seal_class,
@@ -227,14 +267,8 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
                               slv_hex(slv_key_id(entry->credential->key)).text, waited,
                               rollups->trust->rollup_deadline_blocks);
         slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_REJECTED);
-    }
-}
-
-/* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
-static void unsettle(const slv_rollups *rollups, slv_tx_entry *entry)
-{
-    if (has_late_rollup(rollups, entry) && entry->seal_class != SLV_CLASS_REJECTED) {
-        slv_audit_reclassify(rollups->result, &entry->seal_class, SLV_CLASS_PENDING);
+    } else {
+        slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_PENDING);
     }
 }
 
@@ -248,8 +282,7 @@ void slv_rollups_review(slv_rollups *rollups)
     }
     for (size_t i = rollups->settled; i < rollups->index->count; i++) {
         slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
-        unsettle(rollups, entry);
-        if (entry->seal_class == SLV_CLASS_PENDING) {
+        if (entry->digest && entry->seal_class != SLV_CLASS_REJECTED) {
             settle(rollups, entry);
         }
         rollups->settled += i == rollups->settled && entry->seal_class != SLV_CLASS_PENDING;

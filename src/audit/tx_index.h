@@ -12,7 +12,7 @@ typedef struct slv_tx_entry {
     int64_t time_s;
     const slv_credential *credential; /* under which its seal was accepted, or NULL */
     slv_seal_class seal_class;
-    uint32_t rollup; /* that has its digest, as rollups.h counts them; or 0 */
+    uint32_t digest; /* of a seal in roll-up mode: its place in rollups.h's table, from 1; or 0 */
 } slv_tx_entry;
 
 /* A valid transaction, as it was judged in its turn. */

@@ -46,6 +46,11 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
     slv_print_line(
         "with         %s key %s, %s", slv_algorithm_name(slv_key_algorithm(proven->verdict.key)),
         slv_hex(proven->verdict.seal.key_id).text, slv_seal_mode_name(proven->verdict.seal.mode));
+    if (proven->successor) {
+        slv_print_line("proven by    %s key %s, of the same identity",
+                       slv_algorithm_name(slv_key_algorithm(proven->successor->key)),
+                       slv_hex(slv_key_id(proven->successor->key)).text);
+    }
     slv_print_line("dated        %s, by its own word", slv_time_text(header->time_s).text);
     slv_print_line("chaincode    %.*s", SLV_SHOW(header->chaincode));
     print_call(args);
@@ -63,8 +68,9 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
     for (slv_view arg; slv_pb_list_next(&args, &arg);) {
         encoded = slv_json_appended(encoded, slv_describe_value(arg));
     }
+    json_t *successor = proven->successor ? slv_json_hex(slv_key_id(proven->successor->key)) : NULL;
     /* clang-format off */
-    return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o}",
+    return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o*, s:o}",
                      "ok", true,
                      "tx_id", slv_json_text(header->tx_id),
                      "channel", slv_json_text(header->channel),
@@ -77,6 +83,7 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
                      "key_id", slv_json_hex(proven->verdict.seal.key_id),
                      "algorithm", slv_algorithm_name(slv_key_algorithm(proven->verdict.key)),
                      "mode", slv_seal_mode_name(proven->verdict.seal.mode),
+                     "successor_key_id", successor,
                      "checkpoint", slv_statement_json(&receipt->testimony.statement));
     /* clang-format on */
 }

@@ -4,6 +4,11 @@
 #include "evidence/document.h"
 
 static const slv_document_type receipt_type = {"receipt", 1};
+static const slv_document_type successor_type = {"receipt", 2};
+
+enum {
+    ONE_CHAIN_RECORDS_MAX = 4 /* with the roll-up */
+};
 
 static slv_status parse_inclusion(slv_view message, slv_inclusion *inclusion, slv_error *err)
 {
@@ -47,15 +52,19 @@ slv_status slv_receipt_parse(slv_view file, slv_receipt *receipt, slv_error *err
     slv_view inclusion;
     slv_view digest;
     slv_pb_list records;
+    uint64_t version;
     *receipt = (slv_receipt){0};
-    SLV_TRY(slv_document_open(file, &receipt_type, &message, err));
+    SLV_TRY(slv_document_open(file, &successor_type, &message, err));
+    SLV_TRY(SLV_PB_PARSE(message, "receipt", err, SLV_PB_NUMBER(1, "version", &version)));
+    receipt->by_successor = version == successor_type.version;
     SLV_TRY(slv_testimony_parse(message, &receipt->testimony, err));
     SLV_TRY(SLV_PB_PARSE(message, "receipt", err, SLV_PB_BYTES(4, "envelope", &receipt->envelope),
                          SLV_PB_NUMBER(5, "block", &receipt->block),
                          SLV_PB_NUMBER(6, "index", &receipt->index),
                          SLV_PB_BYTES(7, "inclusion", &inclusion),
                          SLV_PB_LIST(8, "records", &records), SLV_PB_BYTES(9, "digest", &digest)));
-    if (records.count > SLV_RECEIPT_RECORDS_MAX || receipt->index > UINT32_MAX) {
+    size_t records_max = receipt->by_successor ? SLV_RECEIPT_RECORDS_MAX : ONE_CHAIN_RECORDS_MAX;
+    if (records.count > records_max || receipt->index > UINT32_MAX) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "malformed receipt: too many records, or an index out of range");
     }
@@ -68,7 +77,7 @@ slv_status slv_receipt_parse(slv_view file, slv_receipt *receipt, slv_error *err
 
 void slv_write_receipt(slv_writer *out, const slv_receipt *receipt)
 {
-    slv_write_document_start(out, &receipt_type);
+    slv_write_document_start(out, receipt->by_successor ? &successor_type : &receipt_type);
     slv_write_testimony(out, &receipt->testimony);
     slv_pb_write_bytes(out, 4, receipt->envelope);
     slv_pb_write_number(out, 5, receipt->block);

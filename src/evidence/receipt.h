@@ -7,8 +7,9 @@
 #include "evidence/verdict.h"
 #include "fabric/transaction.h"
 
-#define SLV_RECEIPT_MAX_BYTES   ((size_t)128 << 20)
-#define SLV_RECEIPT_RECORDS_MAX 4 /* an issuer's two enrolments, the client's, and a roll-up */
+#define SLV_RECEIPT_MAX_BYTES ((size_t)128 << 20)
+/* A key's chain is its issuer's two enrolments and its own. There are two chains and a roll-up. */
+#define SLV_RECEIPT_RECORDS_MAX 7
 
 /* Where a leaf is in its tree. */
 typedef struct slv_inclusion {
@@ -27,6 +28,7 @@ typedef struct slv_vouched {
 /* Borrows from the file's bytes, or from whoever filled it in. */
 typedef struct slv_receipt {
     slv_testimony testimony;
+    bool by_successor; /* another key signed the roll-up: the receipt is of version 2 */
     slv_view envelope;
     uint64_t block;
     uint64_t index;
@@ -44,7 +46,8 @@ typedef struct slv_proven {
     slv_envelope envelope;
     slv_transaction transaction;
     slv_verdict verdict;
-    slv_keyring *keyring; /* owns the verdict's key and credential */
+    const slv_credential *successor; /* of the key that signed the roll-up, if not the seal's */
+    slv_keyring *keyring;            /* owns the keys and the credentials */
 } slv_proven;
 
 /* SLV_OK only for a valid transaction with a good post-quantum seal. Otherwise SLV_E_VERIFY. */

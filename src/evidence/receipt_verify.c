@@ -6,6 +6,7 @@
 
 #include "base/encoding.h"
 #include "evidence/rollup.h"
+#include "evidence/succession.h"
 
 void slv_proven_clear(slv_proven *proven)
 {
@@ -115,9 +116,26 @@ static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credenti
                     slv_hex(slv_key_id(credential->key)).text, block);
 }
 
-static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
-                               const slv_verdict *verdict, slv_error *err)
+static slv_status check_successor(const slv_receipt *receipt, const slv_rollup *rollup,
+                                  uint64_t block, slv_proven *proven, slv_error *err)
 {
+    const slv_succession succession = {proven->verdict.credential, receipt->block,
+                                       proven->envelope.header.time_s, rollup->origin.signer_id,
+                                       block};
+    proven->successor = slv_succession_find(&succession, proven->keyring);
+    if (!proven->successor) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "key %s signed the roll-up, and may not prove the seals of key %s",
+                        slv_hex(rollup->origin.signer_id).text,
+                        slv_hex(proven->verdict.seal.key_id).text);
+    }
+    return check_unrevoked(receipt, proven->successor, slv_succession_last_block(&succession), err);
+}
+
+static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
+                               slv_proven *proven, slv_error *err)
+{
+    const slv_verdict *verdict = &proven->verdict;
     if (!vouched) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                         "the seal is in roll-up mode, and its roll-up is missing");
@@ -126,11 +144,21 @@ static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vo
     slv_rollup rollup;
     SLV_TRY(slv_record_parse(vouched->record, &record, err));
     SLV_TRY(slv_rollup_parse(&record, &rollup, err));
-    SLV_TRY_IN(slv_record_verify(&record, &slv_rollup_type, verdict->key, err), err, "the roll-up");
+    if (!slv_view_equal(slv_rollup_sealer_id(&rollup), verdict->seal.key_id) ||
+        !slv_view_equal(rollup.origin.msp_id, proven->envelope.header.creator.msp_id)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is of another key's seals");
+    }
+    if (rollup.predecessor_id.len) {
+        SLV_TRY(check_successor(receipt, &rollup, vouched->block, proven, err));
+    } else {
+        SLV_TRY(check_unrevoked(receipt, verdict->credential, vouched->block, err));
+    }
+    const slv_key *signer = proven->successor ? proven->successor->key : verdict->key;
+    SLV_TRY_IN(slv_rollup_verify(&record, signer, err), err, "the roll-up");
     SLV_TRY_IN(slv_merkle_check(SLV_VIEW_OF(verdict->digest), receipt->digest.position,
                                 rollup.count, receipt->digest.path, rollup.root, err),
                err, "the roll-up does not have this seal");
-    return check_unrevoked(receipt, verdict->credential, vouched->block, err);
+    return SLV_OK;
 }
 
 static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
@@ -145,7 +173,11 @@ static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv
                                       proven->envelope.header.creator.msp_id, err));
     const slv_verdict *verdict = &proven->verdict;
     if (verdict->outcome == SLV_OUTCOME_PENDING) {
-        SLV_TRY(check_rollup(receipt, rollup, verdict, err));
+        SLV_TRY(check_rollup(receipt, rollup, proven, err));
+    }
+    if (receipt->by_successor != (proven->successor != NULL)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "malformed receipt: version 2, and no other, has a successor's roll-up");
     }
     return check_unrevoked(receipt, verdict->credential, receipt->block, err);
 }

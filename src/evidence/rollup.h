@@ -1,6 +1,9 @@
 /* A roll-up: one signature that stands for the seals of many transactions. The key signs the Merkle
  * root of their digests. The digests themselves are the record's attachment, so that one of them
- * can be proven with a path and without the rest. */
+ * can be proven with a path and without the rest.
+ *
+ * In version 1 the signer made the seals. Version 2 names another key that did: see succession.h.
+ */
 #ifndef SLV_EVIDENCE_ROLLUP_H
 #define SLV_EVIDENCE_ROLLUP_H
 
@@ -13,21 +16,32 @@
 #define SLV_ROLLUP_DIGESTS_MAX  20000 /* 960,000 bytes, which a record can hold */
 
 typedef struct slv_rollup {
-    slv_record_origin origin; /* the signer is the key that made the seals */
-    slv_view series;          /* random, so that replicas and restored backups never collide */
-    uint64_t number;          /* in the series, from 1 */
-    slv_view previous;        /* the link of the one before; empty in the first */
+    slv_record_origin origin;
+    slv_view series;   /* random, so that replicas and restored backups never collide */
+    uint64_t number;   /* in the series, from 1 */
+    slv_view previous; /* the link of the one before; empty in the first */
     uint64_t count;
     slv_view root;
+    slv_view predecessor_id; /* the key that made the seals; empty if the signer did */
     slv_view digests; /* `count` of them, end to end; empty once the attachment is taken off */
 } slv_rollup;
 
 extern const slv_record_type slv_rollup_type;
 
+/* The id of the key whose seals these are. */
+static inline slv_view slv_rollup_sealer_id(const slv_rollup *rollup)
+{
+    return rollup->predecessor_id.len ? rollup->predecessor_id : rollup->origin.signer_id;
+}
+
 /* Checks the form, and neither the signature nor the digests. It borrows from the record's bytes.
  */
 SLV_MUST_CHECK slv_status slv_rollup_parse(const slv_record *record, slv_rollup *rollup,
                                            slv_error *err);
+
+/* The signature alone, of a record that has been parsed as a roll-up. */
+SLV_MUST_CHECK slv_status slv_rollup_verify(const slv_record *record, const slv_key *signer,
+                                            slv_error *err);
 
 /* SLV_E_VERIFY unless `digests` are those under the root. With `path`, also gives that of `digest`,
  * or SLV_E_NOT_FOUND if it is not among them. */

@@ -4,7 +4,7 @@ import json
 
 from compat import vector_ledgers
 from compat.vector_parts import Request, SeededKey, path_of, seed_of
-from compat.vector_receipts import Witness
+from compat.vector_receipts import Witness, rotation
 from support.verifier import merkle
 from support.verifier.seal import ROLLUP, transient_mac
 from support.verifier.signatures import COMPOSITE, ECDSA
@@ -14,6 +14,7 @@ KEYS = {
     "issuer": "ml-dsa-44",
     "alice": "ml-dsa-44",
     "witness": "ml-dsa-44",
+    "next": "ml-dsa-44",
     "large": "ml-dsa-87",
     "composite": COMPOSITE,
     "ecdsa": ECDSA,
@@ -84,6 +85,7 @@ def vectors():
     records = vector_ledgers.good_records(keys)
     envelopes = vector_ledgers.envelopes(keys, records)
     witness = Witness(keys, records, envelopes)
+    rotation_checkpoint, rotation_receipts = rotation(keys, records, envelopes)
     return {
         "keys": {
             name: {"algorithm": k.algorithm, "seed": k.seed, "key_id": k.id, "public_key": k.der}
@@ -98,7 +100,8 @@ def vectors():
         "ledgers": vector_ledgers.ledgers(),
         "block_file": witness.block_file,
         "checkpoint": witness.checkpoint(),
-        "receipts": witness.receipts(),
+        "rotation_checkpoint": rotation_checkpoint,
+        "receipts": witness.receipts() | rotation_receipts,
     }
 
 

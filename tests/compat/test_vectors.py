@@ -153,12 +153,22 @@ def test_receipt(run, case):
     assert result.json().get("tx_id") == case.get("tx_id")
 
 
-@pytest.mark.parametrize("name", ["inline", "second"])
-def test_selvage_makes_the_same_receipt(run, tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "story", "checkpoint"),
+    [
+        ("inline", "whole story", "checkpoint"),
+        ("second", "whole story", "checkpoint"),
+        ("by a successor", "rotation", "rotation_checkpoint"),
+    ],
+)
+def test_selvage_makes_the_same_receipt(run, tmp_path, name, story, checkpoint):
     case = VECTORS["receipts"][name]
-    files = {"ledger": unhex(VECTORS["block_file"]), "signed": unhex(VECTORS["checkpoint"])}
+    ledger = block_file(VECTORS["ledgers"][story]["blocks"], ENVELOPES)
+    files = {"ledger": ledger, "signed": unhex(VECTORS[checkpoint])}
     result = run(
         "prove", "--checkpoint", "signed", "--out", "out", case["tx_id"], "ledger", **files
     )
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "out").read_bytes() == unhex(case["receipt"])
+    successor = VECTORS["keys"]["next"]["key_id"] if story == "rotation" else None
+    assert result.json().get("successor_key_id") == successor

@@ -18,7 +18,7 @@ from compat.vector_parts import (
 from support.verifier import merkle
 from support.verifier.records import CLIENT, ENROLMENT, ISSUER, REVOCATION, ROLLUP, WITNESS
 from support.verifier.seal import ROLLUP as ROLLED
-from support.verifier.strict import at, sha384
+from support.verifier.strict import at, pieces, sha384
 from support.wire import field
 
 EXPIRES = TIME + 86400
@@ -38,6 +38,8 @@ SUBJECTS = {
     "another case": "Carol,OU=client+OU=org1",
     "a unit less": "carol,OU=client",
 }
+ROTATED = [ROLLED_UP, ["enrol next", "revoke alice from 4"]]
+ROTATION = [*START, *ROTATED, ["roll up as next"]]
 # The blocks that follow START; the counts of verified, classical and pending; the findings.
 LEDGERS = {
     "whole story": (WHOLE_STORY[2:], (4, 0, 0), []),
@@ -100,6 +102,57 @@ LEDGERS = {
         (0, 0, 1),
         [("revoked_rollup", 4)],
     ),
+    "rotation": (ROTATION[2:], (3, 0, 0), []),
+    "a successor with another post-quantum algorithm": (
+        [*ROTATED, ["enrol large", "roll up as large"]],
+        (3, 0, 0),
+        [],
+    ),
+    "a classical key succeeds no other": (
+        [*ROTATED, ["enrol ecdsa", "roll up as ecdsa"]],
+        (0, 0, 3),
+        [],
+    ),
+    "a successor has the same identity": (
+        [["first"], ["enrol next to bob", "roll up as next"], ["enrol next"]],
+        (0, 0, 1),
+        [],
+    ),
+    "a successor had not expired at the seal's time": (
+        [["first"], ["enrol next briefly", "roll up as next"]],
+        (0, 0, 1),
+        [],
+    ),
+    "a successor names its predecessor": (
+        [*ROTATED, ["roll up as next in version 1", "roll up as next for another key"]],
+        (0, 0, 3),
+        [],
+    ),
+    "a successor that is revoked": (
+        [*ROTATED, ["roll up as next", "revoke next from 4"]],
+        (0, 0, 3),
+        [("revoked_rollup", 4)],
+    ),
+    "a successor proves nothing in advance of its revocation": (
+        [["enrol next", "roll up as next"], ["first", "revoke next from 4"], ["second"]],
+        (1, 0, 1),
+        [],
+    ),
+    "a successor does not save a seal from after the revocation": (
+        [["first"], ROTATED[1], ["second"], ["roll up as next"]],
+        (1, 0, 0),
+        [("revoked_key", 4)],
+    ),
+    "roll-ups that prove nothing do not hide one that does": (
+        [*ROTATED, ["roll up", "roll up as next", "enrol ecdsa", "roll up as ecdsa"]],
+        (3, 0, 0),
+        [("revoked_rollup", 4)],
+    ),
+    "a successor proves again what a revocation reached back to": (
+        [ROLLED_UP, ["enrol next"], ["roll up"], ["revoke alice from 4"], ["roll up as next"]],
+        (3, 0, 0),
+        [("revoked_rollup", 4)],
+    ),
     "junk, and a new kind": ([["post junk", "post a new kind", "inline"]], (1, 0, 0), []),
     "a revocation of version 2": ([["revoke in version 2"]], (0, 0, 0), [("newer_record", 2)]),
 }
@@ -124,21 +177,26 @@ def sealed_requests(keys):
     return rolled | {"inline": Request("inline").sealed(alice)}
 
 
-def rollup(key, number, previous, digests):
-    terms = (seed_of("series")[:16], number, previous, len(digests), merkle.root(digests))
-    return record(ROLLUP, key, *terms, attachment=b"".join(digests))
+def rollup(key, number, previous, digests, predecessor=b""):
+    series = seed_of("series" + predecessor.hex())[:16]
+    terms = (series, number, previous, len(digests), merkle.root(digests), predecessor)
+    version = 2 if predecessor else 1
+    return record(ROLLUP, key, *terms, version=version, attachment=b"".join(digests))
 
 
 def good_records(keys):
     root, issuer, alice = keys["root"], keys["issuer"], keys["alice"]
     names = (name_of("alice").public_bytes(), name_of("ca").public_bytes())
     requests = sealed_requests(keys)
+    digests = [requests[name].digest for name in ROLLED_UP]
     return {
         "issuer": record(ENROLMENT, root, issuer.der, ISSUER, EXPIRES),
         "alice": record(ENROLMENT, issuer, alice.der, CLIENT, EXPIRES, *names),
         "witness": record(ENROLMENT, root, keys["witness"].der, WITNESS, EXPIRES),
         "revocation": record(REVOCATION, issuer, alice.id, 4, "retired"),
-        "rollup": rollup(alice, 1, b"", [requests[name].digest for name in ROLLED_UP]),
+        "rollup": rollup(alice, 1, b"", digests),
+        "next": record(ENROLMENT, issuer, keys["next"].der, CLIENT, EXPIRES, *names),
+        "rollup by next": rollup(keys["next"], 1, b"", digests, alice.id),
     }
 
 
@@ -147,7 +205,19 @@ def _posted(keys, records):
     names = (name_of("alice").public_bytes(), name_of("ca").public_bytes())
     ecdsa = (keys["ecdsa"].der, CLIENT, EXPIRES, *names)
     carol = (alice.der, CLIENT, EXPIRES, name_of(CAROL).public_bytes(), names[1])
+    successor, digests = keys["next"], pieces(at(records["rollup"], 5), 48)
+    bob = (successor.der, CLIENT, EXPIRES, name_of("bob").public_bytes(), names[1])
     return {
+        "enrol next": records["next"],
+        "enrol next to bob": record(ENROLMENT, issuer, *bob),
+        "enrol next briefly": record(ENROLMENT, issuer, successor.der, CLIENT, TIME, *names),
+        "enrol large": record(ENROLMENT, issuer, keys["large"].der, CLIENT, EXPIRES, *names),
+        "revoke next from 4": record(REVOCATION, issuer, successor.id, 4),
+        "roll up as next": records["rollup by next"],
+        "roll up as next in version 1": rollup(successor, 1, b"", digests),
+        "roll up as next for another key": rollup(successor, 1, b"", digests, root.id),
+        "roll up as large": rollup(keys["large"], 1, b"", digests, alice.id),
+        "roll up as ecdsa": rollup(keys["ecdsa"], 1, b"", digests, alice.id),
         "enrol carol": record(ENROLMENT, issuer, *carol),
         "enrol issuer": records["issuer"],
         "enrol alice": records["alice"],

@@ -1,6 +1,6 @@
-"""The checkpoint of the vectors' whole story, and receipts under it."""
+"""The checkpoints of the vectors' whole story and of their rotation, and receipts under them."""
 
-from compat.vector_ledgers import ROLLED_UP, WHOLE_STORY, sealed_requests
+from compat.vector_ledgers import ROLLED_UP, ROTATION, WHOLE_STORY, sealed_requests
 from compat.vector_parts import MSP_ID, TIME, block_file, inclusion_of, message, record
 from support.verifier import merkle
 from support.verifier.fabric import blocks_of
@@ -11,48 +11,56 @@ from support.wire import field
 
 # Each record's block and `revoked_from`, in the order of the tree.
 STANDINGS = {"rollup": (3, NEVER), "issuer": (1, NEVER), "alice": (1, 4)}
+AFTER_ROTATION = {
+    "rollup by next": (4, NEVER),
+    "issuer": (1, NEVER),
+    "alice": (1, 4),
+    "next": (3, NEVER),
+}
 
 
 class Witness:
-    def __init__(self, keys, records, envelopes):
+    def __init__(self, keys, records, envelopes, story=WHOLE_STORY, vouched=STANDINGS):
+        self.story, self.vouched = story, vouched
         self.keys, self.records, self.envelopes = keys, records, envelopes
-        self.block_file = block_file(WHOLE_STORY, envelopes)
+        self.block_file = block_file(story, envelopes)
         self.blocks = list(blocks_of(self.block_file))
         self.transactions = transaction_leaves(self.blocks)
         self.standings = {
             name: sha384(at(records[name], 3)) + b"".join(n.to_bytes(8, "big") for n in numbers)
-            for name, numbers in STANDINGS.items()
+            for name, numbers in vouched.items()
         }
         revoked = sha384(at(records["revocation"], 3))
         self.noted = field(1, message(revoked, 3, MSP_ID, keys["alice"].id, 4))
 
-    def testimony(self):
+    def testimony(self, version=1):
         standings = list(self.standings.values())
         statement = record(
             *(STATEMENT, self.keys["witness"], len(self.blocks), self.blocks[-1].hash, TIME + 60),
             *(len(self.transactions), merkle.root(self.transactions)),
             *(len(standings), merkle.root(standings), sha384(self.noted), self.keys["root"].id),
         )
-        return message(1, statement, self.records["witness"])
+        return message(version, statement, self.records["witness"])
 
     def checkpoint(self):
         return b"selvage checkpoint\n" + self.testimony() + field(4, self.noted)
 
     def _vouched(self, name):
-        signed = message(1, 64, *(at(self.records[name], n) for n in (3, 4)))
         inclusion = inclusion_of(self.standings[name], list(self.standings.values()))
-        held = signed if name == "rollup" else self.records[name]
-        return field(8, message(held, *STANDINGS[name], inclusion))
+        held = self.records[name]
+        held = held.removesuffix(field(5, at(held, 5)))
+        return field(8, message(held, *self.vouched[name], inclusion))
 
-    def receipt(self, name):
+    def receipt(self, name, version=1):
         envelope, requests = self.envelopes[name], sealed_requests(self.keys)
         (leaf,) = (each for each in self.transactions if each.startswith(sha384(envelope)))
-        place = (2, WHOLE_STORY[2].index(name), inclusion_of(leaf, self.transactions))
-        content = self.testimony() + message(envelope, *place, first=4)
+        place = (2, self.story[2].index(name), inclusion_of(leaf, self.transactions))
+        content = self.testimony(version) + message(envelope, *place, first=4)
         content += self._vouched("issuer") + self._vouched("alice")
         digest = b""
         if name in ROLLED_UP:
-            content += self._vouched("rollup")
+            rollup, _, _, *successor = self.vouched
+            content += b"".join(map(self._vouched, [*successor, rollup]))
             digests = [requests[each].digest for each in ROLLED_UP]
             digest = inclusion_of(requests[name].digest, digests)
         return b"selvage receipt\n" + content + field(9, digest)
@@ -76,3 +84,32 @@ class Witness:
             name: {"valid": False, "like": like, "replace": [old, new]}
             for name, (like, old, new) in spoilt.items()
         }
+
+
+def rotation(keys, records, envelopes):
+    """The checkpoint of the ledger `rotation`, and receipts."""
+
+    def witness(**standings):
+        return Witness(keys, records, envelopes, ROTATION, AFTER_ROTATION | standings)
+
+    tx_id = sealed_requests(keys)["second"].tx_id
+    return witness().checkpoint(), {
+        "by a successor": {
+            "valid": True,
+            "tx_id": tx_id,
+            "receipt": witness().receipt("second", 2),
+        },
+        "by a successor, in version 1": {
+            "valid": False,
+            "like": "by a successor",
+            "replace": [b"\n\x08\x02", b"\n\x08\x01"],
+        },
+        "by a revoked successor": {
+            "valid": False,
+            "receipt": witness(next=(3, 4)).receipt("second", 2),
+        },
+        "by a successor, of a revoked key": {
+            "valid": False,
+            "receipt": witness(alice=(1, 2)).receipt("second", 2),
+        },
+    }

@@ -74,6 +74,20 @@ class Keys:
         alive = enrolment.expires > time and any(each.expires > time for each in issuers)
         return alive and block < self.revoked_from(enrolment)
 
+    def successor(self, name, landed, sealer, call, block):
+        """The enrolment by which the roll-up of `name`, in the block `landed`, proves a seal."""
+        for each in self.enrolled(name, CLIENT, landed):
+            algorithm = each.key.algorithm
+            allowed = each.key.post_quantum and self.trust.allows_everywhere(algorithm, block)
+            if (
+                (allowed or algorithm == sealer.key.algorithm)
+                and has_names(each, sealer.subject, sealer.issuer)
+                and self.is_good(each, landed, call.time)
+                and block < self.revoked_from(each)
+            ):
+                return each
+        return None
+
     def judge(self, call, block):
         """The verdict without roll-ups; for a good seal, also that and its first good enrolment."""
         try:

@@ -1,5 +1,6 @@
 """The verdict on a whole ledger."""
 
+from collections import defaultdict
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -72,8 +73,8 @@ class Audit:
         self.rollups.append(SimpleNamespace(**vars(body), **landed))
 
     def _review_rollups(self):
-        """Gives the names and digests that they prove."""
-        first, proofs = {}, set()
+        """Gives those that are in time, by the name of the key that sealed and the digest."""
+        first, proofs = {}, defaultdict(list)
         for each in self.rollups:
             first.setdefault((each.name, each.series, each.number), each)
         for each in self.rollups:
@@ -86,10 +87,19 @@ class Audit:
                 self.findings.append(("rollup_gap", each.block))
             enrolled = self.keys.enrolled(each.name, CLIENT, each.block)
             if any(self.keys.is_good(enrolment, each.block, 0) for enrolment in enrolled):
-                proofs.update((each.name, digest) for digest in each.digests)
+                sealer = (each.msp_id, each.predecessor_id or each.signer_id)
+                for digest in each.digests:
+                    proofs[sealer, digest].append(each)
             else:
                 self.findings.append(("revoked_rollup", each.block))
         return proofs
+
+    def _is_proven(self, call, block, seal, enrolment):
+        return any(
+            not each.predecessor_id
+            or self.keys.successor(each.name, each.block, enrolment, call, block)
+            for each in self._proofs[enrolment.name, seal.digest]
+        )
 
     def _judge(self, envelope, block):
         if type_of(envelope) == CONFIGURATION:
@@ -103,7 +113,7 @@ class Audit:
         if call.tx_id.decode() in self.verdicts:
             return "duplicate_tx_id"
         verdict, seal, enrolment = self.keys.judge(call, block)
-        if verdict == "pending" and (enrolment.name, seal.digest) in self._proofs:
+        if verdict == "pending" and self._is_proven(call, block, seal, enrolment):
             verdict = proven(enrolment.key)
         elif verdict == "pending" and self.blocks[-1].number - block > self.trust.deadline:
             verdict = "overdue_seal"

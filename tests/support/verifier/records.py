@@ -31,8 +31,8 @@ class Record:
         context = f"selvage {NAMES[self.kind]} v{self.version}".encode()
         return key.signed(self.body, context, self.signature)
 
-    def _read(self, kind, **types):
-        require((self.kind, self.version) == (kind, 1), "another kind or version")
+    def _read(self, kind, newest=1, **types):
+        require(self.kind == kind and self.version <= newest, "another kind or version")
         return canonical(self.body, genesis=bytes, msp_id=bytes, signer_id=bytes, **types)
 
     def enrolment(self):
@@ -51,7 +51,10 @@ class Record:
         return body
 
     def rollup(self):
-        body = self._read(ROLLUP, series=bytes, number=int, previous=bytes, count=int, root=bytes)
+        place = {"series": bytes, "number": int, "previous": bytes}
+        body = self._read(ROLLUP, 2, **place, count=int, root=bytes, predecessor_id=bytes)
+        require(len(body.predecessor_id) == (16 if self.version == 2 else 0), "a wrong length")
+        require(body.predecessor_id != self.signer_id, "its own predecessor")
         require(body.number and len(body.previous) == (48 if body.number > 1 else 0), "no link")
         require((len(body.series), len(body.root)) == (16, 48), "a wrong length")
         require(1 <= body.count <= 20000, "a bad count")

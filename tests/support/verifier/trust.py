@@ -43,6 +43,10 @@ class Trust:
         self.roots = [_root(entry) for entry in file["roots"]]
         self._rules = file.get("rules") or []
 
+    def allows_everywhere(self, algorithm, block):
+        rules = (rule for rule in self._rules if block in _blocks(rule))
+        return all(algorithm in rule.get("algorithms", [algorithm]) for rule in rules)
+
     def demands(self, call, block):
         """The algorithms that each rule allows, for the rules that apply."""
         rules = (rule for rule in self._rules if _applies(rule, call, block))

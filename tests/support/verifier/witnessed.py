@@ -32,11 +32,11 @@ def _good_witnesses(keys, statement):
     return [each for each in enrolled if keys.is_good(each, block, statement.time)]
 
 
-def _open(trust, file, line):
+def _open(trust, file, line, newest=1):
     """The message, its trusted statement, and the witness's enrolment."""
     require(file.startswith(line), "another kind of file")
     message = file.removeprefix(line)
-    require(uint(message, 1) == 1, "an unknown version")
+    require(1 <= uint(message, 1) <= newest, "an unknown version")
     record, chain, keys = Record(at(message, 2)), repeated(message, 3), Keys(trust)
     statement = record.statement()
     require(len(chain) <= 3 and statement.genesis == trust.genesis, "a long chain, or a stranger")
@@ -67,7 +67,7 @@ def check_checkpoint(audit, file):
 
 def _vouched_records(message, statement):
     """Each record, its block and its `revoked_from`."""
-    require(len(repeated(message, 8)) <= 4, "too many records")
+    require(len(repeated(message, 8)) <= (4 if uint(message, 1) == 1 else 7), "too many records")
     for each in repeated(message, 8):
         record, block, revoked_from = Record(at(each, 1)), uint(each, 2), uint(each, 3)
         leaf = _leaf(record.body_hash, block, revoked_from)
@@ -78,7 +78,7 @@ def _vouched_records(message, statement):
 
 def check_receipt(trust, file):
     """Gives the id of the call that it proves."""
-    message, statement, _ = _open(trust, file, b"selvage receipt\n")
+    message, statement, _ = _open(trust, file, b"selvage receipt\n", newest=2)
     envelope, block = at(message, 4), uint(message, 5)
     require(block < statement.height and uint(message, 6) < 2**32, "not covered")
     leaf = _leaf(sha384(envelope), block, 2 * uint(message, 6) + 1)
@@ -96,11 +96,18 @@ def check_receipt(trust, file):
     verdict, seal, enrolment = keys.judge(call, block)
     require(not call.flaw(trust.channel) and seal and enrolment.key.post_quantum, verdict)
     require(block < ends[enrolment.body_hash], "revoked")
+    version = 1
     if verdict == "pending":
-        require(rollup and rollup[0].signed_by(enrolment.key), "no roll-up")
-        body = rollup[0].rollup()
+        require(rollup, "no roll-up")
+        record, landed = rollup
+        body, version, prover = record.rollup(), record.version, enrolment
+        require((body.msp_id, body.predecessor_id or body.signer_id) == enrolment.name, "another's")
+        if body.predecessor_id:
+            prover = keys.successor((body.msp_id, body.signer_id), landed, enrolment, call, block)
+        require(prover and record.signed_by(prover.key), "no key that may prove it signed")
         require(merkle.includes(body.count, body.root, seal.digest, at(message, 9)), "not in it")
-        require(rollup[1] < ends[enrolment.body_hash], "rolled up too late")
+        require(max(landed, block) < ends[prover.body_hash], "rolled up too late")
+    require(uint(message, 1) == version, "not the version of its roll-up")
 
     own = (r for r in trust.roots if r.msp_id == call.msp_id and r.blocks.start < statement.height)
     require({root.key.id for root in own} <= set(pieces(statement.root_ids, 16)), "a missed root")
