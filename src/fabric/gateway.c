@@ -160,16 +160,50 @@ slv_status slv_gateway_submit(slv_gateway *gateway, slv_view submission, slv_out
     return status == SLV_OK ? SLV_OK : fail_unknown(status, outcome, err);
 }
 
-static slv_status ask_commit_status(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
+static slv_status ask_commit_status(slv_gateway *gateway, int64_t wait_ms, slv_outcome *outcome,
+                                    slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer request = {0};
     SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
     SLV_TRY(slv_gateway_write_commit_status(gateway->identity, gateway->channel, outcome->tx_id,
                                             &request, err));
-    SLV_TRY(slv_peer_link_call(gateway->link, SLV_GATEWAY_COMMIT_STATUS, slv_writer_view(&request),
-                               &reply, err));
+    const slv_grpc_request call = {SLV_GATEWAY_COMMIT_STATUS, slv_writer_view(&request), wait_ms};
+    slv_status status = slv_grpc_unary_wait(slv_gateway_grpc(gateway), &call, &reply, err);
+    bool peer_said_no = !reply.result.local && reply.result.code != SLV_GRPC_OK;
+    SLV_TRY(peer_said_no ? slv_gateway_check_result(&reply.result, err) : status);
     return slv_gateway_read_commit_status(reply.message, &outcome->block, &outcome->validation_code,
                                           err);
+}
+
+slv_status slv_gateway_await_ordered(slv_gateway *gateway, const char *tx_id, int64_t wait_ms,
+                                     slv_error *err)
+{
+    slv_outcome outcome = {0};
+    (void)snprintf(outcome.tx_id, sizeof outcome.tx_id, "%s", tx_id);
+    return ask_commit_status(gateway, wait_ms, &outcome, err);
+}
+
+/* CommitStatus answers for the first transaction with an id. A later one in the same block is a
+ * duplicate only if the first got as far as the check of its reads. */
+static bool may_hide_valid_twin(uint8_t validation_code)
+{
+    return validation_code != SLV_TX_VALID && validation_code != SLV_TX_MVCC_READ_CONFLICT &&
+           validation_code != SLV_TX_PHANTOM_READ_CONFLICT;
+}
+
+static slv_status read_code_from_block(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    SLV_TRY(
+        slv_gateway_write_seek(gateway, (slv_seek){outcome->block, outcome->block}, &request, err));
+    SLV_TRY(slv_peer_link_stream(gateway->link, SLV_DELIVER_FILTERED_PATH,
+                                 slv_writer_view(&request), err));
+    slv_status status = slv_peer_link_await(gateway->link, &response, err);
+    slv_peer_link_hang_up(gateway->link);
+    SLV_TRY(status);
+    return slv_gateway_read_applied(slv_writer_view(&response), outcome->block, outcome->tx_id,
+                                    &outcome->validation_code, err);
 }
 
 static const char *remedy_for(uint8_t validation_code)
@@ -180,6 +214,8 @@ static const char *remedy_for(uint8_t validation_code)
         return "another transaction changed what this one had read; submit it again";
     case SLV_TX_ENDORSEMENT_POLICY_FAILURE:
         return "have every organisation endorse it that the chaincode's policy asks for";
+    case SLV_TX_DUPLICATE_TXID:
+        return "an earlier transaction has this id, and may be valid; ask a peer with all blocks";
     default:
         return "it changed nothing; the peer's log has the reason";
     }
@@ -187,7 +223,14 @@ static const char *remedy_for(uint8_t validation_code)
 
 slv_status slv_gateway_await_commit(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
 {
-    slv_status status = ask_commit_status(gateway, outcome, err);
+    slv_status status = ask_commit_status(gateway, slv_gateway_timeout_ms(gateway), outcome, err);
+    if (status == SLV_OK && may_hide_valid_twin(outcome->validation_code)) {
+        status = read_code_from_block(gateway, outcome, err);
+        if (status != SLV_OK) {
+            slv_error_prefix(err, "its id is first %s in block %" PRIu64 ", which cannot be read",
+                             slv_validation_name(outcome->validation_code), outcome->block);
+        }
+    }
     if (status != SLV_OK) {
         return fail_unknown(status, outcome, err);
     }
@@ -216,6 +259,30 @@ slv_status slv_gateway_invoke(slv_gateway *gateway, const slv_request *request,
     SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
     SLV_TRY(slv_gateway_propose(gateway, request, &proposed, err));
     return slv_gateway_transact(gateway, slv_writer_view(&proposed), outcome, err);
+}
+
+slv_status slv_gateway_order_unendorsed(slv_gateway *gateway, const slv_request *request,
+                                        slv_outcome *outcome, slv_error *err)
+{
+    slv_outcome_clear(outcome);
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_proposed proposed;
+    SLV_TRY(slv_gateway_propose(gateway, request, &bytes, err));
+    SLV_TRY(slv_proposed_parse(slv_writer_view(&bytes), &proposed, err));
+    (void)snprintf(outcome->tx_id, sizeof outcome->tx_id, "%.*s", SLV_SHOW(proposed.tx_id));
+
+    SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
+    SLV_TRY(slv_request_write_unendorsed(&proposed.body.proposal, &payload, err));
+    const slv_prepared prepared = {.payload = slv_writer_view(&payload)};
+    SLV_TRY(slv_gateway_write_submit(gateway->identity, &proposed, &prepared, &submission, err));
+    SLV_TRY(slv_gateway_submit(gateway, slv_writer_view(&submission), outcome, err));
+    slv_status status = ask_commit_status(gateway, slv_gateway_timeout_ms(gateway), outcome, err);
+    if (status != SLV_OK) {
+        return fail_unknown(status, outcome, err);
+    }
+    outcome->stage = SLV_OUTCOME_IN_BLOCK;
+    return SLV_OK;
 }
 
 slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv_seek seek, slv_writer *request,

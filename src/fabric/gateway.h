@@ -71,9 +71,19 @@ SLV_MUST_CHECK slv_status slv_gateway_endorse(slv_gateway *gateway, slv_view pro
                                               slv_error *err);
 SLV_MUST_CHECK slv_status slv_gateway_submit(slv_gateway *gateway, slv_view submission,
                                              slv_outcome *outcome, slv_error *err);
-/* Needs only `outcome->tx_id`, and also answers for a transaction that committed long ago. */
+/* Needs only `outcome->tx_id`, and also answers for a transaction that committed long ago. Of
+ * several with that id in one block, it answers for the valid one. It may end a subscription. */
 SLV_MUST_CHECK slv_status slv_gateway_await_commit(slv_gateway *gateway, slv_outcome *outcome,
                                                    slv_error *err);
+/* Returns once the peer has a block with that id, valid or not. `wait_ms` is above 0. */
+SLV_MUST_CHECK slv_status slv_gateway_await_ordered(slv_gateway *gateway, const char *tx_id,
+                                                    int64_t wait_ms, slv_error *err);
+
+/* Has the request ordered without asking any endorser, and returns once it is in a block. It
+ * changes no state there, but readers of blocks see its arguments. */
+SLV_MUST_CHECK slv_status slv_gateway_order_unendorsed(slv_gateway *gateway,
+                                                       const slv_request *request,
+                                                       slv_outcome *outcome, slv_error *err);
 
 /* The number of blocks that the peer has on the channel. */
 SLV_MUST_CHECK slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *height,

@@ -1,5 +1,6 @@
 #include "fabric/gateway_messages.h"
 
+#include "fabric/deliver.h"
 #include "fabric/proto.h"
 #include "fabric/proto/gateway.pb-c.h"
 #include "fabric/transaction.h"
@@ -170,5 +171,26 @@ slv_status slv_gateway_read_commit_status(slv_view reply, uint64_t *block, uint8
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the commit status makes no sense");
     }
     *validation_code = (uint8_t)code;
+    return SLV_OK;
+}
+
+slv_status slv_gateway_read_applied(slv_view response, uint64_t block, const char *tx_id,
+                                    uint8_t *validation_code, slv_error *err)
+{
+    uint64_t number;
+    slv_pb_list transactions;
+    SLV_TRY(slv_deliver_read_filtered(response, &number, &transactions, err));
+    if (number != block) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the peer sent another block");
+    }
+    for (slv_view item; slv_pb_list_next(&transactions, &item);) {
+        slv_view id;
+        uint64_t code;
+        SLV_TRY(SLV_PB_PARSE(item, "FilteredTransaction", err, SLV_PB_BYTES(1, "txid", &id),
+                             SLV_PB_NUMBER(3, "tx_validation_code", &code)));
+        if (code == SLV_TX_VALID && slv_view_is(id, tx_id)) {
+            *validation_code = SLV_TX_VALID;
+        }
+    }
     return SLV_OK;
 }

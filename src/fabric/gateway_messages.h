@@ -43,4 +43,10 @@ SLV_MUST_CHECK slv_status slv_gateway_write_commit_status(const slv_identity *id
 SLV_MUST_CHECK slv_status slv_gateway_read_commit_status(slv_view reply, uint64_t *block,
                                                          uint8_t *validation_code, slv_error *err);
 
+/* Sets `validation_code` to valid if the filtered block in `response`, which must be `block`, has a
+ * valid transaction with that id. */
+SLV_MUST_CHECK slv_status slv_gateway_read_applied(slv_view response, uint64_t block,
+                                                   const char *tx_id, uint8_t *validation_code,
+                                                   slv_error *err);
+
 #endif

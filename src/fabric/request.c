@@ -1,7 +1,9 @@
 #include "fabric/request.h"
 
-#include "fabric/proposal.h"
 #include "fabric/proto/gateway.pb-c.h"
+#include "fabric/transaction.h"
+
+#define STATUS_OK 200 /* of a chaincode's Response */
 
 slv_status slv_request_check_size(size_t bytes, slv_error *err)
 {
@@ -133,4 +135,56 @@ slv_status slv_request_propose(const slv_request *request, const slv_origin *ori
     }
     slv_proto_write(proposed, &whole.base);
     return slv_writer_check(proposed, err);
+}
+
+/* A ChaincodeAction. A peer wants a version before it turns to the endorsements, and takes any. */
+static void write_empty_action(slv_writer *out, slv_view chaincode)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_pb_write_number(&response, 1, STATUS_OK);
+    slv_pb_write_nested(out, 3, &response);
+    SLV_AUTO(slv_writer_clear) slv_writer id = {0};
+    slv_pb_write_bytes(&id, 2, chaincode);
+    slv_pb_write_bytes(&id, 3, SLV_LITERAL("unendorsed"));
+    slv_pb_write_nested(out, 4, &id);
+}
+
+/* A peer reads the endorsed action without checking that it is there, so it must never be left
+ * out. */
+static slv_status write_action_payload(slv_writer *out, const slv_proposal *proposal,
+                                       slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
+    slv_pb_write_bytes(&asked, 1, proposal->payload.input);
+    uint8_t hash[SLV_SHA256_BYTES];
+    SLV_TRY(slv_transaction_hash_proposal(
+        &proposal->header, &(slv_transaction){.proposal_bytes = slv_writer_view(&asked)}, hash,
+        err));
+
+    SLV_AUTO(slv_writer_clear) slv_writer action = {0};
+    write_empty_action(&action, proposal->header.chaincode);
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_pb_write_bytes(&response, 1, SLV_VIEW_OF(hash));
+    slv_pb_write_nested(&response, 2, &action);
+    SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
+    slv_pb_write_nested(&endorsed, 1, &response);
+
+    slv_pb_write_nested(out, 1, &asked);
+    slv_pb_write_nested(out, 2, &endorsed);
+    return slv_writer_check(out, err);
+}
+
+slv_status slv_request_write_unendorsed(const slv_proposal *proposal, slv_writer *payload,
+                                        slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer action_payload = {0};
+    SLV_TRY(write_action_payload(&action_payload, proposal, err));
+    SLV_AUTO(slv_writer_clear) slv_writer action = {0};
+    slv_pb_write_bytes(&action, 1, proposal->header.signature_header);
+    slv_pb_write_nested(&action, 2, &action_payload);
+    SLV_AUTO(slv_writer_clear) slv_writer transaction = {0};
+    slv_pb_write_nested(&transaction, 1, &action);
+    slv_pb_write_bytes(payload, 1, proposal->header_bytes);
+    slv_pb_write_nested(payload, 2, &transaction);
+    return slv_writer_check(payload, err);
 }

@@ -1,8 +1,9 @@
-/* From a chaincode call to an unsigned proposal. No I/O. */
+/* From a chaincode call to an unsigned proposal, or a transaction that nobody endorses. No I/O. */
 #ifndef SLV_FABRIC_REQUEST_H
 #define SLV_FABRIC_REQUEST_H
 
 #include "fabric/origin.h"
+#include "fabric/proposal.h"
 
 /* Arguments and transient values together. A peer sends the chaincode its arguments twice in one
  * message, and a message may have 100 MiB. */
@@ -32,5 +33,10 @@ SLV_MUST_CHECK slv_status slv_request_check_size(size_t bytes, slv_error *err);
 /* Appends a gateway.ProposedTransaction without its signature, which is what a signer seals. */
 SLV_MUST_CHECK slv_status slv_request_propose(const slv_request *request, const slv_origin *origin,
                                               slv_writer *proposed, slv_error *err);
+
+/* Appends an envelope's Payload for a proposal that nobody has endorsed: a whole transaction, with
+ * the proposal's hash, no writes and an empty list of endorsements. */
+SLV_MUST_CHECK slv_status slv_request_write_unendorsed(const slv_proposal *proposal,
+                                                       slv_writer *payload, slv_error *err);
 
 #endif

@@ -142,6 +142,12 @@ class TestCommit:
         assert "MVCC_READ_CONFLICT (11)" in result.stderr
         assert "submit it again" in result.stderr
 
+    def test_an_id_that_may_be_in_its_block_twice_is_unknown_without_the_block(self, client, peer):
+        peer.validation_code = 10
+        result = client("submit", "--json", "asset", "Put")
+        assert (result.returncode, result.json()["outcome"]) == (3, "unknown")
+        assert "ENDORSEMENT_POLICY_FAILURE in block 7, which cannot be read" in result.stderr
+
     @pytest.mark.parametrize(
         ("step", "fault"),
         [
