@@ -6,6 +6,7 @@ from support import paths
 from support.network import Network, fabric_absence
 from support.program import Program, fail_on_sanitizer_report
 from support.service import Services
+from support.sites import FabricSite, SandboxSite
 from support.toolbox import Toolbox
 
 
@@ -33,6 +34,14 @@ def pytest_collection_modifyitems(items):
         if item.path.parent.name == "install":  # every install writes build/install_manifest.txt
             group = "install"
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Commands keep their view of the keys in the user's cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -75,3 +84,22 @@ def fabric_network(selvage, tmp_path_factory):
         yield network
         network.net.ok("stop", "selvage-registry")  # leaks are reported on the way out
         fail_on_sanitizer_report(["selvage", "registry"], network.log("selvage-registry"))
+
+
+@pytest.fixture(scope="session")
+def site_on_sandbox(selvage, tmp_path_factory):
+    with Services() as serve:
+        yield SandboxSite(serve, tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="session")
+def site_on_fabric(fabric_network):
+    return FabricSite(fabric_network)
+
+
+@pytest.fixture(
+    scope="session", params=["sandbox", pytest.param("fabric", marks=pytest.mark.fabric)]
+)
+def full_site(request):
+    """A network whose blocks take several transactions, with a second channel on demand."""
+    return request.getfixturevalue(f"site_on_{request.param}")

@@ -1,5 +1,28 @@
 # Joins every node to the channel, and waits until the channel can take a transaction.
 
+# channel_add NAME: a further channel, with the same members and the launcher's own chaincodes.
+channel_add() {
+    local name folder=channels/$1
+    if [[ $1 == "$CHANNEL" || -e $DIR/$folder ]]; then
+        fail "the network already has the channel $1" "choose another name"
+    fi
+    CHANNEL=$1
+    GENESIS=$folder/genesis.block
+    mkdir -p "$DIR/$folder"
+    ln -s "../../nodes/${PEERS[0]}/data/ledgersData/chains/chains/$CHANNEL" "$DIR/$folder/ledger"
+    channel_make_genesis
+    channel_join
+    for name in "${CHAINCODES[@]}"; do
+        lifecycle_define "$name"
+    done
+}
+
+channel_make_genesis() {
+    task_start configtxgen configtxgen -configPath . -profile Channel -channelID "$CHANNEL" \
+        -outputBlock "$GENESIS"
+    tasks_finish "make the genesis block"
+}
+
 channel_join() {
     channel_join_orderers
     channel_join_peers
@@ -10,7 +33,7 @@ channel_join_orderers() {
     for node in "${ORDERERS[@]}"; do
         wait_for "$node" "open its admin port" port_listening "${PORT[$node:admin]}"
         task_start "join-$node" osnadmin channel join --channelID "$CHANNEL" \
-            --config-block genesis.block --orderer-address "${ADDRESS[$node:admin]}" \
+            --config-block "$GENESIS" --orderer-address "${ADDRESS[$node:admin]}" \
             --ca-file "$ORDERING_TLS_CA" --client-cert "$tls/client.crt" --client-key "$tls/client.key"
     done
     tasks_finish "join the orderers to $CHANNEL"
@@ -35,7 +58,7 @@ channel_has_leader() {
 channel_join_peers() {
     local node
     for node in "${PEERS[@]}"; do
-        task_start_as_admin "join-$node" "$node" channel join --blockpath genesis.block
+        task_start_as_admin "join-$node" "$node" channel join --blockpath "$GENESIS"
     done
     tasks_finish "join the peers to $CHANNEL"
     # A Gateway can collect endorsements only from the peers that it has heard of.

@@ -41,6 +41,12 @@ check_chaincode_name() {
     fi
 }
 
+check_channel_name() {
+    local LC_ALL=C
+    [[ $1 =~ ^[a-z][a-z0-9.-]{0,248}$ ]] || fail_usage "${1@Q} is not a channel name" \
+        "use a lower-case letter, and then up to 248 of those, digits, . and -"
+}
+
 check_collections() {
     [[ -f $1 && -r $1 ]] || fail_usage "cannot read the file ${1@Q}" "--collections takes a JSON file"
 }

@@ -42,9 +42,7 @@ configure_genesis() {
     done
     render configtx.yaml "${ports[@]}" BATCH_SIZE="$BATCH_SIZE" BATCH_TIMEOUT="$BATCH_TIMEOUT" \
         >"$DIR/configtx.yaml"
-    task_start configtxgen configtxgen -configPath . -profile Channel -channelID "$CHANNEL" \
-        -outputBlock genesis.block
-    tasks_finish "make the genesis block"
+    channel_make_genesis
 }
 
 # configure_fabric_node NODE PROGRAM ARGUMENT...

@@ -2,7 +2,7 @@
 
 readonly MARKER=.selvage-network
 readonly FOLDER_ENTRIES=(
-    builder chaincodes identities logs nodes pids
+    builder chaincodes channels identities logs nodes pids
     configtx.yaml identities.yaml genesis.block ledger
     org{1,2}.env org{1,2}-{admin,user1}.yaml
 )

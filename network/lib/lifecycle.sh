@@ -65,6 +65,7 @@ lifecycle_fingerprint() {
 # Makes NAME's packages the channel's definition of NAME, with the next sequence number.
 lifecycle_define() {
     local record=$DIR/chaincodes/$1/committed sequence=0 committed='' wanted
+    [[ $GENESIS != channels/* ]] || record=$DIR/channels/$CHANNEL/$1.committed
     wanted=$(lifecycle_fingerprint "$1")
     if [[ -f $record ]]; then
         read -r sequence committed <"$record"

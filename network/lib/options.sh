@@ -22,6 +22,7 @@ usage: $NET COMMAND [OPTION...]
   down                 stop it and remove its files
   status               list its nodes; exits with 1 unless all are running
   deploy NAME ADDRESS  define a chaincode service of your own; prints its package id
+  channel NAME         add a channel, with the same members and the chaincodes of up
   stop NODE...         stop single nodes, keeping their data
   start NODE...        start them again
   guard MODE TRUST     put a guard at asset's address, to observe or enforce a trust file
@@ -59,7 +60,7 @@ options_parse() {
     done
     COMMAND=${1-}
     case $COMMAND in
-    up | down | status | deploy | stop | start | guard | vacate | unguard) shift ;;
+    up | down | status | deploy | channel | stop | start | guard | vacate | unguard) shift ;;
     '') fail_usage "a command is missing" ;;
     *) fail_usage "unknown command ${COMMAND@Q}" ;;
     esac
@@ -110,6 +111,7 @@ options_check_operands() {
     local count=${#OPERANDS[@]}
     case $COMMAND in
     deploy) ((count == 2)) || fail_usage "$NET deploy takes a NAME and an ADDRESS" ;;
+    channel) ((count == 1)) || fail_usage "$NET channel takes a NAME" ;;
     guard) ((count == 2)) || fail_usage "$NET guard takes a MODE and a TRUST file" ;;
     stop | start) ((count > 0)) ||
         fail_usage "$NET $COMMAND needs a node" "$NET status lists them" ;;

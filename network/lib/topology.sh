@@ -1,6 +1,7 @@
 # The nodes' names, ports and identities.
 
-readonly CHANNEL=mychannel
+CHANNEL=mychannel # `net channel` sets these two for another
+GENESIS=genesis.block
 readonly ORGS=(org1 org2)
 readonly PEERS=(peer0.org1 peer1.org1 peer0.org2 peer1.org2)
 readonly ORDERERS=(orderer0 orderer1 orderer2)

@@ -5,6 +5,7 @@
 
 #define DEFAULT_ADDRESS "127.0.0.1:7051"
 #define MAX_CHAINCODES  64
+#define MAX_CHANNELS    64
 
 static slv_status parse_chaincode(const char *text, slv_sandbox_chaincode *chaincode,
                                   slv_error *err)
@@ -30,15 +31,32 @@ static slv_status read_chaincodes(const slv_args *args, slv_sandbox_chaincode *c
     return SLV_OK;
 }
 
+static slv_status read_channels(const slv_args *args, const char **channels, size_t *count,
+                                slv_error *err)
+{
+    for (const char *name; (name = slv_args_nth(args, "channel", *count)); ++*count) {
+        if (*count == MAX_CHANNELS) {
+            return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "the limit is %d", MAX_CHANNELS);
+        }
+        channels[*count] = name;
+    }
+    return SLV_OK;
+}
+
 static slv_status run_sandbox(const slv_args *args, slv_error *err)
 {
     slv_sandbox_chaincode chaincodes[MAX_CHAINCODES];
-    slv_sandbox_config config = {.dir = slv_args_value(args, "dir"), .chaincodes = chaincodes};
+    const char *channels[MAX_CHANNELS];
+    slv_sandbox_config config = {
+        .dir = slv_args_value(args, "dir"), .chaincodes = chaincodes, .channels = channels};
     const char *listen = slv_args_value(args, "listen");
     SLV_TRY(slv_args_blame(
         "listen", slv_address_parse(listen ? listen : DEFAULT_ADDRESS, &config.listen, err), err));
     SLV_TRY(slv_args_blame("chaincode",
                            read_chaincodes(args, chaincodes, &config.chaincode_count, err), err));
+    SLV_TRY(
+        slv_args_blame("channel", read_channels(args, channels, &config.channel_count, err), err));
+    SLV_TRY(slv_args_duration(args, "batch-timeout", &config.batch_timeout_ms, err));
     SLV_TRY(slv_args_timeout(args, "execute-timeout", &config.execute_timeout_ms, err));
 
     slv_log_as_service("sandbox");
@@ -55,6 +73,8 @@ static const slv_option options[] = {
     {"dir", "DIR", "where it keeps identities, profiles and blocks", .required = true},
     {.name = "listen", .value = "ADDRESS", .help = "on loopback (default " DEFAULT_ADDRESS ")"},
     {"chaincode", "NAME=ADDRESS", "a chaincode, and where its service listens", .repeatable = true},
+    {"channel", "NAME", "a further channel, besides mychannel", .repeatable = true},
+    {.name = "batch-timeout", .value = "DURATION", .help = "for a block to fill (default 0s)"},
     {.name = "execute-timeout", .value = "DURATION", .help = "for one call (default 30s)"},
     {0},
 };

@@ -17,6 +17,11 @@ void slv_channel_clear(slv_channel *channel)
     channel->peer = NULL;
 }
 
+const char *slv_channel_name(const slv_channel *channel)
+{
+    return SLV_OR(channel->name, SLV_CHANNEL_NAME);
+}
+
 static slv_status check_certificate(const slv_channel *channel, const slv_creator *creator,
                                     slv_error *err)
 {
@@ -39,22 +44,12 @@ slv_status slv_channel_authenticate(const slv_channel *channel, slv_view creator
         check_certificate(channel, &claimed, &why) != SLV_OK) {
         return slv_fail(err, SLV_E_DENIED, SLV_NO_HINT,
                         "access denied: channel [%s] creator org unknown, creator is malformed: %s",
-                        SLV_CHANNEL_NAME, why.message);
+                        slv_channel_name(channel), why.message);
     }
     if (slv_identity_verify(claimed.certificate, message, signature, &why) != SLV_OK) {
         return slv_fail(err, SLV_E_DENIED, SLV_NO_HINT,
-                        "access denied: channel [%s] creator org [%.*s]: %s", SLV_CHANNEL_NAME,
-                        SLV_SHOW(claimed.msp_id), why.message);
-    }
-    return SLV_OK;
-}
-
-slv_status slv_channel_check_name(slv_view name, slv_error *err)
-{
-    if (!slv_view_is(name, SLV_CHANNEL_NAME)) {
-        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT,
-                        "channel '%.*s' not found: the sandbox has only '%s'", SLV_SHOW(name),
-                        SLV_CHANNEL_NAME);
+                        "access denied: channel [%s] creator org [%.*s]: %s",
+                        slv_channel_name(channel), SLV_SHOW(claimed.msp_id), why.message);
     }
     return SLV_OK;
 }

@@ -56,11 +56,12 @@ static void write_config_envelope(slv_writer *out, const slv_channel *channel)
     slv_pb_write_nested(out, 1, &config);
 }
 
-static slv_status pack_header(slv_arena *arena, ProtobufCBinaryData *header, slv_error *err)
+static slv_status pack_header(const slv_channel *channel, slv_arena *arena,
+                              ProtobufCBinaryData *header, slv_error *err)
 {
     slv_origin origin;
     char tx_id[SLV_TX_ID_CHARS + 1];
-    SLV_TRY(slv_origin_now(SLV_CHANNEL_NAME, SLV_EMPTY, &origin, err));
+    SLV_TRY(slv_origin_now(slv_channel_name(channel), SLV_EMPTY, &origin, err));
     SLV_TRY(slv_tx_id_compute(SLV_VIEW_OF(origin.nonce), origin.creator, tx_id, err));
     Fabric__ChannelHeader purpose = FABRIC__CHANNEL_HEADER__INIT;
     purpose.type = FABRIC__HEADER_TYPE__CONFIG;
@@ -72,7 +73,7 @@ slv_status slv_configuration_write(const slv_channel *channel, slv_writer *envel
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
     ProtobufCBinaryData header;
-    SLV_TRY(pack_header(&arena, &header, err));
+    SLV_TRY(pack_header(channel, &arena, &header, err));
     SLV_AUTO(slv_writer_clear) slv_writer data = {0};
     write_config_envelope(&data, channel);
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};

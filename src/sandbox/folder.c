@@ -10,9 +10,10 @@
 #include "sandbox/msp_folders.h"
 #include "sandbox/path.h"
 
-#define LOCK_FILE     "sandbox.lock" /* stays, and marks the folder as a sandbox's */
-#define GENESIS_FILE  "genesis.block"
-#define LEDGER_FOLDER "ledger"
+#define LOCK_FILE       "sandbox.lock" /* stays, and marks the folder as a sandbox's */
+#define GENESIS_FILE    "genesis.block"
+#define LEDGER_FOLDER   "ledger"
+#define CHANNELS_FOLDER "channels" /* has a folder for each further channel */
 
 static bool holds(const char *dir, const char *name)
 {
@@ -25,7 +26,7 @@ static slv_status check_unused(const char *dir, slv_error *err)
 {
     static const char *const names[] = {
         LEDGER_FOLDER,     GENESIS_FILE,      SLV_MSP_FOLDERS,   "org1-user1.yaml",
-        "org1-admin.yaml", "org2-user1.yaml", "org2-admin.yaml",
+        "org1-admin.yaml", "org2-user1.yaml", "org2-admin.yaml", CHANNELS_FOLDER,
     };
     for (size_t i = 0; i < SLV_COUNT(names); i++) {
         if (holds(dir, names[i])) {
@@ -59,14 +60,15 @@ slv_status slv_folder_claim(const char *dir, int *lock, slv_error *err)
 }
 
 /* The genesis block comes last, so a first start that was interrupted simply happens again. */
-static slv_status found_channel(const char *dir, slv_peer *peer, slv_error *err)
+static slv_status found_channel(const char *dir, slv_joined *joined, slv_error *err)
 {
-    SLV_TRY(slv_msp_folders_create(dir, err));
-    SLV_TRY(slv_msp_folders_load(dir, &peer->channel, err));
+    SLV_TRY(joined->channel.name ? SLV_OK : slv_msp_folders_create(dir, err));
+    SLV_TRY(slv_msp_folders_load(dir, &joined->channel, err));
     SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
-    SLV_TRY(slv_configuration_write(&peer->channel, &envelope, err));
-    return slv_ledger_append(peer->ledger, peer->channel.peer, slv_writer_view(&envelope),
-                             SLV_TX_VALID, err);
+    SLV_TRY(slv_configuration_write(&joined->channel, &envelope, err));
+    const slv_view bytes = slv_writer_view(&envelope);
+    const uint8_t codes[] = {SLV_TX_VALID};
+    return slv_ledger_append(joined->ledger, joined->channel.peer, &bytes, SLV_VIEW_OF(codes), err);
 }
 
 static slv_status export_genesis(const char *dir, const slv_ledger *ledger, slv_error *err)
@@ -78,18 +80,21 @@ static slv_status export_genesis(const char *dir, const slv_ledger *ledger, slv_
                             SLV_MODE_PUBLIC, err);
 }
 
-slv_status slv_folder_load(const char *dir, slv_peer *peer, slv_error *err)
+slv_status slv_folder_load(const char *dir, slv_joined *joined, slv_error *err)
 {
-    slv_path_string blocks = slv_path("%s/" LEDGER_FOLDER "/blockfile_000000", dir);
-    SLV_TRY(slv_folder_make(slv_path("%s/" LEDGER_FOLDER, dir).text, err));
-    SLV_TRY(slv_ledger_open(blocks.text, &peer->ledger, err));
-    if (slv_ledger_height(peer->ledger)) {
-        SLV_TRY(slv_msp_folders_load(dir, &peer->channel, err));
-    } else if (holds(dir, GENESIS_FILE)) {
+    const char *name = joined->channel.name;
+    slv_path_string own =
+        name ? slv_path("%s/" CHANNELS_FOLDER "/%s", dir, name) : slv_path("%s", dir);
+    slv_path_string blocks = slv_path("%s/" LEDGER_FOLDER "/blockfile_000000", own.text);
+    SLV_TRY(slv_folder_make(slv_path("%s/" LEDGER_FOLDER, own.text).text, err));
+    SLV_TRY(slv_ledger_open(blocks.text, &joined->ledger, err));
+    if (slv_ledger_height(joined->ledger)) {
+        SLV_TRY(slv_msp_folders_load(dir, &joined->channel, err));
+    } else if (holds(own.text, GENESIS_FILE)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("put it back, or start in a new folder"),
                         "%s has lost its blocks", blocks.text);
     } else {
-        SLV_TRY(found_channel(dir, peer, err));
+        SLV_TRY(found_channel(dir, joined, err));
     }
-    return export_genesis(dir, peer->ledger, err);
+    return export_genesis(own.text, joined->ledger, err);
 }

@@ -7,7 +7,8 @@
 /* Makes the folder if need be, and keeps other sandboxes out for as long as `*lock` is open. */
 SLV_MUST_CHECK slv_status slv_folder_claim(const char *dir, int *lock, slv_error *err);
 
-/* Gives the peer its channel and its ledger, which has at least its genesis block. */
-SLV_MUST_CHECK slv_status slv_folder_load(const char *dir, slv_peer *peer, slv_error *err);
+/* Gives a channel its members and its ledger, which has at least its genesis block. The channel
+ * SLV_CHANNEL_NAME comes first, since it makes the members. */
+SLV_MUST_CHECK slv_status slv_folder_load(const char *dir, slv_joined *joined, slv_error *err);
 
 #endif

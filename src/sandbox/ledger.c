@@ -16,6 +16,7 @@
 typedef struct transaction_entry {
     slv_view tx_id;
     const slv_block *block;
+    slv_validation_code code;
 } transaction_entry;
 
 struct slv_ledger {
@@ -59,13 +60,9 @@ static slv_status keep(slv_ledger *ledger, slv_view framed, const slv_block **ke
     return slv_block_parse_record(record, block, err);
 }
 
-static slv_status index_transaction(slv_ledger *ledger, const slv_block *block, slv_error *err)
+static slv_status index_transaction(slv_ledger *ledger, const slv_block *block, slv_view bytes,
+                                    slv_validation_code code, slv_error *err)
 {
-    slv_block_list envelopes = block->envelopes;
-    slv_view bytes;
-    if (envelopes.count != 1 || !slv_block_list_next(&envelopes, &bytes)) {
-        return slv_fail(err, SLV_E_FORMAT, DAMAGE_HINT, "a sandbox's block has one transaction");
-    }
     slv_envelope envelope;
     SLV_TRY(slv_envelope_parse(bytes, &envelope, err));
     transaction_entry *entry = slv_sorted_obtain(&ledger->transactions, envelope.header.tx_id,
@@ -73,8 +70,11 @@ static slv_status index_transaction(slv_ledger *ledger, const slv_block *block, 
     if (!entry) {
         return slv_fail_memory(err);
     }
-    entry->block = entry->block ? entry->block : block;
-    if (block->number == 0 || slv_block_code(block, 0) != SLV_TX_VALID) {
+    if (!entry->block) {
+        entry->block = block;
+        entry->code = code;
+    }
+    if (block->number == 0 || code != SLV_TX_VALID) {
         return SLV_OK;
     }
     slv_transaction transaction;
@@ -89,7 +89,11 @@ static slv_status adopt(slv_ledger *ledger, slv_view framed, slv_error *err)
 {
     const slv_block *block = NULL;
     SLV_TRY(keep(ledger, framed, &block, err));
-    SLV_TRY(index_transaction(ledger, block, err));
+    slv_block_list envelopes = block->envelopes;
+    slv_view bytes;
+    for (size_t i = 0; slv_block_list_next(&envelopes, &bytes); i++) {
+        SLV_TRY(index_transaction(ledger, block, bytes, slv_block_code(block, i), err));
+    }
     SLV_TRY(slv_block_hash_header(block, ledger->tip_hash, err));
     ledger->height++;
     ledger->size += framed.len;
@@ -225,20 +229,19 @@ static slv_status write_signatures(slv_writer *out, const slv_identity *orderer,
     return slv_writer_check(out, err);
 }
 
-slv_status slv_ledger_append(slv_ledger *ledger, const slv_identity *orderer, slv_view envelope,
-                             slv_validation_code code, slv_error *err)
+slv_status slv_ledger_append(slv_ledger *ledger, const slv_identity *orderer,
+                             const slv_view *envelopes, slv_view codes, slv_error *err)
 {
     if (ledger->diverged) {
         return slv_fail(err, SLV_E_IO, SLV_NO_HINT,
                         "an earlier commit failed half way; restart it");
     }
-    uint8_t codes[] = {(uint8_t)code};
     slv_block_draft draft = {
         .number = ledger->height,
         .previous_hash = previous_hash(ledger),
-        .envelopes = &envelope,
-        .envelope_count = 1,
-        .metadata[SLV_BLOCK_VALIDATION_CODES] = SLV_VIEW_OF(codes),
+        .envelopes = envelopes,
+        .envelope_count = codes.len,
+        .metadata[SLV_BLOCK_VALIDATION_CODES] = codes,
     };
     SLV_AUTO(slv_writer_clear) slv_writer storage = {0};
     SLV_AUTO(slv_writer_clear) slv_writer framed = {0};
@@ -257,7 +260,7 @@ uint64_t slv_ledger_height(const slv_ledger *ledger)
     return ledger->height;
 }
 
-const slv_state *slv_ledger_state(const slv_ledger *ledger)
+slv_state *slv_ledger_state(slv_ledger *ledger)
 {
     return &ledger->state;
 }
@@ -267,8 +270,12 @@ const slv_block *slv_ledger_block(const slv_ledger *ledger, uint64_t number)
     return number < ledger->height ? ledger->blocks[number] : NULL;
 }
 
-const slv_block *slv_ledger_find(const slv_ledger *ledger, slv_view tx_id)
+const slv_block *slv_ledger_find(const slv_ledger *ledger, slv_view tx_id,
+                                 slv_validation_code *code)
 {
     const transaction_entry *entry = slv_sorted_find(&ledger->transactions, tx_id);
+    if (entry && code) {
+        *code = entry->code;
+    }
     return entry ? entry->block : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "fabric/genesis.h"
 #include "sandbox/folder.h"
 #include "sandbox/msp_folders.h"
 #include "sandbox/services.h"
@@ -65,6 +66,31 @@ static slv_status install(slv_sandbox *sandbox, slv_loop *loop, const slv_sandbo
                              &installed->chaincode, err);
 }
 
+/* Fabric's rule again. It also keeps a name from being a path. */
+static bool is_channel_name(const char *name)
+{
+    size_t len = strlen(name);
+    return len <= SLV_CHANNEL_NAME_MAX_CHARS && *name >= 'a' && *name <= 'z' &&
+           strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.-") == len;
+}
+
+/* `name` is NULL for SLV_CHANNEL_NAME. */
+static slv_status join(slv_sandbox *sandbox, const char *dir, const char *name, slv_error *err)
+{
+    slv_view key = slv_view_text(SLV_OR(name, SLV_CHANNEL_NAME));
+    if (slv_sorted_find(&sandbox->peer.joined, key)) {
+        return SLV_OK;
+    }
+    slv_joined *joined =
+        slv_sorted_obtain(&sandbox->peer.joined, key, sizeof *joined, &sandbox->arena);
+    if (!joined) {
+        return slv_fail_memory(err);
+    }
+    joined->peer = &sandbox->peer;
+    joined->channel.name = name ? (const char *)joined->name.data : NULL;
+    return slv_folder_load(dir, joined, err);
+}
+
 static slv_status start(slv_sandbox *sandbox, slv_loop *loop, const slv_sandbox_config *config,
                         slv_error *err)
 {
@@ -74,8 +100,20 @@ static slv_status start(slv_sandbox *sandbox, slv_loop *loop, const slv_sandbox_
         SLV_TRY_IN(install(sandbox, loop, given, config->execute_timeout_ms, err), err,
                    "chaincode '%.*s'", SLV_SHOW(given->name));
     }
+    for (size_t i = 0; i < config->channel_count; i++) {
+        if (!is_channel_name(config->channels[i])) {
+            return slv_fail(err, SLV_E_USAGE,
+                            SLV_HINT("use a lower-case letter, and then those, digits, . and -"),
+                            "Fabric does not allow the channel name '%.300s'", config->channels[i]);
+        }
+    }
+    sandbox->peer.loop = loop;
+    sandbox->peer.batch_timeout_ms = config->batch_timeout_ms;
     SLV_TRY(slv_folder_claim(config->dir, &sandbox->lock, err));
-    SLV_TRY(slv_folder_load(config->dir, &sandbox->peer, err));
+    SLV_TRY(join(sandbox, config->dir, NULL, err));
+    for (size_t i = 0; i < config->channel_count; i++) {
+        SLV_TRY(join(sandbox, config->dir, config->channels[i], err));
+    }
 
     slv_grpc_server_config server = {
         .address = config->listen, .methods = slv_sandbox_methods, .user = &sandbox->peer};
@@ -107,8 +145,9 @@ void slv_sandbox_free(slv_sandbox *sandbox)
     for (size_t i = 0; i < sandbox->peer.installed.count; i++) {
         slv_chaincode_free(((slv_installed *)sandbox->peer.installed.items[i])->chaincode);
     }
-    slv_ledger_close(sandbox->peer.ledger);
-    slv_channel_clear(&sandbox->peer.channel);
+    for (size_t i = 0; i < sandbox->peer.joined.count; i++) {
+        slv_joined_clear(sandbox->peer.joined.items[i]);
+    }
     slv_arena_clear(&sandbox->arena);
     slv_fd_close(&sandbox->lock);
     free(sandbox);

@@ -16,6 +16,9 @@ typedef struct slv_sandbox_config {
     slv_address listen;
     const slv_sandbox_chaincode *chaincodes;
     size_t chaincode_count;
+    const char *const *channels; /* besides "mychannel" */
+    size_t channel_count;
+    int64_t batch_timeout_ms;   /* 0 for a block of its own for each transaction */
     int64_t execute_timeout_ms; /* 0 for 30 s, as in Fabric */
 } slv_sandbox_config;
 

@@ -39,7 +39,7 @@ void slv_serve_submit(slv_grpc_stream *stream, slv_view request, void *user)
     slv_error failure;
     if (unpack_submit(request, &envelope, &failure) != SLV_OK) {
         slv_reply_error(stream, SLV_GRPC_INVALID_ARGUMENT, "%s", failure.message);
-    } else if (slv_peer_commit(user, envelope, &failure) != SLV_OK) {
+    } else if (slv_peer_order(user, envelope, &failure) != SLV_OK) {
         report_as_orderer(stream, &failure);
     } else {
         slv_reply(stream, &(slv_writer){0});
@@ -56,19 +56,20 @@ typedef struct status_request {
 
 /* A CommitStatus that came before its transaction. */
 typedef struct status_wait {
-    slv_peer *peer;
+    slv_joined *joined;
     slv_grpc_stream *stream;
     slv_block_listener listener;
     size_t tx_id_len;
     uint8_t tx_id[];
 } status_wait;
 
-static bool report_if_committed(const slv_peer *peer, slv_grpc_stream *stream, slv_view tx_id)
+static bool report_if_committed(const slv_joined *joined, slv_grpc_stream *stream, slv_view tx_id)
 {
-    const slv_block *block = slv_ledger_find(peer->ledger, tx_id);
+    slv_validation_code code;
+    const slv_block *block = slv_ledger_find(joined->ledger, tx_id, &code);
     if (block) {
         SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-        slv_pb_write_number(&response, 1, slv_block_code(block, 0));
+        slv_pb_write_number(&response, 1, code);
         slv_pb_write_number(&response, 2, block->number);
         slv_reply(stream, &response);
     }
@@ -77,14 +78,14 @@ static bool report_if_committed(const slv_peer *peer, slv_grpc_stream *stream, s
 
 static void end_wait(status_wait *wait)
 {
-    slv_peer_stop_listening(wait->peer, &wait->listener);
+    slv_peer_stop_listening(wait->joined->peer, &wait->listener);
     free(wait);
 }
 
 static void on_block(void *user)
 {
     status_wait *wait = user;
-    if (report_if_committed(wait->peer, wait->stream, SLV_VIEW(wait->tx_id, wait->tx_id_len))) {
+    if (report_if_committed(wait->joined, wait->stream, SLV_VIEW(wait->tx_id, wait->tx_id_len))) {
         end_wait(wait);
     }
 }
@@ -95,7 +96,7 @@ static void on_closed(const slv_grpc_result *result, void *user)
     end_wait(user);
 }
 
-static void start_wait(slv_peer *peer, slv_grpc_stream *stream, slv_view tx_id)
+static void start_wait(slv_joined *joined, slv_grpc_stream *stream, slv_view tx_id)
 {
     static const slv_grpc_events events = {.closed = on_closed};
     status_wait *wait = malloc(sizeof *wait + tx_id.len);
@@ -103,9 +104,9 @@ static void start_wait(slv_peer *peer, slv_grpc_stream *stream, slv_view tx_id)
         slv_reply_error(stream, SLV_GRPC_RESOURCE_EXHAUSTED, "out of memory");
         return;
     }
-    *wait = (status_wait){peer, stream, {.on_block = on_block, .user = wait}, tx_id.len};
+    *wait = (status_wait){joined, stream, {.on_block = on_block, .user = wait}, tx_id.len};
     memcpy(wait->tx_id, tx_id.data, tx_id.len);
-    slv_peer_listen(peer, &wait->listener);
+    slv_peer_listen(joined->peer, &wait->listener);
     slv_grpc_watch(stream, &events, wait);
 }
 
@@ -127,17 +128,17 @@ static slv_status unpack_status(slv_view bytes, status_request *request, slv_err
 
 void slv_serve_commit_status(slv_grpc_stream *stream, slv_view request, void *user)
 {
-    slv_peer *peer = user;
+    slv_joined *joined = NULL;
     status_request asked;
     slv_error failure;
     if (unpack_status(request, &asked, &failure) != SLV_OK) {
         slv_reply_error(stream, SLV_GRPC_INVALID_ARGUMENT, "invalid status request: %s",
                         failure.message);
-    } else if (slv_channel_check_name(asked.channel, &failure) != SLV_OK ||
-               slv_channel_authenticate(&peer->channel, asked.identity, asked.bytes,
+    } else if (slv_peer_find_channel(user, asked.channel, &joined, &failure) != SLV_OK ||
+               slv_channel_authenticate(&joined->channel, asked.identity, asked.bytes,
                                         asked.signature, &failure) != SLV_OK) {
         slv_reply_error(stream, SLV_GRPC_PERMISSION_DENIED, "%s", failure.message);
-    } else if (!report_if_committed(peer, stream, asked.tx_id)) {
-        start_wait(peer, stream, asked.tx_id);
+    } else if (!report_if_committed(joined, stream, asked.tx_id)) {
+        start_wait(joined, stream, asked.tx_id);
     }
 }

@@ -19,6 +19,7 @@ typedef struct delivery {
     slv_peer *peer;
     slv_grpc_stream *stream;
     slv_block_listener listener;
+    slv_joined *joined; /* the channel of the latest request */
     bool filtered;
     bool seeking; /* a request is being answered, and the stream is paused */
     bool half_closed;
@@ -110,7 +111,7 @@ static void advance(void *user)
 {
     delivery *call = user;
     while (call->seeking && !slv_grpc_is_congested(call->stream)) {
-        const slv_block *block = slv_ledger_block(call->peer->ledger, call->next);
+        const slv_block *block = slv_ledger_block(call->joined->ledger, call->next);
         if (!block) {
             if (!call->wait) {
                 end_seek(call, STATUS(NOT_FOUND));
@@ -151,7 +152,7 @@ static slv_status read_seek_info(delivery *call, slv_view bytes, slv_error *err)
     SLV_AUTO(slv_arena_clear) slv_arena arena = {.limit = MAX_SEEK_BYTES};
     Fabric__SeekInfo *seek = NULL;
     SLV_TRY(SLV_PROTO_UNPACK(fabric__seek_info, bytes, &arena, &seek, err));
-    uint64_t height = slv_ledger_height(call->peer->ledger);
+    uint64_t height = slv_ledger_height(call->joined->ledger);
     SLV_TRY(locate(seek->start, 0, height, &call->next, err));
     /* To a peer, stopping at the oldest block means stopping at the first one sent. */
     SLV_TRY(locate(seek->stop, call->next, height, &call->last, err));
@@ -174,9 +175,9 @@ static slv_status read_request(delivery *call, slv_view envelope, slv_error *err
     SLV_TRY(SLV_PB_PARSE(payload, "Payload", err, SLV_PB_BYTES(1, "header", &header_bytes),
                          SLV_PB_BYTES(2, "data", &seek_info)));
     SLV_TRY(slv_header_parse(header_bytes, &header, err));
-    SLV_TRY(slv_channel_check_name(header.channel, err));
-    SLV_TRY(slv_channel_authenticate(&call->peer->channel, header.creator_bytes, payload, signature,
-                                     err));
+    SLV_TRY(slv_peer_find_channel(call->peer, header.channel, &call->joined, err));
+    SLV_TRY(slv_channel_authenticate(&call->joined->channel, header.creator_bytes, payload,
+                                     signature, err));
     return read_seek_info(call, seek_info, err);
 }
 

@@ -18,6 +18,7 @@ typedef struct proposal_call {
     slv_peer *peer;
     slv_grpc_stream *stream; /* NULL once the client has gone */
     bool endorse;
+    slv_joined *joined;
     slv_arena arena;
     slv_signed_proposal body;
     slv_invocation invocation;
@@ -45,7 +46,7 @@ static void fail_as_endorser(const proposal_call *call, slv_grpc_code code, cons
     }
     Fabric__ErrorDetail detail = FABRIC__ERROR_DETAIL__INIT;
     detail.address = slv_proto_text(call->peer->address.text);
-    detail.msp_id = slv_proto_text(slv_identity_msp_id(call->peer->channel.peer));
+    detail.msp_id = slv_proto_text(slv_identity_msp_id(call->joined->channel.peer));
     detail.message = slv_proto_bytes(slv_writer_view(&said));
 
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};
@@ -84,7 +85,7 @@ static void report_outcome(const proposal_call *call, const slv_outcome *outcome
     slv_error failure;
     if (!call->endorse) {
         slv_proto_write(&result, &outcome->response.base);
-    } else if (slv_endorsement_write(call->peer->channel.peer, &call->body.proposal,
+    } else if (slv_endorsement_write(call->joined->channel.peer, &call->body.proposal,
                                      &call->execution.simulation.footprint, outcome, &result,
                                      &failure) != SLV_OK) {
         fail_in_simulation(call, &failure);
@@ -130,9 +131,9 @@ static slv_status validate(const proposal_call *call, slv_error *err)
                         "the header must be an endorser transaction's, with a nonce");
     }
     SLV_TRY_IN(slv_header_check_tx_id(header, err), err, "incorrectly computed txid");
-    SLV_TRY(slv_channel_authenticate(&call->peer->channel, header->creator_bytes,
+    SLV_TRY(slv_channel_authenticate(&call->joined->channel, header->creator_bytes,
                                      call->body.proposal_bytes, call->body.signature, err));
-    if (slv_ledger_find(call->peer->ledger, header->tx_id)) {
+    if (slv_ledger_find(call->joined->ledger, header->tx_id, NULL)) {
         return slv_fail(err, SLV_E_EXISTS, SLV_NO_HINT, "duplicate transaction found [%.*s]",
                         SLV_SHOW(header->tx_id));
     }
@@ -150,8 +151,8 @@ static bool run_chaincode(proposal_call *call, slv_view name)
                         SLV_SHOW(name));
         return false;
     }
-    slv_snapshot now = {slv_ledger_state(call->peer->ledger), name,
-                        slv_ledger_height(call->peer->ledger)};
+    slv_snapshot now = {slv_ledger_state(call->joined->ledger), name,
+                        slv_ledger_height(call->joined->ledger)};
     call->execution = (slv_execution){
         .proposal = &call->body,
         .input = call->invocation.input,
@@ -175,7 +176,8 @@ static bool start(proposal_call *call, slv_view request)
     if (unpack(call, request, &failure) != SLV_OK) {
         slv_reply_error(call->stream, SLV_GRPC_INVALID_ARGUMENT,
                         "failed to unpack transaction proposal: %s", failure.message);
-    } else if (slv_channel_check_name(header->channel, &failure) != SLV_OK) {
+    } else if (slv_peer_find_channel(call->peer, header->channel, &call->joined, &failure) !=
+               SLV_OK) {
         slv_reply_error(call->stream,
                         call->endorse ? SLV_GRPC_FAILED_PRECONDITION : SLV_GRPC_UNAVAILABLE, "%s",
                         failure.message);

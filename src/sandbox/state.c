@@ -32,6 +32,19 @@ slv_status slv_state_put(slv_state *state, slv_view name_space, slv_view key, sl
     return SLV_OK;
 }
 
+void slv_state_undo(slv_state *state, uint64_t block)
+{
+    for (size_t i = 0; i < state->namespaces.count; i++) {
+        const key_space *space = state->namespaces.items[i];
+        for (size_t j = 0; j < space->histories.count; j++) {
+            key_history *history = space->histories.items[j];
+            while (history->newest && history->newest->block == block) {
+                history->newest = history->newest->older;
+            }
+        }
+    }
+}
+
 static const slv_sorted *histories_of(const slv_snapshot *snapshot)
 {
     static const slv_sorted none = {0};

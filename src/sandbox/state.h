@@ -1,8 +1,8 @@
 /* The world state, with every version of every key.
  *
  * A peer keeps a simulation's view still by holding back commits. Here a simulation reads the state
- * as of one height, so that nothing waits. A block holds one transaction, so the number of the
- * block that wrote a value is all of its version. */
+ * as of one height, so that nothing waits. A simulation sees only the last value that a block
+ * gave a key, so the number of that block serves as the value's version. */
 #ifndef SLV_SANDBOX_STATE_H
 #define SLV_SANDBOX_STATE_H
 
@@ -19,6 +19,9 @@ void slv_state_clear(slv_state *state);
 /* Blocks come in order. `value` must outlive the state; as in Fabric, an empty one deletes. */
 SLV_MUST_CHECK slv_status slv_state_put(slv_state *state, slv_view name_space, slv_view key,
                                         slv_view value, uint64_t block, slv_error *err);
+
+/* Takes back all that was put for `block`, which is the newest. */
+void slv_state_undo(slv_state *state, uint64_t block);
 
 /* One chaincode's keys, as the blocks below `height` left them. */
 typedef struct slv_snapshot {

@@ -237,3 +237,19 @@ def test_stops_cleanly_with_calls_in_flight(start, serve, sdk):
         for process in (other, sdk.node):
             with pytest.raises(GatewayError):
                 process.receive()
+
+
+@pytest.mark.parametrize("name", ["", "Trade", "../up", "a/b", "a" * 250])
+def test_refuses_a_channel_name_that_fabric_would(selvage, tmp_path, name):
+    result = selvage("sandbox", "--dir", tmp_path / "new", *ANYWHERE, "--channel", name)
+    assert (result.returncode, (tmp_path / "new").exists()) == (2, False)
+
+
+def test_a_further_channel_has_a_ledger_of_its_own_across_a_restart(selvage, start, tmp_path):
+    call = ("--profile", tmp_path / "org1-user1.yaml", PROBE)
+    sandbox = start("--channel", "trade")
+    selvage.ok("submit", "--channel", "trade", *call, "put", "a", "1")
+    sandbox.stop()
+    start("--channel", "trade")
+    assert selvage.ok("query", "--channel", "trade", *call, "get", "a").stdout == "1"
+    assert selvage.ok("query", *call, "get", "a").stdout == ""
