@@ -205,7 +205,7 @@ paths:
     post: &enrolment
       summary: Store the enrolment of a version
       description: Needs the operation `enrol`.
-      requestBody: {$ref: "#/components/requestBodies/Record"}
+      requestBody: {$ref: "#/components/requestBodies/Enrolment"}
       responses:
         "200": {$ref: "#/components/responses/Key"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -215,13 +215,27 @@ paths:
         "5XX": {$ref: "#/components/responses/Failure"}
     put: *enrolment
 
+  /v1/stop:
+    post: &stop
+      summary: Stop a version for good, ahead of its revocation
+      description: Needs the operation `enrol` on that key.
+      requestBody: {$ref: "#/components/requestBodies/KeyId"}
+      responses:
+        "200": {$ref: "#/components/responses/Stopped"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *stop
+
   /v1/revocations:
     post: &revocation
       summary: Stop the version that a revocation names
       description: Needs the operation `enrol` on that key.
       requestBody: {$ref: "#/components/requestBodies/Record"}
       responses:
-        "200": {$ref: "#/components/responses/Stopped"}
+        "200": {$ref: "#/components/responses/Revoked"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -469,6 +483,28 @@ components:
             required: [record]
             properties:
               record: {$ref: "#/components/schemas/Bytes"}
+    Enrolment:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [record]
+            properties:
+              record: {$ref: "#/components/schemas/Bytes"}
+              channel: {type: string, maxLength: 249}
+              valid_until: {$ref: "#/components/schemas/Time"}
+    KeyId:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [key_id]
+            properties:
+              key_id: {type: string, pattern: "^[0-9a-fA-F]{32}$"}
     Policy:
       required: true
       content:
@@ -593,6 +629,27 @@ components:
                   keys: {type: array, items: {$ref: "#/components/schemas/Name"}}
                   key_info: {type: object, additionalProperties: {$ref: "#/components/schemas/KeyInfo"}}
     Stopped:
+      description: The version, and its seals that may still be on their way to a block.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, version, recent_seals, unlisted_age_ms]
+            properties:
+              name: {$ref: "#/components/schemas/Name"}
+              version: {type: integer, minimum: 1}
+              recent_seals:
+                type: array
+                maxItems: 1000
+                items:
+                  type: object
+                  required: [channel, tx_id, age_ms]
+                  properties:
+                    channel: {type: string}
+                    tx_id: {type: string}
+                    age_ms: {type: integer, minimum: 0}
+              unlisted_age_ms: {type: [integer, "null"], minimum: 0}
+    Revoked:
       description: The name of the key whose version is now revoked.
       content:
         application/json:
@@ -660,6 +717,7 @@ components:
                   - unknown_key
                   - unknown_version
                   - too_many_versions
+                  - too_many_channels
                   - batch_too_large
     Forbidden:
       description: The token, or the key, may not do this.
@@ -822,7 +880,8 @@ components:
         code: {enum: [invalid_field, invalid_signature, unknown_version]}
     KeyInfo:
       type: object
-      required: [name, type, role, seal_mode, latest_version, sealing_version, imported_key]
+      required: [name, type, role, seal_mode, latest_version, sealing_version, imported_key,
+                 stopped_versions]
       properties:
         name: {$ref: "#/components/schemas/Name"}
         type: {$ref: "#/components/schemas/KeyType"}
@@ -831,10 +890,18 @@ components:
         latest_version: {type: integer, minimum: 1}
         sealing_version: {type: integer, minimum: 1}
         imported_key: {type: boolean}
+        stopped_versions: {type: array, items: {type: integer, minimum: 1}}
     Key:
       $ref: "#/components/schemas/KeyInfo"
-      required: [keys]
+      required: [keys, channels]
       properties:
+        channels:
+          type: array
+          items:
+            $ref: "#/components/schemas/Channel"
+            required: [sealing_version]
+            properties:
+              sealing_version: {type: integer, minimum: 1}
         keys: {type: object, additionalProperties: {$ref: "#/components/schemas/KeyVersion"}}
         supports_signing: {const: true}
         supports_encryption: {const: false}
@@ -850,7 +917,7 @@ components:
         min_decryption_version: {const: 1}
     KeyVersion:
       type: object
-      required: [name, creation_time, public_key, key_id, revoked, enrolment]
+      required: [name, creation_time, public_key, key_id, revoked, stopped, enrolment, channels]
       properties:
         name: {type: string}
         creation_time: {$ref: "#/components/schemas/Time"}
@@ -859,15 +926,33 @@ components:
         certificate_chain: {const: ""}
         hybrid_public_key: {const: ""}
         revoked: {type: boolean}
-        enrolment:
-          type: [object, "null"]
-          required: [msp_id, cert_subject, cert_issuer, expires, record]
-          properties:
-            msp_id: {type: string}
-            cert_subject: {type: [string, "null"]}
-            cert_issuer: {type: [string, "null"]}
-            expires: {$ref: "#/components/schemas/Time"}
-            record: {$ref: "#/components/schemas/Bytes"}
+        stopped: {type: boolean}
+        enrolment: {$ref: "#/components/schemas/Enrolment"}
+        channels:
+          type: array
+          items:
+            $ref: "#/components/schemas/Channel"
+            required: [state, revoked, enrolment]
+            properties:
+              state: {enum: [good, expired, void, stopped, revoked]}
+              revoked: {type: boolean}
+              enrolment: {$ref: "#/components/schemas/Enrolment"}
+    Channel:
+      type: object
+      required: [genesis, channel]
+      properties:
+        genesis: {type: string, pattern: "^[0-9a-f]{64}$"}
+        channel: {type: [string, "null"]}
+    Enrolment:
+      type: [object, "null"]
+      required: [msp_id, cert_subject, cert_issuer, expires, valid_until, record]
+      properties:
+        msp_id: {type: string}
+        cert_subject: {type: [string, "null"]}
+        cert_issuer: {type: [string, "null"]}
+        expires: {$ref: "#/components/schemas/Time"}
+        valid_until: {$ref: "#/components/schemas/Time"}
+        record: {$ref: "#/components/schemas/Bytes"}
     Error:
       type: object
       additionalProperties: false

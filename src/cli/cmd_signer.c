@@ -116,6 +116,18 @@ static slv_status open_signing_log(const slv_args *args, slv_signing_log **log, 
     return slv_signing_log_open(slv_writer_text(&path), log, err);
 }
 
+/* Beside the file itself, as SQLite's own are: replicas may reach it through different links. */
+static slv_status name_recent_seals(const char *keystore, slv_writer *path, slv_error *err)
+{
+    char *resolved = realpath(keystore, NULL);
+    if (!resolved) {
+        return slv_fail_errno(err, "cannot find %s", keystore);
+    }
+    slv_write_format(path, "%s.seals", resolved);
+    free(resolved);
+    return slv_writer_check(path, err);
+}
+
 typedef struct event event;
 SLV_DEFINE_AUTO(event, event_free)
 
@@ -176,6 +188,13 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
                        : slv_args_open_keystore(args, &store, err));
     SLV_AUTO(slv_signing_log_closep) slv_signing_log *log = NULL;
     SLV_TRY(open_signing_log(args, &log, err));
+    SLV_AUTO(slv_writer_clear) slv_writer recent_seals = {0};
+    if (!config.dev) {
+        const char *path = slv_args_value(args, "keystore");
+        SLV_TRY_IN(slv_keystore_upgrade(store, err), err, "cannot upgrade the keystore %s", path);
+        SLV_TRY(name_recent_seals(path, &recent_seals, err));
+        config.recent_seals = slv_writer_text(&recent_seals);
+    }
     config.store = store;
     config.log = log;
     return serve(&config, drain_delay_ms, err);

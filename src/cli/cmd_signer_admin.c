@@ -116,8 +116,15 @@ static void show_keys(const json_t *data)
     slv_print_line("%-32s %-21s %s", "NAME", "ALGORITHM", "ROLE");
     for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at)) {
         const json_t *key = json_object_iter_value(at);
-        slv_print_line("%-32s %-21s %s", slv_shown_text(key, "name"), slv_shown_text(key, "type"),
-                       slv_shown_text(key, "role"));
+        const json_t *stopped = json_object_get(key, "stopped_versions");
+        SLV_AUTO(slv_writer_clear) slv_writer note = {0};
+        for (size_t i = 0; i < json_array_size(stopped); i++) {
+            slv_write_format(&note, "%s%" JSON_INTEGER_FORMAT,
+                             i ? ", " : "  stopped and not yet revoked: version ",
+                             json_integer_value(json_array_get(stopped, i)));
+        }
+        slv_print_line("%-32s %-21s %s%s", slv_shown_text(key, "name"), slv_shown_text(key, "type"),
+                       slv_shown_text(key, "role"), slv_writer_text(&note));
     }
 }
 

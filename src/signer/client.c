@@ -9,7 +9,7 @@
 #include "signer/refusal.h"
 
 #define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
-#define ANSWER_VALUES_MAX 2000000 /* the list of keys has nine for each */
+#define ANSWER_VALUES_MAX 2000000 /* the list of keys has ten for each */
 #define DRAIN_MS          60000
 
 struct slv_signer_client {

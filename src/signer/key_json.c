@@ -6,9 +6,10 @@
 #include "base/clock.h"
 #include "crypto/pem.h"
 #include "fabric/name.h"
-#include "signer/stored_enrolments.h"
+#include "signer/stored_keys.h"
+#include "signer/stored_states.h"
 
-json_t *slv_key_info_json(const slv_key_info *info)
+static json_t *info_json(const slv_key_info *info)
 {
     /* clang-format off */
     return json_pack("{s:s, s:s, s:s?, s:s, s:I, s:I, s:b}",
@@ -64,53 +65,182 @@ static json_t *enrolment_json(const slv_stored_enrolment *enrolment)
         return json_null();
     }
     /* clang-format off */
-    return json_pack("{s:o, s:o, s:o, s:s, s:o}",
+    return json_pack("{s:o, s:o, s:o, s:s, s:s, s:o}",
                      "msp_id", slv_json_text(enrolment->fields.origin.msp_id),
                      "cert_subject", name_json(enrolment->fields.cert_subject),
                      "cert_issuer", name_json(enrolment->fields.cert_issuer),
                      "expires", slv_time_text(enrolment->fields.expires_s).text,
+                     "valid_until", slv_time_text(enrolment->valid_until_s).text,
                      "record", slv_json_base64(slv_writer_view(&enrolment->record)));
     /* clang-format on */
 }
 
-static slv_status add_version(slv_keystore *store, const slv_key_info *info, int64_t number,
-                              json_t *versions, slv_error *err)
+/* One description of one key. */
+typedef struct describing {
+    slv_key_sources sources;
+    const slv_key_info *info;
+    int64_t now_s;
+    slv_key_channels told;
+} describing;
+
+static void describing_clear(describing *d)
+{
+    slv_key_channels_clear(&d->told);
+}
+
+/* The fields that say which channel an entry is about. */
+static json_t *channel_json(const describing *d, slv_view genesis)
+{
+    const slv_key_channel *told = slv_key_channels_find(&d->told, genesis);
+    slv_view name = told ? told->name : SLV_EMPTY;
+    return json_pack("{s:o, s:o}", "genesis", slv_json_hex(genesis), "channel",
+                     name.len ? slv_json_text(name) : json_null());
+}
+
+/* Takes over `more`. */
+static slv_status add_entry(const describing *d, slv_view genesis, json_t *more, json_t *entries,
+                            slv_error *err)
+{
+    json_auto_t *entry = channel_json(d, genesis);
+    bool failed =
+        json_object_update_new(entry, more) != 0 || json_array_append(entries, entry) != 0;
+    return failed ? slv_fail_memory(err) : SLV_OK;
+}
+
+static bool next_genesis(slv_view *geneses, slv_view *genesis)
+{
+    *genesis = slv_view_head(*geneses, SLV_GENESIS_BYTES);
+    *geneses = slv_view_skip(*geneses, SLV_GENESIS_BYTES);
+    return genesis->len > 0;
+}
+
+/* Fills in the version's "channels", and "enrolment" with the one that came last. */
+static slv_status add_standings(const describing *d, int64_t number, json_t *version,
+                                slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer geneses = {0};
+    SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
+    SLV_TRY(slv_keystore_list_geneses(d->sources.store, &d->info->name, number, &geneses, err));
+    for (slv_view rest = slv_writer_view(&geneses), genesis; next_genesis(&rest, &genesis);) {
+        SLV_TRY(
+            slv_key_standing_read(d->sources, d->info, number, genesis, d->now_s, &standing, err));
+        if (!standing.enrolment.record.len && !standing.revoked_here) {
+            continue;
+        }
+        json_auto_t *enrolment = enrolment_json(&standing.enrolment);
+        SLV_TRY(
+            add_entry(d, genesis,
+                      json_pack("{s:s, s:b, s:O}", "state", slv_standing_state_name(standing.state),
+                                "revoked", standing.revoked_here, "enrolment", enrolment),
+                      json_object_get(version, "channels"), err));
+        bool came_last = d->told.count && slv_view_equal(d->told.at[0].genesis, genesis);
+        if (json_is_object(enrolment) &&
+            (came_last || json_is_null(json_object_get(version, "enrolment"))) &&
+            json_object_set(version, "enrolment", enrolment) != 0) {
+            return slv_fail_memory(err);
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status add_version(const describing *d, int64_t number, json_t *versions, slv_error *err)
 {
     SLV_AUTO(slv_key_version_clear) slv_key_version version = {0};
-    SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
+    SLV_AUTO(slv_key_standing_clear) slv_key_standing anywhere = {0};
     SLV_AUTO(slv_writer_clear) slv_writer pem = {0};
-    SLV_TRY(slv_keystore_read_version(store, info, number, &version, err));
-    SLV_TRY(slv_keystore_read_enrolment(store, info, number, &enrolment, err));
+    SLV_TRY(slv_keystore_read_version(d->sources.store, d->info, number, &version, err));
+    SLV_TRY(
+        slv_key_standing_read(d->sources, d->info, number, SLV_EMPTY, d->now_s, &anywhere, err));
     slv_pem_write(&pem, "PUBLIC KEY", slv_writer_view(&version.public_der));
     SLV_TRY(slv_writer_check(&pem, err));
 
     /* clang-format off */
-    json_t *described = json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:o}",
-                                  "name", version_name(info->algorithm),
+    json_t *described = json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:b, s:n, s:[]}",
+                                  "name", version_name(d->info->algorithm),
                                   "certificate_chain", "",
                                   "hybrid_public_key", "",
                                   "creation_time", slv_time_text(version.created_s).text,
                                   "public_key", slv_writer_text(&pem),
                                   "key_id", slv_json_hex(SLV_VIEW_OF(version.id)),
-                                  "revoked", enrolment.revocation.len > 0,
-                                  "enrolment", enrolment_json(&enrolment));
+                                  "revoked", anywhere.state == SLV_STANDING_REVOKED,
+                                  "stopped", anywhere.stopped,
+                                  "enrolment",
+                                  "channels");
     /* clang-format on */
     char label[24];
     (void)snprintf(label, sizeof(label), "%" PRId64, number);
-    return json_object_set_new(versions, label, described) == 0 ? SLV_OK : slv_fail_memory(err);
-}
-
-slv_status slv_key_describe(slv_keystore *store, const slv_key_info *info, json_t **description,
-                            slv_error *err)
-{
-    json_auto_t *key = slv_key_info_json(info);
-    json_auto_t *settings = fixed_settings_json();
-    if (json_object_update(key, settings) != 0 ||
-        json_object_set_new(key, "keys", json_object()) != 0) {
+    if (json_object_set_new(versions, label, described) != 0) {
         return slv_fail_memory(err);
     }
+    return add_standings(d, number, described, err);
+}
+
+static slv_status add_channels(const describing *d, json_t *key, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer geneses = {0};
+    SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
+    for (size_t i = 0; i < d->told.count; i++) {
+        slv_write(&geneses, d->told.at[i].genesis);
+    }
+    SLV_TRY(slv_writer_check(&geneses, err));
+    for (slv_view rest = slv_writer_view(&geneses), genesis; next_genesis(&rest, &genesis);) {
+        SLV_TRY(slv_key_standing_find(d->sources, d->info, genesis, d->now_s, &standing, err));
+        if (standing.enrolment.record.len) {
+            SLV_TRY(add_entry(d, genesis,
+                              json_pack("{s:I}", "sealing_version", (json_int_t)standing.version),
+                              json_object_get(key, "channels"), err));
+        }
+    }
+    return SLV_OK;
+}
+
+/* Those whose revocation the signer has not heard of: someone must still finish it. */
+static slv_status add_stopped(slv_key_sources sources, const slv_key_info *info, json_t *stopped,
+                              slv_error *err)
+{
+    SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
+    for (int64_t number = 1; info->role != SLV_NO_ROLE && number <= info->latest_version;
+         number++) {
+        slv_version_state told;
+        SLV_TRY(slv_keystore_read_state(sources.store, &info->name, number, &told, err));
+        if (!told.stopped_s) {
+            continue;
+        }
+        SLV_TRY(slv_key_standing_read(sources, info, number, SLV_EMPTY, 0, &standing, err));
+        if (standing.state == SLV_STANDING_STOPPED &&
+            json_array_append_new(stopped, json_integer(number)) != 0) {
+            return slv_fail_memory(err);
+        }
+    }
+    return SLV_OK;
+}
+
+slv_status slv_key_summarise(slv_key_sources sources, const slv_key_info *info, json_t **summary,
+                             slv_error *err)
+{
+    json_auto_t *key = info_json(info);
+    if (json_object_set_new(key, "stopped_versions", json_array()) != 0) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(add_stopped(sources, info, json_object_get(key, "stopped_versions"), err));
+    *summary = SLV_TAKE(key);
+    return SLV_OK;
+}
+
+slv_status slv_key_describe(slv_key_sources sources, const slv_key_info *info, json_t **description,
+                            slv_error *err)
+{
+    SLV_AUTO(describing_clear) describing d = {sources, info, .now_s = slv_clock_unix_s()};
+    json_auto_t *key = NULL;
+    SLV_TRY(slv_keystore_read_channels(sources.store, &info->name, &d.told, err));
+    SLV_TRY(slv_key_summarise(sources, info, &key, err));
+    if (json_object_update_new(key, fixed_settings_json()) != 0 ||
+        json_object_update_new(key, json_pack("{s:[], s:{}}", "channels", "keys")) != 0) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(add_channels(&d, key, err));
     for (int64_t number = 1; number <= info->latest_version; number++) {
-        SLV_TRY(add_version(store, info, number, json_object_get(key, "keys"), err));
+        SLV_TRY(add_version(&d, number, json_object_get(key, "keys"), err));
     }
     *description = SLV_TAKE(key);
     return SLV_OK;

@@ -3,13 +3,14 @@
 #define SLV_SIGNER_KEY_JSON_H
 
 #include "base/json.h"
-#include "signer/stored_keys.h"
+#include "signer/key_standing.h"
 
-/* Without its versions. A new reference, or NULL when memory is out. */
-json_t *slv_key_info_json(const slv_key_info *info);
+/* Without its versions and channels, for a list. The caller releases it. */
+SLV_MUST_CHECK slv_status slv_key_summarise(slv_key_sources sources, const slv_key_info *info,
+                                            json_t **summary, slv_error *err);
 
-/* With them, under "keys". The caller releases it. */
-SLV_MUST_CHECK slv_status slv_key_describe(slv_keystore *store, const slv_key_info *info,
+/* With them, under "keys" and "channels". The caller releases it. */
+SLV_MUST_CHECK slv_status slv_key_describe(slv_key_sources sources, const slv_key_info *info,
                                            json_t **description, slv_error *err);
 
 #endif

@@ -4,42 +4,16 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/format_version.h"
 #include "base/log.h"
 #include "base/secret.h"
 #include "signer/keystore_rows.h"
-
-#define APPLICATION_ID 1397511755 /* "SLVK" */
-#define FORMAT_VERSION 1
+#include "signer/keystore_schema.h"
 
 /* 64 MiB, twice over. They are stored with each keystore, so they can rise. */
 #define SCRYPT_N          (INT64_C(1) << 16)
 #define SCRYPT_R          8
 #define SCRYPT_P          2
 #define SCRYPT_SALT_BYTES 32
-
-#define QUOTE(text)     #text
-#define DECIMAL(number) QUOTE(number)
-
-/* `sealing_version` can lag behind `latest_version`: a new version is enrolled before it seals. */
-/* clang-format off */
-static const char schema[] =
-    "PRAGMA application_id = " DECIMAL(APPLICATION_ID) ";"
-    "PRAGMA user_version = " DECIMAL(FORMAT_VERSION) ";"
-    "CREATE TABLE wrapping ("
-    "  kdf TEXT PRIMARY KEY, salt BLOB, n INTEGER, r INTEGER, p INTEGER, data_key BLOB) STRICT;"
-    "CREATE TABLE keys ("
-    "  name TEXT PRIMARY KEY, algorithm TEXT, role TEXT, seal_mode TEXT,"
-    "  latest_version INTEGER, sealing_version INTEGER, imported INTEGER, tag BLOB) STRICT;"
-    "CREATE TABLE versions ("
-    "  name TEXT REFERENCES keys, version INTEGER, created_s INTEGER, key_id BLOB UNIQUE,"
-    "  public_key BLOB, private_key BLOB, tag BLOB, PRIMARY KEY (name, version)) STRICT;"
-    "CREATE TABLE enrolments ("
-    "  name TEXT, version INTEGER, record BLOB, revocation BLOB, tag BLOB,"
-    "  PRIMARY KEY (name, version), FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
-    "CREATE TABLE tokens ("
-    "  hash BLOB PRIMARY KEY, name TEXT UNIQUE, policy TEXT, created_s INTEGER, tag BLOB) STRICT;";
-/* clang-format on */
 
 slv_status slv_keystore_new(slv_keystore **store, slv_error *err)
 {
@@ -50,7 +24,7 @@ slv_status slv_keystore_new(slv_keystore **store, slv_error *err)
     SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY(slv_data_key_generate(&made->data_key, err));
     SLV_TRY(slv_database_open(NULL, &made->writer, err));
-    SLV_TRY(slv_database_script(made->writer, schema, err));
+    SLV_TRY(slv_keystore_schema_create(made->writer, err));
     made->reader = made->writer;
     *store = SLV_TAKE(made);
     return SLV_OK;
@@ -119,16 +93,6 @@ slv_status slv_keystore_change_secret(slv_keystore *store, slv_view secret, slv_
     return SLV_OK;
 }
 
-static slv_status check_format(void *context, slv_row row, slv_error *err)
-{
-    (void)context;
-    if (row.at[0].number != APPLICATION_ID) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage signer init` makes one"),
-                        "it is not a Selvage keystore");
-    }
-    return slv_format_version_check("file", (uint64_t)row.at[1].number, FORMAT_VERSION, err);
-}
-
 typedef struct unlocking {
     slv_view secret;
     slv_data_key **data_key;
@@ -151,9 +115,8 @@ static slv_status unwrap(void *context, slv_row row, slv_error *err)
 
 static slv_status unlock(slv_keystore *store, slv_view secret, slv_error *err)
 {
-    slv_query format = {"SELECT * FROM pragma_application_id, pragma_user_version",
-                        .visit = check_format};
-    SLV_TRY(slv_database_run(store->writer, format, err));
+    uint64_t version;
+    SLV_TRY(slv_keystore_schema_version(store->writer, &version, err));
     slv_query wrapping = {
         "SELECT salt, n, r, p, data_key FROM wrapping WHERE kdf = 'scrypt' LIMIT 1",
         .visit = unwrap, .context = &(unlocking){secret, &store->data_key}};

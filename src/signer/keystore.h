@@ -21,6 +21,10 @@ SLV_MUST_CHECK slv_status slv_keystore_save(slv_keystore *store, const char *pat
 SLV_MUST_CHECK slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **store,
                                             slv_error *err);
 
+/* Brings the file of an earlier release up to date, in one commit. That release cannot use it
+ * afterwards. Until then only its tokens, its secret and its backup can be reached. */
+SLV_MUST_CHECK slv_status slv_keystore_upgrade(slv_keystore *store, slv_error *err);
+
 /* One commit: after a crash either the old secret opens it or the new one. The data key stays, so
  * other processes that have the file open carry on. */
 SLV_MUST_CHECK slv_status slv_keystore_change_secret(slv_keystore *store, slv_view secret,

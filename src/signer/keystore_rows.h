@@ -14,7 +14,7 @@ struct slv_keystore {
     /* A second connection, so that no read waits for a commit to reach the disk. In memory it is
      * the writer again. */
     slv_database *reader;
-    slv_row_cache *rows;
+    slv_row_cache *rows; /* may be NULL */
 };
 
 /* As slv_keystore_open, for reading a file's bytes. `image` outlives the keystore. */

@@ -19,6 +19,7 @@ static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
     [SLV_UNKNOWN_KEY] = {"unknown_key", 400, SLV_E_NOT_FOUND}, /* where Vault has no 404 */
     [SLV_UNKNOWN_VERSION] = {"unknown_version", 400, SLV_E_NOT_FOUND},
     [SLV_TOO_MANY_VERSIONS] = {"too_many_versions", 400, SLV_E_LIMIT},
+    [SLV_TOO_MANY_CHANNELS] = {"too_many_channels", 400, SLV_E_LIMIT},
     [SLV_BATCH_TOO_LARGE] = {"batch_too_large", 400, SLV_E_LIMIT},
     [SLV_MISSING_TOKEN] = {"missing_token", 403, SLV_E_UNAUTHENTICATED},
     [SLV_INVALID_TOKEN] = {"invalid_token", 403, SLV_E_UNAUTHENTICATED},

@@ -3,9 +3,12 @@
 
 #include <stdio.h>
 
+#include "base/clock.h"
+#include "fabric/genesis.h"
+#include "signer/call_key.h"
 #include "signer/key_json.h"
 #include "signer/sealing.h"
-#include "signer/stored_enrolments.h"
+#include "signer/stored_keys.h"
 #include "signer/transit_reply.h"
 
 static slv_status find_key(slv_call *call, slv_key_info *info, slv_error *err)
@@ -17,7 +20,7 @@ static slv_status find_key(slv_call *call, slv_key_info *info, slv_error *err)
 static slv_status reply_with_key(slv_call *call, const slv_key_info *info, slv_error *err)
 {
     json_t *description = NULL;
-    SLV_TRY(slv_key_describe(call->signer->store, info, &description, err));
+    SLV_TRY(slv_key_describe(slv_call_sources(call), info, &description, err));
     return slv_transit_reply(call, description, err);
 }
 
@@ -174,9 +177,10 @@ static slv_status list_if_readable(void *context, const slv_key_info *info, slv_
         return SLV_OK;
     }
     const json_t *data = json_object_get(call->reply, "data");
-    bool failed =
-        json_array_append_new(json_object_get(data, "keys"), json_string(name)) ||
-        json_object_set_new(json_object_get(data, "key_info"), name, slv_key_info_json(info));
+    json_auto_t *summary = NULL;
+    SLV_TRY(slv_key_summarise(slv_call_sources(call), info, &summary, err));
+    bool failed = json_array_append_new(json_object_get(data, "keys"), json_string(name)) ||
+                  json_object_set(json_object_get(data, "key_info"), name, summary);
     return failed ? slv_fail_memory(err) : SLV_OK;
 }
 
@@ -198,11 +202,33 @@ slv_status slv_route_list_keys(slv_call *call, slv_error *err)
     return SLV_OK;
 }
 
+/* What an enrolment's record does not say. */
+static slv_status read_landing(slv_call *call, slv_view *channel, int64_t *valid_until_s,
+                               slv_error *err)
+{
+    slv_view until = SLV_EMPTY;
+    SLV_TRY(slv_call_get_text(call, "channel", channel, err));
+    SLV_TRY(slv_call_get_text(call, "valid_until", &until, err));
+    if (channel->len > SLV_CHANNEL_NAME_MAX_CHARS) {
+        return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("give the name in the trust file"),
+                          "'channel' is longer than %d characters", SLV_CHANNEL_NAME_MAX_CHARS);
+    }
+    if (until.len) {
+        SLV_TRY_IN(slv_blame(call, SLV_INVALID_FIELD,
+                             slv_time_parse((const char *)until.data, valid_until_s, err)),
+                   err, "'valid_until'");
+        *valid_until_s = *valid_until_s > 0 ? *valid_until_s : 1; /* 0 stands for "not told" */
+    }
+    return SLV_OK;
+}
+
 slv_status slv_route_store_enrolment(slv_call *call, slv_error *err)
 {
     slv_key_info info;
     SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
-    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("record"), err));
+    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("record", "channel", "valid_until"), err));
+    slv_view channel = SLV_EMPTY;
+    SLV_TRY(read_landing(call, &channel, &enrolment.valid_until_s, err));
     SLV_TRY(find_key(call, &info, err));
     SLV_TRY(slv_call_require_base64(call, "record", &enrolment.record, err));
     slv_status status = slv_stored_enrolment_parse(&enrolment, err);
@@ -210,7 +236,10 @@ slv_status slv_route_store_enrolment(slv_call *call, slv_error *err)
         slv_error_hint(err, "send the whole signed record that `selvage enrol` makes");
         return slv_blame(call, SLV_INVALID_ENROLMENT, status);
     }
-    status = slv_keystore_set_enrolment(call->signer->store, &info, &enrolment, err);
+    status = slv_keystore_set_enrolment(call->signer->store, &info, &enrolment, channel, err);
+    if (status == SLV_E_LIMIT) {
+        return slv_blame(call, SLV_TOO_MANY_CHANNELS, status);
+    }
     SLV_TRY(slv_blame_if(call, status == SLV_E_DENIED ? SLV_KEY_REVOKED : SLV_ENROLMENT_MISMATCH,
                          status));
     return reply_with_key(call, &info, err);

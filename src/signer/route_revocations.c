@@ -1,23 +1,7 @@
 /* POST /v1/revocations. It goes by the key's id, as whoever revokes may not know its name here. */
 #include "signer/routes.h"
 
-#include "base/encoding.h"
-#include "signer/stored_enrolments.h"
-
-/* A key that the token does not cover looks like one that is not there. */
-static slv_status find_revoked(slv_call *call, slv_view key_id, slv_key_info *info, slv_error *err)
-{
-    slv_status status = slv_keystore_find_key_by_id(call->signer->store, key_id, info, err);
-    if (status == SLV_E_NOT_FOUND ||
-        (status == SLV_OK &&
-         !slv_policy_allows(call->grant.policy, SLV_OP_ENROL, info->name.text))) {
-        return slv_refuse(call, SLV_KEY_NOT_FOUND, err,
-                          SLV_HINT("tell the signer that holds it, with a token that covers it"),
-                          "token '%s' has no key with the id %s", call->grant.name.text,
-                          slv_hex(key_id).text);
-    }
-    return status;
-}
+#include "signer/call_key.h"
 
 slv_status slv_route_store_revocation(slv_call *call, slv_error *err)
 {
@@ -33,10 +17,10 @@ slv_status slv_route_store_revocation(slv_call *call, slv_error *err)
                           "the record is an enrolment, not a revocation");
     }
     slv_key_info info;
-    SLV_TRY(find_revoked(call, SLV_VIEW_OF(draft.key_id), &info, err));
-    call->name = info.name;
-    SLV_TRY(
-        slv_blame_if(call, SLV_ENROLMENT_MISMATCH,
-                     slv_keystore_set_revocation(call->signer->store, &info, &draft, record, err)));
+    int64_t version;
+    SLV_TRY(slv_call_find_key_by_id(call, SLV_VIEW_OF(draft.key_id), &info, &version, err));
+    SLV_TRY(slv_blame_if(
+        call, SLV_ENROLMENT_MISMATCH,
+        slv_keystore_set_revocation(call->signer->store, &info, version, &draft, record, err)));
     return slv_call_reply(call, json_pack("{s:s}", "name", info.name.text), err);
 }

@@ -25,6 +25,9 @@ slv_route_handler slv_route_read_key;
 slv_route_handler slv_route_list_keys;
 slv_route_handler slv_route_store_enrolment;
 
+/* route_stop.c */
+slv_route_handler slv_route_stop;
+
 /* route_revocations.c */
 slv_route_handler slv_route_store_revocation;
 

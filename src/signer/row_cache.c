@@ -165,8 +165,8 @@ static slv_status note_and_visit(void *context, slv_row row, slv_error *err)
 slv_status slv_row_cache_find(slv_row_cache *cache, uint64_t generation, slv_query query,
                               slv_row_source *source, void *context, slv_error *err)
 {
-    set *s = set_of(cache, &query);
-    SLV_AUTO(let_gop) answer *known = take(s, generation, &query);
+    set *s = cache ? set_of(cache, &query) : NULL;
+    SLV_AUTO(let_gop) answer *known = s ? take(s, generation, &query) : NULL;
     if (known) {
         return known->row.count ? query.visit(query.context, known->row, err) : SLV_E_NOT_FOUND;
     }
@@ -174,7 +174,7 @@ slv_status slv_row_cache_find(slv_row_cache *cache, uint64_t generation, slv_que
     slv_status status =
         source(context, (slv_query){query.sql, query.parameters, note_and_visit, &r}, err);
     known = r.rows ? r.first : answer_new(generation, &query, (slv_row){0});
-    if (status == SLV_OK && known && r.rows <= 1) {
+    if (status == SLV_OK && s && known && r.rows <= 1) {
         keep(s, SLV_TAKE(known));
     }
     return status == SLV_OK && !r.rows ? SLV_E_NOT_FOUND : status;

@@ -6,8 +6,8 @@
 
 #include "base/database.h"
 
-/* At most 16 MiB together. A larger row is read each time. */
-#define SLV_ROW_CACHE_SLOTS     2048
+/* At most 48 MiB together. A larger row is read each time. */
+#define SLV_ROW_CACHE_SLOTS     6144
 #define SLV_ROW_CACHE_ROW_BYTES 8192
 
 typedef struct slv_row_cache slv_row_cache;
@@ -19,7 +19,8 @@ void slv_row_cache_free(slv_row_cache *cache);
 typedef slv_status slv_row_source(void *context, slv_query query, slv_error *err);
 
 /* Visits the rows that answer `query`: from the cache, or else from `source`. SLV_E_NOT_FOUND,
- * with nothing in `err`, when there is none. Read `generation` before the call. */
+ * with nothing in `err`, when there is none. Read `generation` before the call. `cache` may be
+ * NULL. */
 SLV_MUST_CHECK slv_status slv_row_cache_find(slv_row_cache *cache, uint64_t generation,
                                              slv_query query, slv_row_source *source, void *context,
                                              slv_error *err);

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "signer/log_call.h"
 #include "signer/scope.h"
-#include "signer/stored_enrolments.h"
+#include "signer/seal_version.h"
+#include "signer/stored_states.h"
 
 slv_status slv_signer_check_setting(slv_call *call, slv_seal_setting setting, slv_error *err)
 {
@@ -32,30 +33,6 @@ static slv_status check_role(slv_call *call, const slv_key_info *info, slv_error
                       slv_key_role_name(info->role));
 }
 
-static slv_status check_enrolment(slv_call *call, const slv_key_info *info,
-                                  const slv_stored_enrolment *enrolment, const slv_creator *creator,
-                                  slv_error *err)
-{
-    if (enrolment->revocation.len) {
-        return slv_refuse(call, SLV_KEY_REVOKED, err, SLV_HINT("`selvage rotate` replaces it"),
-                          "key '%s' is revoked", info->name.text);
-    }
-    if (!enrolment->record.len) {
-        return call->signer->dev
-                   ? SLV_OK
-                   : slv_refuse(call, SLV_NOT_ENROLLED, err, SLV_HINT("run `selvage enrol`"),
-                                "key '%s' is not enrolled to an identity", info->name.text);
-    }
-    if (call->now_s >= enrolment->fields.expires_s) {
-        return slv_refuse(call, SLV_ENROLMENT_EXPIRED, err, SLV_HINT("run `selvage enrol` again"),
-                          "the enrolment of key '%s' expired at %s", info->name.text,
-                          slv_time_text(enrolment->fields.expires_s).text);
-    }
-    slv_status status = slv_enrolment_binds(&enrolment->fields, creator, err);
-    return slv_blame(call, status == SLV_E_DENIED ? SLV_WRONG_IDENTITY : SLV_INVALID_PROPOSAL,
-                     status);
-}
-
 static slv_status choose_mode(slv_call *call, const slv_key_info *info, const slv_header *header,
                               slv_view genesis, slv_seal_order *order, slv_error *err)
 {
@@ -71,21 +48,40 @@ static slv_status choose_mode(slv_call *call, const slv_key_info *info, const sl
     return slv_blame(call, SLV_INVALID_PROPOSAL, status);
 }
 
+/* A stop that came while it signed has not listed this seal, so the seal must not leave. */
+static slv_status note_seal(slv_call *call, const slv_key_info *info, slv_key_standing *standing,
+                            const slv_proposed *proposed, slv_error *err)
+{
+    slv_recent_seals_add(call->signer->recent, SLV_VIEW_OF(standing->key_id),
+                         proposed->body.proposal.header.channel, proposed->tx_id,
+                         slv_clock_unix_ns() / 1000000);
+    slv_version_state state;
+    SLV_TRY(
+        slv_keystore_read_state(call->signer->store, &info->name, standing->version, &state, err));
+    if (slv_version_has_ended(state)) {
+        standing->state = state.revoked ? SLV_STANDING_REVOKED : SLV_STANDING_STOPPED;
+        return slv_call_check_standing(call, info, standing, err);
+    }
+    return SLV_OK;
+}
+
 slv_status slv_signer_seal(slv_call *call, const slv_key_info *info, const slv_proposed *proposed,
                            slv_seal_order *order, slv_writer *sealed, slv_error *err)
 {
     const slv_header *header = &proposed->body.proposal.header;
-    int64_t version = info->sealing_version;
     SLV_TRY(check_scope(call, &proposed->body.proposal, err));
     SLV_TRY(check_role(call, info, err));
-    SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
-    SLV_TRY(slv_keystore_read_enrolment(call->signer->store, info, version, &enrolment, err));
-    SLV_TRY(check_enrolment(call, info, &enrolment, &header->creator, err));
+    SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
+    SLV_TRY(slv_signer_choose_version(call, info, header, &standing, err));
     SLV_AUTO(slv_key_lease_release) slv_key_lease lease = {0};
-    SLV_TRY(slv_key_cache_lease(call->signer->cache, info, version, &lease, err));
+    SLV_TRY(slv_key_cache_lease(call->signer->cache, info, standing.version, &lease, err));
     order->how.key = lease.key;
-    SLV_TRY(choose_mode(call, info, header, enrolment.fields.origin.genesis, order, err));
+    slv_key_info on_channel = *info;
+    on_channel.sealing_version = standing.version;
+    SLV_TRY(choose_mode(call, &on_channel, header, standing.enrolment.fields.origin.genesis, order,
+                        err));
     SLV_TRY(slv_blame(call, SLV_INVALID_PROPOSAL,
                       slv_seal_apply(proposed, &order->how, sealed, order->digest, err)));
-    return slv_call_log_seal(call, version, order->digest, proposed->tx_id, err);
+    SLV_TRY(note_seal(call, info, &standing, proposed, err));
+    return slv_call_log_seal(call, standing.version, order->digest, proposed->tx_id, err);
 }

@@ -94,6 +94,7 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
     made->signer = (slv_signer){.store = config->store, .log = config->log, .dev = config->dev};
     size_t cached_keys = SLV_OR(config->cached_keys, SLV_SIGNER_CACHED_KEYS);
     SLV_TRY(slv_key_cache_new(config->store, cached_keys, &made->signer.cache, err));
+    SLV_TRY(slv_recent_seals_open(config->recent_seals, &made->signer.recent, err));
     SLV_TRY(slv_telemetry_new(&made->signer.telemetry, err));
     if (config->rollups) {
         slv_rollups_keys keys = {config->store, made->signer.cache, config->log};
@@ -120,6 +121,7 @@ void slv_signer_stop(slv_signer_service *service)
         slv_http_server_stop(service->server);
         slv_rollups_stop(service->signer.rollups);
         slv_telemetry_free(service->signer.telemetry);
+        slv_recent_seals_close(service->signer.recent);
         slv_key_cache_free(service->signer.cache);
         free(service);
     }

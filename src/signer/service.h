@@ -13,6 +13,7 @@ typedef struct slv_signer_config {
     slv_keystore *store;               /* outlives the service */
     slv_signing_log *log;              /* likewise; may be NULL */
     const slv_rollups_config *rollups; /* may be NULL */
+    const char *recent_seals;          /* the file that replicas share; NULL for none */
     slv_address address;
     slv_tls_files tls;      /* needed beyond loopback; the paths outlive the service */
     slv_http_limits limits; /* each 0 picks its default */

@@ -48,6 +48,7 @@ static const route routes[] = {
     {WRITE, "/v1/transit/keys/{}/config", slv_route_configure_key, .operation = SLV_OP_CREATE},
     {WRITE, "/v1/transit/keys/{}/import", slv_route_import_key, .operation = SLV_OP_IMPORT},
     {WRITE, "/v1/transit/keys/{}/enrolment", slv_route_store_enrolment, .operation = SLV_OP_ENROL},
+    {WRITE, "/v1/stop", slv_route_stop, .operation = SLV_OP_ENROL},
     {WRITE, "/v1/revocations", slv_route_store_revocation, .operation = SLV_OP_ENROL},
     {WRITE, "/v1/issue/{}", slv_route_issue, .operation = SLV_OP_ISSUE},
     {LIST, "/v1/tokens", slv_route_list_tokens, .operation = SLV_OP_ADMIN},

@@ -215,11 +215,57 @@ void slv_key_version_clear(slv_key_version *version)
     slv_writer_clear(&version->public_der);
 }
 
+static slv_status copy_id(void *out, slv_row row, slv_error *err)
+{
+    (void)err;
+    slv_view id = slv_view_head(row.at[VERSION_ID].bytes, SLV_KEY_ID_BYTES);
+    memcpy(out, id.data, id.len);
+    return SLV_OK;
+}
+
+slv_status slv_keystore_read_key_id(slv_keystore *store, const slv_key_info *info, int64_t number,
+                                    uint8_t id[SLV_KEY_ID_BYTES], slv_error *err)
+{
+    return visit_version(store, info, number, copy_id, id, err);
+}
+
+typedef struct place {
+    slv_name name;
+    int64_t version;
+} place;
+
+static slv_status copy_place(void *context, slv_row row, slv_error *err)
+{
+    place *found = context;
+    found->version = row.at[VERSION_NUMBER].number;
+    return slv_name_parse(row.at[VERSION_NAME].bytes, &found->name, err);
+}
+
+static slv_status run_unchecked(void *database, slv_query query, slv_error *err)
+{
+    return slv_database_run(database, query, err);
+}
+
+/* The first look-up checks no tag. It only points to a version, whose own row is then checked. */
+slv_status slv_keystore_find_key_by_id(slv_keystore *store, slv_view key_id, slv_key_info *info,
+                                       int64_t *version, slv_error *err)
+{
+    place found = {0};
+    uint8_t id[SLV_KEY_ID_BYTES];
+    slv_query query = {"SELECT name, version FROM versions WHERE key_id = ?",
+                       SLV_ROW(SLV_BYTES(key_id)), copy_place, &found};
+    SLV_TRY(slv_row_cache_find(store->rows, slv_keystore_generation(store), query, run_unchecked,
+                               store->reader, err));
+    SLV_TRY(slv_keystore_find_key(store, &found.name, info, err));
+    SLV_TRY(slv_keystore_read_key_id(store, info, found.version, id, err));
+    *version = found.version;
+    return slv_view_equal(SLV_VIEW_OF(id), key_id) ? SLV_OK : SLV_E_NOT_FOUND;
+}
+
 static slv_status copy_public(void *context, slv_row row, slv_error *err)
 {
     slv_key_version *version = context;
-    slv_view id = slv_view_head(row.at[VERSION_ID].bytes, sizeof(version->id));
-    memcpy(version->id, id.data, id.len);
+    SLV_TRY(copy_id(version->id, row, err));
     version->created_s = row.at[VERSION_CREATED].number;
     slv_write(&version->public_der, row.at[VERSION_PUBLIC].bytes);
     return slv_writer_check(&version->public_der, err);

@@ -32,6 +32,11 @@ SLV_MUST_CHECK slv_status slv_keystore_update_key(slv_keystore *store, const slv
 SLV_MUST_CHECK slv_status slv_keystore_find_key(slv_keystore *store, const slv_name *name,
                                                 slv_key_info *info, slv_error *err);
 
+/* The key that has a version with this id. SLV_E_NOT_FOUND, with nothing in `err`, if none has. */
+SLV_MUST_CHECK slv_status slv_keystore_find_key_by_id(slv_keystore *store, slv_view key_id,
+                                                      slv_key_info *info, int64_t *version,
+                                                      slv_error *err);
+
 typedef slv_status slv_key_visitor(void *context, const slv_key_info *info, slv_error *err);
 /* In the order of their names. */
 SLV_MUST_CHECK slv_status slv_keystore_each_key(slv_keystore *store, slv_key_visitor *visit,
@@ -49,6 +54,9 @@ void slv_key_version_clear(slv_key_version *version);
 SLV_MUST_CHECK slv_status slv_keystore_read_version(slv_keystore *store, const slv_key_info *info,
                                                     int64_t number, slv_key_version *version,
                                                     slv_error *err);
+SLV_MUST_CHECK slv_status slv_keystore_read_key_id(slv_keystore *store, const slv_key_info *info,
+                                                   int64_t number, uint8_t id[SLV_KEY_ID_BYTES],
+                                                   slv_error *err);
 /* Decrypts and expands a version. The caller frees it. */
 SLV_MUST_CHECK slv_status slv_keystore_load_private(slv_keystore *store, const slv_key_info *info,
                                                     int64_t number, slv_key **key, slv_error *err);

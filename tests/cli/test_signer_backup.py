@@ -136,7 +136,7 @@ def flip(data, offset):
         (lambda b: b[: len(b) // 2], 1, "damaged or cut short"),
         (lambda b: b[:28], 1, "cut short"),
         (lambda b: b[27:], 3, "not a backup"),
-        (lambda b: b.replace(b"backup v1", b"backup v2"), 3, "newer Selvage"),
+        (lambda b: b.replace(b"backup v2", b"backup v3"), 3, "newer Selvage"),
     ],
 )
 def test_restore_refuses_a_damaged_backup(selvage, saved, tmp_path, damage, code, cause):

@@ -143,7 +143,7 @@ def test_recover_adds_an_admin_token_while_the_signer_runs(selvage, keystore, se
         (lambda k: k.path.write_bytes(b"some text" * 100), "not a database"),
         (lambda k: k.path.write_bytes(k.path.read_bytes()[:5000]), "malformed"),
         (lambda k: alter(k, "PRAGMA application_id = 7"), "not a Selvage keystore"),
-        (lambda k: alter(k, "PRAGMA user_version = 2"), "of version 2"),
+        (lambda k: alter(k, "PRAGMA user_version = 3"), "of version 3"),
         (lambda k: alter(k, "UPDATE wrapping SET n = 1 << 40"), "out of range"),
         (lambda k: alter(k, "DELETE FROM wrapping"), "no data key"),
     ],
@@ -169,11 +169,13 @@ CASE_BLIND_KEYS = """
         (f"UPDATE tokens SET hash = x'{INTRUDER}'", "alice", "intruder"),
         ("UPDATE tokens SET policy = replace(policy, 'admin', 'seal')", "alice", None),
         ("UPDATE keys SET role = 'client'", "issuer", None),
-        ("UPDATE enrolments SET name = 'bob'", "bob", None),
+        ("UPDATE enrolments SET valid_until_s = 1 << 40", "alice", None),
+        ("UPDATE channels SET name = 'bob'", "bob", None),
+        ("UPDATE states SET stopped_s = 1", "alice", None),
         ("UPDATE versions SET private_key = randomblob(82)", "alice", None),
         (CASE_BLIND_KEYS, "ALICE", None),
     ],
-    ids=["token", "policy", "role", "enrolment", "private key", "schema"],
+    ids=["token", "policy", "role", "enrolment", "channels", "state", "private key", "schema"],
 )
 def test_an_altered_row_grants_nothing(keystore, serve, script, key, token):
     signer = keystore.start(serve)

@@ -167,10 +167,11 @@ slv_status slv_lane_prepare(slv_rollups *rollups, slv_lane *lane, slv_error *err
 {
     slv_keystore *store = rollups->keys.store;
     slv_key_info info;
-    SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
+    bool revoked;
     SLV_TRY(find_key(store, &lane->row, &info, err));
-    SLV_TRY(slv_keystore_read_enrolment(store, &info, lane->row.version, &enrolment, err));
-    if (enrolment.revocation.len) {
+    SLV_TRY(slv_keystore_is_revoked_on(store, &info, lane->row.version, lane->row.origin.genesis,
+                                       &revoked, err));
+    if (revoked) {
         return abandon(rollups, lane, err);
     }
     SLV_AUTO(slv_key_lease_release) slv_key_lease lease = {0};

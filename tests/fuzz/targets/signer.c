@@ -44,6 +44,7 @@ static void start_signer(void)
     add_key("plain", SLV_NO_ROLE, 3);
     add_key("ecdsa", SLV_NO_ROLE, 7);
     MUST(slv_key_cache_new(signer.store, 4, &signer.cache, ERR));
+    MUST(slv_recent_seals_open(NULL, &signer.recent, ERR));
     first_generation = slv_keystore_generation(signer.store);
 }
 
@@ -51,6 +52,7 @@ static void start_signer(void)
 static void end(void)
 {
     if (signer.store && slv_keystore_generation(signer.store) != first_generation) {
+        slv_recent_seals_close(signer.recent);
         slv_key_cache_free(signer.cache);
         slv_keystore_close(SLV_TAKE(signer.store));
     }

@@ -38,7 +38,7 @@ static slv_key_info enrol_example_key(const slv_signer *signer, const slv_propos
     SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment enrolment = {0};
     assert_ok(slv_enrolment_sign(&fields, root, &enrolment.record, &test_error));
     assert_ok(slv_stored_enrolment_parse(&enrolment, &test_error));
-    assert_ok(slv_keystore_set_enrolment(signer->store, &info, &enrolment, &test_error));
+    assert_ok(slv_keystore_set_enrolment(signer->store, &info, &enrolment, SLV_EMPTY, &test_error));
     return info;
 }
 

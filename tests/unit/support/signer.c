@@ -10,6 +10,7 @@ int test_signer_set_up(void **state)
     assert_ok(slv_keystore_add_admin_token(signer.store, "admin", SLV_LITERAL(TEST_ADMIN_TOKEN),
                                            &test_error));
     assert_ok(slv_key_cache_new(signer.store, TEST_CACHED_KEYS, &signer.cache, &test_error));
+    assert_ok(slv_recent_seals_open(NULL, &signer.recent, &test_error));
     *state = &signer;
     return 0;
 }
@@ -17,6 +18,7 @@ int test_signer_set_up(void **state)
 int test_signer_tear_down(void **state)
 {
     slv_signer *signer = *state;
+    slv_recent_seals_close(signer->recent);
     slv_key_cache_free(signer->cache);
     slv_keystore_close(signer->store);
     return 0;

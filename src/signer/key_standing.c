@@ -1,0 +1,103 @@
+#include "signer/key_standing.h"
+
+#include "signer/stored_keys.h"
+#include "signer/stored_states.h"
+
+const char *slv_standing_state_name(slv_standing_state state)
+{
+    static const char *const names[] = {
+        [SLV_STANDING_GOOD] = "good",       [SLV_STANDING_EXPIRED] = "expired",
+        [SLV_STANDING_VOID] = "void",       [SLV_STANDING_NOT_ENROLLED] = "not_enrolled",
+        [SLV_STANDING_STOPPED] = "stopped", [SLV_STANDING_REVOKED] = "revoked",
+    };
+    return names[state];
+}
+
+void slv_key_standing_clear(slv_key_standing *standing)
+{
+    slv_stored_enrolment_clear(&standing->enrolment);
+    *standing = (slv_key_standing){0};
+}
+
+/* 0 unless the keystore holds the issuer of this enrolment, and the issuer's own. */
+static slv_status read_issuer_expiry(slv_keystore *store, const slv_record_origin *origin,
+                                     int64_t *expires_s, slv_error *err)
+{
+    *expires_s = 0;
+    slv_key_info issuer;
+    int64_t version;
+    slv_status status =
+        slv_keystore_find_key_by_id(store, origin->signer_id, &issuer, &version, err);
+    if (status == SLV_E_NOT_FOUND || (status == SLV_OK && issuer.role != SLV_ROLE_ISSUER)) {
+        return SLV_OK;
+    }
+    SLV_TRY(status);
+    SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment own = {0};
+    SLV_TRY(slv_keystore_read_enrolment(store, &issuer.name, version, origin->genesis, &own, err));
+    *expires_s = own.fields.expires_s;
+    return SLV_OK;
+}
+
+/* An issuer may have been renewed since the key was enrolled, so the later word on it holds. */
+static slv_status settle_expiry(slv_keystore *store, slv_stored_enrolment *enrolment,
+                                slv_error *err)
+{
+    int64_t own_s = enrolment->fields.expires_s;
+    int64_t until_s = enrolment->valid_until_s;
+    if (until_s < own_s) {
+        int64_t issuer_s;
+        SLV_TRY(read_issuer_expiry(store, &enrolment->fields.origin, &issuer_s, err));
+        until_s = issuer_s > until_s ? issuer_s : until_s;
+    }
+    enrolment->valid_until_s = until_s && until_s < own_s ? until_s : own_s;
+    return SLV_OK;
+}
+
+static slv_standing_state state_of(const slv_key_standing *standing, bool revoked, int64_t now_s)
+{
+    if (revoked) {
+        return SLV_STANDING_REVOKED;
+    }
+    if (standing->stopped) {
+        return SLV_STANDING_STOPPED;
+    }
+    if (!standing->enrolment.record.len) {
+        return SLV_STANDING_NOT_ENROLLED;
+    }
+    if (standing->is_void) {
+        return SLV_STANDING_VOID;
+    }
+    return now_s >= standing->enrolment.valid_until_s ? SLV_STANDING_EXPIRED : SLV_STANDING_GOOD;
+}
+
+slv_status slv_key_standing_read(slv_key_sources sources, const slv_key_info *key, int64_t version,
+                                 slv_view genesis, int64_t now_s, slv_key_standing *standing,
+                                 slv_error *err)
+{
+    slv_key_standing_clear(standing);
+    standing->version = version;
+    slv_stored_enrolment *enrolment = &standing->enrolment;
+    slv_version_state told;
+    SLV_TRY(slv_keystore_read_key_id(sources.store, key, version, standing->key_id, err));
+    SLV_TRY(slv_keystore_read_state(sources.store, &key->name, version, &told, err));
+    if (told.present && genesis.len) {
+        SLV_TRY(slv_keystore_read_enrolment(sources.store, &key->name, version, genesis, enrolment,
+                                            err));
+    }
+    SLV_TRY(enrolment->record.len ? settle_expiry(sources.store, enrolment, err) : SLV_OK);
+    standing->stopped = told.stopped_s != 0;
+    standing->revoked_here = enrolment->revocation.len > 0;
+    bool revoked = told.revoked || standing->revoked_here;
+    standing->state = state_of(standing, revoked, now_s);
+    return SLV_OK;
+}
+
+slv_status slv_key_standing_find(slv_key_sources sources, const slv_key_info *key, slv_view genesis,
+                                 int64_t now_s, slv_key_standing *standing, slv_error *err)
+{
+    SLV_AUTO(slv_key_channels_clear) slv_key_channels channels = {0};
+    SLV_TRY(slv_keystore_read_channels(sources.store, &key->name, &channels, err));
+    const slv_key_channel *told = slv_key_channels_find(&channels, genesis);
+    int64_t version = told ? told->version : key->sealing_version;
+    return slv_key_standing_read(sources, key, version, genesis, now_s, standing, err);
+}

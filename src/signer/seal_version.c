@@ -1,0 +1,106 @@
+#include "signer/seal_version.h"
+
+#include "signer/stored_states.h"
+
+static slv_status check_use(slv_call *call, const slv_key_info *info,
+                            const slv_key_standing *standing, const slv_creator *creator,
+                            slv_error *err)
+{
+    if (standing->state == SLV_STANDING_NOT_ENROLLED && call->signer->dev) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_call_check_standing(call, info, standing, err));
+    slv_status status = slv_enrolment_binds(&standing->enrolment.fields, creator, err);
+    return slv_blame(call, status == SLV_E_DENIED ? SLV_WRONG_IDENTITY : SLV_INVALID_PROPOSAL,
+                     status);
+}
+
+/* Does nothing, and gives false, if no channel has that name. */
+static bool keep_named(slv_key_channels *channels, slv_view name)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < channels->count; i++) {
+        if (slv_view_equal(channels->at[i].name, name)) {
+            channels->at[kept++] = channels->at[i];
+        }
+    }
+    channels->count = kept ? kept : channels->count;
+    return kept > 0;
+}
+
+/* Where a proposal may be for any of several channels, a rotation must not switch until it has
+ * reached them all. So the oldest of their versions serves, while it is good for every one. */
+static slv_status find_shared_version(slv_keystore *store, const slv_key_info *info,
+                                      const slv_key_channels *channels, int64_t *version,
+                                      slv_error *err)
+{
+    int64_t oldest = INT64_MAX;
+    *version = 0;
+    for (size_t i = 0; i < channels->count; i++) {
+        oldest = channels->at[i].version < oldest ? channels->at[i].version : oldest;
+        *version = channels->at[i].version > *version ? channels->at[i].version : *version;
+    }
+    if (oldest == *version) {
+        return SLV_OK;
+    }
+    slv_version_state state;
+    SLV_TRY(slv_keystore_read_state(store, &info->name, oldest, &state, err));
+    bool serves = !slv_version_has_ended(state);
+    for (size_t i = 0; serves && i < channels->count; i++) {
+        SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment stored = {0};
+        SLV_TRY(slv_keystore_read_enrolment(store, &info->name, oldest, channels->at[i].genesis,
+                                            &stored, err));
+        serves = stored.record.len > 0;
+    }
+    *version = serves ? oldest : *version;
+    return SLV_OK;
+}
+
+/* The first enrolment that allows the seal will do. Failing that, the refusal is the first one's.
+ */
+static slv_status try_each(slv_call *call, const slv_key_info *info,
+                           const slv_key_channels *channels, const slv_creator *creator,
+                           slv_key_standing *standing, slv_error *err)
+{
+    int64_t version;
+    SLV_TRY(find_shared_version(call->signer->store, info, channels, &version, err));
+    slv_status first_status = SLV_OK;
+    slv_refusal first_refusal = SLV_NOT_REFUSED;
+    for (size_t i = 0; i < channels->count; i++) {
+        if (channels->at[i].version < version) {
+            continue;
+        }
+        call->refusal = SLV_NOT_REFUSED;
+        SLV_TRY(slv_key_standing_read(slv_call_sources(call), info, version,
+                                      channels->at[i].genesis, call->now_s, standing, err));
+        slv_status status =
+            check_use(call, info, standing, creator, first_status == SLV_OK ? err : NULL);
+        if (status == SLV_OK) {
+            return SLV_OK;
+        }
+        if (first_status == SLV_OK) {
+            first_status = status;
+            first_refusal = call->refusal;
+        }
+    }
+    call->refusal = first_refusal;
+    return first_status;
+}
+
+slv_status slv_signer_choose_version(slv_call *call, const slv_key_info *info,
+                                     const slv_header *header, slv_key_standing *standing,
+                                     slv_error *err)
+{
+    SLV_AUTO(slv_key_channels_clear) slv_key_channels channels = {0};
+    SLV_TRY(slv_keystore_read_channels(call->signer->store, &info->name, &channels, err));
+    if (!channels.count) {
+        SLV_TRY(slv_key_standing_read(slv_call_sources(call), info, info->sealing_version,
+                                      SLV_EMPTY, call->now_s, standing, err));
+        return check_use(call, info, standing, &header->creator, err);
+    }
+    /* Those of that name; or else those whose name is not known; or else all. */
+    if (!keep_named(&channels, header->channel)) {
+        (void)keep_named(&channels, SLV_EMPTY);
+    }
+    return try_each(call, info, &channels, &header->creator, standing, err);
+}
