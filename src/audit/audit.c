@@ -198,6 +198,9 @@ static slv_status add_block(slv_audit *audit, const slv_block *block, bool data_
 static slv_status add_blocks(slv_audit *audit, const slv_block *blocks, size_t count,
                              slv_errand meanwhile, slv_error *err)
 {
+    if (audit->seals.keyring) {
+        slv_keyring_trim(audit->seals.keyring);
+    }
     SLV_TRY(slv_lookahead_start(audit->ahead, blocks, count, meanwhile, err));
     for (size_t i = 0; i < count; i++) {
         SLV_TRY(add_block(audit, &blocks[i], slv_lookahead_is_intact(audit->ahead, i), err));

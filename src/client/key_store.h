@@ -1,8 +1,14 @@
-/* The key records that have been accepted, and how far each ledger has been read, in SQLite. */
+/* The key records that have been accepted, and how far each ledger has been read, in SQLite.
+ *
+ * A record is a fact: this authority signed it, and it landed in that block. Whether it counts is
+ * decided each time that it is read back. So nothing is ever taken out, and readers with other
+ * roots, other peers and other positions can share one store. */
 #ifndef SLV_CLIENT_KEY_STORE_H
 #define SLV_CLIENT_KEY_STORE_H
 
-#include "base/bytes.h"
+#include "evidence/trust.h"
+#include "fabric/block.h"
+#include "fabric/lifecycle.h"
 
 typedef struct slv_key_store slv_key_store;
 
@@ -12,5 +18,81 @@ SLV_MUST_CHECK slv_status slv_key_store_open(const char *path, slv_key_store **s
                                              slv_error *err);
 void slv_key_store_close(slv_key_store *store);
 SLV_DEFINE_AUTO(slv_key_store, slv_key_store_close)
+
+/* Whether opening it would work. Changes nothing. */
+SLV_MUST_CHECK slv_status slv_key_store_check(const char *path, slv_error *err);
+
+/* Every write goes between these two. `end` commits if `outcome` is SLV_OK. */
+SLV_MUST_CHECK slv_status slv_key_store_begin(slv_key_store *store, slv_error *err);
+SLV_MUST_CHECK slv_status slv_key_store_end(slv_key_store *store, slv_status outcome,
+                                            slv_error *err);
+
+/* key_store_records.c. `trust` only names the channel and its registry. */
+
+typedef struct slv_stored_record {
+    slv_view bytes;
+    slv_view tx_id;
+    uint64_t block;
+    bool before_snapshot; /* it landed in `block` or earlier, and the peer cannot say where */
+} slv_stored_record;
+
+SLV_MUST_CHECK slv_status slv_key_store_add(slv_key_store *store, const slv_trust *trust,
+                                            const slv_stored_record *record, slv_error *err);
+/* Gives its block to the copy of this record from before a snapshot, if there is one. */
+SLV_MUST_CHECK slv_status slv_key_store_place(slv_key_store *store, const slv_trust *trust,
+                                              const slv_stored_record *record, slv_error *err);
+
+typedef slv_status slv_stored_record_visitor(void *context, const slv_stored_record *record,
+                                             slv_error *err);
+/* The records about one key, in ledger order. For an empty `key_id`, those that bear on every key:
+ * the records about issuers, and those that this release cannot read. */
+SLV_MUST_CHECK slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust,
+                                             slv_view key_id, slv_stored_record_visitor *visit,
+                                             void *context, slv_error *err);
+
+/* Finds the first copy of the record with this hash. `tx_id` may be NULL. */
+SLV_MUST_CHECK slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust,
+                                             slv_view hash, bool *found,
+                                             char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err);
+
+/* key_store_positions.c */
+
+/* Under these roots, the store has the records of blocks `first` to `next` - 1, and those of the
+ * valid transactions before. */
+typedef struct slv_position {
+    slv_view roots; /* as slv_roots_encode gives them */
+    uint64_t first;
+    uint64_t next;
+    uint8_t hash[SLV_BLOCK_HASH_BYTES]; /* of block `next` - 1 */
+} slv_position;
+
+/* Some earlier positions are kept too, for a peer that has not come so far. */
+SLV_MUST_CHECK slv_status slv_key_store_add_position(slv_key_store *store, const slv_trust *trust,
+                                                     const slv_position *position, slv_error *err);
+/* Gives those of the channel, the furthest first. They are in `arena`. */
+SLV_MUST_CHECK slv_status slv_key_store_positions(slv_key_store *store, const slv_trust *trust,
+                                                  slv_arena *arena, const slv_position **positions,
+                                                  size_t *count, slv_error *err);
+/* The greatest height that any reader has seen, or 0. */
+SLV_MUST_CHECK slv_status slv_key_store_height(slv_key_store *store, const slv_trust *trust,
+                                               uint64_t *height, slv_error *err);
+
+/* key_store_packages.c */
+
+SLV_MUST_CHECK slv_status slv_key_store_add_step(slv_key_store *store, const slv_trust *trust,
+                                                 const slv_lifecycle_step *step, uint64_t block,
+                                                 slv_error *err);
+
+/* Start from {0}. Each is empty if there is none, or if its block has not been read. */
+typedef struct slv_approved_packages {
+    slv_writer current; /* for the definition that is committed */
+    slv_writer coming;  /* for a later one */
+} slv_approved_packages;
+
+void slv_approved_packages_clear(slv_approved_packages *packages);
+
+SLV_MUST_CHECK slv_status slv_key_store_packages(slv_key_store *store, const slv_trust *trust,
+                                                 const char *chaincode, const char *msp_id,
+                                                 slv_approved_packages *packages, slv_error *err);
 
 #endif

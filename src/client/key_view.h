@@ -37,13 +37,15 @@ typedef struct slv_key_view_status {
     int64_t age_ms;
     /* False while the blocks are read again for new roots, whose keys are unknown until then. */
     bool has_all_roots;
+    bool failing; /* the last attempt to follow the peer failed, and no block has come since */
 } slv_key_view_status;
 
 slv_key_view_status slv_key_view_read_status(slv_key_view *view);
 
 /* Returns once the view has every root's records, up to a height that the peer reported after this
- * call began. Fails as soon as the peer does. */
-SLV_MUST_CHECK slv_status slv_key_view_await(slv_key_view *view, slv_error *err);
+ * call began. Fails as soon as the peer does, and with SLV_E_TIMEOUT after `timeout_ms` unless that
+ * is 0. */
+SLV_MUST_CHECK slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms, slv_error *err);
 
 /* A brief hold on the view, during which the other askers wait. Start from {0}. */
 typedef struct slv_key_lookup {
@@ -66,5 +68,11 @@ SLV_MUST_CHECK slv_status slv_key_view_copy(slv_key_view *view, const slv_view *
 /* The transaction that brought an enrolment of the view's; empty if that is not known. */
 SLV_MUST_CHECK slv_status slv_key_view_tx_id(slv_key_view *view, const slv_credential *credential,
                                              char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err);
+
+/* What the profile's organisation has approved for a chaincode. `certain` is false while older
+ * blocks are still being read. */
+SLV_MUST_CHECK slv_status slv_key_view_packages(slv_key_view *view, const char *chaincode,
+                                                slv_approved_packages *packages, bool *certain,
+                                                slv_error *err);
 
 #endif

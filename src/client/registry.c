@@ -47,11 +47,6 @@ static slv_status ask(const slv_registry_client *registry, const char *function,
     return status;
 }
 
-slv_status slv_registry_head(const slv_registry_client *registry, slv_writer *head, slv_error *err)
-{
-    return ask(registry, SLV_REGISTRY_HEAD, NULL, 0, head, err);
-}
-
 typedef struct batch {
     slv_registry_entry entries[FETCH_BATCH];
     size_t count;
@@ -106,32 +101,31 @@ static slv_status scan_page(const slv_registry_client *registry, slv_pb_list ent
     return wanted.count ? fetch(registry, &wanted, visitor, err) : SLV_OK;
 }
 
+/* A registry of release 1.0 says that there is no more where the peer's totalQueryLimit cuts a page
+ * short. Only an empty page is the end. */
 slv_status slv_registry_scan(const slv_registry_client *registry, unsigned kind,
                              const slv_registry_visitor *visitor, slv_error *err)
 {
     char number[12];
     (void)snprintf(number, sizeof number, "%u", kind);
     slv_hex_string last = {""};
-    for (uint64_t more = 1; more;) {
+    for (;;) {
         const slv_hex_string after = last;
         const slv_view args[] = {slv_view_text(number), slv_view_text(after.text)};
         SLV_AUTO(slv_writer_clear) slv_writer page = {0};
         slv_pb_list entries;
-        slv_view head;
         SLV_TRY(ask(registry, SLV_REGISTRY_LIST, args, *after.text ? 2 : 1, &page, err));
         SLV_TRY(SLV_PB_PARSE(slv_writer_view(&page), "registry listing", err,
-                             SLV_PB_LIST(1, "entries", &entries), SLV_PB_NUMBER(2, "more", &more),
-                             SLV_PB_BYTES(3, "head", &head)));
-        if (visitor->note_head) {
-            visitor->note_head(visitor->context, head);
+                             SLV_PB_LIST(1, "entries", &entries)));
+        if (!entries.count) {
+            return SLV_OK;
         }
         SLV_TRY(scan_page(registry, entries, visitor, &last, err));
-        if (more && strcmp(last.text, after.text) <= 0) {
+        if (strcmp(last.text, after.text) <= 0) {
             return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                             "the registry's listing does not advance");
         }
     }
-    return SLV_OK;
 }
 
 /* The Gateway would wait for such a transaction to commit, where qscc says that it has no block. */
@@ -163,24 +157,12 @@ slv_status slv_registry_block_of(const slv_registry_client *registry, slv_view t
     }
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {.stage = SLV_OUTCOME_UNKNOWN};
     (void)snprintf(outcome.tx_id, sizeof outcome.tx_id, "%.*s", SLV_SHOW(tx_id));
-    SLV_TRY_IN(slv_gateway_await_commit(registry->gateway, &outcome, err), err,
-               "cannot find the block of a record");
+    /* The peer may answer for an invalid copy of it, which can only be in the same block. */
+    slv_status status = slv_gateway_await_commit(registry->gateway, &outcome, err);
+    if (outcome.stage != SLV_OUTCOME_IN_BLOCK) {
+        slv_error_prefix(err, "cannot find the block of a record");
+        return slv_never_ok(status);
+    }
     *block = outcome.block;
     return SLV_OK;
-}
-
-/* Until a block follows its snapshot, a peer has no newest block to deliver. */
-slv_status slv_registry_height(const slv_registry_client *registry, bool from_snapshot,
-                               uint64_t *height, slv_error *err)
-{
-    if (!from_snapshot) {
-        return slv_gateway_height(registry->gateway, height, err);
-    }
-    const slv_view channel = slv_view_text(slv_gateway_channel(registry->gateway));
-    const slv_request request = {"qscc", "GetChainInfo", .args = &channel, .arg_count = 1};
-    SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
-    SLV_TRY_IN(slv_gateway_query(registry->gateway, &request, &reply, err), err,
-               "cannot learn the height");
-    return SLV_PB_PARSE(slv_writer_view(&reply), "BlockchainInfo", err,
-                        SLV_PB_NUMBER(1, "height", height));
 }

@@ -16,10 +16,6 @@ typedef struct slv_registry_client {
 SLV_MUST_CHECK slv_status slv_registry_check_channel(const slv_registry_client *registry,
                                                      slv_error *err);
 
-/* Appends a value that changes whenever a record is stored. */
-SLV_MUST_CHECK slv_status slv_registry_head(const slv_registry_client *registry, slv_writer *head,
-                                            slv_error *err);
-
 /* The views last until the visitor returns. */
 typedef struct slv_registry_entry {
     slv_view hash;
@@ -31,18 +27,13 @@ typedef struct slv_registry_visitor {
     /* Whether to fetch the record with this hash. NULL fetches all. */
     bool (*wants)(void *context, slv_view hash);
     slv_status (*visit)(void *context, const slv_registry_entry *entry, slv_error *err);
-    /* Gets the head of the state that each page was listed from. May be NULL. */
-    void (*note_head)(void *context, slv_view head);
     void *context;
 } slv_registry_visitor;
 
-/* Goes through the records of one kind, in the order of their hashes. */
+/* Goes through the records of one kind, in the order of their hashes. It meets all that were
+ * stored before it began. */
 SLV_MUST_CHECK slv_status slv_registry_scan(const slv_registry_client *registry, unsigned kind,
                                             const slv_registry_visitor *visitor, slv_error *err);
-
-/* The number of blocks that the channel has, as far as the peer knows. */
-SLV_MUST_CHECK slv_status slv_registry_height(const slv_registry_client *registry,
-                                              bool from_snapshot, uint64_t *height, slv_error *err);
 
 /* Chaincode does not know its block, so the registry keeps a transaction id and the peer is asked.
  * SLV_E_NOT_FOUND for a transaction from before the snapshot that the peer joined from. */

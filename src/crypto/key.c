@@ -11,6 +11,21 @@
 #include "crypto/hash.h"
 #include "crypto/spki.h"
 
+static atomic_size_t expanded_public_keys;
+
+size_t slv_key_expanded_count(void)
+{
+    return expanded_public_keys;
+}
+
+void slv_key_shrink(slv_key *key)
+{
+    if (key->mldsa && !key->mldsa->sk.len) {
+        slv_engine_key_free(atomic_exchange(&key->mldsa, NULL));
+        expanded_public_keys--;
+    }
+}
+
 slv_status slv_key_new(const slv_scheme *scheme, slv_key **key, slv_error *err)
 {
     *key = calloc(1, sizeof **key);
@@ -24,6 +39,7 @@ slv_status slv_key_new(const slv_scheme *scheme, slv_key **key, slv_error *err)
 void slv_key_free(slv_key *key)
 {
     if (key) {
+        slv_key_shrink(key);
         slv_secret_free(key->seed, SLV_MLDSA_SEED_BYTES);
         slv_engine_key_free(key->mldsa);
         EVP_PKEY_free(key->ecdsa);
@@ -137,6 +153,7 @@ slv_status slv_key_mldsa(const slv_key *key, const slv_engine_key **half, slv_er
     slv_engine_key *first = NULL;
     if (atomic_compare_exchange_strong(&((slv_key *)key)->mldsa, &first, ours)) {
         *half = ours;
+        expanded_public_keys += !ours->sk.len;
     } else {
         slv_engine_key_free(ours);
         *half = first;

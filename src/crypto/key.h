@@ -15,6 +15,12 @@ SLV_MUST_CHECK slv_status slv_key_backend_name(const char **name, slv_error *err
 /* The key inside the SubjectPublicKeyInfo. The view lasts as long as the key. */
 slv_view slv_key_public_raw(const slv_key *key);
 
+/* A public key is expanded when it first verifies. This counts those of the whole process. */
+size_t slv_key_expanded_count(void);
+/* Frees the expanded form of a public key that no other thread is using. It comes back on demand.
+ */
+void slv_key_shrink(slv_key *key);
+
 /* Standard ECDSA on a digest that the caller made, with no context, for "ecdsa-p256" keys only.
  * Whoever may have a digest signed may sign under any context. */
 SLV_MUST_CHECK slv_status slv_key_sign_digest(const slv_key *key, slv_view digest,

@@ -28,9 +28,11 @@ slv_status slv_keyring_raise_doubt(slv_keyring *keyring, slv_view msp_id,
         }
         *kept = (doubt){msp, issuer, block, *why, keyring->doubts};
         keyring->doubts = kept;
+        keyring->edition++;
     } else if (block < kept->block) {
         kept->block = block;
         kept->why = *why;
+        keyring->edition++;
     }
     keyring->doubt_count++;
     return slv_fail(err, SLV_E_UNSUPPORTED, why->hint, "an authority of %s signed it: %s", msp,

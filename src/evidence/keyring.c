@@ -67,6 +67,13 @@ static slv_key_entry *entry_to_fill(slv_keyring *keyring, slv_view msp_id, slv_v
     return entry->hh.tbl ? entry : NULL;
 }
 
+/* How a record comes to the keyring. */
+typedef struct arrival {
+    uint64_t block;
+    bool valid;    /* its transaction */
+    bool restored; /* it was accepted before */
+} arrival;
+
 /* Who signed a record, once that is known to be someone who may. */
 typedef struct authority {
     const slv_key *key;
@@ -74,8 +81,9 @@ typedef struct authority {
 } authority;
 
 static slv_status find_authority(const slv_keyring *keyring, const slv_record_origin *origin,
-                                 uint64_t block, authority *found, slv_error *err)
+                                 arrival came, authority *found, slv_error *err)
 {
+    const uint64_t block = came.block;
     slv_hex_string id = slv_hex(origin->signer_id);
     const slv_root *root =
         slv_trust_find_root(keyring->trust, origin->msp_id, origin->signer_id, block);
@@ -94,7 +102,8 @@ static slv_status find_authority(const slv_keyring *keyring, const slv_record_or
                         "key %s is neither a root nor an issuer of %.*s", id.text,
                         SLV_SHOW(origin->msp_id));
     }
-    if (slv_key_entry_banned_by_root(issuer) <= block) {
+    /* What was accepted before its issuer's revocation stays, and is void. */
+    if (!came.restored && slv_key_entry_banned_by_root(issuer) <= block) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("have the root enrol a new issuer"),
                         "issuer %s is revoked", id.text);
     }
@@ -104,15 +113,17 @@ static slv_status find_authority(const slv_keyring *keyring, const slv_record_or
 
 static slv_status authenticate(const slv_keyring *keyring, const slv_record *record,
                                const slv_record_type *type, const slv_record_origin *origin,
-                               uint64_t block, authority *signer, slv_error *err)
+                               arrival came, authority *signer, slv_error *err)
 {
     if (!slv_view_equal(origin->genesis, SLV_VIEW_OF(keyring->trust->genesis))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the %s is for another channel",
                         type->name);
     }
-    SLV_TRY_IN(find_authority(keyring, origin, block, signer, err), err, "the %s's signer",
+    SLV_TRY_IN(find_authority(keyring, origin, came, signer, err), err, "the %s's signer",
                type->name);
-    SLV_TRY_IN(slv_record_verify(record, type, signer->key, err), err, "the %s", type->name);
+    if (!came.restored) {
+        SLV_TRY_IN(slv_record_verify(record, type, signer->key, err), err, "the %s", type->name);
+    }
     return SLV_OK;
 }
 
@@ -137,7 +148,10 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
     for (; *end; end = &(*end)->next_of_key) {
         slv_credential *known = &(*end)->credential;
         if (slv_view_equal(known->body, record.body)) {
-            known->block = block < known->block ? block : known->block;
+            if (block < known->block) {
+                known->block = block;
+                keyring->edition++;
+            }
             return SLV_OK;
         }
     }
@@ -157,13 +171,14 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
     *end = grant;
     *keyring->ledger_end = grant;
     keyring->ledger_end = &grant->next_on_ledger;
+    keyring->edition++;
     return SLV_OK;
 }
 
 /* Every version has the frame, the origin and the form of the context, so its signature can be
  * checked. That tells an authority's word from anyone's junk. */
 static slv_status check_version(slv_keyring *keyring, const slv_record *record,
-                                const slv_record_type *known, uint64_t block, slv_error *err)
+                                const slv_record_type *known, arrival came, slv_error *err)
 {
     slv_error why;
     if (slv_record_expect(record, known, &why) == SLV_OK) {
@@ -174,13 +189,13 @@ static slv_status check_version(slv_keyring *keyring, const slv_record *record,
     authority signer;
     slv_status status = slv_record_origin_parse(record->body, &origin, err);
     if (status == SLV_OK) {
-        status = authenticate(keyring, record, &later, &origin, block, &signer, err);
+        status = authenticate(keyring, record, &later, &origin, came, &signer, err);
     }
     if (status == SLV_E_FORMAT || status == SLV_E_VERIFY) {
         return slv_fail(err, why.status, why.hint, "no known authority signed it: %s", why.message);
     }
     SLV_TRY(status);
-    return slv_keyring_raise_doubt(keyring, origin.msp_id, signer.issuer, block, &why, err);
+    return slv_keyring_raise_doubt(keyring, origin.msp_id, signer.issuer, came.block, &why, err);
 }
 
 /* An issuer whose signatures cannot be checked here may have revoked any key. */
@@ -201,17 +216,17 @@ static slv_status decode_enrolled(slv_keyring *keyring, const slv_enrolment *enr
     return slv_fail(err, status, why.hint, "%s", why.message);
 }
 
-static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, uint64_t block,
+static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, arrival came,
                                 slv_error *err)
 {
     slv_enrolment enrolment;
     authority signer;
-    SLV_TRY(check_version(keyring, record, &slv_enrolment_type, block, err));
+    SLV_TRY(check_version(keyring, record, &slv_enrolment_type, came, err));
     SLV_TRY(slv_enrolment_parse(record, &enrolment, err));
     SLV_TRY(
-        authenticate(keyring, record, &slv_enrolment_type, &enrolment.origin, block, &signer, err));
+        authenticate(keyring, record, &slv_enrolment_type, &enrolment.origin, came, &signer, err));
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    SLV_TRY(decode_enrolled(keyring, &enrolment, &signer, block, &key, err));
+    SLV_TRY(decode_enrolled(keyring, &enrolment, &signer, came.block, &key, err));
     SLV_TRY(check_role(enrolment.role, key, &signer, err));
 
     slv_key_entry *entry = entry_to_fill(keyring, enrolment.origin.msp_id, slv_key_id(key));
@@ -225,17 +240,17 @@ static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, 
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "another key already has the id %s",
                         slv_hex(slv_key_id(key)).text);
     }
-    return keep_grant(keyring, entry, *record, &signer, block, err);
+    return keep_grant(keyring, entry, *record, &signer, came.block, err);
 }
 
-static slv_status add_revocation(slv_keyring *keyring, const slv_record *record, uint64_t block,
+static slv_status add_revocation(slv_keyring *keyring, const slv_record *record, arrival came,
                                  slv_error *err)
 {
     slv_revocation revocation;
     authority signer;
-    SLV_TRY(check_version(keyring, record, &slv_revocation_type, block, err));
+    SLV_TRY(check_version(keyring, record, &slv_revocation_type, came, err));
     SLV_TRY(slv_revocation_parse(record, &revocation, err));
-    SLV_TRY(authenticate(keyring, record, &slv_revocation_type, &revocation.origin, block, &signer,
+    SLV_TRY(authenticate(keyring, record, &slv_revocation_type, &revocation.origin, came, &signer,
                          err));
     slv_key_entry *entry = entry_to_fill(keyring, revocation.origin.msp_id, revocation.key_id);
     if (!entry) {
@@ -244,7 +259,7 @@ static slv_status add_revocation(slv_keyring *keyring, const slv_record *record,
     /* One that landed later is no substitute: it can become void where this one does not. */
     for (const slv_ban *known = entry->bans; known; known = known->next_of_key) {
         if (known->issuer == signer.issuer && known->from_block <= revocation.from_block &&
-            known->block <= block) {
+            known->block <= came.block) {
             return SLV_OK;
         }
     }
@@ -252,36 +267,65 @@ static slv_status add_revocation(slv_keyring *keyring, const slv_record *record,
     if (!ban) {
         return slv_fail_memory(err);
     }
-    *ban = (slv_ban){revocation.from_block, block, signer.issuer, entry->bans};
+    *ban = (slv_ban){revocation.from_block, came.block, signer.issuer, entry->bans};
     entry->bans = ban;
+    keyring->edition++;
     return SLV_OK;
 }
 
-static slv_status add(slv_keyring *keyring, slv_view bytes, uint64_t block, bool valid,
-                      slv_error *err)
+static slv_status add(slv_keyring *keyring, slv_view bytes, arrival came, slv_error *err)
 {
     slv_record record;
     SLV_TRY(slv_record_parse(bytes, &record, err));
     switch (record.kind) {
     case SLV_RECORD_ENROLMENT:
-        if (!valid) {
+        if (!came.valid) {
             return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                             "the enrolment is in an invalid transaction");
         }
-        return add_enrolment(keyring, &record, block, err);
+        return add_enrolment(keyring, &record, came, err);
     case SLV_RECORD_REVOCATION:
-        return add_revocation(keyring, &record, block, err);
+        return add_revocation(keyring, &record, came, err);
     default:
         return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT(SLV_UPGRADE_HINT),
                         "the record is of the unknown kind %" PRIu64, record.kind);
     }
 }
 
+static slv_status offer(slv_keyring *keyring, slv_view record, arrival came, slv_error *err)
+{
+    slv_status status = add(keyring, record, came, err);
+    return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
+}
+
 slv_status slv_keyring_add(slv_keyring *keyring, slv_view record, uint64_t block, bool valid,
                            slv_error *err)
 {
-    slv_status status = add(keyring, record, block, valid, err);
-    return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
+    return offer(keyring, record, (arrival){block, .valid = valid}, err);
+}
+
+slv_status slv_keyring_restore(slv_keyring *keyring, slv_view record, uint64_t block,
+                               slv_error *err)
+{
+    return offer(keyring, record, (arrival){block, .valid = true, .restored = true}, err);
+}
+
+uint64_t slv_keyring_edition(const slv_keyring *keyring)
+{
+    return keyring->edition;
+}
+
+/* It goes round the keys, so with more of them in use than fit, most that fit stay expanded. */
+void slv_keyring_trim(slv_keyring *keyring)
+{
+    for (size_t left = HASH_COUNT(keyring->entries);
+         left && slv_key_expanded_count() > SLV_EXPANDED_KEYS_MAX; left--) {
+        slv_key_entry *entry = SLV_OR(keyring->next_to_trim, keyring->entries);
+        if (entry->key) {
+            slv_key_shrink(entry->key);
+        }
+        keyring->next_to_trim = entry->hh.next;
+    }
 }
 
 const slv_credential *slv_keyring_next(const slv_keyring *keyring, const slv_credential *previous)

@@ -27,7 +27,7 @@ SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
 
 /* Offers one argument of a `put`, after its signer's enrolment. `valid` is that of its transaction:
  * a revocation counts either way, an enrolment only if valid. What is offered twice counts from the
- * earlier block, whichever comes first: the registry lists its records by hash.
+ * earlier block, whichever comes first.
  *
  * SLV_OK: accepted.
  * SLV_E_VERIFY: ignored, and `err` says why. Anyone can post junk, so this is no finding.
@@ -36,6 +36,19 @@ SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
  * Anything else: the keyring could not do its work. */
 SLV_MUST_CHECK slv_status slv_keyring_add(slv_keyring *keyring, slv_view record, uint64_t block,
                                           bool valid, slv_error *err);
+
+/* The same for a record that slv_keyring_add once took in that block, perhaps under other roots.
+ * Its signer must still be an authority, but its signature is not checked again. */
+SLV_MUST_CHECK slv_status slv_keyring_restore(slv_keyring *keyring, slv_view record, uint64_t block,
+                                              slv_error *err);
+
+/* Rises with each record that tells the keyring something new. A repeat does not. */
+uint64_t slv_keyring_edition(const slv_keyring *keyring);
+
+/* A key that has verified twice keeps 35 KB to do it faster. This takes that back from enough keys
+ * to keep the process within SLV_EXPANDED_KEYS_MAX. No other thread may be using the keyring. */
+#define SLV_EXPANDED_KEYS_MAX 1024
+void slv_keyring_trim(slv_keyring *keyring);
 
 /* A root or an issuer raises a doubt by signing what could change whose keys are good, and cannot
  * be read here: a later version of an enrolment or a revocation, or an issuer's enrolment with an

@@ -48,6 +48,8 @@ struct slv_keyring {
     slv_grant **ledger_end;
     struct slv_doubt *doubts;
     size_t doubt_count;
+    uint64_t edition;
+    slv_key_entry *next_to_trim;
     slv_arena arena;
 };
 

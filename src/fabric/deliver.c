@@ -38,6 +38,7 @@ static slv_status pack_seek(slv_seek seek, slv_arena *arena, ProtobufCBinaryData
     info.behavior = seek.last == SLV_DELIVER_ONWARDS
                         ? FABRIC__SEEK_INFO__BEHAVIOR__BLOCK_UNTIL_READY
                         : FABRIC__SEEK_INFO__BEHAVIOR__FAIL_IF_NOT_READY;
+    info.headers_only = seek.first == SLV_DELIVER_NEWEST;
     return slv_proto_pack(&info.base, arena, packed, err);
 }
 

@@ -9,7 +9,8 @@
 
 #define SLV_DELIVER_PATH          "/protos.Deliver/Deliver"
 #define SLV_DELIVER_FILTERED_PATH "/protos.Deliver/DeliverFiltered"
-/* In place of a block number: the last block that the peer has. */
+/* In place of a block number: the last block that the peer has. It is asked for to learn the
+ * height, so Fabric 3 is told to leave its data out. */
 #define SLV_DELIVER_NEWEST UINT64_MAX
 
 /* Both ends count. With a `last` of SLV_DELIVER_ONWARDS the peer waits for each block, for ever;

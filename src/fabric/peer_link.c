@@ -5,6 +5,7 @@
 
 #include "crypto/hash.h"
 #include "fabric/gateway_failure.h"
+#include "fabric/peer_stream.h"
 
 struct slv_peer_link {
     slv_loop *loop;
@@ -14,22 +15,8 @@ struct slv_peer_link {
     int64_t timeout_ms;
     bool mutual_tls;
     uint8_t certificate_hash[SLV_SHA256_BYTES];
-
-    slv_grpc_stream *stream; /* NULL once it has ended, and `ended` then says why */
-    slv_error ended;
-    struct event *timer;
-    slv_writer *message; /* that is being waited for */
-    bool woken;
-    bool timed_out;
+    slv_peer_stream *stream;
 };
-
-static void on_timer(evutil_socket_t fd, short what, void *user)
-{
-    (void)fd, (void)what;
-    slv_peer_link *link = user;
-    link->timed_out = !link->woken;
-    link->woken = true;
-}
 
 static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connection, slv_error *err)
 {
@@ -59,10 +46,7 @@ slv_status slv_peer_link_new(const slv_connection *connection, slv_peer_link **l
     made->address = slv_address_text(&config.address);
     SLV_TRY(slv_loop_new(&made->loop, err));
     SLV_TRY(slv_grpc_channel_new(made->loop, &config, &made->channel, err));
-    made->timer = evtimer_new(slv_loop_base(made->loop), on_timer, made);
-    if (!made->timer) {
-        return slv_fail_memory(err);
-    }
+    SLV_TRY(slv_peer_stream_new(made->channel, &made->stream, err));
     *link = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -77,8 +61,7 @@ void slv_peer_link_free(slv_peer_link *link)
     if (!link) {
         return;
     }
-    slv_peer_link_hang_up(link);
-    slv_event_free(link->timer);
+    slv_peer_stream_free(link->stream);
     slv_grpc_channel_freep(&link->channel);
     slv_loop_freep(&link->loop);
     slv_tls_freep(&link->tls);
@@ -109,69 +92,23 @@ slv_status slv_peer_link_call(slv_peer_link *link, const char *path, slv_view re
     return peer_said_no ? slv_gateway_check_result(&reply->result, err) : status;
 }
 
-static void on_message(slv_grpc_stream *stream, slv_view message, void *user)
-{
-    slv_peer_link *link = user;
-    slv_write(SLV_TAKE(link->message), message);
-    slv_grpc_pause(stream);
-    link->woken = true;
-    link->timed_out = false;
-}
-
-static void on_closed(const slv_grpc_result *result, void *user)
-{
-    slv_peer_link *link = user;
-    if (slv_gateway_check_result(result, &link->ended) == SLV_OK) {
-        slv_error_set(&link->ended, SLV_E_FORMAT, SLV_NO_HINT, "the peer sent no answer");
-    }
-    link->stream = NULL;
-    link->woken = true;
-    link->timed_out = false;
-}
-
 void slv_peer_link_hang_up(slv_peer_link *link)
 {
-    slv_grpc_cancel(SLV_TAKE(link->stream));
-    slv_error_set(&link->ended, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the stream is closed");
+    slv_peer_stream_close(link->stream);
 }
 
 slv_status slv_peer_link_stream(slv_peer_link *link, const char *path, slv_view request,
                                 slv_error *err)
 {
-    static const slv_grpc_events events = {.message = on_message, .closed = on_closed};
-    slv_peer_link_hang_up(link);
-    slv_loop_poll(link->loop); /* notices a connection that was closed while the loop stood still */
-    SLV_TRY(slv_grpc_call(link->channel, path, 0, &link->stream, err));
-    slv_grpc_watch(link->stream, &events, link);
-    slv_grpc_pause(link->stream);
-    slv_grpc_send(link->stream, request);
-    slv_grpc_half_close(link->stream);
+    SLV_TRY(slv_peer_stream_open(link->stream, path, err));
+    slv_peer_stream_send(link->stream, request, true);
     return SLV_OK;
 }
 
 slv_status slv_peer_link_next(slv_peer_link *link, int64_t wait_ms, slv_writer *message,
                               bool *timed_out, slv_error *err)
 {
-    slv_status status = SLV_OK;
-    slv_writer_truncate(message, 0);
-    link->message = message;
-    link->woken = link->timed_out = false;
-    if (link->stream) {
-        slv_timer_start(link->timer, wait_ms);
-        slv_grpc_resume(link->stream);
-        status = slv_loop_run_until(link->loop, &link->woken, err);
-        evtimer_del(link->timer);
-    }
-    bool arrived = !SLV_TAKE(link->message);
-    if (link->stream) {
-        slv_grpc_pause(link->stream);
-    }
-    *timed_out = link->timed_out;
-    SLV_TRY(status);
-    if (!arrived && !link->timed_out) {
-        return slv_fail(err, link->ended.status, link->ended.hint, "%s", link->ended.message);
-    }
-    return slv_writer_check(message, err);
+    return slv_peer_stream_next(link->stream, wait_ms, message, timed_out, err);
 }
 
 slv_status slv_peer_link_await(slv_peer_link *link, slv_writer *message, slv_error *err)

@@ -33,11 +33,11 @@ static slv_status parse_namespace(slv_view message, slv_rwset *rwset, slv_error 
 {
     *rwset = (slv_rwset){0};
     slv_view kv_rwset;
-    slv_pb_list collections;
     SLV_TRY(SLV_PB_PARSE(message, "NsReadWriteSet", err, SLV_PB_BYTES(1, "namespace", &rwset->name),
                          SLV_PB_BYTES(2, "rwset", &kv_rwset),
-                         SLV_PB_LIST(3, "collection_hashed_rwset", &collections)));
+                         SLV_PB_LIST(3, "collection_hashed_rwset", &rwset->collections)));
     SLV_TRY(parse_public(kv_rwset, rwset, err));
+    slv_pb_list collections = rwset->collections;
     for (slv_view collection; slv_pb_list_next(&collections, &collection);) {
         SLV_TRY(parse_collection(collection, rwset, err));
     }
@@ -65,4 +65,20 @@ bool slv_rwsets_next(slv_pb_list *namespaces, slv_rwset *rwset)
 bool slv_rwset_changes_state(const slv_rwset *rwset)
 {
     return rwset->writes.count || rwset->private_writes || rwset->metadata_writes;
+}
+
+bool slv_rwset_writes_collection(const slv_rwset *rwset, slv_view name)
+{
+    slv_pb_list collections = rwset->collections;
+    for (slv_view collection; slv_pb_list_next(&collections, &collection);) {
+        slv_view found;
+        slv_rwset counts = {0};
+        if (SLV_PB_PARSE(collection, "CollectionHashedReadWriteSet", NULL,
+                         SLV_PB_BYTES(1, "collection_name", &found)) == SLV_OK &&
+            slv_view_equal(found, name) && parse_collection(collection, &counts, NULL) == SLV_OK &&
+            counts.private_writes) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -9,9 +9,10 @@ typedef struct slv_rwset {
     slv_view name;
     size_t reads;
     size_t range_queries;
-    slv_pb_list writes;     /* of KVWrite; deletes are among them */
-    size_t private_writes;  /* the hashes that stand for them, purges included */
-    size_t metadata_writes; /* such as a key's endorsement policy, public or private */
+    slv_pb_list writes;      /* of KVWrite; deletes are among them */
+    slv_pb_list collections; /* of CollectionHashedReadWriteSet */
+    size_t private_writes;   /* the hashes that stand for them, purges included */
+    size_t metadata_writes;  /* such as a key's endorsement policy, public or private */
 } slv_rwset;
 
 /* Checks a whole rwset.TxReadWriteSet, so that walking `namespaces` cannot fail. */
@@ -20,5 +21,6 @@ SLV_MUST_CHECK slv_status slv_rwsets_parse(slv_view results, slv_pb_list *namesp
 bool slv_rwsets_next(slv_pb_list *namespaces, slv_rwset *rwset);
 
 bool slv_rwset_changes_state(const slv_rwset *rwset);
+bool slv_rwset_writes_collection(const slv_rwset *rwset, slv_view name);
 
 #endif

@@ -8,7 +8,7 @@
 enum {
     MAX_SEAL_AGE_MS = 5 * 60 * 1000, /* well inside the 15 minutes that a peer allows */
     MAX_VIEW_AGE_MS = 10 * 1000,
-    POLL_INTERVAL_MS = 750, /* leaves more than half of 2 s for fetching a revocation */
+    POLLS_IN_VIEW_AGE = 5,
     POLL_INTERVAL_MIN_MS = 10,
 };
 
@@ -104,9 +104,9 @@ static slv_status read_times(const slv_yaml *top, slv_guard_config *config, slv_
 {
     config->max_seal_age_ms = MAX_SEAL_AGE_MS;
     config->max_view_age_ms = MAX_VIEW_AGE_MS;
-    config->poll_interval_ms = POLL_INTERVAL_MS;
     SLV_TRY(slv_yaml_get_duration(top, "max_seal_age", &config->max_seal_age_ms, err));
     SLV_TRY(slv_yaml_get_duration(top, "max_view_age", &config->max_view_age_ms, err));
+    config->poll_interval_ms = config->max_view_age_ms / POLLS_IN_VIEW_AGE;
     SLV_TRY(slv_yaml_get_duration(top, "poll_interval", &config->poll_interval_ms, err));
     if (config->max_seal_age_ms < 1000 || config->poll_interval_ms < POLL_INTERVAL_MIN_MS ||
         config->max_view_age_ms < 2 * config->poll_interval_ms) {

@@ -12,11 +12,11 @@ static void limit(slv_decision *decision, slv_admission admission, int cause)
     decision->cause = (slv_guard_cause)cause;
 }
 
-static slv_channel_view *view_of(const slv_gate *gate, slv_view channel)
+static const slv_trust *trust_of(const slv_gate *gate, slv_view channel)
 {
     for (size_t i = 0; i < gate->config->channel_count; i++) {
-        if (slv_view_is(channel, gate->views[i]->trust->channel)) {
-            return gate->views[i];
+        if (slv_view_is(channel, gate->trusts[i].channel)) {
+            return &gate->trusts[i];
         }
     }
     return NULL;
@@ -28,22 +28,25 @@ static bool claims_seal(const slv_proposal *proposal)
     return slv_seal_read(proposal->payload.input, &seal, NULL) != SLV_OK || seal.present;
 }
 
-/* An old view may miss a revocation, and cannot say which of the rules to come have begun. */
-static void decide_blind(const slv_gate *gate, const slv_channel_view *view,
-                         const slv_proposal *proposal, int64_t age_ms, slv_decision *decision)
+static void explain_stale(const slv_gate *gate, int64_t age_ms, slv_error *why)
 {
-    const char *hint = "the guard's log says why it cannot read the registry";
+    const char *hint = "the guard's log says why it cannot follow its peer";
     if (age_ms == INT64_MAX) {
-        slv_error_set(&decision->why, SLV_E_UNAVAILABLE, hint,
-                      "the guard has not read the registry yet");
+        slv_error_set(why, SLV_E_UNAVAILABLE, hint, "the guard has not read the keys yet");
     } else {
-        slv_error_set(&decision->why, SLV_E_UNAVAILABLE, hint,
-                      "the guard last read the registry %" PRId64 " ms ago; the limit is %" PRId64,
+        slv_error_set(why, SLV_E_UNAVAILABLE, hint,
+                      "the guard's view of the keys is %" PRId64 " ms old; the limit is %" PRId64,
                       age_ms, gate->config->max_view_age_ms);
     }
+}
+
+/* An old view may miss a revocation, and cannot say which of the rules to come have begun. */
+static void decide_blind(const slv_gate *gate, const slv_trust *trust, uint64_t height,
+                         const slv_proposal *proposal, slv_decision *decision)
+{
     slv_demand demand = {0};
-    const slv_block_range possible = {view->height, SLV_NO_LAST_BLOCK};
-    slv_demand_add_within(&demand, view->trust, slv_view_text(gate->config->chaincode), possible,
+    const slv_block_range possible = {height, SLV_NO_LAST_BLOCK};
+    slv_demand_add_within(&demand, trust, slv_view_text(gate->config->chaincode), possible,
                           &proposal->header.creator);
     if (claims_seal(proposal)) {
         limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_STALE_VIEW);
@@ -67,32 +70,32 @@ static void check_age(const slv_gate *gate, const slv_arrival *arrival, int64_t 
     }
 }
 
-static void decide_informed(const slv_gate *gate, const slv_channel_view *view,
-                            const slv_arrival *arrival, const slv_proposal *proposal,
-                            slv_decision *decision)
+static void decide_informed(const slv_gate *gate, const slv_trust *trust,
+                            const slv_key_lookup *keys, const slv_arrival *arrival,
+                            const slv_proposal *proposal, slv_decision *decision)
 {
     const slv_creator *creator = &proposal->header.creator;
-    if (slv_keyring_check_understood(view->keyring, creator->msp_id, &decision->why) != SLV_OK &&
+    if (slv_keyring_check_understood(keys->keyring, creator->msp_id, &decision->why) != SLV_OK &&
         claims_seal(proposal)) {
         limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_NEWER_RECORD);
         return;
     }
     slv_case subject = {.header = &proposal->header,
                         .input = proposal->payload.input,
-                        .block = view->height,
+                        .block = keys->status.height,
                         .time_s = arrival->unix_s,
                         .proposal = proposal};
-    slv_demand_add(&subject.demand, view->trust, slv_view_text(gate->config->chaincode),
-                   view->height, creator);
+    slv_demand_add(&subject.demand, trust, slv_view_text(gate->config->chaincode),
+                   keys->status.height, creator);
     slv_verdict verdict;
-    if (slv_judge(&subject, &(slv_key_source){.keyring = view->keyring}, &verdict,
+    if (slv_judge(&subject, &(slv_key_source){.keyring = keys->keyring}, &verdict,
                   &decision->why) != SLV_OK) {
         limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_OVERLOADED);
         return;
     }
     /* An organisation that no rule covers may seal under a root that is not pinned here yet. */
     bool foreign = verdict.fault == SLV_FAULT_UNKNOWN_KEY && !subject.demand.rule &&
-                   !slv_trust_find_msp(view->trust, creator->msp_id);
+                   !slv_trust_find_msp(trust, creator->msp_id);
     if (verdict.fault != SLV_FAULT_NONE && !foreign) {
         decision->why = verdict.why;
         limit(decision,
@@ -119,11 +122,28 @@ static slv_status read_proposal(const slv_arrival *arrival, slv_signed_proposal 
     return SLV_OK;
 }
 
+static void decide_by_keys(const slv_gate *gate, const slv_trust *trust, const slv_arrival *arrival,
+                           const slv_proposal *proposal, slv_decision *decision)
+{
+    slv_seal seal;
+    bool sealed = slv_seal_read(proposal->payload.input, &seal, NULL) == SLV_OK && seal.present;
+    SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
+    if (gate->look_up(gate->context, (size_t)(trust - gate->trusts),
+                      sealed ? seal.key_id : SLV_EMPTY, &keys, &decision->why) != SLV_OK) {
+        decide_blind(gate, trust, 0, proposal, decision);
+    } else if (keys.status.age_ms > gate->config->max_view_age_ms) {
+        explain_stale(gate, keys.status.age_ms, &decision->why);
+        decide_blind(gate, trust, keys.status.height, proposal, decision);
+    } else {
+        decide_informed(gate, trust, &keys, arrival, proposal, decision);
+    }
+}
+
 void slv_gate_decide(const slv_gate *gate, const slv_arrival *arrival, slv_decision *decision)
 {
     *decision = (slv_decision){.admission = SLV_ADMIT_EXCUSED};
-    slv_channel_view *view = view_of(gate, arrival->channel);
-    if (!view && gate->config->pass_other_channels) {
+    const slv_trust *trust = trust_of(gate, arrival->channel);
+    if (!trust && gate->config->pass_other_channels) {
         return;
     }
     slv_signed_proposal parsed;
@@ -131,19 +151,12 @@ void slv_gate_decide(const slv_gate *gate, const slv_arrival *arrival, slv_decis
         limit(decision, SLV_ADMIT_READ_ONLY, SLV_CAUSE_MALFORMED_PROPOSAL);
         return;
     }
-    if (!view) {
+    if (!trust) {
         slv_error_set(&decision->why, SLV_E_NOT_FOUND,
                       SLV_HINT("add it to the guard's configuration"),
                       "the guard has no trust file for channel %.*s", SLV_SHOW(arrival->channel));
         limit(decision, SLV_ADMIT_READ_ONLY, SLV_CAUSE_UNKNOWN_CHANNEL);
         return;
     }
-    pthread_mutex_lock(&view->lock);
-    int64_t age_ms = slv_channel_view_age_ms(view, arrival->steady_ms);
-    if (age_ms > gate->config->max_view_age_ms) {
-        decide_blind(gate, view, &parsed.proposal, age_ms, decision);
-    } else {
-        decide_informed(gate, view, arrival, &parsed.proposal, decision);
-    }
-    pthread_mutex_unlock(&view->lock);
+    decide_by_keys(gate, trust, arrival, &parsed.proposal, decision);
 }

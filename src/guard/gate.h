@@ -2,13 +2,17 @@
 #ifndef SLV_GUARD_GATE_H
 #define SLV_GUARD_GATE_H
 
+#include "client/key_view.h"
 #include "guard/config.h"
 #include "guard/refusal.h"
-#include "guard/view.h"
 
 typedef struct slv_gate {
     const slv_guard_config *config;
-    slv_channel_view *const *views; /* one for each of its channels */
+    const slv_trust *trusts; /* one for each of its channels */
+    /* As slv_key_view_lookup, in the view of the channel with that index. */
+    slv_status (*look_up)(void *context, size_t channel, slv_view key_id, slv_key_lookup *keys,
+                          slv_error *err);
+    void *context;
 } slv_gate;
 
 /* A TRANSACTION or an INIT, and the moment that it came. */

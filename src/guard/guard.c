@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "client/trust_file.h"
 #include "fabric/proto.h"
 #include "guard/session.h"
-#include "guard/watch.h"
 #include "net/grpc_server.h"
 #include "net/operations.h"
 
@@ -14,17 +14,22 @@ enum {
     DRAIN_MS = 5000,
     STEP_MS = 20,
     FIRST_VIEW_MS = 2000,
+    PACKAGES_MS = 500, /* between two looks at what the organisation has approved */
 };
 
 typedef struct guard {
     const slv_guard_config *config;
     slv_tls *front_tls;
     slv_tls *back_tls;
-    slv_database *state;
-    slv_watch *watches[SLV_GUARD_CHANNELS_MAX];
-    slv_channel_view *views[SLV_GUARD_CHANNELS_MAX];
+    slv_key_store *state;
+    slv_trust trusts[SLV_GUARD_CHANNELS_MAX];
+    slv_connection connections[SLV_GUARD_CHANNELS_MAX];
+    slv_key_view *views[SLV_GUARD_CHANNELS_MAX];
+    slv_packages packages;
+    struct event *packages_timer;
     slv_metrics *metrics;
     slv_metric *view_age;
+    slv_metric *bypassed;
     slv_tally tally;
     slv_switchboard board;
     slv_grpc_server *server;
@@ -38,12 +43,16 @@ static void guard_clear(guard *g)
     slv_http_server_stopp(&g->operations_server);
     slv_grpc_server_freep(&g->server);
     slv_grpc_channel_freep(&g->board.upstream);
+    slv_event_free(g->packages_timer);
     slv_loop_freep(&g->board.loop);
-    for (size_t i = 0; i < SLV_COUNT(g->watches); i++) {
-        slv_watch_free(g->watches[i]);
+    slv_packages_clear(&g->packages);
+    for (size_t i = 0; i < SLV_COUNT(g->views); i++) {
+        slv_key_view_free(g->views[i]);
+        slv_connection_clear(&g->connections[i]);
+        slv_trust_clear(&g->trusts[i]);
     }
     slv_metrics_freep(&g->metrics);
-    slv_database_closep(&g->state);
+    slv_key_store_close(g->state);
     slv_tls_freep(&g->back_tls);
     slv_tls_freep(&g->front_tls);
 }
@@ -55,12 +64,16 @@ static bool uses_tls(const slv_guard_side *side)
 
 static slv_status load_channel(guard *g, size_t index, slv_error *err)
 {
-    SLV_TRY(slv_watch_new(g->config, &g->config->channels[index], &g->watches[index], err));
-    g->views[index] = slv_watch_view(g->watches[index]);
+    const slv_guard_channel *channel = &g->config->channels[index];
+    const slv_key_view_config view = {&g->trusts[index], &g->connections[index],
+                                      .poll_interval_ms = g->config->poll_interval_ms};
+    SLV_TRY(slv_trust_file_read(channel->trust, &g->trusts[index], err));
+    SLV_TRY(slv_connection_read_profile(channel->profile, &g->connections[index], err));
+    SLV_TRY(slv_key_view_new(&view, &g->views[index], err));
     for (size_t i = 0; i < index; i++) {
-        if (strcmp(g->views[i]->trust->channel, g->views[index]->trust->channel) == 0) {
+        if (strcmp(g->trusts[i].channel, g->trusts[index].channel) == 0) {
             return slv_fail(err, SLV_E_FORMAT, SLV_HINT("list each channel once"),
-                            "two trust files are for channel %s", g->views[i]->trust->channel);
+                            "two trust files are for channel %s", g->trusts[i].channel);
         }
     }
     return SLV_OK;
@@ -82,11 +95,11 @@ static slv_status check_rules(const guard *g, slv_error *err)
     const slv_guard_config *config = g->config;
     bool any = false;
     for (size_t i = 0; i < config->channel_count; i++) {
-        if (has_rule(g->views[i]->trust, config->chaincode)) {
+        if (has_rule(&g->trusts[i], config->chaincode)) {
             any = true;
         } else {
             slv_log_warning("%s: no rule names the chaincode '%s', so every unsealed write passes",
-                            g->views[i]->trust->channel, config->chaincode);
+                            g->trusts[i].channel, config->chaincode);
         }
     }
     if (!any && config->mode == SLV_GUARD_ENFORCE) {
@@ -112,12 +125,15 @@ static slv_status load(guard *g, slv_error *err)
     return check_rules(g, err);
 }
 
-static int64_t view_age_ms(slv_channel_view *view)
+static slv_status check_views(const guard *g, slv_error *err)
 {
-    pthread_mutex_lock(&view->lock);
-    int64_t age_ms = slv_channel_view_age_ms(view, slv_clock_steady_ms());
-    pthread_mutex_unlock(&view->lock);
-    return age_ms;
+    for (size_t i = 0; i < g->config->channel_count; i++) {
+        if (slv_key_view_read_status(g->views[i]).age_ms > g->config->max_view_age_ms) {
+            return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the guard's log says why"),
+                            "the view of the keys on %s is stale", g->trusts[i].channel);
+        }
+    }
+    return SLV_OK;
 }
 
 static slv_status check_ready(void *context, slv_error *err)
@@ -126,10 +142,12 @@ static slv_status check_ready(void *context, slv_error *err)
     if (g->draining) {
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the guard is stopping");
     }
+    SLV_TRY(check_views(g, err));
     for (size_t i = 0; i < g->config->channel_count; i++) {
-        if (view_age_ms(g->views[i]) > g->config->max_view_age_ms) {
-            return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the guard's log says why"),
-                            "the view of the registry on %s is stale", g->views[i]->trust->channel);
+        if (g->packages.bypassed[i]) {
+            return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the guard's log names it"),
+                            "no peer has dialled the guard for the package that is approved on %s",
+                            g->trusts[i].channel);
         }
     }
     return SLV_OK;
@@ -139,10 +157,12 @@ static void collect(void *context)
 {
     guard *g = context;
     for (size_t i = 0; i < g->config->channel_count; i++) {
-        int64_t age_ms = view_age_ms(g->views[i]);
-        slv_series_set(
-            slv_metric_series(g->view_age, SLV_LABELS(slv_view_text(g->views[i]->trust->channel))),
-            age_ms == INT64_MAX ? -1 : age_ms / 1000);
+        const slv_view channel = slv_view_text(g->trusts[i].channel);
+        int64_t age_ms = slv_key_view_read_status(g->views[i]).age_ms;
+        slv_series_set(slv_metric_series(g->view_age, SLV_LABELS(channel)),
+                       age_ms == INT64_MAX ? -1 : age_ms / 1000);
+        slv_series_set(slv_metric_series(g->bypassed, SLV_LABELS(channel)),
+                       g->packages.bypassed[i]);
     }
 }
 
@@ -150,7 +170,11 @@ static slv_status start_operations(guard *g, slv_error *err)
 {
     static const slv_metric_spec view_age = {
         SLV_GAUGE, "selvage_guard_view_age_seconds",
-        "Time since the registry was last read whole; -1 before the first time.",
+        "Time since the peer reported a height that the view has reached; -1 before the first.",
+        .labels = {"channel"}};
+    static const slv_metric_spec bypassed = {
+        SLV_GAUGE, "selvage_guard_bypassed",
+        "1 while no peer has dialled the guard for the package that is approved.",
         .labels = {"channel"}};
     static const slv_metric_spec enforcing = {SLV_GAUGE, "selvage_guard_enforcing",
                                               .help = "1 in enforce mode, 0 in observe mode."};
@@ -158,6 +182,7 @@ static slv_status start_operations(guard *g, slv_error *err)
     SLV_TRY(slv_metrics_new(&g->metrics, err));
     SLV_TRY(slv_tally_init(&g->tally, g->metrics, err));
     SLV_TRY(slv_metrics_add(g->metrics, &view_age, &g->view_age, err));
+    SLV_TRY(slv_metrics_add(g->metrics, &bypassed, &g->bypassed, err));
     SLV_TRY(slv_metrics_add(g->metrics, &enforcing, &mode, err));
     slv_series_set(slv_metric_series(mode, NULL), g->config->mode == SLV_GUARD_ENFORCE);
     if (!g->config->has_operations) {
@@ -171,19 +196,38 @@ static slv_status start_operations(guard *g, slv_error *err)
     return SLV_OK;
 }
 
-/* A guard that took calls at once would refuse the first of them, for want of a view. */
-static slv_status start_watching(guard *g, slv_error *err)
+static void on_packages_timer(evutil_socket_t fd, short what, void *user)
 {
-    SLV_TRY(slv_guard_state_open(g->config->state, &g->state, err));
+    (void)fd, (void)what;
+    guard *g = user;
+    slv_packages_refresh(&g->packages);
+    slv_timer_start(g->packages_timer, PACKAGES_MS);
+}
+
+/* A guard that took calls at once would refuse the first of them, for want of a view. */
+static slv_status start_views(guard *g, slv_error *err)
+{
+    SLV_TRY(slv_key_store_open(g->config->state, &g->state, err));
     for (size_t i = 0; i < g->config->channel_count; i++) {
-        SLV_TRY_IN(slv_watch_start(g->watches[i], g->state, err), err, "%s", g->config->state);
+        SLV_TRY_IN(slv_key_view_start(g->views[i], g->state, err), err, "%s", g->config->state);
     }
     int64_t deadline_ms = slv_clock_steady_ms() + FIRST_VIEW_MS;
-    while (g->config->mode == SLV_GUARD_ENFORCE && check_ready(g, NULL) != SLV_OK &&
+    while (g->config->mode == SLV_GUARD_ENFORCE && check_views(g, NULL) != SLV_OK &&
            slv_clock_steady_ms() < deadline_ms) {
         slv_sleep_ms(STEP_MS);
     }
+    g->packages_timer = evtimer_new(slv_loop_base(g->board.loop), on_packages_timer, g);
+    if (!g->packages_timer) {
+        return slv_fail_memory(err);
+    }
+    on_packages_timer(-1, 0, g);
     return SLV_OK;
+}
+
+static slv_status look_up(void *context, size_t channel, slv_view key_id, slv_key_lookup *keys,
+                          slv_error *err)
+{
+    return slv_key_view_lookup(((guard *)context)->views[channel], key_id, keys, err);
 }
 
 static void on_connect(slv_grpc_stream *peer, void *user)
@@ -195,7 +239,8 @@ static slv_status start_relaying(guard *g, slv_error *err)
 {
     static const slv_grpc_method methods[] = {{SLV_CHAINCODE_CONNECT, .open = on_connect}, {0}};
     const slv_guard_config *config = g->config;
-    g->board.gate = (slv_gate){config, g->views};
+    g->board.gate = (slv_gate){config, g->trusts, look_up, g};
+    g->board.packages = &g->packages;
     g->board.tally = &g->tally;
     const slv_grpc_channel_config back = {.address = config->back.address,
                                           .tls = g->back_tls,
@@ -230,12 +275,12 @@ static slv_status drain(guard *g, slv_error *err)
 
 slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
 {
-    SLV_AUTO(guard_clear) guard g = {.config = config};
+    SLV_AUTO(guard_clear) guard g = {.config = config, .packages = {config, g.views}};
     SLV_TRY(load(&g, err));
     SLV_TRY(slv_loop_new(&g.board.loop, err));
     SLV_TRY(slv_loop_stop_on_signals(g.board.loop, err));
     SLV_TRY(start_operations(&g, err));
-    SLV_TRY(start_watching(&g, err));
+    SLV_TRY(start_views(&g, err));
     SLV_TRY(start_relaying(&g, err));
     slv_address_announce(slv_grpc_server_address(g.server));
     SLV_TRY(slv_loop_run(g.board.loop, err));
@@ -246,5 +291,5 @@ slv_status slv_guard_check(const slv_guard_config *config, slv_error *err)
 {
     SLV_AUTO(guard_clear) guard g = {.config = config};
     SLV_TRY(load(&g, err));
-    return slv_guard_state_check(config->state, err);
+    return slv_key_store_check(config->state, err);
 }

@@ -54,10 +54,10 @@ static void write_message(slv_writer *out, uint64_t type, slv_view channel, slv_
     slv_pb_write_bytes(out, 7, channel);
 }
 
-void slv_write_cc_register(slv_writer *out, const char *package_id)
+void slv_write_cc_register(slv_writer *out, slv_view package_id)
 {
     SLV_AUTO(slv_writer_clear) slv_writer id = {0};
-    slv_pb_write_bytes(&id, 2, slv_view_text(package_id));
+    slv_pb_write_bytes(&id, 2, package_id);
     write_message(out, SLV_CC(REGISTER), SLV_EMPTY, SLV_EMPTY, &id);
 }
 

@@ -27,7 +27,7 @@ bool slv_cc_message_writes(const slv_cc_message *message);
 /* The package id in a REGISTER, and a REGISTER with another. */
 SLV_MUST_CHECK slv_status slv_cc_registered_id(const slv_cc_message *message, slv_view *id,
                                                slv_error *err);
-void slv_write_cc_register(slv_writer *out, const char *package_id);
+void slv_write_cc_register(slv_writer *out, slv_view package_id);
 
 /* For the chaincode: its request has failed. For the peer: the transaction has. */
 void slv_write_cc_error(slv_writer *out, slv_view channel, slv_view tx_id, const slv_writer *text);

@@ -21,7 +21,7 @@ const char *slv_guard_cause_name(slv_guard_cause cause)
 static bool retry_can_help(slv_guard_cause cause)
 {
     switch ((int)cause) {
-    case SLV_FAULT_UNKNOWN_KEY: /* it may have been enrolled since the last poll */
+    case SLV_FAULT_UNKNOWN_KEY: /* its enrolment may be on its way */
     case SLV_CAUSE_STALE_SEAL:
     case SLV_CAUSE_STALE_VIEW:
     case SLV_CAUSE_DUPLICATE_TRANSACTION:

@@ -194,7 +194,21 @@ slv_status slv_relay_from_peer(slv_relay *relay, slv_view bytes, int64_t unix_s,
     return SLV_OK;
 }
 
-/* A peer that gets the wrong id says nothing, and lets every call hang. */
+slv_status slv_relay_offer_id(slv_relay *relay, slv_error *err)
+{
+    slv_view id = slv_package_ids_first_not_in(relay->package_ids, &relay->offered);
+    if (!id.len) {
+        return SLV_OK;
+    }
+    slv_package_ids_add(&relay->offered, id);
+    slv_writer_truncate(&relay->package_id, 0);
+    slv_write(&relay->package_id, id);
+    SLV_AUTO(slv_writer_clear) slv_writer message = {0};
+    slv_write_cc_register(&message, id);
+    return send_made(relay->outlet.to_peer, relay->outlet.user, &message, err);
+}
+
+/* After an upgrade the chaincode may have been given its new id, or have kept the old. */
 static slv_status introduce(slv_relay *relay, const slv_cc_message *message, slv_error *err)
 {
     const slv_guard_config *config = relay->gate->config;
@@ -204,7 +218,7 @@ static slv_status introduce(slv_relay *relay, const slv_cc_message *message, slv
     }
     slv_view id;
     SLV_TRY(slv_cc_registered_id(message, &id, err));
-    if (!slv_view_is(id, config->back.package_id)) {
+    if (!slv_view_is(id, config->back.package_id) && !slv_package_ids_has(relay->package_ids, id)) {
         return slv_fail(
             err, SLV_E_VERIFY,
             SLV_HINT("set the chaincode's CHAINCODE_ID, or the guard's upstream package_id"),
@@ -212,9 +226,7 @@ static slv_status introduce(slv_relay *relay, const slv_cc_message *message, slv
             config->back.package_id);
     }
     relay->introduced = true;
-    SLV_AUTO(slv_writer_clear) slv_writer renamed = {0};
-    slv_write_cc_register(&renamed, config->front.package_id);
-    return send_made(relay->outlet.to_peer, relay->outlet.user, &renamed, err);
+    return slv_relay_offer_id(relay, err);
 }
 
 static slv_status finish(slv_relay *relay, running *found, const slv_cc_message *message,
@@ -289,6 +301,8 @@ void slv_relay_abort(slv_relay *relay, const slv_error *why)
 
 void slv_relay_clear(slv_relay *relay)
 {
+    slv_writer_clear(&relay->offered);
+    slv_writer_clear(&relay->package_id);
     running *next = relay->running;
     HASH_CLEAR(hh, relay->running);
     while (next) {

@@ -6,6 +6,7 @@
 #define SLV_GUARD_RELAY_H
 
 #include "guard/gate.h"
+#include "guard/packages.h"
 
 #define SLV_RELAY_RUNNING_MAX  10000  /* a peer's own default limit is 2,500 */
 #define SLV_RELAY_ABANDONED_MS 600000 /* by default a peer gives a transaction up after 30 s */
@@ -26,12 +27,15 @@ typedef struct slv_relay_outlet {
     void *user;
 } slv_relay_outlet;
 
-/* Set the first two members, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 typedef struct slv_relay {
     const slv_gate *gate;
     slv_relay_outlet outlet;
-    bool introduced; /* the chaincode has sent REGISTER */
-    bool registered; /* and the peer has accepted it */
+    const slv_package_ids *package_ids; /* that the peer may expect */
+    bool introduced;                    /* the chaincode has sent REGISTER */
+    bool registered;                    /* and the peer has accepted it */
+    slv_package_ids offered;
+    slv_writer package_id; /* the last of those */
     struct slv_running *running;
 } slv_relay;
 
@@ -40,6 +44,10 @@ SLV_MUST_CHECK slv_status slv_relay_from_peer(slv_relay *relay, slv_view bytes, 
                                               int64_t steady_ms, slv_error *err);
 SLV_MUST_CHECK slv_status slv_relay_from_chaincode(slv_relay *relay, slv_view bytes,
                                                    slv_error *err);
+
+/* A peer passes over a REGISTER with the wrong id in silence. This sends one with the next id, if
+ * one is left. The peer must have had the time to answer the last: two are an error to it. */
+SLV_MUST_CHECK slv_status slv_relay_offer_id(slv_relay *relay, slv_error *err);
 
 size_t slv_relay_running(const slv_relay *relay);
 

@@ -10,6 +10,7 @@
 
 enum {
     REGISTER_TIMEOUT_MS = 10000, /* the peer's own is five minutes, and its calls hang meanwhile */
+    OFFER_ID_MS = 2000,          /* for the peer to accept a package id, before the next is tried */
 };
 
 typedef struct side {
@@ -24,6 +25,7 @@ typedef struct slv_session {
     side chaincode;
     const side *sent_to; /* by the relay, for the message in hand */
     struct event *register_timer;
+    int64_t opened_ms;
     size_t counted; /* of its running transactions, in the tally */
     struct slv_session *prev, *next;
 } session;
@@ -106,8 +108,12 @@ static void on_peer_message(slv_grpc_stream *stream, slv_view message, void *use
     (void)stream;
     session *s = user;
     slv_error err;
+    bool was_registered = s->relay.registered;
     slv_status status =
         slv_relay_from_peer(&s->relay, message, slv_clock_unix_s(), slv_clock_steady_ms(), &err);
+    if (s->relay.registered && !was_registered) {
+        slv_packages_note_accepted(s->board->packages, slv_writer_view(&s->relay.package_id));
+    }
     conclude_message(s, &s->peer, status, &err);
 }
 
@@ -116,6 +122,10 @@ static void on_chaincode_message(slv_grpc_stream *stream, slv_view message, void
     (void)stream;
     session *s = user;
     slv_error err;
+    if (!s->relay.introduced) {
+        slv_packages_refresh(s->board->packages);
+        slv_timer_start(s->register_timer, OFFER_ID_MS);
+    }
     slv_status status = slv_relay_from_chaincode(&s->relay, message, &err);
     conclude_message(s, &s->chaincode, status, &err);
 }
@@ -167,11 +177,16 @@ static void on_register_timeout(evutil_socket_t fd, short what, void *user)
     if (s->relay.registered) {
         return;
     }
+    if (s->relay.introduced && slv_clock_steady_ms() - s->opened_ms < REGISTER_TIMEOUT_MS) {
+        slv_packages_refresh(s->board->packages);
+        slv_timer_start(s->register_timer, OFFER_ID_MS);
+        conclude_message(s, &s->chaincode, slv_relay_offer_id(&s->relay, &why), &why);
+        return;
+    }
     if (s->relay.introduced) {
-        slv_error_set(&why, SLV_E_TIMEOUT,
-                      SLV_HINT("`peer lifecycle chaincode queryinstalled` shows it"),
-                      "the peer does not accept the package id '%s'",
-                      s->board->gate.config->front.package_id);
+        slv_error_set(
+            &why, SLV_E_TIMEOUT, SLV_HINT("`peer lifecycle chaincode queryinstalled` shows it"),
+            "the peer does not accept the package id '%s'", slv_writer_text(&s->relay.package_id));
     } else {
         slv_error_set(&why, SLV_E_TIMEOUT, SLV_NO_HINT, "the chaincode does not register");
     }
@@ -206,7 +221,10 @@ void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
         return;
     }
     *s = (session){.board = board,
-                   .relay = {.gate = &board->gate, .outlet = {to_peer, to_chaincode, report, s}},
+                   .relay = {.gate = &board->gate,
+                             .outlet = {to_peer, to_chaincode, report, s},
+                             .package_ids = &board->packages->candidates},
+                   .opened_ms = slv_clock_steady_ms(),
                    .peer.stream = peer};
     DL_APPEND(board->sessions, s);
     slv_tally_peers(board->tally, 1);

@@ -10,6 +10,7 @@
 typedef struct slv_switchboard {
     slv_loop *loop;
     slv_gate gate;
+    slv_packages *packages;
     slv_grpc_channel *upstream;
     slv_tally *tally;
     struct slv_session *sessions;

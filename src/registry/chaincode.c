@@ -142,14 +142,23 @@ static slv_status list(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *p
     state_key end = index_key(kind, SLV_EMPTY, AFTER_ALL_HASHES);
     size_t prefix_len = strlen(end.text) - strlen(AFTER_ALL_HASHES);
 
-    slv_shim_entries found; /* one more than a page, to learn whether there is another */
-    SLV_TRY(slv_shim_range(tx, slv_view_text(start.text), slv_view_text(end.text),
-                           SLV_REGISTRY_BATCH_MAX + 1, &found, err));
-    for (size_t i = 0; i < found.count && i < SLV_REGISTRY_BATCH_MAX; i++) {
-        slv_view hex = slv_view_skip(found.at[i].key, prefix_len);
-        SLV_TRY(write_listed(payload, hex, found.at[i].value, err));
+    /* At its totalQueryLimit a peer ends a range as if it were done, so only an empty one is. One
+     * entry beyond the page shows that there is another. */
+    size_t count = 0;
+    for (slv_shim_entries found; count <= SLV_REGISTRY_BATCH_MAX; count += found.count) {
+        SLV_TRY(slv_shim_range(tx, slv_view_text(start.text), slv_view_text(end.text),
+                               SLV_REGISTRY_BATCH_MAX + 1 - count, &found, err));
+        if (!found.count) {
+            break;
+        }
+        for (size_t i = 0; i < found.count && count + i < SLV_REGISTRY_BATCH_MAX; i++) {
+            slv_view hex = slv_view_skip(found.at[i].key, prefix_len);
+            SLV_TRY(write_listed(payload, hex, found.at[i].value, err));
+        }
+        (void)snprintf(start.text, sizeof start.text, "%.*s" JUST_AFTER,
+                       SLV_SHOW(found.at[found.count - 1].key));
     }
-    slv_pb_write_number(payload, 2, found.count > SLV_REGISTRY_BATCH_MAX);
+    slv_pb_write_number(payload, 2, count > SLV_REGISTRY_BATCH_MAX);
 
     slv_view listed_at;
     SLV_TRY(slv_shim_get(tx, SLV_LITERAL(SLV_REGISTRY_HEAD_KEY), &listed_at, err));

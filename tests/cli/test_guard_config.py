@@ -92,11 +92,11 @@ def test_the_same_port_on_another_host_is_no_loop(check):
 
 
 @pytest.mark.parametrize(
-    ("application", "cause"), [(0, "not a guard's state"), (0x534C5647, "of version 2")]
+    ("application", "cause"), [(0, "not a store of key records"), (0x534C5647, "of version 3")]
 )
 def test_leaves_a_database_that_it_cannot_read_alone(check, tmp_path, application, cause):
     database = sqlite3.connect(file := tmp_path / "guard.db")
-    database.executescript(f"PRAGMA application_id = {application}; PRAGMA user_version = 2")
+    database.executescript(f"PRAGMA application_id = {application}; PRAGMA user_version = 3")
     database.close()
     before = file.read_bytes()
     assert cause in check().stderr

@@ -13,7 +13,7 @@ from support.wire import every, field, one
 SUCCESS, FORBIDDEN, NOT_FOUND = 200, 403, 404
 
 
-def _messages(blocks):
+def block_messages(blocks):
     previous = b""
     for block in blocks:
         data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
@@ -47,7 +47,7 @@ class ScriptedDeliver(GrpcServer):
 
     def have(self, blocks):
         with self._changed:
-            self._blocks = list(_messages(blocks))
+            self._blocks = list(block_messages(blocks))
             self._changed.notify_all()
 
     def hang_up(self):

@@ -1,16 +1,18 @@
-"""A peer's answers about the registry, replayed from a ledger, for a test to put out of step."""
+"""A peer that serves a ledger's blocks and its registry, for a test to put out of step."""
 
 import hashlib
-import time
+import threading
 from dataclasses import dataclass
 
 import grpc
 
+from support.block_files import header_hash, read_blocks
 from support.grpc_server import GrpcServer
+from support.scripted_deliver import NOT_FOUND, SUCCESS, block_messages
 from support.scripted_peer import Proposal
-from support.wire import Reader, every, field, one
+from support.wire import every, field, one
 
-NOT_FOUND, SUCCESS = 404, 200
+ENDORSEMENT_POLICY_FAILURE = 10
 
 
 @dataclass
@@ -18,6 +20,7 @@ class Transaction:
     block: int
     header: bytes
     payload: bytes
+    valid: bool
 
     @property
     def tx_id(self):
@@ -33,85 +36,79 @@ class Transaction:
         return field(1, field(1, self.header) + field(2, self.payload)) + field(2, b"unread")
 
 
-def read_ledger(folder):
-    """The Block messages of a block file, and its transactions by id."""
-    blocks, transactions = [], {}
-    file = Reader((folder / "blockfile_000000").read_bytes())
-    while not file.done():
-        stored = Reader(file.delimited())
-        number, data_hash, previous = stored.varint(), stored.delimited(), stored.delimited()
-        envelopes = [stored.delimited() for _ in range(stored.varint())]
-        slots = [stored.delimited() for _ in range(stored.varint())]
-        header = field(1, number) + field(2, previous) + field(3, data_hash)
-        data, metadata = (b"".join(field(1, each) for each in part) for part in (envelopes, slots))
-        blocks.append(field(1, header) + field(2, data) + field(3, metadata))
-        for envelope in envelopes if number else ():
-            found = Transaction(number, one(envelope, 1, 1), one(envelope, 1, 2, 1, 2, 1))
-            transactions[found.tx_id] = found
-    return blocks, transactions
-
-
 class ScriptedRegistry(GrpcServer):
     """Serves the ledger as it was at `height`, from a peer whose blocks begin at `first_block`."""
 
     def __init__(self, ledger):
-        self._blocks, self.transactions = read_ledger(ledger)
-        self.height = len(self._blocks)
+        self._changed = threading.Condition()
+        self.have(list(read_blocks(ledger / "blockfile_000000")))
         self.first_block = 0
-        self.listing_heights = []  # for the next listings, as if from peers that lag
+        self.state_height = None  # for the registry's answers, as if from a peer that lags
+        self.query_limit = 1000  # entries in a page, which then says that there are no more
+        self.failing_query = None  # a function of the query, true for one that is to fail
+        self.withheld = range(0)  # blocks that a stream stops at
         self.down = False
-        self.commit_status_s = 0
         self.queries = []
+        self.calls = 0  # each of which a peer logs
+        self.heights_given = 0
+        self.streamed = []  # the numbers of the blocks
         gateway = {
             "Evaluate": grpc.unary_unary_rpc_method_handler(self._evaluate),
             "CommitStatus": grpc.unary_unary_rpc_method_handler(self._commit_status),
         }
         deliver = {"Deliver": grpc.stream_stream_rpc_method_handler(self._deliver)}
-        super().__init__({"gateway.Gateway": gateway, "protos.Deliver": deliver}, threads=2)
+        super().__init__({"gateway.Gateway": gateway, "protos.Deliver": deliver}, threads=16)
 
-    def add_idle_enrolments(self, count):
-        """Records that count for nothing, in as many transactions of the newest block."""
-        added = {}
-        for n in range(count):
-            record = field(1, 1) + field(2, 1) + field(3, str(n)) + field(4, "unsigned")
-            payload = field(1, field(1, field(3, field(1, "put") + field(1, record))))
-            put = Transaction(self.height - 1, field(1, field(5, f"{n:064x}")), payload)
-            added[put.tx_id] = put
-        self.transactions = self.transactions | added  # at once, since the server is reading it
+    def have(self, blocks):
+        transactions, records = {}, {}
+        for block in blocks[1:]:
+            for envelope, code in zip(block.envelopes, block.codes, strict=True):
+                parts = one(envelope, 1, 1), one(envelope, 1, 2, 1, 2, 1)
+                call = Transaction(block.number, *parts, code == 0)
+                transactions.setdefault(call.tx_id, call)
+                for record in call.args[1:] if call.valid and call.args[0] == b"put" else ():
+                    records.setdefault(hashlib.sha384(record).hexdigest(), (record, call))
+        messages = list(block_messages(blocks))
+        with self._changed:
+            self.transactions, self._records = transactions, dict(sorted(records.items()))
+            self._blocks, self.height = messages, len(blocks)
+            self._changed.notify_all()
 
-    def _puts(self, height):
-        in_order = sorted(self.transactions.values(), key=lambda t: t.block)
-        return [t for t in in_order if t.block < height and t.args[0] == b"put"]
-
-    def _records(self, height):
-        puts = self._puts(height)
-        return {hashlib.sha384(r).digest(): (r, put) for put in puts for r in put.args[1:]}
-
-    def _head(self, height=None):
-        return "".join(put.tx_id for put in self._puts(height or self.height)[-1:])
-
-    def _list(self, kind):
-        height = self.listing_heights.pop(0) if self.listing_heights else self.height
-        entries = (
-            field(1, field(1, name) + field(2, put.tx_id))
-            for name, (record, put) in sorted(self._records(height).items())
-            if one(record, 2) == int(kind)
-        )
-        return b"".join(entries) + field(3, self._head(height))
+    def _list(self, kind, after=""):
+        entries = [
+            field(1, field(1, bytes.fromhex(name)) + field(2, put.tx_id))
+            for name, (record, put) in self._records.items()
+            if name > after
+            and put.block < (self.state_height or self.height)
+            and one(record, 2) == int(kind)
+        ]
+        return b"".join(entries[: self.query_limit])
 
     def _get(self, *names):
-        records = self._records(self.height)
-        return b"".join(field(1, records[bytes.fromhex(name)][0]) for name in names)
+        return b"".join(field(1, self._records[name][0]) for name in names)
 
-    def _evaluate(self, request, context):
+    def _chain_info(self):
+        header = one(self._blocks[self.height - 1], 1)
+        tip = header_hash(self.height - 1, one(header, 2), one(header, 3))
+        snapshot = field(4, field(1, self.first_block - 1)) if self.first_block else b""
+        self.heights_given += 1
+        return field(1, self.height) + field(2, tip) + snapshot
+
+    def _check_up(self, context):
         if self.down:
             context.abort(grpc.StatusCode.UNAVAILABLE, "the test has taken the peer down")
+
+    def _evaluate(self, request, context):
+        self.calls += 1
+        self._check_up(context)
         self.queries.append(proposal := Proposal(request))
+        if self.failing_query and self.failing_query(proposal):
+            context.abort(grpc.StatusCode.UNAVAILABLE, "the test fails this query")
         function, *args = (arg.decode() for arg in proposal.args)
         if proposal.chaincode != b"qscc":
             result = getattr(self, f"_{function}")(*args)
         elif function == "GetChainInfo":
-            result = field(1, self.height) + field(2, bytes(32))
+            result = self._chain_info()
         elif (block := self.transactions[args[1]].block) >= self.first_block:
             result = self._blocks[block]
         else:
@@ -119,12 +116,32 @@ class ScriptedRegistry(GrpcServer):
         return field(1, field(1, SUCCESS) + field(3, result))
 
     def _commit_status(self, request, _):
-        time.sleep(self.commit_status_s)
-        return field(2, self.transactions[one(request, 1, 1).decode()].block)
+        """As Fabric does, it answers for the first with that id."""
+        self.calls += 1
+        call = self.transactions[one(request, 1, 1).decode()]
+        return field(1, 0 if call.valid else ENDORSEMENT_POLICY_FAILURE) + field(2, call.block)
 
-    def _deliver(self, requests, _):
-        start = one(next(requests), 1, 2, 1)
-        number = self.height - 1 if every(start, 1) else one(start, 3, 1) or 0
-        if number >= self.first_block:
+    def _stream(self, number, context):
+        while context.is_active():
+            self._check_up(context)
+            with self._changed:
+                if number >= self.height or number in self.withheld:
+                    self._changed.wait(0.02)
+                    continue
+            self.streamed.append(number)
             yield field(2, self._blocks[number])
-        yield field(1, SUCCESS if number >= self.first_block else NOT_FOUND)
+            number += 1
+
+    def _deliver(self, requests, context):
+        self.calls += 1
+        for request in requests:
+            self._check_up(context)
+            seek = one(request, 1, 2)
+            newest, waits = bool(every(one(seek, 1), 1)), not one(seek, 3)
+            number = self.height - 1 if newest else one(seek, 1, 3, 1) or 0
+            if not self.first_block <= number < self.height + waits:
+                yield field(1, NOT_FOUND)
+                return
+            yield from self._stream(number, context) if waits else [field(2, self._blocks[number])]
+            self.heights_given += newest
+            yield field(1, SUCCESS)

@@ -16,15 +16,25 @@ enum {
     MAX_AGE_MS = 60000,
 };
 
-static slv_channel_view view;
-static slv_channel_view *const views[] = {&view};
+static slv_keyring *keyring;
+static slv_key_view_status view = {.height = 5};
+static slv_package_ids package_ids;
 static slv_guard_config config = {.chaincode = "asset",
                                   .front.package_id = "outer",
                                   .back.package_id = "inner",
                                   .max_seal_age_ms = MAX_AGE_MS,
                                   .max_view_age_ms = MAX_AGE_MS,
                                   .channel_count = 1};
-static const slv_gate gate = {&config, views};
+
+static slv_status look_up(void *context, size_t channel, slv_view key_id, slv_key_lookup *keys,
+                          slv_error *err)
+{
+    (void)context, (void)channel, (void)key_id, (void)err;
+    *keys = (slv_key_lookup){.status = view, .keyring = keyring};
+    return SLV_OK;
+}
+
+static slv_gate gate = {&config, .look_up = look_up};
 
 static struct guarding {
     slv_relay relay;
@@ -93,16 +103,19 @@ static void report(__attribute__((unused)) void *user, const slv_relay_report *m
 /* As the first step, its letters choose: to observe, a stale view, and to pass other channels. */
 static void start_guard(slv_view letters)
 {
-    if (!view.keyring) {
-        MUST(slv_channel_view_init(&view, cast_trust(), ERR));
-        cast_enrol(view.keyring);
-        view.height = 5;
+    if (!keyring) {
+        gate.trusts = cast_trust();
+        MUST(slv_keyring_new(gate.trusts, &keyring, ERR));
+        cast_enrol(keyring);
+        slv_package_ids_add(&package_ids, slv_view_text(config.front.package_id));
     }
     if (!guard.relay.gate) {
-        guard.relay = (slv_relay){.gate = &gate, .outlet = {to_peer, to_chaincode, report, NULL}};
+        guard.relay = (slv_relay){.gate = &gate,
+                                  .outlet = {to_peer, to_chaincode, report, NULL},
+                                  .package_ids = &package_ids};
         config.mode =
             slv_view_contains(letters, SLV_LITERAL("o")) ? SLV_GUARD_OBSERVE : SLV_GUARD_ENFORCE;
-        view.synced_ms = slv_view_contains(letters, SLV_LITERAL("s")) ? 0 : STEADY_MS;
+        view.age_ms = slv_view_contains(letters, SLV_LITERAL("s")) ? STEADY_MS : 0;
         config.pass_other_channels = slv_view_contains(letters, SLV_LITERAL("p"));
     }
 }

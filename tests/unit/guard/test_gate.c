@@ -105,12 +105,12 @@ TEST(a_stale_view_fears_every_rule_to_come_and_none_that_has_ended)
     enrol();
     world.rule.blocks.first = 11;
     assert_string_equal(decide(ARRIVAL(0)), "excused");
-    world.view.synced_ms -= world.config.max_view_age_ms + 1;
+    world.view.age_ms = world.config.max_view_age_ms + 1;
     assert_string_equal(decide(ARRIVAL(0)), "read_only stale_view");
     assert_string_equal(decide(ARRIVAL(.key = world.key)), "not stale_view");
     world.rule.blocks = (slv_block_range){0, 9};
     assert_string_equal(decide(ARRIVAL(0)), "excused");
-    world.view.synced_ms = SLV_NEVER_SYNCED;
+    world.view.age_ms = INT64_MAX;
     assert_string_equal(decide(ARRIVAL(.key = world.key)), "not stale_view");
 }
 

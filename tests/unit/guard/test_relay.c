@@ -73,7 +73,7 @@ static bool chaincode_sends(uint64_t type, const slv_arrival *tx)
 static slv_view registration(const char *id)
 {
     slv_writer out = {0};
-    slv_write_cc_register(&out, id);
+    slv_write_cc_register(&out, slv_view_text(id));
     return forge_keep(&out);
 }
 
@@ -93,12 +93,18 @@ static void assert_failed(const slv_arrival *tx, const char *words)
     assert_true(slv_view_contains(text, slv_view_text(words)));
 }
 
+static slv_package_ids package_ids;
+
 static int connect_afresh(void **state)
 {
+    slv_writer_clear(&package_ids);
+    slv_package_ids_add(&package_ids, SLV_LITERAL("outer:1"));
     slv_relay_clear(&relay);
     guarded_reset(state);
     guarded_accept(guarded_enrolment(world.key, SLV_ROLE_CLIENT, world.root));
-    relay = (slv_relay){.gate = &world.gate, .outlet = {to_peer, to_chaincode, report, NULL}};
+    relay = (slv_relay){.gate = &world.gate,
+                        .outlet = {to_peer, to_chaincode, report, NULL},
+                        .package_ids = &package_ids};
     return (int)chaincode_sends_bytes(registration("inner:1"));
 }
 

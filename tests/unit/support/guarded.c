@@ -12,12 +12,20 @@ guarded world;
 
 int guarded_clear(__attribute__((unused)) void **state)
 {
-    slv_channel_view_clear(&world.view);
+    slv_keyring_free(world.keyring);
     slv_key_free(world.root);
     slv_key_free(world.issuer);
     slv_key_free(world.key);
     world = (guarded){0};
     return 0;
+}
+
+static slv_status look_up(void *context, size_t channel, slv_view key_id, slv_key_lookup *keys,
+                          slv_error *err)
+{
+    (void)context, (void)channel, (void)key_id, (void)err;
+    *keys = (slv_key_lookup){.status = world.view, .keyring = world.keyring};
+    return SLV_OK;
 }
 
 int guarded_reset(void **state)
@@ -34,7 +42,7 @@ int guarded_reset(void **state)
                   .root_count = 1,
                   .rules = &world.rule,
                   .rule_count = 1},
-        .views = {&world.view},
+        .view = {.height = 10},
         .config = {.chaincode = "asset",
                    .mode = SLV_GUARD_ENFORCE,
                    .front.package_id = "outer:1",
@@ -42,12 +50,10 @@ int guarded_reset(void **state)
                    .max_seal_age_ms = 60000,
                    .max_view_age_ms = 10000,
                    .channel_count = 1},
-        .gate = {&world.config, world.views},
+        .gate = {&world.config, &world.trust, look_up, NULL},
     };
     world.roots[0] = (slv_root){MSP_ID, world.root, {0, SLV_NO_LAST_BLOCK}};
-    assert_ok(slv_channel_view_init(&world.view, &world.trust, &test_error));
-    world.view.height = 10;
-    world.view.synced_ms = GUARDED_STEADY_MS;
+    assert_ok(slv_keyring_new(&world.trust, &world.keyring, &test_error));
     return 0;
 }
 
@@ -77,7 +83,7 @@ slv_view guarded_revocation(const slv_key *key, uint64_t from_block, const slv_k
 
 void guarded_accept(slv_view record)
 {
-    assert_ok(slv_keyring_add(world.view.keyring, record, 1, true, &test_error));
+    assert_ok(slv_keyring_add(world.keyring, record, 1, true, &test_error));
 }
 
 slv_arrival guarded_arrival(guarded_call call)

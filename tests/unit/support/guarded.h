@@ -15,9 +15,9 @@ typedef struct guarded {
     slv_root roots[1];
     slv_rule rule; /* "asset", from block 0 */
     slv_trust trust;
-    slv_channel_view view; /* fresh at GUARDED_STEADY_MS, at height 10, with no key yet */
-    slv_channel_view *views[1];
-    slv_guard_config config; /* enforces */
+    slv_keyring *keyring;     /* has no key yet */
+    slv_key_view_status view; /* fresh, at height 10 */
+    slv_guard_config config;  /* enforces */
     slv_gate gate;
 } guarded;
 

@@ -1,0 +1,171 @@
+#include "client/intake.h"
+
+#include <inttypes.h>
+
+#include <utlist.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "evidence/draft.h"
+#include "evidence/posting.h"
+
+#define UNSAVED_MAX_BYTES (4 * SLV_MIB)
+
+/* A record or a step of the lifecycle, on its way to the store. */
+typedef struct slv_unsaved {
+    slv_stored_record record; /* only its block, for a step */
+    bool is_new;              /* or else it repeats what the store has */
+    slv_lifecycle_step step;
+    struct slv_unsaved *prev, *next;
+} unsaved;
+
+static void forget_unsaved(slv_intake *intake)
+{
+    intake->unsaved = NULL;
+    slv_arena_clear(&intake->unsaved_memory);
+}
+
+void slv_intake_clear(slv_intake *intake)
+{
+    slv_stored_keyring_clear(&intake->keys);
+    forget_unsaved(intake);
+}
+
+static slv_status keep(slv_intake *intake, unsaved item, slv_error *err)
+{
+    slv_view *const borrowed[] = {&item.record.bytes, &item.record.tx_id, &item.step.chaincode,
+                                  &item.step.msp_id, &item.step.package_id};
+    for (size_t i = 0; i < SLV_COUNT(borrowed); i++) {
+        SLV_TRY(slv_arena_copy(&intake->unsaved_memory, *borrowed[i], borrowed[i], err));
+    }
+    unsaved *kept = SLV_ARENA_NEW(&intake->unsaved_memory, unsaved, 1);
+    if (!kept) {
+        return slv_fail_memory(err);
+    }
+    *kept = item;
+    DL_APPEND(intake->unsaved, kept);
+    return SLV_OK;
+}
+
+/* The keyring tells a repeat from news only if it has the key's earlier records. Anyone can post an
+ * honest record again and again, and that must not fill the store. */
+static slv_status load_subject(slv_intake *intake, slv_view record, slv_error *err)
+{
+    if (!intake->unsaved && slv_stored_keyring_is_full(&intake->keys)) {
+        slv_stored_keyring_clear(&intake->keys);
+    }
+    slv_draft draft;
+    bool readable = slv_draft_of_record(record, &draft, NULL) == SLV_OK;
+    return slv_stored_keyring_load(&intake->keys, readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY,
+                                   intake->position.next, err);
+}
+
+slv_status slv_intake_add_record(slv_intake *intake, const slv_stored_record *record, bool valid,
+                                 bool *counts, slv_error *err)
+{
+    SLV_TRY(load_subject(intake, record->bytes, err));
+    slv_keyring *keyring = intake->keys.keyring;
+    uint64_t edition = slv_keyring_edition(keyring);
+    size_t doubts = slv_keyring_doubt_count(keyring);
+    uint64_t block = slv_stored_keyring_block_of(&intake->keys, record, intake->position.next);
+    slv_error why;
+    slv_status status = slv_keyring_add(keyring, record->bytes, block, valid, &why);
+    bool is_new = slv_keyring_edition(keyring) != edition;
+    bool raises_doubt = slv_keyring_doubt_count(keyring) != doubts;
+
+    *counts = status == SLV_OK || raises_doubt;
+    if (raises_doubt && is_new) {
+        slv_log_error("%s: a record in block %" PRIu64 " may end keys, and cannot be read, though"
+                      " %s; %s",
+                      intake->keys.trust->channel, block, why.message, why.hint);
+    }
+    if (*counts) {
+        return keep(intake, (unsaved){.record = *record, .is_new = is_new}, err);
+    }
+    if (status != SLV_E_VERIFY && status != SLV_E_UNSUPPORTED) {
+        return slv_fail(err, status, why.hint, "%s", why.message);
+    }
+    intake->ignored++;
+    intake->last_ignored = why;
+    return SLV_OK;
+}
+
+static bool is_rollup(slv_view record)
+{
+    uint64_t kind;
+    return SLV_PB_PARSE(record, "record", NULL, SLV_PB_NUMBER(2, "kind", &kind)) == SLV_OK &&
+           kind == SLV_RECORD_ROLLUP;
+}
+
+static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block, bool valid,
+                               slv_error *err)
+{
+    slv_posting posting = slv_posting_of(envelope, intake->keys.trust->registry);
+    slv_stored_record record = {.tx_id = posting.tx_id, .block = block};
+    while (slv_posting_next(&posting, &record.bytes)) {
+        bool counts;
+        if (!is_rollup(record.bytes)) {
+            SLV_TRY(slv_intake_add_record(intake, &record, valid, &counts, err));
+        }
+    }
+    unsaved item = {.record.block = block};
+    return valid && slv_lifecycle_step_of(envelope, &item.step) ? keep(intake, item, err) : SLV_OK;
+}
+
+slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_error *err)
+{
+    slv_position *position = &intake->position;
+    if (block->number && !slv_view_equal(block->previous_hash, SLV_VIEW_OF(position->hash))) {
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("audit this peer's blocks"),
+                        "the peer's block %" PRIu64 " does not follow the one before",
+                        block->number);
+    }
+    slv_block_list rest = block->envelopes;
+    slv_view envelope;
+    for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
+        bool valid = slv_block_code(block, i) == SLV_TX_VALID;
+        SLV_TRY(add_envelope(intake, envelope, block->number, valid, err));
+    }
+    SLV_TRY(slv_block_hash_header(block, position->hash, err));
+    position->next = block->number + 1;
+    return SLV_OK;
+}
+
+bool slv_intake_is_full(const slv_intake *intake)
+{
+    return intake->unsaved && (intake->unsaved_memory.used >= UNSAVED_MAX_BYTES ||
+                               slv_stored_keyring_is_full(&intake->keys));
+}
+
+static slv_status write_unsaved(const slv_intake *intake, bool with_position, slv_error *err)
+{
+    slv_key_store *store = intake->keys.store;
+    const slv_trust *trust = intake->keys.trust;
+    for (const unsaved *item = intake->unsaved; item; item = item->next) {
+        const slv_stored_record *record = &item->record;
+        if (!record->bytes.len) {
+            SLV_TRY(slv_key_store_add_step(store, trust, &item->step, record->block, err));
+            continue;
+        }
+        if (!record->before_snapshot) {
+            SLV_TRY(slv_key_store_place(store, trust, record, err));
+        }
+        if (item->is_new) {
+            SLV_TRY(slv_key_store_add(store, trust, record, err));
+        }
+    }
+    return with_position ? slv_key_store_add_position(store, trust, &intake->position, err)
+                         : SLV_OK;
+}
+
+slv_status slv_intake_save(slv_intake *intake, bool with_position, slv_error *err)
+{
+    slv_key_store *store = intake->keys.store;
+    slv_status status = slv_key_store_begin(store, err);
+    if (status == SLV_OK) {
+        status = slv_key_store_end(store, write_unsaved(intake, with_position, err), err);
+    }
+    SLV_TRY_IN(status, err, "cannot store the keys");
+    forget_unsaved(intake);
+    return SLV_OK;
+}

@@ -1,0 +1,36 @@
+/* Takes a ledger's records into the store, by the rules of the keyring. It does not ask a peer, and
+ * is for one thread at a time. */
+#ifndef SLV_CLIENT_INTAKE_H
+#define SLV_CLIENT_INTAKE_H
+
+#include "client/stored_keyring.h"
+
+/* Set `keys` as its header says, and `position`, and zero the rest. */
+typedef struct slv_intake {
+    slv_stored_keyring keys;
+    slv_position position; /* of what has been taken, saved or not */
+
+    struct slv_unsaved *unsaved;
+    slv_arena unsaved_memory;
+
+    uint64_t ignored; /* records, since the caller last reset this */
+    slv_error last_ignored;
+} slv_intake;
+
+void slv_intake_clear(slv_intake *intake);
+
+/* The block at the position. It fails if that does not follow the one before. */
+SLV_MUST_CHECK slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block,
+                                               slv_error *err);
+
+/* One record, which leaves the position alone. `counts` is false for one that is ignored. */
+SLV_MUST_CHECK slv_status slv_intake_add_record(slv_intake *intake, const slv_stored_record *record,
+                                                bool valid, bool *counts, slv_error *err);
+
+/* Whether it holds so much that it should be saved before more is added. */
+bool slv_intake_is_full(const slv_intake *intake);
+
+/* Stores what has been taken in one commit, `with_position` or without. */
+SLV_MUST_CHECK slv_status slv_intake_save(slv_intake *intake, bool with_position, slv_error *err);
+
+#endif

@@ -1,0 +1,121 @@
+#include "client/key_store_parts.h"
+
+#include <stdio.h>
+
+#include "evidence/draft.h"
+
+slv_status slv_key_store_insert(slv_key_store *store, slv_view genesis, const char *registry,
+                                const slv_stored_record *record, slv_error *err)
+{
+    uint8_t hash[SLV_RECORD_HASH_BYTES];
+    SLV_TRY(slv_hash_once(SLV_SHA384, record->bytes, hash, err));
+    slv_draft draft;
+    slv_status status = slv_draft_of_record(record->bytes, &draft, err);
+    if (status == SLV_E_MEMORY || status == SLV_E_INTERNAL) {
+        return status;
+    }
+    bool readable = status == SLV_OK;
+    bool general = !readable || draft.enrolment.role == SLV_ROLE_ISSUER;
+    const slv_query insert = {
+        "INSERT OR IGNORE INTO records"
+        " (genesis, registry, hash, key_id, general, block, placed, tx_id, record)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        .parameters = SLV_ROW(SLV_BYTES(genesis), SLV_TEXT(registry), SLV_BYTES(SLV_VIEW_OF(hash)),
+                              SLV_BYTES(readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY),
+                              SLV_NUMBER(general), SLV_NUMBER((int64_t)record->block),
+                              SLV_NUMBER(!record->before_snapshot), SLV_BYTES(record->tx_id),
+                              SLV_BYTES(record->bytes))};
+    return slv_database_run(store->writer, insert, err);
+}
+
+slv_status slv_key_store_add(slv_key_store *store, const slv_trust *trust,
+                             const slv_stored_record *record, slv_error *err)
+{
+    return slv_key_store_insert(store, SLV_VIEW_OF(trust->genesis), trust->registry, record, err);
+}
+
+slv_status slv_key_store_place(slv_key_store *store, const slv_trust *trust,
+                               const slv_stored_record *record, slv_error *err)
+{
+    uint8_t hash[SLV_RECORD_HASH_BYTES];
+    SLV_TRY(slv_hash_once(SLV_SHA384, record->bytes, hash, err));
+    const slv_query update = {"UPDATE OR REPLACE records SET block = ?1, placed = 1, tx_id = ?2"
+                              " WHERE hash = ?3 AND genesis = ?4 AND NOT placed AND block >= ?1",
+                              .parameters =
+                                  SLV_ROW(SLV_NUMBER((int64_t)record->block),
+                                          SLV_BYTES(record->tx_id), SLV_BYTES(SLV_VIEW_OF(hash)),
+                                          SLV_BYTES(SLV_VIEW_OF(trust->genesis)))};
+    return slv_database_run(store->writer, update, err);
+}
+
+typedef struct reading {
+    slv_stored_record_visitor *visit;
+    void *context;
+} reading;
+
+/* No signature is checked again, so a damaged record must not pass for another. */
+static slv_status read_record(void *context, slv_row row, slv_error *err)
+{
+    const reading *reader = context;
+    const slv_stored_record record = {.bytes = row.at[0].bytes,
+                                      .block = (uint64_t)row.at[1].number,
+                                      .before_snapshot = !row.at[2].number};
+    uint8_t hash[SLV_RECORD_HASH_BYTES];
+    SLV_TRY(slv_hash_once(SLV_SHA384, record.bytes, hash, err));
+    if (!slv_view_equal(SLV_VIEW_OF(hash), row.at[3].bytes)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("remove the file; the ledger has it all"),
+                        "a stored record is damaged");
+    }
+    return reader->visit(reader->context, &record, err);
+}
+
+#define RECORDS_WHERE(condition)                                                                   \
+    "SELECT record, block, placed, hash FROM records WHERE genesis = ?1 AND registry IN (?2, '')"  \
+    " AND " condition " ORDER BY placed, block, sequence"
+
+slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust, slv_view key_id,
+                              slv_stored_record_visitor *visit, void *context, slv_error *err)
+{
+    const slv_cell cells[] = {SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_TEXT(trust->registry),
+                              SLV_BYTES(key_id)};
+    const slv_query query = {
+        key_id.len ? RECORDS_WHERE("key_id = ?3")
+                   : RECORDS_WHERE(
+                         "key_id IN (SELECT key_id FROM records WHERE general AND genesis = ?1)"),
+        {cells, key_id.len ? 3 : 2},
+        read_record,
+        &(reading){visit, context}};
+    SLV_TRY_IN(slv_database_run(store->reader, query, err), err, "cannot read the stored keys");
+    return SLV_OK;
+}
+
+typedef struct search {
+    bool found;
+    char tx_id[SLV_TX_ID_CHARS + 1];
+} search;
+
+static slv_status note_found(void *context, slv_row row, slv_error *err)
+{
+    (void)err;
+    search *result = context;
+    result->found = true;
+    (void)snprintf(result->tx_id, sizeof result->tx_id, "%.*s", SLV_SHOW(row.at[0].bytes));
+    return SLV_OK;
+}
+
+slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust, slv_view hash,
+                              bool *found, char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err)
+{
+    search result = {0};
+    const slv_query first = {
+        "SELECT tx_id FROM records WHERE hash = ? AND genesis = ? AND registry IN (?, '')"
+        " ORDER BY block LIMIT 1",
+        SLV_ROW(SLV_BYTES(hash), SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_TEXT(trust->registry)),
+        note_found, &result};
+    SLV_TRY(slv_database_run(store->reader, first, err));
+    *found = result.found;
+    if (tx_id) {
+        memcpy(tx_id, result.tx_id, sizeof result.tx_id);
+    }
+    return SLV_OK;
+}

@@ -1,0 +1,164 @@
+/* What a view answers. */
+#include "client/key_view_parts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+slv_status slv_key_view_new(const slv_key_view_config *config, slv_key_view **view, slv_error *err)
+{
+    SLV_AUTO(slv_key_view_freep) slv_key_view *made = malloc(sizeof *made);
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    *made = (slv_key_view){.config = *config,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .changed = PTHREAD_COND_INITIALIZER,
+                           .fresh_ns = SLV_NEVER,
+                           .behind_ns = SLV_NEVER,
+                           .reading_ns = SLV_NEVER,
+                           .failed_ns = SLV_NEVER,
+                           .wanted_ns = SLV_NEVER};
+    made->config.poll_interval_ms = SLV_OR(config->poll_interval_ms, SLV_KEY_VIEW_POLL_MS);
+    SLV_TRY(slv_roots_all(config->trust, &made->all_roots, err));
+    SLV_TRY(slv_roots_all(config->trust, &made->roots, err));
+    SLV_TRY(slv_peer_ledger_new(config->connection, config->trust,
+                                &made->threads[SLV_READ_WHOLE].ledger, err));
+    *view = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+/* The height never goes back, so a revocation stays in force on a peer that is rolled back. */
+slv_status slv_key_view_start(slv_key_view *view, slv_key_store *store, slv_error *err)
+{
+    view->store = store;
+    view->keys = (slv_stored_keyring){.store = store, .trust = &view->roots.trust};
+    SLV_TRY(slv_key_store_height(store, view->config.trust, &view->height, err));
+    return slv_key_view_start_threads(view, err);
+}
+
+void slv_key_view_free(slv_key_view *view)
+{
+    if (!view) {
+        return;
+    }
+    slv_key_view_stop_threads(view);
+    slv_peer_ledger_free(view->threads[SLV_READ_WHOLE].ledger);
+    slv_stored_keyring_clear(&view->keys);
+    slv_roots_clear(&view->roots);
+    slv_roots_clear(&view->all_roots);
+    free(view);
+}
+
+const slv_trust *slv_key_view_trust(const slv_key_view *view)
+{
+    return view->config.trust;
+}
+
+static slv_key_view_status status_of(const slv_key_view *view)
+{
+    bool ever_fresh = view->fresh_ns != SLV_NEVER;
+    return (slv_key_view_status){
+        .height = view->height,
+        .age_ms = ever_fresh ? (slv_clock_steady_ns() - view->fresh_ns) / SLV_NS_PER_MS : INT64_MAX,
+        .has_all_roots = slv_key_view_has_all_roots(view),
+        .failing = view->failure.status != SLV_OK && view->reading_ns == SLV_NEVER,
+    };
+}
+
+slv_key_view_status slv_key_view_read_status(slv_key_view *view)
+{
+    pthread_mutex_lock(&view->lock);
+    slv_key_view_status status = status_of(view);
+    pthread_mutex_unlock(&view->lock);
+    return status;
+}
+
+slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms, slv_error *err)
+{
+    pthread_mutex_lock(&view->lock);
+    const int64_t began_ns = view->wanted_ns = slv_clock_steady_ns();
+    const int64_t until_ns = timeout_ms ? began_ns + timeout_ms * SLV_NS_PER_MS : SLV_FOR_EVER;
+    for (slv_view_job job = SLV_READ_WHOLE; job <= SLV_READ_AHEAD; job++) {
+        if (view->threads[job].ledger) {
+            slv_peer_stream_wake(view->threads[job].ledger->blocks);
+        }
+    }
+    pthread_cond_broadcast(&view->changed);
+    slv_status status = SLV_OK;
+    while (view->fresh_ns < began_ns || !slv_key_view_has_all_roots(view)) {
+        const slv_error *why = &view->failure;
+        if (view->failed_ns >= began_ns && why->status != SLV_OK) {
+            status = slv_fail(err, why->status, why->hint, "%s", why->message);
+            break;
+        }
+        if (slv_clock_steady_ns() >= until_ns) {
+            status = slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
+                              "the keys of %s were not read within %" PRId64 " ms",
+                              view->config.trust->channel, timeout_ms);
+            break;
+        }
+        slv_key_view_wait_until(view, until_ns);
+    }
+    pthread_mutex_unlock(&view->lock);
+    return status;
+}
+
+slv_status slv_key_view_lookup(slv_key_view *view, slv_view key_id, slv_key_lookup *lookup,
+                               slv_error *err)
+{
+    pthread_mutex_lock(&view->lock);
+    if (slv_stored_keyring_is_full(&view->keys)) {
+        slv_stored_keyring_clear(&view->keys);
+    }
+    slv_status status = slv_stored_keyring_load(&view->keys, key_id, view->height, err);
+    if (status != SLV_OK) {
+        pthread_mutex_unlock(&view->lock);
+        return status;
+    }
+    *lookup = (slv_key_lookup){view, status_of(view), view->keys.keyring};
+    return SLV_OK;
+}
+
+void slv_key_lookup_end(slv_key_lookup *lookup)
+{
+    if (lookup->view) {
+        pthread_mutex_unlock(&lookup->view->lock);
+    }
+    *lookup = (slv_key_lookup){0};
+}
+
+slv_status slv_key_view_copy(slv_key_view *view, const slv_view *key_ids, size_t count,
+                             slv_keyring **keyring, slv_error *err)
+{
+    uint64_t height = slv_key_view_read_status(view).height;
+    SLV_AUTO(slv_stored_keyring_clear)
+    slv_stored_keyring keys = {.store = view->store, .trust = view->config.trust};
+    SLV_TRY(slv_stored_keyring_load(&keys, SLV_EMPTY, height, err));
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(slv_stored_keyring_load(&keys, key_ids[i], height, err));
+    }
+    *keyring = SLV_TAKE(keys.keyring);
+    return SLV_OK;
+}
+
+slv_status slv_key_view_tx_id(slv_key_view *view, const slv_credential *credential,
+                              char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err)
+{
+    uint8_t hash[SLV_RECORD_HASH_BYTES];
+    bool found;
+    SLV_TRY(slv_hash_once(SLV_SHA384, credential->record, hash, err));
+    return slv_key_store_find(view->store, view->config.trust, SLV_VIEW_OF(hash), &found, tx_id,
+                              err);
+}
+
+slv_status slv_key_view_packages(slv_key_view *view, const char *chaincode,
+                                 slv_approved_packages *packages, bool *certain, slv_error *err)
+{
+    pthread_mutex_lock(&view->lock);
+    *certain = view->was_whole;
+    pthread_mutex_unlock(&view->lock);
+    return slv_key_store_packages(view->store, view->config.trust, chaincode,
+                                  view->config.connection->msp_id, packages, err);
+}

@@ -1,0 +1,181 @@
+#include "client/peer_ledger.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+/* A Gateway would fall back on the peers of other organisations, which could leave a revocation
+ * out. */
+slv_status slv_peer_ledger_new(const slv_connection *connection, const slv_trust *trust,
+                               slv_peer_ledger **ledger, slv_error *err)
+{
+    SLV_AUTO(slv_peer_ledger_freep) slv_peer_ledger *made = calloc(1, sizeof *made);
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    slv_connection on_channel = *connection;
+    on_channel.channel = trust->channel;
+    made->registry = (slv_registry_client){.trust = trust, .only_msp_id = connection->msp_id};
+    SLV_TRY(slv_gateway_open(&on_channel, &made->registry.gateway, err));
+    slv_grpc_channel *channel = slv_gateway_grpc(made->registry.gateway);
+    SLV_TRY(slv_peer_stream_new(channel, &made->questions, err));
+    SLV_TRY(slv_peer_stream_new(channel, &made->blocks, err));
+    *ledger = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_peer_ledger_free(slv_peer_ledger *ledger)
+{
+    if (ledger) {
+        slv_peer_stream_free(ledger->questions);
+        slv_peer_stream_free(ledger->blocks);
+        slv_gateway_free(ledger->registry.gateway);
+        slv_writer_clear(&ledger->message);
+        free(ledger);
+    }
+}
+
+static slv_status send_seek(const slv_peer_ledger *ledger, slv_peer_stream *stream, slv_seek seek,
+                            slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
+    SLV_TRY(slv_gateway_write_seek(ledger->registry.gateway, seek, &request, err));
+    if (!slv_peer_stream_is_open(stream)) {
+        SLV_TRY(slv_peer_stream_open(stream, SLV_DELIVER_PATH, err));
+    }
+    slv_peer_stream_send(stream, slv_writer_view(&request), false);
+    return SLV_OK;
+}
+
+static slv_status await_answer(const slv_peer_ledger *ledger, slv_writer *answer, slv_error *err)
+{
+    int64_t timeout_ms = slv_gateway_timeout_ms(ledger->registry.gateway);
+    bool timed_out;
+    SLV_TRY(slv_peer_stream_next(ledger->questions, timeout_ms, answer, &timed_out, err));
+    if (timed_out) {
+        return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
+                        "the peer sent nothing within %" PRId64 " ms", timeout_ms);
+    }
+    return SLV_OK;
+}
+
+/* The peer sends the block and then a status, and ends the stream after any but SUCCESS. */
+static slv_status exchange(slv_peer_ledger *ledger, uint64_t number, slv_delivered *delivered,
+                           slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer status = {0};
+    const slv_seek seek = {number, number};
+    SLV_TRY(send_seek(ledger, ledger->questions, seek, err));
+    SLV_TRY(await_answer(ledger, &ledger->message, err));
+    SLV_TRY(slv_deliver_read_block(slv_writer_view(&ledger->message), number, delivered, err));
+    return await_answer(ledger, &status, err);
+}
+
+static slv_status fetch_header(slv_peer_ledger *ledger, uint64_t number, slv_block *block,
+                               slv_error *err)
+{
+    slv_delivered delivered;
+    slv_status status = exchange(ledger, number, &delivered, err);
+    if (status != SLV_OK) {
+        slv_peer_stream_close(ledger->questions);
+        return status;
+    }
+    *block = delivered.block;
+    return SLV_OK;
+}
+
+static slv_status ask_chain_info(slv_peer_ledger *ledger, slv_error *err)
+{
+    const slv_view channel = slv_view_text(ledger->registry.trust->channel);
+    const slv_request request = {"qscc", "GetChainInfo", .args = &channel, .arg_count = 1};
+    SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
+    SLV_TRY(slv_gateway_query(ledger->registry.gateway, &request, &reply, err));
+    uint64_t height;
+    slv_view hash;
+    slv_view snapshot;
+    uint64_t last_in_snapshot;
+    SLV_TRY(SLV_PB_PARSE(slv_writer_view(&reply), "BlockchainInfo", err,
+                         SLV_PB_NUMBER(1, "height", &height),
+                         SLV_PB_BYTES(2, "currentBlockHash", &hash),
+                         SLV_PB_BYTES(4, "bootstrappingSnapshotInfo", &snapshot)));
+    SLV_TRY(SLV_PB_PARSE(snapshot, "BootstrappingSnapshotInfo", err,
+                         SLV_PB_NUMBER(1, "lastBlockInSnapshot", &last_in_snapshot)));
+    if (!snapshot.data || last_in_snapshot >= height || hash.len != sizeof ledger->tip_hash) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the peer names no snapshot");
+    }
+    ledger->oldest = last_in_snapshot + 1;
+    ledger->height = height;
+    memcpy(ledger->tip_hash, hash.data, hash.len);
+    return SLV_OK;
+}
+
+/* Until a block follows its snapshot, a peer has no newest block to deliver. */
+slv_status slv_peer_ledger_ask_height(slv_peer_ledger *ledger, slv_error *err)
+{
+    int64_t asked_ns = slv_clock_steady_ns();
+    if (ledger->oldest && ledger->height == ledger->oldest) {
+        SLV_TRY_IN(ask_chain_info(ledger, err), err, "cannot learn the height");
+    } else {
+        slv_block newest;
+        SLV_TRY_IN(fetch_header(ledger, SLV_DELIVER_NEWEST, &newest, err), err,
+                   "cannot learn the height");
+        SLV_TRY(slv_block_hash_header(&newest, ledger->tip_hash, err));
+        ledger->height = newest.number + 1;
+    }
+    ledger->asked_ns = asked_ns;
+    return SLV_OK;
+}
+
+slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, slv_error *err)
+{
+    slv_peer_stream_close(ledger->questions);
+    slv_peer_stream_close(ledger->blocks);
+    ledger->oldest = 0;
+    slv_status status = slv_registry_check_channel(&ledger->registry, err);
+    if (status == SLV_E_NOT_FOUND) {
+        SLV_TRY_IN(ask_chain_info(ledger, err), err, "the peer has no block 0 of %s",
+                   ledger->registry.trust->channel);
+    } else if (status != SLV_OK) {
+        return status;
+    }
+    return slv_peer_ledger_ask_height(ledger, err);
+}
+
+slv_status slv_peer_ledger_hash_before(slv_peer_ledger *ledger, uint64_t number,
+                                       uint8_t hash[SLV_BLOCK_HASH_BYTES], slv_error *err)
+{
+    slv_block block = {.previous_hash = SLV_VIEW_OF(ledger->tip_hash)};
+    if (number < ledger->height) {
+        SLV_TRY_IN(fetch_header(ledger, number, &block, err), err, "cannot fetch block %" PRIu64,
+                   number);
+    }
+    memset(hash, 0, SLV_BLOCK_HASH_BYTES);
+    if (block.previous_hash.len == SLV_BLOCK_HASH_BYTES) {
+        memcpy(hash, block.previous_hash.data, SLV_BLOCK_HASH_BYTES);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_peer_ledger_subscribe(slv_peer_ledger *ledger, uint64_t first, slv_error *err)
+{
+    slv_peer_stream_close(ledger->blocks);
+    return send_seek(ledger, ledger->blocks, (slv_seek){first, SLV_DELIVER_ONWARDS}, err);
+}
+
+slv_status slv_peer_ledger_next(slv_peer_ledger *ledger, uint64_t number, int64_t wait_ms,
+                                slv_block *block, bool *timed_out, slv_error *err)
+{
+    slv_writer *message = &ledger->message;
+    slv_delivered delivered;
+    slv_status status = slv_peer_stream_next(ledger->blocks, wait_ms, message, timed_out, err);
+    if (status == SLV_OK && *timed_out) {
+        slv_writer_clear(message); /* what a large block took goes back */
+        return SLV_OK;
+    }
+    SLV_TRY_IN(status ? status
+                      : slv_deliver_read_block(slv_writer_view(message), number, &delivered, err),
+               err, "cannot fetch block %" PRIu64, number);
+    *block = delivered.block;
+    return SLV_OK;
+}

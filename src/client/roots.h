@@ -1,0 +1,23 @@
+/* The part of a trust file that decides which records are accepted: its registry and its roots. */
+#ifndef SLV_CLIENT_ROOTS_H
+#define SLV_CLIENT_ROOTS_H
+
+#include "evidence/trust.h"
+
+/* Start from {0}. `trust` borrows from the file that it was made from. */
+typedef struct slv_roots {
+    slv_trust trust;
+    slv_view encoded; /* equal for equal roots */
+    slv_arena arena;
+} slv_roots;
+
+void slv_roots_clear(slv_roots *roots);
+
+SLV_MUST_CHECK slv_status slv_roots_all(const slv_trust *trust, slv_roots *roots, slv_error *err);
+
+/* Only the roots that `encoded` has too, each in the blocks for which both trust it. There may be
+ * none. */
+SLV_MUST_CHECK slv_status slv_roots_shared(const slv_trust *trust, slv_view encoded,
+                                           slv_roots *roots, slv_error *err);
+
+#endif

@@ -1,0 +1,93 @@
+#include "guard/packages.h"
+
+#include "base/log.h"
+
+bool slv_package_ids_has(const slv_package_ids *ids, slv_view id)
+{
+    slv_reader rest = slv_reader_of(slv_writer_view(ids));
+    for (slv_view each; slv_read_delimited(&rest, &each, NULL) == SLV_OK;) {
+        if (slv_view_equal(each, id)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void slv_package_ids_add(slv_package_ids *ids, slv_view id)
+{
+    if (id.len && !slv_package_ids_has(ids, id)) {
+        slv_write_delimited(ids, id);
+    }
+}
+
+slv_view slv_package_ids_first_not_in(const slv_package_ids *ids, const slv_package_ids *others)
+{
+    slv_reader rest = slv_reader_of(slv_writer_view(ids));
+    for (slv_view each; slv_read_delimited(&rest, &each, NULL) == SLV_OK;) {
+        if (!slv_package_ids_has(others, each)) {
+            return each;
+        }
+    }
+    return SLV_EMPTY;
+}
+
+void slv_packages_clear(slv_packages *packages)
+{
+    slv_writer_clear(&packages->candidates);
+    slv_writer_clear(&packages->accepted);
+    for (size_t i = 0; i < SLV_COUNT(packages->approved); i++) {
+        slv_writer_clear(&packages->approved[i]);
+    }
+}
+
+static void note_approved(slv_packages *packages, size_t index, slv_view id)
+{
+    const slv_guard_config *config = packages->config;
+    const char *channel = slv_key_view_trust(packages->views[index])->channel;
+    slv_writer *known = &packages->approved[index];
+    bool bypassed = id.len && !slv_view_is(id, config->front.package_id) &&
+                    !slv_package_ids_has(&packages->accepted, id);
+    if (bypassed && !slv_view_equal(id, slv_writer_view(known))) {
+        slv_log_error("%s: the approved package of %s is '%.*s', and no peer has dialled this guard"
+                      " for it; unless it has the guard's address, its writes are not guarded",
+                      channel, config->chaincode, SLV_SHOW(id));
+    } else if (!bypassed && packages->bypassed[index] && id.len) {
+        slv_log_info("%s: the approved package of %s, '%.*s', is guarded", channel,
+                     config->chaincode, SLV_SHOW(id));
+    }
+    packages->bypassed[index] = bypassed;
+    slv_writer_truncate(known, 0);
+    slv_write(known, id);
+}
+
+void slv_packages_refresh(slv_packages *packages)
+{
+    const slv_guard_config *config = packages->config;
+    SLV_AUTO(slv_writer_clear) slv_package_ids unlikely = {0};
+    slv_writer_clear(&packages->candidates);
+    slv_package_ids_add(&unlikely, slv_view_text(config->front.package_id));
+    for (size_t i = 0; i < config->channel_count; i++) {
+        SLV_AUTO(slv_approved_packages_clear) slv_approved_packages approved = {0};
+        bool certain;
+        if (slv_key_view_packages(packages->views[i], config->chaincode, &approved, &certain,
+                                  NULL) != SLV_OK) {
+            continue; /* the view cannot be read either, and says so */
+        }
+        slv_view current = slv_writer_view(&approved.current);
+        if (certain) {
+            note_approved(packages, i, current);
+        }
+        slv_package_ids_add(certain ? &packages->candidates : &unlikely, current);
+        slv_package_ids_add(&unlikely, slv_writer_view(&approved.coming));
+    }
+    for (slv_view id; !packages->candidates.failed &&
+                      (id = slv_package_ids_first_not_in(&unlikely, &packages->candidates)).len;) {
+        slv_package_ids_add(&packages->candidates, id);
+    }
+}
+
+void slv_packages_note_accepted(slv_packages *packages, slv_view id)
+{
+    slv_package_ids_add(&packages->accepted, id);
+    slv_packages_refresh(packages);
+}
