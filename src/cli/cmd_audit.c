@@ -3,6 +3,7 @@
 #include "cli/audit_outputs.h"
 #include "cli/key_options.h"
 #include "cli/output.h"
+#include "cli/signer_options.h"
 #include "client/trust_file.h"
 #include "crypto/key_file.h"
 
@@ -119,7 +120,7 @@ const slv_command slv_audit_commands[] = {
         .operands = "[PATH...]",
         .max_operands = SLV_ANY_NUMBER,
         .options = {audit_options, slv_ledger_options, slv_audit_output_options, slv_follow_options,
-                    slv_passphrase_option, slv_json_option},
+                    slv_passphrase_option, slv_signer_options, slv_json_option},
         .details =
             "Each PATH is a block file, a single block, or a folder of either, such as a\n"
             "peer's data folder. They may overlap and come in any order, and are only read.\n"

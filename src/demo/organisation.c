@@ -112,7 +112,7 @@ slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, s
     SLV_TRY(slv_enrolment_sign(&fields, org->root, &enrolment, err));
 
     const slv_audit_input input = {.paths = &ledger, .path_count = 1};
-    const slv_witness witness = {key, slv_writer_view(&enrolment)};
+    const slv_witness witness = {key, .enrolment = slv_writer_view(&enrolment)};
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_TRY(slv_notary_checkpoint(&input, &org->trust, &witness, NULL, 0, &file, err));
     return slv_file_create(slv_stage_path(org->stage, "checkpoint"), slv_writer_view(&file),
