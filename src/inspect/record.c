@@ -65,6 +65,7 @@ static json_t *describe_rollup(const slv_record *record)
         {"number", slv_describe_number(rollup.number)},
         {"previous", slv_describe_hash(rollup.previous)}, {"link", slv_json_hex(SLV_VIEW_OF(link))},
         {"count", slv_describe_number(rollup.count)}, {"root", slv_json_hex(rollup.root)},
+        {"predecessor_id", slv_describe_hash(rollup.predecessor_id)},
         {"digests", slv_describe_hashes(rollup.digests, SLV_SEAL_DIGEST_BYTES)});
 }
 

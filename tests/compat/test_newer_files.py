@@ -29,6 +29,7 @@ def database(path):
 
 YAML = replacing(b"version: 1", b"novelty: 1\nversion: 2")
 DOCUMENT = replacing(b"\n\x08\x01", b"\n\x08\x02", b"\x22\x00")
+THIRD_VERSION = replacing(b"\n\x08\x01", b"\n\x08\x03", b"\x22\x00")
 STATEMENT = replacing(b"\x08\x01\x10\x41", b"\x08\x02\x10\x41")
 ENROLMENT = replacing(b"\x08\x01\x10\x01\x1a", b"\x08\x02\x10\x01\x1a")
 REQUEST = replacing(b'"selvage_request": 1', b'"selvage_request": 2, "novelty": 1')
@@ -53,8 +54,8 @@ FORMATS = {
     "checkpoint, inspected": ("receipts/checkpoint", DOCUMENT, INSPECT),
     "checkpoint's statement": ("receipts/checkpoint", STATEMENT, AUDIT),
     "checkpoint's chain": ("receipts/checkpoint", ENROLMENT, AUDIT),
-    "receipt": ("receipts/rollup.receipt", DOCUMENT, RECEIPT),
-    "receipt, inspected": ("receipts/inline.receipt", DOCUMENT, INSPECT),
+    "receipt": ("receipts/rollup.receipt", THIRD_VERSION, RECEIPT),
+    "receipt, inspected": ("receipts/inline.receipt", THIRD_VERSION, INSPECT),
     "receipt's statement": ("receipts/inline.receipt", STATEMENT, RECEIPT),
     "receipt's chain": ("receipts/inline.receipt", ENROLMENT, RECEIPT),
     "witness's enrolment": (
@@ -93,7 +94,8 @@ def test_is_refused(selvage, samples, sample, make_later, command):
     result = selvage(*command.format(sample).split(), cwd=samples)
     *_, error, hint = result.stderr.splitlines()
     assert result.returncode == 3
-    assert error.endswith("is of version 2, and this Selvage reads up to version 1")
+    newest = 2 if make_later is THIRD_VERSION else 1
+    assert error.endswith(f"of version {newest + 1}, and this Selvage reads up to version {newest}")
     assert sample.rpartition("/")[2] in error
     assert hint == "selvage: hint: upgrade: it takes a newer Selvage"
     if "--json" in command:

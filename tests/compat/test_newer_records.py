@@ -83,7 +83,7 @@ def audit(selvage, ledger):
             "not supported",
         ),
         (ENROLMENT, [ED25519, 9, 1], {"version": 1}, 0, "unsupported_record", "unknown role 9"),
-        (ROLLUP, ["news"], {}, 0, "unsupported_record", f"rollup {NEWER}"),
+        (ROLLUP, ["news"], {"version": 3}, 0, "unsupported_record", "rollup is of version 3, and"),
         (9, ["news"], {"version": 1}, 0, "unsupported_record", "unknown kind 9"),
     ],
     ids=["revocation", "enrolment", "issuer's algorithm", "algorithm", "role", "roll-up", "kind"],
