@@ -45,7 +45,8 @@ slv_key_view_status slv_key_view_read_status(slv_key_view *view);
 /* Returns once the view has every root's records, up to a height that the peer reported after this
  * call began. Fails as soon as the peer does, and with SLV_E_TIMEOUT after `timeout_ms` unless that
  * is 0. */
-SLV_MUST_CHECK slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms, slv_error *err);
+SLV_MUST_CHECK slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms,
+                                             slv_error *err);
 
 /* A brief hold on the view, during which the other askers wait. Start from {0}. */
 typedef struct slv_key_lookup {

@@ -8,8 +8,8 @@
 
 /* Times are on the steady clock. */
 #define SLV_NS_PER_MS INT64_C(1000000)
-#define SLV_NEVER INT64_MIN
-#define SLV_FOR_EVER INT64_MAX
+#define SLV_NEVER     INT64_MIN
+#define SLV_FOR_EVER  INT64_MAX
 
 /* Set `ledger`, which is connected, and `store`, and zero the rest. */
 typedef struct slv_reading {

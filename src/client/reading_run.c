@@ -120,7 +120,8 @@ static slv_status keep_up(run *r, slv_error *err)
         SLV_TRY(save_and_report(r, &wanted_ns, err));
         int64_t now_ms = slv_clock_steady_ms();
         log_junk(r, now_ms);
-        int64_t until_due_ms = ledger->asked_ns / SLV_NS_PER_MS + r->host->poll_interval_ms - now_ms;
+        int64_t until_due_ms =
+            ledger->asked_ns / SLV_NS_PER_MS + r->host->poll_interval_ms - now_ms;
         if (!has_reached(r->reading)) {
             SLV_TRY(take_block(r, GATHER_MS, err));
         } else if (until_due_ms <= 0 || wanted_ns > ledger->asked_ns) {

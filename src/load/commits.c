@@ -3,19 +3,30 @@
 #include "base/pb.h"
 #include "fabric/gateway_failure.h"
 
-static slv_status read_block(slv_commits *commits, slv_view response, slv_error *err)
+static slv_status report(const slv_commits *commits, uint64_t number, slv_pb_list transactions,
+                         bool valid, slv_error *err)
 {
-    uint64_t number;
-    slv_pb_list transactions;
-    SLV_TRY(slv_deliver_read_filtered(response, &number, &transactions, err));
     for (slv_view item; slv_pb_list_next(&transactions, &item);) {
         slv_view tx_id;
         uint64_t code;
         SLV_TRY(SLV_PB_PARSE(item, "FilteredTransaction", err, SLV_PB_BYTES(1, "txid", &tx_id),
                              SLV_PB_NUMBER(3, "tx_validation_code", &code)));
-        commits->commit(commits->context, tx_id, number,
-                        code < UINT8_MAX ? (uint8_t)code : UINT8_MAX);
+        if ((code == SLV_TX_VALID) == valid) {
+            commits->commit(commits->context, tx_id, number,
+                            code < UINT8_MAX ? (uint8_t)code : UINT8_MAX);
+        }
     }
+    return SLV_OK;
+}
+
+/* The valid ones go first: an invalid transaction can claim the id of a later one in its block. */
+static slv_status read_block(slv_commits *commits, slv_view response, slv_error *err)
+{
+    uint64_t number;
+    slv_pb_list transactions;
+    SLV_TRY(slv_deliver_read_filtered(response, &number, &transactions, err));
+    SLV_TRY(report(commits, number, transactions, true, err));
+    SLV_TRY(report(commits, number, transactions, false, err));
     commits->next_block = number + 1;
     return SLV_OK;
 }
