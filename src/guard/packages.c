@@ -35,6 +35,7 @@ void slv_packages_clear(slv_packages *packages)
 {
     slv_writer_clear(&packages->candidates);
     slv_writer_clear(&packages->accepted);
+    slv_writer_clear(&packages->last_accepted);
     for (size_t i = 0; i < SLV_COUNT(packages->approved); i++) {
         slv_writer_clear(&packages->approved[i]);
     }
@@ -47,7 +48,11 @@ static void note_approved(slv_packages *packages, size_t index, slv_view id)
     slv_writer *known = &packages->approved[index];
     bool bypassed = id.len && !slv_view_is(id, config->front.package_id) &&
                     !slv_package_ids_has(&packages->accepted, id);
-    if (bypassed && !slv_view_equal(id, slv_writer_view(known))) {
+    bool changed = !slv_view_equal(id, slv_writer_view(known));
+    if (changed) {
+        slv_writer_clear(&packages->last_accepted);
+    }
+    if (bypassed && changed) {
         slv_log_error("%s: the approved package of %s is '%.*s', and no peer has dialled this guard"
                       " for it; unless it has the guard's address, its writes are not guarded",
                       channel, config->chaincode, SLV_SHOW(id));
@@ -60,34 +65,44 @@ static void note_approved(slv_packages *packages, size_t index, slv_view id)
     slv_write(known, id);
 }
 
+static void add_all(slv_package_ids *ids, const slv_package_ids *more)
+{
+    slv_reader rest = slv_reader_of(slv_writer_view(more));
+    for (slv_view each; slv_read_delimited(&rest, &each, NULL) == SLV_OK;) {
+        slv_package_ids_add(ids, each);
+    }
+}
+
 void slv_packages_refresh(slv_packages *packages)
 {
     const slv_guard_config *config = packages->config;
-    SLV_AUTO(slv_writer_clear) slv_package_ids unlikely = {0};
-    slv_writer_clear(&packages->candidates);
-    slv_package_ids_add(&unlikely, slv_view_text(config->front.package_id));
+    SLV_AUTO(slv_writer_clear) slv_package_ids likely = {0};
+    SLV_AUTO(slv_writer_clear) slv_package_ids possible = {0};
+    slv_package_ids_add(&possible, slv_view_text(config->front.package_id));
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_AUTO(slv_approved_packages_clear) slv_approved_packages approved = {0};
         bool certain;
         if (slv_key_view_packages(packages->views[i], config->chaincode, &approved, &certain,
                                   NULL) != SLV_OK) {
-            continue; /* the view cannot be read either, and says so */
+            continue; /* what was known of this channel stands */
         }
         slv_view current = slv_writer_view(&approved.current);
         if (certain) {
             note_approved(packages, i, current);
         }
-        slv_package_ids_add(certain ? &packages->candidates : &unlikely, current);
-        slv_package_ids_add(&unlikely, slv_writer_view(&approved.coming));
+        slv_package_ids_add(certain ? &likely : &possible, current);
+        slv_package_ids_add(&possible, slv_writer_view(&approved.coming));
     }
-    for (slv_view id; !packages->candidates.failed &&
-                      (id = slv_package_ids_first_not_in(&unlikely, &packages->candidates)).len;) {
-        slv_package_ids_add(&packages->candidates, id);
-    }
+    slv_writer_clear(&packages->candidates);
+    slv_package_ids_add(&packages->candidates, slv_writer_view(&packages->last_accepted));
+    add_all(&packages->candidates, &likely);
+    add_all(&packages->candidates, &possible);
 }
 
 void slv_packages_note_accepted(slv_packages *packages, slv_view id)
 {
     slv_package_ids_add(&packages->accepted, id);
+    slv_writer_clear(&packages->last_accepted);
+    slv_write(&packages->last_accepted, id);
     slv_packages_refresh(packages);
 }

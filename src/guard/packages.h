@@ -23,6 +23,7 @@ typedef struct slv_packages {
     slv_key_view *const *views; /* one for each of its channels */
     slv_package_ids candidates; /* the likeliest first; the configured one is among them */
     slv_package_ids accepted;   /* by a peer that dialled this guard */
+    slv_writer last_accepted;   /* since the last change of approval */
     slv_writer approved[SLV_GUARD_CHANNELS_MAX];
     _Atomic bool bypassed[SLV_GUARD_CHANNELS_MAX]; /* no peer has dialled for the approved one */
 } slv_packages;

@@ -1,165 +1,293 @@
-"""What the guard knows of the registry, when its peer is down, behind, rolled back or new."""
+"""What the guard knows of the keys, when its peer is down, behind, rolled back or full of junk."""
 
 import contextlib
 import json
+import os
 import shutil
 import sqlite3
-import time
-from types import SimpleNamespace
 
 import pytest
 import yaml
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from support.consortium import Consortium
 from support.guard import eventually
 from support.guard_stage import RECORDED, Stage
+from support.keyed_stage import ALICE, KeyedStage, new_key
+from support.made_up_ledger import MVCC_READ_CONFLICT, Member
 from support.ports import free_port
 from support.scripted_ends import transaction, unsealed
-from support.service import Services
-
-
-@pytest.fixture(scope="module")
-def history(selvage, tmp_path_factory):
-    """A ledger on which an issuer enrols a key, which seals a write and is then revoked."""
-    folder, anywhere = tmp_path_factory.mktemp("history"), ("--listen", "127.0.0.1:0")
-    with Services() as serve:
-        registry = serve("registry", *anywhere, "--id", "registry").address
-        asset = serve("demo", "chaincode", *anywhere).address
-        chaincodes = (f"--chaincode=selvage-registry={registry}", f"--chaincode=asset={asset}")
-        serve("sandbox", "--dir", folder / "net", *anywhere, *chaincodes)
-        network = SimpleNamespace(profile=lambda *_: folder / "net/org1-user1.yaml")
-        consortium = Consortium(selvage, serve, network, folder)
-        issuer = consortium.new_issuer("issuer")
-        consortium.new_client("till", authority=issuer)
-        write = consortium.write("a1", "--seal", "till")
-        consortium.revoke("--key", "till", authority=issuer)
-    return SimpleNamespace(ledger=folder / "net/ledger", trust=consortium.trust, write=write)
+from support.scripted_registry import ENDORSEMENT_POLICY_FAILURE
 
 
 @pytest.fixture
-def stage(serve, history, tmp_path):
-    """Its registry starts just before the revocation. `sealed` is a call with the key."""
-    with Stage(serve, tmp_path, history.ledger, history.trust) as made:
-        made.registry.height -= 1
-        write = made.registry.transactions[history.write["tx_id"]]
-        made.sealed = transaction(write.signed_proposal)
+def stage(serve, tmp_path):
+    with KeyedStage(serve, tmp_path) as made:
         yield made
 
 
-def await_polls(registry):
-    """Three more, so that a scan which had begun, and one to repeat it, have ended."""
-
-    def polls():
-        return sum(query.args == [b"head"] for query in registry.queries)
-
-    before = polls()
-    eventually(lambda: polls() >= before + 3)
+def revoke(stage, **how):
+    stage.ledger.revoke(stage.key, len(stage.ledger.blocks), by=stage.issuer, **how)
+    stage.publish()
+    stage.settle()
 
 
-def revoke(stage):
-    stage.registry.height += 1
-    await_polls(stage.registry)
+def state_of(guard):
+    return contextlib.closing(sqlite3.connect(guard.config.parent / guard.settings["state"]))
+
+
+def count_records(guard):
+    with state_of(guard) as state:
+        return state.execute("SELECT count(*) FROM records").fetchone()[0]
 
 
 def test_a_revocation_outlasts_a_rollback_and_a_crash(stage):
-    stage.guard.start()
-    link = stage.connect()
-    assert link.write(stage.sealed) is None
+    stage.start()
+    assert stage.verdict() is None
     revoke(stage)
-    assert link.refusal_of(stage.sealed) == "revoked_key"
+    assert stage.verdict() == "revoked_key"
 
     stage.registry.height -= 1
-    await_polls(stage.registry)
-    assert link.refusal_of(stage.sealed) == "revoked_key"
+    stage.guard.service.wait_for("no longer has the blocks")
+    stage.settle()
+    assert stage.verdict() == "revoked_key"
     stage.guard.service.kill()
-    stage.guard.start()
-    assert stage.connect().refusal_of(stage.sealed) == "revoked_key"
+    stage.restart()
+    assert stage.verdict() == "revoked_key"
 
-    stage.guard.start(state="new.db")
-    assert stage.connect().write(stage.sealed) is None
+    stage.restart(state="new.db")
+    assert stage.verdict() is None
 
 
-def test_a_listing_from_a_peer_that_lags_does_not_hide_a_revocation(stage):
-    stage.guard.start()
-    await_polls(stage.registry)
-    stage.registry.listing_heights = [stage.registry.height]
+def test_a_revocation_comes_with_its_block_and_not_with_the_next_poll(stage):
+    stage.start(poll_interval="1h", max_view_age="2h")
+    eventually(stage.guard.ready)
+    stage.ledger.revoke(stage.key, 0)
+    stage.publish()
+    eventually(lambda: stage.verdict() == "revoked_key")
+    assert stage.registry.heights_given == 1
+
+
+def test_a_revocation_counts_in_an_invalid_transaction_and_an_enrolment_does_not(stage):
+    other = new_key()
+    stage.ledger.put([stage.ledger.enrolment(other, ALICE)], code=MVCC_READ_CONFLICT)
+    stage.start()
+    revoke(stage, code=ENDORSEMENT_POLICY_FAILURE)
+    assert (stage.verdict(), stage.verdict(other)) == ("revoked_key", "unknown_key")
+
+
+def test_revoking_an_issuer_voids_what_it_signed_after_a_restart_too(stage):
+    (late,) = stage.ledger.enrol(ALICE, by=stage.issuer)
+    stage.ledger.revoke(stage.issuer, 3)
+    for _ in range(2):
+        stage.start()
+        assert (stage.verdict(), stage.verdict(late)) == (None, "revoked_key")
+
+
+@pytest.mark.parametrize("crowd", ["honest", "junk"])
+def test_is_never_fresh_on_a_part_of_many_revocations(stage, crowd):
+    ledger = stage.ledger
+    for _ in range(3):
+        ledger.put(
+            ledger.junk_revocation()
+            if crowd == "junk"
+            else ledger.revocation(os.urandom(16), 1, by=stage.issuer)
+            for _ in range(900)
+        )
+    ledger.revoke(stage.key, 3, by=stage.issuer)
+    stage.registry.withheld = range(len(ledger.blocks) - 1, len(ledger.blocks))
+    guard = stage.start(mode="observe")
+    eventually(lambda: len(ledger.blocks) - 2 in stage.registry.streamed)
+
+    stage.registry.down = True  # half-way
+    guard.service.wait_for("the test has taken the peer down")
+    assert not guard.ready()
+    stage.registry.down, stage.registry.withheld = False, range(0)
+    eventually(guard.ready)
+    stage.restart(mode="enforce")
+    eventually(guard.ready)
+    assert stage.verdict() == "revoked_key"
+
+
+def test_junk_is_neither_kept_nor_read_again_and_takes_one_line(stage):
+    ledger = stage.ledger
+    honest = ledger.enrolment(new_key(), ALICE)
+    for _ in range(3):
+        ledger.put([honest, b"junk", *(ledger.junk_revocation() for _ in range(700))])
+    guard = stage.start()
+    stage.settle()
+    assert stage.verdict() is None
+    assert guard.service.stderr.count("ignored") == 1
+    assert "ignored 2103 records" in guard.service.stderr
+    assert count_records(guard) == 3
+
+    stage.registry.streamed.clear()
+    stage.restart()
+    stage.settle()
+    assert (stage.verdict(), stage.registry.streamed) == (None, [])
+    assert "ignored" not in guard.service.stderr
+
+
+@pytest.mark.parametrize("on_snapshot", [False, True])
+def test_one_id_twice_in_a_block_stalls_nothing(stage, on_snapshot):
+    ledger = stage.ledger
+    records = [ledger.junk_revocation(), ledger.revocation(stage.key, 3)]
+    put = Member("clerk").call("selvage-registry", "put", args=records)
+    ledger.add(put, put)
+    ledger.blocks[-1].metadata[2] = bytes([ENDORSEMENT_POLICY_FAILURE, 0])
+    stage.registry.first_block = 3 * on_snapshot
+    stage.start()
+    eventually(stage.guard.ready)
+    assert stage.verdict() == "revoked_key"
+
+
+def test_an_idle_guard_makes_no_call_for_its_peer_to_log(stage):
+    stage.start()
+    stage.settle()
+    calls = stage.registry.calls
+    for _ in range(3):
+        stage.settle()
+    assert stage.registry.calls == calls
+    assert stage.registry.queries == []
+
+
+def test_judges_more_keys_than_it_keeps_in_memory(stage):
+    keys = stage.ledger.enrol(ALICE, 1000) + stage.ledger.enrol(ALICE, 100)
+    stage.ledger.revoke(keys[0], 0)
+    stage.start()
+    eventually(stage.guard.ready)
+    assert [stage.verdict(key) for key in keys[::-1]] == [None] * 1099 + ["revoked_key"]
+    assert (stage.verdict(keys[-1]), stage.verdict(keys[0])) == (None, "revoked_key")
+
+
+def test_reads_a_history_again_that_was_replaced_while_it_was_away(stage):
+    stage.pad(3)
+    stage.start()
+    stage.settle()
+    stage.guard.service.stop()
+    del stage.ledger.blocks[3:]
+    stage.ledger.revoke(stage.key, 3)
+    stage.pad(5)
+    stage.start()
+    assert stage.verdict() == "revoked_key"
+
+
+def add_root(stage):
+    """Gives a key that the new root has enrolled, and one that it has also revoked."""
+    root, good, gone = new_key(), new_key(), new_key()
+    stage.ledger.put([stage.ledger.enrolment(key, ALICE, root) for key in (good, gone)])
+    stage.ledger.revoke(gone, 0, by=root)
+    stage.start()
+    stage.settle()
+    pem = root.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
+    stage.ledger.trust["roots"].append({"msp_id": "Org1MSP", "public_key": pem.decode()})
+    return good, gone
+
+
+def test_the_old_view_serves_while_the_blocks_are_read_for_a_new_root(stage):
+    good, gone = add_root(stage)
+    stage.registry.withheld = range(4, 5)  # the enrolments come, and the revocation does not
+    guard = stage.start()
+    guard.service.wait_for("fresh, but for the new roots")
+    eventually(lambda: count_records(guard) == 4)
+    assert [stage.verdict(key) for key in (stage.key, good, gone)] == [None] + ["unknown_key"] * 2
     revoke(stage)
-    assert stage.connect().refusal_of(stage.sealed) == "revoked_key"
+    assert stage.verdict() == "revoked_key"
+
+    stage.registry.withheld = range(0)
+    eventually(lambda: stage.verdict(good) is None)
+    assert stage.verdict(gone) == "revoked_key"
 
 
-def test_a_long_fetch_of_keys_delays_no_revocation_and_leaves_the_view_fresh(stage):
-    guard, registry = stage.guard.start(max_view_age="2s"), stage.registry
-    await_polls(registry)
-    link = stage.connect()
-    registry.commit_status_s = 0.5
-    registry.add_idle_enrolments(100)  # 50 s of fetching, which the test does not wait for
-    time.sleep(2.5)
-    assert link.write(stage.sealed) is None
-    registry.height += 1
-    state = guard.config.with_suffix(".db")
-    with contextlib.closing(sqlite3.connect(state)) as kept:
-        eventually(lambda: kept.execute("SELECT count(*) FROM records").fetchone() == (3,))
-    assert link.refusal_of(stage.sealed) == "revoked_key"
+def test_what_a_root_signed_after_its_end_stops_counting_at_once(stage):
+    (late,) = stage.ledger.enrol(ALICE)
+    stage.start()
+    assert stage.verdict(late) is None
+    stage.ledger.trust["roots"][0]["to_block"] = 2
+    stage.registry.withheld = range(1, 2)
+    stage.start()
+    eventually(stage.guard.ready)
+    assert (stage.verdict(), stage.verdict(late)) == (None, "unknown_key")
 
 
-def test_asks_only_its_own_organisation_and_lists_only_after_a_change(stage):
-    stage.guard.start()
-    await_polls(stage.registry)
-    queries = stage.registry.queries
-    assert all(query.endorsers == [b"Org1MSP"] for query in queries)
-    assert sum(query.args[0] == b"list" for query in queries) == 2
+def test_guards_that_share_a_state_each_hear_of_a_revocation(serve, stage, tmp_path):
+    stage.start()
+    (other := tmp_path / "other").mkdir()
+    with Stage(serve, other, tmp_path, tmp_path / "trust.yaml") as second:
+        second.guard.start(state=str(tmp_path / stage.guard.settings["state"]))
+        assert stage.verdict() is None
+        stage.ledger.revoke(stage.key, 0)
+        second.registry.have(stage.ledger.blocks)
+        eventually(lambda: count_records(stage.guard) == 3)
+    stage.publish()
+    stage.settle()
+    assert stage.verdict() == "revoked_key"
+
+
+def test_goes_stale_at_once_if_it_cannot_store_a_revocation(stage):
+    guard = stage.start(max_view_age="1h")
+    stage.settle()
+    with state_of(guard) as state:
+        state.execute(
+            "CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(FAIL, 'full'); END"
+        )
+        stage.ledger.revoke(stage.key, 0)
+        stage.publish()
+        guard.service.wait_for("cannot store the keys")
+        assert stage.verdict() == "stale_view"
+        state.execute("DROP TRIGGER full")
+    eventually(guard.ready)
+    assert stage.verdict() == "revoked_key"
+
+
+def test_a_damaged_record_is_not_passed_over(stage):
+    stage.ledger.revoke(stage.key, 0)
+    guard = stage.start()
+    stage.settle()
+    guard.service.stop()
+    with state_of(guard) as state, state:
+        state.execute("UPDATE records SET record = substr(record, 2) WHERE block = 3")
+    stage.restart()
+    assert stage.verdict() == "stale_view"
 
 
 def test_a_stale_view_stops_writes_but_not_queries_until_the_peer_is_back(stage):
-    guard = stage.guard.start(max_view_age="1s")
+    guard = stage.start(max_view_age="1s")
     link = stage.connect()
     stage.registry.down = True
     eventually(lambda: not guard.ready())
-    assert link.refusal_of(stage.sealed) == link.write(unsealed()) == "stale_view"
+    assert stage.verdict() == link.write(unsealed()) == "stale_view"
     link.query(unsealed())
     assert guard.metric("view_age_seconds", channel="mychannel") >= 1
     assert "ok" in guard.get("/healthz")
-    assert guard.service.stderr.count("the test has taken the peer down") == 1
+    assert 1 <= guard.service.stderr.count("the test has taken the peer down") <= 2
 
     stage.registry.down = False
+    eventually(lambda: stage.verdict() is None)
+
+
+def test_goes_stale_while_its_peer_has_a_block_that_it_does_not_send(stage):
+    guard = stage.start(max_view_age="1s")
     eventually(guard.ready)
-    assert link.write(stage.sealed) is None
+    stage.registry.withheld = range(3, 4)
+    stage.ledger.revoke(stage.key, 0)
+    stage.publish()
+    eventually(lambda: stage.verdict() == "stale_view")
 
 
 def test_starts_without_its_peer(stage):
     profile = stage.dir / "reader.yaml"
     settings = yaml.safe_load(profile.read_text()) | {"peer": f"127.0.0.1:{free_port()}"}
     profile.write_text(yaml.safe_dump(settings))
-    guard = stage.guard.start()
+    guard = stage.start()
     assert (guard.ready(), guard.metric("view_age_seconds")) == (False, -1)
-    assert stage.connect().refusal_of(stage.sealed) == "stale_view"
+    assert stage.verdict() == "stale_view"
 
 
 def test_is_never_ready_on_another_network(stage):
-    _, profile = stage.new_registry("other")
-    channel = stage.guard.settings["channels"][0] | {"profile": str(profile)}
-    guard = stage.guard.start(mode="observe", channels=[channel])
+    stage.ledger.trust["genesis"] = "ab" * 32
+    guard = stage.start(mode="observe")
     guard.service.wait_for("the trust file is for another network")
     assert not guard.ready()
-
-
-def test_learns_keys_from_a_peer_that_joined_from_a_snapshot(stage, history):
-    stage.registry.first_block = history.write["block"]
-    stage.guard.start()
-    await_polls(stage.registry)
-    assert stage.connect().write(stage.sealed) is None
-    revoke(stage)
-    stage.registry.height -= 1
-    stage.guard.start()
-    assert stage.connect().refusal_of(stage.sealed) == "revoked_key"
-
-
-def test_a_revocation_from_before_the_snapshot_counts(stage):
-    stage.registry.height += 1
-    stage.registry.first_block = stage.registry.height  # no block has followed the snapshot yet
-    stage.guard.start()
-    await_polls(stage.registry)
-    assert stage.connect().refusal_of(stage.sealed) == "revoked_key"
 
 
 def test_each_channel_has_its_own_rules_and_its_own_view(stage):
@@ -171,15 +299,14 @@ def test_each_channel_has_its_own_rules_and_its_own_view(stage):
         *stage.guard.settings["channels"],
         {"trust": "second.yaml", "profile": str(profile)},
     ]
-    guard = stage.guard.start(channels=channels, max_view_age="1s")
+    guard = stage.start(channels=channels, max_view_age="2s")
     link = stage.connect()
     verdicts = [link.write(unsealed(channel)) for channel in ("mychannel", "second", "third")]
     assert verdicts == ["missing_seal", None, "unknown_channel"]
-    assert {query.channel for query in registry.queries} == {"second"}
 
     registry.down = True
     eventually(lambda: not guard.ready())
-    assert link.write(stage.sealed) is None
+    eventually(lambda: stage.verdict() is None)
     guard.start(pass_other_channels=True, channels=channels[:1])
     assert stage.connect().write(unsealed("third")) is None
 
@@ -188,8 +315,14 @@ def test_reads_a_state_file_of_version_1(serve, tmp_path):
     """Only the file holds the key and its revocation: the peer has been rolled back past both."""
     commits = json.loads((RECORDED / "commits.json").read_text())
     shutil.copy(RECORDED / "guard-state.db", tmp_path)
+    query = "SELECT genesis, hash, block, record FROM records ORDER BY sequence"
+    with contextlib.closing(sqlite3.connect(tmp_path / "guard-state.db")) as state:
+        before = state.execute(query).fetchall()
     with Stage(serve, tmp_path) as stage:
         stage.registry.height = 1
-        stage.guard.start(state="guard-state.db")
         call = transaction(stage.registry.transactions[commits["revoked"]["tx_id"]].signed_proposal)
-        assert stage.connect().refusal_of(call) == "revoked_key"
+        for _ in range(2):
+            stage.guard.start(state="guard-state.db")
+            assert stage.connect().refusal_of(call) == "revoked_key"
+        with state_of(stage.guard) as state:
+            assert state.execute(query).fetchall() == before

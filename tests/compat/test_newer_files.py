@@ -19,12 +19,15 @@ def replacing(old, new, more=b""):
     return change
 
 
-def database(path):
-    with closing(sqlite3.connect(path)) as opened:
-        query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
-        for (table,) in opened.execute(query).fetchall():
-            opened.execute(f"ALTER TABLE {table} RENAME TO later_{table}")
-        opened.execute("PRAGMA user_version = 2")
+def database(version):
+    def change(path):
+        with closing(sqlite3.connect(path)) as opened:
+            query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+            for (table,) in opened.execute(query).fetchall():
+                opened.execute(f"ALTER TABLE {table} RENAME TO later_{table}")
+            opened.execute(f"PRAGMA user_version = {version}")
+
+    return change
 
 
 YAML = replacing(b"version: 1", b"novelty: 1\nversion: 2")
@@ -68,33 +71,35 @@ FORMATS = {
     "draft": ("files/unsigned.request", DRAFT, SIGN),
     "keystore": (
         "signer/signer.db",
-        database,
+        database(3),
         f"signer backup --json --keystore {{}} {SECRET} out",
     ),
     "backup": (
         "signer/signer.backup",
-        replacing(b"backup v1", b"backup v2"),
+        replacing(b"backup v1", b"backup v3"),
         f"signer restore --json --keystore out {SECRET} {{}}",
     ),
     "signing log": ("signer/signer.db.log", LOG, "signer check-log --json {}"),
     "signing log, to go on": ("signer/signer.db.log", LOG, SIGNER),
-    "journal": ("signer/waiting.journal", database, f"{SIGNER} {ROLLUPS} --rollup-journal {{}}"),
-    "guard's state": ("guard-state.db", database, GUARD),
+    "journal": ("signer/waiting.journal", database(2), f"{SIGNER} {ROLLUPS} --rollup-journal {{}}"),
+    "guard's state": ("guard-state.db", database(3), GUARD),
     "guard's configuration": ("files/guard.yaml", YAML, GUARD),
     "profile": ("files/profile.yaml", YAML, "query --json --profile {} asset Read"),
-    "audit's state": ("rollups/audit-state.db", database, FOLLOW),
+    "audit's state": ("rollups/audit-state.db", database(2), FOLLOW),
 }
+AT_VERSION_2 = {"receipt", "receipt, inspected", "keystore", "backup", "guard's state"}
 
 
-@pytest.mark.parametrize(("sample", "make_later", "command"), FORMATS.values(), ids=list(FORMATS))
-def test_is_refused(selvage, samples, sample, make_later, command):
+@pytest.mark.parametrize("name", FORMATS)
+def test_is_refused(selvage, samples, name):
+    sample, make_later, command = FORMATS[name]
     replacing(b":7051", b":%d" % free_port())(samples / "files/profile.yaml")
     make_later(samples / sample)
     before = (samples / sample).read_bytes()
     result = selvage(*command.format(sample).split(), cwd=samples)
     *_, error, hint = result.stderr.splitlines()
     assert result.returncode == 3
-    newest = 2 if make_later is THIRD_VERSION else 1
+    newest = 2 if name in AT_VERSION_2 else 1
     assert error.endswith(f"of version {newest + 1}, and this Selvage reads up to version {newest}")
     assert sample.rpartition("/")[2] in error
     assert hint == "selvage: hint: upgrade: it takes a newer Selvage"

@@ -21,7 +21,7 @@ from support.scripted_registry import ScriptedRegistry
 from support.wire import field, one
 
 RECORDED = ROOT / "tests/recorded"
-PACKAGE_ID = "asset_1.0:9c1b"
+PACKAGE_ID = "asset:341c58209c55cc6a98cfaeb58cdf78b07b55027725b82600ed3414463943a3b1"  # as recorded
 DONE = field(1, 200)
 
 
@@ -47,6 +47,17 @@ class Link:
         """For a transaction that is refused before the chaincode sees it."""
         self.peer.send(call)
         return self.refusal()[0]
+
+    def attempt(self, call):
+        """For a sealed transaction: the code of its refusal, or None if the chaincode gets it."""
+        marker = message(RESPONSE, about=call)
+        self.peer.send(call, marker)
+        if self.chaincode.receive() == marker:
+            return self.refusal()[0]
+        assert self.chaincode.receive() == marker
+        self.chaincode.send(done := message(COMPLETED, DONE, call))
+        assert self.peer.receive() == done
+        return None
 
     def write(self, call):
         """Runs a transaction that writes. Gives the code of its refusal, or None."""

@@ -13,6 +13,7 @@ from support.paths import RECORDED
 from support.proposal import Proposal
 from support.signer import public_der
 from support.verifier import CLIENT, key_id, merkle
+from support.verifier.records import ISSUER
 from support.wire import field, one
 
 MVCC_READ_CONFLICT = 11
@@ -26,14 +27,24 @@ class Member:
         self.subject = made.certificate.subject.public_bytes()
         self.creator = field(1, msp_id) + field(2, made.certificate_pem)
 
-    def call(self, chaincode="asset", function="Create", *, key=None, tx_id=None, age_s=0, args=()):
-        """The envelope of a transaction that writes to its chaincode."""
+    def call(
+        self,
+        chaincode="asset",
+        function="Create",
+        *,
+        key=None,
+        tx_id=None,
+        age_s=0,
+        args=(),
+        rwset=None,
+    ):
+        """The envelope of a transaction that writes to its chaincode: `rwset`, or one key."""
         proposal = Proposal.of(self, chaincode, [function, *args], age_s=age_s)
         proposal = proposal.sealed_with(key) if key else proposal
         channel_header, signature_header = one(proposal.header, 1), one(proposal.header, 2)
         if tx_id is not None:
             channel_header = channel_header.replace(field(5, proposal.tx_id), field(5, tx_id))
-        writes = field(2, field(1, chaincode) + field(2, field(3, field(1, "key"))))
+        writes = field(2, field(1, chaincode) + (rwset or field(2, field(3, field(1, "key")))))
         endorsed = field(1, field(2, field(1, writes)))
         action = field(1, field(1, proposal.input)) + field(2, endorsed)
         data = field(1, field(1, signature_header) + field(2, action))
@@ -67,21 +78,30 @@ class MadeUpLedger:
         signature = (signer or self.root).sign(body, f"selvage {name} v1".encode())
         return field(1, 1) + field(2, kind) + field(3, body) + field(4, signature)
 
-    def put(self, records):
-        self.add(Member("clerk").call("selvage-registry", "put", args=records))
+    def put(self, records, code=0):
+        self.add(Member("clerk").call("selvage-registry", "put", args=records), code=code)
 
-    def enrol(self, member, count=1):
+    def enrolment(self, key, member=None, by=None):
+        """Of a client, or without `member` of an issuer."""
+        fields = field(4, public_der(key.public_key())) + field(5, CLIENT if member else ISSUER)
+        fields += field(6, int(time.time()) + 86400)
+        fields += field(7, member.subject) + field(8, member.subject) if member else b""
+        return self._record(1, "enrolment", fields, by)
+
+    def revocation(self, key, from_block, by=None):
+        """`key` may be a key's id."""
+        revoked = key if isinstance(key, bytes) else key_id(key.public_key())
+        fields = field(4, revoked) + (field(5, from_block) if from_block else b"")
+        return self._record(2, "revocation", fields, by)
+
+    def enrol(self, member, count=1, by=None):
         """Gives the new keys."""
         keys = [mldsa.MLDSA44PrivateKey.generate() for _ in range(count)]
-        terms = field(5, CLIENT) + field(6, int(time.time()) + 86400)
-        terms += field(7, member.subject) + field(8, member.subject)
-        enrolments = (field(4, public_der(key.public_key())) + terms for key in keys)
-        self.put([self._record(1, "enrolment", fields) for fields in enrolments])
+        self.put([self.enrolment(key, member, by) for key in keys])
         return keys
 
-    def revoke(self, key, from_block):
-        fields = field(4, key_id(key.public_key())) + field(5, from_block)
-        self.put([self._record(2, "revocation", fields)])
+    def revoke(self, key, from_block, by=None, code=0):
+        self.put([self.revocation(key, from_block, by)], code)
 
     def junk_revocation(self):
         """Well formed, unlike any other, and signed by no one."""
