@@ -259,6 +259,22 @@ paths:
         "5XX": {$ref: "#/components/responses/Failure"}
     put: *issue
 
+  /v1/checkpoint/{key}:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: &checkpoint
+      summary: Have a witness sign a checkpoint's statement
+      description: Needs the operation `checkpoint`.
+      requestBody: {$ref: "#/components/requestBodies/Draft"}
+      responses:
+        "200": {$ref: "#/components/responses/Witnessed"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *checkpoint
+
   /v1/tokens:
     get:
       summary: List the tokens
@@ -473,6 +489,16 @@ components:
                 minItems: 1
                 maxItems: 100
                 items: {$ref: "#/components/schemas/Bytes"}
+    Draft:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [draft]
+            properties:
+              draft: {$ref: "#/components/schemas/Bytes"}
     Record:
       required: true
       content:
@@ -667,6 +693,15 @@ components:
             required: [records]
             properties:
               records: {type: array, items: {$ref: "#/components/schemas/Bytes"}}
+    Witnessed:
+      description: The signed statement.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [record]
+            properties:
+              record: {$ref: "#/components/schemas/Bytes"}
     NewToken:
       description: The token itself, this once.
       content:
@@ -825,7 +860,7 @@ components:
       type: array
       minItems: 1
       uniqueItems: true
-      items: {enum: [seal, sign, verify, read, create, rotate, import, enrol, issue, admin]}
+      items: {enum: [seal, sign, verify, read, create, rotate, import, enrol, issue, checkpoint, admin]}
     KeyPatterns:
       type: array
       minItems: 1

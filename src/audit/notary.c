@@ -40,8 +40,10 @@ static slv_status find_chain(const slv_witness *witness, const slv_keyring *keyr
     if (witness->enrolment.len) {
         found->records[found->count++] = witness->enrolment;
     } else if (!latest) {
-        return slv_fail(err, SLV_E_NOT_FOUND,
-                        SLV_HINT("pass the enrolment that `selvage witness create` wrote"),
+        const char *hint = witness->remote
+                               ? "read blocks that reach its enrolment"
+                               : "pass the enrolment that `selvage witness create` wrote";
+        return slv_fail(err, SLV_E_NOT_FOUND, hint,
                         "key %s is not enrolled as a witness on this ledger",
                         slv_hex(slv_key_id(witness->key)).text);
     } else {
@@ -53,8 +55,15 @@ static slv_status find_chain(const slv_witness *witness, const slv_keyring *keyr
     return SLV_OK;
 }
 
+static slv_status sign_here(void *context, const slv_statement *statement, slv_writer *record,
+                            slv_error *err)
+{
+    const slv_witness *witness = context;
+    return slv_statement_sign(statement, witness->key, record, err);
+}
+
 static slv_status sign(const slv_history *history, const slv_audit_result *result,
-                       const slv_trust *trust, const slv_key *key, const witness_chain *chain,
+                       const slv_trust *trust, slv_witness *witness, const witness_chain *chain,
                        slv_writer *file, slv_error *err)
 {
     slv_record record;
@@ -67,14 +76,16 @@ static slv_status sign(const slv_history *history, const slv_audit_result *resul
     SLV_TRY(slv_merkle_root(&history->transactions, &transactions, NULL, err));
     SLV_TRY(slv_history_standings_root(history, NULL, &standings, NULL, err));
     const slv_statement statement = {
-        .origin = {.genesis = SLV_VIEW_OF(trust->genesis), .msp_id = enrolment.origin.msp_id},
+        .origin = {SLV_VIEW_OF(trust->genesis), enrolment.origin.msp_id, slv_key_id(witness->key)},
         .height = result->height,
         .tip_hash = SLV_VIEW_OF(result->tip_hash),
         .time_s = slv_clock_unix_s(),
         .transactions = {history->transactions.count, SLV_VIEW_OF(transactions.bytes)},
         .standings = {slv_history_standings_count(history), SLV_VIEW_OF(standings.bytes)},
     };
-    return slv_checkpoint_sign(&statement, trust, slv_writer_view(&history->revocations), key,
+    slv_statement_signer signer =
+        witness->remote ? witness->remote->signer : (slv_statement_signer){sign_here, witness};
+    return slv_checkpoint_sign(&statement, trust, slv_writer_view(&history->revocations), signer,
                                chain->records, chain->count, file, err);
 }
 
@@ -92,9 +103,16 @@ slv_status slv_notary_sign(const slv_testifier *by, const slv_keyring *keyring,
 {
     witness_chain chain = {0};
     SLV_TRY(check_sound(by->history, result, err));
-    SLV_TRY(find_chain(by->witness, keyring, &chain, err));
+    slv_witness witness = *by->witness;
+    SLV_AUTO(slv_key_freep) slv_key *remote_key = NULL;
+    if (witness.remote) {
+        SLV_TRY(
+            witness.remote->find_key(witness.remote->signer.context, by->trust, &remote_key, err));
+        witness.key = remote_key;
+    }
+    SLV_TRY(find_chain(&witness, keyring, &chain, err));
     size_t start = by->file->len;
-    SLV_TRY(sign(by->history, result, by->trust, by->witness->key, &chain, by->file, err));
+    SLV_TRY(sign(by->history, result, by->trust, &witness, &chain, by->file, err));
     SLV_TRY_IN(try_out(slv_view_skip(slv_writer_view(by->file), start), by->trust, keyring, err),
                err, "the checkpoint would not be trusted");
     return SLV_OK;

@@ -5,9 +5,17 @@
 #include "audit/history.h"
 #include "audit/input.h"
 
+/* A witness whose key is kept elsewhere. The key is asked for before each checkpoint, as it may
+ * have been replaced; `find_key` gets the signer's context, and its caller frees the public key. */
+typedef struct slv_remote_witness {
+    slv_status (*find_key)(void *context, const slv_trust *trust, slv_key **key, slv_error *err);
+    slv_statement_signer signer;
+} slv_remote_witness;
+
 typedef struct slv_witness {
     const slv_key *key;
     slv_view enrolment; /* by a root; empty when the witness is enrolled on the ledger */
+    const slv_remote_witness *remote; /* in place of the other two, or NULL */
 } slv_witness;
 
 /* Appends a checkpoint of all the blocks to `file`. SLV_E_VERIFY unless their hash chain is whole,

@@ -25,6 +25,7 @@ const slv_option slv_follow_options[] = {
     {.name = "witness",
      .value = "KEYFILE",
      .help = "with --follow: sign checkpoints with this key"},
+    {.name = "witness-key", .value = "NAME", .help = "or with this witness on the signer"},
     {.name = "checkpoint-out",
      .value = "FILE",
      .help = "where; one that is there is extended",
@@ -33,14 +34,31 @@ const slv_option slv_follow_options[] = {
     {0},
 };
 
+/* A witness on the signer will do wherever one in a file does, but has no passphrase. */
+static bool has_what_is_needed(const slv_args *args, const char *option, const char *needed)
+{
+    return slv_args_has(args, needed) ||
+           (strcmp(needed, "witness") == 0 && strcmp(option, "passphrase-file") != 0 &&
+            slv_args_has(args, "witness-key"));
+}
+
 slv_status slv_follow_check_usage(const slv_args *args, slv_error *err)
 {
     static const char *const needs[][2] = {
-        {"follow", "profile"},          {"state", "follow"},
-        {"operations", "follow"},       {"witness", "follow"},
-        {"witness", "trust"},           {"witness", "checkpoint-out"},
-        {"checkpoint-out", "witness"},  {"checkpoint-every", "witness"},
+        {"follow", "profile"},
+        {"state", "follow"},
+        {"operations", "follow"},
+        {"witness", "follow"},
+        {"witness", "trust"},
+        {"witness", "checkpoint-out"},
+        {"witness-key", "follow"},
+        {"witness-key", "trust"},
+        {"witness-key", "checkpoint-out"},
+        {"checkpoint-out", "witness"},
+        {"checkpoint-every", "witness"},
         {"passphrase-file", "witness"},
+        {"signer", "witness-key"},
+        {"token-file", "witness-key"},
     };
     static const char *const excluded[] = {"public", "list", "html"};
     bool follow = slv_args_has(args, "follow");
@@ -48,7 +66,8 @@ slv_status slv_follow_check_usage(const slv_args *args, slv_error *err)
         slv_print_json_on_one_line();
     }
     for (size_t i = 0; i < SLV_COUNT(needs); i++) {
-        if (slv_args_has(args, needs[i][0]) && !slv_args_has(args, needs[i][1])) {
+        if (slv_args_has(args, needs[i][0]) &&
+            !has_what_is_needed(args, needs[i][0], needs[i][1])) {
             return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s needs --%s", needs[i][0],
                             needs[i][1]);
         }
@@ -134,6 +153,14 @@ static slv_status read_schedule(const slv_args *args, int64_t *every_ms, slv_err
                : slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--checkpoint-every must be 1s or more");
 }
 
+/* A wrong name or token should not wait for the first checkpoint. But a signer that is away must
+ * not keep the audit from starting. */
+static slv_status check_signer(slv_signer_witness *witness, const slv_trust *trust, slv_error *err)
+{
+    slv_status status = slv_signer_witness_check(witness, trust, err);
+    return status == SLV_E_UNAVAILABLE || status == SLV_E_TIMEOUT ? SLV_OK : status;
+}
+
 slv_status slv_run_follow(const slv_args *args, slv_ledger_choice *ledger,
                           const slv_audit_basis *basis, slv_classical *classical, slv_error *err)
 {
@@ -158,8 +185,11 @@ slv_status slv_run_follow(const slv_args *args, slv_ledger_choice *ledger,
     }
     SLV_AUTO(slv_witness_files_clear) slv_witness_files files = {0};
     if (config.checkpoint_path) {
+        SLV_TRY(
+            slv_args_require_one(args, "the witness", SLV_NAMES("witness", "witness-key"), err));
         SLV_TRY(read_schedule(args, &config.checkpoint_every_ms, err));
         SLV_TRY(slv_args_witness(args, config.checkpoint_path, &files, ledger, err));
+        SLV_TRY(files.witness.remote ? check_signer(&files.on_signer, basis->trust, err) : SLV_OK);
         config.witness = &files.witness;
     }
     config.checkpoints = ledger->checkpoints;

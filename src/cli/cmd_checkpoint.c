@@ -9,6 +9,7 @@
 #include "cli/desk.h"
 #include "cli/key_options.h"
 #include "cli/output.h"
+#include "cli/signer_options.h"
 #include "cli/trust_option.h"
 #include "cli/witness_files.h"
 #include "client/trust_file.h"
@@ -91,10 +92,13 @@ static slv_status run_checkpoint(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
     SLV_AUTO(slv_witness_files_clear) slv_witness_files files = {0};
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
+    SLV_TRY(slv_args_require_one(args, "the witness", SLV_NAMES("witness", "witness-key"), err));
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_args_witness(args, out, &files, &ledger, err));
     SLV_TRY(slv_file_try_replace(out, err));
+    SLV_TRY(files.witness.remote ? slv_signer_witness_check(&files.on_signer, &trust, err)
+                                 : SLV_OK);
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_TRY(slv_notary_checkpoint(&ledger.input, &trust, &files.witness, ledger.checkpoints,
                                   ledger.checkpoint_count, &file, err));
@@ -116,7 +120,8 @@ static const slv_option witness_options[] = {
 };
 
 static const slv_option checkpoint_options[] = {
-    {.name = "witness", .value = "KEYFILE", .help = "the key that signs", .required = true},
+    {.name = "witness", .value = "KEYFILE", .help = "the key that signs"},
+    {.name = "witness-key", .value = "NAME", .help = "or a witness on the signer"},
     {.name = "out",
      .value = "FILE",
      .help = "the checkpoint; one that is there is extended",
@@ -146,7 +151,7 @@ const slv_command slv_checkpoint_commands[] = {
         .operands = "[PATH...]",
         .max_operands = SLV_ANY_NUMBER,
         .options = {slv_trust_option, checkpoint_options, slv_passphrase_option, slv_ledger_options,
-                    slv_json_option},
+                    slv_signer_options, slv_json_option},
         .details =
             "It reads a peer's block files, as `audit` does, or with --profile a live peer.\n"
             "Keep the file where whoever can write to the ledger cannot.",

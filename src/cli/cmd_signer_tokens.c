@@ -12,7 +12,8 @@ static const slv_option policy_options[] = {
      .repeatable = true},
     {.name = "allow",
      .value = "OPERATION",
-     .help = "seal (default), sign, verify, read, create, rotate, import, enrol, issue or admin",
+     .help = "seal (default), sign, verify, read, create, rotate, import, enrol, issue, checkpoint "
+             "or admin",
      .repeatable = true},
     {0},
 };

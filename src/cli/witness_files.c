@@ -9,6 +9,7 @@ void slv_witness_files_clear(slv_witness_files *files)
 {
     slv_key_freep(&files->key);
     slv_writer_clear(&files->enrolment);
+    slv_signer_witness_clear(&files->on_signer);
 }
 
 slv_status slv_witness_enrolment_path(const char *key_path, slv_writer *path, slv_error *err)
@@ -40,13 +41,23 @@ static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_e
     return SLV_OK;
 }
 
-slv_status slv_args_witness(const slv_args *args, const char *out, slv_witness_files *files,
-                            slv_ledger_choice *ledger, slv_error *err)
+static slv_status read_key(const slv_args *args, slv_witness_files *files, slv_error *err)
 {
+    if (slv_args_has(args, "witness-key")) {
+        files->witness.remote = &files->on_signer.remote;
+        return slv_signer_witness_open(args, &files->on_signer, err);
+    }
     const char *key_path = slv_args_value(args, "witness");
     SLV_TRY(slv_args_read_private_key(args, key_path, &files->key, err));
     SLV_TRY(read_enrolment(key_path, &files->enrolment, err));
-    files->witness = (slv_witness){files->key, slv_writer_view(&files->enrolment)};
+    files->witness = (slv_witness){files->key, .enrolment = slv_writer_view(&files->enrolment)};
+    return SLV_OK;
+}
+
+slv_status slv_args_witness(const slv_args *args, const char *out, slv_witness_files *files,
+                            slv_ledger_choice *ledger, slv_error *err)
+{
+    SLV_TRY(read_key(args, files, err));
     SLV_TRY_IN(slv_file_refuse_special(out, err), err, "cannot keep a checkpoint in %s", out);
     return access(out, F_OK) == 0 ? slv_ledger_add_checkpoint(ledger, out, err) : SLV_OK;
 }

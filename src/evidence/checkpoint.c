@@ -47,8 +47,9 @@ slv_status slv_checkpoint_parse(slv_view file, slv_checkpoint *checkpoint, slv_e
 }
 
 slv_status slv_checkpoint_sign(const slv_statement *statement, const slv_trust *trust,
-                               slv_view revocations, const slv_key *witness, const slv_view *chain,
-                               size_t chain_count, slv_writer *out, slv_error *err)
+                               slv_view revocations, slv_statement_signer witness,
+                               const slv_view *chain, size_t chain_count, slv_writer *out,
+                               slv_error *err)
 {
     uint8_t hash[SLV_SHA384_BYTES];
     SLV_TRY(slv_hash_once(SLV_SHA384, revocations, hash, err));
@@ -61,7 +62,7 @@ slv_status slv_checkpoint_sign(const slv_statement *statement, const slv_trust *
     filled.root_ids = slv_writer_view(&root_ids);
     filled.revocations_hash = SLV_VIEW_OF(hash);
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};
-    SLV_TRY(slv_statement_sign(&filled, witness, &record, err));
+    SLV_TRY(witness.sign(witness.context, &filled, &record, err));
 
     slv_write_document_start(out, &checkpoint_type);
     slv_pb_write_nested(out, 2, &record);

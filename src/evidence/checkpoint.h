@@ -32,11 +32,11 @@ SLV_MUST_CHECK slv_status slv_noted_revocation_parse(slv_view item, slv_noted_re
 /* Appends to a list, as slv_checkpoint_sign takes it. */
 void slv_write_noted_revocation(slv_writer *list, const slv_noted_revocation *noted);
 
-/* Appends the file. The statement's signer, its hash of the revocations and its roots are filled
+/* Appends the file. The statement's hash of the revocations and its roots are filled
  * in. */
 SLV_MUST_CHECK slv_status slv_checkpoint_sign(const slv_statement *statement,
                                               const slv_trust *trust, slv_view revocations,
-                                              const slv_key *witness, const slv_view *chain,
+                                              slv_statement_signer witness, const slv_view *chain,
                                               size_t chain_count, slv_writer *out, slv_error *err);
 
 #endif

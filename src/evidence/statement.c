@@ -61,6 +61,25 @@ static slv_status parse_statement(const slv_record *record, slv_statement *out, 
     return slv_record_check_canonical(record->body, &again, err);
 }
 
+slv_status slv_statement_draft(const slv_statement *statement, slv_writer *out, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    write_body(&body, statement);
+    return slv_record_draft(&statement_type, &body, out, err);
+}
+
+slv_status slv_statement_parse_draft(slv_view draft, slv_statement *statement, slv_error *err)
+{
+    slv_record frame = {.bytes = draft};
+    SLV_TRY(SLV_PB_PARSE(draft, "draft", err, SLV_PB_NUMBER(1, "version", &frame.version),
+                         SLV_PB_NUMBER(2, "kind", &frame.kind),
+                         SLV_PB_BYTES(3, "body", &frame.body)));
+    SLV_TRY(parse_statement(&frame, statement, err));
+    SLV_AUTO(slv_writer_clear) slv_writer again = {0};
+    SLV_TRY(slv_statement_draft(statement, &again, err));
+    return slv_record_check_canonical(draft, &again, err);
+}
+
 slv_status slv_testimony_parse(slv_view message, slv_testimony *testimony, slv_error *err)
 {
     slv_view record;

@@ -37,6 +37,20 @@ typedef struct slv_testimony {
 SLV_MUST_CHECK slv_status slv_statement_sign(const slv_statement *statement, const slv_key *witness,
                                              slv_writer *out, slv_error *err);
 
+/* Appends the record without its signature. `origin` names who is to sign it. */
+SLV_MUST_CHECK slv_status slv_statement_draft(const slv_statement *statement, slv_writer *out,
+                                              slv_error *err);
+/* Takes the canonical form only. `statement` borrows from `draft`. */
+SLV_MUST_CHECK slv_status slv_statement_parse_draft(slv_view draft, slv_statement *statement,
+                                                    slv_error *err);
+
+/* Whoever has the witness's key: `sign` appends the signed record. */
+typedef struct slv_statement_signer {
+    slv_status (*sign)(void *context, const slv_statement *statement, slv_writer *record,
+                       slv_error *err);
+    void *context;
+} slv_statement_signer;
+
 /* Fields 2 and 3 of a checkpoint or of a receipt. `testimony` borrows from `message`. */
 SLV_MUST_CHECK slv_status slv_testimony_parse(slv_view message, slv_testimony *testimony,
                                               slv_error *err);

@@ -55,10 +55,10 @@ static slv_status refuse_expired(slv_call *call, const slv_key_info *info,
                           "issuer '%s' expired at %s", info->name.text, when.text);
     }
     if (enrolment->valid_until_s < enrolment->fields.expires_s) {
-        return slv_refuse(
-            call, SLV_ENROLMENT_EXPIRED, err,
-            SLV_HINT("have the root enrol the issuer again, then enrol the key again"),
-            "the issuer of key '%s' expired at %s", info->name.text, when.text);
+        return slv_refuse(call, SLV_ENROLMENT_EXPIRED, err,
+                          SLV_HINT("enrol the key again, by an issuer that is good"),
+                          "the issuer of key '%s' expired, or was revoked, at %s", info->name.text,
+                          when.text);
     }
     return slv_refuse(call, SLV_ENROLMENT_EXPIRED, err, SLV_HINT("run `selvage enrol` again"),
                       "the enrolment of key '%s' expired at %s", info->name.text, when.text);

@@ -231,3 +231,25 @@ slv_status slv_signer_client_issue(slv_signer_client *client, const char *issuer
     }
     return SLV_OK;
 }
+
+slv_status slv_signer_client_sign_statement(slv_signer_client *client, const char *witness,
+                                            const slv_statement *statement, slv_writer *record,
+                                            slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer draft = {0};
+    SLV_TRY(slv_statement_draft(statement, &draft, err));
+    json_auto_t *body = json_pack("{s:o}", "draft", slv_json_base64(slv_writer_view(&draft)));
+    json_auto_t *reply = NULL;
+    const slv_signer_call call = {"POST", "/v1/checkpoint/", witness, .body = body};
+    SLV_TRY(slv_signer_client_call(client, call, &reply, err));
+    size_t start = record->len;
+    SLV_TRY(slv_base64_decode(slv_json_view(json_object_get(reply, "record")), record, err));
+    slv_view answer = slv_view_skip(slv_writer_view(record), start);
+    slv_record frame;
+    if (!slv_view_starts_with(answer, slv_writer_view(&draft)) ||
+        slv_record_parse(answer, &frame, NULL) != SLV_OK || frame.attachment.len) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("check what answers at the signer's address"),
+                        "the signer did not sign the statement that it was sent");
+    }
+    return SLV_OK;
+}

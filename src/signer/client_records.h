@@ -1,9 +1,10 @@
-/* The signer's client, for those who enrol and revoke its keys. */
+/* The signer's client, for those who enrol and revoke its keys, or have them sign records. */
 #ifndef SLV_SIGNER_CLIENT_RECORDS_H
 #define SLV_SIGNER_CLIENT_RECORDS_H
 
 #include "base/arena.h"
 #include "evidence/draft.h"
+#include "evidence/statement.h"
 #include "signer/client.h"
 #include "signer/name.h"
 
@@ -107,5 +108,12 @@ SLV_MUST_CHECK slv_status slv_signer_client_issue(slv_signer_client *client, con
                                                   const slv_view *drafts, size_t count,
                                                   slv_arena *arena, slv_view *records,
                                                   slv_error *err);
+
+/* Has a witness sign a statement, and appends the record. SLV_E_VERIFY if the answer holds another
+ * statement. Its signature is the caller's to check. */
+SLV_MUST_CHECK slv_status slv_signer_client_sign_statement(slv_signer_client *client,
+                                                           const char *witness,
+                                                           const slv_statement *statement,
+                                                           slv_writer *record, slv_error *err);
 
 #endif

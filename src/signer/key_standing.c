@@ -19,35 +19,40 @@ void slv_key_standing_clear(slv_key_standing *standing)
     *standing = (slv_key_standing){0};
 }
 
-/* 0 unless the keystore holds the issuer of this enrolment, and the issuer's own. */
-static slv_status read_issuer_expiry(slv_keystore *store, const slv_record_origin *origin,
-                                     int64_t *expires_s, slv_error *err)
+typedef struct held_issuer {
+    int64_t expires_s; /* 0 unless the keystore has the issuer, with its own enrolment */
+    slv_version_state state;
+} held_issuer;
+
+static slv_status read_issuer(slv_keystore *store, const slv_record_origin *origin,
+                              held_issuer *issuer, slv_error *err)
 {
-    *expires_s = 0;
-    slv_key_info issuer;
+    slv_key_info info;
     int64_t version;
-    slv_status status =
-        slv_keystore_find_key_by_id(store, origin->signer_id, &issuer, &version, err);
-    if (status == SLV_E_NOT_FOUND || (status == SLV_OK && issuer.role != SLV_ROLE_ISSUER)) {
+    slv_status status = slv_keystore_find_key_by_id(store, origin->signer_id, &info, &version, err);
+    if (status == SLV_E_NOT_FOUND || (status == SLV_OK && info.role != SLV_ROLE_ISSUER)) {
         return SLV_OK;
     }
     SLV_TRY(status);
     SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment own = {0};
-    SLV_TRY(slv_keystore_read_enrolment(store, &issuer.name, version, origin->genesis, &own, err));
-    *expires_s = own.fields.expires_s;
-    return SLV_OK;
+    SLV_TRY(slv_keystore_read_enrolment(store, &info.name, version, origin->genesis, &own, err));
+    issuer->expires_s = own.fields.expires_s;
+    return slv_keystore_read_state(store, &info.name, version, &issuer->state, err);
 }
 
-/* An issuer may have been renewed since the key was enrolled, so the later word on it holds. */
+/* An issuer that the keystore holds gives the time where none was told. It also moves a told one,
+ * if it has been renewed since; but not once it is revoked, which may be why that time was told. */
 static slv_status settle_expiry(slv_keystore *store, slv_stored_enrolment *enrolment,
                                 slv_error *err)
 {
     int64_t own_s = enrolment->fields.expires_s;
     int64_t until_s = enrolment->valid_until_s;
+    held_issuer issuer = {0};
     if (until_s < own_s) {
-        int64_t issuer_s;
-        SLV_TRY(read_issuer_expiry(store, &enrolment->fields.origin, &issuer_s, err));
-        until_s = issuer_s > until_s ? issuer_s : until_s;
+        SLV_TRY(read_issuer(store, &enrolment->fields.origin, &issuer, err));
+    }
+    if (!until_s || (issuer.expires_s > until_s && !slv_version_has_ended(issuer.state))) {
+        until_s = issuer.expires_s;
     }
     enrolment->valid_until_s = until_s && until_s < own_s ? until_s : own_s;
     return SLV_OK;

@@ -5,13 +5,21 @@
 #include "signer/scope.h"
 
 #define OPERATIONS_HINT                                                                            \
-    "the operations are seal, sign, verify, read, create, rotate, import, enrol, issue and admin"
+    "the operations are seal, sign, verify, read, create, rotate, import, enrol, issue, "          \
+    "checkpoint and admin"
 
 static const char *const operation_names[SLV_OP_COUNT] = {
-    [SLV_OP_SEAL] = "seal",     [SLV_OP_READ] = "read",   [SLV_OP_CREATE] = "create",
-    [SLV_OP_IMPORT] = "import", [SLV_OP_ENROL] = "enrol", [SLV_OP_ISSUE] = "issue",
-    [SLV_OP_ADMIN] = "admin",   [SLV_OP_SIGN] = "sign",   [SLV_OP_VERIFY] = "verify",
+    [SLV_OP_SEAL] = "seal",
+    [SLV_OP_READ] = "read",
+    [SLV_OP_CREATE] = "create",
+    [SLV_OP_IMPORT] = "import",
+    [SLV_OP_ENROL] = "enrol",
+    [SLV_OP_ISSUE] = "issue",
+    [SLV_OP_ADMIN] = "admin",
+    [SLV_OP_SIGN] = "sign",
+    [SLV_OP_VERIFY] = "verify",
     [SLV_OP_ROTATE] = "rotate",
+    [SLV_OP_CHECKPOINT] = "checkpoint",
 };
 
 const char *slv_operation_name(slv_operation operation)

@@ -15,9 +15,10 @@ typedef enum slv_operation {
     SLV_OP_CREATE,
     SLV_OP_ROTATE,
     SLV_OP_IMPORT,
-    SLV_OP_ENROL, /* tells the signer of enrolments and revocations */
-    SLV_OP_ISSUE, /* has an issuer sign them */
-    SLV_OP_ADMIN, /* manages tokens, and so may do everything to every key */
+    SLV_OP_ENROL,      /* tells the signer of enrolments and revocations, and stops keys */
+    SLV_OP_ISSUE,      /* has an issuer sign them */
+    SLV_OP_CHECKPOINT, /* has a witness sign one */
+    SLV_OP_ADMIN,      /* manages tokens, and so may do everything to every key */
     SLV_OP_COUNT,
 } slv_operation;
 

@@ -34,6 +34,9 @@ slv_route_handler slv_route_store_revocation;
 /* route_issue.c */
 slv_route_handler slv_route_issue;
 
+/* route_checkpoint.c */
+slv_route_handler slv_route_checkpoint;
+
 /* route_tokens.c */
 slv_route_handler slv_route_create_token;
 slv_route_handler slv_route_list_tokens;

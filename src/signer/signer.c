@@ -51,6 +51,7 @@ static const route routes[] = {
     {WRITE, "/v1/stop", slv_route_stop, .operation = SLV_OP_ENROL},
     {WRITE, "/v1/revocations", slv_route_store_revocation, .operation = SLV_OP_ENROL},
     {WRITE, "/v1/issue/{}", slv_route_issue, .operation = SLV_OP_ISSUE},
+    {WRITE, "/v1/checkpoint/{}", slv_route_checkpoint, .operation = SLV_OP_CHECKPOINT},
     {LIST, "/v1/tokens", slv_route_list_tokens, .operation = SLV_OP_ADMIN},
     {WRITE, "/v1/tokens/{}", slv_route_create_token, .operation = SLV_OP_ADMIN},
     {DELETE, "/v1/tokens/{}", slv_route_revoke_token, .operation = SLV_OP_ADMIN},

@@ -139,12 +139,14 @@ static slv_status put_longer(slv_keystore *store, const slv_name *key, int64_t v
     slv_view genesis = told->fields.origin.genesis;
     SLV_AUTO(slv_stored_enrolment_clear) slv_stored_enrolment earlier = {0};
     SLV_TRY(slv_keystore_read_enrolment(store, key, version, genesis, &earlier, err));
-    slv_stored_enrolment kept =
-        earlier.record.len && outlasts(&earlier.fields, &told->fields) ? earlier : *told;
-    /* An issuer's expiry only ever moves away, so what was told of it before still holds. */
-    if (slv_view_equal(earlier.fields.origin.signer_id, told->fields.origin.signer_id)) {
-        kept.valid_until_s = earlier.valid_until_s > told->valid_until_s ? earlier.valid_until_s
-                                                                         : told->valid_until_s;
+    bool outlasted = earlier.record.len && outlasts(&earlier.fields, &told->fields);
+    slv_stored_enrolment kept = outlasted ? earlier : *told;
+    /* A time before the enrolment's own expiry is news of its issuer, and holds for either one. */
+    if (told->valid_until_s && told->valid_until_s < told->fields.expires_s) {
+        kept.valid_until_s = told->valid_until_s;
+    } else if (!told->valid_until_s &&
+               slv_view_equal(slv_writer_view(&earlier.record), slv_writer_view(&told->record))) {
+        kept.valid_until_s = earlier.valid_until_s;
     }
     return slv_keystore_put_enrolment(store, key, version, genesis, &kept, err);
 }
