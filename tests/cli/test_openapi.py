@@ -78,7 +78,9 @@ def test_schemathesis_finds_no_500_and_no_undescribed_answer(api, serve, tmp_pat
     signer.create_key("witness", "witness")
     # Random names would seldom get past "no such key", and might revoke the token in use.
     parameters = api["components"]["parameters"]
-    parameters["Key"]["schema"] = {"enum": ["plain", "classical", "client", "issuer", "witness", "new"]}
+    parameters["Key"]["schema"] = {
+        "enum": ["plain", "classical", "client", "issuer", "witness", "new"]
+    }
     parameters["TokenName"]["schema"] = {"enum": ["one", "two"]}
     (tmp_path / "api.yaml").write_text(yaml.safe_dump(api))
 

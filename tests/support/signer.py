@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import serialization
 
 from support.keystore_image import PASSPHRASE, image_and_token
 from support.msp import write_private
-from support.wire import field
+from support.wire import field, one
 
 DEV_TOKEN = "a-token-for-tests"
 KEYS = "/v1/transit/keys"
@@ -80,12 +80,37 @@ class Signer:
         self.call("POST", f"{KEYS}/{name}", {"role": role, **more})
         return self.public_key(name)
 
-    def public_key(self, name):
-        pem = self.call("GET", f"{KEYS}/{name}").data["keys"]["1"]["public_key"]
+    def key(self, name):
+        return self.call("GET", f"{KEYS}/{name}").data
+
+    def public_key(self, name, version=1):
+        pem = self.key(name)["keys"][str(version)]["public_key"]
         return serialization.load_pem_public_key(pem.encode())
 
-    def enrol(self, name, record):
-        return self.call("PUT", f"{KEYS}/{name}/enrolment", {"record": b64(record)})
+    def key_id(self, name, version=1):
+        return bytes.fromhex(self.key(name)["keys"][str(version)]["key_id"])
+
+    def rotate(self, name):
+        """Adds a version, and gives its public key."""
+        version = self.call("POST", f"{KEYS}/{name}/rotate", {}).data["latest_version"]
+        return self.public_key(name, version)
+
+    def enrol(self, name, record, **more):
+        return self.call("PUT", f"{KEYS}/{name}/enrolment", {"record": b64(record), **more})
+
+    def stop_key(self, key_id, token=None):
+        return self.call("POST", "/v1/stop", {"key_id": key_id.hex()}, token)
+
+    def revoke(self, record):
+        return self.call("POST", "/v1/revocations", {"record": b64(record)})
+
+    def sealer(self, name, proposed):
+        """The version that seals this proposal, or the code of the refusal."""
+        answer = self.seal(name, proposed)
+        if answer.status != 200:
+            return answer.body["code"]
+        key_id = one(base64.b64decode(answer.body["proposal"]), 2, 1, 2, 1, 1001, 2).hex()
+        return next(int(n) for n, key in self.key(name)["keys"].items() if key["key_id"] == key_id)
 
     def seal(self, name, proposed, token=None, **more):
         return self.call("POST", f"/v1/seal/{name}", {"proposal": b64(proposed), **more}, token)
@@ -145,9 +170,19 @@ def proposal(user, msp_id="Org1MSP", argument=b"asset1", transient=b"", signatur
     return field(1, tx_id) + field(2, signed + (field(2, signature) if signature else b""))
 
 
-def enrolment(key, user, role="client", days=1):
+def origin(genesis=bytes(32), msp_id="Org1MSP", by=bytes(16)):
+    return field(1, genesis) + field(2, msp_id) + field(3, by)
+
+
+def revocation(key_id, **where):
+    """As well formed as `enrolment`'s record, and with the same filler."""
+    body = origin(**where) + field(4, key_id) + field(5, 7)
+    return field(1, 1) + field(2, 2) + field(3, body) + field(4, b"signature")
+
+
+def enrolment(key, user, role="client", days=1, **where):
     """A well-formed record. Its signature is for readers of the ledger, so it is a filler here."""
-    body = field(1, bytes(32)) + field(2, "Org1MSP") + field(3, bytes(16))
+    body = origin(**where)
     body += field(4, public_der(key)) + field(5, ROLE_NUMBERS[role])
     body += field(6, int(time.time()) + days * 86400)
     if role == "client":
