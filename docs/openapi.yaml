@@ -835,6 +835,7 @@ components:
                   - keystore_unavailable
                   - log_unavailable
                   - not_drained
+                  - not_caught_up
                   - not_ready
 
   schemas:

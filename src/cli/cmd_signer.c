@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/follow_options.h"
 #include "cli/keystore_options.h"
 #include "cli/rollup_options.h"
 #include "cli/signer_options.h"
@@ -182,6 +183,9 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_rollup_settings_clear) slv_rollup_settings rollups = {0};
     SLV_TRY(slv_args_rollup_settings(args, &rollups, err));
     config.rollups = rollups.config.trust_count ? &rollups.config : NULL;
+    SLV_AUTO(slv_follow_settings_clear) slv_follow_settings following = {0};
+    SLV_TRY(slv_args_follow_settings(args, &rollups.config, &following, err));
+    config.ledgers = following.config.count ? &following.config : NULL;
     SLV_TRY(slv_process_seclude(err));
     SLV_AUTO(slv_keystore_closep) slv_keystore *store = NULL;
     SLV_TRY(config.dev ? open_dev_keystore(args, &store, err)
@@ -204,7 +208,8 @@ const slv_command slv_signer_commands[] = {
     {
         .name = "signer",
         .summary = "Run the signing service, which holds keys and seals proposals",
-        .options = {slv_keystore_options, service_options, running_options, slv_rollup_options},
+        .options = {slv_keystore_options, service_options, running_options,
+                    slv_signer_follow_options, slv_rollup_options},
         .details = "`selvage signer init` makes the keystore. `selvage --help` lists the commands\n"
                    "that manage its keys and tokens.",
         .example = "selvage signer --keystore signer.db --passphrase-file passphrase.txt",

@@ -45,6 +45,12 @@ slv_status slv_call_find_key_by_id(slv_call *call, slv_view key_id, slv_key_info
     return SLV_OK;
 }
 
+slv_status slv_call_check_hold(slv_call *call, const slv_key_view *view, slv_error *err)
+{
+    return slv_blame(call, SLV_NOT_CAUGHT_UP,
+                     slv_ledgers_check_hold(call->signer->ledgers, view, err));
+}
+
 static slv_status refuse_expired(slv_call *call, const slv_key_info *info,
                                  const slv_stored_enrolment *enrolment, slv_error *err)
 {

@@ -17,6 +17,10 @@ SLV_MUST_CHECK slv_status slv_call_find_key_by_id(slv_call *call, slv_view key_i
                                                   slv_key_info *info, int64_t *version,
                                                   slv_error *err);
 
+/* Refuses while the signer holds that view's channel. `view` may be NULL. */
+SLV_MUST_CHECK slv_status slv_call_check_hold(slv_call *call, const slv_key_view *view,
+                                              slv_error *err);
+
 /* Refuses unless the standing is good. */
 SLV_MUST_CHECK slv_status slv_call_check_standing(slv_call *call, const slv_key_info *info,
                                                   const slv_key_standing *standing, slv_error *err);

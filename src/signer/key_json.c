@@ -92,7 +92,9 @@ static void describing_clear(describing *d)
 static json_t *channel_json(const describing *d, slv_view genesis)
 {
     const slv_key_channel *told = slv_key_channels_find(&d->told, genesis);
+    const slv_key_view *view = slv_ledgers_view(d->sources.ledgers, genesis);
     slv_view name = told ? told->name : SLV_EMPTY;
+    name = view ? slv_view_text(slv_key_view_trust(view)->channel) : name;
     return json_pack("{s:o, s:o}", "genesis", slv_json_hex(genesis), "channel",
                      name.len ? slv_json_text(name) : json_null());
 }
@@ -114,6 +116,21 @@ static bool next_genesis(slv_view *geneses, slv_view *genesis)
     return genesis->len > 0;
 }
 
+/* Appends those of the followed channels that are not there yet. */
+static slv_status add_followed(const describing *d, slv_writer *geneses, slv_error *err)
+{
+    const slv_key_view *view;
+    for (size_t i = 0; (view = slv_ledgers_at(d->sources.ledgers, i)); i++) {
+        slv_view followed = SLV_VIEW_OF(slv_key_view_trust(view)->genesis);
+        bool listed = false;
+        for (slv_view rest = slv_writer_view(geneses), genesis; next_genesis(&rest, &genesis);) {
+            listed |= slv_view_equal(genesis, followed);
+        }
+        slv_write(geneses, listed ? SLV_EMPTY : followed);
+    }
+    return slv_writer_check(geneses, err);
+}
+
 /* Fills in the version's "channels", and "enrolment" with the one that came last. */
 static slv_status add_standings(const describing *d, int64_t number, json_t *version,
                                 slv_error *err)
@@ -121,6 +138,7 @@ static slv_status add_standings(const describing *d, int64_t number, json_t *ver
     SLV_AUTO(slv_writer_clear) slv_writer geneses = {0};
     SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
     SLV_TRY(slv_keystore_list_geneses(d->sources.store, &d->info->name, number, &geneses, err));
+    SLV_TRY(add_followed(d, &geneses, err));
     for (slv_view rest = slv_writer_view(&geneses), genesis; next_genesis(&rest, &genesis);) {
         SLV_TRY(
             slv_key_standing_read(d->sources, d->info, number, genesis, d->now_s, &standing, err));
@@ -179,19 +197,23 @@ static slv_status add_channels(const describing *d, json_t *key, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer geneses = {0};
     SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
+    int64_t newest = d->info->sealing_version;
     for (size_t i = 0; i < d->told.count; i++) {
         slv_write(&geneses, d->told.at[i].genesis);
     }
-    SLV_TRY(slv_writer_check(&geneses, err));
+    SLV_TRY(add_followed(d, &geneses, err));
     for (slv_view rest = slv_writer_view(&geneses), genesis; next_genesis(&rest, &genesis);) {
         SLV_TRY(slv_key_standing_find(d->sources, d->info, genesis, d->now_s, &standing, err));
         if (standing.enrolment.record.len) {
+            newest = standing.version > newest ? standing.version : newest;
             SLV_TRY(add_entry(d, genesis,
                               json_pack("{s:I}", "sealing_version", (json_int_t)standing.version),
                               json_object_get(key, "channels"), err));
         }
     }
-    return SLV_OK;
+    return json_object_set_new(key, "sealing_version", json_integer(newest)) == 0
+               ? SLV_OK
+               : slv_fail_memory(err);
 }
 
 /* Those whose revocation the signer has not heard of: someone must still finish it. */

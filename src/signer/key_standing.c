@@ -1,5 +1,6 @@
 #include "signer/key_standing.h"
 
+#include "signer/ledger_standing.h"
 #include "signer/stored_keys.h"
 #include "signer/stored_states.h"
 
@@ -75,6 +76,18 @@ static slv_standing_state state_of(const slv_key_standing *standing, bool revoke
     return now_s >= standing->enrolment.valid_until_s ? SLV_STANDING_EXPIRED : SLV_STANDING_GOOD;
 }
 
+static slv_status ask_ledgers(slv_key_sources sources, const slv_key_info *key, slv_view genesis,
+                              slv_key_standing *standing, bool *revoked, slv_error *err)
+{
+    SLV_AUTO(slv_key_channels_clear) slv_key_channels channels = {0};
+    slv_view msp_id = standing->enrolment.fields.origin.msp_id;
+    if (!msp_id.len) {
+        SLV_TRY(slv_keystore_read_channels(sources.store, &key->name, &channels, err));
+        msp_id = channels.count ? channels.at[0].msp_id : SLV_EMPTY;
+    }
+    return slv_ledgers_amend(sources.ledgers, key->role, msp_id, genesis, standing, revoked, err);
+}
+
 slv_status slv_key_standing_read(slv_key_sources sources, const slv_key_info *key, int64_t version,
                                  slv_view genesis, int64_t now_s, slv_key_standing *standing,
                                  slv_error *err)
@@ -93,6 +106,9 @@ slv_status slv_key_standing_read(slv_key_sources sources, const slv_key_info *ke
     standing->stopped = told.stopped_s != 0;
     standing->revoked_here = enrolment->revocation.len > 0;
     bool revoked = told.revoked || standing->revoked_here;
+    if (sources.ledgers && key->role != SLV_NO_ROLE) {
+        SLV_TRY(ask_ledgers(sources, key, genesis, standing, &revoked, err));
+    }
     standing->state = state_of(standing, revoked, now_s);
     return SLV_OK;
 }
@@ -104,5 +120,26 @@ slv_status slv_key_standing_find(slv_key_sources sources, const slv_key_info *ke
     SLV_TRY(slv_keystore_read_channels(sources.store, &key->name, &channels, err));
     const slv_key_channel *told = slv_key_channels_find(&channels, genesis);
     int64_t version = told ? told->version : key->sealing_version;
-    return slv_key_standing_read(sources, key, version, genesis, now_s, standing, err);
+    SLV_TRY(slv_key_standing_read(sources, key, version, genesis, now_s, standing, err));
+    if ((told && standing->state == SLV_STANDING_GOOD) ||
+        !slv_ledgers_view(sources.ledgers, genesis)) {
+        return SLV_OK;
+    }
+    for (int64_t other = key->latest_version;
+         other > (told ? version : 0) && other > key->latest_version - SLV_UNTOLD_VERSIONS_MAX;
+         other--) {
+        SLV_AUTO(slv_key_standing_clear) slv_key_standing next = {0};
+        SLV_TRY(slv_key_standing_read(sources, key, other, genesis, now_s, &next, err));
+        /* Failing a good one, one that is enrolled has the better reason for a refusal. */
+        if (next.state == SLV_STANDING_GOOD ||
+            (next.on_ledger && !standing->enrolment.record.len)) {
+            slv_key_standing_clear(standing);
+            *standing = next;
+            next = (slv_key_standing){0};
+        }
+        if (standing->state == SLV_STANDING_GOOD && standing->version >= other) {
+            break;
+        }
+    }
+    return SLV_OK;
 }

@@ -3,12 +3,16 @@
 #ifndef SLV_SIGNER_KEY_STANDING_H
 #define SLV_SIGNER_KEY_STANDING_H
 
+#include "signer/ledgers.h"
 #include "signer/stored_channels.h"
 #include "signer/stored_enrolments.h"
 
+/* The ledger can bring a version into use only if it is one of this many latest. */
+#define SLV_UNTOLD_VERSIONS_MAX 16
+
 typedef struct slv_key_sources {
     slv_keystore *store;
-    struct slv_ledgers *ledgers; /* may be NULL */
+    slv_ledgers *ledgers; /* may be NULL */
 } slv_key_sources;
 
 /* Of several that apply, the last. */

@@ -43,6 +43,7 @@ static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
     [SLV_KEYSTORE_UNAVAILABLE] = {"keystore_unavailable", 503, SLV_E_IO},
     [SLV_LOG_UNAVAILABLE] = {"log_unavailable", 503, SLV_E_IO},
     [SLV_NOT_DRAINED] = {"not_drained", 503, SLV_E_TIMEOUT},
+    [SLV_NOT_CAUGHT_UP] = {"not_caught_up", 503, SLV_E_UNAVAILABLE},
 };
 
 slv_refusal_info slv_refusal_describe(slv_refusal refusal)

@@ -45,6 +45,7 @@ typedef enum slv_refusal {
     SLV_KEYSTORE_UNAVAILABLE,
     SLV_LOG_UNAVAILABLE,
     SLV_NOT_DRAINED,
+    SLV_NOT_CAUGHT_UP,
     SLV_REFUSAL_COUNT,
 } slv_refusal;
 

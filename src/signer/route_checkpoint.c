@@ -16,6 +16,8 @@ slv_status slv_route_checkpoint(slv_call *call, slv_error *err)
     SLV_TRY(slv_blame(call, SLV_INVALID_DRAFT,
                       slv_statement_parse_draft(slv_writer_view(&draft), &statement, err)));
 
+    SLV_TRY(slv_call_check_hold(
+        call, slv_ledgers_view(call->signer->ledgers, statement.origin.genesis), err));
     SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
     const char *objection;
     SLV_TRY(slv_call_find_signer(call, &witness, &statement.origin, &standing, &objection, err));

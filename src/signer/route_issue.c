@@ -10,6 +10,10 @@
 static slv_status check_draft(slv_call *call, const slv_key_info *issuer, const slv_draft *draft,
                               slv_key_standing *standing, slv_error *err)
 {
+    if (slv_draft_enrols(draft)) { /* a revocation must not wait for a peer */
+        SLV_TRY(slv_call_check_hold(
+            call, slv_ledgers_view(call->signer->ledgers, draft->origin.genesis), err));
+    }
     const char *objection;
     SLV_TRY(slv_call_find_signer(call, issuer, &draft->origin, standing, &objection, err));
     if (!objection && draft->enrolment.role == SLV_ROLE_ISSUER) {

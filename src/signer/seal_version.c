@@ -91,6 +91,25 @@ slv_status slv_signer_choose_version(slv_call *call, const slv_key_info *info,
                                      const slv_header *header, slv_key_standing *standing,
                                      slv_error *err)
 {
+    slv_ledgers *ledgers = call->signer->ledgers;
+    const slv_key_view *view = slv_ledgers_view_named(ledgers, header->channel);
+    SLV_TRY(slv_call_check_hold(call, view, err));
+    if (view) {
+        bool knows_all = slv_ledgers_caught_up(ledgers, view);
+        SLV_TRY(slv_key_standing_find(slv_call_sources(call), info,
+                                      SLV_VIEW_OF(slv_key_view_trust(view)->genesis), call->now_s,
+                                      standing, err));
+        if (standing->state == SLV_STANDING_NOT_ENROLLED && knows_all && !call->signer->dev) {
+            return slv_refuse(call, SLV_NOT_ENROLLED, err,
+                              SLV_HINT("run `selvage enrol` with that channel's trust file"),
+                              "key '%s' is not enrolled on %.*s", info->name.text,
+                              SLV_SHOW(header->channel));
+        }
+        if (standing->enrolment.record.len || standing->revoked_here) {
+            return check_use(call, info, standing, &header->creator, err);
+        }
+    }
+    /* Without its ledger, the signer cannot rule out an enrolment that it was not told of. */
     SLV_AUTO(slv_key_channels_clear) slv_key_channels channels = {0};
     SLV_TRY(slv_keystore_read_channels(call->signer->store, &info->name, &channels, err));
     if (!channels.count) {

@@ -55,7 +55,7 @@ static slv_status check_ready(void *context, slv_error *err)
         return slv_fail(err, SLV_E_IO, SLV_HINT("check the free space"),
                         "the signing log cannot be written");
     }
-    return SLV_OK;
+    return slv_ledgers_check_holds(service->signer.ledgers, err);
 }
 
 static void collect(void *context)
@@ -64,6 +64,7 @@ static void collect(void *context)
     slv_telemetry_ready(service->signer.telemetry, check_ready(context, NULL) == SLV_OK);
     slv_telemetry_collect(service->signer.telemetry, slv_http_server_stats(service->server),
                           slv_key_cache_count(service->signer.cache));
+    slv_telemetry_collect_ledgers(service->signer.telemetry, service->signer.ledgers);
     if (service->signer.rollups) {
         slv_telemetry_collect_rollups(service->signer.telemetry,
                                       slv_rollups_count(service->signer.rollups));
@@ -96,6 +97,9 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
     SLV_TRY(slv_key_cache_new(config->store, cached_keys, &made->signer.cache, err));
     SLV_TRY(slv_recent_seals_open(config->recent_seals, &made->signer.recent, err));
     SLV_TRY(slv_telemetry_new(&made->signer.telemetry, err));
+    if (config->ledgers) {
+        SLV_TRY(slv_ledgers_start(config->ledgers, config->store, &made->signer.ledgers, err));
+    }
     if (config->rollups) {
         slv_rollups_keys keys = {config->store, made->signer.cache, config->log};
         SLV_TRY(slv_rollups_start(config->rollups, keys, &made->signer.rollups, err));
@@ -120,6 +124,7 @@ void slv_signer_stop(slv_signer_service *service)
         service->draining = true;
         slv_http_server_stop(service->server);
         slv_rollups_stop(service->signer.rollups);
+        slv_ledgers_stop(service->signer.ledgers);
         slv_telemetry_free(service->signer.telemetry);
         slv_recent_seals_close(service->signer.recent);
         slv_key_cache_free(service->signer.cache);

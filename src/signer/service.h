@@ -4,6 +4,7 @@
 
 #include "net/http_server.h"
 #include "signer/keystore.h"
+#include "signer/ledgers.h"
 #include "signer/rollups/rollups.h"
 #include "signer/signing_log.h"
 
@@ -13,6 +14,7 @@ typedef struct slv_signer_config {
     slv_keystore *store;               /* outlives the service */
     slv_signing_log *log;              /* likewise; may be NULL */
     const slv_rollups_config *rollups; /* may be NULL */
+    const slv_ledgers_config *ledgers; /* may be NULL; has every channel of `rollups` */
     const char *recent_seals;          /* the file that replicas share; NULL for none */
     slv_address address;
     slv_tls_files tls;      /* needed beyond loopback; the paths outlive the service */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
+
 #define PREFIX "selvage_signer_"
 
 typedef enum metric_id {
@@ -20,6 +22,9 @@ typedef enum metric_id {
     POST_FAILURES,
     ABANDONED,
     FALLBACKS,
+    VIEW_HEIGHT,
+    VIEW_AGE,
+    VIEW_CAUGHT_UP,
     BUILD,
     METRIC_COUNT,
 } metric_id;
@@ -53,6 +58,13 @@ static const slv_metric_spec specs[METRIC_COUNT] = {
                    .help = "Seals that will never be rolled up"},
     [FALLBACKS] = {SLV_COUNTER, PREFIX "rollup_fallbacks_total", "Seals that had to be inline",
                    .labels = {"reason"}},
+    [VIEW_HEIGHT] = {SLV_GAUGE, PREFIX "view_height", "Blocks of a followed channel that were read",
+                     .labels = {"channel"}},
+    [VIEW_AGE] = {SLV_GAUGE, PREFIX "view_age_seconds",
+                  "Since it last had all of the peer's blocks, or else since the start",
+                  .labels = {"channel"}},
+    [VIEW_CAUGHT_UP] = {SLV_GAUGE, PREFIX "view_caught_up",
+                        "1 once it has had all of the peer's blocks", .labels = {"channel"}},
     [BUILD] = {SLV_GAUGE, PREFIX "build_info", "Always 1", .labels = {"version"}},
 };
 
@@ -66,6 +78,7 @@ static const char *const reasons[SLV_HTTP_EVENT_COUNT] = {
 struct slv_telemetry {
     slv_metrics *metrics;
     slv_metric *of[METRIC_COUNT];
+    int64_t started_ms;
 };
 
 /* For the metrics with one label or none. */
@@ -84,6 +97,7 @@ slv_status slv_telemetry_new(slv_telemetry **telemetry, slv_error *err)
     for (size_t i = 0; i < METRIC_COUNT; i++) {
         SLV_TRY(slv_metrics_add(made->metrics, &specs[i], &made->of[i], err));
     }
+    made->started_ms = slv_clock_steady_ms();
     slv_series_set(series(made, BUILD, SLV_VERSION), 1);
     *telemetry = SLV_TAKE(made);
     return SLV_OK;
@@ -137,5 +151,20 @@ void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats r
     for (slv_fallback i = SLV_NO_FALLBACK + 1; i < SLV_FALLBACK_COUNT; i++) {
         slv_series_set(series(telemetry, FALLBACKS, slv_fallback_name(i)),
                        (int64_t)rollups.fallbacks[i]);
+    }
+}
+
+void slv_telemetry_collect_ledgers(slv_telemetry *telemetry, slv_ledgers *ledgers)
+{
+    slv_key_view *view;
+    for (size_t i = 0; (view = slv_ledgers_at(ledgers, i)); i++) {
+        const char *channel = slv_key_view_trust(view)->channel;
+        slv_key_view_status status = slv_key_view_read_status(view);
+        int64_t age_ms = status.age_ms == INT64_MAX ? slv_clock_steady_ms() - telemetry->started_ms
+                                                    : status.age_ms;
+        slv_series_set(series(telemetry, VIEW_HEIGHT, channel), (int64_t)status.height);
+        slv_series_set(series(telemetry, VIEW_AGE, channel), age_ms / 1000);
+        slv_series_set(series(telemetry, VIEW_CAUGHT_UP, channel),
+                       slv_ledgers_caught_up(ledgers, view));
     }
 }

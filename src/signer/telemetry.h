@@ -5,6 +5,7 @@
 #include "net/http_server.h"
 #include "net/metrics.h"
 #include "signer/key_cache.h"
+#include "signer/ledgers.h"
 #include "signer/rollups/rollups.h"
 
 typedef struct slv_telemetry slv_telemetry;
@@ -22,5 +23,6 @@ void slv_telemetry_ready(slv_telemetry *telemetry, bool ready);
 /* Takes over what others count. */
 void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys);
 void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups);
+void slv_telemetry_collect_ledgers(slv_telemetry *telemetry, slv_ledgers *ledgers);
 
 #endif
