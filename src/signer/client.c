@@ -1,10 +1,12 @@
 #include "signer/client.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/encoding.h"
+#include "base/log.h"
 #include "signer/name.h"
 #include "signer/refusal.h"
 
@@ -174,8 +176,8 @@ slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, s
 }
 
 /* The signer waits for some seconds at a time, so that no proxy's patience runs out. */
-slv_status slv_signer_client_drain(slv_signer_client *client, const char *name, uint64_t *block,
-                                   slv_error *err)
+slv_status slv_signer_client_drain_and_count(slv_signer_client *client, const char *name,
+                                             slv_drained *drained, slv_error *err)
 {
     json_auto_t *body = json_object();
     json_auto_t *reply = NULL;
@@ -185,6 +187,20 @@ slv_status slv_signer_client_drain(slv_signer_client *client, const char *name, 
     do {
         status = slv_signer_client_call(client, call, &reply, err);
     } while (status == SLV_E_TIMEOUT && slv_clock_steady_ms() < deadline_ms);
-    *block = (uint64_t)json_integer_value(json_object_get(json_object_get(reply, "data"), "block"));
+    const json_t *data = json_object_get(reply, "data");
+    drained->block = (uint64_t)json_integer_value(json_object_get(data, "block"));
+    drained->lost = (uint64_t)json_integer_value(json_object_get(data, "lost"));
+    return status;
+}
+
+slv_status slv_signer_client_drain(slv_signer_client *client, const char *name, uint64_t *block,
+                                   slv_error *err)
+{
+    slv_drained drained = {0};
+    slv_status status = slv_signer_client_drain_and_count(client, name, &drained, err);
+    if (drained.lost) {
+        slv_log_warning("seals that are lost, and stay unproven: %" PRIu64, drained.lost);
+    }
+    *block = drained.block;
     return status;
 }

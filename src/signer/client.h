@@ -43,9 +43,17 @@ SLV_MUST_CHECK slv_status slv_signer_client_seal(slv_signer_client *client, cons
                                                  slv_view proposal, const char *mode,
                                                  slv_writer *sealed, slv_error *err);
 
+typedef struct slv_drained {
+    uint64_t block; /* the last with a roll-up of those keys since the signer started, or 0 */
+    uint64_t lost;  /* their seals that can never be proven */
+} slv_drained;
+
 /* Has the signer post the roll-ups of one key or, for NULL, of all, and waits for their blocks.
- * `block` is the last with one of theirs since the signer started, or 0. SLV_E_TIMEOUT, with the
- * cause, if seals still wait after a minute. */
+ * SLV_E_TIMEOUT, with the cause, if seals still wait after a minute. */
+SLV_MUST_CHECK slv_status slv_signer_client_drain_and_count(slv_signer_client *client,
+                                                            const char *name, slv_drained *drained,
+                                                            slv_error *err);
+/* The same for a caller that goes on after a loss, which is logged as a warning. */
 SLV_MUST_CHECK slv_status slv_signer_client_drain(slv_signer_client *client, const char *name,
                                                   uint64_t *block, slv_error *err);
 

@@ -101,7 +101,8 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
         SLV_TRY(slv_ledgers_start(config->ledgers, config->store, &made->signer.ledgers, err));
     }
     if (config->rollups) {
-        slv_rollups_keys keys = {config->store, made->signer.cache, config->log};
+        slv_rollups_keys keys = {config->store, made->signer.cache, config->log,
+                                 made->signer.ledgers};
         SLV_TRY(slv_rollups_start(config->rollups, keys, &made->signer.rollups, err));
     }
     made->operations =

@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from support.consortium import Consortium
+from support.guard import eventually
 from support.ports import free_port
 from support.signer import KEYS, Signer, b64, proposal
 from support.verifier import prefixed
@@ -199,11 +200,11 @@ def test_auto_rolls_up_from_the_third_seal_of_a_burst(stage):
     assert not any("fallback" in answer for answer in answers)
 
 
-def test_posts_nothing_for_a_revoked_version_and_goes_on_with_other_keys(stage):
+def test_keeps_the_seals_of_a_version_that_it_is_told_is_revoked_and_goes_on_with_other_keys(stage):
     stage.start()
     stage.consortium.new_client("bob")
     stage.run.ok("signer", "set-mode", "bob", "rollup")
-    lost, kept = stage.digests(2), stage.digests(2, "bob")
+    waiting, posted = stage.digests(2), stage.digests(2, "bob")
     version = stage.api.call("GET", f"{KEYS}/alice").data["keys"]["1"]
     body = one(base64.b64decode(version["enrolment"]["record"]), 3)
     origin = b"".join(field(number, one(body, number)) for number in (1, 2, 3))
@@ -211,10 +212,23 @@ def test_posts_nothing_for_a_revoked_version_and_goes_on_with_other_keys(stage):
     record = field(1, 1) + field(2, 2) + field(3, body) + field(4, b"taken on trust")
     assert stage.api.call("POST", "/v1/revocations", {"record": b64(record)}).status == 200
 
-    stage.run.ok("signer", "drain")
-    assert stage.landed(kept)
-    assert lost[0] not in stage.ledger()
-    assert stage.metric("rollup_abandoned_seals_total") == 2
+    stage.run.ok("signer", "drain", "bob")
+    assert stage.landed(posted)
+    assert stage.service.stop() == 0
+    assert waiting[0] not in stage.ledger()
+    assert [row[0] for row in stage.sql("SELECT digest FROM digests ORDER BY stamp")] == waiting
+    assert "until the next start: 2 (version 1 is revoked" in stage.service.stderr
+
+
+def assert_reports_loss(stage, count):
+    for _ in ("at first", "after a restart"):
+        stage.start()
+        assert stage.api.call("POST", "/v1/drain/alice").data["lost"] == count
+        assert stage.metric("rollup_abandoned_seals_total") == count
+        assert stage.service.stop() == 0
+        assert f"lost, as they were altered in the journal: {count}" in stage.service.stderr
+    result = stage.run(*stage.command)
+    assert (result.returncode, f"'alice' are lost: {count}" in result.stderr) == (2, True)
 
 
 def test_signs_no_digest_that_another_program_put_into_the_journal(stage):
@@ -222,10 +236,22 @@ def test_signs_no_digest_that_another_program_put_into_the_journal(stage):
     digests = stage.digests(3)
     stage.service.kill()
     stage.sql("UPDATE digests SET digest = ? WHERE digest = ?", b"x" * 48, digests[1])
-    stage.start()
-    stage.run.ok("signer", "drain")
+    assert_reports_loss(stage, 1)
     assert stage.landed(digests[::2])
-    assert stage.metric("rollup_abandoned_seals_total") == 1
+
+
+def test_posts_no_altered_rollup_and_leaves_no_gap_after_it(stage):
+    stage.start_without_peer("--rollup-count", 2)
+    digests = stage.digests(4)
+    eventually(lambda: len(stage.sql("SELECT stamp FROM rollups")) == 2)
+    stage.service.kill()
+    stamp, record = stage.sql("SELECT stamp, record FROM rollups ORDER BY stamp")[0]
+    altered = record.replace(digests[0], b"x" * 48)
+    stage.sql("UPDATE rollups SET record = ? WHERE stamp = ?", altered, stamp)
+    assert_reports_loss(stage, 2)
+    assert stage.landed(digests[2:])
+    assert digests[1] not in stage.ledger()
+    assert stage.audit()["findings"] == []
 
 
 def test_a_channel_in_trouble_holds_up_no_other(stage):

@@ -44,17 +44,33 @@ static const slv_lane *lane_behind(const slv_rollups *rollups, slv_rollups_wait 
     return NULL;
 }
 
+static uint64_t count_lost(const slv_rollups *rollups, const slv_name *key)
+{
+    uint64_t lost = 0;
+    for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
+        lost += covers(key, lane) ? lane->lost : 0;
+    }
+    return lost;
+}
+
 static bool is_over(const slv_rollups *rollups, slv_rollups_wait *drain)
 {
     const slv_lane *lane = lane_behind(rollups, drain);
     if (lane && slv_rollups_now(rollups) < drain->stamp + DRAIN_NS) {
         return false;
     }
+    drain->lost = count_lost(rollups, &drain->key);
     if (lane) {
-        slv_error_set(&drain->outcome, SLV_E_TIMEOUT,
-                      SLV_HINT("the signer goes on trying; drain again once the cause is gone"),
+        const char *hint =
+            lane->stranded
+                ? lane->trouble.hint
+                : SLV_HINT("the signer goes on trying; drain again once the cause is gone");
+        slv_error_set(&drain->outcome, SLV_E_TIMEOUT, hint,
                       "seals of key '%s' still wait (%" PRIu64 "): %s", lane->row.key.text,
                       lane->loose.seals + lane->rolled.seals, hindrance(lane));
+    }
+    if (lane && drain->lost) {
+        slv_error_prefix(&drain->outcome, "seals are lost (%" PRIu64 ")", drain->lost);
     }
     return true;
 }
@@ -83,10 +99,11 @@ void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait)
     pthread_mutex_unlock(&rollups->lock);
 }
 
-static bool has_backlog(const slv_rollups *rollups)
+static bool has_seals_to_post(const slv_rollups *rollups)
 {
-    for (size_t i = 0; i < rollups->poster_count; i++) {
-        if (rollups->posters[i].backlog) {
+    for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
+        bool tried_in_vain = lane->stranded && lane->retry_ns;
+        if (lane->poster && !tried_in_vain && slv_lane_first_stamp(lane) != SLV_NEVER) {
             return true;
         }
     }
@@ -98,7 +115,7 @@ void slv_drain_at_stop(slv_rollups *rollups)
     int64_t deadline_ms = slv_clock_steady_ms() + rollups->stop_ms;
     pthread_mutex_lock(&rollups->lock);
     hurry(rollups, &(slv_name){0}, SLV_NEVER);
-    while (has_backlog(rollups) && slv_clock_steady_ms() < deadline_ms) {
+    while (has_seals_to_post(rollups) && slv_clock_steady_ms() < deadline_ms) {
         pthread_mutex_unlock(&rollups->lock);
         slv_sleep_ms(POLL_MS);
         pthread_mutex_lock(&rollups->lock);

@@ -5,6 +5,9 @@
  *   choice.c   inline or rolled up, and the fallbacks
  *   commit.c   one thread: puts digests on the disk, many to a commit
  *   cut.c      turns a lane's digests into signed, stored roll-ups
+ *   prover.c   which version of the key may sign them
+ *   record.c   signs one; checks a stored one, and signs it anew for a successor
+ *   load.c     fills a transaction with them
  *   poster.c   a thread for each channel: cuts what is due, and gets it into a block
  *   drain.c    those who wait for that */
 #ifndef SLV_SIGNER_ROLLUPS_INTERNAL_H
@@ -16,6 +19,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
+#include "client/key_view.h"
 #include "client/registry.h"
 #include "signer/data_key.h"
 #include "signer/rollups/journal.h"
@@ -28,6 +32,7 @@
 typedef struct slv_poster {
     slv_rollups *rollups;
     slv_registry_client registry;
+    slv_key_view *view;
     pthread_t thread;
     bool running;
     bool channel_checked;
@@ -56,6 +61,8 @@ struct slv_lane {
     uint64_t arriving; /* digests on their way to the disk */
     slv_tally loose;
     slv_tally rolled;
+    uint64_t lost;         /* seals that can never be proven, since the journal was made */
+    bool stranded;         /* its version is revoked, and none can take its place yet */
     int64_t hurried_stamp; /* digests up to here do not wait for their batch to close */
     uint64_t last_block;
     slv_pace pace;
@@ -104,6 +111,8 @@ void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const sl
 /* Adds the lane if there is none of that origin. */
 SLV_MUST_CHECK slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row,
                                         slv_lane **lane, slv_error *err);
+/* Of seals that have just left its tallies. The journal has the loss already. */
+void slv_lane_count_loss(slv_lane *lane, uint64_t seals);
 /* Of the oldest digest that is on the disk and not on the ledger, or SLV_NEVER. */
 int64_t slv_lane_first_stamp(const slv_lane *lane);
 /* When its loose digests are to become a roll-up, or SLV_NEVER. */
@@ -117,8 +126,6 @@ void slv_lanes_free(slv_rollups *rollups);
 SLV_MUST_CHECK slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane,
                                        slv_view digest, uint8_t tag[SLV_ROW_TAG_BYTES],
                                        slv_error *err);
-/* Makes the roll-ups that are due, or gives up on the lane if its key is revoked. */
-SLV_MUST_CHECK slv_status slv_lane_prepare(slv_rollups *rollups, slv_lane *lane, slv_error *err);
 void slv_drain_at_stop(slv_rollups *rollups);
 void *slv_committer_run(void *rollups);
 void *slv_poster_run(void *poster);

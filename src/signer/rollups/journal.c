@@ -23,6 +23,7 @@ static slv_status visit_lane(void *context, slv_row row, slv_error *err)
         .loose = {(uint64_t)row.at[6].number, row.at[7].number},
         .rolled = {(uint64_t)row.at[8].number, row.at[9].number},
         .last_stamp = row.at[10].number,
+        .lost = (uint64_t)row.at[11].number,
     };
     SLV_TRY(slv_name_parse(row.at[1].bytes, &lane.row.key, err));
     return visit->lane(visit->context, &lane, err);
@@ -32,9 +33,11 @@ slv_status slv_journal_recover(slv_journal *journal, slv_lane_visitor *visit, vo
                                slv_error *err)
 {
     SLV_TRY(slv_database_script(journal->database,
+                                "DELETE FROM losses WHERE lane NOT IN (SELECT id FROM lanes);"
                                 "DELETE FROM lanes"
                                 " WHERE NOT EXISTS (SELECT 1 FROM digests WHERE lane = id)"
-                                " AND NOT EXISTS (SELECT 1 FROM rollups WHERE lane = id)",
+                                " AND NOT EXISTS (SELECT 1 FROM rollups WHERE lane = id)"
+                                " AND NOT EXISTS (SELECT 1 FROM losses WHERE lane = id)",
                                 err));
     slv_query query = {"SELECT id, key, version, genesis, msp_id, key_id,"
                        " (SELECT count(*) FROM digests WHERE lane = id),"
@@ -42,7 +45,8 @@ slv_status slv_journal_recover(slv_journal *journal, slv_lane_visitor *visit, vo
                        " (SELECT sum(seals) FROM rollups WHERE lane = id),"
                        " (SELECT min(stamp) FROM rollups WHERE lane = id),"
                        " coalesce((SELECT max(stamp) FROM digests WHERE lane = id),"
-                       "          (SELECT max(stamp) FROM rollups WHERE lane = id))"
+                       "          (SELECT max(stamp) FROM rollups WHERE lane = id)),"
+                       " (SELECT sum(seals) FROM losses WHERE lane = id)"
                        " FROM lanes ORDER BY id",
                        .visit = visit_lane,
                        .context = &(visiting){.lane = visit, .context = context}};
@@ -91,6 +95,12 @@ static slv_status note_stamp(void *stamp, slv_journal_digest digest, slv_error *
     return SLV_OK;
 }
 
+static slv_status add_loss(slv_journal *journal, int64_t lane, uint64_t seals, slv_error *err)
+{
+    return run(journal, "INSERT INTO losses VALUES (?, ?)",
+               SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER((int64_t)seals)), err);
+}
+
 static slv_status replace_digests(slv_journal *journal, int64_t lane, slv_journal_rollup rollup,
                                   int64_t last_stamp, int64_t *next_stamp, slv_error *err)
 {
@@ -106,10 +116,14 @@ static slv_status replace_digests(slv_journal *journal, int64_t lane, slv_journa
 }
 
 slv_status slv_journal_roll_up(slv_journal *journal, int64_t lane, slv_journal_rollup rollup,
-                               int64_t last_stamp, int64_t *next_stamp, slv_error *err)
+                               int64_t last_stamp, uint64_t lost, int64_t *next_stamp,
+                               slv_error *err)
 {
     SLV_TRY(slv_database_begin(journal->database, err));
     slv_status status = replace_digests(journal, lane, rollup, last_stamp, next_stamp, err);
+    if (status == SLV_OK && lost) {
+        status = add_loss(journal, lane, lost, err);
+    }
     return slv_database_end(journal->database, status, err);
 }
 
@@ -140,8 +154,14 @@ slv_status slv_journal_forget_rollups(slv_journal *journal, int64_t lane, int64_
                SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(last_stamp)), err);
 }
 
-slv_status slv_journal_empty_lane(slv_journal *journal, int64_t lane, slv_error *err)
+slv_status slv_journal_lose_rollup(slv_journal *journal, int64_t lane, int64_t stamp,
+                                   uint64_t seals, slv_error *err)
 {
-    SLV_TRY(run(journal, "DELETE FROM digests WHERE lane = ?", SLV_ROW(SLV_NUMBER(lane)), err));
-    return slv_journal_forget_rollups(journal, lane, INT64_MAX, err);
+    SLV_TRY(slv_database_begin(journal->database, err));
+    slv_status status = run(journal, "DELETE FROM rollups WHERE lane = ? AND stamp = ?",
+                            SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(stamp)), err);
+    if (status == SLV_OK) {
+        status = add_loss(journal, lane, seals, err);
+    }
+    return slv_database_end(journal->database, status, err);
 }

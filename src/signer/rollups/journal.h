@@ -38,10 +38,11 @@ typedef struct slv_lane_state {
     slv_tally loose;  /* in no roll-up yet */
     slv_tally rolled; /* in a stored one */
     int64_t last_stamp;
+    uint64_t lost;
 } slv_lane_state;
 
 typedef slv_status slv_lane_visitor(void *context, const slv_lane_state *lane, slv_error *err);
-/* Forgets the lanes in which nothing waits, and visits the others. */
+/* Forgets the lanes in which nothing waits and nothing was lost, and visits the others. */
 SLV_MUST_CHECK slv_status slv_journal_recover(slv_journal *journal, slv_lane_visitor *visit,
                                               void *context, slv_error *err);
 
@@ -70,10 +71,11 @@ typedef struct slv_journal_rollup {
 } slv_journal_rollup;
 
 /* In one step, stores the roll-up, unless it has no seals, and deletes the digests up to
- * `last_stamp`. `next_stamp` becomes that of the oldest one left, if any. */
+ * `last_stamp`, of which `lost` are not in it. `next_stamp` becomes that of the oldest one left, if
+ * any. */
 SLV_MUST_CHECK slv_status slv_journal_roll_up(slv_journal *journal, int64_t lane,
                                               slv_journal_rollup rollup, int64_t last_stamp,
-                                              int64_t *next_stamp, slv_error *err);
+                                              uint64_t lost, int64_t *next_stamp, slv_error *err);
 
 /* Returns false to see no more. */
 typedef bool slv_rollup_visitor(void *context, slv_journal_rollup rollup);
@@ -83,8 +85,8 @@ SLV_MUST_CHECK slv_status slv_journal_each_rollup(slv_journal *journal, int64_t 
                                                   void *context, slv_error *err);
 SLV_MUST_CHECK slv_status slv_journal_forget_rollups(slv_journal *journal, int64_t lane,
                                                      int64_t last_stamp, slv_error *err);
-/* Deletes all that waits in the lane. */
-SLV_MUST_CHECK slv_status slv_journal_empty_lane(slv_journal *journal, int64_t lane,
-                                                 slv_error *err);
+/* In one step, deletes the roll-up with this stamp and counts its seals as lost. */
+SLV_MUST_CHECK slv_status slv_journal_lose_rollup(slv_journal *journal, int64_t lane, int64_t stamp,
+                                                  uint64_t seals, slv_error *err);
 
 #endif

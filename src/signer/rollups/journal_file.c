@@ -20,9 +20,14 @@ static const slv_database_kind file_kind = {
     .in_use_hint = "give each replica its own --rollup-journal",
 };
 
+/* A journal of version 1 may lack it. */
+static const char losses[] =
+    "CREATE TABLE IF NOT EXISTS losses (lane INTEGER, seals INTEGER) STRICT";
+
 slv_status slv_journal_open(const char *path, slv_journal *journal, slv_error *err)
 {
-    return slv_database_open_alone(path, &file_kind, &journal->lock, &journal->database, err);
+    SLV_TRY(slv_database_open_alone(path, &file_kind, &journal->lock, &journal->database, err));
+    return slv_database_script(journal->database, losses, err);
 }
 
 void slv_journal_close(slv_journal *journal)

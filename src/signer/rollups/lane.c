@@ -56,6 +56,19 @@ slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row, slv_lane
     return *lane ? SLV_OK : add(rollups, row, slv_writer_view(&identity), lane, err);
 }
 
+static void log_loss(const slv_lane *lane)
+{
+    slv_log_error("seals of key '%s' that are lost, as they were altered in the journal: %" PRIu64,
+                  lane->row.key.text, lane->lost);
+}
+
+void slv_lane_count_loss(slv_lane *lane, uint64_t seals)
+{
+    lane->poster->backlog -= seals;
+    lane->lost += seals;
+    log_loss(lane);
+}
+
 static slv_status recover(void *context, const slv_lane_state *state, slv_error *err)
 {
     slv_rollups *rollups = context;
@@ -68,7 +81,14 @@ static slv_status recover(void *context, const slv_lane_state *state, slv_error 
     if (state->last_stamp > rollups->last_stamp) {
         rollups->last_stamp = state->last_stamp;
     }
+    lane->lost = state->lost;
+    if (lane->lost) {
+        log_loss(lane);
+    }
     uint64_t seals = state->loose.seals + state->rolled.seals;
+    if (!seals) {
+        return SLV_OK;
+    }
     slv_log_info("seals of key '%s' left in the journal: %" PRIu64, lane->row.key.text, seals);
     if (lane->poster) {
         lane->poster->backlog += seals;
@@ -87,6 +107,11 @@ slv_status slv_lanes_recover(slv_rollups *rollups, slv_error *err)
 
 static slv_status refuse_waiting(void *path, const slv_lane_state *state, slv_error *err)
 {
+    if (!state->loose.seals && !state->rolled.seals) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("move the file away once that is noted"),
+                        "%s shows that seals of key '%s' are lost: %" PRIu64, (const char *)path,
+                        state->row.key.text, state->lost);
+    }
     return slv_fail(
         err, SLV_E_USAGE,
         SLV_HINT("pass --rollup-trust and drain, or move the file away to give them up"),

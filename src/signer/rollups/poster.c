@@ -2,49 +2,17 @@
  * of any key. One whose outcome is unknown is sent again: a second copy changes nothing. */
 #include <inttypes.h>
 
-#include "base/file.h"
 #include "base/log.h"
 #include "evidence/registry.h"
-#include "signer/rollups/internal.h"
+#include "signer/rollups/load.h"
+#include "signer/rollups/prover.h"
 
-#define PUT_RECORDS_MAX 256
-#define PUT_BYTES       SLV_MIB /* a put takes no further record once it has this much */
-#define FIRST_RETRY_NS  (250 * SLV_NS_PER_MS)
-#define DOUBLINGS_MAX   5 /* to 8 s */
-#define LAST_RETRY_NS   (FIRST_RETRY_NS << DOUBLINGS_MAX)
+#define FIRST_RETRY_NS    (250 * SLV_NS_PER_MS)
+#define DOUBLINGS_MAX     5 /* to 8 s */
+#define LAST_RETRY_NS     (FIRST_RETRY_NS << DOUBLINGS_MAX)
+#define STRANDED_RETRY_NS (2000 * SLV_NS_PER_MS)
 
-typedef struct parcel {
-    slv_lane *lane;
-    int64_t stamp;
-    uint64_t seals;
-    size_t len;
-} parcel;
-
-typedef struct put {
-    size_t capacity;
-    size_t count;
-    parcel parcels[PUT_RECORDS_MAX];
-    slv_writer records;
-    slv_lane *lane; /* that is being read */
-} put;
-
-static void put_clear(put *p)
-{
-    slv_writer_clear(&p->records);
-}
-
-static bool has_room(const put *p)
-{
-    return p->count < p->capacity && p->records.len < PUT_BYTES;
-}
-
-static bool pack(void *context, slv_journal_rollup rollup)
-{
-    put *p = context;
-    p->parcels[p->count++] = (parcel){p->lane, rollup.stamp, rollup.seals, rollup.record.len};
-    slv_write(&p->records, rollup.record);
-    return has_room(p);
-}
+#define VIEW_WAIT_MS 5000
 
 static int64_t due_time(const slv_poster *poster, const slv_lane *lane)
 {
@@ -76,34 +44,28 @@ static size_t await_lanes(slv_poster *poster, slv_lane **due, size_t capacity)
     return count;
 }
 
-static slv_status load(slv_rollups *rollups, slv_lane *lane, put *p, slv_error *err)
-{
-    SLV_TRY(slv_lane_prepare(rollups, lane, err));
-    if (!lane->rolled.seals) {
-        return SLV_OK;
-    }
-    size_t before = p->count;
-    p->lane = lane;
-    SLV_TRY(slv_journal_each_rollup(&rollups->journal, lane->row.id, lane->rolled.first_stamp, pack,
-                                    p, err));
-    return p->count > before ? SLV_OK
-                             : slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                                        "another program has taken roll-ups out of the journal");
-}
-
-/* A lane in trouble is set aside for a while, and the others go on. */
-static void serve(slv_poster *poster, slv_lane *lane, put *p)
+/* A lane in trouble is set aside for a while, and the others go on. `p` is NULL while nothing can
+ * be posted. */
+static void serve(slv_poster *poster, slv_lane *lane, slv_put *p)
 {
     slv_rollups *rollups = poster->rollups;
     slv_error why = {0};
-    bool failed = load(rollups, lane, p, &why) != SLV_OK;
+    slv_status status = slv_put_load(p, lane, &why);
+    if (!p && status == SLV_E_DENIED) {
+        status = SLV_OK; /* its successor may be in the blocks that the view lacks */
+    }
+    bool stranded = status == SLV_E_DENIED;
+    bool failed = status != SLV_OK;
     pthread_mutex_lock(&rollups->lock);
-    if (failed && !lane->trouble.status) {
-        slv_log_error("cannot roll up the seals of key '%s': %s", lane->row.key.text, why.message);
+    if (failed && lane->trouble.status != status) {
+        slv_log_error("cannot roll up the seals of key '%s', and %" PRIu64 " wait: %s",
+                      lane->row.key.text, lane->loose.seals + lane->rolled.seals, why.message);
     }
     lane->trouble = failed ? why : (slv_error){0};
-    lane->retry_ns = failed ? slv_rollups_now(rollups) + LAST_RETRY_NS : 0;
-    rollups->stats.failures += failed;
+    lane->stranded = stranded;
+    int64_t pause_ns = stranded ? STRANDED_RETRY_NS : LAST_RETRY_NS;
+    lane->retry_ns = failed ? slv_rollups_now(rollups) + pause_ns : 0;
+    rollups->stats.failures += failed && !stranded;
     DL_DELETE(poster->lanes, lane);
     DL_APPEND(poster->lanes, lane);
     pthread_mutex_unlock(&rollups->lock);
@@ -118,18 +80,31 @@ static slv_status check_channel(slv_poster *poster, slv_error *err)
     return status == SLV_E_NOT_FOUND ? SLV_OK : status;
 }
 
-static slv_status send_put(slv_poster *poster, const put *p, slv_outcome *outcome, slv_error *err)
+/* A replica that was down may have missed a revocation, and its roll-up would then be a finding. */
+static slv_status catch_up(slv_poster *poster, slv_error *err)
+{
+    SLV_TRY(check_channel(poster, err));
+    poster->channel_checked = true;
+    SLV_TRY_IN(slv_key_view_await(poster->view, VIEW_WAIT_MS, err), err,
+               "cannot look for revocations");
+    return SLV_OK;
+}
+
+/* Returns once the view has their block, which may also hold a revocation. */
+static slv_status send_put(slv_poster *poster, const slv_put *p, slv_outcome *outcome,
+                           slv_error *err)
 {
     SLV_TRY(slv_writer_check(&p->records, err));
-    slv_view records[PUT_RECORDS_MAX];
+    slv_view records[SLV_PUT_RECORDS_MAX];
     slv_reader in = slv_reader_of(slv_writer_view(&p->records));
     for (size_t i = 0; i < p->count; i++) {
         SLV_TRY(slv_read_view(&in, p->parcels[i].len, &records[i], err));
     }
-    SLV_TRY(check_channel(poster, err));
     slv_request request = {poster->registry.trust->registry, SLV_REGISTRY_PUT, records,
                            .arg_count = p->count};
-    return slv_gateway_invoke(poster->registry.gateway, &request, outcome, err);
+    SLV_TRY(slv_gateway_invoke(poster->registry.gateway, &request, outcome, err));
+    bool seen = slv_key_view_read_status(poster->view).height > outcome->block;
+    return seen ? SLV_OK : slv_key_view_await(poster->view, VIEW_WAIT_MS, err);
 }
 
 static bool note_stamp(void *stamp, slv_journal_rollup rollup)
@@ -139,7 +114,7 @@ static bool note_stamp(void *stamp, slv_journal_rollup rollup)
 }
 
 /* If the journal cannot forget them, a later run posts them again. This one goes by the tally. */
-static void settle(slv_poster *poster, const parcel *parcels, size_t count, uint64_t block)
+static void settle(slv_poster *poster, const slv_parcel *parcels, size_t count, uint64_t block)
 {
     slv_rollups *rollups = poster->rollups;
     slv_lane *lane = parcels->lane;
@@ -165,6 +140,25 @@ static void settle(slv_poster *poster, const parcel *parcels, size_t count, uint
     pthread_mutex_unlock(&rollups->lock);
 }
 
+/* If a revocation overtook them they prove nothing, and stay in the journal for a successor. */
+static bool came_in_time(const slv_parcel *parcel, uint64_t block)
+{
+    slv_error why;
+    bool late = false;
+    const char *key = parcel->lane->row.key.text;
+    if (slv_prover_was_late(parcel->lane, SLV_VIEW_OF(parcel->signer_id), block, &late, &why) !=
+        SLV_OK) {
+        slv_log_warning("roll-ups of key '%s' stay in the journal: %s", key, why.message);
+        return false;
+    }
+    if (late) {
+        slv_log_error("a revocation of key '%s' overtook its roll-up in block %" PRIu64
+                      "; the seals stay in the journal",
+                      key, block);
+    }
+    return !late;
+}
+
 static void note_outcome(slv_poster *poster, const slv_error *failure)
 {
     slv_rollups *rollups = poster->rollups;
@@ -182,14 +176,16 @@ static void note_outcome(slv_poster *poster, const slv_error *failure)
     pthread_mutex_unlock(&rollups->lock);
 }
 
-static void post(slv_poster *poster, const put *p)
+static void post(slv_poster *poster, const slv_put *p)
 {
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
     slv_error why = {0};
     bool landed = send_put(poster, p, &outcome, &why) == SLV_OK;
     for (size_t first = 0, end = 1; landed && first < p->count; end++) {
         if (end == p->count || p->parcels[end].lane != p->parcels[first].lane) {
-            settle(poster, &p->parcels[first], end - first, outcome.block);
+            if (came_in_time(&p->parcels[first], outcome.block)) {
+                settle(poster, &p->parcels[first], end - first, outcome.block);
+            }
             first = end;
         }
     }
@@ -199,14 +195,18 @@ static void post(slv_poster *poster, const put *p)
 /* After a failure the lanes take turns with one record each, in case a record was the cause. */
 static bool take_turn(slv_poster *poster)
 {
-    SLV_AUTO(put_clear) put p = {.capacity = poster->failures ? 1 : PUT_RECORDS_MAX};
-    slv_lane *due[PUT_RECORDS_MAX];
+    SLV_AUTO(slv_put_clear) slv_put p = {.capacity = poster->failures ? 1 : SLV_PUT_RECORDS_MAX};
+    slv_lane *due[SLV_PUT_RECORDS_MAX];
     size_t count = await_lanes(poster, due, p.capacity);
-    for (size_t i = 0; i < count && has_room(&p); i++) {
-        serve(poster, due[i], &p);
+    slv_error why = {0};
+    bool may_post = count && catch_up(poster, &why) == SLV_OK;
+    for (size_t i = 0; i < count && slv_put_has_room(&p); i++) {
+        serve(poster, due[i], may_post ? &p : NULL);
     }
     if (p.count) {
         post(poster, &p);
+    } else if (count && !may_post) {
+        note_outcome(poster, &why);
     }
     pthread_mutex_lock(&poster->rollups->lock);
     (void)slv_drains_review(poster->rollups);

@@ -32,6 +32,11 @@ static slv_status add_poster(slv_rollups *rollups, const slv_trust *trust,
     }
     slv_poster *poster = &rollups->posters[rollups->poster_count++];
     *poster = (slv_poster){rollups, .registry.trust = trust, .wake = PTHREAD_COND_INITIALIZER};
+    poster->view = slv_ledgers_view(rollups->keys.ledgers, SLV_VIEW_OF(trust->genesis));
+    if (!poster->view) {
+        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "the signer does not follow channel %s",
+                        trust->channel);
+    }
     connection.channel = trust->channel;
     return slv_gateway_open(&connection, &poster->registry.gateway, err);
 }
@@ -143,6 +148,8 @@ slv_rollups_stats slv_rollups_count(slv_rollups *rollups)
         int64_t age_s = (now_ns - slv_lane_first_stamp(lane)) / NS_PER_S;
         stats.backlog_age_s = age_s > stats.backlog_age_s ? age_s : stats.backlog_age_s;
         stats.backlog_seals += lane->loose.seals + lane->rolled.seals;
+        stats.stranded_seals += lane->stranded ? lane->loose.seals + lane->rolled.seals : 0;
+        stats.abandoned_seals += lane->lost;
     }
     pthread_mutex_unlock(&rollups->lock);
     return stats;

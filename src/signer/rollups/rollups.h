@@ -7,6 +7,7 @@
 #include "evidence/trust.h"
 #include "fabric/connection.h"
 #include "signer/key_cache.h"
+#include "signer/ledgers.h"
 #include "signer/signing_log.h"
 
 #define SLV_ROLLUPS_COUNT       1000
@@ -32,6 +33,7 @@ typedef struct slv_rollups_keys {
     slv_keystore *store;
     slv_key_cache *cache;
     slv_signing_log *log;
+    slv_ledgers *ledgers; /* with a view for each trust file */
 } slv_rollups_keys;
 
 typedef struct slv_rollups slv_rollups;
@@ -82,6 +84,7 @@ typedef struct slv_rollups_wait {
     uint8_t digest[SLV_SEAL_DIGEST_BYTES]; /* likewise */
     slv_name key;                          /* for a drain; empty for all keys */
 
+    uint64_t lost;     /* after a drain: the seals of those keys that can never be proven */
     slv_error outcome; /* its status is SLV_OK after a success */
     uint64_t block; /* after a drain: the last with a roll-up of those keys from this run, or 0 */
 
@@ -99,10 +102,11 @@ void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait);
 
 typedef struct slv_rollups_stats {
     uint64_t backlog_seals;
+    uint64_t stranded_seals; /* of those: their version is revoked, and has no successor */
     int64_t backlog_age_s;
     uint64_t posted;
     uint64_t failures;
-    uint64_t abandoned_seals;
+    uint64_t abandoned_seals; /* in this run or an earlier one */
     uint64_t fallbacks[SLV_FALLBACK_COUNT];
 } slv_rollups_stats;
 
