@@ -49,6 +49,20 @@ static slv_view rollup(const slv_key *by, slv_view envelope, slv_view after)
     return forge_keep(&out);
 }
 
+/* Of `envelope`'s seal, which `predecessor` made. */
+static slv_view successors_rollup(const slv_key *by, const slv_key *predecessor, slv_view envelope)
+{
+    const slv_rollup fields = {
+        .origin = {.genesis = SLV_VIEW_OF(trust.genesis), .msp_id = SLV_LITERAL("Org1MSP")},
+        .series = SERIES,
+        .number = 1,
+        .predecessor_id = slv_key_id(predecessor),
+        .digests = digest_of(envelope)};
+    slv_writer out = {0};
+    assert_ok(slv_rollup_sign(&fields, by, &out, &test_error));
+    return forge_keep(&out);
+}
+
 static void assert_audit(const test_ledger *ledger, const char *findings, const char *classes)
 {
     const slv_audit_result *result = audit(ledger);
@@ -187,6 +201,44 @@ TEST(an_ecdsa_rollup_is_never_verified)
     assert_audit(&ledger, "", "3 unsealed, 1 classical");
 }
 
+TEST(a_successor_of_another_algorithm_must_pass_the_rules_of_the_seals_block)
+{
+    SLV_AUTO(slv_key_freep) slv_key *weaker = generate(SLV_ML_DSA_44);
+    test_ledger ledger = enrolled_ledger();
+    slv_view tx = sealed(key);
+    ledger_commit(&ledger, tx);
+    ledger_commit(&ledger, put(enrolment(weaker, &alice, root)));
+    ledger_commit(&ledger, put(successors_rollup(weaker, key, tx)));
+    trust.rules[1].algorithms = SLV_ALGORITHM_BIT(SLV_ML_DSA_65); /* from the block after it */
+    assert_audit(&ledger, "", "1 verified, 4 unsealed");
+    trust.rules[0].algorithms = SLV_ALGORITHM_BIT(SLV_ML_DSA_65);
+    assert_audit(&ledger, "", "1 pending, 4 unsealed");
+    trust.rules[0].algorithms = trust.rules[1].algorithms = SLV_POST_QUANTUM_ALGORITHMS;
+}
+
+TEST(a_successor_does_not_make_a_classical_seal_verified)
+{
+    test_ledger ledger = enrolled_ledger();
+    slv_view tx = FORGE(&alice, .chaincode = "free", .key = classical, .rollup = true);
+    ledger_commit(&ledger, put(enrolment(classical, &alice, root)));
+    ledger_commit(&ledger, tx);
+    ledger_commit(&ledger, put(successors_rollup(key, classical, tx)));
+    assert_audit(&ledger, "", "4 unsealed, 1 classical");
+}
+
+TEST(a_successor_ends_with_the_issuer_that_enrolled_it)
+{
+    test_ledger ledger = enrolled_ledger();
+    slv_view tx = sealed(key);
+    ledger_commit(&ledger, tx);
+    ledger_commit(&ledger, put(enrolment(issuer, NULL, root)));
+    ledger_commit(&ledger, put(enrolment(stranger, &alice, issuer)));
+    ledger_commit(&ledger, put(successors_rollup(stranger, key, tx)));
+    assert_audit(&ledger, "", "1 verified, 5 unsealed");
+    ledger_commit(&ledger, put(revocation(issuer, 4, root)));
+    assert_audit(&ledger, "revoked_rollup@5", "1 pending, 6 unsealed");
+}
+
 TEST(one_digest_is_proven_with_a_path_alone)
 {
     slv_view tx = sealed(key);
@@ -214,6 +266,9 @@ int main(void)
         cmocka_unit_test(a_seal_is_overdue_after_the_deadline_until_its_rollup_comes),
         cmocka_unit_test(misses_no_rollup_that_it_could_not_have_seen),
         cmocka_unit_test(an_ecdsa_rollup_is_never_verified),
+        cmocka_unit_test(a_successor_of_another_algorithm_must_pass_the_rules_of_the_seals_block),
+        cmocka_unit_test(a_successor_does_not_make_a_classical_seal_verified),
+        cmocka_unit_test(a_successor_ends_with_the_issuer_that_enrolled_it),
         cmocka_unit_test(one_digest_is_proven_with_a_path_alone),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
