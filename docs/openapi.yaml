@@ -566,8 +566,11 @@ components:
             properties:
               data:
                 type: object
-                required: [block]
+                required: [block, lost]
                 properties:
+                  lost:
+                    description: The seals of these keys that were altered in the journal, and stay unproven
+                    type: integer
                   block:
                     description: The last with one of these roll-ups since the signer started, or 0
                     type: integer

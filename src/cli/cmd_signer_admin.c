@@ -95,17 +95,24 @@ static slv_status run_set_mode(const slv_args *args, slv_error *err)
 static slv_status run_drain(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_signer_client_freep) slv_signer_client *client = NULL;
-    uint64_t block = 0;
+    slv_drained drained = {0};
     SLV_TRY(slv_signer_options_client(args, &client, err));
-    SLV_TRY(slv_signer_client_drain(client, args->operand_count ? args->operands[0] : NULL, &block,
-                                    err));
+    SLV_TRY(slv_signer_client_drain_and_count(
+        client, args->operand_count ? args->operands[0] : NULL, &drained, err));
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:I}", "ok", true, "block", (json_int_t)block), err);
-    }
-    if (block) {
-        slv_print_line("drained; the last roll-up is in block %" PRIu64, block);
-    } else {
+        SLV_TRY(
+            slv_print_json(json_pack("{s:b, s:I, s:I}", "ok", !drained.lost, "block",
+                                     (json_int_t)drained.block, "lost", (json_int_t)drained.lost),
+                           err));
+    } else if (drained.block) {
+        slv_print_line("drained; the last roll-up is in block %" PRIu64, drained.block);
+    } else if (!drained.lost) {
         slv_print_line("drained; no seal was waiting");
+    }
+    if (drained.lost) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("the signer's log names their keys"),
+                        "seals that were altered in the journal, and stay unproven: %" PRIu64,
+                        drained.lost);
     }
     return SLV_OK;
 }

@@ -20,6 +20,7 @@ typedef enum metric_id {
     BACKLOG_AGE,
     POSTED,
     POST_FAILURES,
+    STRANDED,
     ABANDONED,
     FALLBACKS,
     VIEW_HEIGHT,
@@ -54,6 +55,8 @@ static const slv_metric_spec specs[METRIC_COUNT] = {
                 .help = "Roll-ups that reached a valid transaction"},
     [POST_FAILURES] = {SLV_COUNTER, PREFIX "rollup_failures_total",
                        .help = "Failed tries to make or post a roll-up"},
+    [STRANDED] = {SLV_GAUGE, PREFIX "rollup_stranded_seals",
+                  .help = "Seals of a revoked version that wait for the key's next one"},
     [ABANDONED] = {SLV_COUNTER, PREFIX "rollup_abandoned_seals_total",
                    .help = "Seals that will never be rolled up"},
     [FALLBACKS] = {SLV_COUNTER, PREFIX "rollup_fallbacks_total", "Seals that had to be inline",
@@ -147,6 +150,7 @@ void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats r
     slv_series_set(series(telemetry, BACKLOG_AGE, NULL), rollups.backlog_age_s);
     slv_series_set(series(telemetry, POSTED, NULL), (int64_t)rollups.posted);
     slv_series_set(series(telemetry, POST_FAILURES, NULL), (int64_t)rollups.failures);
+    slv_series_set(series(telemetry, STRANDED, NULL), (int64_t)rollups.stranded_seals);
     slv_series_set(series(telemetry, ABANDONED, NULL), (int64_t)rollups.abandoned_seals);
     for (slv_fallback i = SLV_NO_FALLBACK + 1; i < SLV_FALLBACK_COUNT; i++) {
         slv_series_set(series(telemetry, FALLBACKS, slv_fallback_name(i)),

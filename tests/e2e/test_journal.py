@@ -223,7 +223,11 @@ def test_keeps_the_seals_of_a_version_that_it_is_told_is_revoked_and_goes_on_wit
 def assert_reports_loss(stage, count):
     for _ in ("at first", "after a restart"):
         stage.start()
-        assert stage.api.call("POST", "/v1/drain/alice").data["lost"] == count
+        result = stage.run("signer", "drain", "alice", "--json")
+        assert (result.returncode, result.json()["ok"], result.json()["lost"]) == (1, False, count)
+        result = stage.run("signer", "drain")
+        assert (result.returncode, f"stay unproven: {count}" in result.stderr) == (1, True)
+        assert "no seal was waiting" not in result.stdout
         assert stage.metric("rollup_abandoned_seals_total") == count
         assert stage.service.stop() == 0
         assert f"lost, as they were altered in the journal: {count}" in stage.service.stderr

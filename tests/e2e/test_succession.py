@@ -110,7 +110,9 @@ def test_a_backlog_waits_for_a_successor_and_says_so(consortium, replica, key):
     revoked = consortium.record("revoke", "--key-id", replica.key_id, env=NO_SIGNER).json()
     for _ in ("at first", "after a restart"):
         replica.start().service.wait_for("'user1', and 3 wait: version 1 is revoked")
-        assert replica.metric("rollup_backlog_seals") == 3
+        assert (
+            replica.metric("rollup_backlog_seals") == replica.metric("rollup_stranded_seals") == 3
+        )
         assert replica.service.stop() == 0
         assert "until the next start: 3 (version 1 is revoked" in replica.service.stderr
     assert standing(consortium, revoked) == ([], 0, 3)
@@ -118,7 +120,7 @@ def test_a_backlog_waits_for_a_successor_and_says_so(consortium, replica, key):
     replica.start()
     consortium.rotate("--key", "user1", *AT_ONCE)
     assert standing(consortium, replica.drain()) == ([], 3, 0)
-    assert replica.metric("rollup_backlog_seals") == 0
+    assert replica.metric("rollup_backlog_seals") == replica.metric("rollup_stranded_seals") == 0
 
 
 @pytest.mark.slow  # it waits for the drain to give up
