@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import os
 import select
+import shutil
 import signal
 import socket
 import ssl
@@ -12,8 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.msp import credential, write_private
-from support.paths import OPTIMISED
+from support.msp import credential, write_msp, write_private
+from support.paths import OPTIMISED, RECORDED
+from support.ports import free_port
 from support.program import Program
 from support.signer import DEV_TOKEN, KEYS, Keystore, Signer, proposal, read_answer
 
@@ -300,3 +302,25 @@ def test_remembers_nothing_past_a_change_by_another_process(selvage, serve, tmp_
     assert read_twice() == [200, 200]
     first.call("DELETE", "/v1/tokens/t")
     assert read_twice() == [403, 403]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--follow-trust", "trust.yaml"), "--follow-trust needs --follow-profile"),
+        (("--follow-profile", "profile.yaml"), "--follow-profile needs --follow-trust"),
+        (("--follow-state", "state"), "--follow-state needs --follow-trust"),
+        (
+            ("--follow-trust=trust.yaml",) * 2 + ("--follow-profile", "profile.yaml"),
+            "two trust files are for the channel mychannel",
+        ),
+    ],
+)
+def test_refuses_half_a_set_up_for_following(selvage, tmp_path, options, cause):
+    shutil.copy(RECORDED / "trust.yaml", tmp_path)
+    write_msp(tmp_path / "msp", credential())
+    profile = f"peer: 127.0.0.1:{free_port()}\nmsp_id: Org1MSP\nmsp_dir: msp\n"
+    (tmp_path / "profile.yaml").write_text(profile)
+    command = ("signer", "--dev", "--listen", "127.0.0.1:0", *options)
+    result = selvage(*command, env={"SELVAGE_TOKEN": "a-token"}, cwd=tmp_path)
+    assert (result.returncode, cause in result.stderr) == (2, True), result.stderr

@@ -13,6 +13,7 @@ from support.consortium import Consortium
 from support.guard import eventually
 from support.msp import Credential
 from support.ports import free_port
+from support.rollups import new_rolling_client, start_rolling
 from support.signer import Signer, proposal
 from support.sites import SECOND
 
@@ -111,6 +112,16 @@ def test_a_key_follows_its_issuer(consortium, serve):
     assert signer.key("second")["keys"]["1"]["channels"][0]["state"] == "void"
     await_block(signer, consortium.enrol("--key", "second"))
     assert signer.sealer("second", call) == 1
+
+
+def test_a_stopped_key_still_gets_its_backlog_proven(consortium, serve, key):
+    start_rolling(serve, consortium)
+    key_id = bytes.fromhex(new_rolling_client(consortium, "user1")["key_id"])
+    commit = consortium.write(key, "--seal", "user1")
+    (seal,) = consortium.api.stop_key(key_id).data["recent_seals"]
+    assert (seal["channel"], seal["tx_id"]) == ("mychannel", commit["tx_id"])
+    report = consortium.audit(consortium.run.ok("signer", "drain", "--json").json())
+    assert (report["ok"], report["transactions"]["verified"]) == (True, 1)
 
 
 def test_another_organisation_cannot_end_a_key(consortium, serve):
