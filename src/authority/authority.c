@@ -1,5 +1,7 @@
 #include "authority/authority.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "evidence/registry.h"
@@ -10,6 +12,30 @@ enum {
     ATTEMPTS_MAX = 8,
     FIRST_PAUSE_MS = 100, /* doubles each time: 13 s in all */
 };
+
+slv_status slv_authority_open(const slv_connection *connection, const slv_trust *trust,
+                              bool use_cache, slv_authority *authority, slv_error *err)
+{
+    authority->trust = trust;
+    SLV_TRY(slv_peer_ledger_new(connection, trust, &authority->peer, err));
+    authority->gateway = authority->peer->registry.gateway;
+    authority->msp_id = slv_identity_msp_id(slv_gateway_identity(authority->gateway));
+    return slv_cached_view_new(connection, trust, !use_cache, &authority->keys, err);
+}
+
+void slv_authority_clear(slv_authority *authority)
+{
+    slv_cached_view_free(authority->keys);
+    slv_peer_ledger_free(authority->peer);
+    *authority = (slv_authority){0};
+}
+
+slv_status slv_authority_height(const slv_authority *authority, uint64_t *height, slv_error *err)
+{
+    SLV_TRY(slv_peer_ledger_connect(authority->peer, err));
+    *height = authority->peer->height;
+    return SLV_OK;
+}
 
 static slv_record_origin origin_of(const slv_authority *authority)
 {
@@ -36,20 +62,39 @@ slv_status slv_authority_draft_revocation(const slv_authority *authority, slv_re
     return slv_docket_add(docket, slv_writer_view(&draft), NULL, err);
 }
 
+static slv_request put_request(const slv_authority *authority, const slv_view *records,
+                               size_t count)
+{
+    return (slv_request){.chaincode = authority->trust->registry,
+                         .function = SLV_REGISTRY_PUT,
+                         .args = records,
+                         .arg_count = count};
+}
+
+static slv_landing landing_of(const slv_outcome *outcome, bool valid)
+{
+    slv_landing landing = {.ordered = true, .valid = valid, .block = outcome->block};
+    memcpy(landing.tx_id, outcome->tx_id, sizeof landing.tx_id);
+    return landing;
+}
+
 /* Putting a record twice is harmless, so a transaction that was sent and then lost or invalidated
  * is simply made again. A refusal before that would only be repeated. */
-static slv_status post(const slv_authority *authority, const slv_view *records, size_t count,
-                       slv_outcome *outcome, slv_error *err)
+static slv_status post(const slv_authority *authority, const slv_request *request,
+                       slv_landing *landing, slv_error *err)
 {
-    const slv_request request = {.chaincode = authority->trust->registry,
-                                 .function = SLV_REGISTRY_PUT,
-                                 .args = records,
-                                 .arg_count = count};
     bool sent = false;
     for (int attempt = 0;; attempt++) {
-        slv_outcome_clear(outcome);
-        slv_status status = slv_gateway_invoke(authority->gateway, &request, outcome, err);
-        sent |= outcome->stage != SLV_OUTCOME_NOT_SENT;
+        SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+        slv_status status = slv_gateway_invoke(authority->gateway, request, &outcome, err);
+        sent |= outcome.stage != SLV_OUTCOME_NOT_SENT;
+        if (outcome.stage == SLV_OUTCOME_IN_BLOCK) {
+            *landing = landing_of(&outcome, status == SLV_OK);
+        }
+        if (!sent && (status == SLV_E_REJECTED || status == SLV_E_NOT_FOUND)) {
+            slv_error_hint(err, "deploy `selvage registry` on the channel under the name %s",
+                           authority->trust->registry);
+        }
         if (status == SLV_OK || !sent || attempt + 1 == ATTEMPTS_MAX) {
             return status;
         }
@@ -71,23 +116,47 @@ slv_status slv_authority_post_batch(const slv_authority *authority, slv_docket *
             records[count++] = item->record;
         }
     }
-    SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    SLV_TRY(post(authority, records, count, &outcome, err));
+    const slv_request request = put_request(authority, records, count);
+    slv_landing landing = {0};
+    slv_status status = post(authority, &request, &landing, err);
     for (size_t i = 0; i < count; i++) {
-        memcpy(batch[i]->landing.tx_id, outcome.tx_id, sizeof outcome.tx_id);
-        batch[i]->landing.block = outcome.block;
+        batch[i]->landing = landing;
     }
-    docket->landed += count;
-    return SLV_OK;
+    docket->landed += landing.valid ? count : 0;
+    return status;
 }
 
-/* A transaction that writes nothing queues behind the others. If one of those changes `head`, it is
- * invalid, which serves as well. */
+slv_status slv_authority_post_revocation(const slv_authority *authority, slv_docket *docket,
+                                         slv_error *err)
+{
+    slv_docket_item *item = docket->items;
+    slv_error why;
+    if (slv_authority_post_batch(authority, docket, &why) == SLV_OK) {
+        return SLV_OK;
+    }
+    if (!item->landing.ordered) {
+        const slv_request request = put_request(authority, &item->record, 1);
+        SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+        SLV_TRY(slv_gateway_order_unendorsed(authority->gateway, &request, &outcome, err));
+        item->landing = landing_of(&outcome, false);
+    }
+    return slv_fail(err, SLV_E_UNAVAILABLE,
+                    SLV_HINT("run this again once the registry answers in each organisation"),
+                    "the revocation is in block %" PRIu64 " and counts, but has no valid commit, "
+                    "which readers that start from a snapshot need: %s",
+                    item->landing.block, why.message);
+}
+
+/* A transaction that writes nothing queues behind the others. It serves as well if it is invalid,
+ * and so also without endorsements. */
 slv_status slv_authority_catch_up(const slv_authority *authority, slv_error *err)
 {
     const slv_request request = {.chaincode = authority->trust->registry,
                                  .function = SLV_REGISTRY_HEAD};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
     slv_status status = slv_gateway_invoke(authority->gateway, &request, &outcome, err);
+    if (outcome.stage == SLV_OUTCOME_NOT_SENT) {
+        return slv_gateway_order_unendorsed(authority->gateway, &request, &outcome, err);
+    }
     return outcome.stage == SLV_OUTCOME_IN_BLOCK ? SLV_OK : status;
 }

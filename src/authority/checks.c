@@ -1,21 +1,13 @@
-/* Trying records out against the registry, before they are posted. */
+/* Trying records out against the view of the keys, before they are posted. */
 #include "authority/authority.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
-#include "authority/survey.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/log.h"
-#include "client/registry.h"
 #include "fabric/certificate.h"
-
-static slv_status check_channel(const slv_authority *authority, slv_error *err)
-{
-    const slv_registry_client registry = {.gateway = authority->gateway, .trust = authority->trust};
-    slv_status status = slv_registry_check_channel(&registry, err);
-    return status == SLV_E_NOT_FOUND ? SLV_OK : status; /* the peer joined from a snapshot */
-}
 
 static slv_status check_draft(const slv_trust *trust, const slv_draft *draft, slv_error *err)
 {
@@ -35,19 +27,57 @@ static slv_status check_draft(const slv_trust *trust, const slv_draft *draft, sl
                     "key %s is a root, and no record ends one", slv_hex(key_id).text);
 }
 
-slv_status slv_authority_check_drafts(const slv_authority *authority, const slv_docket *docket,
-                                      slv_error *err)
+static slv_status check_root_signature(const slv_trust *trust, const slv_docket_item *item,
+                                       slv_error *err)
 {
-    SLV_TRY(check_channel(authority, err));
+    const slv_record_origin *origin = &item->draft.origin;
+    const slv_root *root = slv_trust_find_root(trust, origin->msp_id, origin->signer_id, 0);
+    if (!root || !item->record.len || slv_docket_item_landed(item)) {
+        return SLV_OK;
+    }
+    slv_record record;
+    SLV_TRY(slv_record_parse(item->record, &record, err));
+    SLV_TRY_IN(slv_record_verify(&record, item->draft.type, root->key, err), err, "the %s",
+               item->draft.type->name);
+    return SLV_OK;
+}
+
+slv_status slv_authority_check_offline(const slv_authority *authority, const slv_docket *docket,
+                                       slv_error *err)
+{
     for (const slv_docket_item *item = docket->items; item; item = item->next) {
         SLV_TRY(check_draft(authority->trust, &item->draft, err));
+        SLV_TRY(check_root_signature(authority->trust, item, err));
     }
     return SLV_OK;
 }
 
-static const slv_credential *first_enrolment(const slv_survey *survey, const slv_draft *draft)
+slv_status slv_authority_check_drafts(const slv_authority *authority, const slv_docket *docket,
+                                      slv_error *err)
 {
-    return slv_keyring_first_of_key(survey->keyring, draft->origin.msp_id,
+    uint64_t height;
+    SLV_TRY(slv_authority_height(authority, &height, err));
+    return slv_authority_check_offline(authority, docket, err);
+}
+
+static slv_status read_keys(const slv_authority *authority, const slv_docket *docket,
+                            int64_t limit_ms, slv_known_keys *known, slv_error *err)
+{
+    SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
+    slv_view *key_ids = SLV_ARENA_NEW(&arena, slv_view, docket->count);
+    if (!key_ids) {
+        return slv_fail_memory(err);
+    }
+    size_t count = 0;
+    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+        key_ids[count++] = SLV_VIEW_OF(item->draft.key_id);
+    }
+    return slv_cached_view_read(authority->keys, key_ids, count, limit_ms, known, err);
+}
+
+static const slv_credential *first_enrolment(const slv_known_keys *known, const slv_draft *draft)
+{
+    return slv_keyring_first_of_key(known->keyring, draft->origin.msp_id,
                                     SLV_VIEW_OF(draft->key_id));
 }
 
@@ -60,22 +90,21 @@ static slv_status check_consistent(const slv_enrolment *ordered, const slv_enrol
                         "key %s already has the role %s", slv_hex(key_id).text,
                         slv_role_name(earlier->role));
     }
-    if (!slv_view_equal(earlier->cert_subject, ordered->cert_subject)) {
-        SLV_AUTO(slv_writer_clear) slv_writer name = {0};
-        slv_write_name(&name, earlier->cert_subject);
+    if (!slv_names_equal(earlier->cert_subject, ordered->cert_subject)) {
+        slv_name_contrast names = slv_names_contrast(earlier->cert_subject, ordered->cert_subject);
         return slv_fail(
             err, SLV_E_VERIFY, SLV_HINT("give that identity's certificate, or make another key"),
-            "key %s is enrolled to %.300s", slv_hex(key_id).text, slv_writer_text(&name));
+            "key %s is enrolled to %s, not to %s", slv_hex(key_id).text, names.one, names.other);
     }
     return SLV_OK;
 }
 
-static slv_status check_usable(const slv_survey *survey, slv_docket_item *item, slv_error *err)
+static slv_status check_usable(const slv_known_keys *known, slv_docket_item *item, slv_error *err)
 {
     const slv_enrolment *ordered = &item->draft.enrolment;
     slv_view signer_id = ordered->origin.signer_id;
     const slv_credential *made = NULL;
-    for (const slv_credential *at = first_enrolment(survey, &item->draft); at;
+    for (const slv_credential *at = first_enrolment(known, &item->draft); at;
          at = slv_credential_next_of_key(at)) {
         SLV_TRY(check_consistent(ordered, &at->enrolment, SLV_VIEW_OF(item->draft.key_id), err));
         if (at->enrolment.expires_s == ordered->expires_s &&
@@ -89,54 +118,111 @@ static slv_status check_usable(const slv_survey *survey, slv_docket_item *item, 
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("make it again, with a later --expires"),
                         "the enrolment expired at %s", slv_time_text(ordered->expires_s).text);
     }
-    item->expires_s = slv_credential_expiry(made, survey->height);
+    item->expires_s = slv_credential_expiry(made, known->height);
     if (item->expires_s <= now_s) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("have the root enrol the issuer again"),
                         "issuer %s expired at %s", slv_hex(signer_id).text,
                         slv_time_text(item->expires_s).text);
     }
-    return slv_keyring_recheck(made, survey->height, now_s, err) ? SLV_E_VERIFY : SLV_OK;
+    return slv_keyring_recheck(made, known->height, now_s, err) ? SLV_E_VERIFY : SLV_OK;
 }
 
 /* A mistyped id would be "revoked" while the real key went on working. */
-static slv_status check_bites(const slv_survey *survey, slv_docket_item *item, slv_error *err)
+static slv_status fail_not_enrolled(const slv_draft *draft, slv_error *err)
 {
-    const slv_credential *at = first_enrolment(survey, &item->draft);
-    if (!at) {
+    return slv_fail(err, SLV_E_VERIFY,
+                    SLV_HINT("check the id and the MSP, or pass --unchecked to post it anyway"),
+                    "key %s is not enrolled", slv_hex(SLV_VIEW_OF(draft->key_id)).text);
+}
+
+static slv_status fail_not_root(slv_error *err)
+{
+    return slv_fail(err, SLV_E_VERIFY, SLV_HINT("sign with the root"),
+                    "only a root can revoke an issuer");
+}
+
+static slv_status check_revoker(const slv_trust *trust, const slv_known_keys *known,
+                                const slv_record_origin *origin, slv_role revoked, slv_error *err)
+{
+    slv_hex_string id = slv_hex(origin->signer_id);
+    const slv_root *root =
+        slv_trust_find_root(trust, origin->msp_id, origin->signer_id, known->height);
+    if (root && slv_block_range_has(root->blocks, known->height)) {
+        return SLV_OK;
+    }
+    if (root) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("sign with the organisation's current root"),
+                        "root %s is not in force in block %" PRIu64, id.text, known->height);
+    }
+    const slv_credential *issuer =
+        slv_keyring_first_of_key(known->keyring, origin->msp_id, origin->signer_id);
+    while (issuer && issuer->enrolment.role != SLV_ROLE_ISSUER) {
+        issuer = slv_credential_next_of_key(issuer);
+    }
+    if (!issuer) {
         return slv_fail(err, SLV_E_VERIFY,
-                        SLV_HINT("check the id and the MSP, or pass --unchecked to post it anyway"),
-                        "key %s is not enrolled", slv_hex(SLV_VIEW_OF(item->draft.key_id)).text);
+                        SLV_HINT("sign with a root in the trust file, or with an enrolled issuer"),
+                        "key %s is neither a root nor an issuer of %.*s", id.text,
+                        SLV_SHOW(origin->msp_id));
+    }
+    if (slv_credential_revoked_from(issuer) <= known->height) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("have the root enrol a new issuer"),
+                        "issuer %s is revoked", id.text);
+    }
+    return revoked == SLV_ROLE_ISSUER ? fail_not_root(err) : SLV_OK;
+}
+
+slv_status slv_authority_check_revocable(const slv_authority *authority, const slv_docket *docket,
+                                         int64_t limit_ms, slv_role *role, slv_error *err)
+{
+    const slv_draft *draft = &docket->items->draft;
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    *role = 0;
+    SLV_TRY(read_keys(authority, docket, limit_ms, &known, err));
+    const slv_credential *enrolled = first_enrolment(&known, draft);
+    if (!enrolled) {
+        return fail_not_enrolled(draft, err);
+    }
+    *role = enrolled->enrolment.role;
+    return check_revoker(authority->trust, &known, &draft->origin, *role, err);
+}
+
+static slv_status check_bites(const slv_known_keys *known, slv_docket_item *item, slv_error *err)
+{
+    const slv_credential *at = first_enrolment(known, &item->draft);
+    if (!at) {
+        return fail_not_enrolled(&item->draft, err);
     }
     for (item->from_block = 0; at; at = slv_credential_next_of_key(at)) {
         uint64_t revoked_from = slv_credential_revoked_from(at);
         item->from_block = revoked_from > item->from_block ? revoked_from : item->from_block;
     }
-    if (item->from_block > item->draft.revocation.from_block) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("sign with the root"),
-                        "only a root can revoke an issuer");
-    }
-    return SLV_OK;
+    return item->from_block > item->draft.revocation.from_block ? fail_not_root(err) : SLV_OK;
 }
 
 /* Shows the record to the keyring as if it were in the next block. */
-static slv_status try_out(slv_survey *survey, slv_docket_item *item, slv_error *err)
+static slv_status try_out(slv_known_keys *known, slv_docket_item *item, slv_error *err)
 {
-    SLV_TRY(slv_keyring_add(survey->keyring, item->record, survey->height, true, err));
-    return slv_draft_enrols(&item->draft) ? check_usable(survey, item, err)
-                                          : check_bites(survey, item, err);
+    item->renews_issuer =
+        item->draft.enrolment.role == SLV_ROLE_ISSUER && first_enrolment(known, &item->draft);
+    SLV_TRY(slv_keyring_add(known->keyring, item->record, known->height, true, err));
+    return slv_draft_enrols(&item->draft) ? check_usable(known, item, err)
+                                          : check_bites(known, item, err);
 }
 
 slv_status slv_authority_check_records(const slv_authority *authority, slv_docket *docket,
                                        slv_error *err)
 {
-    SLV_TRY(slv_authority_check_drafts(authority, docket, err));
+    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+        SLV_TRY(check_draft(authority->trust, &item->draft, err));
+    }
     if (docket->landed == docket->count) {
         return SLV_OK;
     }
-    SLV_AUTO(slv_survey_clear) slv_survey survey = {0};
-    SLV_TRY(slv_survey_take(authority->gateway, authority->trust, docket, &survey, err));
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    SLV_TRY(read_keys(authority, docket, 0, &known, err));
     for (slv_docket_item *item = docket->items; item; item = item->next) {
-        slv_status status = slv_docket_item_landed(item) ? SLV_OK : try_out(&survey, item, err);
+        slv_status status = slv_docket_item_landed(item) ? SLV_OK : try_out(&known, item, err);
         if (status != SLV_OK && item->key_name && docket->count > 1) {
             slv_error_prefix(err, "%s", item->key_name);
         }
@@ -147,8 +233,7 @@ slv_status slv_authority_check_records(const slv_authority *authority, slv_docke
 
 static bool same_holder(const slv_enrolment *a, const slv_enrolment *b)
 {
-    return a->role == b->role && slv_view_equal(a->cert_subject, b->cert_subject) &&
-           slv_view_equal(a->cert_issuer, b->cert_issuer);
+    return a->role == b->role && slv_enrolments_share_identity(a, b);
 }
 
 slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view record,
@@ -156,12 +241,12 @@ slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view 
 {
     slv_draft claimed;
     SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_AUTO(slv_survey_clear) slv_survey survey = {0};
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
     SLV_TRY(slv_draft_of_record(record, &claimed, err));
     SLV_TRY(slv_docket_add(&docket, claimed.bytes, NULL, err));
-    SLV_TRY(slv_authority_check_drafts(authority, &docket, err));
-    SLV_TRY(slv_survey_take(authority->gateway, authority->trust, &docket, &survey, err));
-    for (const slv_credential *at = first_enrolment(&survey, &claimed); at;
+    SLV_TRY(slv_authority_check_offline(authority, &docket, err));
+    SLV_TRY(read_keys(authority, &docket, 0, &known, err));
+    for (const slv_credential *at = first_enrolment(&known, &claimed); at;
          at = slv_credential_next_of_key(at)) {
         if (same_holder(&at->enrolment, &claimed.enrolment) && !slv_credential_is_void(at)) {
             return SLV_OK;
@@ -176,13 +261,13 @@ slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view 
 }
 
 /* Of the good enrolments that give the key this role and identity, the one that lasts longest. */
-static const slv_credential *find_standing(const slv_survey *survey, const slv_draft *draft)
+static const slv_credential *find_standing(const slv_known_keys *known, const slv_draft *draft)
 {
     const slv_credential *best = NULL;
     int64_t best_s = slv_clock_unix_s();
-    for (const slv_credential *at = first_enrolment(survey, draft); at;
+    for (const slv_credential *at = first_enrolment(known, draft); at;
          at = slv_credential_next_of_key(at)) {
-        int64_t expires_s = slv_credential_expiry(at, survey->height);
+        int64_t expires_s = slv_credential_expiry(at, known->height);
         if (expires_s > best_s && slv_credential_revoked_from(at) == SLV_NO_LAST_BLOCK &&
             same_holder(&at->enrolment, &draft->enrolment)) {
             best = at;
@@ -195,15 +280,15 @@ static const slv_credential *find_standing(const slv_survey *survey, const slv_d
 slv_status slv_authority_adopt_standing(const slv_authority *authority, slv_docket *docket,
                                         slv_error *err)
 {
-    SLV_AUTO(slv_survey_clear) slv_survey survey = {0};
-    SLV_TRY(slv_survey_take(authority->gateway, authority->trust, docket, &survey, err));
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    SLV_TRY(read_keys(authority, docket, 0, &known, err));
     for (slv_docket_item *item = docket->items; item; item = item->next) {
-        const slv_credential *standing = find_standing(&survey, &item->draft);
-        const slv_find *found = standing ? slv_survey_source(&survey, standing) : NULL;
-        if (found) {
-            SLV_TRY(slv_arena_copy(&docket->arena, found->record, &item->record, err));
-            item->landing = found->landing;
-            item->expires_s = slv_credential_expiry(standing, survey.height);
+        const slv_credential *standing = find_standing(&known, &item->draft);
+        if (standing) {
+            SLV_TRY(slv_arena_copy(&docket->arena, standing->record, &item->record, err));
+            item->landing = (slv_landing){.ordered = true, .valid = true, .block = standing->block};
+            SLV_TRY(slv_key_view_tx_id(known.view, standing, item->landing.tx_id, err));
+            item->expires_s = slv_credential_expiry(standing, known.height);
             docket->landed++;
         }
     }
@@ -216,10 +301,10 @@ void slv_authority_warn_if_misplaced(const slv_authority *authority, slv_view su
 {
     const slv_identity *carrier = slv_gateway_identity(authority->gateway);
     SLV_AUTO(slv_certificate_clear) slv_certificate own = {0};
-    if (slv_view_equal(subject, issuer)) {
+    if (slv_names_equal(subject, issuer)) {
         slv_log_warning("the certificate is self-signed: it may be a CA's, not a user's");
     } else if (slv_certificate_parse(slv_identity_certificate_pem(carrier), &own, NULL) == SLV_OK &&
-               slv_view_equal(own.issuer, issuer) !=
+               slv_names_equal(own.issuer, issuer) !=
                    (strcmp(slv_identity_msp_id(carrier), authority->msp_id) == 0)) {
         SLV_AUTO(slv_writer_clear) slv_writer name = {0};
         slv_write_name(&name, subject);

@@ -9,7 +9,9 @@
 #define SLV_DOCKET_MAX 10000
 
 typedef struct slv_landing {
-    char tx_id[SLV_TX_ID_CHARS + 1]; /* empty until the record is in a valid transaction */
+    bool ordered;                    /* the record is in a block */
+    bool valid;                      /* in a valid transaction, and so in the registry's state */
+    char tx_id[SLV_TX_ID_CHARS + 1]; /* empty if it is not known */
     uint64_t block;
 } slv_landing;
 
@@ -20,6 +22,7 @@ typedef struct slv_docket_item {
     slv_landing landing;
     /* Its effect beside the other records, once it has been checked. */
     int64_t expires_s;   /* of an enrolment: its issuer may end it sooner than it says */
+    bool renews_issuer;  /* which moves the expiry of the keys that the issuer enrolled */
     uint64_t from_block; /* of a revocation: an earlier one may reach further back */
     struct slv_docket_item *prev, *next;
 } slv_docket_item;
@@ -53,7 +56,7 @@ SLV_MUST_CHECK slv_status slv_docket_fingerprint(const slv_docket *docket, slv_h
 
 static inline bool slv_docket_item_landed(const slv_docket_item *item)
 {
-    return *item->landing.tx_id;
+    return item->landing.valid;
 }
 
 #endif

@@ -41,20 +41,20 @@ static slv_status read_client(const slv_args *args, const slv_desk *desk,
                               slv_certificate *certificate, slv_error *err)
 {
     const char *path = slv_args_value(args, "cert");
+    const slv_authority *authority = &desk->channels->authority;
     SLV_AUTO(slv_writer_clear) slv_writer loaded = {0};
-    slv_view pem = slv_identity_certificate_pem(slv_gateway_identity(desk->authority.gateway));
+    slv_view pem = slv_identity_certificate_pem(slv_gateway_identity(authority->gateway));
     if (path) {
         SLV_TRY(load_certificate(path, &loaded, err));
         pem = slv_writer_view(&loaded);
     }
     SLV_TRY_IN(slv_certificate_parse(pem, certificate, err), err, "%s",
                path ? path : "the profile");
-    slv_authority_warn_if_misplaced(&desk->authority, certificate->subject, certificate->issuer);
+    slv_authority_warn_if_misplaced(authority, certificate->subject, certificate->issuer);
     return SLV_OK;
 }
 
-static slv_status enrol_one(const slv_args *args, const slv_desk *desk, int64_t expires_s,
-                            slv_error *err)
+static slv_status enrol_one(const slv_args *args, slv_desk *desk, int64_t expires_s, slv_error *err)
 {
     slv_enrolment enrolment = {.expires_s = expires_s};
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
@@ -69,10 +69,11 @@ static slv_status enrol_one(const slv_args *args, const slv_desk *desk, int64_t 
     enrolment.cert_subject = certificate.subject;
     enrolment.cert_issuer = certificate.issuer;
 
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(slv_authority_draft_enrolment(&desk->authority, enrolment, slv_args_value(args, "key"),
-                                          &docket, err));
-    return slv_deliver_and_report(args, desk, &docket, err);
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        SLV_TRY(slv_authority_draft_enrolment(&channel->authority, enrolment,
+                                              slv_args_value(args, "key"), &channel->docket, err));
+    }
+    return slv_enrol_and_report(args, desk, err);
 }
 
 static slv_status refuse_options(const slv_args *args, const char *const *names, const char *why,
@@ -119,13 +120,15 @@ const slv_command slv_enrol_commands[] = {
     {
         .name = "enrol",
         .summary = "Put public keys on the ledger, under a root or an issuer",
-        .options = {slv_trust_option, slv_desk_options, slv_subject_options, enrol_options,
+        .options = {slv_trusts_option, slv_desk_options, slv_subject_options, enrol_options,
                     slv_algorithm_option, slv_expires_option, slv_passphrase_option,
                     slv_gateway_options, slv_signer_options, slv_json_option},
-        .details = "A client key is bound to the subject and the issuer of a certificate, so it\n"
-                   "survives the certificate's renewal. To extend a key's life, enrol it again.\n"
-                   "With --certs, each key is named after its certificate's common name, and a\n"
-                   "second run does only what the first left undone.",
+        .details =
+            "A client key is bound to the subject and the issuer of a certificate, so it\n"
+            "survives the certificate's renewal. To extend a key's life, enrol it again.\n"
+            "With --certs, each key is named after its certificate's common name, and a\n"
+            "second run does only what the first left undone. A renewal that leaves out one\n"
+            "of the key's channels names it, and exits with 3.",
         .example = "selvage enrol --profile user1.yaml --trust trust.yaml --authority root.key "
                    "--key user1",
         .run = run_enrol,

@@ -10,6 +10,7 @@
 #include "cli/gateway_options.h"
 #include "cli/key_options.h"
 #include "cli/output.h"
+#include "cli/revocation.h"
 #include "cli/signer_options.h"
 #include "cli/trust_option.h"
 
@@ -112,7 +113,12 @@ static slv_status run_submit(const slv_args *args, slv_error *err)
     for (const slv_docket_item *item = docket.items; item; item = item->next) {
         SLV_TRY(item->key_name ? check_name(&desk, item, err) : SLV_OK);
     }
-    return slv_deliver_and_report(args, &desk, &docket, err);
+    bool enrols = slv_draft_enrols(&docket.items->draft);
+    desk.channels->docket = docket;
+    docket = (slv_docket){0};
+    const slv_revocation_plan plan = {.unchecked = slv_args_has(args, "unchecked")};
+    return enrols ? slv_enrol_and_report(args, &desk, err)
+                  : slv_revoke_and_report(args, &desk, &plan, err);
 }
 
 static const slv_option sign_options[] = {

@@ -1,36 +1,37 @@
 #include "cli/delivery.h"
 
 #include "authority/request_file.h"
+#include "cli/conclusion.h"
 #include "cli/docket_report.h"
+#include "cli/held_keys.h"
 #include "cli/progress.h"
 
-slv_status slv_deliver_check(const slv_desk *desk, slv_docket *docket, slv_error *err)
+static slv_status sign_and_check(const slv_desk *desk, slv_desk_channel *channel, slv_error *err)
 {
-    SLV_TRY(slv_desk_sign(desk, docket, err));
-    return slv_authority_check_records(&desk->authority, docket, err);
+    SLV_TRY(slv_desk_sign(desk, channel, err));
+    return slv_authority_check_records(&channel->authority, &channel->docket, err);
 }
 
-slv_status slv_deliver_to_ledger(const slv_desk *desk, slv_docket *docket, slv_error *err)
+slv_status slv_deliver_to_ledger(const slv_desk *desk, slv_desk_channel *channel, slv_error *err)
 {
-    while (docket->landed < docket->count) {
-        SLV_TRY(slv_authority_post_batch(&desk->authority, docket, err));
+    SLV_TRY(sign_and_check(desk, channel, err));
+    while (channel->docket.landed < channel->docket.count) {
+        SLV_TRY(slv_authority_post_batch(&channel->authority, &channel->docket, err));
     }
     return SLV_OK;
 }
 
 /* The ledger keeps each organisation's keys apart, so it would not object. But the signer would
  * switch, and the tokens of one organisation would seal as a user of the other. */
-static slv_status check_same_msp(const slv_desk *desk, const slv_docket_item *item, slv_error *err)
+static slv_status check_same_msp(const slv_held_key *held, const slv_docket_item *item,
+                                 slv_error *err)
 {
-    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
-    SLV_TRY(slv_signer_client_read_key(desk->signer, item->key_name, &held, err));
-    if (!slv_held_key_is_enrolled(&held, held.sealing_version)) {
+    if (!slv_held_key_is_enrolled(held, held->sealing_version)) {
         return SLV_OK;
     }
-
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};
     slv_enrolment current;
-    SLV_TRY(slv_held_key_enrolment(&held, held.sealing_version, &record, &current, err));
+    SLV_TRY(slv_held_key_enrolment(held, held->sealing_version, &record, &current, err));
     if (!slv_view_equal(current.origin.msp_id, item->draft.origin.msp_id)) {
         return slv_fail(err, SLV_E_EXISTS, SLV_HINT("make a key under another name"),
                         "key %s on the signer is enrolled in %.*s", item->key_name,
@@ -39,73 +40,118 @@ static slv_status check_same_msp(const slv_desk *desk, const slv_docket_item *it
     return SLV_OK;
 }
 
-slv_status slv_deliver_enrolments(const slv_desk *desk, slv_docket *docket, slv_error *err)
+/* Adding a channel concerns no other, and nor does posting the signer's own record again. */
+static slv_status is_renewal(const slv_held_key *held, const slv_docket_item *item, bool *renews,
+                             slv_error *err)
 {
-    for (const slv_docket_item *item = docket->items; item; item = item->next) {
-        SLV_TRY_IN(item->key_name ? check_same_msp(desk, item, err) : SLV_OK, err, "cannot enrol");
+    slv_view genesis = item->draft.origin.genesis;
+    int64_t version = slv_held_key_version_on(held, genesis);
+    *renews = version && !slv_docket_item_landed(item);
+    if (*renews) {
+        SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+        slv_enrolment current;
+        SLV_TRY(slv_held_key_enrolment_on(held, version, genesis, &record, &current, err));
+        *renews = !slv_view_equal(slv_writer_view(&record), item->record);
     }
-    SLV_TRY_IN(slv_deliver_check(desk, docket, err), err, "cannot enrol");
+    return SLV_OK;
+}
+
+static slv_status leave_out_if_behind(slv_desk *desk, const slv_held_key *held, int64_t version,
+                                      const slv_held_channel *other, const slv_enrolment *renewed,
+                                      slv_error *err)
+{
+    slv_view genesis = SLV_VIEW_OF(other->genesis);
+    if (slv_desk_find_channel(desk, genesis)) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+    slv_enrolment there;
+    SLV_TRY(slv_held_key_enrolment_on(held, other->sealing_version, genesis, &record, &there, err));
+    bool behind = other->sealing_version < version || there.expires_s < renewed->expires_s ||
+                  !slv_enrolments_share_identity(&there, renewed);
+    return behind ? slv_desk_leave_out(desk, other, err) : SLV_OK;
+}
+
+static slv_status check_with_signer(slv_desk *desk, const slv_docket_item *item, slv_error *err)
+{
+    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
+    int64_t version;
+    SLV_TRY(slv_signer_client_read_key(desk->signer, item->key_name, &held, err));
+    SLV_TRY(check_same_msp(&held, item, err));
+    SLV_TRY(slv_held_key_find_version(&held, SLV_VIEW_OF(item->draft.key_id), &version, err));
+    if (slv_held_key_has_ended(&held, version)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("replace it, with `selvage rotate`"),
+                        "key %s is revoked on the signer", item->key_name);
+    }
+    bool renews;
+    SLV_TRY(is_renewal(&held, item, &renews, err));
+    for (size_t i = 0; renews && i < slv_held_key_channel_count(&held); i++) {
+        slv_held_channel other;
+        SLV_TRY(slv_held_key_channel(&held, i, &other, err));
+        SLV_TRY(leave_out_if_behind(desk, &held, version, &other, &item->draft.enrolment, err));
+    }
+    return SLV_OK;
+}
+
+static slv_status tell_signer(const slv_desk *desk, const slv_desk_channel *channel,
+                              const slv_docket_item *item, slv_error *err)
+{
+    if (item->key_name) {
+        SLV_TRY_IN(slv_tell_enrolment(desk, channel, item, err), err,
+                   "key %s is on the ledger, but the signer was not told; run this again",
+                   item->key_name);
+    }
+    if (item->renews_issuer && desk->signer) {
+        SLV_TRY_IN(slv_tell_issued_keys(desk, channel, SLV_VIEW_OF(item->draft.key_id), err), err,
+                   "the issuer is renewed, but the signer was not told how long its keys last now; "
+                   "run this again");
+    }
+    return SLV_OK;
+}
+
+slv_status slv_deliver_enrolments(slv_desk *desk, slv_desk_channel *channel, slv_error *err)
+{
+    slv_docket *docket = &channel->docket;
+    SLV_TRY_IN(sign_and_check(desk, channel, err), err, "cannot enrol");
+    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+        SLV_TRY_IN(item->key_name ? check_with_signer(desk, item, err) : SLV_OK, err,
+                   "cannot enrol");
+    }
     size_t done = 0;
     for (const slv_docket_item *item = docket->items; item; item = item->next) {
         slv_progress("Enrolling", done++, docket->count);
         /* The ledger comes first: a seal made before its key is there could never be verified. */
         if (!slv_docket_item_landed(item)) {
-            SLV_TRY_IN(slv_authority_post_batch(&desk->authority, docket, err), err,
+            SLV_TRY_IN(slv_authority_post_batch(&channel->authority, docket, err), err,
                        "cannot enrol");
         }
-        if (item->key_name) {
-            SLV_TRY_IN(
-                slv_signer_client_store_enrolment(desk->signer, item->key_name, item->record, err),
-                err, "key %s is on the ledger, but the signer was not told; run this again",
-                item->key_name);
-        }
+        SLV_TRY(tell_signer(desk, channel, item, err));
     }
     slv_progress_end();
     return SLV_OK;
 }
 
-/* The signer comes first, as each seal from now on would be a finding. But a signer that is down
- * must not keep a revocation off the ledger, so its failure is held back until that is done. */
-static slv_status revoke(const slv_args *args, const slv_desk *desk, slv_docket *docket,
-                         slv_error *err)
+slv_status slv_prepare_and_report(const slv_args *args, const slv_desk *desk, slv_error *err)
 {
-    slv_revoked revoked = {.item = docket->items,
-                           .checked = !slv_args_has(args, "unchecked"),
-                           .has_signer = desk->signer != NULL};
-    SLV_TRY_IN(slv_desk_sign(desk, docket, err), err, "cannot revoke");
-    SLV_TRY_IN(revoked.checked ? slv_authority_check_records(&desk->authority, docket, err)
-                               : slv_authority_check_drafts(&desk->authority, docket, err),
-               err, "cannot revoke");
-    slv_error untold = {0};
-    slv_status told = SLV_E_NOT_FOUND;
-    if (desk->signer) {
-        told = slv_signer_client_store_revocation(desk->signer, revoked.item->record,
-                                                  &revoked.stopped, &untold);
-    }
-    SLV_TRY_IN(slv_deliver_to_ledger(desk, docket, err), err, "%s",
-               told == SLV_OK ? "the signer has stopped using the key, but the ledger may not have "
-                                "the revocation; run this again"
-                              : "cannot revoke");
-    if (told != SLV_OK && told != SLV_E_NOT_FOUND) {
-        return slv_fail(err, told, untold.hint,
-                        "the key is revoked on the ledger, but the signer was not told and may go "
-                        "on sealing; run this again: %s",
-                        untold.message);
-    }
-    return slv_report_revoked(args, &revoked, err);
+    const slv_desk_channel *channel = desk->channels;
+    SLV_TRY(slv_authority_check_drafts(&channel->authority, &channel->docket, err));
+    SLV_TRY(slv_request_file_create(desk->request_path, &channel->docket, err));
+    return slv_report_prepared(args, desk->request_path, &channel->docket, err);
 }
 
-slv_status slv_deliver_and_report(const slv_args *args, const slv_desk *desk, slv_docket *docket,
-                                  slv_error *err)
+slv_status slv_enrol_and_report(const slv_args *args, slv_desk *desk, slv_error *err)
 {
     if (desk->request_path) {
-        SLV_TRY(slv_authority_check_drafts(&desk->authority, docket, err));
-        SLV_TRY(slv_request_file_create(desk->request_path, docket, err));
-        return slv_report_prepared(args, desk->request_path, docket, err);
+        return slv_prepare_and_report(args, desk, err);
     }
-    if (!slv_draft_enrols(&docket->items->draft)) {
-        return revoke(args, desk, docket, err);
+    bool any_done = false;
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        slv_error why;
+        if (slv_deliver_enrolments(desk, channel, &why) == SLV_OK) {
+            any_done = true;
+        } else {
+            channel->failure = why;
+        }
     }
-    SLV_TRY(slv_deliver_enrolments(desk, docket, err));
-    return slv_report_enrolled(args, docket, err);
+    return any_done ? slv_report_enrolled(args, desk, err) : slv_conclude_failed(desk, err);
 }

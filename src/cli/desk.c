@@ -1,6 +1,8 @@
 #include "cli/desk.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <utlist.h>
 
 #include "base/clock.h"
 #include "cli/gateway_options.h"
@@ -56,20 +58,76 @@ slv_status slv_args_expiry(const slv_args *args, int64_t *expires_s, slv_error *
 void slv_desk_clear(slv_desk *desk)
 {
     slv_progress_end();
+    for (slv_desk_channel *channel = desk->channels, *next; channel; channel = next) {
+        next = channel->next;
+        slv_docket_clear(&channel->docket);
+        slv_key_free(channel->issuer_key);
+        slv_authority_clear(&channel->authority);
+        slv_trust_clear(&channel->trust);
+        free(channel);
+    }
+    json_decref(desk->left_out);
     slv_key_free(desk->authority_key);
     slv_signer_client_free(desk->signer);
-    slv_gateway_free(desk->authority.gateway);
-    slv_trust_clear(&desk->trust);
+    slv_connection_clear(&desk->connection);
+}
+
+slv_desk_channel *slv_desk_find_channel(const slv_desk *desk, slv_view genesis)
+{
+    slv_desk_channel *channel = desk->channels;
+    while (channel && !slv_view_equal(slv_desk_genesis(channel), genesis)) {
+        channel = channel->next;
+    }
+    return channel;
+}
+
+slv_status slv_desk_leave_out(slv_desk *desk, const slv_held_channel *channel, slv_error *err)
+{
+    slv_hex_string genesis = slv_hex(SLV_VIEW_OF(channel->genesis));
+    desk->left_out = SLV_OR(desk->left_out, json_object());
+    json_t *name = channel->name ? json_string(channel->name) : json_null();
+    return json_object_set_new(desk->left_out, genesis.text, name) ? slv_fail_memory(err) : SLV_OK;
+}
+
+static slv_status read_trust(const slv_args *args, const char *path, slv_desk *desk, slv_error *err)
+{
+    slv_desk_channel *channel = calloc(1, sizeof *channel);
+    if (!channel) {
+        return slv_fail_memory(err);
+    }
+    DL_APPEND(desk->channels, channel);
+    desk->channel_count++;
+    SLV_TRY(slv_trust_file_read(path, &channel->trust, err));
+    const char *named = slv_args_value(args, "channel");
+    if (named && strcmp(named, channel->trust.channel) != 0) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("leave --channel out: each trust file names one"),
+                        "the trust file is for channel %s, not %s", channel->trust.channel, named);
+    }
+    if (slv_desk_find_channel(desk, slv_desk_genesis(channel)) != channel) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("give --trust once for each channel"),
+                        "%s is a second trust file for channel %s", path, channel->trust.channel);
+    }
+    return SLV_OK;
 }
 
 slv_status slv_desk_open_for_carrying(const slv_args *args, bool needs_signer, slv_desk *desk,
                                       slv_error *err)
 {
-    slv_authority *authority = &desk->authority;
-    SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &desk->trust, err));
-    SLV_TRY(slv_args_open_gateway(args, &authority->gateway, err));
-    authority->trust = &desk->trust;
-    authority->msp_id = slv_identity_msp_id(slv_gateway_identity(authority->gateway));
+    size_t count = slv_args_count(args, "trust");
+    if (count > SLV_DESK_CHANNELS_MAX) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("take the channels in several runs"),
+                        "--trust is given %zu times; the limit is %d", count,
+                        SLV_DESK_CHANNELS_MAX);
+    }
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(read_trust(args, slv_args_nth(args, "trust", i), desk, err));
+    }
+    SLV_TRY(slv_args_read_connection(args, &desk->connection, err));
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        SLV_TRY(
+            slv_authority_open(&desk->connection, &channel->trust, true, &channel->authority, err));
+    }
     bool given =
         slv_args_has(args, "signer") || slv_args_value_or_env(args, "token-file", "SELVAGE_TOKEN");
     return needs_signer || given ? slv_signer_options_client(args, &desk->signer, err) : SLV_OK;
@@ -84,7 +142,12 @@ static slv_status read_issuer(slv_desk *desk, slv_error *err)
                         SLV_HINT("make one with `selvage signer create-key --role issuer`"),
                         "key %s on the signer is not an issuer", desk->issuer);
     }
-    return slv_held_key_public(&held, held.sealing_version, &desk->authority_key, err);
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        int64_t version = slv_held_key_version_on(&held, slv_desk_genesis(channel));
+        SLV_TRY(slv_held_key_public(&held, SLV_OR(version, held.sealing_version),
+                                    &channel->issuer_key, err));
+    }
+    return SLV_OK;
 }
 
 /* Better to learn of a wrong file now than in front of the offline machine. */
@@ -92,9 +155,9 @@ static slv_status read_offline_root(const slv_args *args, const char *path, slv_
                                     slv_error *err)
 {
     SLV_TRY(slv_args_read_key(args, path, &desk->authority_key, err));
-    const char *msp_id = desk->authority.msp_id;
-    if (!slv_trust_find_root(&desk->trust, slv_view_text(msp_id), slv_key_id(desk->authority_key),
-                             0)) {
+    const char *msp_id = desk->channels->authority.msp_id;
+    if (!slv_trust_find_root(&desk->channels->trust, slv_view_text(msp_id),
+                             slv_key_id(desk->authority_key), 0)) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("pass the root's public key to --authority"),
                         "%s is not a root of %s in the trust file", path, msp_id);
     }
@@ -123,21 +186,44 @@ slv_status slv_desk_open(const slv_args *args, slv_desk *desk, slv_error *err)
     }
     desk->issuer = slv_args_value(args, "issuer");
     desk->request_path = slv_args_value(args, "prepare");
+    if (desk->request_path && slv_args_count(args, "trust") > 1) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("prepare a request for each channel"),
+                        "--prepare takes one --trust");
+    }
     bool needs_signer = desk->issuer || slv_args_has(args, "key") || slv_args_has(args, "certs");
     SLV_TRY(slv_desk_open_for_carrying(args, needs_signer, desk, err));
-    desk->authority.msp_id = SLV_OR(slv_args_value(args, "msp-id"), desk->authority.msp_id);
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        channel->authority.msp_id =
+            SLV_OR(slv_args_value(args, "msp-id"), channel->authority.msp_id);
+    }
     SLV_TRY(read_authority(args, desk, err));
-    desk->authority.signer_id = slv_key_id(desk->authority_key);
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        channel->authority.signer_id = slv_key_id(SLV_OR(channel->issuer_key, desk->authority_key));
+    }
     return SLV_OK;
 }
 
+/* A revocation on one channel stops a version on all, yet it is still to be revoked on the rest. */
+static bool is_unrevoked(const slv_desk *desk, const slv_held_key *held, int64_t version)
+{
+    for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        slv_view genesis = slv_desk_genesis(channel);
+        if (slv_held_key_is_enrolled_on(held, version, genesis) &&
+            !slv_held_key_is_revoked_on(held, version, genesis)) {
+            return true;
+        }
+    }
+    return !slv_held_key_is_revoked(held, version);
+}
+
 /* Neither an enrolment nor a revocation can be taken back, so this does not guess. */
-static slv_status only_version(const slv_held_key *held, uint64_t *version, slv_error *err)
+static slv_status only_version(const slv_desk *desk, const slv_held_key *held, uint64_t *version,
+                               slv_error *err)
 {
     size_t live = 0;
     *version = (uint64_t)held->latest_version;
     for (int64_t number = 1; number <= held->latest_version; number++) {
-        if (!slv_held_key_is_revoked(held, number)) {
+        if (is_unrevoked(desk, held, number)) {
             *version = (uint64_t)number;
             live++;
         }
@@ -162,20 +248,9 @@ slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk, slv
     SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
     SLV_TRY(slv_args_u64(args, "key-version", 1, INT64_MAX, &version, err));
     SLV_TRY(slv_signer_client_read_key(desk->signer, name, &held, err));
-    SLV_TRY(version ? SLV_OK : only_version(&held, &version, err));
+    SLV_TRY(version ? SLV_OK : only_version(desk, &held, &version, err));
     *role = held.role;
     return slv_held_key_public(&held, (int64_t)version, key, err);
-}
-
-slv_status slv_desk_drain(const slv_desk *desk, const char *name, uint64_t *next_block,
-                          slv_error *err)
-{
-    uint64_t block = 0;
-    SLV_TRY_IN(slv_signer_client_drain(desk->signer, name, &block, err), err,
-               "cannot post the roll-ups of key %s", name);
-    SLV_TRY(slv_gateway_height(desk->authority.gateway, next_block, err));
-    *next_block = block < *next_block ? *next_block : block + 1;
-    return SLV_OK;
 }
 
 /* Moves `next` past the items that it has had signed. */
@@ -205,8 +280,9 @@ static slv_status issue_batch(const slv_desk *desk, slv_docket *docket, slv_dock
     return SLV_OK;
 }
 
-slv_status slv_desk_sign(const slv_desk *desk, slv_docket *docket, slv_error *err)
+slv_status slv_desk_sign(const slv_desk *desk, slv_desk_channel *channel, slv_error *err)
 {
+    slv_docket *docket = &channel->docket;
     if (!desk->issuer) {
         return slv_docket_sign(docket, desk->authority_key, err);
     }

@@ -1,4 +1,4 @@
-/* What the commands that enrol and revoke work with: a trust file, a peer, an authority's key
+/* What the commands that enrol and revoke work with: trust files, a peer, an authority's key
  * wherever it lives, and perhaps a signer. */
 #ifndef SLV_CLI_DESK_H
 #define SLV_CLI_DESK_H
@@ -11,15 +11,34 @@ extern const slv_option slv_desk_options[];    /* --authority and --issuer */
 extern const slv_option slv_subject_options[]; /* which key, whose it is, and --prepare */
 extern const slv_option slv_expires_option[];
 
-/* Start from {0}. */
-typedef struct slv_desk {
+#define SLV_DESK_CHANNELS_MAX 256
+
+/* The channel of one --trust, and the work on it. */
+typedef struct slv_desk_channel {
     slv_trust trust;
     slv_authority authority;
+    slv_key *issuer_key; /* the public half of the version that is in use here */
+    slv_docket docket;
+    slv_error failure; /* its status is SLV_OK until the work here has failed */
+    struct slv_desk_channel *prev, *next;
+} slv_desk_channel;
+
+/* Start from {0}. */
+typedef struct slv_desk {
+    slv_connection connection;
+    slv_desk_channel *channels;
+    size_t channel_count;
+    json_t *left_out;          /* the name of each channel with work and no --trust, by genesis */
     slv_signer_client *signer; /* NULL unless the command was given one */
-    slv_key *authority_key;    /* only the public half, with `issuer` or `request_path` */
+    slv_key *authority_key;    /* of --authority; only the public half with `request_path` */
     const char *issuer;        /* the authority's name on the signer, or NULL */
     const char *request_path;  /* where to leave the drafts for an offline root, or NULL */
 } slv_desk;
+
+static inline slv_view slv_desk_genesis(const slv_desk_channel *channel)
+{
+    return SLV_VIEW_OF(channel->trust.genesis);
+}
 
 void slv_desk_clear(slv_desk *desk);
 
@@ -33,13 +52,16 @@ SLV_MUST_CHECK slv_status slv_desk_open_for_carrying(const slv_args *args, bool 
 SLV_MUST_CHECK slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk,
                                                 slv_key **key, slv_role *role, slv_error *err);
 
-/* Has the signer post the key's roll-ups, since one that lands after a revocation proves nothing.
- * Then gives the next block, by our peer or by the signer's, whichever is ahead. */
-SLV_MUST_CHECK slv_status slv_desk_drain(const slv_desk *desk, const char *name,
-                                         uint64_t *next_block, slv_error *err);
+/* NULL if no --trust is for that channel. */
+slv_desk_channel *slv_desk_find_channel(const slv_desk *desk, slv_view genesis);
 
-/* Signs each item that has no record yet. */
-SLV_MUST_CHECK slv_status slv_desk_sign(const slv_desk *desk, slv_docket *docket, slv_error *err);
+/* Notes that the command's work is also due on a channel that it has no trust file for. */
+SLV_MUST_CHECK slv_status slv_desk_leave_out(slv_desk *desk, const slv_held_channel *channel,
+                                             slv_error *err);
+
+/* Signs each item of the channel's docket that has no record yet. */
+SLV_MUST_CHECK slv_status slv_desk_sign(const slv_desk *desk, slv_desk_channel *channel,
+                                        slv_error *err);
 
 SLV_MUST_CHECK slv_status slv_args_expiry(const slv_args *args, int64_t *expires_s, slv_error *err);
 

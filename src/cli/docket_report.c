@@ -7,6 +7,7 @@
 #include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/conclusion.h"
 #include "cli/output.h"
 #include "fabric/name.h"
 
@@ -96,11 +97,6 @@ slv_status slv_report_drafts(const slv_docket *docket, slv_error *err)
 slv_status slv_report_prepared(const slv_args *args, const char *path, const slv_docket *docket,
                                slv_error *err)
 {
-    if (!slv_draft_enrols(&docket->items->draft)) {
-        slv_log_warning("stop using the key now: once this is submitted, each of its seals from "
-                        "block %" PRIu64 " on is a finding",
-                        docket->items->from_block);
-    }
     if (slv_args_has(args, "json")) {
         slv_hex_string print;
         SLV_TRY(slv_docket_fingerprint(docket, &print, err));
@@ -114,7 +110,7 @@ slv_status slv_report_prepared(const slv_args *args, const char *path, const slv
     return SLV_OK;
 }
 
-static json_t *enrolment_json(const slv_docket_item *item)
+static json_t *enrolment_json(const slv_desk_channel *channel, const slv_docket_item *item)
 {
     const slv_enrolment *enrolment = &item->draft.enrolment;
     const char *algorithm;
@@ -126,7 +122,8 @@ static json_t *enrolment_json(const slv_docket_item *item)
         return NULL;
     }
     /* clang-format off */
-    return json_pack("{s:s?, s:s, s:s, s:o, s:s, s:o, s:s, s:s, s:I}",
+    return json_pack("{s:s, s:s?, s:s, s:s, s:o, s:s, s:o, s:s, s:s, s:I}",
+                     "channel", channel->trust.channel,
                      "key", item->key_name,
                      "key_id", id_of(item).text,
                      "algorithm", algorithm,
@@ -140,70 +137,123 @@ static json_t *enrolment_json(const slv_docket_item *item)
     /* clang-format on */
 }
 
-json_t *slv_enrolments_json(const slv_docket *docket)
+static const slv_docket_item *enrolled_on(const slv_desk_channel *channel)
 {
-    json_auto_t *list = json_array();
-    for (const slv_docket_item *item = docket->items; item; item = item->next) {
-        if (json_array_append_new(list, enrolment_json(item)) != 0) {
-            return NULL;
-        }
-    }
-    return SLV_TAKE(list);
+    return channel->failure.status == SLV_OK ? channel->docket.items : NULL;
 }
 
-slv_status slv_report_enrolled(const slv_args *args, const slv_docket *docket, slv_error *err)
+json_t *slv_enrolments_json(const slv_desk *desk)
 {
-    if (slv_args_has(args, "json")) {
-        /* `keys` is always there, so that a script need not know how many a request held. */
-        json_auto_t *result =
-            json_pack("{s:b, s:o}", "ok", true, "keys", slv_enrolments_json(docket));
-        bool failed =
-            docket->count == 1 && json_object_update_new(result, enrolment_json(docket->items));
-        return slv_print_json(failed ? NULL : SLV_TAKE(result), err);
+    json_t *list = json_array();
+    for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        for (const slv_docket_item *item = enrolled_on(channel); item; item = item->next) {
+            list = slv_json_appended(list, enrolment_json(channel, item));
+        }
     }
-    for (const slv_docket_item *item = docket->items; item; item = item->next) {
-        const char *algorithm;
-        SLV_TRY(algorithm_of(item, &algorithm, err));
-        slv_print_line("Enrolled %s key %s in block %" PRIu64 ".", algorithm, id_of(item).text,
-                       item->landing.block);
-        SLV_TRY(print_terms(item, err));
+    return list;
+}
+
+static slv_status print_enrolled(const slv_desk *desk, slv_error *err)
+{
+    for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        for (const slv_docket_item *item = enrolled_on(channel); item; item = item->next) {
+            const char *algorithm;
+            SLV_TRY(algorithm_of(item, &algorithm, err));
+            slv_print_line("Enrolled %s key %s in block %" PRIu64 "%s.", algorithm,
+                           id_of(item).text, item->landing.block,
+                           slv_on_channel(desk, channel).text);
+            SLV_TRY(print_terms(item, err));
+        }
     }
     return SLV_OK;
 }
 
-slv_status slv_report_revoked(const slv_args *args, const slv_revoked *revoked, slv_error *err)
+/* The list is always there, so that a script need not know how many it holds. The fields of the
+ * first are also at the top if `single`. */
+static json_t *listing(const char *name, json_t *list, bool single)
 {
-    const slv_docket_item *item = revoked->item;
-    slv_view msp_id = item->draft.origin.msp_id;
-    bool told = *revoked->stopped.text;
-    if (!told) {
-        slv_log_warning("%s: one that holds the key goes on sealing, and each seal is a finding; "
-                        "run this again with that signer's --signer and --token-file",
-                        revoked->has_signer
-                            ? "no signer was told, as this one has no such key for this token"
-                            : "no signer was told");
-    }
+    json_auto_t *result = json_pack("{s:o}", name, list);
+    bool failed = !result || (single && json_object_update(result, json_array_get(list, 0)));
+    return failed ? NULL : SLV_TAKE(result);
+}
+
+slv_status slv_report_enrolled(const slv_args *args, const slv_desk *desk, slv_error *err)
+{
+    json_t *result = NULL;
     if (slv_args_has(args, "json")) {
-        /* clang-format off */
-        return slv_print_json(json_pack("{s:b, s:b, s:b, s:s, s:o, s:I, s:s, s:I}",
-                                        "ok", true,
-                                        "checked", revoked->checked,
-                                        "signer_told", told,
-                                        "key_id", id_of(item).text,
-                                        "msp_id", slv_json_text(msp_id),
-                                        "from_block", (json_int_t)item->from_block,
-                                        "tx_id", item->landing.tx_id,
-                                        "block", (json_int_t)item->landing.block), err);
-        /* clang-format on */
+        result = listing("keys", slv_enrolments_json(desk), desk->channels->docket.count == 1);
+    } else {
+        SLV_TRY(print_enrolled(desk, err));
     }
-    slv_print_line("%s key %s of %.*s from block %" PRIu64 "; the record is in block %" PRIu64 ".",
-                   revoked->checked ? "Revoked" : "Posted a revocation of", id_of(item).text,
-                   WHOLE(msp_id), item->from_block, item->landing.block);
+    return slv_conclude(args, desk, "the enrolment is still to do", NULL, result, err);
+}
+
+static const slv_docket_item *revoked_on(const slv_desk_channel *channel)
+{
+    const slv_docket_item *item = channel->docket.items;
+    return item && item->landing.ordered ? item : NULL;
+}
+
+static json_t *revoked_json(const slv_desk *desk, const slv_revoked *revoked)
+{
+    json_t *list = json_array();
+    for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        const slv_docket_item *item = revoked_on(channel);
+        if (item) {
+            /* clang-format off */
+            list = slv_json_appended(list, json_pack("{s:s, s:s, s:o, s:I, s:s, s:I, s:b}",
+                                     "channel", channel->trust.channel,
+                                     "key_id", id_of(item).text,
+                                     "msp_id", slv_json_text(item->draft.origin.msp_id),
+                                     "from_block", (json_int_t)item->from_block,
+                                     "tx_id", item->landing.tx_id,
+                                     "block", (json_int_t)item->landing.block,
+                                     "valid", item->landing.valid));
+            /* clang-format on */
+        }
+    }
+    json_auto_t *result = listing("channels", list, true);
+    json_t *more = json_pack("{s:b, s:b}", "checked", revoked->checked, "signer_told",
+                             *revoked->stopped.text != 0);
+    return json_object_update_new(result, more) ? NULL : SLV_TAKE(result);
+}
+
+static void print_revoked(const slv_desk *desk, const slv_revoked *revoked)
+{
+    for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        const slv_docket_item *item = revoked_on(channel);
+        if (item) {
+            slv_print_line(
+                "%s key %s of %.*s%s from block %" PRIu64 "; the record is in block %" PRIu64 ".",
+                revoked->checked ? "Revoked" : "Posted a revocation of", id_of(item).text,
+                WHOLE(item->draft.origin.msp_id), slv_on_channel(desk, channel).text,
+                item->from_block, item->landing.block);
+        }
+    }
     if (!revoked->checked) {
         slv_print_line("Its effect was not checked: see that `selvage audit` does not ignore it.");
     }
-    if (told) {
+    if (*revoked->stopped.text) {
         slv_print_line("The signer no longer uses this version of %s.", revoked->stopped.text);
     }
-    return SLV_OK;
+}
+
+slv_status slv_report_revoked(const slv_args *args, const slv_desk *desk,
+                              const slv_revoked *revoked, slv_error *err)
+{
+    if (!*revoked->stopped.text && revoked->signer_trouble.status == SLV_OK) {
+        slv_log_warning("%s: one that holds the key and has no peer goes on sealing, and each seal "
+                        "is a finding; run this again with that signer's --signer and --token-file",
+                        desk->signer
+                            ? "no signer was told, as this one has no such key for this token"
+                            : "no signer was told");
+    }
+    json_t *result = NULL;
+    if (slv_args_has(args, "json")) {
+        result = revoked_json(desk, revoked);
+    } else {
+        print_revoked(desk, revoked);
+    }
+    return slv_conclude(args, desk, "the revocation is not finished", &revoked->signer_trouble,
+                        result, err);
 }

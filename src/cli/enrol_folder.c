@@ -6,29 +6,31 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/conclusion.h"
 #include "cli/delivery.h"
 #include "cli/docket_report.h"
+#include "cli/held_keys.h"
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/roster.h"
 
 typedef struct intake {
-    const slv_desk *desk;
+    slv_desk *desk;
+    const slv_authority *authority; /* on any of the channels */
     slv_algorithm algorithm;
     int64_t expires_s;
     slv_roster roster;
-    slv_docket docket;
     size_t taken;     /* names that the signer has given to something else */
     size_t existing;  /* keys that an earlier run made */
     bool interrupted; /* one of those has no enrolment on the signer */
     size_t revoked;
-    size_t standing; /* keys that were enrolled before this run */
+    size_t enrolled; /* these two count a key once for each channel */
+    size_t standing; /* enrolled before this run */
 } intake;
 
 static void intake_clear(intake *in)
 {
-    slv_docket_clear(&in->docket);
     slv_roster_clear(&in->roster);
 }
 
@@ -44,7 +46,7 @@ static slv_status is_theirs(const slv_held_key *held, const char *msp_id, const 
         slv_enrolment enrolment;
         SLV_TRY(slv_held_key_enrolment(held, held->sealing_version, &record, &enrolment, err));
         *theirs = slv_view_is(enrolment.origin.msp_id, msp_id) &&
-                  slv_view_equal(enrolment.cert_subject, member->subject);
+                  slv_names_equal(enrolment.cert_subject, member->subject);
     }
     return SLV_OK;
 }
@@ -59,7 +61,7 @@ static slv_status look_up(intake *in, const slv_member *member, slv_error *err)
     }
     SLV_TRY(status);
     bool theirs;
-    SLV_TRY(is_theirs(&held, in->desk->authority.msp_id, member, &theirs, err));
+    SLV_TRY(is_theirs(&held, in->authority->msp_id, member, &theirs, err));
     if (!theirs) {
         slv_progress_end();
         slv_log_error(
@@ -68,7 +70,10 @@ static slv_status look_up(intake *in, const slv_member *member, slv_error *err)
         in->taken++;
     }
     in->existing++;
-    in->interrupted |= !slv_held_key_is_enrolled(&held, held.sealing_version);
+    for (const slv_desk_channel *channel = in->desk->channels; channel; channel = channel->next) {
+        in->interrupted |=
+            !slv_held_key_is_enrolled_on(&held, held.sealing_version, slv_desk_genesis(channel));
+    }
     return SLV_OK;
 }
 
@@ -84,7 +89,7 @@ static slv_status draft(intake *in, const slv_member *member, slv_error *err)
         status = slv_signer_client_read_key(signer, name, &held, err);
     }
     SLV_TRY(status);
-    if (slv_held_key_is_revoked(&held, held.sealing_version)) {
+    if (slv_held_key_has_ended(&held, held.sealing_version)) {
         slv_progress_end();
         slv_log_warning("key %s is revoked, and stays so; `selvage rotate` would replace it", name);
         in->revoked++;
@@ -97,7 +102,11 @@ static slv_status draft(intake *in, const slv_member *member, slv_error *err)
                                      .expires_s = in->expires_s,
                                      .cert_subject = member->subject,
                                      .cert_issuer = member->issuer};
-    return slv_authority_draft_enrolment(&in->desk->authority, enrolment, name, &in->docket, err);
+    for (slv_desk_channel *channel = in->desk->channels; channel; channel = channel->next) {
+        SLV_TRY(slv_authority_draft_enrolment(&channel->authority, enrolment, name,
+                                              &channel->docket, err));
+    }
+    return SLV_OK;
 }
 
 static slv_status for_each_member(intake *in, const char *doing,
@@ -117,13 +126,26 @@ static void warn_of_other_cas(const intake *in)
 {
     for (const slv_member *member = in->roster.members; member; member = member->next) {
         const slv_member *first = in->roster.members;
-        while (first != member && !slv_view_equal(first->issuer, member->issuer)) {
+        while (first != member && !slv_names_equal(first->issuer, member->issuer)) {
             first = first->next;
         }
         if (first == member) {
-            slv_authority_warn_if_misplaced(&in->desk->authority, member->subject, member->issuer);
+            slv_authority_warn_if_misplaced(in->authority, member->subject, member->issuer);
         }
     }
+}
+
+static slv_status reach_any_channel(const slv_desk *desk, slv_error *err)
+{
+    slv_status status = SLV_OK;
+    for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        uint64_t height;
+        status = slv_authority_height(&channel->authority, &height, err);
+        if (status == SLV_OK) {
+            break;
+        }
+    }
+    return status;
 }
 
 /* All that can be found wrong without a signature, before the first key is made. */
@@ -135,7 +157,7 @@ static slv_status vet(const slv_args *args, intake *in, slv_error *err)
         SLV_TRY(slv_args_blame("prefix", slv_name_parse(slv_view_text(prefix), &name, err), err));
     }
     SLV_TRY(slv_args_algorithm(args, &in->algorithm, err));
-    SLV_TRY(slv_authority_check_drafts(&in->desk->authority, &in->docket, err));
+    SLV_TRY(reach_any_channel(in->desk, err));
     SLV_TRY(slv_roster_read(slv_args_value(args, "certs"), prefix, &in->roster, err));
     warn_of_other_cas(in);
     SLV_TRY(for_each_member(in, "Looking for keys", look_up, err));
@@ -147,28 +169,29 @@ static slv_status vet(const slv_args *args, intake *in, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status find_standing(intake *in, slv_error *err)
+static slv_status find_standing(const slv_args *args, const intake *in, slv_desk_channel *channel,
+                                slv_error *err)
 {
-    const slv_authority *authority = &in->desk->authority;
+    if (!in->existing || !channel->docket.count || slv_args_has(args, "renew")) {
+        return SLV_OK;
+    }
     /* The last batch of an interrupted run may still be on its way. */
-    SLV_TRY(in->interrupted ? slv_authority_catch_up(authority, err) : SLV_OK);
-    SLV_TRY(slv_authority_adopt_standing(authority, &in->docket, err));
-    in->standing = in->docket.landed;
-    return SLV_OK;
+    SLV_TRY(in->interrupted ? slv_authority_catch_up(&channel->authority, err) : SLV_OK);
+    return slv_authority_adopt_standing(&channel->authority, &channel->docket, err);
 }
 
 /* The root need not see what is done, and the signer can be told of that now. */
-static slv_status drop_standing(intake *in, slv_error *err)
+static slv_status drop_standing(intake *in, slv_desk_channel *channel, slv_error *err)
 {
-    slv_docket *docket = &in->docket;
+    slv_docket *docket = &channel->docket;
     for (slv_docket_item *item = docket->items, *next; item; item = next) {
         next = item->next;
         if (slv_docket_item_landed(item)) {
-            SLV_TRY(slv_signer_client_store_enrolment(in->desk->signer, item->key_name,
-                                                      item->record, err));
+            SLV_TRY(slv_tell_enrolment(in->desk, channel, item, err));
             DL_DELETE(docket->items, item);
             docket->count--;
             docket->landed--;
+            in->standing++;
         }
     }
     return SLV_OK;
@@ -176,40 +199,58 @@ static slv_status drop_standing(intake *in, slv_error *err)
 
 static slv_status report(const slv_args *args, const intake *in, slv_error *err)
 {
-    size_t enrolled = in->roster.count - in->revoked - in->standing;
+    json_t *result = NULL;
     if (slv_args_has(args, "json")) {
         /* clang-format off */
-        return slv_print_json(json_pack("{s:b, s:I, s:I, s:I, s:I, s:o}",
-                                        "ok", true,
-                                        "enrolled", (json_int_t)enrolled,
-                                        "already_enrolled", (json_int_t)in->standing,
-                                        "revoked", (json_int_t)in->revoked,
-                                        "files_passed_over", (json_int_t)in->roster.passed_over,
-                                        "keys", slv_enrolments_json(&in->docket)), err);
+        result = json_pack("{s:I, s:I, s:I, s:I, s:o}",
+                           "enrolled", (json_int_t)in->enrolled,
+                           "already_enrolled", (json_int_t)in->standing,
+                           "revoked", (json_int_t)in->revoked,
+                           "files_passed_over", (json_int_t)in->roster.passed_over,
+                           "keys", slv_enrolments_json(in->desk));
         /* clang-format on */
+    } else {
+        slv_print_line("Enrolled %zu key%s of %s%s.", in->enrolled, slv_plural(in->enrolled),
+                       in->authority->msp_id,
+                       in->desk->channel_count > 1 ? ", counting each channel" : "");
+        slv_print_line("  already enrolled   %zu", in->standing);
+        slv_print_line("  revoked            %zu", in->revoked);
+        slv_print_line("  files passed over  %zu", in->roster.passed_over);
     }
-    slv_print_line("Enrolled %zu key%s of %s.", enrolled, slv_plural(enrolled),
-                   in->desk->authority.msp_id);
-    slv_print_line("  already enrolled   %zu", in->standing);
-    slv_print_line("  revoked            %zu", in->revoked);
-    slv_print_line("  files passed over  %zu", in->roster.passed_over);
+    return slv_conclude(args, in->desk, "the enrolments are still to do", NULL, result, err);
+}
+
+static slv_status enrol_on(const slv_args *args, intake *in, slv_desk_channel *channel,
+                           slv_error *err)
+{
+    SLV_TRY(find_standing(args, in, channel, err));
+    size_t standing = channel->docket.landed;
+    SLV_TRY(slv_deliver_enrolments(in->desk, channel, err));
+    in->standing += standing;
+    in->enrolled += channel->docket.count - standing;
     return SLV_OK;
 }
 
-slv_status slv_enrol_folder(const slv_args *args, const slv_desk *desk, int64_t expires_s,
-                            slv_error *err)
+slv_status slv_enrol_folder(const slv_args *args, slv_desk *desk, int64_t expires_s, slv_error *err)
 {
-    SLV_AUTO(intake_clear) intake in = {.desk = desk, .expires_s = expires_s};
+    SLV_AUTO(intake_clear)
+    intake in = {.desk = desk, .authority = &desk->channels->authority, .expires_s = expires_s};
     SLV_TRY(vet(args, &in, err));
     SLV_TRY(for_each_member(&in, "Making keys", draft, err));
-    if (in.existing && in.docket.count && !slv_args_has(args, "renew")) {
-        SLV_TRY(find_standing(&in, err));
-    }
     if (desk->request_path) {
-        SLV_TRY(drop_standing(&in, err));
-        return in.docket.count ? slv_deliver_and_report(args, desk, &in.docket, err)
-                               : report(args, &in, err);
+        SLV_TRY(find_standing(args, &in, desk->channels, err));
+        SLV_TRY(drop_standing(&in, desk->channels, err));
+        return desk->channels->docket.count ? slv_prepare_and_report(args, desk, err)
+                                            : report(args, &in, err);
     }
-    SLV_TRY(slv_deliver_enrolments(desk, &in.docket, err));
-    return report(args, &in, err);
+    bool any_done = false;
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        slv_error why;
+        if (enrol_on(args, &in, channel, &why) == SLV_OK) {
+            any_done = true;
+        } else {
+            channel->failure = why;
+        }
+    }
+    return any_done ? report(args, &in, err) : slv_conclude_failed(desk, err);
 }

@@ -4,7 +4,7 @@
 
 #include "cli/desk.h"
 
-SLV_MUST_CHECK slv_status slv_enrol_folder(const slv_args *args, const slv_desk *desk,
-                                           int64_t expires_s, slv_error *err);
+SLV_MUST_CHECK slv_status slv_enrol_folder(const slv_args *args, slv_desk *desk, int64_t expires_s,
+                                           slv_error *err);
 
 #endif

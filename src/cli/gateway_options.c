@@ -22,17 +22,29 @@ static slv_status apply_options(const slv_args *args, slv_connection *connection
     return SLV_OK;
 }
 
+static const char *profile_of(const slv_args *args)
+{
+    return slv_args_value_or_env(args, "profile", "SELVAGE_PROFILE");
+}
+
+slv_status slv_args_read_connection(const slv_args *args, slv_connection *connection,
+                                    slv_error *err)
+{
+    const char *profile = profile_of(args);
+    SLV_TRY(profile ? slv_connection_read_profile(profile, connection, err)
+                    : slv_connection_read_environment(connection, err));
+    return apply_options(args, connection, err);
+}
+
 slv_status slv_args_open_gateway(const slv_args *args, slv_gateway **gateway, slv_error *err)
 {
     SLV_AUTO(slv_connection_clear) slv_connection connection = {0};
-    const char *profile = slv_args_value_or_env(args, "profile", "SELVAGE_PROFILE");
-    SLV_TRY(profile ? slv_connection_read_profile(profile, &connection, err)
-                    : slv_connection_read_environment(&connection, err));
-    SLV_TRY(apply_options(args, &connection, err));
+    SLV_TRY(slv_args_read_connection(args, &connection, err));
     if (!connection.channel) {
         return slv_fail(err, SLV_E_USAGE,
-                        profile ? SLV_HINT("pass --channel, or add `channel` to the profile")
-                                : SLV_HINT("pass --channel, or set CHANNEL_NAME"),
+                        profile_of(args)
+                            ? SLV_HINT("pass --channel, or add `channel` to the profile")
+                            : SLV_HINT("pass --channel, or set CHANNEL_NAME"),
                         "no channel is named");
     }
     return slv_gateway_open(&connection, gateway, err);

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "cli/user_certificate.h"
 #include "crypto/pem.h"
+#include "fabric/name.h"
 
 #define FILE_MAX_BYTES (16 * SLV_MIB)
 
@@ -187,8 +188,8 @@ static void merge_namesakes(walk *w)
     for (slv_member *first = roster->members; first; first = first->next) {
         while (first->next && strcmp(first->key_name.text, first->next->key_name.text) == 0) {
             slv_member *other = first->next;
-            if (!slv_view_equal(first->subject, other->subject) ||
-                !slv_view_equal(first->issuer, other->issuer)) {
+            if (!slv_names_equal(first->subject, other->subject) ||
+                !slv_names_equal(first->issuer, other->issuer)) {
                 slv_log_error("%s and %s are two identities, and both keys would be named %s",
                               first->path, other->path, first->key_name.text);
                 w->problems++;

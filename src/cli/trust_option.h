@@ -5,5 +5,6 @@
 #include "cli/command.h"
 
 extern const slv_option slv_trust_option[];
+extern const slv_option slv_trusts_option[]; /* for commands that work on several channels */
 
 #endif

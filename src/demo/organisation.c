@@ -1,7 +1,6 @@
 #include "demo/organisation.h"
 
 #include "audit/notary.h"
-#include "authority/authority.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "crypto/key.h"
@@ -9,6 +8,7 @@
 #include "evidence/registry.h"
 #include "fabric/certificate.h"
 #include "fabric/channel.h"
+#include "signer/client_records.h"
 
 static slv_status write_trust(slv_organisation *org, slv_error *err)
 {
@@ -42,22 +42,19 @@ slv_status slv_organisation_found(slv_organisation *org, slv_stage *stage, slv_e
     org->msp_id = slv_identity_msp_id(slv_gateway_identity(stage->gateway));
     SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &org->root, err));
     SLV_TRY(slv_key_file_create(slv_stage_path(stage, "root.key"), org->root, err));
-    return write_trust(org, err);
-}
-
-static slv_authority authority_of(const slv_organisation *org)
-{
-    return (slv_authority){org->stage->gateway, &org->trust, org->msp_id, slv_key_id(org->root)};
+    SLV_TRY(write_trust(org, err));
+    SLV_TRY(slv_authority_open(&stage->connection, &org->trust, false, &org->authority, err));
+    org->authority.signer_id = slv_key_id(org->root);
+    return SLV_OK;
 }
 
 /* The docket holds one draft. */
 static slv_status post(const slv_organisation *org, slv_docket *docket, uint64_t *block,
                        slv_error *err)
 {
-    const slv_authority authority = authority_of(org);
     SLV_TRY(slv_docket_sign(docket, org->root, err));
-    SLV_TRY(slv_authority_check_records(&authority, docket, err));
-    SLV_TRY(slv_authority_post_batch(&authority, docket, err));
+    SLV_TRY(slv_authority_check_records(&org->authority, docket, err));
+    SLV_TRY(slv_authority_post_batch(&org->authority, docket, err));
     *block = docket->items->landing.block;
     return SLV_OK;
 }
@@ -73,7 +70,6 @@ slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_er
     SLV_TRY(slv_certificate_parse(
         slv_identity_certificate_pem(slv_gateway_identity(org->stage->gateway)), &certificate,
         err));
-    const slv_authority authority = authority_of(org);
     const slv_enrolment enrolment = {
         .public_key = slv_key_public_der(org->user_key),
         .role = SLV_ROLE_CLIENT,
@@ -82,18 +78,20 @@ slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_er
         .cert_issuer = certificate.issuer,
     };
     SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(slv_authority_draft_enrolment(&authority, enrolment, SLV_DEMO_KEY_NAME, &docket, err));
+    SLV_TRY(
+        slv_authority_draft_enrolment(&org->authority, enrolment, SLV_DEMO_KEY_NAME, &docket, err));
     SLV_TRY(post(org, &docket, block, err));
-    return slv_signer_client_store_enrolment(signer, SLV_DEMO_KEY_NAME, docket.items->record, err);
+    const slv_landed_enrolment landed = {docket.items->record, org->trust.channel,
+                                         docket.items->expires_s};
+    return slv_signer_client_enrol(signer, SLV_DEMO_KEY_NAME, &landed, err);
 }
 
 slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block, slv_error *err)
 {
-    const slv_authority authority = authority_of(org);
     slv_revocation revocation = {.key_id = slv_key_id(org->user_key)};
     SLV_TRY(slv_gateway_height(org->stage->gateway, &revocation.from_block, err));
     SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(slv_authority_draft_revocation(&authority, revocation, &docket, err));
+    SLV_TRY(slv_authority_draft_revocation(&org->authority, revocation, &docket, err));
     return post(org, &docket, block, err);
 }
 
@@ -121,6 +119,7 @@ slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, s
 
 void slv_organisation_clear(slv_organisation *org)
 {
+    slv_authority_clear(&org->authority);
     slv_trust_clear(&org->trust);
     slv_key_free(org->user_key);
     slv_key_free(org->root);

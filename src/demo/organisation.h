@@ -2,8 +2,8 @@
 #ifndef SLV_DEMO_ORGANISATION_H
 #define SLV_DEMO_ORGANISATION_H
 
+#include "authority/authority.h"
 #include "demo/stage.h"
-#include "evidence/trust.h"
 
 #define SLV_DEMO_KEY_NAME "user1"
 
@@ -14,6 +14,7 @@ typedef struct slv_organisation {
     slv_key *root;
     slv_key *user_key; /* the public half */
     slv_trust trust;
+    slv_authority authority;
 } slv_organisation;
 
 /* Makes root.key, and a trust.yaml that requires seals from the next block on. */

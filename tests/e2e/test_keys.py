@@ -65,7 +65,7 @@ def test_revoking_an_issuer_voids_only_its_later_enrolments(consortium, key):
     issuer = consortium.new_issuer("issuer")
     consortium.new_client("early", authority=issuer)
     leak = consortium.new_client("late", authority=issuer)["block"]
-    revoked = consortium.revoke("--public", issuer, "--from-block", leak)
+    revoked = consortium.revoke("--public", issuer, "--from-block", leak, env=NO_SIGNER)
     consortium.write(f"{key}-early", "--seal", "early")
     late = consortium.write(f"{key}-late", "--seal", "late")
     assert revoked["from_block"] == leak

@@ -1,5 +1,6 @@
 """Two organisations that have adopted Selvage: their roots, their trust file and a signer."""
 
+import copy
 import subprocess
 import time
 from contextlib import contextmanager
@@ -17,8 +18,10 @@ class Consortium:
 
     def __init__(self, selvage, serve, network, folder, root_algorithm="ml-dsa-65"):
         self.network = network
+        self.ledger, self.channel_options = None, ()
         self.dir = folder
         self.trust = folder / "trust.yaml"
+        self.cache = folder / "cache"
         self.roots = {org: folder / f"{org}-root.key" for org in ("org1", "org2")}
 
         keystore = Keystore(selvage, folder)
@@ -32,14 +35,28 @@ class Consortium:
                 "SELVAGE_SIGNER": self.signer.address,
                 "SELVAGE_TOKEN": self.token,
                 "SELVAGE_PROFILE": network.profile("org1", "user1"),
+                "XDG_CACHE_HOME": self.cache,
             },
         )
 
-        pins = []
-        for org, root in self.roots.items():
+        for root in self.roots.values():
             self.run.ok("root", "create", "--algorithm", root_algorithm, "--out", root)
-            pins += ["--root", f"{org.title()}MSP={root.with_suffix('.pub')}"]
-        self.run.ok("trust", "create", *pins, "--require", "asset", "--out", self.trust)
+        self._create_trust(self.trust)
+
+    def _create_trust(self, path, *options):
+        pins = (
+            f"--root={org.title()}MSP={root.with_suffix('.pub')}"
+            for org, root in self.roots.items()
+        )
+        self.run.ok("trust", "create", *pins, "--require", "asset", "--out", path, *options)
+
+    def on_channel(self, channel):
+        """The same roots and the same signer, with a trust file for another channel."""
+        other = copy.copy(self)
+        other.trust = self.dir / f"trust-{channel.name}.yaml"
+        other.ledger, other.channel_options = channel.ledger, ("--channel", channel.name)
+        self._create_trust(other.trust, *other.channel_options)
+        return other
 
     def words(self, command, *options, authority=None, issuer=None):
         """The arguments of `enrol`, `revoke` or `rotate`, by default under Org1's root."""
@@ -94,7 +111,7 @@ class Consortium:
     def write(self, asset, *options):
         """Creates an asset, and gives the JSON of the commit."""
         call = ("asset", "CreateAsset", asset, "buyer", "linen")
-        return self.run.ok("submit", "--json", *options, *call).json()
+        return self.run.ok("submit", "--json", *self.channel_options, *options, *call).json()
 
     def change_trust(self, **changes):
         self.trust.write_text(yaml.safe_dump(yaml.safe_load(self.trust.read_text()) | changes))
@@ -107,7 +124,9 @@ class Consortium:
     def audit(self, through):
         """The report once the audited peer has the block of `through`, a commit on any peer."""
         for _ in range(100):
-            result = self.run("audit", "--json", "--trust", self.trust, self.network.ledger)
+            result = self.run(
+                "audit", "--json", "--trust", self.trust, self.ledger or self.network.ledger
+            )
             report = result.json()
             if report["height"] > through["block"]:
                 assert result.returncode == (0 if report["ok"] else 1), result.stderr
