@@ -966,7 +966,16 @@ components:
         hybrid_public_key: {const: ""}
         revoked: {type: boolean}
         stopped: {type: boolean}
-        enrolment: {$ref: "#/components/schemas/Enrolment"}
+        enrolment: &enrolmentFields
+          type: [object, "null"]
+          required: [msp_id, cert_subject, cert_issuer, expires, valid_until, record]
+          properties:
+            msp_id: {type: string}
+            cert_subject: {type: [string, "null"]}
+            cert_issuer: {type: [string, "null"]}
+            expires: {$ref: "#/components/schemas/Time"}
+            valid_until: {$ref: "#/components/schemas/Time"}
+            record: {$ref: "#/components/schemas/Bytes"}
         channels:
           type: array
           items:
@@ -975,23 +984,13 @@ components:
             properties:
               state: {enum: [good, expired, void, stopped, revoked]}
               revoked: {type: boolean}
-              enrolment: {$ref: "#/components/schemas/Enrolment"}
+              enrolment: *enrolmentFields
     Channel:
       type: object
       required: [genesis, channel]
       properties:
         genesis: {type: string, pattern: "^[0-9a-f]{64}$"}
         channel: {type: [string, "null"]}
-    Enrolment:
-      type: [object, "null"]
-      required: [msp_id, cert_subject, cert_issuer, expires, valid_until, record]
-      properties:
-        msp_id: {type: string}
-        cert_subject: {type: [string, "null"]}
-        cert_issuer: {type: [string, "null"]}
-        expires: {$ref: "#/components/schemas/Time"}
-        valid_until: {$ref: "#/components/schemas/Time"}
-        record: {$ref: "#/components/schemas/Bytes"}
     Error:
       type: object
       additionalProperties: false
