@@ -105,7 +105,7 @@ slv_status slv_signer_choose_version(slv_call *call, const slv_key_info *info,
                               "key '%s' is not enrolled on %.*s", info->name.text,
                               SLV_SHOW(header->channel));
         }
-        if (standing->enrolment.record.len || standing->revoked_here) {
+        if (knows_all || standing->enrolment.record.len || standing->revoked_here) {
             return check_use(call, info, standing, &header->creator, err);
         }
     }
