@@ -1,20 +1,19 @@
-"""Measures what the guard costs, and how soon a revocation bites. Prints Markdown."""
+"""Measures what the guard costs, and how it fares with many keys and much junk. Prints Markdown."""
 
 import argparse
 import contextlib
 import os
-import random
 import shutil
 import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench.command import count, print_report
 from bench.crypto.report import cpu_name, table_row
+from bench.guard.crowded import crowded
 from bench.guard.sites import ANYWHERE, Network, Site, reference_network, sandbox, service
 from bench.paper.usage import usage_of
 from bench.signer.report import target_row
@@ -23,9 +22,6 @@ from bench.signer.servers import Server
 IN_FLIGHT = 500
 FLOODS = 10
 CLIENTS = 4
-REVOCATIONS = 4
-PROBES_MAX = 1000
-POLL_INTERVAL_S = 0.75
 NEEDED = ("peer", "orderer", "configtxgen", "cryptogen", "osnadmin", "couchdb")
 
 
@@ -70,52 +66,45 @@ def cpu_share(site: Site, network: Network, guard: Server, key: Path, commits: i
     return target_row("Share of a transaction's CPU", figure, "under 3%", guard_ms / all_ms < 0.03)
 
 
-def revocation_delay(site: Site, keys: list[Path], registry: str) -> str:
-    delays = []
-    for key in keys:
-        site.drive("load", key, 1)  # the key works until it is revoked
-        time.sleep(random.uniform(0, POLL_INTERVAL_S))
-        site.record("revoke", key, "--unchecked")
-        committed_ns = time.monotonic_ns()
-        delays.append((site.drive("probe", key, PROBES_MAX)["refused_ns"] - committed_ns) / 1e9)
-    figure = f"{max(delays):.2f} s (median {statistics.median(delays):.2f})"
-    what = f"Revocation to refusal, {registry}, worst of {len(keys)}"
-    return target_row(what, figure, "under 2 s", max(delays) < 2)
-
-
 def on_fabric(folder: Path, options: argparse.Namespace) -> Iterator[str]:
     with reference_network(folder, options.port_base) as network:
         site = Site(folder, network.dir / "org1-user1.yaml")
-        with ThreadPoolExecutor(2 * REVOCATIONS) as pool:
-            keys = list(pool.map(lambda _: site.new_key(), range(2 * REVOCATIONS)))
+        key = site.new_key()
         with site.guard(*network.net("vacate").split()) as guard:
-            yield cpu_share(site, network, guard, keys[0], options.commits)
-            yield revocation_delay(site, keys[:REVOCATIONS], f"{len(keys)} keys")
-            site.drive("crowd", site.root, options.keys, site.trust)
-            yield revocation_delay(site, keys[REVOCATIONS:], f"{options.keys:,} more keys")
-            yield table_row("Peak memory by then", f"{guard.memory_mb('VmHWM'):.1f} MB", "", "")
+            yield cpu_share(site, network, guard, key, options.commits)
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[Path]:
+    """The commands keep their view there too."""
+    with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
+        yield Path(folder)
 
 
 def report(options: argparse.Namespace) -> Iterator[str]:
     yield f"{cpu_name()}, {len(os.sched_getaffinity(0))} cores.\n"
     yield table_row("The guard", "Measured", "Target", "")
     yield table_row("---", "---:", "---", "---")
-    with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
-        yield from alone(Path(folder), options.calls)
+    with scratch() as folder:
+        yield from alone(folder, options.calls)
     missing = [program for program in NEEDED if not shutil.which(program)]
     if options.no_fabric or missing:
         cause = f"{', '.join(missing)} not on PATH" if missing else "--no-fabric"
-        yield f"\nSkipped ({cause}): the share of CPU time, and the delay of a revocation."
+        yield f"\nSkipped ({cause}): the share of CPU time, and the crowded channel."
         return
-    with tempfile.TemporaryDirectory(prefix="selvage-bench-") as folder:
-        yield from on_fabric(Path(folder), options)
+    for part in (on_fabric, crowded):
+        with scratch() as folder:
+            yield from part(folder, options)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench-guard", description=__doc__)
     parser.add_argument("--calls", type=count, default=5000)
     parser.add_argument("--commits", type=count, default=500)
-    parser.add_argument("--keys", type=count, default=2000)
+    parser.add_argument("--keys", type=count, default=20_000)
+    parser.add_argument("--junk", type=count, default=100_000)
+    parser.add_argument("--idle", type=count, default=120, help="seconds")
     parser.add_argument("--port-base", type=count, default=27051)
     parser.add_argument("--no-fabric", action="store_true")
     return print_report(parser, report)

@@ -57,9 +57,13 @@ class Site:
         signing = ("--trust", self.trust, "--authority", self.root, "--profile", self.profile)
         run(SELVAGE, command, *signing, "--public", key, *options)
 
-    def new_key(self) -> Path:
+    def generate_key(self) -> Path:
         key = self.folder / f"{time.monotonic_ns()}.key"
         run(SELVAGE, "key", "generate", "--out", key)
+        return key
+
+    def new_key(self) -> Path:
+        key = self.generate_key()
         self.record("enrol", key)
         return key
 
@@ -105,10 +109,10 @@ class Network:
 
 
 @contextlib.contextmanager
-def reference_network(folder: Path, port_base: int) -> Iterator[Network]:
+def reference_network(folder: Path, port_base: int, *options: str) -> Iterator[Network]:
     network = Network(folder)
     try:
-        network.net("up", "--port-base", port_base)
+        network.net("up", "--port-base", port_base, *options)
         yield network
     finally:
         network.net("down")
