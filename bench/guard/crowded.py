@@ -84,7 +84,7 @@ def guard_memory(guard: Server) -> str:
 def audit_memory(site: Site, network: Network, seals: int) -> str:
     words = ("audit", "--json", "--trust", site.trust, network.dir / "ledger")
     report, cost = process.run(SELVAGE, *words)
-    if (verified := json.loads(report)["seals"]["verified"]) < seals:
+    if (verified := json.loads(report)["transactions"]["verified"]) < seals:
         raise BenchError(f"the audit verified {verified} seals, and not {seals}")
     peak_mb = cost.peak_bytes / 1e6
     return target_row("The audit's peak memory", f"{peak_mb:.0f} MB", "under 256 MB", peak_mb < 256)

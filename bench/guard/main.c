@@ -13,7 +13,7 @@ static const struct job {
     bench_job *run;
 } jobs[] = {
     {"compare", 2, bench_compare}, {"flood", 1, bench_flood}, {"load", 0, bench_load},
-    {"crowd", 2, bench_crowd}, {"junk", 2, bench_junk}, {"revoke", 2, bench_revoke},
+    {"crowd", 2, bench_crowd},     {"junk", 2, bench_junk},   {"revoke", 2, bench_revoke},
 };
 
 static slv_status run(int argc, char **argv, slv_error *err)

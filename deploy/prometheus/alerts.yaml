@@ -90,7 +90,14 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "The guard cannot read the registry on {{ $labels.channel }}, so in enforce it refuses writes. Check its peer and the registry's service."
+          summary: "The guard cannot follow its peer on {{ $labels.channel }}, so in enforce it refuses writes. Its log says why."
+
+      - alert: SelvageGuardBypassed
+        expr: selvage_guard_bypassed == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No peer has dialled the guard for the package that is approved on {{ $labels.channel }}. Give that package the guard's address."
 
       - alert: SelvageGuardCannotRelay
         expr: |

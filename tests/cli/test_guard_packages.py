@@ -93,3 +93,9 @@ def test_nobody_else_can_say_that_the_package_has_changed(stage):
     )
     assert stage.connect().registered_as == PACKAGE_ID
     assert (stage.guard.metric("bypassed"), stage.guard.ready()) == (0, True)
+
+
+@pytest.mark.slow
+def test_names_the_id_that_a_peer_does_not_accept(stage):
+    assert one(stage.dial().receive(), 3, 2).decode() == PACKAGE_ID
+    stage.guard.service.wait_for(f"the peer does not accept the package id '{PACKAGE_ID}'")

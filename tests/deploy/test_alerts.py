@@ -54,6 +54,8 @@ CASES = [
     *on_counter("SealsAbandoned", "signer_rollup_abandoned_seals_total"),
     ("GuardViewStale", True, {"guard_view_age_seconds": "0x87 30+60x2"}),
     ("GuardViewStale", True, {"guard_view_age_seconds": "-1+0x90"}),
+    ("GuardBypassed", True, {"guard_bypassed": "0x80 1x9"}),
+    ("GuardBypassed", False, {"guard_bypassed": "0x87 1x2"}),
     ("GuardViewStale", False, {"guard_view_age_seconds": "1x89 -1"}),
     *on_callers("GuardCannotRelay", REFUSALS % "overloaded", REFUSALS % "duplicate_transaction"),
     *on_callers("GuardBadSeal", REFUSALS % "bad_signature", REFUSALS % "stale_view"),

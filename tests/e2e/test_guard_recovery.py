@@ -1,5 +1,6 @@
 """Whatever restarts around a guard, calls under way fail at once and the next ones succeed."""
 
+import base64
 import contextlib
 import functools
 import shutil
@@ -20,9 +21,11 @@ from support.node import require_node, start_probe
 from support.ports import free_port
 from support.program import Program
 from support.service import Services
+from support.wire import every
 
 NAME = "recovering"
 PEER = "peer0.org1"
+QUERY_LIMIT = 2
 # Longer than any timeout on the way, so a stalled call can end early only by being failed.
 FOR_EVER_MS = 600_000
 AT_ONCE_S = 15  # half of what a peer would wait
@@ -66,10 +69,10 @@ def fabric_site(network):
 class Rig:
     """A guard in front of the Node chaincode, and a client with the key `till`."""
 
-    def __init__(self, selvage, serve, site, folder):
-        self.site = site
+    def __init__(self, selvage, serve, site, folder, name=NAME):
+        self.site, self.name = site, name
         self.consortium = Consortium(selvage, serve, site, folder)
-        self.consortium.change_rule(chaincode=NAME)
+        self.consortium.change_rule(chaincode=name)
         self.consortium.new_client("till")
         upstream = new_address()
         self.new_chaincode = functools.partial(start_probe, serve, upstream, site.package_id)
@@ -77,7 +80,7 @@ class Rig:
         self.guard = Guard(
             serve,
             self.consortium,
-            chaincode=NAME,
+            chaincode=name,
             listen=site.address,
             package_id=site.package_id,
             upstream=upstream,
@@ -85,7 +88,7 @@ class Rig:
         ).start()
 
     def put(self, *options):
-        return self.consortium.run("submit", *options, NAME, "put", "key", "value")
+        return self.consortium.run("submit", *options, self.name, "put", "key", "value")
 
     def check_recovery(self):
         eventually(lambda: self.put("--seal", "till").returncode == 0, timeout=60)
@@ -144,7 +147,10 @@ def test_recovers_when_the_peer_restarts(rig):
 
 @pytest.fixture(scope="module")
 def own_network(selvage, tmp_path_factory):
-    """Org1's peers send KEEPALIVE. Org2's stay silent, and so come to send HTTP/2 pings."""
+    """Org1's peers send KEEPALIVE. Org2's stay silent, and so come to send HTTP/2 pings.
+
+    Org1's also end every range of state after QUERY_LIMIT keys.
+    """
     require_node()
     with Network(tmp_path_factory.mktemp("own") / "network") as network:
         network.up("--leveldb", "--chaincodes", "selvage-registry")
@@ -154,6 +160,7 @@ def own_network(selvage, tmp_path_factory):
             file = network.dir / "nodes" / peer / "core.yaml"
             core = yaml.safe_load(file.read_text())
             core["chaincode"]["keepalive"] = 2
+            core["ledger"]["state"]["totalQueryLimit"] = QUERY_LIMIT
             file.write_text(yaml.safe_dump(core))
         network.net.ok("start", *peers)
         yield network
@@ -184,16 +191,28 @@ def test_survives_five_idle_minutes(serve, own_network, own_rig):
     assert own_rig.put("--seal", "till").returncode == 0
 
 
-@pytest.mark.slow
 @pytest.mark.fabric
-def test_names_the_id_that_a_peer_does_not_accept(own_rig):
-    guard = own_rig.guard
-    upstream = {"address": guard.settings["upstream"], "package_id": own_rig.site.package_id}
-    guard.start(package_id="recovering_0.9:0123", upstream=upstream)
-    assert own_rig.put("--seal", "till", "--timeout", "5s").returncode != 0
-    guard.service.wait_for("the peer does not accept the package id 'recovering_0.9:0123'")
-    guard.start(package_id=own_rig.site.package_id)
-    own_rig.check_recovery()
+def test_follows_an_upgrade_to_a_new_package_and_notices_one_that_goes_around_it(
+    selvage, serve, fabric_network, tmp_path
+):
+    require_node()
+    name, listen = "upgraded", new_address()
+    site = Site(fabric_network.dir, listen, fabric_network.deploy(name, listen), None, None)
+    rig = Rig(selvage, serve, site, tmp_path, name)
+    guard = rig.guard
+    rig.check_recovery()
+
+    second = fabric_network.deploy(name, listen.replace("127.0.0.1", "localhost"))
+    assert second != site.package_id
+    rig.check_recovery()
+    eventually(guard.ready)
+
+    elsewhere = new_address()
+    third = fabric_network.deploy(name, elsewhere)
+    start_probe(serve, elsewhere, third)
+    guard.service.wait_for(f"'{third}', and no peer has dialled")
+    eventually(lambda: rig.put().returncode == 0)
+    assert (guard.ready(), guard.metric("bypassed")) == (False, 1)
 
 
 def rejoin_from_snapshot(network):
@@ -219,16 +238,15 @@ def test_works_on_a_peer_that_joined_from_a_snapshot(own_network, own_rig):
     assert own_rig.put("--seal", "till").returncode == 0
     rejoin_from_snapshot(own_network)
 
+    listing = consortium.run.ok("query", "--json", "selvage-registry", "list", "1").json()
+    assert len(every(base64.b64decode(listing["result_base64"]), 1)) == 3 > QUERY_LIMIT
     guard.start(state="snapshot.db")
-    guard.service.wait_for("the view of the registry is fresh", timeout=20)
+    guard.service.wait_for("the view of the keys is fresh", timeout=20)
     own_rig.check_recovery()
     assert refusal_in(own_rig.put("--seal", "old").stderr) == ("revoked_key", "no")
-    blind = consortium.record("revoke", "--key-id", ids["late"])
-    assert "from before the snapshot" in blind.stderr
-    whole_ledger = ("--profile", own_rig.site.profile("org2"), "--msp-id", "Org1MSP")
-    consortium.revoke("--key-id", ids["late"], *whole_ledger, env=NO_SIGNER)
+    consortium.revoke("--key-id", ids["late"], env=NO_SIGNER)
     eventually(lambda: refusal_in(own_rig.put("--seal", "late").stderr) == ("revoked_key", "no"))
     # Three enrolments and a revocation are from before the snapshot, and have no block.
     with contextlib.closing(sqlite3.connect(consortium.dir / "snapshot.db")) as state:
-        blocks = [block for (block,) in state.execute("SELECT block FROM records")]
-    assert sorted(block >= 0 for block in blocks) == [False] * 4 + [True]
+        placed = [known for (known,) in state.execute("SELECT placed FROM records")]
+    assert sorted(placed) == [False] * 4 + [True]
