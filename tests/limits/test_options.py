@@ -100,6 +100,12 @@ def each(option):
             "at most {} bytes",
         ),
         (row("Roll-ups: Channels"), ROLLUPS, each("--rollup-trust=trust"), "given {} times"),
+        (
+            row("Signer: Followed channels"),
+            f"{SIGNER} --follow-profile profile",
+            each("--follow-trust=trust"),
+            "can follow {} channels",
+        ),
         (row("Audit: Keys given"), "audit ledger", each("--public=key.pub"), "at most {} times"),
         (
             row("Audit: Files given"),

@@ -7,7 +7,7 @@ import pytest
 from limits.capped import MIB, CappedServices, dial
 from limits.table import past, row
 from support.msp import credential
-from support.signer import DEV_TOKEN, KEYS, b64, proposal, read_answer
+from support.signer import DEV_TOKEN, KEYS, b64, enrolment, proposal, read_answer
 from support.wire import field, one
 
 
@@ -172,3 +172,25 @@ def test_keys_kept_expanded(start, limit):
         assert signer.call("POST", f"/v1/transit/sign/k{number}", {"input": "AA=="}).status == 200
     metrics = signer.metrics()
     assert (metrics["cached_keys"], metrics["key_loads_total"]) == (limit.most, limit.most + 1)
+
+
+@past("Signer: Channels of a key")
+def test_channels_of_a_key(signer, limit):
+    key, user = signer.create_key("shared", type="ecdsa-p256"), credential()
+
+    def enrol(number):
+        return signer.enrol("shared", enrolment(key, user, genesis=number.to_bytes(32, "big")))
+
+    assert {enrol(number).status for number in range(limit.most)} == {200}
+    assert enrol(limit.most).refusal == limit.refusal
+    assert len(enrol(0).data["channels"]) == limit.most
+
+
+@past("Signer: Seals that a stop lists")
+def test_seals_that_a_stop_lists(signer, limit):
+    signer.create_key("busy", type="ecdsa-p256")
+    proposed = proposal(credential())
+    assert {signer.seal("busy", proposed).status for _ in range(limit.most + 1)} == {200}
+    stopped = signer.stop_key(signer.key_id("busy")).data
+    assert len(stopped["recent_seals"]) == limit.most
+    assert stopped["unlisted_age_ms"] >= stopped["recent_seals"][-1]["age_ms"]
