@@ -23,8 +23,7 @@ SLV_MUST_CHECK slv_status slv_organisation_found(slv_organisation *org, slv_stag
 /* Has the signer make the user's key, and enrols it. `block` is where the record landed. */
 SLV_MUST_CHECK slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block,
                                                  slv_error *err);
-/* Revokes it from the next block on. The signer is not told, so it goes on sealing as a thief with
- * a copy of the key would. */
+/* Revokes it from the next block on. The signer learns that from the ledger. */
 SLV_MUST_CHECK slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block,
                                                   slv_error *err);
 /* Makes a witness, which signs the blocks in `ledger` into the file `checkpoint`. */

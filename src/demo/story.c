@@ -17,7 +17,7 @@
 
 enum {
     TRANSACTIONS_SHOWN = 3,
-    GUARD_PATIENCE_MS = 30000, /* for a busy machine; a guard polls more than once a second */
+    GUARD_PATIENCE_MS = 30000, /* for a busy machine; a guard takes well under a second */
     GUARD_RETRY_MS = 100,
 };
 
@@ -26,10 +26,12 @@ typedef struct story {
     slv_stage stage;
     slv_organisation org;
     char first_tx_id[SLV_TX_ID_CHARS + 1];
+    slv_writer spare; /* a sealed write that is endorsed and never ordered, so it leaves no trace */
 } story;
 
 static void story_clear(story *s)
 {
+    slv_writer_clear(&s->spare);
     slv_organisation_clear(&s->org);
     slv_stage_clear(&s->stage);
 }
@@ -110,16 +112,11 @@ static slv_status seal_creation(story *s, const asset_id *id, slv_writer *sealed
     return SLV_OK;
 }
 
-/* Has a sealed write endorsed and never orders it, so asking leaves no trace on the ledger. */
 static slv_status try_sealed_write(story *s, slv_error *err)
 {
-    const asset_id spare = asset(s, 0);
-    size_t growth;
-    SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
     SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    SLV_TRY(seal_creation(s, &spare, &sealed, &growth, err));
-    return slv_gateway_endorse(s->stage.gateway, slv_writer_view(&sealed), &submission, &outcome,
+    return slv_gateway_endorse(s->stage.gateway, slv_writer_view(&s->spare), &submission, &outcome,
                                err);
 }
 
@@ -142,7 +139,7 @@ static slv_status try_revoked_key(story *s, slv_error *err)
     return expect_refusal(try_sealed_write(s, err), SLV_FAULT_REVOKED_KEY, err);
 }
 
-/* The guard learns of records by polling, so what follows from one takes a moment to hold. */
+/* The guard learns of a record from its block, so what follows from one takes a moment to hold. */
 static slv_status await_guard(story *s, slv_status (*holds)(story *, slv_error *), slv_error *err)
 {
     int64_t deadline_ms = slv_clock_steady_ms() + GUARD_PATIENCE_MS;
@@ -158,6 +155,9 @@ static slv_status await_guard(story *s, slv_status (*holds)(story *, slv_error *
 
 static slv_status post_guard(story *s, slv_error *err)
 {
+    const asset_id id = asset(s, 0);
+    size_t growth;
+    SLV_TRY(seal_creation(s, &id, &s->spare, &growth, err));
     SLV_TRY(slv_stage_start_guard(&s->stage, err));
     return await_guard(s, try_sealed_write, err);
 }
@@ -241,7 +241,7 @@ static slv_status revoke_key(story *s, slv_error *err)
     SLV_TRY(slv_organisation_revoke(&s->org, &block, err));
     SLV_TRY(await_guard(s, try_revoked_key, err));
     s->config->say(
-        "   The root revokes key %.8s in block %" PRIu64 ". A write that it seals now: REFUSED, %s",
+        "   The root revokes key %.8s in block %" PRIu64 ". A write under that key: REFUSED, %s",
         slv_hex(slv_key_id(s->org.user_key)).text, block, slv_fault_name(SLV_FAULT_REVOKED_KEY));
     return SLV_OK;
 }

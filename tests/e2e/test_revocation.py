@@ -120,6 +120,17 @@ def test_lands_without_endorsers_and_finishes_later(consortium, full_site, user,
     assert (again["valid"], again["from_block"]) == (True, report["from_block"])
 
 
+def test_lands_while_another_organisation_cannot_endorse(selvage, serve, fabric_network, tmp_path):
+    address, name = f"127.0.0.1:{free_port()}", "registry-of-one"
+    ids = fabric_network.deploy(name, address, "--org2-address", f"127.0.0.1:{free_port()}")
+    serve("registry", "--listen", address, "--id", ids.split()[0])
+    consortium = Consortium(selvage, serve, fabric_network, tmp_path)
+    consortium.change_trust(registry=name)
+    result = consortium.record("revoke", "--key-id", "00" * 16, "--unchecked")
+    assert (result.returncode, "Org2MSP" in result.stderr) == (3, True)
+    assert consortium.audit(result.json())["records"]["accepted"] == 1
+
+
 def test_a_peer_that_is_down_does_not_keep_the_signer_sealing(consortium):
     issuer = consortium.new_issuer("issuer")
     key_id = consortium.new_client("user1")["key_id"]

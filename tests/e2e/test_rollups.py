@@ -3,7 +3,6 @@
 import pytest
 import yaml
 
-from support.consortium import refusal
 from support.guard import eventually
 from support.ports import free_port
 from support.rollups import Footprint, new_rolling_client, start_rolling
@@ -65,20 +64,22 @@ class TestWhenTheSignerCannotPost:
         yield signer
         signer.service.kill()
 
-    def test_rotate_stops_short_of_the_revocation_and_goes_on_later(self, consortium, signer, key):
+    def test_rotate_warns_and_the_new_version_proves_the_seal(self, consortium, signer, key):
         consortium.write(key, "--seal", "user1")
-        code, message = refusal(
-            consortium.run(*consortium.words("rotate", "--key", "user1", *AT_ONCE), timeout=120)
+        result = consortium.run.ok(
+            *consortium.words("rotate", "--key", "user1", *AT_ONCE), timeout=120
         )
-        assert (code, "cannot post the roll-ups of key user1" in message) == (3, True)
+        assert "cannot post the roll-ups of key user1" in result.stderr
+        (revoked,) = result.json()["revoked"]
 
         signer.service.kill()
         signer.start(profile=consortium.network.profile())
-        (revoked,) = consortium.rotate("--key", "user1", *AT_ONCE)["revoked"]
+        consortium.run.ok("signer", "drain")
         eventually(lambda: standing(consortium, revoked) == (True, 1, 0))
 
     def test_revoke_warns_and_revokes_all_the_same(self, consortium, key):
         consortium.write(key, "--seal", "user1")
-        result = consortium.run(*consortium.words("revoke", "--key", "user1"), timeout=120)
-        assert (result.returncode, "will stay unproven" in result.stderr) == (0, True)
+        result = consortium.run.ok(*consortium.words("revoke", "--key", "user1"), timeout=120)
+        assert "cannot post the roll-ups of key user1" in result.stderr
+        assert "unproven until `selvage rotate --key user1`" in result.stderr
         assert standing(consortium, result.json()) == (False, 0, 1)
