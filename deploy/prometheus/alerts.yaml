@@ -83,6 +83,12 @@ groups:
         annotations:
           summary: The signer dropped seals, which stay unproven. Its log says why. Keep its signing log, and tell the auditor.
 
+      - alert: SelvageSignerViewStale
+        expr: selvage_signer_view_age_seconds > 300
+        labels: {severity: warning}
+        annotations:
+          summary: "The signer cannot follow its peer on {{ $labels.channel }}, so it misses revocations that it is not told of. Its log says why."
+
   - name: selvage-guard
     rules:
       - alert: SelvageGuardViewStale

@@ -46,7 +46,7 @@ void slv_audit_page_out(const slv_audit *audit)
 {
     slv_table_page_out(&audit->transactions.index);
     slv_table_page_out(&audit->seals.rollups.landed);
-    slv_table_page_out(&audit->seals.rollups.loose);
+    slv_table_page_out(&audit->seals.rollups.digests);
     if (audit->history) {
         slv_table_page_out(&audit->history->seen);
     }

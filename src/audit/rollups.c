@@ -44,15 +44,15 @@ typedef struct listing {
 slv_status slv_rollups_init(slv_rollups *rollups, const char *beside, slv_error *err)
 {
     const slv_table_shape landed = {"roll-ups", sizeof(landed_rollup), sizeof(series_place)};
-    const slv_table_shape loose = {"digests", sizeof(listing), sizeof(listing_name)};
+    const slv_table_shape digests = {"digests", sizeof(listing), sizeof(listing_name)};
     SLV_TRY(slv_table_init(&rollups->landed, landed, beside, err));
-    return slv_table_init(&rollups->loose, loose, beside, err);
+    return slv_table_init(&rollups->digests, digests, beside, err);
 }
 
 void slv_rollups_clear(slv_rollups *rollups)
 {
     slv_table_clear(&rollups->landed);
-    slv_table_clear(&rollups->loose);
+    slv_table_clear(&rollups->digests);
     *rollups = (slv_rollups){0};
 }
 
@@ -62,10 +62,10 @@ static slv_status find_digest(slv_rollups *rollups, const uint8_t *digest, listi
 {
     listing fresh = {0};
     memcpy(fresh.name.digest, digest, sizeof fresh.name.digest);
-    *last = slv_table_find(&rollups->loose, &fresh.name);
+    *last = slv_table_find(&rollups->digests, &fresh.name);
     if (!*last) {
-        SLV_TRY(slv_table_add(&rollups->loose, &fresh, err));
-        *last = slv_table_at(&rollups->loose, rollups->loose.count - 1);
+        SLV_TRY(slv_table_add(&rollups->digests, &fresh, err));
+        *last = slv_table_at(&rollups->digests, rollups->digests.count - 1);
     }
     return SLV_OK;
 }
@@ -80,7 +80,7 @@ static slv_status list_digest(slv_rollups *rollups, const uint8_t *digest, slv_e
     if (!earlier.rollup || earlier.rollup == earlier.name.before) {
         return SLV_OK;
     }
-    return slv_table_add(&rollups->loose, &earlier, err);
+    return slv_table_add(&rollups->digests, &earlier, err);
 }
 
 slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
@@ -88,7 +88,7 @@ slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL
 {
     listing *last = NULL;
     SLV_TRY(find_digest(rollups, digest, &last, err));
-    const listing *first = slv_table_at(&rollups->loose, 0);
+    const listing *first = slv_table_at(&rollups->digests, 0);
     slv_tx_entry *entry = slv_tx_index_at(rollups->index, rollups->index->count - 1);
     entry->digest = (uint32_t)(last - first) + 1;
     return SLV_OK;
@@ -120,9 +120,9 @@ static bool proves(const slv_rollups *rollups, const landed_rollup *rollup,
 
 static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry)
 {
-    const listing *at = slv_table_at(&rollups->loose, entry->digest - 1);
+    const listing *at = slv_table_at(&rollups->digests, entry->digest - 1);
     listing_name next = at->name;
-    for (; at && at->rollup; at = slv_table_find(&rollups->loose, &next)) {
+    for (; at && at->rollup; at = slv_table_find(&rollups->digests, &next)) {
         if (proves(rollups, slv_table_at(&rollups->landed, at->rollup - 1), entry)) {
             return true;
         }

@@ -10,8 +10,8 @@ typedef struct slv_rollups {
     const slv_keyring *keyring;
     slv_audit_result *result;
     slv_tx_index *index;
-    slv_table landed; /* in ledger order */
-    slv_table loose;  /* every digest of a seal or a roll-up, with the roll-ups that have it */
+    slv_table landed;  /* in ledger order */
+    slv_table digests; /* every digest of a seal or a roll-up, with the roll-ups that have it */
     /* How far reviews have come: in `landed`, for each of its two checks, and in the index. */
     size_t in_series;
     size_t in_time;

@@ -100,34 +100,6 @@ slv_status slv_table_add(slv_table *table, const void *item, slv_error *err)
     return SLV_OK;
 }
 
-/* A search ends at a free slot, so each later item whose search passes this one moves up. */
-static void free_slot(slv_table *table, size_t hole)
-{
-    uint32_t *slots = table->slots.data;
-    for (size_t at = wrap(table, hole + 1); slots[at]; at = wrap(table, at + 1)) {
-        size_t home = home_of(table, slv_table_at(table, slots[at] - 1));
-        if (wrap(table, at - home) >= wrap(table, at - hole)) {
-            slots[hole] = slots[at];
-            hole = at;
-        }
-    }
-    slots[hole] = 0;
-}
-
-void slv_table_remove(slv_table *table, const void *key)
-{
-    const uint32_t *slot = slot_of(table, key);
-    uint32_t number = *slot;
-    assert(number);
-    free_slot(table, (size_t)(slot - (uint32_t *)table->slots.data));
-    if (number != table->count) {
-        const void *last = slv_table_at(table, table->count - 1);
-        *slot_of(table, last) = number;
-        memcpy(slv_table_at(table, number - 1), last, table->shape.item_bytes);
-    }
-    table->count--;
-}
-
 void slv_table_page_out(const slv_table *table)
 {
     slv_region_page_out(&table->items);

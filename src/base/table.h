@@ -28,7 +28,7 @@ SLV_MUST_CHECK slv_status slv_table_init(slv_table *table, slv_table_shape shape
                                          const char *beside, slv_error *err);
 void slv_table_clear(slv_table *table);
 
-/* An item stays where it is until the next addition or removal. Its key must not be changed. */
+/* An item stays where it is until the next addition. Its key must not be changed. */
 static inline void *slv_table_at(const slv_table *table, size_t position)
 {
     return (uint8_t *)table->items.data + position * table->shape.item_bytes;
@@ -39,9 +39,6 @@ void *slv_table_find(const slv_table *table, const void *key);
 
 /* Appends a copy. Its key is not there yet. */
 SLV_MUST_CHECK slv_status slv_table_add(slv_table *table, const void *item, slv_error *err);
-
-/* `key` is there. The last item takes its position. */
-void slv_table_remove(slv_table *table, const void *key);
 
 /* As slv_region_page_out. */
 void slv_table_page_out(const slv_table *table);

@@ -311,10 +311,11 @@ def test_each_channel_has_its_own_rules_and_its_own_view(stage):
     assert stage.connect().write(unsealed("third")) is None
 
 
-def test_reads_a_state_file_of_version_1(serve, tmp_path):
+@pytest.mark.parametrize("sample", ["guard-state.db", "guard-state-v2.db"])
+def test_reads_a_state_file_of_each_version(serve, tmp_path, sample):
     """Only the file holds the key and its revocation: the peer has been rolled back past both."""
     commits = json.loads((RECORDED / "commits.json").read_text())
-    shutil.copy(RECORDED / "guard-state.db", tmp_path)
+    shutil.copy(RECORDED / sample, tmp_path / "guard-state.db")
     query = "SELECT genesis, hash, block, record FROM records ORDER BY sequence"
     with contextlib.closing(sqlite3.connect(tmp_path / "guard-state.db")) as state:
         before = state.execute(query).fetchall()

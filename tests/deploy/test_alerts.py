@@ -54,6 +54,8 @@ CASES = [
     *on_counter("SealsAbandoned", "signer_rollup_abandoned_seals_total"),
     ("GuardViewStale", True, {"guard_view_age_seconds": "0x87 30+60x2"}),
     ("GuardViewStale", True, {"guard_view_age_seconds": "-1+0x90"}),
+    ("SignerViewStale", True, {"signer_view_age_seconds": "0x80 60+60x9"}),
+    ("SignerViewStale", False, {"signer_view_age_seconds": "0x87 60+60x2"}),
     ("GuardBypassed", True, {"guard_bypassed": "0x80 1x9"}),
     ("GuardBypassed", False, {"guard_bypassed": "0x87 1x2"}),
     ("GuardViewStale", False, {"guard_view_age_seconds": "1x89 -1"}),

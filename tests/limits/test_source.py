@@ -38,7 +38,7 @@ UNREACHED = {
             "tests/unit/guard/test_relay.c:ends_a_stream_that_is_full_of_transactions_which_never_end"
         ],
     ),
-    row("Audit: Valid transactions, roll-ups, revocations, or digests that wait"): (
+    row("Audit: Valid transactions, roll-ups, revocations, or digests"): (
         ["src/base/table.c:MAX_SLOT_BITS"],
         "It would take terabytes of blocks.",
         [],

@@ -67,27 +67,6 @@ TEST(finds_what_was_added_in_its_order_and_nothing_else)
     }
 }
 
-/* About 500 items in 1,024 slots: as crowded as it gets, so that runs form and wrap around. */
-TEST(agrees_with_a_plain_array_as_items_come_and_go)
-{
-    bool present[900] = {false};
-    size_t count = 0;
-    unsigned short seed[3] = {1, 2, 3};
-    for (int step = 0; step < 200000; step++) {
-        size_t number = (size_t)nrand48(seed) % SLV_COUNT(present);
-        assert_int_equal(find(number) != NULL, present[number]);
-        if (present[number]) {
-            slv_table_remove(&table, numbered(number).key);
-            count--;
-        } else {
-            assert_ok(add(number));
-            count++;
-        }
-        present[number] = !present[number];
-        assert_int_equal(table.count, count);
-    }
-}
-
 TEST(a_full_disk_is_an_error_that_loses_nothing)
 {
     struct rlimit usual;
@@ -133,8 +112,6 @@ int main(void)
                                         clear),
         cmocka_unit_test_setup_teardown(finds_what_was_added_in_its_order_and_nothing_else,
                                         in_files, clear),
-        cmocka_unit_test_setup_teardown(agrees_with_a_plain_array_as_items_come_and_go, on_heap,
-                                        clear),
         cmocka_unit_test_setup_teardown(a_full_disk_is_an_error_that_loses_nothing, in_files,
                                         clear),
         cmocka_unit_test_setup_teardown(its_files_have_no_names, in_files,
