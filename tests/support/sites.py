@@ -1,13 +1,17 @@
 """Networks that batch transactions, have a second channel, and whose registry can be stopped."""
 
+import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from support.guard import eventually
 from support.ports import free_port
+from support.program import Program
 
 SECOND = "second"
+PEER = "peer0.org1"
 
 
 @dataclass
@@ -72,3 +76,17 @@ class FabricSite(Site):
             yield
         finally:
             self._net.ok("start", "selvage-registry")
+
+
+def rejoin_from_snapshot(network):
+    """Leaves Org1 with one peer, which has no blocks from before now."""
+    env = network.env("org1")
+    peer, data = Program("peer", env=env), network.dir / "nodes" / PEER / "data"
+    at = ("--peerAddress", env["CORE_PEER_ADDRESS"])
+    at += ("--tlsRootCertFile", env["CORE_PEER_TLS_ROOTCERT_FILE"])
+    peer.ok("snapshot", "submitrequest", "-c", network.channel, *at)
+    (snapshot,) = eventually(lambda: list(data.glob("snapshots/completed/*/*")))
+    network.net.ok("stop", PEER, "peer1.org1")
+    shutil.rmtree(data / "ledgersData")
+    network.net.ok("start", PEER)
+    peer.ok("channel", "joinbysnapshot", "--snapshotpath", snapshot)
