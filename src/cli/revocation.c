@@ -74,7 +74,7 @@ static slv_status check_command(const revoking *r, const slv_desk_channel *chann
     const slv_record_origin *origin = &channel->docket.items->draft.origin;
     SLV_TRY(slv_authority_check_offline(authority, &channel->docket, err));
     if (r->plan->unchecked) {
-        return SLV_OK;
+        return check_without_ledger(r, channel, err);
     }
     bool known = r->desk->issuer || is_root_of(&channel->trust, origin->msp_id, origin->signer_id);
     slv_role role;
@@ -103,6 +103,10 @@ static void stop_signer(revoking *r)
     slv_status status = slv_signer_client_stop(signer, SLV_VIEW_OF(r->key_id), &r->stopped, &why);
     r->stopped_ms = slv_clock_steady_ms();
     if (status != SLV_OK) {
+        if (status != SLV_E_NOT_FOUND) {
+            slv_log_warning("cannot stop the key, so seals in flight may become findings: %s",
+                            why.message);
+        }
         slv_stopped_key_clear(&r->stopped);
         return;
     }

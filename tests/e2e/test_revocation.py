@@ -168,6 +168,7 @@ def test_a_wrong_command_stops_no_key(consortium, key):
         ("neither a root nor an issuer", ("--key", "user1"), {"authority": stray}),
         ("is not enrolled", ("--key-id", key_id, "--msp-id", "Org2MSP"), {"authority": org2}),
         ("is not enrolled", ("--key-id", key_id[::-1]), {}),
+        ("is a root of Org2MSP", ("--key-id", key_id, "--unchecked"), {"authority": org2}),
         ("only a root can revoke", ("--key", issuer), {"issuer": issuer}),
     ]:
         code, message = refusal(consortium.record("revoke", *options, **by))
