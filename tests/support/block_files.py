@@ -1,7 +1,7 @@
 """A peer's block files, read with none of our C. The benchmarks use this too."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,6 +48,8 @@ class Block:
     number: int
     envelopes: list[bytes]
     metadata: list[bytes]
+    # From the header as it is written to the first item of metadata. Without it, that item stays.
+    sign: Callable[[bytes], bytes] | None = None
 
     @property
     def codes(self) -> bytes:
@@ -93,22 +95,39 @@ def _delimited(data: bytes) -> bytes:
     return varint(len(data)) + data
 
 
-def header_hash(number: int, previous: bytes, data_hash: bytes) -> bytes:
+def header_der(number: int, previous: bytes, data_hash: bytes) -> bytes:
     integer = number.to_bytes(number.bit_length() // 8 + 1, "big")
     parts = [(2, integer), (4, previous), (4, data_hash)]
     body = b"".join(bytes([tag, len(value)]) + value for tag, value in parts)
-    return hashlib.sha256(bytes([0x30, len(body)]) + body).digest()
+    return bytes([0x30, len(body)]) + body
+
+
+def header_hash(number: int, previous: bytes, data_hash: bytes) -> bytes:
+    return hashlib.sha256(header_der(number, previous, data_hash)).digest()
+
+
+def linked(blocks: Iterable[Block]) -> Iterator[tuple[Block, bytes, bytes, list[bytes]]]:
+    """Each block with its previous hash, its data hash and its metadata, made right."""
+    previous = b""
+    for block in blocks:
+        data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
+        header, metadata = header_der(block.number, previous, data_hash), block.metadata
+        if block.sign:
+            metadata = [block.sign(header), *metadata[1:]]
+        yield block, previous, data_hash, metadata
+        previous = hashlib.sha256(header).digest()
 
 
 def write_mended(blocks: list[Block], path: Path) -> Path:
-    """Writes a block file as a forger would, with every hash made right again."""
-    content, previous = bytearray(), b""
-    for block in blocks:
-        data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
+    """Writes a block file as a forger would, with every hash made right again.
+
+    Only for a block with `sign` does that forger have the orderer's key.
+    """
+    content = bytearray()
+    for block, previous, data_hash, metadata in linked(blocks):
         record = varint(block.number) + _delimited(data_hash) + _delimited(previous)
-        for items in (block.envelopes, block.metadata):
+        for items in (block.envelopes, metadata):
             record += varint(len(items)) + b"".join(map(_delimited, items))
         content += _delimited(record)
-        previous = header_hash(block.number, previous, data_hash)
     path.write_bytes(content)
     return path

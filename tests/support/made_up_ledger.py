@@ -1,5 +1,9 @@
-"""Ledgers with whatever a test needs in them. Keys and seals are true; ECDSA signatures are not."""
+"""Ledgers with whatever a test needs in them.
 
+Keys, seals and the orderer's signatures are true; creators' and endorsers' signatures are not.
+"""
+
+import hashlib
 import os
 import time
 
@@ -7,8 +11,9 @@ import yaml
 from cryptography.hazmat.primitives.asymmetric import mldsa
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from support.block_files import Block, read_blocks, write_mended
+from support.block_files import Block, header_hash, write_mended
 from support.msp import credential
+from support.orderer import ORDERER
 from support.paths import RECORDED
 from support.proposal import Proposal
 from support.signer import public_der
@@ -17,6 +22,8 @@ from support.verifier.records import ISSUER
 from support.wire import field, one
 
 MVCC_READ_CONFLICT = 11
+CONFIGURATION = ORDERER.configuration("mychannel")
+GENESIS = header_hash(0, b"", hashlib.sha256(CONFIGURATION).digest())
 
 
 class Member:
@@ -53,21 +60,27 @@ class Member:
 
 
 class MadeUpLedger:
-    """It follows the recorded genesis block. Org1MSP has a root, and `asset` must be sealed."""
+    """Org1MSP has a root, and `asset` must be sealed.
+
+    Blocks are signed as they are written, so a test that changes one has the orderer's key.
+    """
 
     def __init__(self, folder):
         self.folder = folder
-        self.blocks = [next(read_blocks(RECORDED / "ledger"))]
+        self.blocks = [Block(0, 0, [CONFIGURATION], [b"", b"", b"\0", b"", b""])]
         self.root = mldsa.MLDSA65PrivateKey.generate()
         pem = self.root.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
         self.trust = yaml.safe_load((RECORDED / "trust.yaml").read_text()) | {
+            "genesis": GENESIS.hex(),
             "rules": [{"chaincode": "asset", "from_block": 0}],
             "roots": [{"msp_id": "Org1MSP", "from_block": 0, "public_key": pem.decode()}],
         }
 
     def add(self, *envelopes, code=0):
-        codes = bytes([code]) * len(envelopes)
-        self.blocks.append(Block(0, len(self.blocks), list(envelopes), [b"", b"", codes, b"", b""]))
+        metadata = [b"", b"", bytes([code]) * len(envelopes), b"", b""]
+        self.blocks.append(
+            Block(0, len(self.blocks), list(envelopes), metadata, ORDERER.signatures)
+        )
 
     def _body(self, signer, fields):
         origin = field(1, bytes.fromhex(self.trust["genesis"])) + field(2, "Org1MSP")

@@ -1,12 +1,11 @@
 """A peer's Deliver service on grpcio, which gives out as many blocks as the test has released."""
 
-import hashlib
 import threading
 
 import grpc
 import yaml
 
-from support.block_files import header_hash
+from support.block_files import linked
 from support.grpc_server import GrpcServer
 from support.wire import every, field, one
 
@@ -14,16 +13,12 @@ SUCCESS, FORBIDDEN, NOT_FOUND = 200, 403, 404
 
 
 def block_messages(blocks):
-    previous = b""
-    for block in blocks:
-        data_hash = hashlib.sha256(b"".join(block.envelopes)).digest()
+    for block, previous, data_hash, slots in linked(blocks):
         header = field(1, block.number) + field(2, previous) + field(3, data_hash)
         data, metadata = (
-            b"".join(field(1, item) for item in items)
-            for items in (block.envelopes, block.metadata)
+            b"".join(field(1, item) for item in items) for items in (block.envelopes, slots)
         )
         yield field(1, header) + field(2, data) + field(3, metadata)
-        previous = header_hash(block.number, previous, data_hash)
 
 
 class ScriptedDeliver(GrpcServer):
