@@ -92,7 +92,9 @@ def audit_memory(site: Site, network: Network, seals: int) -> str:
 
 def crowded(folder: Path, options: argparse.Namespace) -> Iterator[str]:
     yield ""
-    yield table_row(f"{options.keys:,} keys, {options.junk:,} junk records", "Measured", "Target", "")
+    yield table_row(
+        f"{options.keys:,} keys, {options.junk:,} junk records", "Measured", "Target", ""
+    )
     yield table_row("---", "---:", "---", "---")
     with reference_network(folder, options.port_base, "--leveldb") as network:
         site = Site(folder, network.dir / "org1-user1.yaml")

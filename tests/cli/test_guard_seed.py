@@ -1,4 +1,4 @@
-"""A guard that cannot wait for every block, or cannot get them, starts from the registry's state."""
+"""A guard that cannot wait for every block, or get them, starts from the registry's state."""
 
 import contextlib
 import hashlib
@@ -139,7 +139,11 @@ def test_keeps_a_record_without_a_block_from_a_state_of_version_1(stage, tmp_pat
             "CREATE TABLE records (sequence INTEGER PRIMARY KEY, genesis BLOB, hash BLOB,"
             " block INTEGER, record BLOB, UNIQUE (genesis, hash)) STRICT"
         )
-        row = (bytes.fromhex(stage.ledger.trust["genesis"]), hashlib.sha384(record).digest(), record)
+        row = (
+            bytes.fromhex(stage.ledger.trust["genesis"]),
+            hashlib.sha384(record).digest(),
+            record,
+        )
         state.execute("INSERT INTO records VALUES (1, ?, ?, -1, ?)", row)
     start_on_snapshot(stage, state="old.db")
     assert stage.verdict() == "revoked_key"

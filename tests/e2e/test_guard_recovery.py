@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import functools
-import shutil
 import sqlite3
 import time
 from collections.abc import Callable
@@ -19,8 +18,8 @@ from support.guard import Guard, eventually, refusal_in
 from support.network import Network
 from support.node import require_node, start_probe
 from support.ports import free_port
-from support.program import Program
 from support.service import Services
+from support.sites import rejoin_from_snapshot
 from support.wire import every
 
 NAME = "recovering"
@@ -213,20 +212,6 @@ def test_follows_an_upgrade_to_a_new_package_and_notices_one_that_goes_around_it
     guard.service.wait_for(f"'{third}', and no peer has dialled")
     eventually(lambda: rig.put().returncode == 0)
     assert (guard.ready(), guard.metric("bypassed")) == (False, 1)
-
-
-def rejoin_from_snapshot(network):
-    """Leaves Org1 with one peer, which has no blocks from before now."""
-    env = network.env("org1")
-    peer, data = Program("peer", env=env), network.dir / "nodes" / PEER / "data"
-    at = ("--peerAddress", env["CORE_PEER_ADDRESS"])
-    at += ("--tlsRootCertFile", env["CORE_PEER_TLS_ROOTCERT_FILE"])
-    peer.ok("snapshot", "submitrequest", "-c", network.channel, *at)
-    (snapshot,) = eventually(lambda: list(data.glob("snapshots/completed/*/*")))
-    network.net.ok("stop", PEER, "peer1.org1")
-    shutil.rmtree(data / "ledgersData")
-    network.net.ok("start", PEER)
-    peer.ok("channel", "joinbysnapshot", "--snapshotpath", snapshot)
 
 
 @pytest.mark.slow
