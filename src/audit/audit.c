@@ -25,6 +25,8 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
     SLV_TRY(
         slv_table_init(&made->transactions.index, SLV_TX_INDEX_SHAPE, basis->tables_beside, err));
+    SLV_TRY(
+        slv_table_init(&made->transactions.spent, SLV_SPENT_IDS_SHAPE, basis->tables_beside, err));
     SLV_TRY(made->history ? slv_history_start(made->history, basis->tables_beside, err) : SLV_OK);
     SLV_TRY(slv_seals_init(&made->seals, basis, result, &made->transactions.index, err));
     SLV_TRY(slv_lookahead_new(&made->seals, &made->ahead, err));
@@ -37,6 +39,7 @@ void slv_audit_free(slv_audit *audit)
     if (audit) {
         slv_lookahead_free(audit->ahead);
         slv_table_clear(&audit->transactions.index);
+        slv_table_clear(&audit->transactions.spent);
         slv_seals_clear(&audit->seals);
         free(audit);
     }
@@ -45,6 +48,8 @@ void slv_audit_free(slv_audit *audit)
 void slv_audit_page_out(const slv_audit *audit)
 {
     slv_table_page_out(&audit->transactions.index);
+    slv_table_page_out(&audit->transactions.spent);
+    slv_table_page_out(&audit->seals.newer.all);
     slv_table_page_out(&audit->seals.rollups.landed);
     slv_table_page_out(&audit->seals.rollups.digests);
     if (audit->history) {
@@ -140,8 +145,8 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
     if (!is_config && !tx->well_encoded) {
         explain_envelope(audit->result, tx);
     }
-    slv_audited audited = {tx->block,          tx->index,    tx->bytes, tx->code,
-                           SLV_CLASS_UNSEALED, SLV_NO_ENTRY, NULL};
+    slv_audited audited = {tx->block, tx->index,          tx->bytes,
+                           tx->code,  SLV_CLASS_UNSEALED, .entry = SLV_NO_ENTRY};
     slv_judged judged;
     if (tx->code == SLV_TX_VALID) {
         counts->valid++;
@@ -153,6 +158,10 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
         note_unvalidated(audit, is_config);
     } else {
         counts->invalid++;
+        if (slv_transactions_spends_id(&audit->transactions, tx)) {
+            audited.spent_id = tx->id;
+            SLV_TRY(slv_transactions_spend(&audit->transactions, tx->id, tx->block, err));
+        }
     }
     for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
         SLV_TRY(at->transaction ? at->transaction(at->context, &audited, err) : SLV_OK);

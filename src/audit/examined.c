@@ -1,6 +1,7 @@
 #include "audit/examined.h"
 
 #include "base/encoding.h"
+#include "evidence/rules/call.h"
 
 slv_status slv_examined_parse(slv_examined *tx, slv_error *why)
 {
@@ -28,6 +29,13 @@ static bool touches(const slv_examined *tx, const char *chaincode)
     return slv_view_is(tx->envelope.header.chaincode, chaincode);
 }
 
+static bool is_invalid_call(slv_examined *tx)
+{
+    return tx->code != SLV_TX_VALID && tx->code != SLV_TX_NOT_VALIDATED &&
+           slv_envelope_parse(tx->bytes, &tx->envelope, NULL) == SLV_OK &&
+           tx->envelope.header.type == SLV_HEADER_TRANSACTION;
+}
+
 void slv_examine(slv_examined *tx, const char *registry, bool with_leaf)
 {
     tx->well_encoded = slv_envelope_check_encoding(tx->bytes, NULL) == SLV_OK;
@@ -35,11 +43,14 @@ void slv_examine(slv_examined *tx, const char *registry, bool with_leaf)
     tx->may_post = registry && (!slv_examined_is_call(tx) || touches(tx, registry));
     tx->failed = with_leaf && slv_transaction_leaf(tx->bytes, tx->block, tx->index,
                                                    tx->valid_in_history, &tx->leaf, NULL) != SLV_OK;
-    if (slv_examined_is_call(tx)) {
+    tx->id_is_true = false;
+    if (slv_examined_is_call(tx) || is_invalid_call(tx)) {
         const slv_header *header = &tx->envelope.header;
         tx->failed |= slv_tx_id_hash(header->nonce, header->creator_bytes, tx->id, NULL) != SLV_OK;
-        tx->headers_agree = slv_view_equal(tx->transaction.action_header, header->signature_header);
-        tx->seal_is_read = slv_seal_read(tx->transaction.proposal.input, &tx->seal, NULL) == SLV_OK;
         tx->id_is_true = slv_view_is(header->tx_id, slv_hex(SLV_VIEW_OF(tx->id)).text);
+    }
+    if (slv_examined_is_call(tx)) {
+        tx->namespaces_are_sound = slv_call_check_namespaces(&tx->effects, NULL) == SLV_OK;
+        tx->seal_is_read = slv_seal_read(tx->transaction.proposal.input, &tx->seal, NULL) == SLV_OK;
     }
 }

@@ -29,16 +29,17 @@ typedef struct slv_examined {
     bool may_post; /* records to the registry */
     slv_leaf leaf;
 
+    bool id_is_true; /* of a call, valid or invalid: `id` and `envelope` are then set */
+    uint8_t id[SLV_SHA256_BYTES];
+    slv_envelope envelope;
+
     /* The rest is for a valid one. */
     bool parsed;
-    slv_envelope envelope;
     slv_transaction transaction;
     slv_effects effects;
-    bool headers_agree; /* the action has the signature header of the payload */
+    bool namespaces_are_sound;
     bool seal_is_read;
     slv_seal seal;
-    bool id_is_true;
-    uint8_t id[SLV_SHA256_BYTES];
     slv_ruling ruling;
 } slv_examined;
 

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 
 #include "base/database_file.h"
+#include "base/log.h"
+
+/* Minutes hold verdicts, so those of other rules will not do. The first rules had no such byte. */
+#define RULES_EDITION 2
 
 /* `subject` is the transaction's id or, where there is none, the message. Findings under an earlier
  * basis stay as a record, until that basis is taken up again. */
@@ -53,11 +57,54 @@ static slv_status drop_minutes(slv_follow_state *state, slv_error *err)
     return slv_database_run(state->database, rebase, err);
 }
 
+static slv_status note_row(void *context, slv_row row, slv_error *err)
+{
+    (void)row;
+    (void)err;
+    ++*(uint64_t *)context;
+    return SLV_OK;
+}
+
+/* The blocks are judged again, and the findings stay. Those of a kind that the first rules gave too
+ * readily stay only as a record: each that still holds is found again. */
+static slv_status migrate_first_rules(slv_follow_state *state, slv_error *err)
+{
+    const slv_view basis = SLV_VIEW_OF(state->basis);
+    const slv_row bases = SLV_ROW(SLV_BYTES(basis), SLV_BYTES(slv_view_head(basis, basis.len - 1)));
+    uint64_t found = 0;
+    const slv_query rebase = {
+        "UPDATE place SET basis = ?1, height = 0 WHERE basis = ?2 RETURNING id", bases, note_row,
+        &found};
+    SLV_TRY(slv_database_run(state->database, rebase, err));
+    if (!found) {
+        return SLV_OK;
+    }
+    slv_log_warning("an earlier release wrote this state: auditing again from block 0");
+    const slv_query carry_over = {
+        "INSERT OR IGNORE INTO findings SELECT ?1, kind, block, subject, tx_id, message"
+        " FROM findings WHERE basis = ?2 AND kind NOT IN ('forged_rollup', 'newer_record',"
+        " 'invalid_seal', 'bad_signature', 'wrong_identity', 'expired_key', 'revoked_key',"
+        " 'overdue_seal', 'untrusted_creator', 'untrusted_endorser',"
+        " 'untrusted_orderer', 'malformed_configuration') ORDER BY rowid",
+        .parameters = bases};
+    SLV_TRY(slv_database_run(state->database, carry_over, err));
+    return slv_database_script(state->database, "DELETE FROM blocks", err);
+}
+
+static slv_status read_stored(slv_follow_state *state, slv_error *err)
+{
+    const slv_query place = {"SELECT channel, basis, anchor_height, anchor_hash FROM place",
+                             .visit = read_place, .context = state};
+    SLV_TRY(migrate_first_rules(state, err));
+    return slv_database_run(state->database, place, err);
+}
+
 slv_status slv_follow_state_open(slv_follow_state *state, const char *path, const char *channel,
                                  const slv_trust *trust, bool classical, slv_error *err)
 {
     state->channel = channel;
     state->basis[SLV_SHA384_BYTES] = classical;
+    state->basis[SLV_SHA384_BYTES + 1] = RULES_EDITION;
     if (trust) {
         memcpy(state->basis, trust->file_hash, SLV_SHA384_BYTES);
     }
@@ -71,9 +118,8 @@ slv_status slv_follow_state_open(slv_follow_state *state, const char *path, cons
         return slv_fail_errno(err, "cannot resolve its path");
     }
     SLV_TRY(slv_database_script(state->database, small_cache, err));
-    const slv_query place = {"SELECT channel, basis, anchor_height, anchor_hash FROM place",
-                             .visit = read_place, .context = state};
-    return slv_database_run(state->database, place, err);
+    SLV_TRY(slv_database_begin(state->database, err));
+    return slv_database_end(state->database, read_stored(state, err), err);
 }
 
 void slv_follow_state_clear(slv_follow_state *state)
@@ -172,6 +218,23 @@ slv_status slv_follow_state_add_finding(slv_follow_state *state, const slv_findi
                               SLV_BYTES(tx_id.len ? tx_id : slv_view_text(finding->message)),
                               SLV_BYTES(tx_id), SLV_TEXT(finding->message))};
     return slv_database_run(state->database, insert, err);
+}
+
+slv_status slv_follow_state_withdraw_void(slv_follow_state *state, slv_audit *audit,
+                                          uint64_t *withdrawn, slv_error *err)
+{
+    slv_seals *seals = &audit->seals;
+    *withdrawn = 0;
+    for (slv_audit_place at; slv_newer_records_next_void(&seals->newer, seals->keyring, &at);) {
+        const slv_query withdraw = {
+            "DELETE FROM findings WHERE basis = ? AND kind = ? AND block = ? AND tx_id = ?"
+            " RETURNING block",
+            SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)), SLV_TEXT(SLV_FINDING_NEWER_RECORD),
+                    SLV_NUMBER((int64_t)at.block), SLV_BYTES(at.tx_id)),
+            note_row, withdrawn};
+        SLV_TRY(slv_database_run(state->database, withdraw, err));
+    }
+    return SLV_OK;
 }
 
 slv_status slv_follow_state_set_place(slv_follow_state *state, const slv_audit *audit,

@@ -17,8 +17,9 @@ typedef struct slv_follow_state {
     int lock;
     char *path; /* with its links resolved, or NULL when it is in memory */
     const char *channel;
-    uint8_t basis[SLV_SHA384_BYTES + 1]; /* the trust file's hash, and whether it is --classical */
-    bool basis_changed;                  /* so the minutes were dropped */
+    /* The trust file's hash, whether it is --classical, and the edition of the audit's rules. */
+    uint8_t basis[SLV_SHA384_BYTES + 2];
+    bool basis_changed; /* so the minutes were dropped */
     slv_anchor anchor;
 } slv_follow_state;
 
@@ -37,12 +38,15 @@ SLV_MUST_CHECK slv_status slv_follow_state_findings(slv_follow_state *state,
                                                     slv_finding_visitor *visit, void *context,
                                                     slv_error *err);
 
-/* These three belong in one transaction of the database. */
+/* These four belong in one transaction of the database. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number,
                                                      slv_view minutes, slv_error *err);
 /* SLV_E_EXISTS for one that it has: of the same kind, block and transaction. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_finding(slv_follow_state *state,
                                                        const slv_finding *finding, slv_error *err);
+/* Deletes each `newer_record` whose record has become void, and says how many. */
+SLV_MUST_CHECK slv_status slv_follow_state_withdraw_void(slv_follow_state *state, slv_audit *audit,
+                                                         uint64_t *withdrawn, slv_error *err);
 SLV_MUST_CHECK slv_status slv_follow_state_set_place(slv_follow_state *state,
                                                      const slv_audit *audit, slv_error *err);
 

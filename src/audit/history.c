@@ -5,6 +5,7 @@
 
 #include "audit/quest.h"
 #include "base/encoding.h"
+#include "evidence/rules/call_time.h"
 
 typedef struct seen_revocation {
     uint8_t body_hash[SLV_SHA384_BYTES];
@@ -160,6 +161,39 @@ slv_status slv_history_standings_root(const slv_history *history, const slv_leaf
         return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT, "a record has no standing");
     }
     return slv_merkle_root(&tree, root, leaf ? path : NULL, err);
+}
+
+void slv_history_authenticate(slv_history *history, const slv_trust *trust,
+                              const slv_keyring *keyring)
+{
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        slv_given_checkpoint *given = &history->checkpoints[i];
+        given->trusted =
+            slv_testimony_verify(&given->checkpoint.testimony, trust, keyring, NULL) == SLV_OK;
+    }
+}
+
+void slv_history_note_own(slv_history *history, const slv_statement *statement)
+{
+    history->own_height = statement->height;
+    history->own_time_s = statement->time_s;
+}
+
+int64_t slv_history_time_of(const slv_history *history, uint64_t block, int64_t claimed_s)
+{
+    if (!history) {
+        return claimed_s;
+    }
+    int64_t latest_s = history->own_height <= block ? history->own_time_s : 0;
+    for (size_t i = 0; i < history->checkpoint_count; i++) {
+        const slv_given_checkpoint *given = &history->checkpoints[i];
+        const slv_statement *statement = &given->checkpoint.testimony.statement;
+        if (given->trusted && given->same_tip && statement->height <= block &&
+            statement->time_s > latest_s) {
+            latest_s = statement->time_s;
+        }
+    }
+    return latest_s ? slv_call_time_after(claimed_s, latest_s) : claimed_s;
 }
 
 static slv_status find_dropped(const slv_history *history, const slv_given_checkpoint *given,

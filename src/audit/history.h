@@ -29,6 +29,10 @@ typedef struct slv_history {
     size_t checkpoint_count;
     struct slv_quest *quest; /* a transaction to prove, or NULL */
 
+    /* The last checkpoint that this audit wrote itself, or 0. */
+    uint64_t own_height;
+    int64_t own_time_s;
+
     bool has_gaps; /* blocks or validation codes are missing, and the rest means nothing */
     slv_merkle transactions;
     /* The standings are the roll-ups', and then once closed the keys'. Only a quest needs a path to
@@ -60,6 +64,15 @@ SLV_MUST_CHECK slv_status slv_history_add_record(slv_history *history, slv_view 
 /* Brings the standings up to date, as a checkpoint needs them. More blocks may follow. */
 SLV_MUST_CHECK slv_status slv_history_close(slv_history *history, const slv_keyring *keyring,
                                             slv_error *err);
+
+/* Sets each checkpoint's `trusted` by the records so far, and reports nothing. */
+void slv_history_authenticate(slv_history *history, const slv_trust *trust,
+                              const slv_keyring *keyring);
+void slv_history_note_own(slv_history *history, const slv_statement *statement);
+
+/* The time by which to judge a call: what it claims, unless a checkpoint that ends before its block
+ * shows that to be false. `history` may be NULL. */
+int64_t slv_history_time_of(const slv_history *history, uint64_t block, int64_t claimed_s);
 
 /* Holds the ledger so far against the checkpoints. */
 SLV_MUST_CHECK slv_status slv_history_compare(slv_history *history, const slv_trust *trust,

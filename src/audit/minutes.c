@@ -1,10 +1,11 @@
 /* In protobuf:
  *
  *     Block  { 1 hash, 2 root of the transactions so far, 3 Record..., 4 Entry..., 5 the block
- *              itself if it is a configuration, 6 how many transactions so far }
+ *              itself if it is a configuration, 6 how many transactions so far,
+ *              7 the ids that invalid calls used up... }
  *     Record { 1 bytes, 2 tx_id, 3 valid }
  *     Entry  { 1 id if it is new, 2 time, 3 class, 4 msp_id, 5 key_id, 6 which of the key's
- *              enrolments, 7 digest if pending }
+ *              enrolments, 7 digest if pending, 8 whether a seal is due }
  *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts } */
 #include "audit/minutes.h"
 
@@ -85,6 +86,7 @@ static void write_entry(slv_writer *minutes, const slv_judged *judged, const slv
     if (judged->entry.seal_class == SLV_CLASS_PENDING) {
         slv_pb_write_bytes(&entry, 7, SLV_VIEW_OF(judged->digest));
     }
+    slv_pb_write_number(&entry, 8, judged->entry.due);
     slv_pb_write_nested(minutes, 4, &entry);
 }
 
@@ -105,10 +107,12 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
     uint64_t time_s;
     uint64_t seal_class;
     uint64_t nth;
+    uint64_t due;
     SLV_TRY(SLV_PB_PARSE(item, "Entry", err, SLV_PB_BYTES(1, "id", &id),
                          SLV_PB_NUMBER(2, "time", &time_s), SLV_PB_NUMBER(3, "class", &seal_class),
                          SLV_PB_BYTES(4, "msp_id", &msp_id), SLV_PB_BYTES(5, "key_id", &key_id),
-                         SLV_PB_NUMBER(6, "enrolment", &nth), SLV_PB_BYTES(7, "digest", &digest)));
+                         SLV_PB_NUMBER(6, "enrolment", &nth), SLV_PB_BYTES(7, "digest", &digest),
+                         SLV_PB_NUMBER(8, "due", &due)));
     const slv_keyring *keyring = audit->seals.keyring;
     const slv_credential *credential =
         keyring ? slv_keyring_first_of_key(keyring, msp_id, key_id) : NULL;
@@ -118,7 +122,8 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
     slv_judged judged = {.entry = {.block = audit->result->height - 1,
                                    .time_s = (int64_t)time_s,
                                    .credential = credential,
-                                   .seal_class = (slv_seal_class)seal_class}};
+                                   .seal_class = (slv_seal_class)seal_class,
+                                   .due = due & 3}};
     judged.id_is_new = copy_exactly(judged.entry.id, sizeof judged.entry.id, id);
     bool may_be_pending = copy_exactly(judged.digest, sizeof judged.digest, digest) && credential;
     bool repeated = judged.id_is_new && slv_table_find(&audit->transactions.index, judged.entry.id);
@@ -129,10 +134,21 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
     return slv_transactions_enter(&audit->transactions, &judged, err);
 }
 
+static slv_status replay_spent_id(slv_view id, slv_audit *audit, slv_error *err)
+{
+    if (id.len != SLV_SHA256_BYTES) {
+        return fail_damaged("an invalid transaction", err);
+    }
+    return slv_transactions_spend(&audit->transactions, id.data, audit->result->height - 1, err);
+}
+
 void slv_minutes_add_transaction(slv_writer *minutes, const slv_audit *audit, const slv_audited *tx)
 {
     if (audit->trust) {
         write_records(minutes, tx, audit->trust->registry);
+    }
+    if (tx->spent_id) {
+        slv_pb_write_bytes(minutes, 7, (slv_view){tx->spent_id, SLV_SHA256_BYTES});
     }
     if (tx->judged) {
         write_entry(minutes, tx->judged, audit->seals.keyring);
@@ -167,10 +183,12 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     uint64_t leaves;
     slv_pb_list records;
     slv_pb_list entries;
+    slv_pb_list spent_ids;
     SLV_TRY(SLV_PB_PARSE(
         minutes, "Block", err, SLV_PB_BYTES(1, "hash", &hash), SLV_PB_BYTES(2, "root", &root),
         SLV_PB_LIST(3, "records", &records), SLV_PB_LIST(4, "entries", &entries),
-        SLV_PB_BYTES(5, "configuration", &configuration), SLV_PB_NUMBER(6, "leaves", &leaves)));
+        SLV_PB_BYTES(5, "configuration", &configuration), SLV_PB_NUMBER(6, "leaves", &leaves),
+        SLV_PB_LIST(7, "spent_ids", &spent_ids)));
     if (!copy_exactly(result->tip_hash, sizeof result->tip_hash, hash)) {
         return fail_damaged("a block's hash", err);
     }
@@ -180,6 +198,9 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     }
     for (slv_view item; slv_pb_list_next(&entries, &item);) {
         SLV_TRY(replay_entry(item, audit, err));
+    }
+    for (slv_view id; slv_pb_list_next(&spent_ids, &id);) {
+        SLV_TRY(replay_spent_id(id, audit, err));
     }
     if (audit->history) {
         slv_history_reach(audit->history, result->height, hash, leaves, root);
@@ -209,7 +230,11 @@ void slv_minutes_write_totals(slv_writer *totals, const slv_audit *audit)
         slv_pb_write_number(totals, 6, audit->history->has_gaps);
     }
     slv_writer_truncate(&list, 0);
-    const counts all = counts_of(audit->result);
+    /* What a review has counted, the first one after a replay counts again. */
+    slv_audit_result unreviewed = *audit->result;
+    unreviewed.transactions.exempt_writes -= audit->seals.rollups.exempt_writes;
+    unreviewed.transactions.unlisted_msp_writes -= audit->seals.rollups.unlisted_msp_writes;
+    const counts all = counts_of(&unreviewed);
     for (size_t i = 0; i < COUNTS; i++) {
         slv_write_varint(&list, *all.at[i]);
     }

@@ -17,6 +17,7 @@ typedef struct slv_audited {
     slv_seal_class seal_class;
     size_t entry;
     const slv_judged *judged; /* NULL unless it is valid */
+    const uint8_t *spent_id;  /* NULL unless it is invalid, and uses its id up */
 } slv_audited;
 
 /* Each function may be NULL, and is called on the audit's own thread, in ledger order. Nothing that

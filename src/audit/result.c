@@ -58,7 +58,7 @@ static bool is_about_history(const char *kind)
         SLV_FINDING_WRONG_GENESIS,      SLV_FINDING_UNTRUSTED_CHECKPOINT,
         SLV_FINDING_REWRITTEN_HISTORY,  SLV_FINDING_ALTERED_HISTORY,
         SLV_FINDING_TRUNCATED_HISTORY,  SLV_FINDING_DROPPED_REVOCATION,
-        SLV_FINDING_MALFORMED_ENVELOPE,
+        SLV_FINDING_MALFORMED_ENVELOPE, SLV_FINDING_DUPLICATE_TX_ID,
     };
     for (size_t i = 0; i < SLV_COUNT(kinds); i++) {
         if (strcmp(kind, kinds[i]) == 0) {

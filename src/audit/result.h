@@ -26,7 +26,7 @@
 #define SLV_FINDING_BAD_TX_ID             "bad_tx_id"
 #define SLV_FINDING_DUPLICATE_TX_ID       "duplicate_tx_id"
 #define SLV_FINDING_HEADER_MISMATCH       "header_mismatch"
-#define SLV_FINDING_FORGED_ROLLUP         "forged_rollup"
+#define SLV_FINDING_BAD_NAMESPACE         "bad_namespace"
 #define SLV_FINDING_CONFLICTING_ROLLUP    "conflicting_rollup"
 #define SLV_FINDING_ROLLUP_GAP            "rollup_gap"
 #define SLV_FINDING_REVOKED_ROLLUP        "revoked_rollup"
@@ -48,6 +48,8 @@
 #define SLV_NOTICE_PENDING_SEAL        "pending_seal"
 #define SLV_NOTICE_REVIVED_KEY         "revived_key"
 #define SLV_NOTICE_IGNORED_RECORD      "ignored_record"
+#define SLV_NOTICE_IGNORED_SEAL        "ignored_seal"
+#define SLV_NOTICE_FORGED_ROLLUP       "forged_rollup"
 #define SLV_NOTICE_UNSUPPORTED_RECORD  "unsupported_record"
 
 /* Where a finding is. */

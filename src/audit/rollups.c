@@ -7,7 +7,8 @@
 #include "evidence/succession.h"
 
 enum {
-    PENDING_SEALS_SHOWN = 10
+    PENDING_SEALS_SHOWN = 10,
+    FORGED_ROLLUPS_SHOWN = 10,
 };
 
 /* A key's address stands for its organisation and its id together. */
@@ -90,7 +91,10 @@ slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL
     SLV_TRY(find_digest(rollups, digest, &last, err));
     const listing *first = slv_table_at(&rollups->digests, 0);
     slv_tx_entry *entry = slv_tx_index_at(rollups->index, rollups->index->count - 1);
-    entry->digest = (uint32_t)(last - first) + 1;
+    if (last - first >= SLV_DIGESTS_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "there are more than 2^30 - 1 digests");
+    }
+    entry->digest = (uint32_t)(last - first + 1) & SLV_DIGESTS_MAX;
     return SLV_OK;
 }
 
@@ -146,7 +150,8 @@ static slv_status find_signer(const slv_rollups *rollups, const slv_record_origi
     return fault == SLV_FAULT_UNKNOWN_KEY ? SLV_E_VERIFY : SLV_OK;
 }
 
-static slv_status authenticate(const slv_rollups *rollups, const slv_record *record,
+/* Any member can post one that fails here, so that is no finding. */
+static slv_status authenticate(slv_rollups *rollups, const slv_record *record,
                                const slv_rollup *rollup, const landed_rollup *landed,
                                slv_error *err)
 {
@@ -154,10 +159,11 @@ static slv_status authenticate(const slv_rollups *rollups, const slv_record *rec
     if (status == SLV_OK) {
         status = slv_rollup_check_digests(rollup, NULL, NULL, err);
     }
-    if (status == SLV_E_VERIFY) {
-        slv_audit_add_finding(rollups->result, SLV_FINDING_FORGED_ROLLUP, place_of(landed),
-                              "a roll-up in the name of key %s: %s",
-                              slv_hex(rollup->origin.signer_id).text, err->message);
+    if (status == SLV_E_VERIFY && ++rollups->forged <= FORGED_ROLLUPS_SHOWN) {
+        slv_audit_add_notice(
+            rollups->result, SLV_NOTICE_FORGED_ROLLUP,
+            "a roll-up in the name of key %s, in block %" PRIu64 ", transaction %s, is ignored: %s",
+            slv_hex(rollup->origin.signer_id).text, landed->block, landed->tx_id, err->message);
     }
     return status;
 }
@@ -248,17 +254,53 @@ static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
     }
 }
 
+static void count_excuse(slv_rollups *rollups, const slv_tx_entry *entry, int change)
+{
+    slv_audit_counts *counts = &rollups->result->transactions;
+    if (entry->seal_class == SLV_CLASS_UNCHECKED && entry->due == SLV_DUE_EXEMPT) {
+        counts->exempt_writes += (uint64_t)change;
+        rollups->exempt_writes += (uint64_t)change;
+    } else if (entry->seal_class == SLV_CLASS_UNCHECKED && entry->due == SLV_DUE_UNLISTED_MSP) {
+        counts->unlisted_msp_writes += (uint64_t)change;
+        rollups->unlisted_msp_writes += (uint64_t)change;
+    }
+}
+
+void slv_rollups_reclassify(slv_rollups *rollups, slv_tx_entry *entry, slv_seal_class next)
+{
+    count_excuse(rollups, entry, -1);
+    slv_audit_reclassify(rollups->result, &entry->seal_class, next);
+    count_excuse(rollups, entry, 1);
+}
+
+static bool is_overdue(const slv_rollups *rollups, const slv_tx_entry *entry)
+{
+    const slv_audit_result *result = rollups->result;
+    return result->height - 1 - entry->block > rollups->trust->rollup_deadline_blocks &&
+           saw_every_rollup(result);
+}
+
+static bool awaits_rollup(const slv_rollups *rollups, const slv_tx_entry *entry)
+{
+    bool unproven =
+        entry->seal_class == SLV_CLASS_PENDING || entry->seal_class == SLV_CLASS_UNCHECKED;
+    return unproven && entry->digest && entry->credential && !is_overdue(rollups, entry);
+}
+
 /* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
-static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
+static void settle(slv_rollups *rollups, slv_tx_entry *entry)
 {
     slv_audit_result *result = rollups->result;
     uint64_t waited = result->height - 1 - entry->block;
     if (is_proven(rollups, entry)) {
         bool post_quantum =
             slv_algorithm_is_post_quantum(slv_key_algorithm(entry->credential->key));
-        slv_audit_reclassify(result, &entry->seal_class,
-                             post_quantum ? SLV_CLASS_VERIFIED : SLV_CLASS_CLASSICAL);
-    } else if (waited > rollups->trust->rollup_deadline_blocks && saw_every_rollup(result)) {
+        slv_rollups_reclassify(rollups, entry,
+                               post_quantum ? SLV_CLASS_VERIFIED : SLV_CLASS_CLASSICAL);
+    } else if (entry->due != SLV_DUE_REQUIRED) {
+        /* Anyone can claim roll-up mode, and must not fail the audit by that. */
+        slv_rollups_reclassify(rollups, entry, SLV_CLASS_UNCHECKED);
+    } else if (is_overdue(rollups, entry)) {
         slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
         slv_audit_add_finding(result, SLV_FINDING_OVERDUE_SEAL,
                               (slv_audit_place){entry->block, slv_view_text(tx_id.text)},
@@ -266,9 +308,9 @@ static void settle(const slv_rollups *rollups, slv_tx_entry *entry)
                               " blocks; the limit is %" PRIu64,
                               slv_hex(slv_key_id(entry->credential->key)).text, waited,
                               rollups->trust->rollup_deadline_blocks);
-        slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_REJECTED);
+        slv_rollups_reclassify(rollups, entry, SLV_CLASS_REJECTED);
     } else {
-        slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_PENDING);
+        slv_rollups_reclassify(rollups, entry, SLV_CLASS_PENDING);
     }
 }
 
@@ -282,10 +324,12 @@ void slv_rollups_review(slv_rollups *rollups)
     }
     for (size_t i = rollups->settled; i < rollups->index->count; i++) {
         slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
-        if (entry->digest && entry->seal_class != SLV_CLASS_REJECTED) {
+        if (entry->digest && entry->credential && entry->seal_class != SLV_CLASS_REJECTED) {
             settle(rollups, entry);
         }
-        rollups->settled += i == rollups->settled && entry->seal_class != SLV_CLASS_PENDING;
+        if (i == rollups->settled && !awaits_rollup(rollups, entry)) {
+            rollups->settled++;
+        }
     }
 }
 
@@ -296,18 +340,25 @@ void slv_rollups_reopen(slv_rollups *rollups)
 
 /* A forged transaction looks like this until its deadline, so the reader must be able to find it.
  */
-void slv_rollups_note_pending(const slv_rollups *rollups)
+static void note_unproven(const slv_rollups *rollups, slv_seal_class seal_class, size_t first)
 {
     size_t shown = 0;
-    for (size_t i = rollups->settled; i < rollups->index->count && shown < PENDING_SEALS_SHOWN;
-         i++) {
+    for (size_t i = first; i < rollups->index->count && shown < PENDING_SEALS_SHOWN; i++) {
         const slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
-        if (entry->seal_class == SLV_CLASS_PENDING) {
-            slv_audit_add_notice(rollups->result, SLV_NOTICE_PENDING_SEAL,
-                                 "no roll-up of key %s proves transaction %s, in block %" PRIu64,
-                                 slv_hex(slv_key_id(entry->credential->key)).text,
-                                 slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block);
+        if (entry->seal_class == seal_class && entry->credential) {
+            slv_audit_add_notice(
+                rollups->result, SLV_NOTICE_PENDING_SEAL,
+                "no roll-up of key %s proves transaction %s, in block %" PRIu64 "%s",
+                slv_hex(slv_key_id(entry->credential->key)).text,
+                slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block,
+                entry->due == SLV_DUE_REQUIRED ? "" : "; no rule requires its seal");
             shown++;
         }
     }
+}
+
+void slv_rollups_note_pending(const slv_rollups *rollups)
+{
+    note_unproven(rollups, SLV_CLASS_PENDING, rollups->settled);
+    note_unproven(rollups, SLV_CLASS_UNCHECKED, 0);
 }

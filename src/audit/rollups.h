@@ -16,6 +16,10 @@ typedef struct slv_rollups {
     size_t in_series;
     size_t in_time;
     size_t settled;
+    uint64_t forged; /* roll-ups that the key which they name did not sign */
+    /* What reviews have added to the result's counts of the same names. */
+    uint64_t exempt_writes;
+    uint64_t unlisted_msp_writes;
 } slv_rollups;
 
 /* Set the first four members before, and zero the rest. `beside` is as for slv_table_init. */
@@ -24,7 +28,7 @@ SLV_MUST_CHECK slv_status slv_rollups_init(slv_rollups *rollups, const char *bes
 void slv_rollups_clear(slv_rollups *rollups);
 
 /* Takes a roll-up from a valid transaction. The statuses are those of slv_keyring_add. One that is
- * forged is a finding, and SLV_E_VERIFY too. */
+ * forged is a notice, and SLV_E_VERIFY too. */
 SLV_MUST_CHECK slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record,
                                           slv_audit_place place, slv_error *err);
 
@@ -32,6 +36,10 @@ SLV_MUST_CHECK slv_status slv_rollups_add(slv_rollups *rollups, const slv_record
 SLV_MUST_CHECK slv_status slv_rollups_await(slv_rollups *rollups,
                                             const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                                             slv_error *err);
+
+/* Changes the class of a seal in roll-up mode. While it is unchecked, its write counts as excused.
+ */
+void slv_rollups_reclassify(slv_rollups *rollups, slv_tx_entry *entry, slv_seal_class next);
 
 /* Once the seals of revoked keys are rejected: gives each pending seal its class, and finds gaps,
  * roll-ups that came too late and seals that are overdue. It goes on from the review before. */

@@ -6,9 +6,13 @@
 
 #include "audit/history.h"
 #include "base/encoding.h"
+#include "evidence/rules/call.h"
+#include "evidence/rules/unrequired.h"
 
 enum {
-    IGNORED_RECORDS_SHOWN = 10 /* anyone can post junk, and it must not crowd out the report */
+    /* Anyone can post junk, and it must not crowd out the report. */
+    IGNORED_RECORDS_SHOWN = 10,
+    IGNORED_SEALS_SHOWN = 10,
 };
 
 slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_audit_result *result,
@@ -25,12 +29,14 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
     SLV_TRY(slv_keyring_new(basis->trust, &seals->keyring, err));
     seals->rollups = (slv_rollups){
         .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};
+    SLV_TRY(slv_newer_records_init(&seals->newer, basis->tables_beside, err));
     return slv_rollups_init(&seals->rollups, basis->tables_beside, err);
 }
 
 void slv_seals_clear(slv_seals *seals)
 {
     slv_rollups_clear(&seals->rollups);
+    slv_newer_records_clear(&seals->newer);
     slv_keyring_free(seals->keyring);
     free((void *)seals->rule_met);
     *seals = (slv_seals){0};
@@ -49,7 +55,7 @@ static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place,
         SLV_TRY(slv_keyring_add(seals->keyring, bytes, place.block, valid, why));
         seals->edition++;
         if (record.kind == SLV_RECORD_REVOCATION) {
-            seals->reviewed = 0;
+            seals->reviewed = seals->newer.checked = 0;
             slv_rollups_reopen(&seals->rollups);
         }
         return SLV_OK;
@@ -66,6 +72,7 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     slv_audit_result *result = seals->result;
     slv_error why;
     size_t doubts = slv_keyring_doubt_count(seals->keyring);
+    uint64_t forged = seals->rollups.forged;
     slv_status status = offer(seals, record, place, valid, &why);
     if (seals->basis.history) {
         SLV_TRY(slv_history_add_record(seals->basis.history, record, place.block, status == SLV_OK,
@@ -82,10 +89,9 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     uint64_t *count = junk ? &result->records.ignored : &result->records.unsupported;
     ++*count;
     if (slv_keyring_doubt_count(seals->keyring) > doubts) {
-        slv_audit_add_finding(result, SLV_FINDING_NEWER_RECORD, place,
-                              "a record that may end keys cannot be read, though %s; %s",
-                              why.message, why.hint);
-    } else if (*count <= IGNORED_RECORDS_SHOWN) {
+        return slv_newer_records_add(&seals->newer, seals->basis.trust, record, place, &why, err);
+    }
+    if (*count <= IGNORED_RECORDS_SHOWN && seals->rollups.forged == forged) {
         slv_audit_add_notice(result,
                              junk ? SLV_NOTICE_IGNORED_RECORD : SLV_NOTICE_UNSUPPORTED_RECORD,
                              "a record in block %" PRIu64 ", transaction %.*s, is ignored: %s",
@@ -94,22 +100,17 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     return SLV_OK;
 }
 
-/* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
- */
-static slv_demand demand_of(const slv_seals *seals, const slv_examined *tx)
+static void note_rules_met(const slv_seals *seals, const slv_examined *tx)
 {
     const slv_trust *trust = seals->basis.trust;
-    slv_demand demand = {0};
     slv_effects rest = tx->effects;
-    for (slv_view chaincode; trust && slv_effects_next_chaincode(&rest, &chaincode);) {
-        slv_demand_add(&demand, trust, chaincode, tx->block, &tx->envelope.header.creator);
+    for (slv_view chaincode; slv_effects_next_chaincode(&rest, &chaincode);) {
         for (size_t i = 0; i < trust->rule_count; i++) {
             if (!seals->rule_met[i] && slv_view_is(chaincode, trust->rules[i].chaincode)) {
                 seals->rule_met[i] = true;
             }
         }
     }
-    return demand;
 }
 
 static slv_key_source keys_of(const slv_seals *seals)
@@ -117,10 +118,9 @@ static slv_key_source keys_of(const slv_seals *seals)
     return (slv_key_source){seals->keyring, seals->basis.keys, seals->basis.key_count};
 }
 
-static slv_status ask_verdict(const slv_seals *seals, const slv_examined *tx, slv_verdict *verdict,
-                              slv_error *err)
+static slv_case case_of(const slv_examined *tx)
 {
-    const slv_case subject = {
+    return (slv_case){
         .header = &tx->envelope.header,
         .input = tx->transaction.proposal.input,
         .demand = tx->ruling.demand,
@@ -128,6 +128,12 @@ static slv_status ask_verdict(const slv_seals *seals, const slv_examined *tx, sl
         .time_s = tx->envelope.header.time_s,
         .done = &tx->ruling.work,
     };
+}
+
+static slv_status ask_verdict(const slv_seals *seals, const slv_examined *tx, slv_verdict *verdict,
+                              slv_error *err)
+{
+    const slv_case subject = case_of(tx);
     const slv_key_source keys = keys_of(seals);
     return slv_judge(&subject, &keys, verdict, err);
 }
@@ -179,7 +185,11 @@ void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count)
         if (!slv_examined_is_call(tx)) {
             continue;
         }
-        ruling->demand = demand_of(seals, tx);
+        if (seals->basis.trust) {
+            ruling->demand =
+                slv_call_demand(seals->basis.trust, &tx->envelope.header, &tx->effects, tx->block);
+            note_rules_met(seals, tx);
+        }
         if (ask_verdict(seals, tx, &verdict, NULL) == SLV_OK && verdict.fault == SLV_FAULT_NONE) {
             ruling->faultless = true;
             ruling->outcome = verdict.outcome;
@@ -205,13 +215,22 @@ static slv_seal_class class_of(slv_verdict_outcome outcome)
     return SLV_CLASS_REJECTED;
 }
 
-/* Not knowing a key is not always its owner's fault. Where no rule asks for a seal, an organisation
- * may seal under a root that is not pinned here. And where blocks or codes were missing, so may the
- * enrolment be; such an audit cannot pass in any case. */
-static bool excuses_unknown_key(const slv_seals *seals, const slv_demand *demand)
+/* Where blocks or codes were missing, so may a key's enrolment be. Such an audit cannot pass in any
+ * case. */
+static bool may_lack_enrolments(const slv_seals *seals)
 {
     const slv_audit_result *result = seals->result;
-    return seals->keyring && (!demand->rule || result->partial || result->blocks < result->height);
+    return seals->keyring && (result->partial || result->blocks < result->height);
+}
+
+static void note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_error *why)
+{
+    if (++seals->ignored <= IGNORED_SEALS_SHOWN) {
+        slv_audit_add_notice(seals->result, SLV_NOTICE_IGNORED_SEAL,
+                             "the seal of transaction %s, in block %" PRIu64
+                             ", is ignored, as no rule requires it: %s",
+                             slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block, why->message);
+    }
 }
 
 static void count_excuse(slv_audit_counts *counts, const slv_demand *demand)
@@ -239,14 +258,19 @@ static slv_status judge_again(slv_seals *seals, const slv_examined *tx, slv_judg
     slv_verdict verdict;
     SLV_TRY(ask_verdict(seals, tx, &verdict, err));
     memcpy(judged->digest, verdict.digest, sizeof judged->digest);
-    if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && excuses_unknown_key(seals, &tx->ruling.demand)) {
-        entry->seal_class = SLV_CLASS_UNCHECKED;
-        count_excuse(&seals->result->transactions, &tx->ruling.demand);
+    const slv_case subject = case_of(tx);
+    if (verdict.fault == SLV_FAULT_NONE) {
+        acquit(seals, tx, verdict.outcome, verdict.credential, entry);
     } else if (verdict.fault == SLV_FAULT_REVOKED_KEY) {
         /* Left to the review: a root may yet revoke the issuer that revoked this key. */
         acquit(seals, tx, verdict.unless_revoked, verdict.credential, entry);
-    } else if (verdict.fault == SLV_FAULT_NONE) {
-        acquit(seals, tx, verdict.outcome, verdict.credential, entry);
+    } else if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && may_lack_enrolments(seals)) {
+        entry->seal_class = SLV_CLASS_UNCHECKED;
+        count_excuse(&seals->result->transactions, &subject.demand);
+    } else if (seals->keyring && slv_seal_is_ignored(&subject, seals->keyring, &verdict)) {
+        entry->seal_class = SLV_CLASS_UNCHECKED;
+        count_excuse(&seals->result->transactions, &subject.demand);
+        note_ignored(seals, entry, &verdict.why);
     } else {
         entry->seal_class = class_of(verdict.outcome);
         slv_audit_add_finding(seals->result, slv_fault_name(verdict.fault),
@@ -254,6 +278,17 @@ static slv_status judge_again(slv_seals *seals, const slv_examined *tx, slv_judg
                               verdict.why.message);
     }
     return SLV_OK;
+}
+
+static void note_due(slv_tx_entry *entry, const slv_demand *demand)
+{
+    if (demand->rule) {
+        entry->due = SLV_DUE_REQUIRED;
+    } else if (demand->exempt) {
+        entry->due = SLV_DUE_EXEMPT;
+    } else if (demand->unlisted_msp) {
+        entry->due = SLV_DUE_UNLISTED_MSP;
+    }
 }
 
 slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
@@ -265,6 +300,7 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
         judged->entry.seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
         return SLV_OK;
     }
+    note_due(&judged->entry, &ruling->demand);
     if (!ruling->faultless || ruling->edition != seals->edition) {
         return judge_again(seals, tx, judged, err);
     }
@@ -273,19 +309,26 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     return SLV_OK;
 }
 
-static void review(slv_audit_result *result, slv_tx_entry *entry)
+static void review(slv_seals *seals, slv_tx_entry *entry)
 {
     slv_error why;
+    entry->time_s = slv_history_time_of(seals->basis.history, entry->block, entry->time_s);
     slv_fault fault = slv_keyring_recheck(entry->credential, entry->block, entry->time_s, &why);
     if (fault == SLV_FAULT_NONE) {
         return;
     }
+    entry->credential = NULL;
+    if (entry->digest && entry->due != SLV_DUE_REQUIRED) {
+        /* In roll-up mode anyone can name any key. */
+        note_ignored(seals, entry, &why);
+        slv_rollups_reclassify(&seals->rollups, entry, SLV_CLASS_UNCHECKED);
+        return;
+    }
     slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
-    slv_audit_add_finding(result, slv_fault_name(fault),
+    slv_audit_add_finding(seals->result, slv_fault_name(fault),
                           (slv_audit_place){entry->block, slv_view_text(tx_id.text)}, "%s",
                           why.message);
-    slv_audit_reclassify(result, &entry->seal_class, SLV_CLASS_REJECTED);
-    entry->credential = NULL;
+    slv_audit_reclassify(seals->result, &entry->seal_class, SLV_CLASS_REJECTED);
 }
 
 /* A mistyped name makes a rule that nothing can break. */
@@ -316,14 +359,18 @@ static void note_revived_keys(const slv_seals *seals)
 
 void slv_seals_review(slv_seals *seals, slv_tx_index *index)
 {
+    if (seals->basis.history && seals->reviewed == 0) {
+        slv_history_authenticate(seals->basis.history, seals->basis.trust, seals->keyring);
+    }
     for (; seals->reviewed < index->count; seals->reviewed++) {
         slv_tx_entry *entry = slv_tx_index_at(index, seals->reviewed);
         if (entry->credential) {
-            review(seals->result, entry);
+            review(seals, entry);
         }
     }
     if (seals->keyring) {
         slv_rollups_review(&seals->rollups);
+        slv_newer_records_review(&seals->newer, seals->keyring, seals->result);
     }
 }
 

@@ -7,18 +7,21 @@
 
 #include "audit/audit.h"
 #include "audit/examined.h"
+#include "audit/newer_records.h"
 #include "audit/rollups.h"
 
 #define SLV_SEALS_AT_ONCE 16
 
 typedef struct slv_seals {
     slv_audit_basis basis;
-    slv_keyring *keyring;  /* only with a trust file */
-    slv_rollups rollups;   /* likewise */
-    atomic_bool *rule_met; /* for each rule, whether anything was written in its chaincode */
+    slv_keyring *keyring;    /* only with a trust file */
+    slv_rollups rollups;     /* likewise */
+    slv_newer_records newer; /* likewise */
+    atomic_bool *rule_met;   /* for each rule, whether anything was written in its chaincode */
     slv_audit_result *result;
     uint64_t edition; /* rises with each record that the keyring accepts */
     size_t reviewed;  /* entries of the index that no revocation since can have changed */
+    uint64_t ignored; /* seals that no rule requires, and no enrolled key signed */
 } slv_seals;
 
 SLV_MUST_CHECK slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis,

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "audit/history.h"
+#include "evidence/rules/call.h"
+
 static slv_audit_place place_of(const slv_examined *tx)
 {
     return (slv_audit_place){tx->block, tx->envelope.header.tx_id};
@@ -9,11 +12,10 @@ static slv_audit_place place_of(const slv_examined *tx)
 
 static void check_channel(slv_audit_result *result, const slv_examined *tx)
 {
-    slv_view channel = tx->envelope.header.channel;
-    if (result->channel.len && !slv_view_equal(channel, result->channel)) {
-        slv_audit_add_finding(result, SLV_FINDING_WRONG_CHANNEL, place_of(tx),
-                              "it was made for channel '%.*s', not for '%.*s'", SLV_SHOW(channel),
-                              SLV_SHOW(result->channel));
+    slv_error why;
+    if (result->channel.len &&
+        slv_call_check_channel(&tx->envelope.header, result->channel, &why) != SLV_OK) {
+        slv_audit_add_finding(result, SLV_FINDING_WRONG_CHANNEL, place_of(tx), "%s", why.message);
     }
 }
 
@@ -31,16 +33,44 @@ static bool check_id_is_new(const slv_transactions *checks, const slv_examined *
         slv_audit_add_finding(checks->result, SLV_FINDING_DUPLICATE_TX_ID, place_of(tx),
                               "a valid transaction in block %" PRIu64 " has the same id",
                               earlier->block);
+        return false;
     }
-    return !earlier;
+    /* Within one block, Fabric compares only the valid ones. */
+    const slv_spent_id *spent = slv_table_find(&checks->spent, tx->id);
+    if (spent && spent->block < tx->block) {
+        slv_audit_add_finding(checks->result, SLV_FINDING_DUPLICATE_TX_ID, place_of(tx),
+                              "an invalid transaction in block %" PRIu64
+                              " has the same id, so no peer would have taken this one",
+                              spent->block);
+        return false;
+    }
+    return true;
 }
 
-/* A peer checks the endorsements against the action's copy, and a seal covers the payload's. */
-static void check_action_header(slv_audit_result *result, const slv_examined *tx)
+/* A peer's index has the id of every envelope whose header it can decode. These are some of those
+ * for certain, so nobody can spend an id here that Fabric leaves free. They include every call that
+ * has a seal to replay. */
+bool slv_transactions_spends_id(const slv_transactions *checks, const slv_examined *tx)
 {
-    if (!tx->headers_agree) {
-        slv_audit_add_finding(result, SLV_FINDING_HEADER_MISMATCH, place_of(tx),
-                              "its action names another creator or nonce than its envelope");
+    return tx->id_is_true && slv_view_equal(tx->envelope.header.channel, checks->result->channel);
+}
+
+slv_status slv_transactions_spend(slv_transactions *checks, const uint8_t id[SLV_SHA256_BYTES],
+                                  uint64_t block, slv_error *err)
+{
+    slv_spent_id spent = {.block = block};
+    memcpy(spent.id, id, sizeof spent.id);
+    return slv_table_find(&checks->spent, id) ? SLV_OK : slv_table_add(&checks->spent, &spent, err);
+}
+
+static void check_action(slv_audit_result *result, const slv_examined *tx)
+{
+    slv_error why;
+    if (slv_call_check_action_header(&tx->envelope.header, &tx->transaction, &why) != SLV_OK) {
+        slv_audit_add_finding(result, SLV_FINDING_HEADER_MISMATCH, place_of(tx), "%s", why.message);
+    }
+    if (!tx->namespaces_are_sound && slv_call_check_namespaces(&tx->effects, &why) != SLV_OK) {
+        slv_audit_add_finding(result, SLV_FINDING_BAD_NAMESPACE, place_of(tx), "%s", why.message);
     }
 }
 
@@ -65,13 +95,14 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     uint64_t findings_before = result->finding_count;
     check_channel(result, tx);
     judged->id_is_new = check_id_is_new(checks, tx);
-    check_action_header(result, tx);
+    check_action(result, tx);
     if (suspect) {
         SLV_TRY(check_proposal_hash(result, tx, err));
     }
     slv_tx_entry *entry = &judged->entry;
     memcpy(entry->id, tx->id, sizeof entry->id);
-    entry->time_s = tx->envelope.header.time_s;
+    entry->time_s =
+        slv_history_time_of(checks->seals->basis.history, tx->block, tx->envelope.header.time_s);
     SLV_TRY(slv_seals_judge(checks->seals, tx, judged, err));
     /* A replayed transaction has a good signature, and must not count as verified for that. */
     if (result->finding_count > findings_before && entry->seal_class != SLV_CLASS_UNSEALED) {

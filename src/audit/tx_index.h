@@ -6,13 +6,25 @@
 #include "base/table.h"
 #include "evidence/keyring.h"
 
+#define SLV_DIGESTS_MAX ((1U << 30) - 1)
+
+/* Whether the rules ask a seal of a call, or why not. Stored by number. */
+typedef enum slv_seal_due {
+    SLV_DUE_NO_RULE,
+    SLV_DUE_REQUIRED,
+    SLV_DUE_EXEMPT,
+    SLV_DUE_UNLISTED_MSP,
+} slv_seal_due;
+
 typedef struct slv_tx_entry {
     uint8_t id[SLV_SHA256_BYTES];
     uint64_t block;
     int64_t time_s;
     const slv_credential *credential; /* under which its seal was accepted, or NULL */
     slv_seal_class seal_class;
-    uint32_t digest; /* of a seal in roll-up mode: its place in rollups.h's table, from 1; or 0 */
+    /* Of a seal in roll-up mode: its place in rollups.h's table, from 1; or 0. */
+    unsigned digest : 30;
+    unsigned due : 2; /* an slv_seal_due */
 } slv_tx_entry;
 
 /* A valid transaction, as it was judged in its turn. */

@@ -174,6 +174,23 @@ static slv_status tell_of_new_omissions(slv_vigil *vigil, slv_error *err)
     return slv_audit_note_omissions(vigil->audit, err);
 }
 
+static slv_status withdraw_void_findings(slv_vigil *vigil, slv_error *err)
+{
+    uint64_t count;
+    SLV_TRY(slv_follow_state_withdraw_void(&vigil->state, vigil->audit, &count, err));
+    if (count) {
+        vigil->finding_count -= count;
+        slv_series_add(slv_follow_series(&vigil->metrics, SLV_METRIC_FINDINGS, NULL),
+                       -(int64_t)count);
+        slv_series_add(slv_follow_series(&vigil->metrics, SLV_METRIC_FINDINGS_BY_KIND,
+                                         SLV_FINDING_NEWER_RECORD),
+                       -(int64_t)count);
+        slv_log_info("withdrawing %" PRIu64 " finding%s of newer_record: the issuer is revoked",
+                     count, slv_plural(count));
+    }
+    return SLV_OK;
+}
+
 static slv_status judge(slv_vigil *vigil, const slv_batch *batch, uint64_t peer_height,
                         slv_error *err)
 {
@@ -186,6 +203,7 @@ static slv_status judge(slv_vigil *vigil, const slv_batch *batch, uint64_t peer_
         return SLV_OK;
     }
     slv_seals_review(&audit->seals, &audit->transactions.index);
+    SLV_TRY(withdraw_void_findings(vigil, err));
     SLV_TRY(vigil->caught_up ? SLV_OK : take_stock(vigil, err));
     return tell_of_new_omissions(vigil, err);
 }

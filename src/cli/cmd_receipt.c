@@ -34,12 +34,20 @@ static void print_call(slv_pb_list args)
     }
 }
 
+/* Then only the transaction's own date says that it was sealed in time. */
+static bool expired_before_checkpoint(const slv_receipt *receipt, const slv_proven *proven)
+{
+    return slv_credential_expiry(proven->verdict.credential, receipt->block) <=
+           receipt->testimony.statement.time_s;
+}
+
 static void print_proven(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
                          slv_pb_list args)
 {
     const slv_header *header = &proven->envelope.header;
     const slv_statement *statement = &receipt->testimony.statement;
-    slv_print_line("transaction  %.*s, valid in block %" PRIu64 " of %.*s", SLV_SHOW(header->tx_id),
+    slv_print_line("transaction  %.*s", SLV_SHOW(header->tx_id));
+    slv_print_line("committed    as valid in block %" PRIu64 " of %.*s, by the witness's word",
                    receipt->block, SLV_SHOW(header->channel));
     slv_print_line("sealed by    %.*s of %.*s", SLV_SHOW(subject),
                    SLV_SHOW(header->creator.msp_id));
@@ -52,12 +60,22 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
                        slv_hex(slv_key_id(proven->successor->key)).text);
     }
     slv_print_line("dated        %s, by its own word", slv_time_text(header->time_s).text);
+    if (expired_before_checkpoint(receipt, proven)) {
+        slv_print_line("expiry       before the checkpoint: only that date says the key was good");
+    }
     slv_print_line("chaincode    %.*s", SLV_SHOW(header->chaincode));
     print_call(args);
+    slv_print_line("transient    %s", proven->verdict.seal.transient.len
+                                          ? "data was sealed too, and is neither shown nor checked"
+                                          : "no data was sealed");
     slv_print_line("witnessed    by key %s of %.*s, at %s",
                    slv_hex(statement->origin.signer_id).text, SLV_SHOW(statement->origin.msp_id),
                    slv_time_text(statement->time_s).text);
     slv_print_line("revocations  after block %" PRIu64 " are not known", statement->height - 1);
+    if (!statement->scopes.len) {
+        slv_print_line(
+            "roots        the checkpoint does not say for which blocks the witness had them");
+    }
 }
 
 static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
@@ -70,7 +88,8 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
     }
     json_t *successor = proven->successor ? slv_json_hex(slv_key_id(proven->successor->key)) : NULL;
     /* clang-format off */
-    return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o*, s:o}",
+    return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o*, s:b, s:b, s:b,"
+                     " s:[s, s, s], s:o}",
                      "ok", true,
                      "tx_id", slv_json_text(header->tx_id),
                      "channel", slv_json_text(header->channel),
@@ -84,6 +103,10 @@ static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven,
                      "algorithm", slv_algorithm_name(slv_key_algorithm(proven->verdict.key)),
                      "mode", slv_seal_mode_name(proven->verdict.seal.mode),
                      "successor_key_id", successor,
+                     "has_transient_data", proven->verdict.seal.transient.len > 0,
+                     "expired_before_checkpoint", expired_before_checkpoint(receipt, proven),
+                     "root_ranges_compared", receipt->testimony.statement.scopes.len > 0,
+                     "on_witness_word", "validity", "block", "revocations",
                      "checkpoint", slv_statement_json(&receipt->testimony.statement));
     /* clang-format on */
 }

@@ -1,6 +1,7 @@
 #include "evidence/checkpoint.h"
 
 #include "evidence/document.h"
+#include "evidence/rules/witness_roots.h"
 
 static const slv_document_type checkpoint_type = {"checkpoint", 1};
 
@@ -58,7 +59,10 @@ slv_status slv_checkpoint_sign(const slv_statement *statement, const slv_trust *
         slv_write(&root_ids, slv_key_id(trust->roots[i].key));
     }
     SLV_TRY(slv_writer_check(&root_ids, err));
+    SLV_AUTO(slv_writer_clear) slv_writer scopes = {0};
+    SLV_TRY(slv_witness_write_scopes(&scopes, trust, statement->height, err));
     slv_statement filled = *statement;
+    filled.scopes = slv_writer_view(&scopes);
     filled.root_ids = slv_writer_view(&root_ids);
     filled.revocations_hash = SLV_VIEW_OF(hash);
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};

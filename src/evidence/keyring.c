@@ -141,6 +141,20 @@ static slv_status check_role(slv_role role, const slv_key *key, const authority 
     return SLV_OK;
 }
 
+/* For a root's enrolment. An issuer's is kept whatever its role, since the one that it clashes
+ * with may yet become void. */
+static slv_status check_one_role(const slv_key_entry *entry, slv_role role, uint64_t block,
+                                 slv_error *err)
+{
+    const slv_grant *earlier = slv_key_entry_role(entry, block);
+    if (earlier && !earlier->issuer && earlier->credential.enrolment.role != role) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
+                        "key %s already has the role %s", slv_hex(SLV_VIEW_OF(entry->name.id)).text,
+                        slv_role_name(earlier->credential.enrolment.role));
+    }
+    return SLV_OK;
+}
+
 static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_record record,
                              const authority *signer, uint64_t block, slv_error *err)
 {
@@ -240,6 +254,7 @@ static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, 
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "another key already has the id %s",
                         slv_hex(slv_key_id(key)).text);
     }
+    SLV_TRY(signer.issuer ? SLV_OK : check_one_role(entry, enrolment.role, came.block, err));
     return keep_grant(keyring, entry, *record, &signer, came.block, err);
 }
 

@@ -90,6 +90,17 @@ const slv_credential *slv_credential_next_of_key(const slv_credential *previous)
 /* Whether its issuer is revoked from its block or before, so that it vouches for nothing. */
 bool slv_credential_is_void(const slv_credential *credential);
 
+/* The same for any record that this key signed, and that landed in `block`. */
+bool slv_keyring_voids(const slv_keyring *keyring, slv_view msp_id, slv_view signer_id,
+                       uint64_t block);
+
+bool slv_credential_is_by_root(const slv_credential *credential);
+
+/* The enrolment that gives a key its one role in `block`, or NULL: the first by a root or, without
+ * one, the first that is not void. */
+const slv_credential *slv_keyring_role_of(const slv_keyring *keyring, slv_view msp_id,
+                                          slv_view key_id, uint64_t block);
+
 /* The enrolments that another keyring needs, in this order, to accept one and to judge it in
  * `block`: its issuer's first, its issuer's longest-lived if that is another, and itself. */
 typedef struct slv_chain {

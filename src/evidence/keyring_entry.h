@@ -1,5 +1,5 @@
-/* The inside of a keyring: keyring.c fills it, standing.c reads it, and doubt.c keeps its doubts.
- */
+/* The inside of a keyring: keyring.c fills it, standing.c and rules/one_role.c read it, and
+ * doubt.c keeps its doubts. */
 #ifndef SLV_EVIDENCE_KEYRING_ENTRY_H
 #define SLV_EVIDENCE_KEYRING_ENTRY_H
 
@@ -60,6 +60,12 @@ uint64_t slv_key_entry_banned_by_root(const slv_key_entry *entry);
 
 /* The latest expiry among the key's enrolments as an issuer up to `block`; 0 if it has none. */
 int64_t slv_key_entry_issues_until(const slv_key_entry *entry, uint64_t block);
+
+/* As slv_keyring_role_of. */
+const slv_grant *slv_key_entry_role(const slv_key_entry *entry, uint64_t block);
+
+/* The first block in which the key has another role than this one, or SLV_NO_LAST_BLOCK. */
+uint64_t slv_grant_displaced_from(const slv_grant *grant);
 
 /* Revoking an issuer voids what it signed in that block or later. NULL stands for a root. */
 bool slv_issuer_is_void_in(const slv_key_entry *issuer, uint64_t landed_in);

@@ -6,6 +6,8 @@
 
 #include "base/encoding.h"
 #include "evidence/rollup.h"
+#include "evidence/rules/call.h"
+#include "evidence/rules/witness_roots.h"
 #include "evidence/succession.h"
 
 void slv_proven_clear(slv_proven *proven)
@@ -80,18 +82,16 @@ static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_
     SLV_TRY(slv_transaction_parse(&proven->envelope, &proven->transaction, err));
     SLV_TRY(slv_effects_parse(&proven->transaction, &effects, err));
     SLV_TRY(slv_header_check_tx_id(header, err));
-    if (!slv_view_is(header->channel, trust->channel) ||
-        !slv_view_equal(proven->transaction.action_header, header->signature_header)) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                        "the transaction is of another channel, or of two creators");
-    }
-    slv_case subject = {.header = header,
-                        .input = proven->transaction.proposal.input,
-                        .block = receipt->block,
-                        .time_s = header->time_s};
-    for (slv_view chaincode; slv_effects_next_chaincode(&effects, &chaincode);) {
-        slv_demand_add(&subject.demand, trust, chaincode, receipt->block, &header->creator);
-    }
+    SLV_TRY_IN(slv_call_check_channel(header, slv_view_text(trust->channel), err), err,
+               "the transaction");
+    SLV_TRY_IN(slv_call_check_action_header(header, &proven->transaction, err), err,
+               "the transaction");
+    SLV_TRY_IN(slv_call_check_namespaces(&effects, err), err, "the transaction");
+    const slv_case subject = {.header = header,
+                              .input = proven->transaction.proposal.input,
+                              .demand = slv_call_demand(trust, header, &effects, receipt->block),
+                              .block = receipt->block,
+                              .time_s = header->time_s};
     slv_verdict *verdict = &proven->verdict;
     SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = proven->keyring}, verdict, err));
     if (verdict->fault != SLV_FAULT_NONE) {
@@ -169,8 +169,8 @@ static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv
     SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
     SLV_TRY(take_records(receipt, proven->keyring, &rollup, err));
     SLV_TRY(judge(receipt, trust, proven, err));
-    SLV_TRY(slv_statement_check_roots(&receipt->testimony.statement, trust,
-                                      proven->envelope.header.creator.msp_id, err));
+    SLV_TRY(slv_witness_check_roots(&receipt->testimony.statement, trust,
+                                    proven->envelope.header.creator.msp_id, err));
     const slv_verdict *verdict = &proven->verdict;
     if (verdict->outcome == SLV_OUTCOME_PENDING) {
         SLV_TRY(check_rollup(receipt, rollup, proven, err));

@@ -60,12 +60,27 @@ bool slv_credential_is_void(const slv_credential *credential)
     return slv_issuer_is_void_in(((const slv_grant *)credential)->issuer, credential->block);
 }
 
+bool slv_keyring_voids(const slv_keyring *keyring, slv_view msp_id, slv_view signer_id,
+                       uint64_t block)
+{
+    return !slv_trust_find_root(keyring->trust, msp_id, signer_id, block) &&
+           slv_issuer_is_void_in(slv_keyring_entry(keyring, msp_id, signer_id), block);
+}
+
+bool slv_credential_is_by_root(const slv_credential *credential)
+{
+    return !((const slv_grant *)credential)->issuer;
+}
+
 uint64_t slv_credential_revoked_from(const slv_credential *credential)
 {
     const slv_grant *grant = (const slv_grant *)credential;
-    return slv_credential_is_void(credential)
-               ? 0
-               : banned_from(grant->entry, credential->enrolment.role);
+    if (slv_credential_is_void(credential)) {
+        return 0;
+    }
+    uint64_t banned = banned_from(grant->entry, credential->enrolment.role);
+    uint64_t displaced = slv_grant_displaced_from(grant);
+    return banned < displaced ? banned : displaced;
 }
 
 bool slv_credential_is_revived(const slv_credential *credential)
@@ -115,6 +130,12 @@ static slv_fault check_grant(const slv_grant *grant, uint64_t block, int64_t tim
         slv_error_set(why, SLV_E_VERIFY, SLV_HINT("have a good issuer enrol the key again"),
                       "key %s was enrolled in block %" PRIu64 " by an issuer that is revoked there",
                       slv_hex(id).text, grant->credential.block);
+        return SLV_FAULT_REVOKED_KEY;
+    }
+    if (slv_grant_displaced_from(grant) <= block) {
+        slv_error_set(why, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
+                      "key %s is enrolled in another role than %s", slv_hex(id).text,
+                      slv_role_name(enrolment->role));
         return SLV_FAULT_REVOKED_KEY;
     }
     int64_t expires_s = slv_credential_expiry(&grant->credential, block);

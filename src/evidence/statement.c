@@ -8,6 +8,30 @@
 
 static const slv_record_type statement_type = {SLV_RECORD_CHECKPOINT, 1, "checkpoint"};
 
+/* In field 12, it stands between the roots' ids and the scopes. */
+static const uint8_t separator[SLV_KEY_ID_BYTES];
+
+static void write_roots(slv_writer *body, const slv_statement *statement)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer roots = {0};
+    slv_write(&roots, statement->root_ids);
+    if (statement->scopes.len) {
+        slv_write(&roots, SLV_VIEW_OF(separator));
+        slv_write(&roots, statement->scopes);
+    }
+    slv_pb_write_nested(body, 12, &roots);
+}
+
+static void split_roots(slv_view roots, slv_statement *out)
+{
+    slv_view rest = roots;
+    while (rest.len && !slv_view_starts_with(rest, SLV_VIEW_OF(separator))) {
+        rest = slv_view_skip(rest, SLV_KEY_ID_BYTES);
+    }
+    out->root_ids = slv_view_head(roots, roots.len - rest.len);
+    out->scopes = rest.len ? slv_view_skip(rest, sizeof separator) : SLV_EMPTY;
+}
+
 static void write_body(slv_writer *body, const slv_statement *statement)
 {
     slv_write_record_origin(body, &statement->origin);
@@ -19,7 +43,7 @@ static void write_body(slv_writer *body, const slv_statement *statement)
     slv_pb_write_number(body, 9, statement->standings.count);
     slv_pb_write_bytes(body, 10, statement->standings.root);
     slv_pb_write_bytes(body, 11, statement->revocations_hash);
-    slv_pb_write_bytes(body, 12, statement->root_ids);
+    write_roots(body, statement);
 }
 
 slv_status slv_statement_sign(const slv_statement *statement, const slv_key *witness,
@@ -56,6 +80,7 @@ static slv_status parse_statement(const slv_record *record, slv_statement *out, 
                         "malformed checkpoint: a field is missing or out of range");
     }
     out->time_s = (int64_t)time_s;
+    split_roots(out->root_ids, out);
     SLV_AUTO(slv_writer_clear) slv_writer again = {0};
     write_body(&again, out);
     return slv_record_check_canonical(record->body, &again, err);
@@ -130,6 +155,14 @@ static slv_status check_on_ledger(const slv_credential *witness, const slv_key_u
         return SLV_OK;
     }
     const slv_chain chain = slv_credential_chain(witness, use->block);
+    const slv_credential *decisive =
+        slv_keyring_role_of(ledger_keys, use->msp_id, use->key_id, use->block);
+    if (decisive && decisive->enrolment.role != SLV_ROLE_WITNESS &&
+        (slv_credential_is_by_root(decisive) || !slv_credential_is_by_root(witness))) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
+                        "key %s has the role %s", slv_hex(use->key_id).text,
+                        slv_role_name(decisive->enrolment.role));
+    }
     for (size_t i = 0; i < chain.count; i++) {
         slv_view key_id = slv_key_id(chain.links[i]->key);
         slv_role role = chain.links[i]->enrolment.role;
@@ -158,30 +191,6 @@ slv_status slv_testimony_verify(const slv_testimony *testimony, const slv_trust 
     SLV_TRY(slv_record_verify(&testimony->record, &statement_type, witness->key, err));
     if (ledger_keys) {
         SLV_TRY_IN(check_on_ledger(witness, &use, ledger_keys, err), err, "its witness");
-    }
-    return SLV_OK;
-}
-
-static bool has_id(slv_view ids, slv_view id)
-{
-    while (ids.len && !slv_view_starts_with(ids, id)) {
-        ids = slv_view_skip(ids, SLV_KEY_ID_BYTES);
-    }
-    return ids.len;
-}
-
-slv_status slv_statement_check_roots(const slv_statement *statement, const slv_trust *trust,
-                                     slv_view msp_id, slv_error *err)
-{
-    for (const slv_root *root = trust->roots; root < trust->roots + trust->root_count; root++) {
-        if (slv_view_is(msp_id, root->msp_id) && root->blocks.first < statement->height &&
-            !has_id(statement->root_ids, slv_key_id(root->key))) {
-            return slv_fail(
-                err, SLV_E_VERIFY,
-                SLV_HINT("ask for a receipt under a checkpoint made with the current trust file"),
-                "the witness did not have root %s of %s, and so missed its revocations",
-                slv_hex(slv_key_id(root->key)).text, root->msp_id);
-        }
     }
     return SLV_OK;
 }

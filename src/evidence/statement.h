@@ -24,6 +24,7 @@ typedef struct slv_statement {
     slv_tree_head standings;
     slv_view revocations_hash;
     slv_view root_ids; /* of the roots in the witness's trust file, end to end */
+    slv_view scopes;   /* one for each MSP, as rules/witness_roots.h makes them; or empty */
 } slv_statement;
 
 /* A statement as it travels: signed, with the enrolments that lead from a root to its witness. */
@@ -62,12 +63,6 @@ void slv_write_testimony(slv_writer *out, const slv_testimony *testimony);
 SLV_MUST_CHECK slv_status slv_testimony_verify(const slv_testimony *testimony,
                                                const slv_trust *trust,
                                                const slv_keyring *ledger_keys, slv_error *err);
-
-/* SLV_E_VERIFY if `trust` has a root of this MSP, for a block that the statement covers, which the
- * witness did not have. It has then ignored that root's revocations, and its issuers'. */
-SLV_MUST_CHECK slv_status slv_statement_check_roots(const slv_statement *statement,
-                                                    const slv_trust *trust, slv_view msp_id,
-                                                    slv_error *err);
 
 /* The two kinds of leaf have one shape: a hash, and two numbers about it. */
 typedef struct slv_leaf {

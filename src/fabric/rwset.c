@@ -18,12 +18,15 @@ static slv_status parse_public(slv_view kv_rwset, slv_rwset *rwset, slv_error *e
 static slv_status parse_collection(slv_view collection, slv_rwset *rwset, slv_error *err)
 {
     slv_view hashed;
+    slv_view private_hash;
     SLV_TRY(SLV_PB_PARSE(collection, "CollectionHashedReadWriteSet", err,
-                         SLV_PB_BYTES(2, "hashed_rwset", &hashed)));
+                         SLV_PB_BYTES(2, "hashed_rwset", &hashed),
+                         SLV_PB_BYTES(3, "pvt_rwset_hash", &private_hash)));
     slv_pb_list writes;
     slv_pb_list metadata;
     SLV_TRY(SLV_PB_PARSE(hashed, "HashedRWSet", err, SLV_PB_LIST(2, "hashed_writes", &writes),
                          SLV_PB_LIST(3, "metadata_writes", &metadata)));
+    rwset->has_private_data |= private_hash.len > 0;
     rwset->private_writes += writes.count;
     rwset->metadata_writes += metadata.count;
     return SLV_OK;
@@ -62,9 +65,30 @@ bool slv_rwsets_next(slv_pb_list *namespaces, slv_rwset *rwset)
            parse_namespace(message, rwset, NULL) == SLV_OK;
 }
 
+static bool is_letter_or_digit(uint8_t c)
+{
+    return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
+}
+
+bool slv_is_chaincode_name(slv_view name)
+{
+    bool in_word = false;
+    for (size_t i = 0; i < name.len; i++) {
+        bool joins = in_word && (name.data[i] == '-' || name.data[i] == '_');
+        in_word = is_letter_or_digit(name.data[i]);
+        if (!in_word && !joins) {
+            return false;
+        }
+    }
+    return in_word;
+}
+
+/* A peer's ledger applies any private write set that has the hash, whatever hashed writes stand
+ * beside it. */
 bool slv_rwset_changes_state(const slv_rwset *rwset)
 {
-    return rwset->writes.count || rwset->private_writes || rwset->metadata_writes;
+    return rwset->writes.count || rwset->private_writes || rwset->metadata_writes ||
+           rwset->has_private_data;
 }
 
 bool slv_rwset_writes_collection(const slv_rwset *rwset, slv_view name)

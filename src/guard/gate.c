@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "evidence/verdict.h"
+#include "evidence/rules/unrequired.h"
 
 /* `decision->why` has been filled in. */
 static void limit(slv_decision *decision, slv_admission admission, int cause)
@@ -93,15 +93,15 @@ static void decide_informed(const slv_gate *gate, const slv_trust *trust,
         limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_OVERLOADED);
         return;
     }
-    /* An organisation that no rule covers may seal under a root that is not pinned here yet. */
-    bool foreign = verdict.fault == SLV_FAULT_UNKNOWN_KEY && !subject.demand.rule &&
-                   !slv_trust_find_msp(trust, creator->msp_id);
-    if (verdict.fault != SLV_FAULT_NONE && !foreign) {
+    if (verdict.fault != SLV_FAULT_NONE && slv_seal_is_ignored(&subject, keys->keyring, &verdict)) {
+        return;
+    }
+    if (verdict.fault != SLV_FAULT_NONE) {
         decision->why = verdict.why;
         limit(decision,
               verdict.outcome == SLV_OUTCOME_REJECTED ? SLV_ADMIT_NOT : SLV_ADMIT_READ_ONLY,
               (int)verdict.fault);
-    } else if (verdict.outcome != SLV_OUTCOME_UNSEALED && !foreign) {
+    } else if (verdict.outcome != SLV_OUTCOME_UNSEALED) {
         check_age(gate, arrival, proposal->header.time_s, decision);
     }
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "fabric/genesis.h"
+#include "fabric/rwset.h"
 #include "sandbox/folder.h"
 #include "sandbox/msp_folders.h"
 #include "sandbox/services.h"
@@ -26,29 +27,10 @@ static slv_status check_loopback(const slv_address *address, slv_error *err)
     return SLV_OK;
 }
 
-static bool is_letter_or_digit(uint8_t c)
-{
-    return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
-}
-
-/* Fabric's rule, so that a name which works here works there. */
-static bool is_chaincode_name(slv_view name)
-{
-    bool in_word = false;
-    for (size_t i = 0; i < name.len; i++) {
-        bool joins = in_word && (name.data[i] == '-' || name.data[i] == '_');
-        in_word = is_letter_or_digit(name.data[i]);
-        if (!in_word && !joins) {
-            return false;
-        }
-    }
-    return in_word;
-}
-
 static slv_status install(slv_sandbox *sandbox, slv_loop *loop, const slv_sandbox_chaincode *given,
                           int64_t timeout_ms, slv_error *err)
 {
-    if (!is_chaincode_name(given->name)) {
+    if (!slv_is_chaincode_name(given->name)) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("use letters and digits, joined by - or _"),
                         "Fabric does not allow this name");
     }

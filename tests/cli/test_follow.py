@@ -297,13 +297,15 @@ class TestCheckpoints:
 
 
 class TestTheState:
-    def test_of_version_1_is_resumed(self, stage):
+    def test_of_the_first_rules_is_audited_again_and_then_resumed(self, stage):
         shutil.copy(RECORDED / "rollups/trust.yaml", stage.trust)
         shutil.copy(RECORDED / "rollups/audit-state.db", stage.state)
         follower = stage.follow(ROLLED, "--classical")
-        assert min(stage.peer.sent) == 8
+        assert "an earlier release wrote this state" in follower.service.stderr
         assert classes(follower) == counted(stage.audit(ROLLED))
         assert follower.service.stop() == 0
+        again = stage.follow(ROLLED, "--classical")
+        assert f"resuming at block {len(ROLLED)}" in again.service.stderr
 
     def test_is_resumed_past_a_configuration_that_cannot_be_read(self, stage):
         blocks = deepcopy(BLOCKS[:2])

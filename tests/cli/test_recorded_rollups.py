@@ -52,7 +52,7 @@ def test_both_catch_a_changed_digest(selvage, tmp_path):
     digests = next(one(rollup, 5) for call in calls for rollup in call.rollups)
     forged = changed_copy(tmp_path, digests, bytes(48) + digests[48:])
     verified, _, kinds = audit(selvage, forged)
-    assert (verified, "forged_rollup" in kinds) == (1, True)
+    assert (verified, "bad_data_hash" in kinds) == (1, True)
     found = {kind for kind, _ in Verifier(TRUST).audit(forged).findings}
     assert found == kinds - {"altered_transaction"}  # which only places the bad data hash
     assert Verifier(TRUST).sealed_in(forged) == proven("fourth")

@@ -112,15 +112,18 @@ def test_ledger(run, case):
     findings = sorted((found["kind"], found["block"]) for found in case["findings"])
     counts = [case[name] for name in COUNTED]
 
-    audit = Audit(TRUST, ledger)
-    assert sorted(audit.findings) == findings
+    audit, checkpoint = Audit(TRUST, ledger), unhex(VECTORS["checkpoint"])
+    if case["with_checkpoint"]:
+        audit = Audit(TRUST, ledger, [check_checkpoint(audit, checkpoint)])
+    assert (sorted(audit.findings), audit.partial) == (findings, case["partial"])
     assert [Counter(audit.verdicts.values())[name] for name in COUNTED] == counts
 
-    result = run("audit", "ledger", ledger=ledger)
+    given = ("--checkpoint", "signed") if case["with_checkpoint"] else ()
+    result = run("audit", *given, "ledger", ledger=ledger, signed=checkpoint)
     report = result.json()
     assert sorted((found["kind"], found["block"]) for found in report["findings"]) == findings
     assert [report["transactions"][name] for name in COUNTED] == counts
-    assert result.returncode == (1 if findings or case["pending"] else 0)
+    assert result.returncode == (1 if findings or case["pending"] else 3 if case["partial"] else 0)
 
 
 def test_the_checkpoint_holds_for_its_ledger(run):

@@ -10,6 +10,8 @@ from compat.vector_parts import (
     MSP_ID,
     TIME,
     Request,
+    creator_of,
+    message,
     name_of,
     record,
     seed_of,
@@ -17,6 +19,7 @@ from compat.vector_parts import (
 )
 from support.verifier import merkle
 from support.verifier.records import CLIENT, ENROLMENT, ISSUER, REVOCATION, ROLLUP, WITNESS
+from support.verifier.seal import INLINE
 from support.verifier.seal import ROLLUP as ROLLED
 from support.verifier.strict import at, pieces, sha384
 from support.wire import field
@@ -38,6 +41,22 @@ SUBJECTS = {
     "another case": "Carol,OU=client+OU=org1",
     "a unit less": "carol,OU=client",
 }
+ALIASES = ["asset\0", "asset$$pdeals", "asset$$hdeals", "$asset", ".asset", "", "asset_"]
+# How a creator's PEM is changed, so that it still has alice's certificate or so that it has not.
+SAME_PEM = {
+    "no label": lambda pem: pem.replace(b"CERTIFICATE", b""),
+    "a header line": lambda pem: pem.replace(b"-----\n", b"-----\nNote: any\n\n", 1),
+    "CR LF": lambda pem: pem.replace(b"\n", b" \r\n"),
+    "after a broken block": lambda pem: b"text\n-----BEGIN A-----\n!\n-----END A-----\n" + pem,
+    "before bob's": lambda pem: pem + at(creator_of("bob"), 2),
+}
+OTHER_PEM = {
+    "after bob's": lambda pem: at(creator_of("bob"), 2).replace(b"CERTIFICATE", b"KEY") + pem,
+    "after another block": lambda pem: b"-----BEGIN A-----\nAAAA\n-----END A-----\n" + pem,
+    "labels that differ": lambda pem: pem.replace(b"END CERTIFICATE", b"END KEY"),
+}
+WHOLE_TAILS = {"a group": b"\x1b\x0a\x00\x1c", "a padded varint": b"\x98\x00\x80\x00"}
+BROKEN_TAILS = {"an open group": b"\x1b", "a second signature": b"\x12\x01s"}
 ROTATED = [ROLLED_UP, ["enrol next", "revoke alice from 4"]]
 ROTATION = [*START, *ROTATED, ["roll up as next"]]
 # The blocks that follow START; the counts of verified, classical and pending; the findings.
@@ -95,7 +114,7 @@ LEDGERS = {
         [("overdue_seal", 2)],
     ),
     "a roll-up before its seals": ([["roll up"], ROLLED_UP], (3, 0, 0), []),
-    "a forged roll-up": ([["first"], ["forge a roll-up"]], (0, 0, 1), [("forged_rollup", 3)]),
+    "a forged roll-up": ([["first"], ["forge a roll-up"]], (0, 0, 1), []),
     "a gap in a series": ([["roll up again"]], (0, 0, 0), [("rollup_gap", 2)]),
     "a roll-up after the revocation": (
         [["first"], ["revoke alice from 4"], ["roll up"]],
@@ -155,7 +174,125 @@ LEDGERS = {
     ),
     "junk, and a new kind": ([["post junk", "post a new kind", "inline"]], (1, 0, 0), []),
     "a revocation of version 2": ([["revoke in version 2"]], (0, 0, 0), [("newer_record", 2)]),
+    "a record of version 2 that is void": (
+        [["read"], ["revoke in version 2"], ["revoke issuer from 3"]],
+        (0, 0, 0),
+        [],
+    ),
+    "a record of version 2 that is posted again": (
+        [["revoke in version 2"], ["!revoke in version 2"], ["revoke issuer from 3"]],
+        (0, 0, 0),
+        [("newer_record", 2)],
+    ),
+    "namespaces that no chaincode has": (
+        [[f"write to {name!r}"] for name in [*ALIASES, "_lifecycle", "Asset-2_b"]],
+        (0, 0, 0),
+        [("bad_namespace", block) for block in range(2, 2 + len(ALIASES))],
+    ),
+    "the hash of private data is a write": ([["private data"]], (0, 0, 0), [("missing_seal", 2)]),
+    "an invalid call uses its id up": (
+        [["!inline"], ["inline"]],
+        (0, 0, 0),
+        [("duplicate_tx_id", 3)],
+    ),
+    "but not within its block": ([["!inline", "inline", "!inline"], ["!inline"]], (1, 0, 0), []),
+    "nor an id that it only claims": (
+        [["!the id of inline", "!inline on another channel"], ["inline"]],
+        (1, 0, 0),
+        [],
+    ),
+    "seals that no rule requires, and no key signed": (
+        [["trailing elsewhere", "changed elsewhere", "as bob elsewhere", "expired elsewhere"]],
+        (0, 0, 0),
+        [],
+    ),
+    "a claim of roll-up mode that no rule requires": (
+        [["rolled elsewhere"], ["read"], ["revoke alice from 4"], ["rolled elsewhere again"]],
+        (0, 0, 0),
+        [],
+    ),
+    "a seal that no rule requires, and a key signed": (
+        [["signed as bob elsewhere"]],
+        (0, 0, 0),
+        [("wrong_identity", 2)],
+    ),
+    "seconds are signed": ([["before 1970"]], (1, 0, 0), []),
+    "code 254": ([["?unsealed", "inline"]], (1, 0, 0), []),
+    "no codes": ([["no codes", "unsealed"]], (0, 0, 0), []),
+    "too many codes": ([["unsealed", "a code more"]], (0, 0, 0), [("bad_validation_codes", 2)]),
+    "a revocation counts without a code": (
+        [["?revoke alice from 4"], ["read"], ["inline"]],
+        (0, 0, 0),
+        [("revoked_key", 4)],
+    ),
+    "what may follow a signature": (
+        [[f"!{name}"] for name in WHOLE_TAILS | BROKEN_TAILS] + [["a group"]],
+        (0, 0, 0),
+        [("malformed_envelope", 4), ("malformed_envelope", 5), ("malformed_transaction", 6)],
+    ),
+    "a creator's PEM": (
+        [list(SAME_PEM), *([name] for name in OTHER_PEM)],
+        (len(SAME_PEM), 0, 0),
+        [("wrong_identity", block) for block in range(3, 3 + len(OTHER_PEM))],
+    ),
+    "a put counts whatever its effects": (
+        [["!revoke alice with broken effects"], ["read"], ["inline"]],
+        (0, 0, 0),
+        [("revoked_key", 4)],
+    ),
+    "a call that is malformed outside its effects posts nothing": (
+        [["!revoke alice before a group"], ["read"], ["inline"]],
+        (1, 0, 0),
+        [],
+    ),
+    "an issuer gives no key a second role": (
+        [["issuer enrols next as witness", "enrol next"], ["by next"]],
+        (0, 0, 0),
+        [("revoked_key", 3)],
+    ),
+    "an issuer ends no key by another role": (
+        [["issuer enrols alice as witness"], ["inline"]],
+        (1, 0, 0),
+        [],
+    ),
+    "a void enrolment gives no role": (
+        [
+            ["root enrols large as issuer"],
+            ["issuer enrols next as witness", "large enrols next"],
+            ["by next"],
+            ["revoke issuer from 3"],
+        ],
+        (1, 0, 0),
+        [],
+    ),
+    "a root's role replaces an issuer's from its block": (
+        [
+            ["enrol large", "by large"],
+            ["root enrols large as issuer", "large enrols next"],
+            ["by next", "by large again"],
+        ],
+        (2, 0, 0),
+        [("revoked_key", 4)],
+    ),
+    "a root gives no key a second role": (
+        [
+            ["root enrols large as client"],
+            ["root enrols large as issuer", "large enrols next"],
+            ["by next", "by large"],
+        ],
+        (1, 0, 0),
+        [("unknown_key", 4)],
+    ),
 }
+# The key `next` expires at TIME, a minute before the checkpoint of the whole story.
+AFTER_CHECKPOINT = {
+    "a checkpoint dates the blocks after it": (
+        [*WHOLE_STORY[2:], ["enrol next briefly", "under way"], ["backdated"]],
+        (5, 0, 0),
+        [("expired_key", 5)],
+    ),
+}
+PARTIAL = ("code 254", "no codes", "too many codes", "a revocation counts without a code")
 
 
 def trust_file(root):
@@ -205,6 +342,7 @@ def _posted(keys, records):
     names = (name_of("alice").public_bytes(), name_of("ca").public_bytes())
     ecdsa = (keys["ecdsa"].der, CLIENT, EXPIRES, *names)
     carol = (alice.der, CLIENT, EXPIRES, name_of(CAROL).public_bytes(), names[1])
+    large = keys["large"]
     successor, digests = keys["next"], pieces(at(records["rollup"], 5), 48)
     bob = (successor.der, CLIENT, EXPIRES, name_of("bob").public_bytes(), names[1])
     return {
@@ -218,6 +356,11 @@ def _posted(keys, records):
         "roll up as next for another key": rollup(successor, 1, b"", digests, root.id),
         "roll up as large": rollup(keys["large"], 1, b"", digests, alice.id),
         "roll up as ecdsa": rollup(keys["ecdsa"], 1, b"", digests, alice.id),
+        "issuer enrols next as witness": record(ENROLMENT, issuer, successor.der, WITNESS, EXPIRES),
+        "issuer enrols alice as witness": record(ENROLMENT, issuer, alice.der, WITNESS, EXPIRES),
+        "root enrols large as issuer": record(ENROLMENT, root, large.der, ISSUER, EXPIRES),
+        "root enrols large as client": record(ENROLMENT, root, large.der, CLIENT, EXPIRES, *names),
+        "large enrols next": record(ENROLMENT, large, successor.der, CLIENT, EXPIRES, *names),
         "enrol carol": record(ENROLMENT, issuer, *carol),
         "enrol issuer": records["issuer"],
         "enrol alice": records["alice"],
@@ -235,6 +378,46 @@ def _posted(keys, records):
     }
 
 
+def _unrequired(alice):
+    def elsewhere(name, mode, **options):
+        return Request(name, chaincode="other", **options).sealed(alice, mode)
+
+    requests = {
+        "trailing elsewhere": elsewhere("junk", ROLLED),
+        "changed elsewhere": elsewhere("altered", INLINE),
+        "as bob elsewhere": elsewhere("claimed", ROLLED, user="bob"),
+        "expired elsewhere": elsewhere("late", ROLLED, time=EXPIRES),
+        "rolled elsewhere": elsewhere("unproven", ROLLED),
+        "rolled elsewhere again": elsewhere("revoked", ROLLED),
+        "signed as bob elsewhere": elsewhere("lent", INLINE, user="bob"),
+    }
+    requests["trailing elsewhere"].input += field(5, "more")
+    changed = requests["changed elsewhere"]
+    changed.input = changed.input.replace(b"linen", b"denim")
+    return requests
+
+
+def _oddities(records):
+    """Envelopes that no client would make."""
+    revoking = Request("odd", "put", records["revocation"], chaincode="selvage-registry")
+    claiming, foreign = Request("claiming"), Request("inline")
+    claiming.channel_header = foreign.channel_header
+    foreign.channel_header = foreign.channel_header.replace(field(4, CHANNEL), field(4, "other"))
+    private = field(1, field(2, message("asset", 0, message("deals", 0, bytes(32)))))
+    made = {
+        "the id of inline": claiming.envelope(),
+        "inline on another channel": foreign.envelope(),
+        "private data": Request("private data", chaincode="other").envelope(private),
+        "revoke alice with broken effects": revoking.envelope(b"\xff"),
+        "revoke alice before a group": revoking.envelope() + WHOLE_TAILS["a group"],
+    }
+    for name, tail in (WHOLE_TAILS | BROKEN_TAILS).items():
+        made[name] = Request(name, chaincode="other").envelope() + tail
+    for name in [*ALIASES, "_lifecycle", "Asset-2_b"]:
+        made[f"write to {name!r}"] = Request(name, chaincode="other").envelope(writing(name))
+    return made
+
+
 def envelopes(keys, records):
     alice, ecdsa = keys["alice"], keys["ecdsa"]
     changed, trailing = Request("changed").sealed(alice), Request("trailing").sealed(alice, ROLLED)
@@ -249,10 +432,19 @@ def envelopes(keys, records):
         "seal of version 2": Request("newer").sealed(alice, ROLLED, version=2),
         "as bob": Request("as bob", user="bob").sealed(alice, ROLLED),
         "expired": Request("expired", time=EXPIRES).sealed(alice, ROLLED),
+        "before 1970": Request("before 1970", time=2**64 - 1).sealed(alice),
+        "backdated": Request("backdated", time=0).sealed(keys["next"]),
+        "under way": Request("under way", time=TIME - 1).sealed(keys["next"]),
+        "by next": Request("by next").sealed(keys["next"]),
+        "by large": Request("by large").sealed(keys["large"]),
+        "by large again": Request("by large again").sealed(keys["large"]),
         "classical": Request("classical").sealed(ecdsa),
         "classical elsewhere": Request("classical elsewhere", chaincode="other").sealed(ecdsa),
     }
     requests |= {name: Request(name, user=user).sealed(alice) for name, user in SUBJECTS.items()}
+    for name, change in (SAME_PEM | OTHER_PEM).items():
+        requests[name] = Request(name, pem=change).sealed(alice)
+    requests |= _unrequired(alice)
     for name, posted in _posted(keys, records).items():
         requests[name] = Request(name, "put", posted, chaincode="selvage-registry")
     stored = (f"record/{sha384(records['revocation']).hex()}", records["revocation"])
@@ -266,7 +458,7 @@ def envelopes(keys, records):
     made = {name: request.envelope() for name, request in requests.items()}
     for name, effect in effects.items():
         made[name] = Request(name, chaincode="other" if effect else "asset").envelope(effect)
-    return {"configuration": CONFIGURATION} | made
+    return {"configuration": CONFIGURATION} | made | _oddities(records)
 
 
 def ledgers():
@@ -275,6 +467,8 @@ def ledgers():
             "blocks": START + blocks,
             **dict(zip(("verified", "classical", "pending"), counts, strict=True)),
             "findings": [{"kind": kind, "block": block} for kind, block in findings],
+            "partial": name in PARTIAL,
+            "with_checkpoint": name in AFTER_CHECKPOINT,
         }
-        for name, (blocks, counts, findings) in LEDGERS.items()
+        for name, (blocks, counts, findings) in (LEDGERS | AFTER_CHECKPOINT).items()
     }

@@ -16,12 +16,13 @@ from cryptography.hazmat.primitives.serialization import (
 from cryptography.x509.name import _ASN1Type
 
 from compat.library import LibraryKey
-from support.block_files import header_hash
+from support.block_files import header_der, header_hash
+from support.orderer import ORDERER
 from support.verifier import merkle
 from support.verifier.records import NAMES
 from support.verifier.seal import CONTEXT, INLINE
 from support.verifier.signatures import COMPOSITE, ECDSA, LABEL, composite_message, spki
-from support.verifier.strict import prefixed, sha384
+from support.verifier.strict import at, prefixed, sha384
 from support.wire import field, varint
 
 CHANNEL, MSP_ID, TIME = "vectors", "Org1MSP", 1800000000
@@ -96,8 +97,9 @@ def creator_of(user):
 class Request:
     """A call on its way to a block. `name` fixes its nonce."""
 
-    def __init__(self, name, *arguments, chaincode="asset", user="alice", time=TIME):
+    def __init__(self, name, *arguments, chaincode="asset", user="alice", time=TIME, pem=None):
         nonce, creator = seed_of(f"nonce of {name}")[:24], creator_of(user)
+        creator = message(MSP_ID, pem(at(creator, 2))) if pem else creator
         self.tx_id = hashlib.sha256(nonce + creator).hexdigest()
         named = field(2, field(2, chaincode))
         self.channel_header = message(3, 0, field(1, time), CHANNEL, self.tx_id, 0, named)
@@ -135,7 +137,7 @@ def writing(namespace, key="key", value="value"):
     return field(1, field(2, message(namespace, field(3, message(key, 0, value)))))
 
 
-CONFIGURATION = message(field(1, field(1, message(1, 0, 0, CHANNEL))), "not a signature")
+CONFIGURATION = ORDERER.configuration(CHANNEL)
 GENESIS = header_hash(0, b"", hashlib.sha256(CONFIGURATION).digest())
 
 
@@ -146,14 +148,18 @@ def record(kind, signer, *values, version=1, genesis=GENESIS, attachment=b""):
 
 
 def block_file(blocks, envelopes):
-    """`blocks` is as in the vectors: names of envelopes, with ! before an invalid one."""
+    """`blocks` is as in the vectors: names of envelopes, with ! before an invalid one and ? before
+    one that was not validated. A name "no codes" or "a code more" is about its block."""
     content = previous = b""
     for number, names in enumerate(blocks):
-        held = [envelopes[name.removeprefix("!")] for name in names]
-        codes = bytes(11 if name.startswith("!") else 0 for name in names)
+        listed = [name for name in names if name not in ("no codes", "a code more")]
+        held = [envelopes[name.lstrip("!?")] for name in listed]
+        codes = bytes({"!": 11, "?": 254}.get(name[0], 0) for name in names)
+        codes = b"" if "no codes" in names else codes
         data_hash = hashlib.sha256(b"".join(held)).digest()
         stored = varint(number) + _sized(data_hash) + _sized(previous)
-        for items in (held, [b"", b"", codes]):
+        signed = ORDERER.signatures(header_der(number, previous, data_hash)) if number else b""
+        for items in (held, [signed, b"", codes]):
             stored += varint(len(items)) + b"".join(map(_sized, items))
         content += _sized(stored)
         previous = header_hash(number, previous, data_hash)

@@ -1,11 +1,13 @@
 """The checkpoints of the vectors' whole story and of their rotation, and receipts under them."""
 
+from copy import copy
+
 from compat.vector_ledgers import ROLLED_UP, ROTATION, WHOLE_STORY, sealed_requests
 from compat.vector_parts import MSP_ID, TIME, block_file, inclusion_of, message, record
 from support.verifier import merkle
 from support.verifier.fabric import blocks_of
 from support.verifier.records import STATEMENT
-from support.verifier.strict import NEVER, at, sha384
+from support.verifier.strict import NEVER, at, prefixed, sha384
 from support.verifier.witnessed import transaction_leaves
 from support.wire import field
 
@@ -20,6 +22,8 @@ AFTER_ROTATION = {
 
 
 class Witness:
+    root_ends, has_scopes = NEVER, True
+
     def __init__(self, keys, records, envelopes, story=WHOLE_STORY, vouched=STANDINGS):
         self.story, self.vouched = story, vouched
         self.keys, self.records, self.envelopes = keys, records, envelopes
@@ -33,12 +37,18 @@ class Witness:
         revoked = sha384(at(records["revocation"], 3))
         self.noted = field(1, message(revoked, 3, MSP_ID, keys["alice"].id, 4))
 
+    def _root_ids(self):
+        root, last = self.keys["root"].id, min(self.root_ends, len(self.blocks) - 1)
+        names = prefixed(b"selvage-registry") + prefixed(MSP_ID.encode())
+        scope = sha384(names, root, bytes(8), last.to_bytes(8, "big"))[:16]
+        return root + bytes(16) + scope if self.has_scopes else root
+
     def testimony(self, version=1):
         standings = list(self.standings.values())
         statement = record(
             *(STATEMENT, self.keys["witness"], len(self.blocks), self.blocks[-1].hash, TIME + 60),
             *(len(self.transactions), merkle.root(self.transactions)),
-            *(len(standings), merkle.root(standings), sha384(self.noted), self.keys["root"].id),
+            *(len(standings), merkle.root(standings), sha384(self.noted), self._root_ids()),
         )
         return message(version, statement, self.records["witness"])
 
@@ -80,10 +90,23 @@ class Witness:
             name: {"valid": True, "tx_id": requests[name].tx_id, "receipt": self.receipt(name)}
             for name in ("inline", "second")
         }
-        return good | {
-            name: {"valid": False, "like": like, "replace": [old, new]}
-            for name, (like, old, new) in spoilt.items()
+        ended, unscoped = copy(self), copy(self)
+        ended.root_ends, unscoped.has_scopes = 2, False
+        good["without scopes"] = good["inline"] | {"receipt": unscoped.receipt("inline")}
+        refused = {
+            "the witness ended the root sooner": {
+                "valid": False,
+                "receipt": ended.receipt("inline"),
+            }
         }
+        return (
+            good
+            | refused
+            | {
+                name: {"valid": False, "like": like, "replace": [old, new]}
+                for name, (like, old, new) in spoilt.items()
+            }
+        )
 
 
 def rotation(keys, records, envelopes):

@@ -1,14 +1,15 @@
 """Fabric's blocks and transactions."""
 
 import hashlib
+import re
 
-from cryptography import x509
-
+from support.verifier.pem import certificate_in
 from support.verifier.signatures import der
-from support.verifier.strict import Cursor, Refused, at, fields, repeated, require, uint
+from support.verifier.strict import NEVER, Cursor, Refused, at, repeated, require, uint
 
 CONFIGURATION, CALL = 1, 3
 VALID, NOT_VALIDATED = 0, 254
+NAMESPACE = re.compile(rb"[a-zA-Z0-9]+([-_][a-zA-Z0-9]+)*|_lifecycle")
 
 
 class Block:
@@ -20,10 +21,11 @@ class Block:
         self.is_configuration = (
             len(self.envelopes) == 1 and type_of(self.envelopes[0]) == CONFIGURATION
         )
-        if self.is_configuration and self.codes in (b"", bytes([NOT_VALIDATED])):
+        self.codes_fit = len(self.codes) in (0, len(self.envelopes))
+        if len(self.codes) != len(self.envelopes):
+            self.codes = bytes([NOT_VALIDATED]) * len(self.envelopes)
+        if self.is_configuration and NOT_VALIDATED in self.codes:
             self.codes = bytes([VALID])
-        require(len(self.codes) == len(self.envelopes), "it needs a peer's blocks")
-        require(NOT_VALIDATED not in self.codes, "it needs a peer's blocks")
         number = self.number.to_bytes(self.number.bit_length() // 8 + 1, "big")
         header = der(0x30, der(2, number) + der(4, self.previous) + der(4, self.data_hash))
         self.hash = hashlib.sha256(header).digest()
@@ -54,56 +56,123 @@ def type_of(envelope):
         return None
 
 
+def _padded_varint(cursor):
+    number = 0
+    for shift in range(0, 70, 7):
+        (byte,) = cursor.take(1)
+        number |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            return number & NEVER
+    raise Refused("a varint is too long")
+
+
+def _check_tail(cursor):
+    groups = 0
+    while groups or cursor:
+        tag = _padded_varint(cursor)
+        wire = tag % 8
+        groups += {3: 1, 4: -1}.get(wire, 0)
+        require(wire < 6 and groups >= 0 and (groups or tag not in (0x0A, 0x12)), "not whole")
+        value = _padded_varint(cursor) if wire in (0, 2) else 0
+        cursor.take({1: 8, 2: value, 5: 4}.get(wire, 0))
+
+
 def well_delimited(envelope):
+    cursor = Cursor(envelope)
     try:
-        found = [(number, wire, bool(value)) for number, wire, value, _ in fields(envelope)]
+        for tag in (0x0A, 0x12):
+            require(cursor.varint() == tag and cursor.sized(), "no payload, or no signature")
+        _check_tail(cursor)
     except Refused:
         return False
-    return found[:2] == [(1, 2, True), (2, 2, True)] and all(each[0] > 2 for each in found[2:])
+    return True
 
 
 class Header:
     def __init__(self, header):
         self.channel_header, self.signature_header = at(header, 1), at(header, 2)
-        self.time = uint(at(self.channel_header, 3), 1)
+        seconds = uint(at(self.channel_header, 3), 1)
+        self.time = seconds if seconds < 2**63 else seconds - 2**64
         self.channel, self.tx_id = at(self.channel_header, 4), at(self.channel_header, 5)
         self.creator, self.nonce = at(self.signature_header, 1), at(self.signature_header, 2)
-        self.msp_id = at(self.creator, 1)
+        self.msp_id, self._pem = at(self.creator, 1), at(self.creator, 2)
 
     @property
     def certificate(self):
-        return x509.load_pem_x509_certificate(at(self.creator, 2))
+        """None if it cannot be read."""
+        return certificate_in(self._pem)
+
+    @property
+    def id_is_true(self):
+        return self.tx_id == hashlib.sha256(self.nonce + self.creator).hexdigest().encode()
 
 
 def _is_written(namespace):
     lists = [repeated(at(namespace, 2), number) for number in (3, 4)]
     lists += [repeated(at(each, 2), number) for each in repeated(namespace, 3) for number in (2, 3)]
-    return any(lists)
+    return any(lists + [at(each, 3) for each in repeated(namespace, 3)])
 
 
-class Call(Header):
+class CallHeader(Header):
+    """All that must be readable for an invalid call to use its id up."""
+
     def __init__(self, envelope):
         super().__init__(at(envelope, 1, 1))
-        entries = repeated(at(envelope, 1, 2), 1)
-        require(type_of(envelope) == CALL and len(entries) == 1, "not a call")
+        require(type_of(envelope) == CALL, "not a call")
         self.chaincode = at(self.channel_header, 7, 2, 2)
+        self._signature, self._data = at(envelope, 2), at(envelope, 1, 2)
+
+
+class Posting(CallHeader):
+    """All that must be readable for the arguments of a `put` to count."""
+
+    def __init__(self, envelope):
+        super().__init__(envelope)
+        entries = repeated(self._data, 1)
+        require(len(entries) == 1, "not one action")
         self._action_header, self.input = at(entries[0], 1), at(entries[0], 2, 1, 1)
-        effects = at(entries[0], 2, 2, 1, 2)
-        self._namespaces = repeated(at(effects, 1), 2)
-        self.touched = {at(each, 1) for each in self._namespaces if _is_written(each)}
-        self.touched |= {at(effects, 2, 1)} if at(effects, 2) else set()
+        self._response = at(entries[0], 2, 2, 1)
+        repeated(at(entries[0], 2, 1), 2)
+        repeated(at(entries[0], 2, 2), 2)
+
+    def _arguments(self):
+        try:
+            at(self.input, 1, 2, 2)
+            uint(at(self.input, 1, 3), 3)
+            return repeated(at(self.input, 1, 3), 1)
+        except Refused:
+            return []
+
+    def _read_effects(self):
+        """The namespaces, the names of those that are written, and the event."""
+        effects = at(self._response, 2)
+        namespaces, event = repeated(at(effects, 1), 2), at(effects, 2)
+        at(self._response, 1)
+        at(event, 3)
+        written = [(at(each, 1), _is_written(each)) for each in namespaces]
+        chaincode = {at(event, 1)} if event else set()
+        return namespaces, {name for name, is_written in written if is_written}, chaincode
+
+    def posted(self, registry):
+        arguments = self._arguments() if self.chaincode == registry else []
+        if arguments[:1] == [b"put"]:
+            return arguments[1:]
+        spaces = [each for each in self._read_effects()[0] if at(each, 1) == registry]
+        writes = (write for each in spaces[:1] for write in repeated(at(each, 2), 3))
+        return [at(write, 3) for write in writes if at(write, 1).startswith(b"record/")]
+
+
+class Call(Posting):
+    def __init__(self, envelope):
+        super().__init__(envelope)
+        _, self.written, event = self._read_effects()
+        self.touched = self.written | event
 
     def flaw(self, channel):
         if self.channel != channel:
             return "wrong_channel"
-        if self.tx_id != hashlib.sha256(self.nonce + self.creator).hexdigest().encode():
+        if not self.id_is_true:
             return "bad_tx_id"
-        return "header_mismatch" if self._action_header != self.signature_header else None
-
-    def posted(self, registry):
-        arguments = repeated(at(self.input, 1, 3), 1) if self.chaincode == registry else []
-        if arguments[:1] == [b"put"]:
-            return arguments[1:]
-        spaces = (each for each in self._namespaces if at(each, 1) == registry)
-        writes = (write for each in spaces for write in repeated(at(each, 2), 3))
-        return [at(write, 3) for write in writes if at(write, 1).startswith(b"record/")]
+        if self._action_header != self.signature_header:
+            return "header_mismatch"
+        return None if all(map(NAMESPACE.fullmatch, self.written)) else "bad_namespace"

@@ -12,6 +12,10 @@ from support.verifier.strict import NEVER, Refused, require
 class Doubt(Refused):
     """An authority signed it, and it cannot be read."""
 
+    def __init__(self, landed):
+        super().__init__("a newer record")
+        self.landed = SimpleNamespace(**landed)
+
 
 class Keys:
     """A name is an MSP id and a key id. `by` is the name of an issuer, or None for a root."""
@@ -37,9 +41,9 @@ class Keys:
         require(record.kind == REVOCATION or (record.kind == ENROLMENT and valid), "of no account")
         signer, by = self._authority(record, block)
         require(record.genesis == self.trust.genesis and record.signed_by(signer), "not signed")
-        if record.version > 1:
-            raise Doubt("a later version")
         landed = {"block": block, "by": by, "body_hash": record.body_hash}
+        if record.version > 1:
+            raise Doubt(landed)
         if record.kind == REVOCATION:
             body = record.revocation()
             name = (record.msp_id, body.key_id)
@@ -52,10 +56,12 @@ class Keys:
         try:
             key = Key(body.public_key)
         except UnknownAlgorithm as unknown:
-            raise Doubt("an unknown algorithm") if body.role == ISSUER else unknown from None
+            raise Doubt(landed) if body.role == ISSUER else unknown from None
         name = (body.msp_id, key.id)
         require(key.post_quantum or body.role == CLIENT, "a classical authority")
         require(all(e.key.der == key.der for e in self.enrolments if e.name == name), "id taken")
+        first = self.role_of(name, landed["block"])
+        require(landed["by"] or not first or first.by or first.role == body.role, "another role")
         self.enrolments.append(SimpleNamespace(name=name, key=key, **vars(body), **landed))
 
     def is_void(self, landed):
@@ -66,8 +72,18 @@ class Keys:
         counted = (r for r in own if not r.by or (role != ISSUER and not self.is_void(r)))
         return min((each.from_block for each in counted), default=NEVER)
 
+    def role_of(self, name, block):
+        """The enrolment that gives the key its role in that block."""
+        own = [e for e in self.enrolments if e.name == name and e.block <= block]
+        ranked = [e for e in own if not e.by] + [e for e in own if not self.is_void(e)]
+        return ranked[0] if ranked else None
+
     def revoked_from(self, enrolment):
-        return 0 if self.is_void(enrolment) else self.banned_from(enrolment.name, enrolment.role)
+        name, role = enrolment.name, enrolment.role
+        if self.is_void(enrolment) or self.role_of(name, enrolment.block).role != role:
+            return 0
+        last = self.role_of(name, NEVER)
+        return min(self.banned_from(name, role), NEVER if last.role == role else last.block)
 
     def is_good(self, enrolment, block, time):
         issuers = self.enrolled(enrolment.by, ISSUER, block) if enrolment.by else [enrolment]
@@ -90,30 +106,32 @@ class Keys:
 
     def judge(self, call, block):
         """The verdict without roll-ups; for a good seal, also that and its first good enrolment."""
+        demands = self.trust.demands(call, block)
         try:
             seal = read_seal(call, call.input)
         except Refused:
-            return "invalid_seal", None, None
-        demands = self.trust.demands(call, block)
+            return "invalid_seal" if demands else "unchecked", None, None
         if not seal:
             return "missing_seal" if demands else "unsealed", None, None
         found = self.enrolled((call.msp_id, seal.key_id), CLIENT, block)
         if not found:
             return "unknown_key" if demands else "unchecked", None, None
-        names = (call.certificate.subject.public_bytes(), call.certificate.issuer.public_bytes())
-        key, own = found[0].key, [each for each in found if has_names(each, *names)]
+        made = call.certificate
+        names = made and (made.subject.public_bytes(), made.issuer.public_bytes())
+        key, own = found[0].key, [each for each in found if names and has_names(each, *names)]
+        signed = seal.mode == INLINE and key.signed(seal.digest, CONTEXT, seal.signature)
         good = [each for each in own if self.is_good(each, block, call.time)]
         if not own:
             verdict = "wrong_identity"
         elif any(key.algorithm not in allowed for allowed in demands):
             verdict = "forbidden_algorithm"
-        elif seal.mode == INLINE and not key.signed(seal.digest, CONTEXT, seal.signature):
+        elif seal.mode == INLINE and not signed:
             verdict = "bad_signature"
         elif not good:
             verdict = "revoked_key" if self.revoked_from(own[-1]) <= block else "expired_key"
         else:
             return proven(key) if seal.mode == INLINE else "pending", seal, good[0]
-        return verdict, None, None
+        return verdict if demands or signed else "unchecked", None, None
 
 
 def proven(key):

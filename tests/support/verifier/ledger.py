@@ -5,34 +5,59 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 from support.verifier import merkle
-from support.verifier.fabric import CONFIGURATION, Call, blocks_of, type_of, well_delimited
+from support.verifier.fabric import (
+    CONFIGURATION,
+    NOT_VALIDATED,
+    VALID,
+    Call,
+    CallHeader,
+    Posting,
+    blocks_of,
+    type_of,
+    well_delimited,
+)
 from support.verifier.keys import Doubt, Keys, proven
 from support.verifier.records import CLIENT, REVOCATION, ROLLUP, Record
 from support.verifier.strict import Refused, at, pieces, require
 from support.verifier.trust import Trust
 
 NO_FAULT = ("verified", "classical", "pending", "unsealed", "unchecked")
+UNDER_WAY_S = 900
 
 
 class Audit:
-    """`verdicts` is by transaction id, and `findings` has kinds and blocks."""
+    """`verdicts` is by transaction id, and `findings` has kinds and blocks. `witnessed` has the
+    statements of checkpoints that hold."""
 
-    def __init__(self, trust, block_file):
+    def __init__(self, trust, block_file, witnessed=()):
         self.trust, self.keys = trust, Keys(trust)
         self.blocks = list(blocks_of(block_file))
         self.findings, self.verdicts = [], {}
+        self.partial = any(NOT_VALIDATED in block.codes for block in self.blocks)
+        self._witnessed, self._doubts, self._spent = witnessed, {}, set()
         self.rollups, self.posted_revocations = [], set()
         for position, block in enumerate(self.blocks):
             self._check_block(position, block)
             for envelope, valid in block.entries():
                 with suppress(Refused):
-                    for record in Call(envelope).posted(trust.registry):
+                    for record in Posting(envelope).posted(trust.registry):
                         self._learn(record, block.number, valid)
+        standing = (each for each in self._doubts.values() if not self.keys.is_void(each))
+        self.findings += [("newer_record", each.block) for each in standing]
         self._proofs = self._review_rollups()
         for block in self.blocks:
             for envelope in (envelope for envelope, valid in block.entries() if valid):
                 if (verdict := self._judge(envelope, block.number)) not in NO_FAULT:
                     self.findings.append((verdict, block.number))
+            self._spend_ids(block)
+
+    def _spend_ids(self, block):
+        for envelope, code in zip(block.envelopes, block.codes, strict=True):
+            with suppress(Refused):
+                call = CallHeader(envelope)
+                is_invalid = code not in (VALID, NOT_VALIDATED)
+                if is_invalid and call.id_is_true and call.channel == self.trust.channel:
+                    self._spent.add(call.tx_id)
 
     def _check_block(self, position, block):
         delimited = block.is_configuration or all(map(well_delimited, block.envelopes))
@@ -41,6 +66,7 @@ class Audit:
             "broken_chain": not position or block.previous == self.blocks[position - 1].hash,
             "wrong_genesis": position or block.hash == self.trust.genesis,
             "bad_data_hash": block.intact,
+            "bad_validation_codes": block.codes_fit,
             "malformed_envelope": delimited,
         }
         self.findings += [(kind, block.number) for kind, holds in checks.items() if not holds]
@@ -54,8 +80,8 @@ class Audit:
                 self._learn_rollup(record, block)
             else:
                 self.keys.accept(record, block, valid)
-        except Doubt:
-            self.findings.append(("newer_record", block))
+        except Doubt as doubt:
+            self._doubts.setdefault(record.body_hash, doubt.landed)
         except Refused:
             pass
 
@@ -64,11 +90,8 @@ class Audit:
         enrolled = self.keys.enrolled(name, CLIENT, block)
         require(enrolled and record.genesis == self.trust.genesis, "of no account")
         digests = pieces(record.attachment, 48) if len(record.attachment) == 48 * body.count else []
-        if not (
-            digests and merkle.root(digests) == body.root and record.signed_by(enrolled[0].key)
-        ):
-            self.findings.append(("forged_rollup", block))
-            return
+        require(digests and merkle.root(digests) == body.root, "other digests")
+        require(record.signed_by(enrolled[0].key), "forged")
         landed = {"name": name, "block": block, "body_hash": record.body_hash, "digests": digests}
         self.rollups.append(SimpleNamespace(**vars(body), **landed))
 
@@ -83,7 +106,7 @@ class Audit:
                 continue
             if same is not each or (before and before.body_hash != each.previous):
                 self.findings.append(("conflicting_rollup", each.block))
-            elif each.number > 1 and not before:
+            elif each.number > 1 and not before and not self.partial:
                 self.findings.append(("rollup_gap", each.block))
             enrolled = self.keys.enrolled(each.name, CLIENT, each.block)
             if any(self.keys.is_good(enrolment, each.block, 0) for enrolment in enrolled):
@@ -101,6 +124,9 @@ class Audit:
             for each in self._proofs[enrolment.name, seal.digest]
         )
 
+    def _lacks_codes_before(self, number):
+        return any(NOT_VALIDATED in each.codes for each in self.blocks if each.number < number)
+
     def _judge(self, envelope, block):
         if type_of(envelope) == CONFIGURATION:
             return "unsealed" if at(envelope, 1, 1, 1, 4) == self.trust.channel else "wrong_channel"
@@ -110,13 +136,20 @@ class Audit:
             return "malformed_transaction"
         if flaw := call.flaw(self.trust.channel):
             return flaw
-        if call.tx_id.decode() in self.verdicts:
+        if call.tx_id.decode() in self.verdicts or call.tx_id in self._spent:
             return "duplicate_tx_id"
+        times = [each.time for each in self._witnessed if each.height <= block]
+        if times and call.time < max(times) - UNDER_WAY_S:
+            call.time = max(times)
         verdict, seal, enrolment = self.keys.judge(call, block)
         if verdict == "pending" and self._is_proven(call, block, seal, enrolment):
             verdict = proven(enrolment.key)
+        elif verdict == "pending" and not self.trust.demands(call, block):
+            verdict = "unchecked"
         elif verdict == "pending" and self.blocks[-1].number - block > self.trust.deadline:
-            verdict = "overdue_seal"
+            verdict = "pending" if self.partial else "overdue_seal"
+        elif verdict == "unknown_key" and self._lacks_codes_before(block):
+            verdict = "unchecked"
         self.verdicts[call.tx_id.decode()] = verdict
         return verdict
 

@@ -1,6 +1,7 @@
 """The trust file, as `selvage trust create` writes it. It is the reader's own, and is believed."""
 
 import base64
+import struct
 from collections import Counter
 from types import SimpleNamespace
 
@@ -8,7 +9,7 @@ import yaml
 from cryptography import x509
 
 from support.verifier.signatures import ALGORITHMS, ECDSA, Key
-from support.verifier.strict import NEVER, require
+from support.verifier.strict import NEVER, prefixed, require, sha384
 
 
 def _blocks(entry):
@@ -23,7 +24,7 @@ def _root(entry):
 
 def _exempts(entry, call):
     subject = x509.Name.from_rfc4514_string(entry["subject"])
-    same = Counter(subject) == Counter(call.certificate.subject)
+    same = call.certificate and Counter(subject) == Counter(call.certificate.subject)
     return same and entry["msp_id"].encode() == call.msp_id
 
 
@@ -41,7 +42,21 @@ class Trust:
         self.registry = file.get("registry", "selvage-registry").encode()
         self.deadline = file.get("rollup_deadline_blocks", 10000)
         self.roots = [_root(entry) for entry in file["roots"]]
+        entries = (each for entry in file.get("acknowledged") or () for each in entry["findings"])
+        self.acknowledged = {
+            (each.get("block"), each.get("tx_id"))
+            for each in entries
+            if each["kind"] != "duplicate_tx_id"
+        }
         self._rules = file.get("rules") or []
+
+    def scope(self, msp_id, height):
+        entries = sorted(
+            root.key.id + struct.pack(">QQ", root.blocks.start, min(root.blocks.stop, height) - 1)
+            for root in self.roots
+            if root.msp_id == msp_id and root.blocks.start < height
+        )
+        return sha384(prefixed(self.registry), prefixed(msp_id), *entries)[:16]
 
     def allows_everywhere(self, algorithm, block):
         rules = (rule for rule in self._rules if block in _blocks(rule))

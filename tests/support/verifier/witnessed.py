@@ -61,7 +61,10 @@ def check_checkpoint(audit, file):
     require(noted <= audit.posted_revocations, "a revocation was dropped")
     ends = [audit.keys.banned_from(witness.name, WITNESS)]
     ends += [audit.keys.banned_from(witness.by, ISSUER)] if witness.by else []
-    require(_good_witnesses(audit.keys, statement) or min(ends) >= statement.height, "revoked")
+    if not _good_witnesses(audit.keys, statement):
+        require(min(ends) >= statement.height, "revoked")
+        first = audit.keys.role_of(witness.name, statement.height - 1)
+        require(not first or first.role == WITNESS or (first.by and not witness.by), "another role")
     return statement
 
 
@@ -110,5 +113,10 @@ def check_receipt(trust, file):
     require(uint(message, 1) == version, "not the version of its roll-up")
 
     own = (r for r in trust.roots if r.msp_id == call.msp_id and r.blocks.start < statement.height)
-    require({root.key.id for root in own} <= set(pieces(statement.root_ids, 16)), "a missed root")
+    listed = pieces(statement.root_ids, 16)
+    end = listed.index(bytes(16)) if bytes(16) in listed else len(listed)
+    root_ids, scopes = listed[:end], listed[end + 1 :]
+    require({root.key.id for root in own} <= set(root_ids), "a missed root")
+    require(not scopes or trust.scope(call.msp_id, statement.height) in scopes, "other roots")
+    require((block, call.tx_id.decode()) not in trust.acknowledged, "acknowledged")
     return call.tx_id.decode()

@@ -97,7 +97,7 @@ TEST(a_rollup_proves_no_other_keys_seal)
     assert_audit(&ledger, "", "1 pending, 4 unsealed");
 }
 
-TEST(finds_a_forged_signature_and_a_swapped_digest)
+TEST(takes_no_proof_from_a_forged_signature_or_a_swapped_digest)
 {
     slv_view tx = sealed(key);
     slv_view signed_by_another = rollup(stranger, tx, SLV_EMPTY);
@@ -113,7 +113,7 @@ TEST(finds_a_forged_signature_and_a_swapped_digest)
         test_ledger ledger = enrolled_ledger();
         ledger_commit(&ledger, tx);
         ledger_commit(&ledger, put(forgeries[i]));
-        assert_audit(&ledger, "forged_rollup@3", "1 pending, 3 unsealed");
+        assert_audit(&ledger, "", "1 pending, 3 unsealed");
     }
 }
 
@@ -259,7 +259,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rollup_may_land_before_its_seal_after_it_or_twice),
         cmocka_unit_test(a_rollup_proves_no_other_keys_seal),
-        cmocka_unit_test(finds_a_forged_signature_and_a_swapped_digest),
+        cmocka_unit_test(takes_no_proof_from_a_forged_signature_or_a_swapped_digest),
         cmocka_unit_test(finds_a_gap_until_it_is_filled_and_a_fork_for_good),
         cmocka_unit_test(a_rollup_must_come_before_its_keys_revocation),
         cmocka_unit_test(a_rollup_does_not_save_a_seal_from_after_the_revocation),

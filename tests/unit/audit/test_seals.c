@@ -78,7 +78,7 @@ TEST(rejects_a_bad_seal_and_names_its_transaction)
         const char *findings;
     } cases[] = {
         {FORGE(&alice, .input = copied), "bad_signature@2"},
-        {FORGE(&alice, .input = copied, .chaincode = "unprotected"), "bad_signature@2"},
+        {FORGE(&bob, .key = key, .chaincode = "unprotected"), "wrong_identity@2"},
         {FORGE(&alice, .key = key, .input_tail = test_hex("1001")), "invalid_seal@2"},
         {FORGE(&alice, .key = stranger), "unknown_key@2"},
         {FORGE(&alice, .key = stranger, .rollup = true), "unknown_key@2"},

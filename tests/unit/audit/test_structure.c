@@ -201,7 +201,7 @@ TEST(finds_an_id_that_is_valid_twice)
 {
     test_ledger ledger = ledger_start();
     slv_view envelope = FORGE(&alice);
-    ledger_add(&ledger, SLV_TX_MVCC_READ_CONFLICT, envelope);
+    ledger_add(&ledger, SLV_TX_MVCC_READ_CONFLICT, FORGE(&alice));
     ledger_commit(&ledger, envelope);
     ledger_add(&ledger, SLV_TX_DUPLICATE_TXID, envelope);
     assert_string_equal(findings_of(audit(&ledger)), "");
