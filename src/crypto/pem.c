@@ -102,6 +102,15 @@ static bool decode_base64(slv_view text, slv_writer *out)
     return true;
 }
 
+/* A header is a line with a colon, which base64 does not have. */
+static slv_view skip_headers(slv_view body)
+{
+    const uint8_t *colon = body.len ? memrchr(body.data, ':', body.len) : NULL;
+    slv_reader rest = slv_reader_of(slv_view_skip(body, colon ? (size_t)(colon - body.data) : 0));
+    slv_view header;
+    return colon && read_until(&rest, SLV_LITERAL("\n"), &header) ? rest.rest : body;
+}
+
 slv_status slv_pem_decode(const slv_pem_block *block, slv_writer *der, slv_error *err)
 {
     slv_reader body = slv_reader_of(block->body);
@@ -111,7 +120,7 @@ slv_status slv_pem_decode(const slv_pem_block *block, slv_writer *der, slv_error
                         "the key has OpenSSL's obsolete PEM encryption");
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {.locked = true};
-    write_compact(&text, block->body);
+    write_compact(&text, skip_headers(block->body));
     SLV_TRY(slv_writer_check(&text, err));
     slv_writer_lock(der);
     bool decoded = decode_base64(slv_writer_view(&text), der);
@@ -136,6 +145,9 @@ void slv_pem_write(slv_writer *out, const char *label, slv_view der)
 /* An "EC PRIVATE KEY" is a private key, but a "CERTIFICATE REQUEST" is no certificate. */
 static bool is_of_kind(slv_view label, const char *kind)
 {
+    if (!label.len) {
+        return strcmp(kind, SLV_PEM_CERTIFICATE) == 0;
+    }
     size_t len = strlen(kind);
     return label.len >= len && slv_view_is(slv_view_skip(label, label.len - len), kind);
 }

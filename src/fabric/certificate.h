@@ -13,13 +13,17 @@ typedef struct slv_certificate {
     slv_view issuer;  /* a DER Name */
 } slv_certificate;
 
-/* Reads the first certificate of a creator's PEM, and refuses PEM in which Fabric might take
- * another one for the first. Fast enough for every transaction: it decodes no public key. */
+/* Reads the certificate that Fabric reads in a creator's PEM. Fast enough for every transaction: it
+ * decodes no public key. */
 SLV_MUST_CHECK slv_status slv_certificate_parse(slv_view pem, slv_certificate *certificate,
                                                 slv_error *err);
 void slv_certificate_clear(slv_certificate *certificate);
 
-/* From a file as someone saved it, DER or PEM in any encoding, to PEM that the call above reads. */
+/* Appends the DER of the first certificate in a PEM file as someone saved it; nothing if it has
+ * none. */
+SLV_MUST_CHECK slv_status slv_certificate_find(slv_view saved, slv_writer *der, slv_error *err);
+/* From a file as someone saved it, DER or PEM in any encoding, to PEM that slv_certificate_parse
+ * reads. */
 SLV_MUST_CHECK slv_status slv_certificate_tidy(slv_view saved, slv_writer *pem, slv_error *err);
 
 #endif

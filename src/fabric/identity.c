@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "crypto/openssl.h"
 #include "crypto/pem.h"
+#include "fabric/certificate.h"
 #include "fabric/proto.h"
 #include "fabric/proto/common.pb-c.h"
 #include "fabric/x509.h"
@@ -22,7 +23,7 @@ struct slv_identity {
 static slv_status take_certificate(slv_identity *identity, slv_view pem, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer der = {0};
-    SLV_TRY(slv_pem_find_block(pem, "CERTIFICATE", &der, err));
+    SLV_TRY(slv_certificate_find(pem, &der, err));
     SLV_TRY(slv_x509_decode_der(slv_writer_view(&der), &identity->certificate, err));
     SLV_TRY(slv_x509_check_key(identity->certificate, err));
     slv_pem_write(&identity->certificate_pem, "CERTIFICATE", slv_writer_view(&der));

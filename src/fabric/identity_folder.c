@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "crypto/openssl.h"
+#include "fabric/certificate.h"
 #include "fabric/identity.h"
 #include "fabric/x509.h"
 
@@ -134,9 +135,11 @@ static const EVP_PKEY *peek_key(listing *keys, int index, decoded_keys *decoded)
 static X509 *peek_certificate(listing *certificates, int index)
 {
     SLV_AUTO(pem_file_clear) pem_file file = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer der = {0};
     X509 *certificate = NULL;
     bool read = read_entry(certificates, index, &file, NULL) == SLV_OK &&
-                slv_x509_decode(slv_writer_view(&file.content), &certificate, NULL) == SLV_OK;
+                slv_certificate_find(slv_writer_view(&file.content), &der, NULL) == SLV_OK &&
+                slv_x509_decode_der(slv_writer_view(&der), &certificate, NULL) == SLV_OK;
     return read ? certificate : NULL;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/pb.h"
 #include "crypto/openssl.h"
+#include "fabric/name_constraints.h"
 
 /* MSPConfig.type */
 enum {
@@ -37,12 +38,22 @@ static int pick_issuer(X509_STORE_CTX *context, X509 *certificate, X509 *issuer)
 
 /* OpenSSL takes a certificate that has its CA's name for self-signed, and ends the chain there.
  * Fabric does not, so find_issuer goes on from that end, and trusts nothing until it meets a root.
- */
-static int let_chain_end_early(int ok, X509_STORE_CTX *chain)
+ * It then applies name constraints in Fabric's way. */
+static int overlook_what_fabric_judges_otherwise(int ok, X509_STORE_CTX *chain)
 {
-    int error = X509_STORE_CTX_get_error(chain);
-    return ok || error == X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT ||
-           error == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN;
+    switch (X509_STORE_CTX_get_error(chain)) {
+    case X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT:
+    case X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN:
+    case X509_V_ERR_PERMITTED_VIOLATION:
+    case X509_V_ERR_EXCLUDED_VIOLATION:
+    case X509_V_ERR_SUBTREE_MINMAX:
+    case X509_V_ERR_UNSUPPORTED_CONSTRAINT_TYPE:
+    case X509_V_ERR_UNSUPPORTED_CONSTRAINT_SYNTAX:
+    case X509_V_ERR_UNSUPPORTED_NAME_SYNTAX:
+        return 1;
+    default:
+        return ok;
+    }
 }
 
 static slv_status add_root(slv_msp *msp, slv_view pem, slv_error *err)
@@ -135,7 +146,7 @@ static slv_status parse_x509(slv_msp *msp, slv_error *err)
         return slv_fail_memory(err);
     }
     X509_STORE_set_check_issued(msp->store, pick_issuer);
-    X509_STORE_set_verify_cb(msp->store, let_chain_end_early);
+    X509_STORE_set_verify_cb(msp->store, overlook_what_fabric_judges_otherwise);
     SLV_TRY(add_each(msp, roots, "root", add_root, err));
     SLV_TRY(add_each(msp, intermediates, "intermediate", add_intermediate, err));
     return add_each(msp, revocation_lists, "revocation list", add_revocation_list, err);
@@ -200,9 +211,18 @@ static X509 *issuer_among(const STACK_OF(X509) * list, X509 *certificate)
     return NULL;
 }
 
-/* Checks the chain from `start` as far as OpenSSL follows it. Gives the certificate above `start`,
- * if it got that far, and the last. Each is `start` or belongs to `msp`. */
-static slv_status climb(const slv_msp *msp, X509 *start, time_t moment, X509 **above, X509 **last,
+/* It owns none of its certificates. */
+typedef STACK_OF(X509) borrowed_chain;
+
+static void borrowed_chain_free(borrowed_chain *chain)
+{
+    sk_X509_free(chain);
+}
+SLV_DEFINE_AUTO(borrowed_chain, borrowed_chain_free)
+
+/* Checks the chain from `start` as far as OpenSSL follows it, and appends that to `found`. Each
+ * certificate is `start` or belongs to `msp`. */
+static slv_status climb(const slv_msp *msp, X509 *start, time_t moment, borrowed_chain *found,
                         slv_error *err)
 {
     SLV_AUTO(X509_STORE_CTX_freep) X509_STORE_CTX *chain = X509_STORE_CTX_new();
@@ -213,10 +233,14 @@ static slv_status climb(const slv_msp *msp, X509 *start, time_t moment, X509 **a
     if (X509_verify_cert(chain) != 1) {
         return refuse_chain(X509_STORE_CTX_get_error(chain), err);
     }
-    const STACK_OF(X509) *links = X509_STORE_CTX_get0_chain(chain);
-    *above = sk_X509_value(links, 1);
-    *last = sk_X509_value(links, sk_X509_num(links) - 1);
-    return SLV_OK;
+    return X509_add_certs(found, X509_STORE_CTX_get0_chain(chain), X509_ADD_FLAG_DEFAULT)
+               ? SLV_OK
+               : slv_fail_memory(err);
+}
+
+static X509 *last_of(const borrowed_chain *chain)
+{
+    return sk_X509_value(chain, sk_X509_num(chain) - 1);
 }
 
 /* Peers must agree whenever they validate a block, so Fabric judges a chain as of one second into
@@ -228,19 +252,21 @@ static slv_status find_issuer(const slv_msp *msp, X509 *certificate, X509 **issu
         return refuse("the certificate has a malformed date", err);
     }
     const time_t moment = timegm(&start) + 1;
-    X509 *last = NULL;
-    SLV_TRY(climb(msp, certificate, moment, issuer, &last, err));
-    for (int namesakes = 0; !is_among(msp->roots, last); namesakes++) {
-        X509 *next = issuer_among(msp->roots, last);
-        next = next ? next : issuer_among(msp->intermediates, last);
+    SLV_AUTO(borrowed_chain_freep) borrowed_chain *chain = sk_X509_new_null();
+    SLV_TRY(chain ? climb(msp, certificate, moment, chain, err) : slv_fail_memory(err));
+    for (int namesakes = 0; !is_among(msp->roots, last_of(chain)); namesakes++) {
+        X509 *next = issuer_among(msp->roots, last_of(chain));
+        next = next ? next : issuer_among(msp->intermediates, last_of(chain));
         if (!next || namesakes == NAMESAKES_MAX) {
             return refuse_chain(X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY, err);
         }
-        *issuer = *issuer ? *issuer : next;
-        X509 *above = NULL;
-        SLV_TRY(climb(msp, next, moment, &above, &last, err));
+        SLV_TRY(climb(msp, next, moment, chain, err));
     }
-    return *issuer ? SLV_OK : refuse("the certificate is itself one of the MSP's roots", err);
+    *issuer = sk_X509_value(chain, 1);
+    if (!*issuer) {
+        return refuse("the certificate is itself one of the MSP's roots", err);
+    }
+    return slv_name_constraints_check(chain, err);
 }
 
 static bool has_intermediate_below(const slv_msp *msp, const X509 *authority)

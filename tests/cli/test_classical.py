@@ -10,8 +10,9 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from support.block_files import read_blocks, write_mended
 from support.classical import (
     BAD_CREATOR_SIGNATURE,
+    PARTS,
     VALID,
-    Chain,
+    Lab,
     Party,
     audit,
     configuration,
@@ -23,39 +24,9 @@ from support.classical import (
 from support.paths import RECORDED
 from support.wire import every, field, one
 
-PARTS = ["creator", "endorser", "orderer"]
-
 
 def counts(creators, endorsers, orderers):
     return {"creators": creators, "endorsers": endorsers, "orderers": orderers}
-
-
-class Lab(Chain):
-    """Each part is played by a member of its own organisation."""
-
-    def __init__(self, selvage, folder):
-        super().__init__(folder)
-        self.selvage = selvage
-        self.cas = {part: Party.root(f"{part.title()}MSP") for part in PARTS}
-        self.members = {part: ca.issue(part) for part, ca in self.cas.items()}
-        self.msps = {part: msp(ca) for part, ca in self.cas.items()}
-
-    def configure(self, *, signer=None, consenters=(), **msps):
-        self.msps |= msps
-        signer = signer or self.members["orderer"]
-        application = [definition for part, definition in self.msps.items() if part != "orderer"]
-        envelope = configuration(signer, application, [self.msps["orderer"]], consenters)
-        self.add(envelope, orderers=[signer] if self.height else [])
-
-    def commit(self, *, codes=None, slot=None, orderers=None, **cast):
-        cast = self.members | cast
-        envelope = transaction(cast["creator"], cast["endorser"])
-        orderers = [cast["orderer"]] if orderers is None else orderers
-        self.add(envelope, orderers=orderers, codes=codes, slot=slot)
-        return one(envelope, 1, 1, 1, 5).decode()
-
-    def audit(self, *options):
-        return audit(self.selvage, *options, self.folder)
 
 
 @pytest.fixture
@@ -104,7 +75,6 @@ def test_finds_a_rewritten_result_under_a_mended_hash_chain(selvage, tmp_path):
     results = one(last.envelopes[0], 1, 2, 1, 2, 2, 1, 2, 1)  # they end in a written value
     last.envelopes[0] = last.envelopes[0].replace(results, results[:-1] + b"!")
     forged = write_mended([*earlier, last], tmp_path / "blockfile_000000")
-    selvage.ok("audit", forged)
     assert audit(selvage, forged)["found"] == [
         (f"bad_{part}_signature", last.number)
         for part in ("orderer", "creator", "endorser", "endorser")

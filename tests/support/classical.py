@@ -8,12 +8,14 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, utils
 
+from support.block_files import header_der
 from support.msp import Credential
 from support.proposal import Proposal
 from support.wire import field, one
 
 CONFIG, IDEMIX = 1, 1
 VALID, BAD_CREATOR_SIGNATURE = 0, 4
+PARTS = ["creator", "endorser", "orderer"]
 START = datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(minutes=1)
 
 
@@ -30,6 +32,7 @@ class Party:
     digest: type = hashes.SHA256
     high_s: bool = False
     spoil: object = bytes  # what becomes of each signature
+    retype: object = bytes  # what becomes of its PEM
     channel = "lab"
 
     @classmethod
@@ -41,7 +44,7 @@ class Party:
 
     @property
     def pem(self):
-        return self.credential.certificate_pem
+        return self.retype(self.credential.certificate_pem)
 
     @property
     def creator(self):
@@ -70,7 +73,10 @@ class Party:
         return builder.sign(key, _digest_for(key)).public_bytes(encoding)
 
 
-def _certify(issuer, name, *, ca=False, key=None, days=(0, 30), unit=None, names_issuer=True):
+def _certify(
+    issuer, name, *, ca=False, key=None, days=(0, 30), unit=None, names_issuer=True, extensions=()
+):
+    """Each of `extensions` comes with whether it is critical."""
     key = key or ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name.from_rfc4514_string(f"CN={name},OU={unit}" if unit else f"CN={name}")
     start, end = (START + datetime.timedelta(days=count) for count in days)
@@ -87,6 +93,8 @@ def _certify(issuer, name, *, ca=False, key=None, days=(0, 30), unit=None, names
             None, [x509.DirectoryName(above.issuer)], above.serial_number
         )
         builder = builder.add_extension(named, False)
+    for extension in extensions:
+        builder = builder.add_extension(*extension)
     signer = issuer.key if issuer else key
     return Credential(key, builder.sign(signer, _digest_for(signer)))
 
@@ -177,12 +185,6 @@ class Chain:
         self.height, self.tip = number + 1, hashlib.sha256(der).digest()
 
 
-def header_der(number, previous, data_hash):
-    body = b"\x02\x01" + number.to_bytes(1, "big", signed=True)
-    body += b"".join(b"\x04" + bytes([len(digest)]) + digest for digest in (previous, data_hash))
-    return b"\x30" + bytes([len(body)]) + body
-
-
 def _block_signature(orderer, value, der):
     if isinstance(orderer, Party):
         place, header = 1, field(1, orderer.creator)
@@ -196,11 +198,43 @@ def damaged(party):
 
 
 def audit(selvage, *arguments):
+    return plain_audit(selvage, "--classical", *arguments)
+
+
+def plain_audit(selvage, *arguments):
     """The report, with the exit code and short forms of its findings and notices."""
-    result = selvage("audit", "--classical", "--json", *arguments)
+    result = selvage("audit", "--json", *arguments)
     report = result.json()
     return report | {
         "exit": result.returncode,
         "found": [(finding["kind"], finding["block"]) for finding in report["findings"]],
         "noted": [notice["kind"] for notice in report["notices"]],
     }
+
+
+class Lab(Chain):
+    """Each part is played by a member of its own organisation."""
+
+    def __init__(self, selvage, folder):
+        super().__init__(folder)
+        self.selvage = selvage
+        self.cas = {part: Party.root(f"{part.title()}MSP") for part in PARTS}
+        self.members = {part: ca.issue(part) for part, ca in self.cas.items()}
+        self.msps = {part: msp(ca) for part, ca in self.cas.items()}
+
+    def configure(self, *, signer=None, consenters=(), **msps):
+        self.msps |= msps
+        signer = signer or self.members["orderer"]
+        application = [definition for part, definition in self.msps.items() if part != "orderer"]
+        envelope = configuration(signer, application, [self.msps["orderer"]], consenters)
+        self.add(envelope, orderers=[signer] if self.height else [])
+
+    def commit(self, *, codes=None, slot=None, orderers=None, **cast):
+        cast = self.members | cast
+        envelope = transaction(cast["creator"], cast["endorser"])
+        orderers = [cast["orderer"]] if orderers is None else orderers
+        self.add(envelope, orderers=orderers, codes=codes, slot=slot)
+        return one(envelope, 1, 1, 1, 5).decode()
+
+    def audit(self, *options):
+        return audit(self.selvage, *options, self.folder)

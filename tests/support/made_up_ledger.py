@@ -6,6 +6,7 @@ Keys, seals and the orderer's signatures are true; creators' and endorsers' sign
 import hashlib
 import os
 import time
+from dataclasses import replace
 
 import yaml
 from cryptography.hazmat.primitives.asymmetric import mldsa
@@ -22,6 +23,7 @@ from support.verifier.records import ISSUER
 from support.wire import field, one
 
 MVCC_READ_CONFLICT = 11
+ROLLUP_MODE = 2
 CONFIGURATION = ORDERER.configuration("mychannel")
 GENESIS = header_hash(0, b"", hashlib.sha256(CONFIGURATION).digest())
 
@@ -48,6 +50,10 @@ class Member:
         """The envelope of a transaction that writes to its chaincode: `rwset`, or one key."""
         proposal = Proposal.of(self, chaincode, [function, *args], age_s=age_s)
         proposal = proposal.sealed_with(key) if key else proposal
+        return self.envelope(proposal, chaincode, tx_id=tx_id, rwset=rwset)
+
+    @staticmethod
+    def envelope(proposal, chaincode, *, tx_id=None, rwset=None):
         channel_header, signature_header = one(proposal.header, 1), one(proposal.header, 2)
         if tx_id is not None:
             channel_header = channel_header.replace(field(5, proposal.tx_id), field(5, tx_id))
@@ -123,9 +129,18 @@ class MadeUpLedger:
 
     def rollup(self, key, digest_count):
         """The first of a new series, of seals that are never submitted."""
-        digests = [os.urandom(48) for _ in range(digest_count)]
+        return self._rollup(key, [os.urandom(48) for _ in range(digest_count)])
+
+    def rolled_up_call(self, member, key):
+        """The envelope of a write to `asset` in roll-up mode, and the roll-up that proves it."""
+        proposal = Proposal.of(member, "asset", ["Create"])
+        seal = field(1, 1) + field(2, key_id(key.public_key())) + field(3, ROLLUP_MODE)
+        sealed = replace(proposal, input=proposal.input + field(1001, seal))
+        return member.envelope(sealed, "asset"), self._rollup(key, [sealed.seal_digest])
+
+    def _rollup(self, key, digests):
         fields = field(4, os.urandom(16)) + field(5, 1)
-        fields += field(7, digest_count) + field(8, merkle.root(digests))
+        fields += field(7, len(digests)) + field(8, merkle.root(digests))
         return self._record(64, "rollup", fields, key) + field(5, b"".join(digests))
 
     def save(self):

@@ -33,6 +33,9 @@ TEST(reads_the_first_certificate_however_it_was_saved)
         edit(pem, "-----\n", "----- \r\n", "\r\n"),
         edit(pem, "END CERTIFICATE-----\n", "END CERTIFICATE-----", ""),
         edit(pem, "", "", pem_of("the CA")),
+        edit(pem, "-----\n", "-----\nName: value\nOther:\n\n", ""),
+        edit((const char *)edit(pem, "BEGIN CERTIFICATE", "BEGIN ", "").data, "END CERTIFICATE",
+             "END ", pem_of("the CA")),
     };
     for (size_t i = 0; i < SLV_COUNT(variants); i++) {
         SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
@@ -43,7 +46,7 @@ TEST(reads_the_first_certificate_however_it_was_saved)
     }
 }
 
-TEST(refuses_a_first_block_that_fabric_would_pass_over)
+TEST(passes_over_a_first_block_as_fabric_does)
 {
     const char *victim = pem_of("victim");
     const char *own = pem_of("impostor");
@@ -59,9 +62,36 @@ TEST(refuses_a_first_block_that_fabric_would_pass_over)
     };
     for (size_t i = 0; i < SLV_COUNT(tricks); i++) {
         SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-        assert_fails(slv_certificate_parse(tricks[i], &certificate, &test_error), SLV_E_FORMAT,
-                     "not an X.509 certificate");
+        SLV_AUTO(slv_writer_clear) slv_writer name = {0};
+        assert_ok(slv_certificate_parse(tricks[i], &certificate, &test_error));
+        slv_write_name(&name, certificate.subject);
+        assert_string_equal(slv_writer_text(&name), "CN=impostor");
     }
+}
+
+TEST(refuses_pem_that_releases_of_fabric_may_read_differently)
+{
+    const char *victim = pem_of("victim");
+    const char *own = pem_of("impostor");
+    const slv_view tricks[] = {
+        edit(victim, "-----\n", "-----\nNote: -----BEGIN it\n", own),
+        edit(victim, "-----\n", "-----\n-----END it: now\n", own),
+        edit(victim, "-----BEGIN", "\n-----END -----BEGIN", own),
+        edit(victim, "BEGIN ", "BEGIN -----BEGIN ", own),
+    };
+    for (size_t i = 0; i < SLV_COUNT(tricks); i++) {
+        SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+        assert_fails(slv_certificate_parse(tricks[i], &certificate, &test_error), SLV_E_FORMAT,
+                     "may read it differently");
+    }
+}
+
+TEST(tries_no_other_block_after_a_whole_one)
+{
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    slv_view pem = edit("-----BEGIN NOTE-----\nAAAA\n-----END NOTE-----\n", "", "", pem_of("user"));
+    assert_fails(slv_certificate_parse(pem, &certificate, &test_error), SLV_E_FORMAT,
+                 "its DER is malformed");
 }
 
 static slv_view fabric_style_name(void)
@@ -113,7 +143,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_the_first_certificate_however_it_was_saved),
-        cmocka_unit_test(refuses_a_first_block_that_fabric_would_pass_over),
+        cmocka_unit_test(passes_over_a_first_block_as_fabric_does),
+        cmocka_unit_test(refuses_pem_that_releases_of_fabric_may_read_differently),
+        cmocka_unit_test(tries_no_other_block_after_a_whole_one),
         cmocka_unit_test(matches_a_name_as_each_tool_prints_it),
         cmocka_unit_test(matches_no_other_name),
     };
