@@ -9,8 +9,8 @@
 
 #include <utlist.h>
 
+#include "base/file.h"
 #include "fabric/block_file.h"
-#include "fabric/envelope.h"
 
 #define WHERE_BLOCKS_ARE                                                                           \
     "name blockfile_NNNNNN files (a peer has them under ledgersData/chains/chains/CHANNEL), "      \
@@ -30,24 +30,30 @@ static bool is_named_like_blocks(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
-    return fnmatch("blockfile_[0-9][0-9][0-9][0-9][0-9][0-9]", name, 0) == 0 ||
-           fnmatch("*.block", name, FNM_PERIOD | FNM_CASEFOLD) == 0;
+    return slv_source_is_numbered(path) || fnmatch("*.block", name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
 /* Damage is passed over here, and reported when the file is read in earnest. */
-static slv_status describe(slv_block_file *file, slv_source *source, slv_arena *arena,
-                           slv_error *err)
+static slv_status find_first_block(slv_block_file *file, slv_source *source, slv_error *err)
 {
     const slv_block *block;
     slv_status status = slv_block_file_next(file, &block, err);
-    if (!block) {
-        return status == SLV_E_FORMAT ? SLV_OK : status;
+    source->first_block = block ? block->number : 0;
+    return status == SLV_E_FORMAT ? SLV_OK : status;
+}
+
+static slv_status find_folder(slv_source *source, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer path = {0};
+    slv_write_path_beside(&path, source->path, ".");
+    SLV_TRY(slv_writer_check(&path, err));
+    struct stat info;
+    if (stat(slv_writer_text(&path), &info) != 0) {
+        return slv_fail_errno(err, "cannot open the folder of %s", source->path);
     }
-    source->first_block = block->number;
-    bool intact;
-    SLV_TRY(slv_block_check_data(block, &intact, err));
-    return slv_arena_copy(arena, intact ? slv_block_channel(block) : SLV_EMPTY, &source->channel,
-                          err);
+    source->folder[0] = info.st_dev;
+    source->folder[1] = info.st_ino;
+    return SLV_OK;
 }
 
 /* A node's folder also has keys that only the node may read, and database files that come and go.
@@ -90,7 +96,8 @@ static slv_status add_file(slv_sources *sources, const FTSENT *entry, slv_error 
                            .device = entry->fts_statp->st_dev,
                            .inode = entry->fts_statp->st_ino};
     LL_PREPEND(sources->first, source);
-    return describe(file, source, &sources->arena, err);
+    SLV_TRY(find_folder(source, err));
+    return find_first_block(file, source, err);
 }
 
 static int compare_numbers(uint64_t a, uint64_t b)

@@ -9,10 +9,11 @@
 typedef struct slv_source {
     const char *path;
     uint64_t first_block; /* 0 when none can be read */
-    slv_view channel;     /* empty when the first block does not reliably tell */
+    slv_view channel;     /* empty when nothing reliable tells */
     uint64_t size;
     dev_t device;
     ino_t inode;
+    uint64_t folder[2]; /* the device and the inode of the folder that names it */
     struct slv_source *next;
 } slv_source;
 
@@ -29,6 +30,12 @@ void slv_sources_clear(slv_sources *sources);
 /* Folders are searched to any depth. Lists each file once, in the order of first blocks. */
 SLV_MUST_CHECK slv_status slv_sources_find(const char *const *paths, size_t count,
                                            slv_sources *sources, slv_error *err);
+
+/* Whether it has the name that a node gives to a block file. */
+bool slv_source_is_numbered(const char *path);
+
+/* Gives each file its channel: the first step of the call below. */
+SLV_MUST_CHECK slv_status slv_sources_identify(slv_sources *sources, slv_error *err);
 
 /* Drops the files of other channels, with a notice. Both names may be NULL. `preferred` counts only
  * among several: a lone channel is read even if the trust file names another, which is a finding.

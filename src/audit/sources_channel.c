@@ -57,6 +57,7 @@ slv_status slv_sources_choose_channel(slv_sources *sources, const char *asked,
                                       const char *preferred, slv_audit_result *result,
                                       slv_error *err)
 {
+    SLV_TRY(slv_sources_identify(sources, err));
     SLV_AUTO(channels_clear) channels present = {0};
     for (const slv_source *source = sources->first; source; source = source->next) {
         note_channel(&present, source->channel);

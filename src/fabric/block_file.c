@@ -53,6 +53,18 @@ static slv_status read_at(slv_block_file *file, uint64_t offset, uint64_t len, s
     return SLV_OK;
 }
 
+/* Leaves the file as it was opened. */
+static bool starts_with_intact_block(slv_block_file *file)
+{
+    const slv_block *block;
+    bool intact = false;
+    bool read = slv_block_file_next(file, &block, NULL) == SLV_OK && block &&
+                slv_block_check_data(block, &intact, NULL) == SLV_OK;
+    file->position = (slv_block_file_position){.size = file->position.size};
+    file->next_offset = file->least_number = 0;
+    return read && intact;
+}
+
 static slv_status start(slv_block_file *file, slv_error *err)
 {
     /* O_NONBLOCK, so that a named pipe is refused below and not waited for. */
@@ -69,8 +81,10 @@ static slv_status start(slv_block_file *file, slv_error *err)
     slv_view first;
     SLV_TRY_IN(read_at(file, 0, SLV_BLOCK_SNIFF_BYTES, &first, err), err, "%s", file->path);
     file->single = first.len && first.data[0] == PROTOBUF_HEADER_TAG;
-    /* In indented JSON, spaces can stand where a record has the length of each hash, 32. */
-    file->plausible = slv_block_sniff(first) && !slv_is_utf8(first);
+    /* In indented JSON, spaces can stand where a record has the length of each hash, 32. But a
+     * member with patience can also make the hashes of a true block spell text. */
+    file->plausible =
+        slv_block_sniff(first) && (!slv_is_utf8(first) || starts_with_intact_block(file));
     return SLV_OK;
 }
 
