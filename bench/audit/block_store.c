@@ -6,9 +6,9 @@
 
 #include "base/file.h"
 #include "fabric/block_writer.h"
+#include "sandbox/block_signing.h"
 
-#define FILE_MAX_BYTES          (64 * SLV_MIB)
-#define ORDERER_SIGNATURE_BYTES 950 /* with its certificate */
+#define FILE_MAX_BYTES (64 * SLV_MIB)
 
 slv_writer *bench_block_add(bench_block *block)
 {
@@ -20,9 +20,8 @@ slv_writer *bench_block_add(bench_block *block)
 
 slv_status bench_block_finish(bench_block *block, slv_error *err)
 {
-    static const uint8_t zeros[ORDERER_SIGNATURE_BYTES] = {0};
-    static_assert(SLV_TX_VALID == 0 && BENCH_BLOCK_TRANSACTIONS <= sizeof zeros,
-                  "the zeros serve as validation codes too");
+    static const uint8_t zeros[BENCH_BLOCK_TRANSACTIONS] = {0};
+    static_assert(SLV_TX_VALID == 0, "the zeros are the validation codes");
     slv_view envelopes[BENCH_BLOCK_TRANSACTIONS];
     for (size_t i = 0; i < block->count; i++) {
         envelopes[i] = slv_writer_view(&block->envelopes[i]);
@@ -30,7 +29,6 @@ slv_status bench_block_finish(bench_block *block, slv_error *err)
     const slv_block_draft draft = {
         .envelopes = envelopes,
         .envelope_count = block->count,
-        .metadata[SLV_BLOCK_SIGNATURES] = SLV_VIEW_OF(zeros),
         .metadata[SLV_BLOCK_VALIDATION_CODES] = SLV_VIEW(zeros, block->count),
     };
     block->count = 0;
@@ -78,6 +76,18 @@ slv_status bench_store_append(bench_store *store, const bench_block *block, slv_
     linked.number = store->height;
     linked.previous_hash = store->height ? SLV_VIEW_OF(previous_hash) : SLV_EMPTY;
     SLV_TRY(slv_block_hash_header(&linked, store->tip_hash, err));
+
+    SLV_AUTO(slv_writer_clear) slv_writer signatures = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer metadata = {0};
+    SLV_TRY(slv_block_signatures_write(&signatures, store->orderer, &linked, err));
+    const slv_view slots[SLV_BLOCK_SLOTS] = {[SLV_BLOCK_SIGNATURES] = slv_writer_view(&signatures),
+                                             [SLV_BLOCK_VALIDATION_CODES] = linked.codes};
+    for (size_t i = 0; i < SLV_BLOCK_SLOTS; i++) {
+        slv_write_delimited(&metadata, slots[i]);
+    }
+    SLV_TRY(slv_writer_check(&metadata, err));
+    linked.metadata =
+        (slv_block_list){slv_reader_of(slv_writer_view(&metadata)), .count = SLV_BLOCK_SLOTS};
 
     slv_writer *framed = &store->framed;
     slv_writer_truncate(framed, 0);

@@ -3,6 +3,7 @@
 #define SLV_BENCH_AUDIT_BLOCK_STORE_H
 
 #include "fabric/block.h"
+#include "fabric/identity.h"
 
 #define BENCH_BLOCK_TRANSACTIONS 100
 
@@ -20,8 +21,9 @@ slv_writer *bench_block_add(bench_block *block);
 SLV_MUST_CHECK slv_status bench_block_finish(bench_block *block, slv_error *err);
 void bench_block_clear(bench_block *block);
 
-/* Start from {.fd = -1}. */
+/* Start from {.fd = -1}, and set `orderer`. */
 typedef struct bench_store {
+    const slv_identity *orderer;
     slv_writer folder;
     slv_writer path; /* of the open file */
     slv_writer framed;
@@ -37,7 +39,7 @@ typedef struct bench_store {
 
 SLV_MUST_CHECK slv_status bench_store_open(bench_store *store, const char *data_folder,
                                            const char *channel, slv_error *err);
-/* Links a finished block to the tip and writes it. Never overwrites a file. */
+/* Links a finished block to the tip, signs it and writes it. Never overwrites a file. */
 SLV_MUST_CHECK slv_status bench_store_append(bench_store *store, const bench_block *block,
                                              slv_error *err);
 /* The next block starts a new file. */

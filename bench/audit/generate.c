@@ -1,7 +1,7 @@
 /* bench_audit_generate plain|inline|rollup FOLDER COUNT...
  *
  * Fills FOLDER as a peer's data folder, and adds a trust.yaml. Ids, hashes, certificates, key
- * records and seals are true. Fabric's ECDSA signatures, of clients, endorsers and orderers, are
+ * records, seals and the orderer's signatures are true. Those of clients and endorsers are
  * filler of the right length, so these ledgers are no use for `audit --classical`.
  *
  * Each COUNT, in rising order, is a number of asset transactions at which a block file ends and no
@@ -192,6 +192,7 @@ static slv_status run(int argc, char **argv, slv_error *err)
     }
     SLV_TRY(slv_crew_new(slv_crew_cores(), &g.crew, err));
     SLV_TRY(bench_consortium_init(&g.consortium, err));
+    g.store.orderer = g.consortium.peers[0];
     SLV_TRY(bench_store_open(&g.store, argv[2], SLV_CHANNEL_NAME, err));
     SLV_TRY(start_channel(&g, err));
     const uint64_t first_asset_block = g.store.height;

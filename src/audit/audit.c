@@ -9,6 +9,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "evidence/posting.h"
+#include "fabric/block_channel.h"
 
 slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result, slv_audit **audit,
                          slv_error *err)
@@ -87,7 +88,7 @@ static void check_start(slv_audit *audit)
 
 static void learn_channel(slv_audit *audit, const slv_block *block)
 {
-    slv_view channel = slv_audit_keep(audit->result, slv_block_channel(block));
+    slv_view channel = slv_audit_keep(audit->result, slv_block_proven_channel(block));
     audit->result->channel = channel;
     if (channel.len && audit->trust && !slv_view_is(channel, audit->trust->channel)) {
         slv_audit_add_finding(audit->result, SLV_FINDING_WRONG_CHANNEL,

@@ -4,16 +4,15 @@
 #include <stdlib.h>
 
 #include "audit/classical_batch.h"
+#include "audit/orderer_check.h"
 #include "base/text.h"
 #include "fabric/block_signatures.h"
 #include "fabric/transaction.h"
 
-/* Of a block or of a transaction. Each signature hashes all of the message again, so without a
- * limit the time would grow with the square of a block's size. */
-#define SIGNATURES_MAX      1024
-#define TOO_MANY_SIGNATURES "it has more than 1024 such signatures, so none is checked"
-
 struct slv_classical {
+    bool checks_all;
+    slv_orderer_check minimal; /* in place of all that follows */
+
     slv_claim_batch batch; /* empty between blocks; its signatories hold the configuration */
     uint64_t config_block; /* where that came from */
     uint64_t next_block;   /* 0 until it has seen one */
@@ -24,19 +23,29 @@ struct slv_classical {
     uint64_t unvalidated;
 };
 
-slv_status slv_classical_new(slv_crew *crew, slv_classical **classical, slv_error *err)
+slv_status slv_classical_new_minimal(slv_classical **classical, slv_error *err)
 {
     *classical = calloc(1, sizeof **classical);
-    if (!*classical) {
-        return slv_fail_memory(err);
-    }
+    return *classical ? SLV_OK : slv_fail_memory(err);
+}
+
+slv_status slv_classical_new(slv_crew *crew, slv_classical **classical, slv_error *err)
+{
+    SLV_TRY(slv_classical_new_minimal(classical, err));
+    (*classical)->checks_all = true;
     (*classical)->batch.crew = crew;
     return SLV_OK;
+}
+
+bool slv_classical_checks_all(const slv_classical *classical)
+{
+    return classical->checks_all;
 }
 
 void slv_classical_free(slv_classical *classical)
 {
     if (classical) {
+        slv_orderer_check_clear(&classical->minimal);
         slv_signatories_clear(&classical->batch.signatories);
         slv_writer_clear(&classical->header_der);
         free(classical);
@@ -46,6 +55,9 @@ void slv_classical_free(slv_classical *classical)
 slv_status slv_classical_start_from(slv_classical *classical, const slv_block *configuration,
                                     slv_error *err)
 {
+    if (!classical->checks_all) {
+        return slv_orderer_check_start_from(&classical->minimal, configuration, err);
+    }
     slv_signatories *signatories = &classical->batch.signatories;
     slv_signatories_clear(signatories);
     classical->config_block = configuration->number;
@@ -103,9 +115,9 @@ static slv_status check_orderers(slv_classical *classical, const slv_block *bloc
         return add_finding(batch, result, SLV_FINDING_MISSING_ORDERER_SIGNATURE, claim.place,
                            "no orderer has signed the block", err);
     }
-    if (signatures.items.count > SIGNATURES_MAX) {
+    if (signatures.items.count > SLV_SIGNATURES_MAX) {
         return add_finding(batch, result, SLV_FINDING_BAD_ORDERER_SIGNATURE, claim.place,
-                           TOO_MANY_SIGNATURES, err);
+                           SLV_TOO_MANY_SIGNATURES, err);
     }
     slv_writer_truncate(&classical->header_der, 0);
     slv_block_write_header_der(&classical->header_der, block);
@@ -148,9 +160,9 @@ static slv_status check_endorsers(slv_claim_batch *batch, const slv_envelope *en
                            "it is marked valid, and nobody has endorsed it", err);
     }
     SLV_TRY(check_request(batch, &envelope->header, &transaction, place, result, err));
-    if (transaction.endorsements.count > SIGNATURES_MAX) {
+    if (transaction.endorsements.count > SLV_SIGNATURES_MAX) {
         return add_finding(batch, result, SLV_FINDING_BAD_ENDORSER_SIGNATURE, place,
-                           TOO_MANY_SIGNATURES, err);
+                           SLV_TOO_MANY_SIGNATURES, err);
     }
     for (slv_view item; slv_pb_list_next(&transaction.endorsements, &item);) {
         slv_signed_claim claim = {SLV_SIGNS_AS_ENDORSER, place, .message = {transaction.response}};
@@ -242,7 +254,7 @@ static slv_status follow_configuration(slv_classical *classical, const slv_block
 static const char *why_partial(const slv_classical *classical)
 {
     if (classical->unconfigured_blocks) {
-        return "without the channel's configuration, it cannot check Fabric's signatures";
+        return SLV_PARTIAL_WITHOUT_CONFIGURATION;
     }
     if (classical->unvalidated) {
         return "without validation codes, it cannot tell which signatures must be good";
@@ -254,6 +266,9 @@ static slv_status on_block(void *context, const slv_block *block, slv_audit_resu
                            slv_error *err)
 {
     slv_classical *classical = context;
+    if (!classical->checks_all) {
+        return slv_orderer_check_add(&classical->minimal, block, result, err);
+    }
     bool is_config = slv_block_is_config(block);
     bool is_genesis = block->number == 0; /* which nobody signs */
     result->signatures.checked = true;
@@ -270,13 +285,19 @@ static slv_status on_block(void *context, const slv_block *block, slv_audit_resu
     return SLV_OK;
 }
 
+slv_status slv_classical_check_tip(slv_classical *classical, slv_audit_result *result,
+                                   slv_error *err)
+{
+    return classical->checks_all ? SLV_OK : slv_orderer_check_tip(&classical->minimal, result, err);
+}
+
 static slv_status on_finish(void *context, const slv_tx_index *index, const slv_keyring *keyring,
                             slv_audit_result *result, slv_error *err)
 {
     (void)index;
-    (void)keyring;
-    (void)err;
-    const slv_classical *classical = context;
+    slv_classical *classical = context;
+    SLV_TRY(slv_classical_check_tip(classical, result, err));
+    slv_orderer_check_remark(&classical->minimal, keyring != NULL, result);
     uint64_t blocks = classical->unconfigured_blocks;
     uint64_t idemix = classical->batch.idemix;
     if (blocks) {

@@ -22,17 +22,32 @@
 
 #define SLV_NOTICE_UNKNOWN_CONFIGURATION  "unknown_configuration"
 #define SLV_NOTICE_UNVALIDATED_SIGNATURES "unvalidated_signatures"
+#define SLV_NOTICE_UNSIGNED_GENESIS       "unsigned_genesis"
 #define SLV_NOTICE_IDEMIX_SIGNATURES      "idemix_signatures"
+
+#define SLV_PARTIAL_WITHOUT_CONFIGURATION                                                          \
+    "without the channel's configuration, it cannot check Fabric's signatures"
+
+/* Of a block or of a transaction. Each signature hashes all of the message again, so without a
+ * limit the time would grow with the square of a block's size. */
+#define SLV_SIGNATURES_MAX      1024
+#define SLV_TOO_MANY_SIGNATURES "it has more than 1024 such signatures, so none is checked"
 
 typedef struct slv_classical slv_classical;
 
-/* `crew`, which may be NULL, outlasts it. */
+/* Checks only what audit/orderer_check.h describes. No audit of a ledger does with less. */
+SLV_MUST_CHECK slv_status slv_classical_new_minimal(slv_classical **classical, slv_error *err);
+/* Checks every signature. `crew`, which may be NULL, outlasts it. */
 SLV_MUST_CHECK slv_status slv_classical_new(slv_crew *crew, slv_classical **classical,
                                             slv_error *err);
 void slv_classical_free(slv_classical *classical);
 SLV_DEFINE_AUTO(slv_classical, slv_classical_free)
 
+bool slv_classical_checks_all(const slv_classical *classical);
 slv_audit_observer slv_classical_observer(slv_classical *classical);
+/* For an audit that goes on: checks what its observer would leave until the end. */
+SLV_MUST_CHECK slv_status slv_classical_check_tip(slv_classical *classical,
+                                                  slv_audit_result *result, slv_error *err);
 
 /* For an audit that resumes: takes the last configuration block that it had seen, unchecked. */
 SLV_MUST_CHECK slv_status slv_classical_start_from(slv_classical *classical,

@@ -11,6 +11,7 @@ typedef struct slv_audit_input {
     const char *channel; /* which one, where there are several; NULL for the trust file's */
     slv_gateway *peer;   /* in place of paths */
     uint64_t height;     /* reads no block from this number on; 0 reads all */
+    bool classical;      /* checks all of Fabric's own signatures, and not only enough of them */
     /* Is told, on any thread, how far the reading has come: in bytes of files, or in blocks of a
      * peer. May be NULL.
      */

@@ -19,8 +19,8 @@ typedef struct slv_witness {
 } slv_witness;
 
 /* Appends a checkpoint of all the blocks to `file`. SLV_E_VERIFY unless their hash chain is whole,
- * starts at the pinned genesis block, and agrees with every one of `earlier`. Findings about seals
- * do not stand in its way: they are history too. */
+ * starts at the pinned genesis block, is signed by the orderers, and agrees with every one of
+ * `earlier`. Findings about seals do not stand in its way: they are history too. */
 SLV_MUST_CHECK slv_status slv_notary_checkpoint(const slv_audit_input *input,
                                                 const slv_trust *trust, const slv_witness *witness,
                                                 slv_given_checkpoint *earlier, size_t earlier_count,

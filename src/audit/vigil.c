@@ -100,7 +100,8 @@ static slv_status resume(slv_vigil *vigil, slv_audit_basis basis, slv_error *err
     const slv_follow_config *config = vigil->config;
     slv_follow_state *state = &vigil->state;
     SLV_TRY(slv_follow_state_open(state, config->state, slv_gateway_channel(config->peer),
-                                  config->basis.trust, config->classical, err));
+                                  config->basis.trust, slv_classical_checks_all(config->classical),
+                                  err));
     basis.tables_beside = state->path;
     SLV_TRY(slv_audit_new(&basis, &vigil->result, &vigil->audit, err));
     if (!state->basis_changed) {
@@ -122,8 +123,10 @@ slv_status slv_vigil_start(slv_vigil *vigil, slv_error *err)
     slv_audit_basis basis = config->basis;
     vigil->history = (slv_history){.checkpoints = config->checkpoints,
                                    .checkpoint_count = config->checkpoint_count};
+    vigil->signatures = slv_classical_observer(config->classical);
+    vigil->signatures.next = basis.observers;
     vigil->scribe =
-        (slv_audit_observer){vigil, write_transaction, write_block, .next = basis.observers};
+        (slv_audit_observer){vigil, write_transaction, write_block, .next = &vigil->signatures};
     vigil->result.listener = (slv_audit_listener){vigil, on_finding, on_notice};
     basis.history = basis.trust ? &vigil->history : NULL;
     basis.observers = &vigil->scribe;
@@ -197,6 +200,8 @@ static slv_status judge(slv_vigil *vigil, const slv_batch *batch, uint64_t peer_
     slv_audit *audit = vigil->audit;
     if (batch->count) {
         SLV_TRY(slv_audit_add_blocks(audit, batch->blocks, batch->count, err));
+        /* In every step, so that the state never holds a block that nothing vouches for. */
+        SLV_TRY(slv_classical_check_tip(vigil->config->classical, &vigil->result, err));
         SLV_TRY(slv_follow_state_set_place(&vigil->state, audit, err));
     }
     if (!vigil->caught_up && vigil->result.height < peer_height) {

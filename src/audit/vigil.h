@@ -14,6 +14,7 @@ typedef struct slv_vigil {
     slv_history history;
     slv_audit_result result;
     slv_audit_observer scribe;
+    slv_audit_observer signatures;
     slv_audit *audit;
     slv_writer minutes; /* of the block under way */
 

@@ -162,12 +162,15 @@ static slv_status check_signer(slv_signer_witness *witness, const slv_trust *tru
 }
 
 slv_status slv_run_follow(const slv_args *args, slv_ledger_choice *ledger,
-                          const slv_audit_basis *basis, slv_classical *classical, slv_error *err)
+                          const slv_audit_basis *basis, slv_error *err)
 {
     static const slv_follow_events as_text = {print_finding, print_notice, print_caught_up,
                                               print_checkpoint};
     static const slv_follow_events as_json = {emit_finding, emit_notice, emit_caught_up,
                                               emit_checkpoint};
+    SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
+    SLV_TRY(ledger->input.classical ? slv_classical_new(basis->crew, &classical, err)
+                                    : slv_classical_new_minimal(&classical, err));
     slv_follow_config config = {
         .peer = ledger->input.peer,
         .basis = *basis,

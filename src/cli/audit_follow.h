@@ -2,7 +2,6 @@
 #ifndef SLV_CLI_AUDIT_FOLLOW_H
 #define SLV_CLI_AUDIT_FOLLOW_H
 
-#include "audit/classical.h"
 #include "cli/ledger_options.h"
 
 extern const slv_option slv_follow_options[];
@@ -11,7 +10,6 @@ extern const slv_option slv_follow_options[];
 SLV_MUST_CHECK slv_status slv_follow_check_usage(const slv_args *args, slv_error *err);
 
 SLV_MUST_CHECK slv_status slv_run_follow(const slv_args *args, slv_ledger_choice *ledger,
-                                         const slv_audit_basis *basis, slv_classical *classical,
-                                         slv_error *err);
+                                         const slv_audit_basis *basis, slv_error *err);
 
 #endif

@@ -81,20 +81,15 @@ static slv_status run_audit(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_u64(args, "threads", 1, SLV_CREW_MAX, &threads, err));
     SLV_AUTO(slv_crew_freep) slv_crew *crew = NULL;
     SLV_TRY(slv_crew_new(threads, &crew, err));
-    SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
-    if (slv_args_has(args, "classical")) {
-        SLV_TRY(slv_classical_new(crew, &classical, err));
-    }
-    const slv_audit_observer signatures = slv_classical_observer(classical);
+    ledger.input.classical = slv_args_has(args, "classical");
     slv_audit_basis basis = {
         .trust = trust_path ? &trust : NULL,
         .keys = (const slv_key *const *)given.keys,
         .key_count = given.count,
         .history = ledger.checkpoint_count ? &history : NULL,
-        .observers = classical ? &signatures : NULL,
         .crew = crew,
     };
-    return slv_args_has(args, "follow") ? slv_run_follow(args, &ledger, &basis, classical, err)
+    return slv_args_has(args, "follow") ? slv_run_follow(args, &ledger, &basis, err)
                                         : audit_and_report(args, &ledger.input, &basis, err);
 }
 

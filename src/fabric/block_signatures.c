@@ -1,16 +1,24 @@
 #include "fabric/block_signatures.h"
 
-slv_status slv_block_signatures_parse(const slv_block *block, slv_block_signatures *signatures,
-                                      slv_error *err)
+slv_view slv_block_signatures_slot(const slv_block *block)
 {
     _Static_assert(SLV_BLOCK_SIGNATURES == 0, "the signatures are in the first slot");
     slv_block_list slots = block->metadata;
     slv_view slot;
-    if (!slv_block_list_next(&slots, &slot)) {
-        slot = SLV_EMPTY;
-    }
+    return slv_block_list_next(&slots, &slot) ? slot : SLV_EMPTY;
+}
+
+slv_status slv_block_signatures_parse_slot(slv_view slot, slv_block_signatures *signatures,
+                                           slv_error *err)
+{
     return SLV_PB_PARSE(slot, "Metadata", err, SLV_PB_BYTES(1, "value", &signatures->value),
                         SLV_PB_LIST(2, "signatures", &signatures->items));
+}
+
+slv_status slv_block_signatures_parse(const slv_block *block, slv_block_signatures *signatures,
+                                      slv_error *err)
+{
+    return slv_block_signatures_parse_slot(slv_block_signatures_slot(block), signatures, err);
 }
 
 slv_status slv_block_signature_parse(slv_view item, slv_block_signature *signature, slv_error *err)

@@ -14,6 +14,12 @@ SLV_MUST_CHECK slv_status slv_block_signatures_parse(const slv_block *block,
                                                      slv_block_signatures *signatures,
                                                      slv_error *err);
 
+/* The same in two steps, for a caller that keeps the slot and not the block. */
+slv_view slv_block_signatures_slot(const slv_block *block);
+SLV_MUST_CHECK slv_status slv_block_signatures_parse_slot(slv_view slot,
+                                                          slv_block_signatures *signatures,
+                                                          slv_error *err);
+
 /* It signs value || header || the block's header in DER. */
 typedef struct slv_block_signature {
     slv_view header;

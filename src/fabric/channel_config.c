@@ -179,8 +179,8 @@ static slv_status find_channel_group(const slv_block *block, slv_view *channel, 
     return SLV_PB_PARSE(bytes, "Config", err, SLV_PB_BYTES(2, "channel_group", channel));
 }
 
-slv_status slv_channel_config_read(const slv_block *block, slv_channel_config **config,
-                                   slv_error *err)
+static slv_status read_config(const slv_block *block, bool only_orderers,
+                              slv_channel_config **config, slv_error *err)
 {
     SLV_AUTO(slv_channel_config_freep) slv_channel_config *made = calloc(1, sizeof *made);
     if (!made) {
@@ -192,14 +192,28 @@ slv_status slv_channel_config_read(const slv_block *block, slv_channel_config **
     SLV_TRY(slv_arena_copy(&made->arena, borrowed, &kept, err));
     group channel;
     group orderer;
-    group application;
+    group application = {0};
     SLV_TRY(parse_group(kept, &channel, err));
     SLV_TRY(find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
-    SLV_TRY(find_group(&channel, SLV_LITERAL("Application"), &application, err));
+    if (!only_orderers) {
+        SLV_TRY(find_group(&channel, SLV_LITERAL("Application"), &application, err));
+    }
     SLV_TRY(read_members(made, &orderer, &application, err));
     SLV_TRY(read_consenters(made, &orderer, err));
     *config = SLV_TAKE(made);
     return SLV_OK;
+}
+
+slv_status slv_channel_config_read(const slv_block *block, slv_channel_config **config,
+                                   slv_error *err)
+{
+    return read_config(block, false, config, err);
+}
+
+slv_status slv_channel_config_read_orderers(const slv_block *block, slv_channel_config **config,
+                                            slv_error *err)
+{
+    return read_config(block, true, config, err);
 }
 
 void slv_channel_config_free(slv_channel_config *config)

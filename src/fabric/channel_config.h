@@ -18,6 +18,10 @@ typedef struct slv_channel_member {
 /* Nothing of `block` is borrowed after the call. */
 SLV_MUST_CHECK slv_status slv_channel_config_read(const slv_block *block,
                                                   slv_channel_config **config, slv_error *err);
+/* Leaves the application organisations out, so that nothing in their definitions can fail it. */
+SLV_MUST_CHECK slv_status slv_channel_config_read_orderers(const slv_block *block,
+                                                           slv_channel_config **config,
+                                                           slv_error *err);
 void slv_channel_config_free(slv_channel_config *config);
 SLV_DEFINE_AUTO(slv_channel_config, slv_channel_config_free)
 

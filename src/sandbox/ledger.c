@@ -9,6 +9,7 @@
 #include "fabric/block_file.h"
 #include "fabric/block_writer.h"
 #include "fabric/transaction.h"
+#include "sandbox/block_signing.h"
 #include "sandbox/mvcc.h"
 
 #define DAMAGE_HINT SLV_HINT("put back a good copy of the file, or start in a new folder")
@@ -203,32 +204,6 @@ static slv_status store(slv_ledger *ledger, slv_view framed, slv_error *err)
     return status;
 }
 
-/* A common.Metadata. As in Fabric, nobody signs the genesis block. */
-static slv_status write_signatures(slv_writer *out, const slv_identity *orderer,
-                                   const slv_block *block, slv_error *err)
-{
-    slv_view value = SLV_LITERAL("\x0a\x00"); /* OrdererBlockMetadata{LastConfig{index: 0}} */
-    slv_pb_write_bytes(out, 1, value);
-    if (block->number == 0) {
-        return slv_writer_check(out, err);
-    }
-    SLV_AUTO(slv_writer_clear) slv_writer header = {0};
-    slv_pb_write_bytes(&header, 1, slv_identity_creator(orderer));
-    SLV_AUTO(slv_writer_clear) slv_writer message = {0};
-    slv_write(&message, value);
-    slv_write(&message, slv_writer_view(&header));
-    slv_block_write_header_der(&message, block);
-    SLV_TRY(slv_writer_check(&message, err));
-    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
-    SLV_TRY(slv_identity_sign(orderer, slv_writer_view(&message), &signature, err));
-
-    SLV_AUTO(slv_writer_clear) slv_writer item = {0};
-    slv_pb_write_nested(&item, 1, &header);
-    slv_pb_write_nested(&item, 2, &signature);
-    slv_pb_write_nested(out, 2, &item);
-    return slv_writer_check(out, err);
-}
-
 slv_status slv_ledger_append(slv_ledger *ledger, const slv_identity *orderer,
                              const slv_view *envelopes, slv_view codes, slv_error *err)
 {
@@ -248,7 +223,7 @@ slv_status slv_ledger_append(slv_ledger *ledger, const slv_identity *orderer,
     slv_block block;
     SLV_TRY(slv_block_build(&draft, &storage, &block, err));
     SLV_AUTO(slv_writer_clear) slv_writer signatures = {0};
-    SLV_TRY(write_signatures(&signatures, orderer, &block, err));
+    SLV_TRY(slv_block_signatures_write(&signatures, orderer, &block, err));
     draft.metadata[SLV_BLOCK_SIGNATURES] = slv_writer_view(&signatures);
     SLV_TRY(slv_block_build(&draft, &storage, &block, err));
     SLV_TRY(frame(ledger, &block, &framed, err));

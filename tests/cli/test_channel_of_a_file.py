@@ -77,6 +77,11 @@ def test_invalid_envelopes_bring_no_file_into_another_channel(
     assert (report["exit"], report["noted"]) == (0, ["other_channels"])
 
 
+def test_invalid_envelopes_do_not_name_the_channel_of_a_late_start(selvage, ledger, tmp_path):
+    report = plain_audit(selvage, split(ledger.save()[-1], tmp_path / "files", (2,), "part {}"))
+    assert (report["channel"], report["found"]) == ("mychannel", [])
+
+
 def test_a_second_copy_with_other_names_changes_nothing(selvage, tmp_path):
     parts = split(RECORDED / "ledger/blockfile_000000", tmp_path / "parts", (0, 4, 9), "part {}")
     assert plain_audit(selvage, parts, RECORDED / "ledger") == plain_audit(selvage, parts)

@@ -1,4 +1,7 @@
-"""Checkpoints and receipts, over the ledger that Fabric wrote in tests/recorded."""
+"""Checkpoints and receipts, over the ledger that Fabric wrote in tests/recorded.
+
+A forger who can sign as the orderer gets a made-up ledger, since the recorded one's keys are gone.
+"""
 
 import hashlib
 import json
@@ -8,7 +11,8 @@ import pytest
 import yaml
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from support.block_files import VALIDATION_CODES, read_blocks, write_mended
+from support.block_files import VALIDATION_CODES, Call, read_blocks, write_mended
+from support.made_up_ledger import MadeUpLedger, Member
 from support.paths import RECORDED
 from support.verifier import merkle
 from support.verifier.strict import pieces
@@ -47,6 +51,23 @@ def run(selvage, witnesses, tmp_path):
         return selvage(*command.split(), "--trust", "trust.yaml", "--json", *args, cwd=tmp_path)
 
     return run
+
+
+@pytest.fixture
+def made_up(run, tmp_path):
+    """Takes the recorded ledger's place in the folder: its trust file, `a.key` and `whole`."""
+    ledger = MadeUpLedger(tmp_path)
+    ledger.trust["roots"].append(yaml.safe_load((tmp_path / "trust.yaml").read_text())["roots"][-2])
+    (key,) = ledger.enrol(Member())
+    ledger.add(Member().call(args=["linen"], key=key))
+    ledger.revoke(key, 4)
+    ledger.add(Member().call("other"))
+    path = ledger.save()[-1]
+    for stale in (*tmp_path.glob("a.key*"), tmp_path / "a.pub", tmp_path / "whole"):
+        stale.unlink(missing_ok=True)
+    assert run("witness create", "--authority", "a-root.key", "--out", "a.key").returncode == 0
+    assert run("checkpoint", "--witness", "a.key", "--out", "whole", path).returncode == 0
+    return ledger
 
 
 def kinds(result):
@@ -104,17 +125,15 @@ def test_two_organisations_agree_with_the_ledger_and_each_other(run):
 
 
 def rewrite(blocks):
-    envelopes = blocks[COMMITS["unsealed"]["block"]].envelopes
-    envelopes[0] = envelopes[0].replace(b"linen", b"nylon")
+    blocks[-1].envelopes[0] = blocks[-1].envelopes[0].replace(b"Create", b"Delete")
 
 
 def flip(blocks):
-    blocks[COMMITS["unsealed"]["block"]].metadata[VALIDATION_CODES] = MVCC_CONFLICT
+    blocks[-3].metadata[VALIDATION_CODES] = MVCC_CONFLICT
 
 
 def drop_revocation(blocks):
-    block = blocks[COMMITS["revocation"]["block"]]
-    block.envelopes, block.metadata[VALIDATION_CODES] = [], b""
+    blocks[-2].envelopes, blocks[-2].metadata[VALIDATION_CODES] = [], b""
 
 
 @pytest.mark.parametrize(
@@ -126,8 +145,8 @@ def drop_revocation(blocks):
         (list.pop, ["truncated_history"]),
     ],
 )
-def test_finds_what_the_hash_chain_cannot(run, tmp_path, forge, expected):
-    blocks = list(read_blocks(BLOCK_FILE))
+def test_finds_what_the_hash_chain_cannot(run, made_up, tmp_path, forge, expected):
+    blocks = made_up.blocks
     forge(blocks)
     forged = write_mended(blocks, tmp_path / "blockfile_000000")
     assert kinds(run("audit", forged)) == []
@@ -262,8 +281,7 @@ def test_writes_no_receipt_that_would_not_hold(run, tmp_path, tx_id, code, cause
     assert not (tmp_path / "receipt").exists()
 
 
-@pytest.mark.parametrize("rollup_first", [False, True])
-def test_a_receipt_carries_the_roll_up_of_its_seal(run, tmp_path, rollup_first):
+def test_a_receipt_carries_the_roll_up_of_its_seal(run, tmp_path):
     recorded = RECORDED / "rollups"
     commits = json.loads((recorded / "commits.json").read_text())
     trust = yaml.safe_load((recorded / "trust.yaml").read_text())
@@ -272,10 +290,6 @@ def test_a_receipt_carries_the_roll_up_of_its_seal(run, tmp_path, rollup_first):
     run("witness create", "--authority", "b-root.key", "--out", "w.key")
 
     blocks = list(read_blocks(recorded / "ledger/blockfile_000000"))
-    seal, rollup = blocks[commits["third"]["block"] :][:2]
-    assert b"selvage-registry" in rollup.envelopes[0]
-    if rollup_first:
-        seal.envelopes, rollup.envelopes = rollup.envelopes, seal.envelopes
     ledger = write_mended(blocks, tmp_path / "ledger")
     run("checkpoint", "--witness", "w.key", "--out", "rolled", ledger)
 
@@ -286,6 +300,19 @@ def test_a_receipt_carries_the_roll_up_of_its_seal(run, tmp_path, rollup_first):
     proven = run("verify-receipt", "receipt").json()
     assert (proven["tx_id"], proven["mode"]) == (commits["third"]["tx_id"], "rollup")
     assert (tmp_path / "receipt").stat().st_size - len(blocks[proven["block"]].envelopes[0]) < 40000
+
+
+def test_a_receipt_carries_a_roll_up_that_landed_before_its_seal(run, made_up):
+    member = Member()
+    (key,) = made_up.enrol(member)
+    envelope, rollup = made_up.rolled_up_call(member, key)
+    made_up.put([rollup])
+    made_up.add(envelope)
+    ledger, tx_id = made_up.save()[-1], Call(envelope).tx_id
+    run("checkpoint", "--witness", "a.key", "--out", "whole", ledger)
+    run("prove", "--checkpoint", "whole", "--out", "receipt", tx_id, ledger)
+    proven = run("verify-receipt", "receipt").json()
+    assert (proven["tx_id"], proven["mode"]) == (tx_id, "rollup")
 
 
 def test_believes_only_the_witnesses_that_are_named(run):
@@ -351,8 +378,8 @@ def test_says_why_it_cannot_read_a_checkpoint(run, tmp_path, change, cause):
     assert (code, cause in text) == (3, True), text
 
 
-def test_stripping_codes_does_not_hide_a_rewritten_block(run, tmp_path):
-    blocks = list(read_blocks(BLOCK_FILE))
+def test_stripping_codes_does_not_hide_a_rewritten_block(run, made_up, tmp_path):
+    blocks = made_up.blocks
     rewrite(blocks)
     blocks[-1].metadata[VALIDATION_CODES] = b""
     result = run("audit", "--checkpoint", "whole", write_mended(blocks, tmp_path / "forged"))
@@ -369,18 +396,18 @@ def test_does_not_sign_a_moved_boundary(run, tmp_path):
     assert (code, "(malformed_envelope)" in text) == (1, True)
 
 
-def test_signs_an_envelope_that_only_fabric_can_read(run, tmp_path):
+def test_signs_an_envelope_that_only_fabric_can_read(run, made_up, tmp_path):
     """Any member can append an unknown field, such as this empty group."""
-    blocks = list(read_blocks(BLOCK_FILE))
+    blocks = made_up.blocks
     blocks[-1].envelopes[0] += b"\x1b\x1c"
     odd = write_mended(blocks, tmp_path / "odd")
     assert kinds(run("audit", odd)) == ["malformed_transaction"]
     assert run("checkpoint", "--witness", "a.key", "--out", "new", odd).returncode == 0
 
 
-def test_lists_a_revocation_once_however_often_it_is_posted(run, selvage, tmp_path):
-    blocks = list(read_blocks(BLOCK_FILE))
-    posted = blocks[COMMITS["revocation"]["block"]]
+def test_lists_a_revocation_once_however_often_it_is_posted(run, made_up, selvage, tmp_path):
+    blocks = made_up.blocks
+    posted = blocks[-2]
     blocks[-1].envelopes += posted.envelopes * 3
     blocks[-1].metadata[VALIDATION_CODES] += MVCC_CONFLICT * 3
     run("checkpoint", "--witness", "a.key", "--out", "new", write_mended(blocks, tmp_path / "more"))

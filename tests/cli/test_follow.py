@@ -288,6 +288,30 @@ class TestCheckpoints:
             assert follower.service.stop() == 1
         assert out.read_bytes() == evidence
 
+    @pytest.mark.parametrize("options", [(), ("--classical",)])
+    @pytest.mark.parametrize("start", ["fresh", "running", "resumed"])
+    def test_never_cover_a_block_that_no_orderer_signed(self, stage, start, options):
+        out, schedule = self.schedule(stage)
+        options = (*schedule, "--checkpoint-every", "1s", *options)
+        forged = rewritten(BLOCKS[:9])
+        follower = stage.follow(forged if start == "fresh" else BLOCKS[:8], *options)
+        if start == "running":
+            follower.await_event("checkpoint")
+            stage.peer.have(forged)
+        elif start == "resumed":
+            follower.await_event("checkpoint")
+            follower.service.stop()
+            follower = stage.follow(forged, *options)
+        assert (8, "bad_orderer_signature", None) in findings(follower.await_height(9).report())
+        for _ in range(2):  # from the blocks, and then from the state
+            follower.service.wait_for(r"not sound \(bad_orderer_signature\)")
+            assert follower.service.stop() == 1
+            follower = stage.follow(forged, *options)
+        if start == "fresh":
+            assert not out.exists()
+        else:
+            assert stage.audit(BLOCKS, "--checkpoint", out)["checkpoints"][0]["height"] == 8
+
     def test_that_cannot_be_written_do_not_stop_the_audit(self, stage):
         witness = ("--witness", stage.add_witness())
         follower = stage.follow(BLOCKS[:9], *witness, "--checkpoint-out", stage.dir / "no/such")
