@@ -80,7 +80,7 @@ static slv_status take_blocks(walk *w, const char *path, slv_view ascii, bool *t
     for (slv_reader in = slv_reader_of(ascii); slv_pem_find(&in);) {
         slv_pem_block block;
         SLV_TRY(slv_pem_read(&in, &block, err));
-        if (slv_view_is(block.label, "CERTIFICATE")) {
+        if (!block.label.len || slv_view_is(block.label, "CERTIFICATE")) {
             SLV_AUTO(slv_writer_clear) slv_writer der = {0};
             SLV_TRY(slv_pem_decode(&block, &der, err));
             SLV_TRY(take_certificate(w, path, slv_writer_view(&der), taken, err));
@@ -104,8 +104,12 @@ static slv_status take_file(walk *w, const FTSENT *file, bool *taken, slv_error 
 
     slv_view text = slv_writer_view(&ascii);
     slv_status status = SLV_OK;
-    if (slv_view_contains(text, SLV_LITERAL("-BEGIN CERTIFICATE-"))) {
+    SLV_AUTO(slv_certificate_clear) slv_certificate relabelled = {.der.secret = true};
+    if (slv_view_contains(text, SLV_LITERAL("-BEGIN CERTIFICATE-")) ||
+        slv_view_contains(text, SLV_LITERAL("-BEGIN -"))) {
         status = take_blocks(w, file->fts_path, text, taken, err);
+    } else if (slv_certificate_parse(text, &relabelled, NULL) == SLV_OK) {
+        status = take_certificate(w, file->fts_path, slv_writer_view(&relabelled.der), taken, err);
     } else if (expected && !slv_view_contains(text, SLV_LITERAL("-BEGIN "))) {
         status = take_certificate(w, file->fts_path, slv_writer_view(&saved), taken, err);
     }

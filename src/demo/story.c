@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "audit/classical.h"
 #include "audit/input.h"
 #include "base/clock.h"
 #include "base/encoding.h"
@@ -285,7 +286,12 @@ static slv_status forge(story *s, slv_error *err)
 
     SLV_AUTO(slv_audit_result_clear) slv_audit_result hashes = {0};
     SLV_TRY(audit(s, "tampered", NULL, &hashes, err));
-    SLV_TRY_IN(slv_audit_conclude(&hashes, err), err, "the forged hash chain");
+    for (const slv_finding *found = hashes.findings; found; found = found->next) {
+        if (strcmp(found->kind, SLV_FINDING_BAD_ORDERER_SIGNATURE) != 0) {
+            return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the forged hash chain: %s",
+                            found->message);
+        }
+    }
     s->config->say(
         "   The hash chain holds. Fabric has only ECDSA left to tell the copy is false.");
 
