@@ -77,7 +77,8 @@ static slv_status skip_headers(slv_view *text, bool *has_headers, slv_error *err
         if (!slv_view_contains(line, SLV_LITERAL(":"))) {
             return SLV_OK;
         }
-        if (slv_view_contains(line, SLV_LITERAL(BEGIN)) ||
+        /* Without its space, which take_line drops at the end of a line. */
+        if (slv_view_contains(line, SLV_LITERAL(DASHES "BEGIN")) ||
             slv_view_starts_with(line, SLV_LITERAL(END))) {
             return fail_ambiguous(err);
         }

@@ -75,6 +75,7 @@ TEST(refuses_pem_that_releases_of_fabric_may_read_differently)
     const char *own = pem_of("impostor");
     const slv_view tricks[] = {
         edit(victim, "-----\n", "-----\nNote: -----BEGIN it\n", own),
+        edit(victim, "-----\n", "-----\nNote: -----BEGIN \n", own),
         edit(victim, "-----\n", "-----\n-----END it: now\n", own),
         edit(victim, "-----BEGIN", "\n-----END -----BEGIN", own),
         edit(victim, "BEGIN ", "BEGIN -----BEGIN ", own),
