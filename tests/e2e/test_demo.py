@@ -45,7 +45,8 @@ def test_the_files_that_it_leaves_bear_the_story_out(
             selvage(*witnessed, tmp_path / "d" / ledger).json()["checkpoints"][0]["holds"] == holds
         )
     forged = selvage(*audit, tmp_path / "d/tampered")
-    (found,) = forged.json()["findings"]
+    found, classical = forged.json()["findings"]
+    assert classical["kind"] == "bad_orderer_signature"  # which a forger of ECDSA could mend
     kind = "bad_signature" if mode == "inline" else "overdue_seal"
     assert (forged.returncode, found["kind"]) == (1, kind)
     assert re.search(rf"FAILS: {kind} in block {found['block']}, tx {found['tx_id'][:8]}", story)
