@@ -340,7 +340,8 @@ def test_a_witness_cannot_speak_of_blocks_after_its_last(run, tmp_path, blocks_a
     body = b"".join(field(*item) for item in claim.items())
     witness = load_pem_private_key((tmp_path / "a.key").read_bytes(), None)
     signed = field(3, body) + field(4, witness.sign(body, b"selvage checkpoint v1"))
-    (tmp_path / "lie").write_bytes(content.replace(record, field(1, 1) + field(2, 65) + signed))
+    lie = field(2, field(1, 1) + field(2, 65) + signed)
+    (tmp_path / "lie").write_bytes(content.replace(field(2, record), lie))
     result = run("verify-receipt", "lie")
     assert (result.returncode, "does not cover block" in result.stdout) == (code, code == 1)
 
