@@ -130,22 +130,45 @@ static slv_status check_witness_is_named(const slv_args *args, slv_view witness_
     return SLV_OK;
 }
 
-static slv_status check_and_print(const slv_args *args, const char *path,
-                                  const slv_receipt *receipt, const slv_trust *trust,
-                                  slv_error *err)
+static slv_status check(const char *path, const slv_receipt *receipt, const slv_trust *trust,
+                        const slv_ledger_choice *given, slv_proven *proven, slv_error *err)
+{
+    SLV_TRY_IN(slv_receipt_verify(receipt, trust, proven, err), err, "%s", path);
+    for (size_t i = 0; i < given->checkpoint_count; i++) {
+        const slv_given_checkpoint *other = &given->checkpoints[i];
+        SLV_TRY_IN(
+            slv_receipt_check_date(receipt, proven, trust, &other->checkpoint.testimony, err), err,
+            "%s", other->name);
+    }
+    return SLV_OK;
+}
+
+static slv_status print(const slv_args *args, const slv_receipt *receipt, const slv_proven *proven,
+                        slv_error *err)
 {
     slv_invocation call;
-    SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
-    SLV_TRY_IN(slv_receipt_verify(receipt, trust, &proven, err), err, "%s", path);
-    SLV_TRY(slv_invocation_parse(proven.transaction.proposal.input, &call, err));
+    SLV_TRY(slv_invocation_parse(proven->transaction.proposal.input, &call, err));
     SLV_AUTO(slv_writer_clear) slv_writer subject = {0};
-    slv_write_name(&subject, proven.verdict.credential->enrolment.cert_subject);
+    slv_write_name(&subject, proven->verdict.credential->enrolment.cert_subject);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(proven_json(receipt, &proven, slv_writer_view(&subject), call.args),
+        return slv_print_json(proven_json(receipt, proven, slv_writer_view(&subject), call.args),
                               err);
     }
-    print_proven(receipt, &proven, slv_writer_view(&subject), call.args);
+    print_proven(receipt, proven, slv_writer_view(&subject), call.args);
     return SLV_OK;
+}
+
+static slv_given_checkpoint *highest_checkpoint(const slv_ledger_choice *given)
+{
+    slv_given_checkpoint *highest = given->checkpoints;
+    for (slv_given_checkpoint *at = highest; at < given->checkpoints + given->checkpoint_count;
+         at++) {
+        if (at->checkpoint.testimony.statement.height >
+            highest->checkpoint.testimony.statement.height) {
+            highest = at;
+        }
+    }
+    return highest;
 }
 
 static slv_status run_prove(const slv_args *args, slv_error *err)
@@ -159,11 +182,14 @@ static slv_status run_prove(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_ledger(args, 1, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_file_try_create(out, err));
-    SLV_TRY(slv_notary_prove(&ledger.input, &trust, ledger.checkpoints, tx_id.text, &file, err));
-    SLV_TRY(slv_file_create(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
+    SLV_TRY(slv_notary_prove(&ledger.input, &trust, highest_checkpoint(&ledger), tx_id.text, &file,
+                             err));
     slv_receipt receipt;
+    SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
     SLV_TRY(slv_receipt_parse(slv_writer_view(&file), &receipt, err));
-    return check_and_print(args, out, &receipt, &trust, err);
+    SLV_TRY(check(out, &receipt, &trust, &ledger, &proven, err));
+    SLV_TRY(slv_file_create(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
+    return print(args, &receipt, &proven, err);
 }
 
 static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
@@ -176,14 +202,21 @@ static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
     slv_receipt receipt;
     SLV_TRY_IN(slv_receipt_parse(slv_writer_view(&file), &receipt, err), err, "%s", path);
     SLV_TRY(check_witness_is_named(args, receipt.testimony.statement.origin.signer_id, err));
-    return check_and_print(args, path, &receipt, &trust, err);
+    SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice given = {0};
+    for (const char *name; (name = slv_args_nth(args, "checkpoint", given.checkpoint_count));) {
+        SLV_TRY(slv_ledger_add_checkpoint(&given, name, err));
+    }
+    SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
+    SLV_TRY(check(path, &receipt, &trust, &given, &proven, err));
+    return print(args, &receipt, &proven, err);
 }
 
 static const slv_option prove_options[] = {
     {.name = "checkpoint",
      .value = "FILE",
-     .help = "one that covers the transaction and its roll-up",
-     .required = true},
+     .help = "one that covers the transaction and its roll-up; earlier ones test its date",
+     .required = true,
+     .repeatable = true},
     {.name = "out",
      .value = "FILE",
      .help = "the receipt to create",
@@ -193,6 +226,10 @@ static const slv_option prove_options[] = {
 };
 
 static const slv_option verify_options[] = {
+    {.name = "checkpoint",
+     .value = "FILE",
+     .help = "an earlier one, to test the transaction's date against",
+     .repeatable = true},
     {.name = "witness-id",
      .value = "HEX",
      .help = "believe only this witness (default: any that chains to a root)",

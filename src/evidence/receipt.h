@@ -55,4 +55,10 @@ SLV_MUST_CHECK slv_status slv_receipt_verify(const slv_receipt *receipt, const s
                                              slv_proven *proven, slv_error *err);
 void slv_proven_clear(slv_proven *proven);
 
+/* For a good receipt: SLV_E_VERIFY if another checkpoint is not trusted, or ends before the
+ * transaction's block and shows that its key had expired by then. */
+SLV_MUST_CHECK slv_status slv_receipt_check_date(const slv_receipt *receipt,
+                                                 const slv_proven *proven, const slv_trust *trust,
+                                                 const slv_testimony *other, slv_error *err);
+
 #endif

@@ -198,10 +198,10 @@ class TestAForgerOfEcdsa:
         replay, posting = (scene.user.propose(REGISTRY, "put", item) for item in (honest, forged))
         assert (scene.user.transact(replay), scene.user.transact(posting)) == (VALID, VALID)
         scene.consortium.change_trust(rollup_deadline_blocks=1)
-        assert findings(scene.audit(block)) == [
-            (block, "overdue_seal", tx_id),
-            (scene.block_of(posting), "forged_rollup", posting.tx_id.decode()),
-        ]
+        report = scene.audit(block)
+        assert findings(report) == [(block, "overdue_seal", tx_id)]
+        (notice,) = (each for each in report["notices"] if each["kind"] == "forged_rollup")
+        assert posting.tx_id.decode() in notice["message"]
 
 
 def add_policy(network, name, folder):
