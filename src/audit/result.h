@@ -49,6 +49,7 @@
 #define SLV_NOTICE_REVIVED_KEY         "revived_key"
 #define SLV_NOTICE_IGNORED_RECORD      "ignored_record"
 #define SLV_NOTICE_IGNORED_SEAL        "ignored_seal"
+#define SLV_NOTICE_ODD_TRANSACTION     "odd_transaction"
 #define SLV_NOTICE_FORGED_ROLLUP       "forged_rollup"
 #define SLV_NOTICE_UNSUPPORTED_RECORD  "unsupported_record"
 

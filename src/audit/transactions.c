@@ -4,6 +4,11 @@
 
 #include "audit/history.h"
 #include "evidence/rules/call.h"
+#include "fabric/loose.h"
+
+enum {
+    ODD_TRANSACTIONS_SHOWN = 10
+};
 
 static slv_audit_place place_of(const slv_examined *tx)
 {
@@ -63,12 +68,31 @@ slv_status slv_transactions_spend(slv_transactions *checks, const uint8_t id[SLV
     return slv_table_find(&checks->spent, id) ? SLV_OK : slv_table_add(&checks->spent, &spent, err);
 }
 
-static void check_action(slv_audit_result *result, const slv_examined *tx)
+/* For a fault that any member can have Fabric commit. True if it is a finding. */
+static bool report_form(slv_transactions *checks, const slv_examined *tx, const char *kind,
+                        const slv_error *why)
+{
+    const slv_trust *trust = checks->seals->basis.trust;
+    slv_effects effects;
+    if (!trust || !slv_loose_read_effects(tx->bytes, &effects) ||
+        !slv_call_is_outside_rules(trust, &effects, tx->block)) {
+        slv_audit_add_finding(checks->result, kind,
+                              (slv_audit_place){tx->block, slv_envelope_tx_id(tx->bytes)}, "%s",
+                              why->message);
+        return true;
+    }
+    if (++checks->odd <= ODD_TRANSACTIONS_SHOWN) {
+        slv_audit_add_notice(checks->result, SLV_NOTICE_ODD_TRANSACTION,
+                             "transaction %zu of block %" PRIu64
+                             " touches nothing that a rule covers, and is not checked: %s",
+                             tx->index, tx->block, why->message);
+    }
+    return false;
+}
+
+static void check_namespaces(slv_audit_result *result, const slv_examined *tx)
 {
     slv_error why;
-    if (slv_call_check_action_header(&tx->envelope.header, &tx->transaction, &why) != SLV_OK) {
-        slv_audit_add_finding(result, SLV_FINDING_HEADER_MISMATCH, place_of(tx), "%s", why.message);
-    }
     if (!tx->namespaces_are_sound && slv_call_check_namespaces(&tx->effects, &why) != SLV_OK) {
         slv_audit_add_finding(result, SLV_FINDING_BAD_NAMESPACE, place_of(tx), "%s", why.message);
     }
@@ -95,7 +119,11 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     uint64_t findings_before = result->finding_count;
     check_channel(result, tx);
     judged->id_is_new = check_id_is_new(checks, tx);
-    check_action(result, tx);
+    slv_error why;
+    bool is_odd =
+        slv_call_check_action_header(&tx->envelope.header, &tx->transaction, &why) != SLV_OK &&
+        !report_form(checks, tx, SLV_FINDING_HEADER_MISMATCH, &why);
+    check_namespaces(result, tx);
     if (suspect) {
         SLV_TRY(check_proposal_hash(result, tx, err));
     }
@@ -103,6 +131,10 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     memcpy(entry->id, tx->id, sizeof entry->id);
     entry->time_s =
         slv_history_time_of(checks->seals->basis.history, tx->block, tx->envelope.header.time_s);
+    if (is_odd) {
+        entry->seal_class = SLV_CLASS_UNCHECKED;
+        return SLV_OK;
+    }
     SLV_TRY(slv_seals_judge(checks->seals, tx, judged, err));
     /* A replayed transaction has a good signature, and must not count as verified for that. */
     if (result->finding_count > findings_before && entry->seal_class != SLV_CLASS_UNSEALED) {
@@ -121,10 +153,9 @@ slv_status slv_transactions_check(slv_transactions *checks, slv_examined *tx, bo
         SLV_TRY(check_call(checks, tx, suspect, judged, err));
     } else if (tx->parsed) {
         check_channel(checks->result, tx); /* the orderer makes these, without an id */
-    } else if (slv_examined_parse(tx, &why) != SLV_OK) {
-        slv_audit_add_finding(checks->result, SLV_FINDING_MALFORMED_TRANSACTION,
-                              (slv_audit_place){tx->block, slv_envelope_tx_id(tx->bytes)}, "%s",
-                              why.message);
+    } else if (slv_examined_parse(tx, &why) != SLV_OK &&
+               !report_form(checks, tx, SLV_FINDING_MALFORMED_TRANSACTION, &why)) {
+        judged->entry.seal_class = SLV_CLASS_UNCHECKED;
     }
     return slv_transactions_enter(checks, judged, err);
 }

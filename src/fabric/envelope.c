@@ -1,5 +1,7 @@
 #include "fabric/envelope.h"
 
+#include "fabric/loose.h"
+
 static slv_status parse_frame(slv_view bytes, slv_envelope *envelope, slv_error *err)
 {
     return SLV_PB_PARSE(bytes, "Envelope", err, SLV_PB_BYTES(1, "payload", &envelope->payload),
@@ -20,61 +22,18 @@ static slv_status fail_encoding(const char *why, slv_error *err)
     return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed Envelope: %s", why);
 }
 
-enum {
-    PAYLOAD_TAG = 1 << 3 | SLV_PB_DELIMITED,
-    SIGNATURE_TAG = 2 << 3 | SLV_PB_DELIMITED,
-    GROUP_START = 3, /* the wire types that the strict reader refuses */
-    GROUP_END = 4,
-};
-
-static bool read_padded_varint(slv_reader *in, uint64_t *value)
-{
-    uint8_t byte = 0x80;
-    *value = 0;
-    for (unsigned shift = 0; shift < 64 && byte >= 0x80; shift += 7) {
-        if (slv_read_u8(in, &byte, NULL) != SLV_OK) {
-            return false;
-        }
-        *value |= (uint64_t)(byte & 0x7f) << shift;
-    }
-    return byte < 0x80;
-}
-
-static bool skip_value(slv_reader *in, uint64_t wire, size_t *open_groups)
-{
-    uint64_t number;
-    slv_view skipped;
-    switch (wire) {
-    case SLV_PB_VARINT:
-        return read_padded_varint(in, &number);
-    case SLV_PB_DELIMITED:
-        return read_padded_varint(in, &number) &&
-               slv_read_view(in, number, &skipped, NULL) == SLV_OK;
-    case SLV_PB_FIXED64:
-    case SLV_PB_FIXED32:
-        return slv_read_view(in, wire == SLV_PB_FIXED64 ? 8 : 4, &skipped, NULL) == SLV_OK;
-    case GROUP_START:
-        ++*open_groups;
-        return true;
-    case GROUP_END:
-        return (*open_groups)-- > 0;
-    default:
-        return false;
-    }
-}
-
 /* Go writes unknown fields back after the known ones, so Fabric lets them pass there, even in forms
  * that the strict reader refuses. Any member can send those, and must not make an honest ledger
  * look rewritten by that. But each must be whole, or an envelope could be cut out of one, or the
  * next envelope be hidden behind it. */
 static slv_status check_unknown_fields(slv_reader in, slv_error *err)
 {
-    for (size_t open_groups = 0; open_groups || !slv_reader_done(&in);) {
-        uint64_t tag;
-        if (!read_padded_varint(&in, &tag) || !skip_value(&in, tag & 7, &open_groups)) {
+    while (!slv_reader_done(&in)) {
+        slv_pb_field field;
+        if (!slv_loose_read_field(&in, &field)) {
             return fail_encoding("what follows the signature is not whole fields", err);
         }
-        if (!open_groups && (tag == PAYLOAD_TAG || tag == SIGNATURE_TAG)) {
+        if (field.wire == SLV_PB_DELIMITED && (field.number == 1 || field.number == 2)) {
             return fail_encoding("a payload or a signature appears twice", err);
         }
     }

@@ -39,7 +39,9 @@ def test_the_audit(selvage, name):
 def test_a_receipt_from_a_witness_that_ended_the_root_sooner(selvage, tmp_path):
     """The folder's own checkpoint has no ranges, so a witness of this test signs the ledger again."""
     folder = outside_data("cases/receipt-root-range")
-    old = selvage.ok("verify-receipt", "--json", "--trust", "trust.yaml", "receipt", cwd=folder).json()
+    old = selvage.ok(
+        "verify-receipt", "--json", "--trust", "trust.yaml", "receipt", cwd=folder
+    ).json()
     assert old["root_ranges_compared"] is False
 
     def run(*words):

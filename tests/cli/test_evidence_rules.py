@@ -162,7 +162,9 @@ class TestABackdatedSeal:
         ledger.checkpoint()
         assert "expired at" in refusal(ledger.prove(self.backdated, "earlier", "checkpoint"))
         assert ledger.prove(self.backdated).json()["expired_before_checkpoint"] is True
-        assert "expired at" in refusal(ledger.run("verify-receipt", "--checkpoint=earlier", "receipt"))
+        assert "expired at" in refusal(
+            ledger.run("verify-receipt", "--checkpoint=earlier", "receipt")
+        )
         (tmp_path / "receipt").unlink()
         assert ledger.prove(self.honest, "earlier", "checkpoint").returncode == 0
 
@@ -211,7 +213,11 @@ class TestJunk:
         ledger.add(*(ALICE.call("other", key=new_key()) for _ in range(12)))
         result = ledger.run("audit")
         told = kinds(result.json()["notices"])
-        assert (result.returncode, told.count("forged_rollup"), told.count("ignored_seal")) == (0, 10, 10)
+        assert (result.returncode, told.count("forged_rollup"), told.count("ignored_seal")) == (
+            0,
+            10,
+            10,
+        )
 
     def test_in_rollup_mode_hides_no_excused_write(self, ledger, follow):
         ledger.trust["rules"][0]["exempt"] = [{"msp_id": "Org1MSP", "subject": "CN=alice"}]

@@ -2,6 +2,7 @@
 
 import base64
 import textwrap
+from itertools import product
 
 from compat.vector_parts import (
     CHANNEL,
@@ -57,6 +58,14 @@ OTHER_PEM = {
 }
 WHOLE_TAILS = {"a group": b"\x1b\x0a\x00\x1c", "a padded varint": b"\x98\x00\x80\x00"}
 BROKEN_TAILS = {"an open group": b"\x1b", "a second signature": b"\x12\x01s"}
+# Fabric commits each. Some have a decoy, which writes elsewhere and which Fabric passes over.
+ODD_FORMS = [
+    "two headers",
+    "two transactions",
+    "two responses",
+    "a response in a group",
+    "a wide type",
+]
 ROTATED = [ROLLED_UP, ["enrol next", "revoke alice from 4"]]
 ROTATION = [*START, *ROTATED, ["roll up as next"]]
 # The blocks that follow START; the counts of verified, classical and pending; the findings.
@@ -228,7 +237,17 @@ LEDGERS = {
     "what may follow a signature": (
         [[f"!{name}"] for name in WHOLE_TAILS | BROKEN_TAILS] + [["a group"]],
         (0, 0, 0),
-        [("malformed_envelope", 4), ("malformed_envelope", 5), ("malformed_transaction", 6)],
+        [("malformed_envelope", 4), ("malformed_envelope", 5)],
+    ),
+    "odd forms that no rule could cover": (
+        [[f"{name}, to other" for name in ODD_FORMS]],
+        (0, 0, 0),
+        [],
+    ),
+    "odd forms that a rule covers": (
+        [[f"{name}, to asset"] for name in ODD_FORMS],
+        (0, 0, 0),
+        [("header_mismatch", 2)] + [("malformed_transaction", block) for block in range(3, 7)],
     ),
     "a creator's PEM": (
         [list(SAME_PEM), *([name] for name in OTHER_PEM)],
@@ -397,6 +416,28 @@ def _unrequired(alice):
     return requests
 
 
+def _odd_form(form, chaincode):
+    request = Request(f"{form}, to {chaincode}", chaincode="other")
+    true, decoy = (
+        field(2, field(1, field(2, writing(name))))
+        for name in (chaincode, "other" if chaincode == "asset" else "asset")
+    )
+
+    def transaction(endorsed, tail=b""):
+        action = field(1, field(1, request.input)) + endorsed
+        return field(2, field(1, message(request.signature_header + tail, action)))
+
+    request.channel_header += field(1, 2**32 + 3) if form == "a wide type" else b""
+    data = {
+        "two headers": transaction(true, tail=field(9, "more")),
+        "two transactions": transaction(decoy) + transaction(true),
+        "two responses": transaction(decoy + true + field(2, field(2, "an endorsement"))),
+        "a response in a group": transaction(true + b"\x1b" + decoy + b"\x1c"),
+        "a wide type": transaction(true),
+    }
+    return message(field(1, request.header) + data[form], "not a signature")
+
+
 def _oddities(records):
     """Envelopes that no client would make."""
     revoking = Request("odd", "put", records["revocation"], chaincode="selvage-registry")
@@ -411,6 +452,8 @@ def _oddities(records):
         "revoke alice with broken effects": revoking.envelope(b"\xff"),
         "revoke alice before a group": revoking.envelope() + WHOLE_TAILS["a group"],
     }
+    for form, chaincode in product(ODD_FORMS, ("asset", "other")):
+        made[f"{form}, to {chaincode}"] = _odd_form(form, chaincode)
     for name, tail in (WHOLE_TAILS | BROKEN_TAILS).items():
         made[name] = Request(name, chaincode="other").envelope() + tail
     for name in [*ALIASES, "_lifecycle", "Asset-2_b"]:

@@ -59,3 +59,17 @@ slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
     }
     return demand;
 }
+
+bool slv_call_is_outside_rules(const slv_trust *trust, const slv_effects *effects, uint64_t block)
+{
+    slv_effects rest = *effects;
+    for (slv_view chaincode; slv_effects_next_chaincode(&rest, &chaincode);) {
+        for (const slv_rule *rule = trust->rules; rule < trust->rules + trust->rule_count; rule++) {
+            if (slv_view_is(chaincode, rule->chaincode) &&
+                slv_block_range_has(rule->blocks, block)) {
+                return false;
+            }
+        }
+    }
+    return slv_call_check_namespaces(effects, NULL) == SLV_OK;
+}

@@ -3,9 +3,10 @@
 import hashlib
 import re
 
+from support.verifier import loose
 from support.verifier.pem import certificate_in
 from support.verifier.signatures import der
-from support.verifier.strict import NEVER, Cursor, Refused, at, repeated, require, uint
+from support.verifier.strict import Cursor, Refused, at, repeated, require, uint
 
 CONFIGURATION, CALL = 1, 3
 VALID, NOT_VALIDATED = 0, 254
@@ -56,33 +57,13 @@ def type_of(envelope):
         return None
 
 
-def _padded_varint(cursor):
-    number = 0
-    for shift in range(0, 70, 7):
-        (byte,) = cursor.take(1)
-        number |= (byte & 0x7F) << shift
-        if byte < 0x80:
-            return number & NEVER
-    raise Refused("a varint is too long")
-
-
-def _check_tail(cursor):
-    groups = 0
-    while groups or cursor:
-        tag = _padded_varint(cursor)
-        wire = tag % 8
-        groups += {3: 1, 4: -1}.get(wire, 0)
-        require(wire < 6 and groups >= 0 and (groups or tag not in (0x0A, 0x12)), "not whole")
-        value = _padded_varint(cursor) if wire in (0, 2) else 0
-        cursor.take({1: 8, 2: value, 5: 4}.get(wire, 0))
-
-
 def well_delimited(envelope):
     cursor = Cursor(envelope)
     try:
         for tag in (0x0A, 0x12):
             require(cursor.varint() == tag and cursor.sized(), "no payload, or no signature")
-        _check_tail(cursor)
+        tail = loose.fields(envelope[cursor.at :])
+        require(all(tag not in (0x0A, 0x12) for tag, _ in tail), "it comes twice")
     except Refused:
         return False
     return True
@@ -111,6 +92,25 @@ def _is_written(namespace):
     lists = [repeated(at(namespace, 2), number) for number in (3, 4)]
     lists += [repeated(at(each, 2), number) for each in repeated(namespace, 3) for number in (2, 3)]
     return any(lists + [at(each, 3) for each in repeated(namespace, 3)])
+
+
+def read_effects(response):
+    """The namespaces, the names of those that are written, and the event's chaincode."""
+    effects = at(response, 2)
+    namespaces, event = repeated(at(effects, 1), 2), at(effects, 2)
+    at(response, 1)
+    at(event, 3)
+    written = [(at(each, 1), _is_written(each)) for each in namespaces]
+    chaincode = {at(event, 1)} if event else set()
+    return namespaces, {name for name, is_written in written if is_written}, chaincode
+
+
+def is_outside_rules(trust, envelope, block):
+    try:
+        _, written, event = read_effects(loose.response_in(envelope))
+    except Refused:
+        return False
+    return all(map(NAMESPACE.fullmatch, written)) and not trust.covers(written | event, block)
 
 
 class CallHeader(Header):
@@ -143,21 +143,11 @@ class Posting(CallHeader):
         except Refused:
             return []
 
-    def _read_effects(self):
-        """The namespaces, the names of those that are written, and the event."""
-        effects = at(self._response, 2)
-        namespaces, event = repeated(at(effects, 1), 2), at(effects, 2)
-        at(self._response, 1)
-        at(event, 3)
-        written = [(at(each, 1), _is_written(each)) for each in namespaces]
-        chaincode = {at(event, 1)} if event else set()
-        return namespaces, {name for name, is_written in written if is_written}, chaincode
-
     def posted(self, registry):
         arguments = self._arguments() if self.chaincode == registry else []
         if arguments[:1] == [b"put"]:
             return arguments[1:]
-        spaces = [each for each in self._read_effects()[0] if at(each, 1) == registry]
+        spaces = [each for each in read_effects(self._response)[0] if at(each, 1) == registry]
         writes = (write for each in spaces[:1] for write in repeated(at(each, 2), 3))
         return [at(write, 3) for write in writes if at(write, 1).startswith(b"record/")]
 
@@ -165,7 +155,7 @@ class Posting(CallHeader):
 class Call(Posting):
     def __init__(self, envelope):
         super().__init__(envelope)
-        _, self.written, event = self._read_effects()
+        _, self.written, event = read_effects(self._response)
         self.touched = self.written | event
 
     def flaw(self, channel):

@@ -13,6 +13,7 @@ from support.verifier.fabric import (
     CallHeader,
     Posting,
     blocks_of,
+    is_outside_rules,
     type_of,
     well_delimited,
 )
@@ -133,11 +134,17 @@ class Audit:
         try:
             call = Call(envelope)
         except Refused:
-            return "malformed_transaction"
-        if flaw := call.flaw(self.trust.channel):
+            harmless = is_outside_rules(self.trust, envelope, block)
+            return "unchecked" if harmless else "malformed_transaction"
+        flaw = call.flaw(self.trust.channel)
+        if flaw == "header_mismatch" and is_outside_rules(self.trust, envelope, block):
+            flaw = "unchecked"
+        if flaw not in (None, "unchecked"):
             return flaw
         if call.tx_id.decode() in self.verdicts or call.tx_id in self._spent:
             return "duplicate_tx_id"
+        if flaw:
+            return self.verdicts.setdefault(call.tx_id.decode(), flaw)
         times = [each.time for each in self._witnessed if each.height <= block]
         if times and call.time < max(times) - UNDER_WAY_S:
             call.time = max(times)
