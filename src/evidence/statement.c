@@ -7,29 +7,11 @@
 #include "base/encoding.h"
 
 static const slv_record_type statement_type = {SLV_RECORD_CHECKPOINT, 1, "checkpoint"};
+static const slv_record_type scoped_type = {SLV_RECORD_CHECKPOINT, 2, "checkpoint"};
 
-/* In field 12, it stands between the roots' ids and the scopes. */
-static const uint8_t separator[SLV_KEY_ID_BYTES];
-
-static void write_roots(slv_writer *body, const slv_statement *statement)
+static const slv_record_type *type_of(const slv_statement *statement)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer roots = {0};
-    slv_write(&roots, statement->root_ids);
-    if (statement->scopes.len) {
-        slv_write(&roots, SLV_VIEW_OF(separator));
-        slv_write(&roots, statement->scopes);
-    }
-    slv_pb_write_nested(body, 12, &roots);
-}
-
-static void split_roots(slv_view roots, slv_statement *out)
-{
-    slv_view rest = roots;
-    while (rest.len && !slv_view_starts_with(rest, SLV_VIEW_OF(separator))) {
-        rest = slv_view_skip(rest, SLV_KEY_ID_BYTES);
-    }
-    out->root_ids = slv_view_head(roots, roots.len - rest.len);
-    out->scopes = rest.len ? slv_view_skip(rest, sizeof separator) : SLV_EMPTY;
+    return statement->scopes.len ? &scoped_type : &statement_type;
 }
 
 static void write_body(slv_writer *body, const slv_statement *statement)
@@ -43,7 +25,8 @@ static void write_body(slv_writer *body, const slv_statement *statement)
     slv_pb_write_number(body, 9, statement->standings.count);
     slv_pb_write_bytes(body, 10, statement->standings.root);
     slv_pb_write_bytes(body, 11, statement->revocations_hash);
-    write_roots(body, statement);
+    slv_pb_write_bytes(body, 12, statement->root_ids);
+    slv_pb_write_bytes(body, 13, statement->scopes);
 }
 
 slv_status slv_statement_sign(const slv_statement *statement, const slv_key *witness,
@@ -53,34 +36,34 @@ slv_status slv_statement_sign(const slv_statement *statement, const slv_key *wit
     filled.origin.signer_id = slv_key_id(witness);
     SLV_AUTO(slv_writer_clear) slv_writer body = {0};
     write_body(&body, &filled);
-    return slv_record_sign(&statement_type, &body, witness, out, err);
+    return slv_record_sign(type_of(statement), &body, witness, out, err);
 }
 
 static slv_status parse_statement(const slv_record *record, slv_statement *out, slv_error *err)
 {
     uint64_t time_s;
-    SLV_TRY(slv_record_expect(record, &statement_type, err));
+    SLV_TRY(slv_record_expect(record, &scoped_type, err));
     SLV_TRY(slv_record_origin_parse(record->body, &out->origin, err));
-    SLV_TRY(SLV_PB_PARSE(record->body, "checkpoint", err, SLV_PB_NUMBER(4, "height", &out->height),
-                         SLV_PB_BYTES(5, "tip_hash", &out->tip_hash),
-                         SLV_PB_NUMBER(6, "time", &time_s),
-                         SLV_PB_NUMBER(7, "transactions", &out->transactions.count),
-                         SLV_PB_BYTES(8, "transactions_root", &out->transactions.root),
-                         SLV_PB_NUMBER(9, "standings", &out->standings.count),
-                         SLV_PB_BYTES(10, "standings_root", &out->standings.root),
-                         SLV_PB_BYTES(11, "revocations_hash", &out->revocations_hash),
-                         SLV_PB_BYTES(12, "root_ids", &out->root_ids)));
+    SLV_TRY(SLV_PB_PARSE(
+        record->body, "checkpoint", err, SLV_PB_NUMBER(4, "height", &out->height),
+        SLV_PB_BYTES(5, "tip_hash", &out->tip_hash), SLV_PB_NUMBER(6, "time", &time_s),
+        SLV_PB_NUMBER(7, "transactions", &out->transactions.count),
+        SLV_PB_BYTES(8, "transactions_root", &out->transactions.root),
+        SLV_PB_NUMBER(9, "standings", &out->standings.count),
+        SLV_PB_BYTES(10, "standings_root", &out->standings.root),
+        SLV_PB_BYTES(11, "revocations_hash", &out->revocations_hash),
+        SLV_PB_BYTES(12, "root_ids", &out->root_ids), SLV_PB_BYTES(13, "scopes", &out->scopes)));
     if (!out->height || out->height > INT64_MAX || out->transactions.count > INT64_MAX ||
         time_s > SLV_LATEST_UNIX || out->tip_hash.len != SLV_SHA256_BYTES ||
         out->transactions.root.len != SLV_MERKLE_BYTES ||
         out->standings.root.len != SLV_MERKLE_BYTES ||
         out->revocations_hash.len != SLV_SHA384_BYTES || !out->root_ids.len ||
-        out->root_ids.len % SLV_KEY_ID_BYTES) {
+        out->root_ids.len % SLV_KEY_ID_BYTES || out->scopes.len % SLV_KEY_ID_BYTES ||
+        record->version != type_of(out)->version) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "malformed checkpoint: a field is missing or out of range");
     }
     out->time_s = (int64_t)time_s;
-    split_roots(out->root_ids, out);
     SLV_AUTO(slv_writer_clear) slv_writer again = {0};
     write_body(&again, out);
     return slv_record_check_canonical(record->body, &again, err);
@@ -90,7 +73,7 @@ slv_status slv_statement_draft(const slv_statement *statement, slv_writer *out, 
 {
     SLV_AUTO(slv_writer_clear) slv_writer body = {0};
     write_body(&body, statement);
-    return slv_record_draft(&statement_type, &body, out, err);
+    return slv_record_draft(type_of(statement), &body, out, err);
 }
 
 slv_status slv_statement_parse_draft(slv_view draft, slv_statement *statement, slv_error *err)
@@ -188,7 +171,8 @@ slv_status slv_testimony_verify(const slv_testimony *testimony, const slv_trust 
     const slv_credential *witness;
     SLV_TRY(slv_keyring_new(trust, &own_keys, err));
     SLV_TRY_IN(check_chain(testimony->chain, &use, own_keys, &witness, err), err, "its witness");
-    SLV_TRY(slv_record_verify(&testimony->record, &statement_type, witness->key, err));
+    SLV_TRY(
+        slv_record_verify(&testimony->record, type_of(&testimony->statement), witness->key, err));
     if (ledger_keys) {
         SLV_TRY_IN(check_on_ledger(witness, &use, ledger_keys, err), err, "its witness");
     }

@@ -24,7 +24,7 @@ typedef struct slv_statement {
     slv_tree_head standings;
     slv_view revocations_hash;
     slv_view root_ids; /* of the roots in the witness's trust file, end to end */
-    slv_view scopes;   /* one for each MSP, as rules/witness_roots.h makes them; or empty */
+    slv_view scopes; /* one for each MSP, as rules/witness_roots.h makes them; none in version 1 */
 } slv_statement;
 
 /* A statement as it travels: signed, with the enrolments that lead from a root to its witness. */

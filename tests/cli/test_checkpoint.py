@@ -15,7 +15,6 @@ from support.block_files import VALIDATION_CODES, Call, read_blocks, write_mende
 from support.made_up_ledger import MadeUpLedger, Member
 from support.paths import RECORDED
 from support.verifier import merkle
-from support.verifier.strict import pieces
 from support.wire import field, one
 
 BLOCK_FILE = RECORDED / "ledger/blockfile_000000"
@@ -335,8 +334,6 @@ def test_a_witness_cannot_speak_of_blocks_after_its_last(run, tmp_path, blocks_a
     record = one(content.removeprefix(b"selvage receipt\n"), 2)
     claim = {n: one(record, 3, n) for n in range(1, 13)}
     claim[4] = COMMITS["sealed"]["block"] + blocks_after
-    listed = pieces(claim[12], 16)  # its scopes are those of the true height, so they go
-    claim[12] = b"".join(listed[: listed.index(bytes(16))])
     body = b"".join(field(*item) for item in claim.items())
     witness = load_pem_private_key((tmp_path / "a.key").read_bytes(), None)
     signed = field(3, body) + field(4, witness.sign(body, b"selvage checkpoint v1"))

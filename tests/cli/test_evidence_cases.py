@@ -1,4 +1,4 @@
-"""Small ledgers from outside the repository, on which the rules of evidence are easily got wrong."""
+"""Small outside ledgers, on which the rules of evidence are easily got wrong."""
 
 import pytest
 import yaml
@@ -37,7 +37,7 @@ def test_the_audit(selvage, name):
 
 
 def test_a_receipt_from_a_witness_that_ended_the_root_sooner(selvage, tmp_path):
-    """The folder's own checkpoint has no ranges, so a witness of this test signs the ledger again."""
+    """The folder's own checkpoint has no ranges, so a new witness signs the ledger again."""
     folder = outside_data("cases/receipt-root-range")
     old = selvage.ok(
         "verify-receipt", "--json", "--trust", "trust.yaml", "receipt", cwd=folder

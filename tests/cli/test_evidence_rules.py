@@ -1,4 +1,4 @@
-"""The rules of evidence where the vectors cannot show them: notices, followers, guards, receipts."""
+"""The rules of evidence beyond the vectors: notices, followers, guards, receipts."""
 
 import sqlite3
 import time

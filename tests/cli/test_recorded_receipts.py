@@ -78,3 +78,13 @@ def test_no_enrolment_in_the_sample_outlived_its_recording_by_long(selvage):
     assert [record["role"] for record in enrolments] == ["issuer", "client", "witness"]
     for record in enrolments:
         assert (datetime.fromisoformat(record["expires"]) - made).total_seconds() <= 300
+
+
+def test_a_statement_of_version_2_holds_and_proves(selvage):
+    scoped, trust = RECORDED / "scoped", ("--json", "--trust", RECORDED / "scoped/trust.yaml")
+    report = selvage.ok("audit", *trust, "--checkpoint", scoped / "checkpoint", FOLDER / "ledger")
+    assert report.json()["checkpoints"][0]["holds"]
+    proven = selvage.ok("verify-receipt", *trust, scoped / "receipt").json()
+    assert (proven["tx_id"], proven["root_ranges_compared"]) == (COMMITS["inline"]["tx_id"], True)
+    other = Verifier(scoped / "trust.yaml").trust
+    assert check_receipt(other, (scoped / "receipt").read_bytes()) == proven["tx_id"]

@@ -33,7 +33,7 @@ def database(version):
 YAML = replacing(b"version: 1", b"novelty: 1\nversion: 2")
 DOCUMENT = replacing(b"\n\x08\x01", b"\n\x08\x02", b"\x22\x00")
 THIRD_VERSION = replacing(b"\n\x08\x01", b"\n\x08\x03", b"\x22\x00")
-STATEMENT = replacing(b"\x08\x01\x10\x41", b"\x08\x02\x10\x41")
+STATEMENT = replacing(b"\x08\x01\x10\x41", b"\x08\x03\x10\x41")
 ENROLMENT = replacing(b"\x08\x01\x10\x01\x1a", b"\x08\x02\x10\x01\x1a")
 REQUEST = replacing(b'"selvage_request": 1', b'"selvage_request": 2, "novelty": 1')
 DRAFT = replacing(b'"CAEQ', b'"CAIQ')  # 08 01 10 and 08 02 10
@@ -88,6 +88,7 @@ FORMATS = {
     "audit's state": ("rollups/audit-state.db", database(2), FOLLOW),
 }
 AT_VERSION_2 = {"receipt", "receipt, inspected", "keystore", "backup", "guard's state"}
+AT_VERSION_2 |= {name for name in FORMATS if "statement" in name}
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -54,6 +54,9 @@ SAME_PEM = {
 OTHER_PEM = {
     "after bob's": lambda pem: at(creator_of("bob"), 2).replace(b"CERTIFICATE", b"KEY") + pem,
     "after another block": lambda pem: b"-----BEGIN A-----\nAAAA\n-----END A-----\n" + pem,
+    "a header that may begin a block": lambda pem: (
+        pem.replace(b"-----\n", b"-----\nNote: -----BEGIN \n", 1) + pem
+    ),
     "labels that differ": lambda pem: pem.replace(b"END CERTIFICATE", b"END KEY"),
 }
 WHOLE_TAILS = {"a group": b"\x1b\x0a\x00\x1c", "a padded varint": b"\x98\x00\x80\x00"}
@@ -416,8 +419,8 @@ def _unrequired(alice):
     return requests
 
 
-def _odd_form(form, chaincode):
-    request = Request(f"{form}, to {chaincode}", chaincode="other")
+def _odd_form(form, chaincode, key):
+    request = Request(f"{form}, to {chaincode}", chaincode="other").sealed(key)
     true, decoy = (
         field(2, field(1, field(2, writing(name))))
         for name in (chaincode, "other" if chaincode == "asset" else "asset")
@@ -438,7 +441,7 @@ def _odd_form(form, chaincode):
     return message(field(1, request.header) + data[form], "not a signature")
 
 
-def _oddities(records):
+def _oddities(records, key):
     """Envelopes that no client would make."""
     revoking = Request("odd", "put", records["revocation"], chaincode="selvage-registry")
     claiming, foreign = Request("claiming"), Request("inline")
@@ -453,7 +456,7 @@ def _oddities(records):
         "revoke alice before a group": revoking.envelope() + WHOLE_TAILS["a group"],
     }
     for form, chaincode in product(ODD_FORMS, ("asset", "other")):
-        made[f"{form}, to {chaincode}"] = _odd_form(form, chaincode)
+        made[f"{form}, to {chaincode}"] = _odd_form(form, chaincode, key)
     for name, tail in (WHOLE_TAILS | BROKEN_TAILS).items():
         made[name] = Request(name, chaincode="other").envelope() + tail
     for name in [*ALIASES, "_lifecycle", "Asset-2_b"]:
@@ -501,7 +504,7 @@ def envelopes(keys, records):
     made = {name: request.envelope() for name, request in requests.items()}
     for name, effect in effects.items():
         made[name] = Request(name, chaincode="other" if effect else "asset").envelope(effect)
-    return {"configuration": CONFIGURATION} | made | _oddities(records)
+    return {"configuration": CONFIGURATION} | made | _oddities(records, alice)
 
 
 def ledgers():

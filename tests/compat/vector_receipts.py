@@ -37,18 +37,21 @@ class Witness:
         revoked = sha384(at(records["revocation"], 3))
         self.noted = field(1, message(revoked, 3, MSP_ID, keys["alice"].id, 4))
 
-    def _root_ids(self):
+    def _scopes(self):
         root, last = self.keys["root"].id, min(self.root_ends, len(self.blocks) - 1)
         names = prefixed(b"selvage-registry") + prefixed(MSP_ID.encode())
-        scope = sha384(names, root, bytes(8), last.to_bytes(8, "big"))[:16]
-        return root + bytes(16) + scope if self.has_scopes else root
+        return (
+            sha384(names, root, bytes(8), last.to_bytes(8, "big"))[:16] if self.has_scopes else b""
+        )
 
     def testimony(self, version=1):
         standings = list(self.standings.values())
         statement = record(
             *(STATEMENT, self.keys["witness"], len(self.blocks), self.blocks[-1].hash, TIME + 60),
             *(len(self.transactions), merkle.root(self.transactions)),
-            *(len(standings), merkle.root(standings), sha384(self.noted), self._root_ids()),
+            *(len(standings), merkle.root(standings), sha384(self.noted), self.keys["root"].id),
+            self._scopes(),
+            version=2 if self.has_scopes else 1,
         )
         return message(version, statement, self.records["witness"])
 

@@ -21,7 +21,7 @@ def _first_block(lines):
         while at < len(lines) and b":" in lines[at]:
             at += 1
         headers = lines[start:at]
-        if BEGIN in label or any(BEGIN in each or each.startswith(END) for each in headers):
+        if BEGIN in label or any(BEGIN[:-1] in each or each.startswith(END) for each in headers):
             return None
         end = next((n for n in range(at, len(lines)) if lines[n].startswith(END)), None)
         if end is None or lines[end] != END + label + b"-----" or (headers and end == at):

@@ -63,7 +63,8 @@ class Record:
     def statement(self):
         trees = {"transactions": int, "transactions_root": bytes}
         trees |= {"standings": int, "standings_root": bytes}
-        rest = {"revocations_hash": bytes, "root_ids": bytes}
-        body = self._read(STATEMENT, height=int, tip_hash=bytes, time=int, **trees, **rest)
+        rest = {"revocations_hash": bytes, "root_ids": bytes, "scopes": bytes}
+        body = self._read(STATEMENT, 2, height=int, tip_hash=bytes, time=int, **trees, **rest)
         require(body.height, "no height")
+        require(bool(body.scopes) == (self.version == 2), "scopes are in version 2, and only there")
         return body

@@ -43,11 +43,7 @@ class Trust:
         self.deadline = file.get("rollup_deadline_blocks", 10000)
         self.roots = [_root(entry) for entry in file["roots"]]
         entries = (each for entry in file.get("acknowledged") or () for each in entry["findings"])
-        self.acknowledged = {
-            (each.get("block"), each.get("tx_id"))
-            for each in entries
-            if each["kind"] != "duplicate_tx_id"
-        }
+        self.acknowledged = {(each.get("block"), each.get("tx_id")) for each in entries}
         self._rules = file.get("rules") or []
 
     def scope(self, msp_id, height):

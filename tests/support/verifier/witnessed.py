@@ -113,9 +113,7 @@ def check_receipt(trust, file):
     require(uint(message, 1) == version, "not the version of its roll-up")
 
     own = (r for r in trust.roots if r.msp_id == call.msp_id and r.blocks.start < statement.height)
-    listed = pieces(statement.root_ids, 16)
-    end = listed.index(bytes(16)) if bytes(16) in listed else len(listed)
-    root_ids, scopes = listed[:end], listed[end + 1 :]
+    root_ids, scopes = pieces(statement.root_ids, 16), pieces(statement.scopes, 16)
     require({root.key.id for root in own} <= set(root_ids), "a missed root")
     require(not scopes or trust.scope(call.msp_id, statement.height) in scopes, "other roots")
     require((block, call.tx_id.decode()) not in trust.acknowledged, "acknowledged")
