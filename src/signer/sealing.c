@@ -34,15 +34,17 @@ static slv_status check_role(slv_call *call, const slv_key_info *info, slv_error
 }
 
 static slv_status choose_mode(slv_call *call, const slv_key_info *info, const slv_header *header,
-                              slv_view genesis, slv_seal_order *order, slv_error *err)
+                              const slv_enrolment *enrolment, slv_seal_order *order, slv_error *err)
 {
     if (order->setting == SLV_SETTING_INLINE || !call->signer->rollups) {
         return SLV_OK;
     }
-    slv_seal_wish wish = {order->setting,
-                          info,
-                          header->channel,
-                          {genesis, header->creator.msp_id, slv_key_id(order->how.key)}};
+    slv_seal_wish wish = {
+        order->setting,
+        info,
+        header->channel,
+        {enrolment->origin.genesis, header->creator.msp_id, slv_key_id(order->how.key)},
+        enrolment->cert_issuer};
     slv_status status = slv_rollups_choose(call->signer->rollups, &wish, &order->choice, err);
     order->how.mode = order->choice.lane ? SLV_SEAL_ROLLUP : SLV_SEAL_INLINE;
     return slv_blame(call, SLV_INVALID_PROPOSAL, status);
@@ -78,8 +80,7 @@ slv_status slv_signer_seal(slv_call *call, const slv_key_info *info, const slv_p
     order->how.key = lease.key;
     slv_key_info on_channel = *info;
     on_channel.sealing_version = standing.version;
-    SLV_TRY(choose_mode(call, &on_channel, header, standing.enrolment.fields.origin.genesis, order,
-                        err));
+    SLV_TRY(choose_mode(call, &on_channel, header, &standing.enrolment.fields, order, err));
     SLV_TRY(slv_blame(call, SLV_INVALID_PROPOSAL,
                       slv_seal_apply(proposed, &order->how, sealed, order->digest, err)));
     SLV_TRY(note_seal(call, info, &standing, proposed, err));

@@ -6,10 +6,14 @@ from contextlib import closing
 
 import pytest
 import yaml
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.serialization import Encoding
 
-from support.consortium import NO_SIGNER, findings
+from support.consortium import NO_SIGNER, Consortium, findings
 from support.follower import Follower
 from support.held_relay import HeldRelay
+from support.msp import credential
 from support.ports import free_port
 from support.rollups import RollingSigner, new_rolling_client, start_rolling
 from support.signer import Signer
@@ -49,6 +53,10 @@ class Replica(RollingSigner):
             assert journal.execute("SELECT seals FROM rollups").fetchall() == [(2,)]
         self.settings["profile"] = self.profile
         return commits
+
+    def sql(self, script):
+        with closing(sqlite3.connect(self.settings["journal"])) as journal:
+            journal.executescript(script)
 
     def drain(self):
         return self.consortium.run.ok("signer", "drain", "--json", "--signer", self.address).json()
@@ -147,3 +155,85 @@ def test_seals_are_kept_when_a_revocation_overtakes_their_rollup(consortium, rep
         assert ([kind for _, kind, _ in found], verified, pending) == (["revoked_rollup"], 2, 0)
         assert "a revocation of key 'user1' overtook its roll-up" in replica.service.stderr
         assert replica.service.stop() == 0
+
+
+def certificates_of_two_cas(consortium):
+    """The user's own, and one for the same subject from a CA of another name."""
+    profile = consortium.network.profile()
+    msp = profile.parent / yaml.safe_load(profile.read_text())["msp_dir"]
+    (own,), ca = (msp / "signcerts").iterdir(), credential("another ca")
+    old = x509.load_pem_x509_certificate(own.read_bytes())
+    dates = (old.not_valid_before_utc, old.not_valid_after_utc)
+    draft = x509.CertificateBuilder(ca.certificate.subject, old.subject, old.public_key(), 1)
+    made = draft.not_valid_before(dates[0]).not_valid_after(dates[1]).sign(ca.key, hashes.SHA256())
+    other = consortium.dir / "other.pem"
+    other.write_bytes(made.public_bytes(Encoding.PEM))
+    return own, other
+
+
+@pytest.mark.parametrize("journal_names_the_ca", [True, False])
+def test_seals_wait_for_a_successor_of_their_own_ca(consortium, replica, key, journal_names_the_ca):
+    own, other = certificates_of_two_cas(consortium)
+    replica.die_with_backlog(key)
+    if not journal_names_the_ca:
+        replica.sql("DROP TRIGGER forget_cert_issuer; DROP TABLE cert_issuers")
+    consortium.enrol("--key", "user1", "--cert", other)
+    consortium.rotate("--key", "user1", *AT_ONCE)
+    replica.start().service.wait_for("'user1', and 3 wait: version 1 is revoked")
+    assert replica.metric("rollup_stranded_seals") == 3
+
+    consortium.enrol("--key", "user1", "--cert", own)
+    assert standing(consortium, replica.drain()) == ([], 3, 0)
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        "UPDATE rollup_tags SET tag = zeroblob(32)",
+        "DROP TRIGGER forget_rollup_tag; DROP TABLE rollup_tags",
+    ],
+)
+def test_a_successor_signs_no_rollup_on_a_revoked_signature_alone(
+    consortium, replica, key, forgery
+):
+    """The row is then all that the holder of a leaked version could have written."""
+    replica.die_with_backlog(key)
+    replica.sql(forgery)
+    consortium.rotate("--key", "user1", *AT_ONCE)
+    drained = consortium.run("signer", "drain", "--json", "--signer", replica.start().address)
+    assert (drained.returncode, drained.json()["lost"]) == (1, 2)
+    assert standing(consortium, drained.json()) == ([], 1, 2)
+
+
+def test_a_journal_with_only_the_first_tables_is_posted_whole(consortium, replica, key):
+    replica.die_with_backlog(key)
+    replica.sql(
+        "DROP TRIGGER forget_cert_issuer; DROP TRIGGER forget_rollup_tag;"
+        "DROP TABLE cert_issuers; DROP TABLE rollup_tags; DROP TABLE losses"
+    )
+    assert standing(consortium, replica.start().drain()) == ([], 3, 0)
+
+
+def test_each_channel_has_its_own_succession(selvage, serve, full_site, tmp_path, key):
+    first = Consortium(selvage, serve, full_site, tmp_path)
+    second = first.on_channel(full_site.second)
+    both = ("--trust", second.trust)
+    first.new_client("user1", *both)
+    options = (*first.keystore, "--listen", "127.0.0.1:0", "--signing-log", tmp_path / "b.log")
+    options += ("--rollup-trust", first.trust, "--rollup-trust", second.trust)
+    options += ("--rollup-profile", full_site.profile(), "--rollup-interval", "1h")
+    replica = serve("signer", *options)
+    first.run.ok("signer", "set-mode", "user1", "rollup", "--signer", replica.address)
+    for number, channel in enumerate((first, second, second)):
+        channel.write(f"{key}-{number}", "--seal", "user1", "--signer", replica.address)
+    replica.kill()
+    first.run.ok("signer", "set-mode", "user1", "inline")
+    first.rotate("--key", "user1", *both, *AT_ONCE)
+
+    replica = serve("signer", *options)
+    assert (
+        first.run.ok("signer", "drain", "--json", "--signer", replica.address).json()["lost"] == 0
+    )
+    for channel, seals in ((first, 1), (second, 2)):
+        last = channel.write(f"{key}-last", "--seal", "user1")
+        assert standing(channel, last) == ([], seals + 1, 0)

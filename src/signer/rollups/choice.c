@@ -67,7 +67,8 @@ static slv_status choose(slv_rollups *rollups, const slv_seal_wish *wish, slv_se
         choice->fallback = SLV_FALLBACK_UNKNOWN_CHANNEL;
         return SLV_OK;
     }
-    slv_lane_row row = {0, wish->key->name, wish->key->sealing_version, wish->origin};
+    slv_lane_row row = {0, wish->key->name, wish->key->sealing_version, wish->origin,
+                        wish->cert_issuer};
     row.origin.genesis = SLV_VIEW_OF(trust->genesis);
     if (wish->origin.genesis.len && !slv_view_equal(wish->origin.genesis, row.origin.genesis)) {
         choice->fallback = SLV_FALLBACK_OTHER_GENESIS;

@@ -126,6 +126,8 @@ void slv_lanes_free(slv_rollups *rollups);
 SLV_MUST_CHECK slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane,
                                        slv_view digest, uint8_t tag[SLV_ROW_TAG_BYTES],
                                        slv_error *err);
+SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_lane *lane, slv_view record,
+                                              uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err);
 void slv_drain_at_stop(slv_rollups *rollups);
 void *slv_committer_run(void *rollups);
 void *slv_poster_run(void *poster);

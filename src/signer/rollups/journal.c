@@ -7,11 +7,18 @@ static slv_status run(slv_journal *journal, const char *sql, slv_row parameters,
 }
 
 typedef struct visiting {
+    slv_journal *journal;
     slv_lane_visitor *lane;
     slv_digest_visitor *digest;
     slv_rollup_visitor *rollup;
     void *context;
 } visiting;
+
+static slv_status copy_bytes(void *out, slv_row row, slv_error *err)
+{
+    slv_write(out, row.at[0].bytes);
+    return slv_writer_check(out, err);
+}
 
 static slv_status visit_lane(void *context, slv_row row, slv_error *err)
 {
@@ -26,6 +33,11 @@ static slv_status visit_lane(void *context, slv_row row, slv_error *err)
         .lost = (uint64_t)row.at[11].number,
     };
     SLV_TRY(slv_name_parse(row.at[1].bytes, &lane.row.key, err));
+    SLV_AUTO(slv_writer_clear) slv_writer cert_issuer = {0};
+    const slv_query query = {"SELECT name FROM cert_issuers WHERE lane = ?",
+                             SLV_ROW(SLV_NUMBER(lane.row.id)), copy_bytes, &cert_issuer};
+    SLV_TRY(slv_database_run(visit->journal->database, query, err));
+    lane.row.cert_issuer = slv_writer_view(&cert_issuer);
     return visit->lane(visit->context, &lane, err);
 }
 
@@ -49,12 +61,14 @@ slv_status slv_journal_recover(slv_journal *journal, slv_lane_visitor *visit, vo
                        " (SELECT sum(seals) FROM losses WHERE lane = id)"
                        " FROM lanes ORDER BY id",
                        .visit = visit_lane,
-                       .context = &(visiting){.lane = visit, .context = context}};
+                       .context = &(visiting){journal, .lane = visit, .context = context}};
     return slv_database_run(journal->database, query, err);
 }
 
 slv_status slv_journal_add_lane(slv_journal *journal, const slv_lane_row *lane, slv_error *err)
 {
+    SLV_TRY(run(journal, "REPLACE INTO cert_issuers VALUES (?, ?)",
+                SLV_ROW(SLV_NUMBER(lane->id), SLV_BYTES(lane->cert_issuer)), err));
     return run(journal, "INSERT OR IGNORE INTO lanes VALUES (?, ?, ?, ?, ?, ?)",
                SLV_ROW(SLV_NUMBER(lane->id), SLV_TEXT(lane->key.text), SLV_NUMBER(lane->version),
                        SLV_BYTES(lane->origin.genesis), SLV_BYTES(lane->origin.msp_id),
@@ -111,6 +125,9 @@ static slv_status replace_digests(slv_journal *journal, int64_t lane, slv_journa
                     SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp),
                             SLV_NUMBER((int64_t)rollup.seals), SLV_BYTES(rollup.record)),
                     err));
+        SLV_TRY(run(journal, "REPLACE INTO rollup_tags VALUES (?, ?, ?)",
+                    SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp), SLV_BYTES(rollup.tag)),
+                    err));
     }
     return slv_journal_each_digest(journal, lane, 1, note_stamp, next_stamp, err);
 }
@@ -132,7 +149,8 @@ static slv_status visit_rollup(void *context, slv_row row, slv_error *err)
 {
     (void)err;
     const visiting *visit = context;
-    slv_journal_rollup rollup = {row.at[0].number, (uint64_t)row.at[1].number, row.at[2].bytes};
+    slv_journal_rollup rollup = {row.at[0].number, (uint64_t)row.at[1].number, row.at[2].bytes,
+                                 row.at[3].bytes};
     return visit->rollup(visit->context, rollup) ? SLV_OK : SLV_E_LIMIT;
 }
 
@@ -140,7 +158,8 @@ slv_status slv_journal_each_rollup(slv_journal *journal, int64_t lane, int64_t f
                                    slv_rollup_visitor *visit, void *context, slv_error *err)
 {
     slv_query query = {
-        "SELECT stamp, seals, record FROM rollups WHERE lane = ? AND stamp >= ? ORDER BY stamp",
+        "SELECT stamp, seals, record, tag FROM rollups LEFT JOIN rollup_tags USING (lane, stamp)"
+        " WHERE lane = ? AND stamp >= ? ORDER BY stamp",
         SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(first_stamp)), visit_rollup,
         &(visiting){.rollup = visit, .context = context}};
     slv_status status = slv_database_run(journal->database, query, err);

@@ -20,12 +20,13 @@ typedef struct slv_journal {
 SLV_MUST_CHECK slv_status slv_journal_open(const char *path, slv_journal *journal, slv_error *err);
 void slv_journal_close(slv_journal *journal);
 
-/* A lane: the seals of one version of a key, on one channel. */
+/* A lane: the seals of one version of a key, on one channel, for one identity. */
 typedef struct slv_lane_row {
     int64_t id;
     slv_name key;
     int64_t version;
     slv_record_origin origin;
+    slv_view cert_issuer; /* the part of a key's identity that can change; empty if not known */
 } slv_lane_row;
 
 typedef struct slv_tally {
@@ -68,6 +69,7 @@ typedef struct slv_journal_rollup {
     int64_t stamp;
     uint64_t seals;
     slv_view record;
+    slv_view tag; /* empty if it has none */
 } slv_journal_rollup;
 
 /* In one step, stores the roll-up, unless it has no seals, and deletes the digests up to

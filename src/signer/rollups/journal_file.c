@@ -20,14 +20,21 @@ static const slv_database_kind file_kind = {
     .in_use_hint = "give each replica its own --rollup-journal",
 };
 
-/* A journal of version 1 may lack it. */
-static const char losses[] =
-    "CREATE TABLE IF NOT EXISTS losses (lane INTEGER, seals INTEGER) STRICT";
+/* A journal of version 1 may lack these. */
+static const char further_tables[] =
+    "CREATE TABLE IF NOT EXISTS losses (lane INTEGER, seals INTEGER) STRICT;"
+    "CREATE TABLE IF NOT EXISTS cert_issuers (lane INTEGER PRIMARY KEY, name BLOB) STRICT;"
+    "CREATE TABLE IF NOT EXISTS rollup_tags ("
+    "  lane INTEGER, stamp INTEGER, tag BLOB, PRIMARY KEY (lane, stamp)) STRICT, WITHOUT ROWID;"
+    "CREATE TRIGGER IF NOT EXISTS forget_cert_issuer AFTER DELETE ON lanes"
+    "  BEGIN DELETE FROM cert_issuers WHERE lane = old.id; END;"
+    "CREATE TRIGGER IF NOT EXISTS forget_rollup_tag AFTER DELETE ON rollups"
+    "  BEGIN DELETE FROM rollup_tags WHERE lane = old.lane AND stamp = old.stamp; END;";
 
 slv_status slv_journal_open(const char *path, slv_journal *journal, slv_error *err)
 {
     SLV_TRY(slv_database_open_alone(path, &file_kind, &journal->lock, &journal->database, err));
-    return slv_database_script(journal->database, losses, err);
+    return slv_database_script(journal->database, further_tables, err);
 }
 
 void slv_journal_close(slv_journal *journal)

@@ -5,6 +5,8 @@
 #include "signer/keystore_rows.h"
 #include "signer/rollups/internal.h"
 
+#define CERT_ISSUER_FIELD 4 /* in a lane's identity, after those of its origin */
+
 static slv_poster *poster_for(const slv_rollups *rollups, slv_view genesis)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
@@ -33,6 +35,8 @@ static slv_status add(slv_rollups *rollups, const slv_lane_row *row, slv_view id
     slv_write(&lane->identity, identity);
     SLV_TRY(slv_writer_check(&lane->identity, err));
     SLV_TRY(slv_record_origin_parse(slv_writer_view(&lane->identity), &lane->row.origin, err));
+    SLV_TRY(SLV_PB_PARSE(slv_writer_view(&lane->identity), "lane", err,
+                         SLV_PB_BYTES(CERT_ISSUER_FIELD, "cert_issuer", &lane->row.cert_issuer)));
     HASH_ADD_KEYPTR(hh, rollups->lanes, lane->identity.data, lane->identity.len, lane);
     if (!lane->hh.tbl) {
         return slv_fail_memory(err);
@@ -51,6 +55,7 @@ slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row, slv_lane
 {
     SLV_AUTO(slv_writer_clear) slv_writer identity = {0};
     slv_write_record_origin(&identity, &row->origin);
+    slv_pb_write_bytes(&identity, CERT_ISSUER_FIELD, row->cert_issuer);
     SLV_TRY(slv_writer_check(&identity, err));
     HASH_FIND(hh, rollups->lanes, identity.data, identity.len, *lane);
     return *lane ? SLV_OK : add(rollups, row, slv_writer_view(&identity), lane, err);
@@ -158,13 +163,27 @@ int64_t slv_lane_cut_time(const slv_lane *lane, slv_batching batching)
     return closed ? 0 : lane->loose.first_stamp + batching.interval_ns;
 }
 
+static slv_status tag_row(const slv_rollups *rollups, const slv_lane *lane, const char *kind,
+                          slv_view content, uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer origin = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer row = {0};
+    slv_write_record_origin(&origin, &lane->row.origin);
+    SLV_TRY(slv_writer_check(&origin, err));
+    slv_write_row(&row, kind, SLV_ROW(SLV_BYTES(slv_writer_view(&origin)), SLV_BYTES(content)));
+    SLV_TRY(slv_writer_check(&row, err));
+    return slv_data_key_tag(rollups->keys.store->data_key, slv_writer_view(&row), tag, err);
+}
+
 /* A roll-up is as good as a seal. Without a tag, whoever can write the journal could have one. */
 slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane, slv_view digest,
                         uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer row = {0};
-    slv_write_row(&row, "journal digest",
-                  SLV_ROW(SLV_BYTES(slv_writer_view(&lane->identity)), SLV_BYTES(digest)));
-    SLV_TRY(slv_writer_check(&row, err));
-    return slv_data_key_tag(rollups->keys.store->data_key, slv_writer_view(&row), tag, err);
+    return tag_row(rollups, lane, "journal digest", digest, tag, err);
+}
+
+slv_status slv_lane_tag_rollup(const slv_lane *lane, slv_view record,
+                               uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
+{
+    return tag_row(lane->poster->rollups, lane, "journal rollup", record, tag, err);
 }

@@ -20,11 +20,13 @@ typedef struct first_rollup {
     bool found;
     slv_parcel parcel;
     slv_writer record;
+    slv_writer tag;
 } first_rollup;
 
 static void first_rollup_clear(first_rollup *first)
 {
     slv_writer_clear(&first->record);
+    slv_writer_clear(&first->tag);
 }
 
 static bool copy_first(void *context, slv_journal_rollup rollup)
@@ -33,6 +35,7 @@ static bool copy_first(void *context, slv_journal_rollup rollup)
     first->found = true;
     first->parcel = (slv_parcel){.stamp = rollup.stamp, .seals = rollup.seals};
     slv_write(&first->record, rollup.record);
+    slv_write(&first->tag, rollup.tag);
     return false;
 }
 
@@ -54,8 +57,9 @@ static slv_status pack(slv_put *put, slv_lane *lane, const slv_prover *prover,
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};
     bool intact = false;
     SLV_TRY(slv_writer_check(&stored->record, err));
-    SLV_TRY(
-        slv_prover_adopt(prover, lane, slv_writer_view(&stored->record), &record, &intact, err));
+    SLV_TRY(slv_writer_check(&stored->tag, err));
+    SLV_TRY(slv_prover_adopt(prover, lane, slv_writer_view(&stored->record),
+                             slv_writer_view(&stored->tag), &record, &intact, err));
     if (!intact) {
         return discard(lane, &stored->parcel, err);
     }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "evidence/succession.h"
+#include "fabric/name.h"
 #include "signer/stored_enrolments.h"
 #include "signer/stored_keys.h"
 
@@ -54,8 +55,8 @@ static slv_status is_revoked(const slv_lane *lane, const slv_key_info *key, int6
     return SLV_OK;
 }
 
-/* The journal does not say for whom a seal was made, so it must succeed the lane's key under that
- * key's latest identity, by the rule that the audit will apply. */
+/* By the rule that the audit will apply, for the identity that the lane's seals were made for.
+ * Where the journal does not name that, it may be any that the key has had. */
 static slv_status may_succeed(const slv_lane *lane, slv_view key_id, bool *may, slv_error *err)
 {
     const slv_record_origin *origin = &lane->row.origin;
@@ -64,11 +65,19 @@ static slv_status may_succeed(const slv_lane *lane, slv_view key_id, bool *may, 
     SLV_TRY(slv_key_view_copy(lane->poster->view, ids, SLV_COUNT(ids), &keyring, err));
     uint64_t next_block = slv_key_view_read_status(lane->poster->view).height;
     slv_succession succession = {NULL, next_block, slv_clock_unix_s(), key_id, next_block};
+    slv_view cert_issuer = lane->row.cert_issuer;
+    *may = false;
     for (const slv_credential *at = slv_keyring_first_of_key(keyring, origin->msp_id, ids[0]); at;
          at = slv_credential_next_of_key(at)) {
+        if (cert_issuer.len && !slv_names_equal(cert_issuer, at->enrolment.cert_issuer)) {
+            continue;
+        }
         succession.sealer = at;
+        *may = slv_succession_find(&succession, keyring) != NULL;
+        if (!*may) {
+            break;
+        }
     }
-    *may = succession.sealer && slv_succession_find(&succession, keyring);
     return SLV_OK;
 }
 
@@ -88,7 +97,8 @@ static slv_status find_successor(const slv_lane *lane, slv_prover *prover, slv_e
         }
     }
     return slv_fail(err, SLV_E_DENIED,
-                    SLV_HINT("rotate the key, and see that this replica has the new version"),
+                    SLV_HINT("rotate the key, and see that this replica has the new version; after "
+                             "a change of CA, enrol that with the old certificate too"),
                     "version %" PRId64 " is revoked on %s, and this signer has no later version "
                     "that is enrolled there to the same identity",
                     lane->row.version, lane->poster->registry.trust->channel);

@@ -28,8 +28,8 @@ SLV_MUST_CHECK slv_status slv_prover_sign(const slv_prover *prover, const slv_la
 /* Writes what to post for a stored roll-up into the empty `out`: the very record if that is still
  * good, or else its digests signed anew. Nothing, unless it is `intact`. */
 SLV_MUST_CHECK slv_status slv_prover_adopt(const slv_prover *prover, const slv_lane *lane,
-                                           slv_view stored, slv_writer *out, bool *intact,
-                                           slv_error *err);
+                                           slv_view stored, slv_view tag, slv_writer *out,
+                                           bool *intact, slv_error *err);
 
 /* Turns the lane's digests that are due into stored roll-ups. */
 SLV_MUST_CHECK slv_status slv_lane_cut(slv_lane *lane, const slv_prover *prover, slv_error *err);

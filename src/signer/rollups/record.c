@@ -1,7 +1,7 @@
 /* Signing a roll-up, and making one that was stored fit to post. */
 #include "base/clock.h"
+#include "base/secret.h"
 #include "signer/rollups/prover.h"
-#include "signer/stored_keys.h"
 
 slv_status slv_prover_sign(const slv_prover *prover, const slv_lane *lane, slv_rollup rollup,
                            slv_writer *out, uint8_t link[SLV_ROLLUP_LINK_BYTES], slv_error *err)
@@ -21,21 +21,6 @@ slv_status slv_prover_sign(const slv_prover *prover, const slv_lane *lane, slv_r
     return log ? slv_signing_log_append(log, &event, err) : SLV_OK;
 }
 
-/* Of the lane's version or a later one. `key` stays NULL if none has that id. */
-static slv_status find_public_key(const slv_prover *prover, const slv_lane *lane, slv_view id,
-                                  slv_key **key, slv_error *err)
-{
-    slv_keystore *store = lane->poster->rollups->keys.store;
-    for (int64_t number = lane->row.version; number <= prover->key.latest_version; number++) {
-        SLV_AUTO(slv_key_version_clear) slv_key_version version = {0};
-        SLV_TRY(slv_keystore_read_version(store, &prover->key, number, &version, err));
-        if (slv_view_equal(SLV_VIEW_OF(version.id), id)) {
-            return slv_key_decode_public(slv_writer_view(&version.public_der), key, err);
-        }
-    }
-    return SLV_OK;
-}
-
 static slv_status check_signed(const slv_record *record, const slv_rollup *rollup,
                                const slv_key *key, slv_error *err)
 {
@@ -43,9 +28,12 @@ static slv_status check_signed(const slv_record *record, const slv_rollup *rollu
     return slv_rollup_check_digests(rollup, NULL, NULL, err);
 }
 
-/* An altered one would be a finding if it were posted, and a forgery if it were signed anew. */
+/* An altered one would be a finding if it were posted, and a forgery if it were signed anew. The
+ * signature of a revoked version shows nothing, as that may have leaked: only the tag does. A
+ * roll-up without one can still be posted under the version that signed it. */
 static slv_status read_stored(const slv_prover *prover, const slv_lane *lane, slv_view bytes,
-                              slv_record *record, slv_rollup *rollup, bool *intact, slv_error *err)
+                              slv_view tag, slv_record *record, slv_rollup *rollup, bool *intact,
+                              slv_error *err)
 {
     const slv_record_origin *origin = &lane->row.origin;
     slv_status status = slv_record_parse(bytes, record, err);
@@ -61,27 +49,23 @@ static slv_status read_stored(const slv_prover *prover, const slv_lane *lane, sl
         !slv_view_equal(slv_rollup_sealer_id(rollup), origin->signer_id)) {
         return SLV_OK;
     }
-    SLV_AUTO(slv_key_freep) slv_key *other = NULL;
-    const slv_key *key = prover->lease.key;
-    if (!slv_view_equal(rollup->origin.signer_id, slv_key_id(key))) {
-        SLV_TRY(find_public_key(prover, lane, rollup->origin.signer_id, &other, err));
-        key = other;
+    if (!slv_view_equal(rollup->origin.signer_id, slv_key_id(prover->lease.key))) {
+        uint8_t due[SLV_ROW_TAG_BYTES];
+        SLV_TRY(slv_lane_tag_rollup(lane, bytes, due, err));
+        *intact = slv_secret_equal(SLV_VIEW_OF(due), tag);
+        return SLV_OK;
     }
-    if (!key) {
-        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT,
-                        "a key that the keystore lacks signed a roll-up in the journal");
-    }
-    status = check_signed(record, rollup, key, err);
+    status = check_signed(record, rollup, prover->lease.key, err);
     *intact = status == SLV_OK;
     return status == SLV_E_VERIFY ? SLV_OK : status;
 }
 
 slv_status slv_prover_adopt(const slv_prover *prover, const slv_lane *lane, slv_view stored,
-                            slv_writer *out, bool *intact, slv_error *err)
+                            slv_view tag, slv_writer *out, bool *intact, slv_error *err)
 {
     slv_record record;
     slv_rollup rollup;
-    SLV_TRY(read_stored(prover, lane, stored, &record, &rollup, intact, err));
+    SLV_TRY(read_stored(prover, lane, stored, tag, &record, &rollup, intact, err));
     if (!*intact) {
         return SLV_OK;
     }

@@ -64,6 +64,7 @@ typedef struct slv_seal_wish {
     const slv_key_info *key;  /* its sealing version seals */
     slv_view channel;
     slv_record_origin origin; /* no genesis for a key without an enrolment */
+    slv_view cert_issuer;     /* of that enrolment */
 } slv_seal_wish;
 
 typedef struct slv_seal_choice {
