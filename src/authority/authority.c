@@ -1,7 +1,9 @@
 #include "authority/authority.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "authority/bypass.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "evidence/registry.h"
@@ -17,6 +19,7 @@ slv_status slv_authority_open(const slv_connection *connection, const slv_trust 
                               bool use_cache, slv_authority *authority, slv_error *err)
 {
     authority->trust = trust;
+    authority->connection = connection;
     SLV_TRY(slv_peer_ledger_new(connection, trust, &authority->peer, err));
     authority->gateway = authority->peer->registry.gateway;
     authority->msp_id = slv_identity_msp_id(slv_gateway_identity(authority->gateway));
@@ -25,6 +28,10 @@ slv_status slv_authority_open(const slv_connection *connection, const slv_trust 
 
 void slv_authority_clear(slv_authority *authority)
 {
+    if (authority->bypass) {
+        slv_ordering_service_free(authority->bypass->orderers);
+        free(authority->bypass);
+    }
     slv_cached_view_free(authority->keys);
     slv_peer_ledger_free(authority->peer);
     *authority = (slv_authority){0};
@@ -32,9 +39,17 @@ void slv_authority_clear(slv_authority *authority)
 
 slv_status slv_authority_height(const slv_authority *authority, uint64_t *height, slv_error *err)
 {
-    SLV_TRY(slv_peer_ledger_connect(authority->peer, err));
-    *height = authority->peer->height;
-    return SLV_OK;
+    if (!slv_authority_bypasses_peer(authority)) {
+        slv_error why;
+        if (slv_peer_ledger_connect(authority->peer, &why) == SLV_OK) {
+            *height = authority->peer->height;
+            return SLV_OK;
+        }
+        if (!slv_bypass_take(authority, &why)) {
+            return slv_fail(err, why.status, why.hint, "%s", why.message);
+        }
+    }
+    return slv_bypass_height(authority, height, err);
 }
 
 static slv_record_origin origin_of(const slv_authority *authority)
@@ -126,37 +141,58 @@ slv_status slv_authority_post_batch(const slv_authority *authority, slv_docket *
     return status;
 }
 
+static slv_status order_unendorsed(const slv_authority *authority, const slv_request *request,
+                                   slv_outcome *outcome, slv_error *err)
+{
+    if (!slv_authority_bypasses_peer(authority)) {
+        slv_error why;
+        if (slv_gateway_order_unendorsed(authority->gateway, request, outcome, &why) == SLV_OK) {
+            return SLV_OK;
+        }
+        if (!slv_bypass_take(authority, &why)) {
+            return slv_fail(err, why.status, why.hint, "%s", why.message);
+        }
+    }
+    return slv_bypass_order(authority, request, outcome, err);
+}
+
 slv_status slv_authority_post_revocation(const slv_authority *authority, slv_docket *docket,
                                          slv_error *err)
 {
     slv_docket_item *item = docket->items;
     slv_error why;
-    if (slv_authority_post_batch(authority, docket, &why) == SLV_OK) {
+    if (slv_authority_bypasses_peer(authority)) {
+        why = authority->bypass->peer_failure;
+    } else if (slv_authority_post_batch(authority, docket, &why) == SLV_OK) {
         return SLV_OK;
     }
     if (!item->landing.ordered) {
         const slv_request request = put_request(authority, &item->record, 1);
         SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-        SLV_TRY(slv_gateway_order_unendorsed(authority->gateway, &request, &outcome, err));
+        SLV_TRY(order_unendorsed(authority, &request, &outcome, err));
         item->landing = landing_of(&outcome, false);
     }
-    return slv_fail(err, SLV_E_UNAVAILABLE,
-                    SLV_HINT("run this again once the registry answers in each organisation"),
-                    "the revocation is in block %" PRIu64 " and counts, but has no valid commit, "
-                    "which readers that start from a snapshot need: %s",
-                    item->landing.block, why.message);
+    return slv_fail(
+        err, SLV_E_UNAVAILABLE,
+        slv_authority_bypasses_peer(authority)
+            ? SLV_HINT("run this again once a peer answers, with any member's --profile")
+            : SLV_HINT("run this again once the registry answers in each organisation"),
+        "the revocation is in block %" PRIu64 " and counts, but has no valid commit, "
+        "which readers that start from a snapshot need: %s",
+        item->landing.block, why.message);
 }
 
 /* A transaction that writes nothing queues behind the others. It serves as well if it is invalid,
  * and so also without endorsements. */
-slv_status slv_authority_catch_up(const slv_authority *authority, slv_error *err)
+slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block, slv_error *err)
 {
     const slv_request request = {.chaincode = authority->trust->registry,
                                  .function = SLV_REGISTRY_HEAD};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    slv_status status = slv_gateway_invoke(authority->gateway, &request, &outcome, err);
-    if (outcome.stage == SLV_OUTCOME_NOT_SENT) {
-        return slv_gateway_order_unendorsed(authority->gateway, &request, &outcome, err);
-    }
-    return outcome.stage == SLV_OUTCOME_IN_BLOCK ? SLV_OK : status;
+    bool ordered = !slv_authority_bypasses_peer(authority) &&
+                   (slv_gateway_invoke(authority->gateway, &request, &outcome, NULL) == SLV_OK ||
+                    outcome.stage == SLV_OUTCOME_IN_BLOCK);
+    SLV_TRY(ordered ? SLV_OK : order_unendorsed(authority, &request, &outcome, err));
+    *block = outcome.block + 1;
+    return SLV_OK;
 }

@@ -8,12 +8,17 @@
 
 #include "authority/cached_view.h"
 #include "authority/docket.h"
+#include "client/ordering_service.h"
 #include "client/peer_ledger.h"
+
+typedef struct slv_bypass slv_bypass;
 
 /* On one channel. Start from {0}. The caller sets `signer_id`, and may change `msp_id`. */
 typedef struct slv_authority {
     const slv_trust *trust;
+    const slv_connection *connection;
     slv_peer_ledger *peer;
+    slv_bypass *bypass;   /* NULL unless it is allowed */
     slv_gateway *gateway; /* the peer's; any member of the channel can carry a record */
     slv_cached_view *keys;
     const char *msp_id;
@@ -26,6 +31,13 @@ SLV_MUST_CHECK slv_status slv_authority_open(const slv_connection *connection,
                                              const slv_trust *trust, bool use_cache,
                                              slv_authority *authority, slv_error *err);
 void slv_authority_clear(slv_authority *authority);
+
+/* For a revocation: once the peer fails, the height is learnt from the channel's orderers, and
+ * transactions go straight to them. `settings` outlive the authority. */
+SLV_MUST_CHECK slv_status slv_authority_allow_bypass(slv_authority *authority,
+                                                     const slv_orderer_settings *settings,
+                                                     slv_error *err);
+bool slv_authority_bypasses_peer(const slv_authority *authority);
 
 /* The next block. SLV_E_VERIFY unless the peer serves the channel that the trust file pins. */
 SLV_MUST_CHECK slv_status slv_authority_height(const slv_authority *authority, uint64_t *height,
@@ -50,8 +62,9 @@ SLV_MUST_CHECK slv_status slv_authority_post_batch(const slv_authority *authorit
 SLV_MUST_CHECK slv_status slv_authority_post_revocation(const slv_authority *authority,
                                                         slv_docket *docket, slv_error *err);
 
-/* Returns once all that was sent for ordering before the call has reached the peer. */
-SLV_MUST_CHECK slv_status slv_authority_catch_up(const slv_authority *authority, slv_error *err);
+/* Gives a block that comes after all that was sent for ordering before the call. */
+SLV_MUST_CHECK slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block,
+                                                 slv_error *err);
 
 /* first_block.c */
 
@@ -96,6 +109,12 @@ SLV_MUST_CHECK slv_status slv_authority_check_records(const slv_authority *autho
 SLV_MUST_CHECK slv_status slv_authority_check_revocable(const slv_authority *authority,
                                                         const slv_docket *docket, int64_t limit_ms,
                                                         slv_role *role, slv_error *err);
+
+/* The same without a peer, by what the cache last saw. Keys may have been enrolled since, so an
+ * unknown one passes, and so does an unknown authority that `may_be_new`. */
+SLV_MUST_CHECK slv_status slv_authority_check_against_cache(const slv_authority *authority,
+                                                            const slv_docket *docket,
+                                                            bool may_be_new, slv_error *err);
 
 /* Where a key already has a good enrolment to the same identity, the item takes that record and
  * counts as landed. This is what lets interrupted work go on without duplicates. */

@@ -8,6 +8,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "client/stored_keyring.h"
 
 struct slv_cached_view {
     slv_key_view_config config;
@@ -75,6 +76,14 @@ static slv_status open_file(slv_cached_view *cache, slv_error *err)
     return slv_key_store_open(slv_writer_text(path), &cache->store, err);
 }
 
+static slv_status open_store(slv_cached_view *cache, slv_error *err)
+{
+    if (cache->store) {
+        return SLV_OK;
+    }
+    return cache->in_memory ? slv_key_store_open(NULL, &cache->store, err) : open_file(cache, err);
+}
+
 static slv_status start_view(slv_cached_view *cache, slv_error *err)
 {
     SLV_AUTO(slv_key_view_freep) slv_key_view *view = NULL;
@@ -87,10 +96,7 @@ static slv_status start_view(slv_cached_view *cache, slv_error *err)
 static slv_status read_keys(slv_cached_view *cache, const slv_view *key_ids, size_t count,
                             int64_t limit_ms, slv_known_keys *known, slv_error *err)
 {
-    if (!cache->store) {
-        SLV_TRY(cache->in_memory ? slv_key_store_open(NULL, &cache->store, err)
-                                 : open_file(cache, err));
-    }
+    SLV_TRY(open_store(cache, err));
     SLV_TRY(cache->view ? SLV_OK : start_view(cache, err));
     SLV_TRY(slv_key_view_await(cache->view, limit_ms, err));
     known->view = cache->view;
@@ -134,4 +140,23 @@ slv_status slv_cached_view_read(slv_cached_view *cache, const slv_view *key_ids,
         remove_file(cache);
     }
     return SLV_OK;
+}
+
+slv_status slv_cached_view_recall(slv_cached_view *cache, slv_view key_id, slv_known_keys *known,
+                                  slv_error *err)
+{
+    SLV_TRY(open_store(cache, err));
+    SLV_AUTO(slv_stored_keyring_clear)
+    slv_stored_keyring keys = {.store = cache->store, .trust = cache->config.trust};
+    SLV_TRY(slv_key_store_height(keys.store, keys.trust, &known->height, err));
+    SLV_TRY(slv_stored_keyring_load(&keys, key_id, known->height, err));
+    known->keyring = SLV_TAKE(keys.keyring);
+    return SLV_OK;
+}
+
+slv_status slv_cached_view_configuration(slv_cached_view *cache, slv_writer *envelope,
+                                         slv_error *err)
+{
+    SLV_TRY(open_store(cache, err));
+    return slv_key_store_configuration(cache->store, cache->config.trust, envelope, err);
 }

@@ -29,4 +29,11 @@ SLV_MUST_CHECK slv_status slv_cached_view_read(slv_cached_view *cache, const slv
                                                size_t count, int64_t limit_ms,
                                                slv_known_keys *known, slv_error *err);
 
+/* These ask no peer, and give what earlier commands left in the file. `known` has no view, and its
+ * height is 0 if there is nothing. */
+SLV_MUST_CHECK slv_status slv_cached_view_recall(slv_cached_view *cache, slv_view key_id,
+                                                 slv_known_keys *known, slv_error *err);
+SLV_MUST_CHECK slv_status slv_cached_view_configuration(slv_cached_view *cache,
+                                                        slv_writer *envelope, slv_error *err);
+
 #endif

@@ -187,6 +187,35 @@ slv_status slv_authority_check_revocable(const slv_authority *authority, const s
     return check_revoker(authority->trust, &known, &draft->origin, *role, err);
 }
 
+slv_status slv_authority_check_against_cache(const slv_authority *authority,
+                                             const slv_docket *docket, bool may_be_new,
+                                             slv_error *err)
+{
+    const slv_draft *draft = &docket->items->draft;
+    const slv_record_origin *origin = &draft->origin;
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    if (slv_cached_view_recall(authority->keys, SLV_VIEW_OF(draft->key_id), &known, NULL) !=
+            SLV_OK ||
+        !known.height) {
+        return SLV_OK;
+    }
+    const slv_root *root =
+        slv_trust_find_root(authority->trust, origin->msp_id, origin->signer_id, known.height);
+    bool is_enrolled = slv_keyring_first_of_key(known.keyring, origin->msp_id, origin->signer_id);
+    if (root ? root->blocks.first > known.height : may_be_new && !is_enrolled) {
+        return SLV_OK;
+    }
+    const slv_credential *enrolled = first_enrolment(&known, draft);
+    slv_status status = check_revoker(authority->trust, &known, origin,
+                                      enrolled ? enrolled->enrolment.role : 0, err);
+    if (status != SLV_OK) {
+        slv_error_prefix(err, "the peer does not answer, and by the cache of %" PRIu64 " blocks",
+                         known.height);
+        slv_error_hint(err, "check the authority; if it was enrolled since, pass --unchecked");
+    }
+    return status;
+}
+
 static slv_status check_bites(const slv_known_keys *known, slv_docket_item *item, slv_error *err)
 {
     const slv_credential *at = first_enrolment(known, &item->draft);

@@ -19,7 +19,8 @@ static bool await_sealed(const slv_authority *authority, const slv_in_flight *in
     for (size_t i = 0; i < in_flight->sealed_count; i++) {
         const slv_sealed_transaction *sealed = &in_flight->sealed[i];
         int64_t left_ms = sealed->due_ms - slv_clock_steady_ms();
-        if (slv_gateway_await_ordered(authority->gateway, sealed->tx_id,
+        if (slv_authority_bypasses_peer(authority) ||
+            slv_gateway_await_ordered(authority->gateway, sealed->tx_id,
                                       left_ms > ANSWER_MS ? left_ms : ANSWER_MS, NULL) != SLV_OK) {
             sleep_until(sealed->due_ms); /* the peer may have failed at once */
             return false;
@@ -31,14 +32,13 @@ static bool await_sealed(const slv_authority *authority, const slv_in_flight *in
 slv_status slv_authority_first_block(const slv_authority *authority, const slv_in_flight *in_flight,
                                      uint64_t *block, slv_error *err)
 {
-    SLV_TRY(slv_authority_height(authority, block, err)); /* no wait for a peer that is down */
+    SLV_TRY(slv_authority_height(authority, block, err)); /* no wait if nothing can be posted */
     bool all_seen = await_sealed(authority, in_flight) && !in_flight->unlisted_due_ms;
     sleep_until(in_flight->unlisted_due_ms);
     SLV_TRY(slv_authority_height(authority, block, err));
-    if (all_seen && in_flight->rollup_block < *block) {
+    if (all_seen && !slv_authority_bypasses_peer(authority) && in_flight->rollup_block < *block) {
         return SLV_OK;
     }
-    /* The rest may be with the orderers, or in blocks that this peer does not have yet. */
-    SLV_TRY(slv_authority_catch_up(authority, err));
-    return slv_authority_height(authority, block, err);
+    /* The rest may be with the orderers, or in blocks that this node does not have yet. */
+    return slv_authority_catch_up(authority, block, err);
 }

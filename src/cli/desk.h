@@ -26,6 +26,7 @@ typedef struct slv_desk_channel {
 /* Start from {0}. */
 typedef struct slv_desk {
     slv_connection connection;
+    slv_orderer_settings orderers; /* for a revocation */
     slv_desk_channel *channels;
     size_t channel_count;
     json_t *left_out;          /* the name of each channel with work and no --trust, by genesis */

@@ -176,7 +176,8 @@ static slv_status find_standing(const slv_args *args, const intake *in, slv_desk
         return SLV_OK;
     }
     /* The last batch of an interrupted run may still be on its way. */
-    SLV_TRY(in->interrupted ? slv_authority_catch_up(&channel->authority, err) : SLV_OK);
+    SLV_TRY(in->interrupted ? slv_authority_catch_up(&channel->authority, &(uint64_t){0}, err)
+                            : SLV_OK);
     return slv_authority_adopt_standing(&channel->authority, &channel->docket, err);
 }
 

@@ -10,6 +10,45 @@
 
 #define CHECK_MS 2000 /* how long the signer seals on while the ledger is asked about the key */
 
+const slv_option slv_orderer_options[] = {
+    {.name = "orderer",
+     .value = "HOST:PORT",
+     .help = "where to post if the peer is down (default: the cached configuration's)",
+     .repeatable = true},
+    {.name = "orderer-tls-ca", .value = "FILE", .help = "its TLS CA (default: likewise)"},
+    {.name = "orderer-tls-server-name",
+     .value = "NAME",
+     .help = "the name in its certificate, if that is not its host"},
+    {0},
+};
+
+/* Better to learn of a mistake now than on the day that the peer is down. */
+static slv_status allow_bypass(const slv_args *args, slv_desk *desk, slv_error *err)
+{
+    slv_orderer_settings *settings = &desk->orderers;
+    size_t count = slv_args_count(args, "orderer");
+    if (count > SLV_ORDERERS_MAX) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "--orderer is given %zu times; the limit is %d", count, SLV_ORDERERS_MAX);
+    }
+    *settings =
+        (slv_orderer_settings){.address_count = count,
+                               .tls_ca = slv_args_value(args, "orderer-tls-ca"),
+                               .tls_server_name = slv_args_value(args, "orderer-tls-server-name")};
+    for (size_t i = 0; i < count; i++) {
+        slv_address address;
+        settings->addresses[i] = slv_args_nth(args, "orderer", i);
+        SLV_TRY(slv_args_blame("orderer", slv_address_parse(settings->addresses[i], &address, err),
+                               err));
+    }
+    const slv_tls_files files = {.ca = settings->tls_ca};
+    SLV_TRY(slv_args_blame("orderer-tls-ca", slv_tls_check_files(&files, err), err));
+    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+        SLV_TRY(slv_authority_allow_bypass(&channel->authority, settings, err));
+    }
+    return SLV_OK;
+}
+
 typedef struct revoking {
     slv_desk *desk;
     const slv_revocation_plan *plan;
@@ -80,8 +119,11 @@ static slv_status check_command(const revoking *r, const slv_desk_channel *chann
     slv_role role;
     slv_status status = slv_authority_check_revocable(
         authority, &channel->docket, known && r->desk->signer ? CHECK_MS : 0, &role, err);
-    return status == SLV_OK || status == SLV_E_VERIFY ? status
-                                                      : check_without_ledger(r, channel, err);
+    if (status == SLV_OK || status == SLV_E_VERIFY) {
+        return status;
+    }
+    SLV_TRY(check_without_ledger(r, channel, err));
+    return slv_authority_check_against_cache(authority, &channel->docket, r->desk->issuer, err);
 }
 
 static slv_status check_command_anywhere(const revoking *r, slv_error *err)
@@ -230,8 +272,9 @@ static slv_status revoke_on(revoking *r, slv_desk_channel *channel, slv_error *e
     SLV_TRY(slv_authority_height(authority, &height, err));
     bool checked = false;
     slv_role role = r->held.role;
-    slv_status status =
-        r->plan->unchecked ? SLV_OK : check_if_possible(r, channel, &checked, &role, err);
+    slv_status status = r->plan->unchecked || slv_authority_bypasses_peer(authority)
+                            ? SLV_OK
+                            : check_if_possible(r, channel, &checked, &role, err);
     if (status != SLV_OK && !role && r->desk->channel_count > 1) {
         slv_log_warning("there is nothing to revoke on %s: %s", channel->trust.channel,
                         err->message);
@@ -297,6 +340,7 @@ slv_status slv_revoke_and_report(const slv_args *args, slv_desk *desk,
 {
     SLV_AUTO(revoking_clear) revoking r = {.desk = desk, .plan = plan, .report.checked = true};
     memcpy(r.key_id, desk->channels->docket.items->draft.key_id, sizeof r.key_id);
+    SLV_TRY(allow_bypass(args, desk, err));
     SLV_TRY(desk->request_path ? slv_file_try_create(desk->request_path, err) : SLV_OK);
     SLV_TRY(plan->key_name ? slv_signer_client_read_key(desk->signer, plan->key_name, &r.held, err)
                            : SLV_OK);

@@ -10,6 +10,8 @@
 
 #define SLV_DEFAULT_GRACE_MS (30 * INT64_C(1000)) /* as long as a Gateway lets endorsing take */
 
+extern const slv_option slv_orderer_options[];
+
 typedef struct slv_revocation_plan {
     bool find_first_block; /* the drafts' own is a placeholder */
     bool unchecked;

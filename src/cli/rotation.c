@@ -201,7 +201,7 @@ static slv_status enrol_successor(rotation *r, slv_desk_channel *channel, slv_er
     SLV_TRY(
         slv_authority_draft_enrolment(authority, enrolment, r->plan->name, &channel->docket, err));
     if (r->resumed) {
-        SLV_TRY(slv_authority_catch_up(authority, err));
+        SLV_TRY(slv_authority_catch_up(authority, &(uint64_t){0}, err));
         SLV_TRY(slv_authority_adopt_standing(authority, &channel->docket, err));
     }
     SLV_TRY_IN(slv_deliver_to_ledger(r->desk, channel, err), err, "cannot enrol the new version");
@@ -263,7 +263,7 @@ static bool has_revocable(const rotation *r, const slv_desk_channel *channel)
 static slv_status draft_revocations(rotation *r, slv_desk_channel *channel, slv_error *err)
 {
     slv_revocation revocation = {.reason = SLV_LITERAL("rotated")};
-    SLV_TRY(slv_authority_catch_up(&channel->authority, err));
+    SLV_TRY(slv_authority_catch_up(&channel->authority, &(uint64_t){0}, err));
     SLV_TRY(slv_authority_height(&channel->authority, &revocation.from_block, err));
     for (int64_t version = 1; version < r->held.sealing_version; version++) {
         if (can_revoke(r, channel, version)) {

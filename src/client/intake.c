@@ -8,14 +8,16 @@
 #include "base/log.h"
 #include "evidence/draft.h"
 #include "evidence/posting.h"
+#include "fabric/envelope.h"
 
 #define UNSAVED_MAX_BYTES (4 * SLV_MIB)
 
-/* A record or a step of the lifecycle, on its way to the store. */
+/* A record, a step of the lifecycle or a configuration, on its way to the store. */
 typedef struct slv_unsaved {
-    slv_stored_record record; /* only its block, for a step */
+    slv_stored_record record; /* only its block, for the others */
     bool is_new;              /* or else it repeats what the store has */
     slv_lifecycle_step step;
+    slv_view configuration;
     struct slv_unsaved *prev, *next;
 } unsaved;
 
@@ -33,8 +35,8 @@ void slv_intake_clear(slv_intake *intake)
 
 static slv_status keep(slv_intake *intake, unsaved item, slv_error *err)
 {
-    slv_view *const borrowed[] = {&item.record.bytes, &item.record.tx_id, &item.step.chaincode,
-                                  &item.step.msp_id, &item.step.package_id};
+    slv_view *const borrowed[] = {&item.record.bytes, &item.record.tx_id,    &item.step.chaincode,
+                                  &item.step.msp_id,  &item.step.package_id, &item.configuration};
     for (size_t i = 0; i < SLV_COUNT(borrowed); i++) {
         SLV_TRY(slv_arena_copy(&intake->unsaved_memory, *borrowed[i], borrowed[i], err));
     }
@@ -112,6 +114,14 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
     return valid && slv_lifecycle_step_of(envelope, &item.step) ? keep(intake, item, err) : SLV_OK;
 }
 
+slv_status slv_intake_add_configuration(slv_intake *intake, const slv_block *block, slv_error *err)
+{
+    slv_block_list envelopes = block->envelopes;
+    unsaved item = {.record.block = block->number};
+    bool found = slv_block_is_config(block) && slv_block_list_next(&envelopes, &item.configuration);
+    return found ? keep(intake, item, err) : SLV_OK;
+}
+
 slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_error *err)
 {
     slv_position *position = &intake->position;
@@ -126,6 +136,7 @@ slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_
         bool valid = slv_block_code(block, i) == SLV_TX_VALID;
         SLV_TRY(add_envelope(intake, envelope, block->number, valid, err));
     }
+    SLV_TRY(slv_intake_add_configuration(intake, block, err));
     SLV_TRY(slv_block_hash_header(block, position->hash, err));
     position->next = block->number + 1;
     return SLV_OK;
@@ -143,6 +154,11 @@ static slv_status write_unsaved(const slv_intake *intake, bool with_position, sl
     const slv_trust *trust = intake->keys.trust;
     for (const unsaved *item = intake->unsaved; item; item = item->next) {
         const slv_stored_record *record = &item->record;
+        if (item->configuration.len) {
+            SLV_TRY(slv_key_store_add_configuration(store, trust, item->configuration,
+                                                    record->block, err));
+            continue;
+        }
         if (!record->bytes.len) {
             SLV_TRY(slv_key_store_add_step(store, trust, &item->step, record->block, err));
             continue;

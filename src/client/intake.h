@@ -23,6 +23,10 @@ void slv_intake_clear(slv_intake *intake);
 SLV_MUST_CHECK slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block,
                                                slv_error *err);
 
+/* Of any block, only the channel's configuration, if it holds that. */
+SLV_MUST_CHECK slv_status slv_intake_add_configuration(slv_intake *intake, const slv_block *block,
+                                                       slv_error *err);
+
 /* One record, which leaves the position alone. `counts` is false for one that is ignored. */
 SLV_MUST_CHECK slv_status slv_intake_add_record(slv_intake *intake, const slv_stored_record *record,
                                                 bool valid, bool *counts, slv_error *err);

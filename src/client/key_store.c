@@ -29,7 +29,8 @@ static const char schema[] =
     "CREATE TABLE heights (genesis BLOB PRIMARY KEY, height INTEGER) STRICT;"
     "CREATE TABLE packages ("
     "  genesis BLOB, chaincode BLOB, msp_id BLOB, sequence INTEGER, block INTEGER, package_id BLOB,"
-    "  PRIMARY KEY (genesis, chaincode, msp_id, sequence)) STRICT;";
+    "  PRIMARY KEY (genesis, chaincode, msp_id, sequence)) STRICT;"
+    "CREATE TABLE configurations (genesis BLOB PRIMARY KEY, block INTEGER, envelope BLOB) STRICT;";
 /* clang-format on */
 
 /* The file appears whole or not at all, and the first of two programs to start wins. */

@@ -77,6 +77,16 @@ SLV_MUST_CHECK slv_status slv_key_store_positions(slv_key_store *store, const sl
 SLV_MUST_CHECK slv_status slv_key_store_height(slv_key_store *store, const slv_trust *trust,
                                                uint64_t *height, slv_error *err);
 
+/* key_store_configurations.c */
+
+/* Keeps the envelope of a configuration block, unless it has a later one. */
+SLV_MUST_CHECK slv_status slv_key_store_add_configuration(slv_key_store *store,
+                                                          const slv_trust *trust, slv_view envelope,
+                                                          uint64_t block, slv_error *err);
+/* Appends it, if there is one. */
+SLV_MUST_CHECK slv_status slv_key_store_configuration(slv_key_store *store, const slv_trust *trust,
+                                                      slv_writer *envelope, slv_error *err);
+
 /* key_store_packages.c */
 
 SLV_MUST_CHECK slv_status slv_key_store_add_step(slv_key_store *store, const slv_trust *trust,

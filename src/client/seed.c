@@ -2,6 +2,7 @@
 
 #include "client/intake.h"
 #include "evidence/revocation.h"
+#include "fabric/block_signatures.h"
 
 /* The registry lists by hash, so an enrolment may come before that of its issuer. */
 typedef struct deferred {
@@ -152,6 +153,25 @@ static slv_status read_registry(seed *s, slv_error *err)
     return slv_registry_scan(registry, SLV_RECORD_REVOCATION, &first_try, err);
 }
 
+static bool fetch(const seed *s, uint64_t number, slv_writer *bytes, slv_block *block)
+{
+    slv_writer_truncate(bytes, 0);
+    return slv_gateway_fetch_block(s->ledger->registry.gateway, number, bytes, NULL) == SLV_OK &&
+           slv_block_parse(slv_writer_view(bytes), block, NULL) == SLV_OK;
+}
+
+/* A command ends before the older blocks are read. The keys do not depend on this one, and a peer
+ * that joined from a snapshot may not have it. */
+static slv_status read_configuration(seed *s, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_block block;
+    uint64_t number;
+    bool found = fetch(s, s->ledger->height - 1, &bytes, &block) &&
+                 slv_block_last_config(&block, &number) && fetch(s, number, &bytes, &block);
+    return found ? slv_intake_add_configuration(&s->intake, &block, err) : SLV_OK;
+}
+
 /* The registry only adds, so any listing that begins at a height has all that came before it. */
 slv_status slv_seed(slv_peer_ledger *ledger, const slv_roots *roots, slv_key_store *store,
                     slv_error *err)
@@ -170,5 +190,6 @@ slv_status slv_seed(slv_peer_ledger *ledger, const slv_roots *roots, slv_key_sto
     s.intake.position = (slv_position){roots->encoded, .first = next, .next = next};
     SLV_TRY(slv_peer_ledger_hash_before(ledger, next, s.intake.position.hash, err));
     SLV_TRY(read_registry(&s, err));
+    SLV_TRY(read_configuration(&s, err));
     return slv_intake_save(&s.intake, true, err);
 }

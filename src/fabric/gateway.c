@@ -14,6 +14,7 @@ struct slv_gateway {
     slv_identity *identity;
     char *channel;
     slv_peer_link *link;
+    slv_peer_stream *blocks;
 };
 
 slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gateway, slv_error *err)
@@ -29,7 +30,8 @@ slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gate
         return slv_fail_memory(err);
     }
     SLV_TRY(slv_identity_load(connection->msp_id, connection->msp_dir, &made->identity, err));
-    SLV_TRY(slv_peer_link_new(connection, &made->link, err));
+    SLV_TRY(slv_peer_link_new(connection, SLV_EMPTY, &made->link, err));
+    SLV_TRY(slv_peer_stream_new(slv_gateway_grpc(made), &made->blocks, err));
     *gateway = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -39,6 +41,7 @@ void slv_gateway_free(slv_gateway *gateway)
     if (!gateway) {
         return;
     }
+    slv_peer_stream_free(gateway->blocks);
     slv_peer_link_free(gateway->link);
     free(gateway->channel);
     slv_identity_free(gateway->identity);
@@ -191,16 +194,23 @@ static bool may_hide_valid_twin(uint8_t validation_code)
            validation_code != SLV_TX_PHANTOM_READ_CONFLICT;
 }
 
-static slv_status read_code_from_block(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
+static slv_status request_blocks(slv_gateway *gateway, const char *path, slv_seek seek,
+                                 slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer request = {0};
+    SLV_TRY(slv_gateway_write_seek(gateway, seek, &request, err));
+    SLV_TRY(slv_peer_stream_open(gateway->blocks, path, err));
+    slv_peer_stream_send(gateway->blocks, slv_writer_view(&request), true);
+    return SLV_OK;
+}
+
+static slv_status read_code_from_block(slv_gateway *gateway, slv_outcome *outcome, slv_error *err)
+{
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-    SLV_TRY(
-        slv_gateway_write_seek(gateway, (slv_seek){outcome->block, outcome->block}, &request, err));
-    SLV_TRY(slv_peer_link_stream(gateway->link, SLV_DELIVER_FILTERED_PATH,
-                                 slv_writer_view(&request), err));
-    slv_status status = slv_peer_link_await(gateway->link, &response, err);
-    slv_peer_link_hang_up(gateway->link);
+    const slv_seek seek = {outcome->block, outcome->block};
+    SLV_TRY(request_blocks(gateway, SLV_DELIVER_FILTERED_PATH, seek, err));
+    slv_status status = slv_peer_link_await(gateway->link, gateway->blocks, &response, err);
+    slv_peer_stream_close(gateway->blocks);
     SLV_TRY(status);
     return slv_gateway_read_applied(slv_writer_view(&response), outcome->block, outcome->tx_id,
                                     &outcome->validation_code, err);
@@ -261,8 +271,8 @@ slv_status slv_gateway_invoke(slv_gateway *gateway, const slv_request *request,
     return slv_gateway_transact(gateway, slv_writer_view(&proposed), outcome, err);
 }
 
-slv_status slv_gateway_order_unendorsed(slv_gateway *gateway, const slv_request *request,
-                                        slv_outcome *outcome, slv_error *err)
+static slv_status write_unendorsed(const slv_gateway *gateway, const slv_request *request,
+                                   slv_writer *submission, slv_outcome *outcome, slv_error *err)
 {
     slv_outcome_clear(outcome);
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
@@ -272,10 +282,28 @@ slv_status slv_gateway_order_unendorsed(slv_gateway *gateway, const slv_request 
     (void)snprintf(outcome->tx_id, sizeof outcome->tx_id, "%.*s", SLV_SHOW(proposed.tx_id));
 
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
-    SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
     SLV_TRY(slv_request_write_unendorsed(&proposed.body.proposal, &payload, err));
     const slv_prepared prepared = {.payload = slv_writer_view(&payload)};
-    SLV_TRY(slv_gateway_write_submit(gateway->identity, &proposed, &prepared, &submission, err));
+    return slv_gateway_write_submit(gateway->identity, &proposed, &prepared, submission, err);
+}
+
+slv_status slv_gateway_write_unendorsed(const slv_gateway *gateway, const slv_request *request,
+                                        slv_writer *envelope, slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
+    slv_view prepared;
+    SLV_TRY(write_unendorsed(gateway, request, &submission, outcome, err));
+    SLV_TRY(SLV_PB_PARSE(slv_writer_view(&submission), "SubmitRequest", err,
+                         SLV_PB_BYTES(3, "prepared_transaction", &prepared)));
+    slv_write(envelope, prepared);
+    return slv_writer_check(envelope, err);
+}
+
+slv_status slv_gateway_order_unendorsed(slv_gateway *gateway, const slv_request *request,
+                                        slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
+    SLV_TRY(write_unendorsed(gateway, request, &submission, outcome, err));
     SLV_TRY(slv_gateway_submit(gateway, slv_writer_view(&submission), outcome, err));
     slv_status status = ask_commit_status(gateway, slv_gateway_timeout_ms(gateway), outcome, err);
     if (status != SLV_OK) {
@@ -298,10 +326,8 @@ slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv_seek seek, slv
 slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,
                                  slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
-    SLV_TRY(slv_gateway_write_seek(gateway, (slv_seek){first, last}, &request, err));
     gateway->next_block = first;
-    return slv_peer_link_stream(gateway->link, SLV_DELIVER_PATH, slv_writer_view(&request), err);
+    return request_blocks(gateway, SLV_DELIVER_PATH, (slv_seek){first, last}, err);
 }
 
 static slv_status read_next(slv_gateway *gateway, slv_status received, const slv_writer *bytes,
@@ -320,13 +346,14 @@ static slv_status read_next(slv_gateway *gateway, slv_status received, const slv
 slv_status slv_gateway_await_block(slv_gateway *gateway, slv_writer *bytes, slv_block *block,
                                    slv_error *err)
 {
-    return read_next(gateway, slv_peer_link_await(gateway->link, bytes, err), bytes, block, err);
+    return read_next(gateway, slv_peer_link_await(gateway->link, gateway->blocks, bytes, err),
+                     bytes, block, err);
 }
 
 slv_status slv_gateway_poll_block(slv_gateway *gateway, int64_t wait_ms, slv_writer *bytes,
                                   slv_block *block, bool *timed_out, slv_error *err)
 {
-    slv_status received = slv_peer_link_next(gateway->link, wait_ms, bytes, timed_out, err);
+    slv_status received = slv_peer_stream_next(gateway->blocks, wait_ms, bytes, timed_out, err);
     return received == SLV_OK && *timed_out ? SLV_OK
                                             : read_next(gateway, received, bytes, block, err);
 }
@@ -336,8 +363,8 @@ static slv_status deliver(slv_gateway *gateway, uint64_t number, slv_writer *res
                           slv_delivered *delivered, slv_error *err)
 {
     SLV_TRY(slv_gateway_subscribe(gateway, number, number, err));
-    slv_status status = slv_peer_link_await(gateway->link, response, err);
-    slv_peer_link_hang_up(gateway->link);
+    slv_status status = slv_peer_link_await(gateway->link, gateway->blocks, response, err);
+    slv_peer_stream_close(gateway->blocks);
     SLV_TRY(status);
     return slv_deliver_read_block(slv_writer_view(response), number, delivered, err);
 }

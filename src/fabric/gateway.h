@@ -84,6 +84,11 @@ SLV_MUST_CHECK slv_status slv_gateway_await_ordered(slv_gateway *gateway, const 
 SLV_MUST_CHECK slv_status slv_gateway_order_unendorsed(slv_gateway *gateway,
                                                        const slv_request *request,
                                                        slv_outcome *outcome, slv_error *err);
+/* Only appends such a transaction's signed envelope, and gives `outcome` its id. */
+SLV_MUST_CHECK slv_status slv_gateway_write_unendorsed(const slv_gateway *gateway,
+                                                       const slv_request *request,
+                                                       slv_writer *envelope, slv_outcome *outcome,
+                                                       slv_error *err);
 
 /* The number of blocks that the peer has on the channel. */
 SLV_MUST_CHECK slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *height,

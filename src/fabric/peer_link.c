@@ -5,7 +5,6 @@
 
 #include "crypto/hash.h"
 #include "fabric/gateway_failure.h"
-#include "fabric/peer_stream.h"
 
 struct slv_peer_link {
     slv_loop *loop;
@@ -15,13 +14,14 @@ struct slv_peer_link {
     int64_t timeout_ms;
     bool mutual_tls;
     uint8_t certificate_hash[SLV_SHA256_BYTES];
-    slv_peer_stream *stream;
 };
 
-static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connection, slv_error *err)
+static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connection, slv_view roots,
+                             slv_error *err)
 {
     slv_tls_files files = {
-        .ca = connection->tls_ca,
+        .ca = roots.len ? "the channel's configuration" : connection->tls_ca,
+        .ca_pem = roots,
         .cert = connection->tls_client_cert,
         .key = connection->tls_client_key,
     };
@@ -31,22 +31,22 @@ static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connecti
                             : SLV_OK;
 }
 
-slv_status slv_peer_link_new(const slv_connection *connection, slv_peer_link **link, slv_error *err)
+slv_status slv_peer_link_new(const slv_connection *connection, slv_view tls_roots,
+                             slv_peer_link **link, slv_error *err)
 {
     SLV_AUTO(slv_peer_link_freep) slv_peer_link *made = calloc(1, sizeof *made);
     if (!made) {
         return slv_fail_memory(err);
     }
     made->timeout_ms = connection->timeout_ms ? connection->timeout_ms : SLV_CONNECTION_TIMEOUT_MS;
-    if (connection->tls_ca) {
-        SLV_TRY(set_up_tls(made, connection, err));
+    if (connection->tls_ca || tls_roots.len) {
+        SLV_TRY(set_up_tls(made, connection, tls_roots, err));
     }
     slv_grpc_channel_config config = {.tls = made->tls, .server_name = connection->tls_server_name};
     SLV_TRY(slv_address_parse(connection->peer, &config.address, err));
     made->address = slv_address_text(&config.address);
     SLV_TRY(slv_loop_new(&made->loop, err));
     SLV_TRY(slv_grpc_channel_new(made->loop, &config, &made->channel, err));
-    SLV_TRY(slv_peer_stream_new(made->channel, &made->stream, err));
     *link = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -61,7 +61,6 @@ void slv_peer_link_free(slv_peer_link *link)
     if (!link) {
         return;
     }
-    slv_peer_stream_free(link->stream);
     slv_grpc_channel_freep(&link->channel);
     slv_loop_freep(&link->loop);
     slv_tls_freep(&link->tls);
@@ -92,29 +91,11 @@ slv_status slv_peer_link_call(slv_peer_link *link, const char *path, slv_view re
     return peer_said_no ? slv_gateway_check_result(&reply->result, err) : status;
 }
 
-void slv_peer_link_hang_up(slv_peer_link *link)
-{
-    slv_peer_stream_close(link->stream);
-}
-
-slv_status slv_peer_link_stream(slv_peer_link *link, const char *path, slv_view request,
-                                slv_error *err)
-{
-    SLV_TRY(slv_peer_stream_open(link->stream, path, err));
-    slv_peer_stream_send(link->stream, request, true);
-    return SLV_OK;
-}
-
-slv_status slv_peer_link_next(slv_peer_link *link, int64_t wait_ms, slv_writer *message,
-                              bool *timed_out, slv_error *err)
-{
-    return slv_peer_stream_next(link->stream, wait_ms, message, timed_out, err);
-}
-
-slv_status slv_peer_link_await(slv_peer_link *link, slv_writer *message, slv_error *err)
+slv_status slv_peer_link_await(const slv_peer_link *link, slv_peer_stream *stream,
+                               slv_writer *message, slv_error *err)
 {
     bool timed_out;
-    SLV_TRY(slv_peer_link_next(link, link->timeout_ms, message, &timed_out, err));
+    SLV_TRY(slv_peer_stream_next(stream, link->timeout_ms, message, &timed_out, err));
     if (timed_out) {
         return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
                         "%s sent nothing within %" PRId64 " ms", link->address.text,

@@ -54,19 +54,22 @@ static int refuse_passphrase(char *buffer, int size, int writing, void *asked)
     return -1;
 }
 
-/* The result borrows from `text`. */
+/* The result borrows from `text`. The file is read only if that is empty. */
 static slv_status open_pem(const char *path, slv_writer *text, BIO **pem, slv_error *err)
 {
-    SLV_TRY(slv_file_read(path, PEM_MAX_BYTES, text, err));
+    SLV_TRY(text->len ? SLV_OK : slv_file_read(path, PEM_MAX_BYTES, text, err));
     const char *start = slv_writer_text(text);
     *pem = BIO_new_mem_buf(start, (int)text->len);
     return *pem ? SLV_OK : slv_fail_memory(err);
 }
 
-static slv_status read_certificates(const char *path, certificate_list **list, slv_error *err)
+static slv_status read_certificates(const char *path, slv_view given, certificate_list **list,
+                                    slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true}; /* it may hold the key too */
     SLV_AUTO(BIO_freep) BIO *pem = NULL;
+    slv_write(&text, given);
+    SLV_TRY(slv_writer_check(&text, err));
     SLV_TRY(open_pem(path, &text, &pem, err));
     *list = sk_X509_new_null();
     bool asked = false;
@@ -102,14 +105,14 @@ static slv_status read_key(const char *path, EVP_PKEY **key, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status trust(SSL_CTX *context, const char *path, slv_error *err)
+static slv_status trust(SSL_CTX *context, const slv_tls_files *files, slv_error *err)
 {
     SLV_AUTO(certificate_list_freep) certificate_list *list = NULL;
-    SLV_TRY(read_certificates(path, &list, err));
+    SLV_TRY(read_certificates(files->ca, files->ca_pem, &list, err));
     X509_STORE *store = SSL_CTX_get_cert_store(context);
     for (int i = 0; i < sk_X509_num(list); i++) {
         if (!X509_STORE_add_cert(store, sk_X509_value(list, i))) {
-            return fail_openssl(SLV_E_FORMAT, path, err);
+            return fail_openssl(SLV_E_FORMAT, files->ca, err);
         }
     }
     /* As in Fabric, an intermediate CA in the file is trusted without its root. */
@@ -122,7 +125,7 @@ static slv_status identify(SSL_CTX *context, const slv_tls_files *files, slv_err
 {
     SLV_AUTO(certificate_list_freep) certificate_list *chain = NULL;
     SLV_AUTO(EVP_PKEY_freep) EVP_PKEY *key = NULL;
-    SLV_TRY_IN(read_certificates(files->cert, &chain, err), err, "TLS certificate");
+    SLV_TRY_IN(read_certificates(files->cert, SLV_EMPTY, &chain, err), err, "TLS certificate");
     SLV_TRY_IN(read_key(files->key, &key, err), err, "TLS key");
     X509 *leaf = sk_X509_value(chain, 0);
     if (!X509_check_private_key(leaf, key)) {
@@ -179,7 +182,7 @@ static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv
     }
     SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn_h2);
     if (files->ca) {
-        SLV_TRY_IN(trust(made->context, files->ca, err), err, "TLS CA");
+        SLV_TRY_IN(trust(made->context, files, err), err, "TLS CA");
     }
     if (files->cert) {
         SLV_TRY(identify(made->context, files, err));

@@ -12,6 +12,7 @@ typedef struct slv_tls_files {
     const char *ca;   /* what the other side's certificate must chain to */
     const char *cert; /* ours, then any intermediates */
     const char *key;
+    slv_view ca_pem; /* the certificates themselves; `ca` then only names them in an error */
 } slv_tls_files;
 
 /* Settings that any number of connections and threads share. A session keeps what it needs. */

@@ -131,10 +131,11 @@ def test_lands_while_another_organisation_cannot_endorse(selvage, serve, fabric_
     assert consortium.audit(result.json())["records"]["accepted"] == 1
 
 
-def test_a_peer_that_is_down_does_not_keep_the_signer_sealing(consortium):
+def test_a_network_that_is_down_does_not_keep_the_signer_sealing(consortium):
     issuer = consortium.new_issuer("issuer")
     key_id = consortium.new_client("user1")["key_id"]
     nowhere = profile_with_peer(consortium, f"127.0.0.1:{free_port()}")
+    nowhere += ("--orderer", f"127.0.0.1:{free_port()}")
     wrong = consortium.record(
         "revoke", "--key", "user1", *nowhere, authority=consortium.roots["org2"]
     )
