@@ -82,5 +82,12 @@
     RECORD("64", "rollup", CLIENT,                                                                 \
            FIELD(4, SIXTEEN_BYTES) NUMBER(5, number) previous NUMBER(7, "1")                       \
                FIELD(8, LEAF(USE(D))))
+/* The same as version 2, in which `successor` proves the client key's seal. */
+#define SUCCESSORS_ROLLUP(successor)                                                               \
+    KEEP(B,                                                                                        \
+         FIELD(1, GENESIS) FIELD(2, "Org1MSP") FIELD(3, KEY_ID(successor)) FIELD(4, SIXTEEN_BYTES) \
+             NUMBER(5, "1") NUMBER(7, "1") FIELD(8, LEAF(USE(D))) FIELD(9, KEY_ID(CLIENT)))        \
+    NUMBER(1, "2")                                                                                 \
+    NUMBER(2, "64") FIELD(3, USE(B)) FIELD(4, SIGN(successor, "selvage rollup v2", USE(B)))
 
 #endif

@@ -43,7 +43,7 @@ static void check_receipt(slv_view bytes, const slv_trust *trust)
     slv_view part = parts[receipt.testimony.record.signature.data[0] % SLV_COUNT(parts)];
     SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(bytes, part);
     REQUIRE(!proves(fuzz_view(changed), trust, &other));
-    fuzz_reach("proven");
+    fuzz_reach(receipt.by_successor ? "proven by a successor" : "proven");
 }
 
 static bool testifies(slv_view bytes, const slv_trust *trust, slv_checkpoint *checkpoint)
@@ -124,8 +124,8 @@ static const fuzz_step steps[] = {
     FIELD(8, FIELD(1, record) NUMBER(2, "1") NUMBER(3, NEVER) FIELD(4, inclusion))
 
 /* Its one transaction is E, in block 2, and its revocations are V. */
-#define TESTIMONY(standings, root, chain)                                                          \
-    NUMBER(1, "1")                                                                                 \
+#define TESTIMONY(version, standings, root, chain)                                                 \
+    NUMBER(1, version)                                                                             \
     FIELD(2,                                                                                       \
           RECORD("65", "checkpoint", WITNESS,                                                      \
                  NUMBER(4, "5") FIELD(5, THIRTY_TWO_BYTES) NUMBER(6, CAST_NOW) NUMBER(7, "1")      \
@@ -139,23 +139,36 @@ static const fuzz_step steps[] = {
     CREATOR("user")                                                                                \
     ASSET_CALL("nonce")                                                                            \
     seal KEEP(E, ASSET_WRITE) KEEP(K, ENROLMENT(ROOT, AS_CLIENT(CLIENT))) KEEP(L, STANDING)
-#define RECEIPT(standings, root)                                                                   \
-    "selvage receipt\n" TESTIMONY(standings, root, BY_ROOT) FIELD(4, USE(E)) NUMBER(5, "2")
-#define INLINE_RECEIPT SEALED_WRITE(SEAL_INLINE(CLIENT)) RECEIPT("1", USE(L)) VOUCHED(USE(K), "")
+#define RECEIPT(version, standings, root)                                                          \
+    "selvage receipt\n" TESTIMONY(version, standings, root, BY_ROOT) FIELD(4, USE(E)) NUMBER(5, "2")
+#define INLINE_RECEIPT                                                                             \
+    SEALED_WRITE(SEAL_INLINE(CLIENT)) RECEIPT("1", "1", USE(L)) VOUCHED(USE(K), "")
 #define ROLLUP_RECEIPT                                                                             \
     SEALED_WRITE(SEAL_FOR_ROLLUP)                                                                  \
     KEEP(O, ROLLUP("1", ""))                                                                       \
     KEEP(M, STANDING)                                                                              \
-    RECEIPT("2", NODE(USE(L), USE(M)))                                                             \
+    RECEIPT("1", "2", NODE(USE(L), USE(M)))                                                        \
     VOUCHED(USE(K), FIELD(2, USE(M))) VOUCHED(USE(O), NUMBER(1, "1") FIELD(2, USE(L))) FIELD(9, "")
+#define SUCCESSORS_RECEIPT                                                                         \
+    SEALED_WRITE(SEAL_FOR_ROLLUP)                                                                  \
+    KEEP(Q, ENROLMENT(ROOT, AS_CLIENT(KEY_65)))                                                    \
+    KEEP(M, STANDING)                                                                              \
+    KEEP(O, SUCCESSORS_ROLLUP(KEY_65))                                                             \
+    KEEP(W, STANDING)                                                                              \
+    RECEIPT("2", "3", NODE(NODE(USE(L), USE(M)), USE(W)))                                          \
+    VOUCHED(USE(K), FIELD(2, USE(M) USE(W)))                                                       \
+    VOUCHED(USE(Q), NUMBER(1, "1") FIELD(2, USE(L) USE(W)))                                        \
+    VOUCHED(USE(O), NUMBER(1, "2") FIELD(2, NODE(USE(L), USE(M)))) FIELD(9, "")
 #define CHECKPOINT                                                                                 \
     KEEP(V, FIELD(1, FIELD(1, SHA_384("")) NUMBER(2, "3") FIELD(3, "Org1MSP")                      \
                          FIELD(4, KEY_ID(CLIENT)) NUMBER(5, "2")))                                 \
-    "selvage checkpoint\n" TESTIMONY("1", SHA_384(""), BY_ISSUER) FIELD(4, USE(V))
+    "selvage checkpoint\n" TESTIMONY("1", "1", SHA_384(""), BY_ISSUER) FIELD(4, USE(V))
 
 static const fuzz_seed seeds[] = {
     SEED("proven", STEP("d") INLINE_RECEIPT),
     SEED("proven", STEP("d") ROLLUP_RECEIPT),
+    SEED("proven by a successor", STEP("d") SUCCESSORS_RECEIPT),
+    SEED("receipt", STEP("i") SUCCESSORS_RECEIPT),
     SEED("witnessed", STEP("d") CHECKPOINT),
     SEED("receipt", STEP("i") ROLLUP_RECEIPT),
     SEED("checkpoint", STEP("i") CHECKPOINT),

@@ -1,6 +1,9 @@
-/* Enrolments, revocations and roll-ups; the drafts and requests before them; and the trust file. */
+/* Enrolments, revocations and roll-ups; the drafts and requests before them; the trust file; and
+ * what a view of the keys takes from blocks. */
 #include "authority/request_file.h"
+#include "client/intake.h"
 #include "evidence/rollup.h"
+#include "fabric/orderer_list.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "inspect/record.h"
@@ -23,7 +26,7 @@ static void check_rollup(const slv_record *record)
     SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(rollup.digests, rollup.digests);
     rollup.digests = fuzz_view(changed);
     REQUIRE(!TAKES(slv_rollup_check_digests(&rollup, NULL, NULL, ERR)));
-    fuzz_reach("roll-up");
+    fuzz_reach(rollup.predecessor_id.len ? "successor's roll-up" : "roll-up");
 }
 
 static void post(slv_view bytes, bool valid)
@@ -108,8 +111,83 @@ static void check_standing(const slv_credential *credential)
     fuzz_reach(slv_credential_is_revived(credential) ? "revived" : "in good standing");
 }
 
+static slv_intake intake;
+
+static void check_packages(slv_view envelope)
+{
+    slv_lifecycle_step step;
+    SLV_AUTO(slv_approved_packages_clear) slv_approved_packages packages = {0};
+    MUST(slv_key_store_packages(intake.keys.store, cast_trust(), "asset", "Org1MSP", &packages,
+                                ERR));
+    if (slv_lifecycle_step_of(envelope, &step) && packages.current.len) {
+        fuzz_reach("committed package");
+    }
+}
+
+static void check_orderers(void)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
+    SLV_AUTO(slv_orderer_list_clear) slv_orderer_list list = {0};
+    MUST(slv_key_store_configuration(intake.keys.store, cast_trust(), &envelope, ERR));
+    if (TAKES(slv_orderer_list_read(slv_writer_view(&envelope), &list, ERR)) && list.count) {
+        fuzz_reach("orderers");
+    }
+}
+
+/* No envelope, which any member can have ordered, may stop a view. */
+static void take_in(slv_view envelope, uint8_t code)
+{
+    if (!intake.keys.store) {
+        intake = (slv_intake){.keys.trust = cast_trust(),
+                              .position = {.roots = SLV_LITERAL("all"), .next = 1}};
+        MUST(slv_key_store_open(NULL, &intake.keys.store, ERR));
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer data = {0};
+    slv_pb_write_item(&data, 1, envelope);
+    const slv_block next = {.number = intake.position.next,
+                            .previous_hash = SLV_VIEW_OF(intake.position.hash),
+                            .data_hash = SLV_LITERAL(THIRTY_TWO_BYTES),
+                            .envelopes = {slv_reader_of(slv_writer_view(&data)), 1, true},
+                            .codes = SLV_VIEW(&code, 1)};
+    MUST(slv_intake_add_block(&intake, &next, ERR));
+    MUST(slv_intake_save(&intake, true, ERR));
+    check_packages(envelope);
+    check_orderers();
+}
+
+static void valid_envelope(slv_view envelope)
+{
+    take_in(envelope, SLV_TX_VALID);
+}
+
+static void invalid_envelope(slv_view envelope)
+{
+    take_in(envelope, SLV_TX_ENDORSEMENT_POLICY_FAILURE);
+}
+
+/* A restart reads back each enrolment and revocation that was taken in. */
+static void check_stored(void)
+{
+    SLV_AUTO(slv_stored_keyring_clear)
+    slv_stored_keyring again = {.store = intake.keys.store, .trust = cast_trust()};
+    const slv_keyring *taken = intake.keys.keyring;
+    for (const slv_credential *at = NULL; taken && (at = slv_keyring_next(taken, at));) {
+        slv_view msp_id = at->enrolment.origin.msp_id;
+        slv_view id = slv_key_id(at->key);
+        MUST(slv_stored_keyring_load(&again, id, intake.position.next, ERR));
+        const slv_credential *stored = slv_keyring_first_of_key(again.keyring, msp_id, id);
+        uint64_t revoked_from =
+            slv_credential_revoked_from(slv_keyring_first_of_key(taken, msp_id, id));
+        REQUIRE(stored && slv_credential_revoked_from(stored) == revoked_from);
+        fuzz_reach(revoked_from == SLV_NO_LAST_BLOCK ? "stored key" : "stored revocation");
+    }
+}
+
 static void end(void)
 {
+    check_stored();
+    slv_intake_clear(&intake);
+    slv_key_store_close(SLV_TAKE(intake.keys.store));
     for (const slv_credential *at = NULL; keyring && (at = slv_keyring_next(keyring, at));) {
         check_standing(at);
     }
@@ -165,8 +243,8 @@ static void trust_file(slv_view bytes)
 }
 
 static const fuzz_step steps[] = {
-    {'v', valid_record}, {'x', invalid_record}, {'d', draft},
-    {'r', request},      {'t', trust_file},     {0},
+    {'v', valid_record},   {'x', invalid_record},   {'d', draft}, {'r', request}, {'t', trust_file},
+    {'e', valid_envelope}, {'f', invalid_envelope}, {0},
 };
 
 #define ISSUED             STEP("v") ENROLMENT(ROOT, AS_ISSUER) STEP("v") ENROLMENT(ISSUER, AS_CLIENT(CLIENT))
@@ -181,7 +259,38 @@ static const fuzz_step steps[] = {
 #define REQUEST(items)    STEP("r") "{\"selvage_request\": 1, \"items\": [" items "]}"
 #define ITEM(field, body) "{\"key\": \"k\", \"" field "\": \"" BASE64(body) "\"}"
 
+#define POSTED(step, record)                                                                       \
+    KEEP(K, record)                                                                                \
+    CREATOR("user") CALL("nonce", "selvage-registry", FIELD(1, "put") FIELD(1, USE(K))) STEP(step) \
+        ENVELOPE("")
+#define LIFECYCLE(args, rwset)                                                                     \
+    CREATOR("user")                                                                                \
+    CALL("nonce", "_lifecycle", args) STEP("e") ENVELOPE(WRITES("_lifecycle", rwset))
+#define APPROVAL                                                                                   \
+    LIFECYCLE(FIELD(1, "ApproveChaincodeDefinitionForMyOrg") FIELD(                                \
+                  1, NUMBER(1, "1") FIELD(2, "asset") FIELD(9, FIELD(2, FIELD(1, "asset:1")))),    \
+              FIELD(3, FIELD(1, "_implicit_org_Org1MSP") FIELD(2, FIELD(2, FIELD(1, "hash")))))
+#define COMMIT                                                                                     \
+    LIFECYCLE(                                                                                     \
+        FIELD(1, "CommitChaincodeDefinition"),                                                     \
+        FIELD(2, FIELD(3, FIELD(1, "namespaces/fields/asset/Sequence") FIELD(3, NUMBER(1, "1")))))
+#define SUBGROUP(name, content) FIELD(2, FIELD(1, name) FIELD(2, content))
+#define VALUE(name, content)    FIELD(3, FIELD(1, name) FIELD(2, FIELD(2, content)))
+#define ORDERERS                                                                                   \
+    KEEP(O, VALUE("MSP", FIELD(2, FIELD(9, "root"))) VALUE("Endpoints", FIELD(1, "orderer:7050"))) \
+    KEEP(G, SUBGROUP("Orderer", SUBGROUP("Org", USE(O)) VALUE("ConsensusType", FIELD(1, "BFT"))))  \
+    STEP("e")                                                                                      \
+    FIELD(1, FIELD(1, FIELD(1, NUMBER(1, "1") FIELD(4, "lab")))                                    \
+                 FIELD(2, FIELD(1, FIELD(2, USE(G))))) FIELD(2, "signature")
+
 static const fuzz_seed seeds[] = {
+    SEED("stored key", POSTED("e", ENROLMENT(ROOT, AS_ISSUER))),
+    SEED("stored revocation", POSTED("e", ENROLMENT(ROOT, AS_CLIENT(CLIENT)))
+                                  POSTED("f", REVOCATION(ROOT, CLIENT, "1"))),
+    SEED("committed package", APPROVAL COMMIT),
+    SEED("orderers", ORDERERS),
+    SEED("successor's roll-up",
+         STEP("v") KEEP(D, SHA_384("1")) SUCCESSORS_ROLLUP(KEY_65) FIELD(5, USE(D))),
     SEED("in good standing", STEP("v") ENROLMENT(ROOT, AS_WITNESS)),
     SEED("renewed",
          STEP("v") ENROLMENT(ROOT, AS_EXPIRED_WITNESS) STEP("v") ENROLMENT(ROOT, AS_WITNESS)),

@@ -42,6 +42,7 @@ static void start_signer(void)
     add_key("issuer", SLV_ROLE_ISSUER, 1);
     add_key("client", SLV_ROLE_CLIENT, 2);
     add_key("plain", SLV_NO_ROLE, 3);
+    add_key("witness", SLV_ROLE_WITNESS, 4);
     add_key("ecdsa", SLV_NO_ROLE, 7);
     MUST(slv_key_cache_new(signer.store, 4, &signer.cache, ERR));
     MUST(slv_recent_seals_open(NULL, &signer.recent, ERR));
@@ -180,6 +181,10 @@ static const fuzz_step steps[] = {{'r', request}, {'l', signing_log}, {0}};
     "-----BEGIN PRIVATE KEY-----\\n" BASE64(                                                       \
         "\x30\x34\x02\x01\0\x30\x0b\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03\x11\x04\x22\x80"       \
         "\x20" THIRTY_TWO_BYTES) "\\n-----END PRIVATE KEY-----"
+#define STATEMENT                                                                                  \
+    NUMBER(4, "5")                                                                                 \
+    FIELD(5, THIRTY_TWO_BYTES) NUMBER(6, CAST_NOW) NUMBER(7, "1") FIELD(8, SHA_384("1"))           \
+        NUMBER(9, "1") FIELD(10, SHA_384("2")) FIELD(11, SHA_384("")) FIELD(12, KEY_ID(ROOT))
 /* A is the hash before the line, and then its own. */
 #define LOG_LINE(text)                                                                             \
     KEEP(L, "v1 n=" text) KEEP(A, HEX(SHA_384(USE(A) USE(L)))) USE(L) " chain=" USE(A) "\n"
@@ -216,6 +221,11 @@ static const fuzz_seed seeds[] = {
     SEED("/v1/issue/issuer",
          ENROL("issuer", AS_ISSUER)
              POST("issue/issuer", "\"drafts\":[\"" BASE64(DRAFT("1", ISSUER, AS_WITNESS)) "\"]")),
+    SEED("/v1/stop",
+         ENROL("client", AS_CLIENT(CLIENT)) POST("stop", TEXT("key_id", HEX(KEY_ID(CLIENT))))),
+    SEED("/v1/checkpoint/witness",
+         ENROL("witness", AS_ROLE(KEY_65, "3"))
+             POST("checkpoint/witness", TEXT("draft", BASE64(DRAFT("65", KEY_65, STATEMENT))))),
     SEED("/v1/revocations",
          ENROL("client", AS_CLIENT(CLIENT))
              POST("revocations", TEXT("record", BASE64(UNSIGNED("2", FROM_BLOCK(CLIENT, "1")))))
