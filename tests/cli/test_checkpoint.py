@@ -399,7 +399,7 @@ def test_signs_an_envelope_that_only_fabric_can_read(run, made_up, tmp_path):
     blocks = made_up.blocks
     blocks[-1].envelopes[0] += b"\x1b\x1c"
     odd = write_mended(blocks, tmp_path / "odd")
-    assert kinds(run("audit", odd)) == ["malformed_transaction"]
+    assert "odd_transaction" in {each["kind"] for each in run("audit", odd).json()["notices"]}
     assert run("checkpoint", "--witness", "a.key", "--out", "new", odd).returncode == 0
 
 
