@@ -4,6 +4,7 @@
 #include "signer/keystore_rows.h"
 #include "signer/stored_channels.h"
 #include "signer/stored_enrolments.h"
+#include "signer/stored_flags.h"
 #include "signer/stored_states.h"
 
 #define APPLICATION_ID 1397511755 /* "SLVK" */
@@ -103,6 +104,7 @@ static slv_status upgrade(slv_keystore *store, slv_error *err)
         "SELECT name, version, record, revocation, tag FROM earlier ORDER BY name, version",
         .visit = move_enrolment, .context = &own};
     SLV_TRY(slv_keystore_select(&own, "enrolments", rows, err));
+    SLV_TRY(slv_keystore_mark_upgraded(&own, err));
     return slv_database_script(store->writer, "DROP TABLE earlier", err);
 }
 

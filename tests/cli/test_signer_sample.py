@@ -85,3 +85,16 @@ def test_the_sample_journal_keeps_its_roll_up_and_gets_its_last_digest_signed(se
     alice = load_pem_public_key(HELD["public_keys"]["alice"]["1"].encode())
     for record in (old, new):
         alice.verify(one(record, 4), one(record, 3), b"selvage rollup v1")
+
+
+def test_the_sample_roll_up_gets_its_tag_at_the_first_start_and_never_again(serve, tmp_path):
+    """Else whoever can write the journal could pass a forged one off as old."""
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    journal = tmp_path / "signer.db.journal"
+    for is_tagged in (True, False):
+        shutil.copy(SAMPLE / "waiting.journal", journal)
+        (old,) = stored_rollups(journal)
+        assert start_without_peer(serve, tmp_path).stop() == 0
+        with closing(sqlite3.connect(journal)) as database:
+            query = "SELECT record FROM rollups JOIN rollup_tags USING (lane, stamp)"
+            assert ((old,) in database.execute(query).fetchall()) == is_tagged

@@ -75,7 +75,7 @@ static slv_status store(slv_rollups *rollups, slv_lane *lane, const batch *b, sl
     uint8_t tag[SLV_ROW_TAG_BYTES];
     slv_journal_rollup rollup = {b->first_stamp, b->seals, slv_writer_view(&b->record),
                                  SLV_VIEW_OF(tag)};
-    SLV_TRY(slv_lane_tag_rollup(lane, rollup.record, tag, err));
+    SLV_TRY(slv_lane_tag_rollup(rollups, lane, rollup.record, tag, err));
     int64_t next_stamp = 0;
     pthread_mutex_lock(&rollups->disk);
     slv_status status = slv_journal_roll_up(&rollups->journal, lane->row.id, rollup, b->last_stamp,

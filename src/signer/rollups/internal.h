@@ -2,6 +2,7 @@
  *
  *   rollups.c  starts and stops the threads
  *   lane.c     what waits, for each version of a key on each channel
+ *   upgrade.c  tags the roll-ups that were stored under a keystore of version 1
  *   choice.c   inline or rolled up, and the fallbacks
  *   commit.c   one thread: puts digests on the disk, many to a commit
  *   cut.c      turns a lane's digests into signed, stored roll-ups
@@ -122,12 +123,14 @@ int64_t slv_drains_review(slv_rollups *rollups);
 
 /* The caller of these does not. */
 SLV_MUST_CHECK slv_status slv_lanes_recover(slv_rollups *rollups, slv_error *err);
+SLV_MUST_CHECK slv_status slv_lanes_upgrade(slv_rollups *rollups, const char *path, slv_error *err);
 void slv_lanes_free(slv_rollups *rollups);
 SLV_MUST_CHECK slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane,
                                        slv_view digest, uint8_t tag[SLV_ROW_TAG_BYTES],
                                        slv_error *err);
-SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_lane *lane, slv_view record,
-                                              uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err);
+SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_rollups *rollups, const slv_lane *lane,
+                                              slv_view record, uint8_t tag[SLV_ROW_TAG_BYTES],
+                                              slv_error *err);
 void slv_drain_at_stop(slv_rollups *rollups);
 void *slv_committer_run(void *rollups);
 void *slv_poster_run(void *poster);

@@ -115,6 +115,13 @@ static slv_status add_loss(slv_journal *journal, int64_t lane, uint64_t seals, s
                SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER((int64_t)seals)), err);
 }
 
+slv_status slv_journal_tag_rollup(slv_journal *journal, int64_t lane, slv_journal_rollup rollup,
+                                  slv_error *err)
+{
+    return run(journal, "REPLACE INTO rollup_tags VALUES (?, ?, ?)",
+               SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp), SLV_BYTES(rollup.tag)), err);
+}
+
 static slv_status replace_digests(slv_journal *journal, int64_t lane, slv_journal_rollup rollup,
                                   int64_t last_stamp, int64_t *next_stamp, slv_error *err)
 {
@@ -125,9 +132,7 @@ static slv_status replace_digests(slv_journal *journal, int64_t lane, slv_journa
                     SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp),
                             SLV_NUMBER((int64_t)rollup.seals), SLV_BYTES(rollup.record)),
                     err));
-        SLV_TRY(run(journal, "REPLACE INTO rollup_tags VALUES (?, ?, ?)",
-                    SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp), SLV_BYTES(rollup.tag)),
-                    err));
+        SLV_TRY(slv_journal_tag_rollup(journal, lane, rollup, err));
     }
     return slv_journal_each_digest(journal, lane, 1, note_stamp, next_stamp, err);
 }

@@ -79,6 +79,9 @@ SLV_MUST_CHECK slv_status slv_journal_roll_up(slv_journal *journal, int64_t lane
                                               slv_journal_rollup rollup, int64_t last_stamp,
                                               uint64_t lost, int64_t *next_stamp, slv_error *err);
 
+SLV_MUST_CHECK slv_status slv_journal_tag_rollup(slv_journal *journal, int64_t lane,
+                                                 slv_journal_rollup rollup, slv_error *err);
+
 /* Returns false to see no more. */
 typedef bool slv_rollup_visitor(void *context, slv_journal_rollup rollup);
 /* The lane's roll-ups from `first_stamp` on, in order. */

@@ -182,8 +182,8 @@ slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane, slv_vi
     return tag_row(rollups, lane, "journal digest", digest, tag, err);
 }
 
-slv_status slv_lane_tag_rollup(const slv_lane *lane, slv_view record,
+slv_status slv_lane_tag_rollup(const slv_rollups *rollups, const slv_lane *lane, slv_view record,
                                uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
 {
-    return tag_row(lane->poster->rollups, lane, "journal rollup", record, tag, err);
+    return tag_row(rollups, lane, "journal rollup", record, tag, err);
 }

@@ -51,7 +51,7 @@ static slv_status read_stored(const slv_prover *prover, const slv_lane *lane, sl
     }
     if (!slv_view_equal(rollup->origin.signer_id, slv_key_id(prover->lease.key))) {
         uint8_t due[SLV_ROW_TAG_BYTES];
-        SLV_TRY(slv_lane_tag_rollup(lane, bytes, due, err));
+        SLV_TRY(slv_lane_tag_rollup(lane->poster->rollups, lane, bytes, due, err));
         *intact = slv_secret_equal(SLV_VIEW_OF(due), tag);
         return SLV_OK;
     }

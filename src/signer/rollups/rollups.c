@@ -65,6 +65,7 @@ static slv_status set_up(slv_rollups *rollups, const slv_rollups_config *config,
     const char *path = config->journal;
     SLV_TRY_IN(slv_journal_open(path, &rollups->journal, err), err, "the journal %s", path);
     SLV_TRY_IN(slv_lanes_recover(rollups, err), err, "the journal %s", path);
+    SLV_TRY_IN(slv_lanes_upgrade(rollups, path, err), err, "the journal %s", path);
     int64_t now_ns = slv_clock_unix_ns();
     now_ns = now_ns > rollups->last_stamp ? now_ns : rollups->last_stamp;
     rollups->epoch_ns = now_ns - slv_clock_steady_ns();
