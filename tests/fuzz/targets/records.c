@@ -261,8 +261,8 @@ static const fuzz_step steps[] = {
 
 #define POSTED(step, record)                                                                       \
     KEEP(K, record)                                                                                \
-    CREATOR("user") CALL("nonce", "selvage-registry", FIELD(1, "put") FIELD(1, USE(K))) STEP(step) \
-        ENVELOPE("")
+    CREATOR("user")                                                                                \
+    CALL("nonce", "selvage-registry", FIELD(1, "put") FIELD(1, USE(K))) STEP(step) ENVELOPE("")
 #define LIFECYCLE(args, rwset)                                                                     \
     CREATOR("user")                                                                                \
     CALL("nonce", "_lifecycle", args) STEP("e") ENVELOPE(WRITES("_lifecycle", rwset))
@@ -280,8 +280,9 @@ static const fuzz_step steps[] = {
     KEEP(O, VALUE("MSP", FIELD(2, FIELD(9, "root"))) VALUE("Endpoints", FIELD(1, "orderer:7050"))) \
     KEEP(G, SUBGROUP("Orderer", SUBGROUP("Org", USE(O)) VALUE("ConsensusType", FIELD(1, "BFT"))))  \
     STEP("e")                                                                                      \
-    FIELD(1, FIELD(1, FIELD(1, NUMBER(1, "1") FIELD(4, "lab")))                                    \
-                 FIELD(2, FIELD(1, FIELD(2, USE(G))))) FIELD(2, "signature")
+    FIELD(1,                                                                                       \
+          FIELD(1, FIELD(1, NUMBER(1, "1") FIELD(4, "lab"))) FIELD(2, FIELD(1, FIELD(2, USE(G))))) \
+    FIELD(2, "signature")
 
 static const fuzz_seed seeds[] = {
     SEED("stored key", POSTED("e", ENROLMENT(ROOT, AS_ISSUER))),

@@ -183,8 +183,11 @@ static const fuzz_step steps[] = {{'r', request}, {'l', signing_log}, {0}};
         "\x20" THIRTY_TWO_BYTES) "\\n-----END PRIVATE KEY-----"
 #define STATEMENT                                                                                  \
     NUMBER(4, "5")                                                                                 \
-    FIELD(5, THIRTY_TWO_BYTES) NUMBER(6, CAST_NOW) NUMBER(7, "1") FIELD(8, SHA_384("1"))           \
-        NUMBER(9, "1") FIELD(10, SHA_384("2")) FIELD(11, SHA_384("")) FIELD(12, KEY_ID(ROOT))
+    FIELD(5, THIRTY_TWO_BYTES)                                                                     \
+    NUMBER(6, CAST_NOW)                                                                            \
+    NUMBER(7, "1")                                                                                 \
+    FIELD(8, SHA_384("1"))                                                                         \
+    NUMBER(9, "1") FIELD(10, SHA_384("2")) FIELD(11, SHA_384("")) FIELD(12, KEY_ID(ROOT))
 /* A is the hash before the line, and then its own. */
 #define LOG_LINE(text)                                                                             \
     KEEP(L, "v1 n=" text) KEEP(A, HEX(SHA_384(USE(A) USE(L)))) USE(L) " chain=" USE(A) "\n"
