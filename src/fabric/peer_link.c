@@ -21,11 +21,10 @@ static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connecti
 {
     slv_tls_files files = {
         .ca = roots.len ? "the channel's configuration" : connection->tls_ca,
-        .ca_pem = roots,
         .cert = connection->tls_client_cert,
         .key = connection->tls_client_key,
     };
-    SLV_TRY(slv_tls_client_new(&files, &link->tls, err));
+    SLV_TRY(slv_tls_client_new_trusting(&files, roots, &link->tls, err));
     link->mutual_tls = files.cert != NULL;
     return link->mutual_tls ? slv_tls_hash_certificate(link->tls, link->certificate_hash, err)
                             : SLV_OK;

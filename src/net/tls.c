@@ -105,14 +105,14 @@ static slv_status read_key(const char *path, EVP_PKEY **key, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status trust(SSL_CTX *context, const slv_tls_files *files, slv_error *err)
+static slv_status trust(SSL_CTX *context, const char *path, slv_view pem, slv_error *err)
 {
     SLV_AUTO(certificate_list_freep) certificate_list *list = NULL;
-    SLV_TRY(read_certificates(files->ca, files->ca_pem, &list, err));
+    SLV_TRY(read_certificates(path, pem, &list, err));
     X509_STORE *store = SSL_CTX_get_cert_store(context);
     for (int i = 0; i < sk_X509_num(list); i++) {
         if (!X509_STORE_add_cert(store, sk_X509_value(list, i))) {
-            return fail_openssl(SLV_E_FORMAT, files->ca, err);
+            return fail_openssl(SLV_E_FORMAT, path, err);
         }
     }
     /* As in Fabric, an intermediate CA in the file is trusted without its root. */
@@ -165,8 +165,8 @@ static int select_protocol(SSL *session, const uint8_t **chosen, uint8_t *chosen
     return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
-static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv_tls **tls,
-                       slv_error *err)
+static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv_view ca_pem,
+                       slv_tls **tls, slv_error *err)
 {
     if (!files->cert != !files->key) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("give both or neither"), "a TLS %s",
@@ -182,7 +182,7 @@ static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv
     }
     SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn_h2);
     if (files->ca) {
-        SLV_TRY_IN(trust(made->context, files, err), err, "TLS CA");
+        SLV_TRY_IN(trust(made->context, files->ca, ca_pem, err), err, "TLS CA");
     }
     if (files->cert) {
         SLV_TRY(identify(made->context, files, err));
@@ -191,13 +191,19 @@ static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv
     return SLV_OK;
 }
 
-slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+slv_status slv_tls_client_new_trusting(const slv_tls_files *files, slv_view ca_pem, slv_tls **tls,
+                                       slv_error *err)
 {
     if (!files->ca) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
                         "TLS needs the CA that issued the server's certificate");
     }
-    return make(TLS_client_method(), files, tls, err);
+    return make(TLS_client_method(), files, ca_pem, tls, err);
+}
+
+slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+{
+    return slv_tls_client_new_trusting(files, SLV_EMPTY, tls, err);
 }
 
 slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
@@ -206,13 +212,13 @@ slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls, slv_err
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
                         "a TLS server needs a certificate and its key");
     }
-    return make(TLS_server_method(), files, tls, err);
+    return make(TLS_server_method(), files, SLV_EMPTY, tls, err);
 }
 
 slv_status slv_tls_check_files(const slv_tls_files *files, slv_error *err)
 {
     SLV_AUTO(slv_tls_freep) slv_tls *trial = NULL;
-    return make(TLS_client_method(), files, &trial, err);
+    return make(TLS_client_method(), files, SLV_EMPTY, &trial, err);
 }
 
 static int64_t unix_s_of(const ASN1_TIME *time)

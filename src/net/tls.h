@@ -12,7 +12,6 @@ typedef struct slv_tls_files {
     const char *ca;   /* what the other side's certificate must chain to */
     const char *cert; /* ours, then any intermediates */
     const char *key;
-    slv_view ca_pem; /* the certificates themselves; `ca` then only names them in an error */
 } slv_tls_files;
 
 /* Settings that any number of connections and threads share. A session keeps what it needs. */
@@ -21,6 +20,9 @@ typedef struct slv_tls slv_tls;
 /* A client needs `ca`; `cert` and `key` are for mutual TLS. */
 SLV_MUST_CHECK slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls,
                                              slv_error *err);
+/* The same, with the CA certificates in PEM. `ca` then only names them in an error. */
+SLV_MUST_CHECK slv_status slv_tls_client_new_trusting(const slv_tls_files *files, slv_view ca_pem,
+                                                      slv_tls **tls, slv_error *err);
 /* A server needs `cert` and `key`. With `ca`, it demands a certificate of every client. */
 SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls,
                                              slv_error *err);
