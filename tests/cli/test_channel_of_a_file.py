@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.block_files import VALIDATION_CODES, read_blocks
+from support.block_files import VALIDATION_CODES, Block, read_blocks, write_mended
 from support.classical import plain_audit
 from support.made_up_ledger import MadeUpLedger, Member
 from support.paths import RECORDED
@@ -91,3 +91,9 @@ def test_the_shared_case(selvage, outside_data):
     case = outside_data("cases/hidden-file")
     report = plain_audit(selvage, "--trust", case / "trust.yaml", case / "ledger")
     assert (report["exit"], report["found"]) == (1, [("missing_seal", 4)])
+
+
+def test_reads_a_file_whose_hashes_spell_text(selvage, tmp_path):
+    path = write_mended([Block(0, 0, [b"try 46245573"], [])], tmp_path / "part")
+    assert "try 46245573" in path.read_text(encoding="utf-8")
+    assert plain_audit(selvage, tmp_path)["height"] == 1
