@@ -6,6 +6,7 @@
 
 #include "audit/audit_parts.h"
 #include "audit/chain.h"
+#include "audit/rule_names.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "evidence/posting.h"
@@ -23,6 +24,8 @@ slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result,
     made->history = basis->history;
     made->observers = basis->observers;
     made->result = result;
+    SLV_TRY(made->trust ? slv_audit_result_start(result, made->trust, basis->tables_beside, err)
+                        : SLV_OK);
     made->transactions = (slv_transactions){.result = result, .seals = &made->seals};
     SLV_TRY(
         slv_table_init(&made->transactions.index, SLV_TX_INDEX_SHAPE, basis->tables_beside, err));
@@ -49,6 +52,7 @@ void slv_audit_free(slv_audit *audit)
 void slv_audit_page_out(const slv_audit *audit)
 {
     slv_table_page_out(&audit->transactions.index);
+    slv_table_page_out(&audit->result->fingerprints.blocks);
     slv_table_page_out(&audit->transactions.spent);
     slv_table_page_out(&audit->seals.newer.all);
     slv_table_page_out(&audit->seals.rollups.landed);
@@ -146,8 +150,9 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
     if (!is_config && !tx->well_encoded) {
         explain_envelope(audit->result, tx);
     }
-    slv_audited audited = {tx->block, tx->index,          tx->bytes,
-                           tx->code,  SLV_CLASS_UNSEALED, .entry = SLV_NO_ENTRY};
+    slv_audited audited = {tx->block,     tx->index,          tx->bytes,
+                           tx->code,      SLV_CLASS_UNSEALED, .entry = SLV_NO_ENTRY,
+                           .examined = tx};
     slv_judged judged;
     if (tx->code == SLV_TX_VALID) {
         counts->valid++;
@@ -155,6 +160,9 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
         audited.seal_class = judged.entry.seal_class;
         audited.entry = judged.id_is_new ? audit->transactions.index.count - 1 : SLV_NO_ENTRY;
         audited.judged = &judged;
+        if (slv_examined_is_call(tx)) {
+            slv_rule_names_add(audit->result, &tx->effects);
+        }
     } else if (tx->code == SLV_TX_NOT_VALIDATED) {
         note_unvalidated(audit, is_config);
     } else {
@@ -185,6 +193,7 @@ static slv_status add_block(slv_audit *audit, const slv_block *block, bool data_
                         result->height - 1);
     }
     SLV_TRY(slv_chain_extend(result, block, data_intact, err));
+    SLV_TRY(data_intact ? slv_fingerprints_add_block(&result->fingerprints, block, err) : SLV_OK);
     if (result->blocks == 1) {
         check_start(audit);
     }

@@ -61,8 +61,7 @@ static void count_seals(slv_census *census, const slv_tx_index *index)
         slv_census_entry *entry =
             bsearch(&wanted, census->entries, census->count, sizeof wanted, by_credential);
         if (entry) {
-            entry->seals +=
-                tx->seal_class == SLV_CLASS_VERIFIED || tx->seal_class == SLV_CLASS_CLASSICAL;
+            entry->seals += slv_seal_class_is_good(tx->seal_class);
         }
     }
 }

@@ -32,6 +32,8 @@ typedef struct follower {
     atomic_bool following;
     slv_error lost; /* why it is not connected */
     int64_t checkpoint_due_ms;
+    slv_writer told; /* for each acknowledgement, whether it matched when it was last reported */
+    const slv_rule_name *misnamed_told;
 
     slv_operations operations;
     slv_http_server *operations_server;
@@ -41,6 +43,7 @@ static void follower_clear(follower *f)
 {
     slv_http_server_stopp(&f->operations_server);
     slv_batch_clear(&f->batch);
+    slv_writer_clear(&f->told);
     slv_vigil_clear(&f->vigil);
 }
 
@@ -191,6 +194,7 @@ static slv_status keep_schedule(follower *f, slv_error *err)
         return SLV_OK;
     }
     const slv_statement *statement = &made.testimony.statement;
+    slv_history_note_own(&f->vigil.history, statement);
     f->checkpoint_due_ms = now_ms + every_ms;
     slv_series_set(slv_follow_series(metrics, SLV_METRIC_CHECKPOINT_HEIGHT, NULL),
                    (int64_t)statement->height);
@@ -202,6 +206,39 @@ static slv_status keep_schedule(follower *f, slv_error *err)
 static bool is_long_silent(const follower *f)
 {
     return (slv_clock_steady_ms() - f->heard_ms) / 2 > slv_gateway_timeout_ms(f->config->peer);
+}
+
+static slv_status tell_of_acknowledgements(follower *f, slv_error *err)
+{
+    const slv_audit_result *result = &f->vigil.result;
+    const bool *matched = result->acknowledged.matched;
+    for (size_t i = 0; i < result->acknowledged.entries.count; i++) {
+        if (i < f->told.len && f->told.data[i] == matched[i]) {
+            continue;
+        }
+        if (i == f->told.len) {
+            slv_write_u8(&f->told, 0);
+            SLV_TRY(slv_writer_check(&f->told, err));
+        }
+        f->told.data[i] = matched[i];
+        SLV_TRY(f->config->events->acknowledgement(result, i, err));
+    }
+    return SLV_OK;
+}
+
+/* The audit goes on, or anyone who can deploy a chaincode could stop it. */
+static slv_status tell_of_misnamed_rule(follower *f, slv_error *err)
+{
+    const slv_rule_name *rule = f->vigil.result.misnamed_rule;
+    slv_error why;
+    bool is_new = rule != f->misnamed_told;
+    f->misnamed_told = rule;
+    if (!is_new || slv_audit_conclude(&(slv_audit_result){.misnamed_rule = rule}, &why) == SLV_OK) {
+        return SLV_OK;
+    }
+    slv_log_error("%s: %s", why.message, why.hint);
+    return f->config->events->notice(
+        &(slv_notice){SLV_NOTICE_MISNAMED_RULE, .message = why.message}, err);
 }
 
 static slv_status take_step(follower *f, slv_error *err)
@@ -220,6 +257,10 @@ static slv_status take_step(follower *f, slv_error *err)
     if (f->batch.count || (f->connected && !f->following)) {
         SLV_TRY(slv_vigil_add(vigil, &f->batch, f->peer_height, err));
     }
+    if (vigil->caught_up) {
+        SLV_TRY(tell_of_acknowledgements(f, err));
+        SLV_TRY(tell_of_misnamed_rule(f, err));
+    }
     if (!f->connected) {
         return lose_peer(f, &why, err);
     }
@@ -231,12 +272,15 @@ static slv_status take_step(follower *f, slv_error *err)
     return keep_schedule(f, err);
 }
 
-/* Seals that are pending are no failure here: on a live channel there nearly always are some. */
+/* A seal that is pending may be a forgery, here as in any audit. */
 static slv_status conclude(const slv_vigil *vigil, slv_error *err)
 {
+    const slv_audit_result *result = &vigil->result;
     return slv_audit_conclude(
         &(slv_audit_result){.finding_count = vigil->finding_count,
-                            .partial = vigil->caught_up ? vigil->result.partial
+                            .transactions = result->transactions,
+                            .misnamed_rule = vigil->caught_up ? result->misnamed_rule : NULL,
+                            .partial = vigil->caught_up ? result->partial
                                                         : "it was stopped before it caught up"},
         err);
 }

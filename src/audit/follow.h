@@ -13,6 +13,8 @@ typedef struct slv_follow_events {
     /* Each time it has connected, and reached the height that the peer had then. */
     slv_status (*caught_up)(const slv_audit_result *result, uint64_t finding_count, slv_error *err);
     slv_status (*checkpoint)(const slv_statement *statement, slv_error *err);
+    /* For each entry of the trust file once it has caught up, and again if one matches later. */
+    slv_status (*acknowledgement)(const slv_audit_result *result, size_t position, slv_error *err);
 } slv_follow_events;
 
 typedef struct slv_follow_config {

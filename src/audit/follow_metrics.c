@@ -16,6 +16,10 @@ static const slv_metric_spec specs[SLV_FOLLOW_METRICS] = {
                              .help = "Findings in the whole ledger."},
     [SLV_METRIC_FINDINGS_BY_KIND] = {SLV_GAUGE, "selvage_audit_findings_by_kind",
                                      "The same, by kind.", .labels = {"kind"}},
+    [SLV_METRIC_ACKNOWLEDGED] = {SLV_GAUGE, "selvage_audit_acknowledged_findings",
+                                 .help = "Further findings, which the trust file acknowledges."},
+    [SLV_METRIC_UNMATCHED] = {SLV_GAUGE, "selvage_audit_unmatched_acknowledgements",
+                              .help = "Entries of the trust file that match no finding."},
     [SLV_METRIC_CHECKPOINT_HEIGHT] =
         {SLV_GAUGE, "selvage_audit_checkpoint_height",
          .help = "Blocks under the last checkpoint that this process wrote."},
@@ -66,6 +70,10 @@ void slv_follow_metrics_mirror(const slv_follow_metrics *metrics, const slv_audi
     set(metrics, SLV_METRIC_TRANSACTIONS, "unvalidated", counts->unvalidated);
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "exempt", counts->exempt_writes);
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "unlisted_msp", counts->unlisted_msp_writes);
-    set(metrics, SLV_METRIC_PARTIAL, NULL, result->partial != NULL);
+    set(metrics, SLV_METRIC_PARTIAL, NULL, result->partial || result->misnamed_rule);
+    const slv_acknowledged *acknowledged = &result->acknowledged;
+    set(metrics, SLV_METRIC_ACKNOWLEDGED, NULL, acknowledged->matched_count);
+    set(metrics, SLV_METRIC_UNMATCHED, NULL,
+        acknowledged->entries.count - acknowledged->matched_count);
     set(metrics, SLV_METRIC_HEIGHT, NULL, result->height);
 }

@@ -2,13 +2,16 @@
  *
  *     Block  { 1 hash, 2 root of the transactions so far, 3 Record..., 4 Entry..., 5 the block
  *              itself if it is a configuration, 6 how many transactions so far,
- *              7 the ids that invalid calls used up... }
+ *              7 the ids that invalid calls used up..., 15 its digest for fingerprints }
  *     Record { 1 bytes, 2 tx_id, 3 valid }
  *     Entry  { 1 id if it is new, 2 time, 3 class, 4 msp_id, 5 key_id, 6 which of the key's
  *              enrolments, 7 digest if pending, 8 whether a seal is due }
- *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts } */
+ *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts,
+ *              15 acknowledgements that matched, 16 names of rules } */
 #include "audit/minutes.h"
 
+#include "audit/acknowledged.h"
+#include "audit/rule_names.h"
 #include "evidence/posting.h"
 #include "fabric/block_writer.h"
 
@@ -170,6 +173,8 @@ slv_status slv_minutes_end_block(slv_writer *minutes, const slv_audit *audit,
         slv_block_write(&whole, block);
         slv_pb_write_nested(minutes, 5, &whole);
     }
+    slv_pb_write_bytes(minutes, 15,
+                       slv_fingerprints_block_digest(&audit->result->fingerprints, block->number));
     return slv_writer_check(minutes, err);
 }
 
@@ -180,6 +185,7 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     slv_view hash;
     slv_view root;
     slv_view configuration;
+    slv_view block_digest;
     uint64_t leaves;
     slv_pb_list records;
     slv_pb_list entries;
@@ -188,10 +194,12 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
         minutes, "Block", err, SLV_PB_BYTES(1, "hash", &hash), SLV_PB_BYTES(2, "root", &root),
         SLV_PB_LIST(3, "records", &records), SLV_PB_LIST(4, "entries", &entries),
         SLV_PB_BYTES(5, "configuration", &configuration), SLV_PB_NUMBER(6, "leaves", &leaves),
-        SLV_PB_LIST(7, "spent_ids", &spent_ids)));
+        SLV_PB_BYTES(15, "digest", &block_digest), SLV_PB_LIST(7, "spent_ids", &spent_ids)));
     if (!copy_exactly(result->tip_hash, sizeof result->tip_hash, hash)) {
         return fail_damaged("a block's hash", err);
     }
+    SLV_TRY(
+        slv_fingerprints_restore_block(&result->fingerprints, result->height, block_digest, err));
     result->blocks = ++result->height;
     for (slv_view item; slv_pb_list_next(&records, &item);) {
         SLV_TRY(replay_record(item, audit, err));
@@ -239,6 +247,12 @@ void slv_minutes_write_totals(slv_writer *totals, const slv_audit *audit)
         slv_write_varint(&list, *all.at[i]);
     }
     slv_pb_write_nested(totals, 7, &list);
+    slv_writer_truncate(&list, 0);
+    slv_acknowledged_write_state(&list, audit->result);
+    slv_pb_write_nested(totals, 15, &list);
+    slv_writer_truncate(&list, 0);
+    slv_rule_names_write_state(&list, audit->result);
+    slv_pb_write_nested(totals, 16, &list);
 }
 
 slv_status slv_minutes_replay_totals(slv_view totals, slv_audit *audit, slv_error *err)
@@ -248,6 +262,8 @@ slv_status slv_minutes_replay_totals(slv_view totals, slv_audit *audit, slv_erro
     slv_view partial;
     slv_view rules_met;
     slv_view peaks;
+    slv_view acknowledged;
+    slv_view rule_names;
     slv_reader numbers;
     uint64_t leaves;
     uint64_t has_gaps;
@@ -255,7 +271,11 @@ slv_status slv_minutes_replay_totals(slv_view totals, slv_audit *audit, slv_erro
         totals, "Totals", err, SLV_PB_BYTES(1, "channel", &channel),
         SLV_PB_BYTES(2, "partial", &partial), SLV_PB_BYTES(3, "rules_met", &rules_met),
         SLV_PB_NUMBER(4, "leaves", &leaves), SLV_PB_BYTES(5, "peaks", &peaks),
-        SLV_PB_NUMBER(6, "has_gaps", &has_gaps), SLV_PB_BYTES(7, "counts", &numbers.rest)));
+        SLV_PB_NUMBER(6, "has_gaps", &has_gaps), SLV_PB_BYTES(7, "counts", &numbers.rest),
+        SLV_PB_BYTES(15, "acknowledged", &acknowledged),
+        SLV_PB_BYTES(16, "rule_names", &rule_names)));
+    slv_acknowledged_restore(result, acknowledged);
+    SLV_TRY(slv_rule_names_restore(result, rule_names, err));
     result->channel = slv_audit_keep(result, channel);
     result->partial = partial.len ? (const char *)slv_audit_keep(result, partial).data : NULL;
     const counts all = counts_of(result);

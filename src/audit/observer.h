@@ -18,6 +18,7 @@ typedef struct slv_audited {
     size_t entry;
     const slv_judged *judged; /* NULL unless it is valid */
     const uint8_t *spent_id;  /* NULL unless it is invalid, and uses its id up */
+    const struct slv_examined *examined;
 } slv_audited;
 
 /* Each function may be NULL, and is called on the audit's own thread, in ledger order. Nothing that

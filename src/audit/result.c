@@ -6,6 +6,7 @@
 
 #include <utlist.h>
 
+#include "audit/acknowledged.h"
 #include "audit/classical.h"
 #include "base/text.h"
 
@@ -24,8 +25,25 @@ const char *slv_seal_class_name(slv_seal_class seal_class)
     return names[seal_class];
 }
 
+slv_status slv_audit_result_start(slv_audit_result *result, const slv_trust *trust,
+                                  const char *beside, slv_error *err)
+{
+    bool *matched = SLV_ARENA_NEW(&result->arena, bool, trust->acknowledged.count);
+    result->rule_names = SLV_ARENA_NEW(&result->arena, slv_rule_name, trust->rule_count);
+    if (!matched || !result->rule_names) {
+        return slv_fail_memory(err);
+    }
+    result->acknowledged = (slv_acknowledged){trust->acknowledged, .matched = matched};
+    result->rule_name_count = trust->rule_count;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        result->rule_names[i].name = trust->rules[i].chaincode;
+    }
+    return slv_fingerprints_init(&result->fingerprints, beside, err);
+}
+
 void slv_audit_result_clear(slv_audit_result *result)
 {
+    slv_fingerprints_clear(&result->fingerprints);
     slv_arena_clear(&result->arena);
     *result = (slv_audit_result){0};
 }
@@ -47,10 +65,11 @@ static slv_finding keep_finding(slv_audit_result *result, const char *kind,
 {
     return (slv_finding){kind,
                          {finding->place.block, slv_audit_keep(result, finding->place.tx_id)},
-                         .message = keep_text(result, finding->message)};
+                         .message = keep_text(result, finding->message),
+                         .fingerprint = slv_audit_keep(result, finding->fingerprint)};
 }
 
-static bool is_about_history(const char *kind)
+bool slv_finding_is_about_history(const char *kind)
 {
     static const char *const kinds[] = {
         SLV_FINDING_DAMAGED_FILE,
@@ -87,7 +106,7 @@ static bool is_about_history(const char *kind)
 
 void slv_audit_note_history(slv_audit_result *result, const slv_finding *finding)
 {
-    if (!result->first_about_history.kind && is_about_history(finding->kind)) {
+    if (!result->first_about_history.kind && slv_finding_is_about_history(finding->kind)) {
         result->first_about_history =
             keep_finding(result, keep_text(result, finding->kind), finding);
     }
@@ -109,16 +128,19 @@ static bool has_room(slv_audit_result *result, const char *kind)
     return false;
 }
 
-void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
-                           const char *format, ...)
+SLV_PRINTF(5, 0)
+static void add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
+                        slv_view subject, const char *format, va_list args)
 {
     char text[MESSAGE_MAX_BYTES] = "";
-    va_list args;
-    va_start(args, format);
+    uint8_t fingerprint[SLV_FINDING_FINGERPRINT_BYTES];
     (void)vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-    const slv_finding found = {
+    slv_finding found = {
         kind, {place.block, slv_view_head(place.tx_id, TX_ID_MAX_BYTES)}, .message = text};
+    result->raised_count++;
+    if (slv_acknowledged_match(result, &found, subject, fingerprint)) {
+        return;
+    }
     slv_audit_note_history(result, &found);
     result->finding_count++;
     if (result->listener.finding) {
@@ -132,6 +154,24 @@ void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit
         *finding = keep_finding(result, kind, &found);
         DL_APPEND(result->findings, finding);
     }
+}
+
+void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
+                           const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_finding(result, kind, place, SLV_EMPTY, format, args);
+    va_end(args);
+}
+
+void slv_audit_add_finding_about(slv_audit_result *result, const char *kind, slv_audit_place place,
+                                 slv_view subject, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    add_finding(result, kind, place, subject, format, args);
+    va_end(args);
 }
 
 void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
@@ -171,6 +211,11 @@ slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err)
     if (findings) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the audit has %" PRIu64 " finding%s",
                         findings, slv_plural(findings));
+    }
+    if (result->misnamed_rule) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("correct the name in the trust file"),
+                        "a rule names '%.80s', and the channel's chaincode is '%.80s'",
+                        result->misnamed_rule->name, result->misnamed_rule->other_case);
     }
     if (result->partial) {
         return slv_fail(

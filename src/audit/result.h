@@ -2,7 +2,9 @@
 #ifndef SLV_AUDIT_RESULT_H
 #define SLV_AUDIT_RESULT_H
 
+#include "audit/fingerprint.h"
 #include "base/arena.h"
+#include "evidence/trust.h"
 #include "fabric/block.h"
 
 /* Beyond this many findings, and then that many more of each kind, they are counted and not kept.
@@ -44,6 +46,8 @@
 #define SLV_NOTICE_NO_VALIDATION_CODES "no_validation_codes"
 #define SLV_NOTICE_OTHER_CHANNELS      "other_channels"
 #define SLV_NOTICE_UNREADABLE_FILES    "unreadable_files"
+#define SLV_NOTICE_MISNAMED_RULE       "misnamed_rule"
+#define SLV_NOTICE_LOST_REVOCATION     "lost_revocation"
 #define SLV_NOTICE_IDLE_RULE           "idle_rule"
 #define SLV_NOTICE_PENDING_SEAL        "pending_seal"
 #define SLV_NOTICE_REVIVED_KEY         "revived_key"
@@ -64,6 +68,7 @@ typedef struct slv_finding {
     const char *kind;
     slv_audit_place place;
     const char *message;
+    slv_view fingerprint; /* empty if it cannot be acknowledged */
     struct slv_finding *prev, *next;
 } slv_finding;
 
@@ -92,6 +97,11 @@ typedef enum slv_seal_class { /* stored by number: add at the end */
 } slv_seal_class;
 
 const char *slv_seal_class_name(slv_seal_class seal_class);
+
+static inline bool slv_seal_class_is_good(slv_seal_class seal_class)
+{
+    return seal_class == SLV_CLASS_VERIFIED || seal_class == SLV_CLASS_CLASSICAL;
+}
 
 typedef struct slv_audit_counts {
     uint64_t total; /* valid + invalid + unvalidated */
@@ -125,7 +135,20 @@ typedef struct slv_kind_count {
     uint64_t count;
 } slv_kind_count;
 
-/* Start from {0}. Everything that it points to is its own. */
+typedef struct slv_acknowledged {
+    slv_acknowledgements entries; /* the trust file's */
+    bool *matched;                /* for each, whether its finding was raised */
+    size_t matched_count;
+} slv_acknowledged;
+
+/* The chaincode of a rule. */
+typedef struct slv_rule_name {
+    const char *name;       /* the trust file's */
+    bool deployed;          /* it was defined, or written to */
+    const char *other_case; /* a deployed one that differs from it only in case, or NULL */
+} slv_rule_name;
+
+/* Start from {0}. What it points to is its own, unless it is said to be the trust file's. */
 typedef struct slv_audit_result {
     slv_view channel;
     uint64_t blocks; /* that were read; the next three mean nothing while it is 0 */
@@ -136,22 +159,38 @@ typedef struct slv_audit_result {
     slv_audit_record_counts records;
     slv_audit_signature_counts signatures;
     const char *partial;    /* why some of what was asked for could not be checked, or NULL */
-    uint64_t finding_count; /* kept or not */
+    uint64_t finding_count; /* kept or not, but not acknowledged */
+    uint64_t raised_count;  /* acknowledged or not */
     slv_finding *findings;  /* in the order in which they were found; follow `next` */
     /* The first that says that these blocks are not the channel's true history. It is kept even
      * beyond the limit; `kind` is NULL if there is none. */
     slv_finding first_about_history;
     slv_kind_count beyond[64]; /* those past the limit */
+    slv_fingerprints fingerprints;
+    slv_acknowledged acknowledged;
+    slv_rule_name *rule_names;
+    size_t rule_name_count;
+    const slv_rule_name *misnamed_rule; /* one of those, or NULL */
     slv_notice *notices;
     slv_audit_listener listener; /* or zero */
     slv_arena arena;
     bool failed; /* memory ran out: like a writer, a result remembers that until it is checked */
 } slv_audit_result;
 
+/* Before the first finding of an audit under a trust file. `beside` is as for slv_table_init. */
+SLV_MUST_CHECK slv_status slv_audit_result_start(slv_audit_result *result, const slv_trust *trust,
+                                                 const char *beside, slv_error *err);
 void slv_audit_result_clear(slv_audit_result *result);
+
+/* Whether a finding of this kind says that these blocks are not the channel's true history. */
+bool slv_finding_is_about_history(const char *kind);
 
 void slv_audit_add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
                            const char *format, ...) SLV_PRINTF(4, 5);
+/* For a finding that later blocks may raise again in the same place, about something else there.
+ * `subject` tells them apart. */
+void slv_audit_add_finding_about(slv_audit_result *result, const char *kind, slv_audit_place place,
+                                 slv_view subject, const char *format, ...) SLV_PRINTF(5, 6);
 void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
     SLV_PRINTF(3, 4);
 /* The part of adding a finding that concerns `first_about_history`. */
@@ -162,7 +201,8 @@ void slv_audit_reclassify(slv_audit_result *result, slv_seal_class *current, slv
 slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes);
 
 /* SLV_OK only when the audit is whole, has no finding, and leaves nothing pending. Findings and
- * pending seals are SLV_E_VERIFY; a partial audit without findings is SLV_E_NOT_FOUND. */
+ * pending seals are SLV_E_VERIFY; a partial audit without findings is SLV_E_NOT_FOUND, and a
+ * misnamed rule SLV_E_FORMAT. */
 SLV_MUST_CHECK slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err);
 
 #endif

@@ -249,8 +249,9 @@ static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
     rollup->late =
         slv_keyring_recheck(rollup->credential, rollup->block, 0, &why) != SLV_FAULT_NONE;
     if (rollup->late) {
-        slv_audit_add_finding(rollups->result, SLV_FINDING_REVOKED_ROLLUP, place_of(rollup),
-                              "this roll-up proves nothing: %s", why.message);
+        slv_audit_add_finding_about(rollups->result, SLV_FINDING_REVOKED_ROLLUP, place_of(rollup),
+                                    SLV_VIEW_OF(rollup->link), "this roll-up proves nothing: %s",
+                                    why.message);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "audit/acknowledged.h"
 #include "audit/history.h"
 #include "base/encoding.h"
 #include "evidence/rules/call.h"
@@ -27,6 +28,7 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
         return slv_fail_memory(err);
     }
     SLV_TRY(slv_keyring_new(basis->trust, &seals->keyring, err));
+    SLV_TRY(slv_revived_keys_init(&seals->revived, basis->trust, err));
     seals->rollups = (slv_rollups){
         .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};
     SLV_TRY(slv_newer_records_init(&seals->newer, basis->tables_beside, err));
@@ -37,6 +39,7 @@ void slv_seals_clear(slv_seals *seals)
 {
     slv_rollups_clear(&seals->rollups);
     slv_newer_records_clear(&seals->newer);
+    slv_revived_keys_clear(&seals->revived);
     slv_keyring_free(seals->keyring);
     free((void *)seals->rule_met);
     *seals = (slv_seals){0};
@@ -74,6 +77,8 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     size_t doubts = slv_keyring_doubt_count(seals->keyring);
     uint64_t forged = seals->rollups.forged;
     slv_status status = offer(seals, record, place, valid, &why);
+    SLV_TRY(
+        slv_revived_keys_add(&seals->revived, record, place, valid, status == SLV_OK, result, err));
     if (seals->basis.history) {
         SLV_TRY(slv_history_add_record(seals->basis.history, record, place.block, status == SLV_OK,
                                        err));
@@ -345,18 +350,6 @@ static void note_idle_rules(const slv_seals *seals)
     }
 }
 
-static void note_revived_keys(const slv_seals *seals)
-{
-    for (const slv_credential *at = NULL; (at = slv_keyring_next(seals->keyring, at));) {
-        if (slv_credential_is_revived(at)) {
-            slv_audit_add_notice(
-                seals->result, SLV_NOTICE_REVIVED_KEY,
-                "key %s of %.*s is good again, as the issuer that revoked it is revoked",
-                slv_hex(slv_key_id(at->key)).text, SLV_SHOW(at->enrolment.origin.msp_id));
-        }
-    }
-}
-
 void slv_seals_review(slv_seals *seals, slv_tx_index *index)
 {
     if (seals->basis.history && seals->reviewed == 0) {
@@ -370,6 +363,8 @@ void slv_seals_review(slv_seals *seals, slv_tx_index *index)
     }
     if (seals->keyring) {
         slv_rollups_review(&seals->rollups);
+        slv_acknowledged_reject(seals->result, index);
+        slv_revived_keys_note(&seals->revived, seals->keyring, seals->result);
         slv_newer_records_review(&seals->newer, seals->keyring, seals->result);
     }
 }
@@ -379,6 +374,5 @@ void slv_seals_remark(const slv_seals *seals)
     if (seals->keyring) {
         slv_rollups_note_pending(&seals->rollups);
         note_idle_rules(seals);
-        note_revived_keys(seals);
     }
 }

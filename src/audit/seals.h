@@ -8,6 +8,7 @@
 #include "audit/audit.h"
 #include "audit/examined.h"
 #include "audit/newer_records.h"
+#include "audit/revived_keys.h"
 #include "audit/rollups.h"
 
 #define SLV_SEALS_AT_ONCE 16
@@ -18,6 +19,7 @@ typedef struct slv_seals {
     slv_rollups rollups;     /* likewise */
     slv_newer_records newer; /* likewise */
     atomic_bool *rule_met;   /* for each rule, whether anything was written in its chaincode */
+    slv_revived_keys revived;
     slv_audit_result *result;
     uint64_t edition; /* rises with each record that the keyring accepts */
     size_t reviewed;  /* entries of the index that no revocation since can have changed */

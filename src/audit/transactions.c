@@ -116,7 +116,7 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
                              slv_judged *judged, slv_error *err)
 {
     slv_audit_result *result = checks->result;
-    uint64_t findings_before = result->finding_count;
+    uint64_t findings_before = result->raised_count;
     check_channel(result, tx);
     judged->id_is_new = check_id_is_new(checks, tx);
     slv_error why;
@@ -137,7 +137,7 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     }
     SLV_TRY(slv_seals_judge(checks->seals, tx, judged, err));
     /* A replayed transaction has a good signature, and must not count as verified for that. */
-    if (result->finding_count > findings_before && entry->seal_class != SLV_CLASS_UNSEALED) {
+    if (result->raised_count > findings_before && entry->seal_class != SLV_CLASS_UNSEALED) {
         entry->seal_class = SLV_CLASS_REJECTED;
         entry->credential = NULL;
     }

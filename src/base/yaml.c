@@ -174,8 +174,13 @@ void slv_yaml_write_scalar(slv_writer *out, slv_view text)
 {
     if (can_stand_unquoted(text)) {
         slv_write(out, text);
-        return;
+    } else {
+        slv_yaml_write_quoted(out, text);
     }
+}
+
+void slv_yaml_write_quoted(slv_writer *out, slv_view text)
+{
     slv_write_u8(out, '"');
     while (text.len) {
         uint32_t point;

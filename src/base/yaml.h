@@ -21,6 +21,12 @@ typedef enum slv_yaml_kind {
     SLV_YAML_MAP,
 } slv_yaml_kind;
 
+/* Both count from 0, and columns in characters. */
+typedef struct slv_yaml_mark {
+    size_t line;
+    size_t column;
+} slv_yaml_mark;
+
 typedef struct slv_yaml {
     slv_yaml_kind kind;
     size_t line;            /* from 1 */
@@ -28,7 +34,17 @@ typedef struct slv_yaml {
     const char *text;       /* of a scalar, trimmed */
     struct slv_yaml *first; /* the members of a list or a map */
     struct slv_yaml *next;
+    /* Where the value stands, for yaml_edit.h. */
+    slv_yaml_mark start, end;
+    size_t key_column;
+    bool flow; /* a list or a map in brackets */
 } slv_yaml;
+
+/* YAML 1.1 has five. */
+static inline bool slv_yaml_is_line_break(uint32_t point)
+{
+    return point == '\r' || point == '\n' || point == 0x85 || point == 0x2028 || point == 0x2029;
+}
 
 /* The tree lives in `arena`, and its root is a map. */
 SLV_MUST_CHECK slv_status slv_yaml_parse(slv_view text, slv_arena *arena, const slv_yaml **root,
@@ -75,5 +91,7 @@ SLV_MUST_CHECK slv_status slv_yaml_get_duration(const slv_yaml *map, const char 
 
 /* Writes `text` as a scalar, quoted where it needs to be. Trimmed UTF-8 reads back the same. */
 void slv_yaml_write_scalar(slv_writer *out, slv_view text);
+/* The same, always in quotes. That is JSON too. */
+void slv_yaml_write_quoted(slv_writer *out, slv_view text);
 
 #endif

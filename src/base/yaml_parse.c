@@ -42,6 +42,11 @@ static size_t line_of(const builder *b)
     return b->event.start_mark.line + 1;
 }
 
+static slv_yaml_mark mark_of(yaml_mark_t mark)
+{
+    return (slv_yaml_mark){mark.line, mark.column};
+}
+
 static slv_status advance(builder *b, slv_error *err)
 {
     yaml_event_delete(&b->event);
@@ -174,7 +179,8 @@ static slv_status read_members(builder *b, slv_yaml *parent, int depth, slv_erro
         if (!*link) {
             return slv_fail_memory(err);
         }
-        **link = (slv_yaml){.line = line_of(b), .key = parent->key};
+        **link = (slv_yaml){
+            .line = line_of(b), .key = parent->key, .key_column = b->event.start_mark.column};
         if (parent->kind == SLV_YAML_MAP) {
             SLV_TRY(read_key(b, &(*link)->key, err));
         }
@@ -185,6 +191,8 @@ static slv_status read_members(builder *b, slv_yaml *parent, int depth, slv_erro
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by SLV_YAML_MAX_DEPTH */
 static slv_status read_node(builder *b, slv_yaml *node, int depth, slv_error *err)
 {
+    node->start = mark_of(b->event.start_mark);
+    node->end = mark_of(b->event.end_mark);
     if (b->event.type == YAML_ALIAS_EVENT) {
         return read_alias(b, node, err);
     }
@@ -200,7 +208,11 @@ static slv_status read_node(builder *b, slv_yaml *node, int depth, slv_error *er
     } else {
         SLV_TRY(grow(b, (extent){.values = 1}, err));
         node->kind = b->event.type == YAML_MAPPING_START_EVENT ? SLV_YAML_MAP : SLV_YAML_LIST;
+        node->flow = node->kind == SLV_YAML_MAP
+                         ? b->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+                         : b->event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
         SLV_TRY(read_members(b, node, depth, err));
+        node->end = mark_of(b->event.end_mark);
     }
     return remember_anchor(b, anchor, node, before, err);
 }
@@ -253,7 +265,7 @@ static void write_unpasted(slv_writer *out, slv_view text)
 }
 
 /* Tags mean nothing here, and libyaml compares each declared one with all the others. A directive
- * starts the text or a line, and YAML 1.1 has five line breaks. */
+ * starts the text or a line. */
 static bool declares_tags(slv_view text)
 {
     bool starts_line = true;
@@ -264,8 +276,7 @@ static bool declares_tags(slv_view text)
         }
         uint32_t point = 0;
         size_t len = slv_utf8_decode(text, &point);
-        starts_line = point == '\n' || point == '\r' || point == 0x85 || point == 0x2028 ||
-                      point == 0x2029 || (starts_line && point == 0xfeff);
+        starts_line = slv_yaml_is_line_break(point) || (starts_line && point == 0xfeff);
         text = slv_view_skip(text, len ? len : 1);
     }
     return false;

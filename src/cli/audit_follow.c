@@ -109,6 +109,13 @@ static slv_status print_checkpoint(const slv_statement *statement, slv_error *er
     return slv_print_finish(err);
 }
 
+static slv_status print_acknowledgement(const slv_audit_result *result, size_t position,
+                                        slv_error *err)
+{
+    slv_print_acknowledgement(result, position);
+    return slv_print_finish(err);
+}
+
 /* Releases `fields`. */
 static slv_status emit(const char *event, json_t *fields, slv_error *err)
 {
@@ -144,6 +151,14 @@ static slv_status emit_checkpoint(const slv_statement *statement, slv_error *err
     return emit("checkpoint", slv_statement_json(statement), err);
 }
 
+static slv_status emit_acknowledgement(const slv_audit_result *result, size_t position,
+                                       slv_error *err)
+{
+    const slv_acknowledged *all = &result->acknowledged;
+    return emit(all->matched[position] ? "acknowledged" : "unmatched_acknowledgement",
+                slv_acknowledgement_json(&all->entries.each[position]), err);
+}
+
 static slv_status read_schedule(const slv_args *args, int64_t *every_ms, slv_error *err)
 {
     *every_ms = CHECKPOINT_EVERY_MS;
@@ -165,9 +180,9 @@ slv_status slv_run_follow(const slv_args *args, slv_ledger_choice *ledger,
                           const slv_audit_basis *basis, slv_error *err)
 {
     static const slv_follow_events as_text = {print_finding, print_notice, print_caught_up,
-                                              print_checkpoint};
+                                              print_checkpoint, print_acknowledgement};
     static const slv_follow_events as_json = {emit_finding, emit_notice, emit_caught_up,
-                                              emit_checkpoint};
+                                              emit_checkpoint, emit_acknowledgement};
     SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
     SLV_TRY(ledger->input.classical ? slv_classical_new(basis->crew, &classical, err)
                                     : slv_classical_new_minimal(&classical, err));

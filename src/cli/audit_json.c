@@ -44,10 +44,11 @@ static json_t *signatures_json(const slv_audit_signature_counts *counts)
 json_t *slv_finding_json(const slv_finding *finding)
 {
     uint64_t block = finding->place.block;
-    return json_pack("{s:s, s:o, s:o, s:o}", "kind", finding->kind, "block",
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind", finding->kind, "block",
                      block == SLV_AUDIT_NO_BLOCK ? json_null() : slv_describe_number(block),
                      "tx_id", text_or_null(finding->place.tx_id), "message",
-                     slv_json_text(slv_view_text(finding->message)));
+                     slv_json_text(slv_view_text(finding->message)), "fingerprint",
+                     finding->fingerprint.len ? slv_json_hex(finding->fingerprint) : json_null());
 }
 
 static json_t *findings_json(const slv_finding *finding)
@@ -97,11 +98,64 @@ static json_t *checkpoints_json(const slv_history *history)
     return list;
 }
 
-json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis)
+json_t *slv_acknowledgement_json(const slv_acknowledgement *entry)
+{
+    return SLV_OBJECT({"kind", slv_json_text(slv_view_text(entry->kind))},
+                      {"block", slv_describe_number(entry->block)},
+                      {"tx_id", text_or_null(slv_view_text(entry->tx_id))},
+                      {"fingerprint", slv_json_hex(SLV_VIEW_OF(entry->fingerprint))},
+                      {"reason", slv_json_text(slv_view_text(entry->reason))});
+}
+
+static json_t *acknowledgements_json(const slv_acknowledged *all, bool matched)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < all->entries.count; i++) {
+        if (all->matched[i] == matched) {
+            list = slv_json_appended(list, slv_acknowledgement_json(&all->entries.each[i]));
+        }
+    }
+    return list;
+}
+
+static json_t *coverage_json(const slv_coverage *coverage)
+{
+    if (!coverage) {
+        return json_null();
+    }
+    json_t *list = json_array();
+    for (size_t i = 0; i < coverage->chaincodes.count; i++) {
+        const slv_open_chaincode *at = slv_table_at(&coverage->chaincodes, i);
+        list = slv_json_appended(
+            list, SLV_OBJECT({"name", slv_json_text(SLV_VIEW(at->name, at->name_len))},
+                             {"unsealed", slv_describe_number(at->unsealed)}));
+    }
+    return SLV_OBJECT({"required", slv_describe_number(coverage->required)},
+                      {"required_good", slv_describe_number(coverage->required_good)},
+                      {"other_writes", slv_describe_number(coverage->open_writes)},
+                      {"other_chaincodes", list});
+}
+
+static json_t *caveats_json(const slv_audit_verdict *verdict)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < verdict->caveat_count; i++) {
+        const slv_caveat *caveat = &verdict->caveats[i];
+        list = slv_json_appended(
+            list, SLV_OBJECT({"kind", json_string(caveat->kind)},
+                             {"message", slv_json_text(slv_writer_view(&caveat->message))}));
+    }
+    return list;
+}
+
+json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis,
+                       const slv_audit_verdict *verdict)
 {
     const slv_trust *trust = basis->trust;
     return SLV_OBJECT(
-        {"ok", json_boolean(slv_audit_conclude(result, NULL) == SLV_OK)},
+        {"ok", json_boolean(verdict->ok)},
+        {"verdict", slv_json_text(slv_writer_view(&verdict->line))},
+        {"caveats", caveats_json(verdict)}, {"coverage", coverage_json(verdict->coverage)},
         {"partial", text_or_null(slv_view_text(result->partial))},
         {"channel", text_or_null(result->channel)},
         {"first_block", slv_describe_number(result->first_block)},
@@ -114,5 +168,8 @@ json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *ba
         {"signatures", signatures_json(&result->signatures)},
         {"checkpoints", checkpoints_json(basis->history)},
         {"finding_count", slv_describe_number(result->finding_count)},
-        {"findings", findings_json(result->findings)}, {"notices", notices_json(result->notices)});
+        {"findings", findings_json(result->findings)},
+        {"acknowledged", acknowledgements_json(&result->acknowledged, true)},
+        {"unmatched_acknowledgements", acknowledgements_json(&result->acknowledged, false)},
+        {"notices", notices_json(result->notices)});
 }

@@ -32,3 +32,19 @@ slv_finding_kinds slv_count_finding_kinds(const slv_audit_result *result, const 
     }
     return kinds;
 }
+
+slv_notice_kinds slv_find_notice_kinds(const slv_notice *notices)
+{
+    slv_notice_kinds kinds = {0};
+    for (const slv_notice *notice = notices; notice; notice = notice->next) {
+        size_t at = 0;
+        while (at < kinds.count && strcmp(kinds.first[at]->kind, notice->kind) != 0) {
+            at++;
+        }
+        if (at == kinds.count) {
+            assert(at < SLV_COUNT(kinds.first));
+            kinds.first[kinds.count++] = notice;
+        }
+    }
+    return kinds;
+}

@@ -1,5 +1,5 @@
-/* An audit's findings by kind, so that thousands of one kind cannot hide a single one of another.
- */
+/* An audit's findings and notices by kind, so that thousands of one kind cannot hide a single one
+ * of another. */
 #ifndef SLV_CLI_AUDIT_KINDS_H
 #define SLV_CLI_AUDIT_KINDS_H
 
@@ -19,5 +19,13 @@ typedef struct slv_finding_kinds {
 
 /* Of the findings from `first` on, those that were counted and not kept included. */
 slv_finding_kinds slv_count_finding_kinds(const slv_audit_result *result, const slv_finding *first);
+
+/* The first notice of each kind, in the order in which they appear. */
+typedef struct slv_notice_kinds {
+    const slv_notice *first[128];
+    size_t count;
+} slv_notice_kinds;
+
+slv_notice_kinds slv_find_notice_kinds(const slv_notice *notices);
 
 #endif

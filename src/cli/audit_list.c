@@ -13,13 +13,15 @@
 #define HEADER                                                                                     \
     FIRST_COLUMNS                                                                                  \
     "type,validation,msp_id,cert_subject,cert_issuer,chaincode,function,mode,key_id,"              \
-    "algorithm,class\r\n"
+    "algorithm,class,acknowledged\r\n"
 #define DRAIN_BYTES (64 * SLV_KIB)
 #define TAIL_BYTES  64
 
-/* In the spool, this is followed by the MSP id and by the row up to its last two cells. */
+/* In the spool, this is followed by the MSP id and by the row up to its last three cells. */
 typedef struct waiting_row {
     size_t entry;
+    uint64_t block;
+    slv_acknowledgements own; /* that name the transaction */
     size_t msp_id_len;
     size_t cells_len;
     slv_seal_class seal_class;
@@ -117,9 +119,8 @@ static slv_status fail_to_spool(slv_error *err)
     return slv_fail_errno(err, "cannot keep the list's rows in a temporary file");
 }
 
-static slv_status spool_row(void *context, const slv_audited *audited, slv_error *err)
+static slv_status spool_row(slv_audit_list *list, const slv_audited *audited, slv_error *err)
 {
-    slv_audit_list *list = context;
     const slv_particulars tx = slv_particulars_of(audited->envelope);
     slv_view names;
     SLV_TRY(find_names(list, tx.header.creator.certificate, &names, err));
@@ -131,12 +132,17 @@ static slv_status spool_row(void *context, const slv_audited *audited, slv_error
 
     waiting_row waiting = {
         .entry = audited->entry,
+        .block = audited->block,
         .msp_id_len = msp_id.len,
         .cells_len = list->row.len - msp_id.len,
         .seal_class = audited->seal_class,
         .valid = audited->code == SLV_TX_VALID,
         .sealed = tx.seal.present,
     };
+    const slv_trust *trust = list->basis->trust;
+    if (trust && waiting.valid && tx.header.tx_id.len) {
+        waiting.own = slv_acknowledgements_at(trust->acknowledged, audited->block, tx.header.tx_id);
+    }
     if (waiting.sealed) {
         memcpy(waiting.key_id, tx.seal.key_id.data, sizeof waiting.key_id);
     }
@@ -178,11 +184,32 @@ static const char *final_class(const waiting_row *waiting, const slv_tx_index *i
     return waiting->valid ? slv_seal_class_name(waiting->seal_class) : "";
 }
 
-static slv_status write_rows(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                             slv_audit_result *result, slv_error *err)
+static void write_reasons(slv_writer *cell, slv_acknowledgements some, const char *scope,
+                          const slv_acknowledged *all)
 {
-    (void)result;
-    slv_audit_list *list = context;
+    for (size_t i = 0; i < some.count && cell->len < DRAIN_BYTES; i++) {
+        const slv_acknowledgement *entry = &some.each[i];
+        slv_write_format(cell, "%s%s%s%s: %s", cell->len ? " | " : "",
+                         all->matched[entry - all->entries.each] ? "" : "unmatched ", entry->kind,
+                         scope, entry->reason);
+    }
+}
+
+static void write_acknowledged(slv_writer *out, const waiting_row *waiting,
+                               const slv_acknowledged *all)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer cell = {0};
+    write_reasons(&cell, waiting->own, "", all);
+    write_reasons(&cell, slv_acknowledgements_at(all->entries, waiting->block, SLV_LITERAL("")),
+                  " in this block", all);
+    out->failed |= cell.failed;
+    slv_csv_write_text(out, slv_writer_view(&cell));
+}
+
+static slv_status write_rows(slv_audit_list *list, const slv_tx_index *index,
+                             const slv_keyring *keyring, const slv_audit_result *result,
+                             slv_error *err)
+{
     if (fflush(list->spool) != 0 || fseek(list->spool, 0, SEEK_SET) != 0) {
         return fail_to_spool(err);
     }
@@ -197,7 +224,9 @@ static slv_status write_rows(void *context, const slv_tx_index *index, const slv
             slv_write_text(&out,
                            algorithm_of(list->basis, keyring, msp_id, SLV_VIEW_OF(waiting.key_id)));
         }
-        slv_write_format(&out, ",%s\r\n", final_class(&waiting, index));
+        slv_write_format(&out, ",%s,", final_class(&waiting, index));
+        write_acknowledged(&out, &waiting, &result->acknowledged);
+        slv_write_text(&out, "\r\n");
         if (out.len >= DRAIN_BYTES) {
             SLV_TRY(slv_report_file_drain(list->file, &out, err));
         }
@@ -205,7 +234,36 @@ static slv_status write_rows(void *context, const slv_tx_index *index, const slv
     return slv_report_file_drain(list->file, &out, err);
 }
 
+/* A full disk must not keep the audit from its findings, so a failure waits for the end. */
+static slv_status see_transaction(void *context, const slv_audited *audited, slv_error *err)
+{
+    (void)err;
+    slv_audit_list *list = context;
+    if (list->status == SLV_OK) {
+        list->status = spool_row(list, audited, &list->why);
+    }
+    return SLV_OK;
+}
+
+static slv_status finish(void *context, const slv_tx_index *index, const slv_keyring *keyring,
+                         slv_audit_result *result, slv_error *err)
+{
+    (void)err;
+    slv_audit_list *list = context;
+    if (list->status == SLV_OK) {
+        list->status = write_rows(list, index, keyring, result, &list->why);
+    }
+    return SLV_OK;
+}
+
 slv_audit_observer slv_audit_list_observer(slv_audit_list *list)
 {
-    return (slv_audit_observer){.context = list, .transaction = spool_row, .finish = write_rows};
+    return (slv_audit_observer){.context = list, .transaction = see_transaction, .finish = finish};
+}
+
+slv_status slv_audit_list_publish(slv_audit_list *list, slv_error *err)
+{
+    return list->status == SLV_OK
+               ? slv_report_file_publish(list->file, err)
+               : slv_fail(err, list->status, list->why.hint, "%s", list->why.message);
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "cli/audit_json.h"
 #include "cli/audit_page.h"
 #include "cli/audit_report.h"
@@ -23,6 +24,7 @@ void slv_audit_outputs_clear(slv_audit_outputs *outputs)
     slv_audit_list_clear(&outputs->list);
     slv_report_file_free(outputs->page);
     slv_census_clear(&outputs->census);
+    slv_coverage_clear(&outputs->coverage);
     *outputs = (slv_audit_outputs){0};
 }
 
@@ -84,6 +86,10 @@ slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, const slv_args *ar
         put_first(outputs, basis, slv_timeline_observer(&outputs->timeline));
         put_first(outputs, basis, slv_census_observer(&outputs->census));
     }
+    if (basis->trust) {
+        SLV_TRY(slv_coverage_init(&outputs->coverage, basis->trust, err));
+        put_first(outputs, basis, slv_coverage_observer(&outputs->coverage));
+    }
     /* Ahead of the list, which may go to the same terminal. */
     put_first(outputs, basis, (slv_audit_observer){.finish = wipe_progress});
     input->progress = show_progress;
@@ -91,30 +97,60 @@ slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, const slv_args *ar
 }
 
 static slv_status write_page(slv_audit_outputs *outputs, const slv_audit_result *result,
-                             const slv_audit_basis *basis, slv_error *err)
+                             const slv_audit_basis *basis, slv_audit_verdict *verdict,
+                             slv_error *err)
 {
-    const slv_audit_page page = {result, basis, &outputs->timeline, &outputs->census};
+    const slv_audit_page page = {result, basis, &outputs->timeline, &outputs->census, verdict};
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     SLV_TRY(slv_audit_page_write(&page, &text, err));
     SLV_TRY(slv_report_file_drain(outputs->page, &text, err));
     return slv_report_file_publish(outputs->page, err);
 }
 
+static slv_status print_summary(const slv_audit_outputs *outputs, const slv_audit_result *result,
+                                const slv_audit_basis *basis, slv_audit_verdict *verdict,
+                                slv_error *err)
+{
+    if (outputs->json) {
+        SLV_TRY(slv_print_json(slv_audit_json(result, basis, verdict), err));
+    } else if (!stdout_is_taken(outputs)) {
+        slv_print_audit(result, basis, verdict);
+    } else if (result->acknowledged.matched_count < result->acknowledged.entries.count) {
+        slv_log_warning("%s", slv_writer_text(&verdict->line)); /* a row may not show them all */
+    }
+    return slv_print_finish(err);
+}
+
+/* `all` starts zeroed, and keeps the status and the hint of the first. */
+static void add_failure(slv_error *all, slv_status status, const slv_error *why)
+{
+    const slv_error before = *all;
+    if (status != SLV_OK && before.status == SLV_OK) {
+        slv_error_set(all, status, why->hint, "%s", why->message);
+    } else if (status != SLV_OK) {
+        slv_error_set(all, before.status, before.hint, "%s; %s", before.message, why->message);
+    }
+}
+
 slv_status slv_audit_outputs_write(slv_audit_outputs *outputs, const slv_audit_result *result,
                                    const slv_audit_basis *basis, slv_error *err)
 {
+    SLV_AUTO(slv_audit_verdict_clear) slv_audit_verdict verdict = {0};
+    SLV_TRY(slv_audit_verdict_init(&verdict, result, basis, &outputs->coverage, err));
+    slv_error failures = {0};
+    slv_error why;
+    add_failure(&failures, slv_audit_conclude(result, &why), &why);
     /* Files first, so that "ok" is never printed by a command that then fails. */
     if (outputs->page) {
-        SLV_TRY(write_page(outputs, result, basis, err));
+        add_failure(&failures, write_page(outputs, result, basis, &verdict, &why), &why);
     }
     if (outputs->list.file) {
-        SLV_TRY(slv_report_file_publish(outputs->list.file, err));
+        add_failure(&failures, slv_audit_list_publish(&outputs->list, &why), &why);
     }
-    if (outputs->json) {
-        return slv_print_json(slv_audit_json(result, basis), err);
+    if (!verdict.ok || failures.status == SLV_OK) {
+        add_failure(&failures, print_summary(outputs, result, basis, &verdict, &why), &why);
     }
-    if (!stdout_is_taken(outputs)) {
-        slv_print_audit(result, basis);
-    }
-    return SLV_OK;
+    return failures.status == SLV_OK
+               ? SLV_OK
+               : slv_fail(err, failures.status, failures.hint, "%s", failures.message);
 }

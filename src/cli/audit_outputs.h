@@ -3,6 +3,7 @@
 #define SLV_CLI_AUDIT_OUTPUTS_H
 
 #include "audit/census.h"
+#include "audit/coverage.h"
 #include "audit/input.h"
 #include "audit/timeline.h"
 #include "cli/args.h"
@@ -17,7 +18,8 @@ typedef struct slv_audit_outputs {
     slv_report_file *page; /* or NULL */
     slv_timeline timeline;
     slv_census census;
-    slv_audit_observer observers[4]; /* for those three, and the progress bar */
+    slv_coverage coverage;
+    slv_audit_observer observers[5]; /* for those four, and the progress bar */
     size_t observer_count;
 } slv_audit_outputs;
 
@@ -28,6 +30,8 @@ void slv_audit_outputs_clear(slv_audit_outputs *outputs);
 SLV_MUST_CHECK slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, const slv_args *args,
                                                  slv_audit_input *input, slv_audit_basis *basis,
                                                  slv_error *err);
+/* Writes every report that it can. It fails as slv_audit_conclude does, or for a report
+ * that could not be written, and the error names each cause. */
 SLV_MUST_CHECK slv_status slv_audit_outputs_write(slv_audit_outputs *outputs,
                                                   const slv_audit_result *result,
                                                   const slv_audit_basis *basis, slv_error *err);

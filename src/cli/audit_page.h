@@ -5,6 +5,7 @@
 #include "audit/audit.h"
 #include "audit/census.h"
 #include "audit/timeline.h"
+#include "cli/audit_verdict.h"
 #include "cli/html.h"
 
 /* What the page shows. */
@@ -13,6 +14,7 @@ typedef struct slv_audit_page {
     const slv_audit_basis *basis;
     const slv_timeline *timeline;
     const slv_census *census;
+    slv_audit_verdict *verdict;
 } slv_audit_page;
 
 SLV_MUST_CHECK slv_status slv_audit_page_write(const slv_audit_page *page, slv_writer *out,
@@ -28,8 +30,5 @@ void slv_page_write_growth(const slv_audit_page *page, slv_writer *out);
 void slv_page_write_rules(const slv_audit_page *page, slv_writer *out);
 void slv_page_write_checkpoints(const slv_audit_page *page, slv_writer *out);
 void slv_page_write_keys(const slv_audit_page *page, slv_writer *out);
-
-/* The height of the highest checkpoint that holds, or 0. */
-uint64_t slv_page_covered_height(const slv_audit_page *page);
 
 #endif

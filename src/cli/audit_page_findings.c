@@ -7,7 +7,7 @@
 enum {
     FINDINGS_OPEN = 5,
     FINDINGS_LISTED = 200, /* of each kind */
-    NOTICES_LISTED = 100,
+    NOTICES_LISTED = 100,  /* of each kind */
 };
 
 static void write_finding(slv_writer *out, const slv_finding *finding)
@@ -61,23 +61,32 @@ void slv_page_write_findings(const slv_audit_page *page, slv_writer *out)
     }
 }
 
-void slv_page_write_notices(const slv_audit_page *page, slv_writer *out)
+static void write_notices_like(const slv_notice *first, slv_writer *out)
 {
-    if (!page->result->notices) {
-        return;
-    }
-    slv_html(out, "h2", "Notices");
-    slv_html(out, "p class=note", "A notice alone is no sign of tampering.");
-    slv_write_text(out, "<ul>\n");
     uint64_t count = 0;
-    for (const slv_notice *at = page->result->notices; at; at = at->next) {
-        if (++count <= NOTICES_LISTED) {
+    for (const slv_notice *at = first; at; at = at->next) {
+        if (strcmp(at->kind, first->kind) == 0 && ++count <= NOTICES_LISTED) {
             slv_html(out, "li", "%s: %s", at->kind, at->message);
         }
     }
     if (count > NOTICES_LISTED) {
         slv_html(out, "li", "And %s more, which --json lists.",
                  slv_count_text(count - NOTICES_LISTED).text);
+    }
+}
+
+void slv_page_write_notices(const slv_audit_page *page, slv_writer *out)
+{
+    const slv_notice *notices = page->result->notices;
+    if (!notices) {
+        return;
+    }
+    slv_html(out, "h2", "Notices");
+    slv_html(out, "p class=note", "A notice alone is no sign of tampering.");
+    slv_write_text(out, "<ul>\n");
+    const slv_notice_kinds kinds = slv_find_notice_kinds(notices);
+    for (size_t i = 0; i < kinds.count; i++) {
+        write_notices_like(kinds.first[i], out);
     }
     slv_write_text(out, "</ul>\n");
 }

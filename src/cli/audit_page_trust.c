@@ -12,17 +12,6 @@ enum {
     KEYS_LISTED = 5000,
 };
 
-uint64_t slv_page_covered_height(const slv_audit_page *page)
-{
-    const slv_history *history = page->basis->history;
-    for (size_t i = history ? history->checkpoint_count : 0; i-- > 0;) {
-        if (slv_checkpoint_holds(&history->checkpoints[i])) {
-            return history->checkpoints[i].checkpoint.testimony.statement.height;
-        }
-    }
-    return 0;
-}
-
 void slv_page_write_checkpoints(const slv_audit_page *page, slv_writer *out)
 {
     static const slv_html_column columns[] = {{"Blocks", "short"},
@@ -38,7 +27,7 @@ void slv_page_write_checkpoints(const slv_audit_page *page, slv_writer *out)
         slv_html(out, "p", "None was given, so no block is covered.");
         return;
     }
-    uint64_t covered = slv_page_covered_height(page);
+    uint64_t covered = slv_audit_covered_height(page->basis);
     if (covered) {
         slv_html(out, "p", "Blocks 0 to %" PRIu64 " are as a witness signed them%s.", covered - 1,
                  covered < page->result->height ? ". The later ones are not covered"

@@ -109,20 +109,31 @@ static void print_findings(const slv_audit_result *result)
                    FINDINGS_PRINTED + rest.kept, result->finding_count);
 }
 
-/* A bare NOT OK under no finding would read as tampering. */
-static void print_verdict(const slv_audit_result *result)
+void slv_print_acknowledgement(const slv_audit_result *result, size_t position)
 {
-    slv_error why;
-    if (slv_audit_conclude(result, &why) == SLV_OK) {
-        slv_print_line(LABEL "ok", "result");
-    } else if (result->finding_count) {
-        slv_print_line(LABEL "NOT OK", "result");
-    } else {
-        slv_print_line(LABEL "NOT OK: no finding, but %s", "result", why.message);
+    const slv_acknowledgement *entry = &result->acknowledged.entries.each[position];
+    bool matched = result->acknowledged.matched[position];
+    slv_print_line(LABEL "%s in block %" PRIu64 "%s%s", matched ? "acknowledged" : "unmatched",
+                   entry->kind, entry->block, *entry->tx_id ? ", transaction " : "", entry->tx_id);
+    slv_print_line(LABEL "%s%s", "", matched ? "" : "this entry matches no finding: ",
+                   matched ? entry->reason : slv_unmatched_reason(entry, result));
+}
+
+static void print_acknowledgements(const slv_audit_result *result, bool matched)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < result->acknowledged.entries.count; i++) {
+        if (result->acknowledged.matched[i] == matched && ++count <= FINDINGS_PRINTED) {
+            slv_print_acknowledgement(result, i);
+        }
+    }
+    if (count > FINDINGS_PRINTED) {
+        slv_print_line(LABEL "and %zu more, which --json lists", "", count - FINDINGS_PRINTED);
     }
 }
 
-void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis)
+void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis,
+                     slv_audit_verdict *verdict)
 {
     slv_print_line(LABEL "%.*s", "channel",
                    SLV_SHOW(result->channel.len ? result->channel : SLV_LITERAL("(unknown)")));
@@ -133,9 +144,15 @@ void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basi
     print_basis(result, basis);
     print_signatures(&result->signatures);
     print_checkpoints(basis->history);
+    for (size_t i = 0; i < verdict->caveat_count; i++) {
+        slv_print_line(LABEL "%s", i ? "" : "caveats",
+                       slv_writer_text(&verdict->caveats[i].message));
+    }
     for (const slv_notice *notice = result->notices; notice; notice = notice->next) {
         slv_print_line(LABEL "%s", "notice", notice->message);
     }
+    print_acknowledgements(result, true);
+    print_acknowledgements(result, false);
     print_findings(result);
-    print_verdict(result);
+    slv_print_line(LABEL "%s", "result", slv_writer_text(&verdict->line));
 }

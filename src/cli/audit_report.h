@@ -2,9 +2,12 @@
 #ifndef SLV_CLI_AUDIT_REPORT_H
 #define SLV_CLI_AUDIT_REPORT_H
 
-#include "audit/audit.h"
+#include "cli/audit_verdict.h"
 
-void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis);
+void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis,
+                     slv_audit_verdict *verdict);
+/* The entry at that position among the trust file's. */
+void slv_print_acknowledgement(const slv_audit_result *result, size_t position);
 void slv_print_finding(const slv_finding *finding);
 
 #endif

@@ -42,8 +42,7 @@ static slv_status audit_and_report(const slv_args *args, slv_audit_input *input,
     SLV_TRY(slv_audit_outputs_open(&outputs, args, input, basis, err));
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
     SLV_TRY(slv_audit_run(input, basis, &result, err));
-    SLV_TRY(slv_audit_outputs_write(&outputs, &result, basis, err));
-    return slv_audit_conclude(&result, err);
+    return slv_audit_outputs_write(&outputs, &result, basis, err);
 }
 
 static slv_status check_usage(const slv_args *args, slv_error *err)

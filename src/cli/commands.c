@@ -18,6 +18,7 @@ extern const slv_command slv_registry_commands[];
 extern const slv_command slv_guard_commands[];
 
 extern const slv_command slv_trust_commands[];
+extern const slv_command slv_acknowledge_commands[];
 extern const slv_command slv_enrol_commands[];
 extern const slv_command slv_revoke_commands[];
 extern const slv_command slv_rotate_commands[];
@@ -54,6 +55,7 @@ const slv_command *const slv_command_lists[] = {
     slv_guard_commands,
 
     slv_trust_commands,
+    slv_acknowledge_commands,
     slv_enrol_commands,
     slv_revoke_commands,
     slv_rotate_commands,

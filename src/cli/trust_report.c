@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/encoding.h"
+#include "cli/audit_json.h"
 #include "cli/output.h"
 
 static void write_range(slv_writer *out, slv_block_range range)
@@ -95,11 +96,17 @@ static json_t *json_of_trust(const slv_trust *trust)
     for (size_t i = 0; i < trust->rule_count; i++) {
         rules = slv_json_appended(rules, json_of_rule(&trust->rules[i]));
     }
-    return json_pack("{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o}", "ok", true, "channel",
+    json_t *acknowledged = json_array();
+    for (size_t i = 0; i < trust->acknowledged.count; i++) {
+        acknowledged =
+            slv_json_appended(acknowledged, slv_acknowledgement_json(&trust->acknowledged.each[i]));
+    }
+    return json_pack("{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o}", "ok", true, "channel",
                      trust->channel, "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)),
                      "registry", trust->registry, "rollup_deadline_blocks",
                      (json_int_t)trust->rollup_deadline_blocks, "roots", roots, "rules", rules,
-                     "sha384", slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
+                     "acknowledged", acknowledged, "sha384",
+                     slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
 }
 
 slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
@@ -116,6 +123,12 @@ slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
     }
     for (size_t i = 0; i < trust->rule_count; i++) {
         print_rule(&trust->rules[i]);
+    }
+    for (size_t i = 0; i < trust->acknowledged.count; i++) {
+        const slv_acknowledgement *entry = &trust->acknowledged.each[i];
+        slv_print_line("finding   %s in block %" PRIu64 "%s%s is acknowledged: %s", entry->kind,
+                       entry->block, *entry->tx_id ? ", transaction " : "", entry->tx_id,
+                       entry->reason);
     }
     slv_print_line("sha384    %s", slv_hex(SLV_VIEW_OF(trust->file_hash)).text);
     return SLV_OK;

@@ -186,5 +186,10 @@ slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust
                               slv_proven *proven, slv_error *err)
 {
     slv_status status = verify(receipt, trust, proven, err);
+    if (status == SLV_OK && slv_acknowledgements_name(trust->acknowledged, receipt->block,
+                                                      proven->envelope.header.tx_id)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("`selvage trust show` gives the reason"),
+                        "the trust file acknowledges a finding about this transaction");
+    }
     return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
 }

@@ -2,6 +2,7 @@
 #ifndef SLV_EVIDENCE_TRUST_H
 #define SLV_EVIDENCE_TRUST_H
 
+#include "evidence/acknowledgement.h"
 #include "evidence/record.h"
 #include "fabric/name.h"
 #include "fabric/proposal.h"
@@ -66,6 +67,7 @@ typedef struct slv_trust {
     size_t root_count;
     slv_rule *rules;
     size_t rule_count;
+    slv_acknowledgements acknowledged; /* sorted */
     slv_arena arena;
 } slv_trust;
 

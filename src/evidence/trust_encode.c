@@ -89,5 +89,10 @@ slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *
     for (size_t i = 0; i < trust->root_count; i++) {
         SLV_TRY(write_root(out, &trust->roots[i], err));
     }
+    slv_write_text(out, trust->acknowledged.count ? "\n" SLV_ACKNOWLEDGED_KEY ":\n" : "");
+    for (size_t i = 0; i < trust->acknowledged.count; i++) {
+        slv_acknowledgements_write_yaml(out,
+                                        (slv_acknowledgements){&trust->acknowledged.each[i], 1});
+    }
     return slv_writer_check(out, err);
 }

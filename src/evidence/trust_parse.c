@@ -289,10 +289,12 @@ slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
     SLV_TRY(check_version(file, err));
     SLV_TRY(slv_yaml_check_keys(file,
                                 SLV_YAML_KEYS("version", "channel", "genesis", "registry",
-                                              "rollup_deadline_blocks", "roots", "rules"),
+                                              "rollup_deadline_blocks", "roots", "rules",
+                                              SLV_ACKNOWLEDGED_KEY),
                                 err));
     SLV_TRY(read_channel(file, trust, err));
     SLV_TRY(read_deadline(file, trust, err));
     SLV_TRY(read_roots(file, trust, err));
-    return read_rules(file, trust, err);
+    SLV_TRY(read_rules(file, trust, err));
+    return slv_acknowledgements_read(file, &trust->arena, &trust->acknowledged, err);
 }

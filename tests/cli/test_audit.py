@@ -120,14 +120,17 @@ def test_counts_a_peers_ledger_as_fabric_does(audit, ledgers, expected):
 
 
 def test_prints_a_summary(selvage, ledgers, expected):
-    assert selvage.ok("audit", ledgers / "trade/peer").stdout.splitlines() == [
+    lines = selvage.ok("audit", ledgers / "trade/peer").stdout.splitlines()
+    assert [line for line in lines if not line.startswith(" ")] == [
         "channel       tradechannel",
         "blocks        17 (0 to 16)",
         f"tip hash      {expected['last_header_hash']}",
         "transactions  56 (51 valid, 5 invalid)",
         "valid ones    51 unsealed",
         "seals         not checked: that takes --trust FILE",
-        "result        ok",
+        "caveats       No trust file was given, so no seal, key or rule was checked.",
+        "result        ok: the hashes of 17 blocks were checked, and no seal, as there is no "
+        "trust file",
     ]
 
 

@@ -114,7 +114,7 @@ def test_a_summary_without_a_finding_says_why_it_is_not_ok(selvage):
     result = selvage(
         "audit", "--trust", RECORDED / "rollups/trust.yaml", RECORDED / "rollups/ledger"
     )
-    assert result.stdout.endswith("NOT OK: no finding, but the audit leaves 1 seal pending\n")
+    assert "NOT OK: no finding, but the audit leaves 1 seal pending; 4 of 5" in result.stdout
 
 
 def test_two_reports_may_both_be_thrown_away(selvage):
@@ -163,4 +163,4 @@ def test_text_from_the_ledger_cannot_steer_the_terminal(selvage, tmp_path):
     ledger.add(Member(msp_id=text).call(tx_id=text))
     _, shown = on_terminal(selvage, "audit", *ledger.save())
     assert r"\x1b[2J\x0aresult" in shown
-    assert ("\x1b" in shown, re.findall(r"\nresult +(.*)\r", shown)) == (False, ["NOT OK"])
+    assert ("\x1b" in shown, re.findall(r"\nresult +([^:]*)", shown)) == (False, ["NOT OK"])

@@ -135,7 +135,8 @@ def test_its_start_finds_no_seal_overdue_that_was_proven_later(stage):
     follower = stage.follow(ROLLED)
     assert follower.await_event("caught_up")["finding_count"] == 0
     assert [notice["kind"] for notice in follower.events("notice")] == ["pending_seal"]
-    assert follower.service.stop() == 0
+    assert (follower.service.stop(), stage.audit(ROLLED)["ok"]) == (1, False)
+    assert "the audit leaves 1 seal pending" in follower.service.stderr
 
 
 def test_checks_the_hash_chain_alone_without_a_trust_file(stage, selvage):
@@ -327,7 +328,7 @@ class TestTheState:
         follower = stage.follow(ROLLED, "--classical")
         assert "an earlier release wrote this state" in follower.service.stderr
         assert classes(follower) == counted(stage.audit(ROLLED))
-        assert follower.service.stop() == 0
+        assert follower.service.stop() == 1  # its last seal is pending
         again = stage.follow(ROLLED, "--classical")
         assert f"resuming at block {len(ROLLED)}" in again.service.stderr
 

@@ -165,6 +165,7 @@ def audit(reader):
             jq -r '.data.keys["1"].public_key' > user1.pub
     """)
     assert "1 verified" in reader.read_one().stdout
+    reader.do("selvage submit asset CreateAsset forged thief linen")
 
 
 @walk("follow")
