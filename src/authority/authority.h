@@ -116,6 +116,14 @@ SLV_MUST_CHECK slv_status slv_authority_check_against_cache(const slv_authority 
                                                             const slv_docket *docket,
                                                             bool may_be_new, slv_error *err);
 
+/* SLV_E_VERIFY unless the authority could enrol a client now. */
+SLV_MUST_CHECK slv_status slv_authority_check_in_force(const slv_authority *authority,
+                                                       slv_error *err);
+
+/* Whether the ledger has an enrolment of that key. For `limit_ms`, see slv_cached_view_read. */
+SLV_MUST_CHECK slv_status slv_authority_knows_key(const slv_authority *authority, slv_view key_id,
+                                                  int64_t limit_ms, bool *enrolled, slv_error *err);
+
 /* Where a key already has a good enrolment to the same identity, the item takes that record and
  * counts as landed. This is what lets interrupted work go on without duplicates. */
 SLV_MUST_CHECK slv_status slv_authority_adopt_standing(const slv_authority *authority,

@@ -216,6 +216,38 @@ slv_status slv_authority_check_against_cache(const slv_authority *authority,
     return status;
 }
 
+slv_status slv_authority_check_in_force(const slv_authority *authority, slv_error *err)
+{
+    const slv_record_origin origin = {.msp_id = slv_view_text(authority->msp_id),
+                                      .signer_id = authority->signer_id};
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    SLV_TRY(slv_cached_view_read(authority->keys, NULL, 0, 0, &known, err));
+    SLV_TRY(check_revoker(authority->trust, &known, &origin, SLV_ROLE_CLIENT, err));
+    int64_t expires_s = 0; /* stays so for a root */
+    for (const slv_credential *at =
+             slv_keyring_first_of_key(known.keyring, origin.msp_id, origin.signer_id);
+         at; at = slv_credential_next_of_key(at)) {
+        int64_t until_s = slv_credential_expiry(at, known.height);
+        expires_s = until_s > expires_s ? until_s : expires_s;
+    }
+    if (expires_s && expires_s <= slv_clock_unix_s()) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("have the root enrol the issuer again"),
+                        "issuer %s expired at %s", slv_hex(origin.signer_id).text,
+                        slv_time_text(expires_s).text);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_authority_knows_key(const slv_authority *authority, slv_view key_id,
+                                   int64_t limit_ms, bool *enrolled, slv_error *err)
+{
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    SLV_TRY(slv_cached_view_read(authority->keys, &key_id, 1, limit_ms, &known, err));
+    *enrolled =
+        slv_keyring_first_of_key(known.keyring, slv_view_text(authority->msp_id), key_id) != NULL;
+    return SLV_OK;
+}
+
 static slv_status check_bites(const slv_known_keys *known, slv_docket_item *item, slv_error *err)
 {
     const slv_credential *at = first_enrolment(known, &item->draft);

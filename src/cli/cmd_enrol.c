@@ -19,7 +19,7 @@ static slv_status read_key(const slv_args *args, const slv_desk *desk, slv_key *
         SLV_TRY(slv_args_blame("role", slv_role_parse(slv_view_text(given), &wanted, err), err));
     }
     *role = wanted;
-    SLV_TRY(slv_desk_read_subject(args, desk, key, role, err));
+    SLV_TRY(slv_desk_read_subject(args, desk, false, key, role, err));
     if (!*role || (given && *role != wanted)) {
         return slv_fail(err, SLV_E_USAGE,
                         SLV_HINT("make one with `selvage signer create-key --role`"),

@@ -45,7 +45,7 @@ static slv_status run_revoke(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     if (!key_id.len) {
         slv_role role;
-        SLV_TRY(slv_desk_read_subject(args, &desk, &key, &role, err));
+        SLV_TRY(slv_desk_read_subject(args, &desk, true, &key, &role, err));
         order.key_id = slv_key_id(key);
     }
     for (slv_desk_channel *channel = desk.channels; channel; channel = channel->next) {

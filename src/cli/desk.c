@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "cli/gateway_options.h"
 #include "cli/key_options.h"
 #include "cli/progress.h"
@@ -13,6 +14,7 @@
 #include "crypto/key_file.h"
 
 #define DEFAULT_LIFETIME_S (365 * SLV_DAY_S)
+#define LOOK_UP_MS         2000 /* the signer seals on meanwhile */
 
 const slv_option slv_desk_options[] = {
     {.name = "authority", .value = "KEYFILE", .help = "the key of a root or an issuer"},
@@ -216,14 +218,37 @@ static bool is_unrevoked(const slv_desk *desk, const slv_held_key *held, int64_t
     return !slv_held_key_is_revoked(held, version);
 }
 
+/* A rotation enrols a version on the ledger before it tells the signer. */
+static slv_status was_enrolled(const slv_desk *desk, const slv_held_key *held, int64_t version,
+                               bool *enrolled, slv_error *err)
+{
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY(slv_held_key_public(held, version, &key, err));
+    *enrolled = slv_held_key_is_enrolled(held, version);
+    for (const slv_desk_channel *at = desk->channels; at && !*enrolled; at = at->next) {
+        slv_error why;
+        if (slv_authority_knows_key(&at->authority, slv_key_id(key), LOOK_UP_MS, enrolled, &why) !=
+            SLV_OK) {
+            slv_log_warning("version %" PRId64
+                            " is passed over, though it may be enrolled on %s: %s",
+                            version, at->trust.channel, why.message);
+        }
+    }
+    return SLV_OK;
+}
+
 /* Neither an enrolment nor a revocation can be taken back, so this does not guess. */
-static slv_status only_version(const slv_desk *desk, const slv_held_key *held, uint64_t *version,
-                               slv_error *err)
+static slv_status only_version(const slv_desk *desk, const slv_held_key *held, bool to_revoke,
+                               uint64_t *version, slv_error *err)
 {
     size_t live = 0;
     *version = (uint64_t)held->latest_version;
     for (int64_t number = 1; number <= held->latest_version; number++) {
-        if (is_unrevoked(desk, held, number)) {
+        bool counts = is_unrevoked(desk, held, number);
+        if (counts && to_revoke && number != held->sealing_version) {
+            SLV_TRY(was_enrolled(desk, held, number, &counts, err));
+        }
+        if (counts) {
             *version = (uint64_t)number;
             live++;
         }
@@ -237,8 +262,8 @@ static slv_status only_version(const slv_desk *desk, const slv_held_key *held, u
     return SLV_OK;
 }
 
-slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk, slv_key **key,
-                                 slv_role *role, slv_error *err)
+slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk, bool to_revoke,
+                                 slv_key **key, slv_role *role, slv_error *err)
 {
     const char *name = slv_args_value(args, "key");
     if (!name) {
@@ -248,7 +273,7 @@ slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk, slv
     SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
     SLV_TRY(slv_args_u64(args, "key-version", 1, INT64_MAX, &version, err));
     SLV_TRY(slv_signer_client_read_key(desk->signer, name, &held, err));
-    SLV_TRY(version ? SLV_OK : only_version(desk, &held, &version, err));
+    SLV_TRY(version ? SLV_OK : only_version(desk, &held, to_revoke, &version, err));
     *role = held.role;
     return slv_held_key_public(&held, (int64_t)version, key, err);
 }

@@ -51,7 +51,8 @@ SLV_MUST_CHECK slv_status slv_desk_open_for_carrying(const slv_args *args, bool 
 /* The key that --key, with --key-version, or --public names. `role` stays as it is unless the key
  * is on the signer. The caller frees `key`. */
 SLV_MUST_CHECK slv_status slv_desk_read_subject(const slv_args *args, const slv_desk *desk,
-                                                slv_key **key, slv_role *role, slv_error *err);
+                                                bool to_revoke, slv_key **key, slv_role *role,
+                                                slv_error *err);
 
 /* NULL if no --trust is for that channel. */
 slv_desk_channel *slv_desk_find_channel(const slv_desk *desk, slv_view genesis);

@@ -104,9 +104,28 @@ static slv_status check_without_ledger(const revoking *r, const slv_desk_channel
     return SLV_OK;
 }
 
+/* Reading a long ledger for the first time can take far longer than any call. */
+static int64_t longest_check_ms(const slv_desk_channel *channel)
+{
+    return slv_gateway_timeout_ms(channel->authority.gateway);
+}
+
+/* A view that is only behind a peer which answers may not have come to the issuer yet. */
+static slv_status check_against_cache(const revoking *r, const slv_desk_channel *channel,
+                                      bool timed_out, slv_error *err)
+{
+    const slv_authority *authority = &channel->authority;
+    slv_status status =
+        slv_authority_check_against_cache(authority, &channel->docket, r->desk->issuer, err);
+    if (status != SLV_OK && timed_out && slv_peer_ledger_connect(authority->peer, NULL) == SLV_OK) {
+        return slv_authority_check_against_cache(authority, &channel->docket, true, err);
+    }
+    return status;
+}
+
 /* A stop is for good, so a command that is known to be wrong makes none. One that cannot be checked
  * does. Only the ledger can tell an issuer's key file from any other, so for one of those it gets
- * all the time that it needs. */
+ * more time. */
 static slv_status check_command(const revoking *r, const slv_desk_channel *channel, slv_error *err)
 {
     const slv_authority *authority = &channel->authority;
@@ -118,12 +137,13 @@ static slv_status check_command(const revoking *r, const slv_desk_channel *chann
     bool known = r->desk->issuer || is_root_of(&channel->trust, origin->msp_id, origin->signer_id);
     slv_role role;
     slv_status status = slv_authority_check_revocable(
-        authority, &channel->docket, known && r->desk->signer ? CHECK_MS : 0, &role, err);
+        authority, &channel->docket,
+        known && r->desk->signer ? CHECK_MS : longest_check_ms(channel), &role, err);
     if (status == SLV_OK || status == SLV_E_VERIFY) {
         return status;
     }
     SLV_TRY(check_without_ledger(r, channel, err));
-    return slv_authority_check_against_cache(authority, &channel->docket, r->desk->issuer, err);
+    return check_against_cache(r, channel, status == SLV_E_TIMEOUT, err);
 }
 
 static slv_status check_command_anywhere(const revoking *r, slv_error *err)
@@ -253,8 +273,8 @@ static void tell_signer(revoking *r, const slv_desk_channel *channel, slv_role r
 static slv_status check_if_possible(revoking *r, const slv_desk_channel *channel, bool *checked,
                                     slv_role *role, slv_error *err)
 {
-    slv_status status =
-        slv_authority_check_revocable(&channel->authority, &channel->docket, 0, role, err);
+    slv_status status = slv_authority_check_revocable(&channel->authority, &channel->docket,
+                                                      longest_check_ms(channel), role, err);
     *checked = status == SLV_OK;
     if (status == SLV_OK || status == SLV_E_VERIFY) {
         return status;
@@ -262,6 +282,14 @@ static slv_status check_if_possible(revoking *r, const slv_desk_channel *channel
     slv_log_warning("cannot check the revocation on %s: %s", channel->trust.channel, err->message);
     *role = r->held.role;
     return SLV_OK;
+}
+
+static bool signer_has_enrolment(const revoking *r, const slv_desk_channel *channel)
+{
+    int64_t version;
+    return r->held.reply &&
+           slv_held_key_find_version(&r->held, SLV_VIEW_OF(r->key_id), &version, NULL) == SLV_OK &&
+           slv_held_key_is_enrolled_on(&r->held, version, slv_desk_genesis(channel));
 }
 
 static slv_status revoke_on(revoking *r, slv_desk_channel *channel, slv_error *err)
@@ -275,6 +303,11 @@ static slv_status revoke_on(revoking *r, slv_desk_channel *channel, slv_error *e
     slv_status status = r->plan->unchecked || slv_authority_bypasses_peer(authority)
                             ? SLV_OK
                             : check_if_possible(r, channel, &checked, &role, err);
+    if (status != SLV_OK && !role && signer_has_enrolment(r, channel)) {
+        slv_error_prefix(err, "the signer has the key's enrolment there, but by this trust file");
+        slv_error_hint(err, "check the trust file's registry and roots");
+        return status;
+    }
     if (status != SLV_OK && !role && r->desk->channel_count > 1) {
         slv_log_warning("there is nothing to revoke on %s: %s", channel->trust.channel,
                         err->message);

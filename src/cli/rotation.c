@@ -185,6 +185,8 @@ static slv_status check_holder(rotation *r, slv_desk_channel *channel, slv_error
     SLV_TRY(read_old(r, channel, &record, &old, err));
     SLV_TRY_IN(slv_authority_check_vouched(&channel->authority, slv_writer_view(&record), err), err,
                "cannot enrol the new version");
+    SLV_TRY_IN(r->resumed ? SLV_OK : slv_authority_check_in_force(&channel->authority, err), err,
+               "cannot enrol the new version");
     return SLV_OK;
 }
 

@@ -129,3 +129,9 @@ def test_refuses_what_cannot_hold_for_several(first, both):
         assert (code, cause in message) == (2, True), message
     (revoked,) = first.revoke("--key", "user1", *both)["channels"]
     assert revoked["channel"] == "mychannel"
+
+
+def test_a_trust_file_that_hides_the_enrolment_leaves_its_channel_unreached(first, second, both):
+    first.new_client("user1", *both)
+    second.change_trust(registry="mistyped")
+    assert unreached(first.record("revoke", "--key", "user1", *both)) == ["second"]

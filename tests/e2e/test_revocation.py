@@ -1,7 +1,10 @@
 """A default revocation: the signer stops first, no honest seal is a finding, and it lands."""
 
 import socket
+import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 import yaml
@@ -212,3 +215,37 @@ def test_a_signer_without_a_peer_is_told_of_an_issuer_renewal(consortium):
     consortium.new_client("user1", authority=issuer)
     assert valid_until() == first
     assert consortium.enrol(*as_issuer, "2h")["expires"] == valid_until() != first
+
+
+def test_a_view_that_is_slow_to_catch_up_does_not_hold_the_record_back(consortium):
+    consortium.new_client("user1")
+    issuer = consortium.new_key_file("issuer", "issuer", env={"XDG_CACHE_HOME": consortium.dir})
+    (cache,) = consortium.cache.glob("selvage/*.db")
+    with closing(sqlite3.connect(cache)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        revoked = consortium.revoke("--key", "user1", "--timeout", "1500ms", authority=issuer)
+    assert (revoked["valid"], revoked["checked"]) == (True, False)
+
+
+def test_rotate_adds_no_version_under_an_expired_issuer(consortium):
+    consortium.new_client("user1")
+    issuer = consortium.dir / "issuer.key"
+    consortium.run.ok("key", "generate", "--out", issuer)
+    expires = consortium.enrol("--public", issuer, "--role", "issuer", "--expires", "3s")["expires"]
+    eventually(lambda: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()) > expires)
+    code, message = refusal(consortium.record("rotate", "--key", "user1", authority=issuer))
+    assert (code, "expired at" in message) == (1, True)
+    assert list(consortium.api.key("user1")["keys"]) == ["1"]
+
+
+def test_passes_over_a_version_only_if_the_ledger_lacks_it_too(consortium):
+    key_id = consortium.new_client("user1")["key_id"]
+    consortium.new_client("user2")
+    for name in ("user1", "user2"):
+        consortium.run.ok("signer", "rotate-key", name)
+    assert consortium.revoke("--key", "user1")["key_id"] == key_id
+
+    public = consortium.dir / "user2.pub"
+    public.write_text(consortium.api.key("user2")["keys"]["2"]["public_key"])
+    consortium.enrol("--public", public)
+    assert "pick one with --key-version" in consortium.record("revoke", "--key", "user2").stderr
