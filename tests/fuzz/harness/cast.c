@@ -6,7 +6,6 @@
 #include "crypto/der.h"
 #include "evidence/registry.h"
 #include "evidence/revocation.h"
-#include "fabric/block_writer.h"
 #include "harness/fuzz.h"
 
 static const slv_algorithm algorithms[CAST_KEYS] = {
@@ -107,21 +106,6 @@ slv_view cast_sign(uint64_t number, slv_view message, slv_view context)
         memcpy(slot->signature, made.data, slot->len = made.len);
     }
     return SLV_VIEW(slot->signature, slot->len);
-}
-
-const slv_block *cast_genesis(void)
-{
-    static slv_writer storage;
-    static slv_block block;
-    if (!storage.len) {
-        /* An envelope with only a channel header, of type CONFIG. */
-        const slv_view envelope = SLV_LITERAL("\x0a\x0b\x0a\x09\x0a\x07\x08\x01\x22\x03lab");
-        const slv_block_draft draft = {.envelopes = &envelope,
-                                       .envelope_count = 1,
-                                       .metadata[SLV_BLOCK_VALIDATION_CODES] = SLV_LITERAL("\0")};
-        MUST(slv_block_build(&draft, &storage, &block, ERR));
-    }
-    return &block;
 }
 
 const slv_trust *cast_trust(void)

@@ -5,6 +5,7 @@
 
 #include "evidence/keyring.h"
 #include "fabric/block.h"
+#include "fabric/identity.h"
 
 /* The first four are ML-DSA-44, the quickest. A greater number wraps around. */
 #define ROOT      "0" /* of Org1MSP */
@@ -29,6 +30,7 @@ slv_view cast_sign(uint64_t number, slv_view message, slv_view context);
 /* The channel "lab". From block 1 Org1MSP must seal "asset", but for CN=batch. */
 const slv_trust *cast_trust(void);
 const slv_block *cast_genesis(void);
+const slv_identity *cast_orderer(void);
 
 /* Enrols the client, composite and classical keys to CN=user, and KEY_65 too but revoked. */
 void cast_enrol(slv_keyring *keyring);

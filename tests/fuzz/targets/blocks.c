@@ -10,6 +10,7 @@
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "inspect/block.h"
+#include "sandbox/block_signing.h"
 
 enum {
     ENVELOPES_MAX = 8
@@ -138,7 +139,8 @@ static void build_and_add(const slv_block_draft *draft)
     }
 }
 
-/* Puts the waiting envelopes into a block, with these bytes for its signatures. */
+/* Puts the waiting envelopes into a block, with these bytes for its signatures, or else the
+ * orderer's. */
 static void cut(slv_view signatures)
 {
     start_unless_started();
@@ -147,12 +149,20 @@ static void cut(slv_view signatures)
         envelopes[i] = fuzz_view(ledger.waiting[i]);
     }
     const slv_audit_result *tip = &ledger.result;
-    build_and_add(&(slv_block_draft){
+    slv_block_draft draft = {
         tip->height,
         tip->height ? SLV_VIEW_OF(tip->tip_hash) : SLV_EMPTY,
         envelopes,
         ledger.waiting_count,
-        {signatures, [SLV_BLOCK_VALIDATION_CODES] = SLV_VIEW(ledger.codes, ledger.waiting_count)}});
+        {signatures, [SLV_BLOCK_VALIDATION_CODES] = SLV_VIEW(ledger.codes, ledger.waiting_count)}};
+    SLV_AUTO(slv_writer_clear) slv_writer storage = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer signed_slot = {0};
+    slv_block block;
+    if (!signatures.len && TAKES(slv_block_build(&draft, &storage, &block, ERR))) {
+        MUST(slv_block_signatures_write(&signed_slot, cast_orderer(), &block, ERR));
+        draft.metadata[SLV_BLOCK_SIGNATURES] = slv_writer_view(&signed_slot);
+    }
+    build_and_add(&draft);
     while (ledger.waiting_count) {
         fuzz_copy_clear(&ledger.waiting[--ledger.waiting_count]);
     }
@@ -305,12 +315,14 @@ static const fuzz_step steps[] = {
     FIELD(2, FIELD(1, USE(S)) FIELD(2, "signature"))                                               \
     FIELD(2, FIELD(3, NUMBER(1, "1")) FIELD(2, "signature"))
 
+#define CONFIGURED KEEP(A, PEM("CERTIFICATE", CERTIFICATE(NAME("ca")))) KEEP(E, CONFIG(MEMBERS))
+
 static const fuzz_seed seeds[] = {
-    SEED("clean", KEEP(E, CONFIG("")) STEP("f") RECORD_IN_FILE("\0", "")
-                      RECORD_IN_FILE("\x01", HASH_OF_BLOCK_0)),
+    SEED("missing_orderer_signature",
+         CONFIGURED STEP("f") RECORD_IN_FILE("\0", "") RECORD_IN_FILE("\x01", HASH_OF_BLOCK_0)),
     SEED("torn_tail", KEEP(E, CONFIG("")) STEP("f") RECORD_IN_FILE("\0", "")
                           CUT(72, RECORD_IN_FILE("\x01", HASH_OF_BLOCK_0))),
-    SEED("clean", KEEP(E, CONFIG("")) STEP("f") BLOCK_0),
+    SEED("clean", CONFIGURED STEP("f") BLOCK_0),
     SEED("described",
          CREATOR("user") ASSET_CALL("2") SEAL_FOR_ROLLUP STEP("i") ENVELOPE(EVERY_EFFECT)),
     SEED("described", CREATOR("user") STEP("i") PUT("1", FIELD(1, REVOCATION(ROOT, CLIENT, "1")))),
