@@ -140,9 +140,11 @@ static slv_status report_rewriting(const follower *f, const slv_error *why, slv_
     const slv_finding finding = {SLV_FINDING_REWRITTEN_HISTORY,
                                  {.block = f->vigil.state.anchor.height - 1},
                                  .message = why->message};
-    SLV_TRY(f->config->events->finding(&finding, err));
+    slv_error unsaid = {0};
+    bool said = f->config->events->finding(&finding, &unsaid) == SLV_OK;
     return slv_fail(err, SLV_E_VERIFY, why->hint,
-                    "the peer's history is not the one that was audited");
+                    "the peer's history is not the one that was audited%s%s", said ? "" : "; ",
+                    unsaid.message);
 }
 
 /* Until the peer has given a block, a refusal is taken for a wrong setting, and not waited out. */

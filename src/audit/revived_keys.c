@@ -6,6 +6,11 @@
 #include "base/encoding.h"
 #include "evidence/revocation.h"
 
+enum {
+    /* A root is often ended because it was stolen, and its thief can sign any number. */
+    LOST_REVOCATIONS_SHOWN = 10
+};
+
 slv_status slv_revived_keys_init(slv_revived_keys *revived, const slv_trust *trust, slv_error *err)
 {
     revived->unbounded = *trust;
@@ -33,10 +38,12 @@ void slv_revived_keys_clear(slv_revived_keys *revived)
     *revived = (slv_revived_keys){0};
 }
 
-static void note_record(const slv_record *record, slv_audit_place place, slv_audit_result *result)
+static void note_record(slv_revived_keys *revived, const slv_record *record, slv_audit_place place,
+                        slv_audit_result *result)
 {
     slv_revocation revocation;
-    if (slv_revocation_parse(record, &revocation, NULL) != SLV_OK) {
+    if (slv_revocation_parse(record, &revocation, NULL) != SLV_OK ||
+        ++revived->lost > LOST_REVOCATIONS_SHOWN) {
         return;
     }
     slv_audit_add_notice(result, SLV_NOTICE_LOST_REVOCATION,
@@ -64,7 +71,7 @@ slv_status slv_revived_keys_add(slv_revived_keys *revived, slv_view record, slv_
     }
     /* Anyone can post a true record again, and that changes no edition. */
     if (!accepted && status == SLV_OK && slv_keyring_edition(revived->keyring) != edition) {
-        note_record(&parsed, place, result);
+        note_record(revived, &parsed, place, result);
     }
     slv_keyring_trim(revived->keyring);
     return SLV_OK;

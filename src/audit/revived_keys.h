@@ -13,6 +13,7 @@ typedef struct slv_revived_keys {
     slv_keyring *keyring; /* NULL when no root has a range */
     slv_table noted;      /* of the addresses of keys */
     uint64_t editions;    /* of both keyrings, when they were last compared */
+    uint64_t lost;        /* revocations that only the second keyring took */
 } slv_revived_keys;
 
 SLV_MUST_CHECK slv_status slv_revived_keys_init(slv_revived_keys *revived, const slv_trust *trust,

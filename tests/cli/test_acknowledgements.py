@@ -12,6 +12,7 @@ from support.block_files import VALIDATION_CODES
 from support.follower import Follower
 from support.made_up_ledger import Member
 from support.msp import credential, write_msp
+from support.paths import RECORDED
 from support.scripted_deliver import ScriptedDeliver
 
 ALICE = Member()
@@ -68,6 +69,20 @@ def test_every_report_lists_them_and_the_next_finding_shows(case, selvage):
 
     case.add(later := ALICE.call())
     assert places(case.audit()["findings"]) == [("missing_seal", 3, tx_id_of(later))]
+
+
+def test_an_entry_that_was_written_once_keeps_matching(selvage, tmp_path):
+    entry = {
+        "kind": "missing_seal",
+        "block": 10,
+        "tx_id": "fe79455a1d26845e35383b3a73c1246d6cd1021f71c6fdb54a0af93d41463af8",
+        "fingerprint": "02dcaeaab5e3a4e09d9da7e0b1eb5be3e0cf7f7ae19ec472",
+    }
+    trust = yaml.safe_load((RECORDED / "trust.yaml").read_text())
+    trust["acknowledged"] = [{"reason": "why", "findings": [entry]}]
+    (tmp_path / "trust.yaml").write_text(yaml.safe_dump(trust))
+    report = selvage("audit", "--json", "--trust", tmp_path / "trust.yaml", RECORDED / "ledger")
+    assert report.json()["acknowledged"] == [entry | {"reason": "why"}]
 
 
 def test_a_revocation_that_reaches_further_back_raises_new_findings(case):

@@ -118,12 +118,13 @@ def test_names_a_key_whose_revocation_a_roots_range_leaves_out(case, by_issuer):
     assert revived in case.run().stdout
 
 
-def test_a_flood_of_one_notice_hides_no_other_on_the_page(case):
-    (key,) = case.enrol(ALICE)
+def test_a_flood_of_one_notice_hides_no_other(case):
+    keys = case.enrol(ALICE, 101)
     case.trust["roots"][0]["to_block"] = 1
-    case.put([case.revocation(bytes([number]) * 16, 2) for number in range(101)])
-    case.revoke(key, 2)
-    assert f"revived_key: key {key_id(key.public_key()).hex()}" in case.page()
+    case.put([case.revocation(key, 2) for key in keys])
+    report = case.audit()
+    assert [len(notices(report, kind)) for kind in ("lost_revocation", "revived_key")] == [10, 101]
+    assert "idle_rule: " in case.page()
 
 
 @pytest.mark.parametrize(

@@ -207,7 +207,7 @@ TEST(clears_the_seals_that_a_rogue_issuer_revoked)
     ledger_commit(&ledger, put(revocation(issuer, 3, root)));
     assert_string_equal(findings_of(audit(&ledger)), "");
     assert_string_equal(classes_of(audit(&ledger)), "1 verified, 5 unsealed");
-    assert_string_equal(notices_of(audit(&ledger)), "idle_rule revived_key");
+    assert_string_equal(notices_of(audit(&ledger)), "revived_key idle_rule");
 }
 
 TEST(sees_a_record_that_another_chaincode_put)
