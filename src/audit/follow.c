@@ -246,7 +246,7 @@ static slv_status tell_of_misnamed_rule(follower *f, slv_error *err)
 static slv_status take_step(follower *f, slv_error *err)
 {
     slv_vigil *vigil = &f->vigil;
-    slv_error why;
+    slv_error why = {0};
     if ((!f->connected || is_long_silent(f)) && connect_to_peer(f, &why) != SLV_OK) {
         return lose_peer(f, &why, err);
     }

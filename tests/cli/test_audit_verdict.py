@@ -1,11 +1,14 @@
 """What the verdict line says was proven, and what every report says beside it."""
 
+import json
 import subprocess
 
 import pytest
+import yaml
 from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from support.audit_case import AuditCase
+from support.block_files import read_blocks, write_mended
 from support.made_up_ledger import Member
 from support.paths import RECORDED, SELVAGE_BIN, outside_data
 from support.verifier import key_id
@@ -139,6 +142,20 @@ def test_a_rule_in_another_case_than_the_chaincode_is_an_error(case, deployment)
 
     case.add(definition("asset"))
     assert case.audit()["ok"]
+
+
+def test_knows_a_chaincode_by_the_definition_that_fabric_wrote(selvage, tmp_path):
+    first_write = json.loads((RECORDED / "commits.json").read_text())["sealed"]["block"]
+    blocks = write_mended(list(read_blocks(RECORDED / "ledger"))[:first_write], tmp_path / "blocks")
+    trust = yaml.safe_load((RECORDED / "trust.yaml").read_text())
+    (tmp_path / "trust.yaml").write_text(
+        yaml.safe_dump(trust | {"rules": [{"chaincode": "Asset"}]})
+    )
+    result = selvage("audit", "--json", "--trust", tmp_path / "trust.yaml", blocks)
+    assert (result.returncode, "chaincode is 'asset'" in result.stderr) == (3, True)
+    assert [each["name"] for each in result.json()["coverage"]["other_chaincodes"]] == [
+        "_lifecycle"
+    ]
 
 
 def test_says_so_on_the_shared_cases(selvage):
