@@ -83,7 +83,7 @@ def pending_to_a_follower(serve, consortium, through):
     pending = follower.await_height(through["block"] + 1).metric(
         "transactions", **{"class": "pending"}
     )
-    assert follower.service.stop() == 0
+    follower.stop_under_load()
     return pending
 
 

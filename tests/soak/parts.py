@@ -124,6 +124,9 @@ class FollowerPart(Part):
         self.operations = Follower(self._serve, *self._options, env=self.gauge.env)
         self.operations.await_event("caught_up")
 
+    def stop(self):
+        self.operations.stop_under_load()
+
     def counts(self):
         """Its height and its transactions by class, from one scrape."""
         text = self.operations.get("/metrics")

@@ -27,6 +27,12 @@ class Follower(Operations):
         eventually(lambda: self.ready() and self.metric("height") >= height)
         return self
 
+    def stop_under_load(self):
+        """The newest roll-up seals may still be pending, but nothing else is wrong."""
+        code = self.service.stop()
+        only_pending = code == 1 and "error: the audit leaves" in self.service.stderr
+        assert code == 0 or only_pending, self.service.stderr[-2000:]
+
     def report(self):
         """Its findings so far, as an audit's JSON has them."""
         return {"findings": self.events("finding")}

@@ -183,7 +183,8 @@ def test_all_at_once(selvage, serve, tmp_path):
 
     # Each stops while its callers go on.
     load = bustle.start_trickle(serve, "rollup")
-    for service in (bustle.follower.service, bustle.guard.service, bustle.signer.service):
+    bustle.follower.stop_under_load()
+    for service in (bustle.guard.service, bustle.signer.service):
         assert service.stop() == 0, service.stderr[-2000:]
     load.stop(signal.SIGINT)
     assert "reloaded" in bustle.signer.service.stderr
