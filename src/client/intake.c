@@ -12,18 +12,26 @@
 
 #define UNSAVED_MAX_BYTES (4 * SLV_MIB)
 
-/* A record, a step of the lifecycle or a configuration, on its way to the store. */
+typedef enum change {
+    ADD_RECORD,
+    ADD_STEP,
+    ADD_CONFIGURATION,
+    ADD_BLOCK,
+    LOSE_BLOCK,
+} change;
+
+/* What is on its way to the store. */
 typedef struct slv_unsaved {
-    slv_stored_record record; /* only its block, for the others */
-    bool is_new;              /* or else it repeats what the store has */
+    change change;
+    slv_stored_record record; /* `bytes` can also be a configuration, or a block's hash */
     slv_lifecycle_step step;
-    slv_view configuration;
     struct slv_unsaved *prev, *next;
 } unsaved;
 
 static void forget_unsaved(slv_intake *intake)
 {
     intake->unsaved = NULL;
+    intake->has_lost_block = false;
     slv_arena_clear(&intake->unsaved_memory);
 }
 
@@ -35,8 +43,8 @@ void slv_intake_clear(slv_intake *intake)
 
 static slv_status keep(slv_intake *intake, unsaved item, slv_error *err)
 {
-    slv_view *const borrowed[] = {&item.record.bytes, &item.record.tx_id,    &item.step.chaincode,
-                                  &item.step.msp_id,  &item.step.package_id, &item.configuration};
+    slv_view *const borrowed[] = {&item.record.bytes, &item.record.tx_id, &item.step.chaincode,
+                                  &item.step.msp_id, &item.step.package_id};
     for (size_t i = 0; i < SLV_COUNT(borrowed); i++) {
         SLV_TRY(slv_arena_copy(&intake->unsaved_memory, *borrowed[i], borrowed[i], err));
     }
@@ -81,8 +89,11 @@ slv_status slv_intake_add_record(slv_intake *intake, const slv_stored_record *re
                       " %s; %s",
                       intake->keys.trust->channel, block, why.message, why.hint);
     }
+    if (*counts && is_new) {
+        return keep(intake, (unsaved){ADD_RECORD, .record = *record}, err);
+    }
     if (*counts) {
-        return keep(intake, (unsaved){.record = *record, .is_new = is_new}, err);
+        return SLV_OK;
     }
     if (status != SLV_E_VERIFY && status != SLV_E_UNSUPPORTED) {
         return slv_fail(err, status, why.hint, "%s", why.message);
@@ -110,15 +121,15 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
             SLV_TRY(slv_intake_add_record(intake, &record, valid, &counts, err));
         }
     }
-    unsaved item = {.record.block = block};
+    unsaved item = {ADD_STEP, .record.block = block};
     return valid && slv_lifecycle_step_of(envelope, &item.step) ? keep(intake, item, err) : SLV_OK;
 }
 
 slv_status slv_intake_add_configuration(slv_intake *intake, const slv_block *block, slv_error *err)
 {
     slv_block_list envelopes = block->envelopes;
-    unsaved item = {.record.block = block->number};
-    bool found = slv_block_is_config(block) && slv_block_list_next(&envelopes, &item.configuration);
+    unsaved item = {ADD_CONFIGURATION, .record.block = block->number};
+    bool found = slv_block_is_config(block) && slv_block_list_next(&envelopes, &item.record.bytes);
     return found ? keep(intake, item, err) : SLV_OK;
 }
 
@@ -130,6 +141,18 @@ slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_
                         "the peer's block %" PRIu64 " does not follow the one before",
                         block->number);
     }
+    uint8_t hash[SLV_BLOCK_HASH_BYTES];
+    const slv_stored_record hashed = {SLV_VIEW_OF(hash), .block = block->number};
+    bool replaces;
+    SLV_TRY(slv_block_hash_header(block, hash, err));
+    SLV_TRY(slv_key_store_has_other_block(intake->keys.store, intake->keys.trust, block->number,
+                                          hashed.bytes, &replaces, err));
+    if (replaces) {
+        SLV_TRY(keep(intake, (unsaved){LOSE_BLOCK, .record = hashed}, err));
+        intake->has_lost_block = true;
+    }
+
+    const unsaved *last_before = intake->unsaved ? intake->unsaved->prev : NULL;
     slv_block_list rest = block->envelopes;
     slv_view envelope;
     for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
@@ -137,15 +160,39 @@ slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_
         SLV_TRY(add_envelope(intake, envelope, block->number, valid, err));
     }
     SLV_TRY(slv_intake_add_configuration(intake, block, err));
-    SLV_TRY(slv_block_hash_header(block, position->hash, err));
+    if (intake->unsaved && intake->unsaved->prev != last_before) {
+        SLV_TRY(keep(intake, (unsaved){ADD_BLOCK, .record = hashed}, err));
+    }
+    memcpy(position->hash, hash, sizeof hash);
     position->next = block->number + 1;
     return SLV_OK;
 }
 
 bool slv_intake_is_full(const slv_intake *intake)
 {
-    return intake->unsaved && (intake->unsaved_memory.used >= UNSAVED_MAX_BYTES ||
-                               slv_stored_keyring_is_full(&intake->keys));
+    return intake->unsaved &&
+           (intake->has_lost_block || intake->unsaved_memory.used >= UNSAVED_MAX_BYTES ||
+            slv_stored_keyring_is_full(&intake->keys));
+}
+
+static slv_status write_change(slv_key_store *store, const slv_trust *trust, const unsaved *item,
+                               slv_error *err)
+{
+    const slv_stored_record *record = &item->record;
+    switch (item->change) {
+    case ADD_RECORD:
+        SLV_TRY(record->before_snapshot ? SLV_OK : slv_key_store_place(store, trust, record, err));
+        return slv_key_store_add(store, trust, record, err);
+    case ADD_STEP:
+        return slv_key_store_add_step(store, trust, &item->step, record->block, err);
+    case ADD_CONFIGURATION:
+        return slv_key_store_add_configuration(store, trust, record->bytes, record->block, err);
+    case ADD_BLOCK:
+        return slv_key_store_add_block(store, trust, record->block, record->bytes, err);
+    case LOSE_BLOCK:
+        break;
+    }
+    return slv_key_store_lose_block(store, trust, record->block, err);
 }
 
 static slv_status write_unsaved(const slv_intake *intake, bool with_position, slv_error *err)
@@ -153,22 +200,7 @@ static slv_status write_unsaved(const slv_intake *intake, bool with_position, sl
     slv_key_store *store = intake->keys.store;
     const slv_trust *trust = intake->keys.trust;
     for (const unsaved *item = intake->unsaved; item; item = item->next) {
-        const slv_stored_record *record = &item->record;
-        if (item->configuration.len) {
-            SLV_TRY(slv_key_store_add_configuration(store, trust, item->configuration,
-                                                    record->block, err));
-            continue;
-        }
-        if (!record->bytes.len) {
-            SLV_TRY(slv_key_store_add_step(store, trust, &item->step, record->block, err));
-            continue;
-        }
-        if (!record->before_snapshot) {
-            SLV_TRY(slv_key_store_place(store, trust, record, err));
-        }
-        if (item->is_new) {
-            SLV_TRY(slv_key_store_add(store, trust, record, err));
-        }
+        SLV_TRY(write_change(store, trust, item, err));
     }
     return with_position ? slv_key_store_add_position(store, trust, &intake->position, err)
                          : SLV_OK;

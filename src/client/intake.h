@@ -12,6 +12,7 @@ typedef struct slv_intake {
 
     struct slv_unsaved *unsaved;
     slv_arena unsaved_memory;
+    bool has_lost_block; /* whose records the store must not give again */
 
     uint64_t ignored; /* records, since the caller last reset this */
     slv_error last_ignored;

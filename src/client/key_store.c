@@ -18,11 +18,16 @@ static const char schema[] =
     "PRAGMA application_id = " DECIMAL(APPLICATION_ID) ";"
     "PRAGMA user_version = " DECIMAL(FORMAT_VERSION) ";"
     "CREATE TABLE records ("
-    "  sequence INTEGER PRIMARY KEY, genesis BLOB, registry TEXT, hash BLOB, key_id BLOB,"
-    "  general INTEGER, block INTEGER, placed INTEGER, tx_id BLOB, record BLOB,"
+    "  sequence INTEGER PRIMARY KEY, genesis BLOB, registry TEXT, hash BLOB, msp_id BLOB,"
+    "  key_id BLOB, revoker BLOB, general INTEGER, block INTEGER, placed INTEGER,"
+    "  lost INTEGER DEFAULT 0, tx_id BLOB, record BLOB,"
     "  UNIQUE (hash, block, genesis, registry)) STRICT;"
-    "CREATE INDEX records_by_key ON records (key_id);"
-    "CREATE INDEX general_records ON records (genesis, key_id) WHERE general;"
+    "CREATE INDEX records_by_key ON records (key_id, msp_id);"
+    "CREATE INDEX records_by_block ON records (block);"
+    "CREATE INDEX revocations ON records (revoker) WHERE revoker != x'';"
+    "CREATE INDEX general_records ON records (genesis, key_id, msp_id) WHERE general;"
+    "CREATE TABLE blocks ("
+    "  genesis BLOB, number INTEGER, hash BLOB, PRIMARY KEY (genesis, number)) STRICT;"
     "CREATE TABLE positions ("
     "  sequence INTEGER PRIMARY KEY, genesis BLOB, roots BLOB, first INTEGER, next INTEGER,"
     "  hash BLOB, UNIQUE (genesis, roots, first, next)) STRICT;"
@@ -30,6 +35,7 @@ static const char schema[] =
     "CREATE TABLE packages ("
     "  genesis BLOB, chaincode BLOB, msp_id BLOB, sequence INTEGER, block INTEGER, package_id BLOB,"
     "  PRIMARY KEY (genesis, chaincode, msp_id, sequence)) STRICT;"
+    "CREATE TABLE package_uses (package_id BLOB PRIMARY KEY, use INTEGER) STRICT;"
     "CREATE TABLE configurations (genesis BLOB PRIMARY KEY, block INTEGER, envelope BLOB) STRICT;";
 /* clang-format on */
 
@@ -165,4 +171,18 @@ slv_status slv_key_store_begin(slv_key_store *store, slv_error *err)
 slv_status slv_key_store_end(slv_key_store *store, slv_status outcome, slv_error *err)
 {
     return slv_database_end(store->writer, outcome, err);
+}
+
+static slv_status note_number(void *number, slv_row row, slv_error *err)
+{
+    (void)err;
+    *(uint64_t *)number = (uint64_t)row.at[0].number;
+    return SLV_OK;
+}
+
+slv_status slv_key_store_ask(slv_key_store *store, const char *sql, slv_row parameters,
+                             uint64_t *number, slv_error *err)
+{
+    *number = 0;
+    return slv_database_run(store->reader, (slv_query){sql, parameters, note_number, number}, err);
 }

@@ -1,7 +1,7 @@
 /* The key records that have been accepted, and how far each ledger has been read, in SQLite.
  *
  * A record is a fact: this authority signed it, and it landed in that block. Whether it counts is
- * decided each time that it is read back. So nothing is ever taken out, and readers with other
+ * decided each time that it is read back. So no record is ever taken out, and readers with other
  * roots, other peers and other positions can share one store. */
 #ifndef SLV_CLIENT_KEY_STORE_H
 #define SLV_CLIENT_KEY_STORE_H
@@ -34,6 +34,7 @@ typedef struct slv_stored_record {
     slv_view tx_id;
     uint64_t block;
     bool before_snapshot; /* it landed in `block` or earlier, and the peer cannot say where */
+    bool lost;            /* the ledger has another block with that number now */
 } slv_stored_record;
 
 SLV_MUST_CHECK slv_status slv_key_store_add(slv_key_store *store, const slv_trust *trust,
@@ -44,8 +45,9 @@ SLV_MUST_CHECK slv_status slv_key_store_place(slv_key_store *store, const slv_tr
 
 typedef slv_status slv_stored_record_visitor(void *context, const slv_stored_record *record,
                                              slv_error *err);
-/* The records about one key, in ledger order. For an empty `key_id`, those that bear on every key:
- * the records about issuers, and those that this release cannot read. */
+/* The records about one key in ledger order, but with the lost ones last. For an empty `key_id`,
+ * those that bear on every key: the records about issuers, and those that this release cannot read.
+ */
 SLV_MUST_CHECK slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust,
                                              slv_view key_id, slv_stored_record_visitor *visit,
                                              void *context, slv_error *err);
@@ -54,6 +56,24 @@ SLV_MUST_CHECK slv_status slv_key_store_read(slv_key_store *store, const slv_tru
 SLV_MUST_CHECK slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust,
                                              slv_view hash, bool *found,
                                              char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err);
+
+/* Whether that key may have signed a revocation in those blocks. */
+SLV_MUST_CHECK slv_status slv_key_store_has_revocation(slv_key_store *store, const slv_trust *trust,
+                                                       slv_view signer_id, slv_block_range blocks,
+                                                       bool *found, slv_error *err);
+
+/* key_store_blocks.c. A network that is restored from a backup makes some blocks anew. */
+
+/* Notes the hash of a block from which something is stored. */
+SLV_MUST_CHECK slv_status slv_key_store_add_block(slv_key_store *store, const slv_trust *trust,
+                                                  uint64_t number, slv_view hash, slv_error *err);
+/* Whether something is stored from a block with that number and another hash. */
+SLV_MUST_CHECK slv_status slv_key_store_has_other_block(slv_key_store *store,
+                                                        const slv_trust *trust, uint64_t number,
+                                                        slv_view hash, bool *found, slv_error *err);
+/* Marks that block's records as lost, and forgets all else that rests on it. */
+SLV_MUST_CHECK slv_status slv_key_store_lose_block(slv_key_store *store, const slv_trust *trust,
+                                                   uint64_t number, slv_error *err);
 
 /* key_store_positions.c */
 
@@ -101,8 +121,23 @@ typedef struct slv_approved_packages {
 
 void slv_approved_packages_clear(slv_approved_packages *packages);
 
+/* By the blocks below `height`. */
 SLV_MUST_CHECK slv_status slv_key_store_packages(slv_key_store *store, const slv_trust *trust,
                                                  const char *chaincode, const char *msp_id,
-                                                 slv_approved_packages *packages, slv_error *err);
+                                                 uint64_t height, slv_approved_packages *packages,
+                                                 slv_error *err);
+
+/* What guards know of a package, whose id also fixes its address. */
+typedef enum slv_package_use { /* stored by number */
+    SLV_PACKAGE_UNKNOWN,
+    SLV_PACKAGE_AWAITED, /* it was approved in place of a guard's own */
+    SLV_PACKAGE_DIALLED, /* a peer has dialled a guard for it */
+} slv_package_use;
+
+/* It only ever moves on. This write needs no slv_key_store_begin. */
+SLV_MUST_CHECK slv_status slv_key_store_set_package_use(slv_key_store *store, slv_view package_id,
+                                                        slv_package_use use, slv_error *err);
+SLV_MUST_CHECK slv_status slv_key_store_package_use(slv_key_store *store, slv_view package_id,
+                                                    slv_package_use *use, slv_error *err);
 
 #endif

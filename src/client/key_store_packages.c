@@ -31,17 +31,36 @@ static slv_status note_package(void *context, slv_row row, slv_error *err)
 }
 
 slv_status slv_key_store_packages(slv_key_store *store, const slv_trust *trust,
-                                  const char *chaincode, const char *msp_id,
+                                  const char *chaincode, const char *msp_id, uint64_t height,
                                   slv_approved_packages *packages, slv_error *err)
 {
     const slv_query query = {
         "SELECT package_id, sequence = committed FROM packages,"
         " (SELECT ifnull(max(sequence), 0) AS committed FROM packages"
-        "  WHERE genesis = ?1 AND chaincode = ?2 AND msp_id = x'')"
+        "  WHERE genesis = ?1 AND chaincode = ?2 AND msp_id = x'' AND block < ?4)"
         " WHERE genesis = ?1 AND chaincode = ?2 AND msp_id = ?3 AND sequence >= committed"
-        " ORDER BY sequence",
+        " AND block < ?4 ORDER BY sequence",
         SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_BYTES(slv_view_text(chaincode)),
-                SLV_BYTES(slv_view_text(msp_id))),
+                SLV_BYTES(slv_view_text(msp_id)), SLV_NUMBER((int64_t)height)),
         note_package, packages};
     return slv_database_run(store->reader, query, err);
+}
+
+slv_status slv_key_store_set_package_use(slv_key_store *store, slv_view package_id,
+                                         slv_package_use use, slv_error *err)
+{
+    const slv_query upsert = {"INSERT INTO package_uses VALUES (?, ?)"
+                              " ON CONFLICT DO UPDATE SET use = max(use, excluded.use)",
+                              .parameters = SLV_ROW(SLV_BYTES(package_id), SLV_NUMBER(use))};
+    return slv_database_run(store->writer, upsert, err);
+}
+
+slv_status slv_key_store_package_use(slv_key_store *store, slv_view package_id,
+                                     slv_package_use *use, slv_error *err)
+{
+    uint64_t number;
+    SLV_TRY(slv_key_store_ask(store, "SELECT use FROM package_uses WHERE package_id = ?",
+                              SLV_ROW(SLV_BYTES(package_id)), &number, err));
+    *use = (slv_package_use)number;
+    return SLV_OK;
 }

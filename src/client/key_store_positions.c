@@ -67,18 +67,9 @@ slv_status slv_key_store_positions(slv_key_store *store, const slv_trust *trust,
     return SLV_OK;
 }
 
-static slv_status note_height(void *context, slv_row row, slv_error *err)
-{
-    (void)err;
-    *(uint64_t *)context = (uint64_t)row.at[0].number;
-    return SLV_OK;
-}
-
 slv_status slv_key_store_height(slv_key_store *store, const slv_trust *trust, uint64_t *height,
                                 slv_error *err)
 {
-    *height = 0;
-    const slv_query query = {"SELECT height FROM heights WHERE genesis = ?",
-                             SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis))), note_height, height};
-    return slv_database_run(store->reader, query, err);
+    return slv_key_store_ask(store, "SELECT height FROM heights WHERE genesis = ?",
+                             SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis))), height, err);
 }

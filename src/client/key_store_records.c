@@ -16,15 +16,18 @@ slv_status slv_key_store_insert(slv_key_store *store, slv_view genesis, const ch
     }
     bool readable = status == SLV_OK;
     bool general = !readable || draft.enrolment.role == SLV_ROLE_ISSUER;
+    bool revokes = readable && !slv_draft_enrols(&draft);
     const slv_query insert = {
-        "INSERT OR IGNORE INTO records"
-        " (genesis, registry, hash, key_id, general, block, placed, tx_id, record)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        .parameters = SLV_ROW(SLV_BYTES(genesis), SLV_TEXT(registry), SLV_BYTES(SLV_VIEW_OF(hash)),
-                              SLV_BYTES(readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY),
-                              SLV_NUMBER(general), SLV_NUMBER((int64_t)record->block),
-                              SLV_NUMBER(!record->before_snapshot), SLV_BYTES(record->tx_id),
-                              SLV_BYTES(record->bytes))};
+        "INSERT INTO records (genesis, registry, hash, msp_id, key_id, revoker, general, block,"
+        " placed, tx_id, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET lost = 0 WHERE lost",
+        .parameters =
+            SLV_ROW(SLV_BYTES(genesis), SLV_TEXT(registry), SLV_BYTES(SLV_VIEW_OF(hash)),
+                    SLV_BYTES(readable ? draft.origin.msp_id : SLV_EMPTY),
+                    SLV_BYTES(readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY),
+                    SLV_BYTES(revokes ? draft.origin.signer_id : SLV_EMPTY), SLV_NUMBER(general),
+                    SLV_NUMBER((int64_t)record->block), SLV_NUMBER(!record->before_snapshot),
+                    SLV_BYTES(record->tx_id), SLV_BYTES(record->bytes))};
     return slv_database_run(store->writer, insert, err);
 }
 
@@ -59,7 +62,8 @@ static slv_status read_record(void *context, slv_row row, slv_error *err)
     const reading *reader = context;
     const slv_stored_record record = {.bytes = row.at[0].bytes,
                                       .block = (uint64_t)row.at[1].number,
-                                      .before_snapshot = !row.at[2].number};
+                                      .before_snapshot = !row.at[2].number,
+                                      .lost = row.at[4].number};
     uint8_t hash[SLV_RECORD_HASH_BYTES];
     SLV_TRY(slv_hash_once(SLV_SHA384, record.bytes, hash, err));
     if (!slv_view_equal(SLV_VIEW_OF(hash), row.at[3].bytes)) {
@@ -70,8 +74,9 @@ static slv_status read_record(void *context, slv_row row, slv_error *err)
 }
 
 #define RECORDS_WHERE(condition)                                                                   \
-    "SELECT record, block, placed, hash FROM records WHERE genesis = ?1 AND registry IN (?2, '')"  \
-    " AND " condition " ORDER BY placed, block, sequence"
+    "SELECT record, block, placed, hash, lost FROM records"                                        \
+    " WHERE +genesis = ?1 AND registry IN (?2, '')"                                                \
+    " AND " condition " ORDER BY lost, placed, block, sequence"
 
 slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust, slv_view key_id,
                               slv_stored_record_visitor *visit, void *context, slv_error *err)
@@ -79,9 +84,10 @@ slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust, slv_
     const slv_cell cells[] = {SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_TEXT(trust->registry),
                               SLV_BYTES(key_id)};
     const slv_query query = {
-        key_id.len ? RECORDS_WHERE("key_id = ?3")
-                   : RECORDS_WHERE(
-                         "key_id IN (SELECT key_id FROM records WHERE general AND genesis = ?1)"),
+        key_id.len
+            ? RECORDS_WHERE("key_id = ?3")
+            : RECORDS_WHERE("(key_id, msp_id) IN"
+                            " (SELECT key_id, msp_id FROM records WHERE general AND genesis = ?1)"),
         {cells, key_id.len ? 3 : 2},
         read_record,
         &(reading){visit, context}};
@@ -109,7 +115,7 @@ slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust, slv_
     search result = {0};
     const slv_query first = {
         "SELECT tx_id FROM records WHERE hash = ? AND genesis = ? AND registry IN (?, '')"
-        " ORDER BY block LIMIT 1",
+        " AND NOT lost ORDER BY block LIMIT 1",
         SLV_ROW(SLV_BYTES(hash), SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_TEXT(trust->registry)),
         note_found, &result};
     SLV_TRY(slv_database_run(store->reader, first, err));
@@ -117,5 +123,22 @@ slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust, slv_
     if (tx_id) {
         memcpy(tx_id, result.tx_id, sizeof result.tx_id);
     }
+    return SLV_OK;
+}
+
+slv_status slv_key_store_has_revocation(slv_key_store *store, const slv_trust *trust,
+                                        slv_view signer_id, slv_block_range blocks, bool *found,
+                                        slv_error *err)
+{
+    uint64_t exists;
+    int64_t last = blocks.last > INT64_MAX ? INT64_MAX : (int64_t)blocks.last;
+    SLV_TRY(slv_key_store_ask(
+        store,
+        "SELECT 1 FROM records WHERE revoker != x'' AND revoker = ?"
+        " AND genesis = ? AND +block >= ? AND (+block <= ? OR NOT placed) LIMIT 1",
+        SLV_ROW(SLV_BYTES(signer_id), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
+                SLV_NUMBER((int64_t)blocks.first), SLV_NUMBER(last)),
+        &exists, err));
+    *found = exists;
     return SLV_OK;
 }

@@ -29,12 +29,11 @@ slv_status slv_key_view_new(const slv_key_view_config *config, slv_key_view **vi
     return SLV_OK;
 }
 
-/* The height never goes back, so a revocation stays in force on a peer that is rolled back. */
 slv_status slv_key_view_start(slv_key_view *view, slv_key_store *store, slv_error *err)
 {
     view->store = store;
-    view->keys = (slv_stored_keyring){.store = store, .trust = &view->roots.trust};
     SLV_TRY(slv_key_store_height(store, view->config.trust, &view->height, err));
+    view->keys = (slv_stored_keyring){store, &view->roots.trust, .seen_height = view->height};
     return slv_key_view_start_threads(view, err);
 }
 
@@ -158,7 +157,8 @@ slv_status slv_key_view_packages(slv_key_view *view, const char *chaincode,
 {
     pthread_mutex_lock(&view->lock);
     *certain = view->was_whole;
+    uint64_t height = view->height;
     pthread_mutex_unlock(&view->lock);
     return slv_key_store_packages(view->store, view->config.trust, chaincode,
-                                  view->config.connection->msp_id, packages, err);
+                                  view->config.connection->msp_id, height, packages, err);
 }

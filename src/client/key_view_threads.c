@@ -15,7 +15,7 @@ enum {
     READ_AHEAD_AFTER_MS = 250, /* a restart's few blocks take less */
     SEED_AFTER_MS = 2000,      /* a seed costs the peer a state read for each record, junk too */
     REDIAL_MS = 500,
-    SEED_AGAIN_MS = 5000,
+    SEED_AGAIN_MS = 2000,
 };
 
 void slv_key_view_wait_until(slv_key_view *view, int64_t steady_ns)
@@ -54,8 +54,17 @@ static slv_status serve(slv_key_view *view, const slv_reading *reading,
     if (progress->lost) {
         view->fresh_ns = SLV_NEVER;
     }
-    view->height = progress->height > view->height ? progress->height : view->height;
-    if (progress->reached_ns == SLV_NEVER) {
+    bool reached = progress->reached_ns != SLV_NEVER;
+    if (reached && progress->height < view->height) {
+        slv_stored_keyring_clear(&view->keys); /* the peer was rolled back, or lags */
+    }
+    if (reached || progress->height > view->height) {
+        view->height = progress->height;
+    }
+    if (view->height > view->keys.seen_height) {
+        view->keys.seen_height = view->height;
+    }
+    if (!reached) {
         return SLV_OK;
     }
     bool other_roots = !slv_view_equal(reading->roots.encoded, view->roots.encoded);

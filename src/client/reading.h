@@ -34,7 +34,7 @@ SLV_MUST_CHECK slv_status slv_reading_start_ahead(slv_reading *reading, uint64_t
 typedef struct slv_reading_progress {
     uint64_t height;    /* the store has the records of the blocks below it */
     int64_t reached_ns; /* when the peer was asked for a height up to that, or SLV_NEVER */
-    bool stored;        /* records, since the last report */
+    bool stored;        /* the store may have records that it lacked at the last report */
     bool lost;          /* records that could not be stored: the store is not whole */
 } slv_reading_progress;
 

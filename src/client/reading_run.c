@@ -22,6 +22,7 @@ typedef struct run {
     int64_t heard_ms; /* when the peer last gave a block, or its height */
     int64_t log_junk_ms;
     bool ever_reached;
+    bool ever_reported;
 } run;
 
 static bool has_reached(const slv_reading *reading)
@@ -61,6 +62,9 @@ static slv_status save_and_report(run *r, int64_t *wanted_ns, slv_error *err)
         progress.reached_ns = has_reached(reading) ? reading->ledger->asked_ns : SLV_NEVER;
         r->ever_reached |= has_reached(reading);
     }
+    /* It may have started beyond records that a seed or another process stored. */
+    progress.stored |= !r->ever_reported;
+    r->ever_reported = true;
     SLV_TRY(r->host->report(r->host->context, reading, &progress, wanted_ns, err));
     return progress.lost ? saved : SLV_OK;
 }

@@ -63,6 +63,18 @@ slv_status slv_reading_start_whole(slv_reading *reading, slv_error *err)
     return SLV_OK;
 }
 
+/* Because of a revocation that no longer counts, the other reading may have passed over one that
+ * does: as a repeat, or as the word of a revoked issuer. */
+static slv_status refuse_if_it_revoked(void *context, slv_view root_id, slv_block_range blocks,
+                                       slv_error *err)
+{
+    const slv_reading *reading = context;
+    bool found;
+    SLV_TRY(slv_key_store_has_revocation(reading->store, &reading->roots.trust, root_id, blocks,
+                                         &found, err));
+    return found ? SLV_E_VERIFY : SLV_OK;
+}
+
 slv_status slv_reading_start_ahead(slv_reading *reading, uint64_t after, bool any_roots,
                                    slv_error *err)
 {
@@ -82,12 +94,16 @@ slv_status slv_reading_start_ahead(slv_reading *reading, uint64_t after, bool an
         bool confirmed = false;
         slv_roots_clear(&reading->roots);
         SLV_TRY(slv_roots_shared(trust, at->roots, &reading->roots, err));
-        if (reading->roots.trust.root_count) {
+        slv_status usable =
+            slv_roots_visit_dropped(&reading->roots, at->roots, refuse_if_it_revoked, reading, err);
+        if (usable != SLV_OK && usable != SLV_E_VERIFY) {
+            return usable;
+        }
+        if (usable == SLV_OK && reading->roots.trust.root_count) {
             SLV_TRY(confirm(reading->ledger, at, &confirmed, err));
         }
         if (confirmed) {
-            /* Fewer roots can accept more, as when an issuer's revocation no longer counts. So the
-             * blocks that were read under others must not pass for read under these. */
+            /* Blocks that were read under other roots must not pass for read under these. */
             slv_position position = *at;
             position.first = same_roots ? at->first : at->next;
             start_at(reading, position);

@@ -30,20 +30,31 @@ slv_status slv_roots_all(const slv_trust *trust, slv_roots *roots, slv_error *er
     return encode(roots, err);
 }
 
+typedef struct stored_root {
+    slv_view msp_id;
+    slv_view key_id;
+    slv_block_range blocks;
+} stored_root;
+
+static bool next_root(slv_pb_list *list, stored_root *root)
+{
+    slv_view item;
+    return slv_pb_list_next(list, &item) &&
+           SLV_PB_PARSE(item, "root", NULL, SLV_PB_BYTES(1, "msp_id", &root->msp_id),
+                        SLV_PB_BYTES(2, "key_id", &root->key_id),
+                        SLV_PB_NUMBER(3, "first", &root->blocks.first),
+                        SLV_PB_NUMBER(4, "last", &root->blocks.last)) == SLV_OK;
+}
+
 /* False if `others` trust the root in none of its blocks. */
 static bool narrow(slv_root *root, slv_pb_list others)
 {
-    for (slv_view other; slv_pb_list_next(&others, &other);) {
-        slv_view msp_id;
-        slv_view key_id;
-        slv_block_range theirs;
-        if (SLV_PB_PARSE(other, "root", NULL, SLV_PB_BYTES(1, "msp_id", &msp_id),
-                         SLV_PB_BYTES(2, "key_id", &key_id),
-                         SLV_PB_NUMBER(3, "first", &theirs.first),
-                         SLV_PB_NUMBER(4, "last", &theirs.last)) != SLV_OK ||
-            !slv_view_is(msp_id, root->msp_id) || !slv_view_equal(key_id, slv_key_id(root->key))) {
+    for (stored_root other; next_root(&others, &other);) {
+        if (!slv_view_is(other.msp_id, root->msp_id) ||
+            !slv_view_equal(other.key_id, slv_key_id(root->key))) {
             continue;
         }
+        const slv_block_range theirs = other.blocks;
         const slv_block_range ours = root->blocks;
         const slv_block_range both = {ours.first > theirs.first ? ours.first : theirs.first,
                                       ours.last < theirs.last ? ours.last : theirs.last};
@@ -79,4 +90,28 @@ slv_status slv_roots_shared(const slv_trust *trust, slv_view encoded, slv_roots 
         }
     }
     return encode(roots, err);
+}
+
+slv_status slv_roots_visit_dropped(const slv_roots *roots, slv_view encoded,
+                                   slv_root_visitor *visit, void *context, slv_error *err)
+{
+    slv_pb_list others;
+    SLV_TRY(SLV_PB_PARSE(encoded, "stored roots", err, SLV_PB_LIST(2, "roots", &others)));
+    for (stored_root was; next_root(&others, &was);) {
+        const slv_root *now =
+            slv_trust_find_root(&roots->trust, was.msp_id, was.key_id, was.blocks.first);
+        if (!now) {
+            SLV_TRY(visit(context, was.key_id, was.blocks, err));
+            continue;
+        }
+        if (was.blocks.first < now->blocks.first) {
+            const slv_block_range before = {was.blocks.first, now->blocks.first - 1};
+            SLV_TRY(visit(context, was.key_id, before, err));
+        }
+        if (was.blocks.last > now->blocks.last) {
+            const slv_block_range after = {now->blocks.last + 1, was.blocks.last};
+            SLV_TRY(visit(context, was.key_id, after, err));
+        }
+    }
+    return SLV_OK;
 }

@@ -20,4 +20,11 @@ SLV_MUST_CHECK slv_status slv_roots_all(const slv_trust *trust, slv_roots *roots
 SLV_MUST_CHECK slv_status slv_roots_shared(const slv_trust *trust, slv_view encoded,
                                            slv_roots *roots, slv_error *err);
 
+/* Calls `visit` with each run of blocks in which `encoded` trusts a root and `roots` do not. */
+typedef slv_status slv_root_visitor(void *context, slv_view key_id, slv_block_range blocks,
+                                    slv_error *err);
+SLV_MUST_CHECK slv_status slv_roots_visit_dropped(const slv_roots *roots, slv_view encoded,
+                                                  slv_root_visitor *visit, void *context,
+                                                  slv_error *err);
+
 #endif

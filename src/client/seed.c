@@ -187,9 +187,11 @@ slv_status slv_seed(slv_peer_ledger *ledger, const slv_roots *roots, slv_key_sto
     uint64_t next = ledger->height - ledger->oldest > SLV_SEED_OVERLAP_BLOCKS
                         ? ledger->height - SLV_SEED_OVERLAP_BLOCKS
                         : ledger->oldest;
-    s.intake.position = (slv_position){roots->encoded, .first = next, .next = next};
-    SLV_TRY(slv_peer_ledger_hash_before(ledger, next, s.intake.position.hash, err));
+    slv_position position = {roots->encoded, .first = next, .next = next};
+    SLV_TRY(slv_peer_ledger_hash_before(ledger, next, position.hash, err));
+    s.intake.position.next = ledger->height;
     SLV_TRY(read_registry(&s, err));
     SLV_TRY(read_configuration(&s, err));
+    s.intake.position = position;
     return slv_intake_save(&s.intake, true, err);
 }

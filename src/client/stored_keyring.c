@@ -1,5 +1,7 @@
 #include "client/stored_keyring.h"
 
+#include "evidence/draft.h"
+
 void slv_stored_keyring_clear(slv_stored_keyring *keys)
 {
     slv_keyring_free(SLV_TAKE(keys->keyring));
@@ -54,12 +56,41 @@ typedef struct loading {
     uint64_t height;
 } loading;
 
+/* The record's block is no longer on the ledger, or the peer does not have it yet. It enrols nobody
+ * then, but what it ended stays ended. An issuer that is otherwise unknown is kept for that. */
+static slv_status restore_missing(const loading *load, const slv_stored_record *record,
+                                  slv_error *err)
+{
+    slv_keyring *keyring = load->keys->keyring;
+    slv_draft draft;
+    if (slv_draft_of_record(record->bytes, &draft, NULL) != SLV_OK) {
+        return slv_keyring_restore(keyring, record->bytes, record->block, err);
+    }
+    if (!slv_draft_enrols(&draft)) {
+        bool was_in_force = draft.revocation.from_block <= load->keys->seen_height;
+        return slv_keyring_restore_lost(keyring, record->bytes, record->block,
+                                        was_in_force ? load->height : SLV_NO_LAST_BLOCK, err);
+    }
+    if (draft.enrolment.role == SLV_ROLE_ISSUER &&
+        !slv_keyring_first_of_key(keyring, draft.origin.msp_id, SLV_VIEW_OF(draft.key_id))) {
+        return slv_keyring_restore(keyring, record->bytes, record->block, err);
+    }
+    return SLV_OK;
+}
+
 /* What was accepted under other roots may not count under these. */
 static slv_status restore(void *context, const slv_stored_record *record, slv_error *err)
 {
     const loading *load = context;
-    uint64_t block = slv_stored_keyring_block_of(load->keys, record, load->height);
-    slv_status status = slv_keyring_restore(load->keys->keyring, record->bytes, block, err);
+    slv_status status = SLV_OK;
+    bool is_early =
+        record->block < load->height || (record->before_snapshot && load->keys->seen_height);
+    if (is_early && !record->lost) {
+        uint64_t block = slv_stored_keyring_block_of(load->keys, record, load->height);
+        status = slv_keyring_restore(load->keys->keyring, record->bytes, block, err);
+    } else if (load->keys->seen_height) {
+        status = restore_missing(load, record, err);
+    }
     return status == SLV_E_VERIFY || status == SLV_E_UNSUPPORTED ? SLV_OK : status;
 }
 

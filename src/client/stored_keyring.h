@@ -7,10 +7,12 @@
 #include "client/key_store.h"
 #include "evidence/keyring.h"
 
-/* Set the first two members, and zero the rest. */
+/* Set the first two or three members, and zero the rest. */
 typedef struct slv_stored_keyring {
     slv_key_store *store;
     const slv_trust *trust;
+    /* With the greatest height that was ever seen here, a revocation outlasts its block. */
+    uint64_t seen_height;
     slv_keyring *keyring; /* NULL until the first load */
     slv_table loaded;     /* key ids */
 } slv_stored_keyring;
@@ -21,7 +23,7 @@ void slv_stored_keyring_clear(slv_stored_keyring *keys);
 /* Whether it is time to clear it. */
 bool slv_stored_keyring_is_full(const slv_stored_keyring *keys);
 
-/* Loads the issuers, and the key if `key_id` is one. `height` is the channel's. */
+/* Loads the issuers, and the key if `key_id` is one. Only blocks below `height` count. */
 SLV_MUST_CHECK slv_status slv_stored_keyring_load(slv_stored_keyring *keys, slv_view key_id,
                                                   uint64_t height, slv_error *err);
 

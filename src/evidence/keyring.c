@@ -70,8 +70,10 @@ static slv_key_entry *entry_to_fill(slv_keyring *keyring, slv_view msp_id, slv_v
 /* How a record comes to the keyring. */
 typedef struct arrival {
     uint64_t block;
-    bool valid;    /* its transaction */
-    bool restored; /* it was accepted before */
+    bool valid;            /* its transaction */
+    bool restored;         /* it was accepted before */
+    bool lost;             /* and its block has gone since */
+    uint64_t latest_start; /* of a revocation that is lost */
 } arrival;
 
 /* Who signed a record, once that is known to be someone who may. */
@@ -271,6 +273,9 @@ static slv_status add_revocation(slv_keyring *keyring, const slv_record *record,
     if (!entry) {
         return slv_fail_memory(err);
     }
+    if (came.lost && came.latest_start < revocation.from_block) {
+        revocation.from_block = came.latest_start;
+    }
     /* One that landed later is no substitute: it can become void where this one does not. */
     for (const slv_ban *known = entry->bans; known; known = known->next_of_key) {
         if (known->issuer == signer.issuer && known->from_block <= revocation.from_block &&
@@ -282,7 +287,7 @@ static slv_status add_revocation(slv_keyring *keyring, const slv_record *record,
     if (!ban) {
         return slv_fail_memory(err);
     }
-    *ban = (slv_ban){revocation.from_block, came.block, signer.issuer, entry->bans};
+    *ban = (slv_ban){revocation.from_block, came.block, signer.issuer, entry->bans, came.lost};
     entry->bans = ban;
     keyring->edition++;
     return SLV_OK;
@@ -323,6 +328,13 @@ slv_status slv_keyring_restore(slv_keyring *keyring, slv_view record, uint64_t b
                                slv_error *err)
 {
     return offer(keyring, record, (arrival){block, .valid = true, .restored = true}, err);
+}
+
+slv_status slv_keyring_restore_lost(slv_keyring *keyring, slv_view record, uint64_t block,
+                                    uint64_t from_block, slv_error *err)
+{
+    const arrival came = {block, .restored = true, .lost = true, .latest_start = from_block};
+    return offer(keyring, record, came, err);
 }
 
 uint64_t slv_keyring_edition(const slv_keyring *keyring)

@@ -42,6 +42,12 @@ SLV_MUST_CHECK slv_status slv_keyring_add(slv_keyring *keyring, slv_view record,
 SLV_MUST_CHECK slv_status slv_keyring_restore(slv_keyring *keyring, slv_view record, uint64_t block,
                                               slv_error *err);
 
+/* Restores a revocation whose block is no longer on the ledger. It ends its key from `from_block`
+ * at the latest, and voids no other revocation. */
+SLV_MUST_CHECK slv_status slv_keyring_restore_lost(slv_keyring *keyring, slv_view record,
+                                                   uint64_t block, uint64_t from_block,
+                                                   slv_error *err);
+
 /* Rises with each record that tells the keyring something new. A repeat does not. */
 uint64_t slv_keyring_edition(const slv_keyring *keyring);
 

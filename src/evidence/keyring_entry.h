@@ -25,6 +25,7 @@ typedef struct slv_ban {
     uint64_t block;              /* where it landed */
     const slv_key_entry *issuer; /* NULL when a root signed it */
     struct slv_ban *next_of_key;
+    bool lost; /* its block is no longer on the ledger */
 } slv_ban;
 
 /* Keys are known by organisation and id together: one cannot speak for another's keys. */

@@ -36,12 +36,23 @@ bool slv_issuer_is_void_in(const slv_key_entry *issuer, uint64_t landed_in)
     return issuer && slv_key_entry_banned_by_root(issuer) <= landed_in;
 }
 
+static bool is_void(const slv_ban *revocation)
+{
+    for (const slv_ban *ban = revocation->issuer ? revocation->issuer->bans : NULL; ban;
+         ban = ban->next_of_key) {
+        if (!ban->issuer && !ban->lost && ban->from_block <= revocation->block) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Only a root revokes an issuer. Otherwise two issuers could void each other's revocations. */
 static uint64_t banned_from(const slv_key_entry *entry, slv_role role)
 {
     uint64_t first = slv_key_entry_banned_by_root(entry);
     for (const slv_ban *ban = entry->bans; ban && role != SLV_ROLE_ISSUER; ban = ban->next_of_key) {
-        if (ban->from_block < first && !slv_issuer_is_void_in(ban->issuer, ban->block)) {
+        if (ban->from_block < first && !is_void(ban)) {
             first = ban->from_block;
         }
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "evidence/rules/unrequired.h"
 
 /* `decision->why` has been filled in. */
@@ -92,6 +93,14 @@ static void decide_informed(const slv_gate *gate, const slv_trust *trust,
                   &decision->why) != SLV_OK) {
         limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_OVERLOADED);
         return;
+    }
+    /* A peer that was rolled back may have lost the enrolment too, and a retry will not help. */
+    if (verdict.fault == SLV_FAULT_UNKNOWN_KEY &&
+        slv_keyring_revoked_from(keys->keyring, creator->msp_id, verdict.seal.key_id,
+                                 SLV_ROLE_CLIENT) <= subject.block) {
+        verdict.fault = SLV_FAULT_REVOKED_KEY;
+        slv_error_set(&verdict.why, SLV_E_VERIFY, SLV_HINT("enrol a new key"), "key %s is revoked",
+                      slv_hex(verdict.seal.key_id).text);
     }
     if (verdict.fault != SLV_FAULT_NONE && slv_seal_is_ignored(&subject, keys->keyring, &verdict)) {
         return;

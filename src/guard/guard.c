@@ -216,6 +216,7 @@ static slv_status start_views(guard *g, slv_error *err)
            slv_clock_steady_ms() < deadline_ms) {
         slv_sleep_ms(STEP_MS);
     }
+    g->packages.store = g->state;
     g->packages_timer = evtimer_new(slv_loop_base(g->board.loop), on_packages_timer, g);
     if (!g->packages_timer) {
         return slv_fail_memory(err);
@@ -275,7 +276,8 @@ static slv_status drain(guard *g, slv_error *err)
 
 slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
 {
-    SLV_AUTO(guard_clear) guard g = {.config = config, .packages = {config, g.views}};
+    SLV_AUTO(guard_clear)
+    guard g = {.config = config, .packages = {.config = config, .views = g.views}};
     SLV_TRY(load(&g, err));
     SLV_TRY(slv_loop_new(&g.board.loop, err));
     SLV_TRY(slv_loop_stop_on_signals(g.board.loop, err));

@@ -41,18 +41,44 @@ void slv_packages_clear(slv_packages *packages)
     }
 }
 
+static void remember(const slv_packages *packages, slv_view id, slv_package_use use)
+{
+    slv_error why;
+    if (slv_key_store_set_package_use(packages->store, id, use, &why) != SLV_OK) {
+        slv_log_warning("cannot store what is known of a package: %s", why.message);
+    }
+}
+
+static slv_package_use use_of(const slv_packages *packages, slv_view id)
+{
+    slv_package_use use;
+    return slv_key_store_package_use(packages->store, id, &use, NULL) == SLV_OK
+               ? use
+               : SLV_PACKAGE_UNKNOWN;
+}
+
+/* The configured id is taken on trust, unless it was put there after the alarm was raised. */
+static bool is_bypassed(const slv_packages *packages, slv_view approved)
+{
+    slv_package_use use = use_of(packages, approved);
+    if (use == SLV_PACKAGE_DIALLED || slv_package_ids_has(&packages->accepted, approved)) {
+        return false;
+    }
+    return use == SLV_PACKAGE_AWAITED || !slv_view_is(approved, packages->config->front.package_id);
+}
+
 static void note_approved(slv_packages *packages, size_t index, slv_view id)
 {
     const slv_guard_config *config = packages->config;
     const char *channel = slv_key_view_trust(packages->views[index])->channel;
     slv_writer *known = &packages->approved[index];
-    bool bypassed = id.len && !slv_view_is(id, config->front.package_id) &&
-                    !slv_package_ids_has(&packages->accepted, id);
+    bool bypassed = id.len && is_bypassed(packages, id);
     bool changed = !slv_view_equal(id, slv_writer_view(known));
     if (changed) {
         slv_writer_clear(&packages->last_accepted);
     }
     if (bypassed && changed) {
+        remember(packages, id, SLV_PACKAGE_AWAITED);
         slv_log_error("%s: the approved package of %s is '%.*s', and no peer has dialled this guard"
                       " for it; unless it has the guard's address, its writes are not guarded",
                       channel, config->chaincode, SLV_SHOW(id));
@@ -101,6 +127,9 @@ void slv_packages_refresh(slv_packages *packages)
 
 void slv_packages_note_accepted(slv_packages *packages, slv_view id)
 {
+    if (use_of(packages, id) != SLV_PACKAGE_DIALLED) {
+        remember(packages, id, SLV_PACKAGE_DIALLED);
+    }
     slv_package_ids_add(&packages->accepted, id);
     slv_writer_clear(&packages->last_accepted);
     slv_write(&packages->last_accepted, id);

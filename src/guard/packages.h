@@ -17,10 +17,11 @@ bool slv_package_ids_has(const slv_package_ids *ids, slv_view id);
 /* The first of `ids` that `others` lacks; or empty. */
 slv_view slv_package_ids_first_not_in(const slv_package_ids *ids, const slv_package_ids *others);
 
-/* Set the first two members, and zero the rest. For the loop's thread, but for `bypassed`. */
+/* Set the first three members, and zero the rest. For the loop's thread, but for `bypassed`. */
 typedef struct slv_packages {
     const slv_guard_config *config;
     slv_key_view *const *views; /* one for each of its channels */
+    slv_key_store *store;
     slv_package_ids candidates; /* the likeliest first; the configured one is among them */
     slv_package_ids accepted;   /* by a peer that dialled this guard */
     slv_writer last_accepted;   /* since the last change of approval */

@@ -53,13 +53,14 @@ def test_says_that_it_is_bypassed_until_a_peer_dials_it_for_the_new_package(stag
     land(stage, approval(2, NEXT), commit(2))
     eventually(lambda: is_bypassed(guard))
     guard.service.wait_for(f"the approved package of asset is '{NEXT}', and no peer has dialled")
-    assert is_bypassed(stage.restart())
+    assert is_bypassed(stage.restart(package_id=NEXT))
 
     stage.chaincode.package_id = NEXT
     assert stage.connect().registered_as == NEXT
     assert (guard.metric("bypassed"), guard.ready()) == (0, True)
     guard.service.wait_for("is guarded")
     assert stage.verdict() is None
+    eventually(stage.restart(package_id=PACKAGE_ID).ready)
 
 
 def test_an_organisation_can_change_its_package_under_the_same_definition(stage):

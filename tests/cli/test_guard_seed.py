@@ -51,6 +51,34 @@ def test_a_seed_serves_until_the_older_blocks_have_been_read(stage):
     eventually(lambda: stage.verdict(unendorsed) == "revoked_key")
 
 
+def test_a_key_that_was_looked_up_before_the_seed_is_judged_anew(stage):
+    stage.pad(2)
+    stage.ledger.revoke(stage.key, 0, by=stage.issuer)
+    stage.pad(LONG)
+    stage.registry.withheld = range(4, 5)
+    stage.registry.failing_query = lambda _: True
+    stage.start().service.wait_for("the test fails this query")
+    assert stage.verdict() == "stale_view"
+    stage.registry.failing_query = None
+    eventually(stage.guard.ready)
+    assert stage.verdict() == "revoked_key"
+
+
+def test_does_not_go_on_from_a_reading_that_believed_a_root_which_has_leaked(stage):
+    """The thief revoked the issuer, so that the issuer's honest revocation was passed over."""
+    ledger = stage.ledger
+    ledger.revoke(stage.issuer, 3)
+    ledger.revoke(stage.key, 0, by=stage.issuer)
+    stage.pad(LONG)
+    stage.start()
+    eventually(stage.guard.ready)
+    ledger.trust["roots"][0]["to_block"] = 2
+    stage.registry.withheld = range(1, 2)
+    stage.start()
+    eventually(stage.guard.ready)
+    assert stage.verdict() == "revoked_key"
+
+
 def test_reads_on_where_the_peer_cuts_a_listing_short(stage):
     keys = stage.ledger.enrol(ALICE, 12, by=stage.issuer)
     stage.ledger.put([stage.ledger.revocation(key, 0, stage.issuer) for key in keys])

@@ -171,6 +171,46 @@ def test_reads_a_history_again_that_was_replaced_while_it_was_away(stage):
     assert stage.verdict() == "revoked_key"
 
 
+def roll_back(stage, height, new_blocks):
+    eventually(stage.guard.ready)
+    stage.settle()
+    del stage.ledger.blocks[height:]
+    stage.pad(new_blocks)
+
+
+@pytest.mark.parametrize("new_blocks", [0, 3])
+def test_an_enrolment_goes_with_its_block(stage, new_blocks):
+    (key,) = stage.ledger.enrol(ALICE)
+    stage.start()
+    assert stage.verdict(key) is None
+    roll_back(stage, 3, new_blocks)
+    stage.publish()
+    eventually(lambda: stage.verdict(key) == "unknown_key")
+
+    stage.ledger.put([stage.ledger.enrolment(key, ALICE)])
+    stage.publish()
+    eventually(lambda: stage.verdict(key) is None)
+
+
+def test_a_lost_revocation_of_an_issuer_voids_its_enrolments_and_not_its_revocations(stage):
+    stage.ledger.revoke(stage.issuer, 3)
+    stage.start()
+    roll_back(stage, 3, 3)
+    (late,) = stage.ledger.enrol(ALICE, by=stage.issuer)
+    stage.ledger.revoke(stage.key, 0, by=stage.issuer)
+    stage.start()
+    assert (stage.verdict(), stage.verdict(late)) == ("revoked_key", "revoked_key")
+
+
+def test_rules_go_by_the_height_that_the_peer_has_now(stage):
+    stage.ledger.trust["rules"][0]["to_block"] = 20
+    stage.pad(30)
+    stage.start()
+    roll_back(stage, 3, 2)
+    stage.start()
+    assert stage.connect().write(unsealed()) == "missing_seal"
+
+
 def add_root(stage):
     """Gives a key that the new root has enrolled, and one that it has also revoked."""
     root, good, gone = new_key(), new_key(), new_key()
@@ -219,6 +259,22 @@ def test_guards_that_share_a_state_each_hear_of_a_revocation(serve, stage, tmp_p
         second.registry.have(stage.ledger.blocks)
         eventually(lambda: count_records(stage.guard) == 3)
     stage.publish()
+    stage.settle()
+    assert stage.verdict() == "revoked_key"
+
+
+def test_a_guard_that_was_cut_off_hears_of_what_another_stored_meanwhile(serve, stage, tmp_path):
+    stage.start()
+    assert stage.verdict() is None
+    stage.registry.down = True
+    stage.guard.service.wait_for("the test has taken the peer down")
+    stage.ledger.revoke(stage.key, 0)
+    stage.publish()
+    (other := tmp_path / "other").mkdir()
+    with Stage(serve, other, tmp_path, tmp_path / "trust.yaml") as second:
+        second.guard.start(state=str(tmp_path / stage.guard.settings["state"]))
+        eventually(second.guard.ready)
+    stage.registry.down = False
     stage.settle()
     assert stage.verdict() == "revoked_key"
 
