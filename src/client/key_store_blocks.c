@@ -14,7 +14,8 @@ slv_status slv_key_store_has_other_block(slv_key_store *store, const slv_trust *
                                          slv_error *err)
 {
     uint64_t differs;
-    SLV_TRY(slv_key_store_ask(store, "SELECT hash != ? FROM blocks WHERE genesis = ? AND number = ?",
+    SLV_TRY(slv_key_store_ask(store,
+                              "SELECT hash != ? FROM blocks WHERE genesis = ? AND number = ?",
                               SLV_ROW(SLV_BYTES(hash), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
                                       SLV_NUMBER((int64_t)number)),
                               &differs, err));

@@ -12,6 +12,7 @@ SIGNER = "signer --dev --listen 127.0.0.1:0"
 ROLLUPS = f"{SIGNER} --rollup-trust trust --rollup-profile profile --rollup-journal journal"
 QUERY = "query --json --profile profile asset Read"
 LOAD = "load --json --profile profile asset Put {key}"
+REVOKE = f"revoke --json --profile profile --authority key --key-id {'ab' * 16}"
 STEADY = f"{LOAD} --rate 1"
 
 
@@ -132,6 +133,19 @@ def each(option):
             f"{STEADY} --seal key",
             lambda time_ms: [f"--sign-delay={time_ms}ms"],
             "at most {}ms",
+        ),
+        (row("Records: `--trust` files"), REVOKE, each("--trust=trust"), "the limit is {}"),
+        (
+            row("Records: Orderers"),
+            f"{REVOKE} --trust trust",
+            each("--orderer=127.0.0.1:1"),
+            "the limit is {}",
+        ),
+        (
+            row("Sandbox: Further channels"),
+            "sandbox --dir sandbox",
+            each("--channel=c{}"),
+            "the limit is {}",
         ),
         (
             row("Sandbox: Chaincodes"),

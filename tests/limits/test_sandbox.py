@@ -8,6 +8,7 @@ import pytest
 
 from limits.capped import MIB, lasting
 from limits.table import past
+from support.block_files import read_blocks
 from support.program import TIMEOUT_S
 from support.scripted_ends import COMPLETED, OPTIONS, TRANSACTION, ScriptedChaincode, message
 from support.user import User
@@ -123,3 +124,12 @@ def test_a_long_error(connect, chaincode, limit):
         pass
     end.send(message(COMPLETED, field(1, 500) + field(2, "#" * 100 * limit.most), asked))
     assert call.exception().details().count("#") == limit.most
+
+
+@past("Sandbox: Transactions in a block")
+def test_a_full_block(connect, here, limit):
+    user, method = connect("--batch-timeout=30s")
+    for _ in range(2 * limit.most + 1):
+        submit(user, method, 1)
+    sizes = [len(block.envelopes) for block in read_blocks(here / "sandbox/ledger")]
+    assert sizes[1:] == [limit.most, limit.most]

@@ -38,7 +38,7 @@ UNREACHED = {
             "tests/unit/guard/test_relay.c:ends_a_stream_that_is_full_of_transactions_which_never_end"
         ],
     ),
-    row("Audit: Valid transactions, roll-ups, revocations, or digests"): (
+    row("Audit: Transactions, roll-ups or revocations"): (
         ["src/base/table.c:MAX_SLOT_BITS"],
         "It would take terabytes of blocks.",
         [],
@@ -86,6 +86,8 @@ INEXACT = {
     "gRPC: Frames that wait": "src/net/grpc_connection.c:MAX_UNSENT_FRAMES",
     "Client: A call of the peer": "src/fabric/connection.h:SLV_CONNECTION_TIMEOUT_MS",
     "Client: The wait for it": "src/net/http_client.c:DEFAULT_TIMEOUT_MS",
+    "Records: `revoke`'s wait": "src/cli/revocation.h:SLV_DEFAULT_GRACE_MS",
+    "Records: Its wait for the ledger": "src/cli/revocation.c:CHECK_MS",
     "Signer: A body whose token": "src/net/http_server.h:SLV_HTTP_SMALL_BODY_BYTES",
     "Signer: A new connection's": "src/net/http_link.c:GREETING_MS",
     "Signer: The time between requests": "src/net/http_server.h:idle_ms",

@@ -117,8 +117,8 @@ static void check_packages(slv_view envelope)
 {
     slv_lifecycle_step step;
     SLV_AUTO(slv_approved_packages_clear) slv_approved_packages packages = {0};
-    MUST(slv_key_store_packages(intake.keys.store, cast_trust(), "asset", "Org1MSP", &packages,
-                                ERR));
+    MUST(slv_key_store_packages(intake.keys.store, cast_trust(), "asset", "Org1MSP",
+                                intake.position.next, &packages, ERR));
     if (slv_lifecycle_step_of(envelope, &step) && packages.current.len) {
         fuzz_reach("committed package");
     }
