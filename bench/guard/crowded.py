@@ -19,6 +19,7 @@ FEW_KEYS = 10
 RUNS = 5
 PROBES_MAX = 1000
 START_MAX_S = 600
+SETTLE_S = 10  # for the lines about the last block
 DAY_S = 86400
 
 
@@ -55,11 +56,16 @@ def revocation_delay(site: Site) -> str:
 
 
 def idle_log(network: Network, seconds: int) -> str:
-    log = network.dir / "logs/peer0.org1.log"
-    time.sleep(5)  # for the lines about the last block
-    before = log.stat().st_size
+    """Less what a peer that no guard reads from logs meanwhile."""
+    logs = [network.dir / f"logs/{peer}.log" for peer in ("peer0.org1", "peer0.org2")]
+
+    def excess() -> int:
+        return logs[0].stat().st_size - logs[1].stat().st_size
+
+    time.sleep(SETTLE_S)
+    before = excess()
     time.sleep(seconds)
-    added = log.stat().st_size - before
+    added = excess() - before
     per_day_mb = added * DAY_S / seconds / 1e6
     figure = f"{per_day_mb:.2f} MB ({added} bytes in {seconds} s)"
     return target_row("Its peer's log in an idle day", figure, "under 2 MB", per_day_mb < 2)

@@ -28,6 +28,9 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
         return slv_fail_memory(err);
     }
     SLV_TRY(slv_keyring_new(basis->trust, &seals->keyring, err));
+    if (!basis->history || !basis->history->quest) {
+        slv_keyring_forget_client_signatures(seals->keyring);
+    }
     SLV_TRY(slv_revived_keys_init(&seals->revived, basis->trust, err));
     seals->rollups = (slv_rollups){
         .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};

@@ -32,6 +32,11 @@ void slv_keyring_free(slv_keyring *keyring)
     free(keyring);
 }
 
+void slv_keyring_forget_client_signatures(slv_keyring *keyring)
+{
+    keyring->forgets_client_signatures = true;
+}
+
 static bool make_name(const slv_trust *trust, slv_view msp_id, slv_view key_id, slv_key_name *name)
 {
     *name = (slv_key_name){.msp_id = slv_trust_find_msp(trust, msp_id)};
@@ -158,7 +163,7 @@ static slv_status check_one_role(const slv_key_entry *entry, slv_role role, uint
 }
 
 static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_record record,
-                             const authority *signer, uint64_t block, slv_error *err)
+                             slv_role role, const authority *signer, uint64_t block, slv_error *err)
 {
     slv_grant **end = &entry->grants;
     for (; *end; end = &(*end)->next_of_key) {
@@ -175,9 +180,13 @@ static slv_status keep_grant(slv_keyring *keyring, slv_key_entry *entry, slv_rec
     if (!grant) {
         return slv_fail_memory(err);
     }
-    slv_view copy;
-    SLV_TRY(slv_arena_copy(&keyring->arena, record.bytes, &copy, err));
-    SLV_TRY(slv_record_parse(copy, &record, err));
+    slv_view copy = SLV_EMPTY;
+    if (role == SLV_ROLE_CLIENT && keyring->forgets_client_signatures) {
+        SLV_TRY(slv_arena_copy(&keyring->arena, record.body, &record.body, err));
+    } else {
+        SLV_TRY(slv_arena_copy(&keyring->arena, record.bytes, &copy, err));
+        SLV_TRY(slv_record_parse(copy, &record, err));
+    }
     *grant = (slv_grant){
         .credential = {.key = entry->key, .block = block, .record = copy, .body = record.body},
         .entry = entry,
@@ -257,7 +266,7 @@ static slv_status add_enrolment(slv_keyring *keyring, const slv_record *record, 
                         slv_hex(slv_key_id(key)).text);
     }
     SLV_TRY(signer.issuer ? SLV_OK : check_one_role(entry, enrolment.role, came.block, err));
-    return keep_grant(keyring, entry, *record, &signer, came.block, err);
+    return keep_grant(keyring, entry, *record, enrolment.role, &signer, came.block, err);
 }
 
 static slv_status add_revocation(slv_keyring *keyring, const slv_record *record, arrival came,

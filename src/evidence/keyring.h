@@ -15,7 +15,7 @@ typedef struct slv_credential {
     slv_enrolment enrolment;
     const slv_key *key;
     uint64_t block;  /* where it landed */
-    slv_view record; /* as it was signed */
+    slv_view record; /* as it was signed; but see slv_keyring_forget_client_signatures */
     slv_view body;
 } slv_credential;
 
@@ -24,6 +24,10 @@ SLV_MUST_CHECK slv_status slv_keyring_new(const slv_trust *trust, slv_keyring **
                                           slv_error *err);
 void slv_keyring_free(slv_keyring *keyring);
 SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
+
+/* From now on a client's `record` is empty. Its signature is the larger part of what a key takes,
+ * and only a receipt needs it again. */
+void slv_keyring_forget_client_signatures(slv_keyring *keyring);
 
 /* Offers one argument of a `put`, after its signer's enrolment. `valid` is that of its transaction:
  * a revocation counts either way, an enrolment only if valid. What is offered twice counts from the

@@ -50,6 +50,7 @@ struct slv_keyring {
     struct slv_doubt *doubts;
     size_t doubt_count;
     uint64_t edition;
+    bool forgets_client_signatures;
     slv_key_entry *next_to_trim;
     slv_arena arena;
 };
