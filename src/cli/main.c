@@ -128,6 +128,10 @@ int main(int argc, char **argv)
     }
     if (status != SLV_OK) {
         slv_print_failure(status, &err, wants_json(argv + 1));
+        slv_error also;
+        if (slv_print_finish(&also) != SLV_OK && !strstr(err.message, also.message)) {
+            slv_print_failure(also.status, &also, false);
+        }
     }
     return exit_code(status);
 }

@@ -98,9 +98,10 @@ static void decide_informed(const slv_gate *gate, const slv_trust *trust,
     if (verdict.fault == SLV_FAULT_UNKNOWN_KEY &&
         slv_keyring_revoked_from(keys->keyring, creator->msp_id, verdict.seal.key_id,
                                  SLV_ROLE_CLIENT) <= subject.block) {
-        verdict.fault = SLV_FAULT_REVOKED_KEY;
-        slv_error_set(&verdict.why, SLV_E_VERIFY, SLV_HINT("enrol a new key"), "key %s is revoked",
-                      slv_hex(verdict.seal.key_id).text);
+        slv_error_set(&decision->why, SLV_E_VERIFY, SLV_HINT("enrol a new key"),
+                      "key %s is revoked", slv_hex(verdict.seal.key_id).text);
+        limit(decision, SLV_ADMIT_NOT, SLV_FAULT_REVOKED_KEY);
+        return;
     }
     if (verdict.fault != SLV_FAULT_NONE && slv_seal_is_ignored(&subject, keys->keyring, &verdict)) {
         return;

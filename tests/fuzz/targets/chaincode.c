@@ -286,7 +286,7 @@ static const fuzz_seed seeds[] = {
          STEP("s") NUMBER(1, "2") STEP("s") NUMBER(1, "18") INVOKE("put", FIELD(1, A_RECORD))
              RESPOND("") RESPOND("") RESPOND("") RESPOND("")),
     SEED("completed", INVOKE("list", FIELD(1, "1") FIELD(1, A_HASH)) RESPOND(PAGE("1"))
-                          RESPOND(PAGE("0")) RESPOND("id")),
+                          RESPOND(PAGE("0")) RESPOND("") RESPOND("id")),
     SEED("completed", INVOKE("get", FIELD(1, A_HASH)) RESPOND(A_RECORD)),
     SEED("failed", INVOKE("head", "") INVOKE("head", "") STEP("s") MESSAGE("7", FIELD(3, "no"))),
     {0},
