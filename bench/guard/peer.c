@@ -5,7 +5,7 @@
 #include "bench/guard/driver.h"
 #include "fabric/proto.h"
 #include "guard/message.h"
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 #define STREAM_TIMEOUT_MS 120000
 #define STATUS_OK         200

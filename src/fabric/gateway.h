@@ -10,7 +10,7 @@
 #include "fabric/identity.h"
 #include "fabric/proposal.h"
 #include "fabric/request.h"
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 typedef struct slv_gateway slv_gateway;
 

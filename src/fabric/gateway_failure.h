@@ -2,7 +2,7 @@
 #ifndef SLV_FABRIC_GATEWAY_FAILURE_H
 #define SLV_FABRIC_GATEWAY_FAILURE_H
 
-#include "net/grpc_status.h"
+#include "net/grpc/status.h"
 
 /* SLV_OK for a call that succeeded. The message holds what each peer or orderer said. */
 SLV_MUST_CHECK slv_status slv_gateway_check_result(const slv_grpc_result *result, slv_error *err);

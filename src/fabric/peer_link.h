@@ -4,7 +4,7 @@
 
 #include "fabric/connection.h"
 #include "fabric/peer_stream.h"
-#include "net/grpc_unary.h"
+#include "net/grpc/unary.h"
 
 typedef struct slv_peer_link slv_peer_link;
 

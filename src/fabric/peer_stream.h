@@ -2,7 +2,7 @@
 #ifndef SLV_FABRIC_PEER_STREAM_H
 #define SLV_FABRIC_PEER_STREAM_H
 
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 typedef struct slv_peer_stream slv_peer_stream;
 

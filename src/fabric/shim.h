@@ -7,7 +7,7 @@
 
 #include "net/address.h"
 #include "net/loop.h"
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 /* One transaction. It, and every view that it gives, last until the chaincode returns. */
 typedef struct slv_shim_tx slv_shim_tx;

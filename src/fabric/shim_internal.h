@@ -18,7 +18,7 @@
 #include "fabric/proto.h"
 #include "fabric/proto/chaincode.pb-c.h"
 #include "fabric/shim.h"
-#include "net/grpc_server.h"
+#include "net/grpc/server.h"
 
 /* The largest message, its arguments unpacked, and as much again for what it reads. */
 #define SLV_SHIM_TX_MEMORY_BYTES (3 * SLV_GRPC_MAX_MESSAGE_BYTES)

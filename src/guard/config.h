@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "net/address.h"
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 #define SLV_GUARD_CHANNELS_MAX 256
 

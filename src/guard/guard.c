@@ -7,7 +7,7 @@
 #include "client/trust_file.h"
 #include "fabric/proto.h"
 #include "guard/session.h"
-#include "net/grpc_server.h"
+#include "net/grpc/server.h"
 #include "net/operations.h"
 
 enum {

@@ -4,7 +4,7 @@
 #define SLV_GUARD_SESSION_H
 
 #include "guard/tally.h"
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 /* What all sessions share. */
 typedef struct slv_switchboard {

@@ -4,7 +4,7 @@
 #define SLV_LOAD_COMMITS_H
 
 #include "fabric/gateway.h"
-#include "net/grpc_stream.h"
+#include "net/grpc/stream.h"
 
 /* Set the first three, and zero the rest. It must not move. */
 typedef struct slv_commits {

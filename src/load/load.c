@@ -14,7 +14,7 @@
 #include "fabric/gateway_messages.h"
 #include "load/commits.h"
 #include "load/senders.h"
-#include "net/grpc_unary.h"
+#include "net/grpc/unary.h"
 
 enum {
     TICK_MS = 250

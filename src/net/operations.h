@@ -2,7 +2,7 @@
 #ifndef SLV_NET_OPERATIONS_H
 #define SLV_NET_OPERATIONS_H
 
-#include "net/http_server.h"
+#include "net/http/server.h"
 #include "net/metrics.h"
 
 /* The functions may be NULL. They run on the server's threads, and must not wait for long. */

@@ -2,7 +2,7 @@
 #ifndef SLV_NET_TRANSPORT_H
 #define SLV_NET_TRANSPORT_H
 
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 typedef struct slv_transport {
     int fd; /* negative while there is none */

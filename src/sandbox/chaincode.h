@@ -3,7 +3,7 @@
 #define SLV_SANDBOX_CHAINCODE_H
 
 #include "fabric/proposal.h"
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 #include "sandbox/simulation.h"
 
 typedef struct slv_chaincode slv_chaincode;

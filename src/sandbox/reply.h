@@ -3,7 +3,7 @@
 #define SLV_SANDBOX_REPLY_H
 
 #include "fabric/proto/gateway.pb-c.h"
-#include "net/grpc_stream.h"
+#include "net/grpc/stream.h"
 
 void slv_reply(slv_grpc_stream *stream, const slv_writer *message);
 void slv_reply_error(slv_grpc_stream *stream, slv_grpc_code code, const char *format, ...)

@@ -2,7 +2,7 @@
 #ifndef SLV_SANDBOX_SERVICES_H
 #define SLV_SANDBOX_SERVICES_H
 
-#include "net/grpc_server.h"
+#include "net/grpc/server.h"
 
 extern const slv_grpc_method slv_sandbox_methods[];
 

@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "crypto/key.h"
-#include "net/http_client.h"
+#include "net/http/client.h"
 
 /* For one thread at a time. */
 typedef struct slv_signer_client slv_signer_client;

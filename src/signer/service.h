@@ -2,7 +2,7 @@
 #ifndef SLV_SIGNER_SERVICE_H
 #define SLV_SIGNER_SERVICE_H
 
-#include "net/http_server.h"
+#include "net/http/server.h"
 #include "signer/keystore.h"
 #include "signer/ledgers.h"
 #include "signer/rollups/rollups.h"

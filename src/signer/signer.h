@@ -2,7 +2,7 @@
 #ifndef SLV_SIGNER_SIGNER_H
 #define SLV_SIGNER_SIGNER_H
 
-#include "net/http.h"
+#include "net/http/http.h"
 #include "signer/key_cache.h"
 #include "signer/ledgers.h"
 #include "signer/recent_seals.h"

@@ -2,7 +2,7 @@
 #ifndef SLV_SIGNER_TELEMETRY_H
 #define SLV_SIGNER_TELEMETRY_H
 
-#include "net/http_server.h"
+#include "net/http/server.h"
 #include "net/metrics.h"
 #include "signer/key_cache.h"
 #include "signer/ledgers.h"

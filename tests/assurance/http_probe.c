@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/secret.h"
-#include "net/http_server.h"
+#include "net/http/server.h"
 
 #define SECRET_BYTES 512
 

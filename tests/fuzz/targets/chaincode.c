@@ -9,7 +9,7 @@
 #include "guard/relay.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 enum {
     STEADY_MS = 1000000,

@@ -10,10 +10,10 @@
 #include "fabric/gateway_messages.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "net/grpc_frame.h"
-#include "net/grpc_headers.h"
-#include "net/grpc_server.h"
-#include "net/grpc_unary.h"
+#include "net/grpc/frame.h"
+#include "net/grpc/headers.h"
+#include "net/grpc/server.h"
+#include "net/grpc/unary.h"
 
 enum {
     MESSAGE_MAX_BYTES = 1 << 16

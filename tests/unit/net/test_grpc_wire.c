@@ -1,6 +1,6 @@
 /* Framing and headers: the parts of gRPC that need no socket. */
-#include "net/grpc_frame.h"
-#include "net/grpc_headers.h"
+#include "net/grpc/frame.h"
+#include "net/grpc/headers.h"
 #include "support/support.h"
 
 /* "abc", an empty message, "de". */

@@ -1,11 +1,11 @@
 /* The HTTP server's limits, set low, over loopback; and where the client agrees to send a token. */
-#include "net/http_server.h"
+#include "net/http/server.h"
 
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "net/http_client.h"
+#include "net/http/client.h"
 #include "support/support.h"
 
 #define LARGE_BYTES (2 * SLV_HTTP_SMALL_BODY_BYTES)

@@ -1,6 +1,6 @@
 #include <pthread.h>
 
-#include "net/http_client.h"
+#include "net/http/client.h"
 #include "net/operations.h"
 #include "support/support.h"
 

@@ -3,8 +3,8 @@
 #define TEST_GRPC_H
 
 #include "base/clock.h"
-#include "net/grpc_server.h"
-#include "net/grpc_unary.h"
+#include "net/grpc/server.h"
+#include "net/grpc/unary.h"
 #include "support/support.h"
 
 #define TEST_PATIENCE_MS 60000

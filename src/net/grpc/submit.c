@@ -1,4 +1,4 @@
-#include "net/grpc_internal.h"
+#include "net/grpc/internal.h"
 
 static nghttp2_nv header(const char *name, slv_view value)
 {

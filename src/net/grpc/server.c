@@ -1,4 +1,4 @@
-#include "net/grpc_server.h"
+#include "net/grpc/server.h"
 
 #include <event2/listener.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "net/grpc_internal.h"
+#include "net/grpc/internal.h"
 
 #define DEFAULT_MAX_CONNECTIONS 512 /* under the usual limit of 1024 open files */
 #define ACCEPT_RETRY_MS         1000

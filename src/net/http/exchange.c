@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "net/http_internal.h"
+#include "net/http/internal.h"
 
 #define PAIRS_MAX 100 /* of headers, and of query arguments */
 /* So much of a refused body is read and dropped, in multiples of the limit on a body. */

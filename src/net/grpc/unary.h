@@ -3,7 +3,7 @@
 #define SLV_NET_GRPC_UNARY_H
 
 #include "base/arena.h"
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 typedef struct slv_grpc_request {
     const char *path;

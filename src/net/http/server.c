@@ -1,4 +1,4 @@
-#include "net/http_server.h"
+#include "net/http/server.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -11,7 +11,7 @@
 #include "base/crew.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "net/http_internal.h"
+#include "net/http/internal.h"
 
 #define RETRY_MS          10
 #define SPARE_DESCRIPTORS 128

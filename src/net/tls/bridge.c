@@ -1,4 +1,4 @@
-#include "net/tls_bridge.h"
+#include "net/tls/bridge.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-#include "net/grpc_internal.h"
+#include "net/grpc/internal.h"
 
 /* A paused stream holds at most one window of unread bytes. The connection's window is repaid on
  * arrival, so that one paused stream never starves the others. */

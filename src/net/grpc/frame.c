@@ -1,4 +1,4 @@
-#include "net/grpc_frame.h"
+#include "net/grpc/frame.h"
 
 #include <arpa/inet.h>
 

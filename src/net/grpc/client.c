@@ -1,8 +1,8 @@
-#include "net/grpc_client.h"
+#include "net/grpc/client.h"
 
 #include <stdlib.h>
 
-#include "net/grpc_internal.h"
+#include "net/grpc/internal.h"
 
 struct slv_grpc_channel {
     slv_grpc_host host;

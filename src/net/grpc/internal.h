@@ -15,9 +15,9 @@
 #include <nghttp2/nghttp2.h>
 
 #include "net/dial.h"
-#include "net/grpc_frame.h"
-#include "net/grpc_headers.h"
-#include "net/grpc_stream.h"
+#include "net/grpc/frame.h"
+#include "net/grpc/headers.h"
+#include "net/grpc/stream.h"
 #include "net/transport.h"
 
 #define SLV_GRPC_HANDSHAKE_TIMEOUT_MS 10000

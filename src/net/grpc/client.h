@@ -4,9 +4,9 @@
 #define SLV_NET_GRPC_CLIENT_H
 
 #include "net/address.h"
-#include "net/grpc_stream.h"
+#include "net/grpc/stream.h"
 #include "net/loop.h"
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 /* Zero picks the default. */
 typedef struct slv_grpc_channel_config {

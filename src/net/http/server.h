@@ -6,8 +6,8 @@
 #define SLV_NET_HTTP_SERVER_H
 
 #include "net/address.h"
-#include "net/http.h"
-#include "net/tls.h"
+#include "net/http/http.h"
+#include "net/tls/tls.h"
 
 /* A body up to this size is read without asking the handler. */
 #define SLV_HTTP_SMALL_BODY_BYTES ((size_t)64 << 10)

@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "net/http_internal.h"
+#include "net/http/internal.h"
 
 #define TICK_MS 100
 

@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "net/http_internal.h"
+#include "net/http/internal.h"
 
 #define GREETING_MS 10000
 #define PARTING_MS  5000

@@ -4,7 +4,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 #define NAMES_SHOWN 8
 

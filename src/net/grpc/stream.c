@@ -4,7 +4,7 @@
 #include <utlist.h>
 
 #include "base/clock.h"
-#include "net/grpc_internal.h"
+#include "net/grpc/internal.h"
 
 static const slv_grpc_events no_events = {0};
 

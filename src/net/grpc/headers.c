@@ -1,4 +1,4 @@
-#include "net/grpc_headers.h"
+#include "net/grpc/headers.h"
 
 #include <ctype.h>
 #include <inttypes.h>

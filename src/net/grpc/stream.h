@@ -12,7 +12,7 @@
 #ifndef SLV_NET_GRPC_STREAM_H
 #define SLV_NET_GRPC_STREAM_H
 
-#include "net/grpc_status.h"
+#include "net/grpc/status.h"
 
 #define SLV_GRPC_MAX_MESSAGE_BYTES ((size_t)100 << 20) /* as in Fabric */
 #define SLV_GRPC_CONGESTED_BYTES   ((size_t)1 << 20)

@@ -3,9 +3,9 @@
 #define SLV_NET_GRPC_SERVER_H
 
 #include "net/address.h"
-#include "net/grpc_stream.h"
+#include "net/grpc/stream.h"
 #include "net/loop.h"
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 /* Set one of the two handlers. It owns the stream: it finishes it, or keeps it and calls
  * slv_grpc_watch to learn if it closes first. A list of methods ends with {0}. */

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "net/grpc_internal.h"
+#include "net/grpc/internal.h"
 
 /* More than a TLS record, so that OpenSSL never keeps bytes back from an idle socket. */
 #define CHUNK_BYTES    (32 * SLV_KIB)

@@ -12,8 +12,8 @@
 
 #include <microhttpd.h>
 
-#include "net/http_server.h"
-#include "net/tls_bridge.h"
+#include "net/http/server.h"
+#include "net/tls/bridge.h"
 
 /* What the workers of one server share. */
 typedef struct slv_http_shared {

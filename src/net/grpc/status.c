@@ -1,4 +1,4 @@
-#include "net/grpc_status.h"
+#include "net/grpc/status.h"
 
 static const struct {
     const char *name;

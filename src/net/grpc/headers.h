@@ -2,7 +2,7 @@
 #ifndef SLV_NET_GRPC_HEADERS_H
 #define SLV_NET_GRPC_HEADERS_H
 
-#include "net/grpc_status.h"
+#include "net/grpc/status.h"
 
 #define SLV_GRPC_CONTENT_TYPE "application/grpc"
 

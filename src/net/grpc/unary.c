@@ -1,4 +1,4 @@
-#include "net/grpc_unary.h"
+#include "net/grpc/unary.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef SLV_NET_HTTP_CLIENT_H
 #define SLV_NET_HTTP_CLIENT_H
 
-#include "net/tls.h"
+#include "net/tls/tls.h"
 
 #define SLV_HTTP_REPLY_MAX_BYTES ((size_t)64 << 20)
 
