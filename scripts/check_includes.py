@@ -16,6 +16,7 @@ LAYERS = [
     ["fabric"],
     ["evidence"],
     ["client"],
+    ["service"],
     ["audit", "authority", "guard", "registry", "sandbox", "signer"],
     ["demo", "inspect", "load"],
     ["cli"],

@@ -1,1 +1,1 @@
-selvage_module(audit selvage_evidence)
+selvage_module(audit selvage_service)

@@ -9,7 +9,7 @@
 #include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "net/operations.h"
+#include "service/probes.h"
 
 enum {
     TICK_MS = 200,  /* how often an idle audit looks for a signal, or a checkpoint that is due */

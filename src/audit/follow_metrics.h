@@ -3,7 +3,7 @@
 #define SLV_AUDIT_FOLLOW_METRICS_H
 
 #include "audit/result.h"
-#include "net/metrics.h"
+#include "service/metrics.h"
 
 typedef enum slv_follow_metric {
     SLV_METRIC_FOLLOWING,

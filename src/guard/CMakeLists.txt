@@ -1,1 +1,1 @@
-selvage_module(guard selvage_client)
+selvage_module(guard selvage_service)

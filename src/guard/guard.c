@@ -8,7 +8,7 @@
 #include "fabric/proto.h"
 #include "guard/session.h"
 #include "net/grpc/server.h"
-#include "net/operations.h"
+#include "service/probes.h"
 
 enum {
     DRAIN_MS = 5000,

@@ -3,7 +3,7 @@
 #define SLV_GUARD_TALLY_H
 
 #include "guard/relay.h"
-#include "net/metrics.h"
+#include "service/metrics.h"
 
 #define SLV_TALLY_RECENT 64
 

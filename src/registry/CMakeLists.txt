@@ -1,1 +1,1 @@
-selvage_module(registry selvage_evidence selvage_fabric)
+selvage_module(registry selvage_service)

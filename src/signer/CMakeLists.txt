@@ -1,1 +1,1 @@
-selvage_module(signer selvage_client selvage_net PkgConfig::SQLITE)
+selvage_module(signer selvage_service PkgConfig::SQLITE)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/secret.h"
-#include "net/operations.h"
+#include "service/probes.h"
 #include "signer/signer.h"
 
 struct slv_signer_service {

@@ -3,7 +3,7 @@
 #define SLV_SIGNER_TELEMETRY_H
 
 #include "net/http/server.h"
-#include "net/metrics.h"
+#include "service/metrics.h"
 #include "signer/key_cache.h"
 #include "signer/ledgers.h"
 #include "signer/rollups/rollups.h"

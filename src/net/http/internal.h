@@ -1,9 +1,9 @@
 /* The parts of the HTTP server.
  *
- *   http_server.c    listens, counts connections, and deals them out to the workers
- *   http_worker.c    one thread: an event loop that drives a libmicrohttpd daemon of its own
- *   http_link.c      one connection: its TLS, its deadlines and its end
- *   http_exchange.c  one request, from its headers to its response */
+ *   server.c    listens, counts connections, and deals them out to the workers
+ *   worker.c    one thread: an event loop that drives a libmicrohttpd daemon of its own
+ *   link.c      one connection: its TLS, its deadlines and its end
+ *   exchange.c  one request, from its headers to its response */
 #ifndef SLV_NET_HTTP_INTERNAL_H
 #define SLV_NET_HTTP_INTERNAL_H
 

@@ -1,9 +1,9 @@
 /* What every service tells its operator, without a token: /healthz, /readyz and /metrics. */
-#ifndef SLV_NET_OPERATIONS_H
-#define SLV_NET_OPERATIONS_H
+#ifndef SLV_SERVICE_PROBES_H
+#define SLV_SERVICE_PROBES_H
 
 #include "net/http/server.h"
-#include "net/metrics.h"
+#include "service/metrics.h"
 
 /* The functions may be NULL. They run on the server's threads, and must not wait for long. */
 typedef struct slv_operations {

@@ -1,4 +1,4 @@
-#include "net/operations.h"
+#include "service/probes.h"
 
 #include <stdio.h>
 

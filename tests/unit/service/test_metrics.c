@@ -1,7 +1,7 @@
 #include <pthread.h>
 
 #include "net/http/client.h"
-#include "net/operations.h"
+#include "service/probes.h"
 #include "support/support.h"
 
 #define THREADS 4

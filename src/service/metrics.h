@@ -2,8 +2,8 @@
  *
  * Metrics are added while a program starts, on one thread. From then on any thread may record and
  * write, without a lock. Recording cannot fail. */
-#ifndef SLV_NET_METRICS_H
-#define SLV_NET_METRICS_H
+#ifndef SLV_SERVICE_METRICS_H
+#define SLV_SERVICE_METRICS_H
 
 #include "base/bytes.h"
 

@@ -1,0 +1,1 @@
+selvage_module(service selvage_client selvage_net)
