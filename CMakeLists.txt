@@ -16,7 +16,7 @@ include(cmake/Modules.cmake)
 include(cmake/Protobuf.cmake)
 
 # From the bottom up: a module links only to those before it.
-foreach(module base crypto net fabric evidence client service signer registry guard authority audit
+foreach(module base crypto fabric evidence net client service signer registry guard authority audit
                sandbox demo inspect load cli)
   add_subdirectory(src/${module})
 endforeach()

@@ -2,8 +2,8 @@
 #ifndef SLV_BENCH_GUARD_DRIVER_H
 #define SLV_BENCH_GUARD_DRIVER_H
 
+#include "client/peer/gateway.h"
 #include "crypto/key.h"
-#include "fabric/gateway.h"
 
 /* A user of the network, who holds an enrolled key. */
 typedef struct bench_client {

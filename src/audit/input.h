@@ -3,7 +3,7 @@
 #define SLV_AUDIT_INPUT_H
 
 #include "audit/audit.h"
-#include "fabric/gateway.h"
+#include "client/peer/gateway.h"
 
 typedef struct slv_audit_input {
     const char *const *paths; /* block files, single blocks or folders, in any order */

@@ -9,10 +9,10 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/trust_report.h"
+#include "client/peer/channel.h"
 #include "client/trust_file.h"
 #include "crypto/key_file.h"
 #include "evidence/registry.h"
-#include "fabric/channel.h"
 
 static void write_public_path(slv_writer *out, const char *private_path)
 {

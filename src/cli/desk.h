@@ -5,7 +5,7 @@
 
 #include "authority/authority.h"
 #include "cli/args.h"
-#include "signer/client_records.h"
+#include "client/signer/records.h"
 
 extern const slv_option slv_desk_options[];    /* --authority and --issuer */
 extern const slv_option slv_subject_options[]; /* which key, whose it is, and --prepare */

@@ -3,7 +3,7 @@
 #define SLV_CLI_GATEWAY_OPTIONS_H
 
 #include "cli/args.h"
-#include "fabric/gateway.h"
+#include "client/peer/gateway.h"
 
 extern const slv_option slv_gateway_options[];
 

@@ -3,7 +3,7 @@
 #define SLV_CLI_ROSTER_H
 
 #include "base/arena.h"
-#include "signer/name.h"
+#include "client/signer/name.h"
 
 typedef struct slv_member {
     slv_name key_name; /* the prefix, then its common name in the characters that a name may have */

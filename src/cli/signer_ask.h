@@ -3,7 +3,7 @@
 #define SLV_CLI_SIGNER_ASK_H
 
 #include "cli/args.h"
-#include "signer/client.h"
+#include "client/signer/client.h"
 
 /* Gives the answer's "data" to `show` or, with --json, prints it. */
 SLV_MUST_CHECK slv_status slv_signer_ask(const slv_args *args, slv_signer_call call,

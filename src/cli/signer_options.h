@@ -3,7 +3,7 @@
 #define SLV_CLI_SIGNER_OPTIONS_H
 
 #include "cli/args.h"
-#include "signer/client.h"
+#include "client/signer/client.h"
 
 /* Where `selvage signer` listens, and where commands look for it, unless they are told. */
 #define SLV_SIGNER_DEFAULT_ADDRESS "127.0.0.1:7800"

@@ -1,7 +1,7 @@
 #include "cli/signer_witness.h"
 
 #include "cli/signer_options.h"
-#include "signer/client_records.h"
+#include "client/signer/records.h"
 #include "signer/key_info.h"
 
 void slv_signer_witness_clear(slv_signer_witness *witness)

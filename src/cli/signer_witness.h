@@ -4,7 +4,7 @@
 
 #include "audit/notary.h"
 #include "cli/args.h"
-#include "signer/client.h"
+#include "client/signer/client.h"
 
 /* Start from {0}. It must not move once it is open. */
 typedef struct slv_signer_witness {

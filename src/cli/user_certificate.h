@@ -4,8 +4,8 @@
 
 #include <openssl/types.h>
 
+#include "client/signer/name.h"
 #include "fabric/certificate.h"
-#include "signer/name.h"
 
 /* Start from {0}. */
 typedef struct slv_user_certificate {

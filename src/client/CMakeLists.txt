@@ -1,1 +1,1 @@
-selvage_module(client selvage_evidence)
+selvage_module(client selvage_evidence selvage_net)

@@ -5,8 +5,8 @@
 #define SLV_CLIENT_KEY_VIEW_H
 
 #include "client/key_store.h"
+#include "client/peer/connection.h"
 #include "evidence/keyring.h"
-#include "fabric/connection.h"
 
 #define SLV_KEY_VIEW_POLL_MS 2000
 

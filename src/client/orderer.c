@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "fabric/peer_link.h"
-#include "fabric/peer_stream.h"
+#include "client/peer/link.h"
+#include "client/peer/stream.h"
 
 #define BROADCAST_PATH "/orderer.AtomicBroadcast/Broadcast"
 #define DELIVER_PATH   "/orderer.AtomicBroadcast/Deliver"

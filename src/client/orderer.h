@@ -3,7 +3,7 @@
 #ifndef SLV_CLIENT_ORDERER_H
 #define SLV_CLIENT_ORDERER_H
 
-#include "fabric/connection.h"
+#include "client/peer/connection.h"
 #include "fabric/deliver.h"
 
 typedef struct slv_orderer slv_orderer;

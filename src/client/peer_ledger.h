@@ -5,8 +5,8 @@
 #ifndef SLV_CLIENT_PEER_LEDGER_H
 #define SLV_CLIENT_PEER_LEDGER_H
 
+#include "client/peer/stream.h"
 #include "client/registry.h"
-#include "fabric/peer_stream.h"
 
 typedef struct slv_peer_ledger {
     slv_registry_client registry; /* has the gateway and the trust file */

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/encoding.h"
+#include "client/peer/channel.h"
 #include "evidence/registry.h"
-#include "fabric/channel.h"
 
 enum {
     FETCH_BATCH = 100, /* records in one reply: about 0.5 MB of enrolments */

@@ -2,8 +2,8 @@
 #ifndef SLV_CLIENT_REGISTRY_H
 #define SLV_CLIENT_REGISTRY_H
 
+#include "client/peer/gateway.h"
 #include "evidence/trust.h"
-#include "fabric/gateway.h"
 
 typedef struct slv_registry_client {
     slv_gateway *gateway;

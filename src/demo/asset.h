@@ -4,7 +4,7 @@
 #ifndef SLV_DEMO_ASSET_H
 #define SLV_DEMO_ASSET_H
 
-#include "fabric/shim.h"
+#include "service/shim/shim.h"
 
 slv_chaincode slv_asset_chaincode;
 

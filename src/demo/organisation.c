@@ -3,12 +3,12 @@
 #include "audit/notary.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "client/peer/channel.h"
+#include "client/signer/records.h"
 #include "crypto/key.h"
 #include "crypto/key_file.h"
 #include "evidence/registry.h"
 #include "fabric/certificate.h"
-#include "fabric/channel.h"
-#include "signer/client_records.h"
 
 static slv_status write_trust(slv_organisation *org, slv_error *err)
 {

@@ -2,9 +2,9 @@
 #ifndef SLV_DEMO_STAGE_H
 #define SLV_DEMO_STAGE_H
 
+#include "client/peer/gateway.h"
+#include "client/signer/client.h"
 #include "demo/child.h"
-#include "fabric/gateway.h"
-#include "signer/client.h"
 
 #define SLV_DEMO_CHAINCODE  "asset"
 #define SLV_DEMO_PACKAGE_ID "demo:0" /* the sandbox takes any */

@@ -1,2 +1,2 @@
 selvage_protos(fabric)
-selvage_module(fabric selvage_net selvage_fabric_proto selvage_crypto)
+selvage_module(fabric selvage_fabric_proto selvage_crypto)

@@ -1,1 +1,1 @@
-selvage_module(load selvage_signer m)
+selvage_module(load selvage_client m)

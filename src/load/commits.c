@@ -1,7 +1,7 @@
 #include "load/commits.h"
 
 #include "base/pb.h"
-#include "fabric/gateway_failure.h"
+#include "client/peer/gateway_failure.h"
 
 static slv_status report(const slv_commits *commits, uint64_t number, slv_pb_list transactions,
                          bool valid, slv_error *err)

@@ -3,7 +3,7 @@
 #ifndef SLV_LOAD_COMMITS_H
 #define SLV_LOAD_COMMITS_H
 
-#include "fabric/gateway.h"
+#include "client/peer/gateway.h"
 #include "net/grpc/stream.h"
 
 /* Set the first three, and zero the rest. It must not move. */

@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "fabric/gateway_failure.h"
+#include "client/peer/gateway_failure.h"
 #include "fabric/gateway_messages.h"
 #include "load/commits.h"
 #include "load/senders.h"

@@ -6,10 +6,10 @@
 #ifndef SLV_LOAD_LOAD_H
 #define SLV_LOAD_LOAD_H
 
+#include "client/peer/gateway.h"
+#include "client/signer/client.h"
 #include "evidence/seal.h"
-#include "fabric/gateway.h"
 #include "load/logbook.h"
-#include "signer/client.h"
 
 #define SLV_LOAD_SENDERS             8
 #define SLV_LOAD_IN_FLIGHT_MAX_BYTES ((size_t)512 << 20)

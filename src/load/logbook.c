@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fabric/gateway_failure.h"
+#include "client/peer/gateway_failure.h"
 #include "guard/refusal.h"
 
 #define NS_PER_MS 1e6

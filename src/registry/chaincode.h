@@ -3,7 +3,7 @@
 #ifndef SLV_REGISTRY_CHAINCODE_H
 #define SLV_REGISTRY_CHAINCODE_H
 
-#include "fabric/shim.h"
+#include "service/shim/shim.h"
 
 /* An slv_chaincode. It has no state of its own, and ignores `user`. */
 SLV_MUST_CHECK slv_status slv_registry_chaincode(slv_shim_tx *tx, const slv_shim_call *call,

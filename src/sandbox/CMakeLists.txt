@@ -1,1 +1,1 @@
-selvage_module(sandbox selvage_fabric)
+selvage_module(sandbox selvage_service)

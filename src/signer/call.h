@@ -2,7 +2,7 @@
 #ifndef SLV_SIGNER_CALL_H
 #define SLV_SIGNER_CALL_H
 
-#include "signer/refusal.h"
+#include "client/signer/refusal.h"
 #include "signer/signer.h"
 #include "signer/stored_tokens.h"
 

@@ -2,8 +2,8 @@
 #ifndef SLV_SIGNER_KEY_INFO_H
 #define SLV_SIGNER_KEY_INFO_H
 
+#include "client/signer/name.h"
 #include "evidence/enrolment.h"
-#include "signer/name.h"
 
 #define SLV_NO_ROLE ((slv_role)0)
 

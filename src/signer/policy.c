@@ -1,6 +1,6 @@
 #include "signer/policy.h"
 
-#include "signer/name.h"
+#include "client/signer/name.h"
 #include "signer/pattern_list.h"
 #include "signer/scope.h"
 

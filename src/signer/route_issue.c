@@ -2,8 +2,8 @@
 #include "signer/routes.h"
 
 #include "base/encoding.h"
+#include "client/signer/records.h"
 #include "signer/call_key.h"
-#include "signer/client_records.h"
 #include "signer/log_call.h"
 
 /* Gives the standing of the version that signs it. */

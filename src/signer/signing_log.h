@@ -3,8 +3,8 @@
 #ifndef SLV_SIGNER_SIGNING_LOG_H
 #define SLV_SIGNER_SIGNING_LOG_H
 
+#include "client/signer/name.h"
 #include "crypto/hash.h"
-#include "signer/name.h"
 
 typedef struct slv_signing_log slv_signing_log;
 

@@ -2,8 +2,8 @@
 #ifndef SLV_SIGNER_STORED_TOKENS_H
 #define SLV_SIGNER_STORED_TOKENS_H
 
+#include "client/signer/name.h"
 #include "signer/keystore.h"
-#include "signer/name.h"
 #include "signer/policy.h"
 
 /* What a token stands for. Start from {0}. */

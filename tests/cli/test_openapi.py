@@ -47,7 +47,7 @@ def test_lists_every_code_under_its_status(api):
     names = {"400": "BadRequest", "403": "Forbidden", "404": "NotFound", "405": "WrongMethod"}
     names |= {"409": "Conflict", "413": "TooLarge", "500": "Failure", "503": "Failure"}
     page = (ROOT / "docs/http-api.md").read_text()
-    for code, status in find(r'\{"(\w+)", (\d{3}),', "src/signer/refusal.c"):
+    for code, status in find(r'\{"(\w+)", (\d{3}),', "src/client/signer/refusal.c"):
         content = api["components"]["responses"][names[status]]["content"]
         assert code in content["application/json"]["schema"]["properties"]["code"]["enum"]
         assert re.search(rf"^\| {status} \|[^|]*`{code}`", page, re.MULTILINE), code

@@ -7,8 +7,8 @@
 #define SLV_SIGNER_ROLLUPS_JOURNAL_H
 
 #include "base/database.h"
+#include "client/signer/name.h"
 #include "evidence/rollup.h"
-#include "signer/name.h"
 
 /* Start from {.lock = -1}. */
 typedef struct slv_journal {

@@ -3,9 +3,9 @@
 #ifndef SLV_SIGNER_ROLLUPS_ROLLUPS_H
 #define SLV_SIGNER_ROLLUPS_ROLLUPS_H
 
+#include "client/peer/connection.h"
 #include "evidence/seal.h"
 #include "evidence/trust.h"
-#include "fabric/connection.h"
 #include "signer/key_cache.h"
 #include "signer/ledgers.h"
 #include "signer/signing_log.h"

@@ -4,12 +4,12 @@
 
 #include "base/pb.h"
 #include "base/text.h"
-#include "fabric/shim_internal.h"
 #include "guard/message.h"
 #include "guard/relay.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "net/grpc/client.h"
+#include "service/shim/internal.h"
 
 enum {
     STEADY_MS = 1000000,

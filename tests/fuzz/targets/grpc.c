@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "client/peer/gateway_failure.h"
 #include "fabric/deliver.h"
-#include "fabric/gateway_failure.h"
 #include "fabric/gateway_messages.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"

@@ -6,7 +6,7 @@
 #include "base/pb.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "fabric/connection.h"
+#include "client/peer/connection.h"
 #include "fabric/proto.h"
 #include "fabric/proto/common.pb-c.h"
 #include "guard/config.h"

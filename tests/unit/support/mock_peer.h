@@ -4,7 +4,7 @@
 
 #include "fabric/proto.h"
 #include "fabric/proto/chaincode.pb-c.h"
-#include "fabric/shim.h"
+#include "service/shim/shim.h"
 #include "support/grpc.h"
 
 #define MOCK_PEER_MAX_KEYS 4096

@@ -7,8 +7,8 @@
  *
  * A transaction takes turns: the worker writes a message and waits, the loop sends it and brings
  * the reply. That is also Fabric's rule, which allows a transaction one request at a time. */
-#ifndef SLV_FABRIC_SHIM_INTERNAL_H
-#define SLV_FABRIC_SHIM_INTERNAL_H
+#ifndef SLV_SERVICE_SHIM_INTERNAL_H
+#define SLV_SERVICE_SHIM_INTERNAL_H
 
 #include <pthread.h>
 
@@ -17,8 +17,8 @@
 
 #include "fabric/proto.h"
 #include "fabric/proto/chaincode.pb-c.h"
-#include "fabric/shim.h"
 #include "net/grpc/server.h"
+#include "service/shim/shim.h"
 
 /* The largest message, its arguments unpacked, and as much again for what it reads. */
 #define SLV_SHIM_TX_MEMORY_BYTES (3 * SLV_GRPC_MAX_MESSAGE_BYTES)

@@ -1,6 +1,6 @@
 /* Turns a failed Gateway call into a status, a cause and a remedy. No I/O. */
-#ifndef SLV_FABRIC_GATEWAY_FAILURE_H
-#define SLV_FABRIC_GATEWAY_FAILURE_H
+#ifndef SLV_CLIENT_PEER_GATEWAY_FAILURE_H
+#define SLV_CLIENT_PEER_GATEWAY_FAILURE_H
 
 #include "net/grpc/status.h"
 

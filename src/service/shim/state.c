@@ -1,4 +1,4 @@
-#include "fabric/shim_internal.h"
+#include "service/shim/internal.h"
 
 /* `*reply` lasts until the next request. */
 static slv_status request(slv_shim_tx *tx, Fabric__ChaincodeMessage__Type type,

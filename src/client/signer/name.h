@@ -1,6 +1,6 @@
 /* The names of keys and tokens. They go into paths and logs as they are, so they are kept plain. */
-#ifndef SLV_SIGNER_NAME_H
-#define SLV_SIGNER_NAME_H
+#ifndef SLV_CLIENT_SIGNER_NAME_H
+#define SLV_CLIENT_SIGNER_NAME_H
 
 #include "base/bytes.h"
 

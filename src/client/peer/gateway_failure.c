@@ -1,4 +1,4 @@
-#include "fabric/gateway_failure.h"
+#include "client/peer/gateway_failure.h"
 
 #include "base/file.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "signer/client_records.h"
+#include "client/signer/records.h"
 
 #include <inttypes.h>
 #include <stdio.h>

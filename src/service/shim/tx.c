@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "fabric/shim_internal.h"
+#include "service/shim/internal.h"
 
 #define STATUS_OK    200
 #define STATUS_ERROR 500

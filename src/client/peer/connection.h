@@ -1,6 +1,6 @@
 /* The settings for reaching one peer as one user. */
-#ifndef SLV_FABRIC_CONNECTION_H
-#define SLV_FABRIC_CONNECTION_H
+#ifndef SLV_CLIENT_PEER_CONNECTION_H
+#define SLV_CLIENT_PEER_CONNECTION_H
 
 #include "base/arena.h"
 

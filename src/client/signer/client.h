@@ -2,8 +2,8 @@
  *
  * A refusal comes back with the signer's own cause and hint, and the status that fits it:
  * SLV_E_UNAUTHENTICATED, SLV_E_DENIED, SLV_E_NOT_FOUND, SLV_E_EXISTS and so on. */
-#ifndef SLV_SIGNER_CLIENT_H
-#define SLV_SIGNER_CLIENT_H
+#ifndef SLV_CLIENT_SIGNER_CLIENT_H
+#define SLV_CLIENT_SIGNER_CLIENT_H
 
 #include "base/json.h"
 #include "crypto/key.h"

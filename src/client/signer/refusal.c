@@ -1,4 +1,4 @@
-#include "signer/refusal.h"
+#include "client/signer/refusal.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Every way in which the signer says no. Each has a stable code, which programs go by, an HTTP
  * status, and the slv_status that it stands for on both sides of the connection. */
-#ifndef SLV_SIGNER_REFUSAL_H
-#define SLV_SIGNER_REFUSAL_H
+#ifndef SLV_CLIENT_SIGNER_REFUSAL_H
+#define SLV_CLIENT_SIGNER_REFUSAL_H
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "fabric/shim_internal.h"
+#include "service/shim/internal.h"
 
 #define DEFAULT_WORKERS          32
 #define DEFAULT_MAX_TRANSACTIONS 4096

@@ -1,10 +1,10 @@
-#include "fabric/peer_link.h"
+#include "client/peer/link.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "client/peer/gateway_failure.h"
 #include "crypto/hash.h"
-#include "fabric/gateway_failure.h"
 
 struct slv_peer_link {
     slv_loop *loop;

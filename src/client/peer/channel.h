@@ -1,8 +1,8 @@
 /* Asking a peer which channel it really serves. */
-#ifndef SLV_FABRIC_CHANNEL_H
-#define SLV_FABRIC_CHANNEL_H
+#ifndef SLV_CLIENT_PEER_CHANNEL_H
+#define SLV_CLIENT_PEER_CHANNEL_H
 
-#include "fabric/gateway.h"
+#include "client/peer/gateway.h"
 #include "fabric/genesis.h"
 
 /* SLV_E_NOT_FOUND from a peer that joined from a snapshot. */

@@ -2,8 +2,8 @@
  *
  * That function runs on a worker thread, beside other transactions, and reads and writes state with
  * calls that wait for the peer. A read never sees the same transaction's writes. */
-#ifndef SLV_FABRIC_SHIM_H
-#define SLV_FABRIC_SHIM_H
+#ifndef SLV_SERVICE_SHIM_H
+#define SLV_SERVICE_SHIM_H
 
 #include "net/address.h"
 #include "net/loop.h"

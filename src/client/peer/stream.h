@@ -1,6 +1,6 @@
 /* A streaming call to a peer, whose messages are waited for one at a time. */
-#ifndef SLV_FABRIC_PEER_STREAM_H
-#define SLV_FABRIC_PEER_STREAM_H
+#ifndef SLV_CLIENT_PEER_STREAM_H
+#define SLV_CLIENT_PEER_STREAM_H
 
 #include "net/grpc/client.h"
 

@@ -1,4 +1,4 @@
-#include "signer/client.h"
+#include "client/signer/client.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/log.h"
-#include "signer/name.h"
-#include "signer/refusal.h"
+#include "client/signer/name.h"
+#include "client/signer/refusal.h"
 
 #define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
 #define ANSWER_VALUES_MAX 2000000 /* the list of keys has ten for each */

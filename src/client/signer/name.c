@@ -1,4 +1,4 @@
-#include "signer/name.h"
+#include "client/signer/name.h"
 
 static bool fits(uint8_t c, bool first)
 {

@@ -2,10 +2,10 @@
  *
  * SLV_E_REJECTED means that the chaincode or Fabric turned the request down, and the message holds
  * what each peer said. SLV_E_UNAVAILABLE means that a peer or an orderer cannot be reached. */
-#ifndef SLV_FABRIC_GATEWAY_H
-#define SLV_FABRIC_GATEWAY_H
+#ifndef SLV_CLIENT_PEER_GATEWAY_H
+#define SLV_CLIENT_PEER_GATEWAY_H
 
-#include "fabric/connection.h"
+#include "client/peer/connection.h"
 #include "fabric/deliver.h"
 #include "fabric/identity.h"
 #include "fabric/proposal.h"

@@ -1,4 +1,4 @@
-#include "fabric/connection.h"
+#include "client/peer/connection.h"
 
 #include <stdlib.h>
 #include <strings.h>

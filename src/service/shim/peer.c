@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "fabric/shim_internal.h"
+#include "service/shim/internal.h"
 
 /* A peer that expects another package id says nothing, and lets calls hang for five minutes. */
 #define REGISTRATION_WARNING_MS 3000

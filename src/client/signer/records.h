@@ -1,12 +1,12 @@
 /* The signer's client, for those who enrol and revoke its keys, or have them sign records. */
-#ifndef SLV_SIGNER_CLIENT_RECORDS_H
-#define SLV_SIGNER_CLIENT_RECORDS_H
+#ifndef SLV_CLIENT_SIGNER_RECORDS_H
+#define SLV_CLIENT_SIGNER_RECORDS_H
 
 #include "base/arena.h"
+#include "client/signer/client.h"
+#include "client/signer/name.h"
 #include "evidence/draft.h"
 #include "evidence/statement.h"
-#include "signer/client.h"
-#include "signer/name.h"
 
 #define SLV_ISSUE_BATCH_MAX 100
 

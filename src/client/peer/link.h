@@ -1,9 +1,9 @@
 /* One connection to a peer or an orderer, with calls that block. For one thread at a time. */
-#ifndef SLV_FABRIC_PEER_LINK_H
-#define SLV_FABRIC_PEER_LINK_H
+#ifndef SLV_CLIENT_PEER_LINK_H
+#define SLV_CLIENT_PEER_LINK_H
 
-#include "fabric/connection.h"
-#include "fabric/peer_stream.h"
+#include "client/peer/connection.h"
+#include "client/peer/stream.h"
 #include "net/grpc/unary.h"
 
 typedef struct slv_peer_link slv_peer_link;

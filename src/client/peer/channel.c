@@ -1,4 +1,4 @@
-#include "fabric/channel.h"
+#include "client/peer/channel.h"
 
 slv_status slv_channel_fetch_genesis(slv_gateway *gateway, slv_genesis *genesis, slv_error *err)
 {

@@ -1,13 +1,13 @@
-#include "fabric/gateway.h"
+#include "client/peer/gateway.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "client/peer/gateway_failure.h"
+#include "client/peer/link.h"
 #include "fabric/deliver.h"
-#include "fabric/gateway_failure.h"
 #include "fabric/gateway_messages.h"
-#include "fabric/peer_link.h"
 
 struct slv_gateway {
     uint64_t next_block; /* of the subscription */

@@ -1,8 +1,8 @@
-#include "fabric/peer_stream.h"
+#include "client/peer/stream.h"
 
 #include <stdlib.h>
 
-#include "fabric/gateway_failure.h"
+#include "client/peer/gateway_failure.h"
 
 struct slv_peer_stream {
     slv_grpc_channel *channel;
