@@ -30,8 +30,8 @@ typedef struct guard {
     slv_metrics *metrics;
     slv_metric *view_age;
     slv_metric *bypassed;
-    slv_tally tally;
-    slv_switchboard board;
+    slv_guard_counters counters;
+    slv_sessions sessions;
     slv_grpc_server *server;
     slv_operations operations;
     slv_http_server *operations_server;
@@ -42,9 +42,9 @@ static void guard_clear(guard *g)
 {
     slv_http_server_stopp(&g->operations_server);
     slv_grpc_server_freep(&g->server);
-    slv_grpc_channel_freep(&g->board.upstream);
+    slv_grpc_channel_freep(&g->sessions.upstream);
     slv_event_free(g->packages_timer);
-    slv_loop_freep(&g->board.loop);
+    slv_loop_freep(&g->sessions.loop);
     slv_packages_clear(&g->packages);
     for (size_t i = 0; i < SLV_COUNT(g->views); i++) {
         slv_key_view_free(g->views[i]);
@@ -180,7 +180,7 @@ static slv_status start_operations(guard *g, slv_error *err)
                                               .help = "1 in enforce mode, 0 in observe mode."};
     slv_metric *mode;
     SLV_TRY(slv_metrics_new(&g->metrics, err));
-    SLV_TRY(slv_tally_init(&g->tally, g->metrics, err));
+    SLV_TRY(slv_guard_counters_init(&g->counters, g->metrics, err));
     SLV_TRY(slv_metrics_add(g->metrics, &view_age, &g->view_age, err));
     SLV_TRY(slv_metrics_add(g->metrics, &bypassed, &g->bypassed, err));
     SLV_TRY(slv_metrics_add(g->metrics, &enforcing, &mode, err));
@@ -217,7 +217,7 @@ static slv_status start_views(guard *g, slv_error *err)
         slv_sleep_ms(STEP_MS);
     }
     g->packages.store = g->state;
-    g->packages_timer = evtimer_new(slv_loop_base(g->board.loop), on_packages_timer, g);
+    g->packages_timer = evtimer_new(slv_loop_base(g->sessions.loop), on_packages_timer, g);
     if (!g->packages_timer) {
         return slv_fail_memory(err);
     }
@@ -240,18 +240,18 @@ static slv_status start_relaying(guard *g, slv_error *err)
 {
     static const slv_grpc_method methods[] = {{SLV_CHAINCODE_CONNECT, .open = on_connect}, {0}};
     const slv_guard_config *config = g->config;
-    g->board.gate = (slv_gate){config, g->trusts, look_up, g};
-    g->board.packages = &g->packages;
-    g->board.tally = &g->tally;
+    g->sessions.policy = (slv_guard_policy){config, g->trusts, look_up, g};
+    g->sessions.packages = &g->packages;
+    g->sessions.counters = &g->counters;
     const slv_grpc_channel_config back = {.address = config->back.address,
                                           .tls = g->back_tls,
                                           .server_name = config->back.tls_server_name};
-    SLV_TRY(slv_grpc_channel_new(g->board.loop, &back, &g->board.upstream, err));
+    SLV_TRY(slv_grpc_channel_new(g->sessions.loop, &back, &g->sessions.upstream, err));
     const slv_grpc_server_config front = {.address = config->front.address,
                                           .tls = g->front_tls,
                                           .methods = methods,
-                                          .user = &g->board};
-    SLV_TRY(slv_grpc_server_new(g->board.loop, &front, &g->server, err));
+                                          .user = &g->sessions};
+    SLV_TRY(slv_grpc_server_new(g->sessions.loop, &front, &g->server, err));
     if (!g->front_tls && !slv_address_is_loopback(&front.address)) {
         slv_log_warning("other machines can reach %s, and TLS is off",
                         slv_address_text(&front.address).text);
@@ -267,11 +267,11 @@ static slv_status drain(guard *g, slv_error *err)
     g->draining = true;
     slv_log_info("stopping");
     for (int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
-         slv_switchboard_is_busy(&g->board) && slv_clock_steady_ms() < deadline_ms;) {
-        SLV_TRY(slv_loop_run_for(g->board.loop, STEP_MS, err));
+         slv_sessions_are_busy(&g->sessions) && slv_clock_steady_ms() < deadline_ms;) {
+        SLV_TRY(slv_loop_run_for(g->sessions.loop, STEP_MS, err));
     }
-    slv_switchboard_hang_up(&g->board);
-    return slv_loop_run_for(g->board.loop, STEP_MS, err); /* sends the last results */
+    slv_sessions_abort(&g->sessions);
+    return slv_loop_run_for(g->sessions.loop, STEP_MS, err); /* sends the last results */
 }
 
 slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
@@ -279,13 +279,13 @@ slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
     SLV_AUTO(guard_clear)
     guard g = {.config = config, .packages = {.config = config, .views = g.views}};
     SLV_TRY(load(&g, err));
-    SLV_TRY(slv_loop_new(&g.board.loop, err));
-    SLV_TRY(slv_loop_stop_on_signals(g.board.loop, err));
+    SLV_TRY(slv_loop_new(&g.sessions.loop, err));
+    SLV_TRY(slv_loop_stop_on_signals(g.sessions.loop, err));
     SLV_TRY(start_operations(&g, err));
     SLV_TRY(start_views(&g, err));
     SLV_TRY(start_relaying(&g, err));
     slv_address_announce(slv_grpc_server_address(g.server));
-    SLV_TRY(slv_loop_run(g.board.loop, err));
+    SLV_TRY(slv_loop_run(g.sessions.loop, err));
     return drain(&g, err);
 }
 

@@ -1,4 +1,5 @@
-/* The little that a relay needs to know of a ChaincodeMessage, and the few that it makes itself. */
+/* The little that a filter needs to know of a ChaincodeMessage, and the few that it makes itself.
+ */
 #ifndef SLV_GUARD_MESSAGE_H
 #define SLV_GUARD_MESSAGE_H
 

@@ -19,30 +19,30 @@ typedef struct side {
 } side;
 
 typedef struct slv_session {
-    slv_switchboard *board;
-    slv_relay relay;
+    slv_sessions *all;
+    slv_filter filter;
     side peer;
     side chaincode;
-    const side *sent_to; /* by the relay, for the message in hand */
+    const side *sent_to; /* by the filter, for the message in hand */
     struct event *register_timer;
     int64_t opened_ms;
-    size_t counted; /* of its running transactions, in the tally */
+    size_t counted; /* of its running transactions, in the counters */
     struct slv_session *prev, *next;
 } session;
 
 static void recount(session *s)
 {
-    size_t running = slv_relay_running(&s->relay);
-    slv_tally_running(s->board->tally, (int64_t)running - (int64_t)s->counted);
+    size_t running = slv_filter_running(&s->filter);
+    slv_guard_counters_running(s->all->counters, (int64_t)running - (int64_t)s->counted);
     s->counted = running;
 }
 
 static void session_free(session *s)
 {
-    slv_tally_peers(s->board->tally, -1);
-    DL_DELETE(s->board->sessions, s);
+    slv_guard_counters_peers(s->all->counters, -1);
+    DL_DELETE(s->all->list, s);
     slv_grpc_cancel(s->chaincode.stream);
-    slv_relay_clear(&s->relay);
+    slv_filter_clear(&s->filter);
     recount(s);
     slv_event_free(s->register_timer);
     free(s);
@@ -60,10 +60,10 @@ static void refuse_peer(slv_grpc_stream *peer, const slv_error *why)
 
 static void give_up(session *s, const slv_error *why)
 {
-    if (!s->relay.registered) {
-        slv_tally_connect_failures(s->board->tally, 1);
+    if (!s->filter.registered) {
+        slv_guard_counters_connect_failures(s->all->counters, 1);
     }
-    slv_relay_abort(&s->relay, why);
+    slv_filter_abort(&s->filter, why);
     refuse_peer(s->peer.stream, why);
     session_free(s);
 }
@@ -82,9 +82,9 @@ static void to_chaincode(void *user, slv_view message)
     slv_grpc_send(s->chaincode.stream, message);
 }
 
-static void report(void *user, const slv_relay_report *made)
+static void report(void *user, const slv_filter_report *made)
 {
-    slv_tally_count(((session *)user)->board->tally, made, slv_clock_steady_ms());
+    slv_guard_counters_count(((session *)user)->all->counters, made, slv_clock_steady_ms());
 }
 
 /* Reads no more from `source` while a side that its message went to has not kept up. That can be
@@ -108,11 +108,11 @@ static void on_peer_message(slv_grpc_stream *stream, slv_view message, void *use
     (void)stream;
     session *s = user;
     slv_error err;
-    bool was_registered = s->relay.registered;
+    bool was_registered = s->filter.registered;
     slv_status status =
-        slv_relay_from_peer(&s->relay, message, slv_clock_unix_s(), slv_clock_steady_ms(), &err);
-    if (s->relay.registered && !was_registered) {
-        slv_packages_note_accepted(s->board->packages, slv_writer_view(&s->relay.package_id));
+        slv_filter_from_peer(&s->filter, message, slv_clock_unix_s(), slv_clock_steady_ms(), &err);
+    if (s->filter.registered && !was_registered) {
+        slv_packages_note_accepted(s->all->packages, slv_writer_view(&s->filter.package_id));
     }
     conclude_message(s, &s->peer, status, &err);
 }
@@ -122,11 +122,11 @@ static void on_chaincode_message(slv_grpc_stream *stream, slv_view message, void
     (void)stream;
     session *s = user;
     slv_error err;
-    if (!s->relay.introduced) {
-        slv_packages_refresh(s->board->packages);
+    if (!s->filter.introduced) {
+        slv_packages_refresh(s->all->packages);
         slv_timer_start(s->register_timer, OFFER_ID_MS);
     }
-    slv_status status = slv_relay_from_chaincode(&s->relay, message, &err);
+    slv_status status = slv_filter_from_chaincode(&s->filter, message, &err);
     conclude_message(s, &s->chaincode, status, &err);
 }
 
@@ -164,7 +164,7 @@ static void on_chaincode_closed(const slv_grpc_result *result, void *user)
     slv_error why;
     slv_error_set(
         &why, SLV_E_UNAVAILABLE, SLV_HINT("check that the chaincode is running"),
-        "%s the chaincode: %.*s", s->relay.introduced ? "lost" : "cannot reach",
+        "%s the chaincode: %.*s", s->filter.introduced ? "lost" : "cannot reach",
         SLV_SHOW(result->message.len ? result->message : SLV_LITERAL("it ended the stream")));
     give_up(s, &why);
 }
@@ -174,19 +174,19 @@ static void on_register_timeout(evutil_socket_t fd, short what, void *user)
     (void)fd, (void)what;
     session *s = user;
     slv_error why;
-    if (s->relay.registered) {
+    if (s->filter.registered) {
         return;
     }
-    if (s->relay.introduced && slv_clock_steady_ms() - s->opened_ms < REGISTER_TIMEOUT_MS) {
-        slv_packages_refresh(s->board->packages);
+    if (s->filter.introduced && slv_clock_steady_ms() - s->opened_ms < REGISTER_TIMEOUT_MS) {
+        slv_packages_refresh(s->all->packages);
         slv_timer_start(s->register_timer, OFFER_ID_MS);
-        conclude_message(s, &s->chaincode, slv_relay_offer_id(&s->relay, &why), &why);
+        conclude_message(s, &s->chaincode, slv_filter_offer_id(&s->filter, &why), &why);
         return;
     }
-    if (s->relay.introduced) {
+    if (s->filter.introduced) {
         slv_error_set(
             &why, SLV_E_TIMEOUT, SLV_HINT("`peer lifecycle chaincode queryinstalled` shows it"),
-            "the peer does not accept the package id '%s'", slv_writer_text(&s->relay.package_id));
+            "the peer does not accept the package id '%s'", slv_writer_text(&s->filter.package_id));
     } else {
         slv_error_set(&why, SLV_E_TIMEOUT, SLV_NO_HINT, "the chaincode does not register");
     }
@@ -197,17 +197,17 @@ static slv_status connect_upstream(session *s, slv_error *err)
 {
     static const slv_grpc_events events = {
         .message = on_chaincode_message, .drained = on_drained, .closed = on_chaincode_closed};
-    s->register_timer = evtimer_new(slv_loop_base(s->board->loop), on_register_timeout, s);
+    s->register_timer = evtimer_new(slv_loop_base(s->all->loop), on_register_timeout, s);
     if (!s->register_timer) {
         return slv_fail_memory(err);
     }
     slv_timer_start(s->register_timer, REGISTER_TIMEOUT_MS);
-    SLV_TRY(slv_grpc_call(s->board->upstream, SLV_CHAINCODE_CONNECT, 0, &s->chaincode.stream, err));
+    SLV_TRY(slv_grpc_call(s->all->upstream, SLV_CHAINCODE_CONNECT, 0, &s->chaincode.stream, err));
     slv_grpc_watch(s->chaincode.stream, &events, s);
     return SLV_OK;
 }
 
-void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
+void slv_session_open(slv_sessions *all, slv_grpc_stream *peer)
 {
     static const slv_grpc_events events = {.message = on_peer_message,
                                            .half_closed = on_peer_half_closed,
@@ -220,14 +220,14 @@ void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
         refuse_peer(peer, &err);
         return;
     }
-    *s = (session){.board = board,
-                   .relay = {.gate = &board->gate,
-                             .outlet = {to_peer, to_chaincode, report, s},
-                             .package_ids = &board->packages->candidates},
+    *s = (session){.all = all,
+                   .filter = {.policy = &all->policy,
+                              .output = {to_peer, to_chaincode, report, s},
+                              .package_ids = &all->packages->candidates},
                    .opened_ms = slv_clock_steady_ms(),
                    .peer.stream = peer};
-    DL_APPEND(board->sessions, s);
-    slv_tally_peers(board->tally, 1);
+    DL_APPEND(all->list, s);
+    slv_guard_counters_peers(all->counters, 1);
     slv_log_info("peer %s has connected", slv_grpc_remote(peer));
     slv_grpc_watch(peer, &events, s);
     if (connect_upstream(s, &err) != SLV_OK) {
@@ -235,23 +235,23 @@ void slv_session_open(slv_switchboard *board, slv_grpc_stream *peer)
     }
 }
 
-bool slv_switchboard_is_busy(const slv_switchboard *board)
+bool slv_sessions_are_busy(const slv_sessions *all)
 {
-    for (const session *s = board->sessions; s; s = s->next) {
-        if (slv_relay_running(&s->relay) || slv_grpc_is_congested(s->peer.stream)) {
+    for (const session *s = all->list; s; s = s->next) {
+        if (slv_filter_running(&s->filter) || slv_grpc_is_congested(s->peer.stream)) {
             return true;
         }
     }
     return false;
 }
 
-void slv_switchboard_hang_up(slv_switchboard *board)
+void slv_sessions_abort(slv_sessions *all)
 {
     slv_error why;
     slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the guard is stopping");
-    for (session *s = board->sessions, *next; s; s = next) {
+    for (session *s = all->list, *next; s; s = next) {
         next = s->next;
-        if (slv_relay_running(&s->relay)) {
+        if (slv_filter_running(&s->filter)) {
             give_up(s, &why);
         }
     }

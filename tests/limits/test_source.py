@@ -32,10 +32,10 @@ UNREACHED = {
         ["tests/limits/test_rollups.py:test_a_backlog_that_an_option_has_made_small"],
     ),
     row("Guard: The oldest of them"): (
-        ["src/guard/relay.h:SLV_RELAY_ABANDONED_MS"],
+        ["src/guard/filter.h:SLV_FILTER_ABANDONED_MS"],
         "It would take ten minutes. The unit test sets the clock.",
         [
-            "tests/unit/guard/test_relay.c:ends_a_stream_that_is_full_of_transactions_which_never_end"
+            "tests/unit/guard/test_filter.c:ends_a_stream_that_is_full_of_transactions_which_never_end"
         ],
     ),
     row("Audit: Transactions, roll-ups or revocations"): (

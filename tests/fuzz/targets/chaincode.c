@@ -1,11 +1,11 @@
-/* The stream between a peer and a chaincode: through the guard's relay, and into the shim with the
+/* The stream between a peer and a chaincode: through the guard's filter, and into the shim with the
  * registry behind it. */
 #include "registry/chaincode.h"
 
 #include "base/pb.h"
 #include "base/text.h"
+#include "guard/filter.h"
 #include "guard/message.h"
-#include "guard/relay.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "net/grpc/client.h"
@@ -34,15 +34,15 @@ static slv_status look_up(void *context, size_t channel, slv_view key_id, slv_ke
     return SLV_OK;
 }
 
-static slv_gate gate = {&config, .look_up = look_up};
+static slv_guard_policy policy = {&config, .look_up = look_up};
 
 static struct guarding {
-    slv_relay relay;
+    slv_filter filter;
     bool ended;
     slv_view incoming;
     size_t sent;        /* because of that one */
     size_t unreported;  /* transactions */
-    slv_writer writers; /* the name of each transaction that the gate lets write */
+    slv_writer writers; /* the name of each transaction that the policy lets write */
 } guard;
 
 static void write_name(slv_writer *out, slv_view channel, slv_view tx_id)
@@ -90,7 +90,7 @@ static void to_peer(void *user, slv_view bytes)
     }
 }
 
-static void report(__attribute__((unused)) void *user, const slv_relay_report *made)
+static void report(__attribute__((unused)) void *user, const slv_filter_report *made)
 {
     REQUIRE(guard.unreported-- > 0);
     if (made->refusal != SLV_CAUSE_NONE) {
@@ -104,15 +104,15 @@ static void report(__attribute__((unused)) void *user, const slv_relay_report *m
 static void start_guard(slv_view letters)
 {
     if (!keyring) {
-        gate.trusts = cast_trust();
-        MUST(slv_keyring_new(gate.trusts, &keyring, ERR));
+        policy.trusts = cast_trust();
+        MUST(slv_keyring_new(policy.trusts, &keyring, ERR));
         cast_enrol(keyring);
         slv_package_ids_add(&package_ids, slv_view_text(config.front.package_id));
     }
-    if (!guard.relay.gate) {
-        guard.relay = (slv_relay){.gate = &gate,
-                                  .outlet = {to_peer, to_chaincode, report, NULL},
-                                  .package_ids = &package_ids};
+    if (!guard.filter.policy) {
+        guard.filter = (slv_filter){.policy = &policy,
+                                    .output = {to_peer, to_chaincode, report, NULL},
+                                    .package_ids = &package_ids};
         config.mode =
             slv_view_contains(letters, SLV_LITERAL("o")) ? SLV_GUARD_OBSERVE : SLV_GUARD_ENFORCE;
         view.age_ms = slv_view_contains(letters, SLV_LITERAL("s")) ? STEADY_MS : 0;
@@ -143,8 +143,8 @@ static void from_peer(slv_view bytes)
     if (TAKES(slv_cc_message_parse(bytes, &message, ERR)) &&
         (message.type == SLV_CC(TRANSACTION) || message.type == SLV_CC(INIT))) {
         slv_decision decision;
-        slv_gate_decide(
-            &gate,
+        slv_guard_decide(
+            &policy,
             &(slv_arrival){message.channel, message.tx_id, message.proposal, CAST_NOW_S, STEADY_MS},
             &decision);
         if (decision.admission == SLV_ADMIT_SEALED || decision.admission == SLV_ADMIT_EXCUSED) {
@@ -152,13 +152,13 @@ static void from_peer(slv_view bytes)
         }
         guard.unreported++;
     }
-    end_message(TAKES(slv_relay_from_peer(&guard.relay, bytes, CAST_NOW_S, STEADY_MS, ERR)));
+    end_message(TAKES(slv_filter_from_peer(&guard.filter, bytes, CAST_NOW_S, STEADY_MS, ERR)));
 }
 
 static void from_chaincode(slv_view bytes)
 {
     if (begin_message(bytes)) {
-        end_message(TAKES(slv_relay_from_chaincode(&guard.relay, bytes, ERR)));
+        end_message(TAKES(slv_filter_from_chaincode(&guard.filter, bytes, ERR)));
     }
 }
 
@@ -234,7 +234,7 @@ static void end(void)
 {
     static const slv_error gone = {SLV_E_UNAVAILABLE, .message = "the chaincode has gone"};
     guard.ended = true;
-    slv_relay_abort(&guard.relay, &gone);
+    slv_filter_abort(&guard.filter, &gone);
     REQUIRE(guard.unreported == 0);
     slv_writer_clear(&guard.writers);
     guard = (struct guarding){0};

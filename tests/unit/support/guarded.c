@@ -50,7 +50,7 @@ int guarded_reset(void **state)
                    .max_seal_age_ms = 60000,
                    .max_view_age_ms = 10000,
                    .channel_count = 1},
-        .gate = {&world.config, &world.trust, look_up, NULL},
+        .policy = {&world.config, &world.trust, look_up, NULL},
     };
     world.roots[0] = (slv_root){MSP_ID, world.root, {0, SLV_NO_LAST_BLOCK}};
     assert_ok(slv_keyring_new(&world.trust, &world.keyring, &test_error));

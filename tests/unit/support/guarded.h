@@ -4,7 +4,7 @@
 #define TEST_GUARDED_H
 
 #include "fabric/request.h"
-#include "guard/gate.h"
+#include "guard/policy.h"
 #include "support/forge.h"
 
 #define GUARDED_STEADY_MS 1000000
@@ -18,7 +18,7 @@ typedef struct guarded {
     slv_keyring *keyring;     /* has no key yet */
     slv_key_view_status view; /* fresh, at height 10 */
     slv_guard_config config;  /* enforces */
-    slv_gate gate;
+    slv_guard_policy policy;
 } guarded;
 
 extern guarded world;

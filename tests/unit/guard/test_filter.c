@@ -1,8 +1,8 @@
+#include "guard/filter.h"
 #include "guard/message.h"
-#include "guard/relay.h"
 #include "support/guarded.h"
 
-static slv_relay relay;
+static slv_filter filter;
 /* What the last message in made come out. */
 static slv_view peer_got, chaincode_got;
 static size_t sent_to_peer;
@@ -26,7 +26,7 @@ static void to_chaincode(__attribute__((unused)) void *user, slv_view message)
     chaincode_got = copy_of(message);
 }
 
-static void report(__attribute__((unused)) void *user, const slv_relay_report *made)
+static void report(__attribute__((unused)) void *user, const slv_filter_report *made)
 {
     reported = made->refusal;
 }
@@ -51,7 +51,7 @@ static slv_view message_of(uint64_t type, const slv_arrival *tx, bool event)
 static slv_status chaincode_sends_bytes(slv_view bytes)
 {
     peer_got = chaincode_got = SLV_EMPTY;
-    return slv_relay_from_chaincode(&relay, bytes, &test_error);
+    return slv_filter_from_chaincode(&filter, bytes, &test_error);
 }
 
 /* Each says whether the message reached the other side as it was, and nothing else was sent. */
@@ -59,7 +59,7 @@ static bool peer_sends(uint64_t type, const slv_arrival *tx)
 {
     slv_view bytes = message_of(type, tx, false);
     peer_got = chaincode_got = SLV_EMPTY;
-    assert_ok(slv_relay_from_peer(&relay, bytes, FORGE_NOW_S, GUARDED_STEADY_MS, &test_error));
+    assert_ok(slv_filter_from_peer(&filter, bytes, FORGE_NOW_S, GUARDED_STEADY_MS, &test_error));
     return slv_view_equal(chaincode_got, bytes) && !peer_got.len;
 }
 
@@ -99,19 +99,19 @@ static int connect_afresh(void **state)
 {
     slv_writer_clear(&package_ids);
     slv_package_ids_add(&package_ids, SLV_LITERAL("outer:1"));
-    slv_relay_clear(&relay);
+    slv_filter_clear(&filter);
     guarded_reset(state);
     guarded_accept(guarded_enrolment(world.key, SLV_ROLE_CLIENT, world.root));
-    relay = (slv_relay){.gate = &world.gate,
-                        .outlet = {to_peer, to_chaincode, report, NULL},
-                        .package_ids = &package_ids};
+    filter = (slv_filter){.policy = &world.policy,
+                          .output = {to_peer, to_chaincode, report, NULL},
+                          .package_ids = &package_ids};
     return (int)chaincode_sends_bytes(registration("inner:1"));
 }
 
 TEST(gives_the_peer_its_own_id_and_names_a_wrong_one)
 {
     assert_view_equal(peer_got, registration("outer:1"));
-    relay.introduced = false;
+    filter.introduced = false;
     assert_fails(chaincode_sends_bytes(registration("stray:2")), SLV_E_VERIFY,
                  "registers as 'stray:2', and the guard expects 'inner:1'");
     assert_int_equal(peer_got.len, 0);
@@ -133,7 +133,7 @@ TEST(passes_everything_of_a_sealed_transaction_as_it_is)
     slv_view end = message_of(SLV_CC(COMPLETED), &tx, true);
     assert_ok(chaincode_sends_bytes(end));
     assert_view_equal(peer_got, end);
-    assert_int_equal(slv_relay_running(&relay), 0);
+    assert_int_equal(slv_filter_running(&filter), 0);
 }
 
 TEST(lets_no_unsealed_write_through_though_the_chaincode_ignores_the_error)
@@ -239,18 +239,18 @@ TEST(runs_a_bounded_number_and_fails_them_all_when_the_chaincode_goes)
     uint32_t id = 0;
     const slv_arrival tx = {.channel = SLV_LITERAL(FORGE_CHANNEL),
                             .tx_id = SLV_VIEW(&id, sizeof id)};
-    for (; id < SLV_RELAY_RUNNING_MAX; id++) {
+    for (; id < SLV_FILTER_RUNNING_MAX; id++) {
         assert_true(peer_sends(SLV_CC(TRANSACTION), &tx));
     }
     assert_false(peer_sends(SLV_CC(TRANSACTION), &tx));
     assert_failed(&tx, "(code=overloaded, retry=yes)");
 
     sent_to_peer = 0;
-    slv_relay_abort(&relay, &(slv_error){.message = "lost \xff"});
-    assert_int_equal(sent_to_peer, SLV_RELAY_RUNNING_MAX);
+    slv_filter_abort(&filter, &(slv_error){.message = "lost \xff"});
+    assert_int_equal(sent_to_peer, SLV_FILTER_RUNNING_MAX);
     id--;
     assert_failed(&tx, "(code=chaincode_unavailable, retry=yes): lost \\xff");
-    assert_int_equal(slv_relay_running(&relay), 0);
+    assert_int_equal(slv_filter_running(&filter), 0);
 }
 
 TEST(ends_a_stream_that_is_full_of_transactions_which_never_end)
@@ -258,22 +258,22 @@ TEST(ends_a_stream_that_is_full_of_transactions_which_never_end)
     uint32_t id = 0;
     const slv_arrival tx = {.channel = SLV_LITERAL(FORGE_CHANNEL),
                             .tx_id = SLV_VIEW(&id, sizeof id)};
-    const int64_t late_ms = GUARDED_STEADY_MS + SLV_RELAY_ABANDONED_MS + 1;
-    for (; id < SLV_RELAY_RUNNING_MAX - 1; id++) {
+    const int64_t late_ms = GUARDED_STEADY_MS + SLV_FILTER_ABANDONED_MS + 1;
+    for (; id < SLV_FILTER_RUNNING_MAX - 1; id++) {
         assert_true(peer_sends(SLV_CC(TRANSACTION), &tx));
     }
     slv_view last_that_fits = message_of(SLV_CC(TRANSACTION), &tx, false);
-    assert_ok(slv_relay_from_peer(&relay, last_that_fits, FORGE_NOW_S, late_ms, &test_error));
+    assert_ok(slv_filter_from_peer(&filter, last_that_fits, FORGE_NOW_S, late_ms, &test_error));
 
     id++;
     slv_view one_more = message_of(SLV_CC(TRANSACTION), &tx, false);
-    assert_ok(slv_relay_from_peer(&relay, one_more, FORGE_NOW_S, late_ms - 1, &test_error));
+    assert_ok(slv_filter_from_peer(&filter, one_more, FORGE_NOW_S, late_ms - 1, &test_error));
     assert_failed(&tx, "overloaded");
-    assert_fails(slv_relay_from_peer(&relay, one_more, FORGE_NOW_S, late_ms, &test_error),
+    assert_fails(slv_filter_from_peer(&filter, one_more, FORGE_NOW_S, late_ms, &test_error),
                  SLV_E_LIMIT, "has left 10000 transactions unfinished");
 
     world.config.mode = SLV_GUARD_OBSERVE;
-    assert_ok(slv_relay_from_peer(&relay, one_more, FORGE_NOW_S, late_ms, &test_error));
+    assert_ok(slv_filter_from_peer(&filter, one_more, FORGE_NOW_S, late_ms, &test_error));
     assert_view_equal(chaincode_got, one_more);
 }
 

@@ -9,7 +9,7 @@ static const char *decide(slv_arrival arrival)
     static const char *const admissions[] = {"sealed", "excused", "read_only", "not"};
     static char text[64];
     slv_decision decision;
-    slv_gate_decide(&world.gate, &arrival, &decision);
+    slv_guard_decide(&world.policy, &arrival, &decision);
     (void)snprintf(text, sizeof text, "%s%s%s", admissions[decision.admission],
                    decision.cause ? " " : "",
                    decision.cause ? slv_guard_cause_name(decision.cause) : "");

@@ -1,4 +1,4 @@
-#include "guard/gate.h"
+#include "guard/policy.h"
 
 #include <inttypes.h>
 
@@ -13,11 +13,11 @@ static void limit(slv_decision *decision, slv_admission admission, int cause)
     decision->cause = (slv_guard_cause)cause;
 }
 
-static const slv_trust *trust_of(const slv_gate *gate, slv_view channel)
+static const slv_trust *trust_of(const slv_guard_policy *policy, slv_view channel)
 {
-    for (size_t i = 0; i < gate->config->channel_count; i++) {
-        if (slv_view_is(channel, gate->trusts[i].channel)) {
-            return &gate->trusts[i];
+    for (size_t i = 0; i < policy->config->channel_count; i++) {
+        if (slv_view_is(channel, policy->trusts[i].channel)) {
+            return &policy->trusts[i];
         }
     }
     return NULL;
@@ -29,7 +29,7 @@ static bool claims_seal(const slv_proposal *proposal)
     return slv_seal_read(proposal->payload.input, &seal, NULL) != SLV_OK || seal.present;
 }
 
-static void explain_stale(const slv_gate *gate, int64_t age_ms, slv_error *why)
+static void explain_stale(const slv_guard_policy *policy, int64_t age_ms, slv_error *why)
 {
     const char *hint = "the guard's log says why it cannot follow its peer";
     if (age_ms == INT64_MAX) {
@@ -37,17 +37,18 @@ static void explain_stale(const slv_gate *gate, int64_t age_ms, slv_error *why)
     } else {
         slv_error_set(why, SLV_E_UNAVAILABLE, hint,
                       "the guard's view of the keys is %" PRId64 " ms old; the limit is %" PRId64,
-                      age_ms, gate->config->max_view_age_ms);
+                      age_ms, policy->config->max_view_age_ms);
     }
 }
 
 /* An old view may miss a revocation, and cannot say which of the rules to come have begun. */
-static void decide_blind(const slv_gate *gate, const slv_trust *trust, uint64_t height,
-                         const slv_proposal *proposal, slv_decision *decision)
+static void decide_without_view(const slv_guard_policy *policy, const slv_trust *trust,
+                                uint64_t height, const slv_proposal *proposal,
+                                slv_decision *decision)
 {
     slv_demand demand = {0};
     const slv_block_range possible = {height, SLV_NO_LAST_BLOCK};
-    slv_demand_add_within(&demand, trust, slv_view_text(gate->config->chaincode), possible,
+    slv_demand_add_within(&demand, trust, slv_view_text(policy->config->chaincode), possible,
                           &proposal->header.creator);
     if (claims_seal(proposal)) {
         limit(decision, SLV_ADMIT_NOT, SLV_CAUSE_STALE_VIEW);
@@ -57,10 +58,10 @@ static void decide_blind(const slv_gate *gate, const slv_trust *trust, uint64_t 
 }
 
 /* A seal from the future would outlive the limit, so the limit holds in both directions. */
-static void check_age(const slv_gate *gate, const slv_arrival *arrival, int64_t made_s,
+static void check_age(const slv_guard_policy *policy, const slv_arrival *arrival, int64_t made_s,
                       slv_decision *decision)
 {
-    int64_t max_s = gate->config->max_seal_age_ms / 1000;
+    int64_t max_s = policy->config->max_seal_age_ms / 1000;
     decision->admission = SLV_ADMIT_SEALED;
     if (made_s < arrival->unix_s - max_s || made_s > arrival->unix_s + max_s) {
         slv_error_set(&decision->why, SLV_E_VERIFY,
@@ -71,9 +72,9 @@ static void check_age(const slv_gate *gate, const slv_arrival *arrival, int64_t 
     }
 }
 
-static void decide_informed(const slv_gate *gate, const slv_trust *trust,
-                            const slv_key_lookup *keys, const slv_arrival *arrival,
-                            const slv_proposal *proposal, slv_decision *decision)
+static void decide_with_view(const slv_guard_policy *policy, const slv_trust *trust,
+                             const slv_key_lookup *keys, const slv_arrival *arrival,
+                             const slv_proposal *proposal, slv_decision *decision)
 {
     const slv_creator *creator = &proposal->header.creator;
     if (slv_keyring_check_understood(keys->keyring, creator->msp_id, &decision->why) != SLV_OK &&
@@ -86,7 +87,7 @@ static void decide_informed(const slv_gate *gate, const slv_trust *trust,
                         .block = keys->status.height,
                         .time_s = arrival->unix_s,
                         .proposal = proposal};
-    slv_demand_add(&subject.demand, trust, slv_view_text(gate->config->chaincode),
+    slv_demand_add(&subject.demand, trust, slv_view_text(policy->config->chaincode),
                    keys->status.height, creator);
     slv_verdict verdict;
     if (slv_judge(&subject, &(slv_key_source){.keyring = keys->keyring}, &verdict,
@@ -112,7 +113,7 @@ static void decide_informed(const slv_gate *gate, const slv_trust *trust,
               verdict.outcome == SLV_OUTCOME_REJECTED ? SLV_ADMIT_NOT : SLV_ADMIT_READ_ONLY,
               (int)verdict.fault);
     } else if (verdict.outcome != SLV_OUTCOME_UNSEALED) {
-        check_age(gate, arrival, proposal->header.time_s, decision);
+        check_age(policy, arrival, proposal->header.time_s, decision);
     }
 }
 
@@ -132,28 +133,30 @@ static slv_status read_proposal(const slv_arrival *arrival, slv_signed_proposal 
     return SLV_OK;
 }
 
-static void decide_by_keys(const slv_gate *gate, const slv_trust *trust, const slv_arrival *arrival,
-                           const slv_proposal *proposal, slv_decision *decision)
+static void decide_by_keys(const slv_guard_policy *policy, const slv_trust *trust,
+                           const slv_arrival *arrival, const slv_proposal *proposal,
+                           slv_decision *decision)
 {
     slv_seal seal;
     bool sealed = slv_seal_read(proposal->payload.input, &seal, NULL) == SLV_OK && seal.present;
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
-    if (gate->look_up(gate->context, (size_t)(trust - gate->trusts),
-                      sealed ? seal.key_id : SLV_EMPTY, &keys, &decision->why) != SLV_OK) {
-        decide_blind(gate, trust, 0, proposal, decision);
-    } else if (keys.status.age_ms > gate->config->max_view_age_ms) {
-        explain_stale(gate, keys.status.age_ms, &decision->why);
-        decide_blind(gate, trust, keys.status.height, proposal, decision);
+    if (policy->look_up(policy->context, (size_t)(trust - policy->trusts),
+                        sealed ? seal.key_id : SLV_EMPTY, &keys, &decision->why) != SLV_OK) {
+        decide_without_view(policy, trust, 0, proposal, decision);
+    } else if (keys.status.age_ms > policy->config->max_view_age_ms) {
+        explain_stale(policy, keys.status.age_ms, &decision->why);
+        decide_without_view(policy, trust, keys.status.height, proposal, decision);
     } else {
-        decide_informed(gate, trust, &keys, arrival, proposal, decision);
+        decide_with_view(policy, trust, &keys, arrival, proposal, decision);
     }
 }
 
-void slv_gate_decide(const slv_gate *gate, const slv_arrival *arrival, slv_decision *decision)
+void slv_guard_decide(const slv_guard_policy *policy, const slv_arrival *arrival,
+                      slv_decision *decision)
 {
     *decision = (slv_decision){.admission = SLV_ADMIT_EXCUSED};
-    const slv_trust *trust = trust_of(gate, arrival->channel);
-    if (!trust && gate->config->pass_other_channels) {
+    const slv_trust *trust = trust_of(policy, arrival->channel);
+    if (!trust && policy->config->pass_other_channels) {
         return;
     }
     slv_signed_proposal parsed;
@@ -168,5 +171,5 @@ void slv_gate_decide(const slv_gate *gate, const slv_arrival *arrival, slv_decis
         limit(decision, SLV_ADMIT_READ_ONLY, SLV_CAUSE_UNKNOWN_CHANNEL);
         return;
     }
-    decide_by_keys(gate, trust, arrival, &parsed.proposal, decision);
+    decide_by_keys(policy, trust, arrival, &parsed.proposal, decision);
 }

@@ -1,4 +1,4 @@
-#include "guard/tally.h"
+#include "guard/counters.h"
 
 #include "base/log.h"
 #include "fabric/certificate.h"
@@ -8,7 +8,8 @@ enum {
     CALLERS_MAX = 1024,
 };
 
-slv_status slv_tally_init(slv_tally *tally, slv_metrics *metrics, slv_error *err)
+slv_status slv_guard_counters_init(slv_guard_counters *counters, slv_metrics *metrics,
+                                   slv_error *err)
 {
     static const slv_metric_spec transactions = {SLV_COUNTER, "selvage_guard_transactions_total",
                                                  "Transactions that have ended.",
@@ -24,18 +25,18 @@ slv_status slv_tally_init(slv_tally *tally, slv_metrics *metrics, slv_error *err
     static const slv_metric_spec connect_failures = {
         SLV_COUNTER, "selvage_guard_connect_failures_total",
         .help = "Times that a peer dialled, and could not be joined to the chaincode."};
-    SLV_TRY(slv_metrics_add(metrics, &transactions, &tally->transactions, err));
-    SLV_TRY(slv_metrics_add(metrics, &refusals, &tally->refusals, err));
-    SLV_TRY(slv_metrics_add(metrics, &peers, &tally->peers, err));
-    SLV_TRY(slv_metrics_add(metrics, &running, &tally->running, err));
-    SLV_TRY(slv_metrics_add(metrics, &connect_failures, &tally->connect_failures, err));
-    slv_tally_connect_failures(tally, 0);
-    slv_tally_peers(tally, 0);
-    slv_tally_running(tally, 0);
+    SLV_TRY(slv_metrics_add(metrics, &transactions, &counters->transactions, err));
+    SLV_TRY(slv_metrics_add(metrics, &refusals, &counters->refusals, err));
+    SLV_TRY(slv_metrics_add(metrics, &peers, &counters->peers, err));
+    SLV_TRY(slv_metrics_add(metrics, &running, &counters->running, err));
+    SLV_TRY(slv_metrics_add(metrics, &connect_failures, &counters->connect_failures, err));
+    slv_guard_counters_connect_failures(counters, 0);
+    slv_guard_counters_peers(counters, 0);
+    slv_guard_counters_running(counters, 0);
     return SLV_OK;
 }
 
-static const char *outcome_of(const slv_relay_report *report)
+static const char *outcome_of(const slv_filter_report *report)
 {
     if (report->refusal != SLV_CAUSE_NONE) {
         return report->failed ? "refused" : "would_refuse";
@@ -47,24 +48,25 @@ static const char *outcome_of(const slv_relay_report *report)
 }
 
 /* With every place in use the line is dropped too: the counts still have it. */
-static bool may_log(slv_tally *tally, const slv_series *caller, int64_t steady_ms)
+static bool may_log(slv_guard_counters *counters, const slv_series *caller, int64_t steady_ms)
 {
-    size_t vacant = SLV_TALLY_RECENT;
-    for (size_t i = 0; i < SLV_TALLY_RECENT; i++) {
-        if (!tally->recent[i].caller || steady_ms - tally->recent[i].at_ms >= QUIET_MS) {
+    size_t vacant = SLV_GUARD_RECENT_CALLERS;
+    for (size_t i = 0; i < SLV_GUARD_RECENT_CALLERS; i++) {
+        if (!counters->recent[i].caller || steady_ms - counters->recent[i].at_ms >= QUIET_MS) {
             vacant = i;
-        } else if (tally->recent[i].caller == caller) {
+        } else if (counters->recent[i].caller == caller) {
             return false;
         }
     }
-    if (vacant < SLV_TALLY_RECENT) {
-        tally->recent[vacant].caller = caller;
-        tally->recent[vacant].at_ms = steady_ms;
+    if (vacant < SLV_GUARD_RECENT_CALLERS) {
+        counters->recent[vacant].caller = caller;
+        counters->recent[vacant].at_ms = steady_ms;
     }
-    return vacant < SLV_TALLY_RECENT;
+    return vacant < SLV_GUARD_RECENT_CALLERS;
 }
 
-static void name_caller(slv_tally *tally, const slv_relay_report *report, int64_t steady_ms)
+static void name_caller(slv_guard_counters *counters, const slv_filter_report *report,
+                        int64_t steady_ms)
 {
     slv_creator creator = {0};
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
@@ -74,36 +76,38 @@ static void name_caller(slv_tally *tally, const slv_relay_report *report, int64_
         slv_write_name(&subject, certificate.subject);
     }
     slv_series *caller = slv_metric_series(
-        tally->refusals, SLV_LABELS(slv_view_text(slv_guard_cause_name(report->refusal)),
-                                    creator.msp_id, slv_writer_view(&subject)));
+        counters->refusals, SLV_LABELS(slv_view_text(slv_guard_cause_name(report->refusal)),
+                                       creator.msp_id, slv_writer_view(&subject)));
     slv_series_add(caller, 1);
-    if (may_log(tally, caller, steady_ms)) {
+    if (may_log(counters, caller, steady_ms)) {
         slv_log_warning("%s '%.300s' of '%.*s': %.*s", report->failed ? "refused" : "would refuse",
                         slv_writer_text(&subject), SLV_SHOW(creator.msp_id),
                         (int)report->reason.len, (const char *)report->reason.data);
     }
 }
 
-void slv_tally_count(slv_tally *tally, const slv_relay_report *report, int64_t steady_ms)
+void slv_guard_counters_count(slv_guard_counters *counters, const slv_filter_report *report,
+                              int64_t steady_ms)
 {
     slv_series_add(
-        slv_metric_series(tally->transactions, SLV_LABELS(slv_view_text(outcome_of(report)))), 1);
+        slv_metric_series(counters->transactions, SLV_LABELS(slv_view_text(outcome_of(report)))),
+        1);
     if (report->refusal != SLV_CAUSE_NONE) {
-        name_caller(tally, report, steady_ms);
+        name_caller(counters, report, steady_ms);
     }
 }
 
-void slv_tally_connect_failures(const slv_tally *tally, int64_t more)
+void slv_guard_counters_connect_failures(const slv_guard_counters *counters, int64_t more)
 {
-    slv_series_add(slv_metric_series(tally->connect_failures, NULL), more);
+    slv_series_add(slv_metric_series(counters->connect_failures, NULL), more);
 }
 
-void slv_tally_peers(const slv_tally *tally, int64_t change)
+void slv_guard_counters_peers(const slv_guard_counters *counters, int64_t change)
 {
-    slv_series_add(slv_metric_series(tally->peers, NULL), change);
+    slv_series_add(slv_metric_series(counters->peers, NULL), change);
 }
 
-void slv_tally_running(const slv_tally *tally, int64_t change)
+void slv_guard_counters_running(const slv_guard_counters *counters, int64_t change)
 {
-    slv_series_add(slv_metric_series(tally->running, NULL), change);
+    slv_series_add(slv_metric_series(counters->running, NULL), change);
 }

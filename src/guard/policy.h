@@ -1,19 +1,19 @@
 /* What a transaction may do, decided from its proposal alone and without waiting for anything. */
-#ifndef SLV_GUARD_GATE_H
-#define SLV_GUARD_GATE_H
+#ifndef SLV_GUARD_POLICY_H
+#define SLV_GUARD_POLICY_H
 
 #include "client/key_view.h"
 #include "guard/config.h"
 #include "guard/refusal.h"
 
-typedef struct slv_gate {
+typedef struct slv_guard_policy {
     const slv_guard_config *config;
     const slv_trust *trusts; /* one for each of its channels */
     /* As slv_key_view_lookup, in the view of the channel with that index. */
     slv_status (*look_up)(void *context, size_t channel, slv_view key_id, slv_key_lookup *keys,
                           slv_error *err);
     void *context;
-} slv_gate;
+} slv_guard_policy;
 
 /* A TRANSACTION or an INIT, and the moment that it came. */
 typedef struct slv_arrival {
@@ -38,6 +38,7 @@ typedef struct slv_decision {
     slv_view creator; /* borrows from the proposal; empty if that cannot be read */
 } slv_decision;
 
-void slv_gate_decide(const slv_gate *gate, const slv_arrival *arrival, slv_decision *decision);
+void slv_guard_decide(const slv_guard_policy *policy, const slv_arrival *arrival,
+                      slv_decision *decision);
 
 #endif
