@@ -5,7 +5,7 @@ set(BENCH_OPENSSL_INCLUDE "" CACHE STRING "The headers of OpenSSL 3.5 or later")
 set(BENCH_OPENSSL_LIBRARY "" CACHE STRING "Its libcrypto.so")
 
 add_executable(bench_crypto main.c load.c round.c selvage.c turn.c)
-target_link_libraries(bench_crypto PRIVATE selvage_crypto PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+target_link_libraries(bench_crypto PRIVATE selvage_crypto PkgConfig::CJSON ${CMAKE_DL_LIBS})
 target_compile_definitions(bench_crypto PRIVATE
                            COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 

@@ -17,22 +17,26 @@ static slv_status parse_rounds(int argc, char **argv, size_t *rounds, slv_error 
     return SLV_OK;
 }
 
-static slv_status print(const bench_field *field, size_t rounds, json_t *turns, slv_error *err)
+static slv_status print(const bench_field *field, size_t rounds, cJSON *turns, slv_error *err)
 {
-    json_auto_t *versions = json_object();
+    SLV_AUTO(slv_json_freep) cJSON *versions = cJSON_CreateObject();
     for (size_t i = 0; i < field->count; i++) {
         const bench_library *library = field->entrants[i].library;
-        if (json_object_set_new(versions, library->name, json_string(library->version())) != 0) {
+        if (slv_json_set(versions, library->name, slv_json_string(library->version())) != 0) {
             return slv_fail_memory(err);
         }
     }
-    json_auto_t *run = json_pack("{ss sO sI sI sO}", "compiler", COMPILER, "versions", versions,
-                                 "rounds", (json_int_t)rounds, "cross_checks",
-                                 (json_int_t)field->cross_checks, "turns", turns);
+    SLV_AUTO(slv_json_freep)
+    cJSON *run = slv_json_pack("{ss sO sI sI sO}", "compiler", COMPILER, "versions", versions,
+                               "rounds", (int64_t)rounds, "cross_checks",
+                               (int64_t)field->cross_checks, "turns", turns);
     if (!run) {
         return slv_fail_memory(err);
     }
-    if (json_dumpf(run, stdout, 0) != 0 || fflush(stdout) != 0) {
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    slv_write_json(&text, run, 0);
+    SLV_TRY(slv_writer_check(&text, err));
+    if (fputs(slv_writer_text(&text), stdout) < 0 || fflush(stdout) != 0) {
         return slv_fail_errno(err, "cannot write the results");
     }
     return SLV_OK;
@@ -46,9 +50,9 @@ static slv_status measure(int argc, char **argv, slv_error *err)
     SLV_TRY(bench_load(&field, err));
 
     /* One round is thrown away: it pays for self-tests, seeding and the loading of code. */
-    json_auto_t *turns = json_array();
-    SLV_TRY(bench_round(&field, 0, turns, err));
-    json_array_clear(turns);
+    SLV_AUTO(slv_json_freep) cJSON *turns = cJSON_CreateArray();
+    SLV_AUTO(slv_json_freep) cJSON *discarded = cJSON_CreateArray();
+    SLV_TRY(bench_round(&field, 0, discarded, err));
     for (size_t round = 0; round < rounds; round++) {
         SLV_TRY(bench_round(&field, round, turns, err));
     }

@@ -61,26 +61,26 @@ static slv_status cross_check_all(bench_field *field, const bench_task *task, sl
 }
 
 /* Who goes first changes with the round, so that nobody always meets the coldest caches. */
-static slv_status take_turns(bench_field *field, const bench_task *task, size_t round,
-                             json_t *turns, slv_error *err)
+static slv_status take_turns(bench_field *field, const bench_task *task, size_t round, cJSON *turns,
+                             slv_error *err)
 {
     for (size_t i = 0; i < field->count; i++) {
         bench_entrant *entrant = &field->entrants[(round + i) % field->count];
         double mean_us = 0;
         SLV_TRY(bench_turn(entrant, task, &mean_us, err));
-        json_t *turn =
-            json_pack("{ss ss ss ss sI sf}", "set", bench_set_name(task->set), "operation",
-                      operation_names[task->operation], "key", use_names[task->use], "library",
-                      entrant->library->name, "count",
-                      (json_int_t)bench_turn_length(entrant->library, task->use), "us", mean_us);
-        if (json_array_append_new(turns, turn) != 0) {
+        cJSON *turn =
+            slv_json_pack("{ss ss ss ss sI sf}", "set", bench_set_name(task->set), "operation",
+                          operation_names[task->operation], "key", use_names[task->use], "library",
+                          entrant->library->name, "count",
+                          (int64_t)bench_turn_length(entrant->library, task->use), "us", mean_us);
+        if (slv_json_append(turns, turn) != 0) {
             return slv_fail_memory(err);
         }
     }
     return task->operation == BENCH_SIGN ? cross_check_all(field, task, err) : SLV_OK;
 }
 
-slv_status bench_round(bench_field *field, size_t round, json_t *turns, slv_error *err)
+slv_status bench_round(bench_field *field, size_t round, cJSON *turns, slv_error *err)
 {
     static bench_bytes messages[BENCH_MESSAGES];
     for (bench_set set = 0; set < BENCH_SETS; set++) {

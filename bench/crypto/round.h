@@ -2,7 +2,7 @@
 #ifndef BENCH_CRYPTO_ROUND_H
 #define BENCH_CRYPTO_ROUND_H
 
-#include <jansson.h>
+#include "base/json.h"
 
 #include "bench/crypto/turn.h"
 
@@ -16,7 +16,7 @@ typedef struct bench_field {
 
 /* Appends an object for each turn to the array `turns`. SLV_E_VERIFY if two libraries disagree
  * about a signature. */
-SLV_MUST_CHECK slv_status bench_round(bench_field *field, size_t round, json_t *turns,
+SLV_MUST_CHECK slv_status bench_round(bench_field *field, size_t round, cJSON *turns,
                                       slv_error *err);
 
 #endif

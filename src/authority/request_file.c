@@ -12,34 +12,35 @@
 #define VALUES_MAX     (10 * (size_t)SLV_DOCKET_MAX) /* an item has three */
 #define REQUEST_HINT   "`selvage enrol --prepare` and `selvage revoke --prepare` write requests"
 
-static json_t *item_json(const slv_docket_item *item)
+static cJSON *item_json(const slv_docket_item *item)
 {
     bool is_signed = item->record.len > 0;
-    return json_pack("{s:s*, s:o}", "key", item->key_name, is_signed ? "record" : "draft",
-                     slv_json_base64(is_signed ? item->record : item->draft.bytes));
+    return slv_json_pack("{s:s*, s:o}", "key", item->key_name, is_signed ? "record" : "draft",
+                         slv_json_base64(is_signed ? item->record : item->draft.bytes));
 }
 
 slv_status slv_request_file_create(const char *path, const slv_docket *docket, slv_error *err)
 {
-    json_auto_t *request = json_pack("{s:i, s:[]}", VERSION_FIELD, VERSION, "items");
+    SLV_AUTO(slv_json_freep)
+    cJSON *request = slv_json_pack("{s:i, s:[]}", VERSION_FIELD, VERSION, "items");
     for (const slv_docket_item *item = docket->items; item; item = item->next) {
-        if (json_array_append_new(json_object_get(request, "items"), item_json(item)) != 0) {
+        if (slv_json_append(slv_json_get(request, "items"), item_json(item)) != 0) {
             return slv_fail_memory(err);
         }
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
-    slv_write_json(&text, request, JSON_INDENT(2));
+    slv_write_json(&text, request, SLV_JSON_INDENTED);
     slv_write_text(&text, "\n");
     SLV_TRY(slv_writer_check(&text, err));
     return slv_file_create(path, slv_writer_view(&text), SLV_MODE_PUBLIC, err);
 }
 
-static slv_status read_item(const json_t *item, bool is_signed, slv_docket *docket, slv_error *err)
+static slv_status read_item(const cJSON *item, bool is_signed, slv_docket *docket, slv_error *err)
 {
     const char *field = is_signed ? "record" : "draft";
-    const char *name = json_string_value(json_object_get(item, "key"));
-    slv_view text = slv_json_view(json_object_get(item, field));
-    if (!text.len || json_object_size(item) != (name ? 2 : 1)) {
+    const char *name = cJSON_GetStringValue(slv_json_get(item, "key"));
+    slv_view text = slv_json_view(slv_json_get(item, field));
+    if (!text.len || cJSON_GetArraySize(item) != (name ? 2 : 1)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT(REQUEST_HINT),
                         "it must have '%s', and besides that only 'key'", field);
     }
@@ -54,21 +55,22 @@ static slv_status read_item(const json_t *item, bool is_signed, slv_docket *dock
     return slv_docket_attach(docket, slv_docket_last(docket), slv_writer_view(&bytes), err);
 }
 
-static slv_status read_request(const json_t *request, slv_docket *docket, slv_error *err)
+static slv_status read_request(const cJSON *request, slv_docket *docket, slv_error *err)
 {
-    json_int_t version = json_integer_value(json_object_get(request, VERSION_FIELD));
-    const json_t *items = json_object_get(request, "items");
+    int64_t version = slv_json_integer_value(slv_json_get(request, VERSION_FIELD));
+    const cJSON *items = slv_json_get(request, "items");
     if (version > 0) {
         SLV_TRY(slv_format_version_check("request", (uint64_t)version, VERSION, err));
     }
-    if (version <= 0 || !json_array_size(items)) {
+    if (version <= 0 || !slv_json_count(items)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT(REQUEST_HINT),
                         "not a request: it needs '" VERSION_FIELD "' and some 'items'");
     }
-    bool is_signed = json_object_get(json_array_get(items, 0), "record");
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        SLV_TRY_IN(read_item(json_array_get(items, i), is_signed, docket, err), err, "item %zu",
-                   i + 1);
+    bool is_signed = slv_json_get(slv_json_at(items, 0), "record");
+    size_t number = 0;
+    SLV_JSON_EACH (item, items) {
+        number++;
+        SLV_TRY_IN(read_item(item, is_signed, docket, err), err, "item %zu", number);
     }
     return SLV_OK;
 }
@@ -81,15 +83,15 @@ slv_status slv_request_file_read(const char *path, slv_docket *docket, slv_error
     /* A request is all ASCII, and may have come through an editor or another system's shell. */
     slv_pem_write_ascii(&text, slv_writer_view(&saved));
     SLV_TRY(slv_writer_check(&text, err));
-    SLV_TRY_IN(slv_json_check_shape(slv_writer_view(&text), VALUES_MAX, err), err, "%s", path);
-    json_error_t fault;
-    json_auto_t *request =
-        json_loadb(slv_writer_text(&text), text.len, JSON_REJECT_DUPLICATES, &fault);
-    if (!request) {
-        /* Jansson's own message quotes the file, which may be a key given in the wrong place. */
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT(REQUEST_HINT),
-                        "%s: not a request: the JSON is malformed in line %d", path, fault.line);
+    SLV_AUTO(slv_json_freep) cJSON *request = NULL;
+    slv_status status = slv_json_parse(slv_writer_view(&text), VALUES_MAX, &request, err);
+    if (status == SLV_E_FORMAT) {
+        slv_error cause = *err;
+        return slv_fail(err, status, SLV_HINT(REQUEST_HINT),
+                        "%s: not a request: the JSON is malformed%s%s", path,
+                        strncmp(cause.message, "line ", 5) == 0 ? " in " : ": ", cause.message);
     }
+    SLV_TRY_IN(status, err, "%s", path);
     SLV_TRY_IN(read_request(request, docket, err), err, "%s", path);
     return SLV_OK;
 }

@@ -1,1 +1,1 @@
-selvage_module(base OpenSSL::Crypto PkgConfig::JANSSON PkgConfig::SQLITE PkgConfig::YAML Threads::Threads)
+selvage_module(base OpenSSL::Crypto PkgConfig::CJSON PkgConfig::SQLITE PkgConfig::YAML Threads::Threads)

@@ -117,11 +117,11 @@ static slv_status print_acknowledgement(const slv_audit_result *result, size_t p
 }
 
 /* Releases `fields`. */
-static slv_status emit(const char *event, json_t *fields, slv_error *err)
+static slv_status emit(const char *event, cJSON *fields, slv_error *err)
 {
-    json_t *line = json_pack("{s:s}", "event", event);
-    if (json_object_update_new(line, fields) != 0) {
-        json_decref(SLV_TAKE(line));
+    cJSON *line = slv_json_pack("{s:s}", "event", event);
+    if (slv_json_merge(line, fields) != 0) {
+        cJSON_Delete(SLV_TAKE(line));
     }
     SLV_TRY(slv_print_json(line, err));
     return slv_print_finish(err);
@@ -140,9 +140,9 @@ static slv_status emit_notice(const slv_notice *notice, slv_error *err)
 static slv_status emit_caught_up(const slv_audit_result *result, uint64_t findings, slv_error *err)
 {
     return emit("caught_up",
-                json_pack("{s:I, s:o, s:I}", "height", (json_int_t)result->height, "tip_hash",
-                          slv_json_hex(SLV_VIEW_OF(result->tip_hash)), "finding_count",
-                          (json_int_t)findings),
+                slv_json_pack("{s:I, s:o, s:I}", "height", (int64_t)result->height, "tip_hash",
+                              slv_json_hex(SLV_VIEW_OF(result->tip_hash)), "finding_count",
+                              (int64_t)findings),
                 err);
 }
 

@@ -7,12 +7,12 @@
 #include "evidence/statement.h"
 
 /* Each gives a new reference, or NULL when memory is out. */
-json_t *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis,
-                       const slv_audit_verdict *verdict);
-json_t *slv_acknowledgement_json(const slv_acknowledgement *entry);
-json_t *slv_finding_json(const slv_finding *finding);
-json_t *slv_notice_json(const slv_notice *notice);
+cJSON *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis,
+                      const slv_audit_verdict *verdict);
+cJSON *slv_acknowledgement_json(const slv_acknowledgement *entry);
+cJSON *slv_finding_json(const slv_finding *finding);
+cJSON *slv_notice_json(const slv_notice *notice);
 /* The fields that every report gives of a checkpoint. */
-json_t *slv_statement_json(const slv_statement *statement);
+cJSON *slv_statement_json(const slv_statement *statement);
 
 #endif

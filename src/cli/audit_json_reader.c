@@ -14,27 +14,27 @@ enum {
     VALUES_MAX = 2000000 /* a report lists some 100,000 findings, with five members each */
 };
 
-static bool is_wanted(const json_t *finding, slv_finding_filter wanted)
+static bool is_wanted(const cJSON *finding, slv_finding_filter wanted)
 {
-    const json_t *block = json_object_get(finding, "block");
-    const char *tx_id = json_string_value(json_object_get(finding, "tx_id"));
+    const cJSON *block = slv_json_get(finding, "block");
+    const char *tx_id = cJSON_GetStringValue(slv_json_get(finding, "tx_id"));
     if (wanted.kind &&
-        !slv_text_is_word(slv_json_view(json_object_get(finding, "kind")), wanted.kind)) {
+        !slv_text_is_word(slv_json_view(slv_json_get(finding, "kind")), wanted.kind)) {
         return false;
     }
     if (wanted.block &&
-        !(json_is_integer(block) && (uint64_t)json_integer_value(block) == *wanted.block)) {
+        !(slv_json_is_integer(block) && (uint64_t)slv_json_integer_value(block) == *wanted.block)) {
         return false;
     }
     return !wanted.tx_id || (tx_id && strcasecmp(tx_id, wanted.tx_id) == 0);
 }
 
-static slv_status take_finding(const json_t *finding, slv_saved_findings *found, slv_error *err)
+static slv_status take_finding(const cJSON *finding, slv_saved_findings *found, slv_error *err)
 {
-    slv_view kind = slv_json_view(json_object_get(finding, "kind"));
-    slv_view tx_id = slv_json_view(json_object_get(finding, "tx_id"));
-    const json_t *block = json_object_get(finding, "block");
-    const char *fingerprint = json_string_value(json_object_get(finding, "fingerprint"));
+    slv_view kind = slv_json_view(slv_json_get(finding, "kind"));
+    slv_view tx_id = slv_json_view(slv_json_get(finding, "tx_id"));
+    const cJSON *block = slv_json_get(finding, "block");
+    const char *fingerprint = cJSON_GetStringValue(slv_json_get(finding, "fingerprint"));
     if (!kind.len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT(HOW_TO_SAVE), "a finding has no kind");
     }
@@ -46,37 +46,36 @@ static slv_status take_finding(const json_t *finding, slv_saved_findings *found,
                         SLV_HINT("put that right and audit again, or choose others with --kind"),
                         "%.80s cannot be acknowledged: %s", entry.kind, refusal);
     }
-    if (!fingerprint || !json_is_integer(block) || json_integer_value(block) < 0) {
+    if (!fingerprint || !slv_json_is_integer(block) || slv_json_integer_value(block) < 0) {
         return slv_fail(err, SLV_E_REJECTED,
                         SLV_HINT("audit intact blocks again, with --trust and --json"),
                         "%.80s cannot be acknowledged: the finding has no fingerprint", entry.kind);
     }
     SLV_TRY_IN(slv_acknowledgement_set_fingerprint(&entry, fingerprint, err), err, "a fingerprint");
     SLV_TRY(slv_arena_copy(&found->arena, slv_acknowledgement_tx_id(tx_id), &tx_id, err));
-    entry.block = (uint64_t)json_integer_value(block);
+    entry.block = (uint64_t)slv_json_integer_value(block);
     entry.tx_id = (const char *)tx_id.data;
     slv_write(&found->entries, SLV_VIEW(&entry, sizeof entry));
     return slv_writer_check(&found->entries, err);
 }
 
-static slv_status take_value(const json_t *value, const char *channel, slv_finding_filter wanted,
+static slv_status take_value(const cJSON *value, const char *channel, slv_finding_filter wanted,
                              slv_saved_findings *found, slv_error *err)
 {
-    const slv_view event = slv_json_view(json_object_get(value, "event"));
-    const slv_view named = slv_json_view(json_object_get(value, "channel"));
-    const json_t *findings = json_object_get(value, "findings");
+    const slv_view event = slv_json_view(slv_json_get(value, "event"));
+    const slv_view named = slv_json_view(slv_json_get(value, "channel"));
+    const cJSON *findings = slv_json_get(value, "findings");
     if (slv_view_is(event, "finding")) {
         return is_wanted(value, wanted) ? take_finding(value, found, err) : SLV_OK;
     }
-    if (!findings && !event.len && !json_object_get(value, "error")) {
+    if (!findings && !event.len && !slv_json_get(value, "error")) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT(HOW_TO_SAVE), "this is not an audit's report");
     }
     if (named.len && !slv_view_is(named, channel)) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("name that channel's trust file"),
                         "it is about channel '%.*s', not '%s'", SLV_SHOW(named), channel);
     }
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
+    SLV_JSON_EACH (finding, findings) {
         SLV_TRY(is_wanted(finding, wanted) ? take_finding(finding, found, err) : SLV_OK);
     }
     return SLV_OK;
@@ -85,16 +84,15 @@ static slv_status take_value(const json_t *value, const char *channel, slv_findi
 static slv_status take_values(slv_view text, const char *channel, slv_finding_filter wanted,
                               slv_saved_findings *found, slv_error *err)
 {
-    SLV_TRY(slv_json_check_shape(text, VALUES_MAX, err));
     for (text = slv_text_trim(text); text.len; text = slv_text_trim(text)) {
-        json_error_t why;
-        json_auto_t *value = json_loadb((const char *)text.data, text.len,
-                                        JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &why);
-        if (!value) {
-            return slv_fail(err, SLV_E_FORMAT, SLV_HINT(HOW_TO_SAVE), "not JSON: %s", why.text);
+        SLV_AUTO(slv_json_freep) cJSON *value = NULL;
+        slv_status status = slv_json_parse_next(&text, VALUES_MAX, &value, err);
+        if (status == SLV_E_FORMAT) {
+            slv_error_prefix(err, "not JSON");
+            slv_error_hint(err, HOW_TO_SAVE);
         }
+        SLV_TRY(status);
         SLV_TRY(take_value(value, channel, wanted, found, err));
-        text = slv_view_skip(text, (size_t)why.position);
     }
     return SLV_OK;
 }

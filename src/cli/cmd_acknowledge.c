@@ -113,9 +113,9 @@ static slv_status report(const slv_args *args, const slv_trust *trust, size_t ad
 {
     const slv_view hash = SLV_VIEW_OF(trust->file_hash);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:I, s:I, s:o}", "ok", true, "added",
-                                        (json_int_t)added, "already_there", (json_int_t)known,
-                                        "sha384", slv_json_hex(hash)),
+        return slv_print_json(slv_json_pack("{s:b, s:I, s:I, s:o}", "ok", true, "added",
+                                            (int64_t)added, "already_there", (int64_t)known,
+                                            "sha384", slv_json_hex(hash)),
                               err);
     }
     slv_print_line("Acknowledged %zu finding%s in %s.", added, slv_plural(added),

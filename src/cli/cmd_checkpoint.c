@@ -55,7 +55,7 @@ static slv_status run_witness_create(const slv_args *args, slv_error *err)
     }
     slv_hex_string id = slv_hex(slv_key_id(key));
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:s}", "ok", true, "key_id", id.text), err);
+        return slv_print_json(slv_json_pack("{s:b, s:s}", "ok", true, "key_id", id.text), err);
     }
     slv_print_line("Made witness %s. Keep %s and %s together.", id.text, path,
                    slv_writer_text(&beside));
@@ -69,9 +69,9 @@ static slv_status print_made(const slv_args *args, slv_view file, size_t earlier
     SLV_TRY(slv_checkpoint_parse(file, &made, err));
     const slv_statement *statement = &made.testimony.statement;
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:o, s:I}", "ok", true, "checkpoint",
-                                        slv_statement_json(statement), "extends",
-                                        (json_int_t)earlier_count),
+        return slv_print_json(slv_json_pack("{s:b, s:o, s:I}", "ok", true, "checkpoint",
+                                            slv_statement_json(statement), "extends",
+                                            (int64_t)earlier_count),
                               err);
     }
     slv_print_line("Signed blocks 0 to %" PRIu64 ", with %" PRIu64 " transactions, into %s.",

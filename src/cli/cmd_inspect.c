@@ -96,7 +96,7 @@ static slv_status show_block(const slv_args *args, slv_walk *walk, const wish *w
     return slv_report_block(args, slv_describe_block(block, wanted->registry), err);
 }
 
-static json_t *add_matches(json_t *found, const slv_block *block, const wish *wanted)
+static cJSON *add_matches(cJSON *found, const slv_block *block, const wish *wanted)
 {
     slv_block_list rest = block->envelopes;
     slv_view envelope;
@@ -118,14 +118,14 @@ static slv_status show_transactions(const slv_args *args, slv_walk *walk, const 
     if (*wanted->tx_id.text && wanted->first == 0 && wanted->last == ANY) {
         SLV_TRY(slv_walk_seek(walk, slv_view_text(wanted->tx_id.text), err));
     }
-    json_auto_t *found = json_array();
+    SLV_AUTO(slv_json_freep) cJSON *found = cJSON_CreateArray();
     const slv_block *block;
     SLV_TRY(slv_walk_next(walk, &block, err));
     while (block && found) {
         found = add_matches(found, block, wanted);
         SLV_TRY(slv_walk_next(walk, &block, err));
     }
-    if (found && !json_array_size(found)) {
+    if (found && !slv_json_count(found)) {
         return fail_absent(walk, wanted, err);
     }
     SLV_TRY(slv_walk_report(walk, false, err));

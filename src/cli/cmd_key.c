@@ -8,10 +8,10 @@ static slv_status describe(const slv_args *args, const slv_key *key, slv_error *
     slv_algorithm algorithm = slv_key_algorithm(key);
     bool post_quantum = slv_algorithm_is_post_quantum(algorithm);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:s, s:b, s:b, s:o}", "ok", true, "algorithm",
-                                        slv_algorithm_name(algorithm), "post_quantum", post_quantum,
-                                        "private", slv_key_is_private(key), "key_id",
-                                        slv_json_hex(slv_key_id(key))),
+        return slv_print_json(slv_json_pack("{s:b, s:s, s:b, s:b, s:o}", "ok", true, "algorithm",
+                                            slv_algorithm_name(algorithm), "post_quantum",
+                                            post_quantum, "private", slv_key_is_private(key),
+                                            "key_id", slv_json_hex(slv_key_id(key))),
                               err);
     }
     slv_print_line("algorithm  %s%s", slv_algorithm_name(algorithm),

@@ -78,22 +78,22 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
     }
 }
 
-static json_t *proven_json(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
-                           slv_pb_list args)
+static cJSON *proven_json(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
+                          slv_pb_list args)
 {
     const slv_header *header = &proven->envelope.header;
-    json_t *encoded = json_array();
+    cJSON *encoded = cJSON_CreateArray();
     for (slv_view arg; slv_pb_list_next(&args, &arg);) {
         encoded = slv_json_appended(encoded, slv_describe_value(arg));
     }
-    json_t *successor = proven->successor ? slv_json_hex(slv_key_id(proven->successor->key)) : NULL;
+    cJSON *successor = proven->successor ? slv_json_hex(slv_key_id(proven->successor->key)) : NULL;
     /* clang-format off */
-    return json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o*, s:b, s:b, s:b,"
+    return slv_json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o*, s:b, s:b, s:b,"
                      " s:[s, s, s], s:o}",
                      "ok", true,
                      "tx_id", slv_json_text(header->tx_id),
                      "channel", slv_json_text(header->channel),
-                     "block", (json_int_t)receipt->block,
+                     "block", (int64_t)receipt->block,
                      "time", slv_time_text(header->time_s).text,
                      "chaincode", slv_json_text(header->chaincode),
                      "args", encoded,

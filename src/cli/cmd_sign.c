@@ -97,8 +97,8 @@ static slv_status print_verified(const slv_args *args, const slv_key *key, slv_e
 {
     const char *algorithm = slv_algorithm_name(slv_key_algorithm(key));
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:s, s:o}", "ok", true, "algorithm", algorithm,
-                                        "key_id", slv_json_hex(slv_key_id(key))),
+        return slv_print_json(slv_json_pack("{s:b, s:s, s:o}", "ok", true, "algorithm", algorithm,
+                                            "key_id", slv_json_hex(slv_key_id(key))),
                               err);
     }
     slv_print_line("good signature by %s key %s", algorithm, slv_hex(slv_key_id(key)).text);

@@ -15,18 +15,18 @@ static const slv_option purpose_options[] = {
     {0},
 };
 
-static json_t *role_json(const slv_args *args)
+static cJSON *role_json(const slv_args *args)
 {
     const char *role = slv_args_value(args, "role");
     return slv_json_text(slv_view_text(role ? role : "client"));
 }
 
-static json_t *mode_json(const char *mode)
+static cJSON *mode_json(const char *mode)
 {
-    return mode ? slv_json_text(slv_view_text(mode)) : json_null();
+    return mode ? slv_json_text(slv_view_text(mode)) : cJSON_CreateNull();
 }
 
-static void show_key(const json_t *key)
+static void show_key(const cJSON *key)
 {
     slv_print_line("key %s: %s, role %s, id %s", slv_shown_text(key, "name"),
                    slv_shown_text(key, "type"), slv_shown_text(key, "role"),
@@ -37,9 +37,10 @@ static slv_status run_create_key(const slv_args *args, slv_error *err)
 {
     slv_algorithm algorithm;
     SLV_TRY(slv_args_algorithm(args, &algorithm, err));
-    json_auto_t *body =
-        json_pack("{s:s, s:o, s:o}", "type", slv_algorithm_name(algorithm), "role", role_json(args),
-                  "seal_mode", mode_json(slv_args_value(args, "seal-mode")));
+    SLV_AUTO(slv_json_freep)
+    cJSON *body =
+        slv_json_pack("{s:s, s:o, s:o}", "type", slv_algorithm_name(algorithm), "role",
+                      role_json(args), "seal_mode", mode_json(slv_args_value(args, "seal-mode")));
     return slv_signer_ask(
         args, (slv_signer_call){"POST", KEYS_PATH, args->operands[0], .body = body}, show_key, err);
 }
@@ -50,35 +51,35 @@ static slv_status run_import_key(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_writer_clear) slv_writer pem = {0};
     SLV_TRY(slv_args_read_private_key(args, args->operands[1], &key, err));
     SLV_TRY(slv_key_encode_private_pem(key, &pem, err));
-    json_auto_t *body =
-        json_pack("{s:s, s:o, s:o}", "private_key", slv_writer_text(&pem), "role", role_json(args),
-                  "seal_mode", mode_json(slv_args_value(args, "seal-mode")));
+    SLV_AUTO(slv_json_freep)
+    cJSON *body =
+        slv_json_pack("{s:s, s:o, s:o}", "private_key", slv_writer_text(&pem), "role",
+                      role_json(args), "seal_mode", mode_json(slv_args_value(args, "seal-mode")));
     return slv_signer_ask(args,
                           (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/import", body},
                           show_key, err);
 }
 
-static void show_rotated(const json_t *key)
+static void show_rotated(const cJSON *key)
 {
-    json_int_t latest = json_integer_value(json_object_get(key, "latest_version"));
-    json_int_t in_use = json_integer_value(json_object_get(key, "sealing_version"));
-    slv_print_line("key %s: version %" JSON_INTEGER_FORMAT ", id %s", slv_shown_text(key, "name"),
-                   latest, slv_shown_text(slv_signer_latest_version(key), "key_id"));
+    int64_t latest = slv_json_integer_value(slv_json_get(key, "latest_version"));
+    int64_t in_use = slv_json_integer_value(slv_json_get(key, "sealing_version"));
+    slv_print_line("key %s: version %" PRId64 ", id %s", slv_shown_text(key, "name"), latest,
+                   slv_shown_text(slv_signer_latest_version(key), "key_id"));
     if (in_use != latest) {
-        slv_print_line("version %" JSON_INTEGER_FORMAT " stays in use until this one is enrolled",
-                       in_use);
+        slv_print_line("version %" PRId64 " stays in use until this one is enrolled", in_use);
     }
 }
 
 static slv_status run_rotate_key(const slv_args *args, slv_error *err)
 {
-    json_auto_t *body = json_object();
+    SLV_AUTO(slv_json_freep) cJSON *body = cJSON_CreateObject();
     return slv_signer_ask(args,
                           (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/rotate", body},
                           show_rotated, err);
 }
 
-static void show_mode(const json_t *key)
+static void show_mode(const cJSON *key)
 {
     slv_print_line("key %s: mode %s", slv_shown_text(key, "name"),
                    slv_shown_text(key, "seal_mode"));
@@ -86,7 +87,8 @@ static void show_mode(const json_t *key)
 
 static slv_status run_set_mode(const slv_args *args, slv_error *err)
 {
-    json_auto_t *body = json_pack("{s:o}", "seal_mode", mode_json(args->operands[1]));
+    SLV_AUTO(slv_json_freep)
+    cJSON *body = slv_json_pack("{s:o}", "seal_mode", mode_json(args->operands[1]));
     return slv_signer_ask(args,
                           (slv_signer_call){"POST", KEYS_PATH, args->operands[0], "/config", body},
                           show_mode, err);
@@ -100,10 +102,9 @@ static slv_status run_drain(const slv_args *args, slv_error *err)
     SLV_TRY(slv_signer_client_drain_and_count(
         client, args->operand_count ? args->operands[0] : NULL, &drained, err));
     if (slv_args_has(args, "json")) {
-        SLV_TRY(
-            slv_print_json(json_pack("{s:b, s:I, s:I}", "ok", !drained.lost, "block",
-                                     (json_int_t)drained.block, "lost", (json_int_t)drained.lost),
-                           err));
+        SLV_TRY(slv_print_json(slv_json_pack("{s:b, s:I, s:I}", "ok", !drained.lost, "block",
+                                             (int64_t)drained.block, "lost", (int64_t)drained.lost),
+                               err));
     } else if (drained.block) {
         slv_print_line("drained; the last roll-up is in block %" PRIu64, drained.block);
     } else if (!drained.lost) {
@@ -117,18 +118,18 @@ static slv_status run_drain(const slv_args *args, slv_error *err)
     return SLV_OK;
 }
 
-static void show_keys(const json_t *data)
+static void show_keys(const cJSON *data)
 {
-    json_t *keys = json_object_get(data, "key_info");
+    cJSON *keys = slv_json_get(data, "key_info");
     slv_print_line("%-32s %-21s %s", "NAME", "ALGORITHM", "ROLE");
-    for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at)) {
-        const json_t *key = json_object_iter_value(at);
-        const json_t *stopped = json_object_get(key, "stopped_versions");
+    const cJSON *key;
+    cJSON_ArrayForEach (key, keys) {
+        const cJSON *stopped = slv_json_get(key, "stopped_versions");
         SLV_AUTO(slv_writer_clear) slv_writer note = {0};
-        for (size_t i = 0; i < json_array_size(stopped); i++) {
-            slv_write_format(&note, "%s%" JSON_INTEGER_FORMAT,
+        for (size_t i = 0; i < slv_json_count(stopped); i++) {
+            slv_write_format(&note, "%s%" PRId64,
                              i ? ", " : "  stopped and not yet revoked: version ",
-                             json_integer_value(json_array_get(stopped, i)));
+                             slv_json_integer_value(slv_json_at(stopped, i)));
         }
         slv_print_line("%-32s %-21s %s%s", slv_shown_text(key, "name"), slv_shown_text(key, "type"),
                        slv_shown_text(key, "role"), slv_writer_text(&note));

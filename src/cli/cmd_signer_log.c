@@ -22,10 +22,10 @@ static slv_status report(const slv_args *args, const slv_log_check *check, slv_e
     SLV_TRY(slv_writer_check(&head, err));
     if (slv_args_has(args, "json")) {
         return slv_print_json(
-            json_pack("{s:b, s:I, s:I, s:I, s:I, s:s}", "ok", true, "first",
-                      (json_int_t)check->first_number, "last", (json_int_t)check->head.number,
-                      "signatures", (json_int_t)check->signatures, "torn_lines",
-                      (json_int_t)check->torn_lines, "head", slv_writer_text(&head)),
+            slv_json_pack("{s:b, s:I, s:I, s:I, s:I, s:s}", "ok", true, "first",
+                          (int64_t)check->first_number, "last", (int64_t)check->head.number,
+                          "signatures", (int64_t)check->signatures, "torn_lines",
+                          (int64_t)check->torn_lines, "head", slv_writer_text(&head)),
             err);
     }
     if (check->torn_lines) {

@@ -23,9 +23,9 @@ static slv_status print_token(const slv_args *args, const char *name, slv_writer
                               slv_error *err)
 {
     if (slv_args_has(args, "json")) {
-        return slv_print_json(
-            json_pack("{s:b, s:s, s:s}", "ok", true, "name", name, "token", slv_writer_text(token)),
-            err);
+        return slv_print_json(slv_json_pack("{s:b, s:s, s:s}", "ok", true, "name", name, "token",
+                                            slv_writer_text(token)),
+                              err);
     }
     slv_signer_print_token(name, slv_writer_text(token));
     return SLV_OK;
@@ -64,7 +64,7 @@ static slv_status run_change_passphrase(const slv_args *args, slv_error *err)
                "cannot change %s", path);
     if (slv_args_has(args, "json")) {
         return slv_print_json(
-            json_pack("{s:b, s:o}", "ok", true, "keystore", slv_json_text(slv_view_text(path))),
+            slv_json_pack("{s:b, s:o}", "ok", true, "keystore", slv_json_text(slv_view_text(path))),
             err);
     }
     slv_print_line("%s now opens with the new secret; earlier backups still open with the old one",
@@ -75,18 +75,18 @@ static slv_status run_change_passphrase(const slv_args *args, slv_error *err)
 static slv_status print_summary(const slv_args *args, const char *path,
                                 const slv_backup_summary *held, slv_error *err)
 {
-    json_int_t keys = held->keys;
-    json_int_t versions = held->versions;
-    json_int_t tokens = held->tokens;
+    int64_t keys = held->keys;
+    int64_t versions = held->versions;
+    int64_t tokens = held->tokens;
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:o, s:I, s:I, s:I}", "ok", true, "file",
-                                        slv_json_text(slv_view_text(path)), "keys", keys,
-                                        "versions", versions, "tokens", tokens),
+        return slv_print_json(slv_json_pack("{s:b, s:o, s:I, s:I, s:I}", "ok", true, "file",
+                                            slv_json_text(slv_view_text(path)), "keys", keys,
+                                            "versions", versions, "tokens", tokens),
                               err);
     }
-    slv_print_line("wrote %s: %lld key%s in %lld version%s, and %lld token%s", path, keys,
-                   slv_plural((uint64_t)keys), versions, slv_plural((uint64_t)versions), tokens,
-                   slv_plural((uint64_t)tokens));
+    slv_print_line("wrote %s: %" PRId64 " key%s in %" PRId64 " version%s, and %" PRId64 " token%s",
+                   path, keys, slv_plural((uint64_t)keys), versions, slv_plural((uint64_t)versions),
+                   tokens, slv_plural((uint64_t)tokens));
     return SLV_OK;
 }
 

@@ -35,22 +35,22 @@ static const slv_option scope_options[] = {
 static const char *const scope_lists[] = {"channels", "chaincodes", "functions"};
 
 /* Every value of an option, or else `fallback`. NULL when memory is out. */
-static json_t *values_json(const slv_args *args, const char *option, const char *fallback)
+static cJSON *values_json(const slv_args *args, const char *option, const char *fallback)
 {
     if (!slv_args_has(args, option)) {
-        return json_pack("[s]", fallback);
+        return slv_json_pack("[s]", fallback);
     }
-    json_auto_t *list = json_array();
+    SLV_AUTO(slv_json_freep) cJSON *list = cJSON_CreateArray();
     const char *value;
     for (size_t i = 0; (value = slv_args_nth(args, option, i)); i++) {
-        if (json_array_append_new(list, slv_json_text(slv_view_text(value))) != 0) {
+        if (slv_json_append(list, slv_json_text(slv_view_text(value))) != 0) {
             return NULL;
         }
     }
-    return json_incref(list);
+    return SLV_TAKE(list);
 }
 
-static void show_new_token(const json_t *token)
+static void show_new_token(const cJSON *token)
 {
     slv_signer_print_token(slv_shown_text(token, "name"), slv_shown_text(token, "token"));
 }
@@ -72,12 +72,13 @@ static slv_status run_create_token(const slv_args *args, slv_error *err)
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("add --key NAME, or --key '*' for all of them"),
                         "say which keys the token may use");
     }
-    json_auto_t *body = json_pack("{s:o, s:o}", "operations", values_json(args, "allow", "seal"),
-                                  "keys", values_json(args, "key", "*"));
+    SLV_AUTO(slv_json_freep)
+    cJSON *body = slv_json_pack("{s:o, s:o}", "operations", values_json(args, "allow", "seal"),
+                                "keys", values_json(args, "key", "*"));
     for (size_t i = 0; i < SLV_COUNT(scope_lists); i++) {
         const char *option = scope_options[i].name;
         if (slv_args_has(args, option) &&
-            json_object_set_new(body, scope_lists[i], values_json(args, option, "")) != 0) {
+            slv_json_set(body, scope_lists[i], values_json(args, option, "")) != 0) {
             return slv_fail_memory(err);
         }
     }
@@ -86,38 +87,37 @@ static slv_status run_create_token(const slv_args *args, slv_error *err)
                           show_new_token, err);
 }
 
-static const char *join(slv_writer *out, const json_t *list)
+static const char *join(slv_writer *out, const cJSON *list)
 {
-    for (size_t i = 0; i < json_array_size(list); i++) {
+    for (size_t i = 0; i < slv_json_count(list); i++) {
         slv_write_text(out, i ? "," : "");
-        slv_write(out, slv_json_view(json_array_get(list, i)));
+        slv_write(out, slv_json_view(slv_json_at(list, i)));
     }
     return slv_writer_text(out);
 }
 
-static void show_scope(const json_t *token)
+static void show_scope(const cJSON *token)
 {
     for (size_t i = 0; i < SLV_COUNT(scope_lists); i++) {
         SLV_AUTO(slv_writer_clear) slv_writer entries = {0};
-        const json_t *list = json_object_get(token, scope_lists[i]);
+        const cJSON *list = slv_json_get(token, scope_lists[i]);
         if (list) {
             slv_print_line("  only %s %s", scope_lists[i], join(&entries, list));
         }
     }
 }
 
-static void show_tokens(const json_t *data)
+static void show_tokens(const cJSON *data)
 {
-    const json_t *tokens = json_object_get(data, "tokens");
+    const cJSON *tokens = slv_json_get(data, "tokens");
     slv_print_line("%-24s %-21s %-24s %s", "NAME", "CREATED", "OPERATIONS", "KEYS");
-    for (size_t i = 0; i < json_array_size(tokens); i++) {
-        const json_t *token = json_array_get(tokens, i);
+    SLV_JSON_EACH (token, tokens) {
         SLV_AUTO(slv_writer_clear) slv_writer operations = {0};
         SLV_AUTO(slv_writer_clear) slv_writer keys = {0};
         slv_print_line("%-24s %-21s %-24s %s", slv_shown_text(token, "name"),
                        slv_shown_text(token, "creation_time"),
-                       join(&operations, json_object_get(token, "operations")),
-                       join(&keys, json_object_get(token, "keys")));
+                       join(&operations, slv_json_get(token, "operations")),
+                       join(&keys, slv_json_get(token, "keys")));
         show_scope(token);
     }
 }
@@ -127,7 +127,7 @@ static slv_status run_list_tokens(const slv_args *args, slv_error *err)
     return slv_signer_ask(args, (slv_signer_call){"GET", .prefix = TOKENS_PATH}, show_tokens, err);
 }
 
-static void show_revoked(const json_t *token)
+static void show_revoked(const cJSON *token)
 {
     slv_print_line("revoked token %s", slv_shown_text(token, "name"));
 }

@@ -149,18 +149,17 @@ static const slv_mldsa_params *const sets[] = {&slv_mldsa_44, &slv_mldsa_65, &sl
 
 static slv_status print_json(const char *backend, const timings *means, slv_error *err)
 {
-    json_t *result = json_object();
+    cJSON *result = cJSON_CreateObject();
     int failed = 0;
     for (size_t set = 0; set < SLV_COUNT(sets); set++) {
-        json_t *entry = json_pack("{s:s}", "backend", backend);
+        cJSON *entry = slv_json_pack("{s:s}", "backend", backend);
         for (size_t op = 0; op < SLV_COUNT(operations); op++) {
-            failed |=
-                json_object_set_new(entry, operations[op].field, json_real(means[set].us[op]));
+            failed |= slv_json_set(entry, operations[op].field, slv_json_real(means[set].us[op]));
         }
-        failed |= json_object_set_new(result, sets[set]->name, entry);
+        failed |= slv_json_set(result, sets[set]->name, entry);
     }
     if (failed) {
-        json_decref(result);
+        cJSON_Delete(result);
         return slv_fail_memory(err);
     }
     return slv_print_json(result, err);

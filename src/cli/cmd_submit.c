@@ -15,29 +15,30 @@
 #include "fabric/validation.h"
 
 /* Adds the chaincode's answer: always in base64, and as text too when it is text. */
-static json_t *with_result(json_t *report, slv_view result)
+static cJSON *with_result(cJSON *report, slv_view result)
 {
-    json_t *text = slv_is_utf8(result) ? slv_json_text(result) : json_null();
-    json_t *both =
-        json_pack("{s:o, s:o}", "result", text, "result_base64", slv_json_base64(result));
-    if (json_object_update_new(report, both) != 0) {
-        json_decref(report);
+    cJSON *text = slv_is_utf8(result) ? slv_json_text(result) : cJSON_CreateNull();
+    cJSON *both =
+        slv_json_pack("{s:o, s:o}", "result", text, "result_base64", slv_json_base64(result));
+    if (slv_json_merge(report, both) != 0) {
+        cJSON_Delete(report);
         return NULL;
     }
     return report;
 }
 
-static json_t *outcome_json(const slv_outcome *outcome, slv_status status, const slv_error *err)
+static cJSON *outcome_json(const slv_outcome *outcome, slv_status status, const slv_error *err)
 {
-    json_t *failure = status == SLV_OK ? NULL : slv_json_error(status, err);
+    cJSON *failure = status == SLV_OK ? NULL : slv_json_error(status, err);
     if (outcome->stage != SLV_OUTCOME_IN_BLOCK) {
-        return json_pack("{s:b, s:s, s:s, s:o*}", "ok", false, "outcome", "unknown", "tx_id",
-                         outcome->tx_id, "error", failure);
+        return slv_json_pack("{s:b, s:s, s:s, s:o*}", "ok", false, "outcome", "unknown", "tx_id",
+                             outcome->tx_id, "error", failure);
     }
-    return json_pack("{s:b, s:s, s:s, s:I, s:i, s:s, s:o*}", "ok", status == SLV_OK, "outcome",
-                     status == SLV_OK ? "valid" : "invalid", "tx_id", outcome->tx_id, "block",
-                     (json_int_t)outcome->block, "validation_code", outcome->validation_code,
-                     "validation", slv_validation_name(outcome->validation_code), "error", failure);
+    return slv_json_pack("{s:b, s:s, s:s, s:I, s:i, s:s, s:o*}", "ok", status == SLV_OK, "outcome",
+                         status == SLV_OK ? "valid" : "invalid", "tx_id", outcome->tx_id, "block",
+                         (int64_t)outcome->block, "validation_code", outcome->validation_code,
+                         "validation", slv_validation_name(outcome->validation_code), "error",
+                         failure);
 }
 
 static void print_commit(const slv_outcome *outcome)
@@ -114,8 +115,8 @@ static slv_status run_query(const slv_args *args, slv_error *err)
     SLV_TRY(slv_gateway_query(gateway, &request, &result, err));
 
     if (slv_args_has(args, "json")) {
-        return slv_print_json(with_result(json_pack("{s:b}", "ok", true), slv_writer_view(&result)),
-                              err);
+        return slv_print_json(
+            with_result(slv_json_pack("{s:b}", "ok", true), slv_writer_view(&result)), err);
     }
     if (isatty(STDOUT_FILENO)) {
         return print_as_text("", slv_writer_view(&result), err);

@@ -54,9 +54,10 @@ static slv_status run_root_create(const slv_args *args, slv_error *err)
 
     slv_hex_string id = slv_hex(slv_key_id(key));
     if (slv_args_has(args, "json")) {
-        return slv_print_json(json_pack("{s:b, s:s, s:s, s:o}", "ok", true, "key_id", id.text,
-                                        "algorithm", slv_algorithm_name(algorithm), "public_file",
-                                        slv_json_text(slv_writer_view(&public_path))),
+        return slv_print_json(slv_json_pack("{s:b, s:s, s:s, s:o}", "ok", true, "key_id", id.text,
+                                            "algorithm", slv_algorithm_name(algorithm),
+                                            "public_file",
+                                            slv_json_text(slv_writer_view(&public_path))),
                               err);
     }
     slv_print_line("Made %s root %s.", slv_algorithm_name(algorithm), id.text);

@@ -31,40 +31,38 @@ slv_status slv_conclude_failed(const slv_desk *desk, slv_error *err)
     return status;
 }
 
-static json_t *unreached_json(const slv_desk *desk)
+static cJSON *unreached_json(const slv_desk *desk)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
         const slv_error *why = &channel->failure;
         if (why->status != SLV_OK) {
-            list = slv_json_appended(list,
-                                     json_pack("{s:s, s:o, s:o}", "channel", channel->trust.channel,
-                                               "genesis", slv_json_hex(slv_desk_genesis(channel)),
-                                               "error", slv_json_error(why->status, why)));
+            list = slv_json_appended(
+                list, slv_json_pack("{s:s, s:o, s:o}", "channel", channel->trust.channel, "genesis",
+                                    slv_json_hex(slv_desk_genesis(channel)), "error",
+                                    slv_json_error(why->status, why)));
         }
     }
-    const char *genesis;
-    json_t *name;
-    json_object_foreach(desk->left_out, genesis, name)
-    {
-        list = slv_json_appended(
-            list, json_pack("{s:O, s:s, s:n}", "channel", name, "genesis", genesis, "error"));
+    const cJSON *name;
+    cJSON_ArrayForEach (name, desk->left_out) {
+        list = slv_json_appended(list, slv_json_pack("{s:O, s:s, s:n}", "channel", name, "genesis",
+                                                     name->string, "error"));
     }
     return list;
 }
 
-static void write_names(slv_writer *out, const json_t *unreached)
+static void write_names(slv_writer *out, const cJSON *unreached)
 {
-    for (size_t i = 0; i < json_array_size(unreached); i++) {
-        const json_t *entry = json_array_get(unreached, i);
-        slv_view name = slv_json_view(json_object_get(entry, "channel"));
+    for (size_t i = 0; i < slv_json_count(unreached); i++) {
+        const cJSON *entry = slv_json_at(unreached, i);
+        slv_view name = slv_json_view(slv_json_get(entry, "channel"));
         slv_write_text(out, i ? ", " : "");
         slv_write_text(out, name.len ? "" : "the channel with genesis ");
-        slv_write(out, name.len ? name : slv_json_view(json_object_get(entry, "genesis")));
+        slv_write(out, name.len ? name : slv_json_view(slv_json_get(entry, "genesis")));
     }
 }
 
-static void describe_unreached(const slv_desk *desk, const char *undone, const json_t *unreached,
+static void describe_unreached(const slv_desk *desk, const char *undone, const cJSON *unreached,
                                slv_error *why)
 {
     slv_error first;
@@ -84,15 +82,15 @@ static void describe_unreached(const slv_desk *desk, const char *undone, const j
 }
 
 slv_status slv_conclude(const slv_args *args, const slv_desk *desk, const char *undone,
-                        const slv_error *trouble, json_t *result, slv_error *err)
+                        const slv_error *trouble, cJSON *result, slv_error *err)
 {
-    json_auto_t *report = result;
-    json_auto_t *unreached = unreached_json(desk);
+    SLV_AUTO(slv_json_freep) cJSON *report = result;
+    SLV_AUTO(slv_json_freep) cJSON *unreached = unreached_json(desk);
     if (!unreached) {
         return slv_fail_memory(err);
     }
     slv_error why = {0};
-    if (json_array_size(unreached)) {
+    if (slv_json_count(unreached)) {
         describe_unreached(desk, undone, unreached, &why);
     }
     if (trouble && trouble->status != SLV_OK && why.status != SLV_OK) {
@@ -101,11 +99,11 @@ slv_status slv_conclude(const slv_args *args, const slv_desk *desk, const char *
         why = *trouble;
     }
     if (slv_args_has(args, "json")) {
-        json_auto_t *whole = json_pack("{s:b}", "ok", why.status == SLV_OK);
-        json_t *ending = json_pack("{s:O, s:o*}", "unreached", unreached, "error",
-                                   why.status ? slv_json_error(why.status, &why) : NULL);
-        bool failed = json_object_update(whole, report) != 0;
-        failed |= json_object_update_new(whole, ending) != 0;
+        SLV_AUTO(slv_json_freep) cJSON *whole = slv_json_pack("{s:b}", "ok", why.status == SLV_OK);
+        cJSON *ending = slv_json_pack("{s:O, s:o*}", "unreached", unreached, "error",
+                                      why.status ? slv_json_error(why.status, &why) : NULL);
+        bool failed = slv_json_merge(whole, slv_json_copy(report)) != 0;
+        failed |= slv_json_merge(whole, ending) != 0;
         SLV_TRY(slv_print_json(failed ? NULL : SLV_TAKE(whole), err));
     }
     return why.status == SLV_OK ? SLV_OK : slv_fail(err, why.status, why.hint, "%s", why.message);

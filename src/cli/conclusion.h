@@ -12,7 +12,7 @@ SLV_MUST_CHECK slv_status slv_conclude_failed(const slv_desk *desk, slv_error *e
  * with `trouble`, unless that is NULL or its status is SLV_OK. `undone` goes before the channels'
  * names, such as "the key is not revoked". With --json it prints `result` and releases it. */
 SLV_MUST_CHECK slv_status slv_conclude(const slv_args *args, const slv_desk *desk,
-                                       const char *undone, const slv_error *trouble, json_t *result,
+                                       const char *undone, const slv_error *trouble, cJSON *result,
                                        slv_error *err);
 
 /* " on NAME" if the command has several channels, and empty otherwise. */

@@ -68,7 +68,7 @@ void slv_desk_clear(slv_desk *desk)
         slv_trust_clear(&channel->trust);
         free(channel);
     }
-    json_decref(desk->left_out);
+    cJSON_Delete(desk->left_out);
     slv_key_free(desk->authority_key);
     slv_signer_client_free(desk->signer);
     slv_connection_clear(&desk->connection);
@@ -86,9 +86,9 @@ slv_desk_channel *slv_desk_find_channel(const slv_desk *desk, slv_view genesis)
 slv_status slv_desk_leave_out(slv_desk *desk, const slv_held_channel *channel, slv_error *err)
 {
     slv_hex_string genesis = slv_hex(SLV_VIEW_OF(channel->genesis));
-    desk->left_out = SLV_OR(desk->left_out, json_object());
-    json_t *name = channel->name ? json_string(channel->name) : json_null();
-    return json_object_set_new(desk->left_out, genesis.text, name) ? slv_fail_memory(err) : SLV_OK;
+    desk->left_out = SLV_OR(desk->left_out, cJSON_CreateObject());
+    cJSON *name = channel->name ? slv_json_string(channel->name) : cJSON_CreateNull();
+    return slv_json_set(desk->left_out, genesis.text, name) ? slv_fail_memory(err) : SLV_OK;
 }
 
 static slv_status read_trust(const slv_args *args, const char *path, slv_desk *desk, slv_error *err)

@@ -29,7 +29,7 @@ typedef struct slv_desk {
     slv_orderer_settings orderers; /* for a revocation */
     slv_desk_channel *channels;
     size_t channel_count;
-    json_t *left_out;          /* the name of each channel with work and no --trust, by genesis */
+    cJSON *left_out;           /* the name of each channel with work and no --trust, by genesis */
     slv_signer_client *signer; /* NULL unless the command was given one */
     slv_key *authority_key;    /* of --authority; only the public half with `request_path` */
     const char *issuer;        /* the authority's name on the signer, or NULL */

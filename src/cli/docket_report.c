@@ -100,9 +100,9 @@ slv_status slv_report_prepared(const slv_args *args, const char *path, const slv
     if (slv_args_has(args, "json")) {
         slv_hex_string print;
         SLV_TRY(slv_docket_fingerprint(docket, &print, err));
-        return slv_print_json(json_pack("{s:b, s:o, s:I, s:s}", "ok", true, "request",
-                                        slv_json_text(slv_view_text(path)), "records",
-                                        (json_int_t)docket->count, "fingerprint", print.text),
+        return slv_print_json(slv_json_pack("{s:b, s:o, s:I, s:s}", "ok", true, "request",
+                                            slv_json_text(slv_view_text(path)), "records",
+                                            (int64_t)docket->count, "fingerprint", print.text),
                               err);
     }
     SLV_TRY(slv_report_drafts(docket, err));
@@ -110,7 +110,7 @@ slv_status slv_report_prepared(const slv_args *args, const char *path, const slv
     return SLV_OK;
 }
 
-static json_t *enrolment_json(const slv_desk_channel *channel, const slv_docket_item *item)
+static cJSON *enrolment_json(const slv_desk_channel *channel, const slv_docket_item *item)
 {
     const slv_enrolment *enrolment = &item->draft.enrolment;
     const char *algorithm;
@@ -122,7 +122,7 @@ static json_t *enrolment_json(const slv_desk_channel *channel, const slv_docket_
         return NULL;
     }
     /* clang-format off */
-    return json_pack("{s:s, s:s?, s:s, s:s, s:o, s:s, s:o, s:s, s:s, s:I}",
+    return slv_json_pack("{s:s, s:s?, s:s, s:s, s:o, s:s, s:o, s:s, s:s, s:I}",
                      "channel", channel->trust.channel,
                      "key", item->key_name,
                      "key_id", id_of(item).text,
@@ -130,10 +130,10 @@ static json_t *enrolment_json(const slv_desk_channel *channel, const slv_docket_
                      "msp_id", slv_json_text(enrolment->origin.msp_id),
                      "role", slv_role_name(enrolment->role),
                      "cert_subject",
-                     subject.len ? slv_json_text(slv_writer_view(&subject)) : json_null(),
+                     subject.len ? slv_json_text(slv_writer_view(&subject)) : cJSON_CreateNull(),
                      "expires", slv_time_text(item->expires_s).text,
                      "tx_id", item->landing.tx_id,
-                     "block", (json_int_t)item->landing.block);
+                     "block", (int64_t)item->landing.block);
     /* clang-format on */
 }
 
@@ -142,9 +142,9 @@ static const slv_docket_item *enrolled_on(const slv_desk_channel *channel)
     return channel->failure.status == SLV_OK ? channel->docket.items : NULL;
 }
 
-json_t *slv_enrolments_json(const slv_desk *desk)
+cJSON *slv_enrolments_json(const slv_desk *desk)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
         for (const slv_docket_item *item = enrolled_on(channel); item; item = item->next) {
             list = slv_json_appended(list, enrolment_json(channel, item));
@@ -170,16 +170,17 @@ static slv_status print_enrolled(const slv_desk *desk, slv_error *err)
 
 /* The list is always there, so that a script need not know how many it holds. The fields of the
  * first are also at the top if `single`. */
-static json_t *listing(const char *name, json_t *list, bool single)
+static cJSON *listing(const char *name, cJSON *list, bool single)
 {
-    json_auto_t *result = json_pack("{s:o}", name, list);
-    bool failed = !result || (single && json_object_update(result, json_array_get(list, 0)));
+    SLV_AUTO(slv_json_freep) cJSON *result = slv_json_pack("{s:o}", name, list);
+    bool failed =
+        !result || (single && slv_json_merge(result, slv_json_copy(slv_json_at(list, 0))));
     return failed ? NULL : SLV_TAKE(result);
 }
 
 slv_status slv_report_enrolled(const slv_args *args, const slv_desk *desk, slv_error *err)
 {
-    json_t *result = NULL;
+    cJSON *result = NULL;
     if (slv_args_has(args, "json")) {
         result = listing("keys", slv_enrolments_json(desk), desk->channels->docket.count == 1);
     } else {
@@ -194,28 +195,28 @@ static const slv_docket_item *revoked_on(const slv_desk_channel *channel)
     return item && item->landing.ordered ? item : NULL;
 }
 
-static json_t *revoked_json(const slv_desk *desk, const slv_revoked *revoked)
+static cJSON *revoked_json(const slv_desk *desk, const slv_revoked *revoked)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (const slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
         const slv_docket_item *item = revoked_on(channel);
         if (item) {
             /* clang-format off */
-            list = slv_json_appended(list, json_pack("{s:s, s:s, s:o, s:I, s:s, s:I, s:b}",
+            list = slv_json_appended(list, slv_json_pack("{s:s, s:s, s:o, s:I, s:s, s:I, s:b}",
                                      "channel", channel->trust.channel,
                                      "key_id", id_of(item).text,
                                      "msp_id", slv_json_text(item->draft.origin.msp_id),
-                                     "from_block", (json_int_t)item->from_block,
+                                     "from_block", (int64_t)item->from_block,
                                      "tx_id", item->landing.tx_id,
-                                     "block", (json_int_t)item->landing.block,
+                                     "block", (int64_t)item->landing.block,
                                      "valid", item->landing.valid));
             /* clang-format on */
         }
     }
-    json_auto_t *result = listing("channels", list, true);
-    json_t *more = json_pack("{s:b, s:b}", "checked", revoked->checked, "signer_told",
-                             *revoked->stopped.text != 0);
-    return json_object_update_new(result, more) ? NULL : SLV_TAKE(result);
+    SLV_AUTO(slv_json_freep) cJSON *result = listing("channels", list, true);
+    cJSON *more = slv_json_pack("{s:b, s:b}", "checked", revoked->checked, "signer_told",
+                                *revoked->stopped.text != 0);
+    return slv_json_merge(result, more) ? NULL : SLV_TAKE(result);
 }
 
 static void print_revoked(const slv_desk *desk, const slv_revoked *revoked)
@@ -248,7 +249,7 @@ slv_status slv_report_revoked(const slv_args *args, const slv_desk *desk,
                             ? "no signer was told, as this one has no such key for this token"
                             : "no signer was told");
     }
-    json_t *result = NULL;
+    cJSON *result = NULL;
     if (slv_args_has(args, "json")) {
         result = revoked_json(desk, revoked);
     } else {

@@ -14,7 +14,7 @@ SLV_MUST_CHECK slv_status slv_report_prepared(const slv_args *args, const char *
 SLV_MUST_CHECK slv_status slv_report_enrolled(const slv_args *args, const slv_desk *desk,
                                               slv_error *err);
 /* A list of those enrolments. A new reference, or NULL when memory is out. */
-json_t *slv_enrolments_json(const slv_desk *desk);
+cJSON *slv_enrolments_json(const slv_desk *desk);
 
 typedef struct slv_revoked {
     bool checked;

@@ -200,14 +200,14 @@ static slv_status drop_standing(intake *in, slv_desk_channel *channel, slv_error
 
 static slv_status report(const slv_args *args, const intake *in, slv_error *err)
 {
-    json_t *result = NULL;
+    cJSON *result = NULL;
     if (slv_args_has(args, "json")) {
         /* clang-format off */
-        result = json_pack("{s:I, s:I, s:I, s:I, s:o}",
-                           "enrolled", (json_int_t)in->enrolled,
-                           "already_enrolled", (json_int_t)in->standing,
-                           "revoked", (json_int_t)in->revoked,
-                           "files_passed_over", (json_int_t)in->roster.passed_over,
+        result = slv_json_pack("{s:I, s:I, s:I, s:I, s:o}",
+                           "enrolled", (int64_t)in->enrolled,
+                           "already_enrolled", (int64_t)in->standing,
+                           "revoked", (int64_t)in->revoked,
+                           "files_passed_over", (int64_t)in->roster.passed_over,
                            "keys", slv_enrolments_json(in->desk));
         /* clang-format on */
     } else {

@@ -38,8 +38,8 @@ slv_status slv_held_key_find_version(const slv_held_key *held, slv_view key_id, 
 
 bool slv_held_key_rolls_up(const slv_held_key *held)
 {
-    const json_t *mode = json_object_get(json_object_get(held->reply, "data"), "seal_mode");
-    return json_is_string(mode) && !slv_view_is(slv_json_view(mode), "inline");
+    const cJSON *mode = slv_json_get(slv_json_get(held->reply, "data"), "seal_mode");
+    return cJSON_IsString(mode) && !slv_view_is(slv_json_view(mode), "inline");
 }
 
 slv_status slv_tell_enrolment(const slv_desk *desk, const slv_desk_channel *channel,
@@ -97,15 +97,16 @@ static slv_status tell_issued(const slv_desk *desk, const slv_desk_channel *chan
 slv_status slv_tell_issued_keys(const slv_desk *desk, const slv_desk_channel *channel,
                                 slv_view issuer_id, slv_error *err)
 {
-    json_auto_t *reply = NULL;
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     const slv_signer_call list = {"GET", .prefix = "/v1/transit/keys"};
     SLV_TRY(slv_signer_client_call(desk->signer, list, &reply, err));
-    const json_t *names = json_object_get(json_object_get(reply, "data"), "keys");
-    size_t count = json_array_size(names);
+    const cJSON *names = slv_json_get(slv_json_get(reply, "data"), "keys");
+    size_t count = slv_json_count(names);
 
     SLV_AUTO(slv_docket_clear) slv_docket issued = {0};
-    for (size_t i = 0; i < count; i++) {
-        const char *name = json_string_value(json_array_get(names, i));
+    const cJSON *item = slv_json_first(names);
+    for (size_t i = 0; i < count; i++, item = item->next) {
+        const char *name = cJSON_GetStringValue(item);
         SLV_TRY(name ? add_if_issued(desk, channel, issuer_id, name, &issued, err) : SLV_OK);
         if (issued.count == REVIEW_BATCH || (issued.count && i + 1 == count)) {
             SLV_TRY(tell_issued(desk, channel, &issued, err));

@@ -21,10 +21,10 @@ static const slv_column block_columns[] = {
     {0},
 };
 
-static json_t *result_of(const char *kind, json_t *content, bool ok)
+static cJSON *result_of(const char *kind, cJSON *content, bool ok)
 {
-    return SLV_OBJECT({"ok", json_boolean(ok)}, {"verified", json_false()},
-                      {"kind", json_string(kind)}, {kind, content});
+    return SLV_OBJECT({"ok", cJSON_CreateBool(ok)}, {"verified", cJSON_CreateFalse()},
+                      {"kind", slv_json_string(kind)}, {kind, content});
 }
 
 static slv_status print_text(const slv_writer *text, slv_error *err)
@@ -34,9 +34,9 @@ static slv_status print_text(const slv_writer *text, slv_error *err)
     return SLV_OK;
 }
 
-typedef void text_form(slv_writer *out, const char *kind, json_t *content, bool full);
+typedef void text_form(slv_writer *out, const char *kind, cJSON *content, bool full);
 
-static slv_status report(const slv_args *args, const char *kind, json_t *content, text_form *write,
+static slv_status report(const slv_args *args, const char *kind, cJSON *content, text_form *write,
                          slv_error *err)
 {
     if (!content) {
@@ -48,27 +48,27 @@ static slv_status report(const slv_args *args, const char *kind, json_t *content
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_text(&text, NOT_VERIFIED);
     write(&text, kind, content, slv_args_has(args, "full"));
-    json_decref(content);
+    cJSON_Delete(content);
     return print_text(&text, err);
 }
 
-static void write_section(slv_writer *out, const char *kind, json_t *content, bool full)
+static void write_section(slv_writer *out, const char *kind, cJSON *content, bool full)
 {
-    json_auto_t *section = SLV_OBJECT({kind, json_incref(content)});
+    SLV_AUTO(slv_json_freep) cJSON *section = SLV_OBJECT({kind, slv_json_copy(content)});
     out->failed |= !section;
     slv_write_u8(out, '\n');
     slv_write_outline(out, section, full);
 }
 
-static void write_transactions(slv_writer *out, const char *kind, json_t *list, bool full)
+static void write_transactions(slv_writer *out, const char *kind, cJSON *list, bool full)
 {
     (void)kind;
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        write_section(out, "transaction", json_array_get(list, i), full);
+    SLV_JSON_EACH (item, list) {
+        write_section(out, "transaction", item, full);
     }
 }
 
-static void write_block(slv_writer *out, const char *kind, json_t *block, bool full)
+static void write_block(slv_writer *out, const char *kind, cJSON *block, bool full)
 {
     slv_column columns[] = {
         {"INDEX", "index", 0},
@@ -80,53 +80,54 @@ static void write_block(slv_writer *out, const char *kind, json_t *block, bool f
         {"FUNCTION", "args.0", 0},
         {0},
     };
-    json_auto_t *rows = json_incref(json_object_get(block, "transactions"));
-    json_object_del(block, "transactions");
+    SLV_AUTO(slv_json_freep)
+    cJSON *rows = cJSON_DetachItemFromObjectCaseSensitive(block, "transactions");
     write_section(out, kind, block, full);
 
     slv_columns_fit(columns, NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        slv_columns_fit(columns, json_array_get(rows, i));
+    SLV_JSON_EACH (item, rows) {
+        slv_columns_fit(columns, item);
     }
     slv_write_u8(out, '\n');
     slv_write_table_row(out, columns, NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        slv_write_table_row(out, columns, json_array_get(rows, i));
+    SLV_JSON_EACH (item, rows) {
+        slv_write_table_row(out, columns, item);
     }
 }
 
-slv_status slv_report_described(const slv_args *args, const char *kind, json_t *content,
+slv_status slv_report_described(const slv_args *args, const char *kind, cJSON *content,
                                 slv_error *err)
 {
     return report(args, kind, content, write_section, err);
 }
 
-slv_status slv_report_block(const slv_args *args, json_t *block, slv_error *err)
+slv_status slv_report_block(const slv_args *args, cJSON *block, slv_error *err)
 {
     return report(args, "block", block, write_block, err);
 }
 
-slv_status slv_report_transactions(const slv_args *args, json_t *list, slv_error *err)
+slv_status slv_report_transactions(const slv_args *args, cJSON *list, slv_error *err)
 {
     return report(args, "transactions", list, write_transactions, err);
 }
 
-static slv_status hold(slv_listing *listing, json_t *block, slv_error *err)
+static slv_status hold(slv_listing *listing, cJSON *block, slv_error *err)
 {
     if (listing->count == JSON_BLOCKS_MAX) {
         return slv_fail(err, SLV_E_LIMIT, SLV_HINT("take them in parts, with --from and --to"),
                         "--json lists at most %d blocks", JSON_BLOCKS_MAX);
     }
-    listing->held = listing->held ? listing->held : json_array();
-    return json_array_append(listing->held, block) == 0 ? SLV_OK : slv_fail_memory(err);
+    listing->held = listing->held ? listing->held : cJSON_CreateArray();
+    return slv_json_append(listing->held, slv_json_copy(block)) == 0 ? SLV_OK
+                                                                     : slv_fail_memory(err);
 }
 
-static slv_status print_row(const slv_listing *listing, const json_t *block, slv_error *err)
+static slv_status print_row(const slv_listing *listing, const cJSON *block, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     if (listing->count == 0) {
         slv_print_raw(SLV_LITERAL(NOT_VERIFIED "\n"));
-        slv_print_line("channel  %.*s", SLV_SHOW(slv_json_view(json_object_get(block, "channel"))));
+        slv_print_line("channel  %.*s", SLV_SHOW(slv_json_view(slv_json_get(block, "channel"))));
         slv_write_u8(&text, '\n');
         slv_write_table_row(&text, block_columns, NULL);
     }
@@ -134,9 +135,9 @@ static slv_status print_row(const slv_listing *listing, const json_t *block, slv
     return print_text(&text, err);
 }
 
-slv_status slv_listing_add(slv_listing *listing, json_t *block, slv_error *err)
+slv_status slv_listing_add(slv_listing *listing, cJSON *block, slv_error *err)
 {
-    json_auto_t *owned = block;
+    SLV_AUTO(slv_json_freep) cJSON *owned = block;
     if (!owned) {
         return slv_fail_memory(err);
     }
@@ -149,7 +150,7 @@ slv_status slv_listing_add(slv_listing *listing, json_t *block, slv_error *err)
 slv_status slv_listing_end(slv_listing *listing, slv_status status, slv_error *err)
 {
     if (listing->held) {
-        json_t *result = result_of("blocks", SLV_TAKE(listing->held), status == SLV_OK);
+        cJSON *result = result_of("blocks", SLV_TAKE(listing->held), status == SLV_OK);
         if (status != SLV_OK) {
             result = SLV_OBJECT_WITH(result, {"error", slv_json_error(status, err)});
         }

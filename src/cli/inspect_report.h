@@ -6,19 +6,19 @@
 #include "cli/args.h"
 
 SLV_MUST_CHECK slv_status slv_report_described(const slv_args *args, const char *kind,
-                                               json_t *content, slv_error *err);
-SLV_MUST_CHECK slv_status slv_report_block(const slv_args *args, json_t *block, slv_error *err);
-SLV_MUST_CHECK slv_status slv_report_transactions(const slv_args *args, json_t *list,
+                                               cJSON *content, slv_error *err);
+SLV_MUST_CHECK slv_status slv_report_block(const slv_args *args, cJSON *block, slv_error *err);
+SLV_MUST_CHECK slv_status slv_report_transactions(const slv_args *args, cJSON *list,
                                                   slv_error *err);
 
 /* Start from {.args = ...}. Text goes out block by block; JSON is one value, and is held back. */
 typedef struct slv_listing {
     const slv_args *args;
-    json_t *held;
+    cJSON *held;
     uint64_t count;
 } slv_listing;
 
-SLV_MUST_CHECK slv_status slv_listing_add(slv_listing *listing, json_t *block, slv_error *err);
+SLV_MUST_CHECK slv_status slv_listing_add(slv_listing *listing, cJSON *block, slv_error *err);
 /* Always call it. It passes `status` on, having printed the blocks from before a failure too. */
 SLV_MUST_CHECK slv_status slv_listing_end(slv_listing *listing, slv_status status, slv_error *err);
 

@@ -63,59 +63,59 @@ slv_status slv_print_load(const slv_logbook *book, slv_error *err)
     return SLV_OK;
 }
 
-static json_t *latency_json(const slv_load_figures *figures)
+static cJSON *latency_json(const slv_load_figures *figures)
 {
-    json_t *phases = json_object();
+    cJSON *phases = cJSON_CreateObject();
     for (slv_phase phase = 0; phase < SLV_PHASES; phase++) {
         const slv_latency *ms = &figures->latency[phase];
-        json_t *one = json_pack("{s:f, s:f, s:f, s:f}", "p50", ms->p50_ms, "p95", ms->p95_ms, "p99",
-                                ms->p99_ms, "max", ms->max_ms);
-        if (json_object_set_new(phases, slv_phase_name(phase), one) != 0) {
-            json_decref(SLV_TAKE(phases));
+        cJSON *one = slv_json_pack("{s:f, s:f, s:f, s:f}", "p50", ms->p50_ms, "p95", ms->p95_ms,
+                                   "p99", ms->p99_ms, "max", ms->max_ms);
+        if (slv_json_set(phases, slv_phase_name(phase), one) != 0) {
+            cJSON_Delete(SLV_TAKE(phases));
         }
     }
     return phases;
 }
 
 /* Like the rest here, it gives NULL when memory is out. */
-static json_t *figures_json(const slv_logbook *book, size_t first_step, size_t step_count)
+static cJSON *figures_json(const slv_logbook *book, size_t first_step, size_t step_count)
 {
     slv_load_figures figures;
     if (slv_logbook_figures(book, first_step, step_count, &figures, NULL) != SLV_OK) {
         return NULL;
     }
-    return json_pack("{s:f, s:f, s:I, s:I, s:o}", "asked_rate", figures.asked_rate, "achieved_rate",
-                     figures.achieved_rate, "scheduled", (json_int_t)figures.scheduled, "valid",
-                     (json_int_t)figures.valid, "latency_ms",
-                     figures.valid ? latency_json(&figures) : json_null());
+    return slv_json_pack("{s:f, s:f, s:I, s:I, s:o}", "asked_rate", figures.asked_rate,
+                         "achieved_rate", figures.achieved_rate, "scheduled",
+                         (int64_t)figures.scheduled, "valid", (int64_t)figures.valid, "latency_ms",
+                         figures.valid ? latency_json(&figures) : cJSON_CreateNull());
 }
 
 slv_status slv_print_load_json(const slv_logbook *book, const slv_error *failure, slv_error *err)
 {
     const slv_workload *work = book->work;
-    json_t *steps = json_array();
+    cJSON *steps = cJSON_CreateArray();
     for (size_t i = 0; i < work->step_count; i++) {
         steps = slv_json_appended(steps, figures_json(book, i, 1));
     }
-    json_t *failures = json_array();
+    cJSON *failures = cJSON_CreateArray();
     for (const slv_load_cause *cause = book->causes; cause < book->causes + book->cause_count;
          cause++) {
-        failures = slv_json_appended(failures,
-                                     json_pack("{s:s, s:I, s:o}", "cause", cause->name, "count",
-                                               (json_int_t)cause->count, "message",
-                                               slv_json_text(slv_view_text(cause->first.message))));
+        failures = slv_json_appended(
+            failures,
+            slv_json_pack("{s:s, s:I, s:o}", "cause", cause->name, "count", (int64_t)cause->count,
+                          "message", slv_json_text(slv_view_text(cause->first.message))));
     }
-    json_t *report = json_pack(
+    cJSON *report = slv_json_pack(
         "{s:b, s:o, s:f}", "ok", !failure && slv_load_conclude(book, NULL) == SLV_OK, "key_prefix",
         slv_json_text(slv_view_text(work->key_prefix)), "cpu_s", book->cpu_s);
-    int failed = json_object_update_new(report, figures_json(book, 0, work->step_count));
-    failed |= json_object_update_new(report,
-                                     json_pack("{s:o, s:o}", "failures", failures, "steps", steps));
+    int failed = slv_json_merge(report, figures_json(book, 0, work->step_count));
+    failed |=
+        slv_json_merge(report, slv_json_pack("{s:o, s:o}", "failures", failures, "steps", steps));
     if (failure) {
-        failed |= json_object_set_new(report, "error", slv_json_error(failure->status, failure));
+        failed |= slv_json_set(report, "error", slv_json_error(failure->status, failure));
     }
     if (failed) {
-        json_decref(SLV_TAKE(report));
+        cJSON_Delete(SLV_TAKE(report));
     }
     return slv_print_json(report, err);
 }

@@ -66,12 +66,11 @@ void slv_print_json_on_one_line(void)
     json_in_lines = true;
 }
 
-slv_status slv_print_json(json_t *result, slv_error *err)
+slv_status slv_print_json(cJSON *result, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
-    slv_write_json(&text, result,
-                   JSON_INDENT(json_in_lines ? 0 : 2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-    json_decref(result);
+    slv_write_json(&text, result, SLV_JSON_ASCII | (json_in_lines ? 0 : SLV_JSON_INDENTED));
+    cJSON_Delete(result);
     slv_write_u8(&text, '\n');
     SLV_TRY(slv_writer_check(&text, err));
     slv_print_raw(slv_writer_view(&text));
@@ -87,8 +86,8 @@ void slv_print_failure(slv_status status, const slv_error *err, bool json)
         put_line(stderr, "selvage: hint: ", err->hint);
     }
     if (json && (json_in_lines || !json_printed)) {
-        json_t *failure =
-            json_pack("{s:b, s:o}", "ok", false, "error", slv_json_error(status, err));
+        cJSON *failure =
+            slv_json_pack("{s:b, s:o}", "ok", false, "error", slv_json_error(status, err));
         if (slv_print_json(failure, NULL) != SLV_OK) {
             (void)puts("{\"ok\": false}");
         }

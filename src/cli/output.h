@@ -15,7 +15,7 @@ void slv_print_raw(slv_view bytes);
 
 /* Prints the command's one JSON result and releases it. NULL means that memory ran out. A command
  * that has printed its result may still fail: no second JSON value follows. */
-SLV_MUST_CHECK slv_status slv_print_json(json_t *result, slv_error *err);
+SLV_MUST_CHECK slv_status slv_print_json(cJSON *result, slv_error *err);
 
 /* For a command with a stream of results: each is a line from now on, and so is a failure. */
 void slv_print_json_on_one_line(void);

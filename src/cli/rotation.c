@@ -345,19 +345,19 @@ static slv_status note_other_channels(rotation *r, slv_error *err)
     return SLV_OK;
 }
 
-static json_t *revoked_json(const rotation *r)
+static cJSON *revoked_json(const rotation *r)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (const slv_desk_channel *channel = r->desk->channels; channel; channel = channel->next) {
         for (const slv_docket_item *item = channel->docket.items;
              item && slv_docket_item_landed(item); item = item->next) {
             /* clang-format off */
-            list = slv_json_appended(list, json_pack("{s:s, s:o, s:I, s:s, s:I}",
+            list = slv_json_appended(list, slv_json_pack("{s:s, s:o, s:I, s:s, s:I}",
                                      "channel", channel->trust.channel,
                                      "key_id", slv_json_hex(SLV_VIEW_OF(item->draft.key_id)),
-                                     "from_block", (json_int_t)item->from_block,
+                                     "from_block", (int64_t)item->from_block,
                                      "tx_id", item->landing.tx_id,
-                                     "block", (json_int_t)item->landing.block));
+                                     "block", (int64_t)item->landing.block));
             /* clang-format on */
         }
     }
@@ -386,11 +386,11 @@ static slv_status report(const slv_args *args, const rotation *r, slv_error *err
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     SLV_TRY(slv_held_key_public(&r->held, r->held.sealing_version, &key, err));
     slv_hex_string id = slv_hex(slv_key_id(key));
-    json_t *result = NULL;
+    cJSON *result = NULL;
     if (slv_args_has(args, "json")) {
-        result = json_pack("{s:s, s:I, s:s, s:o}", "key", r->plan->name, "version",
-                           (json_int_t)r->held.sealing_version, "key_id", id.text, "revoked",
-                           revoked_json(r));
+        result = slv_json_pack("{s:s, s:I, s:s, s:o}", "key", r->plan->name, "version",
+                               (int64_t)r->held.sealing_version, "key_id", id.text, "revoked",
+                               revoked_json(r));
     } else {
         print_rotated(r, id.text);
     }

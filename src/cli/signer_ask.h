@@ -7,9 +7,9 @@
 
 /* Gives the answer's "data" to `show` or, with --json, prints it. */
 SLV_MUST_CHECK slv_status slv_signer_ask(const slv_args *args, slv_signer_call call,
-                                         void (*show)(const json_t *data), slv_error *err);
+                                         void (*show)(const cJSON *data), slv_error *err);
 
 /* A field that holds a string, or else "-". */
-const char *slv_shown_text(const json_t *object, const char *field);
+const char *slv_shown_text(const cJSON *object, const char *field);
 
 #endif

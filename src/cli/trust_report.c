@@ -49,64 +49,65 @@ static void print_root(const slv_root *root)
                    slv_hex(slv_key_id(root->key)).text, slv_writer_text(&range));
 }
 
-static json_t *json_of_names(const char *const *names, size_t count)
+static cJSON *json_of_names(const char *const *names, size_t count)
 {
-    json_t *array = json_array();
+    cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < count; i++) {
-        array = slv_json_appended(array, json_string(names[i]));
+        array = slv_json_appended(array, slv_json_string(names[i]));
     }
     return array;
 }
 
-static json_t *json_of_last(slv_block_range range)
+static cJSON *json_of_last(slv_block_range range)
 {
-    return range.last == SLV_NO_LAST_BLOCK ? json_null() : json_integer((json_int_t)range.last);
+    return range.last == SLV_NO_LAST_BLOCK ? cJSON_CreateNull()
+                                           : slv_json_integer((int64_t)range.last);
 }
 
-static json_t *json_of_rule(const slv_rule *rule)
+static cJSON *json_of_rule(const slv_rule *rule)
 {
-    json_t *exempt = json_array();
+    cJSON *exempt = cJSON_CreateArray();
     for (size_t i = 0; i < rule->exempt_count; i++) {
-        exempt = slv_json_appended(exempt, json_pack("{s:s, s:s}", "msp_id", rule->exempt[i].msp_id,
-                                                     "subject", rule->exempt[i].subject));
+        exempt =
+            slv_json_appended(exempt, slv_json_pack("{s:s, s:s}", "msp_id", rule->exempt[i].msp_id,
+                                                    "subject", rule->exempt[i].subject));
     }
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
-    return json_pack(
+    return slv_json_pack(
         "{s:s, s:I, s:o, s:o, s:o, s:o}", "chaincode", rule->chaincode, "from_block",
-        (json_int_t)rule->blocks.first, "to_block", json_of_last(rule->blocks), "msp_ids",
-        rule->msp_count ? json_of_names(rule->msp_ids, rule->msp_count) : json_null(), "algorithms",
-        json_of_names(algorithms.names, algorithms.count), "exempt", exempt);
+        (int64_t)rule->blocks.first, "to_block", json_of_last(rule->blocks), "msp_ids",
+        rule->msp_count ? json_of_names(rule->msp_ids, rule->msp_count) : cJSON_CreateNull(),
+        "algorithms", json_of_names(algorithms.names, algorithms.count), "exempt", exempt);
 }
 
-static json_t *json_of_root(const slv_root *root)
+static cJSON *json_of_root(const slv_root *root)
 {
-    return json_pack("{s:s, s:o, s:s, s:I, s:o}", "msp_id", root->msp_id, "key_id",
-                     slv_json_hex(slv_key_id(root->key)), "algorithm",
-                     slv_algorithm_name(slv_key_algorithm(root->key)), "from_block",
-                     (json_int_t)root->blocks.first, "to_block", json_of_last(root->blocks));
+    return slv_json_pack("{s:s, s:o, s:s, s:I, s:o}", "msp_id", root->msp_id, "key_id",
+                         slv_json_hex(slv_key_id(root->key)), "algorithm",
+                         slv_algorithm_name(slv_key_algorithm(root->key)), "from_block",
+                         (int64_t)root->blocks.first, "to_block", json_of_last(root->blocks));
 }
 
-static json_t *json_of_trust(const slv_trust *trust)
+static cJSON *json_of_trust(const slv_trust *trust)
 {
-    json_t *roots = json_array();
+    cJSON *roots = cJSON_CreateArray();
     for (size_t i = 0; i < trust->root_count; i++) {
         roots = slv_json_appended(roots, json_of_root(&trust->roots[i]));
     }
-    json_t *rules = json_array();
+    cJSON *rules = cJSON_CreateArray();
     for (size_t i = 0; i < trust->rule_count; i++) {
         rules = slv_json_appended(rules, json_of_rule(&trust->rules[i]));
     }
-    json_t *acknowledged = json_array();
+    cJSON *acknowledged = cJSON_CreateArray();
     for (size_t i = 0; i < trust->acknowledged.count; i++) {
         acknowledged =
             slv_json_appended(acknowledged, slv_acknowledgement_json(&trust->acknowledged.each[i]));
     }
-    return json_pack("{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o}", "ok", true, "channel",
-                     trust->channel, "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)),
-                     "registry", trust->registry, "rollup_deadline_blocks",
-                     (json_int_t)trust->rollup_deadline_blocks, "roots", roots, "rules", rules,
-                     "acknowledged", acknowledged, "sha384",
-                     slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
+    return slv_json_pack(
+        "{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o}", "ok", true, "channel", trust->channel,
+        "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry", trust->registry,
+        "rollup_deadline_blocks", (int64_t)trust->rollup_deadline_blocks, "roots", roots, "rules",
+        rules, "acknowledged", acknowledged, "sha384", slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
 }
 
 slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)

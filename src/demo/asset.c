@@ -13,23 +13,24 @@ static slv_status load(slv_shim_tx *tx, slv_view id, slv_view *stored, slv_error
     return SLV_OK;
 }
 
-static slv_status store(slv_shim_tx *tx, slv_view id, const json_t *asset, slv_error *err)
+static slv_status store(slv_shim_tx *tx, slv_view id, const cJSON *asset, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
-    slv_write_json(&text, asset, JSON_COMPACT);
+    slv_write_json(&text, asset, SLV_JSON_COMPACT);
     SLV_TRY(slv_writer_check(&text, err));
     return slv_shim_put(tx, id, slv_writer_view(&text), err);
 }
 
 /* Takes over the reference to `value`. */
-static slv_status change(slv_shim_tx *tx, slv_view id, const char *field, json_t *value,
+static slv_status change(slv_shim_tx *tx, slv_view id, const char *field, cJSON *value,
                          slv_error *err)
 {
-    json_auto_t *owned = value;
+    SLV_AUTO(slv_json_freep) cJSON *owned = value;
     slv_view stored;
     SLV_TRY(load(tx, id, &stored, err));
-    json_auto_t *asset = json_loadb((const char *)stored.data, stored.len, JSON_ALLOW_NUL, NULL);
-    if (json_object_set(asset, field, owned) != 0) {
+    SLV_AUTO(slv_json_freep) cJSON *asset = NULL;
+    if (slv_json_parse_next(&stored, SIZE_MAX, &asset, err) != SLV_OK ||
+        slv_json_set(asset, field, SLV_TAKE(owned)) != 0) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "asset %.*s cannot be read", SLV_SHOW(id));
     }
     return store(tx, id, asset, err);
@@ -43,8 +44,9 @@ static slv_status create_asset(slv_shim_tx *tx, const slv_view *args, slv_error 
         return slv_fail(err, SLV_E_EXISTS, SLV_NO_HINT, "asset %.*s already exists",
                         SLV_SHOW(args[0]));
     }
-    json_auto_t *asset = json_pack("{s:o, s:o, s:o}", "id", slv_json_text(args[0]), "owner",
-                                   slv_json_text(args[1]), "data", slv_json_base64(args[2]));
+    SLV_AUTO(slv_json_freep)
+    cJSON *asset = slv_json_pack("{s:o, s:o, s:o}", "id", slv_json_text(args[0]), "owner",
+                                 slv_json_text(args[1]), "data", slv_json_base64(args[2]));
     return store(tx, args[0], asset, err);
 }
 

@@ -40,39 +40,40 @@ static tally count(const slv_block *block)
     return sum;
 }
 
-json_t *slv_describe_block_briefly(const slv_block *block)
+cJSON *slv_describe_block_briefly(const slv_block *block)
 {
     slv_error why;
     uint8_t hash[SLV_BLOCK_HASH_BYTES];
     SLV_DESCRIBE_TRY(slv_block_hash_header(block, hash, &why), &why);
     const tally sum = count(block);
     bool has_codes = slv_block_code(block, 0) != SLV_TX_NOT_VALIDATED;
-    return SLV_OBJECT({"number", slv_describe_number(block->number)},
-                      {"channel", slv_json_text(slv_block_channel(block))},
-                      {"time", sum.dated ? slv_describe_time(sum.time_s) : json_null()},
-                      {"config", json_boolean(slv_block_is_config(block))},
-                      {"hash", slv_json_hex(SLV_VIEW_OF(hash))},
-                      {"previous_hash", slv_describe_hash(block->previous_hash)},
-                      {"data_hash", slv_json_hex(block->data_hash)},
-                      {"transaction_count", slv_describe_number(block->envelopes.count)},
-                      {"invalid_count", has_codes ? slv_describe_number(sum.invalid) : json_null()},
-                      {"sealed_count", slv_describe_number(sum.sealed)});
+    return SLV_OBJECT(
+        {"number", slv_describe_number(block->number)},
+        {"channel", slv_json_text(slv_block_channel(block))},
+        {"time", sum.dated ? slv_describe_time(sum.time_s) : cJSON_CreateNull()},
+        {"config", cJSON_CreateBool(slv_block_is_config(block))},
+        {"hash", slv_json_hex(SLV_VIEW_OF(hash))},
+        {"previous_hash", slv_describe_hash(block->previous_hash)},
+        {"data_hash", slv_json_hex(block->data_hash)},
+        {"transaction_count", slv_describe_number(block->envelopes.count)},
+        {"invalid_count", has_codes ? slv_describe_number(sum.invalid) : cJSON_CreateNull()},
+        {"sealed_count", slv_describe_number(sum.sealed)});
 }
 
-json_t *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
-                                 const char *registry)
+cJSON *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
+                                const char *registry)
 {
     slv_validation_code code = slv_block_code(block, index);
-    json_t *place = SLV_OBJECT({"block", slv_describe_number(block->number)},
-                               {"index", slv_describe_number(index)},
-                               {"validation", json_string(slv_validation_name(code))},
-                               {"validation_code", json_integer(code)});
+    cJSON *place = SLV_OBJECT({"block", slv_describe_number(block->number)},
+                              {"index", slv_describe_number(index)},
+                              {"validation", slv_json_string(slv_validation_name(code))},
+                              {"validation_code", slv_json_integer(code)});
     return slv_describe_both(place, slv_describe_envelope(envelope, registry));
 }
 
-json_t *slv_describe_block(const slv_block *block, const char *registry)
+cJSON *slv_describe_block(const slv_block *block, const char *registry)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     slv_block_list rest = block->envelopes;
     slv_view envelope;
     for (size_t index = 0; list && slv_block_list_next(&rest, &envelope); index++) {

@@ -6,11 +6,11 @@
 #include "inspect/description.h"
 
 /* Its header, and its transactions only counted. */
-json_t *slv_describe_block_briefly(const slv_block *block);
-json_t *slv_describe_block(const slv_block *block, const char *registry);
+cJSON *slv_describe_block_briefly(const slv_block *block);
+cJSON *slv_describe_block(const slv_block *block, const char *registry);
 
 /* One of its envelopes, with its place and what the peer decided. */
-json_t *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
-                                 const char *registry);
+cJSON *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
+                                const char *registry);
 
 #endif

@@ -1,6 +1,6 @@
 #include "inspect/description.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -12,28 +12,28 @@
 
 static size_t items_described;
 
-static json_t *unless_failed(json_t *value, bool failed)
+static cJSON *unless_failed(cJSON *value, bool failed)
 {
     if (failed) {
-        json_decref(value);
+        cJSON_Delete(value);
         return NULL;
     }
     return value;
 }
 
-/* Jansson releases a value that it cannot add, so none is left over after a failure. */
-json_t *slv_describe_members(json_t *object, const slv_member *members, size_t count)
+/* A value that cannot be added is released, so none is left over after a failure. */
+cJSON *slv_describe_members(cJSON *object, const slv_member *members, size_t count)
 {
     bool failed = false;
     for (size_t i = 0; i < count; i++) {
-        failed |= json_object_set_new(object, members[i].name, members[i].value) != 0;
+        failed |= slv_json_set(object, members[i].name, members[i].value) != 0;
     }
     return unless_failed(object, failed);
 }
 
-json_t *slv_describe_both(json_t *first, json_t *second)
+cJSON *slv_describe_both(cJSON *first, cJSON *second)
 {
-    return unless_failed(first, json_object_update_new(first, second) != 0);
+    return unless_failed(first, slv_json_merge(first, second) != 0);
 }
 
 void slv_describe_start(void)
@@ -41,7 +41,7 @@ void slv_describe_start(void)
     items_described = 0;
 }
 
-json_t *slv_describe_item(json_t *list, json_t *item)
+cJSON *slv_describe_item(cJSON *list, cJSON *item)
 {
     return unless_failed(slv_json_appended(list, item), ++items_described > ITEMS_MAX);
 }
@@ -55,16 +55,16 @@ slv_status slv_describe_why_not(slv_error *err)
                     "it has more than %d transactions, arguments, keys and other items", ITEMS_MAX);
 }
 
-json_t *slv_describe_each(slv_pb_list items, json_t *(*describe)(slv_view item))
+cJSON *slv_describe_each(slv_pb_list items, cJSON *(*describe)(slv_view item))
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (slv_view item; list && slv_pb_list_next(&items, &item);) {
         list = slv_describe_item(list, describe(item));
     }
     return list;
 }
 
-json_t *slv_describe_failure(const slv_error *why)
+cJSON *slv_describe_failure(const slv_error *why)
 {
     if (why->status == SLV_E_MEMORY) {
         return NULL;
@@ -72,38 +72,40 @@ json_t *slv_describe_failure(const slv_error *why)
     return SLV_OBJECT({"error", slv_json_text(slv_view_text(why->message))});
 }
 
-json_t *slv_describe_number(uint64_t number)
+cJSON *slv_describe_number(uint64_t number)
 {
-    return number > INT64_MAX ? json_sprintf("%" PRIu64, number) : json_integer((json_int_t)number);
+    char digits[sizeof("18446744073709551615")];
+    (void)snprintf(digits, sizeof(digits), "%" PRIu64, number);
+    return number > INT64_MAX ? slv_json_string(digits) : slv_json_integer((int64_t)number);
 }
 
-json_t *slv_describe_time(int64_t unix_s)
+cJSON *slv_describe_time(int64_t unix_s)
 {
-    return json_string(slv_time_text(unix_s).text);
+    return slv_json_string(slv_time_text(unix_s).text);
 }
 
-json_t *slv_describe_name(slv_view der)
+cJSON *slv_describe_name(slv_view der)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_name(&text, der);
     return text.failed ? NULL : slv_json_text(slv_writer_view(&text));
 }
 
-json_t *slv_describe_hash(slv_view hash)
+cJSON *slv_describe_hash(slv_view hash)
 {
-    return hash.len ? slv_json_hex(hash) : json_null();
+    return hash.len ? slv_json_hex(hash) : cJSON_CreateNull();
 }
 
-json_t *slv_describe_hashes(slv_view hashes, size_t each_bytes)
+cJSON *slv_describe_hashes(slv_view hashes, size_t each_bytes)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (; hashes.len; hashes = slv_view_skip(hashes, each_bytes)) {
         list = slv_json_appended(list, slv_json_hex(slv_view_head(hashes, each_bytes)));
     }
     return list;
 }
 
-json_t *slv_describe_value(slv_view bytes)
+cJSON *slv_describe_value(slv_view bytes)
 {
     bool is_text = slv_is_utf8(bytes) && !slv_view_contains(bytes, SLV_LITERAL("\0"));
     return SLV_OBJECT({"size", slv_describe_number(bytes.len)},

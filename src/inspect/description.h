@@ -12,27 +12,27 @@
 
 typedef struct slv_member {
     const char *name;
-    json_t *value;
+    cJSON *value;
 } slv_member;
 
-json_t *slv_describe_members(json_t *object, const slv_member *members, size_t count);
+cJSON *slv_describe_members(cJSON *object, const slv_member *members, size_t count);
 
 /* SLV_OBJECT({"name", value}, ...), and the same members at the end of an object. */
-#define SLV_OBJECT(...) SLV_OBJECT_WITH(json_object(), __VA_ARGS__)
+#define SLV_OBJECT(...) SLV_OBJECT_WITH(cJSON_CreateObject(), __VA_ARGS__)
 #define SLV_OBJECT_WITH(object, ...)                                                               \
     slv_describe_members(object, (const slv_member[]){__VA_ARGS__},                                \
                          sizeof((const slv_member[]){__VA_ARGS__}) / sizeof(slv_member))
 
 /* One object with the members of both. */
-json_t *slv_describe_both(json_t *first, json_t *second);
+cJSON *slv_describe_both(cJSON *first, cJSON *second);
 /* Begins one report. All its lists share one limit. */
 void slv_describe_start(void);
 /* As slv_json_appended, for a list whose length the input decides. */
-json_t *slv_describe_item(json_t *list, json_t *item);
+cJSON *slv_describe_item(cJSON *list, cJSON *item);
 /* The error for a description that is NULL. */
 SLV_MUST_CHECK slv_status slv_describe_why_not(slv_error *err);
-json_t *slv_describe_each(slv_pb_list items, json_t *(*describe)(slv_view item));
-json_t *slv_describe_failure(const slv_error *why);
+cJSON *slv_describe_each(slv_pb_list items, cJSON *(*describe)(slv_view item));
+cJSON *slv_describe_failure(const slv_error *why);
 
 /* As SLV_TRY, in a function that gives a description. */
 #define SLV_DESCRIBE_TRY(call, why)                                                                \
@@ -42,17 +42,17 @@ json_t *slv_describe_failure(const slv_error *why);
         }                                                                                          \
     } while (0)
 
-/* A string of digits from 2^63 on, where Jansson's integers end. */
-json_t *slv_describe_number(uint64_t number);
-json_t *slv_describe_time(int64_t unix_s);
+/* A string of digits from 2^63 on, where signed integers end. */
+cJSON *slv_describe_number(uint64_t number);
+cJSON *slv_describe_time(int64_t unix_s);
 /* A DER Name. */
-json_t *slv_describe_name(slv_view der);
+cJSON *slv_describe_name(slv_view der);
 /* Hex, or null for no bytes. */
-json_t *slv_describe_hash(slv_view hash);
+cJSON *slv_describe_hash(slv_view hash);
 /* A list of the hashes that lie end to end in `hashes`. */
-json_t *slv_describe_hashes(slv_view hashes, size_t each_bytes);
+cJSON *slv_describe_hashes(slv_view hashes, size_t each_bytes);
 /* Bytes whose meaning is the application's: {"size", "text"} for UTF-8 without a NUL, and otherwise
  * {"size", "hex"}. */
-json_t *slv_describe_value(slv_view bytes);
+cJSON *slv_describe_value(slv_view bytes);
 
 #endif

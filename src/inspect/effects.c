@@ -3,10 +3,10 @@
 #include "inspect/effects.h"
 
 /* The transaction that last wrote a key; null if the key did not exist. */
-static json_t *describe_version(slv_view message)
+static cJSON *describe_version(slv_view message)
 {
     if (!message.data) {
-        return json_null();
+        return cJSON_CreateNull();
     }
     slv_error why;
     uint64_t block;
@@ -24,7 +24,7 @@ static slv_member key_member(slv_view key, bool hashed)
                   : (slv_member){"key", slv_json_text(key)};
 }
 
-static json_t *describe_read(slv_view message, bool hashed)
+static cJSON *describe_read(slv_view message, bool hashed)
 {
     slv_error why;
     slv_view key;
@@ -35,7 +35,7 @@ static json_t *describe_read(slv_view message, bool hashed)
     return SLV_OBJECT(key_member(key, hashed), {"version", describe_version(version)});
 }
 
-static json_t *describe_write(slv_view message, bool hashed)
+static cJSON *describe_write(slv_view message, bool hashed)
 {
     slv_error why;
     slv_view key;
@@ -47,15 +47,17 @@ static json_t *describe_write(slv_view message, bool hashed)
                                   SLV_PB_BYTES(3, "value", &value),
                                   SLV_PB_NUMBER(4, "is_purge", &is_purge)),
                      &why);
-    json_t *write = SLV_OBJECT(key_member(key, hashed), {"delete", json_boolean(is_delete)});
+    cJSON *write =
+        SLV_OBJECT(key_member(key, hashed), {"delete", cJSON_CreateBool(is_delete != 0)});
     if (hashed) {
-        return SLV_OBJECT_WITH(write, {"purge", json_boolean(is_purge)},
+        return SLV_OBJECT_WITH(write, {"purge", cJSON_CreateBool(is_purge != 0)},
                                {"value_hash", slv_describe_hash(value)});
     }
-    return SLV_OBJECT_WITH(write, {"value", is_delete ? json_null() : slv_describe_value(value)});
+    return SLV_OBJECT_WITH(write,
+                           {"value", is_delete ? cJSON_CreateNull() : slv_describe_value(value)});
 }
 
-static json_t *describe_metadata_entry(slv_view message)
+static cJSON *describe_metadata_entry(slv_view message)
 {
     slv_error why;
     slv_view name;
@@ -66,7 +68,7 @@ static json_t *describe_metadata_entry(slv_view message)
     return SLV_OBJECT({"name", slv_json_text(name)}, {"value", slv_describe_value(value)});
 }
 
-static json_t *describe_metadata_write(slv_view message, bool hashed)
+static cJSON *describe_metadata_write(slv_view message, bool hashed)
 {
     slv_error why;
     slv_view key;
@@ -85,16 +87,16 @@ typedef struct accesses {
     bool hashed;
 } accesses;
 
-static json_t *each_access(slv_pb_list items, json_t *(*describe)(slv_view, bool), bool hashed)
+static cJSON *each_access(slv_pb_list items, cJSON *(*describe)(slv_view, bool), bool hashed)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     for (slv_view item; list && slv_pb_list_next(&items, &item);) {
         list = slv_describe_item(list, describe(item, hashed));
     }
     return list;
 }
 
-static json_t *describe_accesses(slv_view name, const accesses *set)
+static cJSON *describe_accesses(slv_view name, const accesses *set)
 {
     return SLV_OBJECT({"name", slv_json_text(name)},
                       {"reads", each_access(set->reads, describe_read, set->hashed)},
@@ -103,7 +105,7 @@ static json_t *describe_accesses(slv_view name, const accesses *set)
                        each_access(set->metadata_writes, describe_metadata_write, set->hashed)});
 }
 
-static json_t *describe_collection(slv_view message)
+static cJSON *describe_collection(slv_view message)
 {
     slv_error why;
     slv_view name;
@@ -121,7 +123,7 @@ static json_t *describe_collection(slv_view message)
     return describe_accesses(name, &set);
 }
 
-static json_t *describe_range_query(slv_view message)
+static cJSON *describe_range_query(slv_view message)
 {
     slv_error why;
     slv_view start;
@@ -133,10 +135,10 @@ static json_t *describe_range_query(slv_view message)
                                   SLV_PB_NUMBER(3, "itr_exhausted", &exhausted)),
                      &why);
     return SLV_OBJECT({"start_key", slv_json_text(start)}, {"end_key", slv_json_text(end)},
-                      {"exhausted", json_boolean(exhausted)});
+                      {"exhausted", cJSON_CreateBool(exhausted != 0)});
 }
 
-static json_t *describe_namespace(slv_view message)
+static cJSON *describe_namespace(slv_view message)
 {
     slv_error why;
     slv_view name;
@@ -159,10 +161,10 @@ static json_t *describe_namespace(slv_view message)
                            {"collections", slv_describe_each(collections, describe_collection)});
 }
 
-static json_t *describe_event(slv_view message)
+static cJSON *describe_event(slv_view message)
 {
     if (!message.len) {
-        return json_null();
+        return cJSON_CreateNull();
     }
     slv_error why;
     slv_view chaincode;
@@ -176,7 +178,7 @@ static json_t *describe_event(slv_view message)
                       {"payload", slv_describe_value(payload)});
 }
 
-static json_t *describe_response(slv_view message)
+static cJSON *describe_response(slv_view message)
 {
     slv_error why;
     uint64_t status;
@@ -190,7 +192,7 @@ static json_t *describe_response(slv_view message)
                       {"payload", slv_describe_value(payload)});
 }
 
-json_t *slv_describe_effects(slv_view response_payload)
+cJSON *slv_describe_effects(slv_view response_payload)
 {
     slv_error why;
     slv_view action;

@@ -5,6 +5,6 @@
 #include "inspect/description.h"
 
 /* Of a ProposalResponsePayload: {"response", "event", "namespaces"}. */
-json_t *slv_describe_effects(slv_view response_payload);
+cJSON *slv_describe_effects(slv_view response_payload);
 
 #endif

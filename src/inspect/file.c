@@ -19,13 +19,13 @@ typedef struct reading {
     slv_described_file *file;
 } reading;
 
-static slv_status found(const reading *in, const char *kind, json_t *content, slv_error *err)
+static slv_status found(const reading *in, const char *kind, cJSON *content, slv_error *err)
 {
     *in->file = (slv_described_file){kind, content};
     return content ? SLV_OK : slv_describe_why_not(err);
 }
 
-static json_t *describe_noted_revocation(slv_view item)
+static cJSON *describe_noted_revocation(slv_view item)
 {
     slv_error why;
     slv_noted_revocation noted;
@@ -36,7 +36,7 @@ static json_t *describe_noted_revocation(slv_view item)
                       {"block", slv_describe_number(noted.block)});
 }
 
-static json_t *describe_testimony(const slv_testimony *testimony)
+static cJSON *describe_testimony(const slv_testimony *testimony)
 {
     const slv_statement *statement = &testimony->statement;
     return SLV_OBJECT({"genesis", slv_json_hex(statement->origin.genesis)},
@@ -55,30 +55,30 @@ static slv_status read_checkpoint(const reading *in, slv_error *err)
 {
     slv_checkpoint checkpoint;
     SLV_TRY(slv_checkpoint_parse(in->bytes, &checkpoint, err));
-    json_t *revocations = slv_describe_each(checkpoint.revocations, describe_noted_revocation);
+    cJSON *revocations = slv_describe_each(checkpoint.revocations, describe_noted_revocation);
     return found(
         in, "checkpoint",
         SLV_OBJECT_WITH(describe_testimony(&checkpoint.testimony), {"revocations", revocations}),
         err);
 }
 
-static json_t *describe_vouched(const slv_vouched *vouched)
+static cJSON *describe_vouched(const slv_vouched *vouched)
 {
     uint64_t from = vouched->revoked_from;
     return SLV_OBJECT_WITH(
         slv_describe_record(vouched->record), {"block", slv_describe_number(vouched->block)},
-        {"revoked_from", from == UINT64_MAX ? json_null() : slv_describe_number(from)});
+        {"revoked_from", from == UINT64_MAX ? cJSON_CreateNull() : slv_describe_number(from)});
 }
 
 static slv_status read_receipt(const reading *in, slv_error *err)
 {
     slv_receipt receipt;
     SLV_TRY(slv_receipt_parse(in->bytes, &receipt, err));
-    json_t *records = json_array();
+    cJSON *records = cJSON_CreateArray();
     for (size_t i = 0; i < receipt.record_count; i++) {
         records = slv_json_appended(records, describe_vouched(&receipt.records[i]));
     }
-    json_t *transaction =
+    cJSON *transaction =
         slv_describe_both(SLV_OBJECT({"block", slv_describe_number(receipt.block)},
                                      {"index", slv_describe_number(receipt.index)}),
                           slv_describe_envelope(receipt.envelope, in->registry));
@@ -91,8 +91,8 @@ static slv_status read_receipt(const reading *in, slv_error *err)
 /* On a ledger a record that cannot be read is one item among many. Here it is all there is. */
 static slv_status read_record(const reading *in, slv_error *err)
 {
-    json_auto_t *record = slv_describe_record(in->bytes);
-    slv_view why = slv_json_view(json_object_get(record, "error"));
+    SLV_AUTO(slv_json_freep) cJSON *record = slv_describe_record(in->bytes);
+    slv_view why = slv_json_view(slv_json_get(record, "error"));
     if (why.len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "%.*s", SLV_SHOW(why));
     }
@@ -196,9 +196,9 @@ static bool is_request(slv_view saved)
            slv_view_contains(json, SLV_LITERAL("\"selvage_request\""));
 }
 
-static json_t *describe_request_item(const slv_docket_item *item)
+static cJSON *describe_request_item(const slv_docket_item *item)
 {
-    json_t *key = item->key_name ? slv_json_text(slv_view_text(item->key_name)) : json_null();
+    cJSON *key = item->key_name ? slv_json_text(slv_view_text(item->key_name)) : cJSON_CreateNull();
     return SLV_OBJECT_WITH(item->record.len ? slv_describe_record(item->record)
                                             : slv_describe_draft(&item->draft),
                            {"key", key});
@@ -210,13 +210,13 @@ static slv_status read_request(const char *path, const reading *in, slv_error *e
     slv_hex_string fingerprint;
     SLV_TRY(slv_request_file_read(path, &docket, err));
     SLV_TRY(slv_docket_fingerprint(&docket, &fingerprint, err));
-    json_t *records = json_array();
+    cJSON *records = cJSON_CreateArray();
     for (const slv_docket_item *item = docket.items; item; item = item->next) {
         records = slv_json_appended(records, describe_request_item(item));
     }
-    return found(in, "request",
-                 SLV_OBJECT({"fingerprint", json_string(fingerprint.text)}, {"records", records}),
-                 err);
+    return found(
+        in, "request",
+        SLV_OBJECT({"fingerprint", slv_json_string(fingerprint.text)}, {"records", records}), err);
 }
 
 slv_status slv_describe_file(const char *path, const char *registry, slv_described_file *file,

@@ -7,7 +7,7 @@
 /* Start from {0}. */
 typedef struct slv_described_file {
     const char *kind; /* "record", "request", "checkpoint", "receipt", "envelope" or "proposal" */
-    json_t *content;
+    cJSON *content;
 } slv_described_file;
 
 /* The caller releases `content`. Errors name the file, and never quote it: it may be a key. */

@@ -1,5 +1,6 @@
 #include "inspect/layout.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -17,9 +18,13 @@ static void pad(slv_writer *out, size_t count)
     slv_write_format(out, "%*s", (int)count, "");
 }
 
-/* `text` is UTF-8, and is cut between two characters. Says whether all of it was written. */
-static bool write_start(slv_writer *out, slv_view text, size_t max_bytes)
+/* A string is cut between two characters. Says whether all of it was written. */
+static bool write_start(slv_writer *out, const cJSON *string, size_t max_bytes)
 {
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_write_json_string(&bytes, string);
+    out->failed |= bytes.failed;
+    slv_view text = slv_writer_view(&bytes);
     size_t len = text.len < max_bytes ? text.len : max_bytes;
     while (len && len < text.len && (text.data[len] & 0xc0) == 0x80) {
         len--;
@@ -29,50 +34,52 @@ static bool write_start(slv_writer *out, slv_view text, size_t max_bytes)
 }
 
 /* What slv_describe_value made: its text or its hex. NULL for any other description. */
-static const json_t *content_of(const json_t *value)
+static const cJSON *content_of(const cJSON *value)
 {
-    const json_t *text = json_object_get(value, "text");
-    return text ? text : json_object_get(value, "hex");
+    const cJSON *text = slv_json_get(value, "text");
+    return text ? text : slv_json_get(value, "hex");
 }
 
-static void write_value(slv_writer *out, const json_t *value, bool full)
+static void write_value(slv_writer *out, const cJSON *value, bool full)
 {
-    bool is_hex = json_object_get(value, "hex");
+    bool is_hex = slv_json_get(value, "hex");
     size_t max_bytes = is_hex ? HEX_SHOWN_DIGITS : TEXT_SHOWN_BYTES;
     slv_write_text(out, is_hex ? "0x" : "\"");
-    if (write_start(out, slv_json_view(content_of(value)), full ? SIZE_MAX : max_bytes)) {
+    if (write_start(out, content_of(value), full ? SIZE_MAX : max_bytes)) {
         slv_write_text(out, is_hex ? "" : "\"");
     } else {
         slv_write_format(out, "%s... (%lld bytes)", is_hex ? "" : "\"",
-                         (long long)json_integer_value(json_object_get(value, "size")));
+                         (long long)slv_json_integer_value(slv_json_get(value, "size")));
     }
 }
 
-static void write_scalar(slv_writer *out, const json_t *value, size_t max_bytes)
+static void write_scalar(slv_writer *out, const cJSON *value, size_t max_bytes)
 {
-    if (json_is_integer(value)) {
-        slv_write_format(out, "%lld", (long long)json_integer_value(value));
-    } else if (!json_is_string(value)) {
-        slv_write_text(out, json_is_true(value) ? "yes" : "none");
-    } else if (!write_start(out, slv_json_view(value), max_bytes)) {
-        slv_write_format(out, "... (%zu bytes)", json_string_length(value));
+    if (slv_json_is_integer(value)) {
+        slv_write_format(out, "%lld", (long long)slv_json_integer_value(value));
+    } else if (!cJSON_IsString(value)) {
+        slv_write_text(out, cJSON_IsTrue(value) ? "yes" : "none");
+    } else if (!write_start(out, value, max_bytes)) {
+        SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+        slv_write_json_string(&bytes, value);
+        slv_write_format(out, "... (%zu bytes)", bytes.len);
     }
 }
 
-static bool is_left_out(const json_t *value)
+static bool is_left_out(const cJSON *value)
 {
-    return json_is_false(value) || (json_is_array(value) && !json_array_size(value)) ||
-           (json_is_string(value) && !json_string_length(value));
+    return cJSON_IsFalse(value) || (cJSON_IsArray(value) && !slv_json_first(value)) ||
+           (cJSON_IsString(value) && !slv_json_view(value).len);
 }
 
-static bool fits_a_line(const json_t *value)
+static bool fits_a_line(const cJSON *value)
 {
-    return !json_is_array(value) && (!json_is_object(value) || content_of(value));
+    return !cJSON_IsArray(value) && (!cJSON_IsObject(value) || content_of(value));
 }
 
-static void write_line(slv_writer *out, const json_t *value, bool full)
+static void write_line(slv_writer *out, const cJSON *value, bool full)
 {
-    if (json_is_object(value)) {
+    if (cJSON_IsObject(value)) {
         write_value(out, value, full);
     } else {
         write_scalar(out, value, full ? SIZE_MAX : TEXT_SHOWN_BYTES);
@@ -80,13 +87,12 @@ static void write_line(slv_writer *out, const json_t *value, bool full)
     slv_write_u8(out, '\n');
 }
 
-static size_t label_width(const json_t *object)
+static size_t label_width(const cJSON *object)
 {
     size_t width = 0;
-    const char *name;
-    const json_t *value;
-    json_object_foreach((json_t *)object, name, value)
-    {
+    const cJSON *value;
+    cJSON_ArrayForEach (value, object) {
+        const char *name = value->string;
         if (fits_a_line(value) && !is_left_out(value) && strlen(name) > width) {
             width = strlen(name);
         }
@@ -102,15 +108,15 @@ static void write_label(slv_writer *out, const char *name)
 }
 
 /* NOLINTBEGIN(misc-no-recursion): the code that describes fixes the depth, and no input does. */
-static void write_members(slv_writer *out, const json_t *object, size_t indent, bool begun,
+static void write_members(slv_writer *out, const cJSON *object, size_t indent, bool begun,
                           bool full);
 
-static void write_list(slv_writer *out, const json_t *list, size_t indent, bool full)
+static void write_list(slv_writer *out, const cJSON *list, size_t indent, bool full)
 {
-    size_t count = json_array_size(list);
-    bool cut = !full && count > HASHES_SHOWN && json_is_string(json_array_get(list, 0));
-    for (size_t i = 0; i < (cut ? HASHES_SHOWN : count); i++) {
-        const json_t *item = json_array_get(list, i);
+    size_t count = slv_json_count(list);
+    bool cut = !full && count > HASHES_SHOWN && cJSON_IsString(slv_json_at(list, 0));
+    const cJSON *item = slv_json_first(list);
+    for (size_t i = 0; i < (cut ? HASHES_SHOWN : count); i++, item = item->next) {
         pad(out, indent);
         slv_write_text(out, "- ");
         if (fits_a_line(item)) {
@@ -126,14 +132,13 @@ static void write_list(slv_writer *out, const json_t *list, size_t indent, bool 
 }
 
 /* With `begun`, a list's dash has already indented the first line. */
-static void write_members(slv_writer *out, const json_t *object, size_t indent, bool begun,
+static void write_members(slv_writer *out, const cJSON *object, size_t indent, bool begun,
                           bool full)
 {
     size_t width = label_width(object);
-    const char *name;
-    const json_t *value;
-    json_object_foreach((json_t *)object, name, value)
-    {
+    const cJSON *value;
+    cJSON_ArrayForEach (value, object) {
+        const char *name = value->string;
         if (is_left_out(value)) {
             continue;
         }
@@ -146,7 +151,7 @@ static void write_members(slv_writer *out, const json_t *object, size_t indent, 
             continue;
         }
         slv_write_u8(out, '\n');
-        if (json_is_array(value)) {
+        if (cJSON_IsArray(value)) {
             write_list(out, value, indent + INDENT, full);
         } else {
             write_members(out, value, indent + INDENT, false, full);
@@ -156,19 +161,21 @@ static void write_members(slv_writer *out, const json_t *object, size_t indent, 
 }
 /* NOLINTEND(misc-no-recursion) */
 
-void slv_write_outline(slv_writer *out, const json_t *object, bool full)
+void slv_write_outline(slv_writer *out, const cJSON *object, bool full)
 {
     write_members(out, object, 0, false, full);
 }
 
 /* Where the path ends early at a part that could not be read, gives that part. */
-static const json_t *follow(const json_t *value, const char *path)
+static const cJSON *follow(const cJSON *value, const char *path)
 {
     while (value && *path) {
         size_t len = strcspn(path, ".");
-        const json_t *next = json_is_array(value) ? json_array_get(value, strtoul(path, NULL, 10))
-                                                  : json_object_getn(value, path, len);
-        if (!next && json_object_get(value, "error")) {
+        char name[64];
+        (void)snprintf(name, sizeof(name), "%.*s", (int)len, path);
+        const cJSON *next = cJSON_IsArray(value) ? slv_json_at(value, strtoul(name, NULL, 10))
+                                                 : slv_json_get(value, name);
+        if (!next && slv_json_get(value, "error")) {
             break;
         }
         value = next;
@@ -177,21 +184,21 @@ static const json_t *follow(const json_t *value, const char *path)
     return value;
 }
 
-static void write_cell(slv_writer *out, const slv_column *column, const json_t *row)
+static void write_cell(slv_writer *out, const slv_column *column, const cJSON *row)
 {
-    const json_t *value = follow(row, column->path);
+    const cJSON *value = follow(row, column->path);
     if (!row) {
         slv_write_text(out, column->title);
-    } else if (!value || json_is_null(value) || is_left_out(value)) {
+    } else if (!value || cJSON_IsNull(value) || is_left_out(value)) {
         slv_write_text(out, "-");
     } else if (!fits_a_line(value)) {
         slv_write_text(out, "unreadable");
     } else {
-        write_scalar(out, json_is_object(value) ? content_of(value) : value, CELL_SHOWN_BYTES);
+        write_scalar(out, cJSON_IsObject(value) ? content_of(value) : value, CELL_SHOWN_BYTES);
     }
 }
 
-void slv_columns_fit(slv_column *columns, const json_t *row)
+void slv_columns_fit(slv_column *columns, const cJSON *row)
 {
     SLV_AUTO(slv_writer_clear) slv_writer cell = {0};
     for (slv_column *column = columns; column->title; column++) {
@@ -201,7 +208,7 @@ void slv_columns_fit(slv_column *columns, const json_t *row)
     }
 }
 
-void slv_write_table_row(slv_writer *out, const slv_column *columns, const json_t *row)
+void slv_write_table_row(slv_writer *out, const slv_column *columns, const cJSON *row)
 {
     for (const slv_column *column = columns; column->title; column++) {
         size_t start = out->len;

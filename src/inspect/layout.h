@@ -6,7 +6,7 @@
 
 /* An object as an indented outline. Empty lists and strings, and flags that are off, are left out.
  * Unless `full`, long values and long lists of hashes are cut, and say how long they are. */
-void slv_write_outline(slv_writer *out, const json_t *object, bool full);
+void slv_write_outline(slv_writer *out, const cJSON *object, bool full);
 
 /* A list of columns ends with {0}. */
 typedef struct slv_column {
@@ -16,7 +16,7 @@ typedef struct slv_column {
 } slv_column;
 
 /* Widens the columns as far as `row` needs. In both, a NULL row stands for the titles. */
-void slv_columns_fit(slv_column *columns, const json_t *row);
-void slv_write_table_row(slv_writer *out, const slv_column *columns, const json_t *row);
+void slv_columns_fit(slv_column *columns, const cJSON *row);
+void slv_write_table_row(slv_writer *out, const slv_column *columns, const cJSON *row);
 
 #endif

@@ -2,28 +2,29 @@
 
 #include "evidence/rollup.h"
 
-static json_t *describe_origin(const slv_record_origin *origin)
+static cJSON *describe_origin(const slv_record_origin *origin)
 {
     return SLV_OBJECT({"genesis", slv_json_hex(origin->genesis)},
                       {"msp_id", slv_json_text(origin->msp_id)},
                       {"signer_id", slv_json_hex(origin->signer_id)});
 }
 
-static json_t *describe_algorithm(slv_view public_key)
+static cJSON *describe_algorithm(slv_view public_key)
 {
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     slv_status status = slv_key_decode_public(public_key, &key, NULL);
     if (status == SLV_E_MEMORY) {
         return NULL;
     }
-    return json_string(status == SLV_OK ? slv_algorithm_name(slv_key_algorithm(key)) : "unknown");
+    return slv_json_string(status == SLV_OK ? slv_algorithm_name(slv_key_algorithm(key))
+                                            : "unknown");
 }
 
-static json_t *describe_enrolment(const slv_enrolment *enrolment)
+static cJSON *describe_enrolment(const slv_enrolment *enrolment)
 {
-    json_t *terms = SLV_OBJECT({"algorithm", describe_algorithm(enrolment->public_key)},
-                               {"role", json_string(slv_role_name(enrolment->role))},
-                               {"expires", slv_describe_time(enrolment->expires_s)});
+    cJSON *terms = SLV_OBJECT({"algorithm", describe_algorithm(enrolment->public_key)},
+                              {"role", slv_json_string(slv_role_name(enrolment->role))},
+                              {"expires", slv_describe_time(enrolment->expires_s)});
     if (enrolment->role == SLV_ROLE_CLIENT) {
         terms = SLV_OBJECT_WITH(terms, {"cert_subject", slv_describe_name(enrolment->cert_subject)},
                                 {"cert_issuer", slv_describe_name(enrolment->cert_issuer)});
@@ -31,13 +32,13 @@ static json_t *describe_enrolment(const slv_enrolment *enrolment)
     return SLV_OBJECT_WITH(terms, {"public_key", slv_describe_value(enrolment->public_key)});
 }
 
-static json_t *describe_revocation(const slv_revocation *revocation)
+static cJSON *describe_revocation(const slv_revocation *revocation)
 {
     return SLV_OBJECT({"from_block", slv_describe_number(revocation->from_block)},
                       {"reason", slv_json_text(revocation->reason)});
 }
 
-static json_t *describe_key_body(const slv_draft *draft)
+static cJSON *describe_key_body(const slv_draft *draft)
 {
     return slv_describe_both(SLV_OBJECT_WITH(describe_origin(&draft->origin),
                                              {"key_id", slv_json_hex(SLV_VIEW_OF(draft->key_id))}),
@@ -45,7 +46,7 @@ static json_t *describe_key_body(const slv_draft *draft)
                                                      : describe_revocation(&draft->revocation));
 }
 
-static json_t *describe_key_record(const slv_record *record)
+static cJSON *describe_key_record(const slv_record *record)
 {
     slv_error why;
     slv_draft draft;
@@ -53,7 +54,7 @@ static json_t *describe_key_record(const slv_record *record)
     return describe_key_body(&draft);
 }
 
-static json_t *describe_rollup(const slv_record *record)
+static cJSON *describe_rollup(const slv_record *record)
 {
     slv_error why;
     slv_rollup rollup;
@@ -69,7 +70,7 @@ static json_t *describe_rollup(const slv_record *record)
         {"digests", slv_describe_hashes(rollup.digests, SLV_SEAL_DIGEST_BYTES)});
 }
 
-static json_t *describe_unknown(const slv_record *record)
+static cJSON *describe_unknown(const slv_record *record)
 {
     return SLV_OBJECT({"kind_number", slv_describe_number(record->kind)},
                       {"body", slv_describe_value(record->body)});
@@ -77,22 +78,22 @@ static json_t *describe_unknown(const slv_record *record)
 
 static const struct {
     const slv_record_type *type;
-    json_t *(*describe)(const slv_record *record);
+    cJSON *(*describe)(const slv_record *record);
 } kinds[] = {
     {&slv_enrolment_type, describe_key_record},
     {&slv_revocation_type, describe_key_record},
     {&slv_rollup_type, describe_rollup},
 };
 
-static json_t *describe_frame(const char *kind, uint64_t version, bool is_draft, json_t *body)
+static cJSON *describe_frame(const char *kind, uint64_t version, bool is_draft, cJSON *body)
 {
-    return slv_describe_both(SLV_OBJECT({"kind", json_string(kind)},
+    return slv_describe_both(SLV_OBJECT({"kind", slv_json_string(kind)},
                                         {"version", slv_describe_number(version)},
-                                        {"draft", json_boolean(is_draft)}),
+                                        {"draft", cJSON_CreateBool(is_draft)}),
                              body);
 }
 
-static json_t *describe_by_kind(const slv_record *record)
+static cJSON *describe_by_kind(const slv_record *record)
 {
     for (size_t i = 0; i < SLV_COUNT(kinds); i++) {
         if (kinds[i].type->kind == record->kind) {
@@ -103,7 +104,7 @@ static json_t *describe_by_kind(const slv_record *record)
     return describe_frame("unknown", record->version, false, describe_unknown(record));
 }
 
-json_t *slv_describe_record(slv_view bytes)
+cJSON *slv_describe_record(slv_view bytes)
 {
     slv_error why;
     slv_record record;
@@ -113,7 +114,7 @@ json_t *slv_describe_record(slv_view bytes)
     return SLV_OBJECT_WITH(describe_by_kind(&record), {"hash", slv_json_hex(SLV_VIEW_OF(hash))});
 }
 
-json_t *slv_describe_draft(const slv_draft *draft)
+cJSON *slv_describe_draft(const slv_draft *draft)
 {
     return describe_frame(draft->type->name, draft->type->version, true, describe_key_body(draft));
 }

@@ -6,7 +6,7 @@
 #include "inspect/description.h"
 
 /* Of a kind that is not known here, it gives the frame. */
-json_t *slv_describe_record(slv_view bytes);
-json_t *slv_describe_draft(const slv_draft *draft);
+cJSON *slv_describe_record(slv_view bytes);
+cJSON *slv_describe_draft(const slv_draft *draft);
 
 #endif

@@ -7,7 +7,7 @@
 #include "inspect/effects.h"
 #include "inspect/record.h"
 
-static json_t *describe_certificate(slv_view pem)
+static cJSON *describe_certificate(slv_view pem)
 {
     slv_error why;
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
@@ -16,10 +16,10 @@ static json_t *describe_certificate(slv_view pem)
                       {"cert_issuer", slv_describe_name(certificate.issuer)});
 }
 
-static json_t *describe_identity(slv_view serialized)
+static cJSON *describe_identity(slv_view serialized)
 {
     if (!serialized.len) {
-        return json_null();
+        return cJSON_CreateNull();
     }
     slv_error why;
     slv_creator identity;
@@ -28,7 +28,7 @@ static json_t *describe_identity(slv_view serialized)
                              describe_certificate(identity.certificate));
 }
 
-static json_t *describe_endorser(slv_view endorsement)
+static cJSON *describe_endorser(slv_view endorsement)
 {
     slv_error why;
     slv_view endorser;
@@ -38,17 +38,17 @@ static json_t *describe_endorser(slv_view endorsement)
     return describe_identity(endorser);
 }
 
-static json_t *describe_header(const slv_header *header)
+static cJSON *describe_header(const slv_header *header)
 {
     return SLV_OBJECT({"tx_id", slv_json_text(header->tx_id)},
-                      {"type", json_string(slv_header_type_name(header->type))},
+                      {"type", slv_json_string(slv_header_type_name(header->type))},
                       {"channel", slv_json_text(header->channel)},
                       {"time", slv_describe_time(header->time_s)},
                       {"creator", describe_identity(header->creator_bytes)});
 }
 
 /* `extension` is a proposal's, where a seal in roll-up mode has its signature. */
-static json_t *describe_seal(const slv_header *header, slv_view input, slv_view extension)
+static cJSON *describe_seal(const slv_header *header, slv_view input, slv_view extension)
 {
     slv_error why;
     slv_seal seal;
@@ -56,38 +56,38 @@ static json_t *describe_seal(const slv_header *header, slv_view input, slv_view 
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
     SLV_DESCRIBE_TRY(slv_seal_read(input, &seal, &why), &why);
     if (!seal.present) {
-        return json_null();
+        return cJSON_CreateNull();
     }
     SLV_DESCRIBE_TRY(slv_seal_digest(header, seal.covered, digest, &why), &why);
     SLV_DESCRIBE_TRY(slv_seal_extension_parse(extension, &beside, &why), &why);
     slv_view signature = seal.mode == SLV_SEAL_INLINE ? seal.signature : beside.signature;
-    return SLV_OBJECT({"version", json_integer(SLV_SEAL_VERSION)},
-                      {"mode", json_string(slv_seal_mode_name(seal.mode))},
-                      {"key_id", slv_json_hex(seal.key_id)},
-                      {"digest", slv_json_hex(SLV_VIEW_OF(digest))},
-                      {"transient_mac", slv_describe_hash(seal.transient)},
-                      {"signature", signature.len ? slv_describe_value(signature) : json_null()});
+    return SLV_OBJECT(
+        {"version", slv_json_integer(SLV_SEAL_VERSION)},
+        {"mode", slv_json_string(slv_seal_mode_name(seal.mode))},
+        {"key_id", slv_json_hex(seal.key_id)}, {"digest", slv_json_hex(SLV_VIEW_OF(digest))},
+        {"transient_mac", slv_describe_hash(seal.transient)},
+        {"signature", signature.len ? slv_describe_value(signature) : cJSON_CreateNull()});
 }
 
-static json_t *describe_arguments(slv_view input)
+static cJSON *describe_arguments(slv_view input)
 {
     slv_error why;
     slv_invocation call;
     SLV_DESCRIBE_TRY(slv_invocation_parse(input, &call, &why), &why);
-    return SLV_OBJECT({"init", json_boolean(call.is_init)},
+    return SLV_OBJECT({"init", cJSON_CreateBool(call.is_init)},
                       {"args", slv_describe_each(call.args, slv_describe_value)});
 }
 
-static json_t *describe_request(const slv_header *header, slv_view input, slv_view extension)
+static cJSON *describe_request(const slv_header *header, slv_view input, slv_view extension)
 {
-    json_t *call = slv_describe_both(SLV_OBJECT({"chaincode", slv_json_text(header->chaincode)}),
-                                     describe_arguments(input));
+    cJSON *call = slv_describe_both(SLV_OBJECT({"chaincode", slv_json_text(header->chaincode)}),
+                                    describe_arguments(input));
     return SLV_OBJECT_WITH(call, {"seal", describe_seal(header, input, extension)});
 }
 
-static json_t *describe_records(slv_view envelope, const char *registry)
+static cJSON *describe_records(slv_view envelope, const char *registry)
 {
-    json_t *list = json_array();
+    cJSON *list = cJSON_CreateArray();
     slv_posting posting = slv_posting_of(envelope, registry);
     for (slv_view record; list && slv_posting_next(&posting, &record);) {
         list = slv_describe_item(list, slv_describe_record(record));
@@ -95,19 +95,19 @@ static json_t *describe_records(slv_view envelope, const char *registry)
     return list;
 }
 
-static json_t *describe_call(const slv_envelope *envelope, slv_view bytes, const char *registry)
+static cJSON *describe_call(const slv_envelope *envelope, slv_view bytes, const char *registry)
 {
     slv_error why;
     slv_transaction transaction;
     SLV_DESCRIBE_TRY(slv_transaction_parse(envelope, &transaction, &why), &why);
-    json_t *asked = SLV_OBJECT_WITH(
+    cJSON *asked = SLV_OBJECT_WITH(
         describe_request(&envelope->header, transaction.proposal.input, SLV_EMPTY),
         {"records", describe_records(bytes, registry)},
         {"endorsers", slv_describe_each(transaction.endorsements, describe_endorser)});
     return slv_describe_both(asked, slv_describe_effects(transaction.response));
 }
 
-static json_t *describe_configuration(slv_view data)
+static cJSON *describe_configuration(slv_view data)
 {
     slv_error why;
     slv_view config;
@@ -119,12 +119,12 @@ static json_t *describe_configuration(slv_view data)
     return SLV_OBJECT({"config_sequence", slv_describe_number(sequence)});
 }
 
-static json_t *describe_content(slv_view bytes, const char *registry)
+static cJSON *describe_content(slv_view bytes, const char *registry)
 {
     slv_error why;
     slv_envelope envelope;
     SLV_DESCRIBE_TRY(slv_envelope_parse(bytes, &envelope, &why), &why);
-    json_t *header = describe_header(&envelope.header);
+    cJSON *header = describe_header(&envelope.header);
     switch (envelope.header.type) {
     case SLV_HEADER_TRANSACTION:
         return slv_describe_both(header, describe_call(&envelope, bytes, registry));
@@ -135,13 +135,13 @@ static json_t *describe_content(slv_view bytes, const char *registry)
     }
 }
 
-json_t *slv_describe_envelope(slv_view bytes, const char *registry)
+cJSON *slv_describe_envelope(slv_view bytes, const char *registry)
 {
     return slv_describe_both(SLV_OBJECT({"size", slv_describe_number(bytes.len)}),
                              describe_content(bytes, registry));
 }
 
-static json_t *describe_transient_entry(slv_view item)
+static cJSON *describe_transient_entry(slv_view item)
 {
     slv_error why;
     slv_view key;
@@ -150,12 +150,12 @@ static json_t *describe_transient_entry(slv_view item)
     return SLV_OBJECT({"key", slv_json_text(key)}, {"size", slv_describe_number(value.len)});
 }
 
-json_t *slv_describe_proposal(const slv_proposal *proposal, bool is_signed)
+cJSON *slv_describe_proposal(const slv_proposal *proposal, bool is_signed)
 {
     const slv_header *header = &proposal->header;
-    json_t *request = describe_request(header, proposal->payload.input, proposal->extension);
+    cJSON *request = describe_request(header, proposal->payload.input, proposal->extension);
     return SLV_OBJECT_WITH(
         slv_describe_both(describe_header(header), request),
         {"transient", slv_describe_each(proposal->payload.transient, describe_transient_entry)},
-        {"signed_by_client", json_boolean(is_signed)});
+        {"signed_by_client", cJSON_CreateBool(is_signed)});
 }

@@ -6,9 +6,9 @@
 #include "inspect/description.h"
 
 /* What it puts to the chaincode named `registry` is described as records. */
-json_t *slv_describe_envelope(slv_view bytes, const char *registry);
+cJSON *slv_describe_envelope(slv_view bytes, const char *registry);
 
 /* Transient data is private: this gives its names and sizes, and neither values nor the salt. */
-json_t *slv_describe_proposal(const slv_proposal *proposal, bool is_signed);
+cJSON *slv_describe_proposal(const slv_proposal *proposal, bool is_signed);
 
 #endif

@@ -7,7 +7,7 @@
 static void report_health(const slv_operations *operations, slv_http_response *response)
 {
     (void)operations;
-    json_auto_t *body = json_pack("{s:s}", "status", "ok");
+    SLV_AUTO(slv_json_freep) cJSON *body = slv_json_pack("{s:s}", "status", "ok");
     slv_http_respond_json(response, 200, body);
 }
 

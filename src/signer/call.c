@@ -7,8 +7,8 @@
 void slv_call_clear(slv_call *call)
 {
     slv_grant_clear(&call->grant);
-    json_decref(SLV_TAKE(call->body));
-    json_decref(SLV_TAKE(call->reply));
+    cJSON_Delete(SLV_TAKE(call->body));
+    cJSON_Delete(SLV_TAKE(call->reply));
 }
 
 slv_status slv_blame(slv_call *call, slv_refusal refusal, slv_status status)
@@ -27,38 +27,19 @@ slv_status slv_blame_if(slv_call *call, slv_refusal refusal, slv_status status)
     return status;
 }
 
-static slv_status refuse_syntax(slv_call *call, json_error_t *syntax, slv_error *err)
-{
-    if (json_error_code(syntax) == json_error_out_of_memory) {
-        return slv_fail_memory(err);
-    }
-    char *quotation = strstr(syntax->text, " near '"); /* it might be part of a private key */
-    if (quotation) {
-        *quotation = '\0';
-    }
-    return slv_refuse(call, SLV_INVALID_JSON, err, SLV_HINT("send one JSON object, in UTF-8"),
-                      "the body is not JSON: line %d, column %d: %s", syntax->line, syntax->column,
-                      syntax->text);
-}
-
 slv_status slv_call_parse_body(slv_call *call, slv_view text, slv_error *err)
 {
     text = slv_text_trim(text);
     text = text.len && !slv_view_is(text, "null") ? text : SLV_LITERAL("{}");
-    call->body = slv_json_load_plain(text);
-    if (call->body) {
-        return SLV_OK;
+    slv_status status = slv_json_parse(text, SLV_JSON_VALUES_MAX, &call->body, err);
+    if (status == SLV_E_FORMAT) {
+        slv_error_prefix(err, "the body is not JSON");
+        slv_error_hint(err, "send one JSON object, in UTF-8");
+    } else if (status == SLV_E_LIMIT) {
+        slv_error_prefix(err, "the body");
     }
-    SLV_TRY_IN(
-        slv_blame(call, SLV_INVALID_JSON, slv_json_check_shape(text, SLV_JSON_VALUES_MAX, err)),
-        err, "the body");
-    json_error_t syntax;
-    call->body = json_loadb((const char *)text.data, text.len,
-                            JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &syntax);
-    if (!call->body) {
-        return refuse_syntax(call, &syntax, err);
-    }
-    if (!json_is_object(call->body)) {
+    SLV_TRY(slv_blame(call, SLV_INVALID_JSON, status));
+    if (!cJSON_IsObject(call->body)) {
         return slv_refuse(call, SLV_INVALID_JSON, err, SLV_HINT("send {\"field\": value, ...}"),
                           "the body is not a JSON object");
     }
@@ -75,8 +56,9 @@ static bool is_listed(const char *const *list, const char *name)
 
 slv_status slv_call_check_fields(slv_call *call, const char *const *allowed, slv_error *err)
 {
-    for (void *at = json_object_iter(call->body); at; at = json_object_iter_next(call->body, at)) {
-        const char *field = json_object_iter_key(at);
+    const cJSON *member;
+    cJSON_ArrayForEach (member, call->body) {
+        const char *field = member->string;
         if (is_listed(allowed, field)) {
             continue;
         }
@@ -93,12 +75,12 @@ slv_status slv_call_check_fields(slv_call *call, const char *const *allowed, slv
 
 slv_status slv_call_get_text(slv_call *call, const char *field, slv_view *text, slv_error *err)
 {
-    const json_t *value = json_object_get(call->body, field);
-    if (value && !json_is_null(value) && !json_is_string(value)) {
+    const cJSON *value = slv_json_get(call->body, field);
+    if (value && !cJSON_IsNull(value) && !cJSON_IsString(value)) {
         return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("put its value in quotes"),
                           "'%s' must be a string", field);
     }
-    if (json_string_length(value)) {
+    if (slv_json_view(value).len) {
         *text = slv_json_view(value);
     }
     return SLV_OK;
@@ -140,14 +122,14 @@ slv_status slv_call_require_base64(slv_call *call, const char *field, slv_writer
 
 slv_status slv_call_get_flag(slv_call *call, const char *field, bool *flag, slv_error *err)
 {
-    const json_t *value = json_object_get(call->body, field);
-    const char *text = json_is_string(value) ? json_string_value(value) : "";
-    if (json_is_true(value) || is_listed(SLV_FIELDS("true", "True", "TRUE", "1"), text)) {
+    const cJSON *value = slv_json_get(call->body, field);
+    const char *text = cJSON_IsString(value) ? cJSON_GetStringValue(value) : "";
+    if (cJSON_IsTrue(value) || is_listed(SLV_FIELDS("true", "True", "TRUE", "1"), text)) {
         *flag = true;
-    } else if (json_is_false(value) ||
+    } else if (cJSON_IsFalse(value) ||
                is_listed(SLV_FIELDS("false", "False", "FALSE", "0"), text)) {
         *flag = false;
-    } else if (value && !json_is_null(value)) {
+    } else if (value && !cJSON_IsNull(value)) {
         return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("give one of the two"),
                           "'%s' must be true or false", field);
     }
@@ -156,27 +138,27 @@ slv_status slv_call_get_flag(slv_call *call, const char *field, bool *flag, slv_
 
 slv_status slv_call_get_count(slv_call *call, const char *field, int64_t *count, slv_error *err)
 {
-    const json_t *value = json_object_get(call->body, field);
+    const cJSON *value = slv_json_get(call->body, field);
     uint64_t quoted;
-    if (json_is_integer(value) && json_integer_value(value) >= 0) {
-        *count = json_integer_value(value);
-    } else if (json_is_string(value) &&
+    if (slv_json_is_integer(value) && slv_json_integer_value(value) >= 0) {
+        *count = slv_json_integer_value(value);
+    } else if (cJSON_IsString(value) &&
                slv_u64_parse(slv_json_view(value), &quoted, err) == SLV_OK && quoted <= INT64_MAX) {
         *count = (int64_t)quoted;
-    } else if (value && !json_is_null(value)) {
+    } else if (value && !cJSON_IsNull(value)) {
         return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("give it in digits alone"),
                           "'%s' must be a whole number, 0 or more", field);
     }
     return SLV_OK;
 }
 
-slv_status slv_call_reply(slv_call *call, json_t *reply, slv_error *err)
+slv_status slv_call_reply(slv_call *call, cJSON *reply, slv_error *err)
 {
     call->reply = reply;
     return reply ? SLV_OK : slv_fail_memory(err);
 }
 
-slv_status slv_call_reply_data(slv_call *call, json_t *data, slv_error *err)
+slv_status slv_call_reply_data(slv_call *call, cJSON *data, slv_error *err)
 {
-    return slv_call_reply(call, json_pack("{s:o}", "data", data), err);
+    return slv_call_reply(call, slv_json_pack("{s:o}", "data", data), err);
 }

@@ -24,8 +24,8 @@ struct slv_call {
     slv_grant grant;
     slv_name name;      /* from the path */
     slv_view qualifier; /* the path's second variable, unchecked; mostly empty */
-    json_t *body;       /* an object */
-    json_t *reply;      /* left NULL for 204 */
+    cJSON *body;        /* an object */
+    cJSON *reply;       /* left NULL for 204 */
     /* Set with a failure that is the caller's. One without it is the signer's own, and a 5xx. */
     slv_refusal refusal;
     slv_sequel sequel;
@@ -69,7 +69,7 @@ SLV_MUST_CHECK slv_status slv_call_get_count(slv_call *call, const char *field, 
                                              slv_error *err);
 
 /* Takes over `reply`, where NULL means that memory ran out. The second wraps it as Vault does. */
-SLV_MUST_CHECK slv_status slv_call_reply(slv_call *call, json_t *reply, slv_error *err);
-SLV_MUST_CHECK slv_status slv_call_reply_data(slv_call *call, json_t *data, slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_reply(slv_call *call, cJSON *reply, slv_error *err);
+SLV_MUST_CHECK slv_status slv_call_reply_data(slv_call *call, cJSON *data, slv_error *err);
 
 #endif

@@ -9,25 +9,25 @@
 #include "signer/stored_keys.h"
 #include "signer/stored_states.h"
 
-static json_t *info_json(const slv_key_info *info)
+static cJSON *info_json(const slv_key_info *info)
 {
     /* clang-format off */
-    return json_pack("{s:s, s:s, s:s?, s:s, s:I, s:I, s:b}",
+    return slv_json_pack("{s:s, s:s, s:s?, s:s, s:I, s:I, s:b}",
                      "name", info->name.text,
                      "type", slv_algorithm_name(info->algorithm),
                      "role", info->role == SLV_NO_ROLE ? NULL : slv_role_name(info->role),
                      "seal_mode", slv_seal_setting_name(info->seal_mode),
-                     "latest_version", (json_int_t)info->latest_version,
-                     "sealing_version", (json_int_t)info->sealing_version,
+                     "latest_version", (int64_t)info->latest_version,
+                     "sealing_version", (int64_t)info->sealing_version,
                      "imported_key", info->imported);
     /* clang-format on */
 }
 
 /* The settings that Transit has for each key, and that are the same for all of ours. */
-static json_t *fixed_settings_json(void)
+static cJSON *fixed_settings_json(void)
 {
     /* clang-format off */
-    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:i, s:i, s:i}",
+    return slv_json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:i, s:i, s:i}",
                      "supports_signing", true,
                      "supports_encryption", false,
                      "supports_decryption", false,
@@ -49,23 +49,23 @@ static const char *version_name(slv_algorithm algorithm)
     return algorithm == SLV_ECDSA_P256 ? "P-256" : slv_algorithm_name(algorithm);
 }
 
-static json_t *name_json(slv_view der)
+static cJSON *name_json(slv_view der)
 {
     if (!der.len) {
-        return json_null();
+        return cJSON_CreateNull();
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_name(&text, der);
     return text.failed ? NULL : slv_json_text(slv_writer_view(&text));
 }
 
-static json_t *enrolment_json(const slv_stored_enrolment *enrolment)
+static cJSON *enrolment_json(const slv_stored_enrolment *enrolment)
 {
     if (!enrolment->record.len) {
-        return json_null();
+        return cJSON_CreateNull();
     }
     /* clang-format off */
-    return json_pack("{s:o, s:o, s:o, s:s, s:s, s:o}",
+    return slv_json_pack("{s:o, s:o, s:o, s:s, s:s, s:o}",
                      "msp_id", slv_json_text(enrolment->fields.origin.msp_id),
                      "cert_subject", name_json(enrolment->fields.cert_subject),
                      "cert_issuer", name_json(enrolment->fields.cert_issuer),
@@ -89,23 +89,23 @@ static void describing_clear(describing *d)
 }
 
 /* The fields that say which channel an entry is about. */
-static json_t *channel_json(const describing *d, slv_view genesis)
+static cJSON *channel_json(const describing *d, slv_view genesis)
 {
     const slv_key_channel *told = slv_key_channels_find(&d->told, genesis);
     const slv_key_view *view = slv_ledgers_view(d->sources.ledgers, genesis);
     slv_view name = told ? told->name : SLV_EMPTY;
     name = view ? slv_view_text(slv_key_view_trust(view)->channel) : name;
-    return json_pack("{s:o, s:o}", "genesis", slv_json_hex(genesis), "channel",
-                     name.len ? slv_json_text(name) : json_null());
+    return slv_json_pack("{s:o, s:o}", "genesis", slv_json_hex(genesis), "channel",
+                         name.len ? slv_json_text(name) : cJSON_CreateNull());
 }
 
 /* Takes over `more`. */
-static slv_status add_entry(const describing *d, slv_view genesis, json_t *more, json_t *entries,
+static slv_status add_entry(const describing *d, slv_view genesis, cJSON *more, cJSON *entries,
                             slv_error *err)
 {
-    json_auto_t *entry = channel_json(d, genesis);
+    SLV_AUTO(slv_json_freep) cJSON *entry = channel_json(d, genesis);
     bool failed =
-        json_object_update_new(entry, more) != 0 || json_array_append(entries, entry) != 0;
+        slv_json_merge(entry, more) != 0 || slv_json_append(entries, SLV_TAKE(entry)) != 0;
     return failed ? slv_fail_memory(err) : SLV_OK;
 }
 
@@ -132,8 +132,7 @@ static slv_status add_followed(const describing *d, slv_writer *geneses, slv_err
 }
 
 /* Fills in the version's "channels", and "enrolment" with the one that came last. */
-static slv_status add_standings(const describing *d, int64_t number, json_t *version,
-                                slv_error *err)
+static slv_status add_standings(const describing *d, int64_t number, cJSON *version, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer geneses = {0};
     SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
@@ -145,23 +144,23 @@ static slv_status add_standings(const describing *d, int64_t number, json_t *ver
         if (!standing.enrolment.record.len && !standing.revoked_here) {
             continue;
         }
-        json_auto_t *enrolment = enrolment_json(&standing.enrolment);
-        SLV_TRY(
-            add_entry(d, genesis,
-                      json_pack("{s:s, s:b, s:O}", "state", slv_standing_state_name(standing.state),
-                                "revoked", standing.revoked_here, "enrolment", enrolment),
-                      json_object_get(version, "channels"), err));
+        SLV_AUTO(slv_json_freep) cJSON *enrolment = enrolment_json(&standing.enrolment);
+        SLV_TRY(add_entry(d, genesis,
+                          slv_json_pack("{s:s, s:b, s:O}", "state",
+                                        slv_standing_state_name(standing.state), "revoked",
+                                        standing.revoked_here, "enrolment", enrolment),
+                          slv_json_get(version, "channels"), err));
         bool came_last = d->told.count && slv_view_equal(d->told.at[0].genesis, genesis);
-        if (json_is_object(enrolment) &&
-            (came_last || json_is_null(json_object_get(version, "enrolment"))) &&
-            json_object_set(version, "enrolment", enrolment) != 0) {
+        if (cJSON_IsObject(enrolment) &&
+            (came_last || cJSON_IsNull(slv_json_get(version, "enrolment"))) &&
+            slv_json_set(version, "enrolment", slv_json_copy(enrolment)) != 0) {
             return slv_fail_memory(err);
         }
     }
     return SLV_OK;
 }
 
-static slv_status add_version(const describing *d, int64_t number, json_t *versions, slv_error *err)
+static slv_status add_version(const describing *d, int64_t number, cJSON *versions, slv_error *err)
 {
     SLV_AUTO(slv_key_version_clear) slv_key_version version = {0};
     SLV_AUTO(slv_key_standing_clear) slv_key_standing anywhere = {0};
@@ -173,7 +172,7 @@ static slv_status add_version(const describing *d, int64_t number, json_t *versi
     SLV_TRY(slv_writer_check(&pem, err));
 
     /* clang-format off */
-    json_t *described = json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:b, s:n, s:[]}",
+    cJSON *described = slv_json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:b, s:n, s:[]}",
                                   "name", version_name(d->info->algorithm),
                                   "certificate_chain", "",
                                   "hybrid_public_key", "",
@@ -187,13 +186,13 @@ static slv_status add_version(const describing *d, int64_t number, json_t *versi
     /* clang-format on */
     char label[24];
     (void)snprintf(label, sizeof(label), "%" PRId64, number);
-    if (json_object_set_new(versions, label, described) != 0) {
+    if (slv_json_set(versions, label, described) != 0) {
         return slv_fail_memory(err);
     }
     return add_standings(d, number, described, err);
 }
 
-static slv_status add_channels(const describing *d, json_t *key, slv_error *err)
+static slv_status add_channels(const describing *d, cJSON *key, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer geneses = {0};
     SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
@@ -207,17 +206,17 @@ static slv_status add_channels(const describing *d, json_t *key, slv_error *err)
         if (standing.enrolment.record.len) {
             newest = standing.version > newest ? standing.version : newest;
             SLV_TRY(add_entry(d, genesis,
-                              json_pack("{s:I}", "sealing_version", (json_int_t)standing.version),
-                              json_object_get(key, "channels"), err));
+                              slv_json_pack("{s:I}", "sealing_version", (int64_t)standing.version),
+                              slv_json_get(key, "channels"), err));
         }
     }
-    return json_object_set_new(key, "sealing_version", json_integer(newest)) == 0
+    return slv_json_set(key, "sealing_version", slv_json_integer(newest)) == 0
                ? SLV_OK
                : slv_fail_memory(err);
 }
 
 /* Those whose revocation the signer has not heard of: someone must still finish it. */
-static slv_status add_stopped(slv_key_sources sources, const slv_key_info *info, json_t *stopped,
+static slv_status add_stopped(slv_key_sources sources, const slv_key_info *info, cJSON *stopped,
                               slv_error *err)
 {
     SLV_AUTO(slv_key_standing_clear) slv_key_standing standing = {0};
@@ -230,39 +229,39 @@ static slv_status add_stopped(slv_key_sources sources, const slv_key_info *info,
         }
         SLV_TRY(slv_key_standing_read(sources, info, number, SLV_EMPTY, 0, &standing, err));
         if (standing.state == SLV_STANDING_STOPPED &&
-            json_array_append_new(stopped, json_integer(number)) != 0) {
+            slv_json_append(stopped, slv_json_integer(number)) != 0) {
             return slv_fail_memory(err);
         }
     }
     return SLV_OK;
 }
 
-slv_status slv_key_summarise(slv_key_sources sources, const slv_key_info *info, json_t **summary,
+slv_status slv_key_summarise(slv_key_sources sources, const slv_key_info *info, cJSON **summary,
                              slv_error *err)
 {
-    json_auto_t *key = info_json(info);
-    if (json_object_set_new(key, "stopped_versions", json_array()) != 0) {
+    SLV_AUTO(slv_json_freep) cJSON *key = info_json(info);
+    if (slv_json_set(key, "stopped_versions", cJSON_CreateArray()) != 0) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(add_stopped(sources, info, json_object_get(key, "stopped_versions"), err));
+    SLV_TRY(add_stopped(sources, info, slv_json_get(key, "stopped_versions"), err));
     *summary = SLV_TAKE(key);
     return SLV_OK;
 }
 
-slv_status slv_key_describe(slv_key_sources sources, const slv_key_info *info, json_t **description,
+slv_status slv_key_describe(slv_key_sources sources, const slv_key_info *info, cJSON **description,
                             slv_error *err)
 {
     SLV_AUTO(describing_clear) describing d = {sources, info, .now_s = slv_clock_unix_s()};
-    json_auto_t *key = NULL;
+    SLV_AUTO(slv_json_freep) cJSON *key = NULL;
     SLV_TRY(slv_keystore_read_channels(sources.store, &info->name, &d.told, err));
     SLV_TRY(slv_key_summarise(sources, info, &key, err));
-    if (json_object_update_new(key, fixed_settings_json()) != 0 ||
-        json_object_update_new(key, json_pack("{s:[], s:{}}", "channels", "keys")) != 0) {
+    if (slv_json_merge(key, fixed_settings_json()) != 0 ||
+        slv_json_merge(key, slv_json_pack("{s:[], s:{}}", "channels", "keys")) != 0) {
         return slv_fail_memory(err);
     }
     SLV_TRY(add_channels(&d, key, err));
     for (int64_t number = 1; number <= info->latest_version; number++) {
-        SLV_TRY(add_version(&d, number, json_object_get(key, "keys"), err));
+        SLV_TRY(add_version(&d, number, slv_json_get(key, "keys"), err));
     }
     *description = SLV_TAKE(key);
     return SLV_OK;

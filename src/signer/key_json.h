@@ -7,10 +7,10 @@
 
 /* Without its versions and channels, for a list. The caller releases it. */
 SLV_MUST_CHECK slv_status slv_key_summarise(slv_key_sources sources, const slv_key_info *info,
-                                            json_t **summary, slv_error *err);
+                                            cJSON **summary, slv_error *err);
 
 /* With them, under "keys" and "channels". The caller releases it. */
 SLV_MUST_CHECK slv_status slv_key_describe(slv_key_sources sources, const slv_key_info *info,
-                                           json_t **description, slv_error *err);
+                                           cJSON **description, slv_error *err);
 
 #endif

@@ -1,13 +1,13 @@
 #include "signer/pattern_list.h"
 
-slv_status slv_pattern_list_check(const json_t *policy, const char *member, size_t max,
+slv_status slv_pattern_list_check(const cJSON *policy, const char *member, size_t max,
                                   slv_entry_check *check_entry, slv_error *err)
 {
-    const json_t *list = json_object_get(policy, member);
-    size_t count = json_array_size(list);
+    const cJSON *list = slv_json_get(policy, member);
+    size_t count = slv_json_count(list);
     bool valid = count > 0 && count <= max;
     for (size_t i = 0; valid && i < count; i++) {
-        slv_view entry = slv_json_view(json_array_get(list, i));
+        slv_view entry = slv_json_view(slv_json_at(list, i));
         valid = entry.data != NULL;
         SLV_TRY_IN(valid ? check_entry(entry, err) : SLV_OK, err, "%s", member);
     }
@@ -19,10 +19,10 @@ slv_status slv_pattern_list_check(const json_t *policy, const char *member, size
     return SLV_OK;
 }
 
-bool slv_pattern_list_has(const json_t *list, const char *text)
+bool slv_pattern_list_has(const cJSON *list, const char *text)
 {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (slv_view_is(slv_json_view(json_array_get(list, i)), text)) {
+    SLV_JSON_EACH (item, list) {
+        if (slv_view_is(slv_json_view(item), text)) {
             return true;
         }
     }
@@ -45,10 +45,10 @@ static bool matches(slv_view pattern, slv_view name)
            !slv_view_contains(slv_view_skip(name, pattern.len), SLV_LITERAL(":"));
 }
 
-bool slv_pattern_list_covers(const json_t *list, slv_view name)
+bool slv_pattern_list_covers(const cJSON *list, slv_view name)
 {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (matches(slv_json_view(json_array_get(list, i)), name)) {
+    SLV_JSON_EACH (item, list) {
+        if (matches(slv_json_view(item), name)) {
             return true;
         }
     }

@@ -27,9 +27,10 @@ const char *slv_operation_name(slv_operation operation)
     return operation_names[operation];
 }
 
-json_t *slv_policy_admin(void)
+cJSON *slv_policy_admin(void)
 {
-    return json_pack("{s:[s], s:[s]}", "operations", operation_names[SLV_OP_ADMIN], "keys", "*");
+    return slv_json_pack("{s:[s], s:[s]}", "operations", operation_names[SLV_OP_ADMIN], "keys",
+                         "*");
 }
 
 static slv_status check_operation(slv_view name, slv_error *err)
@@ -50,13 +51,13 @@ static slv_status check_pattern(slv_view pattern, slv_error *err)
     return everything ? SLV_OK : slv_name_parse(pattern, &name, err);
 }
 
-slv_status slv_policy_check(const json_t *policy, slv_error *err)
+slv_status slv_policy_check(const cJSON *policy, slv_error *err)
 {
     SLV_TRY(slv_pattern_list_check(policy, "operations", SLV_OP_COUNT, check_operation, err));
     SLV_TRY(slv_pattern_list_check(policy, "keys", SLV_POLICY_KEYS_MAX, check_pattern, err));
     size_t scopes;
     SLV_TRY(slv_scope_check(policy, &scopes, err));
-    if (json_object_size(policy) != 2 + scopes) {
+    if ((size_t)cJSON_GetArraySize(policy) != 2 + scopes) {
         return slv_fail(
             err, SLV_E_USAGE, SLV_HINT("a newer Selvage may know the other members"),
             "a policy has only 'operations', 'keys', 'channels', 'chaincodes' and 'functions'");
@@ -67,18 +68,18 @@ slv_status slv_policy_check(const json_t *policy, slv_error *err)
                         "channels, chaincodes and functions limit only seals, and no admin token");
     }
     if (slv_policy_allows(policy, SLV_OP_ADMIN, NULL) &&
-        !slv_pattern_list_has(json_object_get(policy, "keys"), "*")) {
+        !slv_pattern_list_has(slv_json_get(policy, "keys"), "*")) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("give it the key '*', or other operations"),
                         "an admin token cannot be held to some keys: it can make other tokens");
     }
     return SLV_OK;
 }
 
-bool slv_policy_allows(const json_t *policy, slv_operation operation, const char *key)
+bool slv_policy_allows(const cJSON *policy, slv_operation operation, const char *key)
 {
-    const json_t *operations = json_object_get(policy, "operations");
+    const cJSON *operations = slv_json_get(policy, "operations");
     bool listed = slv_pattern_list_has(operations, operation_names[operation]) ||
                   slv_pattern_list_has(operations, operation_names[SLV_OP_ADMIN]);
     return listed &&
-           (!key || slv_pattern_list_covers(json_object_get(policy, "keys"), slv_view_text(key)));
+           (!key || slv_pattern_list_covers(slv_json_get(policy, "keys"), slv_view_text(key)));
 }

@@ -25,12 +25,12 @@ typedef enum slv_operation {
 const char *slv_operation_name(slv_operation operation);
 
 /* A new reference, or NULL when memory is out. */
-json_t *slv_policy_admin(void);
+cJSON *slv_policy_admin(void);
 
 /* SLV_E_USAGE for anything that it does not know: an unknown member may be a restriction. */
-SLV_MUST_CHECK slv_status slv_policy_check(const json_t *policy, slv_error *err);
+SLV_MUST_CHECK slv_status slv_policy_check(const cJSON *policy, slv_error *err);
 
 /* For a policy that passed the check. With `key` NULL it asks about the operation alone. */
-bool slv_policy_allows(const json_t *policy, slv_operation operation, const char *key);
+bool slv_policy_allows(const cJSON *policy, slv_operation operation, const char *key);
 
 #endif

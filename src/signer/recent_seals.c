@@ -154,16 +154,16 @@ static int64_t age_of(int64_t time_ms, int64_t now_ms)
     return time_ms < now_ms ? now_ms - time_ms : 0;
 }
 
-static json_t *seal_json(const seal *one, int64_t now_ms)
+static cJSON *seal_json(const seal *one, int64_t now_ms)
 {
     slv_view channel = SLV_VIEW(one->channel, strnlen(one->channel, sizeof(one->channel)));
     slv_view tx_id = SLV_VIEW(one->tx_id, strnlen(one->tx_id, sizeof(one->tx_id)));
-    return json_pack("{s:o, s:o, s:I}", "channel", slv_json_text(channel), "tx_id",
-                     slv_json_text(tx_id), "age_ms", (json_int_t)age_of(one->time_ms, now_ms));
+    return slv_json_pack("{s:o, s:o, s:I}", "channel", slv_json_text(channel), "tx_id",
+                         slv_json_text(tx_id), "age_ms", (int64_t)age_of(one->time_ms, now_ms));
 }
 
 slv_status slv_recent_seals_list(slv_recent_seals *seals, slv_view key_id, int64_t now_ms,
-                                 json_t *listed, int64_t *unlisted_age_ms, slv_error *err)
+                                 cJSON *listed, int64_t *unlisted_age_ms, slv_error *err)
 {
     seal *found = malloc(SLV_RECENT_SEALS_KEPT * sizeof(*found));
     if (!found) {
@@ -187,7 +187,7 @@ slv_status slv_recent_seals_list(slv_recent_seals *seals, slv_view key_id, int64
             unlisted_ms = found[i].time_ms > unlisted_ms ? found[i].time_ms : unlisted_ms;
             break;
         }
-        failed = json_array_append_new(listed, seal_json(&found[i], now_ms)) != 0;
+        failed = slv_json_append(listed, seal_json(&found[i], now_ms)) != 0;
     }
     free(found);
     *unlisted_age_ms = unlisted_ms > 0 ? age_of(unlisted_ms, now_ms) : INT64_MAX;

@@ -25,7 +25,7 @@ void slv_recent_seals_add(slv_recent_seals *seals, slv_view key_id, slv_view cha
 /* Appends the key's seals to the array `listed`, the newest first. No other seal of its is younger
  * than `unlisted_age_ms`, which is INT64_MAX if there is none. */
 SLV_MUST_CHECK slv_status slv_recent_seals_list(slv_recent_seals *seals, slv_view key_id,
-                                                int64_t now_ms, json_t *listed,
+                                                int64_t now_ms, cJSON *listed,
                                                 int64_t *unlisted_age_ms, slv_error *err);
 
 #endif

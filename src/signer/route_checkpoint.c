@@ -37,5 +37,5 @@ slv_status slv_route_checkpoint(slv_call *call, slv_error *err)
     SLV_TRY(slv_call_log_signature(call, "checkpoint", standing.version, slv_writer_view(&record),
                                    err));
     return slv_call_reply(
-        call, json_pack("{s:o}", "record", slv_json_base64(slv_writer_view(&record))), err);
+        call, slv_json_pack("{s:o}", "record", slv_json_base64(slv_writer_view(&record))), err);
 }

@@ -9,8 +9,8 @@ static slv_status after_drain(slv_call *call, slv_error *err)
     if (outcome->status != SLV_OK) {
         return slv_refuse(call, SLV_NOT_DRAINED, err, outcome->hint, "%s", outcome->message);
     }
-    json_t *data = json_pack("{s:I, s:I}", "block", (json_int_t)call->wait.block, "lost",
-                             (json_int_t)call->wait.lost);
+    cJSON *data = slv_json_pack("{s:I, s:I}", "block", (int64_t)call->wait.block, "lost",
+                                (int64_t)call->wait.lost);
     return slv_call_reply_data(call, data, err);
 }
 

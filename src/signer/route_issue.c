@@ -39,8 +39,8 @@ static slv_status check_draft(slv_call *call, const slv_key_info *issuer, const 
 }
 
 /* Without `records`, it only checks. */
-static slv_status issue(slv_call *call, const slv_key_info *by, const json_t *given,
-                        json_t *records, slv_error *err)
+static slv_status issue(slv_call *call, const slv_key_info *by, const cJSON *given, cJSON *records,
+                        slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
     slv_draft draft;
@@ -61,16 +61,16 @@ static slv_status issue(slv_call *call, const slv_key_info *by, const json_t *gi
     /* The log then holds the hash that the registry keeps the record under. */
     SLV_TRY(slv_call_log_signature(call, draft.type->name, standing.version,
                                    slv_writer_view(&record), err));
-    return json_array_append_new(records, slv_json_base64(slv_writer_view(&record))) == 0
+    return slv_json_append(records, slv_json_base64(slv_writer_view(&record))) == 0
                ? SLV_OK
                : slv_fail_memory(err);
 }
 
-static slv_status issue_each(slv_call *call, const slv_key_info *by, const json_t *drafts,
-                             json_t *records, slv_error *err)
+static slv_status issue_each(slv_call *call, const slv_key_info *by, const cJSON *drafts,
+                             cJSON *records, slv_error *err)
 {
-    for (size_t i = 0; i < json_array_size(drafts); i++) {
-        SLV_TRY_IN(issue(call, by, json_array_get(drafts, i), records, err), err, "drafts[%zu]", i);
+    for (size_t i = 0; i < slv_json_count(drafts); i++) {
+        SLV_TRY_IN(issue(call, by, slv_json_at(drafts, i), records, err), err, "drafts[%zu]", i);
     }
     return SLV_OK;
 }
@@ -78,8 +78,8 @@ static slv_status issue_each(slv_call *call, const slv_key_info *by, const json_
 slv_status slv_route_issue(slv_call *call, slv_error *err)
 {
     SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("drafts"), err));
-    const json_t *drafts = json_object_get(call->body, "drafts");
-    if (!json_array_size(drafts) || json_array_size(drafts) > SLV_ISSUE_BATCH_MAX) {
+    const cJSON *drafts = slv_json_get(call->body, "drafts");
+    if (!slv_json_count(drafts) || slv_json_count(drafts) > SLV_ISSUE_BATCH_MAX) {
         return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("send each draft in base64"),
                           "'drafts' must be a list of 1 to %d strings", SLV_ISSUE_BATCH_MAX);
     }
@@ -87,10 +87,10 @@ slv_status slv_route_issue(slv_call *call, slv_error *err)
     SLV_TRY(slv_call_find_key_in_role(call, SLV_ROLE_ISSUER, "issue", &by, err));
     /* One bad draft means that none is signed, or logged. */
     SLV_TRY(issue_each(call, &by, drafts, NULL, err));
-    json_auto_t *reply = json_pack("{s:[]}", "records");
+    SLV_AUTO(slv_json_freep) cJSON *reply = slv_json_pack("{s:[]}", "records");
     if (!reply) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(issue_each(call, &by, drafts, json_object_get(reply, "records"), err));
+    SLV_TRY(issue_each(call, &by, drafts, slv_json_get(reply, "records"), err));
     return slv_call_reply(call, SLV_TAKE(reply), err);
 }

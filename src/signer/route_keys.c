@@ -19,7 +19,7 @@ static slv_status find_key(slv_call *call, slv_key_info *info, slv_error *err)
 
 static slv_status reply_with_key(slv_call *call, const slv_key_info *info, slv_error *err)
 {
-    json_t *description = NULL;
+    cJSON *description = NULL;
     SLV_TRY(slv_key_describe(slv_call_sources(call), info, &description, err));
     return slv_transit_reply(call, description, err);
 }
@@ -34,15 +34,15 @@ static slv_status drop_vault_defaults(slv_call *call, slv_error *err)
                                          "auto_rotate_period",
                                          "key_size"};
     for (size_t i = 0; i < SLV_COUNT(fields); i++) {
-        const json_t *value = json_object_get(call->body, fields[i]);
+        const cJSON *value = slv_json_get(call->body, fields[i]);
         slv_view text = slv_json_view(value);
-        if (value && !json_is_false(value) && !json_is_null(value) && !slv_view_is(text, "false") &&
+        if (value && !cJSON_IsFalse(value) && !cJSON_IsNull(value) && !slv_view_is(text, "false") &&
             !slv_view_is(text, "0") && !slv_view_is(text, "0s") &&
-            !(json_is_integer(value) && !json_integer_value(value))) {
+            !(slv_json_is_integer(value) && !slv_json_integer_value(value))) {
             return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("leave it out"),
                               "this signer does not offer '%s'", fields[i]);
         }
-        (void)json_object_del(call->body, fields[i]);
+        cJSON_DeleteItemFromObjectCaseSensitive(call->body, fields[i]);
     }
     return SLV_OK;
 }
@@ -80,7 +80,7 @@ static slv_status read_purpose(slv_call *call, slv_key_info *info, slv_error *er
 static slv_status accept_existing(slv_call *call, const slv_key_info *wanted, slv_error *err)
 {
     slv_key_info info;
-    bool mode_matters = json_string_length(json_object_get(call->body, "seal_mode")) > 0;
+    bool mode_matters = slv_json_view(slv_json_get(call->body, "seal_mode")).len > 0;
     SLV_TRY(find_key(call, &info, err));
     if (info.algorithm != wanted->algorithm || info.role != wanted->role ||
         (mode_matters && info.seal_mode != wanted->seal_mode)) {
@@ -176,12 +176,16 @@ static slv_status list_if_readable(void *context, const slv_key_info *info, slv_
     if (!slv_policy_allows(call->grant.policy, SLV_OP_READ, name)) {
         return SLV_OK;
     }
-    const json_t *data = json_object_get(call->reply, "data");
-    json_auto_t *summary = NULL;
+    const cJSON *data = slv_json_get(call->reply, "data");
+    SLV_AUTO(slv_json_freep) cJSON *summary = NULL;
     SLV_TRY(slv_key_summarise(slv_call_sources(call), info, &summary, err));
-    bool failed = json_array_append_new(json_object_get(data, "keys"), json_string(name)) ||
-                  json_object_set(json_object_get(data, "key_info"), name, summary);
-    return failed ? slv_fail_memory(err) : SLV_OK;
+    /* Names are distinct, and slv_json_set would compare each with all before it. */
+    if (slv_json_append(slv_json_get(data, "keys"), slv_json_string(name)) != 0 ||
+        !cJSON_AddItemToObject(slv_json_get(data, "key_info"), name, summary)) {
+        return slv_fail_memory(err);
+    }
+    summary = NULL;
+    return SLV_OK;
 }
 
 static bool lists_as_vault_does(const slv_http_request *request)
@@ -191,10 +195,10 @@ static bool lists_as_vault_does(const slv_http_request *request)
 
 slv_status slv_route_list_keys(slv_call *call, slv_error *err)
 {
-    SLV_TRY(slv_transit_reply(call, json_pack("{s:[], s:{}}", "keys", "key_info"), err));
+    SLV_TRY(slv_transit_reply(call, slv_json_pack("{s:[], s:{}}", "keys", "key_info"), err));
     SLV_TRY(slv_keystore_each_key(call->signer->store, list_if_readable, call, err));
-    const json_t *names = json_object_get(json_object_get(call->reply, "data"), "keys");
-    if (!json_array_size(names) && lists_as_vault_does(call->request)) {
+    const cJSON *names = slv_json_get(slv_json_get(call->reply, "data"), "keys");
+    if (!slv_json_count(names) && lists_as_vault_does(call->request)) {
         return slv_refuse(call, SLV_KEY_NOT_FOUND, err,
                           SLV_HINT("`selvage signer create-key` makes one"),
                           "there is no key that this token may read");

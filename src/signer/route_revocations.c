@@ -22,5 +22,5 @@ slv_status slv_route_store_revocation(slv_call *call, slv_error *err)
     SLV_TRY(slv_blame_if(
         call, SLV_ENROLMENT_MISMATCH,
         slv_keystore_set_revocation(call->signer->store, &info, version, &draft, record, err)));
-    return slv_call_reply(call, json_pack("{s:s}", "name", info.name.text), err);
+    return slv_call_reply(call, slv_json_pack("{s:s}", "name", info.name.text), err);
 }

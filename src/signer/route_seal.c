@@ -32,7 +32,7 @@ static slv_status seal(slv_call *call, slv_fallback fallback, slv_error *err)
     SLV_TRY(slv_signer_seal(call, &info, &proposed, &order, &sealed, err));
     call->wait.lane = order.choice.lane;
     memcpy(call->wait.digest, order.digest, sizeof(order.digest));
-    json_t *reply = json_pack(
+    cJSON *reply = slv_json_pack(
         "{s:o, s:o, s:s, s:s*}", "proposal", slv_json_base64(slv_writer_view(&sealed)), "tx_id",
         slv_json_text(proposed.tx_id), "mode", slv_seal_mode_name(order.how.mode), "fallback",
         slv_fallback_name(SLV_OR(fallback, order.choice.fallback)));
@@ -44,7 +44,7 @@ static slv_status after_deposit(slv_call *call, slv_error *err)
     if (call->wait.outcome.status == SLV_OK) {
         return SLV_OK;
     }
-    json_decref(SLV_TAKE(call->reply));
+    cJSON_Delete(SLV_TAKE(call->reply));
     return seal(call, SLV_FALLBACK_JOURNAL_UNAVAILABLE, err);
 }
 

@@ -97,7 +97,7 @@ static slv_status prepare(const job *j, slv_call *item, int64_t version, task *t
     }
     SLV_TRY(slv_call_get_base64(item, "input", &t->input, err));
     SLV_TRY(read_context(j, item, &t->own_context, err));
-    bool own = json_is_string(json_object_get(item->body, "signature_context"));
+    bool own = cJSON_IsString(slv_json_get(item->body, "signature_context"));
     t->context = slv_writer_view(own ? &t->own_context : &j->context);
     return slv_key_cache_lease(j->call->signer->cache, &j->key, version, &t->lease, err);
 }
@@ -117,11 +117,11 @@ static slv_status sign_task(const job *j, slv_call *item, task *t, slv_error *er
     return slv_call_log_signature(j->call, events[j->method.input], j->version, input, err);
 }
 
-static slv_status sign_item(void *context, slv_call *item, json_t **result, slv_error *err)
+static slv_status sign_item(void *context, slv_call *item, cJSON **result, slv_error *err)
 {
     const job *j = context;
     /* As in Vault: an item must have an input, and a whole request without one signs no bytes. */
-    if (item != j->call && !json_object_get(item->body, "input")) {
+    if (item != j->call && !slv_json_get(item->body, "input")) {
         return slv_refuse(item, SLV_INVALID_FIELD, err, SLV_NO_HINT, "'input' is missing");
     }
     SLV_AUTO(task_clear) task t = {0};
@@ -130,15 +130,14 @@ static slv_status sign_item(void *context, slv_call *item, json_t **result, slv_
     SLV_TRY(sign_task(j, item, &t, err));
     SLV_TRY(slv_transit_signature_write(j->method.form, j->version, slv_writer_view(&t.signature),
                                         &text, err));
-    *result = json_pack("{s:o, s:I}", "signature",
-                        json_stringn_nocheck((const char *)text.data, text.len), "key_version",
-                        (json_int_t)j->version);
+    *result = slv_json_pack("{s:o, s:I}", "signature", cJSON_CreateString(slv_writer_text(&text)),
+                            "key_version", (int64_t)j->version);
     return *result ? SLV_OK : slv_fail_memory(err);
 }
 
-static json_t *not_signed(void)
+static cJSON *not_signed(void)
 {
-    return json_pack("{s:i}", "key_version", 0);
+    return slv_json_pack("{s:i}", "key_version", 0);
 }
 
 slv_status slv_route_sign(slv_call *call, slv_error *err)
@@ -168,7 +167,7 @@ static slv_status read_signature(const job *j, slv_call *item, int64_t *version,
     return status;
 }
 
-static slv_status verify_item(void *context, slv_call *item, json_t **result, slv_error *err)
+static slv_status verify_item(void *context, slv_call *item, cJSON **result, slv_error *err)
 {
     const job *j = context;
     SLV_AUTO(task_clear) task t = {0};
@@ -180,20 +179,20 @@ static slv_status verify_item(void *context, slv_call *item, json_t **result, sl
     if (verdict != SLV_OK && verdict != SLV_E_VERIFY) {
         return slv_blame(item, SLV_INVALID_FIELD, verdict);
     }
-    *result = json_pack("{s:b}", "valid", verdict == SLV_OK);
+    *result = slv_json_pack("{s:b}", "valid", verdict == SLV_OK);
     return *result ? SLV_OK : slv_fail_memory(err);
 }
 
-static json_t *not_valid(void)
+static cJSON *not_valid(void)
 {
-    return json_pack("{s:b}", "valid", false);
+    return slv_json_pack("{s:b}", "valid", false);
 }
 
 slv_status slv_route_verify(slv_call *call, slv_error *err)
 {
     SLV_AUTO(job_clear) job j = {.call = call};
-    if (slv_view_is(slv_json_view(json_object_get(call->body, "name")), call->name.text)) {
-        (void)json_object_del(call->body, "name"); /* hvac repeats the path's */
+    if (slv_view_is(slv_json_view(slv_json_get(call->body, "name")), call->name.text)) {
+        cJSON_DeleteItemFromObjectCaseSensitive(call->body, "name"); /* hvac repeats the path's */
     }
     SLV_TRY(slv_call_check_fields(
         call, SLV_FIELDS(INPUT_FIELDS, "signature", "batch_input", SLV_METHOD_FIELDS), err));

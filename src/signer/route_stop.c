@@ -33,14 +33,15 @@ slv_status slv_route_stop(slv_call *call, slv_error *err)
     }
     SLV_TRY(slv_keystore_stop_version(call->signer->store, &info.name, version, call->now_s, err));
 
-    json_auto_t *seals = json_array();
+    SLV_AUTO(slv_json_freep) cJSON *seals = cJSON_CreateArray();
     int64_t unlisted_age_ms;
     SLV_TRY(slv_recent_seals_list(call->signer->recent, slv_writer_view(&key_id),
                                   slv_clock_unix_ns() / 1000000, seals, &unlisted_age_ms, err));
-    json_t *unlisted = unlisted_age_ms == INT64_MAX ? json_null() : json_integer(unlisted_age_ms);
+    cJSON *unlisted =
+        unlisted_age_ms == INT64_MAX ? cJSON_CreateNull() : slv_json_integer(unlisted_age_ms);
     return slv_call_reply(call,
-                          json_pack("{s:s, s:I, s:O, s:o}", "name", info.name.text, "version",
-                                    (json_int_t)version, "recent_seals", seals, "unlisted_age_ms",
-                                    unlisted),
+                          slv_json_pack("{s:s, s:I, s:O, s:o}", "name", info.name.text, "version",
+                                        (int64_t)version, "recent_seals", seals, "unlisted_age_ms",
+                                        unlisted),
                           err);
 }

@@ -3,11 +3,13 @@
 
 #include "base/clock.h"
 
-static json_t *grant_json(const slv_grant *grant)
+static cJSON *grant_json(const slv_grant *grant)
 {
-    json_auto_t *described = json_pack("{s:s, s:s}", "name", grant->name.text, "creation_time",
-                                       slv_time_text(grant->created_s).text);
-    return json_object_update(described, grant->policy) == 0 ? json_incref(described) : NULL;
+    SLV_AUTO(slv_json_freep)
+    cJSON *described = slv_json_pack("{s:s, s:s}", "name", grant->name.text, "creation_time",
+                                     slv_time_text(grant->created_s).text);
+    return slv_json_merge(described, slv_json_copy(grant->policy)) == 0 ? SLV_TAKE(described)
+                                                                        : NULL;
 }
 
 slv_status slv_route_create_token(slv_call *call, slv_error *err)
@@ -21,11 +23,11 @@ slv_status slv_route_create_token(slv_call *call, slv_error *err)
     /* The answer is made first: a token that is stored but never shown would only block its name.
      */
     slv_grant grant = {call->name, call->body, call->now_s};
-    json_auto_t *data = grant_json(&grant);
-    if (json_object_set_new(data, "token", json_string(slv_writer_text(&token))) != 0) {
+    SLV_AUTO(slv_json_freep) cJSON *data = grant_json(&grant);
+    if (slv_json_set(data, "token", slv_json_string(slv_writer_text(&token))) != 0) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_call_reply_data(call, json_incref(data), err));
+    SLV_TRY(slv_call_reply_data(call, SLV_TAKE(data), err));
     return slv_blame_if(
         call, SLV_TOKEN_EXISTS,
         slv_keystore_add_token(call->signer->store, &grant, slv_writer_view(&token), err));
@@ -33,14 +35,14 @@ slv_status slv_route_create_token(slv_call *call, slv_error *err)
 
 static slv_status list_grant(void *tokens, const slv_grant *grant, slv_error *err)
 {
-    return json_array_append_new(tokens, grant_json(grant)) == 0 ? SLV_OK : slv_fail_memory(err);
+    return slv_json_append(tokens, grant_json(grant)) == 0 ? SLV_OK : slv_fail_memory(err);
 }
 
 slv_status slv_route_list_tokens(slv_call *call, slv_error *err)
 {
-    json_auto_t *tokens = json_array();
+    SLV_AUTO(slv_json_freep) cJSON *tokens = cJSON_CreateArray();
     SLV_TRY(slv_keystore_each_token(call->signer->store, list_grant, tokens, err));
-    return slv_call_reply_data(call, json_pack("{s:O}", "tokens", tokens), err);
+    return slv_call_reply_data(call, slv_json_pack("{s:o}", "tokens", SLV_TAKE(tokens)), err);
 }
 
 slv_status slv_route_revoke_token(slv_call *call, slv_error *err)

@@ -26,12 +26,12 @@ static slv_status check_entry(slv_view entry, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_scope_check(const json_t *policy, size_t *count, slv_error *err)
+slv_status slv_scope_check(const cJSON *policy, size_t *count, slv_error *err)
 {
     static const char *const lists[] = {CHANNELS, CHAINCODES, FUNCTIONS};
     *count = 0;
     for (size_t i = 0; i < SLV_COUNT(lists); i++) {
-        if (json_object_get(policy, lists[i])) {
+        if (slv_json_get(policy, lists[i])) {
             SLV_TRY(
                 slv_pattern_list_check(policy, lists[i], SLV_SCOPE_ENTRIES_MAX, check_entry, err));
             ++*count;
@@ -40,7 +40,7 @@ slv_status slv_scope_check(const json_t *policy, size_t *count, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status admit_name(const json_t *list, const char *kind, slv_view name, slv_error *err)
+static slv_status admit_name(const cJSON *list, const char *kind, slv_view name, slv_error *err)
 {
     if (!list || slv_pattern_list_covers(list, name)) {
         return SLV_OK;
@@ -50,7 +50,7 @@ static slv_status admit_name(const json_t *list, const char *kind, slv_view name
                     "the token may not seal for the %s '%.*s'", kind, SLV_SHOW(name));
 }
 
-static slv_status admit_function(const json_t *list, slv_view input, slv_error *err)
+static slv_status admit_function(const cJSON *list, slv_view input, slv_error *err)
 {
     slv_invocation invocation;
     SLV_TRY(slv_invocation_parse(input, &invocation, err));
@@ -65,12 +65,12 @@ static slv_status admit_function(const json_t *list, slv_view input, slv_error *
                                                : admit_name(list, "function", function, err);
 }
 
-slv_status slv_scope_admit(const json_t *policy, const slv_proposal *proposal, slv_error *err)
+slv_status slv_scope_admit(const cJSON *policy, const slv_proposal *proposal, slv_error *err)
 {
     const slv_header *header = &proposal->header;
-    SLV_TRY(admit_name(json_object_get(policy, CHANNELS), "channel", header->channel, err));
+    SLV_TRY(admit_name(slv_json_get(policy, CHANNELS), "channel", header->channel, err));
     /* The input names a chaincode too, but the peer goes by the header. */
-    SLV_TRY(admit_name(json_object_get(policy, CHAINCODES), "chaincode", header->chaincode, err));
-    const json_t *functions = json_object_get(policy, FUNCTIONS);
+    SLV_TRY(admit_name(slv_json_get(policy, CHAINCODES), "chaincode", header->chaincode, err));
+    const cJSON *functions = slv_json_get(policy, FUNCTIONS);
     return functions ? admit_function(functions, proposal->payload.input, err) : SLV_OK;
 }

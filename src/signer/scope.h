@@ -10,11 +10,11 @@
 #define SLV_SCOPE_ENTRY_MAX_BYTES 256
 
 /* SLV_E_USAGE for a list that is malformed. `count` gets the number of lists. */
-SLV_MUST_CHECK slv_status slv_scope_check(const json_t *policy, size_t *count, slv_error *err);
+SLV_MUST_CHECK slv_status slv_scope_check(const cJSON *policy, size_t *count, slv_error *err);
 
 /* For a policy that passed the check. SLV_E_DENIED says what is outside it; SLV_E_FORMAT means that
  * the function, where it matters, cannot be read. */
-SLV_MUST_CHECK slv_status slv_scope_admit(const json_t *policy, const slv_proposal *proposal,
+SLV_MUST_CHECK slv_status slv_scope_admit(const cJSON *policy, const slv_proposal *proposal,
                                           slv_error *err);
 
 #endif

@@ -1,11 +1,10 @@
 #include "signer/service.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/secret.h"
+#include "base/json.h"
 #include "service/probes.h"
 #include "signer/signer.h"
 
@@ -15,20 +14,6 @@ struct slv_signer_service {
     slv_http_server *server;
     atomic_bool draining;
 };
-
-static void wipe_and_free(void *block)
-{
-    if (block) {
-        slv_wipe(block, malloc_usable_size(block));
-        free(block);
-    }
-}
-
-/* Values that were made before this came from malloc too, so they are freed correctly. */
-static void make_jansson_wipe(void)
-{
-    json_set_alloc_funcs(malloc, wipe_and_free);
-}
 
 static bool admit(void *context, const slv_http_request *request, slv_http_response *response)
 {
@@ -87,7 +72,7 @@ slv_status slv_signer_start(const slv_signer_config *config, slv_signer_service 
                             slv_error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_jansson_wipe);
+    pthread_once(&once, slv_json_wipe_on_free);
     SLV_AUTO(slv_signer_stopp) slv_signer_service *made = calloc(1, sizeof(*made));
     if (!made) {
         return slv_fail_memory(err);

@@ -26,7 +26,7 @@ typedef struct slv_signer_config {
 
 typedef struct slv_signer_service slv_signer_service;
 
-/* From the first start on, Jansson wipes what it frees, in the whole process: requests and
+/* From the first start on, cJSON wipes what it frees, in the whole process: requests and
  * responses hold private keys and tokens. */
 SLV_MUST_CHECK slv_status slv_signer_start(const slv_signer_config *config,
                                            slv_signer_service **service, slv_error *err);

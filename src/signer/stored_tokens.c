@@ -19,7 +19,7 @@ enum {
 
 void slv_grant_clear(slv_grant *grant)
 {
-    json_decref(SLV_TAKE(grant->policy));
+    cJSON_Delete(SLV_TAKE(grant->policy));
 }
 
 slv_status slv_token_generate(slv_writer *token, slv_error *err)
@@ -44,7 +44,7 @@ slv_status slv_keystore_add_token(slv_keystore *store, const slv_grant *grant, s
 {
     SLV_TRY(slv_policy_check(grant->policy, err));
     SLV_AUTO(slv_writer_clear) slv_writer policy = {0};
-    slv_write_json(&policy, grant->policy, JSON_COMPACT);
+    slv_write_json(&policy, grant->policy, SLV_JSON_COMPACT);
     SLV_TRY(slv_writer_check(&policy, err));
     uint8_t hash[SLV_SHA384_BYTES];
     SLV_TRY(hash_token(token, hash, err));
@@ -78,7 +78,9 @@ static slv_status read_grant(void *context, slv_row row, slv_error *err)
     slv_grant_clear(grant);
     SLV_TRY(slv_name_parse(row.at[NAME].bytes, &grant->name, err));
     grant->created_s = row.at[CREATED].number;
-    grant->policy = json_loads(slv_cell_text(row.at[POLICY]), 0, NULL);
+    SLV_TRY_IN(
+        slv_json_parse(slv_view_text(slv_cell_text(row.at[POLICY])), SIZE_MAX, &grant->policy, err),
+        err, "a token's stored policy");
     return grant->policy ? SLV_OK : slv_fail_memory(err);
 }
 

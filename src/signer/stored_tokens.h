@@ -9,7 +9,7 @@
 /* What a token stands for. Start from {0}. */
 typedef struct slv_grant {
     slv_name name;
-    json_t *policy;
+    cJSON *policy;
     int64_t created_s;
 } slv_grant;
 

@@ -8,13 +8,13 @@
 
 /* Reads `item->body`, refuses through `item`, and gives a new object. Of a batch's item, only
  * those two members are set. Without a batch, `item` is the call itself. */
-typedef slv_status slv_item_handler(void *context, slv_call *item, json_t **result, slv_error *err);
+typedef slv_status slv_item_handler(void *context, slv_call *item, cJSON **result, slv_error *err);
 
 typedef struct slv_batch_kind {
     slv_item_handler *handle;
-    const char *const *fields;     /* that an item may have */
-    const char *required;          /* an item without this field fails the batch; may be NULL */
-    json_t *(*empty_result)(void); /* what a refused item has beside its error */
+    const char *const *fields;    /* that an item may have */
+    const char *required;         /* an item without this field fails the batch; may be NULL */
+    cJSON *(*empty_result)(void); /* what a refused item has beside its error */
 } slv_batch_kind;
 
 /* Answers with "batch_results" or, when the call has no "batch_input", with its one result. A

@@ -21,9 +21,9 @@ static slv_status next_id(slv_view *id, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_transit_reply(slv_call *call, json_t *data, slv_error *err)
+slv_status slv_transit_reply(slv_call *call, cJSON *data, slv_error *err)
 {
-    json_auto_t *owned = data;
+    SLV_AUTO(slv_json_freep) cJSON *owned = data;
     slv_view random;
     SLV_TRY(next_id(&random, err));
     slv_hex_string hex = slv_hex(random);
@@ -33,16 +33,16 @@ slv_status slv_transit_reply(slv_call *call, json_t *data, slv_error *err)
 
     /* Nothing here is leased or wrapped, but clients with typed answers require the fields. */
     /* clang-format off */
-    json_t *reply = json_pack("{s:s, s:s, s:b, s:i, s:O, s:n, s:n, s:n, s:s}",
-                              "request_id", id,
-                              "lease_id", "",
-                              "renewable", false,
-                              "lease_duration", 0,
-                              "data", owned,
-                              "wrap_info",
-                              "warnings",
-                              "auth",
-                              "mount_type", "transit");
+    cJSON *reply = slv_json_pack("{s:s, s:s, s:b, s:i, s:o, s:n, s:n, s:n, s:s}",
+                                  "request_id", id,
+                                  "lease_id", "",
+                                  "renewable", false,
+                                  "lease_duration", 0,
+                                  "data", SLV_TAKE(owned),
+                                  "wrap_info",
+                                  "warnings",
+                                  "auth",
+                                  "mount_type", "transit");
     /* clang-format on */
     return slv_call_reply(call, reply, err);
 }
@@ -53,7 +53,7 @@ bool slv_transit_respond_absent(const slv_http_request *request, slv_refusal ref
     if (refusal != SLV_KEY_NOT_FOUND || !slv_http_find(request->headers, "X-Vault-Request")) {
         return false;
     }
-    json_auto_t *body = json_pack("{s:[s]}", "errors", cause->message);
+    SLV_AUTO(slv_json_freep) cJSON *body = slv_json_pack("{s:[s]}", "errors", cause->message);
     slv_http_respond_json(response, slv_refusal_describe(refusal).http_status, body);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "signer/call.h"
 
 /* Takes over `data`, where NULL means that memory ran out. */
-SLV_MUST_CHECK slv_status slv_transit_reply(slv_call *call, json_t *data, slv_error *err);
+SLV_MUST_CHECK slv_status slv_transit_reply(slv_call *call, cJSON *data, slv_error *err);
 
 /* Vault's Go client reads a 404 as "no such key", not as a failure, only if the body has "errors"
  * and nothing else. Programs rely on that to create a key on first use. Gives such an answer, and

@@ -48,11 +48,11 @@ static slv_status write_path(slv_writer *path, slv_signer_call call, slv_error *
     return slv_writer_check(path, err);
 }
 
-static slv_status refusal_of(unsigned http_status, const json_t *answer, slv_error *err)
+static slv_status refusal_of(unsigned http_status, const cJSON *answer, slv_error *err)
 {
-    const char *cause = json_string_value(json_array_get(json_object_get(answer, "errors"), 0));
-    const char *code = json_string_value(json_object_get(answer, "code"));
-    const char *hint = json_string_value(json_object_get(answer, "hint"));
+    const char *cause = cJSON_GetStringValue(slv_json_at(slv_json_get(answer, "errors"), 0));
+    const char *code = cJSON_GetStringValue(slv_json_get(answer, "code"));
+    const char *hint = cJSON_GetStringValue(slv_json_get(answer, "hint"));
     if (!cause || !code) {
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT(NOT_A_SIGNER_HINT),
                         "unexpected answer with HTTP status %u", http_status);
@@ -62,34 +62,33 @@ static slv_status refusal_of(unsigned http_status, const json_t *answer, slv_err
 }
 
 static slv_status exchange(slv_http_client *http, const char *method, const char *path,
-                           slv_view body, json_t **reply, slv_error *err)
+                           slv_view body, cJSON **reply, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
     unsigned status = 0;
     SLV_TRY(slv_http_client_call(http, method, path, body, &status, &text, err));
-    json_auto_t *answer =
-        status == 204 ? json_object() : slv_json_load_plain(slv_writer_view(&text));
+    SLV_AUTO(slv_json_freep) cJSON *answer = status == 204 ? cJSON_CreateObject() : NULL;
     if (!answer) {
-        SLV_TRY(slv_json_check_shape(slv_writer_view(&text), ANSWER_VALUES_MAX, err));
-        answer = json_loadb(slv_writer_text(&text), text.len, 0, NULL);
+        slv_status parsed = slv_json_parse(slv_writer_view(&text), ANSWER_VALUES_MAX, &answer, err);
+        SLV_TRY(parsed == SLV_E_FORMAT ? SLV_OK : parsed); /* refusal_of says more */
     }
-    if (status / 100 != 2 || !json_is_object(answer)) {
+    if (status / 100 != 2 || !cJSON_IsObject(answer)) {
         return refusal_of(status, answer, err);
     }
     if (reply) {
-        *reply = json_incref(answer);
+        *reply = SLV_TAKE(answer);
     }
     return SLV_OK;
 }
 
-slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call, json_t **reply,
+slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call, cJSON **reply,
                                   slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
     SLV_TRY(write_path(&path, call, err));
     SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
     if (strcmp(call.method, "POST") == 0 || strcmp(call.method, "PUT") == 0) {
-        slv_write_json_compact(&body, call.body);
+        slv_write_json(&body, call.body, SLV_JSON_COMPACT);
         SLV_TRY(slv_writer_check(&body, err));
     }
     SLV_TRY_IN(exchange(client->http, call.method, slv_writer_text(&path), slv_writer_view(&body),
@@ -98,9 +97,9 @@ slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call cal
     return SLV_OK;
 }
 
-static slv_status need_text(const json_t *object, const char *field, slv_view *text, slv_error *err)
+static slv_status need_text(const cJSON *object, const char *field, slv_view *text, slv_error *err)
 {
-    *text = slv_json_view(json_object_get(object, field));
+    *text = slv_json_view(slv_json_get(object, field));
     if (!text->len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT(NOT_A_SIGNER_HINT),
                         "the signer's answer has no '%s'", field);
@@ -111,28 +110,29 @@ static slv_status need_text(const json_t *object, const char *field, slv_view *t
 slv_status slv_signer_client_create_key(slv_signer_client *client, const char *name,
                                         slv_algorithm algorithm, const char *role, slv_error *err)
 {
-    json_auto_t *body = json_pack("{s:s, s:o}", "type", slv_algorithm_name(algorithm), "role",
-                                  role ? slv_json_text(slv_view_text(role)) : json_null());
+    SLV_AUTO(slv_json_freep)
+    cJSON *body = slv_json_pack("{s:s, s:o}", "type", slv_algorithm_name(algorithm), "role",
+                                role ? slv_json_text(slv_view_text(role)) : cJSON_CreateNull());
     slv_signer_call call = {"POST", "/v1/transit/keys/", name, .body = body};
     return slv_signer_client_call(client, call, NULL, err);
 }
 
-const json_t *slv_signer_latest_version(const json_t *key)
+const cJSON *slv_signer_latest_version(const cJSON *key)
 {
     char number[24];
-    (void)snprintf(number, sizeof(number), "%" JSON_INTEGER_FORMAT,
-                   json_integer_value(json_object_get(key, "latest_version")));
-    return json_object_get(json_object_get(key, "keys"), number);
+    (void)snprintf(number, sizeof(number), "%" PRId64,
+                   slv_json_integer_value(slv_json_get(key, "latest_version")));
+    return slv_json_get(slv_json_get(key, "keys"), number);
 }
 
 slv_status slv_signer_client_public_key(slv_signer_client *client, const char *name, slv_key **key,
                                         slv_error *err)
 {
-    json_auto_t *reply = NULL;
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     slv_signer_call call = {"GET", "/v1/transit/keys/", .name = name};
     SLV_TRY(slv_signer_client_call(client, call, &reply, err));
 
-    const json_t *latest = slv_signer_latest_version(json_object_get(reply, "data"));
+    const cJSON *latest = slv_signer_latest_version(slv_json_get(reply, "data"));
     slv_view pem;
     SLV_TRY(need_text(latest, "public_key", &pem, err));
     SLV_TRY_IN(slv_key_decode(pem, SLV_EMPTY, key, err), err, "the signer's key %s", name);
@@ -142,7 +142,8 @@ slv_status slv_signer_client_public_key(slv_signer_client *client, const char *n
 slv_status slv_signer_client_store_enrolment(slv_signer_client *client, const char *name,
                                              slv_view record, slv_error *err)
 {
-    json_auto_t *body = json_pack("{s:o}", "record", slv_json_base64(record));
+    SLV_AUTO(slv_json_freep)
+    cJSON *body = slv_json_pack("{s:o}", "record", slv_json_base64(record));
     slv_signer_call call = {"PUT", "/v1/transit/keys/", name, "/enrolment", body};
     return slv_signer_client_call(client, call, NULL, err);
 }
@@ -150,12 +151,13 @@ slv_status slv_signer_client_store_enrolment(slv_signer_client *client, const ch
 slv_status slv_signer_client_sign(slv_signer_client *client, const char *name, slv_view message,
                                   slv_writer *signature, slv_error *err)
 {
-    json_auto_t *body = json_pack("{s:o}", "input", slv_json_base64(message));
-    json_auto_t *reply = NULL;
+    SLV_AUTO(slv_json_freep)
+    cJSON *body = slv_json_pack("{s:o}", "input", slv_json_base64(message));
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     slv_signer_call call = {"POST", "/v1/transit/sign/", name, .body = body};
     SLV_TRY(slv_signer_client_call(client, call, &reply, err));
     slv_view text; /* vault:vN:BASE64 */
-    SLV_TRY(need_text(json_object_get(reply, "data"), "signature", &text, err));
+    SLV_TRY(need_text(slv_json_get(reply, "data"), "signature", &text, err));
     const uint8_t *colon = memrchr(text.data, ':', text.len);
     slv_write(signature, slv_view_skip(text, colon ? (size_t)(colon + 1 - text.data) : 0));
     return slv_writer_check(signature, err);
@@ -164,9 +166,10 @@ slv_status slv_signer_client_sign(slv_signer_client *client, const char *name, s
 slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, slv_view proposal,
                                   const char *mode, slv_writer *sealed, slv_error *err)
 {
-    json_auto_t *body = json_pack("{s:o, s:o}", "proposal", slv_json_base64(proposal), "mode",
-                                  mode ? slv_json_text(slv_view_text(mode)) : json_null());
-    json_auto_t *reply = NULL;
+    SLV_AUTO(slv_json_freep)
+    cJSON *body = slv_json_pack("{s:o, s:o}", "proposal", slv_json_base64(proposal), "mode",
+                                mode ? slv_json_text(slv_view_text(mode)) : cJSON_CreateNull());
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     slv_signer_call call = {"POST", "/v1/seal/", name, .body = body};
     SLV_TRY(slv_signer_client_call(client, call, &reply, err));
     slv_view text;
@@ -179,17 +182,17 @@ slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, s
 slv_status slv_signer_client_drain_and_count(slv_signer_client *client, const char *name,
                                              slv_drained *drained, slv_error *err)
 {
-    json_auto_t *body = json_object();
-    json_auto_t *reply = NULL;
+    SLV_AUTO(slv_json_freep) cJSON *body = cJSON_CreateObject();
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     slv_signer_call call = {"POST", name ? "/v1/drain/" : "/v1/drain", name, .body = body};
     int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
     slv_status status;
     do {
         status = slv_signer_client_call(client, call, &reply, err);
     } while (status == SLV_E_TIMEOUT && slv_clock_steady_ms() < deadline_ms);
-    const json_t *data = json_object_get(reply, "data");
-    drained->block = (uint64_t)json_integer_value(json_object_get(data, "block"));
-    drained->lost = (uint64_t)json_integer_value(json_object_get(data, "lost"));
+    const cJSON *data = slv_json_get(reply, "data");
+    drained->block = (uint64_t)slv_json_integer_value(slv_json_get(data, "block"));
+    drained->lost = (uint64_t)slv_json_integer_value(slv_json_get(data, "lost"));
     return status;
 }
 

@@ -63,14 +63,14 @@ typedef struct slv_signer_call {
     const char *prefix;
     const char *name;
     const char *suffix;
-    const json_t *body; /* needed for POST and PUT, where NULL means that memory ran out */
+    const cJSON *body; /* needed for POST and PUT, where NULL means that memory ran out */
 } slv_signer_call;
 
 /* `reply`, unless it is NULL, gets an object that the caller releases. */
 SLV_MUST_CHECK slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call,
-                                                 json_t **reply, slv_error *err);
+                                                 cJSON **reply, slv_error *err);
 
 /* The latest version within the "data" that describes a key, or NULL. */
-const json_t *slv_signer_latest_version(const json_t *key);
+const cJSON *slv_signer_latest_version(const cJSON *key);
 
 #endif

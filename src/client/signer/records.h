@@ -16,7 +16,7 @@ typedef struct slv_held_key {
     int64_t latest_version;
     int64_t sealing_version; /* the one in use, of an issuer too */
     bool imported;
-    json_t *reply;
+    cJSON *reply;
 } slv_held_key;
 
 void slv_held_key_clear(slv_held_key *held);
@@ -81,7 +81,7 @@ typedef struct slv_stopped_key {
     int64_t version;
     size_t seal_count;       /* listed, the newest first */
     int64_t unlisted_age_ms; /* each seal that is not listed is at least this old */
-    json_t *reply;
+    cJSON *reply;
 } slv_stopped_key;
 
 typedef struct slv_recent_seal {

@@ -48,20 +48,21 @@ bool slv_http_path_matches(const char *pattern, const char *path, slv_view segme
     return !*path || strcmp(path, "/") == 0;
 }
 
-void slv_http_respond_json(slv_http_response *response, unsigned status, const json_t *value)
+void slv_http_respond_json(slv_http_response *response, unsigned status, const cJSON *value)
 {
     response->status = status;
     response->content_type = "application/json";
-    slv_write_json_compact(&response->body, value);
+    slv_write_json(&response->body, value, SLV_JSON_COMPACT);
     slv_write_u8(&response->body, '\n');
 }
 
 void slv_http_respond_error(slv_http_response *response, unsigned status, const char *code,
                             const slv_error *err)
 {
-    json_auto_t *body =
-        json_pack("{s:[o], s:s, s:o}", "errors", slv_json_text(slv_view_text(err->message)), "code",
-                  code, "hint", slv_json_text(slv_view_text(err->hint)));
+    SLV_AUTO(slv_json_freep)
+    cJSON *body =
+        slv_json_pack("{s:[o], s:s, s:o}", "errors", slv_json_text(slv_view_text(err->message)),
+                      "code", code, "hint", slv_json_text(slv_view_text(err->hint)));
     slv_writer_clear(&response->body);
     slv_http_respond_json(response, status, body);
 }

@@ -64,7 +64,7 @@ slv_view slv_http_bearer_token(const slv_http_request *request);
  * which go to `segments`. A slash at the end of the path makes no difference. */
 bool slv_http_path_matches(const char *pattern, const char *path, slv_view segments[2]);
 
-void slv_http_respond_json(slv_http_response *response, unsigned status, const json_t *value);
+void slv_http_respond_json(slv_http_response *response, unsigned status, const cJSON *value);
 
 /* {"errors": [cause], "code": code, "hint": remedy}, in place of whatever was written before. */
 void slv_http_respond_error(slv_http_response *response, unsigned status, const char *code,

@@ -173,9 +173,9 @@ bool fuzz_is_harmless(slv_view text)
     return slv_is_utf8(text);
 }
 
-void fuzz_show(json_t *description)
+void fuzz_show(cJSON *description)
 {
-    json_auto_t *owned = description;
+    SLV_AUTO(slv_json_freep) cJSON *owned = description;
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     REQUIRE(owned);
     slv_write_outline(&text, owned, false);

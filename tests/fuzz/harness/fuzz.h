@@ -79,6 +79,6 @@ const char *fuzz_file(slv_view content);
 /* UTF-8 with no control character but the line feed. */
 bool fuzz_is_harmless(slv_view text);
 /* Takes over one of `selvage inspect`'s descriptions, which must print harmlessly. */
-void fuzz_show(json_t *description);
+void fuzz_show(cJSON *description);
 
 #endif

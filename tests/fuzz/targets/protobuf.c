@@ -99,9 +99,7 @@ static void text(slv_view bytes)
     slv_write_escaped(&escaped, bytes);
     REQUIRE(fuzz_is_harmless(slv_writer_view(&escaped)) &&
             !strchr(slv_writer_text(&escaped), '\n'));
-    json_auto_t *by_jansson = json_stringn((const char *)bytes.data, bytes.len);
-    REQUIRE(slv_is_utf8(bytes) == (by_jansson != NULL));
-    REQUIRE(!by_jansson || slv_is_utf8(slv_text_trim(bytes)));
+    REQUIRE(!slv_is_utf8(bytes) || slv_is_utf8(slv_text_trim(bytes)));
     fuzz_reach("text");
 }
 
@@ -134,21 +132,26 @@ static void setting(slv_view bytes)
     }
 }
 
-/* The short cuts around Jansson give what it gives. */
+/* What is read is UTF-8, and reads back alike from each layout. */
 static void json(slv_view bytes)
 {
-    json_auto_t *plain = slv_json_load_plain(bytes);
-    json_auto_t *full =
-        json_loadb((const char *)bytes.data, bytes.len, JSON_REJECT_DUPLICATES, NULL);
-    REQUIRE(!plain || json_equal(plain, full));
-    if (full) {
-        SLV_AUTO(slv_writer_clear) slv_writer ours = {0};
-        SLV_AUTO(slv_writer_clear) slv_writer theirs = {0};
-        slv_write_json_compact(&ours, full);
-        slv_write_json(&theirs, full, JSON_COMPACT);
-        REQUIRE(slv_view_equal(slv_writer_view(&ours), slv_writer_view(&theirs)));
-        fuzz_reach(plain ? "plain JSON" : "JSON");
+    SLV_AUTO(slv_json_freep) cJSON *value = NULL;
+    if (!TAKES(slv_json_parse(bytes, SIZE_MAX, &value, ERR))) {
+        return;
     }
+    REQUIRE(slv_is_utf8(bytes));
+    SLV_AUTO(slv_writer_clear) slv_writer compact = {0};
+    slv_write_json(&compact, value, SLV_JSON_COMPACT);
+    for (unsigned flags = 0; flags <= (SLV_JSON_INDENTED | SLV_JSON_ASCII); flags++) {
+        SLV_AUTO(slv_writer_clear) slv_writer laid_out = {0};
+        SLV_AUTO(slv_writer_clear) slv_writer again = {0};
+        SLV_AUTO(slv_json_freep) cJSON *same = NULL;
+        slv_write_json(&laid_out, value, flags);
+        MUST(slv_json_parse(slv_writer_view(&laid_out), SIZE_MAX, &same, ERR));
+        slv_write_json(&again, same, SLV_JSON_COMPACT);
+        REQUIRE(slv_view_equal(slv_writer_view(&compact), slv_writer_view(&again)));
+    }
+    fuzz_reach("JSON");
 }
 
 static void yaml_scalar(slv_view bytes)
@@ -221,7 +224,7 @@ static const fuzz_seed seeds[] = {
     SEED("duration", STEP("s") "90 d"),
     SEED("address", STEP("s") "[::1]:7051" STEP("s") "unix:/run/socket" STEP("s") "127.0.0.1:80"),
     SEED("address", STEP("s") "unix://///run/socket"),
-    SEED("plain JSON", STEP("j") "{\"a\": \"b\", \"long\":\"" REPEAT(70, "x") "\"}"),
+    SEED("JSON", STEP("j") "{\"a\": \"b\", \"long\":\"" REPEAT(70, "x") "\"}"),
     SEED("JSON", STEP("j") "{\"a\": [1, 2.5, null, true, \"\\u00e9\\n\"], \"b\": {}}"),
     SEED("scalar", STEP("y") "CN=a: \"b\" #c\\\xc3\xa9"),
     SEED("scalar", STEP("y") "a%TAG z" STEP("y") "a \xc2\xa0z"),

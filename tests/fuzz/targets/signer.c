@@ -33,9 +33,9 @@ static void start_signer(void)
 {
     SLV_AUTO(slv_grant_clear)
     slv_grant app = {{"app"},
-                     .policy = json_pack("{s:[s], s:[s], s:[s], s:[s], s:[s]}", "operations",
-                                         "seal", "keys", "cli*", "channels", "lab", "chaincodes",
-                                         "asset", "functions", "Cr*")};
+                     .policy = slv_json_pack("{s:[s], s:[s], s:[s], s:[s], s:[s]}", "operations",
+                                             "seal", "keys", "cli*", "channels", "lab",
+                                             "chaincodes", "asset", "functions", "Cr*")};
     MUST(slv_keystore_new(&signer.store, ERR));
     MUST(slv_keystore_add_admin_token(signer.store, "admin", SLV_LITERAL(ADMIN_TOKEN), ERR));
     MUST(slv_keystore_add_token(signer.store, &app, SLV_LITERAL(APP_TOKEN), ERR));
@@ -60,7 +60,7 @@ static void end(void)
 }
 
 /* The answer of a request that succeeded, or NULL. No request is the signer's own fault. */
-static json_t *ask(const slv_http_request *request)
+static cJSON *ask(const slv_http_request *request)
 {
     SLV_AUTO(slv_http_response_clear) slv_http_response response = {0};
     slv_signer_handle(&signer, request, &response);
@@ -68,42 +68,43 @@ static json_t *ask(const slv_http_request *request)
                   slv_writer_text(&response.body));
     REQUIRE(!response.deferral && response.status >= 200 && response.status < 500);
     if (response.status == 204) {
-        return json_null();
+        return cJSON_CreateNull();
     }
-    json_auto_t *answer =
-        json_loadb((const char *)response.body.data, response.body.len, JSON_ALLOW_NUL, NULL);
-    REQUIRE(json_is_object(answer));
+    SLV_AUTO(slv_json_freep) cJSON *answer = NULL;
+    slv_view text = slv_writer_view(&response.body);
+    MUST(slv_json_parse_next(&text, SIZE_MAX, &answer, ERR));
+    REQUIRE(cJSON_IsObject(answer));
     if (response.status == 200) {
         return SLV_TAKE(answer);
     }
     /* Vault's clients know an absent key by a 404 with no errors in its list. */
-    const json_t *errors = json_object_get(answer, "errors");
-    REQUIRE(json_string_length(json_array_get(errors, 0)) ||
-            (response.status == 404 && json_is_array(errors)));
+    const cJSON *errors = slv_json_get(answer, "errors");
+    REQUIRE(slv_json_view(slv_json_at(errors, 0)).len ||
+            (response.status == 404 && cJSON_IsArray(errors)));
     return NULL;
 }
 
 /* What it signs singly, it verifies. */
-static void check_signature(slv_http_request request, json_t *signature)
+static void check_signature(slv_http_request request, cJSON *signature)
 {
-    json_auto_t *body =
-        json_loadb((const char *)request.body.data, request.body.len, JSON_ALLOW_NUL, NULL);
-    if (json_object_set(body, "signature", signature) != 0) {
+    SLV_AUTO(slv_json_freep) cJSON *body = NULL;
+    if (slv_json_parse(request.body, SIZE_MAX, &body, NULL) != SLV_OK ||
+        slv_json_set(body, "signature", slv_json_copy(signature)) != 0) {
         return; /* it had no body */
     }
-    (void)json_object_del(body, "key_version");
+    cJSON_DeleteItemFromObjectCaseSensitive(body, "key_version");
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_format(&path, "/v1/transit/verify/%s", request.path + strlen(SIGN_PATH));
     slv_write_json(&text, body, 0);
     request.path = slv_writer_text(&path);
     request.body = slv_writer_view(&text);
-    json_auto_t *answer = ask(&request);
-    REQUIRE(json_is_true(json_object_get(json_object_get(answer, "data"), "valid")));
+    SLV_AUTO(slv_json_freep) cJSON *answer = ask(&request);
+    REQUIRE(cJSON_IsTrue(slv_json_get(slv_json_get(answer, "data"), "valid")));
     fuzz_reach("signed");
 }
 
-static void check_seal(const json_t *proposal)
+static void check_seal(const cJSON *proposal)
 {
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
     uint8_t key_id[SLV_KEY_ID_BYTES];
@@ -135,12 +136,12 @@ static void request(slv_view bytes)
     const slv_http_request made = {lines[0], lines[1], .headers = {&header, 1},
                                    .body =
                                        slv_view_skip(bytes, (size_t)(rest - (char *)text.data))};
-    json_auto_t *answer = ask(&made);
+    SLV_AUTO(slv_json_freep) cJSON *answer = ask(&made);
     if (!answer) {
         return;
     }
-    json_t *proposal = json_object_get(answer, "proposal");
-    json_t *signature = json_object_get(json_object_get(answer, "data"), "signature");
+    cJSON *proposal = slv_json_get(answer, "proposal");
+    cJSON *signature = slv_json_get(slv_json_get(answer, "data"), "signature");
     REQUIRE(strstr(header.value, ADMIN_TOKEN) || (strstr(header.value, APP_TOKEN) && proposal));
     if (proposal) {
         check_seal(proposal);

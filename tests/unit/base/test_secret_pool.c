@@ -1,4 +1,5 @@
 /* Memory for secrets is reused, and is as good as new each time. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -4,9 +4,9 @@
 
 #include "support/mldsa.h"
 
-static const slv_mldsa_params *params_of(const json_t *line)
+static const slv_mldsa_params *params_of(const cJSON *line)
 {
-    const char *name = json_string_value(json_object_get(line, "alg"));
+    const char *name = cJSON_GetStringValue(slv_json_get(line, "alg"));
     for (size_t i = 0; i < SLV_COUNT(test_mldsa_sets); i++) {
         if (strcasecmp(name, test_mldsa_sets[i]->name) == 0) {
             return test_mldsa_sets[i];
@@ -16,10 +16,10 @@ static const slv_mldsa_params *params_of(const json_t *line)
     abort();
 }
 
-static slv_mldsa_private *key_of(const json_t *line)
+static slv_mldsa_private *key_of(const cJSON *line)
 {
     slv_mldsa_private *key = NULL;
-    if (json_object_get(line, "seed")) {
+    if (slv_json_get(line, "seed")) {
         slv_view seed = test_hex_field(line, "seed");
         assert_ok(slv_mldsa_private_from_seed(params_of(line), seed.data, &key, &test_error));
     } else {
@@ -29,7 +29,7 @@ static slv_mldsa_private *key_of(const json_t *line)
     return key;
 }
 
-static void mu_of(const json_t *line, const slv_mldsa_public *key, uint8_t *mu)
+static void mu_of(const cJSON *line, const slv_mldsa_public *key, uint8_t *mu)
 {
     if (test_field_is(line, "mode", "mu")) {
         memcpy(mu, test_hex_field(line, "mu").data, SLV_MLDSA_MU_BYTES);
@@ -45,22 +45,22 @@ static void mu_of(const json_t *line, const slv_mldsa_public *key, uint8_t *mu)
 }
 
 /* Checks every case but those of HashML-DSA, which Selvage does not offer. */
-static void check_cases(const char *file, void check(const json_t *line))
+static void check_cases(const char *file, void check(const cJSON *line))
 {
-    json_t *lines = test_data_lines(file);
+    cJSON *lines = test_data_lines(file);
     size_t checked = 0;
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        if (!test_field_is(json_array_get(lines, i), "mode", "prehash")) {
-            check(json_array_get(lines, i));
+    for (size_t i = 0; i < slv_json_count(lines); i++) {
+        if (!test_field_is(slv_json_at(lines, i), "mode", "prehash")) {
+            check(slv_json_at(lines, i));
             checked++;
         }
     }
     print_message("%s: %zu cases\n", file, checked);
     assert_true(checked > 0);
-    json_decref(lines);
+    cJSON_Delete(lines);
 }
 
-static void check_keygen(const json_t *line)
+static void check_keygen(const cJSON *line)
 {
     slv_mldsa_private *key = key_of(line);
     assert_view_equal(slv_mldsa_private_bytes(key), test_hex_field(line, "sk"));
@@ -69,7 +69,7 @@ static void check_keygen(const json_t *line)
     slv_mldsa_private_free(key);
 }
 
-static void check_signing(const json_t *line)
+static void check_signing(const cJSON *line)
 {
     slv_mldsa_private *key = key_of(line);
     uint8_t mu[SLV_MLDSA_MU_BYTES];
@@ -82,7 +82,7 @@ static void check_signing(const json_t *line)
     slv_mldsa_private_free(key);
 }
 
-static void check_verifying(const json_t *line)
+static void check_verifying(const cJSON *line)
 {
     slv_mldsa_public *key = NULL;
     uint8_t mu[SLV_MLDSA_MU_BYTES];
@@ -90,7 +90,7 @@ static void check_verifying(const json_t *line)
         slv_mldsa_public_decode(params_of(line), test_hex_field(line, "pk"), &key, &test_error));
     mu_of(line, key, mu);
     assert_int_equal(slv_mldsa_verify(key, mu, test_hex_field(line, "sig"), NULL),
-                     json_is_true(json_object_get(line, "valid")) ? SLV_OK : SLV_E_VERIFY);
+                     cJSON_IsTrue(slv_json_get(line, "valid")) ? SLV_OK : SLV_E_VERIFY);
     slv_mldsa_public_free(key);
 }
 
@@ -130,14 +130,14 @@ static void accumulate_one(const slv_mldsa_params *params, slv_shake *seeds, slv
     slv_mldsa_private_free(key);
 }
 
-static void check_accumulated(const json_t *line, json_int_t iterations)
+static void check_accumulated(const cJSON *line, int64_t iterations)
 {
     slv_shake seeds;
     slv_shake results;
     uint8_t digest[32];
     slv_shake_start(&seeds, slv_keccak_portable, SLV_SHAKE128_RATE);
     slv_shake_start(&results, slv_keccak_portable, SLV_SHAKE128_RATE);
-    for (json_int_t i = 0; i < iterations; i++) {
+    for (int64_t i = 0; i < iterations; i++) {
         accumulate_one(params_of(line), &seeds, &results);
     }
     slv_shake_squeeze(&results, digest, sizeof digest);
@@ -148,19 +148,19 @@ static void check_accumulated(const json_t *line, json_int_t iterations)
 BACKEND_TEST(reaches_the_accumulated_digests)
 {
     const char *chosen = getenv("SELVAGE_TEST_ITERATIONS");
-    json_int_t iterations = chosen ? strtol(chosen, NULL, 10) : 100;
-    json_t *lines = test_data_lines("vectors/cctv-accumulated.jsonl");
+    int64_t iterations = chosen ? strtol(chosen, NULL, 10) : 100;
+    cJSON *lines = test_data_lines("vectors/cctv-accumulated.jsonl");
     size_t checked = 0;
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        const json_t *line = json_array_get(lines, i);
+    for (size_t i = 0; i < slv_json_count(lines); i++) {
+        const cJSON *line = slv_json_at(lines, i);
         if (test_field_is(line, "kind", "keygen-sign") &&
-            json_integer_value(json_object_get(line, "iterations")) == iterations) {
+            slv_json_integer_value(slv_json_get(line, "iterations")) == iterations) {
             check_accumulated(line, iterations);
             checked++;
         }
     }
     assert_int_equal(checked, SLV_COUNT(test_mldsa_sets));
-    json_decref(lines);
+    cJSON_Delete(lines);
 }
 
 int main(void)

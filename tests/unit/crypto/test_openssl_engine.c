@@ -48,13 +48,13 @@ static slv_view sk_of(const slv_key *key)
     return half->sk;
 }
 
-static slv_key *key_of(const json_t *line, slv_key_source source, const char *field)
+static slv_key *key_of(const cJSON *line, slv_key_source source, const char *field)
 {
-    const char *name = json_string_value(json_object_get(line, "alg"));
+    const char *name = cJSON_GetStringValue(slv_json_get(line, "alg"));
     return make_key(name, source, test_hex_field(line, field));
 }
 
-static slv_status verify_case(const json_t *line, const slv_key *key)
+static slv_status verify_case(const cJSON *line, const slv_key *key)
 {
     slv_view signature = test_hex_field(line, "sig");
     return test_field_is(line, "mode", "mu")
@@ -63,7 +63,7 @@ static slv_status verify_case(const json_t *line, const slv_key *key)
                                 signature, &test_error);
 }
 
-static void check_keygen(const json_t *line)
+static void check_keygen(const cJSON *line)
 {
     SLV_AUTO(slv_key_freep) slv_key *key = key_of(line, SLV_FROM_SEED, "seed");
     assert_view_equal(slv_key_public_raw(key), test_hex_field(line, "pk"));
@@ -71,11 +71,11 @@ static void check_keygen(const json_t *line)
 }
 
 /* OpenSSL draws a hedged signature's randomness itself, so those cases can only be verified. */
-static void check_signing(const json_t *line)
+static void check_signing(const cJSON *line)
 {
     SLV_AUTO(slv_key_freep) slv_key *key = key_of(line, SLV_FROM_PRIVATE, "sk");
     assert_ok(verify_case(line, key));
-    if (json_is_true(json_object_get(line, "deterministic"))) {
+    if (cJSON_IsTrue(slv_json_get(line, "deterministic"))) {
         SLV_AUTO(slv_writer_clear) slv_writer made = {0};
         assert_ok(test_field_is(line, "mode", "mu")
                       ? slv_key_sign_mu(key, test_hex_field(line, "mu"), SLV_DETERMINISTIC, &made,
@@ -86,20 +86,20 @@ static void check_signing(const json_t *line)
     }
 }
 
-static void check_verifying(const json_t *line)
+static void check_verifying(const cJSON *line)
 {
     SLV_AUTO(slv_key_freep) slv_key *key = key_of(line, SLV_FROM_PUBLIC, "pk");
     assert_int_equal(verify_case(line, key),
-                     json_is_true(json_object_get(line, "valid")) ? SLV_OK : SLV_E_VERIFY);
+                     cJSON_IsTrue(slv_json_get(line, "valid")) ? SLV_OK : SLV_E_VERIFY);
 }
 
 /* The key interface has neither HashML-DSA nor the internal interface. */
-static void check_cases(const char *file, void check(const json_t *line))
+static void check_cases(const char *file, void check(const cJSON *line))
 {
-    json_t *lines = test_data_lines(file);
+    cJSON *lines = test_data_lines(file);
     size_t checked = 0;
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        const json_t *line = json_array_get(lines, i);
+    for (size_t i = 0; i < slv_json_count(lines); i++) {
+        const cJSON *line = slv_json_at(lines, i);
         if (!test_field_is(line, "mode", "prehash") && !test_field_is(line, "mode", "internal")) {
             check(line);
             checked++;
@@ -107,7 +107,7 @@ static void check_cases(const char *file, void check(const json_t *line))
     }
     print_message("%s: %zu cases\n", file, checked);
     assert_true(checked > 0);
-    json_decref(lines);
+    cJSON_Delete(lines);
 }
 
 TEST(passes_nists_vectors)

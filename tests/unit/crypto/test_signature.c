@@ -91,7 +91,7 @@ TEST(rejects_cut_extended_and_altered_signatures)
     }
 }
 
-static void check_published_case(const json_t *line)
+static void check_published_case(const cJSON *line)
 {
     SLV_AUTO(slv_key_freep) slv_key *key = test_key_decode(test_hex_field(line, "cert"));
     SLV_AUTO(slv_key_freep) slv_key *pair = test_key_decode(test_hex_field(line, "sk_pkcs8"));
@@ -112,11 +112,11 @@ static void check_published_case(const json_t *line)
 
 TEST(passes_the_composite_drafts_vectors)
 {
-    json_t *lines = test_data_lines("vectors/composite.jsonl");
+    cJSON *lines = test_data_lines("vectors/composite.jsonl");
     size_t passed = 0;
-    for (size_t i = 0; i < json_array_size(lines); i++) {
-        const json_t *line = json_array_get(lines, i);
-        if (slv_view_is(slv_json_view(json_object_get(line, "oid")), "1.3.6.1.5.5.7.6.49")) {
+    for (size_t i = 0; i < slv_json_count(lines); i++) {
+        const cJSON *line = slv_json_at(lines, i);
+        if (slv_view_is(slv_json_view(slv_json_get(line, "oid")), "1.3.6.1.5.5.7.6.49")) {
             slv_key *key = NULL;
             assert_fails(
                 slv_key_decode(test_hex_field(line, "sk_pkcs8"), SLV_EMPTY, &key, &test_error),
@@ -127,7 +127,7 @@ TEST(passes_the_composite_drafts_vectors)
         }
     }
     assert_int_equal(passed, 3);
-    json_decref(lines);
+    cJSON_Delete(lines);
 }
 
 TEST(hedges_unless_asked_not_to)

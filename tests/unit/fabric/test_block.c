@@ -7,25 +7,26 @@
 
 #define PEER_FILE "ledgers/trade/peer/blockfile_000000"
 
-static json_t *load_expected(void)
+static cJSON *load_expected(void)
 {
-    json_t *expected = json_load_file(test_data_path("ledgers/trade/expected.json"), 0, NULL);
-    assert_non_null(expected);
+    cJSON *expected = NULL;
+    slv_view text = test_data_file("ledgers/trade/expected.json");
+    assert_ok(slv_json_parse_next(&text, SIZE_MAX, &expected, &test_error));
     return expected;
 }
 
-static slv_view text_at(const json_t *object, const char *key)
+static slv_view text_at(const cJSON *object, const char *key)
 {
-    return slv_json_view(json_object_get(object, key));
+    return slv_json_view(slv_json_get(object, key));
 }
 
-static json_int_t number_at(const json_t *object, const char *key)
+static int64_t number_at(const cJSON *object, const char *key)
 {
-    assert_true(json_is_integer(json_object_get(object, key)));
-    return json_integer_value(json_object_get(object, key));
+    assert_true(slv_json_is_integer(slv_json_get(object, key)));
+    return slv_json_integer_value(slv_json_get(object, key));
 }
 
-static void assert_hash(slv_view bytes, const json_t *object, const char *key)
+static void assert_hash(slv_view bytes, const cJSON *object, const char *key)
 {
     uint8_t hash[SLV_SHA256_BYTES];
     assert_ok(slv_hash_once(SLV_SHA256, bytes, hash, &test_error));
@@ -43,12 +44,12 @@ static size_t count_deletes(slv_pb_list writes)
     return deletes;
 }
 
-static void compare_effects(slv_effects effects, const json_t *expected)
+static void compare_effects(slv_effects effects, const cJSON *expected)
 {
-    const json_t *rwsets = json_object_get(expected, "rwset");
-    assert_int_equal(effects.namespaces.count, json_array_size(rwsets));
-    for (size_t i = 0; i < json_array_size(rwsets); i++) {
-        const json_t *wanted = json_array_get(rwsets, i);
+    const cJSON *rwsets = slv_json_get(expected, "rwset");
+    assert_int_equal(effects.namespaces.count, slv_json_count(rwsets));
+    for (size_t i = 0; i < slv_json_count(rwsets); i++) {
+        const cJSON *wanted = slv_json_at(rwsets, i);
         slv_rwset rwset;
         assert_true(slv_rwsets_next(&effects.namespaces, &rwset));
         assert_view_equal(rwset.name, text_at(wanted, "namespace"));
@@ -63,25 +64,25 @@ static void compare_effects(slv_effects effects, const json_t *expected)
                       effects.has_event ? text_at(expected, "chaincode") : SLV_EMPTY);
 }
 
-static void compare_arguments(slv_view input, const json_t *expected)
+static void compare_arguments(slv_view input, const cJSON *expected)
 {
     slv_invocation call;
     assert_ok(slv_invocation_parse(input, &call, &test_error));
-    const json_t *lengths = json_object_get(expected, "arg_lengths");
-    assert_int_equal(call.args.count, json_array_size(lengths));
+    const cJSON *lengths = slv_json_get(expected, "arg_lengths");
+    assert_int_equal(call.args.count, slv_json_count(lengths));
     slv_view arg = SLV_EMPTY;
     for (size_t i = 0; slv_pb_list_next(&call.args, &arg); i++) {
-        assert_int_equal(arg.len, json_integer_value(json_array_get(lengths, i)));
+        assert_int_equal(arg.len, slv_json_integer_value(slv_json_at(lengths, i)));
         if (i == 0) {
             assert_view_equal(arg, text_at(expected, "function"));
         }
     }
-    if (json_object_get(expected, "last_arg_sha256")) {
+    if (slv_json_get(expected, "last_arg_sha256")) {
         assert_hash(arg, expected, "last_arg_sha256");
     }
 }
 
-static void compare_transaction(const slv_envelope *envelope, const json_t *expected)
+static void compare_transaction(const slv_envelope *envelope, const cJSON *expected)
 {
     slv_transaction transaction;
     slv_effects effects;
@@ -98,7 +99,7 @@ static void compare_transaction(const slv_envelope *envelope, const json_t *expe
     compare_effects(effects, expected);
 }
 
-static void compare_envelope(slv_view bytes, slv_validation_code code, const json_t *expected)
+static void compare_envelope(slv_view bytes, slv_validation_code code, const cJSON *expected)
 {
     slv_envelope envelope;
     assert_ok(slv_envelope_parse(bytes, &envelope, &test_error));
@@ -108,7 +109,7 @@ static void compare_envelope(slv_view bytes, slv_validation_code code, const jso
     assert_view_equal(envelope.header.tx_id, text_at(expected, "tx_id"));
     assert_view_equal(envelope.header.creator.msp_id, text_at(expected, "creator_msp"));
     assert_int_equal(slv_header_check_tx_id(&envelope.header, NULL) == SLV_OK,
-                     json_is_true(json_object_get(expected, "tx_id_matches_nonce_creator")));
+                     cJSON_IsTrue(slv_json_get(expected, "tx_id_matches_nonce_creator")));
     if (slv_view_is(text_at(expected, "type"), "CONFIG")) {
         assert_int_equal(envelope.header.type, SLV_HEADER_CONFIG);
     } else {
@@ -117,14 +118,14 @@ static void compare_envelope(slv_view bytes, slv_validation_code code, const jso
 }
 
 /* Slot 0 is a Metadata whose value is an OrdererBlockMetadata; slot 4 a Metadata of the hash. */
-static void compare_metadata(slv_block_list metadata, const json_t *expected)
+static void compare_metadata(slv_block_list metadata, const cJSON *expected)
 {
-    const json_t *lengths = json_object_get(expected, "metadata_lengths");
+    const cJSON *lengths = slv_json_get(expected, "metadata_lengths");
     slv_view slots[SLV_BLOCK_SLOTS];
     assert_int_equal(metadata.count, SLV_BLOCK_SLOTS);
     for (size_t i = 0; i < SLV_BLOCK_SLOTS; i++) {
         assert_true(slv_block_list_next(&metadata, &slots[i]));
-        assert_int_equal(slots[i].len, json_integer_value(json_array_get(lengths, i)));
+        assert_int_equal(slots[i].len, slv_json_integer_value(slv_json_at(lengths, i)));
     }
     assert_hash(slots[SLV_BLOCK_SIGNATURES], expected, "signatures_metadata_sha256");
     slv_view value;
@@ -142,7 +143,7 @@ static void compare_metadata(slv_block_list metadata, const json_t *expected)
     assert_view_equal(value, test_hex_field(expected, "commit_hash"));
 }
 
-static void compare_block(const slv_block *block, const json_t *expected)
+static void compare_block(const slv_block *block, const cJSON *expected)
 {
     uint8_t hash[SLV_BLOCK_HASH_BYTES];
     bool intact;
@@ -159,13 +160,13 @@ static void compare_block(const slv_block *block, const json_t *expected)
     slv_block_write(&protobuf, block);
     assert_int_equal(protobuf.len, number_at(expected, "protobuf_bytes"));
 
-    const json_t *transactions = json_object_get(expected, "transactions");
-    assert_int_equal(block->envelopes.count, json_array_size(transactions));
+    const cJSON *transactions = slv_json_get(expected, "transactions");
+    assert_int_equal(block->envelopes.count, slv_json_count(transactions));
     slv_block_list rest = block->envelopes;
     for (size_t i = 0; i < block->envelopes.count; i++) {
         slv_view envelope;
         assert_true(slv_block_list_next(&rest, &envelope));
-        compare_envelope(envelope, slv_block_code(block, i), json_array_get(transactions, i));
+        compare_envelope(envelope, slv_block_code(block, i), slv_json_at(transactions, i));
     }
 }
 
@@ -178,13 +179,13 @@ static const slv_block *next_block(slv_block_file *file)
 
 TEST(reads_every_field_as_fabric_does)
 {
-    json_auto_t *expected = load_expected();
-    const json_t *blocks = json_object_get(expected, "blocks");
+    SLV_AUTO(slv_json_freep) cJSON *expected = load_expected();
+    const cJSON *blocks = slv_json_get(expected, "blocks");
     SLV_AUTO(slv_block_file_closep) slv_block_file *file = NULL;
     assert_ok(slv_block_file_open(test_data_path(PEER_FILE), &file, &test_error));
     size_t count = 0;
     for (const slv_block *block; (block = next_block(file)); count++) {
-        compare_block(block, json_array_get(blocks, count));
+        compare_block(block, slv_json_at(blocks, count));
     }
     assert_int_equal(count, number_at(expected, "height"));
     assert_false(slv_block_file_tell(file).torn);
@@ -244,7 +245,7 @@ TEST(takes_every_proper_prefix_of_a_record_for_torn_and_nothing_longer)
 
 TEST(names_the_channel_of_a_genesis_block)
 {
-    json_auto_t *expected = load_expected();
+    SLV_AUTO(slv_json_freep) cJSON *expected = load_expected();
     const char *const names[] = {"ledgers/trade/0-genesis-from-orderer.block", PEER_FILE};
     for (size_t i = 0; i < SLV_COUNT(names); i++) {
         slv_genesis genesis;
@@ -252,7 +253,7 @@ TEST(names_the_channel_of_a_genesis_block)
         assert_view_equal(slv_view_text(genesis.channel), text_at(expected, "channel"));
         assert_view_equal(
             SLV_VIEW_OF(genesis.hash),
-            test_hex_field(json_array_get(json_object_get(expected, "blocks"), 0), "header_hash"));
+            test_hex_field(slv_json_at(slv_json_get(expected, "blocks"), 0), "header_hash"));
     }
 }
 

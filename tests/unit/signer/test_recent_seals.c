@@ -19,11 +19,11 @@ static void add(slv_recent_seals *seals, const uint8_t *key_id, int64_t age_ms)
 static void assert_lists(slv_recent_seals *seals, const uint8_t *key_id, size_t count,
                          int64_t unlisted_age_ms)
 {
-    json_auto_t *listed = json_array();
+    SLV_AUTO(slv_json_freep) cJSON *listed = cJSON_CreateArray();
     int64_t age_ms;
     assert_ok(slv_recent_seals_list(seals, SLV_VIEW(key_id, SLV_KEY_ID_BYTES), NOW_MS, listed,
                                     &age_ms, &test_error));
-    assert_int_equal(json_array_size(listed), count);
+    assert_int_equal(slv_json_count(listed), count);
     assert_int_equal(age_ms, unlisted_age_ms);
 }
 

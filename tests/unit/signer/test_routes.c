@@ -44,7 +44,8 @@ static void check(const slv_signer *signer, step s)
 /* The token is its own name. */
 static void add_token(const slv_signer *signer, const char *name, const char *policy)
 {
-    SLV_AUTO(slv_grant_clear) slv_grant grant = {.policy = json_loads(policy, 0, NULL)};
+    SLV_AUTO(slv_grant_clear) slv_grant grant = {0};
+    assert_ok(slv_json_parse(slv_view_text(policy), SIZE_MAX, &grant.policy, &test_error));
     assert_ok(slv_name_parse(slv_view_text(name), &grant.name, &test_error));
     assert_ok(slv_keystore_add_token(signer->store, &grant, slv_view_text(name), &test_error));
 }

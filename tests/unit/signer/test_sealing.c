@@ -8,7 +8,7 @@
 
 #define EXPIRY_S 2000000000
 
-static slv_proposed proposal_of(const json_t *vector)
+static slv_proposed proposal_of(const cJSON *vector)
 {
     slv_proposed proposed;
     assert_ok(slv_proposed_parse(test_hex_field(vector, "proposal"), &proposed, &test_error));
@@ -44,16 +44,16 @@ static slv_key_info enrol_example_key(const slv_signer *signer, const slv_propos
 
 TEST(reproduces_every_vector_byte_for_byte)
 {
-    json_auto_t *vectors = test_data_lines("vectors/seal.jsonl");
-    assert_int_equal(json_array_size(vectors), 4);
-    slv_proposed first = proposal_of(json_array_get(vectors, 0));
+    SLV_AUTO(slv_json_freep) cJSON *vectors = test_data_lines("vectors/seal.jsonl");
+    assert_int_equal(slv_json_count(vectors), 4);
+    slv_proposed first = proposal_of(slv_json_at(vectors, 0));
     slv_key_info info = enrol_example_key(*state, &first);
 
-    for (size_t i = 0; i < json_array_size(vectors); i++) {
-        const json_t *vector = json_array_get(vectors, i);
+    for (size_t i = 0; i < slv_json_count(vectors); i++) {
+        const cJSON *vector = slv_json_at(vectors, i);
         slv_proposed proposed = proposal_of(vector);
         slv_sealing how = {.signing = SLV_DETERMINISTIC, .salt = test_hex_field(vector, "salt")};
-        assert_ok(slv_seal_mode_parse(slv_json_view(json_object_get(vector, "mode")), &how.mode,
+        assert_ok(slv_seal_mode_parse(slv_json_view(slv_json_get(vector, "mode")), &how.mode,
                                       &test_error));
         slv_call call = {.signer = *state};
         SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
@@ -65,8 +65,8 @@ TEST(reproduces_every_vector_byte_for_byte)
 
 TEST(seals_until_the_second_of_expiry)
 {
-    json_auto_t *vectors = test_data_lines("vectors/seal.jsonl");
-    slv_proposed proposed = proposal_of(json_array_get(vectors, 0));
+    SLV_AUTO(slv_json_freep) cJSON *vectors = test_data_lines("vectors/seal.jsonl");
+    slv_proposed proposed = proposal_of(slv_json_at(vectors, 0));
     slv_key_info info = enrol_example_key(*state, &proposed);
     slv_sealing how = {.mode = SLV_SEAL_INLINE};
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};

@@ -52,14 +52,14 @@ slv_view test_hex(const char *text)
     return keep(&bytes);
 }
 
-bool test_field_is(const json_t *object, const char *key, const char *text)
+bool test_field_is(const cJSON *object, const char *key, const char *text)
 {
-    return slv_view_is(slv_json_view(json_object_get(object, key)), text);
+    return slv_view_is(slv_json_view(slv_json_get(object, key)), text);
 }
 
-slv_view test_hex_field(const json_t *object, const char *key)
+slv_view test_hex_field(const cJSON *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = cJSON_GetStringValue(slv_json_get(object, key));
     assert_non_null(text);
     return test_hex(text);
 }
@@ -84,17 +84,15 @@ slv_view test_data_file(const char *name)
     return keep(&bytes);
 }
 
-json_t *test_data_lines(const char *name)
+cJSON *test_data_lines(const char *name)
 {
     slv_view rest = test_data_file(name);
-    json_t *lines = json_array();
+    cJSON *lines = cJSON_CreateArray();
     while (rest.len > 1) {
-        json_error_t problem;
-        json_t *line =
-            json_loadb((const char *)rest.data, rest.len, JSON_DISABLE_EOF_CHECK, &problem);
-        assert_int_equal(json_array_append_new(lines, line), 0);
-        rest = slv_view_skip(rest, (size_t)problem.position);
+        cJSON *line = NULL;
+        assert_ok(slv_json_parse_next(&rest, SIZE_MAX, &line, &test_error));
+        assert_int_equal(slv_json_append(lines, line), 0);
     }
-    assert_true(json_array_size(lines) > 0);
+    assert_true(slv_json_count(lines) > 0);
     return lines;
 }

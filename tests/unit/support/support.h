@@ -28,15 +28,15 @@ void test_expect_view(slv_view got, slv_view wanted, const char *file, int line)
 /* Results of the calls below last until the program ends. */
 slv_view test_hex(const char *text);
 /* Whether a JSON object has this string under this key. */
-bool test_field_is(const json_t *object, const char *key, const char *text);
+bool test_field_is(const cJSON *object, const char *key, const char *text);
 /* A hex string in a JSON object. */
-slv_view test_hex_field(const json_t *object, const char *key);
+slv_view test_hex_field(const cJSON *object, const char *key);
 
 /* Outside data ("vectors/...", "ledgers/...") lives in SELVAGE_TEST_DATA, by default ../shared.
  * Without it, these skip the test and say so. */
 const char *test_data_path(const char *name);
 slv_view test_data_file(const char *name);
 /* An array of the file's JSON lines, never empty. The caller releases it. */
-json_t *test_data_lines(const char *name);
+cJSON *test_data_lines(const char *name);
 
 #endif
