@@ -94,7 +94,8 @@ def test_audit_that_passes_with_other_counts_is_refused(plain, claim, complaint)
 
 
 def test_audit_with_a_finding_is_refused(plain):
-    with baselines.last_block_altered(plain), pytest.raises(BenchError, match="bad_data_hash"):
+    refused = pytest.raises(BenchError, match=r"(?s)exited with 1, not 0.*NOT OK: 2 findings")
+    with baselines.last_block_altered(plain), refused:
         ledgers.audit(plain, threads=1)
     ledgers.audit(plain, threads=1)
 
