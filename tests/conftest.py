@@ -1,5 +1,8 @@
 """Fixtures for the tests of whole programs."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from support import paths
@@ -39,7 +42,10 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     """Commands keep their view of the keys in the user's cache folder."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     with pytest.MonkeyPatch.context() as patch:
+        if "GOCACHE" not in os.environ:  # or each worker would compile Go's standard library anew
+            patch.setenv("GOCACHE", str(usual / "go-build"))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 
