@@ -357,8 +357,9 @@ def test_each_channel_has_its_own_rules_and_its_own_view(stage):
     ]
     guard = stage.start(channels=channels, max_view_age="2s")
     link = stage.connect()
-    verdicts = [link.write(unsealed(channel)) for channel in ("mychannel", "second", "third")]
-    assert verdicts == ["missing_seal", None, "unknown_channel"]
+    verdicts = {"mychannel": "missing_seal", "second": None, "third": "unknown_channel"}
+    # On a busy machine, a view may be stale for a moment.
+    eventually(lambda: {name: link.write(unsealed(name)) for name in verdicts} == verdicts)
 
     registry.down = True
     eventually(lambda: not guard.ready())

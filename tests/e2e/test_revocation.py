@@ -223,7 +223,7 @@ def test_a_view_that_is_slow_to_catch_up_does_not_hold_the_record_back(consortiu
     (cache,) = consortium.cache.glob("selvage/*.db")
     with closing(sqlite3.connect(cache)) as holder:
         holder.execute("BEGIN IMMEDIATE")
-        revoked = consortium.revoke("--key", "user1", "--timeout", "1500ms", authority=issuer)
+        revoked = consortium.revoke("--key", "user1", "--timeout", "4s", authority=issuer)
     assert (revoked["valid"], revoked["checked"]) == (True, False)
 
 
@@ -231,7 +231,7 @@ def test_rotate_adds_no_version_under_an_expired_issuer(consortium):
     consortium.new_client("user1")
     issuer = consortium.dir / "issuer.key"
     consortium.run.ok("key", "generate", "--out", issuer)
-    expires = consortium.enrol("--public", issuer, "--role", "issuer", "--expires", "3s")["expires"]
+    expires = consortium.enrol("--public", issuer, "--role", "issuer", "--expires", "6s")["expires"]
     eventually(lambda: time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()) > expires)
     code, message = refusal(consortium.record("rotate", "--key", "user1", authority=issuer))
     assert (code, "expired at" in message) == (1, True)

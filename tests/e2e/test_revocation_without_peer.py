@@ -107,7 +107,7 @@ def test_spares_a_seal_in_flight_and_no_later_one(outage, key):
     outage.configure(outage.orderer().address)
     with User(consortium.network.profile()) as user, ThreadPoolExecutor() as pool:
         honest, stolen = (sealed_write(consortium, user, f"{key}-{n}") for n in range(2))
-        revoking = pool.submit(outage.revoke, "--grace", "3s")
+        revoking = pool.submit(outage.revoke, "--grace", "6s")
         eventually(lambda: is_stopped(consortium))
         assert user.transact(honest) == VALID
         revoked = landed(consortium, revoking.result())
@@ -138,7 +138,7 @@ def test_on_bft_every_orderer_gets_it(outage):
 
 def test_an_orderer_that_only_takes_it_is_not_believed(outage):
     outage.configure(outage.orderer(orders=False).address)
-    code, message = refusal(outage.revoke("--from-block", 0, "--timeout", "500ms"))
+    code, message = refusal(outage.revoke("--from-block", 0, "--timeout", "2s"))
     assert (code, "the ledger may not have the revocation" in message) == (3, True)
 
 

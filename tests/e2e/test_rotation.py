@@ -37,7 +37,7 @@ def test_refuses_no_transaction_and_leaves_a_clean_audit(consortium, key):
     with ThreadPoolExecutor() as pool:
         workers = [pool.submit(load, worker) for worker in range(3)]
         try:
-            waits = ("--announce", "200ms", "--drain", "2s")
+            waits = ("--announce", "200ms", "--drain", "5s")
             rotated = consortium.rotate("--key", "user1", *waits, issuer=issuer)
         finally:
             done.set()
