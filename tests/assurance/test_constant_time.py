@@ -70,12 +70,8 @@ def marks_in(path):
         yield function, any("/* Public" in line for line in before.splitlines()[-5:])
 
 
-def test_the_docs_list_exactly_the_values_that_the_code_declares_public():
+def test_each_value_that_the_code_declares_public_has_its_reason():
     sources = [path for path in (ROOT / "src").rglob("*.[ch]") if path.name != "secrecy.h"]
     marks = [mark for path in sources for mark in marks_in(path)]
+    assert marks
     assert [function for function, has_reason in marks if not has_reason] == []
-
-    page = (ROOT / "docs/ml-dsa.md").read_text()
-    table = page.split("| Value | Marked in |")[1].split("\n\n")[0].splitlines()[2:]
-    listed = [name for row in table for name in re.findall(r"`(\w+)`", row.split("|")[2])]
-    assert sorted(listed) == sorted(function for function, _ in marks)

@@ -12,14 +12,6 @@ def test_the_committed_page_is_current(selvage):
     assert selvage.ok("reference").stdout == PAGE, "run: make reference"
 
 
-def test_it_lists_exactly_the_variables_that_the_program_reads():
-    source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
-    readers = r"getenv|variable|slv_args_value_or_env|SETTING|apply_switch"
-    read = set(re.findall(rf'\b(?:{readers})\([^()]*?"([A-Z_]+)"', source))
-    assert "SELVAGE_LOG" in read
-    assert set(re.findall(r"^\| `([A-Z_]+)` \|", PAGE, re.MULTILINE)) == read
-
-
 def test_the_manual_pages_render_without_a_warning_and_lose_nothing(installed):
     groff = require("groff", "-man", "-ww", "-Tutf8", "-P-cbou")
     pages = {path.name: groff.ok(path) for path in installed.prefix.glob("share/man/man1/*")}

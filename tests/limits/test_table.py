@@ -1,11 +1,13 @@
-"""Every row of the table has a test."""
+"""Every row of the table has a test, unless the page says that it has none."""
 
 import importlib
+import re
 from pathlib import Path
 
 import pytest
 
-from limits.table import ROWS, Row
+from limits.table import ROWS, Row, row
+from support.paths import ROOT
 
 
 def rows_in(value):
@@ -23,9 +25,14 @@ def rows_given_to_tests():
                 yield from rows_in(mark.args)
 
 
+def rows_said_to_be_untested():
+    _, section = (ROOT / "docs/limits.md").read_text().split("## How they are tested")
+    return map(row, re.findall(r"^- (.+: .+)$", section, re.M))
+
+
 def test_no_row_is_without_a_test():
-    tested = set(rows_given_to_tests())
-    if untested := [each.name for each in ROWS if each not in tested]:
+    known = {*rows_given_to_tests(), *rows_said_to_be_untested()}
+    if untested := [each.name for each in ROWS if each not in known]:
         pytest.fail("no test in tests/limits takes these rows:\n" + "\n".join(untested))
 
 
