@@ -15,6 +15,7 @@ NOT_RUN = {
     },
     "CONTRIBUTING.md": {
         "make test": "is this run",
+        "git clone": "needs the internet; tests/scripts/test_import_acvp.py runs the script",
     },
     "docs/adoption.md": {
         "peer lifecycle": f"{LIFECYCLE}: tests/e2e/test_becoming_a_service.py",
