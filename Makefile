@@ -56,6 +56,10 @@ test-fabric: sanitized test-tools
 
 # On the optimised build, as some of these measure memory.
 test-slow: all test-tools
+	@scripts/install-packages slow
+	@scripts/install-python-tools tests/requirements-slow.txt
+	@scripts/install-vault
+	cmake --build build --target accumulate field_ops
 	build/venv/bin/pytest $(PYTEST_OPTIONS) -m slow
 
 test-soak: all test-tools
@@ -121,7 +125,6 @@ test-tools:
 	@scripts/install-openssl
 	@scripts/install-python-tools
 	@scripts/install-node-modules
-	@scripts/install-vault
 
 lint-tools: test-tools
 	@scripts/install-packages lint

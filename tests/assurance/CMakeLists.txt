@@ -1,5 +1,5 @@
 # Programs that the tests in this folder examine. They mean something only when they are compiled
-# as the product is, so a sanitized build has none. The target `assurance` builds them all.
+# as the product is, so a sanitized build has none. The target `assurance` builds them.
 add_custom_target(assurance)
 
 function(assurance_program name)
@@ -17,11 +17,15 @@ foreach(source IN LISTS mldsa)
 endforeach()
 target_compile_definitions(timing_probe PRIVATE SLV_CHECK_SECRECY)
 
-assurance_program(accumulate)
-assurance_program(field_ops)
 assurance_program(http_probe)
 target_link_libraries(http_probe PRIVATE selvage_net)
 assurance_program(memory_probe)
+
+# For the long vectors, which `make test-slow` builds and runs.
+foreach(name accumulate field_ops)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.c)
+  target_link_libraries(${name} PRIVATE selvage_crypto)
+endforeach()
 
 # Where the system's OpenSSL has no ML-DSA, scripts/install-openssl gets one that has. It keeps the
 # ABI of 3.0, so only the files that ask for the version are compiled again.

@@ -13,7 +13,7 @@ def built():
     def find(name):
         path = OPTIMISED / "tests/assurance" / name
         if not path.is_file():
-            pytest.fail(f"{path} is missing: run make assurance")
+            pytest.fail(f"{path} is missing: run make assurance, or make test-slow")
         return path
 
     return find

@@ -10,6 +10,8 @@ import pytest
 from support.paths import ROOT
 from support.program import Program
 
+pytestmark = pytest.mark.slow
+
 SETS = ["ML-DSA-87", "ML-DSA-65", "ML-DSA-44"]  # the slowest starts first
 
 

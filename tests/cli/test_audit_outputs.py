@@ -1,5 +1,6 @@
 """Where an audit's reports go, and its progress bar."""
 
+import html
 import re
 import shutil
 import time
@@ -164,3 +165,12 @@ def test_text_from_the_ledger_cannot_steer_the_terminal(selvage, tmp_path):
     _, shown = on_terminal(selvage, "audit", *ledger.save())
     assert r"\x1b[2J\x0aresult" in shown
     assert ("\x1b" in shown, re.findall(r"\nresult +([^:]*)", shown)) == (False, ["NOT OK"])
+
+
+def test_text_from_the_ledger_is_no_markup_on_the_page(selvage, tmp_path):
+    ledger, text = MadeUpLedger(tmp_path), "\"'><img src=x onerror=alert(1)>&lt;"
+    ledger.enrol(Member(text))
+    ledger.add(Member(text, text).call(text, tx_id=text))
+    selvage("audit", "--html", tmp_path / "audit.html", *ledger.save())
+    page = (tmp_path / "audit.html").read_text()
+    assert ("<img" in page, text in html.unescape(page)) == (False, True)

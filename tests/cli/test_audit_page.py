@@ -15,6 +15,8 @@ from support.paths import RECORDED
 from support.verifier import key_id
 from support.wire import one
 
+pytestmark = pytest.mark.slow
+
 STORY = ("--trust", RECORDED / "trust.yaml", RECORDED / "ledger")
 MARKUP = "\"'></td></title><img src=x onerror=alert(1)>&lt;<!--"
 

@@ -57,6 +57,7 @@ def test_hvac_raises_its_usual_errors(transit, signer):
         transit.sign_data("alice", INPUT)
 
 
+@pytest.mark.slow
 def test_the_vault_command_writes_reads_and_lists(signer, tmp_path):
     vault = vault_command(signer, tmp_path)
     vault.ok("write", "transit/keys/k", "type=ml-dsa", "parameter_set=87")
@@ -80,6 +81,7 @@ def test_the_vault_command_writes_reads_and_lists(signer, tmp_path):
     assert "unknown_route" not in signer.service.stderr  # it asked for nothing that we lack
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "words"),
     [

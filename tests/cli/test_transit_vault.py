@@ -9,6 +9,8 @@ from support.service import Services
 from support.signer import b64, dev_signer
 from support.vault import dev_vault
 
+pytestmark = pytest.mark.slow
+
 INPUT = b64(b"a message")
 DIGEST = b64(hashlib.sha256(b"a message").digest())
 GOOD = "<a signature that this server made>"
@@ -17,7 +19,7 @@ OLD = "<the same bytes, said to be by version 1>"
 # Their values are random, or words for people, so only their types are compared.
 VARYING = {"request_id", "signature", "public_key", "creation_time", "error"}
 ONLY_OURS = {"code", "hint", "role", "seal_mode", "sealing_version", "key_id", "enrolment"}
-ONLY_OURS |= {"key_info", "revoked"}
+ONLY_OURS |= {"key_info", "revoked", "channels", "stopped_versions"}
 
 
 def sign(**fields):

@@ -10,7 +10,7 @@ from support.paths import OPTIMISED, ROOT
 from support.program import Program
 
 
-@pytest.fixture(params=["installed", "unpacked"])
+@pytest.fixture(params=["installed", pytest.param("unpacked", marks=pytest.mark.slow)])
 def either(request):
     return request.getfixturevalue(request.param)
 
@@ -75,6 +75,7 @@ def test_destdir_stages_for_another_prefix_and_uninstall_takes_only_its_own(tmp_
     assert "pass the PREFIX and DESTDIR" in make("uninstall", *where).stderr
 
 
+@pytest.mark.slow
 def test_the_package_has_what_install_has_in_debians_places(installed, unpacked):
     assert installed.files() - unpacked.files() == {
         "share/man/man1/selvage.1",
@@ -91,6 +92,7 @@ def test_the_package_has_what_install_has_in_debians_places(installed, unpacked)
     assert ".symtab" not in Program("readelf", "-S").ok(unpacked.prefix / "bin/selvage").stdout
 
 
+@pytest.mark.slow
 def test_the_package_names_what_it_needs(package):
     dpkg = Program("dpkg-deb")
     assert dpkg.ok("--field", package, "Version").stdout == f"{VERSION}\n"

@@ -24,7 +24,13 @@ def open_page(tmp_path):
         yield lambda name: Reader(page(name), shell, folder)
 
 
-@pytest.mark.parametrize("name", sorted({*WALKS, *(n for n in MANUAL if runnable(page(n)))}))
+def cases():
+    for name in sorted({*WALKS, *(n for n in MANUAL if runnable(page(n)))}):
+        needs_vault = any("\nvault " in block.text for block in runnable(page(name)))
+        yield pytest.param(name, marks=[pytest.mark.slow] if needs_vault else [])
+
+
+@pytest.mark.parametrize("name", list(cases()))
 def test_a_page_does_what_it_says(open_page, name):
     reader = open_page(name)
     assert runnable(reader.page)

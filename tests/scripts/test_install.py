@@ -53,7 +53,7 @@ def test_lists_the_packages_on_a_system_without_apt(toolbox):
 def test_installs_the_browser_only_where_it_is_no_snap(toolbox, apt_calls, system, wanted):
     release = toolbox.folder / "os-release"
     release.write_text(f"{system}\n")
-    install_packages.ok("test", env=toolbox.env | {"OS_RELEASE": release})
+    install_packages.ok("test", "slow", env=toolbox.env | {"OS_RELEASE": release})
     installed = apt_calls.read_text().split()
     assert "valgrind" in installed
     assert ("chromium" in installed, "chromium-driver" in installed) == (wanted, wanted)

@@ -5,7 +5,6 @@ import os
 import shutil
 
 import pytest
-from selenium import webdriver
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -15,6 +14,8 @@ FLAGS = (
 
 @contextlib.contextmanager
 def chromium():
+    from selenium import webdriver  # only `make test-slow` installs it
+
     browser, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (browser and driver):
         pytest.skip("chromium and chromedriver are not on PATH; Ubuntu has them only as a snap")
