@@ -1,7 +1,6 @@
 #include "audit/follow.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "audit/vigil.h"
@@ -9,7 +8,7 @@
 #include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "service/probes.h"
+#include "service/service.h"
 
 enum {
     TICK_MS = 200,  /* how often an idle audit looks for a signal, or a checkpoint that is due */
@@ -22,8 +21,6 @@ typedef struct follower {
     const slv_follow_config *config;
     slv_vigil vigil;
     slv_batch batch;
-    sigset_t stop_signals;
-    bool stopped;
 
     bool connected;
     int64_t heard_ms; /* when the peer last gave a block, or its height */
@@ -34,23 +31,16 @@ typedef struct follower {
     int64_t checkpoint_due_ms;
     slv_writer told; /* for each acknowledgement, whether it matched when it was last reported */
     const slv_rule_name *misnamed_told;
-
-    slv_operations operations;
-    slv_http_server *operations_server;
+    slv_service service;
 } follower;
 
 static void follower_clear(follower *f)
 {
-    slv_http_server_stopp(&f->operations_server);
+    slv_service_close(&f->service);
     slv_batch_clear(&f->batch);
     slv_writer_clear(&f->told);
     slv_vigil_clear(&f->vigil);
-}
-
-static void await_signal(follower *f, int64_t wait_ms)
-{
-    const struct timespec wait = {wait_ms / 1000, wait_ms % 1000 * 1000000};
-    f->stopped |= sigtimedwait(&f->stop_signals, NULL, &wait) > 0;
+    slv_service_clear(&f->service);
 }
 
 static void set_following(follower *f, bool following)
@@ -65,16 +55,6 @@ static slv_status check_ready(void *context, slv_error *err)
     return f->following ? SLV_OK
                         : slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the audit's log says why"),
                                    "the audit is not at the peer's tip");
-}
-
-static slv_status serve_operations(follower *f, slv_error *err)
-{
-    f->operations = (slv_operations){f->vigil.metrics.all, check_ready, .context = f};
-    SLV_TRY(
-        slv_operations_serve(&f->operations, f->config->operations, &f->operations_server, err));
-    slv_log_info("operations on %s",
-                 slv_address_text(slv_http_server_address(f->operations_server)).text);
-    return SLV_OK;
 }
 
 /* The next block's link would show a rewritten history too, but an idle channel has no next. */
@@ -163,8 +143,7 @@ static slv_status lose_peer(follower *f, const slv_error *why, slv_error *err)
     f->lost = *why;
     f->connected = false;
     set_following(f, false);
-    await_signal(f, REDIAL_MS);
-    return SLV_OK;
+    return slv_loop_run_for(f->service.loop, REDIAL_MS, err);
 }
 
 static slv_status write_checkpoint(follower *f, slv_writer *file, slv_checkpoint *made,
@@ -290,15 +269,13 @@ static slv_status conclude(const slv_vigil *vigil, slv_error *err)
 slv_status slv_follow(const slv_follow_config *config, slv_error *err)
 {
     SLV_AUTO(follower_clear) follower f = {config, .vigil = {config, .state.lock = -1}};
-    sigemptyset(&f.stop_signals);
-    sigaddset(&f.stop_signals, SIGTERM);
-    sigaddset(&f.stop_signals, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &f.stop_signals, NULL);
+    f.service =
+        (slv_service){"audit", config->operations, .context = &f, .check_ready = check_ready};
+    SLV_TRY(slv_service_init(&f.service, err));
+    SLV_TRY(slv_follow_metrics_init(&f.vigil.metrics, f.service.metrics, err));
     SLV_TRY(slv_vigil_start(&f.vigil, err));
-    if (config->operations) {
-        SLV_TRY(serve_operations(&f, err));
-    }
-    for (; !f.stopped; await_signal(&f, 0)) {
+    SLV_TRY(slv_service_open(&f.service, err));
+    for (; !f.service.stopping; slv_loop_poll(f.service.loop)) {
         SLV_TRY(take_step(&f, err));
     }
     slv_log_info("stopping, with %" PRIu64 " block%s audited", f.vigil.result.height,

@@ -30,21 +30,15 @@ static const slv_metric_spec specs[SLV_FOLLOW_METRICS] = {
                                             "Checkpoints that were due and could not be written."},
 };
 
-slv_status slv_follow_metrics_init(slv_follow_metrics *metrics, slv_error *err)
+slv_status slv_follow_metrics_init(slv_follow_metrics *metrics, slv_metrics *all, slv_error *err)
 {
-    SLV_TRY(slv_metrics_new(&metrics->all, err));
     for (slv_follow_metric i = 0; i < SLV_FOLLOW_METRICS; i++) {
-        SLV_TRY(slv_metrics_add(metrics->all, &specs[i], &metrics->each[i], err));
+        SLV_TRY(slv_metrics_add(all, &specs[i], &metrics->each[i], err));
         if (!specs[i].labels[0]) {
             (void)slv_follow_series(metrics, i, NULL); /* so that an alert sees it rise from 0 */
         }
     }
     return SLV_OK;
-}
-
-void slv_follow_metrics_clear(slv_follow_metrics *metrics)
-{
-    slv_metrics_freep(&metrics->all);
 }
 
 slv_series *slv_follow_series(const slv_follow_metrics *metrics, slv_follow_metric which,

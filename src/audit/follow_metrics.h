@@ -21,14 +21,12 @@ typedef enum slv_follow_metric {
     SLV_FOLLOW_METRICS,
 } slv_follow_metric;
 
-/* Start from {0}. */
 typedef struct slv_follow_metrics {
-    slv_metrics *all;
     slv_metric *each[SLV_FOLLOW_METRICS];
 } slv_follow_metrics;
 
-SLV_MUST_CHECK slv_status slv_follow_metrics_init(slv_follow_metrics *metrics, slv_error *err);
-void slv_follow_metrics_clear(slv_follow_metrics *metrics);
+SLV_MUST_CHECK slv_status slv_follow_metrics_init(slv_follow_metrics *metrics, slv_metrics *all,
+                                                  slv_error *err);
 
 /* `label` is NULL for a metric that has none. */
 slv_series *slv_follow_series(const slv_follow_metrics *metrics, slv_follow_metric which,

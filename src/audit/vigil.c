@@ -130,7 +130,6 @@ slv_status slv_vigil_start(slv_vigil *vigil, slv_error *err)
     vigil->result.listener = (slv_audit_listener){vigil, on_finding, on_notice};
     basis.history = basis.trust ? &vigil->history : NULL;
     basis.observers = &vigil->scribe;
-    SLV_TRY(slv_follow_metrics_init(&vigil->metrics, err));
     SLV_TRY_IN(resume(vigil, basis, err), err, "%s", SLV_OR(config->state, "the state"));
     if (vigil->state.basis_changed) {
         slv_log_warning("the trust file or --classical has changed: auditing again from block 0");
@@ -147,7 +146,6 @@ void slv_vigil_clear(slv_vigil *vigil)
     slv_writer_clear(&vigil->minutes);
     slv_audit_result_clear(&vigil->result);
     slv_history_clear(&vigil->history);
-    slv_follow_metrics_clear(&vigil->metrics);
     slv_follow_state_clear(&vigil->state);
 }
 

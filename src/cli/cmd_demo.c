@@ -64,14 +64,16 @@ static slv_status run_chaincode(const slv_args *args, slv_error *err)
     const char *id = slv_args_value(args, "id");
     slv_shim_config config = {.package_id = id ? id : SLV_DEMO_PACKAGE_ID,
                               .chaincode = slv_asset_chaincode};
-    SLV_TRY(slv_args_blame(
-        "listen", slv_address_parse(slv_args_value(args, "listen"), &config.address, err), err));
-    if (!slv_address_is_loopback(&config.address)) {
+    slv_address address;
+    SLV_TRY(slv_args_blame("listen",
+                           slv_address_parse(slv_args_value(args, "listen"), &address, err), err));
+    if (!slv_address_is_loopback(&address)) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("use 127.0.0.1:PORT"),
                         "the demo's chaincode has no TLS, and listens on loopback only");
     }
-    slv_log_as_service("asset");
-    return slv_shim_serve(&config, err);
+    SLV_AUTO(slv_service_clear) slv_service service = {.name = "asset"};
+    slv_log_as_service(service.name);
+    return slv_shim_serve(&service, &address, &config, err);
 }
 
 static const slv_option demo_options[] = {

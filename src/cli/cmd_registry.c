@@ -35,34 +35,28 @@ static slv_status read_address(const slv_args *args, slv_address *address, slv_e
     return SLV_OK;
 }
 
-/* Leaves `*tls` NULL when no option asks for it. */
-static slv_status read_tls(const slv_args *args, slv_tls **tls, slv_error *err)
-{
-    const slv_tls_files files = {
-        .ca = slv_args_value(args, "tls-client-ca"),
-        .cert = slv_args_value(args, "tls-cert"),
-        .key = slv_args_value(args, "tls-key"),
-    };
-    return files.ca || files.cert || files.key ? slv_tls_server_new(&files, tls, err) : SLV_OK;
-}
-
 static slv_status run_registry(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer id = {0};
-    SLV_AUTO(slv_tls_freep) slv_tls *tls = NULL;
-    slv_shim_config config = {.chaincode = slv_registry_chaincode};
+    slv_address address;
+    slv_address operations;
+    SLV_AUTO(slv_service_clear) slv_service service = {.name = "registry"};
     SLV_TRY(read_package_id(args, &id, err));
-    SLV_TRY(read_address(args, &config.address, err));
-    SLV_TRY(read_tls(args, &tls, err));
-    config.package_id = slv_writer_text(&id);
-    config.tls = tls;
-
-    slv_log_as_service("registry");
-    if (!tls && !slv_address_is_loopback(&config.address)) {
-        slv_log_warning("other machines can reach %s, and TLS is off",
-                        slv_address_text(&config.address).text);
+    SLV_TRY(read_address(args, &address, err));
+    const char *probes = slv_args_value(args, "operations");
+    if (probes) {
+        SLV_TRY(slv_args_blame("operations", slv_address_parse(probes, &operations, err), err));
+        service.operations = &operations;
     }
-    return slv_shim_serve(&config, err);
+    const slv_tls_files tls = {.ca = slv_args_value(args, "tls-client-ca"),
+                               .cert = slv_args_value(args, "tls-cert"),
+                               .key = slv_args_value(args, "tls-key")};
+    SLV_TRY(slv_service_load_tls(&service, &tls, SLV_TLS_HTTP2, err));
+
+    slv_log_as_service(service.name);
+    const slv_shim_config config = {.package_id = slv_writer_text(&id),
+                                    .chaincode = slv_registry_chaincode};
+    return slv_shim_serve(&service, &address, &config, err);
 }
 
 static const slv_option registry_options[] = {
@@ -73,6 +67,7 @@ static const slv_option registry_options[] = {
     {.name = "tls-cert", .value = "FILE", .help = "serve TLS with this certificate"},
     {.name = "tls-key", .value = "FILE", .help = "the certificate's private key"},
     {.name = "tls-client-ca", .value = "FILE", .help = "admit only peers certified by this CA"},
+    {.name = "operations", .value = "HOST:PORT", .help = "serve probes and metrics"},
     {0},
 };
 

@@ -10,7 +10,6 @@
 #include "cli/rollup_options.h"
 #include "cli/signer_options.h"
 #include "crypto/process.h"
-#include "net/loop.h"
 #include "signer/service.h"
 #include "signer/stored_tokens.h"
 
@@ -54,13 +53,12 @@ static slv_status read_limits(const slv_args *args, slv_signer_config *config, s
 {
     uint64_t workers = 0;
     uint64_t cached_keys = 0;
-    uint64_t connections = 0;
-    uint64_t body_bytes = 0;
+    uint64_t connections = config->limits.connections;
+    uint64_t body_bytes = config->limits.body_bytes;
     SLV_TRY(slv_args_u64(args, "workers", 1, WORKERS_MAX, &workers, err));
     SLV_TRY(slv_args_u64(args, "cached-keys", 1, CACHED_KEYS_MAX, &cached_keys, err));
     SLV_TRY(slv_args_u64(args, "max-connections", 1, CONNECTIONS_MAX, &connections, err));
-    SLV_TRY(slv_args_u64(args, "max-body", SLV_KIB, SLV_HTTP_DEFAULT_LIMITS.body_bytes, &body_bytes,
-                         err));
+    SLV_TRY(slv_args_u64(args, "max-body", SLV_KIB, config->limits.body_bytes, &body_bytes, err));
     config->workers = (unsigned)workers;
     config->cached_keys = cached_keys;
     config->limits.connections = (unsigned)connections;
@@ -129,56 +127,15 @@ static slv_status name_recent_seals(const char *keystore, slv_writer *path, slv_
     return slv_writer_check(path, err);
 }
 
-typedef struct event event;
-SLV_DEFINE_AUTO(event, event_free)
-
-static void on_reload(evutil_socket_t number, short what, void *service)
-{
-    (void)number;
-    (void)what;
-    slv_error err;
-    if (slv_signer_reload(service, &err) == SLV_OK) {
-        slv_log_info("reloaded");
-    } else {
-        slv_log_error("keeping the old certificates: %s", err.message);
-    }
-}
-
-/* Gives a load balancer time to see /readyz fail. A second signal cuts it short. */
-static slv_status drain(slv_loop *loop, slv_signer_service *service, int64_t delay_ms,
-                        slv_error *err)
-{
-    slv_signer_drain(service);
-    slv_log_info("stopping");
-    return slv_loop_run_for(loop, delay_ms, err);
-}
-
-static slv_status serve(const slv_signer_config *config, int64_t drain_delay_ms, slv_error *err)
-{
-    SLV_AUTO(slv_loop_freep) slv_loop *loop = NULL;
-    SLV_AUTO(slv_signer_stopp) slv_signer_service *service = NULL;
-    SLV_TRY(slv_loop_new(&loop, err));
-    SLV_TRY(slv_loop_stop_on_signals(loop, err));
-    SLV_TRY(slv_signer_start(config, &service, err));
-    SLV_AUTO(event_freep)
-    event *reload = evsignal_new(slv_loop_base(loop), SIGHUP, on_reload, service);
-    if (!reload || event_add(reload, NULL) != 0) {
-        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot watch for SIGHUP");
-    }
-    slv_address_announce(slv_signer_address(service));
-    SLV_TRY(slv_loop_run(loop, err));
-    return drain(loop, service, drain_delay_ms, err);
-}
-
 static slv_status run_signer(const slv_args *args, slv_error *err)
 {
-    slv_signer_config config = {.dev = slv_args_has(args, "dev")};
-    int64_t drain_delay_ms = 0;
+    slv_signer_config config = {.limits = SLV_HTTP_DEFAULT_LIMITS,
+                                .dev = slv_args_has(args, "dev")};
     SLV_TRY(read_address(args, &config, err));
     SLV_TRY(read_limits(args, &config, err));
-    SLV_TRY(slv_args_duration(args, "drain-delay", &drain_delay_ms, err));
+    SLV_TRY(slv_args_duration(args, "drain-delay", &config.drain_delay_ms, err));
 
-    (void)signal(SIGHUP, SIG_IGN); /* a reload while it starts or stops must not end it */
+    (void)signal(SIGHUP, SIG_IGN); /* a reload while it opens the keystore must not end it */
     slv_log_as_service("signer");
     SLV_AUTO(slv_rollup_settings_clear) slv_rollup_settings rollups = {0};
     SLV_TRY(slv_args_rollup_settings(args, &rollups, err));
@@ -201,7 +158,7 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
     }
     config.store = store;
     config.log = log;
-    return serve(&config, drain_delay_ms, err);
+    return slv_signer_serve(&config, err);
 }
 
 const slv_command slv_signer_commands[] = {

@@ -1,17 +1,13 @@
 #include "guard/guard.h"
 
-#include <stdatomic.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "client/trust_file.h"
 #include "fabric/proto.h"
 #include "guard/session.h"
-#include "net/grpc/server.h"
-#include "service/probes.h"
+#include "service/service.h"
 
 enum {
-    DRAIN_MS = 5000,
     STEP_MS = 20,
     FIRST_VIEW_MS = 2000,
     PACKAGES_MS = 500, /* between two looks at what the organisation has approved */
@@ -19,47 +15,32 @@ enum {
 
 typedef struct guard {
     const slv_guard_config *config;
-    slv_tls *front_tls;
-    slv_tls *back_tls;
+    slv_service service;
     slv_key_store *state;
     slv_trust trusts[SLV_GUARD_CHANNELS_MAX];
     slv_connection connections[SLV_GUARD_CHANNELS_MAX];
     slv_key_view *views[SLV_GUARD_CHANNELS_MAX];
     slv_packages packages;
     struct event *packages_timer;
-    slv_metrics *metrics;
     slv_metric *view_age;
     slv_metric *bypassed;
     slv_guard_counters counters;
     slv_sessions sessions;
-    slv_grpc_server *server;
-    slv_operations operations;
-    slv_http_server *operations_server;
-    atomic_bool draining;
 } guard;
 
 static void guard_clear(guard *g)
 {
-    slv_http_server_stopp(&g->operations_server);
-    slv_grpc_server_freep(&g->server);
+    slv_service_close(&g->service);
     slv_grpc_channel_freep(&g->sessions.upstream);
     slv_event_free(g->packages_timer);
-    slv_loop_freep(&g->sessions.loop);
     slv_packages_clear(&g->packages);
     for (size_t i = 0; i < SLV_COUNT(g->views); i++) {
         slv_key_view_free(g->views[i]);
         slv_connection_clear(&g->connections[i]);
         slv_trust_clear(&g->trusts[i]);
     }
-    slv_metrics_freep(&g->metrics);
     slv_key_store_close(g->state);
-    slv_tls_freep(&g->back_tls);
-    slv_tls_freep(&g->front_tls);
-}
-
-static bool uses_tls(const slv_guard_side *side)
-{
-    return side->tls.ca || side->tls.cert || side->tls.key;
+    slv_service_clear(&g->service);
 }
 
 static slv_status load_channel(guard *g, size_t index, slv_error *err)
@@ -113,12 +94,8 @@ static slv_status check_rules(const guard *g, slv_error *err)
 static slv_status load(guard *g, slv_error *err)
 {
     const slv_guard_config *config = g->config;
-    if (uses_tls(&config->front)) {
-        SLV_TRY(slv_tls_server_new(&config->front.tls, &g->front_tls, err));
-    }
-    if (uses_tls(&config->back)) {
-        SLV_TRY_IN(slv_tls_client_new(&config->back.tls, &g->back_tls, err), err, "upstream");
-    }
+    SLV_TRY(slv_service_load_tls(&g->service, &config->front.tls, SLV_TLS_HTTP2, err));
+    SLV_TRY(slv_service_load_upstream_tls(&g->service, &config->back.tls, err));
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_TRY(load_channel(g, i, err));
     }
@@ -139,9 +116,6 @@ static slv_status check_views(const guard *g, slv_error *err)
 static slv_status check_ready(void *context, slv_error *err)
 {
     guard *g = context;
-    if (g->draining) {
-        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "the guard is stopping");
-    }
     SLV_TRY(check_views(g, err));
     for (size_t i = 0; i < g->config->channel_count; i++) {
         if (g->packages.bypassed[i]) {
@@ -166,7 +140,7 @@ static void collect(void *context)
     }
 }
 
-static slv_status start_operations(guard *g, slv_error *err)
+static slv_status add_metrics(guard *g, slv_error *err)
 {
     static const slv_metric_spec view_age = {
         SLV_GAUGE, "selvage_guard_view_age_seconds",
@@ -179,20 +153,11 @@ static slv_status start_operations(guard *g, slv_error *err)
     static const slv_metric_spec enforcing = {SLV_GAUGE, "selvage_guard_enforcing",
                                               .help = "1 in enforce mode, 0 in observe mode."};
     slv_metric *mode;
-    SLV_TRY(slv_metrics_new(&g->metrics, err));
-    SLV_TRY(slv_guard_counters_init(&g->counters, g->metrics, err));
-    SLV_TRY(slv_metrics_add(g->metrics, &view_age, &g->view_age, err));
-    SLV_TRY(slv_metrics_add(g->metrics, &bypassed, &g->bypassed, err));
-    SLV_TRY(slv_metrics_add(g->metrics, &enforcing, &mode, err));
+    SLV_TRY(slv_guard_counters_init(&g->counters, g->service.metrics, err));
+    SLV_TRY(slv_metrics_add(g->service.metrics, &view_age, &g->view_age, err));
+    SLV_TRY(slv_metrics_add(g->service.metrics, &bypassed, &g->bypassed, err));
+    SLV_TRY(slv_metrics_add(g->service.metrics, &enforcing, &mode, err));
     slv_series_set(slv_metric_series(mode, NULL), g->config->mode == SLV_GUARD_ENFORCE);
-    if (!g->config->has_operations) {
-        return SLV_OK;
-    }
-    g->operations = (slv_operations){g->metrics, check_ready, collect, g};
-    SLV_TRY(
-        slv_operations_serve(&g->operations, &g->config->operations, &g->operations_server, err));
-    slv_log_info("operations on %s",
-                 slv_address_text(slv_http_server_address(g->operations_server)).text);
     return SLV_OK;
 }
 
@@ -217,7 +182,7 @@ static slv_status start_views(guard *g, slv_error *err)
         slv_sleep_ms(STEP_MS);
     }
     g->packages.store = g->state;
-    g->packages_timer = evtimer_new(slv_loop_base(g->sessions.loop), on_packages_timer, g);
+    g->packages_timer = evtimer_new(slv_loop_base(g->service.loop), on_packages_timer, g);
     if (!g->packages_timer) {
         return slv_fail_memory(err);
     }
@@ -241,52 +206,50 @@ static slv_status start_relaying(guard *g, slv_error *err)
     static const slv_grpc_method methods[] = {{SLV_CHAINCODE_CONNECT, .open = on_connect}, {0}};
     const slv_guard_config *config = g->config;
     g->sessions.policy = (slv_guard_policy){config, g->trusts, look_up, g};
+    g->sessions.loop = g->service.loop;
     g->sessions.packages = &g->packages;
     g->sessions.counters = &g->counters;
     const slv_grpc_channel_config back = {.address = config->back.address,
-                                          .tls = g->back_tls,
+                                          .tls = g->service.upstream_tls,
                                           .server_name = config->back.tls_server_name};
-    SLV_TRY(slv_grpc_channel_new(g->sessions.loop, &back, &g->sessions.upstream, err));
-    const slv_grpc_server_config front = {.address = config->front.address,
-                                          .tls = g->front_tls,
-                                          .methods = methods,
-                                          .user = &g->sessions};
-    SLV_TRY(slv_grpc_server_new(g->sessions.loop, &front, &g->server, err));
-    if (!g->front_tls && !slv_address_is_loopback(&front.address)) {
-        slv_log_warning("other machines can reach %s, and TLS is off",
-                        slv_address_text(&front.address).text);
-    }
+    SLV_TRY(slv_grpc_channel_new(g->service.loop, &back, &g->sessions.upstream, err));
+    SLV_TRY(
+        slv_service_listen_grpc(&g->service, &config->front.address, methods, &g->sessions, err));
     slv_log_info("%s mode, for chaincode %s at %s", slv_guard_mode_name(config->mode),
                  config->chaincode, slv_address_text(&back.address).text);
     return SLV_OK;
 }
 
-/* Stops at the first moment with nothing running, so that no call is cut in two. */
-static slv_status drain(guard *g, slv_error *err)
+static bool is_busy(void *context)
 {
-    g->draining = true;
-    slv_log_info("stopping");
-    for (int64_t deadline_ms = slv_clock_steady_ms() + DRAIN_MS;
-         slv_sessions_are_busy(&g->sessions) && slv_clock_steady_ms() < deadline_ms;) {
-        SLV_TRY(slv_loop_run_for(g->sessions.loop, STEP_MS, err));
-    }
-    slv_sessions_abort(&g->sessions);
-    return slv_loop_run_for(g->sessions.loop, STEP_MS, err); /* sends the last results */
+    return slv_sessions_are_busy(&((guard *)context)->sessions);
+}
+
+static void abort_work(void *context)
+{
+    slv_sessions_abort(&((guard *)context)->sessions);
 }
 
 slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
 {
     SLV_AUTO(guard_clear)
-    guard g = {.config = config, .packages = {.config = config, .views = g.views}};
+    guard g = {
+        .config = config,
+        .service = {.name = "guard",
+                    .operations = config->has_operations ? &config->operations : NULL,
+                    .context = &g,
+                    .check_ready = check_ready,
+                    .collect = collect,
+                    .is_busy = is_busy,
+                    .abort_work = abort_work},
+        .packages = {.config = config, .views = g.views},
+    };
+    SLV_TRY(slv_service_init(&g.service, err));
     SLV_TRY(load(&g, err));
-    SLV_TRY(slv_loop_new(&g.sessions.loop, err));
-    SLV_TRY(slv_loop_stop_on_signals(g.sessions.loop, err));
-    SLV_TRY(start_operations(&g, err));
+    SLV_TRY(add_metrics(&g, err));
     SLV_TRY(start_views(&g, err));
     SLV_TRY(start_relaying(&g, err));
-    slv_address_announce(slv_grpc_server_address(g.server));
-    SLV_TRY(slv_loop_run(g.sessions.loop, err));
-    return drain(&g, err);
+    return slv_service_run(&g.service, err);
 }
 
 slv_status slv_guard_check(const slv_guard_config *config, slv_error *err)

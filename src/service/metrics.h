@@ -22,7 +22,7 @@ typedef enum slv_metric_kind {
     SLV_HISTOGRAM,
 } slv_metric_kind;
 
-/* The strings are literals, and valid in Prometheus as they stand. */
+/* The strings outlive the metric, and are valid in Prometheus as they stand. */
 typedef struct slv_metric_spec {
     slv_metric_kind kind;
     const char *name;

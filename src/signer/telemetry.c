@@ -12,8 +12,6 @@ typedef enum metric_id {
     TURNED_AWAY,
     CONNECTIONS,
     WORKERS,
-    READY,
-    CERTIFICATE_EXPIRY,
     CACHED_KEYS,
     KEY_LOADS,
     BACKLOG,
@@ -26,7 +24,6 @@ typedef enum metric_id {
     VIEW_HEIGHT,
     VIEW_AGE,
     VIEW_CAUGHT_UP,
-    BUILD,
     METRIC_COUNT,
 } metric_id;
 
@@ -41,9 +38,6 @@ static const slv_metric_spec specs[METRIC_COUNT] = {
                      "Clients turned away before any route", .labels = {"reason"}},
     [CONNECTIONS] = {SLV_GAUGE, PREFIX "connections", .help = "Open connections"},
     [WORKERS] = {SLV_GAUGE, PREFIX "workers", .help = "Threads that serve requests"},
-    [READY] = {SLV_GAUGE, PREFIX "ready", .help = "1 while /readyz answers 200"},
-    [CERTIFICATE_EXPIRY] = {SLV_GAUGE, PREFIX "certificate_expiry_timestamp_seconds",
-                            .help = "When the TLS certificate in use expires; 0 without TLS"},
     [CACHED_KEYS] = {SLV_GAUGE, PREFIX "cached_keys", .help = "Keys held expanded"},
     [KEY_LOADS] = {SLV_COUNTER, PREFIX "key_loads_total",
                    .help = "Times that a key had to be decrypted and expanded"},
@@ -68,7 +62,6 @@ static const slv_metric_spec specs[METRIC_COUNT] = {
                   .labels = {"channel"}},
     [VIEW_CAUGHT_UP] = {SLV_GAUGE, PREFIX "view_caught_up",
                         "1 once it has had all of the peer's blocks", .labels = {"channel"}},
-    [BUILD] = {SLV_GAUGE, PREFIX "build_info", "Always 1", .labels = {"version"}},
 };
 
 static const char *const reasons[SLV_HTTP_EVENT_COUNT] = {
@@ -79,7 +72,6 @@ static const char *const reasons[SLV_HTTP_EVENT_COUNT] = {
 };
 
 struct slv_telemetry {
-    slv_metrics *metrics;
     slv_metric *of[METRIC_COUNT];
     int64_t started_ms;
 };
@@ -90,33 +82,23 @@ static slv_series *series(slv_telemetry *telemetry, metric_id id, const char *va
     return slv_metric_series(telemetry->of[id], SLV_LABELS(slv_view_text(value)));
 }
 
-slv_status slv_telemetry_new(slv_telemetry **telemetry, slv_error *err)
+slv_status slv_telemetry_new(slv_metrics *metrics, slv_telemetry **telemetry, slv_error *err)
 {
     SLV_AUTO(slv_telemetry_freep) slv_telemetry *made = calloc(1, sizeof(*made));
     if (!made) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_metrics_new(&made->metrics, err));
     for (size_t i = 0; i < METRIC_COUNT; i++) {
-        SLV_TRY(slv_metrics_add(made->metrics, &specs[i], &made->of[i], err));
+        SLV_TRY(slv_metrics_add(metrics, &specs[i], &made->of[i], err));
     }
     made->started_ms = slv_clock_steady_ms();
-    slv_series_set(series(made, BUILD, SLV_VERSION), 1);
     *telemetry = SLV_TAKE(made);
     return SLV_OK;
 }
 
 void slv_telemetry_free(slv_telemetry *telemetry)
 {
-    if (telemetry) {
-        slv_metrics_free(telemetry->metrics);
-        free(telemetry);
-    }
-}
-
-const slv_metrics *slv_telemetry_metrics(const slv_telemetry *telemetry)
-{
-    return telemetry->metrics;
+    free(telemetry);
 }
 
 void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const char *outcome,
@@ -134,14 +116,8 @@ void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_ke
     }
     slv_series_set(series(telemetry, CONNECTIONS, NULL), http.connections);
     slv_series_set(series(telemetry, WORKERS, NULL), http.workers);
-    slv_series_set(series(telemetry, CERTIFICATE_EXPIRY, NULL), http.certificate_expires_s);
     slv_series_set(series(telemetry, CACHED_KEYS, NULL), (int64_t)keys.held);
     slv_series_set(series(telemetry, KEY_LOADS, NULL), (int64_t)keys.loads);
-}
-
-void slv_telemetry_ready(slv_telemetry *telemetry, bool ready)
-{
-    slv_series_set(series(telemetry, READY, NULL), ready);
 }
 
 void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups)

@@ -10,16 +10,14 @@
 
 typedef struct slv_telemetry slv_telemetry;
 
-SLV_MUST_CHECK slv_status slv_telemetry_new(slv_telemetry **telemetry, slv_error *err);
+SLV_MUST_CHECK slv_status slv_telemetry_new(slv_metrics *metrics, slv_telemetry **telemetry,
+                                            slv_error *err);
 void slv_telemetry_free(slv_telemetry *telemetry);
 SLV_DEFINE_AUTO(slv_telemetry, slv_telemetry_free)
-
-const slv_metrics *slv_telemetry_metrics(const slv_telemetry *telemetry);
 
 /* `route` is a pattern from the table of routes; `outcome` is "ok" or a refusal's code. */
 void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const char *outcome,
                            int64_t duration_ns);
-void slv_telemetry_ready(slv_telemetry *telemetry, bool ready);
 /* Takes over what others count. */
 void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys);
 void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups);

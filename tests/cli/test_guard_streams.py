@@ -160,7 +160,9 @@ def test_documents_every_metric(stage):
     stage.guard.start()
     served = re.findall(r"^# TYPE (selvage_guard_\w+)", stage.guard.get("/metrics"), re.M)
     page = (Path(__file__).parents[2] / "docs/operation.md").read_text()
-    assert set(served) == set(re.findall(r"selvage_guard_\w+", page))
+    common = re.findall(r"^\| `(\w+)", page.split("### Every service")[1].split("###")[0], re.M)
+    documented = re.findall(r"selvage_guard_\w+", page) + [f"selvage_guard_{n}" for n in common]
+    assert set(served) == set(documented)
 
 
 def begin_to_stop(stage):

@@ -33,7 +33,7 @@ def find(pattern, path):
 
 def test_describes_every_route_and_no_other(api):
     table = find(r'\{(READ|LIST|WRITE|DELETE),\s+"(/[^"]*)"', "src/signer/signer.c")
-    table += [("READ", path) for path in find(r'\{"(/\w+)", ', "src/service/probes.c")]
+    table += [("READ", path) for path in find(r'matches\("(/\w+)"', "src/service/probes.c")]
     served = {(method, path) for verb, path in table for method in METHODS[verb]}
     described = {
         (method, re.sub(r"\{\w+\}", "{}", path))

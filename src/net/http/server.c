@@ -21,9 +21,7 @@
 struct slv_http_server {
     slv_http_shared shared;
     slv_address address;
-    slv_tls_files tls_files;
-    pthread_mutex_t tls_lock;
-    slv_tls *tls;
+    const slv_tls *tls;
     slv_http_worker *workers;
     unsigned worker_count;
     int listener;
@@ -51,10 +49,7 @@ static void let_in(slv_http_server *server, int fd)
         (void)close(fd);
         return;
     }
-    pthread_mutex_lock(&server->tls_lock);
-    slv_status status = slv_transport_init(&arrival.transport, fd, server->tls, NULL, NULL);
-    pthread_mutex_unlock(&server->tls_lock);
-    if (status != SLV_OK) {
+    if (slv_transport_init(&arrival.transport, fd, server->tls, NULL, NULL) != SLV_OK) {
         slv_transport_clear(&arrival.transport);
         return;
     }
@@ -132,25 +127,9 @@ static slv_status start_accepting(slv_http_server *server, slv_error *err)
     return server->accepting ? SLV_OK : slv_fail_errno(err, "cannot start accepting connections");
 }
 
-slv_status slv_http_server_reload(slv_http_server *server, slv_error *err)
-{
-    const slv_tls_files *files = &server->tls_files;
-    if (!files->cert && !files->key && !files->ca) {
-        return SLV_OK;
-    }
-    slv_tls *fresh = NULL;
-    SLV_TRY(slv_tls_http1_server_new(files, &fresh, err));
-    pthread_mutex_lock(&server->tls_lock);
-    slv_tls_free(server->tls);
-    server->tls = fresh;
-    pthread_mutex_unlock(&server->tls_lock);
-    return SLV_OK;
-}
-
 static slv_status set_up(slv_http_server *server, const slv_http_server_config *config,
                          slv_error *err)
 {
-    SLV_TRY(slv_http_server_reload(server, err));
     if (!server->tls && !config->nothing_secret && !slv_address_is_loopback(&config->address)) {
         return slv_fail(err, SLV_E_USAGE,
                         SLV_HINT("pass --tls-cert and --tls-key, or listen on 127.0.0.1:PORT"),
@@ -171,8 +150,7 @@ slv_status slv_http_server_start(const slv_http_server_config *config, slv_http_
     }
     **server = (slv_http_server){
         .shared = {.limits = config->limits, .handler = config->handler},
-        .tls_files = config->tls,
-        .tls_lock = PTHREAD_MUTEX_INITIALIZER,
+        .tls = config->tls,
         .listener = -1,
         .stop_event = -1,
     };
@@ -215,8 +193,6 @@ void slv_http_server_stop(slv_http_server *server)
         slv_http_worker_clear(&server->workers[i]);
     }
     free(server->workers);
-    slv_tls_free(server->tls);
-    pthread_mutex_destroy(&server->tls_lock);
     free(server);
 }
 
@@ -231,8 +207,5 @@ slv_http_stats slv_http_server_stats(slv_http_server *server)
     for (size_t i = 0; i < SLV_HTTP_EVENT_COUNT; i++) {
         stats.counts[i] = server->shared.counts[i];
     }
-    pthread_mutex_lock(&server->tls_lock);
-    stats.certificate_expires_s = server->tls ? slv_tls_expires_s(server->tls) : 0;
-    pthread_mutex_unlock(&server->tls_lock);
     return stats;
 }

@@ -1,4 +1,6 @@
 /* An HTTP/1.1 server on libmicrohttpd, with one worker for each core and TLS from OpenSSL.
+ * libevent 2.1's own server shows a request only once its whole body is in memory, so there a
+ * caller without a token could not be refused early, nor the bytes held be bounded.
  *
  * It refuses what is beyond its limits as slv_http_respond_error does: 413 "body_too_large", and
  * 503 "overloaded" when it has too many connections or holds too many bytes. */
@@ -41,7 +43,7 @@ typedef struct slv_http_handler {
 
 typedef struct slv_http_server_config {
     slv_address address;
-    slv_tls_files tls;   /* needed beyond loopback; the paths outlive the server */
+    const slv_tls *tls;  /* needed beyond loopback; it outlives the server */
     bool nothing_secret; /* allows clear text there all the same */
     unsigned workers;    /* 0: one for each core that the process may run on */
     slv_http_limits limits;
@@ -60,9 +62,6 @@ SLV_DEFINE_AUTO(slv_http_server, slv_http_server_stop)
 /* Goes on serving, but closes each connection after its next response. */
 void slv_http_server_shed(slv_http_server *server);
 
-/* Reads the TLS files again, for new connections. After a failure the old ones stay in use. */
-SLV_MUST_CHECK slv_status slv_http_server_reload(slv_http_server *server, slv_error *err);
-
 const slv_address *slv_http_server_address(const slv_http_server *server);
 
 /* What happens to clients without the handler's knowing. */
@@ -77,7 +76,6 @@ typedef enum slv_http_event {
 typedef struct slv_http_stats {
     unsigned workers;
     unsigned connections;
-    int64_t certificate_expires_s; /* 0 without TLS */
     uint64_t counts[SLV_HTTP_EVENT_COUNT];
 } slv_http_stats;
 

@@ -1,5 +1,6 @@
 #include "net/tls/tls.h"
 
+#include <pthread.h>
 #include <time.h>
 
 #include <openssl/err.h>
@@ -22,8 +23,14 @@ static const char alpn_h2[] = "\x02h2";
 static const char alpn_http1[] = "\x08http/1.1";
 
 struct slv_tls {
+    const SSL_METHOD *method;
+    const char *alpn;
+    slv_tls_files files;
     SSL_CTX *context;
 };
+
+/* Guards each `context` against a reload. */
+static pthread_mutex_t context_lock = PTHREAD_MUTEX_INITIALIZER;
 
 typedef STACK_OF(X509) certificate_list;
 
@@ -36,6 +43,17 @@ SLV_DEFINE_AUTO(certificate_list, certificate_list_free)
 SLV_DEFINE_AUTO(BIO, BIO_free)
 SLV_DEFINE_AUTO(EVP_PKEY, EVP_PKEY_free)
 SLV_DEFINE_AUTO(SSL, SSL_free)
+SLV_DEFINE_AUTO(SSL_CTX, SSL_CTX_free)
+
+/* The caller frees its reference. */
+static SSL_CTX *current_context(const slv_tls *tls)
+{
+    pthread_mutex_lock(&context_lock);
+    SSL_CTX *context = tls->context;
+    (void)SSL_CTX_up_ref(context);
+    pthread_mutex_unlock(&context_lock);
+    return context;
+}
 
 static slv_status fail_openssl(slv_status status, const char *what, slv_error *err)
 {
@@ -165,8 +183,8 @@ static int select_protocol(SSL *session, const uint8_t **chosen, uint8_t *chosen
     return outcome == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
-static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv_view ca_pem,
-                       slv_tls **tls, slv_error *err)
+static slv_status make(const SSL_METHOD *method, const char *alpn, const slv_tls_files *files,
+                       slv_view ca_pem, slv_tls **tls, slv_error *err)
 {
     if (!files->cert != !files->key) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("give both or neither"), "a TLS %s",
@@ -176,11 +194,11 @@ static slv_status make(const SSL_METHOD *method, const slv_tls_files *files, slv
     if (!made) {
         return slv_fail_memory(err);
     }
-    made->context = SSL_CTX_new(method);
+    *made = (slv_tls){method, alpn, *files, SSL_CTX_new(method)};
     if (!made->context || !set_policy(made->context)) {
         return fail_openssl(SLV_E_INTERNAL, "cannot set up TLS", err);
     }
-    SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn_h2);
+    SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn);
     if (files->ca) {
         SLV_TRY_IN(trust(made->context, files->ca, ca_pem, err), err, "TLS CA");
     }
@@ -198,7 +216,7 @@ slv_status slv_tls_client_new_trusting(const slv_tls_files *files, slv_view ca_p
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
                         "TLS needs the CA that issued the server's certificate");
     }
-    return make(TLS_client_method(), files, ca_pem, tls, err);
+    return make(TLS_client_method(), alpn_h2, files, ca_pem, tls, err);
 }
 
 slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
@@ -206,19 +224,21 @@ slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls, slv_err
     return slv_tls_client_new_trusting(files, SLV_EMPTY, tls, err);
 }
 
-slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls_protocol protocol, slv_tls **tls,
+                              slv_error *err)
 {
     if (!files->cert && !files->key) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
                         "a TLS server needs a certificate and its key");
     }
-    return make(TLS_server_method(), files, SLV_EMPTY, tls, err);
+    const char *alpn = protocol == SLV_TLS_HTTP1 ? alpn_http1 : alpn_h2;
+    return make(TLS_server_method(), alpn, files, SLV_EMPTY, tls, err);
 }
 
 slv_status slv_tls_check_files(const slv_tls_files *files, slv_error *err)
 {
     SLV_AUTO(slv_tls_freep) slv_tls *trial = NULL;
-    return make(TLS_client_method(), files, SLV_EMPTY, &trial, err);
+    return make(TLS_client_method(), alpn_h2, files, SLV_EMPTY, &trial, err);
 }
 
 static int64_t unix_s_of(const ASN1_TIME *time)
@@ -229,30 +249,46 @@ static int64_t unix_s_of(const ASN1_TIME *time)
 
 int64_t slv_tls_expires_s(const slv_tls *tls)
 {
-    return unix_s_of(X509_get0_notAfter(SSL_CTX_get0_certificate(tls->context)));
+    SLV_AUTO(SSL_CTX_freep) SSL_CTX *context = current_context(tls);
+    return unix_s_of(X509_get0_notAfter(SSL_CTX_get0_certificate(context)));
 }
 
 slv_status slv_tls_hash_certificate(const slv_tls *tls, uint8_t *hash, slv_error *err)
 {
-    return X509_digest(SSL_CTX_get0_certificate(tls->context), EVP_sha256(), hash, NULL)
+    SLV_AUTO(SSL_CTX_freep) SSL_CTX *context = current_context(tls);
+    return X509_digest(SSL_CTX_get0_certificate(context), EVP_sha256(), hash, NULL)
                ? SLV_OK
                : fail_openssl(SLV_E_INTERNAL, "cannot hash the TLS certificate", err);
 }
 
-slv_status slv_tls_http1_server_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
+slv_status slv_tls_check_dates(const slv_tls *tls, slv_error *err)
 {
-    SLV_AUTO(slv_tls_freep) slv_tls *made = NULL;
-    SLV_TRY(slv_tls_server_new(files, &made, err));
-    SSL_CTX_set_alpn_select_cb(made->context, select_protocol, (void *)alpn_http1);
-    int64_t from_s = unix_s_of(X509_get0_notBefore(SSL_CTX_get0_certificate(made->context)));
-    int64_t until_s = slv_tls_expires_s(made);
+    SLV_AUTO(SSL_CTX_freep) SSL_CTX *context = current_context(tls);
+    const X509 *own = SSL_CTX_get0_certificate(context);
+    if (!own) {
+        return SLV_OK;
+    }
+    int64_t from_s = unix_s_of(X509_get0_notBefore(own));
+    int64_t until_s = unix_s_of(X509_get0_notAfter(own));
     int64_t now_s = slv_clock_unix_s();
     if (now_s < from_s || now_s > until_s) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("renew it, or check this machine's clock"),
-                        "the TLS certificate %s is valid only from %s to %s", files->cert,
+                        "the TLS certificate %s is valid only from %s to %s", tls->files.cert,
                         slv_time_text(from_s).text, slv_time_text(until_s).text);
     }
-    *tls = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+slv_status slv_tls_reload(slv_tls *tls, slv_error *err)
+{
+    SLV_AUTO(slv_tls_freep) slv_tls *fresh = NULL;
+    SLV_TRY(make(tls->method, tls->alpn, &tls->files, SLV_EMPTY, &fresh, err));
+    SLV_TRY(slv_tls_check_dates(fresh, err));
+    pthread_mutex_lock(&context_lock);
+    SSL_CTX *old = tls->context;
+    tls->context = fresh->context;
+    pthread_mutex_unlock(&context_lock);
+    fresh->context = old;
     return SLV_OK;
 }
 
@@ -278,7 +314,8 @@ static bool expect_server(SSL *session, const char *name)
 slv_status slv_tls_session_new(const slv_tls *tls, const char *server_name, SSL **session,
                                slv_error *err)
 {
-    SLV_AUTO(SSL_freep) SSL *made = SSL_new(tls->context);
+    SLV_AUTO(SSL_CTX_freep) SSL_CTX *context = current_context(tls);
+    SLV_AUTO(SSL_freep) SSL *made = SSL_new(context);
     if (!made) {
         return fail_openssl(SLV_E_INTERNAL, "cannot start TLS", err);
     }

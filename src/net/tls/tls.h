@@ -14,6 +14,11 @@ typedef struct slv_tls_files {
     const char *key;
 } slv_tls_files;
 
+typedef enum slv_tls_protocol {
+    SLV_TLS_HTTP2,
+    SLV_TLS_HTTP1,
+} slv_tls_protocol;
+
 /* Settings that any number of connections and threads share. A session keeps what it needs. */
 typedef struct slv_tls slv_tls;
 
@@ -24,11 +29,13 @@ SLV_MUST_CHECK slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls
 SLV_MUST_CHECK slv_status slv_tls_client_new_trusting(const slv_tls_files *files, slv_view ca_pem,
                                                       slv_tls **tls, slv_error *err);
 /* A server needs `cert` and `key`. With `ca`, it demands a certificate of every client. */
-SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls **tls,
-                                             slv_error *err);
-/* The same for HTTP/1.1. Also refuses a certificate that is not valid now. */
-SLV_MUST_CHECK slv_status slv_tls_http1_server_new(const slv_tls_files *files, slv_tls **tls,
-                                                   slv_error *err);
+SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls_protocol protocol,
+                                             slv_tls **tls, slv_error *err);
+/* Refuses our own certificate, if there is one, unless it is valid now. */
+SLV_MUST_CHECK slv_status slv_tls_check_dates(const slv_tls *tls, slv_error *err);
+/* Reads the files again for new sessions, so their paths must have lasted. Other threads may be
+ * using `tls`. After a failure, or with a certificate that is not valid now, nothing changes. */
+SLV_MUST_CHECK slv_status slv_tls_reload(slv_tls *tls, slv_error *err);
 /* Whether those of the files that are named can be used. */
 SLV_MUST_CHECK slv_status slv_tls_check_files(const slv_tls_files *files, slv_error *err);
 /* When our own certificate expires. */

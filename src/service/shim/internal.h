@@ -60,7 +60,6 @@ struct slv_shim_tx {
 struct slv_shim {
     slv_shim_config config;
     slv_loop *loop;
-    slv_grpc_server *server;
     struct event *posted;
     pthread_t *workers;
     size_t worker_count;

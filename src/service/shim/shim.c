@@ -191,13 +191,14 @@ static void stop_workers(slv_shim *shim)
     }
 }
 
+const slv_grpc_method slv_shim_methods[] = {
+    {SLV_CHAINCODE_CONNECT, .open = slv_shim_peer_open},
+    {0},
+};
+
 slv_status slv_shim_new(slv_loop *loop, const slv_shim_config *config, slv_shim **shim,
                         slv_error *err)
 {
-    static const slv_grpc_method methods[] = {
-        {SLV_CHAINCODE_CONNECT, .open = slv_shim_peer_open},
-        {0},
-    };
     SLV_AUTO(slv_shim_freep) slv_shim *made = malloc(sizeof *made);
     if (!made) {
         return slv_fail_memory(err);
@@ -209,9 +210,6 @@ slv_status slv_shim_new(slv_loop *loop, const slv_shim_config *config, slv_shim 
     made->config.workers = SLV_OR(config->workers, DEFAULT_WORKERS);
     made->config.max_transactions = SLV_OR(config->max_transactions, DEFAULT_MAX_TRANSACTIONS);
     made->config.reply_timeout_ms = SLV_OR(config->reply_timeout_ms, DEFAULT_REPLY_TIMEOUT_MS);
-    const slv_grpc_server_config server = {
-        .address = config->address, .tls = config->tls, .methods = methods, .user = made};
-    SLV_TRY(slv_grpc_server_new(loop, &server, &made->server, err));
     SLV_TRY(start_workers(made, err));
     *shim = SLV_TAKE(made);
     return SLV_OK;
@@ -222,7 +220,6 @@ void slv_shim_free(slv_shim *shim)
     if (!shim) {
         return;
     }
-    slv_grpc_server_free(shim->server);
     stop_workers(shim);
     for (slv_shim_tx *tx = shim->live, *next; tx; tx = next) {
         next = tx->live_next;
@@ -235,18 +232,22 @@ void slv_shim_free(slv_shim *shim)
     free(shim);
 }
 
-const slv_address *slv_shim_address(const slv_shim *shim)
+static bool is_busy(void *context)
 {
-    return slv_grpc_server_address(shim->server);
+    const slv_shim *shim = context;
+    return shim->live_count > 0;
 }
 
-slv_status slv_shim_serve(const slv_shim_config *config, slv_error *err)
+slv_status slv_shim_serve(slv_service *service, const slv_address *address,
+                          const slv_shim_config *config, slv_error *err)
 {
-    SLV_AUTO(slv_loop_freep) slv_loop *loop = NULL;
     SLV_AUTO(slv_shim_freep) slv_shim *shim = NULL;
-    SLV_TRY(slv_loop_new(&loop, err));
-    SLV_TRY(slv_loop_stop_on_signals(loop, err));
-    SLV_TRY(slv_shim_new(loop, config, &shim, err));
-    slv_address_announce(slv_shim_address(shim));
-    return slv_loop_run(loop, err);
+    SLV_TRY(slv_service_init(service, err));
+    SLV_TRY(slv_shim_new(service->loop, config, &shim, err));
+    service->context = shim;
+    service->is_busy = is_busy;
+    SLV_TRY(slv_service_listen_grpc(service, address, slv_shim_methods, shim, err));
+    slv_status status = slv_service_run(service, err);
+    slv_service_close(service);
+    return status;
 }

@@ -5,9 +5,7 @@
 #ifndef SLV_SERVICE_SHIM_H
 #define SLV_SERVICE_SHIM_H
 
-#include "net/address.h"
-#include "net/loop.h"
-#include "net/tls/tls.h"
+#include "service/service.h"
 
 /* One transaction. It, and every view that it gives, last until the chaincode returns. */
 typedef struct slv_shim_tx slv_shim_tx;
@@ -49,8 +47,6 @@ SLV_MUST_CHECK slv_status slv_shim_range(slv_shim_tx *tx, slv_view start, slv_vi
 
 /* What it points to must outlive the service. Zero picks the default. */
 typedef struct slv_shim_config {
-    slv_address address;
-    const slv_tls *tls;     /* NULL for none */
     const char *package_id; /* "label:hash", as the peer knows this chaincode */
     slv_chaincode *chaincode;
     void *user;
@@ -61,16 +57,17 @@ typedef struct slv_shim_config {
 
 typedef struct slv_shim slv_shim;
 
-/* It listens on return, and serves while the loop runs. */
 SLV_MUST_CHECK slv_status slv_shim_new(slv_loop *loop, const slv_shim_config *config,
                                        slv_shim **shim, slv_error *err);
-/* Drops the peers, and waits for the chaincode to return from what it is running. */
+/* After its server. Waits for the chaincode to return from what it is running. */
 void slv_shim_free(slv_shim *shim);
 SLV_DEFINE_AUTO(slv_shim, slv_shim_free)
 
-const slv_address *slv_shim_address(const slv_shim *shim);
+/* For a server whose `user` is the shim. */
+extern const slv_grpc_method slv_shim_methods[];
 
-/* All of that, for a process of its own: announces the address, and serves until a signal. */
-SLV_MUST_CHECK slv_status slv_shim_serve(const slv_shim_config *config, slv_error *err);
+/* All of that as a service, which comes with its name and any TLS. Serves until a signal. */
+SLV_MUST_CHECK slv_status slv_shim_serve(slv_service *service, const slv_address *address,
+                                         const slv_shim_config *config, slv_error *err);
 
 #endif

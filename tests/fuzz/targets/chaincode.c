@@ -165,6 +165,7 @@ static void from_chaincode(slv_view bytes)
 /* The shim has one worker, and a peer on a Unix socket in the fuzzer's own folder. */
 static slv_loop *loop;
 static slv_shim *shim;
+static slv_grpc_server *server;
 static slv_grpc_channel *channel;
 static slv_grpc_stream *stream;
 static bool greeted; /* on that stream */
@@ -201,16 +202,18 @@ static void settle(void)
 
 static void start_shim(void)
 {
-    slv_shim_config settings = {.address.is_unix = true,
-                                .package_id = "inner",
+    slv_shim_config settings = {.package_id = "inner",
                                 .chaincode = slv_registry_chaincode,
                                 .workers = 1,
                                 .max_transactions = 3};
+    slv_grpc_server_config listening = {.address.is_unix = true, .methods = slv_shim_methods};
     const char *path = fuzz_path("server");
-    memcpy(settings.address.host, path, strlen(path) + 1);
+    memcpy(listening.address.host, path, strlen(path) + 1);
     MUST(slv_loop_new(&loop, ERR));
     MUST(slv_shim_new(loop, &settings, &shim, ERR));
-    MUST(slv_grpc_channel_new(loop, &(slv_grpc_channel_config){.address = settings.address},
+    listening.user = shim;
+    MUST(slv_grpc_server_new(loop, &listening, &server, ERR));
+    MUST(slv_grpc_channel_new(loop, &(slv_grpc_channel_config){.address = listening.address},
                               &channel, ERR));
 }
 

@@ -100,7 +100,7 @@ static slv_status try_call(const slv_tls_files *server, const slv_tls_files *cli
     static const uint8_t many_records[3 << 20];
     SLV_AUTO(slv_tls_freep) slv_tls *server_tls = NULL;
     SLV_AUTO(slv_tls_freep) slv_tls *client_tls = NULL;
-    SLV_TRY(server ? slv_tls_server_new(server, &server_tls, &test_error) : SLV_OK);
+    SLV_TRY(server ? slv_tls_server_new(server, SLV_TLS_HTTP2, &server_tls, &test_error) : SLV_OK);
     SLV_TRY(client ? slv_tls_client_new(client, &client_tls, &test_error) : SLV_OK);
     SLV_AUTO(test_link_clear) test_link link = {0};
     test_link_open(&link, (slv_grpc_server_config){.methods = methods, .tls = server_tls},
@@ -196,7 +196,7 @@ TEST(agrees_on_h2_and_the_best_key_exchange_that_openssl_has)
     SSL *server = NULL;
     SSL *client = NULL;
     BIO *ends[2];
-    assert_ok(slv_tls_server_new(FILES(AS("server")), &server_tls, &test_error));
+    assert_ok(slv_tls_server_new(FILES(AS("server")), SLV_TLS_HTTP2, &server_tls, &test_error));
     assert_ok(slv_tls_client_new(FILES(.ca = "ca.crt"), &client_tls, &test_error));
     assert_ok(slv_tls_session_new(server_tls, NULL, &server, &test_error));
     assert_ok(slv_tls_session_new(client_tls, "peer0", &client, &test_error));

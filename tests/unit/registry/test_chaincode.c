@@ -11,21 +11,25 @@
 typedef struct fixture {
     slv_loop *loop;
     slv_shim *shim;
+    slv_grpc_server *server;
     mock_peer peer;
 } fixture;
 
 static void fixture_open(fixture *f)
 {
-    const slv_shim_config config = {
-        .address = test_any_port(), .package_id = "r:1", .chaincode = slv_registry_chaincode};
+    const slv_shim_config config = {.package_id = "r:1", .chaincode = slv_registry_chaincode};
     assert_ok(slv_loop_new(&f->loop, &test_error));
     assert_ok(slv_shim_new(f->loop, &config, &f->shim, &test_error));
-    mock_peer_connect(&f->peer, f->loop, f->shim);
+    const slv_grpc_server_config server = {
+        .address = test_any_port(), .methods = slv_shim_methods, .user = f->shim};
+    assert_ok(slv_grpc_server_new(f->loop, &server, &f->server, &test_error));
+    mock_peer_connect(&f->peer, f->loop, f->server);
 }
 
 static void fixture_clear(fixture *f)
 {
     mock_peer_clear(&f->peer);
+    slv_grpc_server_free(f->server);
     slv_shim_free(f->shim);
     slv_loop_free(f->loop);
 }

@@ -1,7 +1,7 @@
 #include <pthread.h>
 
 #include "net/http/client.h"
-#include "service/probes.h"
+#include "service/service.h"
 #include "support/support.h"
 
 #define THREADS 4
@@ -115,14 +115,16 @@ static void expect(slv_http_client *client, const char *method, const char *path
 
 TEST(the_operations_server_asks_its_callbacks)
 {
-    SLV_AUTO(slv_metrics_freep) slv_metrics *metrics = NULL;
-    slv_metric *gauge = add(&metrics, (slv_metric_spec){.kind = SLV_GAUGE});
-    slv_operations operations = {metrics, never_ready, set_to_seven, gauge};
-    slv_address address;
-    SLV_AUTO(slv_http_server_stopp) slv_http_server *server = NULL;
-    assert_ok(slv_address_parse("127.0.0.1:0", &address, &test_error));
-    assert_ok(slv_operations_serve(&operations, &address, &server, &test_error));
-    slv_address_string url = slv_address_text(slv_http_server_address(server));
+    const slv_address address = {.host = "127.0.0.1"};
+    SLV_AUTO(slv_service_clear)
+    slv_service service = {"test", &address, .check_ready = never_ready, .collect = set_to_seven};
+    assert_ok(slv_service_init(&service, &test_error));
+    const slv_metric_spec spec = {SLV_GAUGE, "m", .help = "Seven"};
+    slv_metric *gauge = NULL;
+    assert_ok(slv_metrics_add(service.metrics, &spec, &gauge, &test_error));
+    service.context = gauge;
+    assert_ok(slv_service_open(&service, &test_error));
+    slv_address_string url = slv_address_text(slv_http_server_address(service.operations_server));
     SLV_AUTO(slv_http_client_freep) slv_http_client *client = NULL;
     assert_ok(
         slv_http_client_new(&(slv_http_client_config){.url = url.text}, &client, &test_error));

@@ -51,21 +51,25 @@ static slv_status chaincode(slv_shim_tx *tx, const slv_shim_call *call, slv_writ
 typedef struct fixture {
     slv_loop *loop;
     slv_shim *shim;
+    slv_grpc_server *server;
     mock_peer peer, other;
 } fixture;
 
 static void fixture_open(fixture *f, slv_shim_config config)
 {
-    config.address = test_any_port();
     config.package_id = "test:0123";
     config.chaincode = chaincode;
     assert_ok(slv_loop_new(&f->loop, &test_error));
     assert_ok(slv_shim_new(f->loop, &config, &f->shim, &test_error));
-    mock_peer_connect(&f->peer, f->loop, f->shim);
+    const slv_grpc_server_config server = {
+        .address = test_any_port(), .methods = slv_shim_methods, .user = f->shim};
+    assert_ok(slv_grpc_server_new(f->loop, &server, &f->server, &test_error));
+    mock_peer_connect(&f->peer, f->loop, f->server);
 }
 
 static void fixture_clear(fixture *f)
 {
+    slv_grpc_server_free(f->server);
     slv_shim_free(f->shim);
     mock_peer_clear(&f->peer);
     mock_peer_clear(&f->other);
@@ -127,7 +131,7 @@ TEST(a_range_follows_pages_and_closes_a_cursor_that_it_leaves)
 TEST(keeps_apart_many_transactions_of_two_peers_with_the_same_ids)
 {
     FIXTURE(f, .workers = 8);
-    mock_peer_connect(&f.other, f.loop, f.shim);
+    mock_peer_connect(&f.other, f.loop, f.server);
     start_swaps(&f.peer, 500);
     test_wait(f.loop, f.peer.response_count == 500);
     start_swaps(&f.peer, 500);
@@ -171,7 +175,7 @@ TEST(a_lost_peer_frees_the_workers_for_others)
     start_swaps(&f.peer, 10);
     test_wait(f.loop, f.peer.received[TYPE(GET_STATE)] == 2);
     mock_peer_clear(&f.peer);
-    mock_peer_connect(&f.other, f.loop, f.shim);
+    mock_peer_connect(&f.other, f.loop, f.server);
     assert_int_equal(RUN(&f.other, S("swap"), S("k"), S("v"))->status, 200);
 }
 
@@ -201,6 +205,7 @@ TEST(stops_with_transactions_in_flight)
     f.peer.silent = true;
     start_swaps(&f.peer, 50);
     test_wait(f.loop, f.peer.received[TYPE(GET_STATE)] > 0);
+    slv_grpc_server_free(SLV_TAKE(f.server));
     slv_shim_free(SLV_TAKE(f.shim));
     test_wait(f.loop, !f.peer.stream);
     assert_int_equal(f.peer.response_count, 0);

@@ -132,10 +132,10 @@ static void on_closed(const slv_grpc_result *result, void *user)
     peer->last_words = keep(peer, result->message);
 }
 
-void mock_peer_connect(mock_peer *peer, slv_loop *loop, const slv_shim *shim)
+void mock_peer_connect(mock_peer *peer, slv_loop *loop, const slv_grpc_server *server)
 {
     static const slv_grpc_events events = {.message = on_message, .closed = on_closed};
-    const slv_grpc_channel_config config = {.address = *slv_shim_address(shim)};
+    const slv_grpc_channel_config config = {.address = *slv_grpc_server_address(server)};
     peer->loop = loop;
     assert_ok(slv_grpc_channel_new(loop, &config, &peer->channel, &test_error));
     assert_ok(

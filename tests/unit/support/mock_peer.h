@@ -38,7 +38,7 @@ typedef struct mock_peer {
 } mock_peer;
 
 /* Dials the shim, and returns once it has registered. */
-void mock_peer_connect(mock_peer *peer, slv_loop *loop, const slv_shim *shim);
+void mock_peer_connect(mock_peer *peer, slv_loop *loop, const slv_grpc_server *server);
 void mock_peer_clear(mock_peer *peer);
 
 void mock_peer_send(mock_peer *peer, Fabric__ChaincodeMessage__Type type, slv_view tx_id,
