@@ -26,11 +26,13 @@ static slv_status take_lock(const char *path, const slv_database_kind *kind, int
 typedef struct inspection {
     const slv_database_kind *kind;
     bool blank;
+    int64_t version;
 } inspection;
 
 static slv_status check_format(void *context, slv_row row, slv_error *err)
 {
     inspection *file = context;
+    file->version = row.at[1].number;
     file->blank = !row.at[0].number && !row.at[2].number;
     if (!file->blank && row.at[0].number != file->kind->application_id) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name a file of its own, which is then made"),
@@ -53,6 +55,16 @@ static slv_status create_tables(slv_database *database, const slv_database_kind 
                             err);
 }
 
+static slv_status upgrade_tables(slv_database *database, const slv_database_kind *kind,
+                                 slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer script = {0};
+    slv_write_format(&script, "PRAGMA user_version = %d", kind->version);
+    SLV_TRY(slv_writer_check(&script, err));
+    SLV_TRY(kind->upgrade(database, err));
+    return slv_database_script(database, slv_writer_text(&script), err);
+}
+
 slv_status slv_database_open_alone(const char *path, const slv_database_kind *kind, int *lock,
                                    slv_database **database, slv_error *err)
 {
@@ -65,6 +77,9 @@ slv_status slv_database_open_alone(const char *path, const slv_database_kind *ki
     SLV_TRY(slv_database_run(*database, format, err));
     if (file.blank) {
         SLV_TRY(create_tables(*database, kind, err));
+    } else if (kind->upgrade && file.version < kind->version) {
+        SLV_TRY(slv_database_begin(*database, err));
+        SLV_TRY(slv_database_end(*database, upgrade_tables(*database, kind, err), err));
     }
     SLV_TRY(slv_database_script(*database, "PRAGMA secure_delete = OFF", err));
     return slv_database_share(*database, err);

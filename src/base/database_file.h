@@ -9,6 +9,8 @@ typedef struct slv_database_kind {
     int32_t application_id;
     int version;
     const char *schema;
+    /* Brings a file of an earlier version up to `schema`, within a transaction. NULL at 1. */
+    slv_status (*upgrade)(slv_database *database, slv_error *err);
     const char *in_use; /* what to say, and to advise, when another process has it */
     const char *in_use_hint;
 } slv_database_kind;

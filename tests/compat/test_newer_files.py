@@ -81,13 +81,14 @@ FORMATS = {
     ),
     "signing log": ("signer/signer.db.log", LOG, "signer check-log --json {}"),
     "signing log, to go on": ("signer/signer.db.log", LOG, SIGNER),
-    "journal": ("signer/waiting.journal", database(2), f"{SIGNER} {ROLLUPS} --rollup-journal {{}}"),
+    "journal": ("signer/waiting.journal", database(3), f"{SIGNER} {ROLLUPS} --rollup-journal {{}}"),
     "guard's state": ("guard-state.db", database(3), GUARD),
     "guard's configuration": ("files/guard.yaml", YAML, GUARD),
     "profile": ("files/profile.yaml", YAML, "query --json --profile {} asset Read"),
     "audit's state": ("rollups/audit-state.db", database(2), FOLLOW),
 }
 AT_VERSION_2 = {"receipt", "receipt, inspected", "keystore", "backup", "guard's state"}
+AT_VERSION_2 |= {"journal"}
 AT_VERSION_2 |= {name for name in FORMATS if "statement" in name}
 
 

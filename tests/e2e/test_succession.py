@@ -176,7 +176,7 @@ def test_seals_wait_for_a_successor_of_their_own_ca(consortium, replica, key, jo
     own, other = certificates_of_two_cas(consortium)
     replica.die_with_backlog(key)
     if not journal_names_the_ca:
-        replica.sql("DROP TRIGGER forget_cert_issuer; DROP TABLE cert_issuers")
+        replica.sql("DELETE FROM cert_issuers")
     consortium.enrol("--key", "user1", "--cert", other)
     consortium.rotate("--key", "user1", *AT_ONCE)
     replica.start().service.wait_for("'user1', and 3 wait: version 1 is revoked")
@@ -190,7 +190,7 @@ def test_seals_wait_for_a_successor_of_their_own_ca(consortium, replica, key, jo
     "forgery",
     [
         "UPDATE rollup_tags SET tag = zeroblob(32)",
-        "DROP TRIGGER forget_rollup_tag; DROP TABLE rollup_tags",
+        "DROP TRIGGER forget_rollup_tag; DROP TABLE rollup_tags; PRAGMA user_version = 1",
     ],
 )
 def test_a_successor_signs_no_rollup_on_a_revoked_signature_alone(
@@ -209,7 +209,7 @@ def test_a_journal_with_only_the_first_tables_is_posted_whole(consortium, replic
     replica.die_with_backlog(key)
     replica.sql(
         "DROP TRIGGER forget_cert_issuer; DROP TRIGGER forget_rollup_tag;"
-        "DROP TABLE cert_issuers; DROP TABLE rollup_tags; DROP TABLE losses"
+        "DROP TABLE cert_issuers; DROP TABLE rollup_tags; DROP TABLE losses; PRAGMA user_version = 1"
     )
     assert standing(consortium, replica.start().drain()) == ([], 3, 0)
 
