@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-#include "audit/vigil.h"
+#include "audit/live_audit.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/log.h"
@@ -19,7 +19,7 @@ enum {
 
 typedef struct follower {
     const slv_follow_config *config;
-    slv_vigil vigil;
+    slv_live_audit live;
     slv_batch batch;
 
     bool connected;
@@ -39,14 +39,14 @@ static void follower_clear(follower *f)
     slv_service_close(&f->service);
     slv_batch_clear(&f->batch);
     slv_writer_clear(&f->told);
-    slv_vigil_clear(&f->vigil);
+    slv_live_audit_clear(&f->live);
     slv_service_clear(&f->service);
 }
 
 static void set_following(follower *f, bool following)
 {
     f->following = following;
-    slv_series_set(slv_follow_series(&f->vigil.metrics, SLV_METRIC_FOLLOWING, NULL), following);
+    slv_series_set(slv_follow_series(&f->live.metrics, SLV_METRIC_FOLLOWING, NULL), following);
 }
 
 static slv_status check_ready(void *context, slv_error *err)
@@ -60,7 +60,7 @@ static slv_status check_ready(void *context, slv_error *err)
 /* The next block's link would show a rewritten history too, but an idle channel has no next. */
 static slv_status check_anchor(follower *f, slv_error *err)
 {
-    const slv_anchor *anchor = &f->vigil.state.anchor;
+    const slv_anchor *anchor = &f->live.state.anchor;
     if (f->peer_height < anchor->height) {
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT,
                         "the peer has %" PRIu64 " of the %" PRIu64
@@ -86,12 +86,12 @@ static slv_status connect_to_peer(follower *f, slv_error *err)
 {
     slv_gateway *peer = f->config->peer;
     SLV_TRY(slv_gateway_height(peer, &f->peer_height, err));
-    if (f->vigil.state.anchor.height) {
+    if (f->live.state.anchor.height) {
         SLV_TRY(check_anchor(f, err));
         f->ever_delivered = true;
     }
     f->heard_ms = slv_clock_steady_ms();
-    return slv_gateway_subscribe(peer, f->vigil.result.height, SLV_DELIVER_ONWARDS, err);
+    return slv_gateway_subscribe(peer, f->live.result.height, SLV_DELIVER_ONWARDS, err);
 }
 
 /* The blocks that came before a failure stay in the batch. */
@@ -118,7 +118,7 @@ static slv_status gather(follower *f, slv_error *err)
 static slv_status report_rewriting(const follower *f, const slv_error *why, slv_error *err)
 {
     const slv_finding finding = {SLV_FINDING_REWRITTEN_HISTORY,
-                                 {.block = f->vigil.state.anchor.height - 1},
+                                 {.block = f->live.state.anchor.height - 1},
                                  .message = why->message};
     slv_error unsaid = {0};
     bool said = f->config->events->finding(&finding, &unsaid) == SLV_OK;
@@ -149,7 +149,7 @@ static slv_status lose_peer(follower *f, const slv_error *why, slv_error *err)
 static slv_status write_checkpoint(follower *f, slv_writer *file, slv_checkpoint *made,
                                    slv_error *err)
 {
-    SLV_TRY(slv_vigil_testify(&f->vigil, file, err));
+    SLV_TRY(slv_live_audit_sign_checkpoint(&f->live, file, err));
     SLV_TRY(slv_checkpoint_parse(slv_writer_view(file), made, err));
     return slv_file_replace(f->config->checkpoint_path, slv_writer_view(file), SLV_MODE_PUBLIC,
                             err);
@@ -158,7 +158,7 @@ static slv_status write_checkpoint(follower *f, slv_writer *file, slv_checkpoint
 /* A full disk or an expired witness must not end the audit. */
 static slv_status keep_schedule(follower *f, slv_error *err)
 {
-    const slv_follow_metrics *metrics = &f->vigil.metrics;
+    const slv_follow_metrics *metrics = &f->live.metrics;
     int64_t every_ms = f->config->checkpoint_every_ms;
     int64_t now_ms = slv_clock_steady_ms();
     if (!f->config->witness || !f->following || now_ms < f->checkpoint_due_ms) {
@@ -175,7 +175,7 @@ static slv_status keep_schedule(follower *f, slv_error *err)
         return SLV_OK;
     }
     const slv_statement *statement = &made.testimony.statement;
-    slv_history_note_own(&f->vigil.history, statement);
+    slv_history_note_own(&f->live.history, statement);
     f->checkpoint_due_ms = now_ms + every_ms;
     slv_series_set(slv_follow_series(metrics, SLV_METRIC_CHECKPOINT_HEIGHT, NULL),
                    (int64_t)statement->height);
@@ -191,7 +191,7 @@ static bool is_long_silent(const follower *f)
 
 static slv_status tell_of_acknowledgements(follower *f, slv_error *err)
 {
-    const slv_audit_result *result = &f->vigil.result;
+    const slv_audit_result *result = &f->live.result;
     const bool *matched = result->acknowledged.matched;
     for (size_t i = 0; i < result->acknowledged.entries.count; i++) {
         if (i < f->told.len && f->told.data[i] == matched[i]) {
@@ -210,7 +210,7 @@ static slv_status tell_of_acknowledgements(follower *f, slv_error *err)
 /* The audit goes on, or anyone who can deploy a chaincode could stop it. */
 static slv_status tell_of_misnamed_rule(follower *f, slv_error *err)
 {
-    const slv_rule_name *rule = f->vigil.result.misnamed_rule;
+    const slv_rule_name *rule = f->live.result.misnamed_rule;
     slv_error why;
     bool is_new = rule != f->misnamed_told;
     f->misnamed_told = rule;
@@ -224,7 +224,7 @@ static slv_status tell_of_misnamed_rule(follower *f, slv_error *err)
 
 static slv_status take_step(follower *f, slv_error *err)
 {
-    slv_vigil *vigil = &f->vigil;
+    slv_live_audit *live = &f->live;
     slv_error why = {0};
     if ((!f->connected || is_long_silent(f)) && connect_to_peer(f, &why) != SLV_OK) {
         return lose_peer(f, &why, err);
@@ -236,49 +236,49 @@ static slv_status take_step(follower *f, slv_error *err)
     }
     f->connected = gather(f, &why) == SLV_OK;
     if (f->batch.count || (f->connected && !f->following)) {
-        SLV_TRY(slv_vigil_add(vigil, &f->batch, f->peer_height, err));
+        SLV_TRY(slv_live_audit_add(live, &f->batch, f->peer_height, err));
     }
-    if (vigil->caught_up) {
+    if (live->caught_up) {
         SLV_TRY(tell_of_acknowledgements(f, err));
         SLV_TRY(tell_of_misnamed_rule(f, err));
     }
     if (!f->connected) {
         return lose_peer(f, &why, err);
     }
-    if (!f->following && vigil->result.height >= f->peer_height) {
+    if (!f->following && live->result.height >= f->peer_height) {
         f->lost = (slv_error){0};
         set_following(f, true);
-        SLV_TRY(f->config->events->caught_up(&vigil->result, vigil->finding_count, err));
+        SLV_TRY(f->config->events->caught_up(&live->result, live->finding_count, err));
     }
     return keep_schedule(f, err);
 }
 
 /* A seal that is pending may be a forgery, here as in any audit. */
-static slv_status conclude(const slv_vigil *vigil, slv_error *err)
+static slv_status conclude(const slv_live_audit *live, slv_error *err)
 {
-    const slv_audit_result *result = &vigil->result;
+    const slv_audit_result *result = &live->result;
     return slv_audit_conclude(
-        &(slv_audit_result){.finding_count = vigil->finding_count,
+        &(slv_audit_result){.finding_count = live->finding_count,
                             .transactions = result->transactions,
-                            .misnamed_rule = vigil->caught_up ? result->misnamed_rule : NULL,
-                            .partial = vigil->caught_up ? result->partial
-                                                        : "it was stopped before it caught up"},
+                            .misnamed_rule = live->caught_up ? result->misnamed_rule : NULL,
+                            .partial = live->caught_up ? result->partial
+                                                       : "it was stopped before it caught up"},
         err);
 }
 
 slv_status slv_follow(const slv_follow_config *config, slv_error *err)
 {
-    SLV_AUTO(follower_clear) follower f = {config, .vigil = {config, .state.lock = -1}};
+    SLV_AUTO(follower_clear) follower f = {config, .live = {config, .state.lock = -1}};
     f.service =
         (slv_service){"audit", config->operations, .context = &f, .check_ready = check_ready};
     SLV_TRY(slv_service_init(&f.service, err));
-    SLV_TRY(slv_follow_metrics_init(&f.vigil.metrics, f.service.metrics, err));
-    SLV_TRY(slv_vigil_start(&f.vigil, err));
+    SLV_TRY(slv_follow_metrics_init(&f.live.metrics, f.service.metrics, err));
+    SLV_TRY(slv_live_audit_start(&f.live, err));
     SLV_TRY(slv_service_open(&f.service, err));
     for (; !f.service.stopping; slv_loop_poll(f.service.loop)) {
         SLV_TRY(take_step(&f, err));
     }
-    slv_log_info("stopping, with %" PRIu64 " block%s audited", f.vigil.result.height,
-                 slv_plural(f.vigil.result.height));
-    return conclude(&f.vigil, err);
+    slv_log_info("stopping, with %" PRIu64 " block%s audited", f.live.result.height,
+                 slv_plural(f.live.result.height));
+    return conclude(&f.live, err);
 }

@@ -6,7 +6,8 @@
 #include "base/database_file.h"
 #include "base/log.h"
 
-/* Minutes hold verdicts, so those of other rules will not do. The first rules had no such byte. */
+/* Summaries hold verdicts, so those of other rules will not do. The first rules had no such byte.
+ */
 #define RULES_EDITION 2
 
 /* `subject` is the transaction's id or, where there is none, the message. Findings under an earlier
@@ -26,7 +27,7 @@ static const slv_database_kind file_kind = {
     .in_use_hint = "give each audit its own --state",
 };
 
-/* In KiB. Minutes are not read again before the next start, and SQLite would keep 2,000 KiB of
+/* In KiB. Summaries are not read again before the next start, and SQLite would keep 2,000 KiB of
  * them. This holds those of a full batch: some 900 transactions, at 160 bytes each. */
 static const char small_cache[] = "PRAGMA cache_size = -256";
 
@@ -47,7 +48,7 @@ static slv_status read_place(void *context, slv_row row, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status drop_minutes(slv_follow_state *state, slv_error *err)
+static slv_status drop_summaries(slv_follow_state *state, slv_error *err)
 {
     SLV_TRY(slv_database_script(state->database, "DELETE FROM blocks", err));
     const slv_row basis = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)));
@@ -146,7 +147,7 @@ static slv_status replay_block(void *context, slv_row row, slv_error *err)
 {
     const replay *into = context;
     SLV_TRY(check_height(into, row.at[0].number, err));
-    SLV_TRY_IN(slv_minutes_replay_block(row.at[1].bytes, into->audit, into->classical, err), err,
+    SLV_TRY_IN(slv_summary_replay_block(row.at[1].bytes, into->audit, into->classical, err), err,
                "block %" PRId64, row.at[0].number);
     return SLV_OK;
 }
@@ -155,14 +156,14 @@ static slv_status replay_totals(void *context, slv_row row, slv_error *err)
 {
     const replay *into = context;
     SLV_TRY(check_height(into, row.at[0].number, err));
-    return row.at[0].number ? slv_minutes_replay_totals(row.at[1].bytes, into->audit, err) : SLV_OK;
+    return row.at[0].number ? slv_summary_replay_totals(row.at[1].bytes, into->audit, err) : SLV_OK;
 }
 
 slv_status slv_follow_state_replay(slv_follow_state *state, slv_audit *audit,
                                    slv_classical *classical, slv_error *err)
 {
     if (state->basis_changed) {
-        return drop_minutes(state, err);
+        return drop_summaries(state, err);
     }
     replay into = {audit, classical};
     const slv_query blocks = {"SELECT number, minutes FROM blocks ORDER BY number",
@@ -198,12 +199,12 @@ slv_status slv_follow_state_findings(slv_follow_state *state, slv_finding_visito
     return slv_database_run(state->database, all, err);
 }
 
-slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number, slv_view minutes,
+slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number, slv_view summary,
                                       slv_error *err)
 {
     const slv_query insert = {"INSERT INTO blocks VALUES (?, ?)",
                               .parameters =
-                                  SLV_ROW(SLV_NUMBER((int64_t)number), SLV_BYTES(minutes))};
+                                  SLV_ROW(SLV_NUMBER((int64_t)number), SLV_BYTES(summary))};
     return state->path ? slv_database_run(state->database, insert, err) : SLV_OK;
 }
 
@@ -247,7 +248,7 @@ slv_status slv_follow_state_set_place(slv_follow_state *state, const slv_audit *
         memcpy(anchor->hash, result->tip_hash, sizeof anchor->hash);
     }
     SLV_AUTO(slv_writer_clear) slv_writer totals = {0};
-    slv_minutes_write_totals(&totals, audit);
+    slv_summary_write_totals(&totals, audit);
     SLV_TRY(slv_writer_check(&totals, err));
     const slv_query replace = {
         "REPLACE INTO place VALUES (1, ?, ?, ?, ?, ?, ?)",

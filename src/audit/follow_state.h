@@ -1,8 +1,9 @@
-/* The file in which a following audit keeps its place, its minutes and its findings. */
+/* The file in which a following audit keeps its place, a summary of each block, and its
+ * findings. */
 #ifndef SLV_AUDIT_FOLLOW_STATE_H
 #define SLV_AUDIT_FOLLOW_STATE_H
 
-#include "audit/minutes.h"
+#include "audit/summary.h"
 #include "base/database.h"
 
 /* The highest block that was ever audited. It outlasts a change of the basis. */
@@ -19,7 +20,7 @@ typedef struct slv_follow_state {
     const char *channel;
     /* The trust file's hash, whether it is --classical, and the edition of the audit's rules. */
     uint8_t basis[SLV_SHA384_BYTES + 2];
-    bool basis_changed; /* so the minutes were dropped */
+    bool basis_changed; /* so the summaries were dropped */
     slv_anchor anchor;
 } slv_follow_state;
 
@@ -40,7 +41,7 @@ SLV_MUST_CHECK slv_status slv_follow_state_findings(slv_follow_state *state,
 
 /* These four belong in one transaction of the database. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number,
-                                                     slv_view minutes, slv_error *err);
+                                                     slv_view summary, slv_error *err);
 /* SLV_E_EXISTS for one that it has: of the same kind, block and transaction. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_finding(slv_follow_state *state,
                                                        const slv_finding *finding, slv_error *err);

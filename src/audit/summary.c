@@ -8,7 +8,7 @@
  *              enrolments, 7 digest if pending, 8 whether a seal is due }
  *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts,
  *              15 acknowledgements that matched, 16 names of rules } */
-#include "audit/minutes.h"
+#include "audit/summary.h"
 
 #include "audit/acknowledged.h"
 #include "audit/rule_names.h"
@@ -38,7 +38,7 @@ static slv_status fail_damaged(const char *what, slv_error *err)
     return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "%s is damaged", what);
 }
 
-static void write_records(slv_writer *minutes, const slv_audited *tx, const char *registry)
+static void write_records(slv_writer *summary, const slv_audited *tx, const char *registry)
 {
     slv_posting posting = slv_posting_of(tx->envelope, registry);
     for (slv_view bytes; slv_posting_next(&posting, &bytes);) {
@@ -46,7 +46,7 @@ static void write_records(slv_writer *minutes, const slv_audited *tx, const char
         slv_pb_write_bytes(&record, 1, bytes);
         slv_pb_write_bytes(&record, 2, posting.tx_id);
         slv_pb_write_number(&record, 3, tx->code == SLV_TX_VALID);
-        slv_pb_write_nested(minutes, 3, &record);
+        slv_pb_write_nested(summary, 3, &record);
     }
 }
 
@@ -77,7 +77,7 @@ static void write_credential(slv_writer *entry, const slv_keyring *keyring,
     slv_pb_write_number(entry, 6, nth);
 }
 
-static void write_entry(slv_writer *minutes, const slv_judged *judged, const slv_keyring *keyring)
+static void write_entry(slv_writer *summary, const slv_judged *judged, const slv_keyring *keyring)
 {
     SLV_AUTO(slv_writer_clear) slv_writer entry = {0};
     slv_pb_write_bytes(&entry, 1, judged->id_is_new ? SLV_VIEW_OF(judged->entry.id) : SLV_EMPTY);
@@ -90,7 +90,7 @@ static void write_entry(slv_writer *minutes, const slv_judged *judged, const slv
         slv_pb_write_bytes(&entry, 7, SLV_VIEW_OF(judged->digest));
     }
     slv_pb_write_number(&entry, 8, judged->entry.due);
-    slv_pb_write_nested(minutes, 4, &entry);
+    slv_pb_write_nested(summary, 4, &entry);
 }
 
 static bool copy_exactly(void *to, size_t len, slv_view from)
@@ -145,40 +145,40 @@ static slv_status replay_spent_id(slv_view id, slv_audit *audit, slv_error *err)
     return slv_transactions_spend(&audit->transactions, id.data, audit->result->height - 1, err);
 }
 
-void slv_minutes_add_transaction(slv_writer *minutes, const slv_audit *audit, const slv_audited *tx)
+void slv_summary_add_transaction(slv_writer *summary, const slv_audit *audit, const slv_audited *tx)
 {
     if (audit->trust) {
-        write_records(minutes, tx, audit->trust->registry);
+        write_records(summary, tx, audit->trust->registry);
     }
     if (tx->spent_id) {
-        slv_pb_write_bytes(minutes, 7, (slv_view){tx->spent_id, SLV_SHA256_BYTES});
+        slv_pb_write_bytes(summary, 7, (slv_view){tx->spent_id, SLV_SHA256_BYTES});
     }
     if (tx->judged) {
-        write_entry(minutes, tx->judged, audit->seals.keyring);
+        write_entry(summary, tx->judged, audit->seals.keyring);
     }
 }
 
-slv_status slv_minutes_end_block(slv_writer *minutes, const slv_audit *audit,
+slv_status slv_summary_end_block(slv_writer *summary, const slv_audit *audit,
                                  const slv_block *block, slv_error *err)
 {
-    slv_pb_write_bytes(minutes, 1, SLV_VIEW_OF(audit->result->tip_hash));
+    slv_pb_write_bytes(summary, 1, SLV_VIEW_OF(audit->result->tip_hash));
     if (audit->history && !audit->history->has_gaps) {
         slv_merkle_node root;
         SLV_TRY(slv_merkle_root(&audit->history->transactions, &root, NULL, err));
-        slv_pb_write_bytes(minutes, 2, SLV_VIEW_OF(root.bytes));
-        slv_pb_write_number(minutes, 6, audit->history->transactions.count);
+        slv_pb_write_bytes(summary, 2, SLV_VIEW_OF(root.bytes));
+        slv_pb_write_number(summary, 6, audit->history->transactions.count);
     }
     if (slv_block_is_config(block)) {
         SLV_AUTO(slv_writer_clear) slv_writer whole = {0};
         slv_block_write(&whole, block);
-        slv_pb_write_nested(minutes, 5, &whole);
+        slv_pb_write_nested(summary, 5, &whole);
     }
-    slv_pb_write_bytes(minutes, 15,
+    slv_pb_write_bytes(summary, 15,
                        slv_fingerprints_block_digest(&audit->result->fingerprints, block->number));
-    return slv_writer_check(minutes, err);
+    return slv_writer_check(summary, err);
 }
 
-slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_classical *classical,
+slv_status slv_summary_replay_block(slv_view summary, slv_audit *audit, slv_classical *classical,
                                     slv_error *err)
 {
     slv_audit_result *result = audit->result;
@@ -191,7 +191,7 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     slv_pb_list entries;
     slv_pb_list spent_ids;
     SLV_TRY(SLV_PB_PARSE(
-        minutes, "Block", err, SLV_PB_BYTES(1, "hash", &hash), SLV_PB_BYTES(2, "root", &root),
+        summary, "Block", err, SLV_PB_BYTES(1, "hash", &hash), SLV_PB_BYTES(2, "root", &root),
         SLV_PB_LIST(3, "records", &records), SLV_PB_LIST(4, "entries", &entries),
         SLV_PB_BYTES(5, "configuration", &configuration), SLV_PB_NUMBER(6, "leaves", &leaves),
         SLV_PB_BYTES(15, "digest", &block_digest), SLV_PB_LIST(7, "spent_ids", &spent_ids)));
@@ -223,7 +223,7 @@ slv_status slv_minutes_replay_block(slv_view minutes, slv_audit *audit, slv_clas
     return SLV_OK;
 }
 
-void slv_minutes_write_totals(slv_writer *totals, const slv_audit *audit)
+void slv_summary_write_totals(slv_writer *totals, const slv_audit *audit)
 {
     SLV_AUTO(slv_writer_clear) slv_writer list = {0};
     slv_pb_write_bytes(totals, 1, audit->result->channel);
@@ -255,7 +255,7 @@ void slv_minutes_write_totals(slv_writer *totals, const slv_audit *audit)
     slv_pb_write_nested(totals, 16, &list);
 }
 
-slv_status slv_minutes_replay_totals(slv_view totals, slv_audit *audit, slv_error *err)
+slv_status slv_summary_replay_totals(slv_view totals, slv_audit *audit, slv_error *err)
 {
     slv_audit_result *result = audit->result;
     slv_view channel;
