@@ -8,6 +8,15 @@ enum {
     CALLERS_MAX = 1024,
 };
 
+static slv_status add_unlabelled(slv_metrics *metrics, const slv_metric_spec *spec,
+                                 slv_series **series, slv_error *err)
+{
+    slv_metric *metric;
+    SLV_TRY(slv_metrics_add(metrics, spec, &metric, err));
+    *series = slv_metric_series(metric, NULL);
+    return SLV_OK;
+}
+
 slv_status slv_guard_counters_init(slv_guard_counters *counters, slv_metrics *metrics,
                                    slv_error *err)
 {
@@ -27,13 +36,9 @@ slv_status slv_guard_counters_init(slv_guard_counters *counters, slv_metrics *me
         .help = "Times that a peer dialled, and could not be joined to the chaincode."};
     SLV_TRY(slv_metrics_add(metrics, &transactions, &counters->transactions, err));
     SLV_TRY(slv_metrics_add(metrics, &refusals, &counters->refusals, err));
-    SLV_TRY(slv_metrics_add(metrics, &peers, &counters->peers, err));
-    SLV_TRY(slv_metrics_add(metrics, &running, &counters->running, err));
-    SLV_TRY(slv_metrics_add(metrics, &connect_failures, &counters->connect_failures, err));
-    slv_guard_counters_connect_failures(counters, 0);
-    slv_guard_counters_peers(counters, 0);
-    slv_guard_counters_running(counters, 0);
-    return SLV_OK;
+    SLV_TRY(add_unlabelled(metrics, &peers, &counters->peers, err));
+    SLV_TRY(add_unlabelled(metrics, &running, &counters->running, err));
+    return add_unlabelled(metrics, &connect_failures, &counters->connect_failures, err);
 }
 
 static const char *outcome_of(const slv_filter_report *report)
@@ -95,19 +100,4 @@ void slv_guard_counters_count(slv_guard_counters *counters, const slv_filter_rep
     if (report->refusal != SLV_CAUSE_NONE) {
         name_caller(counters, report, steady_ms);
     }
-}
-
-void slv_guard_counters_connect_failures(const slv_guard_counters *counters, int64_t more)
-{
-    slv_series_add(slv_metric_series(counters->connect_failures, NULL), more);
-}
-
-void slv_guard_counters_peers(const slv_guard_counters *counters, int64_t change)
-{
-    slv_series_add(slv_metric_series(counters->peers, NULL), change);
-}
-
-void slv_guard_counters_running(const slv_guard_counters *counters, int64_t change)
-{
-    slv_series_add(slv_metric_series(counters->running, NULL), change);
 }

@@ -11,9 +11,9 @@
 typedef struct slv_guard_counters {
     slv_metric *transactions;
     slv_metric *refusals;
-    slv_metric *peers;
-    slv_metric *running;
-    slv_metric *connect_failures;
+    slv_series *peers;
+    slv_series *running;
+    slv_series *connect_failures;
     struct {
         const slv_series *caller; /* with a code: what a line of the log was about */
         int64_t at_ms;
@@ -25,8 +25,5 @@ SLV_MUST_CHECK slv_status slv_guard_counters_init(slv_guard_counters *counters,
 
 void slv_guard_counters_count(slv_guard_counters *counters, const slv_filter_report *report,
                               int64_t steady_ms);
-void slv_guard_counters_connect_failures(const slv_guard_counters *counters, int64_t more);
-void slv_guard_counters_peers(const slv_guard_counters *counters, int64_t change);
-void slv_guard_counters_running(const slv_guard_counters *counters, int64_t change);
 
 #endif

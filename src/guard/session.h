@@ -1,5 +1,5 @@
-/* A filter on the wire: the stream that a peer opened, and one to the chaincode for it alone. They
- * end together, and the peer then dials again at its next call. */
+/* The stream that a peer opened, relayed through a filter to the chaincode. The two sides end
+ * together, and the peer then dials again at its next call. */
 #ifndef SLV_GUARD_SESSION_H
 #define SLV_GUARD_SESSION_H
 

@@ -228,7 +228,8 @@ static void on_closed(const slv_grpc_result *result, void *user)
 
 static void serve(slv_grpc_stream *stream, void *user, bool filtered)
 {
-    static const slv_grpc_events events = {on_message, on_half_closed, on_drained, on_closed};
+    static const slv_grpc_events events = {on_message, on_half_closed, on_drained,
+                                           .closed = on_closed};
     delivery *call = malloc(sizeof *call);
     if (!call) {
         slv_reply_error(stream, SLV_GRPC_RESOURCE_EXHAUSTED, "out of memory");

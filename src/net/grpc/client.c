@@ -60,6 +60,13 @@ slv_loop *slv_grpc_channel_loop(const slv_grpc_channel *channel)
 slv_status slv_grpc_call(slv_grpc_channel *channel, const char *path, int64_t timeout_ms,
                          slv_grpc_stream **stream, slv_error *err)
 {
+    return slv_grpc_call_with(channel, &(slv_grpc_head){path, .timeout_ms = timeout_ms}, stream,
+                              err);
+}
+
+slv_status slv_grpc_call_with(slv_grpc_channel *channel, const slv_grpc_head *head,
+                              slv_grpc_stream **stream, slv_error *err)
+{
     slv_grpc_host *host = &channel->host;
     if (host->closing) {
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "shutting down");
@@ -71,9 +78,9 @@ slv_status slv_grpc_call(slv_grpc_channel *channel, const char *path, int64_t ti
     if (!made) {
         return slv_fail_memory(err);
     }
-    slv_grpc_stream_set_deadline(made, timeout_ms);
+    slv_grpc_stream_set_deadline(made, head->timeout_ms);
     slv_error why;
-    slv_status status = slv_grpc_submit_request(made, path, channel->authority.text, &why);
+    slv_status status = slv_grpc_submit_request(made, head, channel->authority.text, &why);
     if (status != SLV_OK) {
         slv_grpc_stream_detach(made, &why);
         slv_grpc_cancel(made);

@@ -34,5 +34,8 @@ slv_loop *slv_grpc_channel_loop(const slv_grpc_channel *channel);
 SLV_MUST_CHECK slv_status slv_grpc_call(slv_grpc_channel *channel, const char *path,
                                         int64_t timeout_ms, slv_grpc_stream **stream,
                                         slv_error *err);
+/* The same, with metadata. */
+SLV_MUST_CHECK slv_status slv_grpc_call_with(slv_grpc_channel *channel, const slv_grpc_head *head,
+                                             slv_grpc_stream **stream, slv_error *err);
 
 #endif

@@ -7,7 +7,8 @@
 #include "base/encoding.h"
 #include "base/text.h"
 
-/* Encoded, these two stay under the 64 KiB that nghttp2 sends in one block of headers. */
+/* Encoded, these two and the metadata stay under the 64 KiB that nghttp2 sends in one block of
+ * headers. */
 #define MESSAGE_MAX_BYTES ((size_t)4 << 10)
 #define DETAILS_MAX_BYTES ((size_t)16 << 10)
 
@@ -86,6 +87,25 @@ static slv_writer *emptied(slv_writer *writer)
     return writer;
 }
 
+/* The rest of HTTP's and gRPC's own names describe one connection, and so are nobody's metadata. */
+static void add_metadata(slv_grpc_headers *headers, slv_view name, slv_view value)
+{
+    static const char *const reserved[] = {
+        "te", "host", "user-agent", "content-length", "grpc-encoding", "grpc-accept-encoding"};
+    if (slv_view_starts_with(name, SLV_LITERAL(":"))) {
+        return;
+    }
+    for (size_t i = 0; i < SLV_COUNT(reserved); i++) {
+        if (slv_view_is(name, reserved[i])) {
+            return;
+        }
+    }
+    headers->metadata_size += name.len + value.len + SLV_GRPC_METADATA_ENTRY_BYTES;
+    if (headers->metadata_size <= SLV_GRPC_METADATA_MAX_BYTES) {
+        slv_write_grpc_metadata(&headers->metadata, name, value);
+    }
+}
+
 void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view value)
 {
     if (slv_view_is(name, ":path")) {
@@ -101,8 +121,9 @@ void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view val
         headers->code = (slv_grpc_code)number_or(value, SLV_GRPC_UNAUTHENTICATED, SLV_GRPC_UNKNOWN);
     } else if (slv_view_is(name, "grpc-message")) {
         percent_decode(value, emptied(&headers->message));
-    } else if (slv_view_is(name, "grpc-status-details-bin") &&
-               slv_base64_decode(value, emptied(&headers->details), NULL) != SLV_OK) {
+    } else if (!slv_view_is(name, "grpc-status-details-bin")) {
+        add_metadata(headers, name, value);
+    } else if (slv_base64_decode(value, emptied(&headers->details), NULL) != SLV_OK) {
         slv_writer_clear(&headers->details);
     }
 }
@@ -110,6 +131,7 @@ void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view val
 void slv_grpc_headers_clear(slv_grpc_headers *headers)
 {
     slv_writer_clear(&headers->path);
+    slv_writer_clear(&headers->metadata);
     slv_writer_clear(&headers->message);
     slv_writer_clear(&headers->details);
 }
@@ -138,7 +160,9 @@ static slv_grpc_code code_of_http(uint64_t status)
 
 slv_grpc_result slv_grpc_headers_result(slv_grpc_headers *headers)
 {
-    slv_grpc_result result = {.code = headers->code, .details = slv_writer_view(&headers->details)};
+    slv_grpc_result result = {.code = headers->code,
+                              .details = slv_writer_view(&headers->details),
+                              .metadata = slv_writer_view(&headers->metadata)};
     if (!headers->has_code) {
         result = (slv_grpc_result){.code = code_of_http(headers->http_status),
                                    .local = true,
@@ -155,6 +179,7 @@ void slv_grpc_trailers_set(slv_grpc_trailers *trailers, const slv_grpc_result *r
 {
     (void)snprintf(trailers->code, sizeof trailers->code, "%u", (unsigned)result->code);
     percent_encode(slv_view_head(result->message, MESSAGE_MAX_BYTES), &trailers->message);
+    slv_write(&trailers->metadata, result->metadata);
     if (result->details.len <= DETAILS_MAX_BYTES) {
         slv_write_base64(&trailers->details, result->details);
     }
@@ -164,4 +189,5 @@ void slv_grpc_trailers_clear(slv_grpc_trailers *trailers)
 {
     slv_writer_clear(&trailers->message);
     slv_writer_clear(&trailers->details);
+    slv_writer_clear(&trailers->metadata);
 }

@@ -2,6 +2,7 @@
 #ifndef SLV_NET_GRPC_HEADERS_H
 #define SLV_NET_GRPC_HEADERS_H
 
+#include "net/grpc/metadata.h"
 #include "net/grpc/status.h"
 
 #define SLV_GRPC_CONTENT_TYPE "application/grpc"
@@ -16,10 +17,12 @@ typedef struct slv_grpc_headers {
     slv_grpc_code code;
     slv_writer message;
     slv_writer details;
+    slv_writer metadata;  /* of the last block; not whole if it counts past the limit */
+    size_t metadata_size; /* as that limit counts it */
 } slv_grpc_headers;
 
-/* Unknown names are skipped, and a repeated one replaces the first. gRPC asks that a malformed
- * status be read as far as it goes, so nothing here fails. */
+/* A repeated name of gRPC's own replaces the first, and other names are metadata. gRPC asks that a
+ * malformed status be read as far as it goes, so nothing here fails. */
 void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view value);
 void slv_grpc_headers_clear(slv_grpc_headers *headers);
 
@@ -32,11 +35,12 @@ typedef struct slv_grpc_timeout_string {
 
 slv_grpc_timeout_string slv_grpc_timeout_text(int64_t timeout_ms);
 
-/* A result as its three trailers spell it. Start from {0}. */
+/* A result as its trailers spell it. Start from {0}. */
 typedef struct slv_grpc_trailers {
     char code[12];
     slv_writer message;
     slv_writer details;
+    slv_writer metadata;
 } slv_grpc_trailers;
 
 void slv_grpc_trailers_set(slv_grpc_trailers *trailers, const slv_grpc_result *result);

@@ -76,6 +76,8 @@ struct slv_grpc_stream {
     int64_t deadline_at_ms;
 
     slv_grpc_headers headers;
+    slv_writer first_metadata; /* on a client: that of the headers, once trailers may follow */
+    bool needs_headers;        /* and the user has not seen it */
     slv_grpc_inbox inbox;
     size_t owed_bytes; /* received, and not yet given back to the sender's window */
     bool paused;
@@ -109,8 +111,10 @@ void slv_grpc_host_close(slv_grpc_host *host);
 SLV_MUST_CHECK slv_status slv_grpc_session_start(slv_grpc_connection *connection, slv_error *err);
 
 /* grpc_submit.c. These do nothing once HTTP/2 is done with the stream. */
-SLV_MUST_CHECK slv_status slv_grpc_submit_request(slv_grpc_stream *stream, const char *path,
-                                                  const char *authority, slv_error *err);
+SLV_MUST_CHECK slv_status slv_grpc_submit_request(slv_grpc_stream *stream,
+                                                  const slv_grpc_head *head, const char *authority,
+                                                  slv_error *err);
+void slv_grpc_submit_response(slv_grpc_stream *stream, slv_view metadata);
 /* There is more in the outbox, or `sent_all` has been set. */
 void slv_grpc_submit_pending(slv_grpc_stream *stream);
 /* Gives `owed_bytes` back to the sender's window. */
@@ -121,6 +125,8 @@ void slv_grpc_submit_reset(slv_grpc_stream *stream, uint32_t http2_code);
 /* Held and attached. NULL when memory is out. */
 slv_grpc_stream *slv_grpc_stream_new(slv_grpc_connection *connection);
 void slv_grpc_stream_set_deadline(slv_grpc_stream *stream, int64_t timeout_ms);
+/* A block of headers is complete. It is the last if the other side has ended with it. */
+void slv_grpc_stream_take_headers(slv_grpc_stream *stream, bool last);
 /* HTTP/2 is done with the stream, which this may free. `why` counts if the call was not over. */
 void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why);
 /* Runs `closed` now, and lets go. */

@@ -83,6 +83,9 @@ static int on_frame_received(nghttp2_session *session, const nghttp2_frame *fram
     if (!stream) {
         return 0;
     }
+    if (frame->hd.type == NGHTTP2_HEADERS) {
+        slv_grpc_stream_take_headers(stream, ends_stream(frame));
+    }
     if (is_request(frame)) {
         stream->needs_route = true;
         slv_grpc_stream_set_deadline(stream, stream->headers.timeout_ms);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "net/grpc/internal.h"
+#include "net/grpc/server.h"
 
 static const slv_grpc_events no_events = {0};
 
@@ -19,6 +20,7 @@ static void free_if_unused(slv_grpc_stream *stream)
         evbuffer_free(stream->outbox);
     }
     slv_grpc_headers_clear(&stream->headers);
+    slv_writer_clear(&stream->first_metadata);
     slv_grpc_inbox_clear(&stream->inbox);
     slv_grpc_trailers_clear(&stream->trailers);
     free(stream->failure);
@@ -154,6 +156,10 @@ static void on_wake(evutil_socket_t fd, short what, void *user)
         stream->needs_route = false;
         stream->host->route(stream, stream->host);
     }
+    if (stream->needs_headers && stream->events->headers) {
+        stream->needs_headers = false;
+        stream->events->headers(stream, slv_writer_view(&stream->first_metadata), stream->user);
+    }
     if (deliver_messages(stream) && !stream->broken) {
         slv_grpc_submit_credit(stream);
         if (stream->answered || stream->needs_half_close) {
@@ -221,6 +227,26 @@ void slv_grpc_stream_set_deadline(slv_grpc_stream *stream, int64_t timeout_ms)
     }
 }
 
+void slv_grpc_stream_take_headers(slv_grpc_stream *stream, bool last)
+{
+    slv_grpc_headers *headers = &stream->headers;
+    slv_error err;
+    if (headers->metadata_size > SLV_GRPC_METADATA_MAX_BYTES) {
+        slv_error_set(&err, SLV_E_LIMIT, SLV_NO_HINT,
+                      "%s sent %zu bytes of metadata; the limit is %zu", stream->remote.text,
+                      headers->metadata_size, SLV_GRPC_METADATA_MAX_BYTES);
+        break_off(stream, &err);
+    } else if (slv_writer_check(&headers->metadata, &err) != SLV_OK) {
+        break_off(stream, &err);
+    } else if (!stream->on_server && !last) {
+        slv_writer_clear(&stream->first_metadata);
+        stream->first_metadata = headers->metadata;
+        stream->needs_headers = headers->is_grpc;
+        headers->metadata = (slv_writer){0};
+        headers->metadata_size = 0;
+    }
+}
+
 void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why)
 {
     DL_DELETE(stream->connection->streams, stream);
@@ -238,6 +264,25 @@ void slv_grpc_watch(slv_grpc_stream *stream, const slv_grpc_events *events, void
 {
     stream->events = events ? events : &no_events;
     stream->user = user;
+}
+
+slv_grpc_head slv_grpc_head_of(const slv_grpc_stream *stream)
+{
+    slv_grpc_head head = {stream->method->path,
+                          .metadata = slv_writer_view(&stream->headers.metadata)};
+    if (stream->timeout_ms > 0) {
+        int64_t left_ms = stream->deadline_at_ms - slv_clock_steady_ms();
+        head.timeout_ms = left_ms > 0 ? left_ms : 1;
+    }
+    return head;
+}
+
+void slv_grpc_send_headers(slv_grpc_stream *stream, slv_view metadata)
+{
+    assert(stream->on_server);
+    if (!stream->responding && !stream->broken) {
+        slv_grpc_submit_response(stream, metadata);
+    }
 }
 
 static slv_status enqueue(slv_grpc_stream *stream, slv_view message, slv_error *err)

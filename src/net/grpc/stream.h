@@ -12,6 +12,7 @@
 #ifndef SLV_NET_GRPC_STREAM_H
 #define SLV_NET_GRPC_STREAM_H
 
+#include "net/grpc/metadata.h"
 #include "net/grpc/status.h"
 
 #define SLV_GRPC_MAX_MESSAGE_BYTES ((size_t)100 << 20) /* as in Fabric */
@@ -19,6 +20,13 @@
 #define SLV_GRPC_MAX_QUEUED_BYTES  ((size_t)256 << 20)
 
 typedef struct slv_grpc_stream slv_grpc_stream;
+
+/* What a call begins with. */
+typedef struct slv_grpc_head {
+    const char *path;
+    int64_t timeout_ms; /* for the whole call; 0 for no deadline */
+    slv_view metadata;
+} slv_grpc_head;
 
 /* Any may be NULL. Views last until the event returns. */
 typedef struct slv_grpc_events {
@@ -30,10 +38,17 @@ typedef struct slv_grpc_events {
     /* On a client: the call's result, after its last message. On a server: the client cancelled or
      * went away, or its deadline passed. */
     void (*closed)(const slv_grpc_result *result, void *user);
+    /* On a client: the server's headers, before its first message. A bare status has none. */
+    void (*headers)(slv_grpc_stream *stream, slv_view metadata, void *user);
 } slv_grpc_events;
 
 /* Sets where the stream's events go. `events` must outlive the stream. */
 void slv_grpc_watch(slv_grpc_stream *stream, const slv_grpc_events *events, void *user);
+
+/* For a server: the client's call, with the time that it has left. It borrows from the stream. */
+slv_grpc_head slv_grpc_head_of(const slv_grpc_stream *stream);
+/* For a server: sends its headers now. It does nothing once they, or a message, have been sent. */
+void slv_grpc_send_headers(slv_grpc_stream *stream, slv_view metadata);
 
 /* Queues a copy. A message over the limit, or a queue past SLV_GRPC_MAX_QUEUED_BYTES, ends the
  * call with RESOURCE_EXHAUSTED: like every other failure, that arrives as `closed`. */

@@ -1,23 +1,40 @@
+#include <assert.h>
+
 #include "net/grpc/internal.h"
 
-static nghttp2_nv header(const char *name, slv_view value)
+#define OWN_HEADERS_MAX 8
+
+/* Headers to send, which borrow their text. Only `count` needs to be set at first. */
+typedef struct header_list {
+    size_t count;
+    nghttp2_nv items[OWN_HEADERS_MAX + SLV_GRPC_METADATA_MAX_BYTES / SLV_GRPC_METADATA_ENTRY_BYTES];
+} header_list;
+
+static void add(header_list *list, slv_view name, slv_view value)
 {
+    assert(list->count < SLV_COUNT(list->items)); /* metadata was checked when it came */
     const uint8_t *text = value.len ? value.data : (const uint8_t *)"";
-    return (nghttp2_nv){(uint8_t *)name, (uint8_t *)text, strlen(name), value.len, 0};
+    list->items[list->count++] =
+        (nghttp2_nv){(uint8_t *)name.data, (uint8_t *)text, name.len, value.len, 0};
 }
 
-/* Fills in up to three. */
-static size_t list_trailers(const slv_grpc_trailers *trailers, nghttp2_nv *list)
+static void add_metadata(header_list *list, slv_view metadata)
 {
-    size_t count = 0;
-    list[count++] = header("grpc-status", slv_view_text(trailers->code));
+    for (slv_view name, value; slv_grpc_metadata_next(&metadata, &name, &value);) {
+        add(list, name, value);
+    }
+}
+
+static void add_trailers(header_list *list, const slv_grpc_trailers *trailers)
+{
+    add(list, SLV_LITERAL("grpc-status"), slv_view_text(trailers->code));
     if (trailers->message.len) {
-        list[count++] = header("grpc-message", slv_writer_view(&trailers->message));
+        add(list, SLV_LITERAL("grpc-message"), slv_writer_view(&trailers->message));
     }
     if (trailers->details.len) {
-        list[count++] = header("grpc-status-details-bin", slv_writer_view(&trailers->details));
+        add(list, SLV_LITERAL("grpc-status-details-bin"), slv_writer_view(&trailers->details));
     }
-    return count;
+    add_metadata(list, slv_writer_view(&trailers->metadata));
 }
 
 static ssize_t read_outbox(nghttp2_session *session, int32_t id, uint8_t *buffer, size_t size,
@@ -40,10 +57,11 @@ static ssize_t read_outbox(nghttp2_session *session, int32_t id, uint8_t *buffer
     }
     *flags |= NGHTTP2_DATA_FLAG_EOF;
     if (stream->on_server) {
-        nghttp2_nv list[3];
+        header_list list;
+        list.count = 0;
+        add_trailers(&list, &stream->trailers);
         *flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
-        if (nghttp2_submit_trailer(session, id, list, list_trailers(&stream->trailers, list)) !=
-            0) {
+        if (nghttp2_submit_trailer(session, id, list.items, list.count) != 0) {
             return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
         }
     }
@@ -51,53 +69,61 @@ static ssize_t read_outbox(nghttp2_session *session, int32_t id, uint8_t *buffer
 }
 
 /* With no message to send, the status goes into the headers: gRPC's "Trailers-Only". */
-static void respond(slv_grpc_stream *stream)
-{
-    const nghttp2_data_provider body = {.source.ptr = stream, .read_callback = read_outbox};
-    nghttp2_nv list[5] = {
-        header(":status", stream->headers.is_grpc ? SLV_LITERAL("200") : SLV_LITERAL("415")),
-        header("content-type", SLV_LITERAL(SLV_GRPC_CONTENT_TYPE)),
-    };
-    bool has_body = evbuffer_get_length(stream->outbox) > 0;
-    size_t count = has_body ? 2 : 2 + list_trailers(&stream->trailers, &list[2]);
-    stream->responding = true;
-    if (nghttp2_submit_response(stream->connection->session, stream->id, list, count,
-                                has_body ? &body : NULL) != 0) {
-        slv_grpc_submit_reset(stream, NGHTTP2_INTERNAL_ERROR);
-    }
-}
-
-void slv_grpc_submit_pending(slv_grpc_stream *stream)
+void slv_grpc_submit_response(slv_grpc_stream *stream, slv_view metadata)
 {
     if (!stream->connection) {
         return;
     }
-    if (stream->on_server && !stream->responding) {
-        respond(stream);
-    } else { /* which fails, harmlessly, unless nghttp2 had run dry */
-        (void)nghttp2_session_resume_data(stream->connection->session, stream->id);
+    const nghttp2_data_provider body = {.source.ptr = stream, .read_callback = read_outbox};
+    bool has_body = !stream->sent_all || evbuffer_get_length(stream->outbox) > 0;
+    header_list list;
+    list.count = 0;
+    add(&list, SLV_LITERAL(":status"), slv_view_text(stream->headers.is_grpc ? "200" : "415"));
+    add(&list, SLV_LITERAL("content-type"), SLV_LITERAL(SLV_GRPC_CONTENT_TYPE));
+    if (has_body) {
+        add_metadata(&list, metadata);
+    } else {
+        add_trailers(&list, &stream->trailers);
+    }
+    stream->responding = true;
+    if (nghttp2_submit_response(stream->connection->session, stream->id, list.items, list.count,
+                                has_body ? &body : NULL) != 0) {
+        slv_grpc_submit_reset(stream, NGHTTP2_INTERNAL_ERROR);
     }
     slv_event_raise(stream->connection->flush);
 }
 
-slv_status slv_grpc_submit_request(slv_grpc_stream *stream, const char *path, const char *authority,
-                                   slv_error *err)
+void slv_grpc_submit_pending(slv_grpc_stream *stream)
+{
+    if (stream->on_server && !stream->responding) {
+        slv_grpc_submit_response(stream, SLV_EMPTY);
+    } else if (stream->connection) { /* this fails, harmlessly, unless nghttp2 had run dry */
+        (void)nghttp2_session_resume_data(stream->connection->session, stream->id);
+        slv_event_raise(stream->connection->flush);
+    }
+}
+
+slv_status slv_grpc_submit_request(slv_grpc_stream *stream, const slv_grpc_head *head,
+                                   const char *authority, slv_error *err)
 {
     slv_grpc_connection *connection = stream->connection;
-    slv_grpc_timeout_string timeout = slv_grpc_timeout_text(stream->timeout_ms);
+    slv_grpc_timeout_string timeout = slv_grpc_timeout_text(head->timeout_ms);
     const nghttp2_data_provider body = {.source.ptr = stream, .read_callback = read_outbox};
-    const nghttp2_nv list[] = {
-        header(":method", SLV_LITERAL("POST")),
-        header(":scheme", connection->host->tls ? SLV_LITERAL("https") : SLV_LITERAL("http")),
-        header(":path", slv_view_text(path)),
-        header(":authority", slv_view_text(authority)),
-        header("te", SLV_LITERAL("trailers")),
-        header("content-type", SLV_LITERAL(SLV_GRPC_CONTENT_TYPE)),
-        header("user-agent", SLV_LITERAL("selvage/" SLV_VERSION)),
-        header("grpc-timeout", slv_view_text(timeout.text)), /* last, as it may be left out */
-    };
-    size_t count = stream->timeout_ms > 0 ? SLV_COUNT(list) : SLV_COUNT(list) - 1;
-    stream->id = nghttp2_submit_request(connection->session, NULL, list, count, &body, stream);
+    header_list list;
+    list.count = 0;
+    add(&list, SLV_LITERAL(":method"), SLV_LITERAL("POST"));
+    add(&list, SLV_LITERAL(":scheme"), slv_view_text(connection->host->tls ? "https" : "http"));
+    add(&list, SLV_LITERAL(":path"), slv_view_text(head->path));
+    add(&list, SLV_LITERAL(":authority"), slv_view_text(authority));
+    add(&list, SLV_LITERAL("te"), SLV_LITERAL("trailers"));
+    add(&list, SLV_LITERAL("content-type"), SLV_LITERAL(SLV_GRPC_CONTENT_TYPE));
+    add(&list, SLV_LITERAL("user-agent"), SLV_LITERAL("selvage/" SLV_VERSION));
+    if (head->timeout_ms > 0) {
+        add(&list, SLV_LITERAL("grpc-timeout"), slv_view_text(timeout.text));
+    }
+    add_metadata(&list, head->metadata);
+    stream->id =
+        nghttp2_submit_request(connection->session, NULL, list.items, list.count, &body, stream);
     if (stream->id < 0) {
         return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot start a call: %s",
                         nghttp2_strerror(stream->id));

@@ -88,7 +88,7 @@ static void on_closed(const slv_grpc_result *result, void *user)
     (void)snprintf(heard->text, sizeof heard->text, "%.*s", SLV_SHOW(result->message));
 }
 
-const slv_grpc_events test_recorder = {on_message, on_half_closed, on_drained, on_closed};
+const slv_grpc_events test_recorder = {on_message, on_half_closed, on_drained, .closed = on_closed};
 
 slv_grpc_stream *test_call(const test_link *link, const char *path, int64_t timeout_ms,
                            test_heard *heard)
