@@ -10,10 +10,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/crew.h"
 #include "base/encoding.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "bench/audit/block_store.h"
 #include "bench/audit/transaction.h"
 #include "evidence/rollup.h"
@@ -43,7 +43,7 @@ typedef struct generator {
     slv_seal_mode mode;
     bench_consortium consortium;
     bench_store store;
-    slv_crew *crew;
+    slv_thread_pool *pool;
     series series[BENCH_CLIENTS];
     bench_block records; /* the block at hand, when it is not one of assets */
 
@@ -55,7 +55,7 @@ typedef struct generator {
 
 static void generator_clear(generator *g)
 {
-    slv_crew_free(g->crew);
+    slv_thread_pool_free(g->pool);
     bench_consortium_clear(&g->consortium);
     bench_store_clear(&g->store);
     bench_block_clear(&g->records);
@@ -142,7 +142,7 @@ static slv_status add_batch(generator *g, size_t size, slv_error *err)
 {
     const size_t blocks = (size + BENCH_BLOCK_TRANSACTIONS - 1) / BENCH_BLOCK_TRANSACTIONS;
     g->batch_size = size;
-    slv_crew_run(g->crew, blocks, take_step, g);
+    slv_thread_pool_run(g->pool, blocks, take_step, g);
     for (const step *s = g->steps; s < g->steps + blocks; s++) {
         if (s->status != SLV_OK) {
             *err = s->err;
@@ -190,7 +190,7 @@ static slv_status run(int argc, char **argv, slv_error *err)
     if (strcmp(argv[1], "plain") != 0) {
         SLV_TRY(slv_seal_mode_parse(slv_view_text(argv[1]), &g.mode, err));
     }
-    SLV_TRY(slv_crew_new(slv_crew_cores(), &g.crew, err));
+    SLV_TRY(slv_thread_pool_new(slv_core_count(), &g.pool, err));
     SLV_TRY(bench_consortium_init(&g.consortium, err));
     g.store.orderer = g.consortium.peers[0];
     SLV_TRY(bench_store_open(&g.store, argv[2], SLV_CHANNEL_NAME, err));

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/crew.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "evidence/seal.h"
 
 #define SAMPLES 64 /* few enough to stay in the cache, which favours the library */
@@ -66,15 +66,15 @@ static slv_status measure(int argc, char **argv, double *per_s, slv_error *err)
                         "usage: bench_audit_verify_rate THREADS COUNT");
     }
     SLV_AUTO(workload_clear) workload work = {0};
-    SLV_AUTO(slv_crew_freep) slv_crew *crew = NULL;
+    SLV_AUTO(slv_thread_pool_freep) slv_thread_pool *pool = NULL;
     uint64_t threads;
     SLV_TRY(slv_u64_parse(slv_view_text(argv[1]), &threads, err));
     SLV_TRY(slv_u64_parse(slv_view_text(argv[2]), &work.count, err));
-    SLV_TRY(slv_crew_new(threads, &crew, err));
+    SLV_TRY(slv_thread_pool_new(threads, &pool, err));
     SLV_TRY(prepare(&work, err));
 
     const int64_t start_ns = slv_clock_steady_ns();
-    slv_crew_run(crew, threads, verify_all, &work);
+    slv_thread_pool_run(pool, threads, verify_all, &work);
     *per_s = 1e9 * (double)(threads * work.count) / (double)(slv_clock_steady_ns() - start_ns);
     return work.refused ? slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "a good seal was refused")
                         : SLV_OK;

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "bench/crypto/library.h"
-#include "crypto/key.h"
+#include "crypto/encoding/spki.h"
+#include "crypto/keys/key.h"
 #include "crypto/mldsa/mldsa.h"
-#include "crypto/spki.h"
 
 static const slv_algorithm algorithms[BENCH_SETS] = {SLV_ML_DSA_44, SLV_ML_DSA_65, SLV_ML_DSA_87};
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "bench/guard/driver.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 #include "evidence/seal.h"
 
 #define PAYLOAD_BYTES 256

@@ -5,7 +5,7 @@
 #include "base/secret.h"
 #include "bench/guard/driver.h"
 #include "client/trust_file.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 #include "evidence/enrolment.h"
 #include "evidence/registry.h"
 #include "evidence/revocation.h"

@@ -3,7 +3,7 @@
 #define SLV_BENCH_GUARD_DRIVER_H
 
 #include "client/peer/gateway.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 
 /* A user of the network, who holds an enrolled key. */
 typedef struct bench_client {

@@ -215,7 +215,7 @@ static slv_status add_block(slv_audit *audit, const slv_block *block, bool data_
 }
 
 static slv_status add_blocks(slv_audit *audit, const slv_block *blocks, size_t count,
-                             slv_errand meanwhile, slv_error *err)
+                             slv_side_task meanwhile, slv_error *err)
 {
     if (audit->seals.keyring) {
         slv_keyring_trim(audit->seals.keyring);
@@ -230,7 +230,7 @@ static slv_status add_blocks(slv_audit *audit, const slv_block *blocks, size_t c
 slv_status slv_audit_add_blocks(slv_audit *audit, const slv_block *blocks, size_t count,
                                 slv_error *err)
 {
-    return add_blocks(audit, blocks, count, (slv_errand){0}, err);
+    return add_blocks(audit, blocks, count, (slv_side_task){0}, err);
 }
 
 /* One batch is read while the other is examined. */
@@ -265,8 +265,8 @@ slv_status slv_audit_add_all(slv_audit *audit, slv_batch_source source, slv_erro
         if (batch->count == 0) {
             return SLV_OK;
         }
-        SLV_TRY(
-            add_blocks(audit, batch->blocks, batch->count, (slv_errand){read_next, &reader}, err));
+        SLV_TRY(add_blocks(audit, batch->blocks, batch->count, (slv_side_task){read_next, &reader},
+                           err));
     }
     return slv_fail(err, reader.status, reader.why.hint, "%s", reader.why.message);
 }

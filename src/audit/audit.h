@@ -4,8 +4,8 @@
 
 #include "audit/batch.h"
 #include "audit/observer.h"
-#include "base/crew.h"
-#include "crypto/key.h"
+#include "base/thread_pool.h"
+#include "crypto/keys/key.h"
 #include "evidence/trust.h"
 
 /* What seals are checked against: a trust file or bare keys or neither. It outlasts the audit. */
@@ -16,7 +16,7 @@ typedef struct slv_audit_basis {
     size_t key_count;
     struct slv_history *history; /* for checkpoints and receipts, with a trust file; or NULL */
     const slv_audit_observer *observers; /* the first of a list, or NULL */
-    slv_crew *crew;                      /* or NULL for one core */
+    slv_thread_pool *pool;               /* or NULL for one core */
     /* A path in whose folder to keep what grows with the ledger; or NULL, for the heap. */
     const char *tables_beside;
 } slv_audit_basis;

@@ -29,11 +29,11 @@ slv_status slv_classical_new_minimal(slv_classical **classical, slv_error *err)
     return *classical ? SLV_OK : slv_fail_memory(err);
 }
 
-slv_status slv_classical_new(slv_crew *crew, slv_classical **classical, slv_error *err)
+slv_status slv_classical_new(slv_thread_pool *pool, slv_classical **classical, slv_error *err)
 {
     SLV_TRY(slv_classical_new_minimal(classical, err));
     (*classical)->checks_all = true;
-    (*classical)->batch.crew = crew;
+    (*classical)->batch.pool = pool;
     return SLV_OK;
 }
 

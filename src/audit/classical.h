@@ -3,7 +3,7 @@
 #define SLV_AUDIT_CLASSICAL_H
 
 #include "audit/observer.h"
-#include "base/crew.h"
+#include "base/thread_pool.h"
 
 /* docs/audit.md explains each. */
 #define SLV_FINDING_BAD_CREATOR_SIGNATURE     "bad_creator_signature"
@@ -37,8 +37,8 @@ typedef struct slv_classical slv_classical;
 
 /* Checks only what audit/orderer_check.h describes. No audit of a ledger does with less. */
 SLV_MUST_CHECK slv_status slv_classical_new_minimal(slv_classical **classical, slv_error *err);
-/* Checks every signature. `crew`, which may be NULL, outlasts it. */
-SLV_MUST_CHECK slv_status slv_classical_new(slv_crew *crew, slv_classical **classical,
+/* Checks every signature. `pool`, which may be NULL, outlasts it. */
+SLV_MUST_CHECK slv_status slv_classical_new(slv_thread_pool *pool, slv_classical **classical,
                                             slv_error *err);
 void slv_classical_free(slv_classical *classical);
 SLV_DEFINE_AUTO(slv_classical, slv_classical_free)

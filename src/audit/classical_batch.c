@@ -82,7 +82,7 @@ slv_status slv_claim_batch_settle(slv_claim_batch *batch, slv_audit_result *resu
 {
     size_t count = batch->count;
     batch->count = 0;
-    slv_crew_run(batch->crew, count, verify_step, batch);
+    slv_thread_pool_run(batch->pool, count, verify_step, batch);
     for (size_t i = 0; i < count; i++) {
         SLV_TRY(report(batch, &batch->items[i], result, err));
     }

@@ -4,7 +4,7 @@
 
 #include "audit/classical_signatories.h"
 #include "audit/result.h"
-#include "base/crew.h"
+#include "base/thread_pool.h"
 
 #define SLV_CLAIM_BATCH_MAX 512
 
@@ -23,9 +23,9 @@ typedef struct slv_signed_claim {
     slv_view signature;
 } slv_signed_claim;
 
-/* Start from {0}, and set `crew` if there is one. */
+/* Start from {0}, and set `pool` if there is one. */
 typedef struct slv_claim_batch {
-    slv_crew *crew;
+    slv_thread_pool *pool;
     slv_signatories signatories; /* settle the batch before its configuration changes */
     uint64_t idemix;             /* signatures that were passed over */
     size_t count;

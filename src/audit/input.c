@@ -41,7 +41,7 @@ slv_status slv_audit_run(const slv_audit_input *input, const slv_audit_basis *ba
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name the blocks to audit");
     }
     SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
-    SLV_TRY(input->classical ? slv_classical_new(basis->crew, &classical, err)
+    SLV_TRY(input->classical ? slv_classical_new(basis->pool, &classical, err)
                              : slv_classical_new_minimal(&classical, err));
     /* First, so that the tip is checked before another observer signs or reports anything. */
     slv_audit_observer signatures = slv_classical_observer(classical);

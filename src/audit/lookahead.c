@@ -13,12 +13,12 @@
 
 struct slv_lookahead {
     const slv_seals *seals;
-    slv_errand errand;
+    slv_side_task side_task;
     atomic_bool failed;
 
     const slv_block *blocks;
     size_t block_count;
-    size_t pairs; /* of blocks to hash: all in the first window, and none in a later one */
+    size_t to_hash; /* of the blocks: all in the first window, and none in a later one */
     bool intact[SLV_BATCH_BLOCKS];
 
     /* Where the next window starts. */
@@ -99,14 +99,12 @@ static void take_step(void *context, size_t step)
 {
     slv_lookahead *ahead = context;
     bool done = true;
-    if (step == 0 && ahead->errand.run) {
-        ahead->errand.run(ahead->errand.context);
-    } else if (step > ahead->pairs) {
-        done = examine_slice(ahead, (step - 1 - ahead->pairs) * SLV_SEALS_AT_ONCE);
+    if (step == 0 && ahead->side_task.run) {
+        ahead->side_task.run(ahead->side_task.context);
+    } else if (step > ahead->to_hash) {
+        done = examine_slice(ahead, (step - 1 - ahead->to_hash) * SLV_SEALS_AT_ONCE);
     } else if (step > 0) {
-        size_t first = 2 * (step - 1);
-        size_t count = first + 1 < ahead->block_count ? 2 : 1;
-        done = slv_blocks_check_data(&ahead->blocks[first], count, &ahead->intact[first], NULL) ==
+        done = slv_block_check_data(&ahead->blocks[step - 1], &ahead->intact[step - 1], NULL) ==
                SLV_OK;
     }
     if (!done) {
@@ -118,22 +116,22 @@ static slv_status fill_window(slv_lookahead *ahead, slv_error *err)
 {
     lay_out_window(ahead);
     size_t slices = (ahead->count + SLV_SEALS_AT_ONCE - 1) / SLV_SEALS_AT_ONCE;
-    slv_crew_run(ahead->seals->basis.crew, 1 + ahead->pairs + slices, take_step, ahead);
-    ahead->errand = (slv_errand){0};
-    ahead->pairs = 0;
+    slv_thread_pool_run(ahead->seals->basis.pool, 1 + ahead->to_hash + slices, take_step, ahead);
+    ahead->side_task = (slv_side_task){0};
+    ahead->to_hash = 0;
     return ahead->failed ? slv_fail(err, SLV_E_INTERNAL, SLV_HINT("check OpenSSL's configuration"),
                                     "OpenSSL could not compute a hash")
                          : SLV_OK;
 }
 
 slv_status slv_lookahead_start(slv_lookahead *ahead, const slv_block *blocks, size_t count,
-                               slv_errand errand, slv_error *err)
+                               slv_side_task side_task, slv_error *err)
 {
     assert(count <= SLV_BATCH_BLOCKS);
-    ahead->errand = errand;
+    ahead->side_task = side_task;
     ahead->blocks = blocks;
     ahead->block_count = count;
-    ahead->pairs = (count + 1) / 2;
+    ahead->to_hash = count;
     ahead->at_block = ahead->at_index = 0;
     return fill_window(ahead, err);
 }

@@ -1,6 +1,6 @@
 /* Examines a run of blocks on all cores, and hands the transactions back in ledger order.
  *
- * The crew works only while the audit's own thread is inside one of these calls. So it reads the
+ * The pool works only while the audit's own thread is inside one of these calls. So it reads the
  * keyring without a lock, and the result is the same on any number of cores. */
 #ifndef SLV_AUDIT_LOOKAHEAD_H
 #define SLV_AUDIT_LOOKAHEAD_H
@@ -15,15 +15,16 @@ SLV_MUST_CHECK slv_status slv_lookahead_new(const slv_seals *seals, slv_lookahea
                                             slv_error *err);
 void slv_lookahead_free(slv_lookahead *ahead);
 
-/* Other work, for one of the crew to do meanwhile. */
-typedef struct slv_errand {
+/* Other work, for one of the pool's threads to do meanwhile. */
+typedef struct slv_side_task {
     void (*run)(void *context);
     void *context;
-} slv_errand;
+} slv_side_task;
 
 /* Up to SLV_BATCH_BLOCKS, which last until their last transaction has been taken. */
 SLV_MUST_CHECK slv_status slv_lookahead_start(slv_lookahead *ahead, const slv_block *blocks,
-                                              size_t count, slv_errand errand, slv_error *err);
+                                              size_t count, slv_side_task side_task,
+                                              slv_error *err);
 
 /* Whether that block's envelopes have the hash in its header. */
 bool slv_lookahead_is_intact(const slv_lookahead *ahead, size_t block);

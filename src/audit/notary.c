@@ -128,9 +128,9 @@ static slv_status sign_at_end(void *context, const slv_tx_index *index, const sl
 static slv_status audit_on_all_cores(const slv_audit_input *input, slv_audit_basis basis,
                                      slv_audit_result *result, slv_error *err)
 {
-    SLV_AUTO(slv_crew_freep) slv_crew *crew = NULL;
-    SLV_TRY(slv_crew_new(slv_crew_cores(), &crew, err));
-    basis.crew = crew;
+    SLV_AUTO(slv_thread_pool_freep) slv_thread_pool *pool = NULL;
+    SLV_TRY(slv_thread_pool_new(slv_core_count(), &pool, err));
+    basis.pool = pool;
     return slv_audit_run(input, &basis, result, err);
 }
 

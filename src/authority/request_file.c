@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/format_version.h"
 #include "base/json.h"
-#include "crypto/pem.h"
+#include "crypto/encoding/pem.h"
 
 #define VERSION_FIELD  "selvage_request"
 #define VERSION        1

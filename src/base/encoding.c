@@ -6,8 +6,6 @@
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 
-#include "base/base64_blocks.h"
-
 static void fill_hex(char *text, slv_view bytes)
 {
     static const char digits[] = "0123456789abcdef";
@@ -56,9 +54,7 @@ void slv_write_base64(slv_writer *out, slv_view bytes)
     out->failed |= bytes.len > INT_MAX / 2;
     uint8_t *space = slv_write_space(out, (bytes.len + 2) / 3 * 4);
     if (space && bytes.len) {
-        size_t done = slv_base64_encode_blocks(bytes, space);
-        /* Its NUL lands on the writer's spare byte. */
-        EVP_EncodeBlock(space + done / 3 * 4, bytes.data + done, (int)(bytes.len - done));
+        EVP_EncodeBlock(space, bytes.data, (int)bytes.len); /* its NUL lands on the spare byte */
     }
 }
 
@@ -75,61 +71,51 @@ void slv_write_base64url(slv_writer *out, slv_view bytes)
     }
 }
 
-/* OpenSSL's decoders take '=' in the middle and stop silently at '-', so this one is our own. */
-static int base64_value(uint8_t c)
+static const char base64_alphabet[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/* EVP_DecodeBlock wants one padded line in the standard alphabet, and takes '=' anywhere in it. So
+ * this makes such a line of `text`, and counts the characters before the padding. */
+static slv_status normalise_base64(slv_view text, slv_writer *line, size_t *digits, slv_error *err)
 {
-    if (c >= 'A' && c <= 'Z') {
-        return c - 'A';
+    slv_write(line, text);
+    slv_write_text(line, "=="); /* room for padding */
+    SLV_TRY(slv_writer_check(line, err));
+    size_t len = strspn(slv_writer_text(line), base64_alphabet);
+    size_t padding = 0;
+    for (size_t i = len; i < text.len; i++) {
+        uint8_t c = text.data[i];
+        if (c == '-' || c == '_') {
+            c = c == '-' ? '+' : '/';
+        }
+        if (!padding && memchr(base64_alphabet, c, sizeof(base64_alphabet) - 1)) {
+            line->data[len++] = c;
+        } else if (c == '=' && (len + padding) % 4) {
+            padding++;
+        } else if (!isspace(c)) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "character %zu is not base64", i + 1);
+        }
     }
-    if (c >= 'a' && c <= 'z') {
-        return c - 'a' + 26;
+    if (len % 4 == 1) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the base64 text is cut short");
     }
-    if (c >= '0' && c <= '9') {
-        return c - '0' + 52;
-    }
-    if (c == '+' || c == '-') {
-        return 62;
-    }
-    return c == '/' || c == '_' ? 63 : -1;
+    memset(line->data + len, '=', 2);
+    *digits = len;
+    return SLV_OK;
 }
 
 slv_status slv_base64_decode(slv_view text, slv_writer *out, slv_error *err)
 {
+    SLV_AUTO(slv_writer_clear) slv_writer line = {.secret = out->secret, .locked = out->locked};
+    size_t digits = 0;
+    SLV_TRY(normalise_base64(text, &line, &digits, err));
     size_t start = out->len;
-    uint8_t *space = slv_write_space(out, text.len / 4 * 3 + 2);
+    size_t groups = (digits + 3) / 4;
+    uint8_t *space = groups < INT_MAX / 4 ? slv_write_space(out, 3 * groups) : NULL;
     if (!space) {
         return slv_fail_memory(err);
     }
-    size_t len = 0;
-    size_t padding = 0;
-    unsigned pending = 0;
-    unsigned bits = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        if (!bits && !padding && (i == 0 || text.data[i - 1] == '\n')) { /* PEM comes in lines */
-            size_t done = slv_base64_decode_blocks(
-                slv_view_head(slv_view_skip(text, i), text.len - i - 1), space + len);
-            i += done;
-            len += done / 4 * 3;
-        }
-        int value = base64_value(text.data[i]);
-        if (value >= 0 && !padding) {
-            pending = pending << 6 | (unsigned)value;
-            bits += 6;
-            if (bits >= 8) {
-                bits -= 8;
-                space[len++] = (uint8_t)(pending >> bits);
-            }
-        } else if (text.data[i] == '=' && padding < bits / 2) {
-            padding++;
-        } else if (!isspace(text.data[i])) {
-            slv_writer_truncate(out, start);
-            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "character %zu is not base64", i + 1);
-        }
-    }
-    if (bits == 6) {
-        slv_writer_truncate(out, start);
-        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "the base64 text is cut short");
-    }
-    slv_writer_truncate(out, start + len);
+    EVP_DecodeBlock(space, line.data, (int)(4 * groups));
+    slv_writer_truncate(out, start + digits * 3 / 4);
     return SLV_OK;
 }

@@ -184,7 +184,7 @@ slv_status slv_run_follow(const slv_args *args, slv_ledger_choice *ledger,
     static const slv_follow_events as_json = {emit_finding, emit_notice, emit_caught_up,
                                               emit_checkpoint, emit_acknowledgement};
     SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
-    SLV_TRY(ledger->input.classical ? slv_classical_new(basis->crew, &classical, err)
+    SLV_TRY(ledger->input.classical ? slv_classical_new(basis->pool, &classical, err)
                                     : slv_classical_new_minimal(&classical, err));
     slv_follow_config config = {
         .peer = ledger->input.peer,

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/signer_options.h"
 #include "client/trust_file.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 
 enum {
     PUBLIC_KEYS_MAX = 1024
@@ -76,17 +76,17 @@ static slv_status run_audit(const slv_args *args, slv_error *err)
     }
     SLV_AUTO(public_keys_clear) public_keys given = {0};
     SLV_TRY(read_public_keys(args, &given, err));
-    uint64_t threads = slv_crew_cores();
-    SLV_TRY(slv_args_u64(args, "threads", 1, SLV_CREW_MAX, &threads, err));
-    SLV_AUTO(slv_crew_freep) slv_crew *crew = NULL;
-    SLV_TRY(slv_crew_new(threads, &crew, err));
+    uint64_t threads = slv_core_count();
+    SLV_TRY(slv_args_u64(args, "threads", 1, SLV_THREADS_MAX, &threads, err));
+    SLV_AUTO(slv_thread_pool_freep) slv_thread_pool *pool = NULL;
+    SLV_TRY(slv_thread_pool_new(threads, &pool, err));
     ledger.input.classical = slv_args_has(args, "classical");
     slv_audit_basis basis = {
         .trust = trust_path ? &trust : NULL,
         .keys = (const slv_key *const *)given.keys,
         .key_count = given.count,
         .history = ledger.checkpoint_count ? &history : NULL,
-        .crew = crew,
+        .pool = pool,
     };
     return slv_args_has(args, "follow") ? slv_run_follow(args, &ledger, &basis, err)
                                         : audit_and_report(args, &ledger.input, &basis, err);

@@ -13,7 +13,7 @@
 #include "cli/trust_option.h"
 #include "cli/witness_files.h"
 #include "client/trust_file.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 
 static slv_status enrol_witness(const slv_args *args, const slv_key *key, slv_writer *record,
                                 slv_error *err)

@@ -11,7 +11,7 @@
 #include "cli/trust_report.h"
 #include "client/peer/channel.h"
 #include "client/trust_file.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 #include "evidence/registry.h"
 
 static void write_public_path(slv_writer *out, const char *private_path)

@@ -11,7 +11,7 @@
 #include "cli/progress.h"
 #include "cli/signer_options.h"
 #include "client/trust_file.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 
 #define DEFAULT_LIFETIME_S (365 * SLV_DAY_S)
 #define LOOK_UP_MS         2000 /* the signer seals on meanwhile */

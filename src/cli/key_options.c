@@ -1,7 +1,7 @@
 #include "cli/key_options.h"
 
 #include "base/file.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key_file.h"
 
 const slv_option slv_passphrase_option[] = {
     {.name = "passphrase-file",

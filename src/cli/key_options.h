@@ -3,7 +3,7 @@
 #define SLV_CLI_KEY_OPTIONS_H
 
 #include "cli/args.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 
 /* --passphrase-file, which a command must list to use the first three calls below. */
 extern const slv_option slv_passphrase_option[];

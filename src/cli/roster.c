@@ -12,7 +12,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/user_certificate.h"
-#include "crypto/pem.h"
+#include "crypto/encoding/pem.h"
 #include "fabric/name.h"
 
 #define FILE_MAX_BYTES (16 * SLV_MIB)

@@ -3,7 +3,7 @@
 #define SLV_CLI_SIGN_FILES_H
 
 #include "cli/args.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 
 /* Refuses, before any work, inputs that share standard input and an --out that would destroy an
  * input or a key. */

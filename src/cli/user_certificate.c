@@ -5,7 +5,7 @@
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 
-#include "crypto/pem.h"
+#include "crypto/encoding/pem.h"
 
 void slv_user_certificate_clear(slv_user_certificate *user)
 {

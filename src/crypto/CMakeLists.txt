@@ -1,7 +1,7 @@
 selvage_module(crypto selvage_base)
 
 # GCC regroups Keccak's XORs so that more words are live at once than there are registers.
-set_source_files_properties(mldsa/keccak_avx2.c mldsa/keccak_scalar.c PROPERTIES
+set_source_files_properties(mldsa/avx2/keccak.c mldsa/portable/keccak.c PROPERTIES
                             COMPILE_OPTIONS $<$<C_COMPILER_ID:GNU>:-fno-tree-reassoc>)
 
 # At the sanitizers' usual -O1, Keccak's lanes stay in memory, where every access is checked.

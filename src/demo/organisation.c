@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "client/peer/channel.h"
 #include "client/signer/records.h"
-#include "crypto/key.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key.h"
+#include "crypto/keys/key_file.h"
 #include "evidence/registry.h"
 #include "fabric/certificate.h"
 

@@ -7,7 +7,7 @@
 #include "audit/input.h"
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 #include "demo/forgery.h"
 #include "demo/organisation.h"
 #include "fabric/validation.h"

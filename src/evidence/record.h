@@ -3,7 +3,7 @@
 #define SLV_EVIDENCE_RECORD_H
 
 #include "crypto/hash.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 
 #define SLV_RECORD_HASH_BYTES SLV_SHA384_BYTES
 #define SLV_GENESIS_BYTES     SLV_SHA256_BYTES

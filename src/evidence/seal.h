@@ -3,7 +3,7 @@
 #define SLV_EVIDENCE_SEAL_H
 
 #include "crypto/hash.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 #include "fabric/proposal.h"
 
 #define SLV_SEAL_VERSION      1

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "base/pb.h"
-#include "crypto/der.h"
-#include "crypto/sha256_pair.h"
+#include "crypto/encoding/der.h"
+#include "crypto/hash.h"
 
 bool slv_block_list_next(slv_block_list *list, slv_view *item)
 {
@@ -184,26 +184,16 @@ slv_status slv_block_hash_header(const slv_block *block, uint8_t hash[SLV_BLOCK_
     return slv_hash_once(SLV_SHA256, slv_writer_view(&header), hash, err);
 }
 
-static bool next_envelope(void *list, slv_view *envelope)
-{
-    return slv_block_list_next(list, envelope);
-}
-
-slv_status slv_blocks_check_data(const slv_block *blocks, size_t count, bool *intact,
-                                 slv_error *err)
-{
-    assert(count == 1 || count == 2);
-    slv_block_list lists[2] = {blocks[0].envelopes, blocks[count - 1].envelopes};
-    slv_sha256_job jobs[2] = {{next_envelope, .pieces = &lists[0]},
-                              {next_envelope, .pieces = &lists[1]}};
-    SLV_TRY(slv_sha256_pair(jobs, count, err));
-    for (size_t i = 0; i < count; i++) {
-        intact[i] = slv_view_equal(SLV_VIEW_OF(jobs[i].hash), blocks[i].data_hash);
-    }
-    return SLV_OK;
-}
-
 slv_status slv_block_check_data(const slv_block *block, bool *intact, slv_error *err)
 {
-    return slv_blocks_check_data(block, 1, intact, err);
+    SLV_AUTO(slv_hash_clear) slv_hash hash = {0};
+    slv_hash_start(&hash, SLV_SHA256);
+    slv_view envelope;
+    for (slv_block_list rest = block->envelopes; slv_block_list_next(&rest, &envelope);) {
+        slv_hash_add(&hash, envelope);
+    }
+    uint8_t digest[SLV_SHA256_BYTES];
+    SLV_TRY(slv_hash_finish(&hash, digest, err));
+    *intact = slv_view_equal(SLV_VIEW_OF(digest), block->data_hash);
+    return SLV_OK;
 }

@@ -64,8 +64,5 @@ SLV_MUST_CHECK slv_status slv_block_hash_header(const slv_block *block,
 /* Whether the envelopes have the hash that the header claims. */
 SLV_MUST_CHECK slv_status slv_block_check_data(const slv_block *block, bool *intact,
                                                slv_error *err);
-/* The same for one block or two, which on many processors take the same time. */
-SLV_MUST_CHECK slv_status slv_blocks_check_data(const slv_block *blocks, size_t count, bool *intact,
-                                                slv_error *err);
 
 #endif

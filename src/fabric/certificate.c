@@ -1,7 +1,7 @@
 #include "fabric/certificate.h"
 
-#include "crypto/der.h"
-#include "crypto/pem.h"
+#include "crypto/encoding/der.h"
+#include "crypto/encoding/pem.h"
 #include "fabric/creator_pem.h"
 
 static slv_status fail_certificate(const char *why, slv_error *err)

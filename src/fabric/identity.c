@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "crypto/encoding/pem.h"
 #include "crypto/openssl.h"
-#include "crypto/pem.h"
 #include "fabric/certificate.h"
 #include "fabric/proto.h"
 #include "fabric/proto/common.pb-c.h"

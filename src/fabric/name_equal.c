@@ -5,7 +5,7 @@
 #include <openssl/asn1.h>
 
 #include "base/text.h"
-#include "crypto/der.h"
+#include "crypto/encoding/der.h"
 
 #define DER_SET ((slv_der_tag)(V_ASN1_CONSTRUCTED | V_ASN1_SET))
 #define DER_OID ((slv_der_tag)V_ASN1_OBJECT)

@@ -3,8 +3,8 @@
 #include <openssl/core_names.h>
 #include <openssl/ecdsa.h>
 
+#include "crypto/encoding/pem.h"
 #include "crypto/openssl.h"
-#include "crypto/pem.h"
 #include "fabric/certificate.h"
 
 /* A DER signature on P-521, the largest curve, takes 139 bytes. */

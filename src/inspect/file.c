@@ -3,7 +3,7 @@
 #include "authority/request_file.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "crypto/pem.h"
+#include "crypto/encoding/pem.h"
 #include "evidence/checkpoint.h"
 #include "evidence/receipt.h"
 #include "inspect/record.h"

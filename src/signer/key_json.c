@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "crypto/pem.h"
+#include "crypto/encoding/pem.h"
 #include "fabric/name.h"
 #include "signer/stored_keys.h"
 #include "signer/stored_states.h"

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 #include "fabric/genesis.h"
 #include "fabric/proposal.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "crypto/ecdsa.h"
+#include "crypto/keys/ecdsa.h"
 
 #define PREFIX "vault:v"
 

@@ -2,7 +2,7 @@
 #ifndef SLV_SIGNER_TRANSIT_SIGNATURE_H
 #define SLV_SIGNER_TRANSIT_SIGNATURE_H
 
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 
 typedef enum slv_marshalling {
     SLV_MARSHAL_ASN1, /* the signature's own bytes */

@@ -9,7 +9,7 @@ function(assurance_program name)
 endfunction()
 
 # ML-DSA once more, with the same flags, and its marks turned into Valgrind's requests.
-file(GLOB mldsa CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/crypto/mldsa/*.[cS])
+file(GLOB_RECURSE mldsa CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/crypto/mldsa/*.[cS])
 assurance_program(timing_probe ${mldsa})
 foreach(source IN LISTS mldsa)
   get_property(options SOURCE ${source} TARGET_DIRECTORY selvage_crypto PROPERTY COMPILE_OPTIONS)
@@ -32,7 +32,7 @@ endforeach()
 set(openssl ${PROJECT_SOURCE_DIR}/build/openssl)
 if(OPENSSL_VERSION VERSION_LESS 3.5 AND EXISTS ${openssl}/lib/libcrypto.so.3)
   add_executable(test_assurance_openssl EXCLUDE_FROM_ALL ../unit/crypto/test_openssl_engine.c
-                 ${PROJECT_SOURCE_DIR}/src/crypto/engine_openssl.c)
+                 ${PROJECT_SOURCE_DIR}/src/crypto/keys/engine_openssl.c)
   target_include_directories(test_assurance_openssl SYSTEM BEFORE PRIVATE ${openssl}/include)
   target_link_options(test_assurance_openssl PRIVATE LINKER:-rpath,${openssl}/lib
                       LINKER:--no-as-needed ${openssl}/lib/libcrypto.so.3 LINKER:--as-needed)

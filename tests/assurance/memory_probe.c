@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "crypto/key.h"
-#include "crypto/key_file.h"
+#include "crypto/keys/key.h"
+#include "crypto/keys/key_file.h"
 #include "crypto/process.h"
 
 static void pause_after(const char *step)

@@ -50,8 +50,8 @@ def functions_that_divide(path):
 
 def test_the_products_own_objects_do_not_divide():
     folder = OPTIMISED / "src/crypto/CMakeFiles/selvage_crypto.dir/mldsa"
-    objects = {f"{source.name}.o" for source in SOURCES.glob("*.[cS]")}
-    assert "sign.c.o" in objects
+    objects = {f"{source.relative_to(SOURCES)}.o" for source in SOURCES.rglob("*.[cS]")}
+    assert {"sign.c.o", "avx2/ntt.c.o", "portable/ntt.c.o"} <= objects
     found = [function for name in objects for function in functions_that_divide(folder / name)]
     assert [function for function in found if not MAY_DIVIDE.search(function)] == []
 

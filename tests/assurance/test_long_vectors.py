@@ -43,13 +43,18 @@ def test_the_portable_code_reaches_the_digests_on_aarch64(digests, tmp_path):
     # This much of base needs no library, once the linker has dropped what is not called.
     base = ["bytes", "clock", "error", "log", "secret_memory", "text"]
     sources = [
-        *(ROOT / "src/crypto/mldsa").glob("*.c"),
+        *(ROOT / "src/crypto/mldsa").rglob("*.c"),
         *(ROOT / f"src/base/{name}.c" for name in base),
         ROOT / "tests/assurance/accumulate.c",
     ]
     compiler = Program("aarch64-linux-gnu-gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror")
     options = ["-D_GNU_SOURCE", "-ffunction-sections", f"-I{ROOT}/src", f"-I{ROOT}/include"]
-    in_parallel(lambda source: compiler.ok(*options, "-c", source, cwd=tmp_path), sources)
+    in_parallel(
+        lambda source: compiler.ok(
+            *options, "-c", source, "-o", tmp_path / f"{source.parent.name}_{source.stem}.o"
+        ),
+        sources,
+    )
     program = tmp_path / "accumulate"
     compiler.ok("-static", "-Wl,--gc-sections", *tmp_path.glob("*.o"), "-o", program)
 

@@ -5,8 +5,7 @@ if(SELVAGE_FUZZ)
   # Only the product's edges count, and not those of its arithmetic: tracing them would take most
   # of the time, and they follow hashes, which no mutation can steer.
   add_compile_options(-fno-sanitize=fuzzer-no-link)
-  file(GLOB arithmetic ${PROJECT_SOURCE_DIR}/src/crypto/mldsa/*.c
-                       ${PROJECT_SOURCE_DIR}/src/crypto/sha256_pair.c)
+  file(GLOB_RECURSE arithmetic ${PROJECT_SOURCE_DIR}/src/crypto/mldsa/*.c)
   list(FILTER arithmetic EXCLUDE REGEX "/(hint|verify|private_key|public_key)\\.c$")
   set_property(SOURCE ${arithmetic} TARGET_DIRECTORY selvage_crypto APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)

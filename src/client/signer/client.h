@@ -6,7 +6,7 @@
 #define SLV_CLIENT_SIGNER_CLIENT_H
 
 #include "base/json.h"
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 #include "net/http/client.h"
 
 /* For one thread at a time. */

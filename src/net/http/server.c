@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/crew.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/thread_pool.h"
 #include "net/http/internal.h"
 
 #define RETRY_MS          10
@@ -137,7 +137,7 @@ static slv_status set_up(slv_http_server *server, const slv_http_server_config *
                         slv_address_text(&config->address).text);
     }
     SLV_TRY(slv_address_listen(&config->address, &server->listener, &server->address, err));
-    SLV_TRY(start_workers(server, SLV_OR(config->workers, (unsigned)slv_crew_cores()), err));
+    SLV_TRY(start_workers(server, SLV_OR(config->workers, (unsigned)slv_core_count()), err));
     return start_accepting(server, err);
 }
 

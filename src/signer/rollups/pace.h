@@ -7,7 +7,7 @@
 #ifndef SLV_SIGNER_ROLLUPS_PACE_H
 #define SLV_SIGNER_ROLLUPS_PACE_H
 
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 
 /* A batch is closed by whichever comes first. */
 typedef struct slv_batching {

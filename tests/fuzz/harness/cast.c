@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "crypto/algorithm.h"
-#include "crypto/der.h"
+#include "crypto/encoding/der.h"
+#include "crypto/keys/algorithm.h"
 #include "evidence/registry.h"
 #include "evidence/revocation.h"
 #include "harness/fuzz.h"

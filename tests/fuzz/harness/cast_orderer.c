@@ -2,7 +2,7 @@
 #include <openssl/pem.h>
 
 #include "base/pb.h"
-#include "crypto/pem.h"
+#include "crypto/encoding/pem.h"
 #include "fabric/block_writer.h"
 #include "fabric/x509.h"
 #include "harness/cast.h"

@@ -4,7 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/pb.h"
-#include "crypto/der.h"
+#include "crypto/encoding/der.h"
 #include "harness/cast.h"
 #include "harness/fuzz.h"
 

@@ -1,8 +1,8 @@
 /* Signatures of every algorithm, and ML-DSA's raw keys, on every back end that runs here. */
 #include <stdlib.h>
 
-#include "crypto/algorithm.h"
-#include "crypto/ecdsa.h"
+#include "crypto/keys/algorithm.h"
+#include "crypto/keys/ecdsa.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 

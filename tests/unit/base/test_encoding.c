@@ -82,24 +82,6 @@ TEST(base64_of_every_length_is_openssls_and_reads_back)
     }
 }
 
-/* A space in front keeps a text off the vector path. */
-TEST(any_byte_anywhere_in_base64_reads_alike_on_both_paths)
-{
-    for (size_t at = 1; at < 70; at++) {
-        for (unsigned byte = 0; byte < 256; byte++) {
-            uint8_t text[] =
-                " QUJDREVGR0hJSktMTU5PUFFSU1RVVldYWVphYmNkZWZnaGlqa2xtbm9wcXJzdHV2d3h5ejAx";
-            text[at] = (uint8_t)byte;
-            slv_view spaced = SLV_VIEW(text, sizeof(text) - 1);
-            SLV_AUTO(slv_writer_clear) slv_writer slow = {0};
-            SLV_AUTO(slv_writer_clear) slv_writer fast = {0};
-            assert_int_equal(slv_base64_decode(slv_view_skip(spaced, 1), &fast, NULL),
-                             slv_base64_decode(spaced, &slow, NULL));
-            assert_view_equal(slv_writer_view(&fast), slv_writer_view(&slow));
-        }
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,7 +91,7 @@ int main(void)
         cmocka_unit_test(base64_may_be_wrapped_unpadded_or_for_urls),
         cmocka_unit_test(bad_base64_is_located_and_appends_nothing),
         cmocka_unit_test(base64_of_every_length_is_openssls_and_reads_back),
-        cmocka_unit_test(any_byte_anywhere_in_base64_reads_alike_on_both_paths),
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include <openssl/err.h>
 
-#include "crypto/der.h"
+#include "crypto/encoding/der.h"
 #include "crypto/hash.h"
 #include "support/keys.h"
 

@@ -3,7 +3,7 @@
 
 #include <openssl/opensslv.h>
 
-#include "crypto/key_parts.h"
+#include "crypto/keys/key_parts.h"
 #include "support/keys.h"
 #include "support/mldsa.h"
 

@@ -2,7 +2,7 @@
 
 #include <openssl/asn1.h>
 
-#include "crypto/der.h"
+#include "crypto/encoding/der.h"
 #include "fabric/name.h"
 
 #define CN "\x55\x04\x03"

@@ -1,7 +1,7 @@
 /* What a stop can say about seals that the list no longer has, or has too many of. */
 #include "signer/recent_seals.h"
 
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 #include "support/support.h"
 
 #define NOW_MS INT64_C(1800000000000)

@@ -2,7 +2,7 @@
 #ifndef TEST_KEYS_H
 #define TEST_KEYS_H
 
-#include "crypto/key.h"
+#include "crypto/keys/key.h"
 #include "support/support.h"
 
 static inline slv_key *test_key_generate(slv_algorithm algorithm)
