@@ -16,8 +16,8 @@ static void describe(const slv_guard_config *config)
 {
     slv_print_line("chaincode  %s, in %s mode", config->chaincode,
                    slv_guard_mode_name(config->mode));
-    describe_side("listen", &config->front, true);
-    describe_side("upstream", &config->back, false);
+    describe_side("listen", &config->listen, true);
+    describe_side("upstream", &config->upstream, false);
     for (size_t i = 0; i < config->channel_count; i++) {
         slv_print_line("channel    %s, through %s", config->channels[i].trust,
                        config->channels[i].profile);

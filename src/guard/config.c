@@ -32,13 +32,13 @@ slv_status slv_guard_mode_parse(const char *name, slv_guard_mode *mode, slv_erro
                     "unknown mode '%.80s'", name);
 }
 
-typedef struct reading {
+typedef struct config_file {
     const char *path;
     slv_arena *arena;
-} reading;
+} config_file;
 
 /* Leaves `*path` as it is when the key is absent. */
-static slv_status get_path(const reading *file, const slv_yaml *map, const char *key,
+static slv_status get_path(const config_file *file, const slv_yaml *map, const char *key,
                            const char **path, slv_error *err)
 {
     SLV_TRY(slv_yaml_get_text(map, key, path, err));
@@ -54,7 +54,7 @@ static slv_status get_path(const reading *file, const slv_yaml *map, const char 
     return SLV_OK;
 }
 
-static slv_status require_path(const reading *file, const slv_yaml *map, const char *key,
+static slv_status require_path(const config_file *file, const slv_yaml *map, const char *key,
                                const char **path, slv_error *err)
 {
     SLV_TRY(slv_yaml_require_text(map, key, path, err));
@@ -71,8 +71,8 @@ static slv_status require_address(const slv_yaml *map, const char *key, slv_addr
     return SLV_OK;
 }
 
-static slv_status read_front(const reading *file, const slv_yaml *top, slv_guard_side *side,
-                             slv_error *err)
+static slv_status read_listen(const config_file *file, const slv_yaml *top, slv_guard_side *side,
+                              slv_error *err)
 {
     SLV_TRY(require_address(top, "listen", &side->address, err));
     SLV_TRY(slv_yaml_require_text(top, "package_id", &side->package_id, err));
@@ -81,8 +81,8 @@ static slv_status read_front(const reading *file, const slv_yaml *top, slv_guard
     return get_path(file, top, "tls_client_ca", &side->tls.ca, err);
 }
 
-static slv_status read_back(const reading *file, const slv_yaml *top, slv_guard_side *side,
-                            slv_error *err)
+static slv_status read_upstream(const config_file *file, const slv_yaml *top, slv_guard_side *side,
+                                slv_error *err)
 {
     const slv_yaml *map = slv_yaml_find(top, "upstream");
     if (!map || map->kind == SLV_YAML_SCALAR) {
@@ -118,8 +118,8 @@ static slv_status read_times(const slv_yaml *top, slv_guard_config *config, slv_
     return SLV_OK;
 }
 
-static slv_status read_channels(const reading *file, const slv_yaml *top, slv_guard_config *config,
-                                slv_error *err)
+static slv_status read_channels(const config_file *file, const slv_yaml *top,
+                                slv_guard_config *config, slv_error *err)
 {
     slv_yaml_items items = slv_yaml_list(top, "channels");
     if (!items.count || items.count > SLV_GUARD_CHANNELS_MAX) {
@@ -149,14 +149,11 @@ static slv_status read_mode(const slv_yaml *top, slv_guard_mode *mode, slv_error
     return SLV_OK;
 }
 
-static bool is_wildcard(const slv_address *address)
-{
-    return strcmp(address->host, "0.0.0.0") == 0 || strcmp(address->host, "::") == 0;
-}
-
+/* A wildcard takes in loopback too. */
 static bool is_localhost(const slv_address *address)
 {
-    return strcasecmp(address->host, "localhost") == 0 || is_wildcard(address);
+    return strcasecmp(address->host, "localhost") == 0 || strcmp(address->host, "0.0.0.0") == 0 ||
+           strcmp(address->host, "::") == 0;
 }
 
 /* As far as the text shows, since no name is looked up. */
@@ -172,27 +169,28 @@ static bool overlap(const slv_address *a, const slv_address *b)
 
 static slv_status check_sides(const slv_guard_config *config, slv_error *err)
 {
-    const slv_guard_side *back = &config->back;
-    if (overlap(&config->front.address, &back->address)) {
+    const slv_guard_side *upstream = &config->upstream;
+    if (overlap(&config->listen.address, &upstream->address)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("move the chaincode to another address"),
                         "'listen' and 'upstream' are the same, so the guard would call itself");
     }
-    if (config->has_operations && (overlap(&config->operations, &config->front.address) ||
-                                   overlap(&config->operations, &back->address))) {
+    if (config->has_operations && (overlap(&config->operations, &config->listen.address) ||
+                                   overlap(&config->operations, &upstream->address))) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'operations' needs a port of its own");
     }
-    if (!back->address.is_unix && !back->address.port) {
+    if (!upstream->address.is_unix && !upstream->address.port) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name the port that the chaincode listens on"),
                         "'upstream' has port 0");
     }
-    if (!back->tls.ca && (back->tls_server_name || back->tls.cert || back->tls.key)) {
+    if (!upstream->tls.ca &&
+        (upstream->tls_server_name || upstream->tls.cert || upstream->tls.key)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name the CA of the chaincode's certificate"),
                         "'upstream' has TLS settings, but no 'tls_ca'");
     }
     return SLV_OK;
 }
 
-static slv_status parse(const reading *file, slv_view text, slv_guard_config *config,
+static slv_status parse(const config_file *file, slv_view text, slv_guard_config *config,
                         slv_error *err)
 {
     const slv_yaml *top;
@@ -205,9 +203,9 @@ static slv_status parse(const reading *file, slv_view text, slv_guard_config *co
         err));
     SLV_TRY(slv_yaml_require_text(top, "chaincode", &config->chaincode, err));
     SLV_TRY(read_mode(top, &config->mode, err));
-    SLV_TRY(read_front(file, top, &config->front, err));
-    config->back.package_id = config->front.package_id;
-    SLV_TRY(read_back(file, top, &config->back, err));
+    SLV_TRY(read_listen(file, top, &config->listen, err));
+    config->upstream.package_id = config->listen.package_id;
+    SLV_TRY(read_upstream(file, top, &config->upstream, err));
     SLV_TRY(read_channels(file, top, config, err));
     SLV_TRY(require_path(file, top, "state", &config->state, err));
     config->has_operations = slv_yaml_find(top, "operations");
@@ -222,7 +220,7 @@ slv_status slv_guard_config_read(const char *path, slv_guard_config *config, slv
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     SLV_TRY(slv_file_read(path, SLV_YAML_MAX_BYTES, &text, err));
-    const reading file = {path, &config->arena};
+    const config_file file = {path, &config->arena};
     SLV_TRY_IN(parse(&file, slv_writer_view(&text), config, err), err, "%s", path);
     return SLV_OK;
 }

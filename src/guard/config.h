@@ -34,8 +34,8 @@ typedef struct slv_guard_channel {
 typedef struct slv_guard_config {
     const char *chaincode; /* whose rules hold for every transaction on the stream */
     slv_guard_mode mode;
-    slv_guard_side front; /* where peers dial, and the id that they expect */
-    slv_guard_side back;  /* where the chaincode listens, and the id that it gives */
+    slv_guard_side listen;   /* where peers dial, and the id that they expect */
+    slv_guard_side upstream; /* where the chaincode listens, and the id that it gives */
     bool has_operations;
     slv_address operations;
     const char *state;

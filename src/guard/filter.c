@@ -219,13 +219,13 @@ static slv_status introduce(slv_filter *filter, const slv_cc_message *message, s
     }
     slv_view id;
     SLV_TRY(slv_cc_registered_id(message, &id, err));
-    if (!slv_view_is(id, config->back.package_id) &&
+    if (!slv_view_is(id, config->upstream.package_id) &&
         !slv_package_ids_has(filter->package_ids, id)) {
         return slv_fail(
             err, SLV_E_VERIFY,
             SLV_HINT("set the chaincode's CHAINCODE_ID, or the guard's upstream package_id"),
             "the chaincode registers as '%.*s', and the guard expects '%s'", SLV_SHOW(id),
-            config->back.package_id);
+            config->upstream.package_id);
     }
     filter->introduced = true;
     return slv_filter_offer_id(filter, err);

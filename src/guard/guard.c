@@ -94,8 +94,8 @@ static slv_status check_rules(const guard *g, slv_error *err)
 static slv_status load(guard *g, slv_error *err)
 {
     const slv_guard_config *config = g->config;
-    SLV_TRY(slv_service_load_tls(&g->service, &config->front.tls, SLV_TLS_HTTP2, err));
-    SLV_TRY(slv_service_load_upstream_tls(&g->service, &config->back.tls, err));
+    SLV_TRY(slv_service_load_tls(&g->service, &config->listen.tls, SLV_TLS_HTTP2, err));
+    SLV_TRY(slv_service_load_upstream_tls(&g->service, &config->upstream.tls, err));
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_TRY(load_channel(g, i, err));
     }
@@ -209,14 +209,14 @@ static slv_status start_relaying(guard *g, slv_error *err)
     g->sessions.loop = g->service.loop;
     g->sessions.packages = &g->packages;
     g->sessions.counters = &g->counters;
-    const slv_grpc_channel_config back = {.address = config->back.address,
-                                          .tls = g->service.upstream_tls,
-                                          .server_name = config->back.tls_server_name};
-    SLV_TRY(slv_grpc_channel_new(g->service.loop, &back, &g->sessions.upstream, err));
+    const slv_grpc_channel_config upstream = {.address = config->upstream.address,
+                                              .tls = g->service.upstream_tls,
+                                              .server_name = config->upstream.tls_server_name};
+    SLV_TRY(slv_grpc_channel_new(g->service.loop, &upstream, &g->sessions.upstream, err));
     SLV_TRY(
-        slv_service_listen_grpc(&g->service, &config->front.address, methods, &g->sessions, err));
+        slv_service_listen_grpc(&g->service, &config->listen.address, methods, &g->sessions, err));
     slv_log_info("%s mode, for chaincode %s at %s", slv_guard_mode_name(config->mode),
-                 config->chaincode, slv_address_text(&back.address).text);
+                 config->chaincode, slv_address_text(&upstream.address).text);
     return SLV_OK;
 }
 
@@ -244,8 +244,8 @@ slv_status slv_guard_serve(const slv_guard_config *config, slv_error *err)
                     .abort_work = abort_work},
         .packages = {.config = config, .views = g.views},
     };
-    SLV_TRY(slv_service_init(&g.service, err));
     SLV_TRY(load(&g, err));
+    SLV_TRY(slv_service_init(&g.service, err));
     SLV_TRY(add_metrics(&g, err));
     SLV_TRY(start_views(&g, err));
     SLV_TRY(start_relaying(&g, err));

@@ -64,7 +64,8 @@ static bool is_bypassed(const slv_packages *packages, slv_view approved)
     if (use == SLV_PACKAGE_DIALLED || slv_package_ids_has(&packages->accepted, approved)) {
         return false;
     }
-    return use == SLV_PACKAGE_AWAITED || !slv_view_is(approved, packages->config->front.package_id);
+    return use == SLV_PACKAGE_AWAITED ||
+           !slv_view_is(approved, packages->config->listen.package_id);
 }
 
 static void note_approved(slv_packages *packages, size_t index, slv_view id)
@@ -104,7 +105,7 @@ void slv_packages_refresh(slv_packages *packages)
     const slv_guard_config *config = packages->config;
     SLV_AUTO(slv_writer_clear) slv_package_ids likely = {0};
     SLV_AUTO(slv_writer_clear) slv_package_ids possible = {0};
-    slv_package_ids_add(&possible, slv_view_text(config->front.package_id));
+    slv_package_ids_add(&possible, slv_view_text(config->listen.package_id));
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_AUTO(slv_approved_packages_clear) slv_approved_packages approved = {0};
         bool certain;

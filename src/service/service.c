@@ -113,7 +113,7 @@ slv_status slv_service_run(slv_service *service, slv_error *err)
 
     /* A load balancer gets time to see /readyz fail. A second signal cuts that short. */
     if (service->http) {
-        slv_http_server_shed(service->http);
+        slv_http_server_drain(service->http);
     }
     slv_log_info("stopping");
     SLV_TRY(slv_loop_run_for(service->loop, service->drain_delay_ms, err));

@@ -10,7 +10,7 @@
 
 typedef struct exchange {
     slv_http_shared *shared;
-    struct MHD_Connection *connection;
+    struct MHD_Connection *mhd;
     const char *method;
     const char *path;
     slv_writer body;
@@ -26,19 +26,19 @@ typedef struct pair_list {
     size_t count;
 } pair_list;
 
-void *slv_http_on_request_line(void *unused, const char *target, struct MHD_Connection *connection)
+void *slv_http_on_request_line(void *unused, const char *target, struct MHD_Connection *mhd)
 {
     (void)unused;
     (void)target;
-    slv_http_link_enter(slv_http_link_of(connection), SLV_HTTP_BUSY);
+    slv_http_connection_enter(slv_http_connection_of(mhd), SLV_HTTP_BUSY);
     return NULL;
 }
 
 /* A NUL would cut the text short, and one name would pass for another: it stays escaped. */
-size_t slv_http_on_escaped(void *unused, struct MHD_Connection *connection, char *text)
+size_t slv_http_on_escaped(void *unused, struct MHD_Connection *mhd, char *text)
 {
     (void)unused;
-    (void)connection;
+    (void)mhd;
     return strstr(text, "%00") ? strlen(text) : MHD_http_unescape(text);
 }
 
@@ -54,7 +54,7 @@ static enum MHD_Result add_pair(void *context, enum MHD_ValueKind kind, const ch
 static slv_http_pairs collect(const exchange *x, enum MHD_ValueKind kind, pair_list *list)
 {
     list->count = 0;
-    (void)MHD_get_connection_values(x->connection, kind, add_pair, list);
+    (void)MHD_get_connection_values(x->mhd, kind, add_pair, list);
     return (slv_http_pairs){list->at, list->count};
 }
 
@@ -90,10 +90,10 @@ static void refuse(exchange *x, const slv_http_response *response)
                      response->body.len);
     slv_write(&wire, slv_writer_view(&response->body));
 
-    slv_http_link *link = slv_http_link_of(x->connection);
-    (void)send(link->fd, wire.data, wire.len, MSG_DONTWAIT | MSG_NOSIGNAL);
-    (void)shutdown(link->fd, SHUT_WR);
-    slv_http_link_enter(link, SLV_HTTP_REFUSED);
+    slv_http_connection *connection = slv_http_connection_of(x->mhd);
+    (void)send(connection->fd, wire.data, wire.len, MSG_DONTWAIT | MSG_NOSIGNAL);
+    (void)shutdown(connection->fd, SHUT_WR);
+    slv_http_connection_enter(connection, SLV_HTTP_REFUSED);
     x->refused = true;
     drop_body(x);
 }
@@ -141,19 +141,15 @@ static void allow_body(exchange *x, uint64_t len)
     }
 }
 
-static bool has_too_many(const exchange *x, enum MHD_ValueKind kind)
-{
-    return MHD_get_connection_values(x->connection, kind, NULL, NULL) > PAIRS_MAX;
-}
-
 static void begin(exchange *x)
 {
     const char *declared =
-        MHD_lookup_connection_value(x->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
+        MHD_lookup_connection_value(x->mhd, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t len = 0;
-    if (slv_http_link_of(x->connection)->surplus) {
+    if (slv_http_connection_of(x->mhd)->over_limit) {
         refuse_as_overloaded(x, "connections", x->shared->limits.connections);
-    } else if (has_too_many(x, MHD_HEADER_KIND) || has_too_many(x, MHD_GET_ARGUMENT_KIND)) {
+    } else if (MHD_get_connection_values(x->mhd, MHD_HEADER_KIND, NULL, NULL) > PAIRS_MAX ||
+               MHD_get_connection_values(x->mhd, MHD_GET_ARGUMENT_KIND, NULL, NULL) > PAIRS_MAX) {
         slv_error why;
         slv_error_set(&why, SLV_E_LIMIT, SLV_NO_HINT,
                       "the request has more than %d headers, or query arguments", PAIRS_MAX);
@@ -227,7 +223,7 @@ static enum MHD_Result send_response(const exchange *x, slv_http_response *respo
         add_header(reply, MHD_HTTP_HEADER_ALLOW, response->allow) &&
         add_header(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store") &&
         add_header(reply, MHD_HTTP_HEADER_CONNECTION, x->shared->draining ? "close" : NULL) &&
-        MHD_queue_response(x->connection, response->status, reply) == MHD_YES;
+        MHD_queue_response(x->mhd, response->status, reply) == MHD_YES;
     MHD_destroy_response(reply);
     return queued ? MHD_YES : MHD_NO;
 }
@@ -251,7 +247,7 @@ static enum MHD_Result answer(exchange *x)
     slv_writer_clear(&x->body); /* still counted as held: the response is of a like size */
     if (response.deferral) {
         x->deferral = response.deferral;
-        slv_http_worker_defer(slv_http_link_of(x->connection)->worker, x->connection, x->deferral);
+        slv_http_worker_defer(slv_http_connection_of(x->mhd)->worker, x->mhd, x->deferral);
         return MHD_YES;
     }
     return response.body.failed ? MHD_NO : send_response(x, &response);
@@ -259,9 +255,9 @@ static enum MHD_Result answer(exchange *x)
 
 /* Called once for the headers, once for each piece of the body, and once at its end. After a
  * deferral, once more. */
-enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *connection,
-                                    const char *path, const char *method, const char *version,
-                                    const char *chunk, size_t *chunk_len, void **state)
+enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *mhd, const char *path,
+                                    const char *method, const char *version, const char *chunk,
+                                    size_t *chunk_len, void **state)
 {
     (void)version;
     exchange *x = *state;
@@ -270,7 +266,7 @@ enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *connect
         if (!x) {
             return MHD_NO;
         }
-        *x = (exchange){shared, connection, method, path, .body.secret = true};
+        *x = (exchange){shared, mhd, method, path, .body.secret = true};
         begin(x);
         return MHD_YES;
     }
@@ -279,12 +275,12 @@ enum MHD_Result slv_http_on_request(void *shared, struct MHD_Connection *connect
     return piece.len ? receive(x, piece) : answer(x);
 }
 
-void slv_http_on_finished(void *unused, struct MHD_Connection *connection, void **state,
+void slv_http_on_finished(void *unused, struct MHD_Connection *mhd, void **state,
                           enum MHD_RequestTerminationCode reason)
 {
     (void)unused;
     (void)reason;
-    slv_http_link_enter(slv_http_link_of(connection), SLV_HTTP_IDLE);
+    slv_http_connection_enter(slv_http_connection_of(mhd), SLV_HTTP_IDLE);
     exchange *x = SLV_TAKE(*state);
     if (x && x->deferral) {
         x->deferral->release(x->deferral);

@@ -40,21 +40,21 @@ static slv_http_worker *least_loaded(const slv_http_server *server)
 }
 
 /* Beyond the limit, as many again may come in to be refused in words. Any more are closed on. */
-static void let_in(slv_http_server *server, int fd)
+static void dispatch(slv_http_server *server, int fd)
 {
     slv_http_shared *shared = &server->shared;
-    slv_http_arrival arrival = {.surplus = shared->connections >= shared->limits.connections};
-    if (arrival.surplus && shared->surplus >= shared->limits.connections) {
+    slv_http_accepted accepted = {.over_limit = shared->connections >= shared->limits.connections};
+    if (accepted.over_limit && shared->over_limit >= shared->limits.connections) {
         shared->counts[SLV_HTTP_OVERLOADED]++;
         (void)close(fd);
         return;
     }
-    if (slv_transport_init(&arrival.transport, fd, server->tls, NULL, NULL) != SLV_OK) {
-        slv_transport_clear(&arrival.transport);
+    if (slv_transport_init(&accepted.transport, fd, server->tls, NULL, NULL) != SLV_OK) {
+        slv_transport_clear(&accepted.transport);
         return;
     }
-    atomic_fetch_add(arrival.surplus ? &shared->surplus : &shared->connections, 1);
-    slv_http_worker_give(least_loaded(server), arrival);
+    atomic_fetch_add(accepted.over_limit ? &shared->over_limit : &shared->connections, 1);
+    slv_http_worker_assign(least_loaded(server), accepted);
 }
 
 static void accept_waiting(slv_http_server *server)
@@ -67,7 +67,7 @@ static void accept_waiting(slv_http_server *server)
             }
             return;
         }
-        let_in(server, fd);
+        dispatch(server, fd);
     }
 }
 
@@ -103,8 +103,18 @@ static void allow_descriptors(const slv_http_server *server, unsigned workers)
     }
 }
 
-static slv_status start_workers(slv_http_server *server, unsigned count, slv_error *err)
+static slv_status start(slv_http_server *server, const slv_http_server_config *config,
+                        slv_error *err)
 {
+    if (!server->tls && !config->nothing_secret && !slv_address_is_loopback(&config->address)) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("pass --tls-cert and --tls-key, or listen on 127.0.0.1:PORT"),
+                        "cannot listen on %s without TLS: other machines could reach it",
+                        slv_address_text(&config->address).text);
+    }
+    SLV_TRY(slv_address_listen(&config->address, &server->listener, &server->address, err));
+
+    unsigned count = SLV_OR(config->workers, (unsigned)slv_core_count());
     allow_descriptors(server, count);
     server->workers = calloc(count, sizeof(*server->workers));
     if (!server->workers) {
@@ -114,31 +124,13 @@ static slv_status start_workers(slv_http_server *server, unsigned count, slv_err
         slv_http_worker *worker = &server->workers[server->worker_count++];
         SLV_TRY_IN(slv_http_worker_start(worker, &server->shared, err), err, "HTTP worker");
     }
-    return SLV_OK;
-}
 
-static slv_status start_accepting(slv_http_server *server, slv_error *err)
-{
     server->stop_event = eventfd(0, EFD_CLOEXEC);
     if (server->stop_event >= 0) {
         errno = pthread_create(&server->acceptor, NULL, accept_until_stopped, server);
         server->accepting = errno == 0;
     }
     return server->accepting ? SLV_OK : slv_fail_errno(err, "cannot start accepting connections");
-}
-
-static slv_status set_up(slv_http_server *server, const slv_http_server_config *config,
-                         slv_error *err)
-{
-    if (!server->tls && !config->nothing_secret && !slv_address_is_loopback(&config->address)) {
-        return slv_fail(err, SLV_E_USAGE,
-                        SLV_HINT("pass --tls-cert and --tls-key, or listen on 127.0.0.1:PORT"),
-                        "cannot listen on %s without TLS: other machines could reach it",
-                        slv_address_text(&config->address).text);
-    }
-    SLV_TRY(slv_address_listen(&config->address, &server->listener, &server->address, err));
-    SLV_TRY(start_workers(server, SLV_OR(config->workers, (unsigned)slv_core_count()), err));
-    return start_accepting(server, err);
 }
 
 slv_status slv_http_server_start(const slv_http_server_config *config, slv_http_server **server,
@@ -154,7 +146,7 @@ slv_status slv_http_server_start(const slv_http_server_config *config, slv_http_
         .listener = -1,
         .stop_event = -1,
     };
-    slv_status status = set_up(*server, config, err);
+    slv_status status = start(*server, config, err);
     if (status != SLV_OK) {
         slv_http_server_stop(SLV_TAKE(*server));
     }
@@ -174,7 +166,7 @@ static void stop_listening(slv_http_server *server)
     slv_fd_close(&server->listener);
 }
 
-void slv_http_server_shed(slv_http_server *server)
+void slv_http_server_drain(slv_http_server *server)
 {
     server->shared.draining = true;
 }
@@ -184,7 +176,7 @@ void slv_http_server_stop(slv_http_server *server)
     if (!server) {
         return;
     }
-    slv_http_server_shed(server);
+    slv_http_server_drain(server);
     stop_listening(server);
     for (unsigned i = 0; i < server->worker_count; i++) {
         slv_http_worker_finish(&server->workers[i]);

@@ -60,7 +60,7 @@ void slv_http_server_stop(slv_http_server *server);
 SLV_DEFINE_AUTO(slv_http_server, slv_http_server_stop)
 
 /* Goes on serving, but closes each connection after its next response. */
-void slv_http_server_shed(slv_http_server *server);
+void slv_http_server_drain(slv_http_server *server);
 
 const slv_address *slv_http_server_address(const slv_http_server *server);
 

@@ -32,20 +32,20 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
     slv_http_worker *worker = context;
     on_work(fd, what, worker); /* a request that waited behind a long one is not late */
     int64_t now_ms = slv_clock_steady_ms();
-    slv_http_link *link = NULL;
-    slv_http_link *next = NULL;
-    DL_FOREACH_SAFE(worker->links, link, next)
+    slv_http_connection *connection = NULL;
+    slv_http_connection *next = NULL;
+    DL_FOREACH_SAFE(worker->connections, connection, next)
     {
-        slv_http_link_check(link, now_ms);
+        slv_http_connection_check(connection, now_ms);
     }
     if (worker->finish_by_ms && now_ms >= worker->finish_by_ms && !worker->deferred) {
         slv_loop_stop(worker->loop);
-    } else if (worker->links) {
+    } else if (worker->connections) {
         slv_timer_start(worker->tick, TICK_MS);
     }
 }
 
-static void on_wakened(evutil_socket_t fd, short what, void *context)
+static void on_resume(evutil_socket_t fd, short what, void *context)
 {
     slv_http_worker *worker = context;
     pthread_mutex_lock(&worker->woken_lock);
@@ -64,42 +64,37 @@ static void wake(slv_http_deferral *deferral)
     slv_http_worker *worker = deferral->worker;
     pthread_mutex_lock(&worker->woken_lock);
     if (!worker->woken) {
-        slv_event_raise(worker->wakened);
+        slv_event_raise(worker->resume);
     }
     DL_APPEND(worker->woken, deferral);
     pthread_mutex_unlock(&worker->woken_lock);
 }
 
-void slv_http_worker_defer(slv_http_worker *worker, struct MHD_Connection *connection,
+void slv_http_worker_defer(slv_http_worker *worker, struct MHD_Connection *mhd,
                            slv_http_deferral *deferral)
 {
-    MHD_suspend_connection(connection);
+    MHD_suspend_connection(mhd);
     worker->deferred++;
     deferral->wake = wake;
     deferral->worker = worker;
-    deferral->connection = connection;
+    deferral->connection = mhd;
     deferral->begin(deferral);
 }
 
-static void begin_to_finish(slv_http_worker *worker)
-{
-    (void)event_del(worker->arrived);
-    worker->finish_by_ms = slv_clock_steady_ms() + SLV_HTTP_DRAIN_MS;
-    if (!worker->links) {
-        slv_loop_stop(worker->loop);
-    }
-}
-
-static void on_arrived(evutil_socket_t fd, short what, void *context)
+static void on_inbox(evutil_socket_t fd, short what, void *context)
 {
     slv_http_worker *worker = context;
-    slv_http_arrival arrival;
+    slv_http_accepted accepted;
     ssize_t len;
-    while ((len = read(fd, &arrival, sizeof(arrival))) == sizeof(arrival)) {
-        slv_http_link_open(worker, arrival);
+    while ((len = read(fd, &accepted, sizeof(accepted))) == sizeof(accepted)) {
+        slv_http_connection_open(worker, accepted);
     }
     if (len == 0) {
-        begin_to_finish(worker);
+        (void)event_del(worker->inbox_ready);
+        worker->finish_by_ms = slv_clock_steady_ms() + SLV_HTTP_DRAIN_MS;
+        if (!worker->connections) {
+            slv_loop_stop(worker->loop);
+        }
     }
     if (!evtimer_pending(worker->tick, NULL)) {
         slv_timer_start(worker->tick, TICK_MS);
@@ -117,7 +112,7 @@ static void *run(void *context)
     return NULL;
 }
 
-/* The server counts connections and the links keep time, so the daemon does neither. */
+/* The server counts connections and each keeps its own time, so the daemon does neither. */
 static slv_status start_daemon(slv_http_worker *worker, slv_error *err)
 {
     /* clang-format off */
@@ -138,13 +133,13 @@ static slv_status add_events(slv_http_worker *worker, slv_error *err)
 {
     struct event_base *base = slv_loop_base(worker->loop);
     int daemon_fd = MHD_get_daemon_info(worker->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-    worker->arrived = event_new(base, worker->inbox[0], EV_READ | EV_PERSIST, on_arrived, worker);
+    worker->inbox_ready = event_new(base, worker->inbox[0], EV_READ | EV_PERSIST, on_inbox, worker);
     worker->work = event_new(base, daemon_fd, EV_READ | EV_PERSIST, on_work, worker);
     worker->more_work = evtimer_new(base, on_work, worker);
     worker->tick = evtimer_new(base, on_tick, worker);
-    worker->wakened = event_new(base, -1, 0, on_wakened, worker);
-    bool added = worker->arrived && worker->wakened && worker->work && worker->more_work &&
-                 worker->tick && event_add(worker->arrived, NULL) == 0 &&
+    worker->resume = event_new(base, -1, 0, on_resume, worker);
+    bool added = worker->inbox_ready && worker->resume && worker->work && worker->more_work &&
+                 worker->tick && event_add(worker->inbox_ready, NULL) == 0 &&
                  event_add(worker->work, NULL) == 0;
     return added ? SLV_OK : slv_fail_memory(err);
 }
@@ -163,11 +158,11 @@ slv_status slv_http_worker_start(slv_http_worker *worker, slv_http_shared *share
     return worker->running ? SLV_OK : slv_fail_errno(err, "cannot start a thread");
 }
 
-void slv_http_worker_give(slv_http_worker *worker, slv_http_arrival arrival)
+void slv_http_worker_assign(slv_http_worker *worker, slv_http_accepted accepted)
 {
     worker->load++;
-    if (write(worker->inbox[1], &arrival, sizeof(arrival)) != sizeof(arrival)) {
-        slv_http_arrival_drop(worker, &arrival);
+    if (write(worker->inbox[1], &accepted, sizeof(accepted)) != sizeof(accepted)) {
+        slv_http_accepted_drop(worker, &accepted);
     }
 }
 
@@ -181,20 +176,20 @@ void slv_http_worker_clear(slv_http_worker *worker)
     if (worker->running) {
         (void)pthread_join(worker->thread, NULL);
     }
-    slv_event_free(worker->arrived);
+    slv_event_free(worker->inbox_ready);
     slv_event_free(worker->work);
     slv_event_free(worker->more_work);
     slv_event_free(worker->tick);
-    slv_event_free(worker->wakened);
+    slv_event_free(worker->resume);
     pthread_mutex_destroy(&worker->woken_lock);
     if (worker->daemon) {
         MHD_stop_daemon(worker->daemon);
     }
-    slv_http_link *link = NULL;
-    slv_http_link *next = NULL;
-    DL_FOREACH_SAFE(worker->links, link, next)
+    slv_http_connection *connection = NULL;
+    slv_http_connection *next = NULL;
+    DL_FOREACH_SAFE(worker->connections, connection, next)
     {
-        slv_http_link_free(link);
+        slv_http_connection_free(connection);
     }
     slv_loop_free(worker->loop);
     slv_fd_close(&worker->inbox[0]);

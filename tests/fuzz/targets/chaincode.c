@@ -20,8 +20,8 @@ static slv_keyring *keyring;
 static slv_key_view_status view = {.height = 5};
 static slv_package_ids package_ids;
 static slv_guard_config config = {.chaincode = "asset",
-                                  .front.package_id = "outer",
-                                  .back.package_id = "inner",
+                                  .listen.package_id = "outer",
+                                  .upstream.package_id = "inner",
                                   .max_seal_age_ms = MAX_AGE_MS,
                                   .max_view_age_ms = MAX_AGE_MS,
                                   .channel_count = 1};
@@ -107,7 +107,7 @@ static void start_guard(slv_view letters)
         policy.trusts = cast_trust();
         MUST(slv_keyring_new(policy.trusts, &keyring, ERR));
         cast_enrol(keyring);
-        slv_package_ids_add(&package_ids, slv_view_text(config.front.package_id));
+        slv_package_ids_add(&package_ids, slv_view_text(config.listen.package_id));
     }
     if (!guard.filter.policy) {
         guard.filter = (slv_filter){.policy = &policy,

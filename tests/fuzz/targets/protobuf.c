@@ -176,7 +176,7 @@ static void guard_configuration(slv_view bytes)
 {
     SLV_AUTO(slv_guard_config_clear) slv_guard_config config = {0};
     if (TAKES(slv_guard_config_read(fuzz_file(bytes), &config, ERR))) {
-        REQUIRE(*config.chaincode && *config.front.package_id && *config.back.package_id);
+        REQUIRE(*config.chaincode && *config.listen.package_id && *config.upstream.package_id);
         REQUIRE(config.channel_count >= 1 && config.channel_count <= SLV_GUARD_CHANNELS_MAX);
         REQUIRE(config.poll_interval_ms > 0 && config.max_view_age_ms > config.poll_interval_ms);
         fuzz_reach("guard configuration");
