@@ -175,7 +175,7 @@ static slv_status keep_schedule(follower *f, slv_error *err)
         return SLV_OK;
     }
     const slv_statement *statement = &made.testimony.statement;
-    slv_history_note_own(&f->live.history, statement);
+    SLV_TRY(slv_live_audit_note_checkpoint(&f->live, statement, err));
     f->checkpoint_due_ms = now_ms + every_ms;
     slv_series_set(slv_follow_series(metrics, SLV_METRIC_CHECKPOINT_HEIGHT, NULL),
                    (int64_t)statement->height);

@@ -3,29 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/database_file.h"
-#include "base/log.h"
-
-/* Summaries hold verdicts, so those of other rules will not do. The first rules had no such byte.
- */
-#define RULES_EDITION 2
-
-/* `subject` is the transaction's id or, where there is none, the message. Findings under an earlier
- * basis stay as a record, until that basis is taken up again. */
-static const slv_database_kind file_kind = {
-    .name = "the state of an audit",
-    .application_id = 0x534c5641, /* "SLVA" */
-    .version = 1,
-    .schema = "CREATE TABLE place ("
-              "  id INTEGER PRIMARY KEY CHECK (id = 1), channel TEXT, basis BLOB,"
-              "  anchor_height INTEGER, anchor_hash BLOB, height INTEGER, totals BLOB) STRICT;"
-              "CREATE TABLE blocks (number INTEGER PRIMARY KEY, minutes BLOB) STRICT;"
-              "CREATE TABLE findings ("
-              "  basis BLOB, kind TEXT, block INTEGER, subject BLOB, tx_id BLOB, message TEXT,"
-              "  UNIQUE (basis, kind, block, subject)) STRICT;",
-    .in_use = "another audit is writing to it",
-    .in_use_hint = "give each audit its own --state",
-};
+#include "audit/follow_state_file.h"
 
 /* In KiB. Summaries are not read again before the next start, and SQLite would keep 2,000 KiB of
  * them. This holds those of a full batch: some 900 transactions, at 160 bytes each. */
@@ -48,13 +26,20 @@ static slv_status read_place(void *context, slv_row row, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status drop_summaries(slv_follow_state *state, slv_error *err)
+/* A finding that the peer contradicted itself holds under any basis, and may not arise twice. */
+static slv_status change_basis(slv_follow_state *state, slv_error *err)
 {
-    SLV_TRY(slv_database_script(state->database, "DELETE FROM blocks", err));
+    SLV_TRY(slv_database_script(state->database, "DELETE FROM blocks; DELETE FROM held", err));
     const slv_row basis = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)));
     const slv_query forget = {"DELETE FROM findings WHERE basis = ?", .parameters = basis};
+    const slv_query carry_over = {
+        "INSERT INTO findings SELECT ?, kind, block, subject, tx_id, message FROM findings"
+        " WHERE basis = (SELECT basis FROM place)"
+        " AND kind IN ('rewritten_history', 'altered_history') ORDER BY rowid",
+        .parameters = basis};
     const slv_query rebase = {"UPDATE place SET basis = ?, height = 0", .parameters = basis};
     SLV_TRY(slv_database_run(state->database, forget, err));
+    SLV_TRY(slv_database_run(state->database, carry_over, err));
     return slv_database_run(state->database, rebase, err);
 }
 
@@ -66,38 +51,12 @@ static slv_status note_row(void *context, slv_row row, slv_error *err)
     return SLV_OK;
 }
 
-/* The blocks are judged again, and the findings stay. Those of a kind that the first rules gave too
- * readily stay only as a record: each that still holds is found again. */
-static slv_status migrate_first_rules(slv_follow_state *state, slv_error *err)
-{
-    const slv_view basis = SLV_VIEW_OF(state->basis);
-    const slv_row bases = SLV_ROW(SLV_BYTES(basis), SLV_BYTES(slv_view_head(basis, basis.len - 1)));
-    uint64_t found = 0;
-    const slv_query rebase = {
-        "UPDATE place SET basis = ?1, height = 0 WHERE basis = ?2 RETURNING id", bases, note_row,
-        &found};
-    SLV_TRY(slv_database_run(state->database, rebase, err));
-    if (!found) {
-        return SLV_OK;
-    }
-    slv_log_warning("an earlier release wrote this state: auditing again from block 0");
-    const slv_query carry_over = {
-        "INSERT OR IGNORE INTO findings SELECT ?1, kind, block, subject, tx_id, message"
-        " FROM findings WHERE basis = ?2 AND kind NOT IN ('forged_rollup', 'newer_record',"
-        " 'invalid_seal', 'bad_signature', 'wrong_identity', 'expired_key', 'revoked_key',"
-        " 'overdue_seal', 'untrusted_creator', 'untrusted_endorser',"
-        " 'untrusted_orderer', 'malformed_configuration') ORDER BY rowid",
-        .parameters = bases};
-    SLV_TRY(slv_database_run(state->database, carry_over, err));
-    return slv_database_script(state->database, "DELETE FROM blocks", err);
-}
-
 static slv_status read_stored(slv_follow_state *state, slv_error *err)
 {
     const slv_query place = {"SELECT channel, basis, anchor_height, anchor_hash FROM place",
                              .visit = read_place, .context = state};
-    SLV_TRY(migrate_first_rules(state, err));
-    return slv_database_run(state->database, place, err);
+    SLV_TRY(slv_database_run(state->database, place, err));
+    return state->basis_changed ? change_basis(state, err) : SLV_OK;
 }
 
 slv_status slv_follow_state_open(slv_follow_state *state, const char *path, const char *channel,
@@ -105,15 +64,15 @@ slv_status slv_follow_state_open(slv_follow_state *state, const char *path, cons
 {
     state->channel = channel;
     state->basis[SLV_SHA384_BYTES] = classical;
-    state->basis[SLV_SHA384_BYTES + 1] = RULES_EDITION;
     if (trust) {
         memcpy(state->basis, trust->file_hash, SLV_SHA384_BYTES);
     }
     if (!path) {
         SLV_TRY(slv_database_open(NULL, &state->database, err));
-        return slv_database_script(state->database, file_kind.schema, err);
+        return slv_database_script(state->database, slv_follow_state_kind.schema, err);
     }
-    SLV_TRY(slv_database_open_alone(path, &file_kind, &state->lock, &state->database, err));
+    SLV_TRY(
+        slv_database_open_alone(path, &slv_follow_state_kind, &state->lock, &state->database, err));
     state->path = realpath(path, NULL);
     if (!state->path) {
         return slv_fail_errno(err, "cannot resolve its path");
@@ -131,6 +90,7 @@ void slv_follow_state_clear(slv_follow_state *state)
 }
 
 typedef struct replay {
+    slv_database *database;
     slv_audit *audit;
     slv_classical *classical;
 } replay;
@@ -149,7 +109,7 @@ static slv_status replay_block(void *context, slv_row row, slv_error *err)
     SLV_TRY(check_height(into, row.at[0].number, err));
     SLV_TRY_IN(slv_summary_replay_block(row.at[1].bytes, into->audit, into->classical, err), err,
                "block %" PRId64, row.at[0].number);
-    return SLV_OK;
+    return slv_anchor_recall_time(into->database, into->audit, err);
 }
 
 static slv_status replay_totals(void *context, slv_row row, slv_error *err)
@@ -162,11 +122,8 @@ static slv_status replay_totals(void *context, slv_row row, slv_error *err)
 slv_status slv_follow_state_replay(slv_follow_state *state, slv_audit *audit,
                                    slv_classical *classical, slv_error *err)
 {
-    if (state->basis_changed) {
-        return drop_summaries(state, err);
-    }
-    replay into = {audit, classical};
-    const slv_query blocks = {"SELECT number, minutes FROM blocks ORDER BY number",
+    replay into = {state->database, audit, classical};
+    const slv_query blocks = {"SELECT number, summary FROM blocks ORDER BY number",
                               .visit = replay_block, .context = &into};
     const slv_query totals = {"SELECT height, totals FROM place", .visit = replay_totals,
                               .context = &into};
@@ -212,11 +169,12 @@ slv_status slv_follow_state_add_finding(slv_follow_state *state, const slv_findi
                                         slv_error *err)
 {
     slv_view tx_id = finding->place.tx_id;
+    slv_view subject = finding->fingerprint.len ? finding->fingerprint : tx_id;
     const slv_query insert = {
         "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?)",
         .parameters = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)), SLV_TEXT(finding->kind),
                               SLV_NUMBER((int64_t)finding->place.block),
-                              SLV_BYTES(tx_id.len ? tx_id : slv_view_text(finding->message)),
+                              SLV_BYTES(subject.len ? subject : slv_view_text(finding->message)),
                               SLV_BYTES(tx_id), SLV_TEXT(finding->message))};
     return slv_database_run(state->database, insert, err);
 }

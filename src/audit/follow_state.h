@@ -3,14 +3,8 @@
 #ifndef SLV_AUDIT_FOLLOW_STATE_H
 #define SLV_AUDIT_FOLLOW_STATE_H
 
+#include "audit/anchor.h"
 #include "audit/summary.h"
-#include "base/database.h"
-
-/* The highest block that was ever audited. It outlasts a change of the basis. */
-typedef struct slv_anchor {
-    uint64_t height;
-    uint8_t hash[SLV_BLOCK_HASH_BYTES];
-} slv_anchor;
 
 /* Start from {.lock = -1}. */
 typedef struct slv_follow_state {
@@ -18,9 +12,8 @@ typedef struct slv_follow_state {
     int lock;
     char *path; /* with its links resolved, or NULL when it is in memory */
     const char *channel;
-    /* The trust file's hash, whether it is --classical, and the edition of the audit's rules. */
-    uint8_t basis[SLV_SHA384_BYTES + 2];
-    bool basis_changed; /* so the summaries were dropped */
+    uint8_t basis[SLV_SHA384_BYTES + 1]; /* the trust file's hash, and whether it is --classical */
+    bool basis_changed;                  /* so the summaries were dropped */
     slv_anchor anchor;
 } slv_follow_state;
 
@@ -42,7 +35,8 @@ SLV_MUST_CHECK slv_status slv_follow_state_findings(slv_follow_state *state,
 /* These four belong in one transaction of the database. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number,
                                                      slv_view summary, slv_error *err);
-/* SLV_E_EXISTS for one that it has: of the same kind, block and transaction. */
+/* SLV_E_EXISTS for one that it has: of the same fingerprint or, without one, of the same kind,
+ * block and transaction. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_finding(slv_follow_state *state,
                                                        const slv_finding *finding, slv_error *err);
 /* Deletes each `newer_record` whose record has become void, and says how many. */

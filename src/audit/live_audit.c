@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -59,23 +58,16 @@ static slv_status write_transaction(void *context, const slv_audited *tx, slv_er
     return slv_writer_check(&live->summary, err);
 }
 
-/* When it audits again from block 0, the stream need not agree with what the peer said before. */
-static void check_anchor(const slv_anchor *anchor, slv_audit_result *result)
-{
-    if (result->height == anchor->height &&
-        memcmp(result->tip_hash, anchor->hash, sizeof anchor->hash) != 0) {
-        slv_audit_add_finding(
-            result, SLV_FINDING_REWRITTEN_HISTORY, (slv_audit_place){.block = anchor->height - 1},
-            "it has the hash %s, and had %s when it was first audited",
-            slv_hex(SLV_VIEW_OF(result->tip_hash)).text, slv_hex(SLV_VIEW_OF(anchor->hash)).text);
-    }
-}
-
 static slv_status write_block(void *context, const slv_block *block, slv_audit_result *result,
                               slv_error *err)
 {
     slv_live_audit *live = context;
-    check_anchor(&live->state.anchor, result);
+    slv_follow_state *state = &live->state;
+    (void)result;
+    if (state->path) {
+        SLV_TRY(slv_anchor_check_block(&state->anchor, state->database, block, live->audit, err));
+        SLV_TRY(slv_anchor_recall_time(state->database, live->audit, err));
+    }
     SLV_TRY(slv_summary_end_block(&live->summary, live->audit, block, err));
     slv_status status = slv_follow_state_add_block(&live->state, block->number,
                                                    slv_writer_view(&live->summary), err);
@@ -104,9 +96,7 @@ static slv_status resume(slv_live_audit *live, slv_audit_basis basis, slv_error 
                                   err));
     basis.tables_beside = state->path;
     SLV_TRY(slv_audit_new(&basis, &live->result, &live->audit, err));
-    if (!state->basis_changed) {
-        SLV_TRY(slv_follow_state_findings(state, recall_finding, live, err));
-    }
+    SLV_TRY(slv_follow_state_findings(state, recall_finding, live, err));
     SLV_TRY(slv_database_begin(state->database, err));
     live->replaying = true;
     slv_status status = slv_follow_state_replay(state, live->audit, config->classical, err);
@@ -157,7 +147,16 @@ static slv_status finish_catching_up(slv_live_audit *live, slv_error *err)
                                             live->audit->seals.keyring, &live->result, err);
     live->comparing = false;
     live->caught_up = true;
-    return status;
+    SLV_TRY(status);
+    /* The next checkpoint may replace the file, and what was judged by its time must stay so. */
+    for (size_t i = 0; live->state.path && i < live->history.checkpoint_count; i++) {
+        const slv_given_checkpoint *given = &live->history.checkpoints[i];
+        if (slv_checkpoint_holds(given)) {
+            SLV_TRY(slv_anchor_add_checkpoint(live->state.database,
+                                              &given->checkpoint.testimony.statement, err));
+        }
+    }
+    return SLV_OK;
 }
 
 /* A peer that strips a block's codes hides what is in it, and the end is too late to hear of it. */
@@ -224,4 +223,12 @@ slv_status slv_live_audit_sign_checkpoint(slv_live_audit *live, slv_writer *file
     const slv_testifier by = {live->audit->trust, live->config->witness, &live->history, file};
     SLV_TRY(slv_history_close(&live->history, keyring, err));
     return slv_notary_sign(&by, keyring, &live->result, err);
+}
+
+slv_status slv_live_audit_note_checkpoint(slv_live_audit *live, const slv_statement *statement,
+                                          slv_error *err)
+{
+    slv_history_note_own(&live->history, statement);
+    return live->state.path ? slv_anchor_add_checkpoint(live->state.database, statement, err)
+                            : SLV_OK;
 }

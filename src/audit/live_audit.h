@@ -38,5 +38,9 @@ SLV_MUST_CHECK slv_status slv_live_audit_add(slv_live_audit *live, const slv_bat
 /* Appends a checkpoint of the blocks so far. Only once it has caught up. */
 SLV_MUST_CHECK slv_status slv_live_audit_sign_checkpoint(slv_live_audit *live, slv_writer *file,
                                                          slv_error *err);
+/* Once that is written: later blocks are judged by its time. */
+SLV_MUST_CHECK slv_status slv_live_audit_note_checkpoint(slv_live_audit *live,
+                                                         const slv_statement *statement,
+                                                         slv_error *err);
 
 #endif

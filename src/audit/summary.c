@@ -2,12 +2,12 @@
  *
  *     Block  { 1 hash, 2 root of the transactions so far, 3 Record..., 4 Entry..., 5 the block
  *              itself if it is a configuration, 6 how many transactions so far,
- *              7 the ids that invalid calls used up..., 15 its digest for fingerprints }
+ *              7 the ids that invalid calls used up..., 8 its digest for fingerprints }
  *     Record { 1 bytes, 2 tx_id, 3 valid }
  *     Entry  { 1 id if it is new, 2 time, 3 class, 4 msp_id, 5 key_id, 6 which of the key's
  *              enrolments, 7 digest if pending, 8 whether a seal is due }
  *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts,
- *              15 acknowledgements that matched, 16 names of rules } */
+ *              8 acknowledgements that matched, 9 names of rules } */
 #include "audit/summary.h"
 
 #include "audit/acknowledged.h"
@@ -127,6 +127,8 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
                                    .credential = credential,
                                    .seal_class = (slv_seal_class)seal_class,
                                    .due = due & 3}};
+    judged.entry.time_s =
+        slv_history_time_of(audit->history, judged.entry.block, judged.entry.time_s);
     judged.id_is_new = copy_exactly(judged.entry.id, sizeof judged.entry.id, id);
     bool may_be_pending = copy_exactly(judged.digest, sizeof judged.digest, digest) && credential;
     bool repeated = judged.id_is_new && slv_table_find(&audit->transactions.index, judged.entry.id);
@@ -173,7 +175,7 @@ slv_status slv_summary_end_block(slv_writer *summary, const slv_audit *audit,
         slv_block_write(&whole, block);
         slv_pb_write_nested(summary, 5, &whole);
     }
-    slv_pb_write_bytes(summary, 15,
+    slv_pb_write_bytes(summary, 8,
                        slv_fingerprints_block_digest(&audit->result->fingerprints, block->number));
     return slv_writer_check(summary, err);
 }
@@ -194,7 +196,7 @@ slv_status slv_summary_replay_block(slv_view summary, slv_audit *audit, slv_clas
         summary, "Block", err, SLV_PB_BYTES(1, "hash", &hash), SLV_PB_BYTES(2, "root", &root),
         SLV_PB_LIST(3, "records", &records), SLV_PB_LIST(4, "entries", &entries),
         SLV_PB_BYTES(5, "configuration", &configuration), SLV_PB_NUMBER(6, "leaves", &leaves),
-        SLV_PB_BYTES(15, "digest", &block_digest), SLV_PB_LIST(7, "spent_ids", &spent_ids)));
+        SLV_PB_BYTES(8, "digest", &block_digest), SLV_PB_LIST(7, "spent_ids", &spent_ids)));
     if (!copy_exactly(result->tip_hash, sizeof result->tip_hash, hash)) {
         return fail_damaged("a block's hash", err);
     }
@@ -249,10 +251,10 @@ void slv_summary_write_totals(slv_writer *totals, const slv_audit *audit)
     slv_pb_write_nested(totals, 7, &list);
     slv_writer_truncate(&list, 0);
     slv_acknowledged_write_state(&list, audit->result);
-    slv_pb_write_nested(totals, 15, &list);
+    slv_pb_write_nested(totals, 8, &list);
     slv_writer_truncate(&list, 0);
     slv_rule_names_write_state(&list, audit->result);
-    slv_pb_write_nested(totals, 16, &list);
+    slv_pb_write_nested(totals, 9, &list);
 }
 
 slv_status slv_summary_replay_totals(slv_view totals, slv_audit *audit, slv_error *err)
@@ -272,8 +274,8 @@ slv_status slv_summary_replay_totals(slv_view totals, slv_audit *audit, slv_erro
         SLV_PB_BYTES(2, "partial", &partial), SLV_PB_BYTES(3, "rules_met", &rules_met),
         SLV_PB_NUMBER(4, "leaves", &leaves), SLV_PB_BYTES(5, "peaks", &peaks),
         SLV_PB_NUMBER(6, "has_gaps", &has_gaps), SLV_PB_BYTES(7, "counts", &numbers.rest),
-        SLV_PB_BYTES(15, "acknowledged", &acknowledged),
-        SLV_PB_BYTES(16, "rule_names", &rule_names)));
+        SLV_PB_BYTES(8, "acknowledged", &acknowledged),
+        SLV_PB_BYTES(9, "rule_names", &rule_names)));
     slv_acknowledged_restore(result, acknowledged);
     SLV_TRY(slv_rule_names_restore(result, rule_names, err));
     result->channel = slv_audit_keep(result, channel);

@@ -1,8 +1,6 @@
 """The rules of evidence beyond the vectors: notices, followers, guards, receipts."""
 
-import sqlite3
 import time
-from contextlib import closing
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import mldsa
@@ -240,21 +238,6 @@ def test_a_follower_withdraws_a_newer_record_once_it_is_void(ledger, follow):
     assert follow(running=follower).metric("findings") == 0
     assert follower.service.stop() == 0
     assert follow().service.stop() == 0
-
-
-def test_a_state_of_the_first_rules_keeps_its_findings_but_the_wrong_ones(ledger, follow, tmp_path):
-    ledger.add(ALICE.call("asset\0"))
-    follow().service.stop()
-    with closing(sqlite3.connect(tmp_path / "state")) as state, state:
-        basis = state.execute("SELECT basis FROM place").fetchone()[0][:-1]
-        state.execute("UPDATE place SET basis = ?", [basis])
-        state.execute("DELETE FROM findings")
-        for kind in ("forged_rollup", "header_mismatch"):
-            state.execute("INSERT INTO findings VALUES (?, ?, 1, x'61', x'61', '')", [basis, kind])
-    follower = follow()
-    assert kinds(follower.events("finding")) == ["bad_namespace"]
-    assert follower.metric("findings") == 2
-    assert follower.metric("findings_by_kind", kind="header_mismatch") == 1
 
 
 def proposed(key):

@@ -322,7 +322,7 @@ class TestCheckpoints:
 
 
 class TestTheState:
-    def test_of_the_first_rules_is_audited_again_and_then_resumed(self, stage):
+    def test_of_version_1_is_audited_again_and_then_resumed(self, stage):
         shutil.copy(RECORDED / "rollups/trust.yaml", stage.trust)
         shutil.copy(RECORDED / "rollups/audit-state.db", stage.state)
         follower = stage.follow(ROLLED, "--classical")
@@ -331,6 +331,31 @@ class TestTheState:
         assert follower.service.stop() == 1  # its last seal is pending
         again = stage.follow(ROLLED, "--classical")
         assert f"resuming at block {len(ROLLED)}" in again.service.stderr
+
+    def test_of_version_1_still_says_which_transactions_were_valid(self, stage):
+        shutil.copy(RECORDED / "rollups/trust.yaml", stage.trust)
+        shutil.copy(RECORDED / "rollups/audit-state.db", stage.state)
+        flipped = deepcopy(ROLLED[:9])
+        flipped[8].metadata[VALIDATION_CODES] = b"\x0b" * len(flipped[8].envelopes)
+        assert findings(stage.follow(flipped).report()) == [(8, "altered_history", None)]
+
+    def test_of_version_1_keeps_only_the_findings_that_a_peer_could_hide(self, stage):
+        shutil.copy(RECORDED / "rollups/trust.yaml", stage.trust)
+        shutil.copy(RECORDED / "rollups/audit-state.db", stage.state)
+        kinds = ("malformed_transaction", "header_mismatch", "forged_rollup", "rewritten_history")
+        with closing(sqlite3.connect(stage.state)) as state, state:
+            insert = "INSERT INTO findings SELECT basis, ?, 1, x'61', x'61', '' FROM place"
+            state.executemany(insert, [(kind,) for kind in kinds])
+        follower = stage.follow(ROLLED, "--classical")
+        assert follower.metric("findings") == 1
+        assert follower.metric("findings_by_kind", kind="rewritten_history") == 1
+
+    def test_of_version_2_is_resumed(self, stage):
+        shutil.copy(RECORDED / "rollups/trust.yaml", stage.trust)
+        shutil.copy(RECORDED / "rollups/audit-state-v2.db", stage.state)
+        follower = stage.follow(ROLLED, "--classical")
+        assert "resuming at block 9, with 0 earlier findings" in follower.service.stderr
+        assert classes(follower) == counted(stage.audit(ROLLED))
 
     def test_is_resumed_past_a_configuration_that_cannot_be_read(self, stage):
         blocks = deepcopy(BLOCKS[:2])
@@ -367,17 +392,17 @@ class TestTheState:
         ("change", "message"),
         [
             (
-                "PRAGMA user_version = 2",
-                "the file is of version 2, and this Selvage reads up to version 1",
+                "PRAGMA user_version = 3",
+                "the file is of version 3, and this Selvage reads up to version 2",
             ),
             ("DELETE FROM blocks WHERE number = 5", "it lacks block 5"),
             ("DELETE FROM blocks WHERE number = 12", "it lacks block 12"),
             (
-                "UPDATE blocks SET minutes = x'' WHERE number = 3",
+                "UPDATE blocks SET summary = x'' WHERE number = 3",
                 "block 3: a block's hash is damaged",
             ),
             (
-                "UPDATE blocks SET minutes = (SELECT minutes FROM blocks WHERE number = 10)"
+                "UPDATE blocks SET summary = (SELECT summary FROM blocks WHERE number = 10)"
                 " WHERE number = 11",
                 "block 11: a transaction is damaged",
             ),

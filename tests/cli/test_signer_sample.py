@@ -98,3 +98,17 @@ def test_the_sample_roll_up_gets_its_tag_at_the_first_start_and_never_again(serv
         with closing(sqlite3.connect(journal)) as database:
             query = "SELECT record FROM rollups JOIN rollup_tags USING (lane, stamp)"
             assert ((old,) in database.execute(query).fetchall()) == is_tagged
+
+
+@pytest.mark.parametrize("sample", ["waiting.journal", "waiting-v2.journal"])
+def test_a_journal_of_either_version_ends_at_version_2_with_each_seal(serve, tmp_path, sample):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    journal = shutil.copy(SAMPLE / sample, tmp_path / "signer.db.journal")
+    before = stored_rollups(journal)
+    service = start_without_peer(serve, tmp_path)
+    assert service.stop() == 0
+    assert "'alice' that stay in the journal until the next start: 3" in service.stderr
+    assert stored_rollups(journal)[: len(before)] == before
+    with closing(sqlite3.connect(journal)) as database:
+        assert database.execute("PRAGMA user_version").fetchall() == [(2,)]
+        assert database.execute("SELECT count(*) FROM rollup_tags").fetchall() == [(2,)]

@@ -85,10 +85,10 @@ FORMATS = {
     "guard's state": ("guard-state.db", database(3), GUARD),
     "guard's configuration": ("files/guard.yaml", YAML, GUARD),
     "profile": ("files/profile.yaml", YAML, "query --json --profile {} asset Read"),
-    "audit's state": ("rollups/audit-state.db", database(2), FOLLOW),
+    "audit's state": ("rollups/audit-state.db", database(3), FOLLOW),
 }
 AT_VERSION_2 = {"receipt", "receipt, inspected", "keystore", "backup", "guard's state"}
-AT_VERSION_2 |= {"journal"}
+AT_VERSION_2 |= {"journal", "audit's state"}
 AT_VERSION_2 |= {name for name in FORMATS if "statement" in name}
 
 
