@@ -166,15 +166,15 @@ static slv_status open_samples(const slv_args *args, slv_report_file **samples, 
 }
 
 /* The figures are printed even if the samples are lost, as a load cannot be undone. */
-static slv_status report(const slv_args *args, const slv_logbook *book, slv_report_file *samples,
-                         slv_error *err)
+static slv_status report(const slv_args *args, const slv_load_results *results,
+                         slv_report_file *samples, slv_error *err)
 {
     slv_error lost;
-    slv_status saved = samples ? slv_write_load_samples(book, samples, &lost) : SLV_OK;
+    slv_status saved = samples ? slv_write_load_samples(results, samples, &lost) : SLV_OK;
     SLV_TRY(slv_args_has(args, "json")
-                ? slv_print_load_json(book, saved == SLV_OK ? NULL : &lost, err)
-                : slv_print_load(book, err));
-    return saved == SLV_OK ? slv_load_conclude(book, err)
+                ? slv_print_load_json(results, saved == SLV_OK ? NULL : &lost, err)
+                : slv_print_load(results, err));
+    return saved == SLV_OK ? slv_load_conclude(results, err)
                            : slv_fail(err, saved, lost.hint, "%s", lost.message);
 }
 
@@ -182,7 +182,7 @@ static slv_status run_load(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
     SLV_AUTO(slv_report_file_freep) slv_report_file *samples = NULL;
-    SLV_AUTO(slv_logbook_clear) slv_logbook book = {0};
+    SLV_AUTO(slv_load_results_clear) slv_load_results results = {0};
     slv_workload work = {0};
     SLV_AUTO(slv_load_clear) slv_load load = {&work, .progress = show_progress};
     uint64_t in_flight = IN_FLIGHT;
@@ -194,10 +194,10 @@ static slv_status run_load(const slv_args *args, slv_error *err)
     load.hashes_payloads = samples != NULL;
     SLV_TRY(slv_args_open_gateway(args, &load.gateway, err));
 
-    slv_status status = slv_load_run(&load, &book, err);
+    slv_status status = slv_load_run(&load, &results, err);
     slv_progress_end();
     SLV_TRY(status);
-    return report(args, &book, samples, err);
+    return report(args, &results, samples, err);
 }
 
 static const slv_option load_options[] = {

@@ -9,7 +9,7 @@
 #include "cli/key_options.h"
 #include "cli/output.h"
 #include "cli/trust_report.h"
-#include "client/peer/channel.h"
+#include "client/peer/gateway.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
 #include "evidence/registry.h"
@@ -141,7 +141,7 @@ static slv_status read_channel(const slv_args *args, slv_genesis *genesis, uint6
                        "pass --profile to ask a peer for the genesis block, or --genesis FILE");
     }
     SLV_TRY(status);
-    SLV_TRY(slv_channel_fetch_genesis(gateway, genesis, err));
+    SLV_TRY(slv_gateway_fetch_genesis(gateway, genesis, err));
     return slv_gateway_height(gateway, height, err);
 }
 

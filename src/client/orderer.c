@@ -34,9 +34,9 @@ slv_status slv_orderer_new(const slv_connection *connection, slv_view tls_roots,
         return slv_fail_memory(err);
     }
     *made = (slv_orderer){.identity = identity, .channel = connection->channel};
-    SLV_TRY(slv_peer_link_new(connection, tls_roots, &made->link, err));
-    SLV_TRY(slv_peer_stream_new(slv_peer_link_channel(made->link), &made->broadcast, err));
-    SLV_TRY(slv_peer_stream_new(slv_peer_link_channel(made->link), &made->blocks, err));
+    SLV_TRY(slv_peer_link_new(NULL, connection, tls_roots, &made->link, err));
+    SLV_TRY(slv_peer_stream_new(made->link->channel, &made->broadcast, err));
+    SLV_TRY(slv_peer_stream_new(made->link->channel, &made->blocks, err));
     *orderer = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -86,9 +86,8 @@ slv_status slv_orderer_seek(slv_orderer *orderer, slv_seek seek, slv_error *err)
     SLV_AUTO(slv_writer_clear) slv_writer request = {0};
     SLV_TRY(
         slv_origin_now(orderer->channel, slv_identity_creator(orderer->identity), &origin, err));
-    SLV_TRY(slv_deliver_write_request(orderer->identity, &origin,
-                                      slv_peer_link_certificate_hash(orderer->link), seek, &request,
-                                      err));
+    SLV_TRY(slv_deliver_write_request(orderer->identity, &origin, orderer->link->certificate_hash,
+                                      seek, &request, err));
     SLV_TRY(slv_peer_stream_open(orderer->blocks, DELIVER_PATH, err));
     slv_peer_stream_send(orderer->blocks, slv_writer_view(&request), true);
     orderer->next_block = seek.first;

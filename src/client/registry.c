@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/encoding.h"
-#include "client/peer/channel.h"
+#include "client/peer/gateway.h"
 #include "evidence/registry.h"
 
 enum {
@@ -20,7 +20,7 @@ slv_status slv_registry_check_channel(const slv_registry_client *registry, slv_e
                         "the trust file is for channel %s, not %s", trust->channel, channel);
     }
     slv_genesis genesis;
-    SLV_TRY(slv_channel_fetch_genesis(registry->gateway, &genesis, err));
+    SLV_TRY(slv_gateway_fetch_genesis(registry->gateway, &genesis, err));
     if (!slv_view_equal(SLV_VIEW_OF(genesis.hash), SLV_VIEW_OF(trust->genesis))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("the trust file is for another network"),
                         "the peer's channel %s has the genesis hash %s, not the trust file's",

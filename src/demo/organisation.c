@@ -3,7 +3,7 @@
 #include "audit/notary.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "client/peer/channel.h"
+#include "client/peer/gateway.h"
 #include "client/signer/records.h"
 #include "crypto/keys/key.h"
 #include "crypto/keys/key_file.h"
@@ -17,7 +17,7 @@ static slv_status write_trust(slv_organisation *org, slv_error *err)
     slv_rule rule = {.chaincode = SLV_DEMO_CHAINCODE,
                      .blocks.last = SLV_NO_LAST_BLOCK,
                      .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
-    SLV_TRY(slv_channel_fetch_genesis(org->stage->gateway, &genesis, err));
+    SLV_TRY(slv_gateway_fetch_genesis(org->stage->gateway, &genesis, err));
     SLV_TRY(slv_gateway_height(org->stage->gateway, &rule.blocks.first, err));
     /* The story is a few blocks long, and its signer drains before the audit. */
     slv_trust draft = {.channel = genesis.channel,

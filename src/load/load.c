@@ -9,12 +9,9 @@
 #include <uthash.h>
 
 #include "base/clock.h"
-#include "base/encoding.h"
-#include "client/peer/gateway_failure.h"
-#include "fabric/gateway_messages.h"
+#include "client/peer/gateway_call.h"
 #include "load/commits.h"
 #include "load/senders.h"
-#include "net/grpc/unary.h"
 
 enum {
     TICK_MS = 250
@@ -22,7 +19,7 @@ enum {
 
 typedef struct run {
     slv_load *load;
-    slv_logbook *book;
+    slv_load_results *results;
     slv_grpc_channel *channel; /* NULL once it is being closed */
     int64_t timeout_ms;
     int64_t start_ns;
@@ -31,7 +28,7 @@ typedef struct run {
     slv_senders *senders;
     slv_commits commits;
 
-    struct flight *awaited; /* sent for ordering, by id, and in the order of their deadlines */
+    struct transaction *awaited; /* sent for ordering, by id, and in the order of their deadlines */
     size_t in_flight;
     size_t in_flight_bytes;
     size_t settled;
@@ -40,16 +37,17 @@ typedef struct run {
 } run;
 
 /* A block can come before Submit's answer, so it lasts until it is settled and no call is out. */
-typedef struct flight {
+typedef struct transaction {
     run *run;
-    slv_parcel *parcel; /* whose `failure` is Submit's, if that leaves the outcome open */
+    slv_load_proposal *proposal; /* whose `failure` is Submit's, if that leaves the outcome open */
     size_t bytes;
-    bool calling;
+    slv_gateway_call call;
+    slv_writer submission;
+    slv_outcome outcome;
     bool settled;
     int64_t deadline_ms;
-    char tx_id[SLV_TX_ID_CHARS];
     UT_hash_handle hh;
-} flight;
+} transaction;
 
 void slv_load_clear(slv_load *load)
 {
@@ -59,32 +57,34 @@ void slv_load_clear(slv_load *load)
     }
 }
 
-static void end_phase(const flight *tx, slv_phase phase)
+static void end_phase(const transaction *tx, slv_phase phase)
 {
-    tx->run->book->entries[tx->parcel->number].ended_ns[phase] =
+    tx->run->results->entries[tx->proposal->number].ended_ns[phase] =
         slv_clock_steady_ns() - tx->run->start_ns;
 }
 
 static void count_settled(run *r)
 {
-    r->done |= ++r->settled == r->book->count;
+    r->done |= ++r->settled == r->results->count;
 }
 
-static void release(flight *tx)
+static void release(transaction *tx)
 {
-    if (tx->settled && !tx->calling) {
-        slv_parcel_free(tx->parcel);
+    if (tx->settled && !tx->call.pending) {
+        slv_writer_clear(&tx->submission);
+        slv_outcome_clear(&tx->outcome);
+        slv_load_proposal_free(tx->proposal);
         free(tx);
     }
 }
 
 /* `why` is NULL for a valid commit. */
-static void settle(flight *tx, slv_phase phase, const char *reason, const slv_error *why)
+static void settle(transaction *tx, slv_phase phase, const char *reason, const slv_error *why)
 {
     run *r = tx->run;
     if (why) {
-        slv_logbook_fail(r->book, tx->parcel->number, phase, r->channel ? reason : "interrupted",
-                         why);
+        slv_load_results_fail(r->results, tx->proposal->number, phase,
+                              r->channel ? reason : "interrupted", why);
     }
     if (tx->hh.tbl) {
         HASH_DEL(r->awaited, tx);
@@ -96,100 +96,90 @@ static void settle(flight *tx, slv_phase phase, const char *reason, const slv_er
     release(tx);
 }
 
-static slv_status call(flight *tx, const char *path, slv_grpc_done *done, slv_error *err)
-{
-    const slv_grpc_request request = {path, slv_writer_view(&tx->parcel->request),
-                                      tx->run->timeout_ms};
-    SLV_TRY(slv_grpc_unary(tx->run->channel, &request, done, tx, err));
-    slv_writer_clear(&tx->parcel->request);
-    tx->calling = true;
-    return SLV_OK;
-}
-
 static void on_commit(void *context, slv_view tx_id, uint64_t block, uint8_t code)
 {
     run *r = context;
-    flight *tx = NULL;
-    if (tx_id.len == sizeof tx->tx_id) {
-        HASH_FIND(hh, r->awaited, tx_id.data, sizeof tx->tx_id, tx);
+    transaction *tx = NULL;
+    if (tx_id.len == SLV_TX_ID_CHARS) {
+        HASH_FIND(hh, r->awaited, tx_id.data, SLV_TX_ID_CHARS, tx);
     }
     if (!tx) {
         return;
     }
     end_phase(tx, SLV_PHASE_COMMIT);
-    r->book->entries[tx->parcel->number].block = block;
+    r->results->entries[tx->proposal->number].block = block;
     slv_error why;
     slv_error_set(&why, SLV_E_REJECTED, SLV_NO_HINT,
                   "transaction %.*s is invalid in block %" PRIu64, SLV_SHOW(tx_id), block);
     settle(tx, SLV_PHASE_COMMIT, slv_validation_name(code), code == SLV_TX_VALID ? NULL : &why);
 }
 
-static void on_submitted(const slv_grpc_result *result, slv_view reply, void *user)
+static void on_submitted(const slv_error *failure, void *user)
 {
-    (void)reply;
-    flight *tx = user;
-    tx->calling = false;
-    slv_error *why = &tx->parcel->failure;
-    why->status = slv_gateway_check_result(result, why);
-    if (!tx->settled && why->status != SLV_OK && slv_gateway_submit_was_refused(result)) {
-        settle(tx, SLV_PHASE_COMMIT, NULL, why);
+    transaction *tx = user;
+    if (failure) {
+        tx->proposal->failure = *failure;
+    }
+    if (!tx->settled && tx->call.refused) {
+        settle(tx, SLV_PHASE_COMMIT, NULL, failure);
     } else {
         release(tx);
     }
 }
 
-static slv_status submit(flight *tx, slv_view reply, slv_error *err)
+static slv_status submit(transaction *tx, slv_error *err)
 {
     run *r = tx->run;
-    slv_parcel *parcel = tx->parcel;
-    slv_proposed proposed;
-    slv_prepared prepared;
-    SLV_TRY(slv_proposed_parse(slv_writer_view(&parcel->proposed), &proposed, err));
-    SLV_TRY(slv_gateway_read_prepared(reply, &proposed, &prepared, err));
     end_phase(tx, SLV_PHASE_ENDORSE);
-    SLV_TRY(slv_gateway_write_submit(slv_gateway_identity(r->load->gateway), &proposed, &prepared,
-                                     &parcel->request, err));
-    slv_writer_clear(&parcel->proposed);
-    memcpy(tx->tx_id, slv_hex(SLV_VIEW_OF(r->book->entries[parcel->number].tx_id)).text,
-           sizeof tx->tx_id);
+    slv_writer_clear(&tx->proposal->proposed);
+    slv_writer_clear(&tx->outcome.result);
     tx->deadline_ms = slv_clock_steady_ms() + r->timeout_ms;
-    HASH_ADD(hh, r->awaited, tx_id, sizeof tx->tx_id, tx);
-    return tx->hh.tbl ? call(tx, SLV_GATEWAY_SUBMIT, on_submitted, err) : slv_fail_memory(err);
+    HASH_ADD(hh, r->awaited, outcome.tx_id, SLV_TX_ID_CHARS, tx);
+    if (!tx->hh.tbl) {
+        return slv_fail_memory(err);
+    }
+    tx->call.done = on_submitted;
+    SLV_TRY(
+        slv_gateway_start_submit(&tx->call, slv_writer_view(&tx->submission), &tx->outcome, err));
+    slv_writer_clear(&tx->submission);
+    return SLV_OK;
 }
 
-static void on_endorsed(const slv_grpc_result *result, slv_view reply, void *user)
+static void on_endorsed(const slv_error *failure, void *user)
 {
-    flight *tx = user;
-    tx->calling = false;
+    transaction *tx = user;
     slv_error why = {SLV_E_UNAVAILABLE, .message = "the load was interrupted"};
-    if (!tx->run->channel || slv_gateway_check_result(result, &why) != SLV_OK ||
-        submit(tx, reply, &why) != SLV_OK) {
+    if (tx->run->channel && failure) {
+        settle(tx, SLV_PHASE_ENDORSE, NULL, failure);
+    } else if (!tx->run->channel || submit(tx, &why) != SLV_OK) {
         settle(tx, SLV_PHASE_ENDORSE, NULL, &why);
     }
 }
 
-static void launch(run *r, slv_parcel *parcel)
+static void launch(run *r, slv_load_proposal *proposal)
 {
-    flight *tx = calloc(1, sizeof *tx);
+    transaction *tx = calloc(1, sizeof *tx);
     if (!tx) {
-        slv_parcel_free(parcel);
+        slv_load_proposal_free(proposal);
         r->done = r->out_of_memory = true;
         return;
     }
-    *tx = (flight){r, parcel, .bytes = parcel->request.len};
+    *tx = (transaction){r, proposal, .bytes = proposal->proposed.len,
+                        .call = {r->load->gateway, on_endorsed, .user = tx}};
     bool full =
         r->in_flight >= r->load->in_flight_max || r->in_flight_bytes > SLV_LOAD_IN_FLIGHT_MAX_BYTES;
     r->in_flight++;
     r->in_flight_bytes += tx->bytes;
     slv_error why;
-    if (parcel->failure.status != SLV_OK) {
-        bool at_signer = r->book->entries[parcel->number].ended_ns[SLV_PHASE_WAIT];
-        settle(tx, at_signer ? SLV_PHASE_SIGN : SLV_PHASE_WAIT, NULL, &parcel->failure);
+    if (proposal->failure.status != SLV_OK) {
+        bool at_signer = r->results->entries[proposal->number].ended_ns[SLV_PHASE_WAIT];
+        settle(tx, at_signer ? SLV_PHASE_SIGN : SLV_PHASE_WAIT, NULL, &proposal->failure);
     } else if (full) {
         slv_error_set(&why, SLV_E_LIMIT, SLV_NO_HINT,
                       "not sent, as %zu transactions were in flight", r->in_flight - 1);
         settle(tx, SLV_PHASE_ENDORSE, "not_sent", &why);
-    } else if (call(tx, SLV_GATEWAY_ENDORSE, on_endorsed, &why) != SLV_OK) {
+    } else if (slv_gateway_start_endorse(&tx->call, slv_writer_view(&proposal->proposed),
+                                         &tx->submission, &tx->outcome, &why) != SLV_OK) {
         settle(tx, SLV_PHASE_ENDORSE, NULL, &why);
     }
 }
@@ -199,8 +189,8 @@ static void on_ready(evutil_socket_t fd, short what, void *user)
     (void)fd, (void)what;
     run *r = user;
     bool lost;
-    for (slv_parcel *parcel; (parcel = slv_senders_take(r->senders, &lost));) {
-        launch(r, parcel);
+    for (slv_load_proposal *proposal; (proposal = slv_senders_take(r->senders, &lost));) {
+        launch(r, proposal);
     }
     r->out_of_memory |= lost;
     r->done |= lost;
@@ -216,9 +206,10 @@ static void give_up_on_overdue(run *r, int64_t now_ms)
         late = r->commits.failure;
         slv_error_prefix(&late, "cannot read the peer's blocks");
     }
-    for (flight *tx = r->awaited, *next; tx && tx->deadline_ms <= now_ms; tx = next) {
+    for (transaction *tx = r->awaited, *next; tx && tx->deadline_ms <= now_ms; tx = next) {
         next = tx->hh.next;
-        const slv_error *why = tx->parcel->failure.status != SLV_OK ? &tx->parcel->failure : &late;
+        const slv_error *why =
+            tx->proposal->failure.status != SLV_OK ? &tx->proposal->failure : &late;
         settle(tx, SLV_PHASE_COMMIT, "unknown", why);
     }
 }
@@ -230,12 +221,13 @@ static void on_tick(evutil_socket_t fd, short what, void *user)
     slv_commits_keep_open(&r->commits);
     give_up_on_overdue(r, slv_clock_steady_ms());
     if (r->load->progress) {
-        r->load->progress(r->settled, r->book->count);
+        r->load->progress(r->settled, r->results->count);
     }
     slv_timer_start(r->tick, TICK_MS);
 }
 
-/* Closing the gateway ends the calls that are out, and so settles or releases their flights. */
+/* Closing the gateway ends the calls that are out, and so settles or releases their transactions.
+ */
 static void run_clear(run *r)
 {
     slv_senders_free(r->senders);
@@ -274,19 +266,19 @@ static void keep_freed_memory(void)
 /* After a second signal, run_clear settles what is left as interrupted. */
 static void wind_down(run *r, slv_loop *loop)
 {
-    r->book->interrupted = true;
-    r->book->count = slv_senders_stop(r->senders);
-    r->done |= r->settled == r->book->count;
+    r->results->interrupted = true;
+    r->results->count = slv_senders_stop(r->senders);
+    r->done |= r->settled == r->results->count;
     if (slv_loop_run_until(loop, &r->done, NULL) != SLV_OK) {
         slv_senders_join(r->senders);
         on_ready(-1, 0, r);
     }
 }
 
-slv_status slv_load_run(slv_load *load, slv_logbook *book, slv_error *err)
+slv_status slv_load_run(slv_load *load, slv_load_results *results, slv_error *err)
 {
     SLV_AUTO(run_clear)
-    run r = {load, book, slv_gateway_grpc(load->gateway),
+    run r = {load, results, slv_gateway_grpc(load->gateway),
              .timeout_ms = slv_gateway_timeout_ms(load->gateway)};
     slv_loop *loop = slv_grpc_channel_loop(r.channel);
     r.commits = (slv_commits){load->gateway, on_commit, .context = &r};
@@ -297,16 +289,16 @@ slv_status slv_load_run(slv_load *load, slv_logbook *book, slv_error *err)
     }
     keep_freed_memory();
     SLV_TRY(try_first(load, err));
-    SLV_TRY(slv_logbook_init(book, load->work, err));
+    SLV_TRY(slv_load_results_init(results, load->work, err));
     SLV_TRY(slv_commits_start(&r.commits, err));
     SLV_TRY(slv_loop_stop_on_signals(loop, err));
-    SLV_TRY(slv_senders_start(load, book->entries, r.ready, &r.senders, &r.start_ns, err));
+    SLV_TRY(slv_senders_start(load, results->entries, r.ready, &r.senders, &r.start_ns, err));
     clock_t cpu_before = clock();
-    book->count = load->work->count;
+    results->count = load->work->count;
     slv_timer_start(r.tick, TICK_MS);
     if (slv_loop_run_until(loop, &r.done, NULL) != SLV_OK) {
         wind_down(&r, loop);
     }
-    book->cpu_s = (double)(clock() - cpu_before) / CLOCKS_PER_SEC;
+    results->cpu_s = (double)(clock() - cpu_before) / CLOCKS_PER_SEC;
     return r.out_of_memory ? slv_fail_memory(err) : SLV_OK;
 }

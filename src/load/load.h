@@ -9,7 +9,7 @@
 #include "client/peer/gateway.h"
 #include "client/signer/client.h"
 #include "evidence/seal.h"
-#include "load/logbook.h"
+#include "load/results.h"
 
 #define SLV_LOAD_SENDERS             8
 #define SLV_LOAD_IN_FLIGHT_MAX_BYTES ((size_t)512 << 20)
@@ -19,7 +19,7 @@ typedef struct slv_load {
     const slv_workload *work;
     slv_gateway *gateway;
     size_t in_flight_max;
-    bool hashes_payloads; /* for the logbook's entries */
+    bool hashes_payloads; /* for the results' entries */
 
     /* At most one of the two keys, and then a client for each sender. */
     const char *seal_key;
@@ -33,8 +33,9 @@ typedef struct slv_load {
 
 void slv_load_clear(slv_load *load);
 
-/* Once for a load. `book` starts zeroed. Failed transactions are in the book, and no failure of
- * this call. SIGINT or SIGTERM ends the schedule early, and a second one the wait for commits. */
-SLV_MUST_CHECK slv_status slv_load_run(slv_load *load, slv_logbook *book, slv_error *err);
+/* Once for a load. `results` starts zeroed. Failed transactions are in the results, and no failure
+ * of this call. SIGINT or SIGTERM ends the schedule early, and a second one the wait for commits.
+ */
+SLV_MUST_CHECK slv_status slv_load_run(slv_load *load, slv_load_results *results, slv_error *err);
 
 #endif

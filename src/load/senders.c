@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "evidence/seal_match.h"
-#include "fabric/gateway_messages.h"
 
 #define NS_PER_S      INT64_C(1000000000)
 #define NS_PER_MS     INT64_C(1000000)
@@ -33,19 +32,18 @@ struct slv_senders {
     pthread_cond_t stopping;
     size_t next;
     size_t end;
-    slv_parcel *prepared;
+    slv_load_proposal *prepared;
     bool lost;
 
     size_t running;
     sender each[SLV_LOAD_SENDERS];
 };
 
-void slv_parcel_free(slv_parcel *parcel)
+void slv_load_proposal_free(slv_load_proposal *proposal)
 {
-    if (parcel) {
-        slv_writer_clear(&parcel->proposed);
-        slv_writer_clear(&parcel->request);
-        free(parcel);
+    if (proposal) {
+        slv_writer_clear(&proposal->proposed);
+        free(proposal);
     }
 }
 
@@ -103,39 +101,37 @@ static slv_status propose_sealed(const sender *self, slv_filling filling, slv_wr
     return SLV_OK;
 }
 
-static slv_status prepare(const sender *self, slv_parcel *parcel, slv_error *err)
+static slv_status prepare(const sender *self, slv_load_proposal *proposal, slv_error *err)
 {
     const slv_load *load = self->all->load;
-    slv_load_entry *entry = &self->all->entries[parcel->number];
+    slv_load_entry *entry = &self->all->entries[proposal->number];
     int64_t late_ns = slv_clock_steady_ns() - self->all->start_ns -
-                      slv_workload_due_ns(load->work, parcel->number);
+                      slv_workload_due_ns(load->work, proposal->number);
     if (late_ns / NS_PER_MS > slv_gateway_timeout_ms(load->gateway)) {
         return slv_fail(err, SLV_E_TIMEOUT,
                         SLV_HINT("lower the rate, or see why the signer is slow"),
                         "not sent, as no sender was free within --timeout");
     }
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
-    slv_workload_write_payload(&payload, load->work, parcel->number);
+    slv_workload_write_payload(&payload, load->work, proposal->number);
     SLV_TRY(slv_writer_check(&payload, err));
-    const slv_filling filling = {parcel->number, .payload = slv_writer_view(&payload)};
+    const slv_filling filling = {proposal->number, .payload = slv_writer_view(&payload)};
     if (load->hashes_payloads) {
         SLV_TRY(slv_hash_once(SLV_SHA256, filling.payload, entry->payload_hash, err));
     }
     if (load->sign_key) {
-        SLV_TRY(propose_signed(self, filling, &parcel->proposed, err));
+        SLV_TRY(propose_signed(self, filling, &proposal->proposed, err));
     } else if (load->seal_key) {
-        SLV_TRY(propose_sealed(self, filling, &parcel->proposed, err));
+        SLV_TRY(propose_sealed(self, filling, &proposal->proposed, err));
     } else {
-        SLV_TRY(propose(load, &filling, &parcel->proposed, err));
-        end_phase(self->all, parcel->number, SLV_PHASE_WAIT);
+        SLV_TRY(propose(load, &filling, &proposal->proposed, err));
+        end_phase(self->all, proposal->number, SLV_PHASE_WAIT);
         entry->ended_ns[SLV_PHASE_SIGN] = entry->ended_ns[SLV_PHASE_WAIT];
     }
     slv_proposed parsed;
-    SLV_TRY(slv_proposed_parse(slv_writer_view(&parcel->proposed), &parsed, err));
+    SLV_TRY(slv_proposed_parse(slv_writer_view(&proposal->proposed), &parsed, err));
     const slv_header *header = &parsed.body.proposal.header;
-    SLV_TRY(slv_tx_id_hash(header->nonce, header->creator_bytes, entry->tx_id, err));
-    return slv_gateway_write_proposal(slv_gateway_identity(load->gateway), &parsed,
-                                      &parcel->request, err);
+    return slv_tx_id_hash(header->nonce, header->creator_bytes, entry->tx_id, err);
 }
 
 /* False once the schedule has ended. */
@@ -164,15 +160,15 @@ static void *send_all(void *context)
     const sender *self = context;
     slv_senders *all = self->all;
     for (size_t number; await_moment(all, &number);) {
-        slv_parcel *parcel = calloc(1, sizeof *parcel);
-        if (parcel) {
-            parcel->number = number;
-            parcel->failure.status = prepare(self, parcel, &parcel->failure);
+        slv_load_proposal *proposal = calloc(1, sizeof *proposal);
+        if (proposal) {
+            proposal->number = number;
+            proposal->failure.status = prepare(self, proposal, &proposal->failure);
         }
         pthread_mutex_lock(&all->lock);
-        all->lost |= !parcel;
-        if (parcel) {
-            DL_APPEND(all->prepared, parcel);
+        all->lost |= !proposal;
+        if (proposal) {
+            DL_APPEND(all->prepared, proposal);
         }
         pthread_mutex_unlock(&all->lock);
         slv_event_raise(all->ready);
@@ -228,16 +224,16 @@ slv_status slv_senders_start(const slv_load *load, slv_load_entry *entries, stru
     return SLV_OK;
 }
 
-slv_parcel *slv_senders_take(slv_senders *senders, bool *lost)
+slv_load_proposal *slv_senders_take(slv_senders *senders, bool *lost)
 {
     pthread_mutex_lock(&senders->lock);
-    slv_parcel *parcel = senders->prepared;
-    if (parcel) {
-        DL_DELETE(senders->prepared, parcel);
+    slv_load_proposal *proposal = senders->prepared;
+    if (proposal) {
+        DL_DELETE(senders->prepared, proposal);
     }
     *lost = senders->lost;
     pthread_mutex_unlock(&senders->lock);
-    return parcel;
+    return proposal;
 }
 
 size_t slv_senders_stop(slv_senders *senders)
@@ -264,8 +260,8 @@ void slv_senders_free(slv_senders *senders)
     (void)slv_senders_stop(senders);
     slv_senders_join(senders);
     bool lost;
-    for (slv_parcel *parcel; (parcel = slv_senders_take(senders, &lost));) {
-        slv_parcel_free(parcel);
+    for (slv_load_proposal *proposal; (proposal = slv_senders_take(senders, &lost));) {
+        slv_load_proposal_free(proposal);
     }
     pthread_cond_destroy(&senders->stopping);
     pthread_mutex_destroy(&senders->lock);

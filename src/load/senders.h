@@ -5,15 +5,14 @@
 #include "load/load.h"
 #include "net/loop.h"
 
-typedef struct slv_parcel {
+typedef struct slv_load_proposal {
     size_t number;
-    slv_error failure; /* its status is SLV_OK if the next two are ready */
+    slv_error failure; /* its status is SLV_OK if `proposed` is ready */
     slv_writer proposed;
-    slv_writer request; /* for Endorse */
-    struct slv_parcel *prev, *next;
-} slv_parcel;
+    struct slv_load_proposal *prev, *next;
+} slv_load_proposal;
 
-void slv_parcel_free(slv_parcel *parcel);
+void slv_load_proposal_free(slv_load_proposal *proposal);
 
 typedef struct slv_senders slv_senders;
 
@@ -26,7 +25,7 @@ SLV_MUST_CHECK slv_status slv_senders_start(const slv_load *load, slv_load_entry
 void slv_senders_free(slv_senders *senders);
 
 /* The oldest that is prepared, or NULL. `*lost` is set once memory ran out for one. */
-slv_parcel *slv_senders_take(slv_senders *senders, bool *lost);
+slv_load_proposal *slv_senders_take(slv_senders *senders, bool *lost);
 
 /* Ends the schedule, and says how many transactions it had by then. */
 size_t slv_senders_stop(slv_senders *senders);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client/peer/gateway_failure.h"
+#include "client/peer/gateway_call.h"
 #include "client/peer/link.h"
 #include "fabric/deliver.h"
 #include "fabric/gateway_messages.h"
@@ -19,6 +19,12 @@ struct slv_gateway {
 
 slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gateway, slv_error *err)
 {
+    return slv_gateway_open_on(NULL, connection, gateway, err);
+}
+
+slv_status slv_gateway_open_on(slv_loop *loop, const slv_connection *connection,
+                               slv_gateway **gateway, slv_error *err)
+{
     if (!connection->channel || !*connection->channel) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "no channel is named");
     }
@@ -30,7 +36,7 @@ slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gate
         return slv_fail_memory(err);
     }
     SLV_TRY(slv_identity_load(connection->msp_id, connection->msp_dir, &made->identity, err));
-    SLV_TRY(slv_peer_link_new(connection, SLV_EMPTY, &made->link, err));
+    SLV_TRY(slv_peer_link_new(loop, connection, SLV_EMPTY, &made->link, err));
     SLV_TRY(slv_peer_stream_new(slv_gateway_grpc(made), &made->blocks, err));
     *gateway = SLV_TAKE(made);
     return SLV_OK;
@@ -50,7 +56,7 @@ void slv_gateway_free(slv_gateway *gateway)
 
 void slv_gateway_interrupt(slv_gateway *gateway)
 {
-    slv_peer_link_interrupt(gateway->link);
+    slv_loop_stop(gateway->link->loop);
 }
 
 const slv_identity *slv_gateway_identity(const slv_gateway *gateway)
@@ -60,7 +66,7 @@ const slv_identity *slv_gateway_identity(const slv_gateway *gateway)
 
 int64_t slv_gateway_timeout_ms(const slv_gateway *gateway)
 {
-    return slv_peer_link_timeout_ms(gateway->link);
+    return gateway->link->timeout_ms;
 }
 
 const char *slv_gateway_channel(const slv_gateway *gateway)
@@ -70,7 +76,7 @@ const char *slv_gateway_channel(const slv_gateway *gateway)
 
 slv_grpc_channel *slv_gateway_grpc(const slv_gateway *gateway)
 {
-    return slv_peer_link_channel(gateway->link);
+    return gateway->link->channel;
 }
 
 void slv_outcome_clear(slv_outcome *outcome)
@@ -92,42 +98,55 @@ slv_status slv_gateway_propose(const slv_gateway *gateway, const slv_request *re
     return slv_request_propose(request, &origin, proposed, err);
 }
 
-static slv_status send_proposal(slv_gateway *gateway, const char *path,
-                                const slv_proposed *proposed, slv_grpc_reply *reply, slv_error *err)
+typedef struct blocking_call {
+    slv_gateway_call call;
+    bool done;
+    slv_error failure;
+} blocking_call;
+
+static void on_done(const slv_error *failure, void *user)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
-    SLV_TRY(slv_gateway_write_proposal(gateway->identity, proposed, &request, err));
-    return slv_peer_link_call(gateway->link, path, slv_writer_view(&request), reply, err);
+    blocking_call *wait = user;
+    wait->done = true;
+    if (failure) {
+        wait->failure = *failure;
+    }
+}
+
+static slv_gateway_call *begin(const slv_gateway *gateway, blocking_call *wait)
+{
+    slv_loop_poll(gateway->link->loop); /* the peer may have hung up since the loop last ran */
+    *wait = (blocking_call){.call = {gateway, on_done, .user = wait}};
+    return &wait->call;
+}
+
+static slv_status await(blocking_call *wait, slv_error *err)
+{
+    slv_status status = slv_loop_run_until(wait->call.gateway->link->loop, &wait->done, err);
+    slv_gateway_cancel(&wait->call);
+    if (wait->failure.status != SLV_OK && err) {
+        *err = wait->failure;
+    }
+    return wait->done ? wait->failure.status : status;
 }
 
 slv_status slv_gateway_query(slv_gateway *gateway, const slv_request *request, slv_writer *result,
                              slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
-    slv_proposed proposed;
-    SLV_TRY(slv_gateway_propose(gateway, request, &bytes, err));
-    SLV_TRY(slv_proposed_parse(slv_writer_view(&bytes), &proposed, err));
-
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
-    SLV_TRY(send_proposal(gateway, SLV_GATEWAY_EVALUATE, &proposed, &reply, err));
-    return slv_gateway_read_evaluation(reply.message, result, err);
+    SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
+    blocking_call wait;
+    SLV_TRY(slv_gateway_propose(gateway, request, &proposed, err));
+    SLV_TRY(
+        slv_gateway_start_evaluate(begin(gateway, &wait), slv_writer_view(&proposed), result, err));
+    return await(&wait, err);
 }
 
 slv_status slv_gateway_endorse(slv_gateway *gateway, slv_view proposed, slv_writer *submission,
                                slv_outcome *outcome, slv_error *err)
 {
-    slv_outcome_clear(outcome);
-    slv_proposed parsed;
-    SLV_TRY(slv_proposed_parse(proposed, &parsed, err));
-    (void)snprintf(outcome->tx_id, sizeof outcome->tx_id, "%.*s", SLV_SHOW(parsed.tx_id));
-
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
-    slv_prepared prepared;
-    SLV_TRY(send_proposal(gateway, SLV_GATEWAY_ENDORSE, &parsed, &reply, err));
-    SLV_TRY(slv_gateway_read_prepared(reply.message, &parsed, &prepared, err));
-    slv_write(&outcome->result, prepared.result);
-    SLV_TRY(slv_writer_check(&outcome->result, err));
-    return slv_gateway_write_submit(gateway->identity, &parsed, &prepared, submission, err);
+    blocking_call wait;
+    SLV_TRY(slv_gateway_start_endorse(begin(gateway, &wait), proposed, submission, outcome, err));
+    return await(&wait, err);
 }
 
 /* Never SLV_E_REJECTED, which would invite the caller to send the same business twice. */
@@ -153,29 +172,20 @@ static slv_status fail_unknown(slv_status cause, const slv_outcome *outcome, slv
 slv_status slv_gateway_submit(slv_gateway *gateway, slv_view submission, slv_outcome *outcome,
                               slv_error *err)
 {
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
-    slv_status status =
-        slv_peer_link_call(gateway->link, SLV_GATEWAY_SUBMIT, submission, &reply, err);
-    if (slv_gateway_submit_was_refused(&reply.result)) {
-        return status;
+    blocking_call wait;
+    slv_status status = slv_gateway_start_submit(begin(gateway, &wait), submission, outcome, err);
+    if (status == SLV_OK) {
+        status = await(&wait, err);
     }
-    outcome->stage = SLV_OUTCOME_UNKNOWN;
-    return status == SLV_OK ? SLV_OK : fail_unknown(status, outcome, err);
+    return status == SLV_OK || wait.call.refused ? status : fail_unknown(status, outcome, err);
 }
 
 static slv_status ask_commit_status(slv_gateway *gateway, int64_t wait_ms, slv_outcome *outcome,
                                     slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer request = {0};
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
-    SLV_TRY(slv_gateway_write_commit_status(gateway->identity, gateway->channel, outcome->tx_id,
-                                            &request, err));
-    const slv_grpc_request call = {SLV_GATEWAY_COMMIT_STATUS, slv_writer_view(&request), wait_ms};
-    slv_status status = slv_grpc_unary_wait(slv_gateway_grpc(gateway), &call, &reply, err);
-    bool peer_said_no = !reply.result.local && reply.result.code != SLV_GRPC_OK;
-    SLV_TRY(peer_said_no ? slv_gateway_check_result(&reply.result, err) : status);
-    return slv_gateway_read_commit_status(reply.message, &outcome->block, &outcome->validation_code,
-                                          err);
+    blocking_call wait;
+    SLV_TRY(slv_gateway_start_commit_status(begin(gateway, &wait), wait_ms, outcome, err));
+    return await(&wait, err);
 }
 
 slv_status slv_gateway_await_ordered(slv_gateway *gateway, const char *tx_id, int64_t wait_ms,
@@ -318,9 +328,8 @@ slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv_seek seek, slv
 {
     slv_origin origin;
     SLV_TRY(new_origin(gateway, &origin, err));
-    return slv_deliver_write_request(gateway->identity, &origin,
-                                     slv_peer_link_certificate_hash(gateway->link), seek, request,
-                                     err);
+    return slv_deliver_write_request(gateway->identity, &origin, gateway->link->certificate_hash,
+                                     seek, request, err);
 }
 
 slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,
@@ -388,4 +397,13 @@ slv_status slv_gateway_fetch_block(slv_gateway *gateway, uint64_t number, slv_wr
                "cannot fetch block %" PRIu64 " of %s", number, gateway->channel);
     slv_write(block, delivered.bytes);
     return slv_writer_check(block, err);
+}
+
+slv_status slv_gateway_fetch_genesis(slv_gateway *gateway, slv_genesis *genesis, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_block block;
+    SLV_TRY(slv_gateway_fetch_block(gateway, 0, &bytes, err));
+    SLV_TRY_IN(slv_block_parse(slv_writer_view(&bytes), &block, err), err, "the peer's block 0");
+    return slv_genesis_of(&block, genesis, err);
 }

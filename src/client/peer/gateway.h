@@ -1,4 +1,5 @@
-/* A blocking client of one peer's Gateway and Deliver services, for one thread at a time.
+/* A client of one peer's Gateway and Deliver services, for one thread at a time. The calls here
+ * block, and those of gateway_call.h do not.
  *
  * SLV_E_REJECTED means that the chaincode or Fabric turned the request down, and the message holds
  * what each peer said. SLV_E_UNAVAILABLE means that a peer or an orderer cannot be reached. */
@@ -7,6 +8,7 @@
 
 #include "client/peer/connection.h"
 #include "fabric/deliver.h"
+#include "fabric/genesis.h"
 #include "fabric/identity.h"
 #include "fabric/proposal.h"
 #include "fabric/request.h"
@@ -18,6 +20,10 @@ typedef struct slv_gateway slv_gateway;
  * dialled by the first call that needs it. */
 SLV_MUST_CHECK slv_status slv_gateway_open(const slv_connection *connection, slv_gateway **gateway,
                                            slv_error *err);
+/* The same on the caller's loop, which outlives it. A call that blocks runs that loop, and so is
+ * not for use inside an event. */
+SLV_MUST_CHECK slv_status slv_gateway_open_on(slv_loop *loop, const slv_connection *connection,
+                                              slv_gateway **gateway, slv_error *err);
 void slv_gateway_free(slv_gateway *gateway);
 SLV_DEFINE_AUTO(slv_gateway, slv_gateway_free)
 
@@ -27,7 +33,7 @@ void slv_gateway_interrupt(slv_gateway *gateway);
 const slv_identity *slv_gateway_identity(const slv_gateway *gateway);
 const char *slv_gateway_channel(const slv_gateway *gateway);
 int64_t slv_gateway_timeout_ms(const slv_gateway *gateway);
-/* For a caller with many calls under way. Freeing the gateway ends those. */
+/* For other calls to the same peer. Freeing the gateway ends those. */
 slv_grpc_channel *slv_gateway_grpc(const slv_gateway *gateway);
 
 /* How far a transaction has come. */
@@ -96,6 +102,10 @@ SLV_MUST_CHECK slv_status slv_gateway_height(slv_gateway *gateway, uint64_t *hei
 /* Appends a Block message. SLV_E_NOT_FOUND when the peer does not have it. */
 SLV_MUST_CHECK slv_status slv_gateway_fetch_block(slv_gateway *gateway, uint64_t number,
                                                   slv_writer *block, slv_error *err);
+
+/* Which channel the peer really serves. SLV_E_NOT_FOUND if it joined from a snapshot. */
+SLV_MUST_CHECK slv_status slv_gateway_fetch_genesis(slv_gateway *gateway, slv_genesis *genesis,
+                                                    slv_error *err);
 
 /* Appends a signed request for any of the Deliver services. */
 SLV_MUST_CHECK slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv_seek seek,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-typedef struct unary_call {
+typedef struct slv_grpc_pending {
     slv_grpc_done *done;
     void *user;
     slv_grpc_stream *stream;
@@ -50,8 +50,9 @@ static void on_closed(const slv_grpc_result *result, void *user)
 }
 
 /* The call frees itself when it ends. */
-static slv_status start(slv_grpc_channel *channel, const slv_grpc_request *request,
-                        slv_grpc_done *done, void *user, unary_call **started, slv_error *err)
+slv_status slv_grpc_unary(slv_grpc_channel *channel, const slv_grpc_request *request,
+                          slv_grpc_done *done, void *user, slv_grpc_pending **pending,
+                          slv_error *err)
 {
     static const slv_grpc_events events = {.message = on_reply, .closed = on_closed};
     SLV_AUTO(free_callp) unary_call *call = malloc(sizeof *call);
@@ -63,66 +64,17 @@ static slv_status start(slv_grpc_channel *channel, const slv_grpc_request *reque
     slv_grpc_watch(call->stream, &events, call);
     slv_grpc_send(call->stream, request->message);
     slv_grpc_half_close(call->stream);
-    *started = SLV_TAKE(call);
+    if (pending) {
+        *pending = call;
+    }
+    call = NULL;
     return SLV_OK;
 }
 
-slv_status slv_grpc_unary(slv_grpc_channel *channel, const slv_grpc_request *request,
-                          slv_grpc_done *done, void *user, slv_error *err)
+void slv_grpc_unary_cancel(slv_grpc_pending *call)
 {
-    unary_call *call = NULL;
-    return start(channel, request, done, user, &call, err);
-}
-
-void slv_grpc_reply_clear(slv_grpc_reply *reply)
-{
-    slv_arena_clear(&reply->memory);
-    *reply = (slv_grpc_reply){0};
-}
-
-typedef struct waiter {
-    slv_grpc_reply *reply;
-    bool done;
-    slv_status status;
-    slv_error *err;
-} waiter;
-
-static slv_status keep(const slv_grpc_result *result, slv_view message, slv_grpc_reply *reply,
-                       slv_error *err)
-{
-    slv_view hint;
-    reply->result = (slv_grpc_result){.code = result->code, .local = result->local};
-    SLV_TRY(slv_arena_copy(&reply->memory, message, &reply->message, err));
-    SLV_TRY(slv_arena_copy(&reply->memory, result->message, &reply->result.message, err));
-    SLV_TRY(slv_arena_copy(&reply->memory, result->details, &reply->result.details, err));
-    SLV_TRY(slv_arena_copy(&reply->memory, slv_view_text(result->hint), &hint, err));
-    reply->result.hint = (const char *)hint.data;
-    return slv_grpc_result_check(result, err);
-}
-
-static void on_done(const slv_grpc_result *result, slv_view message, void *user)
-{
-    waiter *wait = user;
-    wait->status = keep(result, message, wait->reply, wait->err);
-    wait->done = true;
-}
-
-slv_status slv_grpc_unary_wait(slv_grpc_channel *channel, const slv_grpc_request *request,
-                               slv_grpc_reply *reply, slv_error *err)
-{
-    slv_grpc_reply_clear(reply);
-    reply->result = (slv_grpc_result){.code = SLV_GRPC_CANCELLED, .local = true};
-    slv_loop *loop = slv_grpc_channel_loop(channel);
-    slv_loop_poll(loop); /* the server may have hung up since the loop last ran */
-
-    waiter wait = {.reply = reply, .err = err};
-    unary_call *call = NULL;
-    SLV_TRY(start(channel, request, on_done, &wait, &call, err));
-    slv_status status = slv_loop_run_until(loop, &wait.done, err);
-    if (!wait.done) {
+    if (call) {
         slv_grpc_cancel(call->stream);
         free_call(call);
-        return status;
     }
-    return wait.status;
 }

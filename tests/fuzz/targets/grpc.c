@@ -218,7 +218,7 @@ static void from_server(slv_view bytes)
         slv_grpc_stream *stream;
         MUST(slv_grpc_channel_new(loop, &config, &channel, ERR));
         MUST(slv_grpc_unary(channel, &(slv_grpc_request){"/one", SLV_LITERAL("request"), 60000},
-                            on_done, NULL, ERR));
+                            on_done, NULL, NULL, ERR));
         open_calls++;
         MUST(slv_grpc_call(channel, "/many", 0, &stream, ERR));
         on_open(stream, NULL);

@@ -64,10 +64,10 @@ static void fixture_clear(fixture *f)
     SLV_AUTO(fixture_clear) fixture f = {0};                                                       \
     fixture_open(&(f), 0, 0)
 
-static slv_status call(fixture *f, const char *path, slv_view message, slv_grpc_reply *reply)
+static slv_status call(fixture *f, const char *path, slv_view message, test_reply *reply)
 {
     const slv_grpc_request request = {path, message, TEST_PATIENCE_MS};
-    return slv_grpc_unary_wait(f->link.channel, &request, reply, &test_error);
+    return test_unary_wait(f->link.channel, &request, reply, &test_error);
 }
 
 TEST(carries_messages_from_none_to_100_mib)
@@ -115,7 +115,7 @@ TEST(a_client_refuses_a_reply_over_its_limit)
 TEST(a_failure_keeps_its_code_text_and_details)
 {
     FIXTURE(f);
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
     slv_view text = SLV_LITERAL(" 100% naïve\n\0\xff ");
     assert_fails(call(&f, "/test/Fail", text, &reply), SLV_E_REJECTED, "100% naïve");
     assert_int_equal(reply.result.code, SLV_GRPC_ABORTED);
@@ -127,7 +127,7 @@ TEST(a_failure_keeps_its_code_text_and_details)
 TEST(a_huge_failure_is_cut_and_still_arrives)
 {
     FIXTURE(f);
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
     static const uint8_t zeros[(16 << 10) + 1];
     assert_fails(call(&f, "/test/Fail", SLV_VIEW(zeros, 16 << 10), &reply), SLV_E_REJECTED, "");
     assert_int_equal(reply.result.message.len, 4 << 10);
@@ -167,7 +167,7 @@ TEST(a_server_can_answer_after_the_client_has_half_closed)
 TEST(refuses_an_unknown_method_and_a_missing_request)
 {
     FIXTURE(f);
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
     assert_fails(call(&f, "/test/Nope", SLV_EMPTY, &reply), SLV_E_UNSUPPORTED,
                  "/test/Nope: no such");
     test_heard heard = {0};
@@ -211,7 +211,7 @@ TEST(calls_beyond_the_servers_stream_limit_wait_their_turn)
     FIXTURE(f);
     const slv_grpc_request request = {"/test/Echo", SLV_LITERAL("many"), TEST_PATIENCE_MS};
     for (int i = 0; i < 10000; i++) {
-        assert_ok(slv_grpc_unary(f.link.channel, &request, count_success, &f, &test_error));
+        assert_ok(slv_grpc_unary(f.link.channel, &request, count_success, &f, NULL, &test_error));
     }
     test_wait(f.link.loop, f.done == 10000);
 }
@@ -221,7 +221,7 @@ TEST(a_handler_may_free_its_server)
     FIXTURE(f);
     test_heard heard = {0};
     test_call(&f.link, "/test/Hold", 0, &heard);
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
     assert_ok(call(&f, "/test/Quit", SLV_LITERAL("bye"), &reply));
     assert_string_equal(f.served.text, "shutting down");
     test_wait(f.link.loop, heard.closed);
@@ -271,7 +271,7 @@ TEST(an_event_may_free_its_channel_and_no_message_follows)
 TEST(stopping_the_loop_interrupts_a_waiting_call)
 {
     FIXTURE(f);
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
     slv_loop_stop(f.link.loop);
     assert_fails(call(&f, "/test/Hold", SLV_EMPTY, &reply), SLV_E_UNAVAILABLE, "interrupted");
     assert_ok(test_call_echo(&f.link, SLV_EMPTY));

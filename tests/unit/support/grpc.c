@@ -26,6 +26,58 @@ void test_link_clear(test_link *link)
     *link = (test_link){0};
 }
 
+void test_reply_clear(test_reply *reply)
+{
+    slv_arena_clear(&reply->memory);
+    *reply = (test_reply){0};
+}
+
+typedef struct waiter {
+    test_reply *reply;
+    bool done;
+    slv_status status;
+    slv_error *err;
+} waiter;
+
+static slv_status keep(const slv_grpc_result *result, slv_view message, test_reply *reply,
+                       slv_error *err)
+{
+    slv_view hint;
+    reply->result = (slv_grpc_result){.code = result->code, .local = result->local};
+    SLV_TRY(slv_arena_copy(&reply->memory, message, &reply->message, err));
+    SLV_TRY(slv_arena_copy(&reply->memory, result->message, &reply->result.message, err));
+    SLV_TRY(slv_arena_copy(&reply->memory, result->details, &reply->result.details, err));
+    SLV_TRY(slv_arena_copy(&reply->memory, slv_view_text(result->hint), &hint, err));
+    reply->result.hint = (const char *)hint.data;
+    return slv_grpc_result_check(result, err);
+}
+
+static void on_done(const slv_grpc_result *result, slv_view message, void *user)
+{
+    waiter *wait = user;
+    wait->status = keep(result, message, wait->reply, wait->err);
+    wait->done = true;
+}
+
+slv_status test_unary_wait(slv_grpc_channel *channel, const slv_grpc_request *request,
+                           test_reply *reply, slv_error *err)
+{
+    test_reply_clear(reply);
+    reply->result = (slv_grpc_result){.code = SLV_GRPC_CANCELLED, .local = true};
+    slv_loop *loop = slv_grpc_channel_loop(channel);
+    slv_loop_poll(loop); /* the server may have hung up since the loop last ran */
+
+    waiter wait = {.reply = reply, .err = err};
+    slv_grpc_pending *call = NULL;
+    SLV_TRY(slv_grpc_unary(channel, request, on_done, &wait, &call, err));
+    slv_status status = slv_loop_run_until(loop, &wait.done, err);
+    if (!wait.done) {
+        slv_grpc_unary_cancel(call);
+        return status;
+    }
+    return wait.status;
+}
+
 void test_echo(slv_grpc_stream *stream, slv_view request, void *user)
 {
     (void)user;
@@ -35,9 +87,9 @@ void test_echo(slv_grpc_stream *stream, slv_view request, void *user)
 
 slv_status test_call_echo(const test_link *link, slv_view message)
 {
-    SLV_AUTO(slv_grpc_reply_clear) slv_grpc_reply reply = {0};
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
     const slv_grpc_request request = {"/test/Echo", message, TEST_PATIENCE_MS};
-    SLV_TRY(slv_grpc_unary_wait(link->channel, &request, &reply, &test_error));
+    SLV_TRY(test_unary_wait(link->channel, &request, &reply, &test_error));
     assert_true(slv_view_equal(reply.message, message));
     return SLV_OK;
 }

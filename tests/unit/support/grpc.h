@@ -2,6 +2,7 @@
 #ifndef TEST_GRPC_H
 #define TEST_GRPC_H
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "net/grpc/server.h"
 #include "net/grpc/unary.h"
@@ -21,6 +22,18 @@ slv_address test_any_port(void);
 /* A server with no address gets test_any_port, and the channel gets the server's. */
 void test_link_open(test_link *link, slv_grpc_server_config server, slv_grpc_channel_config client);
 void test_link_clear(test_link *link);
+
+/* Start from {0}. The views are into `memory`. */
+typedef struct test_reply {
+    slv_view message;
+    slv_grpc_result result;
+    slv_arena memory;
+} test_reply;
+
+void test_reply_clear(test_reply *reply);
+/* Runs the channel's loop until the call ends, and fails as slv_grpc_result_check does. */
+slv_status test_unary_wait(slv_grpc_channel *channel, const slv_grpc_request *request,
+                           test_reply *reply, slv_error *err);
 
 /* Answers with the request. */
 void test_echo(slv_grpc_stream *stream, slv_view request, void *user);

@@ -1,6 +1,6 @@
 /* What became of each transaction of a load, and the figures that follow from that. No I/O. */
-#ifndef SLV_LOAD_LOGBOOK_H
-#define SLV_LOAD_LOGBOOK_H
+#ifndef SLV_LOAD_RESULTS_H
+#define SLV_LOAD_RESULTS_H
 
 #include "crypto/hash.h"
 #include "load/workload.h"
@@ -36,7 +36,7 @@ typedef struct slv_load_cause {
 #define SLV_LOAD_CAUSES_MAX 32 /* the last takes any further ones */
 
 /* Start from {0}. */
-typedef struct slv_logbook {
+typedef struct slv_load_results {
     const slv_workload *work;
     slv_load_entry *entries;
     size_t count; /* that were scheduled: fewer than the workload's after an interruption */
@@ -44,18 +44,18 @@ typedef struct slv_logbook {
     size_t cause_count;
     bool interrupted;
     double cpu_s; /* of this process, from the first scheduled moment to the last commit */
-} slv_logbook;
+} slv_load_results;
 
-SLV_MUST_CHECK slv_status slv_logbook_init(slv_logbook *book, const slv_workload *work,
-                                           slv_error *err);
-void slv_logbook_clear(slv_logbook *book);
+SLV_MUST_CHECK slv_status slv_load_results_init(slv_load_results *results, const slv_workload *work,
+                                                slv_error *err);
+void slv_load_results_clear(slv_load_results *results);
 
 /* `reason` is NULL to go by `why`. */
-void slv_logbook_fail(slv_logbook *book, size_t number, slv_phase phase, const char *reason,
-                      const slv_error *why);
+void slv_load_results_fail(slv_load_results *results, size_t number, slv_phase phase,
+                           const char *reason, const slv_error *why);
 
 /* Negative if the phase did not end. */
-int64_t slv_logbook_phase_ns(const slv_logbook *book, size_t number, slv_phase phase);
+int64_t slv_load_results_phase_ns(const slv_load_results *results, size_t number, slv_phase phase);
 
 typedef struct slv_latency {
     double p50_ms;
@@ -75,8 +75,8 @@ typedef struct slv_load_figures {
 } slv_load_figures;
 
 /* Of the transactions that were scheduled in these steps. */
-SLV_MUST_CHECK slv_status slv_logbook_figures(const slv_logbook *book, size_t first_step,
-                                              size_t step_count, slv_load_figures *figures,
-                                              slv_error *err);
+SLV_MUST_CHECK slv_status slv_load_results_figures(const slv_load_results *results,
+                                                   size_t first_step, size_t step_count,
+                                                   slv_load_figures *figures, slv_error *err);
 
 #endif
