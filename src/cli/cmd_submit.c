@@ -11,7 +11,6 @@
 #include "cli/request_options.h"
 #include "cli/seal_options.h"
 #include "cli/signer_options.h"
-#include "evidence/seal_match.h"
 #include "fabric/validation.h"
 
 /* Adds the chaincode's answer: always in base64, and as text too when it is text. */
@@ -75,8 +74,6 @@ static slv_status invoke_sealed(const slv_args *args, slv_seal_mode mode, slv_ga
     SLV_TRY(slv_gateway_propose(gateway, request, &proposed, err));
     SLV_TRY(slv_signer_client_seal(signer, slv_args_value(args, "seal"), slv_writer_view(&proposed),
                                    mode ? slv_seal_mode_name(mode) : NULL, &sealed, err));
-    SLV_TRY_IN(slv_seal_match(slv_writer_view(&proposed), slv_writer_view(&sealed), mode, err), err,
-               "the signer's answer");
     return slv_gateway_transact(gateway, slv_writer_view(&sealed), outcome, err);
 }
 

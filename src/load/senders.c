@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "evidence/seal_match.h"
 
 #define NS_PER_S      INT64_C(1000000000)
 #define NS_PER_MS     INT64_C(1000000)
@@ -94,9 +93,6 @@ static slv_status propose_sealed(const sender *self, slv_filling filling, slv_wr
     end_phase(self->all, filling.number, SLV_PHASE_WAIT);
     SLV_TRY(slv_signer_client_seal(self->signer, load->seal_key, slv_writer_view(&proposed), mode,
                                    sealed, err));
-    SLV_TRY_IN(
-        slv_seal_match(slv_writer_view(&proposed), slv_writer_view(sealed), load->seal_mode, err),
-        err, "the signer's answer");
     end_signing(self->all, filling.number);
     return SLV_OK;
 }

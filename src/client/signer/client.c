@@ -9,9 +9,11 @@
 #include "base/log.h"
 #include "client/signer/name.h"
 #include "client/signer/refusal.h"
+#include "evidence/seal_match.h"
 
 #define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
 #define ANSWER_VALUES_MAX 2000000 /* the list of keys has ten for each */
+#define SEAL_PATH         "/v1/seal/"
 #define DRAIN_MS          60000
 
 struct slv_signer_client {
@@ -38,14 +40,19 @@ void slv_signer_client_free(slv_signer_client *client)
     }
 }
 
-static slv_status write_path(slv_writer *path, slv_signer_call call, slv_error *err)
+static slv_status write_request(slv_signer_call call, slv_writer *path, slv_writer *body,
+                                slv_error *err)
 {
     slv_name name = {0};
     if (call.name) {
         SLV_TRY(slv_name_parse(slv_view_text(call.name), &name, err));
     }
     slv_write_format(path, "%s%s%s", call.prefix, name.text, call.suffix ? call.suffix : "");
-    return slv_writer_check(path, err);
+    if (strcmp(call.method, "POST") == 0 || strcmp(call.method, "PUT") == 0) {
+        slv_write_json(body, call.body, SLV_JSON_COMPACT);
+    }
+    SLV_TRY(slv_writer_check(path, err));
+    return slv_writer_check(body, err);
 }
 
 static slv_status refusal_of(unsigned http_status, const cJSON *answer, slv_error *err)
@@ -61,15 +68,11 @@ static slv_status refusal_of(unsigned http_status, const cJSON *answer, slv_erro
     return slv_fail(err, status, hint ? hint : SLV_NO_HINT, "%s", cause);
 }
 
-static slv_status exchange(slv_http_client *http, const char *method, const char *path,
-                           slv_view body, cJSON **reply, slv_error *err)
+static slv_status read_answer(unsigned status, slv_view text, cJSON **reply, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
-    unsigned status = 0;
-    SLV_TRY(slv_http_client_call(http, method, path, body, &status, &text, err));
     SLV_AUTO(slv_json_freep) cJSON *answer = status == 204 ? cJSON_CreateObject() : NULL;
     if (!answer) {
-        slv_status parsed = slv_json_parse(slv_writer_view(&text), ANSWER_VALUES_MAX, &answer, err);
+        slv_status parsed = slv_json_parse(text, ANSWER_VALUES_MAX, &answer, err);
         SLV_TRY(parsed == SLV_E_FORMAT ? SLV_OK : parsed); /* refusal_of says more */
     }
     if (status / 100 != 2 || !cJSON_IsObject(answer)) {
@@ -85,15 +88,14 @@ slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call cal
                                   slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
-    SLV_TRY(write_path(&path, call, err));
     SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
-    if (strcmp(call.method, "POST") == 0 || strcmp(call.method, "PUT") == 0) {
-        slv_write_json(&body, call.body, SLV_JSON_COMPACT);
-        SLV_TRY(slv_writer_check(&body, err));
-    }
-    SLV_TRY_IN(exchange(client->http, call.method, slv_writer_text(&path), slv_writer_view(&body),
-                        reply, err),
-               err, "signer at %s", slv_http_client_url(client->http));
+    SLV_AUTO(slv_writer_clear) slv_writer text = {.secret = true};
+    SLV_TRY(write_request(call, &path, &body, err));
+    unsigned http_status = 0;
+    slv_status status = slv_http_client_call(client->http, call.method, slv_writer_text(&path),
+                                             slv_writer_view(&body), &http_status, &text, err);
+    SLV_TRY_IN(status ? status : read_answer(http_status, slv_writer_view(&text), reply, err), err,
+               "signer at %s", slv_http_client_url(client->http));
     return SLV_OK;
 }
 
@@ -163,19 +165,82 @@ slv_status slv_signer_client_sign(slv_signer_client *client, const char *name, s
     return slv_writer_check(signature, err);
 }
 
+static cJSON *seal_request(slv_view proposal, const char *mode)
+{
+    return slv_json_pack("{s:o, s:o}", "proposal", slv_json_base64(proposal), "mode",
+                         mode ? slv_json_text(slv_view_text(mode)) : cJSON_CreateNull());
+}
+
+/* The caller is about to put its own signature on these bytes. */
+static slv_status read_sealed(const cJSON *reply, slv_view proposal, const char *mode,
+                              slv_writer *sealed, slv_error *err)
+{
+    slv_seal_mode asked = 0;
+    if (mode && strcmp(mode, "auto") != 0) {
+        SLV_TRY(slv_seal_mode_parse(slv_view_text(mode), &asked, err));
+    }
+    slv_view text;
+    SLV_AUTO(slv_writer_clear) slv_writer answer = {.secret = sealed->secret};
+    SLV_TRY(need_text(reply, "proposal", &text, err));
+    SLV_TRY_IN(slv_base64_decode(text, &answer, err), err, "the signer's sealed proposal");
+    SLV_TRY_IN(slv_seal_match(proposal, slv_writer_view(&answer), asked, err), err,
+               "the signer's answer");
+    slv_write(sealed, slv_writer_view(&answer));
+    return slv_writer_check(sealed, err);
+}
+
 slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, slv_view proposal,
                                   const char *mode, slv_writer *sealed, slv_error *err)
 {
-    SLV_AUTO(slv_json_freep)
-    cJSON *body = slv_json_pack("{s:o, s:o}", "proposal", slv_json_base64(proposal), "mode",
-                                mode ? slv_json_text(slv_view_text(mode)) : cJSON_CreateNull());
+    SLV_AUTO(slv_json_freep) cJSON *body = seal_request(proposal, mode);
     SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
-    slv_signer_call call = {"POST", "/v1/seal/", name, .body = body};
+    slv_signer_call call = {"POST", SEAL_PATH, name, .body = body};
     SLV_TRY(slv_signer_client_call(client, call, &reply, err));
-    slv_view text;
-    SLV_TRY(need_text(reply, "proposal", &text, err));
-    SLV_TRY_IN(slv_base64_decode(text, sealed, err), err, "the signer's sealed proposal");
+    return read_sealed(reply, proposal, mode, sealed, err);
+}
+
+static void on_answer(const slv_error *failure, unsigned http_status, slv_view text, void *user)
+{
+    slv_signer_pending *pending = user;
+    pending->http = NULL;
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
+    slv_error why = failure ? *failure : (slv_error){0};
+    slv_status status = failure ? failure->status : read_answer(http_status, text, &reply, &why);
+    if (status != SLV_OK) {
+        slv_error_prefix(&why, "signer at %s", slv_http_client_url(pending->client->http));
+    } else if (pending->sealed) {
+        status = read_sealed(reply, pending->proposal, pending->mode, pending->sealed, &why);
+    }
+    pending->done(status == SLV_OK ? NULL : &why, status == SLV_OK ? reply : NULL, pending->user);
+}
+
+slv_status slv_signer_client_start(slv_signer_pending *pending, slv_signer_call call,
+                                   slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer path = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
+    SLV_TRY(write_request(call, &path, &body, err));
+    pending->sealed = NULL;
+    return slv_http_client_start(pending->client->http, call.method, slv_writer_text(&path),
+                                 slv_writer_view(&body), on_answer, pending, &pending->http, err);
+}
+
+slv_status slv_signer_client_start_seal(slv_signer_pending *pending, const char *name,
+                                        slv_view proposal, const char *mode, slv_writer *sealed,
+                                        slv_error *err)
+{
+    SLV_AUTO(slv_json_freep) cJSON *body = seal_request(proposal, mode);
+    SLV_TRY(slv_signer_client_start(pending,
+                                    (slv_signer_call){"POST", SEAL_PATH, name, .body = body}, err));
+    pending->proposal = proposal;
+    pending->mode = mode;
+    pending->sealed = sealed;
     return SLV_OK;
+}
+
+void slv_signer_client_cancel(slv_signer_pending *pending)
+{
+    slv_http_client_cancel(SLV_TAKE(pending->http));
 }
 
 /* The signer waits for some seconds at a time, so that no proxy's patience runs out. */

@@ -38,7 +38,9 @@ SLV_MUST_CHECK slv_status slv_signer_client_sign(slv_signer_client *client, cons
                                                  slv_error *err);
 
 /* `proposal` is an unsigned gateway.ProposedTransaction; the sealed one is appended to `sealed`.
- * `mode` is "inline", "rollup", "auto", or NULL for the key's own setting. */
+ * `mode` is "inline", "rollup", "auto", or NULL for the key's own setting. SLV_E_VERIFY, with
+ * nothing appended, unless the answer is that very proposal with a seal, as slv_seal_match has it.
+ */
 SLV_MUST_CHECK slv_status slv_signer_client_seal(slv_signer_client *client, const char *name,
                                                  slv_view proposal, const char *mode,
                                                  slv_writer *sealed, slv_error *err);
@@ -69,6 +71,33 @@ typedef struct slv_signer_call {
 /* `reply`, unless it is NULL, gets an object that the caller releases. */
 SLV_MUST_CHECK slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call,
                                                  cJSON **reply, slv_error *err);
+
+/* A call on the loop that the client's configuration names. Set the first three members, and zero
+ * the rest. It serves one call at a time, and must not move until that ends.
+ *
+ * After a start that gave SLV_OK, `done` is called once: from the loop, or when the client is
+ * freed. `failure` is NULL for success, and `reply` lasts until `done` returns. `done` may start
+ * another call or free this one, but not the client. */
+typedef struct slv_signer_pending {
+    slv_signer_client *client;
+    void (*done)(const slv_error *failure, const cJSON *reply, void *user);
+    void *user;
+
+    slv_http_pending *http; /* NULL unless it is under way */
+    slv_view proposal;      /* these three for a seal */
+    const char *mode;
+    slv_writer *sealed;
+} slv_signer_pending;
+
+SLV_MUST_CHECK slv_status slv_signer_client_start(slv_signer_pending *pending, slv_signer_call call,
+                                                  slv_error *err);
+/* As slv_signer_client_seal. `proposal`, `mode` and `sealed` must last until the call ends. */
+SLV_MUST_CHECK slv_status slv_signer_client_start_seal(slv_signer_pending *pending,
+                                                       const char *name, slv_view proposal,
+                                                       const char *mode, slv_writer *sealed,
+                                                       slv_error *err);
+/* Abandons the call if one is under way. `done` does not follow. */
+void slv_signer_client_cancel(slv_signer_pending *pending);
 
 /* The latest version within the "data" that describes a key, or NULL. */
 const cJSON *slv_signer_latest_version(const cJSON *key);

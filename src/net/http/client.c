@@ -4,22 +4,40 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include <curl/curl.h>
+#include <utlist.h>
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "net/http/curl_loop.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
 #define HEADERS_MAX_BYTES  ((size_t)64 << 10)
 #define URL_HINT           "write https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
 
-struct slv_http_client {
+typedef struct transfer {
     CURL *curl;
-    struct curl_slist *headers;
-    slv_writer url;      /* as it was given */
-    slv_writer base;     /* what paths are appended to */
     size_t header_bytes; /* of the answer that is being read */
     char failure[CURL_ERROR_SIZE];
+} transfer;
+
+struct slv_http_pending {
+    transfer transfer;
+    slv_http_client *client;
+    slv_writer body, reply;
+    slv_http_done *done;
+    void *user;
+    slv_http_pending *prev, *next;
+};
+
+struct slv_http_client {
+    CURL *curl; /* makes the calls that block, and is copied for each of the others */
+    transfer blocking;
+    slv_curl_loop on_loop;
+    bool takes_calls; /* on that loop */
+    slv_http_pending *pending;
+    struct curl_slist *headers;
+    slv_writer url;  /* as it was given */
+    slv_writer base; /* what paths are appended to */
 };
 
 SLV_DEFINE_AUTO(CURLU, curl_url_cleanup)
@@ -140,9 +158,9 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
 static size_t count_header(char *line, size_t size, size_t count, void *context)
 {
     (void)line;
-    slv_http_client *client = context;
-    client->header_bytes += size * count;
-    return client->header_bytes > HEADERS_MAX_BYTES ? 0 : size * count;
+    transfer *call = context;
+    call->header_bytes += size * count;
+    return call->header_bytes > HEADERS_MAX_BYTES ? 0 : size * count;
 }
 
 static slv_status use_tls(slv_http_client *client, const slv_tls_files *files, slv_error *err)
@@ -178,54 +196,15 @@ static slv_status configure(slv_http_client *client, const slv_http_client_confi
                          curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 0L) ||
                          curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
                          curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, timeout_ms) ||
-                         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure) ||
                          curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, count_header) ||
-                         curl_easy_setopt(curl, CURLOPT_HEADERDATA, client) ||
                          curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive),
                      err);
 }
 
-slv_status slv_http_client_new(const slv_http_client_config *config, slv_http_client **client,
-                               slv_error *err)
+static slv_status explain(const transfer *call, CURLcode result, slv_error *err)
 {
-    SLV_AUTO(slv_http_client_freep) slv_http_client *made = calloc(1, sizeof(*made));
-    if (!made) {
-        return slv_fail_memory(err);
-    }
-    made->curl = curl_easy_init();
-    if (!made->curl) {
-        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "libcurl did not start");
-    }
-    SLV_TRY(configure(made, config, err));
-    SLV_TRY(slv_writer_check(&made->base, err));
-    *client = SLV_TAKE(made);
-    return SLV_OK;
-}
-
-void slv_http_client_free(slv_http_client *client)
-{
-    if (!client) {
-        return;
-    }
-    curl_easy_cleanup(client->curl);
-    for (struct curl_slist *header = client->headers; header; header = header->next) {
-        slv_wipe(header->data, strlen(header->data));
-    }
-    curl_slist_free_all(client->headers);
-    slv_writer_clear(&client->url);
-    slv_writer_clear(&client->base);
-    free(client);
-}
-
-const char *slv_http_client_url(const slv_http_client *client)
-{
-    return (const char *)client->url.data;
-}
-
-static slv_status explain(const slv_http_client *client, CURLcode result, slv_error *err)
-{
-    const char *cause = *client->failure ? client->failure : curl_easy_strerror(result);
-    if (client->header_bytes > HEADERS_MAX_BYTES) {
+    const char *cause = *call->failure ? call->failure : curl_easy_strerror(result);
+    if (call->header_bytes > HEADERS_MAX_BYTES) {
         return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "the answer's headers are over %zu bytes",
                         HEADERS_MAX_BYTES);
     }
@@ -265,27 +244,150 @@ static slv_status set_body(CURL *curl, slv_view body, slv_error *err)
                      err);
 }
 
-slv_status slv_http_client_call(slv_http_client *client, const char *method, const char *path,
-                                slv_view body, unsigned *status, slv_writer *reply, slv_error *err)
+/* `body` and `reply` must last until the transfer ends. */
+static slv_status prepare(slv_http_client *client, transfer *call, const char *method,
+                          const char *path, slv_view body, slv_writer *reply, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer url = {0};
     slv_write_format(&url, "%s%s", slv_writer_text(&client->base), path);
     SLV_TRY(slv_writer_check(&url, err));
-    CURL *curl = client->curl;
+    CURL *curl = call->curl;
     SLV_TRY(set_body(curl, body, err));
-    SLV_TRY(check_set(curl_easy_setopt(curl, CURLOPT_URL, slv_writer_text(&url)) ||
-                          curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method) ||
-                          curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply),
-                      err));
-    client->header_bytes = 0;
-    CURLcode result = curl_easy_perform(curl);
+    return check_set(curl_easy_setopt(curl, CURLOPT_URL, slv_writer_text(&url)) ||
+                         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method) ||
+                         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, call->failure) ||
+                         curl_easy_setopt(curl, CURLOPT_HEADERDATA, call) ||
+                         curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply),
+                     err);
+}
+
+static slv_status conclude(const transfer *call, CURLcode result, const slv_writer *reply,
+                           unsigned *status, slv_error *err)
+{
     long code = 0;
     if (result == CURLE_OK) {
-        result = curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &code);
+        result = curl_easy_getinfo(call->curl, CURLINFO_RESPONSE_CODE, &code);
     }
     if (result != CURLE_OK) {
-        return explain(client, result, err);
+        return explain(call, result, err);
     }
     *status = (unsigned)code;
     return slv_writer_check(reply, err);
+}
+
+slv_status slv_http_client_call(slv_http_client *client, const char *method, const char *path,
+                                slv_view body, unsigned *status, slv_writer *reply, slv_error *err)
+{
+    client->blocking = (transfer){.curl = client->curl};
+    SLV_TRY(prepare(client, &client->blocking, method, path, body, reply, err));
+    return conclude(&client->blocking, curl_easy_perform(client->curl), reply, status, err);
+}
+
+void slv_http_client_cancel(slv_http_pending *call)
+{
+    if (!call) {
+        return;
+    }
+    if (call->transfer.curl) {
+        (void)curl_multi_remove_handle(call->client->on_loop.multi, call->transfer.curl);
+        curl_easy_cleanup(call->transfer.curl);
+    }
+    DL_DELETE(call->client->pending, call);
+    slv_writer_clear(&call->body);
+    slv_writer_clear(&call->reply);
+    free(call);
+}
+SLV_DEFINE_AUTO(slv_http_pending, slv_http_client_cancel)
+
+static void on_transfer_done(CURL *curl, CURLcode result)
+{
+    char *owner = NULL;
+    (void)curl_easy_getinfo(curl, CURLINFO_PRIVATE, &owner);
+    slv_http_pending *call = (void *)owner;
+    unsigned status = 0;
+    slv_error why;
+    bool failed = conclude(&call->transfer, result, &call->reply, &status, &why) != SLV_OK;
+    call->done(failed ? &why : NULL, status, slv_writer_view(&call->reply), call->user);
+    slv_http_client_cancel(call);
+}
+
+slv_status slv_http_client_start(slv_http_client *client, const char *method, const char *path,
+                                 slv_view body, slv_http_done *done, void *user,
+                                 slv_http_pending **pending, slv_error *err)
+{
+    if (!client->takes_calls) {
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT,
+                        "the client is closing, or on no loop");
+    }
+    SLV_AUTO(slv_http_client_cancelp) slv_http_pending *call = malloc(sizeof *call);
+    if (!call) {
+        return slv_fail_memory(err);
+    }
+    *call = (slv_http_pending){.transfer.curl = curl_easy_duphandle(client->curl),
+                               .client = client,
+                               .body.secret = true,
+                               .reply.secret = true,
+                               .done = done,
+                               .user = user};
+    DL_APPEND(client->pending, call);
+    slv_write(&call->body, body);
+    CURL *curl = call->transfer.curl;
+    SLV_TRY(curl ? slv_writer_check(&call->body, err) : slv_fail_memory(err));
+    SLV_TRY(prepare(client, &call->transfer, method, path, slv_writer_view(&call->body),
+                    &call->reply, err));
+    SLV_TRY(check_set(curl_easy_setopt(curl, CURLOPT_PRIVATE, call) ||
+                          curl_multi_add_handle(client->on_loop.multi, curl),
+                      err));
+    *pending = SLV_TAKE(call);
+    return SLV_OK;
+}
+
+slv_status slv_http_client_new(const slv_http_client_config *config, slv_http_client **client,
+                               slv_error *err)
+{
+    SLV_AUTO(slv_http_client_freep) slv_http_client *made = calloc(1, sizeof(*made));
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    made->curl = curl_easy_init();
+    if (!made->curl) {
+        return slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "libcurl did not start");
+    }
+    SLV_TRY(configure(made, config, err));
+    SLV_TRY(slv_writer_check(&made->base, err));
+    if (config->loop) {
+        made->on_loop = (slv_curl_loop){config->loop, .done = on_transfer_done};
+        SLV_TRY(slv_curl_loop_init(&made->on_loop, err));
+        made->takes_calls = true;
+    }
+    *client = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+void slv_http_client_free(slv_http_client *client)
+{
+    if (!client) {
+        return;
+    }
+    static const slv_error closing = {.status = SLV_E_UNAVAILABLE, .message = "shutting down"};
+    client->takes_calls = false; /* or a `done` might start another */
+    while (client->pending) {
+        slv_http_pending *call = client->pending;
+        call->done(&closing, 0, SLV_EMPTY, call->user);
+        slv_http_client_cancel(call);
+    }
+    slv_curl_loop_clear(&client->on_loop);
+    curl_easy_cleanup(client->curl);
+    for (struct curl_slist *header = client->headers; header; header = header->next) {
+        slv_wipe(header->data, strlen(header->data));
+    }
+    curl_slist_free_all(client->headers);
+    slv_writer_clear(&client->url);
+    slv_writer_clear(&client->base);
+    free(client);
+}
+
+const char *slv_http_client_url(const slv_http_client *client)
+{
+    return (const char *)client->url.data;
 }
