@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 
 #include "base/file.h"
+#include "base/format_version.h"
 
 #define STATEMENTS_MAX  48
 #define BUSY_TIMEOUT_MS 5000
@@ -286,6 +287,38 @@ uint64_t slv_database_generation(const slv_database *database)
     uint64_t checksum = (uint64_t)index[INDEX_CHECKSUM_WORD] << 32 | index[INDEX_CHECKSUM_WORD + 1];
     atomic_thread_fence(memory_order_acquire);
     return checksum;
+}
+
+typedef struct file_header {
+    int64_t application_id;
+    int64_t version;
+    int64_t tables;
+} file_header;
+
+static slv_status copy_header(void *header, slv_row row, slv_error *err)
+{
+    (void)err;
+    *(file_header *)header = (file_header){row.at[0].number, row.at[1].number, row.at[2].number};
+    return SLV_OK;
+}
+
+slv_status slv_database_check_format(slv_database *database, const slv_database_format *format,
+                                     uint64_t *version, bool *is_blank, slv_error *err)
+{
+    file_header header = {0};
+    const slv_query query = {"SELECT *, (SELECT count(*) FROM sqlite_schema) "
+                             "FROM pragma_application_id, pragma_user_version",
+                             .visit = copy_header, .context = &header};
+    SLV_TRY(slv_database_run_once(database, query, err));
+    *version = (uint64_t)header.version;
+    if (is_blank && !header.application_id && !header.tables) {
+        *is_blank = true;
+        return SLV_OK;
+    }
+    if (header.application_id != format->application_id) {
+        return slv_fail(err, SLV_E_FORMAT, format->hint, "it is not %s", format->name);
+    }
+    return slv_format_version_check("file", *version, (uint64_t)format->version, err);
 }
 
 slv_status slv_database_image(slv_database *database, slv_writer *image, slv_error *err)

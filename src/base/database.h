@@ -78,6 +78,21 @@ SLV_MUST_CHECK slv_status slv_database_share(slv_database *database, slv_error *
 /* Differs after each commit: by any process once the file is shared, else by this connection. */
 uint64_t slv_database_generation(const slv_database *database);
 
+/* A kind of file, as SQLite's header marks it. */
+typedef struct slv_database_format {
+    const char *name; /* as in "it is not ..." */
+    const char *hint; /* for a file of another kind */
+    int32_t application_id;
+    int version; /* the latest */
+} slv_database_format;
+
+/* SLV_E_FORMAT for a file of another kind, and SLV_E_UNSUPPORTED for a later Selvage's. A file with
+ * no mark and no table is SLV_E_FORMAT too, unless there is an `is_blank` to say so. */
+SLV_MUST_CHECK slv_status slv_database_check_format(slv_database *database,
+                                                    const slv_database_format *format,
+                                                    uint64_t *version, bool *is_blank,
+                                                    slv_error *err);
+
 /* Appends the bytes of a file that holds the whole database, as it is at one moment. */
 SLV_MUST_CHECK slv_status slv_database_image(slv_database *database, slv_writer *image,
                                              slv_error *err);

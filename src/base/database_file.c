@@ -6,7 +6,6 @@
 #include <sys/file.h>
 
 #include "base/file.h"
-#include "base/format_version.h"
 
 static slv_status take_lock(const char *path, const slv_database_kind *kind, int *fd,
                             slv_error *err)
@@ -21,26 +20,6 @@ static slv_status take_lock(const char *path, const slv_database_kind *kind, int
     return errno == EWOULDBLOCK
                ? slv_fail(err, SLV_E_UNAVAILABLE, kind->in_use_hint, "%s", kind->in_use)
                : slv_fail_errno(err, "cannot lock it");
-}
-
-typedef struct inspection {
-    const slv_database_kind *kind;
-    bool blank;
-    int64_t version;
-} inspection;
-
-static slv_status check_format(void *context, slv_row row, slv_error *err)
-{
-    inspection *file = context;
-    file->version = row.at[1].number;
-    file->blank = !row.at[0].number && !row.at[2].number;
-    if (!file->blank && row.at[0].number != file->kind->application_id) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name a file of its own, which is then made"),
-                        "it is not %s", file->kind->name);
-    }
-    return file->blank ? SLV_OK
-                       : slv_format_version_check("file", (uint64_t)row.at[1].number,
-                                                  (uint64_t)file->kind->version, err);
 }
 
 static slv_status create_tables(slv_database *database, const slv_database_kind *kind,
@@ -70,14 +49,14 @@ slv_status slv_database_open_alone(const char *path, const slv_database_kind *ki
 {
     SLV_TRY(take_lock(path, kind, lock, err));
     SLV_TRY(slv_database_open(path, database, err));
-    inspection file = {.kind = kind};
-    const slv_query format = {"SELECT *, (SELECT count(*) FROM sqlite_schema) "
-                              "FROM pragma_application_id, pragma_user_version",
-                              .visit = check_format, .context = &file};
-    SLV_TRY(slv_database_run(*database, format, err));
-    if (file.blank) {
+    const slv_database_format format = {kind->name, "name a file of its own, which is then made",
+                                        kind->application_id, kind->version};
+    uint64_t version;
+    bool is_blank = false;
+    SLV_TRY(slv_database_check_format(*database, &format, &version, &is_blank, err));
+    if (is_blank) {
         SLV_TRY(create_tables(*database, kind, err));
-    } else if (kind->upgrade && file.version < kind->version) {
+    } else if (kind->upgrade && version < (uint64_t)kind->version) {
         SLV_TRY(slv_database_begin(*database, err));
         SLV_TRY(slv_database_end(*database, upgrade_tables(*database, kind, err), err));
     }

@@ -25,10 +25,11 @@ void slv_json_wipe_on_free(void)
     cJSON_InitHooks(&(cJSON_Hooks){malloc, wipe_and_free});
 }
 
+/* The first byte of `from` is enough to find it. */
 static void write_replacing(slv_writer *out, slv_view text, slv_view from, slv_view to)
 {
     const uint8_t *found;
-    while (text.len && (found = memmem(text.data, text.len, from.data, from.len))) {
+    while (text.len && (found = memchr(text.data, from.data[0], text.len))) {
         size_t before = (size_t)(found - text.data);
         slv_write(out, slv_view_head(text, before));
         slv_write(out, to);

@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/format_version.h"
-
 #define APPLICATION_ID 1397511751 /* "SLVG" */
 #define FORMAT_VERSION 2
 
@@ -51,22 +49,12 @@ static slv_status create(const char *path, slv_error *err)
     return status == SLV_E_EXISTS ? SLV_OK : status;
 }
 
-static slv_status check_format(void *context, slv_row row, slv_error *err)
-{
-    uint64_t *version = context;
-    if (row.at[0].number != APPLICATION_ID) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name a file that does not exist yet"),
-                        "it is not a store of key records");
-    }
-    *version = (uint64_t)row.at[1].number;
-    return slv_format_version_check("file", *version, FORMAT_VERSION, err);
-}
-
 static slv_status read_version(slv_database *database, uint64_t *version, slv_error *err)
 {
-    const slv_query format = {"SELECT * FROM pragma_application_id, pragma_user_version",
-                              .visit = check_format, .context = version};
-    return slv_database_run(database, format, err);
+    static const slv_database_format format = {"a store of key records",
+                                               "name a file that does not exist yet",
+                                               APPLICATION_ID, FORMAT_VERSION};
+    return slv_database_check_format(database, &format, version, NULL, err);
 }
 
 /* Version 1 has only records. It does not name their registry, and has -1 as the block of one from

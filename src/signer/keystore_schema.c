@@ -1,6 +1,5 @@
 #include "signer/keystore_schema.h"
 
-#include "base/format_version.h"
 #include "signer/keystore_rows.h"
 #include "signer/stored_channels.h"
 #include "signer/stored_enrolments.h"
@@ -46,23 +45,12 @@ slv_status slv_keystore_schema_create(slv_database *database, slv_error *err)
     return slv_database_script(database, tables_since_2, err);
 }
 
-static slv_status check_format(void *context, slv_row row, slv_error *err)
-{
-    uint64_t *version = context;
-    if (row.at[0].number != APPLICATION_ID) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage signer init` makes one"),
-                        "it is not a Selvage keystore");
-    }
-    *version = (uint64_t)row.at[1].number;
-    return slv_format_version_check("file", *version, SLV_KEYSTORE_VERSION, err);
-}
-
 slv_status slv_keystore_schema_version(slv_database *database, uint64_t *version, slv_error *err)
 {
-    *version = 0;
-    slv_query query = {"SELECT * FROM pragma_application_id, pragma_user_version",
-                       .visit = check_format, .context = version};
-    return slv_database_run(database, query, err);
+    static const slv_database_format format = {"a Selvage keystore",
+                                               "`selvage signer init` makes one", APPLICATION_ID,
+                                               SLV_KEYSTORE_VERSION};
+    return slv_database_check_format(database, &format, version, NULL, err);
 }
 
 /* Version 1 has one row for a key's version, with an enrolment, a revocation or both. Where it has
