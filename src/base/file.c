@@ -11,7 +11,6 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "base/utf16.h"
 
 #define READ_BYTES            (16 * SLV_KIB)
 #define SECRET_LINE_MAX_BYTES (4 * SLV_KIB)

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <iconv.h>
 #include <strings.h>
 
 size_t slv_utf8_decode(slv_view text, uint32_t *point)
@@ -36,6 +37,38 @@ bool slv_is_utf8(slv_view text)
         text = slv_view_skip(text, len);
     }
     return true;
+}
+
+slv_status slv_text_convert(slv_view text, const char *from, const char *to, slv_writer *out,
+                            slv_error *err)
+{
+    char *source = (char *)text.data;
+    size_t room = 2 * text.len;
+    char *target = (char *)slv_write_space(out, room);
+    SLV_TRY(slv_writer_check(out, err));
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1) {
+        return slv_fail_errno(err, "cannot convert from %s to %s", from, to);
+    }
+    size_t result = iconv(converter, &source, &text.len, &target, &room);
+    iconv_close(converter);
+    slv_writer_truncate(out, out->len - room);
+    return result == SIZE_MAX ? slv_fail(err, SLV_E_FORMAT, SLV_HINT("save it as UTF-8"),
+                                         "the text is not %s", from)
+                              : SLV_OK;
+}
+
+slv_status slv_utf16_convert(const char *name, slv_writer *text, slv_error *err)
+{
+    if (!slv_view_starts_with(slv_writer_view(text), SLV_LITERAL("\xff\xfe")) &&
+        !slv_view_starts_with(slv_writer_view(text), SLV_LITERAL("\xfe\xff"))) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer utf16 = *text;
+    *text = (slv_writer){.secret = utf16.secret};
+    SLV_TRY_IN(slv_text_convert(slv_writer_view(&utf16), "UTF-16", "UTF-8", text, err), err,
+               "%s starts with a byte-order mark", name);
+    return SLV_OK;
 }
 
 static bool is_blank(uint32_t point)

@@ -9,6 +9,13 @@
 size_t slv_utf8_decode(slv_view text, uint32_t *point);
 bool slv_is_utf8(slv_view text);
 
+/* Appends `text` in another encoding. `from` and `to` are iconv's names for UTF-8 or UTF-16. */
+SLV_MUST_CHECK slv_status slv_text_convert(slv_view text, const char *from, const char *to,
+                                           slv_writer *out, slv_error *err);
+/* Makes text that has UTF-16's byte-order mark UTF-8, and leaves any other alone. Windows
+ * PowerShell saves text that way. `name` is for the error. */
+SLV_MUST_CHECK slv_status slv_utf16_convert(const char *name, slv_writer *text, slv_error *err);
+
 /* Drops a byte-order mark, and white space at both ends, no-break spaces included. */
 slv_view slv_text_trim(slv_view text);
 

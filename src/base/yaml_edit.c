@@ -1,9 +1,6 @@
 #include "base/yaml_edit.h"
 
-#include <iconv.h>
-
 #include "base/text.h"
-#include "base/utf16.h"
 #include "base/yaml.h"
 
 #define BYTE_ORDER_MARK "\ufeff"
@@ -170,25 +167,6 @@ static slv_status plan(splice *edit, const char *key, slv_yaml_addition member, 
     return slv_writer_check(&edit->text, err);
 }
 
-static slv_status write_utf16(slv_view text, const char *encoding, slv_writer *out, slv_error *err)
-{
-    char *from = (char *)text.data;
-    size_t left = text.len;
-    size_t room = 2 * left;
-    char *to = (char *)slv_write_space(out, room);
-    SLV_TRY(slv_writer_check(out, err));
-    iconv_t converter = iconv_open(encoding, "UTF-8");
-    if ((intptr_t)converter == -1) {
-        return slv_fail_errno(err, "cannot convert to %s", encoding);
-    }
-    slv_status status = iconv(converter, &from, &left, &to, &room) == SIZE_MAX
-                            ? slv_fail_errno(err, "cannot convert to %s", encoding)
-                            : SLV_OK;
-    iconv_close(converter);
-    slv_writer_truncate(out, out->len - room);
-    return status;
-}
-
 slv_status slv_yaml_append(slv_view saved, const char *key, slv_yaml_addition member,
                            slv_writer *out, slv_error *err)
 {
@@ -209,6 +187,6 @@ slv_status slv_yaml_append(slv_view saved, const char *key, slv_yaml_addition me
         return slv_writer_check(out, err);
     }
     slv_write(out, slv_view_head(saved, 2)); /* the byte-order mark */
-    return write_utf16(slv_writer_view(&after), saved.data[0] == 0xff ? "UTF-16LE" : "UTF-16BE",
-                       out, err);
+    return slv_text_convert(slv_writer_view(&after), "UTF-8",
+                            saved.data[0] == 0xff ? "UTF-16LE" : "UTF-16BE", out, err);
 }

@@ -7,7 +7,6 @@
 #include <yaml.h>
 
 #include "base/text.h"
-#include "base/utf16.h"
 
 enum {
     ANCHORS_MAX = 256

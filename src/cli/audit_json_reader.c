@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/utf16.h"
 
 #define HOW_TO_SAVE "save the output of `selvage audit --trust FILE --json`"
 

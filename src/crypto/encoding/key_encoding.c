@@ -2,7 +2,6 @@
 #include "crypto/encoding/der.h"
 #include "crypto/encoding/pem.h"
 #include "crypto/encoding/pkcs8.h"
-#include "crypto/encoding/pkcs8_cipher.h"
 #include "crypto/encoding/spki.h"
 #include "crypto/keys/key.h"
 

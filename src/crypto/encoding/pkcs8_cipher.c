@@ -1,4 +1,4 @@
-#include "crypto/encoding/pkcs8_cipher.h"
+#include "crypto/encoding/pkcs8.h"
 
 #include <openssl/pkcs12.h>
 #include <openssl/x509.h>

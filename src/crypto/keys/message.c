@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "crypto/keys/key_parts.h"
-#include "crypto/keys/signature.h"
 
 #define COMPOSITE_PREFIX "CompositeAlgorithmSignatures2025"
 

@@ -1,5 +1,4 @@
-#include "crypto/keys/signature.h"
-
+/* Signing and verifying what is left of a message once it has been hashed. */
 #include <assert.h>
 
 #include "crypto/keys/ecdsa.h"

@@ -1,6 +1,6 @@
 /* Key files, certificates and their names, and files with a passphrase. */
 #include "base/file.h"
-#include "crypto/encoding/pkcs8_cipher.h"
+#include "crypto/encoding/pkcs8.h"
 #include "fabric/certificate.h"
 #include "fabric/name.h"
 #include "fabric/x509.h"
