@@ -67,7 +67,7 @@ def beside_library(ledger: Ledger, rounds: int, targets: list[str]) -> Iterator[
         audited, library = interleave(turns, rounds).values()
         name = "1 thread" if threads == 1 else f"{threads} threads"
         yield table_row(name, tables.spread(audited, ",.0f"), tables.spread(library, ",.0f"))
-        targets.append(tables.share_target(name, audited, library))
+        targets.append(tables.share_row(name, audited, library))
 
 
 def growth(name: str, ledgers: list[Ledger], rounds: int, targets: list[str]) -> Iterator[str]:

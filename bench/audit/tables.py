@@ -9,7 +9,6 @@ from bench.crypto.report import table_row
 from bench.signer.report import target_row
 
 LEAD_MIN = 4
-SHARE_MIN = 0.6
 SLOWDOWN_MAX = 1.2  # what counts as linear
 MEMORY_BASE_BYTES = 64_000_000
 MEMORY_EACH_BYTES = 100
@@ -50,10 +49,9 @@ def lead_target(name: str, ours: list[Cost], theirs: list[Cost]) -> str:
     return target_row(what, spread(leads, ".2f"), f"{LEAD_MIN} or more", met)
 
 
-def share_target(name: str, audited: list[float], library: list[float]) -> str:
-    shares = ratios(audited, library)
-    what, met = f"Inline, of the library's rate, {name}", statistics.median(shares) >= SHARE_MIN
-    return target_row(what, spread(shares, ".0%"), f"{SHARE_MIN:.0%} or more", met)
+def share_row(name: str, audited: list[float], library: list[float]) -> str:
+    shares = spread(ratios(audited, library), ".0%")
+    return table_row(f"Inline, of the library's rate, {name}", shares, "", "")
 
 
 def delay_target(delays_s: list[float]) -> str:

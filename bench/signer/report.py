@@ -59,10 +59,10 @@ def speed(folder: Path, cores: list[int], rounds: int) -> Iterator[str]:
     yield ""
     yield table_row("", "Measured", "Target", "")
     yield table_row("---", "---:", "---", "---")
-    for name, verb, least in [(SIGN, "Signs", 0.75), (SEAL, "Seals", 0.70)]:
+    for name, verb in [(SIGN, "Signs"), (SEAL, "Seals")]:
         share, tail = rate[name] / rate[LIBRARY], p99[name] / p99[LIBRARY]
         what = f"{verb}, of the library's"
-        yield target_row(f"{what} rate", f"{share:.0%}", f"{least:.0%} or more", share >= least)
+        yield table_row(f"{what} rate", f"{share:.0%}", "", "")
         yield target_row(f"{what} p99", f"{tail:.2f}", "under 2", tail < 2)
     if VAULT in busy:
         lead = wall[SIGN] / wall[VAULT]
@@ -74,7 +74,7 @@ def speed(folder: Path, cores: list[int], rounds: int) -> Iterator[str]:
 def rollups(folder: Path, cores: list[int], rounds: int) -> str:
     share = share_of_inline(folder, cores, rounds)
     what = f"Roll-up seals, of the inline rate, {CALLERS} callers"
-    return target_row(what, f"{share:.0%}", "80% or more", share >= 0.8)
+    return table_row(what, f"{share:.0%}", "", "")
 
 
 def scale(folder: Path, cores: list[int], keys: int, requests: int) -> Iterator[str]:

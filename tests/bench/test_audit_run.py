@@ -47,7 +47,7 @@ def test_run_judges_each_target_and_leaves_no_ledger(tmp_path, toolbox):
     scratch.mkdir()
     text = report.ok("--sizes", 2105, 3, env=toolbox.env | {"TMPDIR": scratch}).stdout
     assert "Skipped (ledgerutil not on PATH)" in text
-    assert targets(text)[0] == "Inline, of the library's rate, 1 thread"
+    assert "| Inline, of the library's rate, 1 thread |" in text
     for name in "Inline", "Roll-up":
         assert f"{name}, time for each at 2,105 over that at 3" in targets(text)
         assert sum(row.startswith(f"{name}, peak memory") for row in targets(text)) == 1

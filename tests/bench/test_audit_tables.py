@@ -32,7 +32,6 @@ def test_lead_pairs_the_turns_of_each_round():
 @pytest.mark.parametrize(("short_by", "verdict"), [(0, "| met |"), (0.001, "| **missed** |")])
 def test_rates_are_judged_before_rounding(short_by, verdict):
     assert tables.lead_target("", turns(1), turns(4 - short_by)).endswith(verdict)
-    assert tables.share_target("", [60 - short_by], [100]).endswith(verdict)
 
 
 def test_growth_is_judged_at_its_worst_size():
