@@ -139,16 +139,6 @@ static slv_status read_channels(const config_file *file, const slv_yaml *top,
     return slv_yaml_get_bool(top, "pass_other_channels", &config->pass_other_channels, err);
 }
 
-static slv_status read_mode(const slv_yaml *top, slv_guard_mode *mode, slv_error *err)
-{
-    const char *name = NULL;
-    SLV_TRY(slv_yaml_get_text(top, "mode", &name, err));
-    if (name) {
-        SLV_TRY_AT(slv_guard_mode_parse(name, mode, err), slv_yaml_find(top, "mode"), err);
-    }
-    return SLV_OK;
-}
-
 /* A wildcard takes in loopback too. */
 static bool is_localhost(const slv_address *address)
 {
@@ -202,7 +192,11 @@ static slv_status parse(const config_file *file, slv_view text, slv_guard_config
                       "operations", "max_seal_age", "max_view_age", "poll_interval", "version"),
         err));
     SLV_TRY(slv_yaml_require_text(top, "chaincode", &config->chaincode, err));
-    SLV_TRY(read_mode(top, &config->mode, err));
+    const char *mode = NULL;
+    SLV_TRY(slv_yaml_get_text(top, "mode", &mode, err));
+    if (mode) {
+        SLV_TRY_AT(slv_guard_mode_parse(mode, &config->mode, err), slv_yaml_find(top, "mode"), err);
+    }
     SLV_TRY(read_listen(file, top, &config->listen, err));
     config->upstream.package_id = config->listen.package_id;
     SLV_TRY(read_upstream(file, top, &config->upstream, err));

@@ -1,5 +1,7 @@
 #include "signer/service.h"
 
+#include <stdlib.h>
+
 #include "base/json.h"
 #include "service/service.h"
 #include "signer/signer.h"
@@ -36,13 +38,9 @@ static slv_status check_ready(void *context, slv_error *err)
 static void collect(void *context)
 {
     const signer_service *service = context;
-    slv_telemetry_collect(service->signer.telemetry, slv_http_server_stats(service->core.http),
-                          slv_key_cache_count(service->signer.cache));
-    slv_telemetry_collect_ledgers(service->signer.telemetry, service->signer.ledgers);
-    if (service->signer.rollups) {
-        slv_telemetry_collect_rollups(service->signer.telemetry,
-                                      slv_rollups_count(service->signer.rollups));
-    }
+    const slv_signer *signer = &service->signer;
+    slv_telemetry_collect(signer->telemetry, slv_http_server_stats(service->core.http),
+                          signer->cache, signer->ledgers, signer->rollups);
 }
 
 static void signer_service_clear(signer_service *service)
@@ -50,7 +48,7 @@ static void signer_service_clear(signer_service *service)
     slv_service_close(&service->core);
     slv_rollups_stop(service->signer.rollups);
     slv_ledgers_stop(service->signer.ledgers);
-    slv_telemetry_free(service->signer.telemetry);
+    free(service->signer.telemetry);
     slv_recent_seals_close(service->signer.recent);
     slv_key_cache_free(service->signer.cache);
     slv_service_clear(&service->core);

@@ -84,7 +84,7 @@ static slv_series *series(slv_telemetry *telemetry, metric_id id, const char *va
 
 slv_status slv_telemetry_new(slv_metrics *metrics, slv_telemetry **telemetry, slv_error *err)
 {
-    SLV_AUTO(slv_telemetry_freep) slv_telemetry *made = calloc(1, sizeof(*made));
+    slv_telemetry *made = *telemetry = calloc(1, sizeof(*made));
     if (!made) {
         return slv_fail_memory(err);
     }
@@ -92,13 +92,7 @@ slv_status slv_telemetry_new(slv_metrics *metrics, slv_telemetry **telemetry, sl
         SLV_TRY(slv_metrics_add(metrics, &specs[i], &made->of[i], err));
     }
     made->started_ms = slv_clock_steady_ms();
-    *telemetry = SLV_TAKE(made);
     return SLV_OK;
-}
-
-void slv_telemetry_free(slv_telemetry *telemetry)
-{
-    free(telemetry);
 }
 
 void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const char *outcome,
@@ -109,8 +103,10 @@ void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const ch
     slv_series_observe(series(telemetry, DURATION, route), (double)duration_ns / 1e9);
 }
 
-void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys)
+void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache *cache,
+                           slv_ledgers *ledgers, slv_rollups *rollups)
 {
+    slv_key_cache_stats keys = slv_key_cache_count(cache);
     for (size_t i = 0; i < SLV_HTTP_EVENT_COUNT; i++) {
         slv_series_set(series(telemetry, TURNED_AWAY, reasons[i]), (int64_t)http.counts[i]);
     }
@@ -118,24 +114,7 @@ void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_ke
     slv_series_set(series(telemetry, WORKERS, NULL), http.workers);
     slv_series_set(series(telemetry, CACHED_KEYS, NULL), (int64_t)keys.held);
     slv_series_set(series(telemetry, KEY_LOADS, NULL), (int64_t)keys.loads);
-}
 
-void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups)
-{
-    slv_series_set(series(telemetry, BACKLOG, NULL), (int64_t)rollups.backlog_seals);
-    slv_series_set(series(telemetry, BACKLOG_AGE, NULL), rollups.backlog_age_s);
-    slv_series_set(series(telemetry, POSTED, NULL), (int64_t)rollups.posted);
-    slv_series_set(series(telemetry, POST_FAILURES, NULL), (int64_t)rollups.failures);
-    slv_series_set(series(telemetry, STRANDED, NULL), (int64_t)rollups.stranded_seals);
-    slv_series_set(series(telemetry, ABANDONED, NULL), (int64_t)rollups.abandoned_seals);
-    for (slv_fallback i = SLV_NO_FALLBACK + 1; i < SLV_FALLBACK_COUNT; i++) {
-        slv_series_set(series(telemetry, FALLBACKS, slv_fallback_name(i)),
-                       (int64_t)rollups.fallbacks[i]);
-    }
-}
-
-void slv_telemetry_collect_ledgers(slv_telemetry *telemetry, slv_ledgers *ledgers)
-{
     slv_key_view *view;
     for (size_t i = 0; (view = slv_ledgers_at(ledgers, i)); i++) {
         const char *channel = slv_key_view_trust(view)->channel;
@@ -146,5 +125,20 @@ void slv_telemetry_collect_ledgers(slv_telemetry *telemetry, slv_ledgers *ledger
         slv_series_set(series(telemetry, VIEW_AGE, channel), age_ms / 1000);
         slv_series_set(series(telemetry, VIEW_CAUGHT_UP, channel),
                        slv_ledgers_caught_up(ledgers, view));
+    }
+
+    if (!rollups) {
+        return;
+    }
+    slv_rollups_stats stats = slv_rollups_count(rollups);
+    slv_series_set(series(telemetry, BACKLOG, NULL), (int64_t)stats.backlog_seals);
+    slv_series_set(series(telemetry, BACKLOG_AGE, NULL), stats.backlog_age_s);
+    slv_series_set(series(telemetry, POSTED, NULL), (int64_t)stats.posted);
+    slv_series_set(series(telemetry, POST_FAILURES, NULL), (int64_t)stats.failures);
+    slv_series_set(series(telemetry, STRANDED, NULL), (int64_t)stats.stranded_seals);
+    slv_series_set(series(telemetry, ABANDONED, NULL), (int64_t)stats.abandoned_seals);
+    for (slv_fallback i = SLV_NO_FALLBACK + 1; i < SLV_FALLBACK_COUNT; i++) {
+        slv_series_set(series(telemetry, FALLBACKS, slv_fallback_name(i)),
+                       (int64_t)stats.fallbacks[i]);
     }
 }

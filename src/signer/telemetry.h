@@ -10,17 +10,15 @@
 
 typedef struct slv_telemetry slv_telemetry;
 
+/* The caller frees it with free(), also after a failure. */
 SLV_MUST_CHECK slv_status slv_telemetry_new(slv_metrics *metrics, slv_telemetry **telemetry,
                                             slv_error *err);
-void slv_telemetry_free(slv_telemetry *telemetry);
-SLV_DEFINE_AUTO(slv_telemetry, slv_telemetry_free)
 
 /* `route` is a pattern from the table of routes; `outcome` is "ok" or a refusal's code. */
 void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const char *outcome,
                            int64_t duration_ns);
-/* Takes over what others count. */
-void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache_stats keys);
-void slv_telemetry_collect_rollups(slv_telemetry *telemetry, slv_rollups_stats rollups);
-void slv_telemetry_collect_ledgers(slv_telemetry *telemetry, slv_ledgers *ledgers);
+/* Takes over what others count. `ledgers` and `rollups` may be NULL. */
+void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache *cache,
+                           slv_ledgers *ledgers, slv_rollups *rollups);
 
 #endif

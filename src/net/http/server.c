@@ -153,19 +153,6 @@ slv_status slv_http_server_start(const slv_http_server_config *config, slv_http_
     return status;
 }
 
-static void stop_listening(slv_http_server *server)
-{
-    if (server->listener >= 0 && server->address.is_unix) {
-        (void)unlink(server->address.host);
-    }
-    if (server->accepting) {
-        (void)eventfd_write(server->stop_event, 1);
-        (void)pthread_join(server->acceptor, NULL);
-    }
-    slv_fd_close(&server->stop_event);
-    slv_fd_close(&server->listener);
-}
-
 void slv_http_server_drain(slv_http_server *server)
 {
     server->shared.draining = true;
@@ -177,7 +164,15 @@ void slv_http_server_stop(slv_http_server *server)
         return;
     }
     slv_http_server_drain(server);
-    stop_listening(server);
+    if (server->listener >= 0 && server->address.is_unix) {
+        (void)unlink(server->address.host);
+    }
+    if (server->accepting) {
+        (void)eventfd_write(server->stop_event, 1);
+        (void)pthread_join(server->acceptor, NULL);
+    }
+    slv_fd_close(&server->stop_event);
+    slv_fd_close(&server->listener);
     for (unsigned i = 0; i < server->worker_count; i++) {
         slv_http_worker_finish(&server->workers[i]);
     }

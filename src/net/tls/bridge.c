@@ -9,24 +9,24 @@
 
 #include "base/secret.h"
 
-typedef struct side {
+typedef struct bridge_end {
     slv_transport transport;
     struct event *readable;
     struct event *writable;
-} side;
+} bridge_end;
 
 /* One direction. */
 typedef struct flow {
-    side *from;
-    side *to;
+    bridge_end *from;
+    bridge_end *to;
     slv_view unsent; /* in `buffer` */
     bool ended;
     uint8_t buffer[SSL3_RT_MAX_PLAIN_LENGTH];
 } flow;
 
 struct slv_tls_bridge {
-    side secure;
-    side plain;
+    bridge_end secure;
+    bridge_end plain;
     flow inward;
     flow outward;
     slv_tls_bridge_done *on_done;
@@ -35,7 +35,7 @@ struct slv_tls_bridge {
 
 /* Moves bytes until a side would block, or has stopped; that side goes to `at`. The plain end is
  * served by this same thread, so its buffer fills or empties and no client can keep us here. */
-static slv_io relay(flow *f, side **at, slv_error *err)
+static slv_io relay(flow *f, bridge_end **at, slv_error *err)
 {
     slv_io outcome = SLV_IO_MOVED;
     while (outcome == SLV_IO_MOVED) {
@@ -54,31 +54,26 @@ static slv_io relay(flow *f, side **at, slv_error *err)
     return outcome;
 }
 
-/* Only that direction closes: a client may stop sending and still wait for its answer. */
-static void pass_end_on(flow *f)
-{
-    SSL *tls = f->to->transport.tls;
-    if (tls && SSL_is_init_finished(tls)) {
-        (void)SSL_shutdown(tls);
-        ERR_clear_error();
-    }
-    (void)shutdown(f->to->transport.fd, SHUT_WR);
-}
-
 /* False once the TLS side is of no more use. */
 static bool advance(flow *f, slv_error *err)
 {
     if (f->ended) {
         return true;
     }
-    side *at = NULL;
+    bridge_end *at = NULL;
     slv_io outcome = relay(f, &at, err);
     if (outcome == SLV_IO_NEEDS_READ || outcome == SLV_IO_NEEDS_WRITE) {
         return event_add(outcome == SLV_IO_NEEDS_READ ? at->readable : at->writable, NULL) == 0;
     }
     f->ended = true;
     if (at == f->from && outcome == SLV_IO_HUNG_UP) {
-        pass_end_on(f);
+        /* Only that direction closes: a client may stop sending and still wait for its answer. */
+        SSL *tls = f->to->transport.tls;
+        if (tls && SSL_is_init_finished(tls)) {
+            (void)SSL_shutdown(tls);
+            ERR_clear_error();
+        }
+        (void)shutdown(f->to->transport.fd, SHUT_WR);
         return true;
     }
     return !at->transport.tls && outcome == SLV_IO_HUNG_UP;
@@ -99,7 +94,7 @@ static void on_ready(evutil_socket_t fd, short what, void *context)
     }
 }
 
-static bool watch(slv_tls_bridge *bridge, side *s, slv_loop *loop)
+static bool watch(slv_tls_bridge *bridge, bridge_end *s, slv_loop *loop)
 {
     s->readable = event_new(slv_loop_base(loop), s->transport.fd, EV_READ, on_ready, bridge);
     s->writable = event_new(slv_loop_base(loop), s->transport.fd, EV_WRITE, on_ready, bridge);
@@ -134,7 +129,7 @@ slv_status slv_tls_bridge_new(slv_loop *loop, slv_transport secure, slv_tls_brid
     return SLV_OK;
 }
 
-static void side_clear(side *s)
+static void end_clear(bridge_end *s)
 {
     slv_event_free(s->readable);
     slv_event_free(s->writable);
@@ -144,8 +139,8 @@ static void side_clear(side *s)
 void slv_tls_bridge_free(slv_tls_bridge *bridge)
 {
     if (bridge) {
-        side_clear(&bridge->secure);
-        side_clear(&bridge->plain);
+        end_clear(&bridge->secure);
+        end_clear(&bridge->plain);
         slv_wipe(bridge, sizeof(*bridge)); /* tokens and imported keys passed through */
         free(bridge);
     }
