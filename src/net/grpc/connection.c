@@ -83,7 +83,7 @@ static slv_status check_first_bytes(slv_view first, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status digest(slv_grpc_connection *connection, slv_view bytes, slv_error *err)
+static slv_status feed_session(slv_grpc_connection *connection, slv_view bytes, slv_error *err)
 {
     if (!connection->heard) {
         connection->heard = true;
@@ -108,7 +108,7 @@ static slv_io receive(slv_grpc_connection *connection, slv_error *err)
     for (int i = 0; i < READS_PER_TURN && io == SLV_IO_MOVED; i++) {
         size_t len = 0;
         io = slv_transport_read(&connection->transport, chunk, sizeof chunk, &len, err);
-        if (io == SLV_IO_MOVED && digest(connection, SLV_VIEW(chunk, len), err) != SLV_OK) {
+        if (io == SLV_IO_MOVED && feed_session(connection, SLV_VIEW(chunk, len), err) != SLV_OK) {
             return SLV_IO_FAILED;
         }
     }
@@ -156,7 +156,7 @@ static slv_io transmit(slv_grpc_connection *connection, slv_error *err)
 }
 
 /* Acts on how a read or a write came out. False if the connection is no more. */
-static bool settle(slv_grpc_connection *connection, slv_io io, slv_error *err)
+static bool handle_io(slv_grpc_connection *connection, slv_io io, slv_error *err)
 {
     if (io == SLV_IO_HUNG_UP) {
         fail_hung_up(connection);
@@ -185,7 +185,7 @@ static void on_flush(evutil_socket_t fd, short what, void *user)
     if (io == SLV_IO_HUNG_UP && receive(connection, &err) == SLV_IO_FAILED) {
         io = SLV_IO_FAILED; /* its last words, such as a TLS alert, say why */
     }
-    if (settle(connection, io, &err) && io == SLV_IO_MOVED &&
+    if (handle_io(connection, io, &err) && io == SLV_IO_MOVED &&
         !nghttp2_session_want_read(connection->session) &&
         !nghttp2_session_want_write(connection->session)) {
         slv_error_set(&err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "%s",
@@ -201,7 +201,7 @@ static void on_socket(evutil_socket_t fd, short what, void *user)
     (void)what;
     slv_grpc_connection *connection = user;
     slv_error err;
-    if (settle(connection, receive(connection, &err), &err)) {
+    if (handle_io(connection, receive(connection, &err), &err)) {
         slv_event_raise(connection->flush);
     }
 }
@@ -297,14 +297,6 @@ slv_status slv_grpc_connection_accept(slv_grpc_host *host, int fd, const slv_add
     return SLV_OK;
 }
 
-/* What is queued, such as a last status, leaves if the socket takes it at once. */
-static void send_last_words(slv_grpc_connection *connection)
-{
-    if (connection->greeted) {
-        (void)transmit(connection, NULL);
-    }
-}
-
 slv_grpc_host slv_grpc_host_of(slv_loop *loop, const slv_tls *tls, size_t max_message_bytes,
                                int64_t handshake_timeout_ms)
 {
@@ -323,7 +315,10 @@ void slv_grpc_host_close(slv_grpc_host *host)
     slv_grpc_connection *connection, *next;
     DL_FOREACH_SAFE(host->connections, connection, next)
     {
-        send_last_words(connection);
+        if (connection->greeted) {
+            /* What is queued, such as a last status, leaves if the socket takes it at once. */
+            (void)transmit(connection, NULL);
+        }
         destroy(connection, &why);
     }
     slv_grpc_result result = slv_grpc_result_of(&why);

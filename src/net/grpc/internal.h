@@ -1,10 +1,10 @@
 /* What the gRPC files share. Nothing outside them includes this.
  *
- *   grpc_server.c, grpc_client.c   make connections and streams, under a host
- *   grpc_connection.c              moves bytes between the socket and nghttp2
- *   grpc_session.c                 turns nghttp2's callbacks into the state of streams
- *   grpc_submit.c                  the other way: hands nghttp2 what a stream has to send
- *   grpc_stream.c                  turns that state into the user's events
+ *   server.c, client.c   make connections and streams, under a host
+ *   connection.c         moves bytes between the socket and nghttp2
+ *   session.c            turns nghttp2's callbacks into the state of streams
+ *   submit.c             the other way: hands nghttp2 what a stream has to send
+ *   stream.c             turns that state into the user's events
  *
  * Each step only records what happened and raises the next one's event. The user's code therefore
  * never runs inside nghttp2, and nghttp2 never calls back inside the user's code. */
@@ -95,7 +95,7 @@ struct slv_grpc_stream {
     bool sent_all;   /* the end follows what is in the outbox */
 };
 
-/* grpc_connection.c */
+/* connection.c */
 SLV_MUST_CHECK slv_status slv_grpc_connection_dial(slv_grpc_host *host, const slv_address *address,
                                                    slv_error *err);
 /* Takes `fd` even if it fails. */
@@ -107,10 +107,10 @@ slv_grpc_host slv_grpc_host_of(slv_loop *loop, const slv_tls *tls, size_t max_me
 /* Closes every connection, then ends every held stream there and then. */
 void slv_grpc_host_close(slv_grpc_host *host);
 
-/* grpc_session.c */
+/* session.c */
 SLV_MUST_CHECK slv_status slv_grpc_session_start(slv_grpc_connection *connection, slv_error *err);
 
-/* grpc_submit.c. These do nothing once HTTP/2 is done with the stream. */
+/* submit.c. These do nothing once HTTP/2 is done with the stream. */
 SLV_MUST_CHECK slv_status slv_grpc_submit_request(slv_grpc_stream *stream,
                                                   const slv_grpc_head *head, const char *authority,
                                                   slv_error *err);
@@ -121,7 +121,7 @@ void slv_grpc_submit_pending(slv_grpc_stream *stream);
 void slv_grpc_submit_credit(slv_grpc_stream *stream);
 void slv_grpc_submit_reset(slv_grpc_stream *stream, uint32_t http2_code);
 
-/* grpc_stream.c */
+/* stream.c */
 /* Held and attached. NULL when memory is out. */
 slv_grpc_stream *slv_grpc_stream_new(slv_grpc_connection *connection);
 void slv_grpc_stream_set_deadline(slv_grpc_stream *stream, int64_t timeout_ms);

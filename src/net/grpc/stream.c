@@ -174,7 +174,7 @@ static void on_wake(evutil_socket_t fd, short what, void *user)
     free_if_unused(stream);
 }
 
-static slv_error lateness(const slv_grpc_stream *stream)
+static slv_error deadline_error(const slv_grpc_stream *stream)
 {
     slv_error err;
     slv_error_set(&err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
@@ -189,7 +189,7 @@ static void on_deadline(evutil_socket_t fd, short what, void *user)
     (void)what;
     slv_grpc_stream *stream = user;
     if (!stream->answered) {
-        slv_error late = lateness(stream);
+        slv_error late = deadline_error(stream);
         break_off(stream, &late);
     }
 }
@@ -254,7 +254,7 @@ void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why)
     if (stream->host && !stream->answered) {
         /* A side that sees the deadline pass first may say so with no more than a reset. */
         bool expired = stream->timeout_ms > 0 && slv_clock_steady_ms() >= stream->deadline_at_ms;
-        slv_error cause = expired ? lateness(stream) : *why;
+        slv_error cause = expired ? deadline_error(stream) : *why;
         note_failure(stream, &cause);
     }
     free_if_unused(stream);

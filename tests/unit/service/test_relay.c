@@ -6,9 +6,9 @@
 #define TEXT SLV_LITERAL
 
 enum {
-    BLOCK_BYTES = 64 << 10,
-    FLOOD_BLOCKS = 400,
-    BUFFERED_BLOCKS_MAX = 100
+    BLOCK_BYTES = 256 << 10,
+    FLOOD_BLOCKS = 80,
+    BUFFERED_BLOCKS_MAX = 28
 };
 
 typedef struct party {
