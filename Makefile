@@ -49,7 +49,7 @@ test: assurance sanitized
 	cd examples/asset-chaincode/asset && go test ./...
 	cd clients/go && go test ./...
 	@if [ -d clients/node/node_modules ]; then cd clients/node && npm test --silent; fi
-	$(PYTEST) -m "not slow" --numprocesses $$(($$(nproc) + 1)) --dist loadgroup
+	$(PYTEST) -m "not slow" --numprocesses $$(($$(nproc) + 2)) --dist loadgroup
 
 test-fabric: sanitized test-tools
 	$(PYTEST) -m "fabric and not slow" --require-fabric

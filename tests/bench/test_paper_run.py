@@ -27,6 +27,7 @@ def test_the_rows_read_back_as_they_were_written(tmp_path):
         assert (tmp_path / name).read_text() == (RESULTS / name).read_text()
 
 
+@pytest.mark.slow
 def test_the_report_is_whole_in_one_page(tmp_path):
     for name in ROW_FILES:
         shutil.copy(RESULTS / name, tmp_path)

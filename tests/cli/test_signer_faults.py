@@ -113,7 +113,7 @@ def until_refused(attempt):
     return next((count, answer) for count, answer in answers if answer.status != 200)
 
 
-@pytest.mark.parametrize("kind", ["ulimit", "tmpfs"])
+@pytest.mark.parametrize("kind", ["ulimit", pytest.param("tmpfs", marks=pytest.mark.slow)])
 def test_a_full_disk_gives_errors_and_then_recovers(serve, tmp_path, kind):
     (tmp_path / "disk").mkdir()
     disk = SizeLimit(tmp_path / "disk") if kind == "ulimit" else Tmpfs(serve, tmp_path / "disk")
