@@ -209,7 +209,8 @@ def test_a_journal_with_only_the_first_tables_is_posted_whole(consortium, replic
     replica.die_with_backlog(key)
     replica.sql(
         "DROP TRIGGER forget_cert_issuer; DROP TRIGGER forget_rollup_tag;"
-        "DROP TABLE cert_issuers; DROP TABLE rollup_tags; DROP TABLE losses; PRAGMA user_version = 1"
+        "DROP TABLE cert_issuers; DROP TABLE rollup_tags; DROP TABLE losses;"
+        "PRAGMA user_version = 1"
     )
     assert standing(consortium, replica.start().drain()) == ([], 3, 0)
 
