@@ -19,7 +19,7 @@ OLD = "<the same bytes, said to be by version 1>"
 # Their values are random, or words for people, so only their types are compared.
 VARYING = {"request_id", "signature", "public_key", "creation_time", "error"}
 ONLY_OURS = {"code", "hint", "role", "seal_mode", "sealing_version", "key_id", "enrolment"}
-ONLY_OURS |= {"key_info", "revoked", "channels", "stopped_versions"}
+ONLY_OURS |= {"key_info", "revoked", "channels", "stopped", "stopped_versions"}
 
 
 def sign(**fields):
