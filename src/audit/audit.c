@@ -57,6 +57,7 @@ void slv_audit_page_out(const slv_audit *audit)
     slv_table_page_out(&audit->seals.newer.all);
     slv_table_page_out(&audit->seals.rollups.landed);
     slv_table_page_out(&audit->seals.rollups.digests);
+    slv_table_page_out(&audit->seals.rollups.stranded);
     if (audit->history) {
         slv_table_page_out(&audit->history->seen);
     }
@@ -160,7 +161,7 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
         audited.seal_class = judged.entry.seal_class;
         audited.entry = judged.id_is_new ? audit->transactions.index.count - 1 : SLV_NO_ENTRY;
         audited.judged = &judged;
-        if (slv_examined_is_call(tx)) {
+        if (slv_examined_has_effects(tx)) {
             slv_rule_names_add(audit->result, &tx->effects);
         }
     } else if (tx->code == SLV_TX_NOT_VALIDATED) {

@@ -7,7 +7,7 @@
 #include "audit/orderer_check.h"
 #include "base/text.h"
 #include "fabric/block_signatures.h"
-#include "fabric/transaction.h"
+#include "fabric/loose.h"
 
 struct slv_classical {
     bool checks_all;
@@ -139,9 +139,9 @@ static slv_status check_request(slv_claim_batch *batch, const slv_header *header
     if (slv_effects_parse(transaction, &effects, NULL) != SLV_OK) {
         return SLV_OK; /* the audit has called it malformed */
     }
-    uint8_t hash[SLV_SHA256_BYTES];
-    SLV_TRY(slv_transaction_hash_proposal(header, transaction, hash, err));
-    if (!slv_view_equal(SLV_VIEW_OF(hash), effects.proposal_hash)) {
+    bool answered = false;
+    SLV_TRY(slv_transaction_is_answered(header, transaction, &effects, &answered, err));
+    if (!answered) {
         return add_finding(batch, result, SLV_FINDING_UNRELATED_ENDORSEMENT, place,
                            "its endorsements are for another request", err);
     }
@@ -152,25 +152,25 @@ static slv_status check_endorsers(slv_claim_batch *batch, const slv_envelope *en
                                   slv_audit_place place, slv_audit_result *result, slv_error *err)
 {
     slv_transaction transaction;
-    if (slv_transaction_parse(envelope, &transaction, NULL) != SLV_OK) {
+    slv_loose_endorsements endorsements;
+    if (envelope->header.type != SLV_HEADER_TRANSACTION ||
+        !slv_loose_read_transaction(envelope, &transaction, &endorsements)) {
         return SLV_OK; /* the audit has called it malformed */
     }
-    if (!transaction.endorsements.count) {
+    if (!endorsements.count) {
         return add_finding(batch, result, SLV_FINDING_MISSING_ENDORSEMENT, place,
                            "it is marked valid, and nobody has endorsed it", err);
     }
     SLV_TRY(check_request(batch, &envelope->header, &transaction, place, result, err));
-    if (transaction.endorsements.count > SLV_SIGNATURES_MAX) {
+    if (endorsements.count > SLV_SIGNATURES_MAX) {
         return add_finding(batch, result, SLV_FINDING_BAD_ENDORSER_SIGNATURE, place,
                            SLV_TOO_MANY_SIGNATURES, err);
     }
-    for (slv_view item; slv_pb_list_next(&transaction.endorsements, &item);) {
+    for (slv_view item; slv_loose_next_endorsement(&endorsements, &item);) {
         slv_signed_claim claim = {SLV_SIGNS_AS_ENDORSER, place, .message = {transaction.response}};
-        slv_error why;
-        if (SLV_PB_PARSE(item, "Endorsement", &why, SLV_PB_BYTES(1, "endorser", &claim.identity),
-                         SLV_PB_BYTES(2, "signature", &claim.signature)) != SLV_OK) {
+        if (!slv_loose_read_pair(item, &claim.identity, &claim.signature)) {
             SLV_TRY(add_finding(batch, result, SLV_FINDING_BAD_ENDORSER_SIGNATURE, place,
-                                why.message, err));
+                                "an endorsement cannot be read", err));
             continue;
         }
         claim.message[1] = claim.identity;
@@ -179,11 +179,14 @@ static slv_status check_endorsers(slv_claim_batch *batch, const slv_envelope *en
     return SLV_OK;
 }
 
+/* A call is read as a peer reads it. What is passed over here is a malformed_transaction under any
+ * trust file, since only a call that can be read so is excused. */
 static slv_status check_transaction(slv_claim_batch *batch, uint64_t block, slv_view bytes,
                                     bool is_config, slv_audit_result *result, slv_error *err)
 {
     slv_envelope envelope;
-    if (slv_envelope_parse(bytes, &envelope, NULL) != SLV_OK) {
+    if (slv_envelope_parse(bytes, &envelope, NULL) != SLV_OK &&
+        !slv_loose_read_envelope(bytes, &envelope)) {
         return SLV_OK; /* the audit has called it malformed */
     }
     slv_signed_claim claim = {

@@ -8,6 +8,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
+#include "fabric/loose.h"
 #include "fabric/name.h"
 #include "fabric/proposal.h"
 
@@ -42,7 +43,9 @@ static slv_status validate(const slv_channel_config *config, slv_view identity,
                            slv_signatory *signatory, slv_error *why)
 {
     slv_creator creator;
-    SLV_TRY(slv_creator_parse(identity, &creator, why));
+    if (!slv_loose_read_pair(identity, &creator.msp_id, &creator.certificate)) {
+        return slv_fail(why, SLV_E_FORMAT, SLV_NO_HINT, "malformed SerializedIdentity");
+    }
     set_name(signatory, creator.msp_id, NULL);
     const slv_channel_member *member = slv_channel_config_member(config, creator.msp_id);
     if (!member) {

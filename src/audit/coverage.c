@@ -1,7 +1,6 @@
 #include "audit/coverage.h"
 
 #include "audit/examined.h"
-#include "fabric/loose.h"
 
 /* Anyone can claim roll-up mode, so such a write counts as sealed only once that is proven. */
 typedef struct awaiting_write {
@@ -82,15 +81,13 @@ static slv_status count_open(slv_coverage *coverage, const slv_audited *tx, slv_
 static slv_status see_transaction(void *context, const slv_audited *tx, slv_error *err)
 {
     slv_coverage *coverage = context;
-    if (!slv_examined_is_call(tx->examined)) {
-        /* One that is malformed, and no finding because no rule covers what it writes. */
-        slv_effects effects;
-        bool is_odd = tx->judged && tx->seal_class == SLV_CLASS_UNCHECKED &&
-                      slv_loose_read_effects(tx->envelope, &effects);
-        return is_odd ? count_open(coverage, tx, effects, err) : SLV_OK;
+    const slv_examined *examined = tx->examined;
+    if (!tx->judged || (examined->parsed && !slv_examined_is_call(examined))) {
+        return SLV_OK; /* it is invalid, or a configuration */
     }
-    if (tx->judged->entry.due != SLV_DUE_REQUIRED) {
-        return count_open(coverage, tx, tx->examined->effects, err);
+    /* What cannot be read, or writes to a false namespace, may have changed any chaincode. */
+    if (examined->namespaces_are_sound && !examined->ruling.demand.rule) {
+        return count_open(coverage, tx, examined->effects, err);
     }
     coverage->required++;
     return SLV_OK;

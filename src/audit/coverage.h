@@ -17,7 +17,7 @@ typedef struct slv_open_chaincode {
  * emits an event, outside the registry, whose records carry their own signatures. */
 typedef struct slv_coverage {
     const slv_trust *trust;
-    uint64_t required;      /* valid transactions of which a rule required a seal */
+    uint64_t required;      /* valid transactions of which a rule required a seal, or may have */
     uint64_t required_good; /* of those, the ones that are verified or classical */
     uint64_t open_writes;   /* that needed none, with a seal or without */
     slv_table chaincodes;   /* of slv_open_chaincode: where those went */

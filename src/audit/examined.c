@@ -2,8 +2,9 @@
 
 #include "base/encoding.h"
 #include "evidence/rules/call.h"
+#include "fabric/loose.h"
 
-slv_status slv_examined_parse(slv_examined *tx, slv_error *why)
+static slv_status parse(slv_examined *tx, slv_error *why)
 {
     SLV_TRY(slv_envelope_parse(tx->bytes, &tx->envelope, why));
     if (tx->envelope.header.type == SLV_HEADER_CONFIG) {
@@ -11,6 +12,11 @@ slv_status slv_examined_parse(slv_examined *tx, slv_error *why)
     }
     SLV_TRY(slv_transaction_parse(&tx->envelope, &tx->transaction, why));
     return slv_effects_parse(&tx->transaction, &tx->effects, why);
+}
+
+slv_status slv_examined_explain(const slv_examined *tx, slv_error *why)
+{
+    return parse(&(slv_examined){.bytes = tx->bytes}, why);
 }
 
 bool slv_examined_is_call(const slv_examined *tx)
@@ -29,28 +35,40 @@ static bool touches(const slv_examined *tx, const char *chaincode)
     return slv_view_is(tx->envelope.header.chaincode, chaincode);
 }
 
-static bool is_invalid_call(slv_examined *tx)
+/* Of one that is not `parsed`. A peer's index has the id of each envelope that Go can decode. */
+static bool read_header(slv_examined *tx)
 {
-    return tx->code != SLV_TX_VALID && tx->code != SLV_TX_NOT_VALIDATED &&
-           slv_envelope_parse(tx->bytes, &tx->envelope, NULL) == SLV_OK &&
-           tx->envelope.header.type == SLV_HEADER_TRANSACTION;
+    return tx->code != SLV_TX_NOT_VALIDATED && slv_loose_read_envelope(tx->bytes, &tx->envelope) &&
+           slv_loose_is_decodable(tx->bytes, &tx->envelope);
+}
+
+/* Endorsers wrote the response, and a member cannot change its form. */
+static bool read_effects(slv_examined *tx)
+{
+    slv_loose_endorsements endorsements;
+    return slv_loose_read_transaction(&tx->envelope, &tx->transaction, &endorsements) &&
+           tx->transaction.response.len &&
+           slv_effects_parse(&tx->transaction, &tx->effects, NULL) == SLV_OK;
 }
 
 void slv_examine(slv_examined *tx, const char *registry, bool with_leaf)
 {
     tx->well_encoded = slv_envelope_check_encoding(tx->bytes, NULL) == SLV_OK;
-    tx->parsed = tx->code == SLV_TX_VALID && slv_examined_parse(tx, NULL) == SLV_OK;
+    tx->parsed = tx->code == SLV_TX_VALID && parse(tx, NULL) == SLV_OK;
+    tx->has_header = tx->parsed ? slv_examined_is_call(tx) : read_header(tx);
+    tx->is_loose = tx->code == SLV_TX_VALID && !tx->parsed && tx->has_header && read_effects(tx);
     tx->may_post = registry && (!slv_examined_is_call(tx) || touches(tx, registry));
     tx->failed = with_leaf && slv_transaction_leaf(tx->bytes, tx->block, tx->index,
                                                    tx->valid_in_history, &tx->leaf, NULL) != SLV_OK;
     tx->id_is_true = false;
-    if (slv_examined_is_call(tx) || is_invalid_call(tx)) {
+    if (tx->has_header) {
         const slv_header *header = &tx->envelope.header;
         tx->failed |= slv_tx_id_hash(header->nonce, header->creator_bytes, tx->id, NULL) != SLV_OK;
         tx->id_is_true = slv_view_is(header->tx_id, slv_hex(SLV_VIEW_OF(tx->id)).text);
     }
+    tx->namespaces_are_sound =
+        slv_examined_has_effects(tx) && slv_call_check_namespaces(&tx->effects, NULL) == SLV_OK;
     if (slv_examined_is_call(tx)) {
-        tx->namespaces_are_sound = slv_call_check_namespaces(&tx->effects, NULL) == SLV_OK;
         tx->seal_is_read = slv_seal_read(tx->transaction.proposal.input, &tx->seal, NULL) == SLV_OK;
     }
 }

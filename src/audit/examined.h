@@ -29,12 +29,14 @@ typedef struct slv_examined {
     bool may_post; /* records to the registry */
     slv_leaf leaf;
 
-    bool id_is_true; /* of a call, valid or invalid: `id` and `envelope` are then set */
+    bool has_header; /* it is a call, valid or invalid, and `envelope` is set, perhaps loosely */
+    bool id_is_true; /* and `id` is set */
     uint8_t id[SLV_SHA256_BYTES];
     slv_envelope envelope;
 
     /* The rest is for a valid one. */
     bool parsed;
+    bool is_loose; /* not `parsed`, but the next three are what a peer made of it */
     slv_transaction transaction;
     slv_effects effects;
     bool namespaces_are_sound;
@@ -47,9 +49,15 @@ typedef struct slv_examined {
 void slv_examine(slv_examined *tx, const char *registry, bool with_leaf);
 
 /* Why a valid transaction is not `parsed`. */
-SLV_MUST_CHECK slv_status slv_examined_parse(slv_examined *tx, slv_error *why);
+SLV_MUST_CHECK slv_status slv_examined_explain(const slv_examined *tx, slv_error *why);
 
 /* Whether it is valid, could be read, and is not one that the orderer made. */
 bool slv_examined_is_call(const slv_examined *tx);
+
+/* The same, or it could be read loosely. */
+static inline bool slv_examined_has_effects(const slv_examined *tx)
+{
+    return tx->is_loose || slv_examined_is_call(tx);
+}
 
 #endif

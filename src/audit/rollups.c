@@ -28,7 +28,14 @@ typedef struct landed_rollup {
     uint64_t block;
     char tx_id[SLV_TX_ID_CHARS + 1];
     bool late;
+    bool accused; /* of that */
 } landed_rollup;
+
+typedef struct stranded_rollup {
+    uint8_t link[SLV_ROLLUP_LINK_BYTES];
+    const slv_credential *credential;
+    uint64_t block;
+} stranded_rollup;
 
 typedef struct listing_name {
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
@@ -46,6 +53,8 @@ slv_status slv_rollups_init(slv_rollups *rollups, const char *beside, slv_error 
 {
     const slv_table_shape landed = {"roll-ups", sizeof(landed_rollup), sizeof(series_place)};
     const slv_table_shape digests = {"digests", sizeof(listing), sizeof(listing_name)};
+    const slv_table_shape stranded = {"roll-ups", sizeof(stranded_rollup), SLV_ROLLUP_LINK_BYTES};
+    SLV_TRY(slv_table_init(&rollups->stranded, stranded, beside, err));
     SLV_TRY(slv_table_init(&rollups->landed, landed, beside, err));
     return slv_table_init(&rollups->digests, digests, beside, err);
 }
@@ -54,6 +63,7 @@ void slv_rollups_clear(slv_rollups *rollups)
 {
     slv_table_clear(&rollups->landed);
     slv_table_clear(&rollups->digests);
+    slv_table_clear(&rollups->stranded);
     *rollups = (slv_rollups){0};
 }
 
@@ -183,6 +193,22 @@ static slv_status describe(const slv_record *record, const slv_rollup *rollup,
     return slv_rollup_link(record, landed->link, err);
 }
 
+/* False if that body has landed before. A rival's place comes from its link, so that a copy finds
+ * it at once. It is odd, and so never 0. */
+static bool find_free_place(const slv_rollups *rollups, landed_rollup *landed)
+{
+    uint64_t next;
+    memcpy(&next, landed->link, sizeof next);
+    for (const landed_rollup *earlier; (earlier = slv_table_find(&rollups->landed, &landed->at));
+         next += 2) {
+        if (memcmp(earlier->link, landed->link, sizeof landed->link) == 0) {
+            return false;
+        }
+        landed->at.rival = next | 1;
+    }
+    return true;
+}
+
 slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_audit_place place,
                            slv_error *err)
 {
@@ -194,17 +220,33 @@ slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_a
     SLV_TRY(describe(record, &rollup, place, &landed, err));
     SLV_TRY(authenticate(rollups, record, &rollup, &landed, err));
 
-    const landed_rollup *earlier = slv_table_find(&rollups->landed, &landed.at);
-    if (earlier && memcmp(earlier->link, landed.link, sizeof landed.link) == 0) {
+    if (!find_free_place(rollups, &landed)) {
         return SLV_OK; /* a retry, or anyone's replay */
     }
-    landed.at.rival = earlier ? rollups->landed.count : 0;
     SLV_TRY(slv_table_add(&rollups->landed, &landed, err));
     for (slv_view rest = rollup.digests; rest.len;
          rest = slv_view_skip(rest, SLV_SEAL_DIGEST_BYTES)) {
         SLV_TRY(list_digest(rollups, rest.data, err));
     }
     return SLV_OK;
+}
+
+slv_status slv_rollups_add_stranded(slv_rollups *rollups, const slv_record *record, uint64_t block,
+                                    slv_error *err)
+{
+    slv_rollup rollup;
+    stranded_rollup stranded = {.block = block};
+    SLV_TRY(slv_rollup_link(record, stranded.link, err));
+    if (slv_table_find(&rollups->stranded, stranded.link) ||
+        slv_rollup_parse(record, &rollup, NULL) != SLV_OK ||
+        find_signer(rollups, &rollup.origin, block, &stranded.credential, NULL) != SLV_OK) {
+        return SLV_OK;
+    }
+    slv_status status = slv_rollup_verify(record, stranded.credential->key, err);
+    if (status != SLV_OK) {
+        return status == SLV_E_VERIFY ? SLV_OK : status;
+    }
+    return slv_table_add(&rollups->stranded, &stranded, err);
 }
 
 /* Otherwise a roll-up that seems absent may be in a block that is missing, or has no codes. */
@@ -238,17 +280,26 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
     }
 }
 
+/* Any member can copy such a one out of its invalid transaction, and post it when it likes. */
+static bool was_signed_in_time(const slv_rollups *rollups, const landed_rollup *rollup)
+{
+    const stranded_rollup *first = slv_table_find(&rollups->stranded, rollup->link);
+    return first && first->block <= rollup->block &&
+           slv_keyring_recheck(first->credential, first->block, 0, NULL) == SLV_FAULT_NONE;
+}
+
 /* A thief could roll up seals that claim to be from before the theft. Expiry plays no part: a
  * roll-up has no time but the one that its poster claims. */
 static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
 {
-    if (rollup->late) {
+    slv_error why;
+    if (rollup->accused ||
+        slv_keyring_recheck(rollup->credential, rollup->block, 0, &why) == SLV_FAULT_NONE) {
         return;
     }
-    slv_error why;
-    rollup->late =
-        slv_keyring_recheck(rollup->credential, rollup->block, 0, &why) != SLV_FAULT_NONE;
-    if (rollup->late) {
+    rollup->late = true;
+    rollup->accused = !was_signed_in_time(rollups, rollup);
+    if (rollup->accused) {
         slv_audit_add_finding_about(rollups->result, SLV_FINDING_REVOKED_ROLLUP, place_of(rollup),
                                     SLV_VIEW_OF(rollup->link), "this roll-up proves nothing: %s",
                                     why.message);

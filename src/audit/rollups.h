@@ -10,8 +10,9 @@ typedef struct slv_rollups {
     const slv_keyring *keyring;
     slv_audit_result *result;
     slv_tx_index *index;
-    slv_table landed;  /* in ledger order */
-    slv_table digests; /* every digest of a seal or a roll-up, with the roll-ups that have it */
+    slv_table landed;   /* in ledger order */
+    slv_table digests;  /* every digest of a seal or a roll-up, with the roll-ups that have it */
+    slv_table stranded; /* where each was first seen in an invalid transaction */
     /* How far reviews have come: in `landed`, for each of its two checks, and in the index. */
     size_t in_series;
     size_t in_time;
@@ -31,6 +32,10 @@ void slv_rollups_clear(slv_rollups *rollups);
  * forged is a notice, and SLV_E_VERIFY too. */
 SLV_MUST_CHECK slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record,
                                           slv_audit_place place, slv_error *err);
+
+/* The same from an invalid transaction. It proves nothing, but shows when it had been signed. */
+SLV_MUST_CHECK slv_status slv_rollups_add_stranded(slv_rollups *rollups, const slv_record *record,
+                                                   uint64_t block, slv_error *err);
 
 /* Takes the pending seal of the index's last entry. */
 SLV_MUST_CHECK slv_status slv_rollups_await(slv_rollups *rollups,

@@ -67,6 +67,7 @@ static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place,
         return SLV_OK;
     }
     if (!valid) {
+        SLV_TRY(slv_rollups_add_stranded(&seals->rollups, &record, place.block, why));
         return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is in an invalid transaction");
     }
     return slv_rollups_add(&seals->rollups, &record, place, why);
@@ -99,7 +100,9 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     if (slv_keyring_doubt_count(seals->keyring) > doubts) {
         return slv_newer_records_add(&seals->newer, seals->basis.trust, record, place, &why, err);
     }
-    if (*count <= IGNORED_RECORDS_SHOWN && seals->rollups.forged == forged) {
+    if (slv_void_revocations_add(&seals->void_revocations, seals->basis.trust, seals->keyring,
+                                 record, place.block) ||
+        (*count <= IGNORED_RECORDS_SHOWN && seals->rollups.forged == forged)) {
         slv_audit_add_notice(result,
                              junk ? SLV_NOTICE_IGNORED_RECORD : SLV_NOTICE_UNSUPPORTED_RECORD,
                              "a record in block %" PRIu64 ", transaction %.*s, is ignored: %s",
@@ -180,6 +183,16 @@ static void verify_together(const slv_seals *seals, slv_examined *txs, size_t co
     }
 }
 
+static slv_demand demand_of(const slv_trust *trust, const slv_examined *tx)
+{
+    slv_demand demand =
+        slv_call_demand(trust, &tx->envelope.header, &tx->transaction, &tx->effects, tx->block);
+    if (!tx->namespaces_are_sound) {
+        demand.exempt = demand.unlisted_msp = false; /* nobody is excused for such a write */
+    }
+    return demand;
+}
+
 void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count)
 {
     assert(count <= SLV_SEALS_AT_ONCE);
@@ -190,15 +203,15 @@ void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count)
     for (slv_examined *tx = txs; tx < txs + count; tx++) {
         slv_ruling *ruling = &tx->ruling;
         slv_verdict verdict;
-        if (!slv_examined_is_call(tx)) {
+        if (!slv_examined_has_effects(tx)) {
             continue;
         }
         if (seals->basis.trust) {
-            ruling->demand =
-                slv_call_demand(seals->basis.trust, &tx->envelope.header, &tx->effects, tx->block);
+            ruling->demand = demand_of(seals->basis.trust, tx);
             note_rules_met(seals, tx);
         }
-        if (ask_verdict(seals, tx, &verdict, NULL) == SLV_OK && verdict.fault == SLV_FAULT_NONE) {
+        if (!tx->is_loose && ask_verdict(seals, tx, &verdict, NULL) == SLV_OK &&
+            verdict.fault == SLV_FAULT_NONE) {
             ruling->faultless = true;
             ruling->outcome = verdict.outcome;
             ruling->credential = verdict.credential;
@@ -297,6 +310,13 @@ static void note_due(slv_tx_entry *entry, const slv_demand *demand)
     } else if (demand->unlisted_msp) {
         entry->due = SLV_DUE_UNLISTED_MSP;
     }
+}
+
+void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry)
+{
+    entry->seal_class = SLV_CLASS_UNCHECKED;
+    note_due(entry, &tx->ruling.demand);
+    count_excuse(&seals->result->transactions, &tx->ruling.demand);
 }
 
 slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,

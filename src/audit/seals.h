@@ -10,6 +10,7 @@
 #include "audit/newer_records.h"
 #include "audit/revived_keys.h"
 #include "audit/rollups.h"
+#include "audit/void_revocations.h"
 
 #define SLV_SEALS_AT_ONCE 16
 
@@ -20,6 +21,7 @@ typedef struct slv_seals {
     slv_newer_records newer; /* likewise */
     atomic_bool *rule_met;   /* for each rule, whether anything was written in its chaincode */
     slv_revived_keys revived;
+    slv_void_revocations void_revocations;
     slv_audit_result *result;
     uint64_t edition; /* rises with each record that the keyring accepts */
     size_t reviewed;  /* entries of the index that no revocation since can have changed */
@@ -44,6 +46,9 @@ void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count);
 /* In a call's turn: sets the class, the credential and the digest. */
 SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,
                                           slv_judged *judged, slv_error *err);
+
+/* In place of that, for a call in an odd form of which no rule requires a seal. */
+void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry);
 
 /* Rejects the seals of revoked keys, and settles those in roll-up mode. More blocks and another
  * review may follow; what one review has rejected stays so. */

@@ -4,7 +4,6 @@
 
 #include "audit/history.h"
 #include "evidence/rules/call.h"
-#include "fabric/loose.h"
 
 enum {
     ODD_TRANSACTIONS_SHOWN = 10
@@ -12,7 +11,8 @@ enum {
 
 static slv_audit_place place_of(const slv_examined *tx)
 {
-    return (slv_audit_place){tx->block, tx->envelope.header.tx_id};
+    bool is_read = tx->parsed || tx->has_header;
+    return (slv_audit_place){tx->block, is_read ? tx->envelope.header.tx_id : SLV_EMPTY};
 }
 
 static void check_channel(slv_audit_result *result, const slv_examined *tx)
@@ -72,19 +72,14 @@ slv_status slv_transactions_spend(slv_transactions *checks, const uint8_t id[SLV
 static bool report_form(slv_transactions *checks, const slv_examined *tx, const char *kind,
                         const slv_error *why)
 {
-    const slv_trust *trust = checks->seals->basis.trust;
-    slv_effects effects;
-    if (!trust || !slv_loose_read_effects(tx->bytes, &effects) ||
-        !slv_call_is_outside_rules(trust, &effects, tx->block)) {
-        slv_audit_add_finding(checks->result, kind,
-                              (slv_audit_place){tx->block, slv_envelope_tx_id(tx->bytes)}, "%s",
-                              why->message);
+    if (!checks->seals->basis.trust || !tx->namespaces_are_sound || tx->ruling.demand.rule) {
+        slv_audit_add_finding(checks->result, kind, place_of(tx), "%s", why->message);
         return true;
     }
     if (++checks->odd <= ODD_TRANSACTIONS_SHOWN) {
         slv_audit_add_notice(checks->result, SLV_NOTICE_ODD_TRANSACTION,
                              "transaction %zu of block %" PRIu64
-                             " touches nothing that a rule covers, and is not checked: %s",
+                             " needs no seal, and none is checked: %s",
                              tx->index, tx->block, why->message);
     }
     return false;
@@ -103,9 +98,10 @@ static void check_namespaces(slv_audit_result *result, const slv_examined *tx)
 static slv_status check_proposal_hash(slv_audit_result *result, const slv_examined *tx,
                                       slv_error *err)
 {
-    uint8_t hash[SLV_SHA256_BYTES];
-    SLV_TRY(slv_transaction_hash_proposal(&tx->envelope.header, &tx->transaction, hash, err));
-    if (!slv_view_equal(SLV_VIEW_OF(hash), tx->effects.proposal_hash)) {
+    bool answered = false;
+    SLV_TRY(slv_transaction_is_answered(&tx->envelope.header, &tx->transaction, &tx->effects,
+                                        &answered, err));
+    if (!answered) {
         slv_audit_add_finding(result, SLV_FINDING_ALTERED_TRANSACTION, place_of(tx),
                               "its request is not the one that the endorsers saw");
     }
@@ -132,7 +128,7 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     entry->time_s =
         slv_history_time_of(checks->seals->basis.history, tx->block, tx->envelope.header.time_s);
     if (is_odd) {
-        entry->seal_class = SLV_CLASS_UNCHECKED;
+        slv_seals_excuse(checks->seals, tx, entry);
         return SLV_OK;
     }
     SLV_TRY(slv_seals_judge(checks->seals, tx, judged, err));
@@ -144,18 +140,31 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     return SLV_OK;
 }
 
+/* Fabric holds a call to its channel and its id whatever its form. */
+static void check_malformed(slv_transactions *checks, const slv_examined *tx, slv_judged *judged)
+{
+    if (tx->has_header) {
+        check_channel(checks->result, tx);
+        judged->id_is_new = check_id_is_new(checks, tx);
+        memcpy(judged->entry.id, tx->id, sizeof judged->entry.id);
+    }
+    slv_error why;
+    if (slv_examined_explain(tx, &why) != SLV_OK &&
+        !report_form(checks, tx, SLV_FINDING_MALFORMED_TRANSACTION, &why)) {
+        slv_seals_excuse(checks->seals, tx, &judged->entry);
+    }
+}
+
 slv_status slv_transactions_check(slv_transactions *checks, slv_examined *tx, bool suspect,
                                   slv_judged *judged, slv_error *err)
 {
     *judged = (slv_judged){.entry = {.block = tx->block, .seal_class = SLV_CLASS_UNSEALED}};
-    slv_error why;
     if (slv_examined_is_call(tx)) {
         SLV_TRY(check_call(checks, tx, suspect, judged, err));
     } else if (tx->parsed) {
         check_channel(checks->result, tx); /* the orderer makes these, without an id */
-    } else if (slv_examined_parse(tx, &why) != SLV_OK &&
-               !report_form(checks, tx, SLV_FINDING_MALFORMED_TRANSACTION, &why)) {
-        judged->entry.seal_class = SLV_CLASS_UNCHECKED;
+    } else {
+        check_malformed(checks, tx, judged);
     }
     return slv_transactions_enter(checks, judged, err);
 }

@@ -19,7 +19,7 @@ typedef struct slv_transactions {
     slv_seals *seals;
     slv_tx_index index;
     slv_table spent; /* of slv_spent_id */
-    uint64_t odd;    /* calls in a form that is refused here, which no rule could cover */
+    uint64_t odd;    /* calls in a form that is refused here, which need no seal */
 } slv_transactions;
 
 /* `suspect` says that the block's data hash is wrong, and asks which transaction is to blame. */

@@ -42,6 +42,9 @@ static void write_without_rules(slv_writer *line, const slv_audit_result *result
                          result->blocks, slv_plural(result->blocks));
     }
     slv_write_text(line, ", as there is no trust file");
+    if (result->first_block > 0) {
+        slv_write_text(line, "; without block 0, an edit that a made-up orderer signed would pass");
+    }
 }
 
 static void write_required(slv_writer *line, const slv_audit_result *result,
@@ -58,10 +61,11 @@ static void write_required(slv_writer *line, const slv_audit_result *result,
     } else {
         slv_write_text(line, "no seal was required");
     }
+    const char *joint = coverage->required ? ";" : ", as";
     if (!trust->rule_count) {
-        slv_write_text(line, ", as the trust file has no rule");
+        slv_write_format(line, "%s the trust file has no rule", joint);
     } else if (idle == trust->rule_count) {
-        slv_write_text(line, ", as no rule is in force in these blocks");
+        slv_write_format(line, "%s no rule is in force in these blocks", joint);
     } else if (idle) {
         slv_write_format(line, "; %zu of %zu rules %s not in force", idle, trust->rule_count,
                          is_or_are(idle));

@@ -71,7 +71,8 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
     slv_print_line("witnessed    by key %s of %.*s, at %s",
                    slv_hex(statement->origin.signer_id).text, SLV_SHOW(statement->origin.msp_id),
                    slv_time_text(statement->time_s).text);
-    slv_print_line("revocations  after block %" PRIu64 " are not known", statement->height - 1);
+    slv_print_line("revocations  after block %" PRIu64 " are not in the receipt",
+                   statement->height - 1);
     if (!statement->scopes.len) {
         slv_print_line(
             "roots        the checkpoint does not say for which blocks the witness had them");
@@ -208,6 +209,12 @@ static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
     }
     SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
     SLV_TRY(check(path, &receipt, &trust, &given, &proven, err));
+    for (size_t i = 0; i < given.checkpoint_count; i++) {
+        const slv_given_checkpoint *other = &given.checkpoints[i];
+        SLV_TRY_IN(
+            slv_receipt_check_revocations(&receipt, &proven, &trust, &other->checkpoint, err), err,
+            "%s", other->name);
+    }
     return print(args, &receipt, &proven, err);
 }
 
@@ -228,7 +235,7 @@ static const slv_option prove_options[] = {
 static const slv_option verify_options[] = {
     {.name = "checkpoint",
      .value = "FILE",
-     .help = "an earlier one, to test the transaction's date against",
+     .help = "another one, to test the transaction's date and its keys against",
      .repeatable = true},
     {.name = "witness-id",
      .value = "HEX",

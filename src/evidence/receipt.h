@@ -3,7 +3,7 @@
 #ifndef SLV_EVIDENCE_RECEIPT_H
 #define SLV_EVIDENCE_RECEIPT_H
 
-#include "evidence/statement.h"
+#include "evidence/checkpoint.h"
 #include "evidence/verdict.h"
 #include "fabric/transaction.h"
 
@@ -47,6 +47,7 @@ typedef struct slv_proven {
     slv_transaction transaction;
     slv_verdict verdict;
     const slv_credential *successor; /* of the key that signed the roll-up, if not the seal's */
+    uint64_t rollup_block;           /* or 0, for an inline seal */
     slv_keyring *keyring;            /* owns the keys and the credentials */
 } slv_proven;
 
@@ -60,5 +61,13 @@ void slv_proven_clear(slv_proven *proven);
 SLV_MUST_CHECK slv_status slv_receipt_check_date(const slv_receipt *receipt,
                                                  const slv_proven *proven, const slv_trust *trust,
                                                  const slv_testimony *other, slv_error *err);
+
+/* After that call: SLV_E_VERIFY if the checkpoint lists a revocation that would undo the receipt,
+ * and the receipt does not show it to be void. */
+SLV_MUST_CHECK slv_status slv_receipt_check_revocations(const slv_receipt *receipt,
+                                                        const slv_proven *proven,
+                                                        const slv_trust *trust,
+                                                        const slv_checkpoint *other,
+                                                        slv_error *err);
 
 #endif

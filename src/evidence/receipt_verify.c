@@ -87,11 +87,12 @@ static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_
     SLV_TRY_IN(slv_call_check_action_header(header, &proven->transaction, err), err,
                "the transaction");
     SLV_TRY_IN(slv_call_check_namespaces(&effects, err), err, "the transaction");
-    const slv_case subject = {.header = header,
-                              .input = proven->transaction.proposal.input,
-                              .demand = slv_call_demand(trust, header, &effects, receipt->block),
-                              .block = receipt->block,
-                              .time_s = header->time_s};
+    const slv_case subject = {
+        .header = header,
+        .input = proven->transaction.proposal.input,
+        .demand = slv_call_demand(trust, header, &proven->transaction, &effects, receipt->block),
+        .block = receipt->block,
+        .time_s = header->time_s};
     slv_verdict *verdict = &proven->verdict;
     SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = proven->keyring}, verdict, err));
     if (verdict->fault != SLV_FAULT_NONE) {
@@ -140,6 +141,7 @@ static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vo
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                         "the seal is in roll-up mode, and its roll-up is missing");
     }
+    proven->rollup_block = vouched->block;
     slv_record record;
     slv_rollup rollup;
     SLV_TRY(slv_record_parse(vouched->record, &record, err));

@@ -82,3 +82,14 @@ slv_status slv_transaction_hash_proposal(const slv_header *header,
     slv_hash_add(&sum, transaction->proposal_bytes);
     return slv_hash_finish(&sum, hash, err);
 }
+
+slv_status slv_transaction_is_answered(const slv_header *header, const slv_transaction *transaction,
+                                       const slv_effects *effects, bool *answered, slv_error *err)
+{
+    const slv_header proposed = {.channel_header = header->channel_header,
+                                 .signature_header = transaction->action_header};
+    uint8_t hash[SLV_SHA256_BYTES];
+    SLV_TRY(slv_transaction_hash_proposal(&proposed, transaction, hash, err));
+    *answered = slv_view_equal(SLV_VIEW_OF(hash), effects->proposal_hash);
+    return SLV_OK;
+}

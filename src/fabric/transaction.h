@@ -33,10 +33,17 @@ SLV_MUST_CHECK slv_status slv_effects_parse(const slv_transaction *transaction,
  * may be one of them. Uses `effects` up: pass a copy. */
 bool slv_effects_next_chaincode(slv_effects *effects, slv_view *chaincode);
 
-/* What `proposal_hash` should be. */
+/* The `proposal_hash` that endorsers give a proposal with this header. */
 SLV_MUST_CHECK slv_status slv_transaction_hash_proposal(const slv_header *header,
                                                         const slv_transaction *transaction,
                                                         uint8_t hash[SLV_SHA256_BYTES],
                                                         slv_error *err);
+
+/* Whether the response is to this request. As on a peer, the signature header that counts is the
+ * action's, which need not be the envelope's. */
+SLV_MUST_CHECK slv_status slv_transaction_is_answered(const slv_header *header,
+                                                      const slv_transaction *transaction,
+                                                      const slv_effects *effects, bool *answered,
+                                                      slv_error *err);
 
 #endif

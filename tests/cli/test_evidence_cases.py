@@ -59,3 +59,8 @@ def test_a_receipt_from_a_witness_that_ended_the_root_sooner(selvage, tmp_path):
     assert run("verify-receipt", *theirs, "receipt").returncode == 0
     result = run("verify-receipt", "--trust", "trust.yaml", "receipt")
     assert (result.returncode, "other roots or ranges" in result.stderr) == (1, True)
+
+    ours = ("--trust", "trust.yaml")
+    run("checkpoint", *ours, "--witness", "witness", "--out", "ours", ledger)
+    result = run("verify-receipt", *ours, "--checkpoint", "ours", folder / "receipt")
+    assert (result.returncode, f"{old['key_id']}, is revoked" in result.stderr) == (1, True)

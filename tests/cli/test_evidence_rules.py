@@ -276,3 +276,51 @@ def test_a_guard_passes_an_unknown_key_before_its_rule(ledger, serve, tmp_path):
         link = stage.connect()
         assert link.write(proposed(new_key())) is None
         assert link.refusal_of(proposed(ledger.key)) == "revoked_key"
+
+
+def against_later(ledger, *revocations):
+    """Posts the revocations, and verifies against a new checkpoint."""
+    ledger.put(revocations)
+    assert ledger.checkpoint("later").returncode == 0
+    return ledger.run("verify-receipt", "--checkpoint=later", "receipt")
+
+
+def make_receipt(ledger, call):
+    ledger.add_witness()
+    assert (ledger.checkpoint().returncode, ledger.prove(call).returncode) == (0, 0)
+
+
+def test_a_receipt_fails_against_a_checkpoint_that_revokes_its_key(ledger):
+    ledger.add(call := ALICE.call(key=ledger.key))
+    make_receipt(ledger, call)
+    assert against_later(ledger, ledger.revocation(ledger.key, 3)).returncode == 0
+    message = refusal(against_later(ledger, ledger.revocation(ledger.key, 2)))
+    assert message.endswith("is revoked from block 2")
+
+
+def test_or_revokes_it_from_the_block_of_its_rollup(ledger):
+    call, rollup = ledger.rolled_up_call(ALICE, ledger.key)
+    ledger.add(call)
+    ledger.put([rollup])
+    make_receipt(ledger, call)
+    assert against_later(ledger, ledger.revocation(ledger.key, 4)).returncode == 0
+    assert "from block 3" in refusal(against_later(ledger, ledger.revocation(ledger.key, 3)))
+
+
+def test_or_revokes_its_issuer_from_the_block_of_the_enrolment(ledger):
+    (key,) = ledger.enrol(ALICE, by=(issuer := ledger.issuer()))
+    ledger.add(call := ALICE.call(key=key))
+    make_receipt(ledger, call)
+    assert against_later(ledger, ledger.revocation(issuer, 4)).returncode == 0
+    assert "an issuer" in refusal(against_later(ledger, ledger.revocation(issuer, 3)))
+
+
+def test_a_revocation_that_may_be_void_is_settled_by_a_new_receipt(ledger):
+    issuer = ledger.issuer()
+    ledger.add(call := ALICE.call(key=ledger.key))
+    make_receipt(ledger, call)
+    revocations = ledger.revocation(ledger.key, 1, by=issuer), ledger.revocation(issuer, 4)
+    assert "does not show that to be void" in refusal(against_later(ledger, *revocations))
+    (ledger.folder / "receipt").unlink()
+    assert ledger.prove(call, "later").returncode == 0
+    assert against_later(ledger, b"junk").returncode == 0

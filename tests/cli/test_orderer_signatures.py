@@ -129,6 +129,17 @@ def test_accuses_no_orderer_that_a_missing_block_may_have_brought(lab):
     assert "configuration" in report["partial"]
 
 
+def test_the_verdict_says_what_a_late_start_leaves_open(lab):
+    lab.commit()
+    assert "made-up orderer" not in plain_audit(lab.selvage, lab.folder)["verdict"]
+    lab.path(0).unlink()
+    stranger = Party.root("Nobody")
+    lab.commit(orderer=stranger.issue("mallory"))
+    assert "made-up orderer" in plain_audit(lab.selvage, lab.folder)["verdict"]
+    lab.configure(orderer=msp(stranger))
+    assert "made-up orderer" in plain_audit(lab.selvage, lab.folder)["verdict"]
+
+
 def test_holds_a_late_start_to_the_certificate_that_the_signature_carries(lab):
     lab.path(0).unlink()
     lab.commit()

@@ -252,6 +252,27 @@ LEDGERS = {
         (0, 0, 0),
         [("header_mismatch", 2)] + [("malformed_transaction", block) for block in range(3, 7)],
     ),
+    "an odd call that is exempt": ([["exempt, with a tail"]], (0, 0, 0), []),
+    "an invalid call with a tail uses its id up": (
+        [["!first, with a tail"], ["first"]],
+        (0, 0, 0),
+        [("duplicate_tx_id", 3)],
+    ),
+    "one that Fabric cannot decode does not": (
+        [["!first, with field 0"], ["first"]],
+        (0, 0, 1),
+        [],
+    ),
+    "a valid call with a tail does": (
+        [["read, with a tail"], ["read"]],
+        (0, 0, 0),
+        [("duplicate_tx_id", 3)],
+    ),
+    "a stranded roll-up that is posted again too late": (
+        [["first", "!roll up in vain"], ["revoke alice from 4"], ["roll up"]],
+        (0, 0, 1),
+        [],
+    ),
     "a creator's PEM": (
         [list(SAME_PEM), *([name] for name in OTHER_PEM)],
         (len(SAME_PEM), 0, 0),
@@ -504,6 +525,11 @@ def envelopes(keys, records):
     made = {name: request.envelope() for name, request in requests.items()}
     for name, effect in effects.items():
         made[name] = Request(name, chaincode="other" if effect else "asset").envelope(effect)
+    for name in ("first", "read", "exempt"):
+        made[f"{name}, with a tail"] = made[name] + WHOLE_TAILS["a padded varint"]
+    made["first, with field 0"] = made["first"] + b"\x00\x00"
+    in_vain = Request("in vain", "put", records["rollup"], chaincode="selvage-registry")
+    made["roll up in vain"] = in_vain.envelope()
     return {"configuration": CONFIGURATION} | made | _oddities(records, alice)
 
 

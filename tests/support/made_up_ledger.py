@@ -127,9 +127,9 @@ class MadeUpLedger:
         body = self._body(self.root, field(4, os.urandom(16)) + field(5, 1))
         return field(1, 1) + field(2, 2) + field(3, body) + field(4, "junk")
 
-    def rollup(self, key, digest_count):
-        """The first of a new series, of seals that are never submitted."""
-        return self._rollup(key, [os.urandom(48) for _ in range(digest_count)])
+    def rollup(self, key, digest_count, series=None):
+        """The first of its series, of seals that are never submitted."""
+        return self._rollup(key, [os.urandom(48) for _ in range(digest_count)], series)
 
     def rolled_up_call(self, member, key):
         """The envelope of a write to `asset` in roll-up mode, and the roll-up that proves it."""
@@ -138,8 +138,8 @@ class MadeUpLedger:
         sealed = replace(proposal, input=proposal.input + field(1001, seal))
         return member.envelope(sealed, "asset"), self._rollup(key, [sealed.seal_digest])
 
-    def _rollup(self, key, digests):
-        fields = field(4, os.urandom(16)) + field(5, 1)
+    def _rollup(self, key, digests, series=None):
+        fields = field(4, series or os.urandom(16)) + field(5, 1)
         fields += field(7, len(digests)) + field(8, merkle.root(digests))
         return self._record(64, "rollup", fields, key) + field(5, b"".join(digests))
 

@@ -1,6 +1,7 @@
 #include "evidence/rules/call.h"
 
 #include "base/text.h"
+#include "fabric/loose.h"
 
 enum {
     NAME_SHOWN_BYTES = 40
@@ -49,27 +50,25 @@ slv_status slv_call_check_namespaces(const slv_effects *effects, slv_error *err)
 
 /* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
  */
-slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
-                           const slv_effects *effects, uint64_t block)
+static void add_demand(slv_demand *demand, const slv_trust *trust, const slv_creator *creator,
+                       slv_effects rest, uint64_t block)
 {
-    slv_demand demand = {0};
-    slv_effects rest = *effects;
     for (slv_view chaincode; slv_effects_next_chaincode(&rest, &chaincode);) {
-        slv_demand_add(&demand, trust, chaincode, block, &header->creator);
+        slv_demand_add(demand, trust, chaincode, block, creator);
     }
-    return demand;
 }
 
-bool slv_call_is_outside_rules(const slv_trust *trust, const slv_effects *effects, uint64_t block)
+slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
+                           const slv_transaction *transaction, const slv_effects *effects,
+                           uint64_t block)
 {
-    slv_effects rest = *effects;
-    for (slv_view chaincode; slv_effects_next_chaincode(&rest, &chaincode);) {
-        for (const slv_rule *rule = trust->rules; rule < trust->rules + trust->rule_count; rule++) {
-            if (slv_view_is(chaincode, rule->chaincode) &&
-                slv_block_range_has(rule->blocks, block)) {
-                return false;
-            }
-        }
+    slv_demand demand = {0};
+    add_demand(&demand, trust, &header->creator, *effects, block);
+    /* The chaincode ran for the action's creator, who must not hide behind an exempt sender. */
+    slv_creator other;
+    if (!slv_view_equal(transaction->action_header, header->signature_header) &&
+        slv_loose_read_creator(transaction->action_header, &other)) {
+        add_demand(&demand, trust, &other, *effects, block);
     }
-    return slv_call_check_namespaces(effects, NULL) == SLV_OK;
+    return demand;
 }

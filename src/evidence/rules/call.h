@@ -14,10 +14,7 @@ SLV_MUST_CHECK slv_status slv_call_check_action_header(const slv_header *header,
 SLV_MUST_CHECK slv_status slv_call_check_namespaces(const slv_effects *effects, slv_error *err);
 
 slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
-                           const slv_effects *effects, uint64_t block);
-
-/* Whether no rule could apply to it, whoever made it, and it writes to no false namespace. A member
- * can have Fabric commit such a call in a form that is refused here, and so that is no finding. */
-bool slv_call_is_outside_rules(const slv_trust *trust, const slv_effects *effects, uint64_t block);
+                           const slv_transaction *transaction, const slv_effects *effects,
+                           uint64_t block);
 
 #endif

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 
 from support.verifier import loose
 from support.verifier.pem import certificate_in
@@ -105,30 +106,45 @@ def read_effects(response):
     return namespaces, {name for name, is_written in written if is_written}, chaincode
 
 
-def is_outside_rules(trust, envelope, block):
+class LooseSender(Header):
+    def __init__(self, signature_header):
+        self.creator, self.nonce = (loose.last(tag, signature_header) for tag in (0x0A, 0x12))
+        self.msp_id, self._pem = (loose.last(tag, self.creator) for tag in (0x0A, 0x12))
+
+
+class LooseHeader(LooseSender):
+    """All that must be readable for a call to use its id up."""
+
+    def __init__(self, envelope):
+        channel_header, signature_header = loose.headers_in(envelope)
+        super().__init__(signature_header)
+        self.channel, self.tx_id = (loose.last(tag, channel_header) for tag in (0x22, 0x2A))
+
+
+def needs_no_seal(trust, envelope, block):
     try:
-        _, written, event = read_effects(loose.response_in(envelope))
+        senders = [LooseHeader(envelope)]
+        signature_header, response = loose.action_in(envelope)
+        _, written, event = read_effects(response)
     except Refused:
         return False
-    return all(map(NAMESPACE.fullmatch, written)) and not trust.covers(written | event, block)
+    with suppress(Refused):
+        senders.append(LooseSender(signature_header))
+    for sender in senders:
+        sender.touched = written | event
+    demanded = any(trust.demands(sender, block) for sender in senders)
+    return all(map(NAMESPACE.fullmatch, written)) and not demanded
 
 
-class CallHeader(Header):
-    """All that must be readable for an invalid call to use its id up."""
+class Posting(Header):
+    """All that must be readable for the arguments of a `put` to count."""
 
     def __init__(self, envelope):
         super().__init__(at(envelope, 1, 1))
         require(type_of(envelope) == CALL, "not a call")
         self.chaincode = at(self.channel_header, 7, 2, 2)
-        self._signature, self._data = at(envelope, 2), at(envelope, 1, 2)
-
-
-class Posting(CallHeader):
-    """All that must be readable for the arguments of a `put` to count."""
-
-    def __init__(self, envelope):
-        super().__init__(envelope)
-        entries = repeated(self._data, 1)
+        at(envelope, 2)
+        entries = repeated(at(envelope, 1, 2), 1)
         require(len(entries) == 1, "not one action")
         self._action_header, self.input = at(entries[0], 1), at(entries[0], 2, 1, 1)
         self._response = at(entries[0], 2, 2, 1)

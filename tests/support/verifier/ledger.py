@@ -10,10 +10,10 @@ from support.verifier.fabric import (
     NOT_VALIDATED,
     VALID,
     Call,
-    CallHeader,
+    LooseHeader,
     Posting,
     blocks_of,
-    is_outside_rules,
+    needs_no_seal,
     type_of,
     well_delimited,
 )
@@ -36,7 +36,7 @@ class Audit:
         self.findings, self.verdicts = [], {}
         self.partial = any(NOT_VALIDATED in block.codes for block in self.blocks)
         self._witnessed, self._doubts, self._spent = witnessed, {}, set()
-        self.rollups, self.posted_revocations = [], set()
+        self.rollups, self.posted_revocations, self._stranded = [], set(), {}
         for position, block in enumerate(self.blocks):
             self._check_block(position, block)
             for envelope, valid in block.entries():
@@ -55,7 +55,7 @@ class Audit:
     def _spend_ids(self, block):
         for envelope, code in zip(block.envelopes, block.codes, strict=True):
             with suppress(Refused):
-                call = CallHeader(envelope)
+                call = LooseHeader(envelope)
                 is_invalid = code not in (VALID, NOT_VALIDATED)
                 if is_invalid and call.id_is_true and call.channel == self.trust.channel:
                     self._spent.add(call.tx_id)
@@ -79,6 +79,9 @@ class Audit:
                 self.posted_revocations.add(record.body_hash)
             if record.kind == ROLLUP and valid:
                 self._learn_rollup(record, block)
+            elif record.kind == ROLLUP:
+                self._check_rollup(record, block)
+                self._stranded.setdefault(record.body_hash, block)
             else:
                 self.keys.accept(record, block, valid)
         except Doubt as doubt:
@@ -86,35 +89,44 @@ class Audit:
         except Refused:
             pass
 
-    def _learn_rollup(self, record, block):
+    def _check_rollup(self, record, block):
         body, name = record.rollup(), (record.msp_id, record.signer_id)
         enrolled = self.keys.enrolled(name, CLIENT, block)
         require(enrolled and record.genesis == self.trust.genesis, "of no account")
+        require(record.signed_by(enrolled[0].key), "forged")
+        return body, name
+
+    def _could_sign(self, name, block):
+        enrolled = self.keys.enrolled(name, CLIENT, block)
+        return any(self.keys.is_good(enrolment, block, 0) for enrolment in enrolled)
+
+    def _learn_rollup(self, record, block):
+        body, name = self._check_rollup(record, block)
         digests = pieces(record.attachment, 48) if len(record.attachment) == 48 * body.count else []
         require(digests and merkle.root(digests) == body.root, "other digests")
-        require(record.signed_by(enrolled[0].key), "forged")
         landed = {"name": name, "block": block, "body_hash": record.body_hash, "digests": digests}
         self.rollups.append(SimpleNamespace(**vars(body), **landed))
 
     def _review_rollups(self):
         """Gives those that are in time, by the name of the key that sealed and the digest."""
-        first, proofs = {}, defaultdict(list)
+        first, proofs, seen = {}, defaultdict(list), set()
         for each in self.rollups:
             first.setdefault((each.name, each.series, each.number), each)
         for each in self.rollups:
             same, before = (first.get((each.name, each.series, each.number - n)) for n in (0, 1))
-            if same is not each and same.body_hash == each.body_hash:
+            if each.body_hash in seen:
                 continue
+            seen.add(each.body_hash)
             if same is not each or (before and before.body_hash != each.previous):
                 self.findings.append(("conflicting_rollup", each.block))
             elif each.number > 1 and not before and not self.partial:
                 self.findings.append(("rollup_gap", each.block))
-            enrolled = self.keys.enrolled(each.name, CLIENT, each.block)
-            if any(self.keys.is_good(enrolment, each.block, 0) for enrolment in enrolled):
+            stranded = min(self._stranded.get(each.body_hash, each.block), each.block)
+            if self._could_sign(each.name, each.block):
                 sealer = (each.msp_id, each.predecessor_id or each.signer_id)
                 for digest in each.digests:
                     proofs[sealer, digest].append(each)
-            else:
+            elif not self._could_sign(each.name, stranded):
                 self.findings.append(("revoked_rollup", each.block))
         return proofs
 
@@ -128,16 +140,30 @@ class Audit:
     def _lacks_codes_before(self, number):
         return any(NOT_VALIDATED in each.codes for each in self.blocks if each.number < number)
 
+    def _judge_malformed(self, envelope, block):
+        try:
+            call = LooseHeader(envelope)
+        except Refused:
+            return "malformed_transaction"
+        if call.channel != self.trust.channel:
+            return "wrong_channel"
+        if not call.id_is_true:
+            return "bad_tx_id"
+        if call.tx_id.decode() in self.verdicts or call.tx_id in self._spent:
+            return "duplicate_tx_id"
+        harmless = needs_no_seal(self.trust, envelope, block)
+        self.verdicts[call.tx_id.decode()] = "unchecked" if harmless else "malformed_transaction"
+        return self.verdicts[call.tx_id.decode()]
+
     def _judge(self, envelope, block):
         if type_of(envelope) == CONFIGURATION:
             return "unsealed" if at(envelope, 1, 1, 1, 4) == self.trust.channel else "wrong_channel"
         try:
             call = Call(envelope)
         except Refused:
-            harmless = is_outside_rules(self.trust, envelope, block)
-            return "unchecked" if harmless else "malformed_transaction"
+            return self._judge_malformed(envelope, block)
         flaw = call.flaw(self.trust.channel)
-        if flaw == "header_mismatch" and is_outside_rules(self.trust, envelope, block):
+        if flaw == "header_mismatch" and needs_no_seal(self.trust, envelope, block):
             flaw = "unchecked"
         if flaw not in (None, "unchecked"):
             return flaw

@@ -54,10 +54,6 @@ class Trust:
         )
         return sha384(prefixed(self.registry), prefixed(msp_id), *entries)[:16]
 
-    def covers(self, chaincodes, block):
-        rules = (rule for rule in self._rules if block in _blocks(rule))
-        return any(rule["chaincode"].encode() in chaincodes for rule in rules)
-
     def allows_everywhere(self, algorithm, block):
         rules = (rule for rule in self._rules if block in _blocks(rule))
         return all(algorithm in rule.get("algorithms", [algorithm]) for rule in rules)
