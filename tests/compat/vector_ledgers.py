@@ -238,7 +238,7 @@ LEDGERS = {
         [("revoked_key", 4)],
     ),
     "what may follow a signature": (
-        [[f"!{name}"] for name in WHOLE_TAILS | BROKEN_TAILS] + [["a group"]],
+        [[f"!{name}"] for name in WHOLE_TAILS | BROKEN_TAILS] + [["a group again"]],
         (0, 0, 0),
         [("malformed_envelope", 4), ("malformed_envelope", 5)],
     ),
@@ -480,6 +480,7 @@ def _oddities(records, key):
         made[f"{form}, to {chaincode}"] = _odd_form(form, chaincode, key)
     for name, tail in (WHOLE_TAILS | BROKEN_TAILS).items():
         made[name] = Request(name, chaincode="other").envelope() + tail
+    made["a group again"] = Request("again", chaincode="other").envelope() + WHOLE_TAILS["a group"]
     for name in [*ALIASES, "_lifecycle", "Asset-2_b"]:
         made[f"write to {name!r}"] = Request(name, chaincode="other").envelope(writing(name))
     return made

@@ -73,8 +73,8 @@ class User(contextlib.AbstractContextManager):
         """The transaction that the Gateway makes of it, still unsigned."""
         return one(self._ask("Endorse", proposal, self.signed(bytes(proposal))), 1, 1)
 
-    def submit(self, proposal, transaction):
-        self._ask("Submit", proposal, self.signed(transaction))
+    def submit(self, proposal, transaction, tail=b""):
+        self._ask("Submit", proposal, self.signed(transaction) + tail)
         return self.await_commit(proposal)
 
     def transact(self, proposal):
