@@ -1,5 +1,6 @@
 #include "audit/acknowledged.h"
 
+#include "audit/acknowledged_sets.h"
 #include "base/encoding.h"
 
 const char *slv_acknowledged_refusal(const char *kind, bool has_tx_id)
@@ -17,6 +18,7 @@ const char *slv_acknowledged_refusal(const char *kind, bool has_tx_id)
 static void mark(slv_audit_result *result, size_t position)
 {
     result->acknowledged.matched_count += !result->acknowledged.matched[position];
+    result->acknowledged.finding_count += !result->acknowledged.matched[position];
     result->acknowledged.matched[position] = true;
 }
 
@@ -53,19 +55,38 @@ bool slv_acknowledged_match(slv_audit_result *result, slv_finding *finding, slv_
 /* Most findings have rejected theirs already. But one about Fabric's own signatures changes no
  * class, and an audit that does not check those must not count the transaction either. The
  * credential stays, so that a later revocation still raises its finding. */
+bool slv_acknowledged_reject_one(slv_audit_result *result, slv_tx_index *index,
+                                 slv_audit_place place)
+{
+    const slv_view tx_id = slv_acknowledgement_tx_id(place.tx_id);
+    SLV_AUTO(slv_writer_clear) slv_writer id = {0};
+    result->failed |= tx_id.len && slv_hex_decode(tx_id, &id, NULL) != SLV_OK;
+    slv_tx_entry *tx = id.len == sizeof tx->id ? slv_table_find(index, id.data) : NULL;
+    if (!tx || tx->block != place.block) {
+        return false;
+    }
+    if (slv_seal_class_is_good(tx->seal_class)) {
+        slv_audit_reclassify(result, &tx->seal_class, SLV_CLASS_REJECTED);
+    }
+    return tx->seal_class == SLV_CLASS_PENDING;
+}
+
 void slv_acknowledged_reject(slv_audit_result *result, slv_tx_index *index)
 {
     const slv_acknowledgements entries = result->acknowledged.entries;
-    SLV_AUTO(slv_writer_clear) slv_writer id = {0};
     for (size_t i = 0; i < entries.count; i++) {
-        const slv_view tx_id = slv_view_text(entries.each[i].tx_id);
-        slv_writer_truncate(&id, 0);
-        result->failed |= tx_id.len && slv_hex_decode(tx_id, &id, NULL) != SLV_OK;
-        slv_tx_entry *tx = id.len == sizeof tx->id ? slv_table_find(index, id.data) : NULL;
-        if (tx && slv_seal_class_is_good(tx->seal_class) &&
-            slv_acknowledgements_name(entries, tx->block, tx_id)) {
-            slv_audit_reclassify(result, &tx->seal_class, SLV_CLASS_REJECTED);
-        }
+        const slv_audit_place place = {entries.each[i].block, slv_view_text(entries.each[i].tx_id)};
+        slv_acknowledged_reject_one(result, index, place);
+    }
+    slv_acknowledged_sets_review(result, index);
+}
+
+void slv_acknowledged_write_entry(slv_writer *out, const slv_finding *finding)
+{
+    slv_acknowledgement entry = {finding->kind, finding->place.block, .tx_id = ""};
+    if (finding->fingerprint.len == sizeof entry.fingerprint) {
+        memcpy(entry.fingerprint, finding->fingerprint.data, sizeof entry.fingerprint);
+        slv_write(out, SLV_VIEW(&entry, sizeof entry));
     }
 }
 
@@ -79,7 +100,7 @@ void slv_acknowledged_write_state(slv_writer *out, const slv_audit_result *resul
 void slv_acknowledged_restore(slv_audit_result *result, slv_view state)
 {
     for (size_t i = 0; i < state.len && i < result->acknowledged.entries.count; i++) {
-        if (state.data[i]) {
+        if (state.data[i] && !result->acknowledged.entries.each[i].count) {
             mark(result, i);
         }
     }

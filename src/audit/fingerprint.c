@@ -17,7 +17,7 @@ slv_status slv_fingerprints_init(slv_fingerprints *all, const char *beside, slv_
     const slv_table_shape blocks = {"blocks", sizeof(block_digest), sizeof(uint64_t)};
     const slv_table_shape given = {"findings", sizeof(repeats), SLV_FINDING_FINGERPRINT_BYTES};
     SLV_TRY(slv_table_init(&all->blocks, blocks, beside, err));
-    return slv_table_init(&all->given, given, NULL, err);
+    return slv_table_init(&all->given, given, beside, err);
 }
 
 void slv_fingerprints_clear(slv_fingerprints *all)
@@ -79,7 +79,7 @@ slv_status slv_fingerprints_next(slv_fingerprints *all, const char *kind, uint64
                                  uint8_t fingerprint[SLV_FINDING_FINGERPRINT_BYTES])
 {
     slv_view digest = slv_fingerprints_block_digest(all, block);
-    if (!digest.len || all->given.count == SLV_FINGERPRINTS_MAX) {
+    if (!digest.len) {
         return SLV_E_NOT_FOUND;
     }
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};

@@ -9,9 +9,6 @@
 #include "evidence/acknowledgement.h"
 #include "fabric/block.h"
 
-/* Different findings beyond this many get none. */
-#define SLV_FINGERPRINTS_MAX 200000
-
 /* {0} gives no fingerprints. */
 typedef struct slv_fingerprints {
     slv_table blocks; /* a digest of each intact one */

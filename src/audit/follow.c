@@ -29,8 +29,9 @@ typedef struct follower {
     atomic_bool following;
     slv_error lost; /* why it is not connected */
     int64_t checkpoint_due_ms;
-    slv_writer told; /* for each acknowledgement, whether it matched when it was last reported */
-    const slv_rule_name *misnamed_told;
+    slv_writer reported_matches; /* for each acknowledgement, whether it matched when it was last
+                                    reported */
+    const slv_rule_name *reported_rule;
     slv_service service;
 } follower;
 
@@ -38,7 +39,7 @@ static void follower_clear(follower *f)
 {
     slv_service_close(&f->service);
     slv_batch_clear(&f->batch);
-    slv_writer_clear(&f->told);
+    slv_writer_clear(&f->reported_matches);
     slv_live_audit_clear(&f->live);
     slv_service_clear(&f->service);
 }
@@ -95,7 +96,7 @@ static slv_status connect_to_peer(follower *f, slv_error *err)
 }
 
 /* The blocks that came before a failure stay in the batch. */
-static slv_status gather(follower *f, slv_error *err)
+static slv_status receive_blocks(follower *f, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
     int64_t deadline_ms = slv_clock_steady_ms() + TICK_MS;
@@ -128,7 +129,7 @@ static slv_status report_rewriting(const follower *f, const slv_error *why, slv_
 }
 
 /* Until the peer has given a block, a refusal is taken for a wrong setting, and not waited out. */
-static slv_status lose_peer(follower *f, const slv_error *why, slv_error *err)
+static slv_status handle_peer_failure(follower *f, const slv_error *why, slv_error *err)
 {
     if (why->status == SLV_E_VERIFY) {
         return report_rewriting(f, why, err);
@@ -156,7 +157,7 @@ static slv_status write_checkpoint(follower *f, slv_writer *file, slv_checkpoint
 }
 
 /* A full disk or an expired witness must not end the audit. */
-static slv_status keep_schedule(follower *f, slv_error *err)
+static slv_status write_checkpoint_if_due(follower *f, slv_error *err)
 {
     const slv_follow_metrics *metrics = &f->live.metrics;
     int64_t every_ms = f->config->checkpoint_every_ms;
@@ -189,31 +190,31 @@ static bool is_long_silent(const follower *f)
     return (slv_clock_steady_ms() - f->heard_ms) / 2 > slv_gateway_timeout_ms(f->config->peer);
 }
 
-static slv_status tell_of_acknowledgements(follower *f, slv_error *err)
+static slv_status report_acknowledgements(follower *f, slv_error *err)
 {
     const slv_audit_result *result = &f->live.result;
     const bool *matched = result->acknowledged.matched;
     for (size_t i = 0; i < result->acknowledged.entries.count; i++) {
-        if (i < f->told.len && f->told.data[i] == matched[i]) {
+        if (i < f->reported_matches.len && f->reported_matches.data[i] == matched[i]) {
             continue;
         }
-        if (i == f->told.len) {
-            slv_write_u8(&f->told, 0);
-            SLV_TRY(slv_writer_check(&f->told, err));
+        if (i == f->reported_matches.len) {
+            slv_write_u8(&f->reported_matches, 0);
+            SLV_TRY(slv_writer_check(&f->reported_matches, err));
         }
-        f->told.data[i] = matched[i];
+        f->reported_matches.data[i] = matched[i];
         SLV_TRY(f->config->events->acknowledgement(result, i, err));
     }
     return SLV_OK;
 }
 
 /* The audit goes on, or anyone who can deploy a chaincode could stop it. */
-static slv_status tell_of_misnamed_rule(follower *f, slv_error *err)
+static slv_status report_misnamed_rule(follower *f, slv_error *err)
 {
     const slv_rule_name *rule = f->live.result.misnamed_rule;
     slv_error why;
-    bool is_new = rule != f->misnamed_told;
-    f->misnamed_told = rule;
+    bool is_new = rule != f->reported_rule;
+    f->reported_rule = rule;
     if (!is_new || slv_audit_conclude(&(slv_audit_result){.misnamed_rule = rule}, &why) == SLV_OK) {
         return SLV_OK;
     }
@@ -227,30 +228,30 @@ static slv_status take_step(follower *f, slv_error *err)
     slv_live_audit *live = &f->live;
     slv_error why = {0};
     if ((!f->connected || is_long_silent(f)) && connect_to_peer(f, &why) != SLV_OK) {
-        return lose_peer(f, &why, err);
+        return handle_peer_failure(f, &why, err);
     }
     if (f->batch.count) {
         slv_batch_reset(&f->batch);
     } else {
         slv_batch_clear(&f->batch); /* it is idle: what a burst of blocks took goes back */
     }
-    f->connected = gather(f, &why) == SLV_OK;
+    f->connected = receive_blocks(f, &why) == SLV_OK;
     if (f->batch.count || (f->connected && !f->following)) {
         SLV_TRY(slv_live_audit_add(live, &f->batch, f->peer_height, err));
     }
     if (live->caught_up) {
-        SLV_TRY(tell_of_acknowledgements(f, err));
-        SLV_TRY(tell_of_misnamed_rule(f, err));
+        SLV_TRY(report_acknowledgements(f, err));
+        SLV_TRY(report_misnamed_rule(f, err));
     }
     if (!f->connected) {
-        return lose_peer(f, &why, err);
+        return handle_peer_failure(f, &why, err);
     }
     if (!f->following && live->result.height >= f->peer_height) {
         f->lost = (slv_error){0};
         set_following(f, true);
         SLV_TRY(f->config->events->caught_up(&live->result, live->finding_count, err));
     }
-    return keep_schedule(f, err);
+    return write_checkpoint_if_due(f, err);
 }
 
 /* A seal that is pending may be a forgery, here as in any audit. */

@@ -66,7 +66,7 @@ void slv_follow_metrics_mirror(const slv_follow_metrics *metrics, const slv_audi
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "unlisted_msp", counts->unlisted_msp_writes);
     set(metrics, SLV_METRIC_PARTIAL, NULL, result->partial || result->misnamed_rule);
     const slv_acknowledged *acknowledged = &result->acknowledged;
-    set(metrics, SLV_METRIC_ACKNOWLEDGED, NULL, acknowledged->matched_count);
+    set(metrics, SLV_METRIC_ACKNOWLEDGED, NULL, acknowledged->finding_count);
     set(metrics, SLV_METRIC_UNMATCHED, NULL,
         acknowledged->entries.count - acknowledged->matched_count);
     set(metrics, SLV_METRIC_HEIGHT, NULL, result->height);

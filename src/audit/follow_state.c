@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "audit/acknowledged_sets.h"
 #include "audit/follow_state_file.h"
 
 /* In KiB. Summaries are not read again before the next start, and SQLite would keep 2,000 KiB of
@@ -119,6 +120,17 @@ static slv_status replay_totals(void *context, slv_row row, slv_error *err)
     return row.at[0].number ? slv_summary_replay_totals(row.at[1].bytes, into->audit, err) : SLV_OK;
 }
 
+static slv_status replay_held(void *result, slv_row row, slv_error *err)
+{
+    const slv_finding finding = {slv_cell_text(row.at[1]),
+                                 {(uint64_t)row.at[2].number, row.at[3].bytes},
+                                 .message = slv_cell_text(row.at[4]),
+                                 .fingerprint = row.at[0].bytes};
+    return slv_acknowledged_sets_hold(result, &finding)
+               ? SLV_OK
+               : slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "a finding is damaged");
+}
+
 slv_status slv_follow_state_replay(slv_follow_state *state, slv_audit *audit,
                                    slv_classical *classical, slv_error *err)
 {
@@ -127,6 +139,10 @@ slv_status slv_follow_state_replay(slv_follow_state *state, slv_audit *audit,
                               .visit = replay_block, .context = &into};
     const slv_query totals = {"SELECT height, totals FROM place", .visit = replay_totals,
                               .context = &into};
+    const slv_query held = {
+        "SELECT fingerprint, kind, block, tx_id, message FROM held ORDER BY rowid",
+        .visit = replay_held, .context = audit->result};
+    SLV_TRY(slv_database_run(state->database, held, err));
     SLV_TRY(slv_database_run(state->database, blocks, err));
     return slv_database_run(state->database, totals, err);
 }
@@ -177,6 +193,17 @@ slv_status slv_follow_state_add_finding(slv_follow_state *state, const slv_findi
                               SLV_BYTES(subject.len ? subject : slv_view_text(finding->message)),
                               SLV_BYTES(tx_id), SLV_TEXT(finding->message))};
     return slv_database_run(state->database, insert, err);
+}
+
+slv_status slv_follow_state_add_held(slv_follow_state *state, const slv_finding *finding,
+                                     slv_error *err)
+{
+    const slv_query insert = {
+        "INSERT OR IGNORE INTO held VALUES (?, ?, ?, ?, ?)",
+        .parameters = SLV_ROW(SLV_BYTES(finding->fingerprint), SLV_TEXT(finding->kind),
+                              SLV_NUMBER((int64_t)finding->place.block),
+                              SLV_BYTES(finding->place.tx_id), SLV_TEXT(finding->message))};
+    return state->path ? slv_database_run(state->database, insert, err) : SLV_OK;
 }
 
 slv_status slv_follow_state_withdraw_void(slv_follow_state *state, slv_audit *audit,

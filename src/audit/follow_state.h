@@ -32,13 +32,16 @@ SLV_MUST_CHECK slv_status slv_follow_state_findings(slv_follow_state *state,
                                                     slv_finding_visitor *visit, void *context,
                                                     slv_error *err);
 
-/* These four belong in one transaction of the database. */
+/* These belong in one transaction of the database. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_block(slv_follow_state *state, uint64_t number,
                                                      slv_view summary, slv_error *err);
 /* SLV_E_EXISTS for one that it has: of the same fingerprint or, without one, of the same kind,
  * block and transaction. */
 SLV_MUST_CHECK slv_status slv_follow_state_add_finding(slv_follow_state *state,
                                                        const slv_finding *finding, slv_error *err);
+/* One in the range of an acknowledged set. A replay holds it again. */
+SLV_MUST_CHECK slv_status slv_follow_state_add_held(slv_follow_state *state,
+                                                    const slv_finding *finding, slv_error *err);
 /* Deletes each `newer_record` whose record has become void, and says how many. */
 SLV_MUST_CHECK slv_status slv_follow_state_withdraw_void(slv_follow_state *state, slv_audit *audit,
                                                          uint64_t *withdrawn, slv_error *err);

@@ -41,6 +41,16 @@ static void on_finding(void *context, const slv_finding *finding)
     }
 }
 
+static void on_held(void *context, const slv_finding *finding)
+{
+    slv_live_audit *live = context;
+    slv_error why;
+    if (live->failure.status == SLV_OK &&
+        slv_follow_state_add_held(&live->state, finding, &why) != SLV_OK) {
+        live->failure = why;
+    }
+}
+
 static void on_notice(void *context, const slv_notice *notice)
 {
     slv_live_audit *live = context;
@@ -83,6 +93,8 @@ static slv_status end_step(slv_live_audit *live, slv_status status, slv_error *e
     }
     SLV_TRY(slv_database_end(live->state.database, status, err));
     slv_audit_page_out(live->audit);
+    slv_table_page_out(&live->result.fingerprints.given);
+    slv_table_page_out(&live->result.acknowledged.held);
     slv_follow_metrics_mirror(&live->metrics, &live->result);
     return SLV_OK;
 }
@@ -117,7 +129,7 @@ slv_status slv_live_audit_start(slv_live_audit *live, slv_error *err)
     live->signatures.next = basis.observers;
     live->recorder =
         (slv_audit_observer){live, write_transaction, write_block, .next = &live->signatures};
-    live->result.listener = (slv_audit_listener){live, on_finding, on_notice};
+    live->result.listener = (slv_audit_listener){live, on_finding, on_notice, on_held};
     basis.history = basis.trust ? &live->history : NULL;
     basis.observers = &live->recorder;
     SLV_TRY_IN(resume(live, basis, err), err, "%s", SLV_OR(config->state, "the state"));
@@ -160,14 +172,14 @@ static slv_status finish_catching_up(slv_live_audit *live, slv_error *err)
 }
 
 /* A peer that strips a block's codes hides what is in it, and the end is too late to hear of it. */
-static slv_status tell_of_new_omissions(slv_live_audit *live, slv_error *err)
+static slv_status report_new_omissions(slv_live_audit *live, slv_error *err)
 {
     const slv_audit_result *result = &live->result;
     int omissions = (result->partial != NULL) + (result->transactions.unvalidated > 0);
-    if (omissions == live->omissions_told) {
+    if (omissions == live->omissions_reported) {
         return SLV_OK;
     }
-    live->omissions_told = omissions;
+    live->omissions_reported = omissions;
     if (result->partial) {
         slv_log_warning("the audit is partial: %s", result->partial);
     }
@@ -205,9 +217,10 @@ static slv_status judge(slv_live_audit *live, const slv_batch *batch, uint64_t p
         return SLV_OK;
     }
     slv_seals_review(&audit->seals, &audit->transactions.index);
+    SLV_TRY(live->result.failed ? slv_fail_memory(err) : SLV_OK);
     SLV_TRY(withdraw_void_findings(live, err));
     SLV_TRY(live->caught_up ? SLV_OK : finish_catching_up(live, err));
-    return tell_of_new_omissions(live, err);
+    return report_new_omissions(live, err);
 }
 
 slv_status slv_live_audit_add(slv_live_audit *live, const slv_batch *batch, uint64_t peer_height,

@@ -19,7 +19,7 @@ typedef struct slv_live_audit {
     slv_writer summary; /* of the block under way */
 
     uint64_t finding_count; /* each once, those of earlier runs included */
-    int omissions_told;
+    int omissions_reported;
     bool caught_up;
     bool replaying;    /* its notices have been given before */
     bool comparing;    /* its findings are about this run's checkpoints, and are not stored */

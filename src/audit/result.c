@@ -7,12 +7,12 @@
 #include <utlist.h>
 
 #include "audit/acknowledged.h"
+#include "audit/acknowledged_sets.h"
 #include "audit/classical.h"
 #include "base/text.h"
 
 enum {
     MESSAGE_MAX_BYTES = 2048,
-    TX_ID_MAX_BYTES = 128, /* a true one is 64, but a forged one may be any length */
 };
 
 const char *slv_seal_class_name(slv_seal_class seal_class)
@@ -38,12 +38,15 @@ slv_status slv_audit_result_start(slv_audit_result *result, const slv_trust *tru
     for (size_t i = 0; i < trust->rule_count; i++) {
         result->rule_names[i].name = trust->rules[i].chaincode;
     }
+    SLV_TRY(slv_acknowledged_sets_start(result, beside, err));
     return slv_fingerprints_init(&result->fingerprints, beside, err);
 }
 
 void slv_audit_result_clear(slv_audit_result *result)
 {
     slv_fingerprints_clear(&result->fingerprints);
+    slv_table_clear(&result->acknowledged.held);
+    slv_writer_clear(&result->unlisted);
     slv_arena_clear(&result->arena);
     *result = (slv_audit_result){0};
 }
@@ -128,6 +131,26 @@ static bool has_room(slv_audit_result *result, const char *kind)
     return false;
 }
 
+void slv_audit_report_finding(slv_audit_result *result, const slv_finding *found)
+{
+    slv_audit_note_history(result, found);
+    result->finding_count++;
+    if (result->listener.finding) {
+        result->listener.finding(result->listener.context, found);
+    } else if (has_room(result, found->kind)) {
+        slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
+        if (!finding) {
+            result->failed = true;
+            return;
+        }
+        *finding = keep_finding(result, found->kind, found);
+        DL_APPEND(result->findings, finding);
+    } else {
+        slv_acknowledged_write_entry(&result->unlisted, found);
+        result->failed |= result->unlisted.failed;
+    }
+}
+
 SLV_PRINTF(5, 0)
 static void add_finding(slv_audit_result *result, const char *kind, slv_audit_place place,
                         slv_view subject, const char *format, va_list args)
@@ -135,24 +158,17 @@ static void add_finding(slv_audit_result *result, const char *kind, slv_audit_pl
     char text[MESSAGE_MAX_BYTES] = "";
     uint8_t fingerprint[SLV_FINDING_FINGERPRINT_BYTES];
     (void)vsnprintf(text, sizeof text, format, args);
-    slv_finding found = {
-        kind, {place.block, slv_view_head(place.tx_id, TX_ID_MAX_BYTES)}, .message = text};
+    slv_finding found = {kind,
+                         {place.block, slv_view_head(place.tx_id, SLV_FINDING_TX_ID_MAX_BYTES)},
+                         .message = text};
     result->raised_count++;
     if (slv_acknowledged_match(result, &found, subject, fingerprint)) {
         return;
     }
-    slv_audit_note_history(result, &found);
-    result->finding_count++;
-    if (result->listener.finding) {
-        result->listener.finding(result->listener.context, &found);
-    } else if (has_room(result, kind)) {
-        slv_finding *finding = SLV_ARENA_NEW(&result->arena, slv_finding, 1);
-        if (!finding) {
-            result->failed = true;
-            return;
-        }
-        *finding = keep_finding(result, kind, &found);
-        DL_APPEND(result->findings, finding);
+    if (!slv_acknowledged_sets_hold(result, &found)) {
+        slv_audit_report_finding(result, &found);
+    } else if (result->listener.held) {
+        result->listener.held(result->listener.context, &found);
     }
 }
 

@@ -13,6 +13,8 @@
 #define SLV_AUDIT_FINDINGS_EACH 100
 #define SLV_AUDIT_NO_BLOCK      UINT64_MAX
 
+#define SLV_FINDING_TX_ID_MAX_BYTES 128 /* a true one is 64, but a forged one may be any length */
+
 /* The kinds of finding. Those about seals are the names of evidence/fault.h. */
 #define SLV_FINDING_DAMAGED_FILE          "damaged_file"
 #define SLV_FINDING_MISSING_BLOCKS        "missing_blocks"
@@ -83,6 +85,7 @@ typedef struct slv_audit_listener {
     void *context;
     void (*finding)(void *context, const slv_finding *finding);
     void (*notice)(void *context, const slv_notice *notice);
+    void (*held)(void *context, const slv_finding *finding); /* for an acknowledged set; or NULL */
 } slv_audit_listener;
 
 /* Every valid transaction is in exactly one of these. */
@@ -139,6 +142,13 @@ typedef struct slv_acknowledged {
     slv_acknowledgements entries; /* the trust file's */
     bool *matched;                /* for each, whether its finding was raised */
     size_t matched_count;
+    uint64_t finding_count; /* that those cover */
+    /* The rest is for acknowledged_sets.h. */
+    size_t *sets; /* their positions among the entries */
+    size_t set_count;
+    slv_table held;
+    size_t settled;   /* how many were held at the last review */
+    bool any_pending; /* a covered one's transaction may yet be proven */
 } slv_acknowledged;
 
 /* The chaincode of a rule. */
@@ -166,6 +176,7 @@ typedef struct slv_audit_result {
      * beyond the limit; `kind` is NULL if there is none. */
     slv_finding first_about_history;
     slv_kind_count beyond[64]; /* those past the limit */
+    slv_writer unlisted;       /* an slv_acknowledgement for each that is not kept */
     slv_fingerprints fingerprints;
     slv_acknowledged acknowledged;
     slv_rule_name *rule_names;
@@ -193,6 +204,8 @@ void slv_audit_add_finding_about(slv_audit_result *result, const char *kind, slv
                                  slv_view subject, const char *format, ...) SLV_PRINTF(5, 6);
 void slv_audit_add_notice(slv_audit_result *result, const char *kind, const char *format, ...)
     SLV_PRINTF(3, 4);
+/* The part of adding a finding that follows once nothing acknowledges it. */
+void slv_audit_report_finding(slv_audit_result *result, const slv_finding *found);
 /* The part of adding a finding that concerns `first_about_history`. */
 void slv_audit_note_history(slv_audit_result *result, const slv_finding *finding);
 /* Moves a transaction that has been counted to another class. */

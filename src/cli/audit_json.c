@@ -1,5 +1,6 @@
 #include "cli/audit_json.h"
 
+#include "audit/acknowledged_sets.h"
 #include "audit/history.h"
 #include "base/clock.h"
 #include "inspect/description.h"
@@ -98,13 +99,40 @@ static cJSON *checkpoints_json(const slv_history *history)
     return list;
 }
 
+static cJSON *set_json(const slv_acknowledgement *set)
+{
+    return SLV_OBJECT({"kind", slv_json_text(slv_view_text(set->kind))},
+                      {"block", slv_describe_number(set->block)},
+                      {"last_block", slv_describe_number(set->last_block)},
+                      {"count", slv_describe_number(set->count)},
+                      {"fingerprint", slv_json_hex(SLV_VIEW_OF(set->fingerprint))});
+}
+
 cJSON *slv_acknowledgement_json(const slv_acknowledgement *entry)
 {
+    if (entry->count) {
+        return SLV_OBJECT_WITH(set_json(entry), {"tx_id", cJSON_CreateNull()},
+                               {"reason", slv_json_text(slv_view_text(entry->reason))});
+    }
     return SLV_OBJECT({"kind", slv_json_text(slv_view_text(entry->kind))},
                       {"block", slv_describe_number(entry->block)},
                       {"tx_id", text_or_null(slv_view_text(entry->tx_id))},
                       {"fingerprint", slv_json_hex(SLV_VIEW_OF(entry->fingerprint))},
                       {"reason", slv_json_text(slv_view_text(entry->reason))});
+}
+
+static cJSON *finding_sets_json(const slv_audit_result *result)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer offered = {0};
+    if (slv_acknowledged_sets_offer(result, &offered, NULL) != SLV_OK) {
+        return NULL;
+    }
+    const slv_acknowledgement *sets = (void *)offered.data;
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < offered.len / sizeof *sets; i++) {
+        list = slv_json_appended(list, set_json(&sets[i]));
+    }
+    return list;
 }
 
 static cJSON *acknowledgements_json(const slv_acknowledged *all, bool matched)
@@ -168,7 +196,7 @@ cJSON *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *bas
         {"signatures", signatures_json(&result->signatures)},
         {"checkpoints", checkpoints_json(basis->history)},
         {"finding_count", slv_describe_number(result->finding_count)},
-        {"findings", findings_json(result->findings)},
+        {"findings", findings_json(result->findings)}, {"finding_sets", finding_sets_json(result)},
         {"acknowledged", acknowledgements_json(&result->acknowledged, true)},
         {"unmatched_acknowledgements", acknowledgements_json(&result->acknowledged, false)},
         {"notices", notices_json(result->notices)});

@@ -53,6 +53,15 @@ static slv_status take_finding(const cJSON *finding, slv_saved_findings *found, 
     SLV_TRY_IN(slv_acknowledgement_set_fingerprint(&entry, fingerprint, err), err, "a fingerprint");
     SLV_TRY(slv_arena_copy(&found->arena, slv_acknowledgement_tx_id(tx_id), &tx_id, err));
     entry.block = (uint64_t)slv_json_integer_value(block);
+    if (slv_json_get(finding, "count")) {
+        int64_t count = slv_json_integer_value(slv_json_get(finding, "count"));
+        int64_t last_block = slv_json_integer_value(slv_json_get(finding, "last_block"));
+        if (count < 1 || last_block < slv_json_integer_value(block)) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_HINT(HOW_TO_SAVE), "a set of findings is empty");
+        }
+        entry.count = (uint64_t)count;
+        entry.last_block = (uint64_t)last_block;
+    }
     entry.tx_id = (const char *)tx_id.data;
     slv_write(&found->entries, SLV_VIEW(&entry, sizeof entry));
     return slv_writer_check(&found->entries, err);
@@ -74,8 +83,17 @@ static slv_status take_value(const cJSON *value, const char *channel, slv_findin
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("name that channel's trust file"),
                         "it is about channel '%.*s', not '%s'", SLV_SHOW(named), channel);
     }
+    size_t before = found->entries.len;
     SLV_JSON_EACH (finding, findings) {
         SLV_TRY(is_wanted(finding, wanted) ? take_finding(finding, found, err) : SLV_OK);
+    }
+    /* A report that cannot list every finding has sets, which include those that it does list. */
+    const cJSON *sets = slv_json_get(value, "finding_sets");
+    if (slv_json_first(sets) && !wanted.block && !wanted.tx_id) {
+        slv_writer_truncate(&found->entries, before);
+        SLV_JSON_EACH (set, sets) {
+            SLV_TRY(is_wanted(set, wanted) ? take_finding(set, found, err) : SLV_OK);
+        }
     }
     return SLV_OK;
 }

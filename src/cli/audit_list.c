@@ -189,6 +189,9 @@ static void write_reasons(slv_writer *cell, slv_acknowledgements some, const cha
 {
     for (size_t i = 0; i < some.count && cell->len < DRAIN_BYTES; i++) {
         const slv_acknowledgement *entry = &some.each[i];
+        if (entry->count) {
+            continue;
+        }
         slv_write_format(cell, "%s%s%s%s: %s", cell->len ? " | " : "",
                          all->matched[entry - all->entries.each] ? "" : "unmatched ", entry->kind,
                          scope, entry->reason);
@@ -202,6 +205,14 @@ static void write_acknowledged(slv_writer *out, const waiting_row *waiting,
     write_reasons(&cell, waiting->own, "", all);
     write_reasons(&cell, slv_acknowledgements_at(all->entries, waiting->block, SLV_LITERAL("")),
                   " in this block", all);
+    for (size_t i = 0; i < all->set_count && cell.len < DRAIN_BYTES; i++) {
+        const slv_acknowledgement *set = &all->entries.each[all->sets[i]];
+        if (set->block <= waiting->block && waiting->block <= set->last_block) {
+            slv_write_format(&cell, "%s%s%s: %s", cell.len ? " | " : "",
+                             all->matched[all->sets[i]] ? "" : "unmatched ",
+                             slv_acknowledgement_describe(set).text, set->reason);
+        }
+    }
     out->failed |= cell.failed;
     slv_csv_write_text(out, slv_writer_view(&cell));
 }

@@ -25,7 +25,7 @@ static void write_acknowledgements(const slv_audit_result *result, bool matched,
     }
     slv_html(out, "h3", "%s: %s",
              matched ? "Acknowledged findings" : "Acknowledgements that match no finding",
-             slv_count_text(count).text);
+             slv_count_text(matched ? all->finding_count : count).text);
     slv_write_format(out, "<div id=%s>\n", matched ? "acknowledged" : "unmatched");
     size_t written = 0;
     for (size_t i = 0; i < all->entries.count; i++) {
@@ -39,7 +39,7 @@ static void write_acknowledgements(const slv_audit_result *result, bool matched,
                      slv_count_text(count - ACKNOWLEDGEMENTS_OPEN).text);
         }
         slv_write_text(out, "<div class=finding>\n");
-        slv_html(out, "b", "%s in block %" PRIu64, entry->kind, entry->block);
+        slv_html(out, "b", "%s", slv_acknowledgement_describe(entry).text);
         slv_html(out, "bdi class=hex", "%s", entry->tx_id);
         slv_html(out, "p", "%s", entry->reason);
         if (!matched) {

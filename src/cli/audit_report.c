@@ -113,8 +113,9 @@ void slv_print_acknowledgement(const slv_audit_result *result, size_t position)
 {
     const slv_acknowledgement *entry = &result->acknowledged.entries.each[position];
     bool matched = result->acknowledged.matched[position];
-    slv_print_line(LABEL "%s in block %" PRIu64 "%s%s", matched ? "acknowledged" : "unmatched",
-                   entry->kind, entry->block, *entry->tx_id ? ", transaction " : "", entry->tx_id);
+    slv_print_line(LABEL "%s%s%s", matched ? "acknowledged" : "unmatched",
+                   slv_acknowledgement_describe(entry).text, *entry->tx_id ? ", transaction " : "",
+                   entry->tx_id);
     slv_print_line(LABEL "%s%s", "", matched ? "" : "this entry matches no finding: ",
                    matched ? entry->reason : slv_unmatched_reason(entry, result));
 }

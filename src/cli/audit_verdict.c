@@ -112,7 +112,7 @@ static void write_exceptions(slv_writer *line, const slv_audit_result *result)
     write_count(line, result->transactions.by_class[SLV_CLASS_CLASSICAL],
                 "good seal is not post-quantum", "good seals are not post-quantum");
     write_count(line, revived, "revoked key is good again", "revoked keys are good again");
-    write_count(line, acknowledged->matched_count, "finding is acknowledged",
+    write_count(line, acknowledged->finding_count, "finding is acknowledged",
                 "findings are acknowledged");
     write_count(line, acknowledged->entries.count - acknowledged->matched_count,
                 "acknowledgement matches no finding", "acknowledgements match no finding");
@@ -164,6 +164,9 @@ const char *slv_unmatched_reason(const slv_acknowledgement *entry, const slv_aud
 {
     if (slv_acknowledged_refusal(entry->kind, *entry->tx_id != '\0')) {
         return "no finding of this kind can be acknowledged";
+    }
+    if (entry->count) {
+        return "this audit's findings of that kind in those blocks are not exactly that set";
     }
     if (entry->block < result->first_block || entry->block >= result->height) {
         return "its block was not read";

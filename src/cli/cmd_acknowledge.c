@@ -13,6 +13,11 @@
 #include "cli/args.h"
 #include "cli/audit_json_reader.h"
 #include "cli/output.h"
+#include "evidence/finding_set.h"
+
+enum {
+    SINGLE_ENTRIES_MAX = 1000 /* more findings of a kind than this become a set */
+};
 
 /* Two commands at once would each replace the file, and the first one's entries would be lost. */
 static slv_status lock_file(const char *path, int *fd, slv_error *err)
@@ -64,6 +69,15 @@ static slv_acknowledgements keep_new(slv_acknowledgements all, const slv_trust *
     return fresh;
 }
 
+static size_t count_findings(slv_acknowledgements entries)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < entries.count; i++) {
+        count += entries.each[i].count ? (size_t)entries.each[i].count : 1;
+    }
+    return count;
+}
+
 /* Services read it under other users, whatever this one's umask and name. */
 static slv_status replace_file(const char *path, slv_view text, slv_error *err)
 {
@@ -86,9 +100,10 @@ static slv_status add_entries(const char *path, slv_view saved, slv_trust *trust
 {
     size_t total = trust->acknowledged.count + fresh.count;
     if (total > SLV_ACKNOWLEDGEMENTS_MAX) {
-        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
-                        "%zu findings would be acknowledged; the limit is %d", total,
-                        SLV_ACKNOWLEDGEMENTS_MAX);
+        return slv_fail(
+            err, SLV_E_LIMIT,
+            SLV_HINT("delete old entries, audit again, and acknowledge them together as a set"),
+            "there would be %zu entries; the limit is %d", total, SLV_ACKNOWLEDGEMENTS_MAX);
     }
     SLV_AUTO(slv_writer_clear) slv_writer block = {0};
     SLV_AUTO(slv_writer_clear) slv_writer flow = {0};
@@ -145,11 +160,18 @@ static slv_status run_acknowledge(const slv_args *args, slv_error *err)
     slv_acknowledgements chosen = {(void *)found.entries.data,
                                    found.entries.len / sizeof *chosen.each};
     slv_acknowledgements_sort(&chosen);
-    const slv_acknowledgements fresh = keep_new(chosen, &trust, reason);
+    size_t total = count_findings(chosen);
+    slv_acknowledgements fresh = keep_new(chosen, &trust, reason);
+    if (!slv_args_has(args, "tx")) {
+        SLV_TRY(slv_finding_sets_make(&fresh, SINGLE_ENTRIES_MAX, trust.acknowledged, err));
+        slv_acknowledgements_sort(&fresh);
+        fresh = keep_new(fresh, &trust, reason);
+    }
+    size_t added = count_findings(fresh);
     if (fresh.count) {
         SLV_TRY_IN(add_entries(path, slv_writer_view(&saved), &trust, fresh, err), err, "%s", path);
     }
-    return report(args, &trust, fresh.count, chosen.count - fresh.count, err);
+    return report(args, &trust, added, total - added, err);
 }
 
 static const slv_option options[] = {

@@ -127,9 +127,9 @@ slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
     }
     for (size_t i = 0; i < trust->acknowledged.count; i++) {
         const slv_acknowledgement *entry = &trust->acknowledged.each[i];
-        slv_print_line("finding   %s in block %" PRIu64 "%s%s is acknowledged: %s", entry->kind,
-                       entry->block, *entry->tx_id ? ", transaction " : "", entry->tx_id,
-                       entry->reason);
+        slv_print_line("finding   %s%s%s is acknowledged: %s",
+                       slv_acknowledgement_describe(entry).text,
+                       *entry->tx_id ? ", transaction " : "", entry->tx_id, entry->reason);
     }
     slv_print_line("sha384    %s", slv_hex(SLV_VIEW_OF(trust->file_hash)).text);
     return SLV_OK;

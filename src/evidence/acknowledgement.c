@@ -1,6 +1,7 @@
 #include "evidence/acknowledgement.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/encoding.h"
@@ -15,6 +16,20 @@ slv_view slv_acknowledgement_tx_id(slv_view tx_id)
         well_formed = tx_id.data[i] && strchr("0123456789abcdef", tx_id.data[i]);
     }
     return well_formed ? tx_id : SLV_LITERAL("");
+}
+
+slv_acknowledgement_title slv_acknowledgement_describe(const slv_acknowledgement *entry)
+{
+    slv_acknowledgement_title title;
+    if (entry->count) {
+        (void)snprintf(title.text, sizeof title.text,
+                       "%.64s %" PRIu64 " time%s in blocks %" PRIu64 " to %" PRIu64, entry->kind,
+                       entry->count, slv_plural(entry->count), entry->block, entry->last_block);
+    } else {
+        (void)snprintf(title.text, sizeof title.text, "%.64s in block %" PRIu64, entry->kind,
+                       entry->block);
+    }
+    return title;
 }
 
 static slv_status decode_hex(const char *text, uint8_t *bytes, size_t len, slv_error *err)
@@ -68,15 +83,36 @@ static slv_status read_tx_id(const slv_yaml *node, slv_arena *arena, const char 
     return SLV_OK;
 }
 
+static slv_status read_set(const slv_yaml *node, slv_acknowledgement *entry, slv_error *err)
+{
+    const char *text;
+    SLV_TRY(slv_yaml_require_text(node, "last_block", &text, err));
+    SLV_TRY(slv_yaml_require_text(node, "count", &text, err));
+    SLV_TRY(slv_yaml_get_u64(node, "last_block", &entry->last_block, err));
+    SLV_TRY(slv_yaml_get_u64(node, "count", &entry->count, err));
+    if (!entry->count || entry->last_block < entry->block || *entry->tx_id) {
+        SLV_TRY_AT(
+            slv_fail(err, SLV_E_FORMAT,
+                     SLV_HINT("`selvage trust acknowledge` writes whole entries"),
+                     "a set needs a count above 0, a last_block from its block on, and no tx_id"),
+            node, err);
+    }
+    return SLV_OK;
+}
+
 static slv_status read_entry(const slv_yaml *node, slv_arena *arena, slv_acknowledgement *entry,
                              slv_error *err)
 {
     const char *text;
-    SLV_TRY(slv_yaml_check_keys(node, SLV_YAML_KEYS("kind", "block", "tx_id", "fingerprint"), err));
+    SLV_TRY(slv_yaml_check_keys(
+        node, SLV_YAML_KEYS("kind", "block", "tx_id", "fingerprint", "last_block", "count"), err));
     SLV_TRY(slv_yaml_require_text(node, "kind", &entry->kind, err));
     SLV_TRY(slv_yaml_require_text(node, "block", &text, err));
     SLV_TRY(slv_yaml_get_u64(node, "block", &entry->block, err));
     SLV_TRY(read_tx_id(slv_yaml_find(node, "tx_id"), arena, &entry->tx_id, err));
+    if (slv_yaml_find(node, "last_block") || slv_yaml_find(node, "count")) {
+        SLV_TRY(read_set(node, entry, err));
+    }
     slv_status status = slv_yaml_require_text(node, "fingerprint", &text, err);
     if (status != SLV_OK) {
         slv_error_hint(err, "`selvage trust acknowledge` writes whole entries");
@@ -144,6 +180,8 @@ static int compare(const void *first, const void *second)
     const slv_acknowledgement *b = second;
     int order = compare_place(a, b->block, slv_view_text(b->tx_id));
     order = order ? order : strcmp(a->kind, b->kind);
+    order = order ? order : (a->last_block > b->last_block) - (a->last_block < b->last_block);
+    order = order ? order : (a->count > b->count) - (a->count < b->count);
     return order ? order : memcmp(a->fingerprint, b->fingerprint, sizeof a->fingerprint);
 }
 
@@ -198,6 +236,10 @@ static void write_entry(slv_writer *out, const slv_acknowledgement *entry, const
     slv_write_format(out, "{%skind%s: ", quote, quote);
     (*quote ? slv_yaml_write_quoted : slv_yaml_write_scalar)(out, slv_view_text(entry->kind));
     slv_write_format(out, ", %sblock%s: %" PRIu64, quote, quote, entry->block);
+    if (entry->count) {
+        slv_write_format(out, ", %slast_block%s: %" PRIu64 ", %scount%s: %" PRIu64, quote, quote,
+                         entry->last_block, quote, quote, entry->count);
+    }
     if (*entry->tx_id) {
         slv_write_format(out, ", %stx_id%s: \"%s\"", quote, quote, entry->tx_id);
     }

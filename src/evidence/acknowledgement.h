@@ -15,12 +15,22 @@ typedef struct slv_acknowledgement {
     const char *tx_id; /* as slv_acknowledgement_tx_id gives it */
     uint8_t fingerprint[SLV_FINDING_FINGERPRINT_BYTES];
     const char *reason;
+    /* Both 0, unless it is a set (finding_set.h) that starts at `block`. */
+    uint64_t last_block;
+    uint64_t count;
 } slv_acknowledgement;
 
 typedef struct slv_acknowledgements {
     slv_acknowledgement *each;
     size_t count;
 } slv_acknowledgements;
+
+typedef struct slv_acknowledgement_title {
+    char text[160];
+} slv_acknowledgement_title;
+
+/* "missing_seal in block 3", or "missing_seal 2000 times in blocks 3 to 9". */
+slv_acknowledgement_title slv_acknowledgement_describe(const slv_acknowledgement *entry);
 
 /* How an entry names a transaction: by an id of 64 lower-case hex digits. A forged id can be any
  * bytes, which a text file cannot hold. It gives an empty name, and only the fingerprint has it. */

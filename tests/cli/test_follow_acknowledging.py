@@ -115,3 +115,24 @@ def test_each_finding_of_one_transaction_is_reported_once(case, follow, acknowle
     acknowledge(follower)
     assert case.audit()["ok"]
     assert follow(case).service.stop() == 0
+
+
+def test_a_set_holds_across_a_restart_until_a_later_finding_joins_it(case, follow, acknowledge):
+    case.add(*(ALICE.call() for _ in range(1001)))
+    acknowledge(follow(case))
+    for _ in range(2):  # from the blocks, and then from the state
+        follower = follow(case)
+        assert [each["count"] for each in follower.events("acknowledged")] == [1001]
+        assert follower.metric("acknowledged_findings") == 1001
+        assert follower.service.stop() == 0
+
+    first, second = case.enrol(ALICE, 2)
+    case.add(*(ALICE.call(key=first) for _ in range(1001)), ALICE.call(key=second))
+    case.revoke(first, 2)
+    acknowledge(follow(case))
+    assert follow(case).service.stop() == 0
+    case.revoke(second, 2)
+    follower = follow(case)
+    assert kinds(follower.events("finding")) == ["revoked_key"] * 1002
+    acknowledge(follower)
+    assert follow(case).service.stop() == 0

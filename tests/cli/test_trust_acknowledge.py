@@ -106,7 +106,8 @@ def test_takes_findings_one_by_one_and_none_twice(acknowledge, shown):
 
 
 def test_takes_as_many_as_the_limit_and_no_more(acknowledge, path, shown):
-    assert acknowledge(findings(15000)).json()["added"] == 15000
+    many = [each | {"kind": f"kind_{n % 15}"} for n, each in enumerate(findings(15000))]
+    assert acknowledge(many).json()["added"] == 15000
     before = path.read_bytes()
     result = acknowledge(findings(1, 15000))
     assert (result.returncode, "the limit is 15000" in result.stderr) == (3, True)

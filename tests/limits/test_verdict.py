@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from limits.capped import MIB, assert_refused, capped
 from limits.table import past
 from support.made_up_ledger import MadeUpLedger, Member
@@ -41,20 +39,6 @@ def test_a_saved_report(limit):
     assert_refused(capped(*ACKNOWLEDGE, "report", "trust"), limit, str(limit.most))
     Path("report").write_text(json.dumps([0] * 2_000_001))
     assert_refused(capped(*ACKNOWLEDGE, "report", "trust", holding=32 * MIB), limit, "2000000")
-
-
-@pytest.mark.slow
-@past("Audit: Findings that get a fingerprint")
-def test_fingerprints(here, limit):
-    """The last finding is the first of its kind, and so it is listed."""
-    ledger, alice = MadeUpLedger(here), Member()
-    for _ in range(limit.most // 1000):
-        ledger.add(*[alice.call("other", tx_id=f"{n:064}") for n in range(1000)])
-    ledger.add(alice.call())
-    result = capped("audit", "--json", "--threads", 1, *ledger.save(), holding=256 * MIB, cpu_s=20)
-    *_, counted, beyond = result.json()["findings"]
-    assert (len(counted["fingerprint"]), beyond["kind"]) == (48, "missing_seal")
-    assert beyond["fingerprint"] is None
 
 
 @past("Audit: Chaincodes that the verdict")
