@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <ctype.h>
 #include <malloc.h>
 #include <math.h>
 #include <stdarg.h>
@@ -269,6 +270,12 @@ static void lay_out(slv_writer *out, slv_view text, unsigned flags)
         uint8_t next = text.len > 1 ? text.data[1] : 0;
         if (c == (uint8_t)SLV_JSON_NUL[0] || (c >= 0x80 && (flags & SLV_JSON_ASCII))) {
             write_escape(out, &text);
+            continue;
+        }
+        if (c == '\\' &&
+            next == 'u') { /* a control character, whose digits cJSON has in lower case */
+            slv_write_format(out, "\\u00%c%c", text.data[4], toupper(text.data[5]));
+            text = slv_view_skip(text, strlen("\\u0000"));
             continue;
         }
         bool opens = !quoted && (c == '{' || c == '[');

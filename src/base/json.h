@@ -51,8 +51,11 @@ cJSON *slv_json_appended(cJSON *array, cJSON *value);
 
 /* An array's first item, or NULL for any other value. */
 cJSON *slv_json_first(const cJSON *array);
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
 #define SLV_JSON_EACH(item, array)                                                                 \
     for (cJSON *item = slv_json_first(array); item; item = item->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* An array is a list, so these two walk it: go through a long one with SLV_JSON_EACH. */
 size_t slv_json_count(const cJSON *array);
 cJSON *slv_json_at(const cJSON *array, size_t index);

@@ -84,6 +84,8 @@ TEST(lays_out_members_in_their_order)
     assert_written(value, SLV_JSON_INDENTED | SLV_JSON_ASCII,
                    "{\n  \"z\": -1,\n  \"a\": [\n    2.0,\n    true,\n    {},\n    []\n  ],\n"
                    "  \"n\": null,\n  \"t\": \"\\\"{,:\\u00E9\\uD83D\\uDE00\\\\\"\n}");
+    SLV_AUTO(slv_json_freep) cJSON *control = slv_json_string("\x1a\\u001a");
+    assert_written(control, SLV_JSON_ASCII, "\"\\u001A\\\\u001a\"");
     assert_null(slv_json_pack("{s:s, s:o}", "a", NULL, "released", cJSON_CreateNull()));
 }
 
