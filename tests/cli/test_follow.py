@@ -219,6 +219,17 @@ class TestThePeer:
         stage.peer.streamed = rewritten(BLOCKS[:10])
         assert (9, "rewritten_history", None) in findings(stage.follow(BLOCKS[:10]).report())
 
+    def test_that_was_found_out_stays_so_under_the_next_trust_file(self, stage):
+        stage.follow(BLOCKS[:10]).service.stop()
+        stage.set_trust(RECORDED, rules=[])
+        stage.peer.streamed = rewritten(BLOCKS[:10])
+        stage.follow(BLOCKS[:10]).service.stop()
+        stage.set_trust(RECORDED)
+        stage.peer.streamed = BLOCKS[:10]
+        follower = stage.follow(BLOCKS[:10])
+        assert "rewritten_history" not in follower.service.stdout
+        assert follower.metric("findings_by_kind", kind="rewritten_history") == 1
+
     def test_is_waited_for_at_the_start(self, stage):
         stage.set_profile(peer=f"127.0.0.1:{free_port()}")
         follower = Follower(stage.serve, *stage.options)
