@@ -17,8 +17,9 @@ LAYERS = [
     ["net"],
     ["client"],
     ["service"],
-    ["audit", "authority", "guard", "registry", "sandbox", "signer"],
+    ["audit", "enrol", "guard", "registry", "sandbox", "signer"],
     ["demo", "inspect", "load"],
+    ["report"],
     ["cli"],
 ]
 LAYER_OF = {module: height for height, layer in enumerate(LAYERS) for module in layer}

@@ -222,3 +222,8 @@ slv_status slv_args_hex(const slv_args *args, const char *name, slv_writer *byte
     return text ? slv_args_blame(name, slv_hex_decode(slv_view_text(text), bytes, err), err)
                 : SLV_OK;
 }
+
+const slv_option slv_json_option[] = {
+    {.name = "json", .help = "print the result, or the failure, as JSON"},
+    {0},
+};

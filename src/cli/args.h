@@ -45,4 +45,7 @@ SLV_MUST_CHECK slv_status slv_args_hex(const slv_args *args, const char *name, s
 /* Turns a failure to read the value of --`name` into bad usage. SLV_OK passes through. */
 SLV_MUST_CHECK slv_status slv_args_blame(const char *name, slv_status status, slv_error *err);
 
+/* The --json flag, as an option list of its own. */
+extern const slv_option slv_json_option[];
+
 #endif

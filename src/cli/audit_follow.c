@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "cli/audit_json.h"
 #include "cli/audit_report.h"
-#include "cli/output.h"
 #include "cli/witness_files.h"
+#include "report/output.h"
 
 enum {
     CHECKPOINT_EVERY_MS = 3600 * 1000,

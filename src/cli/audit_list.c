@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
-#include "cli/csv.h"
 #include "fabric/certificate.h"
+#include "report/csv.h"
 
 #define FIRST_COLUMNS "block,index,tx_id,time,"
 #define HEADER                                                                                     \

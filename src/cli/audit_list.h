@@ -4,7 +4,7 @@
 #define SLV_CLI_AUDIT_LIST_H
 
 #include "audit/audit.h"
-#include "cli/report_file.h"
+#include "report/report_file.h"
 
 typedef struct slv_known_names {
     slv_writer pem;

@@ -4,11 +4,11 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "cli/audit_json.h"
 #include "cli/audit_page.h"
 #include "cli/audit_report.h"
-#include "cli/output.h"
-#include "cli/progress.h"
+#include "report/output.h"
 
 const slv_option slv_audit_output_options[] = {
     {.name = "list",

@@ -6,7 +6,7 @@
 #include "audit/census.h"
 #include "audit/timeline.h"
 #include "cli/audit_verdict.h"
-#include "cli/html.h"
+#include "report/html.h"
 
 /* What the page shows. */
 typedef struct slv_audit_page {

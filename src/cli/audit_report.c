@@ -7,7 +7,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "cli/audit_kinds.h"
-#include "cli/output.h"
+#include "report/output.h"
 
 #define LABEL "%-14s"
 

@@ -12,8 +12,8 @@
 #include "base/yaml_edit.h"
 #include "cli/args.h"
 #include "cli/audit_json_reader.h"
-#include "cli/output.h"
 #include "evidence/finding_set.h"
+#include "report/output.h"
 
 enum {
     SINGLE_ENTRIES_MAX = 1000 /* more findings of a kind than this become a set */

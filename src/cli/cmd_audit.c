@@ -2,10 +2,10 @@
 #include "cli/audit_follow.h"
 #include "cli/audit_outputs.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
 #include "cli/signer_options.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
+#include "report/output.h"
 
 enum {
     PUBLIC_KEYS_MAX = 1024

@@ -6,14 +6,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/audit_json.h"
-#include "cli/desk.h"
+#include "cli/job_options.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
 #include "cli/signer_options.h"
 #include "cli/trust_option.h"
 #include "cli/witness_files.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
+#include "report/output.h"
 
 static slv_status enrol_witness(const slv_args *args, const slv_key *key, slv_writer *record,
                                 slv_error *err)

@@ -3,11 +3,11 @@
 
 #include "base/log.h"
 #include "cli/args.h"
-#include "cli/output.h"
 #include "demo/asset.h"
 #include "demo/stage.h"
 #include "demo/story.h"
 #include "evidence/seal.h"
+#include "report/output.h"
 
 enum {
     TRANSACTIONS_DEFAULT = 3,

@@ -1,16 +1,18 @@
 /* selvage enrol */
 #include "base/file.h"
-#include "cli/delivery.h"
-#include "cli/enrol_folder.h"
 #include "cli/gateway_options.h"
+#include "cli/job_options.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
 #include "cli/signer_options.h"
 #include "cli/trust_option.h"
+#include "enrol/folder.h"
+#include "enrol/posting.h"
 #include "fabric/certificate.h"
+#include "report/enrolment.h"
+#include "report/output.h"
 
 /* A key on the signer got its role when it was made, and the signer holds it to that. */
-static slv_status read_key(const slv_args *args, const slv_desk *desk, slv_key **key,
+static slv_status read_key(const slv_args *args, const slv_key_job *job, slv_key **key,
                            slv_role *role, slv_error *err)
 {
     const char *given = slv_args_value(args, "role");
@@ -19,7 +21,7 @@ static slv_status read_key(const slv_args *args, const slv_desk *desk, slv_key *
         SLV_TRY(slv_args_blame("role", slv_role_parse(slv_view_text(given), &wanted, err), err));
     }
     *role = wanted;
-    SLV_TRY(slv_desk_read_subject(args, desk, false, key, role, err));
+    SLV_TRY(slv_args_read_subject(args, job, false, key, role, err));
     if (!*role || (given && *role != wanted)) {
         return slv_fail(err, SLV_E_USAGE,
                         SLV_HINT("make one with `selvage signer create-key --role`"),
@@ -37,11 +39,11 @@ static slv_status load_certificate(const char *path, slv_writer *pem, slv_error 
     return SLV_OK;
 }
 
-static slv_status read_client(const slv_args *args, const slv_desk *desk,
+static slv_status read_client(const slv_args *args, const slv_key_job *job,
                               slv_certificate *certificate, slv_error *err)
 {
     const char *path = slv_args_value(args, "cert");
-    const slv_authority *authority = &desk->channels->authority;
+    const slv_authority *authority = &job->channels->authority;
     SLV_AUTO(slv_writer_clear) slv_writer loaded = {0};
     slv_view pem = slv_identity_certificate_pem(slv_gateway_identity(authority->gateway));
     if (path) {
@@ -54,14 +56,15 @@ static slv_status read_client(const slv_args *args, const slv_desk *desk,
     return SLV_OK;
 }
 
-static slv_status enrol_one(const slv_args *args, slv_desk *desk, int64_t expires_s, slv_error *err)
+static slv_status enrol_one(const slv_args *args, slv_key_job *job, int64_t expires_s,
+                            slv_error *err)
 {
     slv_enrolment enrolment = {.expires_s = expires_s};
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    SLV_TRY(read_key(args, desk, &key, &enrolment.role, err));
+    SLV_TRY(read_key(args, job, &key, &enrolment.role, err));
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
     if (enrolment.role == SLV_ROLE_CLIENT) {
-        SLV_TRY(read_client(args, desk, &certificate, err));
+        SLV_TRY(read_client(args, job, &certificate, err));
     } else if (slv_args_has(args, "cert")) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only");
     }
@@ -69,11 +72,30 @@ static slv_status enrol_one(const slv_args *args, slv_desk *desk, int64_t expire
     enrolment.cert_subject = certificate.subject;
     enrolment.cert_issuer = certificate.issuer;
 
-    for (slv_desk_channel *channel = desk->channels; channel; channel = channel->next) {
+    for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
         SLV_TRY(slv_authority_draft_enrolment(&channel->authority, enrolment,
-                                              slv_args_value(args, "key"), &channel->docket, err));
+                                              slv_args_value(args, "key"), &channel->records, err));
     }
-    return slv_enrol_and_report(args, desk, err);
+    SLV_TRY(slv_enrol_listed(job, err));
+    return slv_report_enrolled(slv_args_has(args, "json"), job, err);
+}
+
+static slv_status enrol_folder(const slv_args *args, slv_key_job *job, int64_t expires_s,
+                               slv_error *err)
+{
+    slv_folder_plan plan = {.folder = slv_args_value(args, "certs"),
+                            .prefix = SLV_OR(slv_args_value(args, "prefix"), ""),
+                            .expires_s = expires_s,
+                            .renew = slv_args_has(args, "renew")};
+    if (*plan.prefix) {
+        slv_name name;
+        SLV_TRY(
+            slv_args_blame("prefix", slv_name_parse(slv_view_text(plan.prefix), &name, err), err));
+    }
+    SLV_TRY(slv_args_algorithm(args, &plan.algorithm, err));
+    slv_folder_counts counts = {0};
+    SLV_TRY(slv_enrol_folder(job, &plan, &counts, err));
+    return slv_report_folder(slv_args_has(args, "json"), job, &counts, err);
 }
 
 static slv_status refuse_options(const slv_args *args, const char *const *names, const char *why,
@@ -97,10 +119,10 @@ static slv_status run_enrol(const slv_args *args, slv_error *err)
                                  "goes with --certs", err));
     int64_t expires_s;
     SLV_TRY(slv_args_expiry(args, &expires_s, err));
-    SLV_AUTO(slv_desk_clear) slv_desk desk = {0};
-    SLV_TRY(slv_desk_open(args, &desk, err));
-    return folder ? slv_enrol_folder(args, &desk, expires_s, err)
-                  : enrol_one(args, &desk, expires_s, err);
+    SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};
+    SLV_TRY(slv_args_open_job(args, &job, err));
+    return folder ? enrol_folder(args, &job, expires_s, err)
+                  : enrol_one(args, &job, expires_s, err);
 }
 
 static const slv_option enrol_options[] = {
@@ -120,7 +142,7 @@ const slv_command slv_enrol_commands[] = {
     {
         .name = "enrol",
         .summary = "Put public keys on the ledger, under a root or an issuer",
-        .options = {slv_trusts_option, slv_desk_options, slv_subject_options, enrol_options,
+        .options = {slv_trusts_option, slv_authority_options, slv_subject_options, enrol_options,
                     slv_algorithm_option, slv_expires_option, slv_passphrase_option,
                     slv_gateway_options, slv_signer_options, slv_json_option},
         .details =

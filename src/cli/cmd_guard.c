@@ -1,8 +1,8 @@
 /* selvage guard */
 #include "base/log.h"
 #include "cli/args.h"
-#include "cli/output.h"
 #include "guard/guard.h"
+#include "report/output.h"
 
 static void describe_side(const char *label, const slv_guard_side *side, bool serves)
 {

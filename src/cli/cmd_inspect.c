@@ -5,12 +5,12 @@
 #include "cli/ids.h"
 #include "cli/inspect_report.h"
 #include "cli/ledger_options.h"
-#include "cli/output.h"
 #include "evidence/registry.h"
 #include "fabric/envelope.h"
 #include "inspect/block.h"
 #include "inspect/file.h"
 #include "inspect/walk.h"
+#include "report/output.h"
 
 #define ANY UINT64_MAX
 

@@ -1,7 +1,7 @@
 /* selvage key generate | public | info */
 #include "base/encoding.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
+#include "report/output.h"
 
 static slv_status describe(const slv_args *args, const slv_key *key, slv_error *err)
 {

@@ -4,15 +4,15 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
+#include "base/progress.h"
 #include "base/secret.h"
 #include "cli/gateway_options.h"
-#include "cli/load_report.h"
-#include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/request_options.h"
 #include "cli/seal_options.h"
 #include "cli/signer_options.h"
 #include "load/load.h"
+#include "report/load.h"
+#include "report/output.h"
 
 #define RATE_MIN        0.001
 #define RATE_MAX        1e6

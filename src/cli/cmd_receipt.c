@@ -9,11 +9,11 @@
 #include "cli/audit_json.h"
 #include "cli/ids.h"
 #include "cli/ledger_options.h"
-#include "cli/output.h"
 #include "cli/trust_option.h"
 #include "client/trust_file.h"
 #include "evidence/receipt.h"
 #include "inspect/description.h"
+#include "report/output.h"
 
 enum {
     ARGUMENTS_SHOWN = 20

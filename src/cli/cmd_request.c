@@ -2,25 +2,27 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "authority/request_file.h"
 #include "base/encoding.h"
 #include "base/text.h"
-#include "cli/delivery.h"
-#include "cli/docket_report.h"
 #include "cli/gateway_options.h"
+#include "cli/job_options.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
-#include "cli/revocation.h"
 #include "cli/signer_options.h"
 #include "cli/trust_option.h"
+#include "enrol/held_keys.h"
+#include "enrol/posting.h"
+#include "enrol/request_file.h"
+#include "enrol/revocation.h"
+#include "report/enrolment.h"
+#include "report/output.h"
 
 /* A request holds enrolments, or one revocation. */
-static slv_status read_request(const char *path, slv_docket *docket, slv_error *err)
+static slv_status read_request(const char *path, slv_record_list *list, slv_error *err)
 {
-    SLV_TRY(slv_request_file_read(path, docket, err));
-    for (const slv_docket_item *item = docket->items; item; item = item->next) {
+    SLV_TRY(slv_request_file_read(path, list, err));
+    for (const slv_record_item *item = list->items; item; item = item->next) {
         slv_name name;
-        if (!slv_draft_enrols(&item->draft) && docket->count > 1) {
+        if (!slv_draft_enrols(&item->draft) && list->count > 1) {
             return slv_fail(err, SLV_E_FORMAT, SLV_HINT("prepare a request for each revocation"),
                             "%s: a revocation is not alone in its request", path);
         }
@@ -52,9 +54,9 @@ static slv_status run_sign(const slv_args *args, slv_error *err)
 {
     const char *path = args->operands[0];
     const char *out = slv_args_value(args, "out");
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(read_request(path, &docket, err));
-    if (docket.items->record.len) {
+    SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
+    SLV_TRY(read_request(path, &list, err));
+    if (list.items->record.len) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage root submit` is the next step"),
                         "%s is signed already", path);
     }
@@ -65,60 +67,47 @@ static slv_status run_sign(const slv_args *args, slv_error *err)
     /* The signatures stay in memory until the answer, and a wrong key shows before the question. */
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     SLV_TRY(slv_args_read_private_key(args, slv_args_value(args, "authority"), &key, err));
-    SLV_TRY(slv_docket_sign(&docket, key, err));
-    SLV_TRY(slv_report_drafts(&docket, err));
+    SLV_TRY(slv_record_list_sign(&list, key, err));
+    SLV_TRY(slv_report_drafts(&list, err));
     SLV_TRY(slv_args_has(args, "yes") ? SLV_OK : confirm(err));
-    SLV_TRY(slv_request_file_create(out, &docket, err));
+    SLV_TRY(slv_request_file_create(out, &list, err));
     slv_print_line("Wrote %s. Take it back, and run `selvage root submit`.", out);
     return SLV_OK;
-}
-
-/* The names in a request are not signed, and it may have been prepared with another signer. */
-static slv_status check_name(const slv_desk *desk, const slv_docket_item *item, slv_error *err)
-{
-    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
-    SLV_TRY(slv_signer_client_read_key(desk->signer, item->key_name, &held, err));
-    for (int64_t version = held.latest_version; version > 0; version--) {
-        SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-        SLV_TRY(slv_held_key_public(&held, version, &key, err));
-        if (slv_view_equal(slv_key_public_der(key), item->draft.enrolment.public_key) &&
-            held.role == item->draft.enrolment.role) {
-            return SLV_OK;
-        }
-    }
-    return slv_fail(err, SLV_E_VERIFY,
-                    SLV_HINT("use the signer that the request was prepared with"),
-                    "key %s on the signer is not key %s of the request", item->key_name,
-                    slv_hex(SLV_VIEW_OF(item->draft.key_id)).text);
 }
 
 static slv_status run_submit(const slv_args *args, slv_error *err)
 {
     const char *path = args->operands[0];
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(read_request(path, &docket, err));
-    if (!docket.items->record.len) {
+    SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
+    SLV_TRY(read_request(path, &list, err));
+    if (!list.items->record.len) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("run `selvage root sign` where the root is"),
                         "%s is not signed", path);
     }
-    if (slv_args_has(args, "unchecked") && slv_draft_enrols(&docket.items->draft)) {
+    if (slv_args_has(args, "unchecked") && slv_draft_enrols(&list.items->draft)) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--unchecked is for a revocation only");
     }
     bool names_keys = false;
-    for (const slv_docket_item *item = docket.items; item; item = item->next) {
+    for (const slv_record_item *item = list.items; item; item = item->next) {
         names_keys |= item->key_name != NULL;
     }
-    SLV_AUTO(slv_desk_clear) slv_desk desk = {0};
-    SLV_TRY(slv_desk_open_for_carrying(args, names_keys, &desk, err));
-    for (const slv_docket_item *item = docket.items; item; item = item->next) {
-        SLV_TRY(item->key_name ? check_name(&desk, item, err) : SLV_OK);
+    SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};
+    SLV_TRY(slv_args_open_posting_job(args, names_keys, &job, err));
+    for (const slv_record_item *item = list.items; item; item = item->next) {
+        SLV_TRY(item->key_name ? slv_held_key_check_name(&job, item, err) : SLV_OK);
     }
-    bool enrols = slv_draft_enrols(&docket.items->draft);
-    desk.channels->docket = docket;
-    docket = (slv_docket){0};
+    bool enrols = slv_draft_enrols(&list.items->draft);
+    job.channels->records = list;
+    list = (slv_record_list){0};
+    if (enrols) {
+        SLV_TRY(slv_enrol_listed(&job, err));
+        return slv_report_enrolled(slv_args_has(args, "json"), &job, err);
+    }
     const slv_revocation_plan plan = {.unchecked = slv_args_has(args, "unchecked")};
-    return enrols ? slv_enrol_and_report(args, &desk, err)
-                  : slv_revoke_and_report(args, &desk, &plan, err);
+    slv_revoked revoked;
+    SLV_TRY(slv_args_allow_bypass(args, &job, err));
+    SLV_TRY(slv_revoke(&job, &plan, &revoked, err));
+    return slv_report_revoked(slv_args_has(args, "json"), &job, &revoked, err);
 }
 
 static const slv_option sign_options[] = {

@@ -1,11 +1,13 @@
 /* selvage revoke */
 #include "base/text.h"
 #include "cli/gateway_options.h"
+#include "cli/job_options.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
-#include "cli/revocation.h"
 #include "cli/signer_options.h"
 #include "cli/trust_option.h"
+#include "enrol/revocation.h"
+#include "report/enrolment.h"
+#include "report/output.h"
 
 static slv_status read_order(const slv_args *args, slv_writer *key_id, slv_revocation *order,
                              slv_error *err)
@@ -40,18 +42,21 @@ static slv_status run_revoke(const slv_args *args, slv_error *err)
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("revoke on one channel at a time"),
                         "--from-block is a block of one channel; with several, it can only be 0");
     }
-    SLV_AUTO(slv_desk_clear) slv_desk desk = {0};
-    SLV_TRY(slv_desk_open(args, &desk, err));
+    SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};
+    SLV_TRY(slv_args_open_job(args, &job, err));
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     if (!key_id.len) {
         slv_role role;
-        SLV_TRY(slv_desk_read_subject(args, &desk, true, &key, &role, err));
+        SLV_TRY(slv_args_read_subject(args, &job, true, &key, &role, err));
         order.key_id = slv_key_id(key);
     }
-    for (slv_desk_channel *channel = desk.channels; channel; channel = channel->next) {
-        SLV_TRY(slv_authority_draft_revocation(&channel->authority, order, &channel->docket, err));
+    for (slv_job_channel *channel = job.channels; channel; channel = channel->next) {
+        SLV_TRY(slv_authority_draft_revocation(&channel->authority, order, &channel->records, err));
     }
-    return slv_revoke_and_report(args, &desk, &plan, err);
+    slv_revoked revoked;
+    SLV_TRY(slv_args_allow_bypass(args, &job, err));
+    SLV_TRY(slv_revoke(&job, &plan, &revoked, err));
+    return slv_report_revoked(slv_args_has(args, "json"), &job, &revoked, err);
 }
 
 static const slv_option revoke_options[] = {
@@ -71,7 +76,7 @@ const slv_command slv_revoke_commands[] = {
     {
         .name = "revoke",
         .summary = "End a key for good, from a block on",
-        .options = {slv_trusts_option, slv_desk_options, slv_subject_options, revoke_options,
+        .options = {slv_trusts_option, slv_authority_options, slv_subject_options, revoke_options,
                     slv_passphrase_option, slv_gateway_options, slv_orderer_options,
                     slv_signer_options, slv_json_option},
         .details =

@@ -1,10 +1,12 @@
 /* selvage rotate */
 #include "cli/gateway_options.h"
+#include "cli/job_options.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
-#include "cli/rotation.h"
 #include "cli/signer_options.h"
 #include "cli/trust_option.h"
+#include "enrol/rotation.h"
+#include "report/enrolment.h"
+#include "report/output.h"
 
 enum {
     DEFAULT_ANNOUNCE_MS = 30 * 1000,
@@ -19,9 +21,11 @@ static slv_status run_rotate(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_expiry(args, &plan.expires_s, err));
     SLV_TRY(slv_args_duration(args, "announce", &plan.announce_ms, err));
     SLV_TRY(slv_args_duration(args, "drain", &plan.drain_ms, err));
-    SLV_AUTO(slv_desk_clear) slv_desk desk = {0};
-    SLV_TRY(slv_desk_open(args, &desk, err));
-    return slv_rotate_and_report(args, &desk, &plan, err);
+    SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};
+    SLV_TRY(slv_args_open_job(args, &job, err));
+    SLV_AUTO(slv_held_key_clear) slv_held_key rotated = {0};
+    SLV_TRY(slv_rotate(&job, &plan, &rotated, err));
+    return slv_report_rotated(slv_args_has(args, "json"), &job, plan.name, &rotated, err);
 }
 
 static const slv_option rotate_options[] = {
@@ -39,7 +43,7 @@ const slv_command slv_rotate_commands[] = {
     {
         .name = "rotate",
         .summary = "Replace a client key while it is in use",
-        .options = {slv_trusts_option, slv_desk_options, rotate_options, slv_expires_option,
+        .options = {slv_trusts_option, slv_authority_options, rotate_options, slv_expires_option,
                     slv_passphrase_option, slv_gateway_options, slv_signer_options,
                     slv_json_option},
         .details = "Enrols a new version, switches the signer to it, has the old one's roll-ups\n"

@@ -2,8 +2,8 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
 #include "cli/sign_files.h"
+#include "report/output.h"
 
 /* Far above any signature, so that a wrong length is reported as such. */
 #define SIGNATURE_FILE_MAX_BYTES (64 * SLV_KIB)

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "cli/key_options.h"
-#include "cli/output.h"
 #include "cli/signer_ask.h"
 #include "cli/signer_options.h"
+#include "report/output.h"
 
 #define KEYS_PATH "/v1/transit/keys/"
 

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/args.h"
-#include "cli/output.h"
+#include "report/output.h"
 #include "signer/log_check.h"
 
 static const slv_option check_options[] = {

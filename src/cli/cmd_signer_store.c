@@ -1,8 +1,8 @@
 /* The commands that work on a keystore's file, whether or not a signer is running on it. */
 #include "base/text.h"
 #include "cli/keystore_options.h"
-#include "cli/output.h"
 #include "cli/signer_options.h"
+#include "report/output.h"
 #include "signer/backup.h"
 #include "signer/stored_tokens.h"
 

@@ -1,7 +1,7 @@
 /* The commands that manage a running signer's tokens. */
-#include "cli/output.h"
 #include "cli/signer_ask.h"
 #include "cli/signer_options.h"
+#include "report/output.h"
 
 #define TOKENS_PATH "/v1/tokens/"
 

@@ -4,8 +4,8 @@
 
 #include "base/secret.h"
 #include "cli/args.h"
-#include "cli/output.h"
 #include "crypto/mldsa/mldsa.h"
+#include "report/output.h"
 
 #define MESSAGES_DEFAULT 1000
 #define MESSAGES_MAX     1000000

@@ -7,11 +7,11 @@
 #include "base/text.h"
 #include "cli/gateway_options.h"
 #include "cli/ids.h"
-#include "cli/output.h"
 #include "cli/request_options.h"
 #include "cli/seal_options.h"
 #include "cli/signer_options.h"
 #include "fabric/validation.h"
+#include "report/output.h"
 
 /* Adds the chaincode's answer: always in base64, and as text too when it is text. */
 static cJSON *with_result(cJSON *report, slv_view result)

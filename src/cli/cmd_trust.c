@@ -7,12 +7,12 @@
 #include "base/log.h"
 #include "cli/gateway_options.h"
 #include "cli/key_options.h"
-#include "cli/output.h"
 #include "cli/trust_report.h"
 #include "client/peer/gateway.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
 #include "evidence/registry.h"
+#include "report/output.h"
 
 static void write_public_path(slv_writer *out, const char *private_path)
 {

@@ -1,8 +1,8 @@
 #include "cli/inspect_report.h"
 
-#include "cli/output.h"
 #include "inspect/description.h"
 #include "inspect/layout.h"
+#include "report/output.h"
 
 #define NOT_VERIFIED "Nothing here is verified: `selvage audit` and `verify-receipt` do that.\n"
 

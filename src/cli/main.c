@@ -6,8 +6,8 @@
 
 #include "cli/args.h"
 #include "cli/help.h"
-#include "cli/output.h"
 #include "crypto/process.h"
+#include "report/output.h"
 
 enum {
     EXIT_DONE = 0,

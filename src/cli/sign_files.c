@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/output.h"
+#include "report/output.h"
 
 #define CHOOSE_ANOTHER_NAME "give --out another name"
 

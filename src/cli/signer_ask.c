@@ -1,7 +1,7 @@
 #include "cli/signer_ask.h"
 
-#include "cli/output.h"
 #include "cli/signer_options.h"
+#include "report/output.h"
 
 slv_status slv_signer_ask(const slv_args *args, slv_signer_call call,
                           void (*show)(const cJSON *data), slv_error *err)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "cli/output.h"
+#include "report/output.h"
 
 const slv_option slv_signer_options[] = {
     {.name = "signer",

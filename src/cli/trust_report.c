@@ -4,7 +4,7 @@
 
 #include "base/encoding.h"
 #include "cli/audit_json.h"
-#include "cli/output.h"
+#include "report/output.h"
 
 static void write_range(slv_writer *out, slv_block_range range)
 {

@@ -48,14 +48,14 @@ slv_status slv_organisation_found(slv_organisation *org, slv_stage *stage, slv_e
     return SLV_OK;
 }
 
-/* The docket holds one draft. */
-static slv_status post(const slv_organisation *org, slv_docket *docket, uint64_t *block,
+/* The list holds one draft. */
+static slv_status post(const slv_organisation *org, slv_record_list *list, uint64_t *block,
                        slv_error *err)
 {
-    SLV_TRY(slv_docket_sign(docket, org->root, err));
-    SLV_TRY(slv_authority_check_records(&org->authority, docket, err));
-    SLV_TRY(slv_authority_post_batch(&org->authority, docket, err));
-    *block = docket->items->landing.block;
+    SLV_TRY(slv_record_list_sign(list, org->root, err));
+    SLV_TRY(slv_authority_check_records(&org->authority, list, err));
+    SLV_TRY(slv_authority_post_batch(&org->authority, list, err));
+    *block = list->items->landing.block;
     return SLV_OK;
 }
 
@@ -77,12 +77,12 @@ slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_er
         .cert_subject = certificate.subject,
         .cert_issuer = certificate.issuer,
     };
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
     SLV_TRY(
-        slv_authority_draft_enrolment(&org->authority, enrolment, SLV_DEMO_KEY_NAME, &docket, err));
-    SLV_TRY(post(org, &docket, block, err));
-    const slv_landed_enrolment landed = {docket.items->record, org->trust.channel,
-                                         docket.items->expires_s};
+        slv_authority_draft_enrolment(&org->authority, enrolment, SLV_DEMO_KEY_NAME, &list, err));
+    SLV_TRY(post(org, &list, block, err));
+    const slv_landed_enrolment landed = {list.items->record, org->trust.channel,
+                                         list.items->expires_s};
     return slv_signer_client_enrol(signer, SLV_DEMO_KEY_NAME, &landed, err);
 }
 
@@ -90,9 +90,9 @@ slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block, slv_e
 {
     slv_revocation revocation = {.key_id = slv_key_id(org->user_key)};
     SLV_TRY(slv_gateway_height(org->stage->gateway, &revocation.from_block, err));
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
-    SLV_TRY(slv_authority_draft_revocation(&org->authority, revocation, &docket, err));
-    return post(org, &docket, block, err);
+    SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
+    SLV_TRY(slv_authority_draft_revocation(&org->authority, revocation, &list, err));
+    return post(org, &list, block, err);
 }
 
 slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, slv_error *err)

@@ -2,8 +2,8 @@
 #ifndef SLV_DEMO_ORGANISATION_H
 #define SLV_DEMO_ORGANISATION_H
 
-#include "authority/authority.h"
 #include "demo/stage.h"
+#include "enrol/authority.h"
 
 #define SLV_DEMO_KEY_NAME "user1"
 

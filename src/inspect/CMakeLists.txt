@@ -1,1 +1,1 @@
-selvage_module(inspect selvage_audit selvage_authority)
+selvage_module(inspect selvage_audit selvage_enrol)

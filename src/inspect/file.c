@@ -1,9 +1,9 @@
 #include "inspect/file.h"
 
-#include "authority/request_file.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "crypto/encoding/pem.h"
+#include "enrol/request_file.h"
 #include "evidence/checkpoint.h"
 #include "evidence/receipt.h"
 #include "inspect/record.h"
@@ -196,7 +196,7 @@ static bool is_request(slv_view saved)
            slv_view_contains(json, SLV_LITERAL("\"selvage_request\""));
 }
 
-static cJSON *describe_request_item(const slv_docket_item *item)
+static cJSON *describe_request_item(const slv_record_item *item)
 {
     cJSON *key = item->key_name ? slv_json_text(slv_view_text(item->key_name)) : cJSON_CreateNull();
     return SLV_OBJECT_WITH(item->record.len ? slv_describe_record(item->record)
@@ -206,12 +206,12 @@ static cJSON *describe_request_item(const slv_docket_item *item)
 
 static slv_status read_request(const char *path, const reading *in, slv_error *err)
 {
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
     slv_hex_string fingerprint;
-    SLV_TRY(slv_request_file_read(path, &docket, err));
-    SLV_TRY(slv_docket_fingerprint(&docket, &fingerprint, err));
+    SLV_TRY(slv_request_file_read(path, &list, err));
+    SLV_TRY(slv_record_list_fingerprint(&list, &fingerprint, err));
     cJSON *records = cJSON_CreateArray();
-    for (const slv_docket_item *item = docket.items; item; item = item->next) {
+    for (const slv_record_item *item = list.items; item; item = item->next) {
         records = slv_json_appended(records, describe_request_item(item));
     }
     return found(

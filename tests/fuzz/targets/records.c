@@ -1,7 +1,7 @@
 /* Enrolments, revocations and roll-ups; the drafts and requests before them; the trust file; and
  * what a view of the keys takes from blocks. */
-#include "authority/request_file.h"
 #include "client/intake.h"
+#include "enrol/request_file.h"
 #include "evidence/rollup.h"
 #include "fabric/orderer_list.h"
 #include "harness/fuzz.h"
@@ -213,14 +213,14 @@ static void draft(slv_view bytes)
 
 static void request(slv_view bytes)
 {
-    SLV_AUTO(slv_docket_clear) slv_docket docket = {0};
+    SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
     slv_hex_string fingerprint;
-    if (!TAKES(slv_request_file_read(fuzz_file(bytes), &docket, ERR))) {
+    if (!TAKES(slv_request_file_read(fuzz_file(bytes), &list, ERR))) {
         return;
     }
-    MUST(slv_docket_fingerprint(&docket, &fingerprint, ERR));
-    const slv_docket_item *first = docket.items;
-    for (const slv_docket_item *item = first; item; item = item->next) {
+    MUST(slv_record_list_fingerprint(&list, &fingerprint, ERR));
+    const slv_record_item *first = list.items;
+    for (const slv_record_item *item = first; item; item = item->next) {
         REQUIRE(slv_view_equal(item->draft.origin.signer_id, first->draft.origin.signer_id));
         REQUIRE(!item->record.len == !first->record.len);
         fuzz_reach("request");

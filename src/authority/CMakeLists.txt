@@ -1,1 +1,0 @@
-selvage_module(authority selvage_client)

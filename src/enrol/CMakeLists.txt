@@ -1,0 +1,1 @@
+selvage_module(enrol selvage_client)

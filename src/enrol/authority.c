@@ -1,0 +1,199 @@
+#include "enrol/authority.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "enrol/bypass.h"
+#include "evidence/registry.h"
+
+enum {
+    /* Each new record costs the registry three round trips to its peer, within one call's time. */
+    BATCH_RECORDS = 100,
+    ATTEMPTS_MAX = 8,
+    FIRST_PAUSE_MS = 100, /* doubles each time: 13 s in all */
+};
+
+slv_status slv_authority_open(const slv_connection *connection, const slv_trust *trust,
+                              bool use_cache, slv_authority *authority, slv_error *err)
+{
+    authority->trust = trust;
+    authority->connection = connection;
+    SLV_TRY(slv_peer_ledger_new(connection, trust, &authority->peer, err));
+    authority->gateway = authority->peer->registry.gateway;
+    authority->msp_id = slv_identity_msp_id(slv_gateway_identity(authority->gateway));
+    return slv_cached_view_new(connection, trust, !use_cache, &authority->keys, err);
+}
+
+void slv_authority_clear(slv_authority *authority)
+{
+    if (authority->bypass) {
+        slv_ordering_service_free(authority->bypass->orderers);
+        free(authority->bypass);
+    }
+    slv_cached_view_free(authority->keys);
+    slv_peer_ledger_free(authority->peer);
+    *authority = (slv_authority){0};
+}
+
+slv_status slv_authority_height(const slv_authority *authority, uint64_t *height, slv_error *err)
+{
+    if (!slv_authority_bypasses_peer(authority)) {
+        slv_error why;
+        if (slv_peer_ledger_connect(authority->peer, &why) == SLV_OK) {
+            *height = authority->peer->height;
+            return SLV_OK;
+        }
+        if (!slv_bypass_take(authority, &why)) {
+            return slv_fail(err, why.status, why.hint, "%s", why.message);
+        }
+    }
+    return slv_bypass_height(authority, height, err);
+}
+
+static slv_record_origin origin_of(const slv_authority *authority)
+{
+    return (slv_record_origin){.genesis = SLV_VIEW_OF(authority->trust->genesis),
+                               .msp_id = slv_view_text(authority->msp_id),
+                               .signer_id = authority->signer_id};
+}
+
+slv_status slv_authority_draft_enrolment(const slv_authority *authority, slv_enrolment enrolment,
+                                         const char *key_name, slv_record_list *list,
+                                         slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer draft = {0};
+    enrolment.origin = origin_of(authority);
+    SLV_TRY(slv_enrolment_draft(&enrolment, &draft, err));
+    return slv_record_list_add(list, slv_writer_view(&draft), key_name, err);
+}
+
+slv_status slv_authority_draft_revocation(const slv_authority *authority, slv_revocation revocation,
+                                          slv_record_list *list, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer draft = {0};
+    revocation.origin = origin_of(authority);
+    SLV_TRY(slv_revocation_draft(&revocation, &draft, err));
+    return slv_record_list_add(list, slv_writer_view(&draft), NULL, err);
+}
+
+static slv_request put_request(const slv_authority *authority, const slv_view *records,
+                               size_t count)
+{
+    return (slv_request){.chaincode = authority->trust->registry,
+                         .function = SLV_REGISTRY_PUT,
+                         .args = records,
+                         .arg_count = count};
+}
+
+static slv_landing landing_of(const slv_outcome *outcome, bool valid)
+{
+    slv_landing landing = {.ordered = true, .valid = valid, .block = outcome->block};
+    memcpy(landing.tx_id, outcome->tx_id, sizeof landing.tx_id);
+    return landing;
+}
+
+/* Putting a record twice is harmless, so a transaction that was sent and then lost or invalidated
+ * is simply made again. A refusal before that would only be repeated. */
+static slv_status post(const slv_authority *authority, const slv_request *request,
+                       slv_landing *landing, slv_error *err)
+{
+    bool sent = false;
+    for (int attempt = 0;; attempt++) {
+        SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+        slv_status status = slv_gateway_invoke(authority->gateway, request, &outcome, err);
+        sent |= outcome.stage != SLV_OUTCOME_NOT_SENT;
+        if (outcome.stage == SLV_OUTCOME_IN_BLOCK) {
+            *landing = landing_of(&outcome, status == SLV_OK);
+        }
+        if (!sent && (status == SLV_E_REJECTED || status == SLV_E_NOT_FOUND)) {
+            slv_error_hint(err, "deploy `selvage registry` on the channel under the name %s",
+                           authority->trust->registry);
+        }
+        if (status == SLV_OK || !sent || attempt + 1 == ATTEMPTS_MAX) {
+            return status;
+        }
+        slv_log_warning("the record is not committed yet, trying again: %s",
+                        err ? err->message : "");
+        slv_sleep_ms(FIRST_PAUSE_MS << attempt);
+    }
+}
+
+slv_status slv_authority_post_batch(const slv_authority *authority, slv_record_list *list,
+                                    slv_error *err)
+{
+    slv_record_item *batch[BATCH_RECORDS];
+    slv_view records[BATCH_RECORDS];
+    size_t count = 0;
+    for (slv_record_item *item = list->items; item && count < BATCH_RECORDS; item = item->next) {
+        if (!slv_record_item_landed(item)) {
+            batch[count] = item;
+            records[count++] = item->record;
+        }
+    }
+    const slv_request request = put_request(authority, records, count);
+    slv_landing landing = {0};
+    slv_status status = post(authority, &request, &landing, err);
+    for (size_t i = 0; i < count; i++) {
+        batch[i]->landing = landing;
+    }
+    list->landed += landing.valid ? count : 0;
+    return status;
+}
+
+static slv_status order_unendorsed(const slv_authority *authority, const slv_request *request,
+                                   slv_outcome *outcome, slv_error *err)
+{
+    if (!slv_authority_bypasses_peer(authority)) {
+        slv_error why;
+        if (slv_gateway_order_unendorsed(authority->gateway, request, outcome, &why) == SLV_OK) {
+            return SLV_OK;
+        }
+        if (!slv_bypass_take(authority, &why)) {
+            return slv_fail(err, why.status, why.hint, "%s", why.message);
+        }
+    }
+    return slv_bypass_order(authority, request, outcome, err);
+}
+
+slv_status slv_authority_post_revocation(const slv_authority *authority, slv_record_list *list,
+                                         slv_error *err)
+{
+    slv_record_item *item = list->items;
+    slv_error why;
+    if (slv_authority_bypasses_peer(authority)) {
+        why = authority->bypass->peer_failure;
+    } else if (slv_authority_post_batch(authority, list, &why) == SLV_OK) {
+        return SLV_OK;
+    }
+    if (!item->landing.ordered) {
+        const slv_request request = put_request(authority, &item->record, 1);
+        SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+        SLV_TRY(order_unendorsed(authority, &request, &outcome, err));
+        item->landing = landing_of(&outcome, false);
+    }
+    return slv_fail(
+        err, SLV_E_UNAVAILABLE,
+        slv_authority_bypasses_peer(authority)
+            ? SLV_HINT("run this again once a peer answers, with any member's --profile")
+            : SLV_HINT("run this again once the registry answers in each organisation"),
+        "the revocation is in block %" PRIu64 " and counts, but has no valid commit, "
+        "which readers that start from a snapshot need: %s",
+        item->landing.block, why.message);
+}
+
+/* A transaction that writes nothing queues behind the others. It serves as well if it is invalid,
+ * and so also without endorsements. */
+slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block, slv_error *err)
+{
+    const slv_request request = {.chaincode = authority->trust->registry,
+                                 .function = SLV_REGISTRY_HEAD};
+    SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
+    bool ordered = !slv_authority_bypasses_peer(authority) &&
+                   (slv_gateway_invoke(authority->gateway, &request, &outcome, NULL) == SLV_OK ||
+                    outcome.stage == SLV_OUTCOME_IN_BLOCK);
+    SLV_TRY(ordered ? SLV_OK : order_unendorsed(authority, &request, &outcome, err));
+    *block = outcome.block + 1;
+    return SLV_OK;
+}

@@ -1,0 +1,144 @@
+#include "enrol/held_keys.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/progress.h"
+
+#define REVIEW_BATCH 1000 /* keys whose records are in memory at once */
+
+bool slv_held_key_has_ended(const slv_held_key *held, int64_t version)
+{
+    return slv_held_key_is_revoked(held, version) || slv_held_key_is_stopped(held, version);
+}
+
+bool slv_held_key_counts_on(const slv_held_key *held, int64_t version, slv_view genesis)
+{
+    if (!slv_held_key_is_enrolled_on(held, version, genesis) ||
+        slv_held_key_is_revoked_on(held, version, genesis)) {
+        return false;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+    slv_enrolment enrolment;
+    return slv_held_key_enrolment_on(held, version, genesis, &record, &enrolment, NULL) != SLV_OK ||
+           enrolment.expires_s > slv_clock_unix_s();
+}
+
+slv_status slv_held_key_find_version(const slv_held_key *held, slv_view key_id, int64_t *version,
+                                     slv_error *err)
+{
+    for (*version = held->latest_version; *version > 0; --*version) {
+        SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+        SLV_TRY(slv_held_key_public(held, *version, &key, err));
+        if (slv_view_equal(slv_key_id(key), key_id)) {
+            break;
+        }
+    }
+    return SLV_OK;
+}
+
+bool slv_held_key_rolls_up(const slv_held_key *held)
+{
+    const cJSON *mode = slv_json_get(slv_json_get(held->reply, "data"), "seal_mode");
+    return cJSON_IsString(mode) && !slv_view_is(slv_json_view(mode), "inline");
+}
+
+slv_status slv_tell_enrolment(const slv_key_job *job, const slv_job_channel *channel,
+                              const slv_record_item *item, slv_error *err)
+{
+    const slv_landed_enrolment landed = {item->record, channel->trust.channel, item->expires_s};
+    return slv_signer_client_enrol(job->signer, item->key_name, &landed, err);
+}
+
+static slv_status add_if_issued(const slv_key_job *job, const slv_job_channel *channel,
+                                slv_view issuer_id, const char *name, slv_record_list *issued,
+                                slv_error *err)
+{
+    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
+    SLV_TRY(slv_signer_client_read_key(job->signer, name, &held, err));
+    slv_view genesis = slv_key_job_genesis(channel);
+    int64_t version = slv_held_key_version_on(&held, genesis);
+    if (!version || slv_held_key_has_ended(&held, version)) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+    slv_enrolment enrolment;
+    SLV_TRY(slv_held_key_enrolment_on(&held, version, genesis, &record, &enrolment, err));
+    if (!slv_view_equal(enrolment.origin.signer_id, issuer_id)) {
+        return SLV_OK;
+    }
+    slv_draft draft;
+    SLV_TRY(slv_draft_of_record(slv_writer_view(&record), &draft, err));
+    SLV_TRY(slv_record_list_add(issued, draft.bytes, name, err));
+    return slv_record_list_attach(issued, slv_record_list_last(issued), slv_writer_view(&record),
+                                  err);
+}
+
+/* A key without a good enrolment ends now. Unlike a stop, enrolling it again undoes that. */
+static slv_status tell_issued(const slv_key_job *job, const slv_job_channel *channel,
+                              slv_record_list *issued, slv_error *err)
+{
+    SLV_TRY(slv_authority_adopt_standing(&channel->authority, issued, err));
+    for (slv_record_item *item = issued->items; item; item = item->next) {
+        if (!slv_record_item_landed(item)) {
+            if (item->expires_s <= slv_clock_unix_s()) {
+                continue;
+            }
+            slv_progress_end();
+            slv_log_warning("key %s has no good enrolment on %s, and is unusable there until it is "
+                            "enrolled again",
+                            item->key_name, channel->trust.channel);
+            item->expires_s = slv_clock_unix_s();
+        }
+        SLV_TRY_IN(slv_tell_enrolment(job, channel, item, err), err, "key %s", item->key_name);
+    }
+    slv_record_list_clear(issued);
+    return SLV_OK;
+}
+
+slv_status slv_tell_issued_keys(const slv_key_job *job, const slv_job_channel *channel,
+                                slv_view issuer_id, slv_error *err)
+{
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
+    const slv_signer_call list = {"GET", .prefix = "/v1/transit/keys"};
+    SLV_TRY(slv_signer_client_call(job->signer, list, &reply, err));
+    const cJSON *names = slv_json_get(slv_json_get(reply, "data"), "keys");
+    size_t count = slv_json_count(names);
+
+    SLV_AUTO(slv_record_list_clear) slv_record_list issued = {0};
+    const cJSON *item = slv_json_first(names);
+    for (size_t i = 0; i < count; i++, item = item->next) {
+        const char *name = cJSON_GetStringValue(item);
+        SLV_TRY(name ? add_if_issued(job, channel, issuer_id, name, &issued, err) : SLV_OK);
+        if (issued.count == REVIEW_BATCH || (issued.count && i + 1 == count)) {
+            SLV_TRY(tell_issued(job, channel, &issued, err));
+        }
+        slv_progress("Updating the issuer's keys", i + 1, count);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_drain_key(const slv_key_job *job, const char *name, uint64_t *block, slv_error *err)
+{
+    SLV_TRY_IN(slv_signer_client_drain(job->signer, name, block, err), err,
+               "cannot post the roll-ups of key %s", name);
+    return SLV_OK;
+}
+
+slv_status slv_held_key_check_name(const slv_key_job *job, const slv_record_item *item,
+                                   slv_error *err)
+{
+    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
+    SLV_TRY(slv_signer_client_read_key(job->signer, item->key_name, &held, err));
+    for (int64_t version = held.latest_version; version > 0; version--) {
+        SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+        SLV_TRY(slv_held_key_public(&held, version, &key, err));
+        if (slv_view_equal(slv_key_public_der(key), item->draft.enrolment.public_key) &&
+            held.role == item->draft.enrolment.role) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_VERIFY,
+                    SLV_HINT("use the signer that the request was prepared with"),
+                    "key %s on the signer is not key %s of the request", item->key_name,
+                    slv_hex(SLV_VIEW_OF(item->draft.key_id)).text);
+}

@@ -1,0 +1,1 @@
+selvage_module(report selvage_audit selvage_enrol selvage_inspect selvage_load)
