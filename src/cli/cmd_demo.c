@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cli/args.h"
 #include "demo/asset.h"
-#include "demo/stage.h"
+#include "demo/deployment.h"
 #include "demo/story.h"
 #include "evidence/seal.h"
 #include "report/output.h"
@@ -39,9 +39,9 @@ static slv_status run_demo(const slv_args *args, slv_error *err)
         .dir = slv_args_value(args, "dir"),
         .profile = slv_args_value(args, "profile"),
         .ledger = slv_args_value(args, "ledger"),
-        .post = {.listen = slv_args_value(args, "listen"),
-                 .upstream = slv_args_value(args, "upstream"),
-                 .package_id = slv_args_value(args, "package-id")},
+        .addresses = {.listen = slv_args_value(args, "listen"),
+                      .upstream = slv_args_value(args, "upstream"),
+                      .package_id = slv_args_value(args, "package-id")},
         .transactions = TRANSACTIONS_DEFAULT,
         .mode = slv_args_value(args, "mode"),
         .interrupted = &interrupted,

@@ -3,31 +3,36 @@
 #include <stdio.h>
 
 #include "cli/ids.h"
-#include "cli/inspect_report.h"
 #include "cli/ledger_options.h"
 #include "evidence/registry.h"
 #include "fabric/envelope.h"
 #include "inspect/block.h"
 #include "inspect/file.h"
-#include "inspect/walk.h"
+#include "inspect/range_reader.h"
+#include "report/inspect.h"
 #include "report/output.h"
 
 #define ANY UINT64_MAX
 
 /* What the command line asks to see. */
-typedef struct wish {
+typedef struct selection {
     uint64_t first;
     uint64_t last;
     uint64_t index;       /* in the block, or ANY */
     slv_hex_string tx_id; /* or empty */
     const char *registry;
-} wish;
+} selection;
 
-static slv_status read_wish(const slv_args *args, wish *wanted, slv_error *err)
+static slv_inspect_style style_of(const slv_args *args)
+{
+    return (slv_inspect_style){slv_args_has(args, "json"), slv_args_has(args, "full")};
+}
+
+static slv_status read_selection(const slv_args *args, selection *wanted, slv_error *err)
 {
     const char *registry = slv_args_value(args, "registry");
-    *wanted =
-        (wish){.last = ANY, .index = ANY, .registry = SLV_OR(registry, SLV_REGISTRY_DEFAULT_NAME)};
+    *wanted = (selection){
+        .last = ANY, .index = ANY, .registry = SLV_OR(registry, SLV_REGISTRY_DEFAULT_NAME)};
     bool one_block = slv_args_has(args, "block");
     if (one_block && (slv_args_has(args, "from") || slv_args_has(args, "to"))) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "give --block, or --from and --to");
@@ -40,9 +45,10 @@ static slv_status read_wish(const slv_args *args, wish *wanted, slv_error *err)
     return tx_id ? slv_read_tx_id(tx_id, &wanted->tx_id, err) : SLV_OK;
 }
 
-static slv_status fail_absent(const slv_walk *walk, const wish *wanted, slv_error *err)
+static slv_status fail_absent(const slv_range_reader *reader, const selection *wanted,
+                              slv_error *err)
 {
-    SLV_TRY(slv_walk_report(walk, true, err));
+    SLV_TRY(slv_range_reader_report(reader, true, err));
     SLV_AUTO(slv_writer_clear) slv_writer what = {0};
     if (*wanted->tx_id.text) {
         slv_write_format(&what, "transaction %s in ", wanted->tx_id.text);
@@ -58,45 +64,45 @@ static slv_status fail_absent(const slv_walk *walk, const wish *wanted, slv_erro
         slv_write_text(&what, "any block");
     }
     return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT, "cannot find %s %s", slv_writer_text(&what),
-                    walk->input->peer ? "at the peer" : "in these files");
+                    reader->input->peer ? "at the peer" : "in these files");
 }
 
-static slv_status add_blocks(slv_walk *walk, const slv_block *block, slv_listing *listing,
+static slv_status add_blocks(slv_range_reader *reader, const slv_block *block, slv_listing *listing,
                              slv_error *err)
 {
     /* A reader that has gone, as `head` does, ends the walk. */
     while (block && !ferror(stdout)) {
         SLV_TRY(slv_listing_add(listing, slv_describe_block_briefly(block), err));
-        SLV_TRY(slv_walk_next(walk, &block, err));
+        SLV_TRY(slv_range_reader_next(reader, &block, err));
     }
-    return slv_walk_report(walk, true, err);
+    return slv_range_reader_report(reader, true, err);
 }
 
-static slv_status list_blocks(const slv_args *args, slv_walk *walk, const wish *wanted,
-                              slv_error *err)
+static slv_status list_blocks(const slv_args *args, slv_range_reader *reader,
+                              const selection *wanted, slv_error *err)
 {
     const slv_block *block;
-    SLV_TRY(slv_walk_next(walk, &block, err));
+    SLV_TRY(slv_range_reader_next(reader, &block, err));
     if (!block) {
-        return fail_absent(walk, wanted, err);
+        return fail_absent(reader, wanted, err);
     }
-    slv_listing listing = {.args = args};
-    return slv_listing_end(&listing, add_blocks(walk, block, &listing, err), err);
+    slv_listing listing = {.style = style_of(args)};
+    return slv_listing_end(&listing, add_blocks(reader, block, &listing, err), err);
 }
 
-static slv_status show_block(const slv_args *args, slv_walk *walk, const wish *wanted,
-                             slv_error *err)
+static slv_status show_block(const slv_args *args, slv_range_reader *reader,
+                             const selection *wanted, slv_error *err)
 {
     const slv_block *block;
-    SLV_TRY(slv_walk_next(walk, &block, err));
+    SLV_TRY(slv_range_reader_next(reader, &block, err));
     if (!block) {
-        return fail_absent(walk, wanted, err);
+        return fail_absent(reader, wanted, err);
     }
-    SLV_TRY(slv_walk_report(walk, false, err));
-    return slv_report_block(args, slv_describe_block(block, wanted->registry), err);
+    SLV_TRY(slv_range_reader_report(reader, false, err));
+    return slv_report_block(style_of(args), slv_describe_block(block, wanted->registry), err);
 }
 
-static cJSON *add_matches(cJSON *found, const slv_block *block, const wish *wanted)
+static cJSON *add_matches(cJSON *found, const slv_block *block, const selection *wanted)
 {
     slv_block_list rest = block->envelopes;
     slv_view envelope;
@@ -112,24 +118,24 @@ static cJSON *add_matches(cJSON *found, const slv_block *block, const wish *want
 }
 
 /* It reads on after a match: a ledger keeps each later copy of an id too, marked as invalid. */
-static slv_status show_transactions(const slv_args *args, slv_walk *walk, const wish *wanted,
-                                    slv_error *err)
+static slv_status show_transactions(const slv_args *args, slv_range_reader *reader,
+                                    const selection *wanted, slv_error *err)
 {
     if (*wanted->tx_id.text && wanted->first == 0 && wanted->last == ANY) {
-        SLV_TRY(slv_walk_seek(walk, slv_view_text(wanted->tx_id.text), err));
+        SLV_TRY(slv_range_reader_seek(reader, slv_view_text(wanted->tx_id.text), err));
     }
     SLV_AUTO(slv_json_freep) cJSON *found = cJSON_CreateArray();
     const slv_block *block;
-    SLV_TRY(slv_walk_next(walk, &block, err));
+    SLV_TRY(slv_range_reader_next(reader, &block, err));
     while (block && found) {
         found = add_matches(found, block, wanted);
-        SLV_TRY(slv_walk_next(walk, &block, err));
+        SLV_TRY(slv_range_reader_next(reader, &block, err));
     }
     if (found && !slv_json_count(found)) {
-        return fail_absent(walk, wanted, err);
+        return fail_absent(reader, wanted, err);
     }
-    SLV_TRY(slv_walk_report(walk, false, err));
-    return slv_report_transactions(args, SLV_TAKE(found), err);
+    SLV_TRY(slv_range_reader_report(reader, false, err));
+    return slv_report_transactions(style_of(args), SLV_TAKE(found), err);
 }
 
 static bool has_any(const slv_args *args, const char *const *names)
@@ -140,41 +146,41 @@ static bool has_any(const slv_args *args, const char *const *names)
     return *names;
 }
 
-static slv_status show_file(const slv_args *args, const wish *wanted, slv_error *err)
+static slv_status show_file(const slv_args *args, const selection *wanted, slv_error *err)
 {
     slv_described_file file = {0};
     SLV_TRY(slv_describe_file(args->operands[0], wanted->registry, &file, err));
-    return slv_report_described(args, file.kind, file.content, err);
+    return slv_report_described(style_of(args), file.kind, file.content, err);
 }
 
-static slv_status show_ledger(const slv_args *args, slv_walk *walk, const wish *wanted,
-                              slv_error *err)
+static slv_status show_ledger(const slv_args *args, slv_range_reader *reader,
+                              const selection *wanted, slv_error *err)
 {
     bool one_block = slv_args_has(args, "block");
     if (!one_block) {
-        SLV_TRY(slv_walk_is_one_fetched_block(walk, &one_block, err));
+        SLV_TRY(slv_range_reader_is_one_fetched_block(reader, &one_block, err));
     }
     if (wanted->index != ANY && !one_block) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--index needs --block");
     }
     if (wanted->index != ANY || *wanted->tx_id.text) {
-        return show_transactions(args, walk, wanted, err);
+        return show_transactions(args, reader, wanted, err);
     }
-    return (one_block ? show_block : list_blocks)(args, walk, wanted, err);
+    return (one_block ? show_block : list_blocks)(args, reader, wanted, err);
 }
 
 static slv_status run_inspect(const slv_args *args, slv_error *err)
 {
     static const char *const about_blocks[] = {"block", "tx",      "index", "from",
                                                "to",    "channel", NULL};
-    wish wanted;
+    selection wanted;
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     slv_describe_start();
-    SLV_TRY(read_wish(args, &wanted, err));
+    SLV_TRY(read_selection(args, &wanted, err));
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
-    SLV_AUTO(slv_walk_clear)
-    slv_walk walk = {.input = &ledger.input, .first = wanted.first, .last = wanted.last};
-    slv_status status = slv_walk_open(&walk, err);
+    SLV_AUTO(slv_range_reader_clear)
+    slv_range_reader reader = {.input = &ledger.input, .first = wanted.first, .last = wanted.last};
+    slv_status status = slv_range_reader_open(&reader, err);
     if (status == SLV_E_FORMAT && args->operand_count == 1 && !has_any(args, about_blocks)) {
         return show_file(args, &wanted, err);
     }
@@ -182,7 +188,7 @@ static slv_status run_inspect(const slv_args *args, slv_error *err)
         slv_error_hint(err, "name any other file alone, and with no option that chooses blocks");
     }
     SLV_TRY(status);
-    return show_ledger(args, &walk, &wanted, err);
+    return show_ledger(args, &reader, &wanted, err);
 }
 
 static const slv_option inspect_options[] = {

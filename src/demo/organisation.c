@@ -17,8 +17,8 @@ static slv_status write_trust(slv_organisation *org, slv_error *err)
     slv_rule rule = {.chaincode = SLV_DEMO_CHAINCODE,
                      .blocks.last = SLV_NO_LAST_BLOCK,
                      .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
-    SLV_TRY(slv_gateway_fetch_genesis(org->stage->gateway, &genesis, err));
-    SLV_TRY(slv_gateway_height(org->stage->gateway, &rule.blocks.first, err));
+    SLV_TRY(slv_gateway_fetch_genesis(org->deployment->gateway, &genesis, err));
+    SLV_TRY(slv_gateway_height(org->deployment->gateway, &rule.blocks.first, err));
     /* The story is a few blocks long, and its signer drains before the audit. */
     slv_trust draft = {.channel = genesis.channel,
                        .rollup_deadline_blocks = 1,
@@ -31,19 +31,19 @@ static slv_status write_trust(slv_organisation *org, slv_error *err)
 
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     SLV_TRY(slv_trust_encode(&draft, &text, err));
-    SLV_TRY(slv_file_create(slv_stage_path(org->stage, SLV_DEMO_TRUST_FILE), slv_writer_view(&text),
-                            SLV_MODE_PUBLIC, err));
+    SLV_TRY(slv_file_create(slv_deployment_path(org->deployment, SLV_DEMO_TRUST_FILE),
+                            slv_writer_view(&text), SLV_MODE_PUBLIC, err));
     return slv_trust_parse(slv_writer_view(&text), &org->trust, err);
 }
 
-slv_status slv_organisation_found(slv_organisation *org, slv_stage *stage, slv_error *err)
+slv_status slv_organisation_found(slv_organisation *org, slv_deployment *deployment, slv_error *err)
 {
-    org->stage = stage;
-    org->msp_id = slv_identity_msp_id(slv_gateway_identity(stage->gateway));
+    org->deployment = deployment;
+    org->msp_id = slv_identity_msp_id(slv_gateway_identity(deployment->gateway));
     SLV_TRY(slv_key_generate(SLV_ML_DSA_65, &org->root, err));
-    SLV_TRY(slv_key_file_create(slv_stage_path(stage, "root.key"), org->root, err));
+    SLV_TRY(slv_key_file_create(slv_deployment_path(deployment, "root.key"), org->root, err));
     SLV_TRY(write_trust(org, err));
-    SLV_TRY(slv_authority_open(&stage->connection, &org->trust, false, &org->authority, err));
+    SLV_TRY(slv_authority_open(&deployment->connection, &org->trust, false, &org->authority, err));
     org->authority.signer_id = slv_key_id(org->root);
     return SLV_OK;
 }
@@ -61,14 +61,14 @@ static slv_status post(const slv_organisation *org, slv_record_list *list, uint6
 
 slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_error *err)
 {
-    slv_signer_client *signer = org->stage->client;
+    slv_signer_client *signer = org->deployment->client;
     SLV_TRY(slv_signer_client_create_key(signer, SLV_DEMO_KEY_NAME, SLV_ML_DSA_65,
                                          slv_role_name(SLV_ROLE_CLIENT), err));
     SLV_TRY(slv_signer_client_public_key(signer, SLV_DEMO_KEY_NAME, &org->user_key, err));
 
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
     SLV_TRY(slv_certificate_parse(
-        slv_identity_certificate_pem(slv_gateway_identity(org->stage->gateway)), &certificate,
+        slv_identity_certificate_pem(slv_gateway_identity(org->deployment->gateway)), &certificate,
         err));
     const slv_enrolment enrolment = {
         .public_key = slv_key_public_der(org->user_key),
@@ -89,7 +89,7 @@ slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_er
 slv_status slv_organisation_revoke(slv_organisation *org, uint64_t *block, slv_error *err)
 {
     slv_revocation revocation = {.key_id = slv_key_id(org->user_key)};
-    SLV_TRY(slv_gateway_height(org->stage->gateway, &revocation.from_block, err));
+    SLV_TRY(slv_gateway_height(org->deployment->gateway, &revocation.from_block, err));
     SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
     SLV_TRY(slv_authority_draft_revocation(&org->authority, revocation, &list, err));
     return post(org, &list, block, err);
@@ -113,8 +113,8 @@ slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, s
     const slv_witness witness = {key, .enrolment = slv_writer_view(&enrolment)};
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_TRY(slv_notary_checkpoint(&input, &org->trust, &witness, NULL, 0, &file, err));
-    return slv_file_create(slv_stage_path(org->stage, "checkpoint"), slv_writer_view(&file),
-                           SLV_MODE_PUBLIC, err);
+    return slv_file_create(slv_deployment_path(org->deployment, "checkpoint"),
+                           slv_writer_view(&file), SLV_MODE_PUBLIC, err);
 }
 
 void slv_organisation_clear(slv_organisation *org)

@@ -2,14 +2,14 @@
 #ifndef SLV_DEMO_ORGANISATION_H
 #define SLV_DEMO_ORGANISATION_H
 
-#include "demo/stage.h"
+#include "demo/deployment.h"
 #include "enrol/authority.h"
 
 #define SLV_DEMO_KEY_NAME "user1"
 
 /* Start from {0}. */
 typedef struct slv_organisation {
-    slv_stage *stage;
+    slv_deployment *deployment;
     const char *msp_id;
     slv_key *root;
     slv_key *user_key; /* the public half */
@@ -18,7 +18,7 @@ typedef struct slv_organisation {
 } slv_organisation;
 
 /* Makes root.key, and a trust.yaml that requires seals from the next block on. */
-SLV_MUST_CHECK slv_status slv_organisation_found(slv_organisation *org, slv_stage *stage,
+SLV_MUST_CHECK slv_status slv_organisation_found(slv_organisation *org, slv_deployment *deployment,
                                                  slv_error *err);
 /* Has the signer make the user's key, and enrols it. `block` is where the record landed. */
 SLV_MUST_CHECK slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block,

@@ -24,7 +24,7 @@ enum {
 
 typedef struct story {
     const slv_story_config *config;
-    slv_stage stage;
+    slv_deployment deployment;
     slv_organisation org;
     char first_tx_id[SLV_TX_ID_CHARS + 1];
     slv_writer spare; /* a sealed write that is endorsed and never ordered, so it leaves no trace */
@@ -34,7 +34,7 @@ static void story_clear(story *s)
 {
     slv_writer_clear(&s->spare);
     slv_organisation_clear(&s->org);
-    slv_stage_clear(&s->stage);
+    slv_deployment_clear(&s->deployment);
 }
 
 static slv_status check_wanted(const story *s, slv_error *err)
@@ -46,22 +46,22 @@ static slv_status check_wanted(const story *s, slv_error *err)
 static slv_status start(story *s, slv_error *err)
 {
     const slv_story_config *config = s->config;
-    slv_stage *stage = &s->stage;
+    slv_deployment *deployment = &s->deployment;
     const char *backend;
     SLV_TRY(slv_key_backend_name(&backend, err));
-    SLV_TRY(slv_stage_open(stage, config->dir, err));
+    SLV_TRY(slv_deployment_open(deployment, config->dir, err));
     if (config->profile) {
-        SLV_TRY(slv_stage_connect(stage, config->profile, config->ledger, err));
-        stage->post = config->post;
+        SLV_TRY(slv_deployment_connect(deployment, config->profile, config->ledger, err));
+        deployment->addresses = config->addresses;
     } else {
-        SLV_TRY(slv_stage_start_sandbox(stage, err));
+        SLV_TRY(slv_deployment_start_sandbox(deployment, err));
     }
-    SLV_TRY(slv_organisation_found(&s->org, stage, err));
-    SLV_TRY(slv_stage_start_signer(stage, err));
+    SLV_TRY(slv_organisation_found(&s->org, deployment, err));
+    SLV_TRY(slv_deployment_start_signer(deployment, err));
     config->say("1. Start");
     config->say("   %s on %s, channel %s", config->profile ? "Fabric peer" : "Sandbox peer",
-                stage->connection.peer, slv_gateway_channel(stage->gateway));
-    config->say("   Signer on %s, ML-DSA back end: %s", stage->signer.address, backend);
+                deployment->connection.peer, slv_gateway_channel(deployment->gateway));
+    config->say("   Signer on %s, ML-DSA back end: %s", deployment->signer.address, backend);
     return SLV_OK;
 }
 
@@ -102,9 +102,9 @@ static slv_status seal_creation(story *s, const asset_id *id, slv_writer *sealed
                                  .args = args,
                                  .arg_count = SLV_COUNT(args)};
     SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
-    SLV_TRY(slv_gateway_propose(s->stage.gateway, &request, &proposed, err));
-    SLV_TRY(slv_signer_client_seal(s->stage.client, SLV_DEMO_KEY_NAME, slv_writer_view(&proposed),
-                                   s->config->mode, sealed, err));
+    SLV_TRY(slv_gateway_propose(s->deployment.gateway, &request, &proposed, err));
+    SLV_TRY(slv_signer_client_seal(s->deployment.client, SLV_DEMO_KEY_NAME,
+                                   slv_writer_view(&proposed), s->config->mode, sealed, err));
     slv_proposed before;
     slv_proposed after;
     SLV_TRY(slv_proposed_parse(slv_writer_view(&proposed), &before, err));
@@ -117,8 +117,8 @@ static slv_status try_sealed_write(story *s, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer submission = {0};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    return slv_gateway_endorse(s->stage.gateway, slv_writer_view(&s->spare), &submission, &outcome,
-                               err);
+    return slv_gateway_endorse(s->deployment.gateway, slv_writer_view(&s->spare), &submission,
+                               &outcome, err);
 }
 
 /* SLV_OK if `status` and `err` are the guard's refusal for that fault. */
@@ -159,7 +159,7 @@ static slv_status post_guard(story *s, slv_error *err)
     const asset_id id = asset(s, 0);
     size_t growth;
     SLV_TRY(seal_creation(s, &id, &s->spare, &growth, err));
-    SLV_TRY(slv_stage_start_guard(&s->stage, err));
+    SLV_TRY(slv_deployment_start_guard(&s->deployment, err));
     return await_guard(s, try_sealed_write, err);
 }
 
@@ -170,7 +170,7 @@ static slv_status submit_one(story *s, uint64_t number, slv_error *err)
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
     SLV_TRY(seal_creation(s, &id, &sealed, &growth, err));
-    SLV_TRY(slv_gateway_transact(s->stage.gateway, slv_writer_view(&sealed), &outcome, err));
+    SLV_TRY(slv_gateway_transact(s->deployment.gateway, slv_writer_view(&sealed), &outcome, err));
     if (number == 1) {
         memcpy(s->first_tx_id, outcome.tx_id, sizeof s->first_tx_id);
     }
@@ -191,7 +191,7 @@ static slv_status submit(story *s, slv_error *err)
         SLV_TRY(submit_one(s, number, err));
     }
     uint64_t rollup_block = 0;
-    SLV_TRY(slv_signer_client_drain(s->stage.client, SLV_DEMO_KEY_NAME, &rollup_block, err));
+    SLV_TRY(slv_signer_client_drain(s->deployment.client, SLV_DEMO_KEY_NAME, &rollup_block, err));
     if (rollup_block) {
         s->config->say("   The signer rolls their digests up, %" PRIu64 " in all: block %" PRIu64,
                        count, rollup_block);
@@ -210,9 +210,9 @@ static slv_status steal(story *s, slv_error *err)
                                  .args = args,
                                  .arg_count = SLV_COUNT(args)};
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    s->config->say("4. The guard on %s stands between the peers and `%s`", s->stage.guard.address,
-                   SLV_DEMO_CHAINCODE);
-    SLV_TRY(expect_refusal(slv_gateway_invoke(s->stage.gateway, &request, &outcome, err),
+    s->config->say("4. The guard on %s stands between the peers and `%s`",
+                   s->deployment.guard.address, SLV_DEMO_CHAINCODE);
+    SLV_TRY(expect_refusal(slv_gateway_invoke(s->deployment.gateway, &request, &outcome, err),
                            SLV_FAULT_MISSING_SEAL, err));
     s->config->say("   TransferAsset %s %s, with no seal: REFUSED, %s", id.text, FORGED_OWNER,
                    slv_fault_name(SLV_FAULT_MISSING_SEAL));
@@ -226,7 +226,7 @@ static slv_status look(story *s, slv_error *err)
     const slv_request request = {
         .chaincode = SLV_DEMO_CHAINCODE, .function = "ReadAsset", .args = &arg, .arg_count = 1};
     SLV_AUTO(slv_writer_clear) slv_writer answer = {0};
-    SLV_TRY(slv_gateway_query(s->stage.gateway, &request, &answer, err));
+    SLV_TRY(slv_gateway_query(s->deployment.gateway, &request, &answer, err));
     if (!strstr(slv_writer_text(&answer), "\"owner\":\"" OWNER "\"")) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "%s no longer belongs to %s", id.text,
                         OWNER);
@@ -250,7 +250,7 @@ static slv_status revoke_key(story *s, slv_error *err)
 static slv_status audit(story *s, const char *folder, const slv_trust *trust,
                         slv_audit_result *result, slv_error *err)
 {
-    const char *path = slv_stage_path(&s->stage, folder);
+    const char *path = slv_deployment_path(&s->deployment, folder);
     const slv_audit_input input = {.paths = &path, .path_count = 1};
     const slv_audit_basis basis = {.trust = trust};
     return slv_audit_run(&input, &basis, result, err);
@@ -259,7 +259,8 @@ static slv_status audit(story *s, const char *folder, const slv_trust *trust,
 static slv_status prove(story *s, slv_error *err)
 {
     SLV_AUTO(slv_audit_result_clear) slv_audit_result result = {0};
-    SLV_TRY(slv_ledger_copy(s->stage.peer_ledger, slv_stage_path(&s->stage, "ledger"), NULL, err));
+    SLV_TRY(slv_ledger_copy(s->deployment.peer_ledger,
+                            slv_deployment_path(&s->deployment, "ledger"), NULL, err));
     SLV_TRY(audit(s, "ledger", &s->org.trust, &result, err));
     SLV_TRY(slv_audit_conclude(&result, err));
     uint64_t verified = result.transactions.by_class[SLV_CLASS_VERIFIED];
@@ -268,7 +269,7 @@ static slv_status prove(story *s, slv_error *err)
             err, SLV_E_VERIFY, SLV_HINT("--ledger must be that of the profile's own peer"),
             "the audit verified %" PRIu64 " seals of %" PRIu64, verified, s->config->transactions);
     }
-    SLV_TRY(slv_organisation_witness(&s->org, slv_stage_path(&s->stage, "ledger"), err));
+    SLV_TRY(slv_organisation_witness(&s->org, slv_deployment_path(&s->deployment, "ledger"), err));
     s->config->say(
         "5. Audit, from the peer's block file and trust.yaml alone; then sign a checkpoint");
     s->config->say("   OK. Blocks: %" PRIu64 ", seals verified: %" PRIu64 ", findings: %" PRIu64,
@@ -279,8 +280,8 @@ static slv_status prove(story *s, slv_error *err)
 static slv_status forge(story *s, slv_error *err)
 {
     const slv_forgery forgery = {s->first_tx_id, SLV_LITERAL(OWNER), SLV_LITERAL(FORGED_OWNER)};
-    SLV_TRY(slv_ledger_copy(slv_stage_path(&s->stage, "ledger"),
-                            slv_stage_path(&s->stage, "tampered"), &forgery, err));
+    SLV_TRY(slv_ledger_copy(slv_deployment_path(&s->deployment, "ledger"),
+                            slv_deployment_path(&s->deployment, "tampered"), &forgery, err));
     s->config->say("6. Tamper with a copy: in tx %.8s, `%s` becomes `%s`, and every hash is mended",
                    s->first_tx_id, OWNER, FORGED_OWNER);
 

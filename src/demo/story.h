@@ -5,13 +5,13 @@
 
 #include <signal.h>
 
-#include "demo/stage.h"
+#include "demo/deployment.h"
 
 typedef struct slv_story_config {
-    const char *dir;     /* NULL for a temporary folder */
-    const char *profile; /* of a user on real Fabric; NULL for the sandbox */
-    const char *ledger;  /* with a profile: the folder of that peer's block files */
-    slv_guard_post post; /* with a profile */
+    const char *dir;               /* NULL for a temporary folder */
+    const char *profile;           /* of a user on real Fabric; NULL for the sandbox */
+    const char *ledger;            /* with a profile: the folder of that peer's block files */
+    slv_guard_addresses addresses; /* with a profile */
     uint64_t transactions;
     const char *mode;
     const volatile sig_atomic_t *interrupted; /* once set, the story cleans up and ends */

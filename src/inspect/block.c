@@ -4,12 +4,12 @@
 #include "fabric/transaction.h"
 #include "inspect/transaction.h"
 
-typedef struct tally {
+typedef struct block_counts {
     bool dated;
     int64_t time_s; /* of the first envelope that can be read */
     size_t invalid;
     size_t sealed;
-} tally;
+} block_counts;
 
 /* A damaged seal is still a seal. */
 static bool is_sealed(const slv_envelope *envelope)
@@ -23,9 +23,9 @@ static bool is_sealed(const slv_envelope *envelope)
     return status != SLV_OK || seal.present;
 }
 
-static tally count(const slv_block *block)
+static block_counts count(const slv_block *block)
 {
-    tally sum = {0};
+    block_counts sum = {0};
     slv_block_list rest = block->envelopes;
     slv_view bytes;
     for (size_t index = 0; slv_block_list_next(&rest, &bytes); index++) {
@@ -45,7 +45,7 @@ cJSON *slv_describe_block_briefly(const slv_block *block)
     slv_error why;
     uint8_t hash[SLV_BLOCK_HASH_BYTES];
     SLV_DESCRIBE_TRY(slv_block_hash_header(block, hash, &why), &why);
-    const tally sum = count(block);
+    const block_counts sum = count(block);
     bool has_codes = slv_block_code(block, 0) != SLV_TX_NOT_VALIDATED;
     return SLV_OBJECT(
         {"number", slv_describe_number(block->number)},

@@ -22,7 +22,7 @@ static cJSON *unless_failed(cJSON *value, bool failed)
 }
 
 /* A value that cannot be added is released, so none is left over after a failure. */
-cJSON *slv_describe_members(cJSON *object, const slv_member *members, size_t count)
+cJSON *slv_describe_members(cJSON *object, const slv_described_member *members, size_t count)
 {
     bool failed = false;
     for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
 /* A description is a JSON value that says what some bytes hold. It is printed as it is, or laid out
- * for reading by layout.h. docs/inspect.md lists the fields.
+ * for reading by report/layout.h. docs/inspect.md lists the fields.
  *
  * Whatever gives a description gives a new reference, or NULL when it has no room. Whatever takes
  * one takes it over, and gives NULL for NULL. A part that cannot be read is described too, as
@@ -10,18 +10,19 @@
 #include "base/json.h"
 #include "base/pb.h"
 
-typedef struct slv_member {
+typedef struct slv_described_member {
     const char *name;
     cJSON *value;
-} slv_member;
+} slv_described_member;
 
-cJSON *slv_describe_members(cJSON *object, const slv_member *members, size_t count);
+cJSON *slv_describe_members(cJSON *object, const slv_described_member *members, size_t count);
 
 /* SLV_OBJECT({"name", value}, ...), and the same members at the end of an object. */
 #define SLV_OBJECT(...) SLV_OBJECT_WITH(cJSON_CreateObject(), __VA_ARGS__)
 #define SLV_OBJECT_WITH(object, ...)                                                               \
-    slv_describe_members(object, (const slv_member[]){__VA_ARGS__},                                \
-                         sizeof((const slv_member[]){__VA_ARGS__}) / sizeof(slv_member))
+    slv_describe_members(object, (const slv_described_member[]){__VA_ARGS__},                      \
+                         sizeof((const slv_described_member[]){__VA_ARGS__}) /                     \
+                             sizeof(slv_described_member))
 
 /* One object with the members of both. */
 cJSON *slv_describe_both(cJSON *first, cJSON *second);

@@ -18,10 +18,10 @@ static cJSON *describe_version(slv_view message)
 }
 
 /* A private collection's messages are the public ones with hashes in place of keys and values. */
-static slv_member key_member(slv_view key, bool hashed)
+static slv_described_member key_member(slv_view key, bool hashed)
 {
-    return hashed ? (slv_member){"key_hash", slv_json_hex(key)}
-                  : (slv_member){"key", slv_json_text(key)};
+    return hashed ? (slv_described_member){"key_hash", slv_json_hex(key)}
+                  : (slv_described_member){"key", slv_json_text(key)};
 }
 
 static cJSON *describe_read(slv_view message, bool hashed)

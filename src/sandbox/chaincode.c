@@ -29,7 +29,7 @@ static slv_execution *find_execution(const slv_chaincode *chaincode, slv_view tx
 }
 
 static void end_execution(slv_chaincode *chaincode, slv_execution *execution,
-                          const slv_outcome *outcome, const slv_error *failure)
+                          const slv_execution_result *outcome, const slv_error *failure)
 {
     DL_DELETE(chaincode->executions, execution);
     chaincode->execution_count--;
@@ -125,7 +125,7 @@ static void answer(const slv_chaincode *chaincode, slv_execution *execution,
 }
 
 static slv_status read_outcome(const Fabric__ChaincodeMessage *message, slv_arena *arena,
-                               slv_outcome *outcome, slv_error *err)
+                               slv_execution_result *outcome, slv_error *err)
 {
     slv_view payload = slv_proto_view(message->payload);
     if (message->type == TYPE(ERROR)) {
@@ -134,7 +134,7 @@ static slv_status read_outcome(const Fabric__ChaincodeMessage *message, slv_aren
     }
     Fabric__Response *response = NULL;
     SLV_TRY(SLV_PROTO_UNPACK(fabric__response, payload, arena, &response, err));
-    *outcome = (slv_outcome){*response, message->chaincode_event};
+    *outcome = (slv_execution_result){*response, message->chaincode_event};
     return SLV_OK;
 }
 
@@ -145,7 +145,7 @@ static void dispatch(slv_chaincode *chaincode, const Fabric__ChaincodeMessage *m
     if (message->type != TYPE(COMPLETED) && message->type != TYPE(ERROR)) {
         answer(chaincode, execution, message);
     } else if (execution) { /* or it has timed out */
-        slv_outcome outcome;
+        slv_execution_result outcome;
         slv_error failure;
         bool read = read_outcome(message, arena, &outcome, &failure) == SLV_OK;
         end_execution(chaincode, execution, read ? &outcome : NULL, read ? NULL : &failure);

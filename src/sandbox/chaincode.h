@@ -9,10 +9,10 @@
 typedef struct slv_chaincode slv_chaincode;
 
 /* What a chaincode made of a transaction. It lasts until `done` returns. */
-typedef struct slv_outcome {
+typedef struct slv_execution_result {
     Fabric__Response response;
     Fabric__ChaincodeEvent *event; /* or NULL */
-} slv_outcome;
+} slv_execution_result;
 
 /* One transaction at a chaincode. The caller owns it and all that it points to, and keeps them
  * until `done`, which comes once, from the loop, with either an outcome or a failure. */
@@ -20,7 +20,7 @@ typedef struct slv_execution {
     const slv_signed_proposal *proposal;
     slv_view input; /* a ChaincodeInput */
     slv_simulation simulation;
-    void (*done)(const slv_outcome *outcome, const slv_error *failure, void *user);
+    void (*done)(const slv_execution_result *outcome, const slv_error *failure, void *user);
     void *user;
 
     /* Private. */

@@ -1,9 +1,9 @@
 #include "sandbox/channel.h"
 
 #include "fabric/proposal.h"
-#include "sandbox/authority.h"
+#include "sandbox/ca.h"
 
-const slv_member slv_members[SLV_CHANNEL_MEMBERS] = {
+const slv_channel_member slv_channel_members[SLV_CHANNEL_MEMBERS] = {
     {"org1", "Org1MSP", "org1.example.com"},
     {"org2", "Org2MSP", "org2.example.com"},
 };
@@ -26,9 +26,9 @@ static slv_status check_certificate(const slv_channel *channel, const slv_creato
                                     slv_error *err)
 {
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
-        if (slv_view_is(creator->msp_id, slv_members[i].msp_id)) {
-            return slv_authority_check(slv_writer_view(&channel->authorities[i]),
-                                       creator->certificate, err);
+        if (slv_view_is(creator->msp_id, slv_channel_members[i].msp_id)) {
+            return slv_ca_check(slv_writer_view(&channel->authorities[i]), creator->certificate,
+                                err);
         }
     }
     return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT, "the channel has no MSP '%.*s'",

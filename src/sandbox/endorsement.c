@@ -13,10 +13,11 @@ static void write_message(slv_writer *out, uint32_t number, const ProtobufCMessa
 }
 
 static void write_chaincode_action(slv_writer *out, const slv_header *header,
-                                   const slv_footprint *footprint, const slv_outcome *outcome)
+                                   const slv_rwset_builder *builder,
+                                   const slv_execution_result *outcome)
 {
     SLV_AUTO(slv_writer_clear) slv_writer results = {0};
-    slv_footprint_write(&results, footprint);
+    slv_rwset_builder_write(&results, builder);
     slv_pb_write_nested(out, 1, &results);
     if (outcome->event) {
         /* The peer, not the chaincode, says whose event it is. */
@@ -88,11 +89,12 @@ static void wrap(slv_writer *message, slv_view first, uint32_t number)
 }
 
 slv_status slv_endorsement_write(const slv_identity *peer, const slv_proposal *proposal,
-                                 const slv_footprint *footprint, const slv_outcome *outcome,
-                                 slv_writer *envelope, slv_error *err)
+                                 const slv_rwset_builder *builder,
+                                 const slv_execution_result *outcome, slv_writer *envelope,
+                                 slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer chaincode_action = {0};
-    write_chaincode_action(&chaincode_action, &proposal->header, footprint, outcome);
+    write_chaincode_action(&chaincode_action, &proposal->header, builder, outcome);
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};
     SLV_TRY(write_action_payload(&message, peer, proposal, &chaincode_action, err));
     wrap(&message, proposal->header.signature_header, 2); /* TransactionAction */

@@ -60,7 +60,7 @@ slv_status slv_folder_claim(const char *dir, int *lock, slv_error *err)
 }
 
 /* The genesis block comes last, so a first start that was interrupted simply happens again. */
-static slv_status found_channel(const char *dir, slv_joined *joined, slv_error *err)
+static slv_status found_channel(const char *dir, slv_peer_channel *joined, slv_error *err)
 {
     SLV_TRY(joined->channel.name ? SLV_OK : slv_msp_folders_create(dir, err));
     SLV_TRY(slv_msp_folders_load(dir, &joined->channel, err));
@@ -80,7 +80,7 @@ static slv_status export_genesis(const char *dir, const slv_ledger *ledger, slv_
                             SLV_MODE_PUBLIC, err);
 }
 
-slv_status slv_folder_load(const char *dir, slv_joined *joined, slv_error *err)
+slv_status slv_folder_load(const char *dir, slv_peer_channel *joined, slv_error *err)
 {
     const char *name = joined->channel.name;
     slv_path_string own =

@@ -9,6 +9,7 @@ SLV_MUST_CHECK slv_status slv_folder_claim(const char *dir, int *lock, slv_error
 
 /* Gives a channel its members and its ledger, which has at least its genesis block. The channel
  * SLV_CHANNEL_NAME comes first, since it makes the members. */
-SLV_MUST_CHECK slv_status slv_folder_load(const char *dir, slv_joined *joined, slv_error *err);
+SLV_MUST_CHECK slv_status slv_folder_load(const char *dir, slv_peer_channel *joined,
+                                          slv_error *err);
 
 #endif

@@ -10,7 +10,7 @@
 /* An orderer's usual AbsoluteMaxBytes. It leaves a block room to fit in one gRPC message. */
 #define MAX_ENVELOPE_BYTES (99 * SLV_MIB)
 
-void slv_joined_clear(slv_joined *joined)
+void slv_peer_channel_clear(slv_peer_channel *joined)
 {
     slv_event_free(joined->batch_timer);
     slv_arena_clear(&joined->batch_memory);
@@ -18,7 +18,7 @@ void slv_joined_clear(slv_joined *joined)
     slv_channel_clear(&joined->channel);
 }
 
-slv_status slv_peer_find_channel(const slv_peer *peer, slv_view name, slv_joined **joined,
+slv_status slv_peer_find_channel(const slv_peer *peer, slv_view name, slv_peer_channel **joined,
                                  slv_error *err)
 {
     *joined = slv_sorted_find(&peer->joined, name);
@@ -42,7 +42,8 @@ void slv_peer_stop_listening(slv_peer *peer, slv_block_listener *listener)
 }
 
 /* The orderer's part. */
-static slv_status admit(const slv_peer *peer, slv_view bytes, slv_joined **joined, slv_error *err)
+static slv_status admit(const slv_peer *peer, slv_view bytes, slv_peer_channel **joined,
+                        slv_error *err)
 {
     if (bytes.len > MAX_ENVELOPE_BYTES) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
@@ -61,7 +62,7 @@ static slv_status admit(const slv_peer *peer, slv_view bytes, slv_joined **joine
                                     envelope.payload, envelope.signature, err);
 }
 
-static slv_status commit(slv_joined *joined, const slv_view *envelopes, size_t count,
+static slv_status commit(slv_peer_channel *joined, const slv_view *envelopes, size_t count,
                          slv_error *err)
 {
     uint8_t codes[SLV_BATCH_MAX];
@@ -83,7 +84,7 @@ static slv_status commit(slv_joined *joined, const slv_view *envelopes, size_t c
 }
 
 /* Its clients have had their answers, so a failure can only be logged. */
-static void cut_block(slv_joined *joined)
+static void cut_block(slv_peer_channel *joined)
 {
     slv_error failure;
     evtimer_del(joined->batch_timer);
@@ -101,7 +102,7 @@ static void on_batch_timeout(evutil_socket_t fd, short what, void *user)
     cut_block(user);
 }
 
-static slv_status add_to_batch(slv_joined *joined, slv_view envelope, slv_error *err)
+static slv_status add_to_batch(slv_peer_channel *joined, slv_view envelope, slv_error *err)
 {
     if (!joined->batch_timer) {
         joined->batch_timer =
@@ -126,7 +127,7 @@ static slv_status add_to_batch(slv_joined *joined, slv_view envelope, slv_error 
 
 slv_status slv_peer_order(slv_peer *peer, slv_view envelope, slv_error *err)
 {
-    slv_joined *joined = NULL;
+    slv_peer_channel *joined = NULL;
     SLV_TRY(admit(peer, envelope, &joined, err));
     return peer->batch_timeout_ms ? add_to_batch(joined, envelope, err)
                                   : commit(joined, &envelope, 1, err);

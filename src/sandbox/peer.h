@@ -21,7 +21,7 @@ typedef struct slv_block_listener {
 #define SLV_BATCH_MAX 100 /* transactions in a block */
 
 /* A channel that the peer has joined, and the transactions that wait for its next block. */
-typedef struct slv_joined {
+typedef struct slv_peer_channel {
     slv_view name;
     struct slv_peer *peer;
     slv_channel channel;
@@ -31,22 +31,22 @@ typedef struct slv_joined {
     size_t batch_bytes;
     slv_arena batch_memory;
     struct event *batch_timer;
-} slv_joined;
+} slv_peer_channel;
 
 typedef struct slv_peer {
     slv_address_string address;
     slv_loop *loop;
     int64_t batch_timeout_ms; /* with 0, each transaction gets a block at once */
-    slv_sorted joined;        /* of slv_joined */
+    slv_sorted joined;        /* of slv_peer_channel */
     slv_sorted installed;     /* of slv_installed */
     slv_block_listener *listeners;
 } slv_peer;
 
-void slv_joined_clear(slv_joined *joined);
+void slv_peer_channel_clear(slv_peer_channel *joined);
 
 /* SLV_E_NOT_FOUND for a channel that the sandbox does not have. */
 SLV_MUST_CHECK slv_status slv_peer_find_channel(const slv_peer *peer, slv_view name,
-                                                slv_joined **joined, slv_error *err);
+                                                slv_peer_channel **joined, slv_error *err);
 
 /* A listener hears of the blocks of every channel. */
 void slv_peer_listen(slv_peer *peer, slv_block_listener *listener);

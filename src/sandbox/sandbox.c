@@ -63,7 +63,7 @@ static slv_status join(slv_sandbox *sandbox, const char *dir, const char *name, 
     if (slv_sorted_find(&sandbox->peer.joined, key)) {
         return SLV_OK;
     }
-    slv_joined *joined =
+    slv_peer_channel *joined =
         slv_sorted_obtain(&sandbox->peer.joined, key, sizeof *joined, &sandbox->arena);
     if (!joined) {
         return slv_fail_memory(err);
@@ -128,7 +128,7 @@ void slv_sandbox_free(slv_sandbox *sandbox)
         slv_chaincode_free(((slv_installed *)sandbox->peer.installed.items[i])->chaincode);
     }
     for (size_t i = 0; i < sandbox->peer.joined.count; i++) {
-        slv_joined_clear(sandbox->peer.joined.items[i]);
+        slv_peer_channel_clear(sandbox->peer.joined.items[i]);
     }
     slv_arena_clear(&sandbox->arena);
     slv_fd_close(&sandbox->lock);

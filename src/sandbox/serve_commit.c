@@ -56,14 +56,15 @@ typedef struct status_request {
 
 /* A CommitStatus that came before its transaction. */
 typedef struct status_wait {
-    slv_joined *joined;
+    slv_peer_channel *joined;
     slv_grpc_stream *stream;
     slv_block_listener listener;
     size_t tx_id_len;
     uint8_t tx_id[];
 } status_wait;
 
-static bool report_if_committed(const slv_joined *joined, slv_grpc_stream *stream, slv_view tx_id)
+static bool report_if_committed(const slv_peer_channel *joined, slv_grpc_stream *stream,
+                                slv_view tx_id)
 {
     slv_validation_code code;
     const slv_block *block = slv_ledger_find(joined->ledger, tx_id, &code);
@@ -96,7 +97,7 @@ static void on_closed(const slv_grpc_result *result, void *user)
     end_wait(user);
 }
 
-static void start_wait(slv_joined *joined, slv_grpc_stream *stream, slv_view tx_id)
+static void start_wait(slv_peer_channel *joined, slv_grpc_stream *stream, slv_view tx_id)
 {
     static const slv_grpc_events events = {.closed = on_closed};
     status_wait *wait = malloc(sizeof *wait + tx_id.len);
@@ -128,7 +129,7 @@ static slv_status unpack_status(slv_view bytes, status_request *request, slv_err
 
 void slv_serve_commit_status(slv_grpc_stream *stream, slv_view request, void *user)
 {
-    slv_joined *joined = NULL;
+    slv_peer_channel *joined = NULL;
     status_request asked;
     slv_error failure;
     if (unpack_status(request, &asked, &failure) != SLV_OK) {

@@ -15,32 +15,32 @@
 #define STATUS(name)   FABRIC__DELIVER_STATUS__##name
 #define POSITION(name) FABRIC__SEEK_POSITION__TYPE_##name
 
-typedef struct delivery {
+typedef struct deliver_call {
     slv_peer *peer;
     slv_grpc_stream *stream;
     slv_block_listener listener;
-    slv_joined *joined; /* the channel of the latest request */
+    slv_peer_channel *joined; /* the channel of the latest request */
     bool filtered;
     bool seeking; /* a request is being answered, and the stream is paused */
     bool half_closed;
     bool wait;
     uint64_t next;
     uint64_t last;
-} delivery;
+} deliver_call;
 
-static void delivery_free(delivery *call)
+static void delivery_free(deliver_call *call)
 {
     slv_peer_stop_listening(call->peer, &call->listener);
     free(call);
 }
 
-static void end_call(delivery *call)
+static void end_call(deliver_call *call)
 {
     slv_grpc_finish(call->stream, NULL);
     delivery_free(call);
 }
 
-static void end_seek(delivery *call, Fabric__DeliverStatus status)
+static void end_seek(deliver_call *call, Fabric__DeliverStatus status)
 {
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
     slv_pb_write_number(&response, 1, status);
@@ -94,7 +94,7 @@ static void write_filtered(slv_writer *out, const slv_block *block)
     }
 }
 
-static bool send_block(const delivery *call, const slv_block *block)
+static bool send_block(const deliver_call *call, const slv_block *block)
 {
     SLV_AUTO(slv_writer_clear) slv_writer encoded = {0};
     (call->filtered ? write_filtered : slv_block_write)(&encoded, block);
@@ -109,7 +109,7 @@ static bool send_block(const delivery *call, const slv_block *block)
 /* Sends what there is, for as long as the client keeps up. */
 static void advance(void *user)
 {
-    delivery *call = user;
+    deliver_call *call = user;
     while (call->seeking && !slv_grpc_is_congested(call->stream)) {
         const slv_block *block = slv_ledger_block(call->joined->ledger, call->next);
         if (!block) {
@@ -147,7 +147,7 @@ static slv_status locate(const Fabric__SeekPosition *position, uint64_t oldest, 
     }
 }
 
-static slv_status read_seek_info(delivery *call, slv_view bytes, slv_error *err)
+static slv_status read_seek_info(deliver_call *call, slv_view bytes, slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {.limit = MAX_SEEK_BYTES};
     Fabric__SeekInfo *seek = NULL;
@@ -163,7 +163,7 @@ static slv_status read_seek_info(delivery *call, slv_view bytes, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status read_request(delivery *call, slv_view envelope, slv_error *err)
+static slv_status read_request(deliver_call *call, slv_view envelope, slv_error *err)
 {
     slv_view payload;
     slv_view signature;
@@ -191,7 +191,7 @@ static Fabric__DeliverStatus status_of(slv_status status)
 
 static void on_message(slv_grpc_stream *stream, slv_view message, void *user)
 {
-    delivery *call = user;
+    deliver_call *call = user;
     slv_error failure;
     if (read_request(call, message, &failure) != SLV_OK) {
         /* The protocol has room for a number only. */
@@ -207,7 +207,7 @@ static void on_message(slv_grpc_stream *stream, slv_view message, void *user)
 static void on_half_closed(slv_grpc_stream *stream, void *user)
 {
     (void)stream;
-    delivery *call = user;
+    deliver_call *call = user;
     call->half_closed = true;
     if (!call->seeking) {
         end_call(call);
@@ -230,13 +230,13 @@ static void serve(slv_grpc_stream *stream, void *user, bool filtered)
 {
     static const slv_grpc_events events = {on_message, on_half_closed, on_drained,
                                            .closed = on_closed};
-    delivery *call = malloc(sizeof *call);
+    deliver_call *call = malloc(sizeof *call);
     if (!call) {
         slv_reply_error(stream, SLV_GRPC_RESOURCE_EXHAUSTED, "out of memory");
         return;
     }
-    *call = (delivery){user, stream, .listener = {.on_block = advance, .user = call},
-                       .filtered = filtered};
+    *call = (deliver_call){user, stream, .listener = {.on_block = advance, .user = call},
+                           .filtered = filtered};
     slv_peer_listen(call->peer, &call->listener);
     slv_grpc_watch(stream, &events, call);
 }

@@ -18,7 +18,7 @@ typedef struct proposal_call {
     slv_peer *peer;
     slv_grpc_stream *stream; /* NULL once the client has gone */
     bool endorse;
-    slv_joined *joined;
+    slv_peer_channel *joined;
     slv_arena arena;
     slv_signed_proposal body;
     slv_invocation invocation;
@@ -75,7 +75,7 @@ static void report_refusal(const proposal_call *call, const Fabric__Response *re
                      slv_proto_view(response->message));
 }
 
-static void report_outcome(const proposal_call *call, const slv_outcome *outcome)
+static void report_outcome(const proposal_call *call, const slv_execution_result *outcome)
 {
     if (outcome->response.status < STATUS_OK || outcome->response.status >= STATUS_REFUSED) {
         report_refusal(call, &outcome->response);
@@ -86,7 +86,7 @@ static void report_outcome(const proposal_call *call, const slv_outcome *outcome
     if (!call->endorse) {
         slv_proto_write(&result, &outcome->response.base);
     } else if (slv_endorsement_write(call->joined->channel.peer, &call->body.proposal,
-                                     &call->execution.simulation.footprint, outcome, &result,
+                                     &call->execution.simulation.builder, outcome, &result,
                                      &failure) != SLV_OK) {
         fail_in_simulation(call, &failure);
         return;
@@ -96,7 +96,7 @@ static void report_outcome(const proposal_call *call, const slv_outcome *outcome
     slv_reply(call->stream, &response);
 }
 
-static void on_done(const slv_outcome *outcome, const slv_error *failure, void *user)
+static void on_done(const slv_execution_result *outcome, const slv_error *failure, void *user)
 {
     SLV_AUTO(call_freep) proposal_call *call = user;
     if (call->stream && outcome) {
@@ -156,7 +156,7 @@ static bool run_chaincode(proposal_call *call, slv_view name)
     call->execution = (slv_execution){
         .proposal = &call->body,
         .input = call->invocation.input,
-        .simulation.footprint = {.snapshot = now, .arena = &call->arena},
+        .simulation.builder = {.snapshot = now, .arena = &call->arena},
         .done = on_done,
         .user = call,
     };

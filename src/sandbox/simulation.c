@@ -46,7 +46,7 @@ static slv_status get_state(slv_simulation *simulation, slv_view request, slv_wr
     slv_view key;
     slv_view value;
     SLV_TRY(parse_key(request, &key, err));
-    SLV_TRY(slv_footprint_get(&simulation->footprint, key, &value, err));
+    SLV_TRY(slv_rwset_builder_get(&simulation->builder, key, &value, err));
     slv_write(reply, value);
     return SLV_OK;
 }
@@ -61,7 +61,7 @@ static slv_status write_key(slv_simulation *simulation, slv_view key, slv_view v
                             slv_error *err)
 {
     return simulation->paginated ? fail_paginated_write(err)
-                                 : slv_footprint_put(&simulation->footprint, key, value, err);
+                                 : slv_rwset_builder_put(&simulation->builder, key, value, err);
 }
 
 static slv_status put_state(slv_simulation *simulation, slv_view request, slv_error *err)
@@ -84,14 +84,14 @@ static slv_status delete_state(slv_simulation *simulation, slv_view request, slv
 }
 
 /* Appends up to `limit` of a QueryResponse's results, and gives their number. */
-static uint64_t write_results(slv_writer *reply, const slv_footprint *footprint, slv_range *range,
+static uint64_t write_results(slv_writer *reply, const slv_rwset_builder *builder, slv_range *range,
                               uint64_t limit)
 {
     uint64_t count = 0;
     for (const slv_state_entry *entry;
-         count < limit && (entry = slv_footprint_take(footprint, range));) {
+         count < limit && (entry = slv_rwset_builder_take(builder, range));) {
         SLV_AUTO(slv_writer_clear) slv_writer pair = {0};
-        slv_pb_write_bytes(&pair, 1, footprint->snapshot.name_space);
+        slv_pb_write_bytes(&pair, 1, builder->snapshot.name_space);
         slv_pb_write_bytes(&pair, 2, entry->key);
         slv_pb_write_bytes(&pair, 3, entry->value);
         SLV_AUTO(slv_writer_clear) slv_writer result = {0};
@@ -102,23 +102,23 @@ static uint64_t write_results(slv_writer *reply, const slv_footprint *footprint,
     return count;
 }
 
-static void write_batch(slv_writer *reply, const slv_footprint *footprint,
+static void write_batch(slv_writer *reply, const slv_rwset_builder *builder,
                         const query_cursor *cursor)
 {
-    write_results(reply, footprint, cursor->range, BATCH_RESULTS);
+    write_results(reply, builder, cursor->range, BATCH_RESULTS);
     /* Shims expect results after has_more, so the end must be seen now, and recorded as seen. */
-    bool has_more = slv_footprint_peek(footprint, cursor->range) ||
-                    slv_footprint_take(footprint, cursor->range);
+    bool has_more = slv_rwset_builder_peek(builder, cursor->range) ||
+                    slv_rwset_builder_take(builder, cursor->range);
     slv_pb_write_number(reply, 2, has_more);
     slv_pb_write_bytes(reply, 3, cursor->id);
 }
 
-static void write_page(slv_writer *reply, const slv_footprint *footprint,
+static void write_page(slv_writer *reply, const slv_rwset_builder *builder,
                        const query_cursor *cursor, uint64_t page_size)
 {
     uint64_t count =
-        write_results(reply, footprint, cursor->range, page_size ? page_size : UINT64_MAX);
-    const slv_state_entry *next = slv_footprint_peek(footprint, cursor->range);
+        write_results(reply, builder, cursor->range, page_size ? page_size : UINT64_MAX);
+    const slv_state_entry *next = slv_rwset_builder_peek(builder, cursor->range);
     SLV_AUTO(slv_writer_clear) slv_writer metadata = {0};
     slv_pb_write_number(&metadata, 1, count);
     slv_pb_write_bytes(&metadata, 2, next ? next->key : SLV_EMPTY);
@@ -133,11 +133,11 @@ static slv_status open_cursor(slv_simulation *simulation, slv_view start, slv_vi
                               query_cursor **cursor, slv_error *err)
 {
     slv_range *range = NULL;
-    SLV_TRY(slv_footprint_open_range(&simulation->footprint, start, end, &range, err));
+    SLV_TRY(slv_rwset_builder_open_range(&simulation->builder, start, end, &range, err));
     char id[24];
     (void)snprintf(id, sizeof id, "%zu", simulation->cursors.count);
     *cursor = slv_sorted_obtain(&simulation->cursors, slv_view_text(id), sizeof **cursor,
-                                simulation->footprint.arena);
+                                simulation->builder.arena);
     if (!*cursor) {
         return slv_fail_memory(err);
     }
@@ -165,16 +165,16 @@ static slv_status get_range(slv_simulation *simulation, slv_view request, slv_wr
     SLV_TRY(check_key(end, collection, err));
 
     bool paginated = page_size || bookmark.len;
-    if (paginated && simulation->footprint.writes.count) {
+    if (paginated && simulation->builder.writes.count) {
         return fail_paginated_write(err);
     }
     query_cursor *cursor = NULL;
     SLV_TRY(open_cursor(simulation, start, end, &cursor, err));
     if (paginated) {
         simulation->paginated = true;
-        write_page(reply, &simulation->footprint, cursor, page_size);
+        write_page(reply, &simulation->builder, cursor, page_size);
     } else {
-        write_batch(reply, &simulation->footprint, cursor);
+        write_batch(reply, &simulation->builder, cursor);
     }
     return SLV_OK;
 }
@@ -191,7 +191,7 @@ static slv_status use_cursor(slv_simulation *simulation, slv_view request, bool 
         }
         slv_pb_write_bytes(reply, 3, id);
     } else if (cursor && cursor->range) {
-        write_batch(reply, &simulation->footprint, cursor);
+        write_batch(reply, &simulation->builder, cursor);
     } else {
         return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT, "query iterator not found");
     }

@@ -3,11 +3,11 @@
 #define SLV_SANDBOX_SIMULATION_H
 
 #include "fabric/proto/chaincode.pb-c.h"
-#include "sandbox/footprint.h"
+#include "sandbox/rwset_builder.h"
 
-/* Set up `footprint`, and leave the rest zero. */
+/* Set up `builder`, and leave the rest zero. */
 typedef struct slv_simulation {
-    slv_footprint footprint;
+    slv_rwset_builder builder;
     slv_sorted cursors;
     bool paginated;
 } slv_simulation;

@@ -115,7 +115,7 @@ static slv_status choose_tested(const slv_mldsa_params *params, const slv_engine
     return test_once(*engine, name, params, err);
 }
 
-slv_status slv_engine_load(const slv_mldsa_params *params, slv_key_source source, slv_view bytes,
+slv_status slv_engine_load(const slv_mldsa_params *params, slv_key_material source, slv_view bytes,
                            slv_engine_key **key, slv_error *err)
 {
     const slv_engine *engine;

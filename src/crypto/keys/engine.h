@@ -22,16 +22,16 @@ typedef struct slv_engine_mu {
     slv_hash openssl;
 } slv_engine_mu;
 
-typedef enum slv_key_source {
+typedef enum slv_key_material {
     SLV_FROM_SEED,
     SLV_FROM_PRIVATE,
     SLV_FROM_PUBLIC,
-} slv_key_source;
+} slv_key_material;
 
 /* Each call keeps the contract of its counterpart in mldsa.h. The caller has checked the length of
  * a seed and of a context. */
 struct slv_engine {
-    slv_status (*load)(const slv_mldsa_params *params, slv_key_source source, slv_view bytes,
+    slv_status (*load)(const slv_mldsa_params *params, slv_key_material source, slv_view bytes,
                        slv_engine_key **key, slv_error *err);
     void (*release)(slv_engine_key *key);
     slv_status (*mu_start)(slv_engine_mu *hash, const slv_engine_key *key, slv_view context,
@@ -55,7 +55,7 @@ const slv_mldsa_public *slv_engine_own_public(const slv_engine_key *key);
 SLV_MUST_CHECK slv_status slv_engine_openssl(const slv_engine **engine, slv_error *err);
 
 /* Makes a key on the back end that SELVAGE_BACKEND chooses, once that has passed its self-test. */
-SLV_MUST_CHECK slv_status slv_engine_load(const slv_mldsa_params *params, slv_key_source source,
+SLV_MUST_CHECK slv_status slv_engine_load(const slv_mldsa_params *params, slv_key_material source,
                                           slv_view bytes, slv_engine_key **key, slv_error *err);
 /* Only the public key of a seed, on the same terms. */
 SLV_MUST_CHECK slv_status slv_engine_pk_from_seed(const slv_mldsa_params *params,

@@ -101,7 +101,7 @@ static slv_status copy_encodings(openssl_key *key, bool is_private, slv_error *e
                   &key->base.sk, err);
 }
 
-static slv_status load(const slv_mldsa_params *params, slv_key_source source, slv_view bytes,
+static slv_status load(const slv_mldsa_params *params, slv_key_material source, slv_view bytes,
                        slv_engine_key **key, slv_error *err)
 {
     openssl_key *theirs = calloc(1, sizeof *theirs);

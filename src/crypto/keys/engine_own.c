@@ -24,7 +24,7 @@ static void release(slv_engine_key *key)
     free(own);
 }
 
-static slv_status expand(own_key *own, slv_key_source source, slv_view bytes, slv_error *err)
+static slv_status expand(own_key *own, slv_key_material source, slv_view bytes, slv_error *err)
 {
     const slv_mldsa_params *params = own->base.params;
     switch (source) {
@@ -37,7 +37,7 @@ static slv_status expand(own_key *own, slv_key_source source, slv_view bytes, sl
     }
 }
 
-static slv_status load(const slv_mldsa_params *params, slv_key_source source, slv_view bytes,
+static slv_status load(const slv_mldsa_params *params, slv_key_material source, slv_view bytes,
                        slv_engine_key **key, slv_error *err)
 {
     own_key *own = calloc(1, sizeof *own);

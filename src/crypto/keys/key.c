@@ -48,7 +48,8 @@ void slv_key_free(slv_key *key)
     }
 }
 
-static slv_status load_private(slv_key *key, slv_key_source source, slv_view bytes, slv_error *err)
+static slv_status load_private(slv_key *key, slv_key_material source, slv_view bytes,
+                               slv_error *err)
 {
     slv_engine_key *half = NULL;
     SLV_TRY(slv_engine_load(key->scheme->mldsa, source, bytes, &half, err));

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "harness/stencil.h"
 #include "inspect/description.h"
-#include "inspect/layout.h"
+#include "report/layout.h"
 
 extern const fuzz_target fuzz_protobuf, fuzz_blocks, fuzz_seals, fuzz_records, fuzz_receipts,
     fuzz_keys, fuzz_signatures, fuzz_grpc, fuzz_chaincode, fuzz_signer;

@@ -24,7 +24,7 @@ TEST(our_own_code_makes_no_key_when_openssl_is_chosen)
 
 #if OPENSSL_VERSION_PREREQ(3, 5)
 
-static slv_key *make_key(const char *name, slv_key_source source, slv_view bytes)
+static slv_key *make_key(const char *name, slv_key_material source, slv_view bytes)
 {
     slv_algorithm algorithm;
     slv_key *draft = NULL;
@@ -48,7 +48,7 @@ static slv_view sk_of(const slv_key *key)
     return half->sk;
 }
 
-static slv_key *key_of(const cJSON *line, slv_key_source source, const char *field)
+static slv_key *key_of(const cJSON *line, slv_key_material source, const char *field)
 {
     const char *name = cJSON_GetStringValue(slv_json_get(line, "alg"));
     return make_key(name, source, test_hex_field(line, field));

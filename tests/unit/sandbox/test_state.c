@@ -1,6 +1,6 @@
 /* What a client cannot arrange from outside: commits in the middle of a simulation. */
-#include "sandbox/footprint.h"
 #include "sandbox/mvcc.h"
+#include "sandbox/rwset_builder.h"
 #include "support/support.h"
 
 #define CHAINCODE SLV_LITERAL("asset")
@@ -23,13 +23,13 @@ static void expect_range(const slv_snapshot *snapshot, const char *start, const 
     assert_string_equal(slv_writer_text(&found), wanted);
 }
 
-static slv_validation_code check(const slv_footprint *footprint)
+static slv_validation_code check(const slv_rwset_builder *builder)
 {
     SLV_AUTO(slv_writer_clear) slv_writer results = {0};
-    slv_footprint_write(&results, footprint);
+    slv_rwset_builder_write(&results, builder);
     slv_pb_list namespaces;
     assert_ok(slv_rwsets_parse(slv_writer_view(&results), &namespaces, &test_error));
-    return slv_mvcc_check(footprint->snapshot.state, namespaces);
+    return slv_mvcc_check(builder->snapshot.state, namespaces);
 }
 
 TEST(a_snapshot_does_not_see_later_blocks)
@@ -60,14 +60,14 @@ TEST(a_commit_during_a_simulation_is_unseen_and_conflicts)
     SLV_AUTO(slv_state_clear) slv_state world = {0};
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
     put(&world, "a", "old", 1);
-    slv_footprint footprint = {.snapshot = {&world, CHAINCODE, 2}, .arena = &arena};
+    slv_rwset_builder builder = {.snapshot = {&world, CHAINCODE, 2}, .arena = &arena};
     put(&world, "a", "new", 2);
-    assert_int_equal(check(&footprint), SLV_TX_VALID);
+    assert_int_equal(check(&builder), SLV_TX_VALID);
 
     slv_view value;
-    assert_ok(slv_footprint_get(&footprint, SLV_LITERAL("a"), &value, &test_error));
+    assert_ok(slv_rwset_builder_get(&builder, SLV_LITERAL("a"), &value, &test_error));
     assert_view_equal(value, SLV_LITERAL("old"));
-    assert_int_equal(check(&footprint), SLV_TX_MVCC_READ_CONFLICT);
+    assert_int_equal(check(&builder), SLV_TX_MVCC_READ_CONFLICT);
 }
 
 TEST(a_key_that_arrives_during_a_range_query_is_a_phantom)
@@ -76,25 +76,25 @@ TEST(a_key_that_arrives_during_a_range_query_is_a_phantom)
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
     put(&world, "a", "1", 1);
     put(&world, "c", "1", 1);
-    slv_footprint footprint = {.snapshot = {&world, CHAINCODE, 2}, .arena = &arena};
+    slv_rwset_builder builder = {.snapshot = {&world, CHAINCODE, 2}, .arena = &arena};
     slv_range *range = NULL;
-    assert_ok(slv_footprint_open_range(&footprint, SLV_EMPTY, SLV_EMPTY, &range, &test_error));
-    assert_view_equal(slv_footprint_take(&footprint, range)->key, SLV_LITERAL("a"));
+    assert_ok(slv_rwset_builder_open_range(&builder, SLV_EMPTY, SLV_EMPTY, &range, &test_error));
+    assert_view_equal(slv_rwset_builder_take(&builder, range)->key, SLV_LITERAL("a"));
     put(&world, "b", "2", 2);
-    assert_int_equal(check(&footprint), SLV_TX_VALID);
+    assert_int_equal(check(&builder), SLV_TX_VALID);
 
-    assert_view_equal(slv_footprint_take(&footprint, range)->key, SLV_LITERAL("c"));
-    assert_int_equal(check(&footprint), SLV_TX_PHANTOM_READ_CONFLICT);
+    assert_view_equal(slv_rwset_builder_take(&builder, range)->key, SLV_LITERAL("c"));
+    assert_int_equal(check(&builder), SLV_TX_PHANTOM_READ_CONFLICT);
 }
 
 TEST(a_write_beyond_the_limit_is_refused_and_not_recorded)
 {
     static const uint8_t large[2048];
     SLV_AUTO(slv_arena_clear) slv_arena arena = {.limit = 1024};
-    slv_footprint footprint = {.arena = &arena};
-    assert_fails(slv_footprint_put(&footprint, SLV_LITERAL("a"), SLV_VIEW_OF(large), &test_error),
+    slv_rwset_builder builder = {.arena = &arena};
+    assert_fails(slv_rwset_builder_put(&builder, SLV_LITERAL("a"), SLV_VIEW_OF(large), &test_error),
                  SLV_E_LIMIT, "1024 bytes");
-    assert_int_equal(footprint.writes.count, 0);
+    assert_int_equal(builder.writes.count, 0);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "sandbox/authority.h"
+#include "sandbox/ca.h"
 
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
@@ -16,13 +16,13 @@ SLV_DEFINE_AUTO(BIO, BIO_free)
 SLV_DEFINE_AUTO(X509_EXTENSION, X509_EXTENSION_free)
 SLV_DEFINE_AUTO(X509_STORE, X509_STORE_free)
 
-void slv_credential_clear(slv_credential *credential)
+void slv_certified_key_clear(slv_certified_key *certified)
 {
-    EVP_PKEY_free(credential->key);
-    X509_free(credential->certificate);
-    slv_writer_clear(&credential->key_pem);
-    slv_writer_clear(&credential->certificate_pem);
-    *credential = (slv_credential){0};
+    EVP_PKEY_free(certified->key);
+    X509_free(certified->certificate);
+    slv_writer_clear(&certified->key_pem);
+    slv_writer_clear(&certified->certificate_pem);
+    *certified = (slv_certified_key){0};
 }
 
 static bool add_to_subject(X509 *certificate, int nid, const char *value)
@@ -69,19 +69,18 @@ static bool drain(BIO *from, slv_writer *to)
     return !to->failed && BIO_reset(from) == 1;
 }
 
-static bool encode(slv_credential *credential)
+static bool encode(slv_certified_key *certified)
 {
     SLV_AUTO(BIO_freep) BIO *text = BIO_new(BIO_s_secmem());
-    credential->key_pem.secret = true;
-    return text && PEM_write_bio_X509(text, credential->certificate) &&
-           drain(text, &credential->certificate_pem) &&
-           PEM_write_bio_PrivateKey(text, credential->key, NULL, NULL, 0, NULL, NULL) &&
-           drain(text, &credential->key_pem);
+    certified->key_pem.secret = true;
+    return text && PEM_write_bio_X509(text, certified->certificate) &&
+           drain(text, &certified->certificate_pem) &&
+           PEM_write_bio_PrivateKey(text, certified->key, NULL, NULL, 0, NULL, NULL) &&
+           drain(text, &certified->key_pem);
 }
 
-slv_status slv_authority_issue(const slv_credential *authority, const char *domain,
-                               const char *role, const char *name, slv_credential *issued,
-                               slv_error *err)
+slv_status slv_ca_issue(const slv_certified_key *authority, const char *domain, const char *role,
+                        const char *name, slv_certified_key *issued, slv_error *err)
 {
     issued->key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
     issued->certificate = X509_new();
@@ -97,13 +96,13 @@ slv_status slv_authority_issue(const slv_credential *authority, const char *doma
     return made ? SLV_OK : slv_fail_openssl_call(err, "make a certificate");
 }
 
-slv_status slv_authority_create(const char *domain, const char *name, slv_credential *authority,
-                                slv_error *err)
+slv_status slv_ca_create(const char *domain, const char *name, slv_certified_key *authority,
+                         slv_error *err)
 {
-    return slv_authority_issue(authority, domain, NULL, name, authority, err);
+    return slv_ca_issue(authority, domain, NULL, name, authority, err);
 }
 
-slv_status slv_authority_check(slv_view authority_pem, slv_view certificate_pem, slv_error *err)
+slv_status slv_ca_check(slv_view authority_pem, slv_view certificate_pem, slv_error *err)
 {
     SLV_AUTO(X509_freep) X509 *authority = NULL;
     SLV_AUTO(X509_freep) X509 *certificate = NULL;

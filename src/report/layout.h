@@ -1,6 +1,6 @@
 /* Lays descriptions out for a terminal. Whatever they hold is escaped and stays on its own line. */
-#ifndef SLV_INSPECT_LAYOUT_H
-#define SLV_INSPECT_LAYOUT_H
+#ifndef SLV_REPORT_LAYOUT_H
+#define SLV_REPORT_LAYOUT_H
 
 #include "base/json.h"
 

@@ -1,7 +1,7 @@
-#include "cli/inspect_report.h"
+#include "report/inspect.h"
 
 #include "inspect/description.h"
-#include "inspect/layout.h"
+#include "report/layout.h"
 #include "report/output.h"
 
 #define NOT_VERIFIED "Nothing here is verified: `selvage audit` and `verify-receipt` do that.\n"
@@ -36,18 +36,18 @@ static slv_status print_text(const slv_writer *text, slv_error *err)
 
 typedef void text_form(slv_writer *out, const char *kind, cJSON *content, bool full);
 
-static slv_status report(const slv_args *args, const char *kind, cJSON *content, text_form *write,
-                         slv_error *err)
+static slv_status report(slv_inspect_style style, const char *kind, cJSON *content,
+                         text_form *write, slv_error *err)
 {
     if (!content) {
         return slv_describe_why_not(err);
     }
-    if (slv_args_has(args, "json")) {
+    if (style.json) {
         return slv_print_json(result_of(kind, content, true), err);
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_text(&text, NOT_VERIFIED);
-    write(&text, kind, content, slv_args_has(args, "full"));
+    write(&text, kind, content, style.full);
     cJSON_Delete(content);
     return print_text(&text, err);
 }
@@ -95,20 +95,20 @@ static void write_block(slv_writer *out, const char *kind, cJSON *block, bool fu
     }
 }
 
-slv_status slv_report_described(const slv_args *args, const char *kind, cJSON *content,
+slv_status slv_report_described(slv_inspect_style style, const char *kind, cJSON *content,
                                 slv_error *err)
 {
-    return report(args, kind, content, write_section, err);
+    return report(style, kind, content, write_section, err);
 }
 
-slv_status slv_report_block(const slv_args *args, cJSON *block, slv_error *err)
+slv_status slv_report_block(slv_inspect_style style, cJSON *block, slv_error *err)
 {
-    return report(args, "block", block, write_block, err);
+    return report(style, "block", block, write_block, err);
 }
 
-slv_status slv_report_transactions(const slv_args *args, cJSON *list, slv_error *err)
+slv_status slv_report_transactions(slv_inspect_style style, cJSON *list, slv_error *err)
 {
-    return report(args, "transactions", list, write_transactions, err);
+    return report(style, "transactions", list, write_transactions, err);
 }
 
 static slv_status hold(slv_listing *listing, cJSON *block, slv_error *err)
@@ -141,8 +141,7 @@ slv_status slv_listing_add(slv_listing *listing, cJSON *block, slv_error *err)
     if (!owned) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_args_has(listing->args, "json") ? hold(listing, owned, err)
-                                                : print_row(listing, owned, err));
+    SLV_TRY(listing->style.json ? hold(listing, owned, err) : print_row(listing, owned, err));
     listing->count++;
     return SLV_OK;
 }

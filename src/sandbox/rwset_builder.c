@@ -1,4 +1,4 @@
-#include "sandbox/footprint.h"
+#include "sandbox/rwset_builder.h"
 
 #include <assert.h>
 
@@ -16,63 +16,65 @@ typedef struct key_write {
     slv_view value;
 } key_write;
 
-static slv_status fail_full(const slv_footprint *footprint, slv_error *err)
+static slv_status fail_full(const slv_rwset_builder *builder, slv_error *err)
 {
     return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
                     "the transaction needs more than the %zu bytes that it may use",
-                    footprint->arena->limit);
+                    builder->arena->limit);
 }
 
-slv_status slv_footprint_get(slv_footprint *footprint, slv_view key, slv_view *value,
-                             slv_error *err)
+slv_status slv_rwset_builder_get(slv_rwset_builder *builder, slv_view key, slv_view *value,
+                                 slv_error *err)
 {
-    key_read *read = slv_sorted_obtain(&footprint->reads, key, sizeof *read, footprint->arena);
+    key_read *read = slv_sorted_obtain(&builder->reads, key, sizeof *read, builder->arena);
     if (!read) {
-        return fail_full(footprint, err);
+        return fail_full(builder, err);
     }
-    const slv_state_entry *entry = slv_snapshot_get(&footprint->snapshot, key);
+    const slv_state_entry *entry = slv_snapshot_get(&builder->snapshot, key);
     read->block = entry ? entry->block : 0;
     *value = entry ? entry->value : SLV_EMPTY;
     return SLV_OK;
 }
 
-slv_status slv_footprint_put(slv_footprint *footprint, slv_view key, slv_view value, slv_error *err)
+slv_status slv_rwset_builder_put(slv_rwset_builder *builder, slv_view key, slv_view value,
+                                 slv_error *err)
 {
     /* The copy comes first, so that a failure cannot leave an empty write, which would delete. */
     slv_view copy;
-    if (slv_arena_copy(footprint->arena, value, &copy, NULL) != SLV_OK) {
-        return fail_full(footprint, err);
+    if (slv_arena_copy(builder->arena, value, &copy, NULL) != SLV_OK) {
+        return fail_full(builder, err);
     }
-    key_write *write = slv_sorted_obtain(&footprint->writes, key, sizeof *write, footprint->arena);
+    key_write *write = slv_sorted_obtain(&builder->writes, key, sizeof *write, builder->arena);
     if (!write) {
-        return fail_full(footprint, err);
+        return fail_full(builder, err);
     }
     write->value = copy;
     return SLV_OK;
 }
 
-slv_status slv_footprint_open_range(slv_footprint *footprint, slv_view start, slv_view end,
-                                    slv_range **range, slv_error *err)
+slv_status slv_rwset_builder_open_range(slv_rwset_builder *builder, slv_view start, slv_view end,
+                                        slv_range **range, slv_error *err)
 {
-    slv_range *opened = SLV_ARENA_NEW(footprint->arena, slv_range, 1);
-    if (!opened || slv_arena_copy(footprint->arena, start, &opened->start, NULL) != SLV_OK ||
-        slv_arena_copy(footprint->arena, end, &opened->end, NULL) != SLV_OK) {
-        return fail_full(footprint, err);
+    slv_range *opened = SLV_ARENA_NEW(builder->arena, slv_range, 1);
+    if (!opened || slv_arena_copy(builder->arena, start, &opened->start, NULL) != SLV_OK ||
+        slv_arena_copy(builder->arena, end, &opened->end, NULL) != SLV_OK) {
+        return fail_full(builder, err);
     }
-    LL_PREPEND(footprint->ranges, opened);
+    LL_PREPEND(builder->ranges, opened);
     *range = opened;
     return SLV_OK;
 }
 
-const slv_state_entry *slv_footprint_peek(const slv_footprint *footprint, const slv_range *range)
+const slv_state_entry *slv_rwset_builder_peek(const slv_rwset_builder *builder,
+                                              const slv_range *range)
 {
-    return range->last ? slv_snapshot_next(&footprint->snapshot, range->last, range->end)
-                       : slv_snapshot_first(&footprint->snapshot, range->start, range->end);
+    return range->last ? slv_snapshot_next(&builder->snapshot, range->last, range->end)
+                       : slv_snapshot_first(&builder->snapshot, range->start, range->end);
 }
 
-const slv_state_entry *slv_footprint_take(const slv_footprint *footprint, slv_range *range)
+const slv_state_entry *slv_rwset_builder_take(const slv_rwset_builder *builder, slv_range *range)
 {
-    const slv_state_entry *entry = slv_footprint_peek(footprint, range);
+    const slv_state_entry *entry = slv_rwset_builder_peek(builder, range);
     if (entry) {
         range->last = entry;
     } else {
@@ -95,12 +97,12 @@ static void write_read(slv_writer *out, slv_view key, uint64_t block)
 }
 
 /* RangeQueryInfo. A query that was left early ends at the last key that it saw, inclusive. */
-static void write_range(slv_writer *out, const slv_footprint *footprint, const slv_range *range)
+static void write_range(slv_writer *out, const slv_rwset_builder *builder, const slv_range *range)
 {
     assert(range->last || range->exhausted);
     SLV_AUTO(slv_writer_clear) slv_writer reads = {0};
     for (slv_range again = {.start = range->start, .end = range->end}; again.last != range->last;) {
-        const slv_state_entry *entry = slv_footprint_take(footprint, &again);
+        const slv_state_entry *entry = slv_rwset_builder_take(builder, &again);
         write_read(&reads, entry->key, entry->block);
     }
     SLV_AUTO(slv_writer_clear) slv_writer info = {0};
@@ -121,23 +123,23 @@ static void write_write(slv_writer *out, const key_write *write)
     slv_pb_write_nested(out, 3, &message);
 }
 
-void slv_footprint_write(slv_writer *out, const slv_footprint *footprint)
+void slv_rwset_builder_write(slv_writer *out, const slv_rwset_builder *builder)
 {
     SLV_AUTO(slv_writer_clear) slv_writer keys = {0};
-    for (size_t i = 0; i < footprint->reads.count; i++) {
-        const key_read *read = footprint->reads.items[i];
+    for (size_t i = 0; i < builder->reads.count; i++) {
+        const key_read *read = builder->reads.items[i];
         write_read(&keys, read->key, read->block);
     }
-    for (const slv_range *range = footprint->ranges; range; range = range->next) {
+    for (const slv_range *range = builder->ranges; range; range = range->next) {
         if (range->last || range->exhausted) {
-            write_range(&keys, footprint, range);
+            write_range(&keys, builder, range);
         }
     }
-    for (size_t i = 0; i < footprint->writes.count; i++) {
-        write_write(&keys, footprint->writes.items[i]);
+    for (size_t i = 0; i < builder->writes.count; i++) {
+        write_write(&keys, builder->writes.items[i]);
     }
     SLV_AUTO(slv_writer_clear) slv_writer name_space = {0};
-    slv_pb_write_bytes(&name_space, 1, footprint->snapshot.name_space);
+    slv_pb_write_bytes(&name_space, 1, builder->snapshot.name_space);
     slv_pb_write_nested(&name_space, 2, &keys);
     slv_pb_write_nested(out, 2, &name_space);
 }

@@ -1,4 +1,4 @@
-#include "inspect/layout.h"
+#include "report/layout.h"
 
 #include <stdio.h>
 #include <stdlib.h>

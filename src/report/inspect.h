@@ -1,19 +1,23 @@
 /* Prints what `selvage inspect` found, as text or as JSON. Each call takes its description over. */
-#ifndef SLV_CLI_INSPECT_REPORT_H
-#define SLV_CLI_INSPECT_REPORT_H
+#ifndef SLV_REPORT_INSPECT_H
+#define SLV_REPORT_INSPECT_H
 
 #include "base/json.h"
-#include "cli/args.h"
 
-SLV_MUST_CHECK slv_status slv_report_described(const slv_args *args, const char *kind,
+typedef struct slv_inspect_style {
+    bool json;
+    bool full; /* text shortens nothing */
+} slv_inspect_style;
+
+SLV_MUST_CHECK slv_status slv_report_described(slv_inspect_style style, const char *kind,
                                                cJSON *content, slv_error *err);
-SLV_MUST_CHECK slv_status slv_report_block(const slv_args *args, cJSON *block, slv_error *err);
-SLV_MUST_CHECK slv_status slv_report_transactions(const slv_args *args, cJSON *list,
+SLV_MUST_CHECK slv_status slv_report_block(slv_inspect_style style, cJSON *block, slv_error *err);
+SLV_MUST_CHECK slv_status slv_report_transactions(slv_inspect_style style, cJSON *list,
                                                   slv_error *err);
 
-/* Start from {.args = ...}. Text goes out block by block; JSON is one value, and is held back. */
+/* Start from {.style = ...}. Text goes out block by block; JSON is one value, and is held back. */
 typedef struct slv_listing {
-    const slv_args *args;
+    slv_inspect_style style;
     cJSON *held;
     uint64_t count;
 } slv_listing;
