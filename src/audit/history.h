@@ -7,6 +7,8 @@
 #include "base/table.h"
 #include "evidence/checkpoint.h"
 
+#define SLV_CHECKPOINTS_MAX 1024
+
 typedef struct slv_given_checkpoint {
     const char *name; /* for messages */
     slv_checkpoint checkpoint;

@@ -1,6 +1,6 @@
 #include "audit/input.h"
 
-#include "audit/classical.h"
+#include "audit/checked_audit.h"
 #include "audit/files.h"
 
 typedef struct fetching {
@@ -40,16 +40,9 @@ slv_status slv_audit_run(const slv_audit_input *input, const slv_audit_basis *ba
     if (!input->peer && input->path_count == 0) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "name the blocks to audit");
     }
-    SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
-    SLV_TRY(input->classical ? slv_classical_new(basis->pool, &classical, err)
-                             : slv_classical_new_minimal(&classical, err));
-    /* First, so that the tip is checked before another observer signs or reports anything. */
-    slv_audit_observer signatures = slv_classical_observer(classical);
-    signatures.next = basis->observers;
-    slv_audit_basis checked = *basis;
-    checked.observers = &signatures;
-    SLV_AUTO(slv_audit_freep) slv_audit *audit = NULL;
-    SLV_TRY(slv_audit_new(&checked, result, &audit, err));
+    SLV_AUTO(slv_checked_audit_clear) slv_checked_audit checked = {0};
+    SLV_TRY(slv_checked_audit_init(&checked, basis, input->classical, result, err));
+    slv_audit *audit = checked.audit;
     SLV_TRY(input->peer ? feed_from_peer(audit, input, err)
                         : slv_audit_feed_files(audit, input, basis->trust, result, err));
     return slv_audit_finish(audit, err);

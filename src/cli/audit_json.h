@@ -2,8 +2,8 @@
 #ifndef SLV_CLI_AUDIT_JSON_H
 #define SLV_CLI_AUDIT_JSON_H
 
+#include "audit/verdict.h"
 #include "base/json.h"
-#include "cli/audit_verdict.h"
 #include "evidence/statement.h"
 
 /* Each gives a new reference, or NULL when memory is out. */

@@ -5,7 +5,7 @@
 #include "audit/audit.h"
 #include "audit/census.h"
 #include "audit/timeline.h"
-#include "cli/audit_verdict.h"
+#include "audit/verdict.h"
 #include "report/html.h"
 
 /* What the page shows. */

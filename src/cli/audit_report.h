@@ -2,7 +2,7 @@
 #ifndef SLV_CLI_AUDIT_REPORT_H
 #define SLV_CLI_AUDIT_REPORT_H
 
-#include "cli/audit_verdict.h"
+#include "audit/verdict.h"
 
 void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis,
                      slv_audit_verdict *verdict);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "audit/notary.h"
+#include "audit/receipt_check.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
@@ -11,7 +12,6 @@
 #include "cli/ledger_options.h"
 #include "cli/trust_option.h"
 #include "client/trust_file.h"
-#include "evidence/receipt.h"
 #include "inspect/description.h"
 #include "report/output.h"
 
@@ -34,13 +34,6 @@ static void print_call(slv_pb_list args)
     }
 }
 
-/* Then only the transaction's own date says that it was sealed in time. */
-static bool expired_before_checkpoint(const slv_receipt *receipt, const slv_proven *proven)
-{
-    return slv_credential_expiry(proven->verdict.credential, receipt->block) <=
-           receipt->testimony.statement.time_s;
-}
-
 static void print_proven(const slv_receipt *receipt, const slv_proven *proven, slv_view subject,
                          slv_pb_list args)
 {
@@ -60,7 +53,7 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
                        slv_hex(slv_key_id(proven->successor->key)).text);
     }
     slv_print_line("dated        %s, by its own word", slv_time_text(header->time_s).text);
-    if (expired_before_checkpoint(receipt, proven)) {
+    if (slv_receipt_expired_before_checkpoint(receipt, proven)) {
         slv_print_line("expiry       before the checkpoint: only that date says the key was good");
     }
     slv_print_line("chaincode    %.*s", SLV_SHOW(header->chaincode));
@@ -105,42 +98,33 @@ static cJSON *proven_json(const slv_receipt *receipt, const slv_proven *proven, 
                      "mode", slv_seal_mode_name(proven->verdict.seal.mode),
                      "successor_key_id", successor,
                      "has_transient_data", proven->verdict.seal.transient.len > 0,
-                     "expired_before_checkpoint", expired_before_checkpoint(receipt, proven),
+                     "expired_before_checkpoint", slv_receipt_expired_before_checkpoint(receipt, proven),
                      "root_ranges_compared", receipt->testimony.statement.scopes.len > 0,
                      "on_witness_word", "validity", "block", "revocations",
                      "checkpoint", slv_statement_json(&receipt->testimony.statement));
     /* clang-format on */
 }
 
-/* A receipt cannot tell that its own witness, or whoever enrolled that, has since been revoked. */
-static slv_status check_witness_is_named(const slv_args *args, slv_view witness_id, slv_error *err)
+static slv_status read_witness_ids(const slv_args *args, slv_arena *arena, slv_receipt_terms *terms,
+                                   slv_error *err)
 {
-    bool named = !slv_args_has(args, "witness-id");
-    const char *given;
-    for (size_t i = 0; (given = slv_args_nth(args, "witness-id", i)); i++) {
-        slv_hex_string id;
-        SLV_TRY(slv_read_id(given, "key", SLV_KEY_ID_BYTES, &id, err));
-        named |= strcmp(id.text, slv_hex(witness_id).text) == 0;
+    while (slv_args_nth(args, "witness-id", terms->witness_count)) {
+        terms->witness_count++;
     }
-    if (!named) {
-        return slv_fail(err, SLV_E_VERIFY,
-                        SLV_HINT("ask for a receipt under your witness's checkpoint"),
-                        "the receipt's witness is key %s, which --witness-id does not name",
-                        slv_hex(witness_id).text);
+    slv_view *ids = SLV_ARENA_NEW(arena, slv_view, terms->witness_count);
+    if (!ids) {
+        return slv_fail_memory(err);
     }
-    return SLV_OK;
-}
-
-static slv_status check(const char *path, const slv_receipt *receipt, const slv_trust *trust,
-                        const slv_ledger_choice *given, slv_proven *proven, slv_error *err)
-{
-    SLV_TRY_IN(slv_receipt_verify(receipt, trust, proven, err), err, "%s", path);
-    for (size_t i = 0; i < given->checkpoint_count; i++) {
-        const slv_given_checkpoint *other = &given->checkpoints[i];
-        SLV_TRY_IN(
-            slv_receipt_check_date(receipt, proven, trust, &other->checkpoint.testimony, err), err,
-            "%s", other->name);
+    for (size_t i = 0; i < terms->witness_count; i++) {
+        slv_hex_string hex;
+        SLV_AUTO(slv_writer_clear) slv_writer id = {0};
+        SLV_TRY(
+            slv_read_id(slv_args_nth(args, "witness-id", i), "key", SLV_KEY_ID_BYTES, &hex, err));
+        SLV_TRY(slv_hex_decode(slv_view_text(hex.text), &id, err));
+        SLV_TRY(slv_arena_copy(arena, slv_writer_view(&id), &ids[i], err));
     }
+    terms->witness_ids = ids;
+    terms->witnesses_name = "--witness-id";
     return SLV_OK;
 }
 
@@ -188,7 +172,9 @@ static slv_status run_prove(const slv_args *args, slv_error *err)
     slv_receipt receipt;
     SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
     SLV_TRY(slv_receipt_parse(slv_writer_view(&file), &receipt, err));
-    SLV_TRY(check(out, &receipt, &trust, &ledger, &proven, err));
+    const slv_receipt_terms terms = {out, &trust, .checkpoints = ledger.checkpoints,
+                                     .checkpoint_count = ledger.checkpoint_count};
+    SLV_TRY(slv_receipt_verify_dated(&receipt, &terms, &proven, err));
     SLV_TRY(slv_file_create(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
     return print(args, &receipt, &proven, err);
 }
@@ -202,19 +188,15 @@ static slv_status run_verify_receipt(const slv_args *args, slv_error *err)
     SLV_TRY(slv_file_read(path, SLV_RECEIPT_MAX_BYTES, &file, err));
     slv_receipt receipt;
     SLV_TRY_IN(slv_receipt_parse(slv_writer_view(&file), &receipt, err), err, "%s", path);
-    SLV_TRY(check_witness_is_named(args, receipt.testimony.statement.origin.signer_id, err));
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice given = {0};
     for (const char *name; (name = slv_args_nth(args, "checkpoint", given.checkpoint_count));) {
         SLV_TRY(slv_ledger_add_checkpoint(&given, name, err));
     }
+    slv_receipt_terms terms = {path, &trust, .checkpoints = given.checkpoints,
+                               .checkpoint_count = given.checkpoint_count};
+    SLV_TRY(read_witness_ids(args, &given.arena, &terms, err));
     SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
-    SLV_TRY(check(path, &receipt, &trust, &given, &proven, err));
-    for (size_t i = 0; i < given.checkpoint_count; i++) {
-        const slv_given_checkpoint *other = &given.checkpoints[i];
-        SLV_TRY_IN(
-            slv_receipt_check_revocations(&receipt, &proven, &trust, &other->checkpoint, err), err,
-            "%s", other->name);
-    }
+    SLV_TRY(slv_receipt_accept(&receipt, &terms, &proven, err));
     return print(args, &receipt, &proven, err);
 }
 

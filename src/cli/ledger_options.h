@@ -6,8 +6,6 @@
 #include "audit/input.h"
 #include "cli/args.h"
 
-#define SLV_CHECKPOINTS_MAX 1024
-
 extern const slv_option slv_ledger_options[]; /* --profile, --channel and --timeout */
 
 /* Start from {0}. */

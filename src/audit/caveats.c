@@ -2,8 +2,8 @@
 #include <assert.h>
 #include <inttypes.h>
 
+#include "audit/verdict.h"
 #include "base/text.h"
-#include "cli/audit_verdict.h"
 
 enum {
     NAMES_SHOWN = 10

@@ -1,4 +1,4 @@
-#include "cli/audit_verdict.h"
+#include "audit/verdict.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* What an audit proved and what it did not, in the words that every report uses. */
-#ifndef SLV_CLI_AUDIT_VERDICT_H
-#define SLV_CLI_AUDIT_VERDICT_H
+#ifndef SLV_AUDIT_VERDICT_H
+#define SLV_AUDIT_VERDICT_H
 
 #include "audit/audit.h"
 #include "audit/coverage.h"
@@ -28,7 +28,7 @@ SLV_MUST_CHECK slv_status slv_audit_verdict_init(slv_audit_verdict *verdict,
                                                  const slv_coverage *coverage, slv_error *err);
 void slv_audit_verdict_clear(slv_audit_verdict *verdict);
 
-/* The part of that which audit_caveats.c does. */
+/* The part of that which caveats.c does. */
 void slv_audit_verdict_add_caveats(slv_audit_verdict *verdict, const slv_audit_result *result,
                                    const slv_audit_basis *basis);
 
