@@ -11,7 +11,7 @@
 #include "cli/signer_options.h"
 #include "crypto/process.h"
 #include "signer/service.h"
-#include "signer/stored_tokens.h"
+#include "signer/store/tokens.h"
 
 #define WORKERS_MAX     1024
 #define CONNECTIONS_MAX 100000

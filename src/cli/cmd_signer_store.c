@@ -3,8 +3,8 @@
 #include "cli/keystore_options.h"
 #include "cli/signer_options.h"
 #include "report/output.h"
-#include "signer/backup.h"
-#include "signer/stored_tokens.h"
+#include "signer/store/backup.h"
+#include "signer/store/tokens.h"
 
 static const slv_option new_secret_options[] = {
     {.name = "new-passphrase-file", .value = "FILE", .help = "holds the new passphrase"},

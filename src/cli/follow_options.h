@@ -3,7 +3,7 @@
 #define SLV_CLI_FOLLOW_OPTIONS_H
 
 #include "cli/rollup_options.h"
-#include "signer/ledgers.h"
+#include "signer/sealing/ledgers.h"
 
 #define SLV_FOLLOWED_CHANNELS_MAX SLV_ROLLUP_CHANNELS_MAX /* those with roll-ups included */
 

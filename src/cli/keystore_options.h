@@ -3,7 +3,7 @@
 #define SLV_CLI_KEYSTORE_OPTIONS_H
 
 #include "cli/args.h"
-#include "signer/keystore.h"
+#include "signer/store/keystore.h"
 
 #define SLV_FIRST_TOKEN_NAME "admin"
 

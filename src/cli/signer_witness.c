@@ -2,7 +2,7 @@
 
 #include "cli/signer_options.h"
 #include "client/signer/records.h"
-#include "signer/key_info.h"
+#include "signer/store/key_info.h"
 
 void slv_signer_witness_clear(slv_signer_witness *witness)
 {

@@ -3,10 +3,10 @@
 #define SLV_SIGNER_SERVICE_H
 
 #include "net/http/server.h"
-#include "signer/keystore.h"
-#include "signer/ledgers.h"
+#include "signer/log/signing_log.h"
 #include "signer/rollups/rollups.h"
-#include "signer/signing_log.h"
+#include "signer/sealing/ledgers.h"
+#include "signer/store/keystore.h"
 
 #define SLV_SIGNER_CACHED_KEYS 512
 

@@ -7,8 +7,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "signer/routes.h"
-#include "signer/transit_reply.h"
+#include "signer/routes/routes.h"
+#include "signer/transit/reply.h"
 
 /* Vault takes POST and PUT alike, and spells LIST as a method or as GET with ?list=true. Here a
  * path either lists or reads, so plain GET does for both. */
@@ -105,20 +105,21 @@ static slv_status authenticate(const slv_http_request *request, slv_call *call, 
                           SLV_HINT("send the header \"Authorization: Bearer TOKEN\""),
                           "the request has no token");
     }
-    return slv_blame_if(call, SLV_INVALID_TOKEN,
-                        slv_keystore_find_token(call->signer->store, token, &call->grant, err));
+    return slv_blame_if(
+        call, SLV_INVALID_TOKEN,
+        slv_keystore_find_token(call->signer->store, token, &call->token_info, err));
 }
 
 /* Comes before any look at the keys, so that a token cannot learn which other keys there are. */
 static slv_status authorise(slv_call *call, slv_operation operation, slv_error *err)
 {
     const char *key = *call->name.text && operation != SLV_OP_ADMIN ? call->name.text : NULL;
-    if (slv_policy_allows(call->grant.policy, operation, key)) {
+    if (slv_policy_allows(call->token_info.policy, operation, key)) {
         return SLV_OK;
     }
     return slv_refuse(call, SLV_PERMISSION_DENIED, err,
                       SLV_HINT("`selvage signer create-token` makes a token that has it"),
-                      "token '%s' does not have the operation '%s'%s%s", call->grant.name.text,
+                      "token '%s' does not have the operation '%s'%s%s", call->token_info.name.text,
                       slv_operation_name(operation), key ? " on key " : "", key ? key : "");
 }
 
@@ -149,7 +150,7 @@ static slv_status run(dispatch *d, slv_error *err)
 static void record_outcome(const dispatch *d, const char *outcome)
 {
     const char *name = d->call.name.text;
-    const char *token = d->call.grant.name.text;
+    const char *token = d->call.token_info.name.text;
     const char *pattern = d->route ? d->route->pattern : "-";
     if (d->call.signer->telemetry) {
         slv_telemetry_request(d->call.signer->telemetry, pattern, outcome,
@@ -188,7 +189,7 @@ static void respond(dispatch *d, slv_status status, const slv_error *err)
     record_outcome(d, "ok");
 }
 
-/* A call with a sequel, which outlives the handler. */
+/* A call with a continuation, which outlives the handler. */
 typedef struct held_call {
     slv_http_deferral deferral; /* first, so that the one is the other */
     dispatch d;
@@ -205,7 +206,7 @@ static void begin_held(slv_http_deferral *deferral)
     slv_call *call = &((held_call *)deferral)->d.call;
     call->wait.done = wake_held;
     call->wait.context = deferral;
-    call->sequel.begin(call->signer->rollups, &call->wait);
+    call->continuation.begin(call->signer->rollups, &call->wait);
 }
 
 static void finish_held(slv_http_deferral *deferral, const slv_http_request *request,
@@ -215,7 +216,7 @@ static void finish_held(slv_http_deferral *deferral, const slv_http_request *req
     d->request = d->call.request = request;
     d->response = response;
     slv_error err = {0};
-    respond(d, d->call.sequel.finish(&d->call, &err), &err);
+    respond(d, d->call.continuation.finish(&d->call, &err), &err);
 }
 
 static void release_held(slv_http_deferral *deferral)
@@ -245,7 +246,7 @@ void slv_signer_handle(const slv_signer *signer, const slv_http_request *request
     d.call.now_s = slv_clock_unix_s();
     slv_error err = {0};
     slv_status status = run(&d, &err);
-    if (status == SLV_OK && d.call.sequel.begin) {
+    if (status == SLV_OK && d.call.continuation.begin) {
         status = hold(&d, &err);
     }
     if (!response->deferral) {

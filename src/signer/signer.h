@@ -3,11 +3,11 @@
 #define SLV_SIGNER_SIGNER_H
 
 #include "net/http/http.h"
-#include "signer/key_cache.h"
-#include "signer/ledgers.h"
-#include "signer/recent_seals.h"
+#include "signer/log/signing_log.h"
 #include "signer/rollups/rollups.h"
-#include "signer/signing_log.h"
+#include "signer/sealing/ledgers.h"
+#include "signer/sealing/recent_seals.h"
+#include "signer/store/key_cache.h"
 #include "signer/telemetry.h"
 
 typedef struct slv_signer {

@@ -4,9 +4,9 @@
 
 #include "net/http/server.h"
 #include "service/metrics.h"
-#include "signer/key_cache.h"
-#include "signer/ledgers.h"
 #include "signer/rollups/rollups.h"
+#include "signer/sealing/ledgers.h"
+#include "signer/store/key_cache.h"
 
 typedef struct slv_telemetry slv_telemetry;
 

@@ -52,7 +52,7 @@ def test_lists_every_code_under_its_status(api):
 
 
 def test_lists_every_operation(api, selvage):
-    operations = find(r'\[SLV_OP_\w+\] = "(\w+)"', "src/signer/policy.c")
+    operations = find(r'\[SLV_OP_\w+\] = "(\w+)"', "src/signer/policy/policy.c")
     assert set(api["components"]["schemas"]["Operations"]["items"]["enum"]) == set(operations)
     offered = re.search(
         r"--allow OPERATION(.*?)\n  --", selvage.ok("help", "signer", "create-token").stdout, re.S

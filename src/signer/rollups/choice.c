@@ -41,12 +41,13 @@ static const slv_trust *trust_for(const slv_rollups *rollups, slv_view channel)
     return NULL;
 }
 
-static slv_seal_choice choose_in(slv_rollups *rollups, slv_lane *lane, const slv_seal_wish *wish)
+static slv_seal_choice choose_in(slv_rollups *rollups, slv_lane *lane,
+                                 const slv_mode_request *request)
 {
     int64_t now_ns = slv_rollups_now(rollups);
     lane->pace = slv_pace_after(lane->pace, rollups->batching, now_ns);
-    if (wish->setting == SLV_SETTING_AUTO &&
-        !slv_pace_favours_rollup(lane->pace, rollups->batching, wish->key->algorithm,
+    if (request->setting == SLV_SETTING_AUTO &&
+        !slv_pace_favours_rollup(lane->pace, rollups->batching, request->key->algorithm,
                                  lane->loose.seals || lane->arriving, now_ns)) {
         return (slv_seal_choice){0};
     }
@@ -59,35 +60,36 @@ static slv_seal_choice choose_in(slv_rollups *rollups, slv_lane *lane, const slv
     return (slv_seal_choice){.lane = lane};
 }
 
-static slv_status choose(slv_rollups *rollups, const slv_seal_wish *wish, slv_seal_choice *choice,
-                         slv_error *err)
+static slv_status choose(slv_rollups *rollups, const slv_mode_request *request,
+                         slv_seal_choice *choice, slv_error *err)
 {
-    const slv_trust *trust = trust_for(rollups, wish->channel);
+    const slv_trust *trust = trust_for(rollups, request->channel);
     if (!trust) {
         choice->fallback = SLV_FALLBACK_UNKNOWN_CHANNEL;
         return SLV_OK;
     }
-    slv_lane_row row = {0, wish->key->name, wish->key->sealing_version, wish->origin,
-                        wish->cert_issuer};
+    slv_lane_row row = {0, request->key->name, request->key->sealing_version, request->origin,
+                        request->cert_issuer};
     row.origin.genesis = SLV_VIEW_OF(trust->genesis);
-    if (wish->origin.genesis.len && !slv_view_equal(wish->origin.genesis, row.origin.genesis)) {
+    if (request->origin.genesis.len &&
+        !slv_view_equal(request->origin.genesis, row.origin.genesis)) {
         choice->fallback = SLV_FALLBACK_OTHER_GENESIS;
         return SLV_OK;
     }
     slv_lane *lane = NULL;
     SLV_TRY(slv_lane_find(rollups, &row, &lane, err));
-    *choice = choose_in(rollups, lane, wish);
+    *choice = choose_in(rollups, lane, request);
     return SLV_OK;
 }
 
-slv_status slv_rollups_choose(slv_rollups *rollups, const slv_seal_wish *wish,
+slv_status slv_rollups_choose(slv_rollups *rollups, const slv_mode_request *request,
                               slv_seal_choice *choice, slv_error *err)
 {
     *choice = (slv_seal_choice){0};
     pthread_mutex_lock(&rollups->lock);
-    slv_status status = choose(rollups, wish, choice, err);
+    slv_status status = choose(rollups, request, choice, err);
     if (choice->fallback) {
-        slv_rollups_fall_back(rollups, choice->fallback, &wish->key->name);
+        slv_rollups_fall_back(rollups, choice->fallback, &request->key->name);
     }
     pthread_mutex_unlock(&rollups->lock);
     return status;

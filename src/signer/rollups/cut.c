@@ -61,7 +61,7 @@ static slv_status sign(slv_lane *lane, const slv_prover *prover, batch *b, slv_e
 static void count_cut(slv_rollups *rollups, slv_lane *lane, const batch *b, int64_t next_stamp)
 {
     pthread_mutex_lock(&rollups->lock);
-    lane->loose = (slv_tally){lane->loose.seals - b->seals - b->altered, next_stamp};
+    lane->loose = (slv_seal_count){lane->loose.seals - b->seals - b->altered, next_stamp};
     lane->rolled.first_stamp = lane->rolled.seals ? lane->rolled.first_stamp : b->first_stamp;
     lane->rolled.seals += b->seals;
     if (b->altered) {

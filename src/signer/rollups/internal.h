@@ -8,7 +8,6 @@
  *   cut.c      turns a lane's digests into signed, stored roll-ups
  *   prover.c   which version of the key may sign them
  *   record.c   signs one; checks a stored one, and signs it anew for a successor
- *   load.c     fills a transaction with them
  *   poster.c   a thread for each channel: cuts what is due, and gets it into a block
  *   drain.c    those who wait for that */
 #ifndef SLV_SIGNER_ROLLUPS_INTERNAL_H
@@ -22,10 +21,10 @@
 
 #include "client/key_view.h"
 #include "client/registry.h"
-#include "signer/data_key.h"
 #include "signer/rollups/journal.h"
 #include "signer/rollups/pace.h"
 #include "signer/rollups/rollups.h"
+#include "signer/store/data_key.h"
 
 #define SLV_NS_PER_MS INT64_C(1000000)
 #define SLV_NEVER     INT64_MAX
@@ -60,8 +59,8 @@ struct slv_lane {
     uint8_t link[SLV_ROLLUP_LINK_BYTES];
 
     uint64_t arriving; /* digests on their way to the disk */
-    slv_tally loose;
-    slv_tally rolled;
+    slv_seal_count loose;
+    slv_seal_count rolled;
     uint64_t lost;         /* seals that can never be proven, since the journal was made */
     bool stranded;         /* its version is revoked, and none can take its place yet */
     int64_t hurried_stamp; /* digests up to here do not wait for their batch to close */
@@ -87,7 +86,7 @@ struct slv_rollups {
     pthread_t committer;
     bool committing;
 
-    /* Held from a change to the table of digests until the tallies show it. Taken before `lock`. */
+    /* Held from a change to the table of digests until the counts show it. Taken before `lock`. */
     pthread_mutex_t disk;
     /* Guards the rest, and what changes in lanes and posters. Never held during I/O. */
     pthread_mutex_t lock;
@@ -112,7 +111,7 @@ void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const sl
 /* Adds the lane if there is none of that origin. */
 SLV_MUST_CHECK slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row,
                                         slv_lane **lane, slv_error *err);
-/* Of seals that have just left its tallies. The journal has the loss already. */
+/* Of seals that have just left its counts. The journal has the loss already. */
 void slv_lane_count_loss(slv_lane *lane, uint64_t seals);
 /* Of the oldest digest that is on the disk and not on the ledger, or SLV_NEVER. */
 int64_t slv_lane_first_stamp(const slv_lane *lane);

@@ -29,15 +29,15 @@ typedef struct slv_lane_row {
     slv_view cert_issuer; /* the part of a key's identity that can change; empty if not known */
 } slv_lane_row;
 
-typedef struct slv_tally {
+typedef struct slv_seal_count {
     uint64_t seals;
     int64_t first_stamp; /* meaningless without seals */
-} slv_tally;
+} slv_seal_count;
 
 typedef struct slv_lane_state {
     slv_lane_row row;
-    slv_tally loose;  /* in no roll-up yet */
-    slv_tally rolled; /* in a stored one */
+    slv_seal_count loose;  /* in no roll-up yet */
+    slv_seal_count rolled; /* in a stored one */
     int64_t last_stamp;
     uint64_t lost;
 } slv_lane_state;

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "signer/keystore_rows.h"
 #include "signer/rollups/internal.h"
+#include "signer/store/rows.h"
 
 #define CERT_ISSUER_FIELD 4 /* in a lane's identity, after those of its origin */
 

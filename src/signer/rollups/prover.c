@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "evidence/succession.h"
 #include "fabric/name.h"
-#include "signer/stored_enrolments.h"
-#include "signer/stored_keys.h"
+#include "signer/store/enrolments.h"
+#include "signer/store/keys.h"
 
 void slv_prover_clear(slv_prover *prover)
 {

@@ -6,9 +6,9 @@
 #include "client/peer/connection.h"
 #include "evidence/seal.h"
 #include "evidence/trust.h"
-#include "signer/key_cache.h"
-#include "signer/ledgers.h"
-#include "signer/signing_log.h"
+#include "signer/log/signing_log.h"
+#include "signer/sealing/ledgers.h"
+#include "signer/store/key_cache.h"
 
 #define SLV_ROLLUPS_COUNT       1000
 #define SLV_ROLLUPS_INTERVAL_MS 60000
@@ -59,13 +59,13 @@ typedef enum slv_fallback {
 
 const char *slv_fallback_name(slv_fallback fallback);
 
-typedef struct slv_seal_wish {
+typedef struct slv_mode_request {
     slv_seal_setting setting; /* rollup or auto */
     const slv_key_info *key;  /* its sealing version seals */
     slv_view channel;
     slv_record_origin origin; /* no genesis for a key without an enrolment */
     slv_view cert_issuer;     /* of that enrolment */
-} slv_seal_wish;
+} slv_mode_request;
 
 typedef struct slv_seal_choice {
     slv_lane *lane; /* NULL for an inline seal */
@@ -73,7 +73,7 @@ typedef struct slv_seal_choice {
 } slv_seal_choice;
 
 /* Call it once for each seal: `auto` goes by these calls. */
-SLV_MUST_CHECK slv_status slv_rollups_choose(slv_rollups *rollups, const slv_seal_wish *wish,
+SLV_MUST_CHECK slv_status slv_rollups_choose(slv_rollups *rollups, const slv_mode_request *request,
                                              slv_seal_choice *choice, slv_error *err);
 
 /* One caller's wait. It stays where it is until `done` is called, which may be on any thread and at

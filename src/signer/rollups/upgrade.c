@@ -2,8 +2,8 @@
  * first start after the upgrade. The keystore records that, since whoever can write the journal
  * could make it look old again. */
 #include "signer/rollups/internal.h"
-#include "signer/stored_flags.h"
-#include "signer/stored_keys.h"
+#include "signer/store/flags.h"
+#include "signer/store/keys.h"
 
 typedef struct tagging {
     slv_rollups *rollups;

@@ -10,10 +10,10 @@
 #include "base/file.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "signer/log_check.h"
-#include "signer/log_tail.h"
-#include "signer/stored_keys.h"
-#include "signer/stored_tokens.h"
+#include "signer/log/check.h"
+#include "signer/log/tail.h"
+#include "signer/store/keys.h"
+#include "signer/store/tokens.h"
 
 #define ADMIN_TOKEN "admin-token"
 #define APP_TOKEN   "app-token"
@@ -31,11 +31,12 @@ static void add_key(const char *name, slv_role role, uint64_t number)
 
 static void start_signer(void)
 {
-    SLV_AUTO(slv_grant_clear)
-    slv_grant app = {{"app"},
-                     .policy = slv_json_pack("{s:[s], s:[s], s:[s], s:[s], s:[s]}", "operations",
-                                             "seal", "keys", "cli*", "channels", "lab",
-                                             "chaincodes", "asset", "functions", "Cr*")};
+    SLV_AUTO(slv_token_info_clear)
+    slv_token_info app = {{"app"},
+                          .policy =
+                              slv_json_pack("{s:[s], s:[s], s:[s], s:[s], s:[s]}", "operations",
+                                            "seal", "keys", "cli*", "channels", "lab", "chaincodes",
+                                            "asset", "functions", "Cr*")};
     MUST(slv_keystore_new(&signer.store, ERR));
     MUST(slv_keystore_add_admin_token(signer.store, "admin", SLV_LITERAL(ADMIN_TOKEN), ERR));
     MUST(slv_keystore_add_token(signer.store, &app, SLV_LITERAL(APP_TOKEN), ERR));

@@ -1,8 +1,8 @@
-#include "signer/key_cache.h"
+#include "signer/store/key_cache.h"
 
 #include <pthread.h>
 
-#include "signer/keystore_rows.h"
+#include "signer/store/rows.h"
 #include "support/keys.h"
 #include "support/signer.h"
 

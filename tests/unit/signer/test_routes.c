@@ -1,9 +1,9 @@
 /* Routing, access and request bodies, without a socket. */
 #include "signer/signer.h"
 
-#include "signer/call.h"
-#include "signer/keystore_rows.h"
-#include "signer/stored_keys.h"
+#include "signer/routes/call.h"
+#include "signer/store/keys.h"
+#include "signer/store/rows.h"
 #include "support/signer.h"
 
 typedef struct step {
@@ -44,10 +44,10 @@ static void check(const slv_signer *signer, step s)
 /* The token is its own name. */
 static void add_token(const slv_signer *signer, const char *name, const char *policy)
 {
-    SLV_AUTO(slv_grant_clear) slv_grant grant = {0};
-    assert_ok(slv_json_parse(slv_view_text(policy), SIZE_MAX, &grant.policy, &test_error));
-    assert_ok(slv_name_parse(slv_view_text(name), &grant.name, &test_error));
-    assert_ok(slv_keystore_add_token(signer->store, &grant, slv_view_text(name), &test_error));
+    SLV_AUTO(slv_token_info_clear) slv_token_info token_info = {0};
+    assert_ok(slv_json_parse(slv_view_text(policy), SIZE_MAX, &token_info.policy, &test_error));
+    assert_ok(slv_name_parse(slv_view_text(name), &token_info.name, &test_error));
+    assert_ok(slv_keystore_add_token(signer->store, &token_info, slv_view_text(name), &test_error));
 }
 
 static const struct {

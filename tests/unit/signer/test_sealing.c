@@ -1,8 +1,8 @@
 /* The signer's own sealing path, on proposals that Fabric committed. */
-#include "signer/sealing.h"
+#include "signer/sealing/sealing.h"
 
 #include "fabric/certificate.h"
-#include "signer/stored_enrolments.h"
+#include "signer/store/enrolments.h"
 #include "support/keys.h"
 #include "support/signer.h"
 

@@ -3,7 +3,7 @@
 #define TEST_SUPPORT_SIGNER_H
 
 #include "signer/signer.h"
-#include "signer/stored_keys.h"
+#include "signer/store/keys.h"
 #include "support/support.h"
 
 #define TEST_ADMIN_TOKEN "the-admin-token"
