@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 get_property(modules GLOBAL PROPERTY SELVAGE_MODULES)
 add_executable(selvage ${sources})
 target_link_libraries(selvage PRIVATE ${modules})

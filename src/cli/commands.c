@@ -1,4 +1,4 @@
-/* The table of subcommands. Each list is defined in the cmd_*.c file of its name. */
+/* The table of subcommands. Each list is defined in the file of its name under commands/. */
 #include "cli/command.h"
 
 extern const slv_command slv_demo_commands[];

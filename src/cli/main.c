@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/args.h"
-#include "cli/help.h"
+#include "cli/help/help.h"
 #include "crypto/process.h"
 #include "report/output.h"
 

@@ -1,0 +1,159 @@
+/* selvage enrol */
+#include "base/file.h"
+#include "cli/options/gateway.h"
+#include "cli/options/job.h"
+#include "cli/options/key.h"
+#include "cli/options/signer.h"
+#include "cli/options/trust.h"
+#include "enrol/folder.h"
+#include "enrol/posting.h"
+#include "fabric/certificate.h"
+#include "report/enrolment.h"
+#include "report/output.h"
+
+/* A key on the signer got its role when it was made, and the signer holds it to that. */
+static slv_status read_key(const slv_args *args, const slv_key_job *job, slv_key **key,
+                           slv_role *role, slv_error *err)
+{
+    const char *given = slv_args_value(args, "role");
+    slv_role wanted = SLV_ROLE_CLIENT;
+    if (given) {
+        SLV_TRY(slv_args_blame("role", slv_role_parse(slv_view_text(given), &wanted, err), err));
+    }
+    *role = wanted;
+    SLV_TRY(slv_args_read_subject(args, job, false, key, role, err));
+    if (!*role || (given && *role != wanted)) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("make one with `selvage signer create-key --role`"),
+                        "key %s on the signer was not made for the role %s",
+                        slv_args_value(args, "key"), slv_role_name(wanted));
+    }
+    return SLV_OK;
+}
+
+static slv_status load_certificate(const char *path, slv_writer *pem, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer saved = {0};
+    SLV_TRY(slv_file_read(path, SLV_CERTIFICATE_MAX_BYTES, &saved, err));
+    SLV_TRY_IN(slv_certificate_tidy(slv_writer_view(&saved), pem, err), err, "%s", path);
+    return SLV_OK;
+}
+
+static slv_status read_client(const slv_args *args, const slv_key_job *job,
+                              slv_certificate *certificate, slv_error *err)
+{
+    const char *path = slv_args_value(args, "cert");
+    const slv_authority *authority = &job->channels->authority;
+    SLV_AUTO(slv_writer_clear) slv_writer loaded = {0};
+    slv_view pem = slv_identity_certificate_pem(slv_gateway_identity(authority->gateway));
+    if (path) {
+        SLV_TRY(load_certificate(path, &loaded, err));
+        pem = slv_writer_view(&loaded);
+    }
+    SLV_TRY_IN(slv_certificate_parse(pem, certificate, err), err, "%s",
+               path ? path : "the profile");
+    slv_authority_warn_if_misplaced(authority, certificate->subject, certificate->issuer);
+    return SLV_OK;
+}
+
+static slv_status enrol_one(const slv_args *args, slv_key_job *job, int64_t expires_s,
+                            slv_error *err)
+{
+    slv_enrolment enrolment = {.expires_s = expires_s};
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY(read_key(args, job, &key, &enrolment.role, err));
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    if (enrolment.role == SLV_ROLE_CLIENT) {
+        SLV_TRY(read_client(args, job, &certificate, err));
+    } else if (slv_args_has(args, "cert")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only");
+    }
+    enrolment.public_key = slv_key_public_der(key);
+    enrolment.cert_subject = certificate.subject;
+    enrolment.cert_issuer = certificate.issuer;
+
+    for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
+        SLV_TRY(slv_authority_draft_enrolment(&channel->authority, enrolment,
+                                              slv_args_value(args, "key"), &channel->records, err));
+    }
+    SLV_TRY(slv_enrol_listed(job, err));
+    return slv_report_enrolled(slv_args_has(args, "json"), job, err);
+}
+
+static slv_status enrol_folder(const slv_args *args, slv_key_job *job, int64_t expires_s,
+                               slv_error *err)
+{
+    slv_folder_plan plan = {.folder = slv_args_value(args, "certs"),
+                            .prefix = SLV_OR(slv_args_value(args, "prefix"), ""),
+                            .expires_s = expires_s,
+                            .renew = slv_args_has(args, "renew")};
+    if (*plan.prefix) {
+        slv_name name;
+        SLV_TRY(
+            slv_args_blame("prefix", slv_name_parse(slv_view_text(plan.prefix), &name, err), err));
+    }
+    SLV_TRY(slv_args_algorithm(args, &plan.algorithm, err));
+    slv_folder_counts counts = {0};
+    SLV_TRY(slv_enrol_folder(job, &plan, &counts, err));
+    return slv_report_folder(slv_args_has(args, "json"), job, &counts, err);
+}
+
+static slv_status refuse_options(const slv_args *args, const char *const *names, const char *why,
+                                 slv_error *err)
+{
+    for (; *names; names++) {
+        if (slv_args_has(args, *names)) {
+            return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s %s", *names, why);
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status run_enrol(const slv_args *args, slv_error *err)
+{
+    bool folder = slv_args_has(args, "certs");
+    SLV_TRY(slv_args_require_one(args, "the key", SLV_NAMES("key", "public", "certs"), err));
+    SLV_TRY(folder
+                ? refuse_options(args, SLV_NAMES("role", "cert"), "does not go with --certs", err)
+                : refuse_options(args, SLV_NAMES("prefix", "algorithm", "renew"),
+                                 "goes with --certs", err));
+    int64_t expires_s;
+    SLV_TRY(slv_args_expiry(args, &expires_s, err));
+    SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};
+    SLV_TRY(slv_args_open_job(args, &job, err));
+    return folder ? enrol_folder(args, &job, expires_s, err)
+                  : enrol_one(args, &job, expires_s, err);
+}
+
+static const slv_option enrol_options[] = {
+    {.name = "role",
+     .value = "ROLE",
+     .help = "client, issuer or witness (default: the signer's, or client)"},
+    {.name = "cert",
+     .value = "FILE",
+     .help = "the certificate of a client (default: the profile's)"},
+    {.name = "certs", .value = "DIR", .help = "make and enrol a key for each identity in a folder"},
+    {.name = "prefix", .value = "TEXT", .help = "with --certs: goes before each key's name"},
+    {.name = "renew", .help = "with --certs: enrol again the keys that are enrolled"},
+    {0},
+};
+
+const slv_command slv_enrol_commands[] = {
+    {
+        .name = "enrol",
+        .summary = "Put public keys on the ledger, under a root or an issuer",
+        .options = {slv_trusts_option, slv_authority_options, slv_subject_options, enrol_options,
+                    slv_algorithm_option, slv_expires_option, slv_passphrase_option,
+                    slv_gateway_options, slv_signer_options, slv_json_option},
+        .details =
+            "A client key is bound to the subject and the issuer of a certificate, so it\n"
+            "survives the certificate's renewal. To extend a key's life, enrol it again.\n"
+            "With --certs, each key is named after its certificate's common name, and a\n"
+            "second run does only what the first left undone. A renewal that leaves out one\n"
+            "of the key's channels names it, and exits with 3.",
+        .example = "selvage enrol --profile user1.yaml --trust trust.yaml --authority root.key "
+                   "--key user1",
+        .run = run_enrol,
+    },
+    {0},
+};

@@ -1,0 +1,246 @@
+/* selvage root create, selvage trust create, selvage trust show */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/options/gateway.h"
+#include "cli/options/key.h"
+#include "client/peer/gateway.h"
+#include "client/trust_file.h"
+#include "crypto/keys/key_file.h"
+#include "evidence/registry.h"
+#include "report/output.h"
+#include "report/trust.h"
+
+static void write_public_path(slv_writer *out, const char *private_path)
+{
+    const char *dot = strrchr(private_path, '.');
+    size_t len =
+        dot && strcmp(dot, ".key") == 0 ? (size_t)(dot - private_path) : strlen(private_path);
+    slv_write(out, SLV_VIEW(private_path, len));
+    slv_write_text(out, ".pub");
+}
+
+static slv_status create_pair(const slv_args *args, const slv_key *key, const char *public_path,
+                              slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer pem = {0};
+    SLV_TRY(slv_key_encode_public_pem(key, &pem, err));
+    const char *path = slv_args_value(args, "out");
+    SLV_TRY(slv_args_create_key_file(args, path, key, err));
+    slv_status status = slv_file_create(public_path, slv_writer_view(&pem), SLV_MODE_PUBLIC, err);
+    if (status != SLV_OK) {
+        unlink(path); /* just made, and beside the public half of some other key it would mislead */
+    }
+    return status;
+}
+
+static slv_status run_root_create(const slv_args *args, slv_error *err)
+{
+    slv_algorithm algorithm;
+    SLV_TRY(slv_args_algorithm(args, &algorithm, err));
+    if (!slv_algorithm_is_post_quantum(algorithm)) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "a root must be a post-quantum key");
+    }
+    const char *path = slv_args_value(args, "out");
+    SLV_AUTO(slv_writer_clear) slv_writer public_path = {0};
+    write_public_path(&public_path, path);
+    SLV_TRY(slv_writer_check(&public_path, err));
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    SLV_TRY(slv_key_generate(algorithm, &key, err));
+    SLV_TRY(create_pair(args, key, slv_writer_text(&public_path), err));
+
+    slv_hex_string id = slv_hex(slv_key_id(key));
+    if (slv_args_has(args, "json")) {
+        return slv_print_json(slv_json_pack("{s:b, s:s, s:s, s:o}", "ok", true, "key_id", id.text,
+                                            "algorithm", slv_algorithm_name(algorithm),
+                                            "public_file",
+                                            slv_json_text(slv_writer_view(&public_path))),
+                              err);
+    }
+    slv_print_line("Made %s root %s.", slv_algorithm_name(algorithm), id.text);
+    slv_print_line("  %s is private: keep it offline, with a copy.", path);
+    slv_print_line("  %s is public: it goes into the trust file.", slv_writer_text(&public_path));
+    return SLV_OK;
+}
+
+static slv_status read_root(const char *given, slv_arena *arena, slv_root *root, slv_error *err)
+{
+    const char *equals = strchr(given, '=');
+    if (!equals || equals == given) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("write it as --root Org1MSP=org1-root.pub"),
+                        "--root %s does not name an MSP and a file", given);
+    }
+    slv_view msp_id;
+    SLV_TRY(slv_arena_copy(arena, SLV_VIEW(given, (size_t)(equals - given)), &msp_id, err));
+    root->msp_id = (const char *)msp_id.data;
+    root->blocks.last = SLV_NO_LAST_BLOCK;
+    return slv_key_file_read(equals + 1, SLV_EMPTY, &root->key, err);
+}
+
+static slv_status read_roots(const slv_args *args, slv_trust *trust, slv_error *err)
+{
+    size_t count = slv_args_count(args, "root");
+    trust->roots = SLV_ARENA_NEW(&trust->arena, slv_root, count);
+    if (!trust->roots) {
+        return slv_fail_memory(err);
+    }
+    trust->root_count = count;
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(read_root(slv_args_nth(args, "root", i), &trust->arena, &trust->roots[i], err));
+    }
+    return SLV_OK;
+}
+
+static slv_status read_rules(const slv_args *args, uint64_t from_block, slv_trust *trust,
+                             slv_error *err)
+{
+    SLV_TRY(slv_args_u64(args, "from-block", 0, INT64_MAX, &from_block, err));
+    trust->rule_count = slv_args_count(args, "require");
+    trust->rules = SLV_ARENA_NEW(&trust->arena, slv_rule, trust->rule_count);
+    if (!trust->rules) {
+        return slv_fail_memory(err);
+    }
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        trust->rules[i] = (slv_rule){.chaincode = slv_args_nth(args, "require", i),
+                                     .blocks = {from_block, SLV_NO_LAST_BLOCK},
+                                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
+    }
+    if (!trust->rule_count) {
+        slv_log_warning("no chaincode is named with --require, so nothing has to be sealed");
+    }
+    return SLV_OK;
+}
+
+static slv_status read_genesis_file(const char *path, const char *channel, slv_genesis *genesis,
+                                    slv_error *err)
+{
+    SLV_TRY(slv_genesis_read(path, genesis, err));
+    if (channel && strcmp(channel, genesis->channel) != 0) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("pass that channel's block 0 to --genesis"),
+                        "%s is of channel '%s', not of '%s'", path, genesis->channel, channel);
+    }
+    return SLV_OK;
+}
+
+/* From a peer, the rules start at its next block: what came before could not have been sealed. */
+static slv_status read_channel(const slv_args *args, slv_genesis *genesis, uint64_t *height,
+                               slv_error *err)
+{
+    const char *path = slv_args_value(args, "genesis");
+    *height = 0;
+    if (path) {
+        return read_genesis_file(path, slv_args_value(args, "channel"), genesis, err);
+    }
+    SLV_AUTO(slv_gateway_freep) slv_gateway *gateway = NULL;
+    slv_status status = slv_args_open_gateway(args, &gateway, err);
+    if (status == SLV_E_USAGE) {
+        slv_error_hint(err,
+                       "pass --profile to ask a peer for the genesis block, or --genesis FILE");
+    }
+    SLV_TRY(status);
+    SLV_TRY(slv_gateway_fetch_genesis(gateway, genesis, err));
+    return slv_gateway_height(gateway, height, err);
+}
+
+static slv_status run_trust_create(const slv_args *args, slv_error *err)
+{
+    const char *registry = slv_args_value(args, "registry");
+    SLV_AUTO(slv_trust_clear)
+    slv_trust draft = {.registry = registry ? registry : SLV_REGISTRY_DEFAULT_NAME};
+    slv_genesis genesis;
+    uint64_t height;
+    SLV_TRY(read_roots(args, &draft, err));
+    SLV_TRY(read_channel(args, &genesis, &height, err));
+    SLV_TRY(read_rules(args, height, &draft, err));
+    draft.channel = genesis.channel;
+    memcpy(draft.genesis, genesis.hash, sizeof draft.genesis);
+
+    /* Reading the text back applies every check that its readers will apply. */
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_TRY(slv_trust_encode(&draft, &text, err));
+    slv_status status = slv_trust_parse(slv_writer_view(&text), &trust, err);
+    SLV_TRY_IN(status == SLV_E_FORMAT ? SLV_E_USAGE : status, err,
+               "the trust file would not be valid");
+    SLV_TRY(
+        slv_file_create(slv_args_value(args, "out"), slv_writer_view(&text), SLV_MODE_PUBLIC, err));
+    return slv_trust_report(&trust, slv_args_has(args, "json"), err);
+}
+
+static slv_status run_trust_show(const slv_args *args, slv_error *err)
+{
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_TRY(slv_trust_file_read(args->operands[0], &trust, err));
+    return slv_trust_report(&trust, slv_args_has(args, "json"), err);
+}
+
+static const slv_option root_options[] = {
+    {.name = "out",
+     .value = "KEYFILE",
+     .help = "the private key; the public one goes beside it, as .pub",
+     .required = true,
+     .is_output = true},
+    {0},
+};
+
+static const slv_option create_options[] = {
+    {.name = "out",
+     .value = "FILE",
+     .help = "the file to create",
+     .required = true,
+     .is_output = true},
+    {.name = "root",
+     .value = "MSP=KEYFILE",
+     .help = "an organisation and its root's public key",
+     .required = true,
+     .repeatable = true},
+    {.name = "require",
+     .value = "CHAINCODE",
+     .help = "a chaincode whose writes must be sealed",
+     .repeatable = true},
+    {.name = "from-block",
+     .value = "N",
+     .help = "from which block (default: the peer's next, or 0)"},
+    {.name = "registry",
+     .value = "NAME",
+     .help = "the registry's name (default: " SLV_REGISTRY_DEFAULT_NAME ")"},
+    {.name = "genesis",
+     .value = "FILE",
+     .help = "block 0, or the block file that holds it; no peer is asked"},
+    {0},
+};
+
+const slv_command slv_trust_commands[] = {
+    {
+        .name = "root create",
+        .summary = "Make an organisation's root key",
+        .options = {root_options, slv_algorithm_option, slv_passphrase_option, slv_json_option},
+        .example = "selvage root create --out org1-root.key",
+        .run = run_root_create,
+    },
+    {
+        .name = "trust create",
+        .summary = "Write the trust file of a channel",
+        .options = {create_options, slv_gateway_options, slv_json_option},
+        .details =
+            "The file pins the channel's genesis block, the roots and the rules. Edit it for\n"
+            "rules by organisation, algorithm or identity, and check it with `trust show`.",
+        .example = "selvage trust create --profile user1.yaml --root Org1MSP=org1-root.pub \\\n"
+                   "      --require asset --out trust.yaml",
+        .run = run_trust_create,
+    },
+    {
+        .name = "trust show",
+        .summary = "Check a trust file, and say what it means",
+        .operands = "FILE",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {slv_json_option},
+        .example = "selvage trust show trust.yaml",
+        .run = run_trust_show,
+    },
+    {0},
+};

@@ -1,0 +1,70 @@
+#include "cli/options/signer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "report/output.h"
+
+const slv_option slv_signer_options[] = {
+    {.name = "signer",
+     .value = "URL",
+     .help = "the signer (SELVAGE_SIGNER; default http://" SLV_SIGNER_DEFAULT_ADDRESS ")"},
+    {.name = "token-file", .value = "FILE", .help = "holds its token (or set SELVAGE_TOKEN)"},
+    {.name = "signer-ca",
+     .value = "FILE",
+     .help = "the CA of its TLS certificate (SELVAGE_SIGNER_CA)"},
+    {.name = "signer-cert",
+     .value = "FILE",
+     .help = "a client certificate for it (SELVAGE_SIGNER_CERT)"},
+    {.name = "signer-cert-key",
+     .value = "FILE",
+     .help = "that certificate's key (SELVAGE_SIGNER_CERT_KEY)"},
+    {0},
+};
+
+static slv_status read_token(const slv_args *args, slv_writer *token, slv_error *err)
+{
+    const char *path = slv_args_value(args, "token-file");
+    if (path) {
+        return slv_file_read_secret_line(path, token, err);
+    }
+    slv_view given = slv_view_text(getenv("SELVAGE_TOKEN"));
+    if (!given.len) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("pass --token-file, or set SELVAGE_TOKEN"),
+                        "the signer needs a token");
+    }
+    slv_write(token, given);
+    return slv_writer_check(token, err);
+}
+
+slv_status slv_signer_options_clients(const slv_args *args, slv_signer_client **clients,
+                                      size_t count, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
+    SLV_TRY(read_token(args, &token, err));
+    const char *url = slv_args_value_or_env(args, "signer", "SELVAGE_SIGNER");
+    slv_http_client_config config = {
+        .url = url ? url : SLV_SIGNER_DEFAULT_ADDRESS,
+        .token = slv_writer_view(&token),
+        .tls.ca = slv_args_value_or_env(args, "signer-ca", "SELVAGE_SIGNER_CA"),
+        .tls.cert = slv_args_value_or_env(args, "signer-cert", "SELVAGE_SIGNER_CERT"),
+        .tls.key = slv_args_value_or_env(args, "signer-cert-key", "SELVAGE_SIGNER_CERT_KEY"),
+    };
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(slv_signer_client_new(&config, &clients[i], err));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **client,
+                                     slv_error *err)
+{
+    return slv_signer_options_clients(args, client, 1, err);
+}
+
+void slv_signer_print_token(const char *name, const char *token)
+{
+    (void)fprintf(stderr, "selvage: keep the token '%s' safe: it cannot be shown again\n", name);
+    slv_print_line("%s", token);
+}

@@ -1,0 +1,24 @@
+/* How a command finds the signer: --signer or SELVAGE_SIGNER, --token-file or SELVAGE_TOKEN. */
+#ifndef SLV_CLI_OPTIONS_SIGNER_H
+#define SLV_CLI_OPTIONS_SIGNER_H
+
+#include "cli/args.h"
+#include "client/signer/client.h"
+
+/* Where `selvage signer` listens, and where commands look for it, unless they are told. */
+#define SLV_SIGNER_DEFAULT_ADDRESS "127.0.0.1:7800"
+
+extern const slv_option slv_signer_options[];
+
+/* The caller frees the client. It connects at its first call. */
+SLV_MUST_CHECK slv_status slv_signer_options_client(const slv_args *args,
+                                                    slv_signer_client **client, slv_error *err);
+/* Several, from one reading of the token, which may come through a pipe. */
+SLV_MUST_CHECK slv_status slv_signer_options_clients(const slv_args *args,
+                                                     slv_signer_client **clients, size_t count,
+                                                     slv_error *err);
+
+/* Prints a new token alone on stdout, so that it can be sent to a file, and a note on stderr. */
+void slv_signer_print_token(const char *name, const char *token);
+
+#endif

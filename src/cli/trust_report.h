@@ -1,9 +1,0 @@
-/* A trust file as Selvage understood it, for people or as JSON. */
-#ifndef SLV_CLI_TRUST_REPORT_H
-#define SLV_CLI_TRUST_REPORT_H
-
-#include "evidence/trust.h"
-
-SLV_MUST_CHECK slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err);
-
-#endif

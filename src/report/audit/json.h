@@ -1,0 +1,18 @@
+/* An audit's result, for a program. */
+#ifndef SLV_REPORT_AUDIT_JSON_H
+#define SLV_REPORT_AUDIT_JSON_H
+
+#include "audit/verdict.h"
+#include "base/json.h"
+#include "evidence/statement.h"
+
+/* Each gives a new reference, or NULL when memory is out. */
+cJSON *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis,
+                      const slv_audit_verdict *verdict);
+cJSON *slv_acknowledgement_json(const slv_acknowledgement *entry);
+cJSON *slv_finding_json(const slv_finding *finding);
+cJSON *slv_notice_json(const slv_notice *notice);
+/* The fields that every report gives of a checkpoint. */
+cJSON *slv_statement_json(const slv_statement *statement);
+
+#endif
