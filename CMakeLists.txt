@@ -17,7 +17,7 @@ include(cmake/Protobuf.cmake)
 
 # From the bottom up: a module links only to those before it.
 foreach(module base crypto fabric evidence net client service signer registry guard enrol audit
-               sandbox demo inspect load report cli)
+               sandbox api demo inspect load report cli)
   add_subdirectory(src/${module})
 endforeach()
 include(cmake/Library.cmake)

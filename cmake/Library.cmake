@@ -6,10 +6,11 @@ file(READ ${exports} text)
 string(REGEX MATCHALL "slv_[a-z0-9_]+" public_functions "${text}")
 list(TRANSFORM public_functions PREPEND "LINKER:-u,")
 
-add_library(libselvage SHARED ${PROJECT_SOURCE_DIR}/src/evidence/seal_api.c)
+add_library(libselvage SHARED ${PROJECT_SOURCE_DIR}/src/api/seal.c)
 target_include_directories(libselvage PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(libselvage PRIVATE selvage_evidence)
-target_link_options(libselvage PRIVATE ${public_functions} LINKER:--version-script=${exports})
+target_link_libraries(libselvage PRIVATE selvage_api)
+target_link_options(libselvage PRIVATE ${public_functions} LINKER:--version-script=${exports}
+                    LINKER:--gc-sections)
 set_target_properties(
   libselvage PROPERTIES OUTPUT_NAME selvage EXPORT_NAME selvage LINK_DEPENDS ${exports}
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -18,7 +18,7 @@ LAYERS = [
     ["client"],
     ["service"],
     ["audit", "enrol", "guard", "registry", "sandbox", "signer"],
-    ["demo", "inspect", "load"],
+    ["api", "demo", "inspect", "load"],
     ["report"],
     ["cli"],
 ]

@@ -20,6 +20,13 @@ def test_exports_what_the_headers_declare_and_nothing_else():
     exported = dict(name.split("@@") for name in listing.split() if not name.startswith("SELVAGE_"))
     assert set(exported) == declared, "packaging/libselvage.map must name them all"
     assert exported["slv_seal_check"] == "SELVAGE_1.0"
+    assert exported["slv_receipt_check"] == "SELVAGE_1.1"
+
+
+def test_it_brings_no_network_or_database_library():
+    dynamic = Program("readelf", "--dynamic").ok(LIBRARY).stdout
+    needed = set(re.findall(r"Shared library: \[lib([a-z]+)", dynamic))
+    assert needed - {"pthread"} == {"c", "crypto", "yaml"}
 
 
 @pytest.mark.parametrize("standard", ["c99", "c17"])

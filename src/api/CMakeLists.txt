@@ -1,0 +1,1 @@
+selvage_module(api selvage_audit)
