@@ -163,6 +163,7 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
         audited.judged = &judged;
         if (slv_examined_has_effects(tx)) {
             slv_rule_names_add(audit->result, &tx->effects);
+            slv_seals_note_rules_met(&audit->seals, tx->effects);
         }
     } else if (tx->code == SLV_TX_NOT_VALIDATED) {
         note_unvalidated(audit, is_config);

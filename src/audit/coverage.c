@@ -85,8 +85,7 @@ static slv_status see_transaction(void *context, const slv_audited *tx, slv_erro
     if (!tx->judged || (examined->parsed && !slv_examined_is_call(examined))) {
         return SLV_OK; /* it is invalid, or a configuration */
     }
-    /* What cannot be read, or writes to a false namespace, may have changed any chaincode. */
-    if (examined->namespaces_are_sound && !examined->ruling.demand.rule) {
+    if (!slv_call_needs_seal(&examined->demand, examined->namespaces_are_sound)) {
         return count_open(coverage, tx, examined->effects, err);
     }
     coverage->required++;

@@ -51,24 +51,28 @@ static bool read_effects(slv_examined *tx)
            slv_effects_parse(&tx->transaction, &tx->effects, NULL) == SLV_OK;
 }
 
-void slv_examine(slv_examined *tx, const char *registry, bool with_leaf)
+void slv_examine(slv_examined *tx, const slv_trust *trust, bool with_leaf)
 {
     tx->well_encoded = slv_envelope_check_encoding(tx->bytes, NULL) == SLV_OK;
     tx->parsed = tx->code == SLV_TX_VALID && parse(tx, NULL) == SLV_OK;
     tx->has_header = tx->parsed ? slv_examined_is_call(tx) : read_header(tx);
     tx->is_loose = tx->code == SLV_TX_VALID && !tx->parsed && tx->has_header && read_effects(tx);
-    tx->may_post = registry && (!slv_examined_is_call(tx) || touches(tx, registry));
+    tx->may_post = trust && (!slv_examined_is_call(tx) || touches(tx, trust->registry));
     tx->failed = with_leaf && slv_transaction_leaf(tx->bytes, tx->block, tx->index,
                                                    tx->valid_in_history, &tx->leaf, NULL) != SLV_OK;
     tx->id_is_true = false;
     if (tx->has_header) {
         const slv_header *header = &tx->envelope.header;
-        tx->failed |= slv_tx_id_hash(header->nonce, header->creator_bytes, tx->id, NULL) != SLV_OK;
+        if (slv_tx_id_hash(header->nonce, header->creator_bytes, tx->id, NULL) != SLV_OK) {
+            tx->failed = true;
+        }
         tx->id_is_true = slv_view_is(header->tx_id, slv_hex(SLV_VIEW_OF(tx->id)).text);
     }
     tx->namespaces_are_sound =
         slv_examined_has_effects(tx) && slv_call_check_namespaces(&tx->effects, NULL) == SLV_OK;
-    if (slv_examined_is_call(tx)) {
-        tx->seal_is_read = slv_seal_read(tx->transaction.proposal.input, &tx->seal, NULL) == SLV_OK;
+    tx->demand = (slv_demand){0};
+    if (trust && slv_examined_has_effects(tx)) {
+        tx->demand = slv_call_demand(trust, &tx->envelope.header, &tx->transaction, &tx->effects,
+                                     tx->namespaces_are_sound, tx->block);
     }
 }

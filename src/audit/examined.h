@@ -6,16 +6,6 @@
 #include "evidence/verdict.h"
 #include "fabric/transaction.h"
 
-/* A verdict that was reached ahead of its turn. */
-typedef struct slv_ruling {
-    slv_demand demand;
-    slv_seal_work work;
-    bool faultless;   /* or else the three below are not set, and it is judged again */
-    uint64_t edition; /* of the keyring that it was reached under */
-    slv_verdict_outcome outcome;
-    const slv_credential *credential;
-} slv_ruling;
-
 /* It borrows from the block, and holds no text: what is wrong is looked at again, to explain it. */
 typedef struct slv_examined {
     slv_view bytes;
@@ -40,13 +30,12 @@ typedef struct slv_examined {
     slv_transaction transaction;
     slv_effects effects;
     bool namespaces_are_sound;
-    bool seal_is_read;
-    slv_seal seal;
-    slv_ruling ruling;
+    slv_demand demand;
+    slv_seal_work work;
 } slv_examined;
 
-/* Fills in all but the ruling and the five members before `failed`. `registry` may be NULL. */
-void slv_examine(slv_examined *tx, const char *registry, bool with_leaf);
+/* Fills in all but `work` and the five members before `failed`. `trust` may be NULL. */
+void slv_examine(slv_examined *tx, const slv_trust *trust, bool with_leaf);
 
 /* Why a valid transaction is not `parsed`. */
 SLV_MUST_CHECK slv_status slv_examined_explain(const slv_examined *tx, slv_error *why);

@@ -5,7 +5,7 @@
 
 #include "audit/quest.h"
 #include "base/encoding.h"
-#include "evidence/rules/call_time.h"
+#include "evidence/rules/call.h"
 
 typedef struct seen_revocation {
     uint8_t body_hash[SLV_SHA384_BYTES];

@@ -87,10 +87,10 @@ static bool examine_slice(slv_lookahead *ahead, size_t first)
     bool failed = false;
     for (slv_examined *tx = &ahead->window[first]; tx < &ahead->window[first + count]; tx++) {
         prefetch(tx->bytes);
-        slv_examine(tx, basis->trust ? basis->trust->registry : NULL, basis->history);
-        failed |= tx->failed;
+        slv_examine(tx, basis->trust, basis->history);
+        failed = failed || tx->failed;
     }
-    slv_seals_weigh(ahead->seals, &ahead->window[first], count);
+    slv_seals_prepare(ahead->seals, &ahead->window[first], count);
     return !failed;
 }
 

@@ -1,7 +1,7 @@
 #include "audit/quest.h"
 
 #include "evidence/rollup.h"
-#include "evidence/succession.h"
+#include "evidence/rules/rollup_proof.h"
 
 /* Which of them proves the seal is known only at the end, since a revocation can reach back. */
 typedef struct slv_quest_rollup {
@@ -161,10 +161,10 @@ static proof choose_proof(const slv_quest *quest, const slv_keyring *keyring,
         return (proof){own, NULL};
     }
     for (const candidate *at = quest->rollups; at; at = at->next) {
-        const slv_succession succession = {sealer, quest->receipt.block, quest->header.time_s,
-                                           at->fields.origin.signer_id, at->block};
+        const slv_rollup_case succession = {sealer, quest->receipt.block, quest->header.time_s,
+                                            at->fields.origin.signer_id, at->block};
         const slv_credential *successor =
-            at->fields.predecessor_id.len ? slv_succession_find(&succession, keyring) : NULL;
+            at->fields.predecessor_id.len ? slv_rollup_find_successor(&succession, keyring) : NULL;
         if (successor) {
             return (proof){at, successor};
         }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/encoding.h"
-#include "evidence/succession.h"
+#include "evidence/rules/rollup_proof.h"
 
 enum {
     PENDING_SEALS_SHOWN = 10,
@@ -16,7 +16,8 @@ typedef struct series_place {
     const slv_key *key;
     uint8_t series[SLV_ROLLUP_SERIES_BYTES];
     uint64_t number;
-    uint64_t rival; /* 0, or what tells it from others that came later for the same place */
+    uint32_t is_rival; /* another came first for this number. No bool: a key has no padding */
+    uint32_t rival;    /* tells the rivals apart */
 } series_place;
 
 typedef struct landed_rollup {
@@ -86,11 +87,13 @@ static slv_status list_digest(slv_rollups *rollups, const uint8_t *digest, slv_e
 {
     listing *last = NULL;
     SLV_TRY(find_digest(rollups, digest, &last, err));
+    uint32_t newest = (uint32_t)rollups->landed.count;
     listing earlier = *last;
-    earlier.name.before = last->rollup = (uint32_t)rollups->landed.count;
-    if (!earlier.rollup || earlier.rollup == earlier.name.before) {
+    last->rollup = newest;
+    if (!earlier.rollup || earlier.rollup == newest) {
         return SLV_OK;
     }
+    earlier.name.before = newest;
     return slv_table_add(&rollups->digests, &earlier, err);
 }
 
@@ -104,7 +107,7 @@ slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL
     if (last - first >= SLV_DIGESTS_MAX) {
         return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "there are more than 2^30 - 1 digests");
     }
-    entry->digest = (uint32_t)(last - first + 1) & SLV_DIGESTS_MAX;
+    entry->digest = (uint32_t)(last - first + 1) & SLV_DIGESTS_MAX; /* the field's width */
     return SLV_OK;
 }
 
@@ -113,51 +116,24 @@ static slv_audit_place place_of(const landed_rollup *rollup)
     return (slv_audit_place){rollup->block, slv_view_text(rollup->tx_id)};
 }
 
-static bool proves(const slv_rollups *rollups, const landed_rollup *rollup,
-                   const slv_tx_entry *entry)
-{
-    const slv_credential *sealer = entry->credential;
-    if (rollup->late || !slv_view_equal(SLV_VIEW_OF(rollup->sealer_id), slv_key_id(sealer->key))) {
-        return false;
-    }
-    if (rollup->at.key == sealer->key) {
-        return true;
-    }
-    if (!slv_view_equal(rollup->credential->enrolment.origin.msp_id,
-                        sealer->enrolment.origin.msp_id)) {
-        return false;
-    }
-    const slv_succession succession = {sealer, entry->block, entry->time_s,
-                                       slv_key_id(rollup->at.key), rollup->block};
-    return slv_succession_find(&succession, rollups->keyring) != NULL;
-}
-
 static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry)
 {
     const listing *at = slv_table_at(&rollups->digests, entry->digest - 1);
     listing_name next = at->name;
     for (; at && at->rollup; at = slv_table_find(&rollups->digests, &next)) {
-        if (proves(rollups, slv_table_at(&rollups->landed, at->rollup - 1), entry)) {
+        const landed_rollup *rollup = slv_table_at(&rollups->landed, at->rollup - 1);
+        const slv_rollup_case subject = {entry->credential, entry->block, entry->time_s,
+                                         slv_key_id(rollup->at.key), rollup->block};
+        slv_rollup_prover prover;
+        if (!rollup->late &&
+            slv_rollup_find_prover(&subject, rollup->credential->enrolment.origin.msp_id,
+                                   SLV_VIEW_OF(rollup->sealer_id), rollups->keyring, &prover,
+                                   NULL) == SLV_OK) {
             return true;
         }
         next.before = at->rollup;
     }
     return false;
-}
-
-/* Whether the key was revoked is left to the review, as that can still change. */
-static slv_status find_signer(const slv_rollups *rollups, const slv_record_origin *origin,
-                              uint64_t block, const slv_credential **credential, slv_error *err)
-{
-    if (!slv_view_equal(origin->genesis, SLV_VIEW_OF(rollups->trust->genesis))) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is for another channel");
-    }
-    const slv_key_use use = {.msp_id = origin->msp_id,
-                             .key_id = origin->signer_id,
-                             .role = SLV_ROLE_CLIENT,
-                             .block = block};
-    slv_fault fault = slv_keyring_check(rollups->keyring, &use, credential, err);
-    return fault == SLV_FAULT_UNKNOWN_KEY ? SLV_E_VERIFY : SLV_OK;
 }
 
 /* Any member can post one that fails here, so that is no finding. */
@@ -194,17 +170,20 @@ static slv_status describe(const slv_record *record, const slv_rollup *rollup,
 }
 
 /* False if that body has landed before. A rival's place comes from its link, so that a copy finds
- * it at once. It is odd, and so never 0. */
+ * it at once. */
 static bool find_free_place(const slv_rollups *rollups, landed_rollup *landed)
 {
-    uint64_t next;
-    memcpy(&next, landed->link, sizeof next);
-    for (const landed_rollup *earlier; (earlier = slv_table_find(&rollups->landed, &landed->at));
-         next += 2) {
+    const landed_rollup *earlier;
+    while ((earlier = slv_table_find(&rollups->landed, &landed->at))) {
         if (memcmp(earlier->link, landed->link, sizeof landed->link) == 0) {
             return false;
         }
-        landed->at.rival = next | 1;
+        if (landed->at.is_rival) {
+            landed->at.rival++;
+        } else {
+            landed->at.is_rival = true;
+            memcpy(&landed->at.rival, landed->link, sizeof landed->at.rival);
+        }
     }
     return true;
 }
@@ -216,7 +195,8 @@ slv_status slv_rollups_add(slv_rollups *rollups, const slv_record *record, slv_a
     landed_rollup landed = {0};
     slv_status status = slv_rollup_parse(record, &rollup, err);
     SLV_TRY(status == SLV_E_FORMAT ? SLV_E_VERIFY : status);
-    SLV_TRY(find_signer(rollups, &rollup.origin, place.block, &landed.credential, err));
+    SLV_TRY(slv_rollup_find_signer(&rollup.origin, place.block, rollups->keyring,
+                                   &landed.credential, err));
     SLV_TRY(describe(record, &rollup, place, &landed, err));
     SLV_TRY(authenticate(rollups, record, &rollup, &landed, err));
 
@@ -239,7 +219,8 @@ slv_status slv_rollups_add_stranded(slv_rollups *rollups, const slv_record *reco
     SLV_TRY(slv_rollup_link(record, stranded.link, err));
     if (slv_table_find(&rollups->stranded, stranded.link) ||
         slv_rollup_parse(record, &rollup, NULL) != SLV_OK ||
-        find_signer(rollups, &rollup.origin, block, &stranded.credential, NULL) != SLV_OK) {
+        slv_rollup_find_signer(&rollup.origin, block, rollups->keyring, &stranded.credential,
+                               NULL) != SLV_OK) {
         return SLV_OK;
     }
     slv_status status = slv_rollup_verify(record, stranded.credential->key, err);
@@ -260,11 +241,11 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
     slv_audit_result *result = rollups->result;
     series_place before = rollup->at;
     before.number--;
-    before.rival = 0;
+    before.is_rival = before.rival = 0;
     const landed_rollup *previous = slv_table_find(&rollups->landed, &before);
     const char *kind = SLV_FINDING_CONFLICTING_ROLLUP;
     const char *what = NULL;
-    if (rollup->at.rival) {
+    if (rollup->at.is_rival) {
         what = "differs from another with that number";
     } else if (previous && memcmp(previous->link, rollup->previous, sizeof previous->link) != 0) {
         what = "does not follow from the one before it";
@@ -280,49 +261,51 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
     }
 }
 
-/* Any member can copy such a one out of its invalid transaction, and post it when it likes. */
-static bool was_signed_in_time(const slv_rollups *rollups, const landed_rollup *rollup)
-{
-    const stranded_rollup *first = slv_table_find(&rollups->stranded, rollup->link);
-    return first && first->block <= rollup->block &&
-           slv_keyring_recheck(first->credential, first->block, 0, NULL) == SLV_FAULT_NONE;
-}
-
-/* A thief could roll up seals that claim to be from before the theft. Expiry plays no part: a
- * roll-up has no time but the one that its poster claims. */
 static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
 {
     slv_error why;
-    if (rollup->accused ||
-        slv_keyring_recheck(rollup->credential, rollup->block, 0, &why) == SLV_FAULT_NONE) {
+    if (rollup->accused || !slv_rollup_is_late(rollup->credential, rollup->block, &why)) {
         return;
     }
     rollup->late = true;
-    rollup->accused = !was_signed_in_time(rollups, rollup);
-    if (rollup->accused) {
-        slv_audit_add_finding_about(rollups->result, SLV_FINDING_REVOKED_ROLLUP, place_of(rollup),
-                                    SLV_VIEW_OF(rollup->link), "this roll-up proves nothing: %s",
-                                    why.message);
+    /* Any member can copy a timely one out of its invalid transaction, and post it when it likes.
+     */
+    const stranded_rollup *first = slv_table_find(&rollups->stranded, rollup->link);
+    if (first && first->block <= rollup->block &&
+        !slv_rollup_is_late(first->credential, first->block, NULL)) {
+        return;
     }
+    rollup->accused = true;
+    slv_audit_add_finding_about(rollups->result, SLV_FINDING_REVOKED_ROLLUP, place_of(rollup),
+                                SLV_VIEW_OF(rollup->link), "this roll-up proves nothing: %s",
+                                why.message);
 }
 
-static void count_excuse(slv_rollups *rollups, const slv_tx_entry *entry, int change)
+static void recount_excused(uint64_t *total, uint64_t *by_reviews, bool is_excused)
 {
-    slv_audit_counts *counts = &rollups->result->transactions;
-    if (entry->seal_class == SLV_CLASS_UNCHECKED && entry->due == SLV_DUE_EXEMPT) {
-        counts->exempt_writes += (uint64_t)change;
-        rollups->exempt_writes += (uint64_t)change;
-    } else if (entry->seal_class == SLV_CLASS_UNCHECKED && entry->due == SLV_DUE_UNLISTED_MSP) {
-        counts->unlisted_msp_writes += (uint64_t)change;
-        rollups->unlisted_msp_writes += (uint64_t)change;
+    if (is_excused) {
+        ++*total;
+        ++*by_reviews;
+    } else {
+        --*total;
+        --*by_reviews;
     }
 }
 
 void slv_rollups_reclassify(slv_rollups *rollups, slv_tx_entry *entry, slv_seal_class next)
 {
-    count_excuse(rollups, entry, -1);
+    slv_audit_counts *counts = &rollups->result->transactions;
+    bool was_excused = entry->seal_class == SLV_CLASS_UNCHECKED;
     slv_audit_reclassify(rollups->result, &entry->seal_class, next);
-    count_excuse(rollups, entry, 1);
+    bool is_excused = entry->seal_class == SLV_CLASS_UNCHECKED;
+    if (is_excused == was_excused) {
+        return;
+    }
+    if (entry->due == SLV_DUE_EXEMPT) {
+        recount_excused(&counts->exempt_writes, &rollups->exempt_writes, is_excused);
+    } else if (entry->due == SLV_DUE_UNLISTED_MSP) {
+        recount_excused(&counts->unlisted_msp_writes, &rollups->unlisted_msp_writes, is_excused);
+    }
 }
 
 static bool is_overdue(const slv_rollups *rollups, const slv_tx_entry *entry)
@@ -345,10 +328,8 @@ static void settle(slv_rollups *rollups, slv_tx_entry *entry)
     slv_audit_result *result = rollups->result;
     uint64_t waited = result->height - 1 - entry->block;
     if (is_proven(rollups, entry)) {
-        bool post_quantum =
-            slv_algorithm_is_post_quantum(slv_key_algorithm(entry->credential->key));
         slv_rollups_reclassify(rollups, entry,
-                               post_quantum ? SLV_CLASS_VERIFIED : SLV_CLASS_CLASSICAL);
+                               slv_class_of(slv_outcome_under(entry->credential->key)));
     } else if (entry->due != SLV_DUE_REQUIRED) {
         /* Anyone can claim roll-up mode, and must not fail the audit by that. */
         slv_rollups_reclassify(rollups, entry, SLV_CLASS_UNCHECKED);

@@ -7,8 +7,6 @@
 #include "audit/acknowledged.h"
 #include "audit/history.h"
 #include "base/encoding.h"
-#include "evidence/rules/call.h"
-#include "evidence/rules/unrequired.h"
 
 enum {
     /* Anyone can post junk, and it must not crowd out the report. */
@@ -44,7 +42,7 @@ void slv_seals_clear(slv_seals *seals)
     slv_newer_records_clear(&seals->newer);
     slv_revived_keys_clear(&seals->revived);
     slv_keyring_free(seals->keyring);
-    free((void *)seals->rule_met);
+    free(seals->rule_met);
     *seals = (slv_seals){0};
 }
 
@@ -59,7 +57,6 @@ static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place,
     slv_record record = {0};
     if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind != SLV_RECORD_ROLLUP) {
         SLV_TRY(slv_keyring_add(seals->keyring, bytes, place.block, valid, why));
-        seals->edition++;
         if (record.kind == SLV_RECORD_REVOCATION) {
             seals->reviewed = seals->newer.checked = 0;
             slv_rollups_reopen(&seals->rollups);
@@ -111,11 +108,10 @@ slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place pl
     return SLV_OK;
 }
 
-static void note_rules_met(const slv_seals *seals, const slv_examined *tx)
+void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects)
 {
     const slv_trust *trust = seals->basis.trust;
-    slv_effects rest = tx->effects;
-    for (slv_view chaincode; slv_effects_next_chaincode(&rest, &chaincode);) {
+    for (slv_view chaincode; trust && slv_effects_next_chaincode(&effects, &chaincode);) {
         for (size_t i = 0; i < trust->rule_count; i++) {
             if (!seals->rule_met[i] && slv_view_is(chaincode, trust->rules[i].chaincode)) {
                 seals->rule_met[i] = true;
@@ -129,119 +125,42 @@ static slv_key_source keys_of(const slv_seals *seals)
     return (slv_key_source){seals->keyring, seals->basis.keys, seals->basis.key_count};
 }
 
-static slv_case case_of(const slv_examined *tx)
+/* Whatever fails here is left for the verdict to name. */
+void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
 {
-    return (slv_case){
-        .header = &tx->envelope.header,
-        .input = tx->transaction.proposal.input,
-        .demand = tx->ruling.demand,
-        .block = tx->block,
-        .time_s = tx->envelope.header.time_s,
-        .done = &tx->ruling.work,
-    };
-}
-
-static slv_status ask_verdict(const slv_seals *seals, const slv_examined *tx, slv_verdict *verdict,
-                              slv_error *err)
-{
-    const slv_case subject = case_of(tx);
+    assert(count <= SLV_SEALS_AT_ONCE);
     const slv_key_source keys = keys_of(seals);
-    return slv_judge(&subject, &keys, verdict, err);
-}
-
-/* True if there is a signature to verify. Whatever fails here is left for the verdict to name. */
-static bool make_claim(const slv_seals *seals, slv_examined *tx, slv_claim *claim)
-{
-    const slv_header *header = &tx->envelope.header;
-    const slv_key_source keys = keys_of(seals);
-    slv_seal_work *work = &tx->ruling.work;
-    const slv_seal *seal = &tx->seal;
-    if (!tx->seal_is_read || !seal->present ||
-        slv_seal_digest(header, seal->covered, work->digest, NULL) != SLV_OK) {
-        return false;
-    }
-    work->key = slv_key_source_find(&keys, header->creator.msp_id, seal->key_id);
-    *claim = (slv_claim){work->key, SLV_VIEW_OF(work->digest), SLV_SEAL_CONTEXT, seal->signature,
-                         SLV_E_VERIFY};
-    return work->key && seal->mode == SLV_SEAL_INLINE;
-}
-
-static void verify_together(const slv_seals *seals, slv_examined *txs, size_t count)
-{
     slv_claim claims[SLV_SEALS_AT_ONCE];
     slv_seal_work *claimants[SLV_SEALS_AT_ONCE];
     size_t claim_count = 0;
-    for (slv_examined *tx = txs; tx < txs + count; tx++) {
-        tx->ruling = (slv_ruling){.edition = seals->edition};
-        if (slv_examined_is_call(tx) && make_claim(seals, tx, &claims[claim_count])) {
-            claimants[claim_count++] = &tx->ruling.work;
+    for (slv_examined *tx = txs; slv_seals_are_checked(seals) && tx < txs + count; tx++) {
+        const slv_header *header = &tx->envelope.header;
+        slv_seal_work *work = &tx->work;
+        slv_seal seal;
+        *work = (slv_seal_work){0};
+        if (!slv_examined_is_call(tx) ||
+            slv_seal_read(tx->transaction.proposal.input, &seal, NULL) != SLV_OK || !seal.present ||
+            slv_seal_digest(header, seal.covered, work->digest, NULL) != SLV_OK) {
+            continue;
+        }
+        work->key = slv_key_source_find(&keys, header->creator.msp_id, seal.key_id);
+        if (work->key && keys.keyring) {
+            const slv_credential *first =
+                slv_keyring_first_of_key(keys.keyring, header->creator.msp_id, seal.key_id);
+            if (slv_enrolment_binds(&first->enrolment, &header->creator, NULL) == SLV_OK) {
+                work->bound = first;
+            }
+        }
+        if (work->key && seal.mode == SLV_SEAL_INLINE) {
+            claims[claim_count] = (slv_claim){work->key, SLV_VIEW_OF(work->digest),
+                                              SLV_SEAL_CONTEXT, seal.signature, SLV_E_VERIFY};
+            claimants[claim_count++] = work;
         }
     }
     bool all_good = slv_key_verify_batch(claims, claim_count, NULL) == SLV_OK;
     for (size_t i = 0; i < claim_count; i++) {
         claimants[i]->signature_is_good = all_good || claims[i].status == SLV_OK;
     }
-}
-
-static slv_demand demand_of(const slv_trust *trust, const slv_examined *tx)
-{
-    slv_demand demand =
-        slv_call_demand(trust, &tx->envelope.header, &tx->transaction, &tx->effects, tx->block);
-    if (!tx->namespaces_are_sound) {
-        demand.exempt = demand.unlisted_msp = false; /* nobody is excused for such a write */
-    }
-    return demand;
-}
-
-void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count)
-{
-    assert(count <= SLV_SEALS_AT_ONCE);
-    if (!slv_seals_are_checked(seals)) {
-        return;
-    }
-    verify_together(seals, txs, count);
-    for (slv_examined *tx = txs; tx < txs + count; tx++) {
-        slv_ruling *ruling = &tx->ruling;
-        slv_verdict verdict;
-        if (!slv_examined_has_effects(tx)) {
-            continue;
-        }
-        if (seals->basis.trust) {
-            ruling->demand = demand_of(seals->basis.trust, tx);
-            note_rules_met(seals, tx);
-        }
-        if (!tx->is_loose && ask_verdict(seals, tx, &verdict, NULL) == SLV_OK &&
-            verdict.fault == SLV_FAULT_NONE) {
-            ruling->faultless = true;
-            ruling->outcome = verdict.outcome;
-            ruling->credential = verdict.credential;
-        }
-    }
-}
-
-static slv_seal_class class_of(slv_verdict_outcome outcome)
-{
-    switch (outcome) {
-    case SLV_OUTCOME_UNSEALED:
-        return SLV_CLASS_UNSEALED;
-    case SLV_OUTCOME_VERIFIED:
-        return SLV_CLASS_VERIFIED;
-    case SLV_OUTCOME_CLASSICAL:
-        return SLV_CLASS_CLASSICAL;
-    case SLV_OUTCOME_PENDING:
-        return SLV_CLASS_PENDING;
-    case SLV_OUTCOME_REJECTED:
-        break;
-    }
-    return SLV_CLASS_REJECTED;
-}
-
-/* Where blocks or codes were missing, so may a key's enrolment be. Such an audit cannot pass in any
- * case. */
-static bool may_lack_enrolments(const slv_seals *seals)
-{
-    const slv_audit_result *result = seals->result;
-    return seals->keyring && (result->partial || result->blocks < result->height);
 }
 
 static void note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_error *why)
@@ -254,86 +173,78 @@ static void note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_
     }
 }
 
-static void count_excuse(slv_audit_counts *counts, const slv_demand *demand)
-{
-    if (!demand->rule) {
-        counts->exempt_writes += demand->exempt;
-        counts->unlisted_msp_writes += demand->unlisted_msp;
-    }
-}
-
-static void acquit(slv_seals *seals, const slv_examined *tx, slv_verdict_outcome outcome,
-                   const slv_credential *credential, slv_tx_entry *entry)
-{
-    entry->seal_class = class_of(outcome);
-    entry->credential = credential;
-    if (outcome == SLV_OUTCOME_UNSEALED) {
-        count_excuse(&seals->result->transactions, &tx->ruling.demand);
-    }
-}
-
-static slv_status judge_again(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
-                              slv_error *err)
-{
-    slv_tx_entry *entry = &judged->entry;
-    slv_verdict verdict;
-    SLV_TRY(ask_verdict(seals, tx, &verdict, err));
-    memcpy(judged->digest, verdict.digest, sizeof judged->digest);
-    const slv_case subject = case_of(tx);
-    if (verdict.fault == SLV_FAULT_NONE) {
-        acquit(seals, tx, verdict.outcome, verdict.credential, entry);
-    } else if (verdict.fault == SLV_FAULT_REVOKED_KEY) {
-        /* Left to the review: a root may yet revoke the issuer that revoked this key. */
-        acquit(seals, tx, verdict.unless_revoked, verdict.credential, entry);
-    } else if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && may_lack_enrolments(seals)) {
-        entry->seal_class = SLV_CLASS_UNCHECKED;
-        count_excuse(&seals->result->transactions, &subject.demand);
-    } else if (seals->keyring && slv_seal_is_ignored(&subject, seals->keyring, &verdict)) {
-        entry->seal_class = SLV_CLASS_UNCHECKED;
-        count_excuse(&seals->result->transactions, &subject.demand);
-        note_ignored(seals, entry, &verdict.why);
-    } else {
-        entry->seal_class = class_of(verdict.outcome);
-        slv_audit_add_finding(seals->result, slv_fault_name(verdict.fault),
-                              (slv_audit_place){tx->block, tx->envelope.header.tx_id}, "%s",
-                              verdict.why.message);
-    }
-    return SLV_OK;
-}
-
-static void note_due(slv_tx_entry *entry, const slv_demand *demand)
+static slv_seal_due due_of(const slv_demand *demand)
 {
     if (demand->rule) {
-        entry->due = SLV_DUE_REQUIRED;
-    } else if (demand->exempt) {
-        entry->due = SLV_DUE_EXEMPT;
-    } else if (demand->unlisted_msp) {
-        entry->due = SLV_DUE_UNLISTED_MSP;
+        return SLV_DUE_REQUIRED;
+    }
+    if (demand->exempt) {
+        return SLV_DUE_EXEMPT;
+    }
+    return demand->unlisted_msp ? SLV_DUE_UNLISTED_MSP : SLV_DUE_NO_RULE;
+}
+
+static void count_excuse(slv_audit_counts *counts, const slv_demand *demand)
+{
+    if (!demand->rule && demand->exempt) {
+        counts->exempt_writes++;
+    }
+    if (!demand->rule && demand->unlisted_msp) {
+        counts->unlisted_msp_writes++;
     }
 }
 
 void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry)
 {
     entry->seal_class = SLV_CLASS_UNCHECKED;
-    note_due(entry, &tx->ruling.demand);
-    count_excuse(&seals->result->transactions, &tx->ruling.demand);
+    entry->due = due_of(&tx->demand);
+    count_excuse(&seals->result->transactions, &tx->demand);
 }
 
 slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
                            slv_error *err)
 {
-    const slv_ruling *ruling = &tx->ruling;
+    slv_audit_result *result = seals->result;
+    slv_tx_entry *entry = &judged->entry;
+    const slv_case subject = {
+        .header = &tx->envelope.header,
+        .input = tx->transaction.proposal.input,
+        .demand = tx->demand,
+        .block = tx->block,
+        .time_s = tx->envelope.header.time_s,
+        .done = &tx->work,
+    };
     if (!slv_seals_are_checked(seals)) {
-        bool unsealed = tx->seal_is_read && !tx->seal.present;
-        judged->entry.seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
+        slv_seal seal;
+        bool unsealed = slv_seal_read(subject.input, &seal, NULL) == SLV_OK && !seal.present;
+        entry->seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
         return SLV_OK;
     }
-    note_due(&judged->entry, &ruling->demand);
-    if (!ruling->faultless || ruling->edition != seals->edition) {
-        return judge_again(seals, tx, judged, err);
+    const slv_key_source keys = keys_of(seals);
+    slv_verdict verdict;
+    SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
+    memcpy(judged->digest, verdict.digest, sizeof judged->digest);
+    entry->seal_class = slv_class_of(verdict.outcome);
+    entry->due = due_of(&tx->demand);
+
+    if (verdict.fault == SLV_FAULT_NONE && verdict.outcome == SLV_OUTCOME_UNSEALED) {
+        count_excuse(&result->transactions, &tx->demand);
+    } else if (verdict.fault == SLV_FAULT_NONE || verdict.fault == SLV_FAULT_REVOKED_KEY) {
+        /* Revocations are left to the review: a root may yet revoke the issuer that signed one. */
+        entry->seal_class = slv_class_of(verdict.unless_revoked);
+        entry->credential = verdict.credential;
+    } else if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && seals->keyring &&
+               (result->partial || result->blocks < result->height)) {
+        /* Its enrolment may be where blocks or codes were missing. Such an audit cannot pass. */
+        slv_seals_excuse(seals, tx, entry);
+    } else if (verdict.ignored) {
+        slv_seals_excuse(seals, tx, entry);
+        note_ignored(seals, entry, &verdict.why);
+    } else {
+        slv_audit_add_finding(result, slv_fault_name(verdict.fault),
+                              (slv_audit_place){tx->block, tx->envelope.header.tx_id}, "%s",
+                              verdict.why.message);
     }
-    memcpy(judged->digest, ruling->work.digest, sizeof judged->digest);
-    acquit(seals, tx, ruling->outcome, ruling->credential, &judged->entry);
     return SLV_OK;
 }
 

@@ -3,8 +3,6 @@
 #ifndef SLV_AUDIT_SEALS_H
 #define SLV_AUDIT_SEALS_H
 
-#include <stdatomic.h>
-
 #include "audit/audit.h"
 #include "audit/examined.h"
 #include "audit/newer_records.h"
@@ -19,11 +17,10 @@ typedef struct slv_seals {
     slv_keyring *keyring;    /* only with a trust file */
     slv_rollups rollups;     /* likewise */
     slv_newer_records newer; /* likewise */
-    atomic_bool *rule_met;   /* for each rule, whether anything was written in its chaincode */
+    bool *rule_met;          /* for each rule, whether anything was written in its chaincode */
     slv_revived_keys revived;
     slv_void_revocations void_revocations;
     slv_audit_result *result;
-    uint64_t edition; /* rises with each record that the keyring accepts */
     size_t reviewed;  /* entries of the index that no revocation since can have changed */
     uint64_t ignored; /* seals that no rule requires, and no enrolled key signed */
 } slv_seals;
@@ -40,8 +37,11 @@ bool slv_seals_are_checked(const slv_seals *seals);
 SLV_MUST_CHECK slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place place,
                                           bool valid, slv_error *err);
 
-/* Gives up to SLV_SEALS_AT_ONCE transactions their ruling. Threads may call it together. */
-void slv_seals_weigh(const slv_seals *seals, slv_examined *txs, size_t count);
+/* Does the costly work on up to SLV_SEALS_AT_ONCE seals. Threads may call it together. */
+void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count);
+
+/* For each valid call whose effects could be read. */
+void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects);
 
 /* In a call's turn: sets the class, the credential and the digest. */
 SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,

@@ -24,29 +24,20 @@ static void check_channel(slv_audit_result *result, const slv_examined *tx)
     }
 }
 
-/* A seal covers the id, so an id that commits only once is what keeps a seal from being replayed.
- */
 static bool check_id_is_new(const slv_transactions *checks, const slv_examined *tx)
 {
-    if (!tx->id_is_true) {
-        slv_audit_add_finding(checks->result, SLV_FINDING_BAD_TX_ID, place_of(tx),
-                              "the transaction id is not the hash of its nonce and creator");
+    slv_error why;
+    if (!tx->id_is_true && slv_header_check_tx_id(&tx->envelope.header, &why) != SLV_OK) {
+        slv_audit_add_finding(checks->result, SLV_FINDING_BAD_TX_ID, place_of(tx), "%s",
+                              why.message);
         return false;
     }
-    const slv_tx_entry *earlier = slv_table_find(&checks->index, tx->id);
-    if (earlier) {
-        slv_audit_add_finding(checks->result, SLV_FINDING_DUPLICATE_TX_ID, place_of(tx),
-                              "a valid transaction in block %" PRIu64 " has the same id",
-                              earlier->block);
-        return false;
-    }
-    /* Within one block, Fabric compares only the valid ones. */
-    const slv_spent_id *spent = slv_table_find(&checks->spent, tx->id);
-    if (spent && spent->block < tx->block) {
-        slv_audit_add_finding(checks->result, SLV_FINDING_DUPLICATE_TX_ID, place_of(tx),
-                              "an invalid transaction in block %" PRIu64
-                              " has the same id, so no peer would have taken this one",
-                              spent->block);
+    const slv_tx_entry *valid = slv_table_find(&checks->index, tx->id);
+    const slv_spent_id *invalid = slv_table_find(&checks->spent, tx->id);
+    const slv_id_uses earlier = {valid ? &valid->block : NULL, invalid ? &invalid->block : NULL};
+    if (slv_call_check_replay(earlier, tx->block, &why) != SLV_OK) {
+        slv_audit_add_finding(checks->result, SLV_FINDING_DUPLICATE_TX_ID, place_of(tx), "%s",
+                              why.message);
         return false;
     }
     return true;
@@ -72,7 +63,7 @@ slv_status slv_transactions_spend(slv_transactions *checks, const uint8_t id[SLV
 static bool report_form(slv_transactions *checks, const slv_examined *tx, const char *kind,
                         const slv_error *why)
 {
-    if (!checks->seals->basis.trust || !tx->namespaces_are_sound || tx->ruling.demand.rule) {
+    if (!checks->seals->basis.trust || slv_call_needs_seal(&tx->demand, tx->namespaces_are_sound)) {
         slv_audit_add_finding(checks->result, kind, place_of(tx), "%s", why->message);
         return true;
     }

@@ -4,7 +4,7 @@
 
 #include "audit/result.h"
 #include "base/table.h"
-#include "evidence/keyring.h"
+#include "evidence/verdict.h"
 
 #define SLV_DIGESTS_MAX ((1U << 30) - 1)
 
@@ -39,6 +39,16 @@ typedef slv_table slv_tx_index;
 
 #define SLV_TX_INDEX_SHAPE                                                                         \
     ((slv_table_shape){"valid transactions", sizeof(slv_tx_entry), SLV_SHA256_BYTES})
+
+static inline slv_seal_class slv_class_of(slv_verdict_outcome outcome)
+{
+    static const slv_seal_class classes[] = {
+        [SLV_OUTCOME_UNSEALED] = SLV_CLASS_UNSEALED,   [SLV_OUTCOME_VERIFIED] = SLV_CLASS_VERIFIED,
+        [SLV_OUTCOME_CLASSICAL] = SLV_CLASS_CLASSICAL, [SLV_OUTCOME_PENDING] = SLV_CLASS_PENDING,
+        [SLV_OUTCOME_REJECTED] = SLV_CLASS_REJECTED,
+    };
+    return classes[outcome];
+}
 
 static inline slv_tx_entry *slv_tx_index_at(const slv_tx_index *index, size_t position)
 {

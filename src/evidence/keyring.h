@@ -78,6 +78,7 @@ typedef struct slv_key_use {
     const slv_creator *creator; /* for a client; NULL to take any identity */
     uint64_t block;
     int64_t time_s;
+    const slv_credential *bound; /* one that is known to name that creator, or NULL */
 } slv_key_use;
 
 /* Whether the key is good for that use, by the records so far. With a fault, `why` says more.

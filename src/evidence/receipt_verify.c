@@ -4,11 +4,12 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/encoding.h"
 #include "evidence/rollup.h"
 #include "evidence/rules/call.h"
+#include "evidence/rules/rollup_proof.h"
 #include "evidence/rules/witness_roots.h"
-#include "evidence/succession.h"
 
 void slv_proven_clear(slv_proven *proven)
 {
@@ -81,24 +82,19 @@ static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_
     SLV_TRY(slv_envelope_parse(receipt->envelope, &proven->envelope, err));
     SLV_TRY(slv_transaction_parse(&proven->envelope, &proven->transaction, err));
     SLV_TRY(slv_effects_parse(&proven->transaction, &effects, err));
-    SLV_TRY(slv_header_check_tx_id(header, err));
-    SLV_TRY_IN(slv_call_check_channel(header, slv_view_text(trust->channel), err), err,
-               "the transaction");
-    SLV_TRY_IN(slv_call_check_action_header(header, &proven->transaction, err), err,
-               "the transaction");
-    SLV_TRY_IN(slv_call_check_namespaces(&effects, err), err, "the transaction");
-    const slv_case subject = {
-        .header = header,
-        .input = proven->transaction.proposal.input,
-        .demand = slv_call_demand(trust, header, &proven->transaction, &effects, receipt->block),
-        .block = receipt->block,
-        .time_s = header->time_s};
+    SLV_TRY(slv_call_check(trust, header, &proven->transaction, &effects, err));
+    const slv_case subject = {.header = header,
+                              .input = proven->transaction.proposal.input,
+                              .demand = slv_call_demand(trust, header, &proven->transaction,
+                                                        &effects, true, receipt->block),
+                              .block = receipt->block,
+                              .time_s = header->time_s};
     slv_verdict *verdict = &proven->verdict;
     SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = proven->keyring}, verdict, err));
     if (verdict->fault != SLV_FAULT_NONE) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "%s", verdict->why.message);
     }
-    if (!verdict->key || !slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key))) {
+    if (!verdict->key || slv_outcome_under(verdict->key) != SLV_OUTCOME_VERIFIED) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the transaction has no post-quantum seal");
     }
     return SLV_OK;
@@ -117,22 +113,6 @@ static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credenti
                     slv_hex(slv_key_id(credential->key)).text, block);
 }
 
-static slv_status check_successor(const slv_receipt *receipt, const slv_rollup *rollup,
-                                  uint64_t block, slv_proven *proven, slv_error *err)
-{
-    const slv_succession succession = {proven->verdict.credential, receipt->block,
-                                       proven->envelope.header.time_s, rollup->origin.signer_id,
-                                       block};
-    proven->successor = slv_succession_find(&succession, proven->keyring);
-    if (!proven->successor) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                        "key %s signed the roll-up, and may not prove the seals of key %s",
-                        slv_hex(rollup->origin.signer_id).text,
-                        slv_hex(proven->verdict.seal.key_id).text);
-    }
-    return check_unrevoked(receipt, proven->successor, slv_succession_last_block(&succession), err);
-}
-
 static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
                                slv_proven *proven, slv_error *err)
 {
@@ -146,17 +126,15 @@ static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vo
     slv_rollup rollup;
     SLV_TRY(slv_record_parse(vouched->record, &record, err));
     SLV_TRY(slv_rollup_parse(&record, &rollup, err));
-    if (!slv_view_equal(slv_rollup_sealer_id(&rollup), verdict->seal.key_id) ||
-        !slv_view_equal(rollup.origin.msp_id, proven->envelope.header.creator.msp_id)) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is of another key's seals");
-    }
-    if (rollup.predecessor_id.len) {
-        SLV_TRY(check_successor(receipt, &rollup, vouched->block, proven, err));
-    } else {
-        SLV_TRY(check_unrevoked(receipt, verdict->credential, vouched->block, err));
-    }
-    const slv_key *signer = proven->successor ? proven->successor->key : verdict->key;
-    SLV_TRY_IN(slv_rollup_verify(&record, signer, err), err, "the roll-up");
+    const slv_rollup_case subject = {verdict->credential, receipt->block,
+                                     proven->envelope.header.time_s, rollup.origin.signer_id,
+                                     vouched->block};
+    slv_rollup_prover prover;
+    SLV_TRY(slv_rollup_find_prover(&subject, rollup.origin.msp_id, slv_rollup_sealer_id(&rollup),
+                                   proven->keyring, &prover, err));
+    proven->successor = prover.credential == verdict->credential ? NULL : prover.credential;
+    SLV_TRY(check_unrevoked(receipt, prover.credential, prover.last_block, err));
+    SLV_TRY_IN(slv_rollup_verify(&record, prover.credential->key, err), err, "the roll-up");
     SLV_TRY_IN(slv_merkle_check(SLV_VIEW_OF(verdict->digest), receipt->digest.position,
                                 rollup.count, receipt->digest.path, rollup.root, err),
                err, "the roll-up does not have this seal");
@@ -194,4 +172,31 @@ slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust
                         "the trust file acknowledges a finding about this transaction");
     }
     return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
+}
+
+static slv_status check_unexpired(const slv_credential *credential, uint64_t block, int64_t time_s,
+                                  slv_error *err)
+{
+    int64_t expires_s = slv_credential_expiry(credential, block);
+    if (expires_s <= time_s) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "key %s expired at %s, and this shows that it was used after %s",
+                        slv_hex(slv_key_id(credential->key)).text, slv_time_text(expires_s).text,
+                        slv_time_text(time_s).text);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_receipt_check_date(const slv_receipt *receipt, const slv_proven *proven,
+                                  const slv_trust *trust, const slv_testimony *other,
+                                  slv_error *err)
+{
+    SLV_TRY(slv_testimony_verify(other, trust, NULL, err));
+    if (other->statement.height > receipt->block) {
+        return SLV_OK;
+    }
+    int64_t time_s = slv_call_time_after(proven->envelope.header.time_s, other->statement.time_s);
+    SLV_TRY(check_unexpired(proven->verdict.credential, receipt->block, time_s, err));
+    return proven->successor ? check_unexpired(proven->successor, SLV_NO_LAST_BLOCK, time_s, err)
+                             : SLV_OK;
 }

@@ -2,7 +2,7 @@
  * root of their digests. The digests themselves are the record's attachment, so that one of them
  * can be proven with a path and without the rest.
  *
- * In version 1 the signer made the seals. Version 2 names another key that did: see succession.h.
+ * In version 1 the signer made the seals. Version 2 names another key that did: see rollup_proof.h.
  */
 #ifndef SLV_EVIDENCE_ROLLUP_H
 #define SLV_EVIDENCE_ROLLUP_H

@@ -191,8 +191,9 @@ slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
             continue;
         }
         bool first = fault == SLV_FAULT_UNKNOWN_KEY;
-        if (use->creator && slv_enrolment_binds(&grant->credential.enrolment, use->creator,
-                                                first ? why : NULL) != SLV_OK) {
+        if (use->creator && use->bound != &grant->credential &&
+            slv_enrolment_binds(&grant->credential.enrolment, use->creator, first ? why : NULL) !=
+                SLV_OK) {
             fault = first ? SLV_FAULT_WRONG_IDENTITY : fault;
             continue;
         }

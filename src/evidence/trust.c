@@ -1,7 +1,5 @@
-/* What a trust file says about a key and about a transaction. */
+/* What a trust file says about a key. */
 #include "evidence/trust.h"
-
-#include "fabric/certificate.h"
 
 void slv_trust_clear(slv_trust *trust)
 {
@@ -45,63 +43,4 @@ const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv
         }
     }
     return found;
-}
-
-static bool lists_msp(const slv_rule *rule, slv_view msp_id)
-{
-    for (size_t i = 0; i < rule->msp_count; i++) {
-        if (slv_view_is(msp_id, rule->msp_ids[i])) {
-            return true;
-        }
-    }
-    return rule->msp_count == 0;
-}
-
-/* A certificate that cannot be read is not exempt. */
-static bool exempts(const slv_rule *rule, const slv_creator *creator)
-{
-    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    if (!rule->exempt_count ||
-        slv_certificate_parse(creator->certificate, &certificate, NULL) != SLV_OK) {
-        return false;
-    }
-    for (size_t i = 0; i < rule->exempt_count; i++) {
-        if (slv_view_is(creator->msp_id, rule->exempt[i].msp_id) &&
-            slv_name_matches(&rule->exempt[i].pattern, certificate.subject)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
-                    const slv_creator *creator)
-{
-    slv_demand_add_within(demand, trust, chaincode, (slv_block_range){block, block}, creator);
-}
-
-void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
-                           slv_block_range blocks, const slv_creator *creator)
-{
-    bool in_force = false;
-    bool listed = false;
-    for (size_t i = 0; i < trust->rule_count; i++) {
-        const slv_rule *rule = &trust->rules[i];
-        if (!slv_view_is(chaincode, rule->chaincode) || blocks.last < rule->blocks.first ||
-            rule->blocks.last < blocks.first) {
-            continue;
-        }
-        in_force = true;
-        if (!lists_msp(rule, creator->msp_id)) {
-            continue;
-        }
-        listed = true;
-        if (exempts(rule, creator)) {
-            demand->exempt = true;
-        } else {
-            demand->rule = demand->rule ? demand->rule : rule;
-            demand->forbidden |= ~rule->algorithms;
-        }
-    }
-    demand->unlisted_msp |= in_force && !listed;
 }

@@ -83,19 +83,4 @@ const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id);
 const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv_view key_id,
                                     uint64_t block);
 
-/* What the rules ask of one transaction. Start from {0}, and add each chaincode that it writes. */
-typedef struct slv_demand {
-    const slv_rule *rule;     /* a rule that requires a seal, or NULL */
-    slv_algorithms forbidden; /* by any rule that requires one */
-    bool exempt;              /* a rule would require one, but for its exempt identities */
-    bool unlisted_msp;        /* a rule is in force, but not for the creator's MSP */
-} slv_demand;
-
-void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
-                    const slv_creator *creator);
-
-/* The same for a transaction that may land in any of these blocks. */
-void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
-                           slv_block_range blocks, const slv_creator *creator);
-
 #endif

@@ -2,11 +2,6 @@
 
 #include "base/encoding.h"
 
-static bool is_our_own(slv_status status)
-{
-    return status == SLV_E_MEMORY || status == SLV_E_INTERNAL;
-}
-
 /* Each step fails into verdict->why, and names its fault. */
 static slv_status blame(slv_verdict *verdict, slv_fault fault, slv_status status)
 {
@@ -30,28 +25,30 @@ const slv_key *slv_key_source_find(const slv_key_source *source, slv_view msp_id
     return NULL;
 }
 
-static slv_status find_bare_key(const slv_key_source *source, slv_verdict *verdict)
+slv_verdict_outcome slv_outcome_under(const slv_key *key)
 {
-    verdict->key = slv_key_source_find(source, SLV_EMPTY, verdict->seal.key_id);
-    if (verdict->key) {
-        return SLV_OK;
-    }
-    verdict->fault = SLV_FAULT_UNKNOWN_KEY;
-    return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_NO_HINT, "key %s is not among those given",
-                    slv_hex(verdict->seal.key_id).text);
+    return slv_algorithm_is_post_quantum(slv_key_algorithm(key)) ? SLV_OUTCOME_VERIFIED
+                                                                 : SLV_OUTCOME_CLASSICAL;
 }
 
 static slv_status find_key(const slv_case *subject, const slv_key_source *source,
                            slv_verdict *verdict)
 {
     if (!source->keyring) {
-        return find_bare_key(source, verdict);
+        verdict->key = slv_key_source_find(source, SLV_EMPTY, verdict->seal.key_id);
+        if (verdict->key) {
+            return SLV_OK;
+        }
+        verdict->fault = SLV_FAULT_UNKNOWN_KEY;
+        return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_NO_HINT, "key %s is not among those given",
+                        slv_hex(verdict->seal.key_id).text);
     }
     const slv_key_use use = {
         .msp_id = subject->header->creator.msp_id,
         .key_id = verdict->seal.key_id,
         .role = SLV_ROLE_CLIENT,
         .creator = &subject->header->creator,
+        .bound = subject->done ? subject->done->bound : NULL,
         .block = subject->block,
         .time_s = subject->time_s,
     };
@@ -133,8 +130,7 @@ static slv_status examine(const slv_case *subject, const slv_key_source *source,
         SLV_TRY(slv_seal_digest(subject->header, seal->covered, verdict->digest, &verdict->why));
     }
 
-    bool post_quantum = slv_algorithm_is_post_quantum(slv_key_algorithm(verdict->key));
-    slv_verdict_outcome outcome = post_quantum ? SLV_OUTCOME_VERIFIED : SLV_OUTCOME_CLASSICAL;
+    slv_verdict_outcome outcome = slv_outcome_under(verdict->key);
     if (subject->proposal) {
         SLV_TRY(check_proposal(subject->proposal, verdict));
     } else if (seal->mode != SLV_SEAL_INLINE) {
@@ -147,14 +143,49 @@ static slv_status examine(const slv_case *subject, const slv_key_source *source,
     return SLV_OK;
 }
 
+/* For a seal with a fault. Most faults are found before the signature is read. */
+static bool enrolled_key_signed(const slv_case *subject, const slv_keyring *keyring,
+                                const slv_verdict *verdict)
+{
+    if (verdict->fault == SLV_FAULT_INVALID_SEAL || verdict->fault == SLV_FAULT_UNKNOWN_KEY ||
+        verdict->fault == SLV_FAULT_BAD_SIGNATURE) {
+        return false;
+    }
+    if (verdict->fault == SLV_FAULT_REVOKED_KEY) {
+        return verdict->unless_revoked != SLV_OUTCOME_PENDING;
+    }
+    /* In roll-up mode a proposal has the signature, and a block does not. */
+    const slv_seal *seal = &verdict->seal;
+    slv_view signature = SLV_EMPTY;
+    slv_seal_extension extension;
+    if (seal->mode == SLV_SEAL_INLINE) {
+        signature = seal->signature;
+    } else if (subject->proposal &&
+               slv_seal_extension_parse(subject->proposal->extension, &extension, NULL) == SLV_OK) {
+        signature = extension.signature;
+    }
+    if (!signature.len) {
+        return false;
+    }
+    const slv_credential *enrolled =
+        slv_keyring_first_of_key(keyring, subject->header->creator.msp_id, seal->key_id);
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    /* A check that could not be made excuses nothing. */
+    return slv_seal_digest(subject->header, seal->covered, digest, NULL) != SLV_OK ||
+           slv_seal_verify(enrolled->key, digest, signature, NULL) != SLV_E_VERIFY;
+}
+
 slv_status slv_judge(const slv_case *subject, const slv_key_source *source, slv_verdict *verdict,
                      slv_error *err)
 {
     *verdict = (slv_verdict){.outcome = SLV_OUTCOME_REJECTED};
     slv_status status = examine(subject, source, verdict);
     bool unexplained = verdict->fault == SLV_FAULT_NONE || verdict->fault == SLV_FAULT_REVOKED_KEY;
-    if (status != SLV_OK && (unexplained || is_our_own(status))) {
+    if (status == SLV_E_MEMORY || status == SLV_E_INTERNAL || (status != SLV_OK && unexplained)) {
         return slv_fail(err, status, verdict->why.hint, "%s", verdict->why.message);
+    }
+    if (verdict->fault != SLV_FAULT_NONE && source->keyring && !subject->demand.rule) {
+        verdict->ignored = !enrolled_key_signed(subject, source->keyring, verdict);
     }
     return SLV_OK;
 }

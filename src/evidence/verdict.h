@@ -3,6 +3,7 @@
 #define SLV_EVIDENCE_VERDICT_H
 
 #include "evidence/keyring.h"
+#include "evidence/rules/call.h"
 #include "evidence/seal.h"
 
 /* The costly part of a verdict, for one who does it for many seals at once. It counts only if `key`
@@ -10,7 +11,8 @@
 typedef struct slv_seal_work {
     const slv_key *key;
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
-    bool signature_is_good; /* the one inside the seal, under that key and over that digest */
+    const slv_credential *bound; /* an enrolment that names the creator, or NULL */
+    bool signature_is_good;      /* the one inside the seal, under that key and over that digest */
 } slv_seal_work;
 
 /* A transaction as it is put before the judge. */
@@ -48,6 +50,9 @@ typedef struct slv_verdict {
     slv_verdict_outcome outcome;
     slv_fault fault;
     slv_error why; /* with a fault */
+    /* The call passes in spite of its fault, as if it had no seal. No rule requires one, and no
+     * enrolled key signed: any member can attach bytes, and could as well have left them off. */
+    bool ignored;
     slv_seal seal;
     /* With SLV_FAULT_REVOKED_KEY all else has been checked, and this is what the seal would be if
      * the revocation turned out void. */
@@ -57,6 +62,9 @@ typedef struct slv_verdict {
     const slv_credential *credential; /* NULL for a bare key */
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
 } slv_verdict;
+
+/* Of a seal whose signature is good under this key. */
+slv_verdict_outcome slv_outcome_under(const slv_key *key);
 
 /* Fails only when it could not judge. A bad seal is SLV_OK, with a fault in the verdict. */
 SLV_MUST_CHECK slv_status slv_judge(const slv_case *subject, const slv_key_source *source,

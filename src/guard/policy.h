@@ -24,20 +24,6 @@ typedef struct slv_arrival {
     int64_t steady_ms;
 } slv_arrival;
 
-typedef enum slv_admission {
-    SLV_ADMIT_SEALED,
-    SLV_ADMIT_EXCUSED,   /* no rule asks it for a seal */
-    SLV_ADMIT_READ_ONLY, /* it is refused at its first write: a query looks just the same */
-    SLV_ADMIT_NOT,
-} slv_admission;
-
-typedef struct slv_decision {
-    slv_admission admission;
-    slv_guard_cause cause; /* of the last two */
-    slv_error why;
-    slv_view creator; /* borrows from the proposal; empty if that cannot be read */
-} slv_decision;
-
 void slv_guard_decide(const slv_guard_policy *policy, const slv_arrival *arrival,
                       slv_decision *decision);
 

@@ -1,6 +1,9 @@
 #include "evidence/rules/call.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
+#include "fabric/certificate.h"
 #include "fabric/loose.h"
 
 enum {
@@ -48,6 +51,98 @@ slv_status slv_call_check_namespaces(const slv_effects *effects, slv_error *err)
     return SLV_OK;
 }
 
+/* A seal covers the id, so an id that commits only once is what keeps a seal from being replayed.
+ */
+slv_status slv_call_check_replay(slv_id_uses earlier, uint64_t block, slv_error *err)
+{
+    if (earlier.valid_in) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "a valid transaction in block %" PRIu64 " has the same id",
+                        *earlier.valid_in);
+    }
+    /* Within one block, Fabric compares only the valid ones. */
+    if (earlier.invalid_in && *earlier.invalid_in < block) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "an invalid transaction in block %" PRIu64
+                        " has the same id, so no peer would have taken this one",
+                        *earlier.invalid_in);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_call_check(const slv_trust *trust, const slv_header *header,
+                          const slv_transaction *transaction, const slv_effects *effects,
+                          slv_error *err)
+{
+    SLV_TRY(slv_header_check_tx_id(header, err));
+    SLV_TRY_IN(slv_call_check_channel(header, slv_view_text(trust->channel), err), err,
+               "the transaction");
+    SLV_TRY_IN(slv_call_check_action_header(header, transaction, err), err, "the transaction");
+    SLV_TRY_IN(slv_call_check_namespaces(effects, err), err, "the transaction");
+    return SLV_OK;
+}
+
+static bool lists_msp(const slv_rule *rule, slv_view msp_id)
+{
+    for (size_t i = 0; i < rule->msp_count; i++) {
+        if (slv_view_is(msp_id, rule->msp_ids[i])) {
+            return true;
+        }
+    }
+    return rule->msp_count == 0;
+}
+
+/* A certificate that cannot be read is not exempt. */
+static bool exempts(const slv_rule *rule, const slv_creator *creator)
+{
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    if (!rule->exempt_count ||
+        slv_certificate_parse(creator->certificate, &certificate, NULL) != SLV_OK) {
+        return false;
+    }
+    for (size_t i = 0; i < rule->exempt_count; i++) {
+        if (slv_view_is(creator->msp_id, rule->exempt[i].msp_id) &&
+            slv_name_matches(&rule->exempt[i].pattern, certificate.subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
+                    const slv_creator *creator)
+{
+    slv_demand_add_within(demand, trust, chaincode, (slv_block_range){block, block}, creator);
+}
+
+void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
+                           slv_block_range blocks, const slv_creator *creator)
+{
+    bool in_force = false;
+    bool listed = false;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        const slv_rule *rule = &trust->rules[i];
+        if (!slv_view_is(chaincode, rule->chaincode) || blocks.last < rule->blocks.first ||
+            rule->blocks.last < blocks.first) {
+            continue;
+        }
+        in_force = true;
+        if (!lists_msp(rule, creator->msp_id)) {
+            continue;
+        }
+        listed = true;
+        if (exempts(rule, creator)) {
+            demand->exempt = true;
+        } else {
+            demand->rule = demand->rule ? demand->rule : rule;
+            demand->forbidden |= ~rule->algorithms;
+        }
+    }
+    if (in_force && !listed) {
+        demand->unlisted_msp = true;
+    }
+}
+
 /* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
  */
 static void add_demand(slv_demand *demand, const slv_trust *trust, const slv_creator *creator,
@@ -60,7 +155,7 @@ static void add_demand(slv_demand *demand, const slv_trust *trust, const slv_cre
 
 slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
                            const slv_transaction *transaction, const slv_effects *effects,
-                           uint64_t block)
+                           bool namespaces_are_sound, uint64_t block)
 {
     slv_demand demand = {0};
     add_demand(&demand, trust, &header->creator, *effects, block);
@@ -69,6 +164,9 @@ slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
     if (!slv_view_equal(transaction->action_header, header->signature_header) &&
         slv_loose_read_creator(transaction->action_header, &other)) {
         add_demand(&demand, trust, &other, *effects, block);
+    }
+    if (!namespaces_are_sound) {
+        demand.exempt = demand.unlisted_msp = false; /* nobody is excused for such a write */
     }
     return demand;
 }

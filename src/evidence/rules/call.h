@@ -13,8 +13,54 @@ SLV_MUST_CHECK slv_status slv_call_check_action_header(const slv_header *header,
                                                        slv_error *err);
 SLV_MUST_CHECK slv_status slv_call_check_namespaces(const slv_effects *effects, slv_error *err);
 
+/* The blocks in which earlier calls had an id, or NULL where none had. */
+typedef struct slv_id_uses {
+    const uint64_t *valid_in;
+    const uint64_t *invalid_in;
+} slv_id_uses;
+
+SLV_MUST_CHECK slv_status slv_call_check_replay(slv_id_uses earlier, uint64_t block,
+                                                slv_error *err);
+
+/* The id and the first three above, for one who has no ledger and stops at the first fault. */
+SLV_MUST_CHECK slv_status slv_call_check(const slv_trust *trust, const slv_header *header,
+                                         const slv_transaction *transaction,
+                                         const slv_effects *effects, slv_error *err);
+
+/* What the rules ask of one transaction. Start from {0}, and add each chaincode that it writes. */
+typedef struct slv_demand {
+    const slv_rule *rule;     /* a rule that requires a seal, or NULL */
+    slv_algorithms forbidden; /* by any rule that requires one */
+    bool exempt;              /* a rule would require one, but for its exempt identities */
+    bool unlisted_msp;        /* a rule is in force, but not for the creator's MSP */
+} slv_demand;
+
+void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
+                    const slv_creator *creator);
+
+/* The same for a transaction that may land in any of these blocks. */
+void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
+                           slv_block_range blocks, const slv_creator *creator);
+
+/* The same for all that a call touches. `namespaces_are_sound` is by slv_call_check_namespaces. */
 slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
                            const slv_transaction *transaction, const slv_effects *effects,
-                           uint64_t block);
+                           bool namespaces_are_sound, uint64_t block);
+
+/* What cannot be read, or writes to a false namespace, may have changed any chaincode. */
+static inline bool slv_call_needs_seal(const slv_demand *demand, bool namespaces_are_sound)
+{
+    return demand->rule || !namespaces_are_sound;
+}
+
+/* A call may be under way while a checkpoint is made, and clocks differ. This is a peer's own
+ * allowance for a request's time, peer.authentication.timewindow. */
+#define SLV_CALL_UNDER_WAY_S 900
+
+/* The time by which to judge a call in a block that came after a checkpoint of `witnessed_s`. */
+static inline int64_t slv_call_time_after(int64_t claimed_s, int64_t witnessed_s)
+{
+    return claimed_s < witnessed_s - SLV_CALL_UNDER_WAY_S ? witnessed_s : claimed_s;
+}
 
 #endif

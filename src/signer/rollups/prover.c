@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "evidence/succession.h"
+#include "evidence/rules/rollup_proof.h"
 #include "fabric/name.h"
 #include "signer/store/enrolments.h"
 #include "signer/store/keys.h"
@@ -64,7 +64,7 @@ static slv_status may_succeed(const slv_lane *lane, slv_view key_id, bool *may, 
     SLV_AUTO(slv_keyring_freep) slv_keyring *keyring = NULL;
     SLV_TRY(slv_key_view_copy(lane->poster->view, ids, SLV_COUNT(ids), &keyring, err));
     uint64_t next_block = slv_key_view_read_status(lane->poster->view).height;
-    slv_succession succession = {NULL, next_block, slv_clock_unix_s(), key_id, next_block};
+    slv_rollup_case succession = {NULL, next_block, slv_clock_unix_s(), key_id, next_block};
     slv_view cert_issuer = lane->row.cert_issuer;
     *may = false;
     for (const slv_credential *at = slv_keyring_first_of_key(keyring, origin->msp_id, ids[0]); at;
@@ -73,7 +73,7 @@ static slv_status may_succeed(const slv_lane *lane, slv_view key_id, bool *may, 
             continue;
         }
         succession.sealer = at;
-        *may = slv_succession_find(&succession, keyring) != NULL;
+        *may = slv_rollup_find_successor(&succession, keyring) != NULL;
         if (!*may) {
             break;
         }

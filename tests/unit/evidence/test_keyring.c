@@ -95,7 +95,7 @@ static const char *used_by(const forge_client *client, uint64_t block, int64_t t
     slv_creator creator;
     assert_ok(slv_creator_parse(client->creator, &creator, &test_error));
     const slv_key_use use = {
-        creator.msp_id, slv_key_id(keys[CLIENT]), SLV_ROLE_CLIENT, &creator, block, time_s};
+        creator.msp_id, slv_key_id(keys[CLIENT]), SLV_ROLE_CLIENT, &creator, block, time_s, NULL};
     return slv_fault_name(slv_keyring_check(keyring, &use, &found, &test_error));
 }
 

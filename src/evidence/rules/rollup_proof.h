@@ -1,0 +1,45 @@
+/* When a roll-up proves a seal: that of its own key, or of the key before it in a rotation. */
+#ifndef SLV_EVIDENCE_RULES_ROLLUP_PROOF_H
+#define SLV_EVIDENCE_RULES_ROLLUP_PROOF_H
+
+#include "evidence/keyring.h"
+
+/* A seal, and a roll-up that has its digest. */
+typedef struct slv_rollup_case {
+    const slv_credential *sealer; /* its own standing is for the caller to check */
+    uint64_t seal_block;
+    int64_t seal_time_s;
+    slv_view signer_id; /* of the key that signed the roll-up */
+    uint64_t rollup_block;
+} slv_rollup_case;
+
+/* The roll-up proves the seal unless `credential` is revoked in `last_block`. */
+typedef struct slv_rollup_prover {
+    const slv_credential *credential; /* the sealer, or its successor */
+    uint64_t last_block;
+} slv_rollup_prover;
+
+/* `msp_id` and `sealer_id` say whose seals the roll-up claims to hold. SLV_E_VERIFY if its signer
+ * may not prove this one, by the records so far. */
+SLV_MUST_CHECK slv_status slv_rollup_find_prover(const slv_rollup_case *subject, slv_view msp_id,
+                                                 slv_view sealer_id, const slv_keyring *keyring,
+                                                 slv_rollup_prover *prover, slv_error *err);
+
+/* The enrolment that lets another key of the sealer's MSP prove the seal; or NULL. */
+const slv_credential *slv_rollup_find_successor(const slv_rollup_case *subject,
+                                                const slv_keyring *keyring);
+
+/* For a roll-up that lands in `block`. Whether the key is revoked is left open, as that can still
+ * change. SLV_E_VERIFY if the roll-up is to be ignored. */
+SLV_MUST_CHECK slv_status slv_rollup_find_signer(const slv_record_origin *origin, uint64_t block,
+                                                 const slv_keyring *keyring,
+                                                 const slv_credential **credential, slv_error *err);
+
+/* A thief could roll up seals that claim to be from before the theft. Expiry plays no part: a
+ * roll-up has no time but the one that its poster claims. */
+static inline bool slv_rollup_is_late(const slv_credential *signer, uint64_t block, slv_error *why)
+{
+    return slv_keyring_recheck(signer, block, 0, why) != SLV_FAULT_NONE;
+}
+
+#endif
