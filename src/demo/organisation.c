@@ -55,7 +55,7 @@ static slv_status post(const slv_organisation *org, slv_record_list *list, uint6
     SLV_TRY(slv_record_list_sign(list, org->root, err));
     SLV_TRY(slv_authority_check_records(&org->authority, list, err));
     SLV_TRY(slv_authority_post_batch(&org->authority, list, err));
-    *block = list->items->landing.block;
+    *block = list->items->commit.block;
     return SLV_OK;
 }
 

@@ -5,8 +5,93 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "enrol/bypass.h"
 #include "evidence/registry.h"
+
+/* The way around a peer that has failed: straight to the channel's orderers. */
+struct slv_bypass {
+    const slv_orderer_settings *settings;
+    slv_ordering_service *orderers;
+    slv_error peer_failure; /* its status is SLV_OK for as long as the peer serves */
+};
+
+slv_status slv_authority_allow_bypass(slv_authority *authority,
+                                      const slv_orderer_settings *settings, slv_error *err)
+{
+    authority->bypass = calloc(1, sizeof *authority->bypass);
+    if (!authority->bypass) {
+        return slv_fail_memory(err);
+    }
+    authority->bypass->settings = settings;
+    return SLV_OK;
+}
+
+bool slv_authority_bypasses_peer(const slv_authority *authority)
+{
+    return authority->bypass && authority->bypass->peer_failure.status != SLV_OK;
+}
+
+/* Whether to go to the orderers from now on, after the peer has failed with `why`.
+ * SLV_E_VERIFY is a peer of another network, and then it is the command that is wrong. */
+static bool bypass_take(const slv_authority *authority, const slv_error *why)
+{
+    if (authority->bypass && why->status != SLV_E_VERIFY) {
+        authority->bypass->peer_failure = *why;
+    }
+    return slv_authority_bypasses_peer(authority);
+}
+
+static slv_status find_orderers(const slv_authority *authority, slv_error *err)
+{
+    slv_bypass *bypass = authority->bypass;
+    if (bypass->orderers) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer configuration = {0};
+    slv_error why;
+    if (slv_cached_view_configuration(authority->keys, &configuration, &why) != SLV_OK) {
+        slv_log_warning("cannot look for orderers in the cache: %s", why.message);
+        slv_writer_clear(&configuration);
+    }
+    const slv_ordering_config config = {authority->trust, slv_gateway_identity(authority->gateway),
+                                        authority->connection, bypass->settings};
+    return slv_ordering_service_new(&config, slv_writer_view(&configuration), &bypass->orderers,
+                                    err);
+}
+
+static slv_status with_peer_failure(const slv_authority *authority, slv_status status,
+                                    slv_error *err)
+{
+    if (status == SLV_OK || !err) {
+        return status;
+    }
+    const slv_error *peer = &authority->bypass->peer_failure;
+    const slv_error orderers = *err;
+    return slv_fail(err, peer->status, orderers.hint, "%s; and %s", peer->message,
+                    orderers.message);
+}
+
+static slv_status bypass_height(const slv_authority *authority, uint64_t *height, slv_error *err)
+{
+    slv_status status = find_orderers(authority, err);
+    if (status == SLV_OK) {
+        status = slv_ordering_service_height(authority->bypass->orderers, height, err);
+    }
+    return with_peer_failure(authority, status, err);
+}
+
+/* As slv_gateway_order_unendorsed, but with no validation code. */
+static slv_status bypass_order(const slv_authority *authority, const slv_request *request,
+                               slv_outcome *outcome, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
+    SLV_TRY(slv_gateway_write_unendorsed(authority->gateway, request, &envelope, outcome, err));
+    slv_status status = find_orderers(authority, err);
+    if (status == SLV_OK) {
+        status = slv_ordering_service_order(authority->bypass->orderers, slv_writer_view(&envelope),
+                                            &outcome->block, err);
+    }
+    return with_peer_failure(authority, status, err);
+}
 
 enum {
     /* Each new record costs the registry three round trips to its peer, within one call's time. */
@@ -45,11 +130,11 @@ slv_status slv_authority_height(const slv_authority *authority, uint64_t *height
             *height = authority->peer->height;
             return SLV_OK;
         }
-        if (!slv_bypass_take(authority, &why)) {
+        if (!bypass_take(authority, &why)) {
             return slv_fail(err, why.status, why.hint, "%s", why.message);
         }
     }
-    return slv_bypass_height(authority, height, err);
+    return bypass_height(authority, height, err);
 }
 
 static slv_record_origin origin_of(const slv_authority *authority)
@@ -87,17 +172,17 @@ static slv_request put_request(const slv_authority *authority, const slv_view *r
                          .arg_count = count};
 }
 
-static slv_landing landing_of(const slv_outcome *outcome, bool valid)
+static slv_record_commit commit_of(const slv_outcome *outcome, bool valid)
 {
-    slv_landing landing = {.ordered = true, .valid = valid, .block = outcome->block};
-    memcpy(landing.tx_id, outcome->tx_id, sizeof landing.tx_id);
-    return landing;
+    slv_record_commit commit = {.ordered = true, .valid = valid, .block = outcome->block};
+    memcpy(commit.tx_id, outcome->tx_id, sizeof commit.tx_id);
+    return commit;
 }
 
 /* Putting a record twice is harmless, so a transaction that was sent and then lost or invalidated
  * is simply made again. A refusal before that would only be repeated. */
 static slv_status post(const slv_authority *authority, const slv_request *request,
-                       slv_landing *landing, slv_error *err)
+                       slv_record_commit *commit, slv_error *err)
 {
     bool sent = false;
     for (int attempt = 0;; attempt++) {
@@ -105,7 +190,7 @@ static slv_status post(const slv_authority *authority, const slv_request *reques
         slv_status status = slv_gateway_invoke(authority->gateway, request, &outcome, err);
         sent |= outcome.stage != SLV_OUTCOME_NOT_SENT;
         if (outcome.stage == SLV_OUTCOME_IN_BLOCK) {
-            *landing = landing_of(&outcome, status == SLV_OK);
+            *commit = commit_of(&outcome, status == SLV_OK);
         }
         if (!sent && (status == SLV_E_REJECTED || status == SLV_E_NOT_FOUND)) {
             slv_error_hint(err, "deploy `selvage registry` on the channel under the name %s",
@@ -127,18 +212,18 @@ slv_status slv_authority_post_batch(const slv_authority *authority, slv_record_l
     slv_view records[BATCH_RECORDS];
     size_t count = 0;
     for (slv_record_item *item = list->items; item && count < BATCH_RECORDS; item = item->next) {
-        if (!slv_record_item_landed(item)) {
+        if (!slv_record_item_is_committed(item)) {
             batch[count] = item;
             records[count++] = item->record;
         }
     }
     const slv_request request = put_request(authority, records, count);
-    slv_landing landing = {0};
-    slv_status status = post(authority, &request, &landing, err);
+    slv_record_commit commit = {0};
+    slv_status status = post(authority, &request, &commit, err);
     for (size_t i = 0; i < count; i++) {
-        batch[i]->landing = landing;
+        batch[i]->commit = commit;
     }
-    list->landed += landing.valid ? count : 0;
+    list->committed += commit.valid ? count : 0;
     return status;
 }
 
@@ -150,11 +235,11 @@ static slv_status order_unendorsed(const slv_authority *authority, const slv_req
         if (slv_gateway_order_unendorsed(authority->gateway, request, outcome, &why) == SLV_OK) {
             return SLV_OK;
         }
-        if (!slv_bypass_take(authority, &why)) {
+        if (!bypass_take(authority, &why)) {
             return slv_fail(err, why.status, why.hint, "%s", why.message);
         }
     }
-    return slv_bypass_order(authority, request, outcome, err);
+    return bypass_order(authority, request, outcome, err);
 }
 
 slv_status slv_authority_post_revocation(const slv_authority *authority, slv_record_list *list,
@@ -167,11 +252,11 @@ slv_status slv_authority_post_revocation(const slv_authority *authority, slv_rec
     } else if (slv_authority_post_batch(authority, list, &why) == SLV_OK) {
         return SLV_OK;
     }
-    if (!item->landing.ordered) {
+    if (!item->commit.ordered) {
         const slv_request request = put_request(authority, &item->record, 1);
         SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
         SLV_TRY(order_unendorsed(authority, &request, &outcome, err));
-        item->landing = landing_of(&outcome, false);
+        item->commit = commit_of(&outcome, false);
     }
     return slv_fail(
         err, SLV_E_UNAVAILABLE,
@@ -180,7 +265,7 @@ slv_status slv_authority_post_revocation(const slv_authority *authority, slv_rec
             : SLV_HINT("run this again once the registry answers in each organisation"),
         "the revocation is in block %" PRIu64 " and counts, but has no valid commit, "
         "which readers that start from a snapshot need: %s",
-        item->landing.block, why.message);
+        item->commit.block, why.message);
 }
 
 /* A transaction that writes nothing queues behind the others. It serves as well if it is invalid,

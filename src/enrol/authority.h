@@ -52,13 +52,13 @@ SLV_MUST_CHECK slv_status slv_authority_draft_revocation(const slv_authority *au
                                                          slv_revocation revocation,
                                                          slv_record_list *list, slv_error *err);
 
-/* Puts the next hundred records that have not landed, and returns once they are in a valid
+/* Puts the next hundred records that are not committed, and returns once they are in a valid
  * transaction. */
 SLV_MUST_CHECK slv_status slv_authority_post_batch(const slv_authority *authority,
                                                    slv_record_list *list, slv_error *err);
 
 /* The same for a list with one revocation, which also counts in an invalid transaction. Short of
- * a valid one it is ordered without endorsements. After a failure, see the item's landing. */
+ * a valid one it is ordered without endorsements. After a failure, see the item's commit. */
 SLV_MUST_CHECK slv_status slv_authority_post_revocation(const slv_authority *authority,
                                                         slv_record_list *list, slv_error *err);
 
@@ -99,7 +99,7 @@ SLV_MUST_CHECK slv_status slv_authority_check_offline(const slv_authority *autho
 SLV_MUST_CHECK slv_status slv_authority_check_drafts(const slv_authority *authority,
                                                      const slv_record_list *list, slv_error *err);
 
-/* All that, and that each signed record which has not landed would have its effect. */
+/* All that, and that each signed record which is not committed would have its effect. */
 SLV_MUST_CHECK slv_status slv_authority_check_records(const slv_authority *authority,
                                                       slv_record_list *list, slv_error *err);
 
@@ -126,7 +126,7 @@ SLV_MUST_CHECK slv_status slv_authority_knows_key(const slv_authority *authority
                                                   int64_t limit_ms, bool *enrolled, slv_error *err);
 
 /* Where a key already has a good enrolment to the same identity, the item takes that record and
- * counts as landed. This is what lets interrupted work go on without duplicates. */
+ * counts as committed. This is what lets interrupted work go on without duplicates. */
 SLV_MUST_CHECK slv_status slv_authority_adopt_standing(const slv_authority *authority,
                                                        slv_record_list *list, slv_error *err);
 

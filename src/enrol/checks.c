@@ -32,7 +32,7 @@ static slv_status check_root_signature(const slv_trust *trust, const slv_record_
 {
     const slv_record_origin *origin = &item->draft.origin;
     const slv_root *root = slv_trust_find_root(trust, origin->msp_id, origin->signer_id, 0);
-    if (!root || !item->record.len || slv_record_item_landed(item)) {
+    if (!root || !item->record.len || slv_record_item_is_committed(item)) {
         return SLV_OK;
     }
     slv_record record;
@@ -278,13 +278,14 @@ slv_status slv_authority_check_records(const slv_authority *authority, slv_recor
     for (const slv_record_item *item = list->items; item; item = item->next) {
         SLV_TRY(check_draft(authority->trust, &item->draft, err));
     }
-    if (list->landed == list->count) {
+    if (list->committed == list->count) {
         return SLV_OK;
     }
     SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
     SLV_TRY(read_keys(authority, list, 0, &known, err));
     for (slv_record_item *item = list->items; item; item = item->next) {
-        slv_status status = slv_record_item_landed(item) ? SLV_OK : try_out(&known, item, err);
+        slv_status status =
+            slv_record_item_is_committed(item) ? SLV_OK : try_out(&known, item, err);
         if (status != SLV_OK && item->key_name && list->count > 1) {
             slv_error_prefix(err, "%s", item->key_name);
         }
@@ -348,10 +349,11 @@ slv_status slv_authority_adopt_standing(const slv_authority *authority, slv_reco
         const slv_credential *standing = find_standing(&known, &item->draft);
         if (standing) {
             SLV_TRY(slv_arena_copy(&list->arena, standing->record, &item->record, err));
-            item->landing = (slv_landing){.ordered = true, .valid = true, .block = standing->block};
-            SLV_TRY(slv_key_view_tx_id(known.view, standing, item->landing.tx_id, err));
+            item->commit =
+                (slv_record_commit){.ordered = true, .valid = true, .block = standing->block};
+            SLV_TRY(slv_key_view_tx_id(known.view, standing, item->commit.tx_id, err));
             item->expires_s = slv_credential_expiry(standing, known.height);
-            list->landed++;
+            list->committed++;
         }
     }
     return SLV_OK;

@@ -6,7 +6,6 @@
 
 #include "base/log.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "enrol/held_keys.h"
 #include "enrol/posting.h"
 #include "enrol/user_list.h"
@@ -142,7 +141,7 @@ static slv_status reach_any_channel(const slv_key_job *job, slv_error *err)
 }
 
 /* All that can be found wrong without a signature, before the first key is made. */
-static slv_status vet(folder_run *in, slv_error *err)
+static slv_status check_folder(folder_run *in, slv_error *err)
 {
     SLV_TRY(reach_any_channel(in->job, err));
     SLV_TRY(slv_user_list_read(in->plan->folder, in->plan->prefix, &in->users, err));
@@ -174,11 +173,11 @@ static slv_status drop_standing(folder_run *in, slv_job_channel *channel, slv_er
     slv_record_list *list = &channel->records;
     for (slv_record_item *item = list->items, *next; item; item = next) {
         next = item->next;
-        if (slv_record_item_landed(item)) {
+        if (slv_record_item_is_committed(item)) {
             SLV_TRY(slv_tell_enrolment(in->job, channel, item, err));
             DL_DELETE(list->items, item);
             list->count--;
-            list->landed--;
+            list->committed--;
             in->counts->standing++;
         }
     }
@@ -188,7 +187,7 @@ static slv_status drop_standing(folder_run *in, slv_job_channel *channel, slv_er
 static slv_status enrol_on(folder_run *in, slv_job_channel *channel, slv_error *err)
 {
     SLV_TRY(find_standing(in, channel, err));
-    size_t standing = channel->records.landed;
+    size_t standing = channel->records.committed;
     SLV_TRY(slv_post_enrolments(in->job, channel, err));
     in->counts->standing += standing;
     in->counts->enrolled += channel->records.count - standing;
@@ -201,7 +200,7 @@ slv_status slv_enrol_folder(slv_key_job *job, const slv_folder_plan *plan,
     SLV_AUTO(folder_run_clear)
     folder_run in = {
         .job = job, .authority = &job->channels->authority, .plan = plan, .counts = counts};
-    SLV_TRY(vet(&in, err));
+    SLV_TRY(check_folder(&in, err));
     SLV_TRY(for_each_user(&in, "Making keys", draft, err));
     if (job->request_path) {
         SLV_TRY(find_standing(&in, job->channels, err));

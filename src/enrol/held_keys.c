@@ -79,7 +79,7 @@ static slv_status tell_issued(const slv_key_job *job, const slv_job_channel *cha
 {
     SLV_TRY(slv_authority_adopt_standing(&channel->authority, issued, err));
     for (slv_record_item *item = issued->items; item; item = item->next) {
-        if (!slv_record_item_landed(item)) {
+        if (!slv_record_item_is_committed(item)) {
             if (item->expires_s <= slv_clock_unix_s()) {
                 continue;
             }

@@ -13,7 +13,7 @@ static slv_status sign_and_check(const slv_key_job *job, slv_job_channel *channe
 slv_status slv_post_records(const slv_key_job *job, slv_job_channel *channel, slv_error *err)
 {
     SLV_TRY(sign_and_check(job, channel, err));
-    while (channel->records.landed < channel->records.count) {
+    while (channel->records.committed < channel->records.count) {
         SLV_TRY(slv_authority_post_batch(&channel->authority, &channel->records, err));
     }
     return SLV_OK;
@@ -44,7 +44,7 @@ static slv_status is_renewal(const slv_held_key *held, const slv_record_item *it
 {
     slv_view genesis = item->draft.origin.genesis;
     int64_t version = slv_held_key_version_on(held, genesis);
-    *renews = version && !slv_record_item_landed(item);
+    *renews = version && !slv_record_item_is_committed(item);
     if (*renews) {
         SLV_AUTO(slv_writer_clear) slv_writer record = {0};
         slv_enrolment current;
@@ -119,7 +119,7 @@ slv_status slv_post_enrolments(slv_key_job *job, slv_job_channel *channel, slv_e
     for (const slv_record_item *item = list->items; item; item = item->next) {
         slv_progress("Enrolling", done++, list->count);
         /* The ledger comes first: a seal made before its key is there could never be verified. */
-        if (!slv_record_item_landed(item)) {
+        if (!slv_record_item_is_committed(item)) {
             SLV_TRY_IN(slv_authority_post_batch(&channel->authority, list, err), err,
                        "cannot enrol");
         }

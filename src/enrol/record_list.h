@@ -8,18 +8,18 @@
 
 #define SLV_RECORD_LIST_MAX 10000
 
-typedef struct slv_landing {
+typedef struct slv_record_commit {
     bool ordered;                    /* the record is in a block */
     bool valid;                      /* in a valid transaction, and so in the registry's state */
     char tx_id[SLV_TX_ID_CHARS + 1]; /* empty if it is not known */
     uint64_t block;
-} slv_landing;
+} slv_record_commit;
 
 typedef struct slv_record_item {
     const char *key_name; /* of its key on the signer, or NULL */
     slv_draft draft;
     slv_view record; /* empty until it is signed */
-    slv_landing landing;
+    slv_record_commit commit;
     /* Its effect beside the other records, once it has been checked. */
     int64_t expires_s;   /* of an enrolment: its issuer may end it sooner than it says */
     bool renews_issuer;  /* which moves the expiry of the keys that the issuer enrolled */
@@ -31,7 +31,7 @@ typedef struct slv_record_item {
 typedef struct slv_record_list {
     slv_record_item *items;
     size_t count;
-    size_t landed;
+    size_t committed;
     slv_arena arena;
 } slv_record_list;
 
@@ -54,9 +54,9 @@ SLV_MUST_CHECK slv_status slv_record_list_sign(slv_record_list *list, const slv_
 SLV_MUST_CHECK slv_status slv_record_list_fingerprint(const slv_record_list *list,
                                                       slv_hex_string *text, slv_error *err);
 
-static inline bool slv_record_item_landed(const slv_record_item *item)
+static inline bool slv_record_item_is_committed(const slv_record_item *item)
 {
-    return item->landing.valid;
+    return item->commit.valid;
 }
 
 #endif

@@ -11,7 +11,6 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/encoding.h"
 #include "base/log.h"
 #include "base/progress.h"
 #include "enrol/held_keys.h"

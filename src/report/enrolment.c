@@ -228,8 +228,8 @@ static cJSON *enrolment_json(const slv_job_channel *channel, const slv_record_it
                      "cert_subject",
                      subject.len ? slv_json_text(slv_writer_view(&subject)) : cJSON_CreateNull(),
                      "expires", slv_time_text(item->expires_s).text,
-                     "tx_id", item->landing.tx_id,
-                     "block", (int64_t)item->landing.block);
+                     "tx_id", item->commit.tx_id,
+                     "block", (int64_t)item->commit.block);
     /* clang-format on */
 }
 
@@ -256,7 +256,7 @@ static slv_status print_enrolled(const slv_key_job *job, slv_error *err)
             const char *algorithm;
             SLV_TRY(algorithm_of(item, &algorithm, err));
             slv_print_line("Enrolled %s key %s in block %" PRIu64 "%s.", algorithm,
-                           id_of(item).text, item->landing.block, on_channel(job, channel).text);
+                           id_of(item).text, item->commit.block, on_channel(job, channel).text);
             SLV_TRY(print_terms(item, err));
         }
     }
@@ -290,7 +290,7 @@ slv_status slv_report_enrolled(bool json, const slv_key_job *job, slv_error *err
 static const slv_record_item *revoked_on(const slv_job_channel *channel)
 {
     const slv_record_item *item = channel->records.items;
-    return item && item->landing.ordered ? item : NULL;
+    return item && item->commit.ordered ? item : NULL;
 }
 
 static cJSON *revoked_json(const slv_key_job *job, const slv_revoked *revoked)
@@ -305,9 +305,9 @@ static cJSON *revoked_json(const slv_key_job *job, const slv_revoked *revoked)
                                      "key_id", id_of(item).text,
                                      "msp_id", slv_json_text(item->draft.origin.msp_id),
                                      "from_block", (int64_t)item->from_block,
-                                     "tx_id", item->landing.tx_id,
-                                     "block", (int64_t)item->landing.block,
-                                     "valid", item->landing.valid));
+                                     "tx_id", item->commit.tx_id,
+                                     "block", (int64_t)item->commit.block,
+                                     "valid", item->commit.valid));
             /* clang-format on */
         }
     }
@@ -326,7 +326,7 @@ static void print_revoked(const slv_key_job *job, const slv_revoked *revoked)
                            "; the record is in block %" PRIu64 ".",
                            revoked->checked ? "Revoked" : "Posted a revocation of",
                            id_of(item).text, WHOLE(item->draft.origin.msp_id),
-                           on_channel(job, channel).text, item->from_block, item->landing.block);
+                           on_channel(job, channel).text, item->from_block, item->commit.block);
         }
     }
     if (!revoked->checked) {
@@ -392,14 +392,14 @@ static cJSON *retired_json(const slv_key_job *job)
     cJSON *list = cJSON_CreateArray();
     for (const slv_job_channel *channel = job->channels; channel; channel = channel->next) {
         for (const slv_record_item *item = channel->records.items;
-             item && slv_record_item_landed(item); item = item->next) {
+             item && slv_record_item_is_committed(item); item = item->next) {
             /* clang-format off */
             list = slv_json_appended(list, slv_json_pack("{s:s, s:o, s:I, s:s, s:I}",
                                      "channel", channel->trust.channel,
                                      "key_id", slv_json_hex(SLV_VIEW_OF(item->draft.key_id)),
                                      "from_block", (int64_t)item->from_block,
-                                     "tx_id", item->landing.tx_id,
-                                     "block", (int64_t)item->landing.block));
+                                     "tx_id", item->commit.tx_id,
+                                     "block", (int64_t)item->commit.block));
             /* clang-format on */
         }
     }
@@ -416,7 +416,7 @@ static void print_rotated(const slv_key_job *job, const char *name, const slv_he
                            held->sealing_version, where.text, key_id);
         }
         for (const slv_record_item *item = channel->records.items;
-             item && slv_record_item_landed(item); item = item->next) {
+             item && slv_record_item_is_committed(item); item = item->next) {
             slv_print_line("Revoked key %s%s from block %" PRIu64 ".",
                            slv_hex(SLV_VIEW_OF(item->draft.key_id)).text, where.text,
                            item->from_block);

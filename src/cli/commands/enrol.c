@@ -9,7 +9,6 @@
 #include "enrol/posting.h"
 #include "fabric/certificate.h"
 #include "report/enrolment.h"
-#include "report/output.h"
 
 /* A key on the signer got its role when it was made, and the signer holds it to that. */
 static slv_status read_key(const slv_args *args, const slv_key_job *job, slv_key **key,

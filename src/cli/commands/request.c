@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
 #include "base/text.h"
 #include "cli/options/gateway.h"
 #include "cli/options/job.h"

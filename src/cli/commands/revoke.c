@@ -7,7 +7,6 @@
 #include "cli/options/trust.h"
 #include "enrol/revocation.h"
 #include "report/enrolment.h"
-#include "report/output.h"
 
 static slv_status read_order(const slv_args *args, slv_writer *key_id, slv_revocation *order,
                              slv_error *err)

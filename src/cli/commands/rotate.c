@@ -6,7 +6,6 @@
 #include "cli/options/trust.h"
 #include "enrol/rotation.h"
 #include "report/enrolment.h"
-#include "report/output.h"
 
 enum {
     DEFAULT_ANNOUNCE_MS = 30 * 1000,

@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "cli/args.h"
 #include "cli/options/key.h"
-#include "crypto/keys/key.h"
 #include "report/output.h"
 
 #define CHOOSE_ANOTHER_NAME "give --out another name"

@@ -12,7 +12,7 @@
  */
 #define GATHER_MS 3
 
-void slv_rollups_deposit(slv_rollups *rollups, slv_rollups_wait *wait)
+void slv_rollups_add_digest(slv_rollups *rollups, slv_rollups_wait *wait)
 {
     pthread_mutex_lock(&rollups->lock);
     int64_t now_ns = slv_rollups_now(rollups);
@@ -20,8 +20,8 @@ void slv_rollups_deposit(slv_rollups *rollups, slv_rollups_wait *wait)
     wait->stamp = rollups->last_stamp;
     wait->lane->arriving++;
     wait->lane->poster->backlog++;
-    bool first = !rollups->deposits;
-    DL_APPEND(rollups->deposits, wait);
+    bool first = !rollups->unwritten;
+    DL_APPEND(rollups->unwritten, wait);
     pthread_mutex_unlock(&rollups->lock);
     if (first) {
         pthread_cond_signal(&rollups->wake);
@@ -84,7 +84,7 @@ static bool commit(slv_rollups *rollups, slv_rollups_wait *group)
     pthread_mutex_lock(&rollups->disk);
     bool stored = store(rollups, group, &why) == SLV_OK;
     pthread_mutex_lock(&rollups->lock);
-    bool crowded = group->next || rollups->deposits;
+    bool crowded = group->next || rollups->unwritten;
     note_health(rollups, stored ? NULL : &why);
     for (slv_rollups_wait *wait = group; wait; wait = wait->next) {
         wait->lane->arriving--;
@@ -109,11 +109,11 @@ static slv_rollups_wait *next_group(slv_rollups *rollups)
 {
     pthread_mutex_lock(&rollups->lock);
     int64_t deadline_ns = slv_drains_review(rollups);
-    while (!rollups->deposits && !rollups->stopping) {
+    while (!rollups->unwritten && !rollups->stopping) {
         slv_rollups_sleep(rollups, &rollups->wake, deadline_ns);
         deadline_ns = slv_drains_review(rollups);
     }
-    slv_rollups_wait *group = SLV_TAKE(rollups->deposits);
+    slv_rollups_wait *group = SLV_TAKE(rollups->unwritten);
     pthread_mutex_unlock(&rollups->lock);
     return group;
 }

@@ -94,7 +94,7 @@ struct slv_rollups {
     slv_lane *lanes;
     int64_t last_lane_id;
     int64_t last_stamp;
-    slv_rollups_wait *deposits;
+    slv_rollups_wait *unwritten;
     slv_rollups_wait *drains;
     int64_t journal_retry_ns;
     int64_t fell_back_ns[SLV_FALLBACK_COUNT];

@@ -81,7 +81,7 @@ SLV_MUST_CHECK slv_status slv_rollups_choose(slv_rollups *rollups, const slv_mod
 typedef struct slv_rollups_wait {
     void (*done)(void *context);
     void *context;
-    slv_lane *lane;                        /* for a deposit */
+    slv_lane *lane;                        /* for a digest */
     uint8_t digest[SLV_SEAL_DIGEST_BYTES]; /* likewise */
     slv_name key;                          /* for a drain; empty for all keys */
 
@@ -96,7 +96,7 @@ typedef struct slv_rollups_wait {
 
 /* Waits until the digest is on the disk. After a failure its seal must not leave the signer, and
  * the fallback has been counted. */
-void slv_rollups_deposit(slv_rollups *rollups, slv_rollups_wait *wait);
+void slv_rollups_add_digest(slv_rollups *rollups, slv_rollups_wait *wait);
 
 /* Posts now, and waits until none is left of the seals made before the call. */
 void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait);

@@ -39,7 +39,7 @@ static slv_status seal(slv_call *call, slv_fallback fallback, slv_error *err)
     return slv_call_reply(call, reply, err);
 }
 
-static slv_status after_deposit(slv_call *call, slv_error *err)
+static slv_status after_digest_stored(slv_call *call, slv_error *err)
 {
     if (call->wait.outcome.status == SLV_OK) {
         return SLV_OK;
@@ -53,7 +53,7 @@ slv_status slv_route_seal(slv_call *call, slv_error *err)
     SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("proposal", "mode"), err));
     SLV_TRY(seal(call, SLV_NO_FALLBACK, err));
     if (call->wait.lane) {
-        call->continuation = (slv_continuation){slv_rollups_deposit, after_deposit};
+        call->continuation = (slv_continuation){slv_rollups_add_digest, after_digest_stored};
     }
     return SLV_OK;
 }

@@ -18,7 +18,7 @@ typedef struct slv_seal_order {
 } slv_seal_order;
 
 /* Appends the sealed proposal to `sealed`, and fills in the order's choice and digest. If the
- * choice has a lane, the seal may leave the signer only once the digest is deposited there. */
+ * choice has a lane, the seal may leave the signer only once the digest is stored there. */
 SLV_MUST_CHECK slv_status slv_signer_seal(slv_call *call, const slv_key_info *info,
                                           const slv_proposed *proposed, slv_seal_order *order,
                                           slv_writer *sealed, slv_error *err);
