@@ -11,42 +11,32 @@
 #define QUOTE(text)     #text
 #define DECIMAL(number) QUOTE(number)
 
-/* clang-format off
- * `sealing_version` can lag behind `latest_version`: a new version is enrolled before it seals. */
-static const char tables_since_1[] = "PRAGMA application_id = " DECIMAL(
-    APPLICATION_ID) ";"
-                    "CREATE TABLE wrapping ("
-                    "  kdf TEXT PRIMARY KEY, salt BLOB, n INTEGER, r INTEGER, p INTEGER, data_key "
-                    "BLOB) STRICT;"
-                    "CREATE TABLE keys ("
-                    "  name TEXT PRIMARY KEY, algorithm TEXT, role TEXT, seal_mode TEXT,"
-                    "  latest_version INTEGER, sealing_version INTEGER, imported INTEGER, tag "
-                    "BLOB) STRICT;"
-                    "CREATE TABLE versions ("
-                    "  name TEXT REFERENCES keys, version INTEGER, created_s INTEGER, key_id BLOB "
-                    "UNIQUE,"
-                    "  public_key BLOB, private_key BLOB, tag BLOB, PRIMARY KEY (name, version)) "
-                    "STRICT;"
-                    "CREATE TABLE tokens ("
-                    "  hash BLOB PRIMARY KEY, name TEXT UNIQUE, policy TEXT, created_s INTEGER, "
-                    "tag BLOB) STRICT;";
+/* `sealing_version` can lag behind `latest_version`: a new version is enrolled before it seals. */
+/* clang-format off */
+static const char tables_since_1[] =
+    "PRAGMA application_id = " DECIMAL(APPLICATION_ID) ";"
+    "CREATE TABLE wrapping ("
+    "  kdf TEXT PRIMARY KEY, salt BLOB, n INTEGER, r INTEGER, p INTEGER, data_key BLOB) STRICT;"
+    "CREATE TABLE keys ("
+    "  name TEXT PRIMARY KEY, algorithm TEXT, role TEXT, seal_mode TEXT,"
+    "  latest_version INTEGER, sealing_version INTEGER, imported INTEGER, tag BLOB) STRICT;"
+    "CREATE TABLE versions ("
+    "  name TEXT REFERENCES keys, version INTEGER, created_s INTEGER, key_id BLOB UNIQUE,"
+    "  public_key BLOB, private_key BLOB, tag BLOB, PRIMARY KEY (name, version)) STRICT;"
+    "CREATE TABLE tokens ("
+    "  hash BLOB PRIMARY KEY, name TEXT UNIQUE, policy TEXT, created_s INTEGER, tag BLOB) STRICT;";
 
-static const char tables_since_2[] = "PRAGMA user_version = " DECIMAL(
-    SLV_KEYSTORE_VERSION) ";"
-                          "CREATE TABLE channels (name TEXT PRIMARY KEY REFERENCES keys, list "
-                          "BLOB, tag BLOB) STRICT;"
-                          "CREATE TABLE states ("
-                          "  name TEXT, version INTEGER, stopped_s INTEGER, revoked INTEGER, tag "
-                          "BLOB,"
-                          "  PRIMARY KEY (name, version), FOREIGN KEY (name, version) REFERENCES "
-                          "versions) STRICT;"
-                          "CREATE TABLE enrolments ("
-                          "  name TEXT, version INTEGER, genesis BLOB, record BLOB, valid_until_s "
-                          "INTEGER,"
-                          "  revocation BLOB, tag BLOB, PRIMARY KEY (name, version, genesis),"
-                          "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
-                          "CREATE TABLE flags (name TEXT PRIMARY KEY, set_s INTEGER, tag BLOB) "
-                          "STRICT;";
+static const char tables_since_2[] =
+    "PRAGMA user_version = " DECIMAL(SLV_KEYSTORE_VERSION) ";"
+    "CREATE TABLE channels (name TEXT PRIMARY KEY REFERENCES keys, list BLOB, tag BLOB) STRICT;"
+    "CREATE TABLE states ("
+    "  name TEXT, version INTEGER, stopped_s INTEGER, revoked INTEGER, tag BLOB,"
+    "  PRIMARY KEY (name, version), FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
+    "CREATE TABLE enrolments ("
+    "  name TEXT, version INTEGER, genesis BLOB, record BLOB, valid_until_s INTEGER,"
+    "  revocation BLOB, tag BLOB, PRIMARY KEY (name, version, genesis),"
+    "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
+    "CREATE TABLE flags (name TEXT PRIMARY KEY, set_s INTEGER, tag BLOB) STRICT;";
 /* clang-format on */
 
 slv_status slv_keystore_schema_create(slv_database *database, slv_error *err)
