@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "evidence/enrolment.h"
-#include "evidence/registry.h"
-#include "evidence/trust.h"
+#include "evidence/formats/enrolment.h"
+#include "evidence/formats/registry.h"
+#include "evidence/formats/trust.h"
 #include "fabric/certificate.h"
 #include "sandbox/ca.h"
 

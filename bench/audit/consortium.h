@@ -3,7 +3,7 @@
 #ifndef SLV_BENCH_AUDIT_CONSORTIUM_H
 #define SLV_BENCH_AUDIT_CONSORTIUM_H
 
-#include "evidence/record.h"
+#include "evidence/formats/record.h"
 #include "sandbox/channel.h"
 
 #define BENCH_CHAINCODE  "asset"

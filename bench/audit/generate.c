@@ -16,7 +16,7 @@
 #include "base/thread_pool.h"
 #include "bench/audit/block_store.h"
 #include "bench/audit/transaction.h"
-#include "evidence/rollup.h"
+#include "evidence/formats/rollup.h"
 #include "sandbox/configuration.h"
 
 #define FIXED_ARGS 3

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/secret.h"
-#include "evidence/registry.h"
-#include "evidence/seal_fields.h"
+#include "evidence/formats/registry.h"
+#include "evidence/formats/seal_fields.h"
 #include "fabric/request.h"
 #include "fabric/transaction.h"
 

@@ -4,7 +4,7 @@
 #define SLV_BENCH_AUDIT_TRANSACTION_H
 
 #include "bench/audit/consortium.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 
 #define BENCH_UNSEALED ((slv_seal_mode)0)
 

@@ -11,7 +11,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 
 #define SAMPLES 64 /* few enough to stay in the cache, which favours the library */
 

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "bench/guard/driver.h"
 #include "crypto/keys/key_file.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 
 #define PAYLOAD_BYTES 256
 

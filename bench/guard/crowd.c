@@ -6,9 +6,9 @@
 #include "bench/guard/driver.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
-#include "evidence/enrolment.h"
-#include "evidence/registry.h"
-#include "evidence/revocation.h"
+#include "evidence/formats/enrolment.h"
+#include "evidence/formats/registry.h"
+#include "evidence/formats/revocation.h"
 #include "fabric/certificate.h"
 
 #define BATCH 100 /* as `selvage enrol` puts them */

@@ -6,8 +6,8 @@
 
 #include "api/input.h"
 #include "audit/checked_audit.h"
-#include "audit/files.h"
-#include "audit/verdict.h"
+#include "audit/findings/verdict.h"
+#include "audit/input/files.h"
 #include "fabric/block_file.h"
 
 struct slv_auditor {

@@ -2,7 +2,7 @@
 #ifndef SLV_API_INPUT_H
 #define SLV_API_INPUT_H
 
-#include "audit/history.h"
+#include "audit/checkpoints/history.h"
 
 SLV_MUST_CHECK slv_status slv_input_check_size(slv_view bytes, const char *what, size_t max,
                                                slv_error *err);

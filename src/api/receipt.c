@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "api/input.h"
-#include "audit/receipt_check.h"
+#include "evidence/rules/receipt_check.h"
 
 struct slv_proof {
     slv_arena arena; /* holds the bytes that the rest borrows from */
@@ -88,7 +88,7 @@ slv_view slv_proof_bytes(const slv_proof *proof, slv_proof_bytes_field field)
 {
     const slv_proven *proven = &proof->proven;
     const slv_header *header = &proven->envelope.header;
-    const slv_statement *statement = &proof->receipt.testimony.statement;
+    const slv_statement *statement = &proof->receipt.signed_statement.statement;
     switch (field) {
     case SLV_PROOF_TX_ID:
         return header->tx_id;
@@ -115,7 +115,7 @@ slv_view slv_proof_bytes(const slv_proof *proof, slv_proof_bytes_field field)
 int64_t slv_proof_number(const slv_proof *proof, slv_proof_number_field field)
 {
     const slv_proven *proven = &proof->proven;
-    const slv_statement *statement = &proof->receipt.testimony.statement;
+    const slv_statement *statement = &proof->receipt.signed_statement.statement;
     switch (field) {
     case SLV_PROOF_BLOCK:
         return (int64_t)proof->receipt.block;

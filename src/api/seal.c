@@ -1,7 +1,7 @@
 /* The public calls of <selvage/seal.h>. */
 #include <selvage/seal.h>
 
-#include "evidence/verdict.h"
+#include "evidence/rules/verdict.h"
 #include "fabric/transaction.h"
 
 slv_status slv_seal_proposal(const slv_key *key, slv_view proposed, slv_signing signing,

@@ -5,7 +5,7 @@
 
 #include "api/input.h"
 #include "base/yaml.h"
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 
 SLV_DEFINE_AUTO(slv_trust, slv_trust_free)
 

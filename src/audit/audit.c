@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "audit/audit_parts.h"
-#include "audit/chain.h"
-#include "audit/rule_names.h"
+#include "audit/checks/chain.h"
+#include "audit/checks/rule_names.h"
 #include "base/encoding.h"
 #include "base/text.h"
-#include "evidence/posting.h"
+#include "evidence/formats/posting.h"
 #include "fabric/block_channel.h"
 
 slv_status slv_audit_new(const slv_audit_basis *basis, slv_audit_result *result, slv_audit **audit,

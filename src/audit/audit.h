@@ -2,11 +2,11 @@
 #ifndef SLV_AUDIT_AUDIT_H
 #define SLV_AUDIT_AUDIT_H
 
-#include "audit/batch.h"
+#include "audit/input/batch.h"
 #include "audit/observer.h"
 #include "base/thread_pool.h"
 #include "crypto/keys/key.h"
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 
 /* What seals are checked against: a trust file or bare keys or neither. It outlasts the audit. */
 typedef struct slv_audit_basis {

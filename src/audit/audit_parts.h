@@ -2,9 +2,9 @@
 #ifndef SLV_AUDIT_AUDIT_PARTS_H
 #define SLV_AUDIT_AUDIT_PARTS_H
 
-#include "audit/history.h"
-#include "audit/lookahead.h"
-#include "audit/transactions.h"
+#include "audit/checkpoints/history.h"
+#include "audit/checks/lookahead.h"
+#include "audit/checks/transactions.h"
 
 struct slv_audit {
     const slv_trust *trust;

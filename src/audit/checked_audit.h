@@ -3,7 +3,7 @@
 #define SLV_AUDIT_CHECKED_AUDIT_H
 
 #include "audit/audit.h"
-#include "audit/classical.h"
+#include "audit/classical/classical.h"
 
 /* Start from {0}, and do not move it. */
 typedef struct slv_checked_audit {

@@ -2,7 +2,7 @@
 #ifndef SLV_AUDIT_OBSERVER_H
 #define SLV_AUDIT_OBSERVER_H
 
-#include "audit/tx_index.h"
+#include "audit/checks/tx_index.h"
 
 #define SLV_NO_ENTRY SIZE_MAX
 

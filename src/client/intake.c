@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "evidence/draft.h"
-#include "evidence/posting.h"
+#include "evidence/formats/draft.h"
+#include "evidence/formats/posting.h"
 #include "fabric/envelope.h"
 
 #define UNSAVED_MAX_BYTES (4 * SLV_MIB)
@@ -76,15 +76,15 @@ slv_status slv_intake_add_record(slv_intake *intake, const slv_stored_record *re
     SLV_TRY(load_subject(intake, record->bytes, err));
     slv_keyring *keyring = intake->keys.keyring;
     uint64_t edition = slv_keyring_edition(keyring);
-    size_t doubts = slv_keyring_doubt_count(keyring);
+    size_t unreadable_records = slv_keyring_unreadable_count(keyring);
     uint64_t block = slv_stored_keyring_block_of(&intake->keys, record, intake->position.next);
     slv_error why;
     slv_status status = slv_keyring_add(keyring, record->bytes, block, valid, &why);
     bool is_new = slv_keyring_edition(keyring) != edition;
-    bool raises_doubt = slv_keyring_doubt_count(keyring) != doubts;
+    bool is_unreadable = slv_keyring_unreadable_count(keyring) != unreadable_records;
 
-    *counts = status == SLV_OK || raises_doubt;
-    if (raises_doubt && is_new) {
+    *counts = status == SLV_OK || is_unreadable;
+    if (is_unreadable && is_new) {
         slv_log_error("%s: a record in block %" PRIu64 " may end keys, and cannot be read, though"
                       " %s; %s",
                       intake->keys.trust->channel, block, why.message, why.hint);

@@ -6,7 +6,7 @@
 #ifndef SLV_CLIENT_KEY_STORE_H
 #define SLV_CLIENT_KEY_STORE_H
 
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 #include "fabric/block.h"
 #include "fabric/lifecycle.h"
 

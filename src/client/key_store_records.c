@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "evidence/draft.h"
+#include "evidence/formats/draft.h"
 
 slv_status slv_key_store_insert(slv_key_store *store, slv_view genesis, const char *registry,
                                 const slv_stored_record *record, slv_error *err)

@@ -6,7 +6,7 @@
 
 #include "client/key_store.h"
 #include "client/peer/connection.h"
-#include "evidence/keyring.h"
+#include "evidence/keys/keyring.h"
 
 #define SLV_KEY_VIEW_POLL_MS 2000
 

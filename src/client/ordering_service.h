@@ -3,7 +3,7 @@
 #define SLV_CLIENT_ORDERING_SERVICE_H
 
 #include "client/orderer.h"
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 #include "fabric/orderer_list.h"
 
 /* What a user may say in place of the channel's configuration. Start from {0}. */

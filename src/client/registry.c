@@ -4,7 +4,7 @@
 
 #include "base/encoding.h"
 #include "client/peer/gateway.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 
 enum {
     FETCH_BATCH = 100, /* records in one reply: about 0.5 MB of enrolments */

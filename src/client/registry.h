@@ -3,7 +3,7 @@
 #define SLV_CLIENT_REGISTRY_H
 
 #include "client/peer/gateway.h"
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 
 typedef struct slv_registry_client {
     slv_gateway *gateway;

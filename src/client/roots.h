@@ -2,7 +2,7 @@
 #ifndef SLV_CLIENT_ROOTS_H
 #define SLV_CLIENT_ROOTS_H
 
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 
 /* Start from {0}. `trust` borrows from the file that it was made from. */
 typedef struct slv_roots {

@@ -1,7 +1,7 @@
 #include "client/seed.h"
 
 #include "client/intake.h"
-#include "evidence/revocation.h"
+#include "evidence/formats/revocation.h"
 #include "fabric/block_signatures.h"
 
 /* The registry lists by hash, so an enrolment may come before that of its issuer. */

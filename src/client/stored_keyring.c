@@ -1,6 +1,6 @@
 #include "client/stored_keyring.h"
 
-#include "evidence/draft.h"
+#include "evidence/formats/draft.h"
 
 void slv_stored_keyring_clear(slv_stored_keyring *keys)
 {

@@ -5,7 +5,7 @@
 
 #include "base/table.h"
 #include "client/key_store.h"
-#include "evidence/keyring.h"
+#include "evidence/keys/keyring.h"
 
 /* Set the first two or three members, and zero the rest. */
 typedef struct slv_stored_keyring {

@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/secret.h"
 #include "base/yaml.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 
 #define ANY_PORT  "127.0.0.1:0"
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,13 +1,13 @@
 #include "demo/organisation.h"
 
-#include "audit/notary.h"
+#include "audit/checkpoints/witness.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "client/peer/gateway.h"
 #include "client/signer/records.h"
 #include "crypto/keys/key.h"
 #include "crypto/keys/key_file.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 #include "fabric/certificate.h"
 
 static slv_status write_trust(slv_organisation *org, slv_error *err)
@@ -112,7 +112,7 @@ slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, s
     const slv_audit_input input = {.paths = &ledger, .path_count = 1};
     const slv_witness witness = {key, .enrolment = slv_writer_view(&enrolment)};
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
-    SLV_TRY(slv_notary_checkpoint(&input, &org->trust, &witness, NULL, 0, &file, err));
+    SLV_TRY(slv_audit_write_checkpoint(&input, &org->trust, &witness, NULL, 0, &file, err));
     return slv_file_create(slv_deployment_path(org->deployment, "checkpoint"),
                            slv_writer_view(&file), SLV_MODE_PUBLIC, err);
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "audit/classical.h"
-#include "audit/input.h"
+#include "audit/classical/classical.h"
+#include "audit/input/input.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "crypto/keys/key.h"

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 
 /* The way around a peer that has failed: straight to the channel's orderers. */
 struct slv_bypass {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/encoding.h"
-#include "evidence/draft.h"
+#include "evidence/formats/draft.h"
 
 #define SLV_RECORD_LIST_MAX 10000
 

@@ -1,6 +1,6 @@
 #include "guard/policy.h"
 
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 
 static const slv_trust *trust_of(const slv_guard_policy *policy, slv_view channel)
 {

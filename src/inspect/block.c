@@ -1,6 +1,6 @@
 #include "inspect/block.h"
 
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "fabric/transaction.h"
 #include "inspect/transaction.h"
 

@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "crypto/encoding/pem.h"
 #include "enrol/request_file.h"
-#include "evidence/checkpoint.h"
-#include "evidence/receipt.h"
+#include "evidence/formats/checkpoint.h"
+#include "evidence/formats/receipt.h"
+#include "fabric/transaction.h"
 #include "inspect/record.h"
 #include "inspect/transaction.h"
 
@@ -36,9 +37,9 @@ static cJSON *describe_noted_revocation(slv_view item)
                       {"block", slv_describe_number(noted.block)});
 }
 
-static cJSON *describe_testimony(const slv_testimony *testimony)
+static cJSON *describe_signed_statement(const slv_signed_statement *signed_statement)
 {
-    const slv_statement *statement = &testimony->statement;
+    const slv_statement *statement = &signed_statement->statement;
     return SLV_OBJECT({"genesis", slv_json_hex(statement->origin.genesis)},
                       {"msp_id", slv_json_text(statement->origin.msp_id)},
                       {"witness", slv_json_hex(statement->origin.signer_id)},
@@ -48,7 +49,7 @@ static cJSON *describe_testimony(const slv_testimony *testimony)
                       {"transactions", slv_describe_number(statement->transactions.count)},
                       {"root", slv_json_hex(statement->transactions.root)},
                       {"root_ids", slv_describe_hashes(statement->root_ids, SLV_KEY_ID_BYTES)},
-                      {"chain", slv_describe_each(testimony->chain, slv_describe_record)});
+                      {"chain", slv_describe_each(signed_statement->chain, slv_describe_record)});
 }
 
 static slv_status read_checkpoint(const reading *in, slv_error *err)
@@ -56,10 +57,10 @@ static slv_status read_checkpoint(const reading *in, slv_error *err)
     slv_checkpoint checkpoint;
     SLV_TRY(slv_checkpoint_parse(in->bytes, &checkpoint, err));
     cJSON *revocations = slv_describe_each(checkpoint.revocations, describe_noted_revocation);
-    return found(
-        in, "checkpoint",
-        SLV_OBJECT_WITH(describe_testimony(&checkpoint.testimony), {"revocations", revocations}),
-        err);
+    return found(in, "checkpoint",
+                 SLV_OBJECT_WITH(describe_signed_statement(&checkpoint.signed_statement),
+                                 {"revocations", revocations}),
+                 err);
 }
 
 static cJSON *describe_vouched(const slv_vouched *vouched)
@@ -84,7 +85,7 @@ static slv_status read_receipt(const reading *in, slv_error *err)
                           slv_describe_envelope(receipt.envelope, in->registry));
     return found(in, "receipt",
                  SLV_OBJECT({"transaction", transaction}, {"records", records},
-                            {"checkpoint", describe_testimony(&receipt.testimony)}),
+                            {"checkpoint", describe_signed_statement(&receipt.signed_statement)}),
                  err);
 }
 

@@ -2,8 +2,8 @@
 #ifndef SLV_INSPECT_RANGE_READER_H
 #define SLV_INSPECT_RANGE_READER_H
 
-#include "audit/input.h"
-#include "audit/merge.h"
+#include "audit/input/input.h"
+#include "audit/input/merge.h"
 
 /* Start from {.input = ..., .first = ..., .last = ...}, and do not move it once it is open. */
 typedef struct slv_range_reader {

@@ -1,6 +1,6 @@
 #include "inspect/record.h"
 
-#include "evidence/rollup.h"
+#include "evidence/formats/rollup.h"
 
 static cJSON *describe_origin(const slv_record_origin *origin)
 {

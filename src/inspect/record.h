@@ -2,7 +2,7 @@
 #ifndef SLV_INSPECT_RECORD_H
 #define SLV_INSPECT_RECORD_H
 
-#include "evidence/draft.h"
+#include "evidence/formats/draft.h"
 #include "inspect/description.h"
 
 /* Of a kind that is not known here, it gives the frame. */

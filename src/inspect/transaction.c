@@ -1,7 +1,7 @@
 #include "inspect/transaction.h"
 
-#include "evidence/posting.h"
-#include "evidence/seal.h"
+#include "evidence/formats/posting.h"
+#include "evidence/formats/seal.h"
 #include "fabric/certificate.h"
 #include "fabric/transaction.h"
 #include "inspect/effects.h"

@@ -8,7 +8,7 @@
 
 #include "client/peer/gateway.h"
 #include "client/signer/client.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "load/results.h"
 
 #define SLV_LOAD_SENDERS             8

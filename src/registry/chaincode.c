@@ -6,8 +6,8 @@
 #include "base/encoding.h"
 #include "base/pb.h"
 #include "base/text.h"
-#include "evidence/record.h"
-#include "evidence/registry.h"
+#include "evidence/formats/record.h"
+#include "evidence/formats/registry.h"
 
 /* The bounds of a range in the index. Hashes are of one length, so one with a digit added sorts
  * between it and the next. */

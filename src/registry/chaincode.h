@@ -1,5 +1,6 @@
-/* The registry chaincode: an append-only store for signed records. evidence/registry.h names its
- * functions and keys. It checks no signature, as its readers trust nothing for being here. */
+/* The registry chaincode: an append-only store for signed records. evidence/formats/registry.h
+ * names its functions and keys. It checks no signature, as its readers trust nothing for being
+ * here. */
 #ifndef SLV_REGISTRY_CHAINCODE_H
 #define SLV_REGISTRY_CHAINCODE_H
 

@@ -11,7 +11,7 @@
 #include "base/yaml.h"
 #include "base/yaml_edit.h"
 #include "cli/args.h"
-#include "evidence/finding_set.h"
+#include "evidence/formats/finding_set.h"
 #include "report/audit/json_reader.h"
 #include "report/output.h"
 

@@ -67,7 +67,7 @@ static slv_status print_made(const slv_args *args, slv_view file, size_t earlier
 {
     slv_checkpoint made;
     SLV_TRY(slv_checkpoint_parse(file, &made, err));
-    const slv_statement *statement = &made.testimony.statement;
+    const slv_statement *statement = &made.signed_statement.statement;
     if (slv_args_has(args, "json")) {
         return slv_print_json(slv_json_pack("{s:b, s:o, s:I}", "ok", true, "checkpoint",
                                             slv_statement_json(statement), "extends",
@@ -100,8 +100,8 @@ static slv_status run_checkpoint(const slv_args *args, slv_error *err)
     SLV_TRY(files.witness.remote ? slv_signer_witness_check(&files.on_signer, &trust, err)
                                  : SLV_OK);
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
-    SLV_TRY(slv_notary_checkpoint(&ledger.input, &trust, &files.witness, ledger.checkpoints,
-                                  ledger.checkpoint_count, &file, err));
+    SLV_TRY(slv_audit_write_checkpoint(&ledger.input, &trust, &files.witness, ledger.checkpoints,
+                                       ledger.checkpoint_count, &file, err));
     SLV_TRY(slv_file_replace(out, slv_writer_view(&file), SLV_MODE_PUBLIC, err));
     return print_made(args, slv_writer_view(&file), ledger.checkpoint_count, err);
 }

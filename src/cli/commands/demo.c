@@ -6,7 +6,7 @@
 #include "demo/asset.h"
 #include "demo/deployment.h"
 #include "demo/story.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "report/output.h"
 
 enum {

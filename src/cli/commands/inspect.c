@@ -4,7 +4,7 @@
 
 #include "cli/options/ids.h"
 #include "cli/options/ledger.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 #include "fabric/envelope.h"
 #include "inspect/block.h"
 #include "inspect/file.h"

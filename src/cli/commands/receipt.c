@@ -1,8 +1,7 @@
 /* selvage prove, selvage verify-receipt */
 #include <inttypes.h>
 
-#include "audit/notary.h"
-#include "audit/receipt_check.h"
+#include "audit/checkpoints/witness.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
@@ -11,6 +10,7 @@
 #include "cli/options/ledger.h"
 #include "cli/options/trust.h"
 #include "client/trust_file.h"
+#include "evidence/rules/receipt_check.h"
 #include "inspect/description.h"
 #include "report/audit/json.h"
 #include "report/output.h"
@@ -38,7 +38,7 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
                          slv_pb_list args)
 {
     const slv_header *header = &proven->envelope.header;
-    const slv_statement *statement = &receipt->testimony.statement;
+    const slv_statement *statement = &receipt->signed_statement.statement;
     slv_print_line("transaction  %.*s", SLV_SHOW(header->tx_id));
     slv_print_line("committed    as valid in block %" PRIu64 " of %.*s, by the witness's word",
                    receipt->block, SLV_SHOW(header->channel));
@@ -99,9 +99,9 @@ static cJSON *proven_json(const slv_receipt *receipt, const slv_proven *proven, 
                      "successor_key_id", successor,
                      "has_transient_data", proven->verdict.seal.transient.len > 0,
                      "expired_before_checkpoint", slv_receipt_expired_before_checkpoint(receipt, proven),
-                     "root_ranges_compared", receipt->testimony.statement.scopes.len > 0,
+                     "root_ranges_compared", receipt->signed_statement.statement.scopes.len > 0,
                      "on_witness_word", "validity", "block", "revocations",
-                     "checkpoint", slv_statement_json(&receipt->testimony.statement));
+                     "checkpoint", slv_statement_json(&receipt->signed_statement.statement));
     /* clang-format on */
 }
 
@@ -148,8 +148,8 @@ static slv_given_checkpoint *highest_checkpoint(const slv_ledger_choice *given)
     slv_given_checkpoint *highest = given->checkpoints;
     for (slv_given_checkpoint *at = highest; at < given->checkpoints + given->checkpoint_count;
          at++) {
-        if (at->checkpoint.testimony.statement.height >
-            highest->checkpoint.testimony.statement.height) {
+        if (at->checkpoint.signed_statement.statement.height >
+            highest->checkpoint.signed_statement.statement.height) {
             highest = at;
         }
     }
@@ -167,8 +167,8 @@ static slv_status run_prove(const slv_args *args, slv_error *err)
     SLV_TRY(slv_args_ledger(args, 1, &ledger, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_file_try_create(out, err));
-    SLV_TRY(slv_notary_prove(&ledger.input, &trust, highest_checkpoint(&ledger), tx_id.text, &file,
-                             err));
+    SLV_TRY(slv_audit_write_receipt(&ledger.input, &trust, highest_checkpoint(&ledger), tx_id.text,
+                                    &file, err));
     slv_receipt receipt;
     SLV_AUTO(slv_proven_clear) slv_proven proven = {0};
     SLV_TRY(slv_receipt_parse(slv_writer_view(&file), &receipt, err));

@@ -10,7 +10,7 @@
 #include "client/peer/gateway.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 #include "report/output.h"
 #include "report/trust.h"
 

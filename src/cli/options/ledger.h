@@ -2,8 +2,8 @@
 #ifndef SLV_CLI_OPTIONS_LEDGER_H
 #define SLV_CLI_OPTIONS_LEDGER_H
 
-#include "audit/history.h"
-#include "audit/input.h"
+#include "audit/checkpoints/history.h"
+#include "audit/input/input.h"
 #include "cli/args.h"
 
 extern const slv_option slv_ledger_options[]; /* --profile, --channel and --timeout */

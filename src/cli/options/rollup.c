@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "client/trust_file.h"
-#include "evidence/rollup.h"
+#include "evidence/formats/rollup.h"
 
 #define BACKLOG_MAX 100000000
 #define TIME_MAX_MS (SLV_DAY_S * 1000)

@@ -3,7 +3,7 @@
 #define SLV_CLI_OPTIONS_SEAL_H
 
 #include "cli/args.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 
 extern const slv_option slv_seal_options[];
 

@@ -2,7 +2,7 @@
 #ifndef SLV_CLI_OPTIONS_SIGNER_WITNESS_H
 #define SLV_CLI_OPTIONS_SIGNER_WITNESS_H
 
-#include "audit/notary.h"
+#include "audit/checkpoints/witness.h"
 #include "cli/args.h"
 #include "client/signer/client.h"
 

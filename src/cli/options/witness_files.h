@@ -3,7 +3,7 @@
 #ifndef SLV_CLI_OPTIONS_WITNESS_FILES_H
 #define SLV_CLI_OPTIONS_WITNESS_FILES_H
 
-#include "audit/notary.h"
+#include "audit/checkpoints/witness.h"
 #include "cli/options/ledger.h"
 #include "cli/options/signer_witness.h"
 

@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "client/signer/name.h"
 #include "client/signer/refusal.h"
-#include "evidence/seal_match.h"
+#include "evidence/formats/seal_match.h"
 
 #define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
 #define ANSWER_VALUES_MAX 2000000 /* the list of keys has ten for each */

@@ -5,8 +5,8 @@
 #include "base/arena.h"
 #include "client/signer/client.h"
 #include "client/signer/name.h"
-#include "evidence/draft.h"
-#include "evidence/statement.h"
+#include "evidence/formats/draft.h"
+#include "evidence/formats/statement.h"
 
 #define SLV_ISSUE_BATCH_MAX 100
 

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
-#include "evidence/verdict.h"
+#include "evidence/rules/verdict.h"
 
 static bool claims_seal(const slv_proposal *proposal)
 {
@@ -24,13 +24,13 @@ static void admit_without_view(const slv_admission_case *subject, slv_decision *
                       "the guard's view of the keys is %" PRId64 " ms old; the limit is %" PRId64,
                       subject->view_age_ms, subject->max_view_age_ms);
     }
-    slv_demand demand = {0};
+    slv_requirement requirement = {0};
     const slv_block_range possible = {subject->height, SLV_NO_LAST_BLOCK};
-    slv_demand_add_within(&demand, subject->trust, subject->chaincode, possible,
-                          &subject->proposal->header.creator);
+    slv_requirement_add_within(&requirement, subject->trust, subject->chaincode, possible,
+                               &subject->proposal->header.creator);
     if (claims_seal(subject->proposal)) {
         slv_decide(decision, SLV_ADMIT_NOT, SLV_CAUSE_STALE_VIEW);
-    } else if (demand.rule) {
+    } else if (requirement.rule) {
         slv_decide(decision, SLV_ADMIT_READ_ONLY, SLV_CAUSE_STALE_VIEW);
     }
 }
@@ -72,7 +72,7 @@ void slv_admit(const slv_admission_case *subject, slv_decision *decision)
                      .block = subject->height,
                      .time_s = subject->now_s,
                      .proposal = proposal};
-    slv_demand_add(&call.demand, subject->trust, subject->chaincode, call.block, creator);
+    slv_requirement_add(&call.requirement, subject->trust, subject->chaincode, call.block, creator);
     slv_verdict verdict;
     if (slv_judge(&call, &(slv_key_source){.keyring = keyring}, &verdict, &decision->why) !=
         SLV_OK) {

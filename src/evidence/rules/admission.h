@@ -3,7 +3,7 @@
 #ifndef SLV_EVIDENCE_RULES_ADMISSION_H
 #define SLV_EVIDENCE_RULES_ADMISSION_H
 
-#include "evidence/keyring.h"
+#include "evidence/keys/keyring.h"
 
 /* A fault of the seal is a cause with the same number. These come after them. */
 typedef enum slv_guard_cause {

@@ -109,14 +109,16 @@ static bool exempts(const slv_rule *rule, const slv_creator *creator)
     return false;
 }
 
-void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
-                    const slv_creator *creator)
+void slv_requirement_add(slv_requirement *requirement, const slv_trust *trust, slv_view chaincode,
+                         uint64_t block, const slv_creator *creator)
 {
-    slv_demand_add_within(demand, trust, chaincode, (slv_block_range){block, block}, creator);
+    slv_requirement_add_within(requirement, trust, chaincode, (slv_block_range){block, block},
+                               creator);
 }
 
-void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
-                           slv_block_range blocks, const slv_creator *creator)
+void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *trust,
+                                slv_view chaincode, slv_block_range blocks,
+                                const slv_creator *creator)
 {
     bool in_force = false;
     bool listed = false;
@@ -132,41 +134,42 @@ void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view 
         }
         listed = true;
         if (exempts(rule, creator)) {
-            demand->exempt = true;
+            requirement->exempt = true;
         } else {
-            demand->rule = demand->rule ? demand->rule : rule;
-            demand->forbidden |= ~rule->algorithms;
+            requirement->rule = requirement->rule ? requirement->rule : rule;
+            requirement->forbidden |= ~rule->algorithms;
         }
     }
     if (in_force && !listed) {
-        demand->unlisted_msp = true;
+        requirement->unlisted_msp = true;
     }
 }
 
 /* Every chaincode that it touches counts, not the one that it names: a forger can write anywhere.
  */
-static void add_demand(slv_demand *demand, const slv_trust *trust, const slv_creator *creator,
-                       slv_effects rest, uint64_t block)
+static void add_requirement(slv_requirement *requirement, const slv_trust *trust,
+                            const slv_creator *creator, slv_effects rest, uint64_t block)
 {
     for (slv_view chaincode; slv_effects_next_chaincode(&rest, &chaincode);) {
-        slv_demand_add(demand, trust, chaincode, block, creator);
+        slv_requirement_add(requirement, trust, chaincode, block, creator);
     }
 }
 
-slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
-                           const slv_transaction *transaction, const slv_effects *effects,
-                           bool namespaces_are_sound, uint64_t block)
+slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *header,
+                                     const slv_transaction *transaction, const slv_effects *effects,
+                                     bool namespaces_are_sound, uint64_t block)
 {
-    slv_demand demand = {0};
-    add_demand(&demand, trust, &header->creator, *effects, block);
+    slv_requirement requirement = {0};
+    add_requirement(&requirement, trust, &header->creator, *effects, block);
     /* The chaincode ran for the action's creator, who must not hide behind an exempt sender. */
     slv_creator other;
     if (!slv_view_equal(transaction->action_header, header->signature_header) &&
         slv_loose_read_creator(transaction->action_header, &other)) {
-        add_demand(&demand, trust, &other, *effects, block);
+        add_requirement(&requirement, trust, &other, *effects, block);
     }
     if (!namespaces_are_sound) {
-        demand.exempt = demand.unlisted_msp = false; /* nobody is excused for such a write */
+        requirement.exempt = requirement.unlisted_msp =
+            false; /* nobody is excused for such a write */
     }
-    return demand;
+    return requirement;
 }

@@ -2,7 +2,7 @@
 #ifndef SLV_EVIDENCE_RULES_CALL_H
 #define SLV_EVIDENCE_RULES_CALL_H
 
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 #include "fabric/transaction.h"
 
 /* Each gives SLV_E_VERIFY, and says why. */
@@ -28,29 +28,31 @@ SLV_MUST_CHECK slv_status slv_call_check(const slv_trust *trust, const slv_heade
                                          const slv_effects *effects, slv_error *err);
 
 /* What the rules ask of one transaction. Start from {0}, and add each chaincode that it writes. */
-typedef struct slv_demand {
+typedef struct slv_requirement {
     const slv_rule *rule;     /* a rule that requires a seal, or NULL */
     slv_algorithms forbidden; /* by any rule that requires one */
     bool exempt;              /* a rule would require one, but for its exempt identities */
     bool unlisted_msp;        /* a rule is in force, but not for the creator's MSP */
-} slv_demand;
+} slv_requirement;
 
-void slv_demand_add(slv_demand *demand, const slv_trust *trust, slv_view chaincode, uint64_t block,
-                    const slv_creator *creator);
+void slv_requirement_add(slv_requirement *requirement, const slv_trust *trust, slv_view chaincode,
+                         uint64_t block, const slv_creator *creator);
 
 /* The same for a transaction that may land in any of these blocks. */
-void slv_demand_add_within(slv_demand *demand, const slv_trust *trust, slv_view chaincode,
-                           slv_block_range blocks, const slv_creator *creator);
+void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *trust,
+                                slv_view chaincode, slv_block_range blocks,
+                                const slv_creator *creator);
 
 /* The same for all that a call touches. `namespaces_are_sound` is by slv_call_check_namespaces. */
-slv_demand slv_call_demand(const slv_trust *trust, const slv_header *header,
-                           const slv_transaction *transaction, const slv_effects *effects,
-                           bool namespaces_are_sound, uint64_t block);
+slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *header,
+                                     const slv_transaction *transaction, const slv_effects *effects,
+                                     bool namespaces_are_sound, uint64_t block);
 
 /* What cannot be read, or writes to a false namespace, may have changed any chaincode. */
-static inline bool slv_call_needs_seal(const slv_demand *demand, bool namespaces_are_sound)
+static inline bool slv_call_needs_seal(const slv_requirement *requirement,
+                                       bool namespaces_are_sound)
 {
-    return demand->rule || !namespaces_are_sound;
+    return requirement->rule || !namespaces_are_sound;
 }
 
 /* A call may be under way while a checkpoint is made, and clocks differ. This is a peer's own

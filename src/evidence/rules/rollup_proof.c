@@ -1,7 +1,7 @@
 #include "evidence/rules/rollup_proof.h"
 
 #include "base/encoding.h"
-#include "evidence/keyring_entry.h"
+#include "evidence/keys/keyring_entry.h"
 
 /* A successor must not be revoked up to this block. If the roll-up's alone counted, a thief could
  * prove in advance what it will seal in another key's name once the stolen one is revoked. */

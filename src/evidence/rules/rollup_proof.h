@@ -2,7 +2,7 @@
 #ifndef SLV_EVIDENCE_RULES_ROLLUP_PROOF_H
 #define SLV_EVIDENCE_RULES_ROLLUP_PROOF_H
 
-#include "evidence/keyring.h"
+#include "evidence/keys/keyring.h"
 
 /* A seal, and a roll-up that has its digest. */
 typedef struct slv_rollup_case {

@@ -3,7 +3,7 @@
 #ifndef SLV_EVIDENCE_RULES_WITNESS_ROOTS_H
 #define SLV_EVIDENCE_RULES_WITNESS_ROOTS_H
 
-#include "evidence/statement.h"
+#include "evidence/formats/statement.h"
 
 /* Appends a statement's `scopes`. */
 SLV_MUST_CHECK slv_status slv_witness_write_scopes(slv_writer *out, const slv_trust *trust,

@@ -1,7 +1,7 @@
 #include "report/audit/json.h"
 
-#include "audit/acknowledged_sets.h"
-#include "audit/history.h"
+#include "audit/checkpoints/history.h"
+#include "audit/findings/acknowledged_sets.h"
 #include "base/clock.h"
 #include "inspect/description.h"
 
@@ -92,7 +92,7 @@ static cJSON *checkpoints_json(const slv_history *history)
     cJSON *list = cJSON_CreateArray();
     for (size_t i = 0; history && i < history->checkpoint_count; i++) {
         const slv_given_checkpoint *given = &history->checkpoints[i];
-        cJSON *item = slv_statement_json(&given->checkpoint.testimony.statement);
+        cJSON *item = slv_statement_json(&given->checkpoint.signed_statement.statement);
         list = slv_json_appended(
             list, SLV_OBJECT_WITH(item, {"holds", cJSON_CreateBool(slv_checkpoint_holds(given))}));
     }

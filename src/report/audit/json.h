@@ -2,9 +2,9 @@
 #ifndef SLV_REPORT_AUDIT_JSON_H
 #define SLV_REPORT_AUDIT_JSON_H
 
-#include "audit/verdict.h"
+#include "audit/findings/verdict.h"
 #include "base/json.h"
-#include "evidence/statement.h"
+#include "evidence/formats/statement.h"
 
 /* Each gives a new reference, or NULL when memory is out. */
 cJSON *slv_audit_json(const slv_audit_result *result, const slv_audit_basis *basis,

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "audit/acknowledged.h"
+#include "audit/findings/acknowledged.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 #ifndef SLV_REPORT_AUDIT_JSON_READER_H
 #define SLV_REPORT_AUDIT_JSON_READER_H
 
-#include "evidence/trust.h"
+#include "evidence/formats/trust.h"
 
 #define SLV_SAVED_REPORT_MAX_BYTES ((size_t)128 << 20)
 

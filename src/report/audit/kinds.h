@@ -3,7 +3,7 @@
 #ifndef SLV_REPORT_AUDIT_KINDS_H
 #define SLV_REPORT_AUDIT_KINDS_H
 
-#include "audit/result.h"
+#include "audit/findings/result.h"
 
 typedef struct slv_finding_kind {
     const slv_finding *first;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "audit/particulars.h"
+#include "audit/statistics/tx_details.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
@@ -97,7 +97,7 @@ static slv_status find_names(slv_audit_list *list, slv_view pem, slv_view *cells
     return slv_writer_check(&known->cells, err);
 }
 
-static void write_cells(slv_writer *row, const slv_audited *audited, const slv_particulars *tx,
+static void write_cells(slv_writer *row, const slv_audited *audited, const slv_tx_details *tx,
                         slv_view names)
 {
     slv_write_format(row, "%" PRIu64 ",%zu,", audited->block, audited->index);
@@ -121,7 +121,7 @@ static slv_status fail_to_spool(slv_error *err)
 
 static slv_status spool_row(slv_audit_list *list, const slv_audited *audited, slv_error *err)
 {
-    const slv_particulars tx = slv_particulars_of(audited->envelope);
+    const slv_tx_details tx = slv_tx_details_of(audited->envelope);
     slv_view names;
     SLV_TRY(find_names(list, tx.header.creator.certificate, &names, err));
     slv_view msp_id = tx.seal.present ? tx.header.creator.msp_id : SLV_EMPTY;

@@ -15,7 +15,7 @@ void slv_audit_outputs_clear(slv_audit_outputs *outputs)
     slv_progress_end();
     slv_audit_list_clear(&outputs->list);
     slv_report_file_free(outputs->page);
-    slv_census_clear(&outputs->census);
+    slv_key_usage_clear(&outputs->key_usage);
     slv_coverage_clear(&outputs->coverage);
     *outputs = (slv_audit_outputs){0};
 }
@@ -74,7 +74,7 @@ slv_status slv_audit_outputs_open(slv_audit_outputs *outputs, slv_audit_input *i
         SLV_TRY(slv_report_file_open(outputs->html_path, SLV_HTML_START, &outputs->page, err));
         outputs->timeline.now_s = slv_clock_unix_s();
         put_first(outputs, basis, slv_timeline_observer(&outputs->timeline));
-        put_first(outputs, basis, slv_census_observer(&outputs->census));
+        put_first(outputs, basis, slv_key_usage_observer(&outputs->key_usage));
     }
     if (basis->trust) {
         SLV_TRY(slv_coverage_init(&outputs->coverage, basis->trust, err));
@@ -90,7 +90,7 @@ static slv_status write_page(slv_audit_outputs *outputs, const slv_audit_result 
                              const slv_audit_basis *basis, slv_audit_verdict *verdict,
                              slv_error *err)
 {
-    const slv_audit_page page = {result, basis, &outputs->timeline, &outputs->census, verdict};
+    const slv_audit_page page = {result, basis, &outputs->timeline, &outputs->key_usage, verdict};
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     SLV_TRY(slv_audit_page_write(&page, &text, err));
     SLV_TRY(slv_report_file_drain(outputs->page, &text, err));

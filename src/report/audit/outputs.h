@@ -2,10 +2,10 @@
 #ifndef SLV_REPORT_AUDIT_OUTPUTS_H
 #define SLV_REPORT_AUDIT_OUTPUTS_H
 
-#include "audit/census.h"
-#include "audit/coverage.h"
-#include "audit/input.h"
-#include "audit/timeline.h"
+#include "audit/input/input.h"
+#include "audit/statistics/coverage.h"
+#include "audit/statistics/key_usage.h"
+#include "audit/statistics/timeline.h"
 #include "report/audit/list.h"
 
 /* Set the first three, and leave the rest zero. */
@@ -17,7 +17,7 @@ typedef struct slv_audit_outputs {
     slv_audit_list list;
     slv_report_file *page; /* or NULL */
     slv_timeline timeline;
-    slv_census census;
+    slv_key_usage key_usage;
     slv_coverage coverage;
     slv_audit_observer observers[5]; /* for those four, and the progress bar */
     size_t observer_count;

@@ -3,9 +3,9 @@
 #define SLV_REPORT_AUDIT_PAGE_H
 
 #include "audit/audit.h"
-#include "audit/census.h"
-#include "audit/timeline.h"
-#include "audit/verdict.h"
+#include "audit/findings/verdict.h"
+#include "audit/statistics/key_usage.h"
+#include "audit/statistics/timeline.h"
 #include "report/html.h"
 
 /* What the page shows. */
@@ -13,7 +13,7 @@ typedef struct slv_audit_page {
     const slv_audit_result *result;
     const slv_audit_basis *basis;
     const slv_timeline *timeline;
-    const slv_census *census;
+    const slv_key_usage *key_usage;
     slv_audit_verdict *verdict;
 } slv_audit_page;
 

@@ -1,7 +1,7 @@
 /* What the verdict rests on: checkpoints, rules, roots and keys. */
 #include <inttypes.h>
 
-#include "audit/history.h"
+#include "audit/checkpoints/history.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -38,7 +38,7 @@ void slv_page_write_checkpoints(const slv_audit_page *page, slv_writer *out)
     slv_html_table table = slv_html_table_begin(out, columns);
     for (size_t i = history->checkpoint_count; i-- > 0;) {
         const slv_given_checkpoint *given = &history->checkpoints[i];
-        const slv_statement *statement = &given->checkpoint.testimony.statement;
+        const slv_statement *statement = &given->checkpoint.signed_statement.statement;
         slv_html_cell(&table, "0 to %" PRIu64, statement->height - 1);
         slv_html_cell(&table, "%s", slv_count_text(statement->transactions.count).text);
         slv_html_cell(&table, "%.*s", SLV_SHOW(statement->origin.msp_id));
@@ -133,7 +133,7 @@ static void write_roots(const slv_trust *trust, slv_writer *out)
     slv_html_table_end(&table);
 }
 
-static void write_enrolment(slv_html_table *table, const slv_census_entry *entry)
+static void write_enrolment(slv_html_table *table, const slv_key_usage_entry *entry)
 {
     slv_html_cell(table, "%s", slv_hex(SLV_VIEW_OF(entry->key_id)).text);
     slv_html_cell(table, "%s", slv_algorithm_name(entry->algorithm));
@@ -154,7 +154,7 @@ static void write_enrolment(slv_html_table *table, const slv_census_entry *entry
                   entry->role == SLV_ROLE_CLIENT ? slv_count_text(entry->seals).text : "");
 }
 
-static void write_enrolments(const slv_census_entry *entries, size_t count, slv_writer *out)
+static void write_enrolments(const slv_key_usage_entry *entries, size_t count, slv_writer *out)
 {
     static const slv_html_column columns[] = {{"Key", "hex"},
                                               {"Algorithm", "short"},
@@ -170,25 +170,25 @@ static void write_enrolments(const slv_census_entry *entries, size_t count, slv_
     slv_html_table_end(&table);
 }
 
-static void write_census(const slv_census *census, slv_writer *out)
+static void write_key_usage(const slv_key_usage *key_usage, slv_writer *out)
 {
-    slv_html(out, "h3", "%s enrolment%s, %s revoked", slv_count_text(census->count).text,
-             slv_plural(census->count), slv_count_text(census->revoked).text);
-    size_t listed = census->count < KEYS_LISTED ? census->count : KEYS_LISTED;
+    slv_html(out, "h3", "%s enrolment%s, %s revoked", slv_count_text(key_usage->count).text,
+             slv_plural(key_usage->count), slv_count_text(key_usage->revoked).text);
+    size_t listed = key_usage->count < KEYS_LISTED ? key_usage->count : KEYS_LISTED;
     if (listed) {
         slv_html(out, "p class=note",
                  "Revoked keys come first, then issuers and witnesses, then the busiest clients.");
-        write_enrolments(census->entries, listed < KEYS_OPEN ? listed : KEYS_OPEN, out);
+        write_enrolments(key_usage->entries, listed < KEYS_OPEN ? listed : KEYS_OPEN, out);
     }
     if (listed > KEYS_OPEN) {
         slv_write_text(out, "<details>\n");
         slv_html(out, "summary", "The next %s", slv_count_text(listed - KEYS_OPEN).text);
-        write_enrolments(census->entries + KEYS_OPEN, listed - KEYS_OPEN, out);
+        write_enrolments(key_usage->entries + KEYS_OPEN, listed - KEYS_OPEN, out);
         slv_write_text(out, "</details>\n");
     }
-    if (census->count > listed) {
+    if (key_usage->count > listed) {
         slv_html(out, "p class=note", "And %s more. --list names the key of every seal.",
-                 slv_count_text(census->count - listed).text);
+                 slv_count_text(key_usage->count - listed).text);
     }
 }
 
@@ -197,7 +197,7 @@ void slv_page_write_keys(const slv_audit_page *page, slv_writer *out)
     slv_html(out, "h2", "Keys");
     if (page->basis->trust) {
         write_roots(page->basis->trust, out);
-        write_census(page->census, out);
+        write_key_usage(page->key_usage, out);
     } else if (page->basis->key_count) {
         write_bare_keys(page->basis, out);
     } else {

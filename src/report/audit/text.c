@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "audit/history.h"
+#include "audit/checkpoints/history.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -69,7 +69,8 @@ static void print_signatures(const slv_audit_signature_counts *counts)
 static void print_checkpoints(const slv_history *history)
 {
     for (size_t i = 0; history && i < history->checkpoint_count; i++) {
-        const slv_statement *statement = &history->checkpoints[i].checkpoint.testimony.statement;
+        const slv_statement *statement =
+            &history->checkpoints[i].checkpoint.signed_statement.statement;
         slv_print_line(LABEL "blocks 0 to %" PRIu64 ", by %.*s at %s: %s", "checkpoint",
                        statement->height - 1, SLV_SHOW(statement->origin.msp_id),
                        slv_time_text(statement->time_s).text,

@@ -2,7 +2,7 @@
 #ifndef SLV_REPORT_AUDIT_TEXT_H
 #define SLV_REPORT_AUDIT_TEXT_H
 
-#include "audit/verdict.h"
+#include "audit/findings/verdict.h"
 
 void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basis,
                      slv_audit_verdict *verdict);

@@ -8,7 +8,7 @@
 
 #include "base/database.h"
 #include "client/signer/name.h"
-#include "evidence/rollup.h"
+#include "evidence/formats/rollup.h"
 
 /* Start from {.lock = -1}. */
 typedef struct slv_journal {

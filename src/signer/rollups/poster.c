@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "evidence/registry.h"
+#include "evidence/formats/registry.h"
 #include "signer/rollups/internal.h"
 #include "signer/rollups/prover.h"
 

@@ -4,8 +4,8 @@
 #define SLV_SIGNER_ROLLUPS_ROLLUPS_H
 
 #include "client/peer/connection.h"
-#include "evidence/seal.h"
-#include "evidence/trust.h"
+#include "evidence/formats/seal.h"
+#include "evidence/formats/trust.h"
 #include "signer/log/signing_log.h"
 #include "signer/sealing/ledgers.h"
 #include "signer/store/key_cache.h"

@@ -1,7 +1,7 @@
 /* POST /v1/checkpoint/{key}: a witness signs a checkpoint's statement, and nothing else. */
 #include "signer/routes/routes.h"
 
-#include "evidence/statement.h"
+#include "evidence/formats/statement.h"
 #include "signer/routes/call_key.h"
 #include "signer/routes/log_call.h"
 

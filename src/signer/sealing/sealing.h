@@ -2,7 +2,7 @@
 #ifndef SLV_SIGNER_SEALING_SEALING_H
 #define SLV_SIGNER_SEALING_SEALING_H
 
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "signer/routes/call.h"
 
 /* Refuses a setting that needs roll-ups, if this signer posts none. */

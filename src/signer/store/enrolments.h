@@ -3,7 +3,7 @@
 #ifndef SLV_SIGNER_STORE_ENROLMENTS_H
 #define SLV_SIGNER_STORE_ENROLMENTS_H
 
-#include "evidence/draft.h"
+#include "evidence/formats/draft.h"
 #include "signer/store/key_info.h"
 #include "signer/store/keystore.h"
 

@@ -3,7 +3,7 @@
 #define SLV_SIGNER_STORE_KEY_INFO_H
 
 #include "client/signer/name.h"
-#include "evidence/enrolment.h"
+#include "evidence/formats/enrolment.h"
 
 #define SLV_NO_ROLE ((slv_role)0)
 

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "crypto/encoding/der.h"
 #include "crypto/keys/algorithm.h"
-#include "evidence/registry.h"
-#include "evidence/revocation.h"
+#include "evidence/formats/registry.h"
+#include "evidence/formats/revocation.h"
 #include "harness/fuzz.h"
 
 static const slv_algorithm algorithms[CAST_KEYS] = {

@@ -3,7 +3,7 @@
 #ifndef FUZZ_CAST_H
 #define FUZZ_CAST_H
 
-#include "evidence/keyring.h"
+#include "evidence/keys/keyring.h"
 #include "fabric/block.h"
 #include "fabric/identity.h"
 

@@ -1,9 +1,9 @@
 /* Block files, blocks and envelopes, and what the audit and `inspect` make of them. */
-#include "audit/census.h"
-#include "audit/classical.h"
-#include "audit/notary.h"
-#include "audit/particulars.h"
-#include "audit/timeline.h"
+#include "audit/checkpoints/witness.h"
+#include "audit/classical/classical.h"
+#include "audit/statistics/key_usage.h"
+#include "audit/statistics/timeline.h"
+#include "audit/statistics/tx_details.h"
 #include "fabric/block_file.h"
 #include "fabric/block_writer.h"
 #include "fabric/envelope.h"
@@ -21,7 +21,7 @@ static struct ledger {
     slv_audit *audit;
     slv_audit_result result;
     slv_classical *classical;
-    slv_census census;
+    slv_key_usage key_usage;
     slv_timeline timeline;
     slv_audit_observer observers[3];
     slv_writer file;
@@ -103,7 +103,7 @@ static void add(const slv_block *block)
 static void start(const slv_trust *trust)
 {
     ledger.timeline.now_s = CAST_NOW_S;
-    ledger.observers[0] = slv_census_observer(&ledger.census);
+    ledger.observers[0] = slv_key_usage_observer(&ledger.key_usage);
     ledger.observers[1] = slv_timeline_observer(&ledger.timeline);
     ledger.observers[0].next = &ledger.observers[1];
     ledger.observers[1].next = &ledger.observers[2];
@@ -214,9 +214,9 @@ static void inspect(slv_view bytes)
                          &block, ERR));
     fuzz_show(slv_describe_block(&block, cast_trust()->registry));
     fuzz_show(slv_describe_transaction(&block, 0, bytes, cast_trust()->registry));
-    slv_particulars particulars = slv_particulars_of(bytes);
-    if (particulars.readable) {
-        REQUIRE(slv_view_equal(particulars.header.tx_id, slv_envelope_tx_id(bytes)));
+    slv_tx_details details = slv_tx_details_of(bytes);
+    if (details.readable) {
+        REQUIRE(slv_view_equal(details.header.tx_id, slv_envelope_tx_id(bytes)));
         fuzz_reach("described");
     }
 }
@@ -230,13 +230,13 @@ static void prove(slv_view bytes)
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_AUTO(slv_writer_clear) slv_writer receipt = {0};
     slv_given_checkpoint given = {.name = "checkpoint"};
-    if (!TAKES(slv_notary_checkpoint(&input, cast_trust(), &(slv_witness){.key = cast_key(3)}, NULL,
-                                     0, &file, ERR))) {
+    if (!TAKES(slv_audit_write_checkpoint(&input, cast_trust(), &(slv_witness){.key = cast_key(3)},
+                                          NULL, 0, &file, ERR))) {
         return;
     }
     MUST(slv_checkpoint_parse(slv_writer_view(&file), &given.checkpoint, ERR));
-    if (TAKES(slv_notary_prove(&input, cast_trust(), &given, (const char *)tx_id.data, &receipt,
-                               ERR))) {
+    if (TAKES(slv_audit_write_receipt(&input, cast_trust(), &given, (const char *)tx_id.data,
+                                      &receipt, ERR))) {
         fuzz_reach("proven");
     }
     REQUIRE(slv_checkpoint_holds(&given));
@@ -253,7 +253,7 @@ static void end(void)
     slv_audit_free(ledger.audit);
     slv_audit_result_clear(&ledger.result);
     slv_classical_free(ledger.classical);
-    slv_census_clear(&ledger.census);
+    slv_key_usage_clear(&ledger.key_usage);
     slv_writer_clear(&ledger.file);
     ledger = (struct ledger){0};
 }

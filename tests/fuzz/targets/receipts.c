@@ -1,6 +1,6 @@
 /* Receipts and checkpoints, and the Merkle paths in them. */
-#include "evidence/checkpoint.h"
-#include "evidence/receipt.h"
+#include "evidence/formats/checkpoint.h"
+#include "evidence/rules/receipt_check.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "inspect/file.h"
@@ -22,7 +22,7 @@ static bool proves(slv_view bytes, const slv_trust *trust, slv_receipt *receipt)
         return false;
     }
     REQUIRE(slv_algorithm_is_post_quantum(slv_key_algorithm(proven.verdict.key)));
-    REQUIRE(receipt->block < receipt->testimony.statement.height);
+    REQUIRE(receipt->block < receipt->signed_statement.statement.height);
     return true;
 }
 
@@ -38,9 +38,9 @@ static void check_receipt(slv_view bytes, const slv_trust *trust)
     REQUIRE(slv_view_equal(other.envelope, receipt.envelope) && other.block == receipt.block &&
             other.index == receipt.index && other.record_count == receipt.record_count);
 
-    const slv_view parts[] = {receipt.envelope, receipt.testimony.record.bytes,
+    const slv_view parts[] = {receipt.envelope, receipt.signed_statement.record.bytes,
                               receipt.records[0].record};
-    slv_view part = parts[receipt.testimony.record.signature.data[0] % SLV_COUNT(parts)];
+    slv_view part = parts[receipt.signed_statement.record.signature.data[0] % SLV_COUNT(parts)];
     SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(bytes, part);
     REQUIRE(!proves(fuzz_view(changed), trust, &other));
     fuzz_reach(receipt.by_successor ? "proven by a successor" : "proven");
@@ -49,7 +49,7 @@ static void check_receipt(slv_view bytes, const slv_trust *trust)
 static bool testifies(slv_view bytes, const slv_trust *trust, slv_checkpoint *checkpoint)
 {
     return TAKES(slv_checkpoint_parse(bytes, checkpoint, ERR)) &&
-           TAKES(slv_testimony_verify(&checkpoint->testimony, trust, NULL, ERR));
+           TAKES(slv_signed_statement_verify(&checkpoint->signed_statement, trust, NULL, ERR));
 }
 
 static void check_checkpoint(slv_view bytes, const slv_trust *trust)
@@ -58,7 +58,7 @@ static void check_checkpoint(slv_view bytes, const slv_trust *trust)
     if (!testifies(bytes, trust, &checkpoint)) {
         return;
     }
-    slv_view part = checkpoint.testimony.record.bytes;
+    slv_view part = checkpoint.signed_statement.record.bytes;
     slv_noted_revocation noted;
     for (slv_view item; slv_pb_list_next(&checkpoint.revocations, &item);) {
         part = TAKES(slv_noted_revocation_parse(item, &noted, ERR)) ? item : part;
@@ -124,7 +124,7 @@ static const fuzz_step steps[] = {
     FIELD(8, FIELD(1, record) NUMBER(2, "1") NUMBER(3, NEVER) FIELD(4, inclusion))
 
 /* Its one transaction is E, in block 2, and its revocations are V. */
-#define TESTIMONY(version, standings, root, chain)                                                 \
+#define SIGNED_STATEMENT(version, standings, root, chain)                                          \
     NUMBER(1, version)                                                                             \
     FIELD(2,                                                                                       \
           RECORD("65", "checkpoint", WITNESS,                                                      \
@@ -140,7 +140,8 @@ static const fuzz_step steps[] = {
     ASSET_CALL("nonce")                                                                            \
     seal KEEP(E, ASSET_WRITE) KEEP(K, ENROLMENT(ROOT, AS_CLIENT(CLIENT))) KEEP(L, STANDING)
 #define RECEIPT(version, standings, root)                                                          \
-    "selvage receipt\n" TESTIMONY(version, standings, root, BY_ROOT) FIELD(4, USE(E)) NUMBER(5, "2")
+    "selvage receipt\n" SIGNED_STATEMENT(version, standings, root, BY_ROOT) FIELD(4, USE(E))       \
+        NUMBER(5, "2")
 #define INLINE_RECEIPT                                                                             \
     SEALED_WRITE(SEAL_INLINE(CLIENT)) RECEIPT("1", "1", USE(L)) VOUCHED(USE(K), "")
 #define ROLLUP_RECEIPT                                                                             \
@@ -162,7 +163,7 @@ static const fuzz_step steps[] = {
 #define CHECKPOINT                                                                                 \
     KEEP(V, FIELD(1, FIELD(1, SHA_384("")) NUMBER(2, "3") FIELD(3, "Org1MSP")                      \
                          FIELD(4, KEY_ID(CLIENT)) NUMBER(5, "2")))                                 \
-    "selvage checkpoint\n" TESTIMONY("1", "1", SHA_384(""), BY_ISSUER) FIELD(4, USE(V))
+    "selvage checkpoint\n" SIGNED_STATEMENT("1", "1", SHA_384(""), BY_ISSUER) FIELD(4, USE(V))
 
 static const fuzz_seed seeds[] = {
     SEED("proven", STEP("d") INLINE_RECEIPT),

@@ -2,7 +2,7 @@
  * what a view of the keys takes from blocks. */
 #include "client/intake.h"
 #include "enrol/request_file.h"
-#include "evidence/rollup.h"
+#include "evidence/formats/rollup.h"
 #include "fabric/orderer_list.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"

@@ -1,8 +1,8 @@
 /* Proposals and their seals: applying one, and the verdict on one. */
 #include <selvage/seal.h>
 
-#include "evidence/seal_match.h"
-#include "evidence/verdict.h"
+#include "evidence/formats/seal_match.h"
+#include "evidence/rules/verdict.h"
 #include "fabric/transaction.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
@@ -42,7 +42,7 @@ static void judge(slv_carrier carrier, slv_view bytes, slv_case subject)
     const slv_header *header = subject.header;
     subject.block = 5;
     subject.time_s = header->time_s;
-    slv_demand_add(&subject.demand, cast_trust(), header->chaincode, 5, &header->creator);
+    slv_requirement_add(&subject.requirement, cast_trust(), header->chaincode, 5, &header->creator);
     slv_verdict verdict;
     MUST(slv_judge(&subject, &(slv_key_source){.keyring = keyring()}, &verdict, ERR));
     REQUIRE(verdict.outcome != SLV_OUTCOME_UNSEALED || !mentions_seal(subject.input));

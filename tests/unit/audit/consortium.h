@@ -3,9 +3,9 @@
 #define TEST_AUDIT_CONSORTIUM_H
 
 #include "base/clock.h"
-#include "evidence/enrolment.h"
-#include "evidence/registry.h"
-#include "evidence/revocation.h"
+#include "evidence/formats/enrolment.h"
+#include "evidence/formats/registry.h"
+#include "evidence/formats/revocation.h"
 #include "support/ledger.h"
 
 static forge_client alice;

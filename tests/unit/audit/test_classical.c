@@ -1,7 +1,7 @@
 /* What the command line cannot show of --classical: resuming, and the bound on memory. */
 #include "audit/audit.h"
-#include "audit/classical.h"
-#include "audit/classical_signatories.h"
+#include "audit/classical/classical.h"
+#include "audit/classical/signatories.h"
 #include "fabric/block_file.h"
 #include "support/ledger.h"
 

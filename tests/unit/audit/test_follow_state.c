@@ -3,7 +3,7 @@
 
 #include <sqlite3.h>
 
-#include "audit/follow_state.h"
+#include "audit/follow/state.h"
 #include "support/support.h"
 
 enum {

@@ -1,5 +1,5 @@
 #include "consortium.h"
-#include "evidence/rollup.h"
+#include "evidence/formats/rollup.h"
 #include "fabric/transaction.h"
 
 #define SERIES SLV_LITERAL("0123456789abcdef")

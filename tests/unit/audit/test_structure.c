@@ -1,5 +1,5 @@
 /* The rules that need no trust file. */
-#include "audit/chain.h"
+#include "audit/checks/chain.h"
 #include "fabric/envelope.h"
 #include "support/ledger.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/encoding.h"
 #include "client/signer/client.h"
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "fabric/request.h"
 #include "net/http/curl_loop.h"
 #include "support/grpc.h"

@@ -1,5 +1,5 @@
-#include "evidence/keyring.h"
-#include "evidence/revocation.h"
+#include "evidence/formats/revocation.h"
+#include "evidence/keys/keyring.h"
 #include "support/forge.h"
 #include "support/keys.h"
 
@@ -203,7 +203,7 @@ static slv_status understood(const char *msp_id)
 TEST(an_authority_puts_only_its_own_organisation_in_doubt)
 {
     assert_fails(offer_later_revocation(ORG1, ORG2_ROOT, 1), SLV_E_UNSUPPORTED, "no known");
-    assert_int_equal(slv_keyring_doubt_count(keyring), 0);
+    assert_int_equal(slv_keyring_unreadable_count(keyring), 0);
     assert_fails(offer_later_revocation(ORG2, ORG2_ROOT, 2), SLV_E_UNSUPPORTED, "an authority");
     assert_ok(understood(ORG1));
     assert_fails(understood(ORG2), SLV_E_UNSUPPORTED, "block 2 may have ended any key of " ORG2);
@@ -219,7 +219,7 @@ TEST(an_issuers_doubt_lasts_until_its_earliest_record_is_void)
     assert_ok(revoke_key(ISSUER, ROOT, 5, 9));
     assert_fails(offer_later_revocation(ORG1, ISSUER, 10), SLV_E_UNSUPPORTED, "no known");
     assert_ok(understood(ORG1));
-    assert_int_equal(slv_keyring_doubt_count(keyring), 2);
+    assert_int_equal(slv_keyring_unreadable_count(keyring), 2);
 }
 
 TEST(a_replaced_root_keeps_what_it_signed_in_its_time)

@@ -1,4 +1,4 @@
-#include "evidence/merkle.h"
+#include "evidence/formats/merkle.h"
 #include "support/support.h"
 
 static const uint8_t leaves = 40;

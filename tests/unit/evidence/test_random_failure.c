@@ -1,7 +1,7 @@
 /* Nothing that needs randomness goes ahead without it. The linker's --wrap breaks the source. */
 #include <openssl/rand.h>
 
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "fabric/request.h"
 #include "support/forge.h"
 #include "support/keys.h"

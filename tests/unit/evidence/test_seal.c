@@ -1,5 +1,5 @@
-#include "evidence/seal_fields.h"
-#include "evidence/verdict.h"
+#include "evidence/formats/seal_fields.h"
+#include "evidence/rules/verdict.h"
 #include "fabric/request.h"
 #include "support/forge.h"
 #include "support/keys.h"

@@ -1,4 +1,4 @@
-#include "evidence/seal_match.h"
+#include "evidence/formats/seal_match.h"
 #include "fabric/request.h"
 #include "support/keys.h"
 

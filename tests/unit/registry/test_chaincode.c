@@ -1,7 +1,7 @@
 #include "base/encoding.h"
 #include "base/pb.h"
-#include "evidence/record.h"
-#include "evidence/registry.h"
+#include "evidence/formats/record.h"
+#include "evidence/formats/registry.h"
 #include "registry/chaincode.h"
 #include "support/mock_peer.h"
 

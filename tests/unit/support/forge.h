@@ -3,7 +3,7 @@
 #ifndef TEST_FORGE_H
 #define TEST_FORGE_H
 
-#include "evidence/seal.h"
+#include "evidence/formats/seal.h"
 #include "support/support.h"
 
 #define FORGE_CHANNEL "lab"

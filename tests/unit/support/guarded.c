@@ -3,7 +3,7 @@
 #include <selvage/seal.h>
 
 #include "base/clock.h"
-#include "evidence/revocation.h"
+#include "evidence/formats/revocation.h"
 #include "support/keys.h"
 
 #define MSP_ID "Org1MSP"

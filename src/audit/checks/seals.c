@@ -1,0 +1,312 @@
+#include "audit/checks/seals.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "audit/checkpoints/history.h"
+#include "audit/findings/acknowledged.h"
+#include "base/encoding.h"
+
+enum {
+    /* Anyone can post junk, and it must not crowd out the report. */
+    IGNORED_RECORDS_SHOWN = 10,
+    IGNORED_SEALS_SHOWN = 10,
+};
+
+slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_audit_result *result,
+                          slv_tx_index *index, slv_error *err)
+{
+    *seals = (slv_seals){.basis = *basis, .result = result};
+    if (!basis->trust) {
+        return SLV_OK;
+    }
+    seals->rule_met = calloc(basis->trust->rule_count + 1, sizeof *seals->rule_met);
+    if (!seals->rule_met) {
+        return slv_fail_memory(err);
+    }
+    SLV_TRY(slv_keyring_new(basis->trust, &seals->keyring, err));
+    if (!basis->history || !basis->history->builder) {
+        slv_keyring_forget_client_signatures(seals->keyring);
+    }
+    SLV_TRY(slv_revived_keys_init(&seals->revived, basis->trust, err));
+    seals->rollups = (slv_rollups){
+        .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};
+    SLV_TRY(slv_newer_records_init(&seals->newer, basis->tables_beside, err));
+    return slv_rollups_init(&seals->rollups, basis->tables_beside, err);
+}
+
+void slv_seals_clear(slv_seals *seals)
+{
+    slv_rollups_clear(&seals->rollups);
+    slv_newer_records_clear(&seals->newer);
+    slv_revived_keys_clear(&seals->revived);
+    slv_keyring_free(seals->keyring);
+    free(seals->rule_met);
+    *seals = (slv_seals){0};
+}
+
+bool slv_seals_are_checked(const slv_seals *seals)
+{
+    return seals->keyring || seals->basis.key_count;
+}
+
+static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place, bool valid,
+                        slv_error *why)
+{
+    slv_record record = {0};
+    if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind != SLV_RECORD_ROLLUP) {
+        SLV_TRY(slv_keyring_add(seals->keyring, bytes, place.block, valid, why));
+        if (record.kind == SLV_RECORD_REVOCATION) {
+            seals->reviewed = seals->newer.checked = 0;
+            slv_rollups_reopen(&seals->rollups);
+        }
+        return SLV_OK;
+    }
+    if (!valid) {
+        SLV_TRY(slv_rollups_add_stranded(&seals->rollups, &record, place.block, why));
+        return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is in an invalid transaction");
+    }
+    return slv_rollups_add(&seals->rollups, &record, place, why);
+}
+
+slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place place, bool valid,
+                           slv_error *err)
+{
+    slv_audit_result *result = seals->result;
+    slv_error why;
+    size_t unreadable_records = slv_keyring_unreadable_count(seals->keyring);
+    uint64_t forged = seals->rollups.forged;
+    slv_status status = offer(seals, record, place, valid, &why);
+    SLV_TRY(
+        slv_revived_keys_add(&seals->revived, record, place, valid, status == SLV_OK, result, err));
+    if (seals->basis.history) {
+        SLV_TRY(slv_history_add_record(seals->basis.history, record, place.block, status == SLV_OK,
+                                       err));
+    }
+    if (status == SLV_OK) {
+        result->records.accepted++;
+        return SLV_OK;
+    }
+    if (status != SLV_E_VERIFY && status != SLV_E_UNSUPPORTED) {
+        return slv_fail(err, status, why.hint, "%s", why.message);
+    }
+    bool junk = status == SLV_E_VERIFY;
+    uint64_t *count = junk ? &result->records.ignored : &result->records.unsupported;
+    ++*count;
+    if (slv_keyring_unreadable_count(seals->keyring) > unreadable_records) {
+        return slv_newer_records_add(&seals->newer, seals->basis.trust, record, place, &why, err);
+    }
+    if (slv_void_revocations_add(&seals->void_revocations, seals->basis.trust, seals->keyring,
+                                 record, place.block) ||
+        (*count <= IGNORED_RECORDS_SHOWN && seals->rollups.forged == forged)) {
+        slv_audit_add_notice(result,
+                             junk ? SLV_NOTICE_IGNORED_RECORD : SLV_NOTICE_UNSUPPORTED_RECORD,
+                             "a record in block %" PRIu64 ", transaction %.*s, is ignored: %s",
+                             place.block, SLV_SHOW(place.tx_id), why.message);
+    }
+    return SLV_OK;
+}
+
+void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects)
+{
+    const slv_trust *trust = seals->basis.trust;
+    for (slv_view chaincode; trust && slv_effects_next_chaincode(&effects, &chaincode);) {
+        for (size_t i = 0; i < trust->rule_count; i++) {
+            if (!seals->rule_met[i] && slv_view_is(chaincode, trust->rules[i].chaincode)) {
+                seals->rule_met[i] = true;
+            }
+        }
+    }
+}
+
+static slv_key_source keys_of(const slv_seals *seals)
+{
+    return (slv_key_source){seals->keyring, seals->basis.keys, seals->basis.key_count};
+}
+
+/* Whatever fails here is left for the verdict to name. */
+void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
+{
+    assert(count <= SLV_SEALS_AT_ONCE);
+    const slv_key_source keys = keys_of(seals);
+    slv_claim claims[SLV_SEALS_AT_ONCE];
+    slv_seal_work *claimants[SLV_SEALS_AT_ONCE];
+    size_t claim_count = 0;
+    for (slv_examined *tx = txs; slv_seals_are_checked(seals) && tx < txs + count; tx++) {
+        const slv_header *header = &tx->envelope.header;
+        slv_seal_work *work = &tx->work;
+        slv_seal seal;
+        *work = (slv_seal_work){0};
+        if (!slv_examined_is_call(tx) ||
+            slv_seal_read(tx->transaction.proposal.input, &seal, NULL) != SLV_OK || !seal.present ||
+            slv_seal_digest(header, seal.covered, work->digest, NULL) != SLV_OK) {
+            continue;
+        }
+        work->key = slv_key_source_find(&keys, header->creator.msp_id, seal.key_id);
+        if (work->key && keys.keyring) {
+            const slv_credential *first =
+                slv_keyring_first_of_key(keys.keyring, header->creator.msp_id, seal.key_id);
+            if (slv_enrolment_binds(&first->enrolment, &header->creator, NULL) == SLV_OK) {
+                work->bound = first;
+            }
+        }
+        if (work->key && seal.mode == SLV_SEAL_INLINE) {
+            claims[claim_count] = (slv_claim){work->key, SLV_VIEW_OF(work->digest),
+                                              SLV_SEAL_CONTEXT, seal.signature, SLV_E_VERIFY};
+            claimants[claim_count++] = work;
+        }
+    }
+    bool all_good = slv_key_verify_batch(claims, claim_count, NULL) == SLV_OK;
+    for (size_t i = 0; i < claim_count; i++) {
+        claimants[i]->signature_is_good = all_good || claims[i].status == SLV_OK;
+    }
+}
+
+static void note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_error *why)
+{
+    if (++seals->ignored <= IGNORED_SEALS_SHOWN) {
+        slv_audit_add_notice(seals->result, SLV_NOTICE_IGNORED_SEAL,
+                             "the seal of transaction %s, in block %" PRIu64
+                             ", is ignored, as no rule requires it: %s",
+                             slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block, why->message);
+    }
+}
+
+static slv_seal_due due_of(const slv_requirement *requirement)
+{
+    if (requirement->rule) {
+        return SLV_DUE_REQUIRED;
+    }
+    if (requirement->exempt) {
+        return SLV_DUE_EXEMPT;
+    }
+    return requirement->unlisted_msp ? SLV_DUE_UNLISTED_MSP : SLV_DUE_NO_RULE;
+}
+
+static void count_excuse(slv_audit_counts *counts, const slv_requirement *requirement)
+{
+    if (!requirement->rule && requirement->exempt) {
+        counts->exempt_writes++;
+    }
+    if (!requirement->rule && requirement->unlisted_msp) {
+        counts->unlisted_msp_writes++;
+    }
+}
+
+void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry)
+{
+    entry->seal_class = SLV_CLASS_UNCHECKED;
+    entry->due = due_of(&tx->requirement);
+    count_excuse(&seals->result->transactions, &tx->requirement);
+}
+
+slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
+                           slv_error *err)
+{
+    slv_audit_result *result = seals->result;
+    slv_tx_entry *entry = &judged->entry;
+    const slv_case subject = {
+        .header = &tx->envelope.header,
+        .input = tx->transaction.proposal.input,
+        .requirement = tx->requirement,
+        .block = tx->block,
+        .time_s = tx->envelope.header.time_s,
+        .done = &tx->work,
+    };
+    if (!slv_seals_are_checked(seals)) {
+        slv_seal seal;
+        bool unsealed = slv_seal_read(subject.input, &seal, NULL) == SLV_OK && !seal.present;
+        entry->seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
+        return SLV_OK;
+    }
+    const slv_key_source keys = keys_of(seals);
+    slv_verdict verdict;
+    SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
+    memcpy(judged->digest, verdict.digest, sizeof judged->digest);
+    entry->seal_class = slv_class_of(verdict.outcome);
+    entry->due = due_of(&tx->requirement);
+
+    if (verdict.fault == SLV_FAULT_NONE && verdict.outcome == SLV_OUTCOME_UNSEALED) {
+        count_excuse(&result->transactions, &tx->requirement);
+    } else if (verdict.fault == SLV_FAULT_NONE || verdict.fault == SLV_FAULT_REVOKED_KEY) {
+        /* Revocations are left to the review: a root may yet revoke the issuer that signed one. */
+        entry->seal_class = slv_class_of(verdict.unless_revoked);
+        entry->credential = verdict.credential;
+    } else if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && seals->keyring &&
+               (result->partial || result->blocks < result->height)) {
+        /* Its enrolment may be where blocks or codes were missing. Such an audit cannot pass. */
+        slv_seals_excuse(seals, tx, entry);
+    } else if (verdict.ignored) {
+        slv_seals_excuse(seals, tx, entry);
+        note_ignored(seals, entry, &verdict.why);
+    } else {
+        slv_audit_add_finding(result, slv_fault_name(verdict.fault),
+                              (slv_audit_place){tx->block, tx->envelope.header.tx_id}, "%s",
+                              verdict.why.message);
+    }
+    return SLV_OK;
+}
+
+static void review(slv_seals *seals, slv_tx_entry *entry)
+{
+    slv_error why;
+    entry->time_s = slv_history_time_of(seals->basis.history, entry->block, entry->time_s);
+    slv_fault fault = slv_keyring_recheck(entry->credential, entry->block, entry->time_s, &why);
+    if (fault == SLV_FAULT_NONE) {
+        return;
+    }
+    entry->credential = NULL;
+    if (entry->digest && entry->due != SLV_DUE_REQUIRED) {
+        /* In roll-up mode anyone can name any key. */
+        note_ignored(seals, entry, &why);
+        slv_rollups_reclassify(&seals->rollups, entry, SLV_CLASS_UNCHECKED);
+        return;
+    }
+    slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
+    slv_audit_add_finding(seals->result, slv_fault_name(fault),
+                          (slv_audit_place){entry->block, slv_view_text(tx_id.text)}, "%s",
+                          why.message);
+    slv_audit_reclassify(seals->result, &entry->seal_class, SLV_CLASS_REJECTED);
+}
+
+/* A mistyped name makes a rule that nothing can break. */
+static void note_idle_rules(const slv_seals *seals)
+{
+    const slv_trust *trust = seals->basis.trust;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (!seals->rule_met[i]) {
+            slv_audit_add_notice(
+                seals->result, SLV_NOTICE_IDLE_RULE,
+                "a rule names the chaincode '%s', in which nothing was ever written",
+                trust->rules[i].chaincode);
+        }
+    }
+}
+
+void slv_seals_review(slv_seals *seals, slv_tx_index *index)
+{
+    if (seals->basis.history && seals->reviewed == 0) {
+        slv_history_authenticate(seals->basis.history, seals->basis.trust, seals->keyring);
+    }
+    for (; seals->reviewed < index->count; seals->reviewed++) {
+        slv_tx_entry *entry = slv_tx_index_at(index, seals->reviewed);
+        if (entry->credential) {
+            review(seals, entry);
+        }
+    }
+    if (seals->keyring) {
+        slv_rollups_review(&seals->rollups);
+        slv_acknowledged_reject(seals->result, index);
+        slv_revived_keys_note(&seals->revived, seals->keyring, seals->result);
+        slv_newer_records_review(&seals->newer, seals->keyring, seals->result);
+    }
+}
+
+void slv_seals_remark(const slv_seals *seals)
+{
+    if (seals->keyring) {
+        slv_rollups_note_pending(&seals->rollups);
+        note_idle_rules(seals);
+    }
+}

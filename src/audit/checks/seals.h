@@ -1,0 +1,60 @@
+/* The audit's side of evidence/: learns keys from the ledger, and asks for a verdict on each seal.
+ */
+#ifndef SLV_AUDIT_CHECKS_SEALS_H
+#define SLV_AUDIT_CHECKS_SEALS_H
+
+#include "audit/audit.h"
+#include "audit/checks/examined.h"
+#include "audit/checks/newer_records.h"
+#include "audit/checks/revived_keys.h"
+#include "audit/checks/rollups.h"
+#include "audit/checks/void_revocations.h"
+
+#define SLV_SEALS_AT_ONCE 16
+
+typedef struct slv_seals {
+    slv_audit_basis basis;
+    slv_keyring *keyring;    /* only with a trust file */
+    slv_rollups rollups;     /* likewise */
+    slv_newer_records newer; /* likewise */
+    bool *rule_met;          /* for each rule, whether anything was written in its chaincode */
+    slv_revived_keys revived;
+    slv_void_revocations void_revocations;
+    slv_audit_result *result;
+    size_t reviewed;  /* entries of the index that no revocation since can have changed */
+    uint64_t ignored; /* seals that no rule requires, and no enrolled key signed */
+} slv_seals;
+
+SLV_MUST_CHECK slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis,
+                                         slv_audit_result *result, slv_tx_index *index,
+                                         slv_error *err);
+void slv_seals_clear(slv_seals *seals);
+
+/* Whether there is anything to check a seal against. */
+bool slv_seals_are_checked(const slv_seals *seals);
+
+/* Takes one record. Those of a block come before its seals, which they may bear on. */
+SLV_MUST_CHECK slv_status slv_seals_learn(slv_seals *seals, slv_view record, slv_audit_place place,
+                                          bool valid, slv_error *err);
+
+/* Does the costly work on up to SLV_SEALS_AT_ONCE seals. Threads may call it together. */
+void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count);
+
+/* For each valid call whose effects could be read. */
+void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects);
+
+/* In a call's turn: sets the class, the credential and the digest. */
+SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,
+                                          slv_judged *judged, slv_error *err);
+
+/* In place of that, for a call in an odd form of which no rule requires a seal. */
+void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry);
+
+/* Rejects the seals of revoked keys, and settles those in roll-up mode. More blocks and another
+ * review may follow; what one review has rejected stays so. */
+void slv_seals_review(slv_seals *seals, slv_tx_index *index);
+
+/* After a review: notes what the trust file's reader may not expect. */
+void slv_seals_remark(const slv_seals *seals);
+
+#endif

@@ -1,0 +1,95 @@
+#include "audit/statistics/key_usage.h"
+
+#include <stdlib.h>
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+void slv_key_usage_clear(slv_key_usage *key_usage)
+{
+    slv_arena_clear(&key_usage->arena);
+    *key_usage = (slv_key_usage){0};
+}
+
+static slv_status add(slv_key_usage *key_usage, const slv_credential *credential, uint64_t tip,
+                      slv_error *err)
+{
+    const slv_enrolment *enrolment = &credential->enrolment;
+    slv_key_usage_entry *entry = &key_usage->entries[key_usage->count];
+    *entry = (slv_key_usage_entry){
+        .credential = credential,
+        .position = key_usage->count++,
+        .algorithm = slv_key_algorithm(credential->key),
+        .role = enrolment->role,
+        .block = credential->block,
+        .expires_s = slv_credential_expiry(credential, tip),
+        .revoked_from = slv_credential_revoked_from(credential),
+    };
+    key_usage->revoked += entry->revoked_from != SLV_NO_LAST_BLOCK;
+    memcpy(entry->key_id, slv_key_id(credential->key).data, sizeof entry->key_id);
+    SLV_TRY(slv_arena_copy(&key_usage->arena, enrolment->origin.msp_id, &entry->msp_id, err));
+    return slv_arena_copy(&key_usage->arena, enrolment->cert_subject, &entry->cert_subject, err);
+}
+
+static int by_credential(const void *first, const void *second)
+{
+    const slv_key_usage_entry *a = first;
+    const slv_key_usage_entry *b = second;
+    return ORDER((uintptr_t)a->credential, (uintptr_t)b->credential);
+}
+
+static int rank(const slv_key_usage_entry *entry)
+{
+    return 2 * (entry->revoked_from == SLV_NO_LAST_BLOCK) + (entry->role == SLV_ROLE_CLIENT);
+}
+
+static int by_weight(const void *first, const void *second)
+{
+    const slv_key_usage_entry *a = first;
+    const slv_key_usage_entry *b = second;
+    if (rank(a) != rank(b)) {
+        return rank(a) - rank(b);
+    }
+    return a->seals != b->seals ? ORDER(b->seals, a->seals) : ORDER(a->position, b->position);
+}
+
+static void count_seals(slv_key_usage *key_usage, const slv_tx_index *index)
+{
+    qsort(key_usage->entries, key_usage->count, sizeof *key_usage->entries, by_credential);
+    for (size_t i = 0; i < index->count; i++) {
+        const slv_tx_entry *tx = slv_tx_index_at(index, i);
+        const slv_key_usage_entry wanted = {.credential = tx->credential};
+        slv_key_usage_entry *entry =
+            bsearch(&wanted, key_usage->entries, key_usage->count, sizeof wanted, by_credential);
+        if (entry) {
+            entry->seals += slv_seal_class_is_good(tx->seal_class);
+        }
+    }
+}
+
+static slv_status take(void *context, const slv_tx_index *index, const slv_keyring *keyring,
+                       slv_audit_result *result, slv_error *err)
+{
+    slv_key_usage *key_usage = context;
+    size_t count = 0;
+    for (const slv_credential *at = NULL; keyring && (at = slv_keyring_next(keyring, at));) {
+        count++;
+    }
+    if (count == 0) {
+        return SLV_OK;
+    }
+    key_usage->entries = SLV_ARENA_NEW(&key_usage->arena, slv_key_usage_entry, count);
+    if (!key_usage->entries) {
+        return slv_fail_memory(err);
+    }
+    for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
+        SLV_TRY(add(key_usage, at, result->height - 1, err));
+    }
+    count_seals(key_usage, index);
+    qsort(key_usage->entries, key_usage->count, sizeof *key_usage->entries, by_weight);
+    return SLV_OK;
+}
+
+slv_audit_observer slv_key_usage_observer(slv_key_usage *key_usage)
+{
+    return (slv_audit_observer){.context = key_usage, .finish = take};
+}

@@ -1,0 +1,17 @@
+/* What a transaction says of itself, for a report. Nothing here is checked. */
+#ifndef SLV_AUDIT_STATISTICS_TX_DETAILS_H
+#define SLV_AUDIT_STATISTICS_TX_DETAILS_H
+
+#include "evidence/formats/seal.h"
+
+/* Borrows from the envelope. Whatever cannot be read is left zeroed. */
+typedef struct slv_tx_details {
+    bool readable; /* as far as the header */
+    slv_header header;
+    slv_view function;
+    slv_seal seal;
+} slv_tx_details;
+
+slv_tx_details slv_tx_details_of(slv_view envelope);
+
+#endif

@@ -1,0 +1,47 @@
+/* An enrolment: a root or an issuer gives a public key a role in its organisation. */
+#ifndef SLV_EVIDENCE_FORMATS_ENROLMENT_H
+#define SLV_EVIDENCE_FORMATS_ENROLMENT_H
+
+#include "evidence/formats/record.h"
+#include "fabric/proposal.h"
+
+typedef enum slv_role {
+    SLV_ROLE_ISSUER = 1,  /* enrols and revokes its organisation's clients and witnesses */
+    SLV_ROLE_CLIENT = 2,  /* seals */
+    SLV_ROLE_WITNESS = 3, /* signs checkpoints */
+} slv_role;
+
+const char *slv_role_name(slv_role role);
+SLV_MUST_CHECK slv_status slv_role_parse(slv_view name, slv_role *role, slv_error *err);
+
+typedef struct slv_enrolment {
+    slv_record_origin origin;
+    slv_view public_key; /* a DER SubjectPublicKeyInfo, which names the algorithm */
+    slv_role role;
+    int64_t expires_s;     /* the first second in which the key is no good */
+    slv_view cert_subject; /* of a client's certificate: two DER Names, which survive its renewal */
+    slv_view cert_issuer;
+} slv_enrolment;
+
+extern const slv_record_type slv_enrolment_type;
+
+/* Checks the form, not the signature. `enrolment` borrows from the record's bytes. */
+SLV_MUST_CHECK slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolment,
+                                              slv_error *err);
+
+/* Appends the record without its signature (see draft.h). `origin` names who is to sign it. */
+SLV_MUST_CHECK slv_status slv_enrolment_draft(const slv_enrolment *enrolment, slv_writer *out,
+                                              slv_error *err);
+
+/* Appends the signed record to `out`. The signer's id comes from `signer`. */
+SLV_MUST_CHECK slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *signer,
+                                             slv_writer *out, slv_error *err);
+
+/* Whether both have one MSP, subject and issuer. Their keys and channels play no part. */
+bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other);
+
+/* SLV_E_DENIED, naming both, unless `creator` is the client that the key is enrolled to. */
+SLV_MUST_CHECK slv_status slv_enrolment_binds(const slv_enrolment *enrolment,
+                                              const slv_creator *creator, slv_error *err);
+
+#endif

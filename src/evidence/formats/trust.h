@@ -1,0 +1,86 @@
+/* The trust file: which channel, whose roots, and what must be sealed. See docs/formats.md. */
+#ifndef SLV_EVIDENCE_FORMATS_TRUST_H
+#define SLV_EVIDENCE_FORMATS_TRUST_H
+
+#include "evidence/formats/acknowledgement.h"
+#include "evidence/formats/record.h"
+#include "fabric/name.h"
+#include "fabric/proposal.h"
+
+#define SLV_TRUST_VERSION          1
+#define SLV_ROLLUP_DEADLINE_BLOCKS 10000 /* by default */
+#define SLV_NO_LAST_BLOCK          UINT64_MAX
+
+/* Both ends are included. */
+typedef struct slv_block_range {
+    uint64_t first;
+    uint64_t last;
+} slv_block_range;
+
+static inline bool slv_block_range_has(slv_block_range range, uint64_t block)
+{
+    return range.first <= block && block <= range.last;
+}
+
+/* A set of algorithms, one bit each. */
+typedef uint32_t slv_algorithms;
+#define SLV_ALGORITHM_BIT(algorithm) ((slv_algorithms)1 << (algorithm))
+#define SLV_POST_QUANTUM_ALGORITHMS  (~SLV_ALGORITHM_BIT(SLV_ECDSA_P256))
+
+typedef struct slv_algorithm_names {
+    const char *names[SLV_ECDSA_P256];
+    size_t count;
+} slv_algorithm_names;
+
+slv_algorithm_names slv_algorithms_list(slv_algorithms algorithms);
+
+typedef struct slv_root {
+    const char *msp_id;
+    slv_key *key;
+    slv_block_range blocks; /* where the records that it signs may land */
+} slv_root;
+
+typedef struct slv_exemption {
+    const char *msp_id;
+    const char *subject; /* as written */
+    slv_name_pattern pattern;
+} slv_exemption;
+
+typedef struct slv_rule {
+    const char *chaincode;
+    slv_block_range blocks;
+    const char **msp_ids; /* none means all */
+    size_t msp_count;
+    slv_algorithms algorithms;
+    slv_exemption *exempt;
+    size_t exempt_count;
+} slv_rule;
+
+/* Start from {0}. Read-only once it is parsed. */
+typedef struct slv_trust {
+    uint8_t file_hash[SLV_SHA384_BYTES]; /* of the file's bytes, to compare out of band */
+    const char *channel;
+    uint8_t genesis[SLV_GENESIS_BYTES]; /* the header hash of block 0 */
+    const char *registry;
+    uint64_t rollup_deadline_blocks; /* how long a seal may stay pending */
+    slv_root *roots;
+    size_t root_count;
+    slv_rule *rules;
+    size_t rule_count;
+    slv_acknowledgements acknowledged; /* sorted */
+    slv_arena arena;
+} slv_trust;
+
+SLV_MUST_CHECK slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err);
+void slv_trust_clear(slv_trust *trust);
+/* Appends YAML that parses to the same thing. */
+SLV_MUST_CHECK slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *err);
+
+/* The trust file's own copy of an MSP id, or NULL if it has no root for that organisation. */
+const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id);
+
+/* The root with this id, in force at `block` if possible, or NULL if there is none at all. */
+const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv_view key_id,
+                                    uint64_t block);
+
+#endif

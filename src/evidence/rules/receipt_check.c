@@ -1,0 +1,258 @@
+/* Checking a receipt. The witness is believed about where things landed and what was revoked. Every
+ * signature from the root to the seal is checked here. */
+#include "evidence/rules/receipt_check.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "evidence/formats/rollup.h"
+#include "evidence/rules/call.h"
+#include "evidence/rules/rollup_proof.h"
+#include "evidence/rules/witness_roots.h"
+
+void slv_proven_clear(slv_proven *proven)
+{
+    slv_keyring_free(proven->keyring);
+    proven->keyring = NULL;
+}
+
+static slv_status check_leaf(const slv_leaf *leaf, const slv_inclusion *inclusion,
+                             const slv_tree_head *tree, slv_error *err)
+{
+    return slv_merkle_check(SLV_VIEW_OF(leaf->bytes), inclusion->position, tree->count,
+                            inclusion->path, tree->root, err);
+}
+
+/* A witness is judged at its last block, and must not speak of later ones. */
+static slv_status check_covered(const slv_receipt *receipt, slv_error *err)
+{
+    uint64_t latest = receipt->block;
+    for (size_t i = 0; i < receipt->record_count; i++) {
+        latest = receipt->records[i].block > latest ? receipt->records[i].block : latest;
+    }
+    if (latest >= receipt->signed_statement.statement.height) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "the checkpoint does not cover block %" PRIu64, latest);
+    }
+    return SLV_OK;
+}
+
+static slv_status check_witnessed(const slv_receipt *receipt, const slv_trust *trust,
+                                  slv_error *err)
+{
+    SLV_TRY_IN(slv_signed_statement_verify(&receipt->signed_statement, trust, NULL, err), err,
+               "the checkpoint");
+    SLV_TRY(check_covered(receipt, err));
+    slv_leaf leaf;
+    SLV_TRY(
+        slv_transaction_leaf(receipt->envelope, receipt->block, receipt->index, true, &leaf, err));
+    SLV_TRY_IN(check_leaf(&leaf, &receipt->inclusion,
+                          &receipt->signed_statement.statement.transactions, err),
+               err, "the checkpoint does not have this valid transaction");
+    return SLV_OK;
+}
+
+/* Enrolments go into the keyring. A roll-up is left in `rollup`. */
+static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
+                               const slv_vouched **rollup, slv_error *err)
+{
+    for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
+         at++) {
+        slv_record record;
+        uint8_t hash[SLV_SHA384_BYTES];
+        SLV_TRY(slv_record_parse(at->record, &record, err));
+        SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
+        slv_leaf leaf = slv_standing_leaf(hash, at->block, at->revoked_from);
+        SLV_TRY_IN(
+            check_leaf(&leaf, &at->inclusion, &receipt->signed_statement.statement.standings, err),
+            err, "the checkpoint does not vouch for one of the records");
+        if (record.kind == SLV_RECORD_ROLLUP) {
+            *rollup = at;
+        } else {
+            SLV_TRY(slv_keyring_add(keyring, at->record, at->block, true, err));
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
+                        slv_error *err)
+{
+    const slv_header *header = &proven->envelope.header;
+    slv_effects effects;
+    SLV_TRY(slv_envelope_parse(receipt->envelope, &proven->envelope, err));
+    SLV_TRY(slv_transaction_parse(&proven->envelope, &proven->transaction, err));
+    SLV_TRY(slv_effects_parse(&proven->transaction, &effects, err));
+    SLV_TRY(slv_call_check(trust, header, &proven->transaction, &effects, err));
+    const slv_case subject = {.header = header,
+                              .input = proven->transaction.proposal.input,
+                              .requirement =
+                                  slv_call_requirement(trust, header, &proven->transaction,
+                                                       &effects, true, receipt->block),
+                              .block = receipt->block,
+                              .time_s = header->time_s};
+    slv_verdict *verdict = &proven->verdict;
+    SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = proven->keyring}, verdict, err));
+    if (verdict->fault != SLV_FAULT_NONE) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "%s", verdict->why.message);
+    }
+    if (!verdict->key || slv_outcome_under(verdict->key) != SLV_OUTCOME_VERIFIED) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the transaction has no post-quantum seal");
+    }
+    return SLV_OK;
+}
+
+static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credential *credential,
+                                  uint64_t block, slv_error *err)
+{
+    for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
+         at++) {
+        if (slv_view_equal(at->record, credential->record) && block < at->revoked_from) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "key %s is revoked in block %" PRIu64,
+                    slv_hex(slv_key_id(credential->key)).text, block);
+}
+
+static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
+                               slv_proven *proven, slv_error *err)
+{
+    const slv_verdict *verdict = &proven->verdict;
+    if (!vouched) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "the seal is in roll-up mode, and its roll-up is missing");
+    }
+    proven->rollup_block = vouched->block;
+    slv_record record;
+    slv_rollup rollup;
+    SLV_TRY(slv_record_parse(vouched->record, &record, err));
+    SLV_TRY(slv_rollup_parse(&record, &rollup, err));
+    const slv_rollup_case subject = {verdict->credential, receipt->block,
+                                     proven->envelope.header.time_s, rollup.origin.signer_id,
+                                     vouched->block};
+    slv_rollup_prover prover;
+    SLV_TRY(slv_rollup_find_prover(&subject, rollup.origin.msp_id, slv_rollup_sealer_id(&rollup),
+                                   proven->keyring, &prover, err));
+    proven->successor = prover.credential == verdict->credential ? NULL : prover.credential;
+    SLV_TRY(check_unrevoked(receipt, prover.credential, prover.last_block, err));
+    SLV_TRY_IN(slv_rollup_verify(&record, prover.credential->key, err), err, "the roll-up");
+    SLV_TRY_IN(slv_merkle_check(SLV_VIEW_OF(verdict->digest), receipt->digest.position,
+                                rollup.count, receipt->digest.path, rollup.root, err),
+               err, "the roll-up does not have this seal");
+    return SLV_OK;
+}
+
+static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
+                         slv_error *err)
+{
+    const slv_vouched *rollup = NULL;
+    SLV_TRY(check_witnessed(receipt, trust, err));
+    SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
+    SLV_TRY(take_records(receipt, proven->keyring, &rollup, err));
+    SLV_TRY(judge(receipt, trust, proven, err));
+    SLV_TRY(slv_witness_check_roots(&receipt->signed_statement.statement, trust,
+                                    proven->envelope.header.creator.msp_id, err));
+    const slv_verdict *verdict = &proven->verdict;
+    if (verdict->outcome == SLV_OUTCOME_PENDING) {
+        SLV_TRY(check_rollup(receipt, rollup, proven, err));
+    }
+    if (receipt->by_successor != (proven->successor != NULL)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "malformed receipt: version 2, and no other, has a successor's roll-up");
+    }
+    return check_unrevoked(receipt, verdict->credential, receipt->block, err);
+}
+
+slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,
+                              slv_proven *proven, slv_error *err)
+{
+    slv_status status = verify(receipt, trust, proven, err);
+    if (status == SLV_OK && slv_acknowledgements_name(trust->acknowledged, receipt->block,
+                                                      proven->envelope.header.tx_id)) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("`selvage trust show` gives the reason"),
+                        "the trust file acknowledges a finding about this transaction");
+    }
+    return status == SLV_E_FORMAT || status == SLV_E_LIMIT ? SLV_E_VERIFY : status;
+}
+
+static slv_status check_unexpired(const slv_credential *credential, uint64_t block, int64_t time_s,
+                                  slv_error *err)
+{
+    int64_t expires_s = slv_credential_expiry(credential, block);
+    if (expires_s <= time_s) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "key %s expired at %s, and this shows that it was used after %s",
+                        slv_hex(slv_key_id(credential->key)).text, slv_time_text(expires_s).text,
+                        slv_time_text(time_s).text);
+    }
+    return SLV_OK;
+}
+
+/* A checkpoint that ends before the transaction's block may show that its key had expired. */
+static slv_status check_date(const slv_receipt *receipt, const slv_proven *proven,
+                             const slv_trust *trust, const slv_signed_statement *other,
+                             slv_error *err)
+{
+    SLV_TRY(slv_signed_statement_verify(other, trust, NULL, err));
+    if (other->statement.height > receipt->block) {
+        return SLV_OK;
+    }
+    int64_t time_s = slv_call_time_after(proven->envelope.header.time_s, other->statement.time_s);
+    SLV_TRY(check_unexpired(proven->verdict.credential, receipt->block, time_s, err));
+    return proven->successor ? check_unexpired(proven->successor, SLV_NO_LAST_BLOCK, time_s, err)
+                             : SLV_OK;
+}
+
+/* A receipt cannot tell that its own witness, or whoever enrolled that, has since been revoked. */
+static slv_status check_witness(const slv_receipt *receipt, const slv_receipt_terms *terms,
+                                slv_error *err)
+{
+    slv_view witness_id = receipt->signed_statement.statement.origin.signer_id;
+    if (terms->witness_count == 0) {
+        return SLV_OK;
+    }
+    for (size_t i = 0; i < terms->witness_count; i++) {
+        if (slv_view_equal(terms->witness_ids[i], witness_id)) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_VERIFY,
+                    SLV_HINT("ask for a receipt under your witness's checkpoint"),
+                    "the receipt's witness is key %s, which %s does not name",
+                    slv_hex(witness_id).text, terms->witnesses_name);
+}
+
+slv_status slv_receipt_verify_dated(const slv_receipt *receipt, const slv_receipt_terms *terms,
+                                    slv_proven *proven, slv_error *err)
+{
+    SLV_TRY_IN(slv_receipt_verify(receipt, terms->trust, proven, err), err, "%s", terms->name);
+    for (size_t i = 0; i < terms->checkpoint_count; i++) {
+        const slv_given_checkpoint *other = &terms->checkpoints[i];
+        SLV_TRY_IN(
+            check_date(receipt, proven, terms->trust, &other->checkpoint.signed_statement, err),
+            err, "%s", other->name);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_receipt_accept(const slv_receipt *receipt, const slv_receipt_terms *terms,
+                              slv_proven *proven, slv_error *err)
+{
+    SLV_TRY(check_witness(receipt, terms, err));
+    SLV_TRY(slv_receipt_verify_dated(receipt, terms, proven, err));
+    for (size_t i = 0; i < terms->checkpoint_count; i++) {
+        const slv_given_checkpoint *other = &terms->checkpoints[i];
+        SLV_TRY_IN(
+            slv_receipt_check_revocations(receipt, proven, terms->trust, &other->checkpoint, err),
+            err, "%s", other->name);
+    }
+    return SLV_OK;
+}
+
+bool slv_receipt_expired_before_checkpoint(const slv_receipt *receipt, const slv_proven *proven)
+{
+    return slv_credential_expiry(proven->verdict.credential, receipt->block) <=
+           receipt->signed_statement.statement.time_s;
+}

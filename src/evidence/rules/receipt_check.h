@@ -1,0 +1,55 @@
+/* The final verdict on a receipt: by itself, by its witness, and against other checkpoints. */
+#ifndef SLV_EVIDENCE_RULES_RECEIPT_CHECK_H
+#define SLV_EVIDENCE_RULES_RECEIPT_CHECK_H
+
+#include "evidence/formats/receipt.h"
+#include "evidence/rules/verdict.h"
+
+/* What a good receipt shows. Start from {0}. It borrows from the receipt. */
+typedef struct slv_proven {
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_verdict verdict;
+    const slv_credential *successor; /* of the key that signed the roll-up, if not the seal's */
+    uint64_t rollup_block;           /* or 0, for an inline seal */
+    slv_keyring *keyring;            /* owns the keys and the credentials */
+} slv_proven;
+
+/* SLV_OK only for a valid transaction with a good post-quantum seal. Otherwise SLV_E_VERIFY. */
+SLV_MUST_CHECK slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,
+                                             slv_proven *proven, slv_error *err);
+void slv_proven_clear(slv_proven *proven);
+
+/* For a good receipt and a trusted checkpoint: SLV_E_VERIFY if that lists a revocation that would
+ * undo the receipt, and the receipt does not show it to be void. */
+SLV_MUST_CHECK slv_status slv_receipt_check_revocations(const slv_receipt *receipt,
+                                                        const slv_proven *proven,
+                                                        const slv_trust *trust,
+                                                        const slv_checkpoint *other,
+                                                        slv_error *err);
+
+typedef struct slv_receipt_terms {
+    const char *name; /* of the receipt, for messages */
+    const slv_trust *trust;
+    const slv_view *witness_ids; /* none accepts any witness that chains to a root */
+    size_t witness_count;
+    const char *witnesses_name; /* of that list, for messages */
+    const slv_given_checkpoint *checkpoints;
+    size_t checkpoint_count;
+} slv_receipt_terms;
+
+/* SLV_OK only if the receipt holds under all of the terms. */
+SLV_MUST_CHECK slv_status slv_receipt_accept(const slv_receipt *receipt,
+                                             const slv_receipt_terms *terms, slv_proven *proven,
+                                             slv_error *err);
+
+/* The part of that which a receipt needs when it is fresh from the ledger: its witness was chosen,
+ * and the revocations were judged there. */
+SLV_MUST_CHECK slv_status slv_receipt_verify_dated(const slv_receipt *receipt,
+                                                   const slv_receipt_terms *terms,
+                                                   slv_proven *proven, slv_error *err);
+
+/* Then only the transaction's own date says that it was sealed in time. */
+bool slv_receipt_expired_before_checkpoint(const slv_receipt *receipt, const slv_proven *proven);
+
+#endif
