@@ -183,7 +183,7 @@ bool slv_signing_log_writable(slv_signing_log *log)
 static slv_status move_to_new_file(slv_signing_log *log, slv_error *err)
 {
     SLV_AUTO(log_file_close) log_file other = {.fd = -1};
-    slv_log_tail tail;
+    slv_log_tail tail = {0};
     SLV_TRY(log_file_open(log->path, &other, &tail, err));
     if (tail.head.number) {
         return slv_fail(err, SLV_E_EXISTS, SLV_NO_HINT, "another log has taken its place");
@@ -246,13 +246,13 @@ static slv_log_head head_before_rotation(const char *path)
     SLV_AUTO(slv_writer_clear) slv_writer name = {0};
     slv_write_format(&name, "%s.1", path);
     SLV_AUTO(slv_fd_close) int fd = open(slv_writer_text(&name), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    slv_log_tail tail;
+    slv_log_tail tail = {0};
     return fd >= 0 && slv_log_tail_read(fd, &tail, NULL) == SLV_OK ? tail.head : slv_log_origin();
 }
 
 static slv_status start(slv_signing_log *log, slv_error *err)
 {
-    slv_log_tail tail;
+    slv_log_tail tail = {0};
     SLV_TRY(log_file_open(log->path, &log->file, &tail, err));
     log->head = tail.head.number ? tail.head : head_before_rotation(log->path);
     SLV_TRY(write_marker(log, &log->file, "start", tail.torn_bytes, err));
