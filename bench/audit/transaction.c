@@ -5,7 +5,7 @@
 
 #include "base/secret.h"
 #include "evidence/formats/registry.h"
-#include "evidence/formats/seal_fields.h"
+#include "evidence/formats/seal.h"
 #include "fabric/request.h"
 #include "fabric/transaction.h"
 

@@ -53,7 +53,9 @@ static bool is_awaited(const slv_history *history, uint64_t height)
 
 slv_status slv_history_add_transaction(slv_history *history, const slv_examined *tx, slv_error *err)
 {
-    history->has_gaps |= tx->code == SLV_TX_NOT_VALIDATED && !tx->valid_in_history;
+    if (tx->code == SLV_TX_NOT_VALIDATED && !tx->valid_in_history) {
+        history->has_gaps = true;
+    }
     if (history->builder && tx->valid_in_history) {
         SLV_TRY(slv_receipt_builder_add_transaction(history->builder, tx->bytes, tx->block,
                                                     tx->index, &history->transactions, err));
@@ -64,7 +66,9 @@ slv_status slv_history_add_transaction(slv_history *history, const slv_examined 
 slv_status slv_history_end_block(slv_history *history, const slv_audit_result *result,
                                  slv_error *err)
 {
-    history->has_gaps |= result->blocks != result->height;
+    if (result->blocks != result->height) {
+        history->has_gaps = true;
+    }
     if (is_awaited(history, result->height)) {
         slv_merkle_node root;
         SLV_TRY(slv_merkle_root(&history->transactions, &root, NULL, err));

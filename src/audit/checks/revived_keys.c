@@ -23,7 +23,9 @@ slv_status slv_revived_keys_init(slv_revived_keys *revived, const slv_trust *tru
     bool any_range = false;
     for (size_t i = 0; i < trust->root_count; i++) {
         slv_root root = trust->roots[i];
-        any_range |= root.blocks.first > 0 || root.blocks.last != SLV_NO_LAST_BLOCK;
+        if (root.blocks.first > 0 || root.blocks.last != SLV_NO_LAST_BLOCK) {
+            any_range = true;
+        }
         root.blocks = (slv_block_range){0, SLV_NO_LAST_BLOCK};
         revived->unbounded.roots[i] = root;
     }
@@ -124,7 +126,9 @@ void slv_revived_keys_note(slv_revived_keys *revived, const slv_keyring *keyring
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
         const uintptr_t key = (uintptr_t)at->key;
         if (!slv_table_find(&revived->noted, &key) && note_key(revived, keyring, at, result)) {
-            result->failed |= slv_table_add(&revived->noted, &key, NULL) != SLV_OK;
+            if (slv_table_add(&revived->noted, &key, NULL) != SLV_OK) {
+                result->failed = true;
+            }
         }
     }
 }

@@ -50,9 +50,13 @@ static void accuse(slv_audit_result *result, const item *at, const char *kind, c
 
 static void count_good(slv_audit_signature_counts *counts, slv_signing_part part)
 {
-    counts->creators += part == SLV_SIGNS_AS_CREATOR;
-    counts->endorsers += part == SLV_SIGNS_AS_ENDORSER;
-    counts->orderers += part == SLV_SIGNS_AS_ORDERER;
+    if (part == SLV_SIGNS_AS_CREATOR) {
+        counts->creators++;
+    } else if (part == SLV_SIGNS_AS_ENDORSER) {
+        counts->endorsers++;
+    } else if (part == SLV_SIGNS_AS_ORDERER) {
+        counts->orderers++;
+    }
 }
 
 static slv_status report(slv_claim_batch *batch, const item *at, slv_audit_result *result,

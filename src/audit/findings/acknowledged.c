@@ -17,9 +17,11 @@ const char *slv_acknowledged_refusal(const char *kind, bool has_tx_id)
 
 static void mark(slv_audit_result *result, size_t position)
 {
-    result->acknowledged.matched_count += !result->acknowledged.matched[position];
-    result->acknowledged.finding_count += !result->acknowledged.matched[position];
-    result->acknowledged.matched[position] = true;
+    if (!result->acknowledged.matched[position]) {
+        result->acknowledged.matched[position] = true;
+        result->acknowledged.matched_count++;
+        result->acknowledged.finding_count++;
+    }
 }
 
 /* Findings about the history may come from the thread that reads. They return before anything that
@@ -34,7 +36,9 @@ bool slv_acknowledged_match(slv_audit_result *result, slv_finding *finding, slv_
     slv_status status = slv_fingerprints_next(&result->fingerprints, finding->kind, place.block,
                                               place.tx_id, subject, storage);
     if (status != SLV_OK) {
-        result->failed |= status != SLV_E_NOT_FOUND;
+        if (status != SLV_E_NOT_FOUND) {
+            result->failed = true;
+        }
         return false;
     }
     finding->fingerprint = SLV_VIEW(storage, SLV_FINDING_FINGERPRINT_BYTES);
@@ -60,7 +64,9 @@ bool slv_acknowledged_reject_one(slv_audit_result *result, slv_tx_index *index,
 {
     const slv_view tx_id = slv_acknowledgement_tx_id(place.tx_id);
     SLV_AUTO(slv_writer_clear) slv_writer id = {0};
-    result->failed |= tx_id.len && slv_hex_decode(tx_id, &id, NULL) != SLV_OK;
+    if (tx_id.len && slv_hex_decode(tx_id, &id, NULL) != SLV_OK) {
+        result->failed = true;
+    }
     slv_tx_entry *tx = id.len == sizeof tx->id ? slv_table_find(index, id.data) : NULL;
     if (!tx || tx->block != place.block) {
         return false;

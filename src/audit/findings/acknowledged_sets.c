@@ -67,7 +67,9 @@ bool slv_acknowledged_sets_hold(slv_audit_result *result, const slv_finding *fin
         if (tx_id.len) {
             memcpy(held.tx_id, tx_id.data, tx_id.len);
         }
-        result->failed |= slv_table_add(&all->held, &held, NULL) != SLV_OK;
+        if (slv_table_add(&all->held, &held, NULL) != SLV_OK) {
+            result->failed = true;
+        }
     }
     return set != NULL;
 }

@@ -54,7 +54,9 @@ void slv_audit_result_clear(slv_audit_result *result)
 slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes)
 {
     slv_view copy = SLV_LITERAL("");
-    result->failed |= slv_arena_copy(&result->arena, bytes, &copy, NULL) != SLV_OK;
+    if (slv_arena_copy(&result->arena, bytes, &copy, NULL) != SLV_OK) {
+        result->failed = true;
+    }
     return copy;
 }
 
@@ -147,7 +149,9 @@ void slv_audit_report_finding(slv_audit_result *result, const slv_finding *found
         DL_APPEND(result->findings, finding);
     } else {
         slv_acknowledged_write_entry(&result->unlisted, found);
-        result->failed |= result->unlisted.failed;
+        if (result->unlisted.failed) {
+            result->failed = true;
+        }
     }
 }
 

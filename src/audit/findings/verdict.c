@@ -53,7 +53,9 @@ static void write_required(slv_writer *line, const slv_audit_result *result,
     const slv_trust *trust = coverage->trust;
     size_t idle = 0;
     for (size_t i = 0; i < trust->rule_count; i++) {
-        idle += !slv_rule_was_in_force(&trust->rules[i], result);
+        if (!slv_rule_was_in_force(&trust->rules[i], result)) {
+            idle++;
+        }
     }
     if (coverage->required) {
         slv_write_format(line, "%" PRIu64 " of %" PRIu64 " required seals are good",

@@ -59,36 +59,36 @@ static slv_status check_ready(void *context, slv_error *err)
 }
 
 /* The next block's link would show a rewritten history too, but an idle channel has no next. */
-static slv_status check_anchor(follower *f, slv_error *err)
+static slv_status check_seen_tip(follower *f, slv_error *err)
 {
-    const slv_anchor *anchor = &f->live.state.anchor;
-    if (f->peer_height < anchor->height) {
+    const slv_seen_ledger *seen = &f->live.state.seen;
+    if (f->peer_height < seen->height) {
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_NO_HINT,
                         "the peer has %" PRIu64 " of the %" PRIu64
                         " blocks that were audited: it is behind, or has lost its tail",
-                        f->peer_height, anchor->height);
+                        f->peer_height, seen->height);
     }
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
     slv_block block;
     uint8_t hash[SLV_BLOCK_HASH_BYTES];
-    SLV_TRY(slv_gateway_fetch_block(f->config->peer, anchor->height - 1, &bytes, err));
+    SLV_TRY(slv_gateway_fetch_block(f->config->peer, seen->height - 1, &bytes, err));
     SLV_TRY(slv_block_parse(slv_writer_view(&bytes), &block, err));
     SLV_TRY(slv_block_hash_header(&block, hash, err));
-    if (memcmp(hash, anchor->hash, sizeof hash) == 0) {
+    if (memcmp(hash, seen->hash, sizeof hash) == 0) {
         return SLV_OK;
     }
     return slv_fail(
         err, SLV_E_VERIFY, SLV_HINT("audit this peer's block files together with another peer's"),
         "the peer's block %" PRIu64 " has the hash %s, and had %s when it was audited",
-        block.number, slv_hex(SLV_VIEW_OF(hash)).text, slv_hex(SLV_VIEW_OF(anchor->hash)).text);
+        block.number, slv_hex(SLV_VIEW_OF(hash)).text, slv_hex(SLV_VIEW_OF(seen->hash)).text);
 }
 
 static slv_status connect_to_peer(follower *f, slv_error *err)
 {
     slv_gateway *peer = f->config->peer;
     SLV_TRY(slv_gateway_height(peer, &f->peer_height, err));
-    if (f->live.state.anchor.height) {
-        SLV_TRY(check_anchor(f, err));
+    if (f->live.state.seen.height) {
+        SLV_TRY(check_seen_tip(f, err));
         f->ever_delivered = true;
     }
     f->heard_ms = slv_clock_steady_ms();
@@ -119,7 +119,7 @@ static slv_status receive_blocks(follower *f, slv_error *err)
 static slv_status report_rewriting(const follower *f, const slv_error *why, slv_error *err)
 {
     const slv_finding finding = {SLV_FINDING_REWRITTEN_HISTORY,
-                                 {.block = f->live.state.anchor.height - 1},
+                                 {.block = f->live.state.seen.height - 1},
                                  .message = why->message};
     slv_error unsaid = {0};
     bool said = f->config->events->finding(&finding, &unsaid) == SLV_OK;

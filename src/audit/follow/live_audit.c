@@ -75,8 +75,9 @@ static slv_status write_block(void *context, const slv_block *block, slv_audit_r
     slv_follow_state *state = &live->state;
     (void)result;
     if (state->path) {
-        SLV_TRY(slv_anchor_check_block(&state->anchor, state->database, block, live->audit, err));
-        SLV_TRY(slv_anchor_recall_time(state->database, live->audit, err));
+        SLV_TRY(
+            slv_seen_ledger_check_block(&state->seen, state->database, block, live->audit, err));
+        SLV_TRY(slv_seen_ledger_recall_time(state->database, live->audit, err));
     }
     SLV_TRY(slv_summary_end_block(&live->summary, live->audit, block, err));
     slv_status status = slv_follow_state_add_block(&live->state, block->number,
@@ -164,8 +165,8 @@ static slv_status finish_catching_up(slv_live_audit *live, slv_error *err)
     for (size_t i = 0; live->state.path && i < live->history.checkpoint_count; i++) {
         const slv_given_checkpoint *given = &live->history.checkpoints[i];
         if (slv_checkpoint_holds(given)) {
-            SLV_TRY(slv_anchor_add_checkpoint(live->state.database,
-                                              &given->checkpoint.signed_statement.statement, err));
+            SLV_TRY(slv_seen_ledger_add_checkpoint(
+                live->state.database, &given->checkpoint.signed_statement.statement, err));
         }
     }
     return SLV_OK;
@@ -243,6 +244,6 @@ slv_status slv_live_audit_note_checkpoint(slv_live_audit *live, const slv_statem
                                           slv_error *err)
 {
     slv_history_note_own(&live->history, statement);
-    return live->state.path ? slv_anchor_add_checkpoint(live->state.database, statement, err)
+    return live->state.path ? slv_seen_ledger_add_checkpoint(live->state.database, statement, err)
                             : SLV_OK;
 }

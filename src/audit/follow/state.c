@@ -4,7 +4,75 @@
 #include <stdlib.h>
 
 #include "audit/findings/acknowledged_sets.h"
-#include "audit/follow/state_file.h"
+#include "base/database_file.h"
+#include "base/log.h"
+#include "base/pb.h"
+
+/* `held` has the findings that lie in the range of an acknowledged set. The others outlast a change
+ * of the basis: `validity` has a bit for each transaction, `checkpoints` the time at which the
+ * ledger was seen to have a height, and `roots` stands in for `validity` where version 1 audited.
+ */
+#define ADDED_IN_VERSION_2                                                                         \
+    "CREATE TABLE held ("                                                                          \
+    "  fingerprint BLOB UNIQUE, kind TEXT, block INTEGER, tx_id BLOB, message TEXT) STRICT;"       \
+    "CREATE TABLE validity (block INTEGER PRIMARY KEY, bits BLOB) STRICT;"                         \
+    "CREATE TABLE checkpoints (height INTEGER PRIMARY KEY, time_s INTEGER) STRICT;"                \
+    "CREATE TABLE roots (height INTEGER PRIMARY KEY, root BLOB) STRICT;"
+
+static slv_status keep_root(void *database, slv_row row, slv_error *err)
+{
+    slv_view root;
+    SLV_TRY(SLV_PB_PARSE(row.at[1].bytes, "Block", err, SLV_PB_BYTES(2, "root", &root)));
+    const slv_query insert = {"INSERT INTO roots VALUES (?, ?)",
+                              .parameters = SLV_ROW(row.at[0], SLV_BYTES(root))};
+    return root.len ? slv_database_run(database, insert, err) : SLV_OK;
+}
+
+/* Version 1 judged by other rules, so the blocks are audited again, and each finding that still
+ * holds is found again. Its findings become a record, under an empty basis, but for those that the
+ * peer could hide from a second reading: the ones about the history and, where there was no trust
+ * file and so no root, all that the rules have not changed. */
+static const char audit_again[] =
+    "UPDATE OR REPLACE findings SET basis = x'' WHERE basis = (SELECT basis FROM place) AND ("
+    "  kind IN ('untrusted_creator', 'untrusted_endorser', 'untrusted_orderer',"
+    "    'malformed_configuration')"
+    "  OR substr(basis, 1, 48) != zeroblob(48) AND kind NOT IN ('broken_chain', 'bad_data_hash',"
+    "    'bad_validation_codes', 'wrong_genesis', 'rewritten_history', 'malformed_envelope',"
+    "    'duplicate_tx_id', 'bad_creator_signature', 'revoked_creator', 'unrelated_endorsement',"
+    "    'bad_orderer_signature', 'missing_orderer_signature', 'revoked_orderer'));"
+    "UPDATE place SET height = 0;"
+    "DELETE FROM blocks;"
+    "ALTER TABLE blocks RENAME COLUMN minutes TO summary;";
+
+static slv_status upgrade(slv_database *database, slv_error *err)
+{
+    const slv_query last = {"SELECT number + 1, minutes FROM blocks ORDER BY number DESC LIMIT 1",
+                            .visit = keep_root, .context = database};
+    SLV_TRY(slv_database_script(database, ADDED_IN_VERSION_2, err));
+    SLV_TRY(slv_database_run_once(database, last, err));
+    SLV_TRY(slv_database_script(database, audit_again, err));
+    slv_log_warning("an earlier release wrote this state: auditing again from block 0");
+    return SLV_OK;
+}
+
+/* A finding's `subject` is its fingerprint, or else its transaction's id, or else its message.
+ * Findings under an earlier basis stay as a record, until that basis is taken up again. Summaries
+ * hold verdicts, so a change of the audit's rules takes a new version too. */
+static const slv_database_kind file_kind = {
+    .name = "the state of an audit",
+    .application_id = 0x534c5641, /* "SLVA" */
+    .version = 2,
+    .schema = "CREATE TABLE place ("
+              "  id INTEGER PRIMARY KEY CHECK (id = 1), channel TEXT, basis BLOB,"
+              "  anchor_height INTEGER, anchor_hash BLOB, height INTEGER, totals BLOB) STRICT;"
+              "CREATE TABLE blocks (number INTEGER PRIMARY KEY, summary BLOB) STRICT;"
+              "CREATE TABLE findings ("
+              "  basis BLOB, kind TEXT, block INTEGER, subject BLOB, tx_id BLOB, message TEXT,"
+              "  UNIQUE (basis, kind, block, subject)) STRICT;" ADDED_IN_VERSION_2,
+    .upgrade = upgrade,
+    .in_use = "another audit is writing to it",
+    .in_use_hint = "give each audit its own --state",
+};
 
 /* In KiB. Summaries are not read again before the next start, and SQLite would keep 2,000 KiB of
  * them. This holds those of a full batch: some 900 transactions, at 160 bytes each. */
@@ -18,12 +86,12 @@ static slv_status read_place(void *context, slv_row row, slv_error *err)
                         "it is of channel '%.*s', not of '%s'", SLV_SHOW(row.at[0].bytes),
                         state->channel);
     }
-    if (row.at[3].bytes.len != sizeof state->anchor.hash || row.at[2].number < 1) {
+    if (row.at[3].bytes.len != sizeof state->seen.hash || row.at[2].number < 1) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "its last block is damaged");
     }
     state->basis_changed = !slv_view_equal(row.at[1].bytes, SLV_VIEW_OF(state->basis));
-    state->anchor.height = (uint64_t)row.at[2].number;
-    memcpy(state->anchor.hash, row.at[3].bytes.data, sizeof state->anchor.hash);
+    state->seen.height = (uint64_t)row.at[2].number;
+    memcpy(state->seen.hash, row.at[3].bytes.data, sizeof state->seen.hash);
     return SLV_OK;
 }
 
@@ -70,10 +138,9 @@ slv_status slv_follow_state_open(slv_follow_state *state, const char *path, cons
     }
     if (!path) {
         SLV_TRY(slv_database_open(NULL, &state->database, err));
-        return slv_database_script(state->database, slv_follow_state_kind.schema, err);
+        return slv_database_script(state->database, file_kind.schema, err);
     }
-    SLV_TRY(
-        slv_database_open_alone(path, &slv_follow_state_kind, &state->lock, &state->database, err));
+    SLV_TRY(slv_database_open_alone(path, &file_kind, &state->lock, &state->database, err));
     state->path = realpath(path, NULL);
     if (!state->path) {
         return slv_fail_errno(err, "cannot resolve its path");
@@ -110,7 +177,7 @@ static slv_status replay_block(void *context, slv_row row, slv_error *err)
     SLV_TRY(check_height(into, row.at[0].number, err));
     SLV_TRY_IN(slv_summary_replay_block(row.at[1].bytes, into->audit, into->classical, err), err,
                "block %" PRId64, row.at[0].number);
-    return slv_anchor_recall_time(into->database, into->audit, err);
+    return slv_seen_ledger_recall_time(into->database, into->audit, err);
 }
 
 static slv_status replay_totals(void *context, slv_row row, slv_error *err)
@@ -227,10 +294,10 @@ slv_status slv_follow_state_set_place(slv_follow_state *state, const slv_audit *
                                       slv_error *err)
 {
     const slv_audit_result *result = audit->result;
-    slv_anchor *anchor = &state->anchor;
-    if (result->height > anchor->height) {
-        anchor->height = result->height;
-        memcpy(anchor->hash, result->tip_hash, sizeof anchor->hash);
+    slv_seen_ledger *seen = &state->seen;
+    if (result->height > seen->height) {
+        seen->height = result->height;
+        memcpy(seen->hash, result->tip_hash, sizeof seen->hash);
     }
     SLV_AUTO(slv_writer_clear) slv_writer totals = {0};
     slv_summary_write_totals(&totals, audit);
@@ -239,7 +306,7 @@ slv_status slv_follow_state_set_place(slv_follow_state *state, const slv_audit *
         "REPLACE INTO place VALUES (1, ?, ?, ?, ?, ?, ?)",
         .parameters =
             SLV_ROW(SLV_TEXT(state->channel), SLV_BYTES(SLV_VIEW_OF(state->basis)),
-                    SLV_NUMBER((int64_t)anchor->height), SLV_BYTES(SLV_VIEW_OF(anchor->hash)),
+                    SLV_NUMBER((int64_t)seen->height), SLV_BYTES(SLV_VIEW_OF(seen->hash)),
                     SLV_NUMBER((int64_t)result->height), SLV_BYTES(slv_writer_view(&totals)))};
     return slv_database_run(state->database, replace, err);
 }

@@ -3,7 +3,7 @@
 #ifndef SLV_AUDIT_FOLLOW_STATE_H
 #define SLV_AUDIT_FOLLOW_STATE_H
 
-#include "audit/follow/anchor.h"
+#include "audit/follow/seen_ledger.h"
 #include "audit/follow/summary.h"
 
 /* Start from {.lock = -1}. */
@@ -14,7 +14,7 @@ typedef struct slv_follow_state {
     const char *channel;
     uint8_t basis[SLV_SHA384_BYTES + 1]; /* the trust file's hash, and whether it is --classical */
     bool basis_changed;                  /* so the summaries were dropped */
-    slv_anchor anchor;
+    slv_seen_ledger seen;
 } slv_follow_state;
 
 /* With a NULL `path` it is in memory, and keeps only the findings. `channel` outlasts it. */

@@ -34,9 +34,6 @@ SLV_MUST_CHECK slv_status slv_sources_find(const char *const *paths, size_t coun
 /* Whether it has the name that a node gives to a block file. */
 bool slv_source_is_numbered(const char *path);
 
-/* Gives each file its channel: the first step of the call below. */
-SLV_MUST_CHECK slv_status slv_sources_identify(slv_sources *sources, slv_error *err);
-
 /* Drops the files of other channels, with a notice. Both names may be NULL. `preferred` counts only
  * among several: a lone channel is read even if the trust file names another, which is a finding.
  */

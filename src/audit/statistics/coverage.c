@@ -70,7 +70,9 @@ static slv_status count_open(slv_coverage *coverage, const slv_audited *tx, slv_
         bool has_event = slv_view_equal(name, rest.event_chaincode);
         if (!slv_view_is(name, coverage->trust->registry) && !(has_event && event_is_counted)) {
             SLV_TRY(count_write(coverage, name, tx, err));
-            event_is_counted |= has_event;
+            if (has_event) {
+                event_is_counted = true;
+            }
             writes = true;
         }
     }

@@ -12,6 +12,10 @@
 #define SLV_SEAL_SALT_BYTES   32
 #define SLV_TRANSIENT_MAX     1024 /* entries in one proposal */
 
+/* Field numbers in ChaincodeInvocationSpec that Fabric does not know, and so skips. */
+#define SLV_FIELD_SEAL      1001
+#define SLV_FIELD_SIGNATURE 1002
+
 typedef enum slv_seal_mode {
     SLV_SEAL_INLINE = 1,
     SLV_SEAL_ROLLUP = 2,
@@ -69,5 +73,11 @@ typedef struct slv_sealing {
 SLV_MUST_CHECK slv_status slv_seal_apply(const slv_proposed *proposed, const slv_sealing *how,
                                          slv_writer *sealed, uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                                          slv_error *err);
+
+/* The Seal message, from `mode`, `key_id` and `transient`. */
+void slv_write_seal_message(slv_writer *out, const slv_seal *seal);
+
+SLV_MUST_CHECK slv_status slv_transient_mac(slv_pb_list transient, slv_view salt,
+                                            uint8_t mac[SLV_SHA384_BYTES], slv_error *err);
 
 #endif

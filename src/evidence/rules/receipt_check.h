@@ -20,14 +20,6 @@ SLV_MUST_CHECK slv_status slv_receipt_verify(const slv_receipt *receipt, const s
                                              slv_proven *proven, slv_error *err);
 void slv_proven_clear(slv_proven *proven);
 
-/* For a good receipt and a trusted checkpoint: SLV_E_VERIFY if that lists a revocation that would
- * undo the receipt, and the receipt does not show it to be void. */
-SLV_MUST_CHECK slv_status slv_receipt_check_revocations(const slv_receipt *receipt,
-                                                        const slv_proven *proven,
-                                                        const slv_trust *trust,
-                                                        const slv_checkpoint *other,
-                                                        slv_error *err);
-
 typedef struct slv_receipt_terms {
     const char *name; /* of the receipt, for messages */
     const slv_trust *trust;

@@ -1,4 +1,4 @@
-#include "evidence/formats/seal_fields.h"
+#include "evidence/formats/seal.h"
 #include "evidence/rules/verdict.h"
 #include "fabric/request.h"
 #include "support/forge.h"

@@ -5,7 +5,7 @@
 #include <openssl/x509.h>
 
 #include "base/arena.h"
-#include "evidence/formats/seal_fields.h"
+#include "evidence/formats/seal.h"
 #include "fabric/certificate.h"
 
 #define TEXT(number, text) field(number, slv_view_text(text))

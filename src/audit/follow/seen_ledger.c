@@ -1,17 +1,17 @@
-#include "audit/follow/anchor.h"
+#include "audit/follow/seen_ledger.h"
 
 #include <inttypes.h>
 
 #include "base/encoding.h"
 
-static void check_hash(const slv_anchor *anchor, slv_audit_result *result)
+static void check_hash(const slv_seen_ledger *seen, slv_audit_result *result)
 {
-    if (result->height == anchor->height &&
-        memcmp(result->tip_hash, anchor->hash, sizeof anchor->hash) != 0) {
+    if (result->height == seen->height &&
+        memcmp(result->tip_hash, seen->hash, sizeof seen->hash) != 0) {
         slv_audit_add_finding(
-            result, SLV_FINDING_REWRITTEN_HISTORY, (slv_audit_place){.block = anchor->height - 1},
+            result, SLV_FINDING_REWRITTEN_HISTORY, (slv_audit_place){.block = seen->height - 1},
             "it has the hash %s, and had %s when it was first audited",
-            slv_hex(SLV_VIEW_OF(result->tip_hash)).text, slv_hex(SLV_VIEW_OF(anchor->hash)).text);
+            slv_hex(SLV_VIEW_OF(result->tip_hash)).text, slv_hex(SLV_VIEW_OF(seen->hash)).text);
     }
 }
 
@@ -77,18 +77,18 @@ static slv_status check_root(void *context, slv_row row, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_anchor_check_block(const slv_anchor *anchor, slv_database *database,
-                                  const slv_block *block, slv_audit *audit, slv_error *err)
+slv_status slv_seen_ledger_check_block(const slv_seen_ledger *seen, slv_database *database,
+                                       const slv_block *block, slv_audit *audit, slv_error *err)
 {
-    check_hash(anchor, audit->result);
+    check_hash(seen, audit->result);
     SLV_TRY(check_validity(database, block, audit->result, err));
     const slv_query root = {"SELECT root FROM roots WHERE height = ?",
                             SLV_ROW(SLV_NUMBER((int64_t)audit->result->height)), check_root, audit};
     return audit->history ? slv_database_run(database, root, err) : SLV_OK;
 }
 
-slv_status slv_anchor_add_checkpoint(slv_database *database, const slv_statement *statement,
-                                     slv_error *err)
+slv_status slv_seen_ledger_add_checkpoint(slv_database *database, const slv_statement *statement,
+                                          slv_error *err)
 {
     const slv_query upsert = {"INSERT INTO checkpoints VALUES (?1, ?2)"
                               " ON CONFLICT (height) DO UPDATE SET time_s = max(time_s, ?2)",
@@ -105,7 +105,7 @@ static slv_status take_time(void *history, slv_row row, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_anchor_recall_time(slv_database *database, slv_audit *audit, slv_error *err)
+slv_status slv_seen_ledger_recall_time(slv_database *database, slv_audit *audit, slv_error *err)
 {
     const slv_query last = {
         "SELECT height, time_s FROM checkpoints WHERE height <= ? ORDER BY height DESC LIMIT 1",
