@@ -15,22 +15,22 @@ static const char *const domains[SLV_CHANNEL_MEMBERS] = {
     "org2.retailers.supply-chain.example.com",
 };
 
-static slv_status issue(const slv_credential *authority, size_t org, const char *role,
+static slv_status issue(const slv_certified_key *authority, size_t org, const char *role,
                         size_t number, slv_identity **identity, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer name = {0};
-    SLV_AUTO(slv_credential_clear) slv_credential issued = {0};
+    SLV_AUTO(slv_certified_key_clear) slv_certified_key issued = {0};
     slv_write_format(&name, "%s%zu.%s", role, number, domains[org]);
-    SLV_TRY(
-        slv_authority_issue(authority, domains[org], role, slv_writer_text(&name), &issued, err));
-    return slv_identity_from_pem(slv_members[org].msp_id, slv_writer_view(&issued.certificate_pem),
+    SLV_TRY(slv_ca_issue(authority, domains[org], role, slv_writer_text(&name), &issued, err));
+    return slv_identity_from_pem(slv_channel_members[org].msp_id,
+                                 slv_writer_view(&issued.certificate_pem),
                                  slv_writer_view(&issued.key_pem), identity, err);
 }
 
 static slv_status found_organisation(bench_consortium *consortium, size_t org, slv_error *err)
 {
-    SLV_AUTO(slv_credential_clear) slv_credential authority = {0};
-    SLV_TRY(slv_authority_create(domains[org], domains[org], &authority, err));
+    SLV_AUTO(slv_certified_key_clear) slv_certified_key authority = {0};
+    SLV_TRY(slv_ca_create(domains[org], domains[org], &authority, err));
     slv_write(&consortium->channel.authorities[org], slv_writer_view(&authority.certificate_pem));
     SLV_TRY(issue(&authority, org, "peer", 0, &consortium->peers[org], err));
     for (size_t i = org; i < BENCH_CLIENTS; i += SLV_CHANNEL_MEMBERS) {
@@ -69,7 +69,7 @@ slv_status bench_consortium_enrol(const bench_consortium *consortium, size_t ind
     const size_t org = index % SLV_CHANNEL_MEMBERS;
     slv_enrolment enrolment = {
         .origin = {.genesis = SLV_VIEW_OF(consortium->genesis),
-                   .msp_id = slv_view_text(slv_members[org].msp_id)},
+                   .msp_id = slv_view_text(slv_channel_members[org].msp_id)},
         .expires_s = slv_clock_unix_s() + SLV_DAY_S,
     };
     if (index < SLV_CHANNEL_MEMBERS) {
@@ -92,8 +92,8 @@ slv_status bench_consortium_write_trust(const bench_consortium *consortium, uint
 {
     slv_root roots[SLV_CHANNEL_MEMBERS];
     for (size_t org = 0; org < SLV_CHANNEL_MEMBERS; org++) {
-        roots[org] =
-            (slv_root){slv_members[org].msp_id, consortium->roots[org], {0, SLV_NO_LAST_BLOCK}};
+        roots[org] = (slv_root){
+            slv_channel_members[org].msp_id, consortium->roots[org], {0, SLV_NO_LAST_BLOCK}};
     }
     slv_rule rule = {.chaincode = BENCH_CHAINCODE,
                      .blocks = {first_block, SLV_NO_LAST_BLOCK},
