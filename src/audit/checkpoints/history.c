@@ -6,6 +6,7 @@
 #include "audit/checkpoints/receipt_builder.h"
 #include "base/encoding.h"
 #include "evidence/rules/call.h"
+#include "evidence/rules/witness.h"
 
 typedef struct seen_revocation {
     uint8_t body_hash[SLV_SHA384_BYTES];
@@ -219,7 +220,7 @@ static slv_status find_dropped(const slv_history *history, const slv_given_check
 }
 
 /* A root says only that something differs. An earlier checkpoint that holds says from where on. */
-static uint64_t first_unreadable(const slv_history *history, uint64_t height)
+static uint64_t first_unconfirmed_block(const slv_history *history, uint64_t height)
 {
     uint64_t first = 0;
     for (size_t i = 0; i < history->checkpoint_count; i++) {
@@ -248,7 +249,7 @@ static void report_difference(const slv_history *history, const slv_given_checkp
         slv_audit_add_finding(
             result, given->same_tip ? SLV_FINDING_ALTERED_HISTORY : SLV_FINDING_REWRITTEN_HISTORY,
             nowhere, "somewhere in blocks %" PRIu64 " to %" PRIu64 ", %s from what %s has",
-            first_unreadable(history, height), height - 1,
+            first_unconfirmed_block(history, height), height - 1,
             given->same_tip ? "an envelope or its validity differs" : "a block differs",
             given->name);
     }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "evidence/rules/receipt_check.h"
+#include "evidence/rules/witness.h"
 
 static slv_status check_sound(const slv_history *history, const slv_audit_result *result,
                               slv_error *err)

@@ -311,7 +311,7 @@ void slv_rollups_reclassify(slv_rollups *rollups, slv_tx_entry *entry, slv_seal_
 static bool is_overdue(const slv_rollups *rollups, const slv_tx_entry *entry)
 {
     const slv_audit_result *result = rollups->result;
-    return result->height - 1 - entry->block > rollups->trust->rollup_deadline_blocks &&
+    return slv_rollup_is_overdue(rollups->trust, entry->block, result->height) &&
            saw_every_rollup(result);
 }
 

@@ -1,7 +1,7 @@
 #include "evidence/formats/checkpoint.h"
 
 #include "evidence/formats/document.h"
-#include "evidence/rules/witness_roots.h"
+#include "evidence/rules/witness.h"
 
 static const slv_document_type checkpoint_type = {"checkpoint", 1};
 

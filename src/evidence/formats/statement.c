@@ -1,10 +1,8 @@
 #include "evidence/formats/statement.h"
 
 #include <endian.h>
-#include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/encoding.h"
 
 static const slv_record_type statement_type = {SLV_RECORD_CHECKPOINT, 1, "checkpoint"};
 static const slv_record_type scoped_type = {SLV_RECORD_CHECKPOINT, 2, "checkpoint"};
@@ -111,75 +109,11 @@ void slv_write_signed_statement(slv_writer *out, const slv_signed_statement *sig
     }
 }
 
-static slv_key_use use_of(const slv_statement *statement)
+slv_status slv_statement_check_signature(const slv_signed_statement *signed_statement,
+                                         const slv_key *key, slv_error *err)
 {
-    return (slv_key_use){.msp_id = statement->origin.msp_id,
-                         .key_id = statement->origin.signer_id,
-                         .role = SLV_ROLE_WITNESS,
-                         .block = statement->height - 1,
-                         .time_s = statement->time_s};
-}
-
-static slv_status check_chain(slv_pb_list chain, const slv_key_use *use, slv_keyring *keyring,
-                              const slv_credential **witness, slv_error *err)
-{
-    for (slv_view record; slv_pb_list_next(&chain, &record);) {
-        SLV_TRY(slv_keyring_add(keyring, record, use->block, true, err));
-    }
-    return slv_keyring_check(keyring, use, witness, err) == SLV_FAULT_NONE ? SLV_OK : SLV_E_VERIFY;
-}
-
-/* An enrolment that is on the ledger outlives its issuer's revocation, since the ledger shows that
- * it came first. Nothing shows that of one which is only in the chain. */
-static slv_status check_on_ledger(const slv_credential *witness, const slv_key_use *use,
-                                  const slv_keyring *ledger_keys, slv_error *err)
-{
-    const slv_credential *enrolled;
-    if (slv_keyring_check(ledger_keys, use, &enrolled, NULL) == SLV_FAULT_NONE) {
-        return SLV_OK;
-    }
-    const slv_chain chain = slv_credential_chain(witness, use->block);
-    const slv_credential *decisive =
-        slv_keyring_role_of(ledger_keys, use->msp_id, use->key_id, use->block);
-    if (decisive && decisive->enrolment.role != SLV_ROLE_WITNESS &&
-        (slv_credential_is_by_root(decisive) || !slv_credential_is_by_root(witness))) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
-                        "key %s has the role %s", slv_hex(use->key_id).text,
-                        slv_role_name(decisive->enrolment.role));
-    }
-    for (size_t i = 0; i < chain.count; i++) {
-        slv_view key_id = slv_key_id(chain.links[i]->key);
-        slv_role role = chain.links[i]->enrolment.role;
-        uint64_t from_block = slv_keyring_revoked_from(ledger_keys, use->msp_id, key_id, role);
-        if (from_block <= use->block) {
-            return slv_fail(err, SLV_E_VERIFY, SLV_HINT("make a new witness"),
-                            "%s key %s is revoked from block %" PRIu64, slv_role_name(role),
-                            slv_hex(key_id).text, from_block);
-        }
-    }
-    return SLV_OK;
-}
-
-slv_status slv_signed_statement_verify(const slv_signed_statement *signed_statement,
-                                       const slv_trust *trust, const slv_keyring *ledger_keys,
-                                       slv_error *err)
-{
-    if (!slv_view_equal(signed_statement->statement.origin.genesis, SLV_VIEW_OF(trust->genesis))) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                        "it is for another channel than the trust file");
-    }
-    const slv_key_use use = use_of(&signed_statement->statement);
-    SLV_AUTO(slv_keyring_freep) slv_keyring *own_keys = NULL;
-    const slv_credential *witness;
-    SLV_TRY(slv_keyring_new(trust, &own_keys, err));
-    SLV_TRY_IN(check_chain(signed_statement->chain, &use, own_keys, &witness, err), err,
-               "its witness");
-    SLV_TRY(slv_record_verify(&signed_statement->record, type_of(&signed_statement->statement),
-                              witness->key, err));
-    if (ledger_keys) {
-        SLV_TRY_IN(check_on_ledger(witness, &use, ledger_keys, err), err, "its witness");
-    }
-    return SLV_OK;
+    return slv_record_verify(&signed_statement->record, type_of(&signed_statement->statement), key,
+                             err);
 }
 
 static slv_leaf make_leaf(const uint8_t hash[SLV_SHA384_BYTES], uint64_t first, uint64_t second)

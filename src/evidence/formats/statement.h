@@ -24,7 +24,7 @@ typedef struct slv_statement {
     slv_tree_head standings;
     slv_view revocations_hash;
     slv_view root_ids; /* of the roots in the witness's trust file, end to end */
-    slv_view scopes; /* one for each MSP, as rules/witness_roots.h makes them; none in version 1 */
+    slv_view scopes;   /* one for each MSP, as rules/witness.h makes them; none in version 1 */
 } slv_statement;
 
 /* A statement as it travels: signed, with the enrolments that lead from a root to its witness. */
@@ -58,13 +58,8 @@ SLV_MUST_CHECK slv_status slv_signed_statement_parse(slv_view message,
                                                      slv_error *err);
 void slv_write_signed_statement(slv_writer *out, const slv_signed_statement *signed_statement);
 
-/* SLV_E_VERIFY unless a witness signed it who is good at the statement's last block and time. The
- * chain counts as if it had landed in that block. With `ledger_keys`, which may be NULL, a
- * revocation on the ledger counts too, of the witness or of its issuer. */
-SLV_MUST_CHECK slv_status slv_signed_statement_verify(const slv_signed_statement *signed_statement,
-                                                      const slv_trust *trust,
-                                                      const slv_keyring *ledger_keys,
-                                                      slv_error *err);
+SLV_MUST_CHECK slv_status slv_statement_check_signature(
+    const slv_signed_statement *signed_statement, const slv_key *key, slv_error *err);
 
 /* The two kinds of leaf have one shape: a hash, and two numbers about it. */
 typedef struct slv_leaf {

@@ -9,7 +9,7 @@
 #include "evidence/formats/rollup.h"
 #include "evidence/rules/call.h"
 #include "evidence/rules/rollup_proof.h"
-#include "evidence/rules/witness_roots.h"
+#include "evidence/rules/witness.h"
 
 void slv_proven_clear(slv_proven *proven)
 {

@@ -42,4 +42,11 @@ static inline bool slv_rollup_is_late(const slv_credential *signer, uint64_t blo
     return slv_keyring_recheck(signer, block, 0, why) != SLV_FAULT_NONE;
 }
 
+/* For a seal that no roll-up proves, on a whole ledger of `height` blocks. */
+static inline bool slv_rollup_is_overdue(const slv_trust *trust, uint64_t seal_block,
+                                         uint64_t height)
+{
+    return height - 1 - seal_block > trust->rollup_deadline_blocks;
+}
+
 #endif

@@ -1,6 +1,7 @@
 /* Receipts and checkpoints, and the Merkle paths in them. */
 #include "evidence/formats/checkpoint.h"
 #include "evidence/rules/receipt_check.h"
+#include "evidence/rules/witness.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "inspect/file.h"
