@@ -200,4 +200,5 @@ def test_reads_what_each_node_of_a_running_network_has(selvage, serve, fabric_ne
     fetched = [tmp_path / "newest.pb", tmp_path / "oldest.pb"]
     for path in fetched:
         fetch.ok(path.stem, path, "-c", fabric_network.channel)
-    assert selvage.ok("audit", "--json", *fetched, orderer).json()["tip_hash"] == made["tip_hash"]
+    both = selvage.ok("audit", "--json", "--channel", fabric_network.channel, *fetched, orderer)
+    assert both.json()["tip_hash"] == made["tip_hash"]
