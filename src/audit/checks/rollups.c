@@ -16,8 +16,7 @@ typedef struct series_place {
     const slv_key *key;
     uint8_t series[SLV_ROLLUP_SERIES_BYTES];
     uint64_t number;
-    uint32_t is_rival; /* another came first for this number. No bool: a key has no padding */
-    uint32_t rival;    /* tells the rivals apart */
+    uint64_t rival; /* 0, or what tells it from others that came later for the same place */
 } series_place;
 
 typedef struct landed_rollup {
@@ -178,12 +177,10 @@ static bool find_free_place(const slv_rollups *rollups, landed_rollup *landed)
         if (memcmp(earlier->link, landed->link, sizeof landed->link) == 0) {
             return false;
         }
-        if (landed->at.is_rival) {
-            landed->at.rival++;
-        } else {
-            landed->at.is_rival = true;
+        if (landed->at.rival == 0) {
             memcpy(&landed->at.rival, landed->link, sizeof landed->at.rival);
         }
+        landed->at.rival = landed->at.rival == UINT64_MAX ? 1 : landed->at.rival + 1;
     }
     return true;
 }
@@ -241,11 +238,11 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
     slv_audit_result *result = rollups->result;
     series_place before = rollup->at;
     before.number--;
-    before.is_rival = before.rival = 0;
+    before.rival = 0;
     const landed_rollup *previous = slv_table_find(&rollups->landed, &before);
     const char *kind = SLV_FINDING_CONFLICTING_ROLLUP;
     const char *what = NULL;
-    if (rollup->at.is_rival) {
+    if (rollup->at.rival) {
         what = "differs from another with that number";
     } else if (previous && memcmp(previous->link, rollup->previous, sizeof previous->link) != 0) {
         what = "does not follow from the one before it";
