@@ -3,17 +3,152 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "audit/classical/batch.h"
 #include "audit/classical/orderer_check.h"
+#include "audit/classical/signatories.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "fabric/block_signatures.h"
 #include "fabric/loose.h"
+
+#define CLAIM_BATCH_MAX 512
+
+typedef enum signing_part {
+    SIGNS_AS_CREATOR,
+    SIGNS_AS_ENDORSER,
+    SIGNS_AS_ORDERER,
+} signing_part;
+
+/* That an identity signed a message. Its views must last until the batch is settled. */
+typedef struct signed_claim {
+    signing_part part;
+    slv_audit_place place;
+    slv_view identity;   /* a SerializedIdentity */
+    slv_view message[3]; /* joined */
+    slv_view signature;
+} signed_claim;
+
+/* Signatures that wait to be checked together, on every core, and be reported in their order. */
+typedef struct claim_batch {
+    slv_thread_pool *pool;
+    slv_signatories signatories; /* settle the batch before its configuration changes */
+    uint64_t idemix;             /* signatures that were passed over */
+    size_t count;
+    struct claim_batch_item {
+        signed_claim claim;
+        const slv_signatory *signatory;
+        slv_status status;
+        slv_error why;
+    } items[CLAIM_BATCH_MAX];
+} claim_batch;
+
+typedef struct claim_batch_item batch_item;
+
+static const struct part {
+    const char *noun;
+    const char *bad_signature;
+    const char *untrusted;
+    const char *revoked;
+} parts[] = {
+    [SIGNS_AS_CREATOR] = {"creator", SLV_FINDING_BAD_CREATOR_SIGNATURE,
+                          SLV_FINDING_UNTRUSTED_CREATOR, SLV_FINDING_REVOKED_CREATOR},
+    [SIGNS_AS_ENDORSER] = {"endorser", SLV_FINDING_BAD_ENDORSER_SIGNATURE,
+                           SLV_FINDING_UNTRUSTED_ENDORSER, SLV_FINDING_REVOKED_ENDORSER},
+    [SIGNS_AS_ORDERER] = {"orderer", SLV_FINDING_BAD_ORDERER_SIGNATURE,
+                          SLV_FINDING_UNTRUSTED_ORDERER, SLV_FINDING_REVOKED_ORDERER},
+};
+
+static slv_status verify(const signed_claim *claim, const slv_signatory *signatory, slv_error *why)
+{
+    slv_view message = claim->message[0];
+    SLV_AUTO(slv_writer_clear) slv_writer joined = {0};
+    if (claim->message[1].len || claim->message[2].len) {
+        for (size_t i = 0; i < SLV_COUNT(claim->message); i++) {
+            slv_write(&joined, claim->message[i]);
+        }
+        SLV_TRY(slv_writer_check(&joined, why));
+        message = slv_writer_view(&joined);
+    }
+    return slv_x509_verify(signatory->key, signatory->digest, message,
+                           slv_x509_trim_signature(signatory->key, claim->signature), why);
+}
+
+static void verify_step(void *context, size_t index)
+{
+    batch_item *at = &((claim_batch *)context)->items[index];
+    if (at->signatory->membership == SLV_MEMBERSHIP_GOOD) {
+        at->status = verify(&at->claim, at->signatory, &at->why);
+    }
+}
+
+static void fault_signer(slv_audit_result *result, const batch_item *at, const char *kind,
+                         const char *why)
+{
+    slv_audit_add_finding(result, kind, at->claim.place, "%s %s: %s", parts[at->claim.part].noun,
+                          at->signatory->name, why);
+}
+
+static void count_good(slv_audit_signature_counts *counts, signing_part part)
+{
+    if (part == SIGNS_AS_CREATOR) {
+        counts->creators++;
+    } else if (part == SIGNS_AS_ENDORSER) {
+        counts->endorsers++;
+    } else if (part == SIGNS_AS_ORDERER) {
+        counts->orderers++;
+    }
+}
+
+static slv_status report(claim_batch *batch, const batch_item *at, slv_audit_result *result,
+                         slv_error *err)
+{
+    const struct part *part = &parts[at->claim.part];
+    const slv_signatory *signatory = at->signatory;
+    if (signatory->membership == SLV_MEMBERSHIP_UNTRUSTED) {
+        fault_signer(result, at, part->untrusted, signatory->objection);
+    } else if (signatory->membership == SLV_MEMBERSHIP_REVOKED) {
+        fault_signer(result, at, part->revoked, signatory->objection);
+    } else if (at->claim.part == SIGNS_AS_ORDERER && !signatory->orders) {
+        fault_signer(result, at, part->untrusted, "its MSP is not one of the ordering service's");
+    } else if (signatory->membership == SLV_MEMBERSHIP_IDEMIX) {
+        batch->idemix++;
+    } else if (at->status == SLV_E_VERIFY) {
+        fault_signer(result, at, part->bad_signature, at->why.message);
+    } else if (at->status == SLV_OK) {
+        count_good(&result->signatures, at->claim.part);
+    } else {
+        return slv_fail(err, at->status, at->why.hint, "%s", at->why.message);
+    }
+    return SLV_OK;
+}
+
+/* Counts each good signature and adds a finding for each other, which empties the batch. */
+static slv_status settle(claim_batch *batch, slv_audit_result *result, slv_error *err)
+{
+    size_t count = batch->count;
+    batch->count = 0;
+    slv_thread_pool_run(batch->pool, count, verify_step, batch);
+    for (size_t i = 0; i < count; i++) {
+        SLV_TRY(report(batch, &batch->items[i], result, err));
+    }
+    slv_signatories_trim(&batch->signatories);
+    return SLV_OK;
+}
+
+/* A batch that is full settles itself. */
+static slv_status add_claim(claim_batch *batch, const signed_claim *claim, slv_audit_result *result,
+                            slv_error *err)
+{
+    batch_item *added = &batch->items[batch->count];
+    added->claim = *claim;
+    SLV_TRY(slv_signatories_find(&batch->signatories, claim->identity, &added->signatory, err));
+    return ++batch->count < CLAIM_BATCH_MAX ? SLV_OK : settle(batch, result, err);
+}
 
 struct slv_classical {
     bool checks_all;
     slv_orderer_check minimal; /* in place of all that follows */
 
-    slv_claim_batch batch; /* empty between blocks; its signatories hold the configuration */
+    claim_batch batch;     /* empty between blocks; its signatories hold the configuration */
     uint64_t config_block; /* where that came from */
     uint64_t next_block;   /* 0 until it has seen one */
     slv_writer header_der; /* of the block in hand */
@@ -67,15 +202,15 @@ slv_status slv_classical_start_from(slv_classical *classical, const slv_block *c
 }
 
 /* For a fault that needs no signature checked. Settling first keeps findings in ledger order. */
-static slv_status add_finding(slv_claim_batch *batch, slv_audit_result *result, const char *kind,
+static slv_status add_finding(claim_batch *batch, slv_audit_result *result, const char *kind,
                               slv_audit_place place, const char *message, slv_error *err)
 {
-    SLV_TRY(slv_claim_batch_settle(batch, result, err));
+    SLV_TRY(settle(batch, result, err));
     slv_audit_add_finding(result, kind, place, "%s", message);
     return SLV_OK;
 }
 
-static slv_status check_orderer(slv_claim_batch *batch, slv_signed_claim claim, slv_view item,
+static slv_status check_orderer(claim_batch *batch, signed_claim claim, slv_view item,
                                 slv_audit_result *result, slv_error *err)
 {
     slv_block_signature signature;
@@ -97,14 +232,14 @@ static slv_status check_orderer(slv_claim_batch *batch, slv_signed_claim claim, 
     }
     claim.message[1] = signature.header;
     claim.signature = signature.signature;
-    return slv_claim_batch_add(batch, &claim, result, err);
+    return add_claim(batch, &claim, result, err);
 }
 
 static slv_status check_orderers(slv_classical *classical, const slv_block *block,
                                  slv_audit_result *result, slv_error *err)
 {
-    slv_claim_batch *batch = &classical->batch;
-    slv_signed_claim claim = {.part = SLV_SIGNS_AS_ORDERER, .place.block = block->number};
+    claim_batch *batch = &classical->batch;
+    signed_claim claim = {.part = SIGNS_AS_ORDERER, .place.block = block->number};
     slv_block_signatures signatures;
     slv_error why;
     if (slv_block_signatures_parse(block, &signatures, &why) != SLV_OK) {
@@ -131,7 +266,7 @@ static slv_status check_orderers(slv_classical *classical, const slv_block *bloc
 }
 
 /* Endorsers sign a response, which only this hash ties to the request. */
-static slv_status check_request(slv_claim_batch *batch, const slv_header *header,
+static slv_status check_request(claim_batch *batch, const slv_header *header,
                                 const slv_transaction *transaction, slv_audit_place place,
                                 slv_audit_result *result, slv_error *err)
 {
@@ -148,7 +283,7 @@ static slv_status check_request(slv_claim_batch *batch, const slv_header *header
     return SLV_OK;
 }
 
-static slv_status check_endorsers(slv_claim_batch *batch, const slv_envelope *envelope,
+static slv_status check_endorsers(claim_batch *batch, const slv_envelope *envelope,
                                   slv_audit_place place, slv_audit_result *result, slv_error *err)
 {
     slv_transaction transaction;
@@ -167,21 +302,21 @@ static slv_status check_endorsers(slv_claim_batch *batch, const slv_envelope *en
                            SLV_TOO_MANY_SIGNATURES, err);
     }
     for (slv_view item; slv_loose_next_endorsement(&endorsements, &item);) {
-        slv_signed_claim claim = {SLV_SIGNS_AS_ENDORSER, place, .message = {transaction.response}};
+        signed_claim claim = {SIGNS_AS_ENDORSER, place, .message = {transaction.response}};
         if (!slv_loose_read_pair(item, &claim.identity, &claim.signature)) {
             SLV_TRY(add_finding(batch, result, SLV_FINDING_BAD_ENDORSER_SIGNATURE, place,
                                 "an endorsement cannot be read", err));
             continue;
         }
         claim.message[1] = claim.identity;
-        SLV_TRY(slv_claim_batch_add(batch, &claim, result, err));
+        SLV_TRY(add_claim(batch, &claim, result, err));
     }
     return SLV_OK;
 }
 
 /* A call is read as a peer reads it. What is passed over here is a malformed_transaction under any
  * trust file, since only a call that can be read so is excused. */
-static slv_status check_transaction(slv_claim_batch *batch, uint64_t block, slv_view bytes,
+static slv_status check_transaction(claim_batch *batch, uint64_t block, slv_view bytes,
                                     bool is_config, slv_audit_result *result, slv_error *err)
 {
     slv_envelope envelope;
@@ -189,14 +324,14 @@ static slv_status check_transaction(slv_claim_batch *batch, uint64_t block, slv_
         !slv_loose_read_envelope(bytes, &envelope)) {
         return SLV_OK; /* the audit has called it malformed */
     }
-    slv_signed_claim claim = {
-        .part = SLV_SIGNS_AS_CREATOR,
+    signed_claim claim = {
+        .part = SIGNS_AS_CREATOR,
         .place = {block, envelope.header.tx_id},
         .identity = envelope.header.creator_bytes,
         .message = {envelope.payload},
         .signature = envelope.signature,
     };
-    SLV_TRY(slv_claim_batch_add(batch, &claim, result, err));
+    SLV_TRY(add_claim(batch, &claim, result, err));
     if (is_config) {
         return SLV_OK;
     }
@@ -224,7 +359,7 @@ static slv_status check_signatures(slv_classical *classical, const slv_block *bl
             classical->unvalidated++;
         }
     }
-    return slv_claim_batch_settle(&classical->batch, result, err);
+    return settle(&classical->batch, result, err);
 }
 
 /* Blocks that are missing may have changed the configuration, unless the next says otherwise. */

@@ -65,15 +65,7 @@ int64_t slv_key_entry_issues_until(const slv_key_entry *entry, uint64_t block);
 /* As slv_keyring_role_of. */
 const slv_kept_enrolment *slv_key_entry_role(const slv_key_entry *entry, uint64_t block);
 
-/* The first block in which the key has another role than this one, or SLV_NO_LAST_BLOCK. */
-uint64_t slv_enrolment_displaced_from(const slv_kept_enrolment *kept);
-
 /* Revoking an issuer voids what it signed in that block or later. NULL stands for a root. */
 bool slv_issuer_is_void_in(const slv_key_entry *issuer, uint64_t landed_in);
-
-/* `why` says what cannot be read. Gives SLV_E_UNSUPPORTED with that, unless memory is out. */
-SLV_MUST_CHECK slv_status slv_keyring_add_unreadable(slv_keyring *keyring, slv_view msp_id,
-                                                     const slv_key_entry *issuer, uint64_t block,
-                                                     const slv_error *why, slv_error *err);
 
 #endif

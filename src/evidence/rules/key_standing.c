@@ -86,6 +86,54 @@ bool slv_credential_is_by_root(const slv_credential *credential)
     return !((const slv_kept_enrolment *)credential)->issuer;
 }
 
+/* A key has one role. A root's word ranks above an issuer's, so that no issuer can stand in the way
+ * of a root, and among equals the first holds, so that none can end a key that is in use. */
+static const slv_kept_enrolment *earlier_of(const slv_kept_enrolment *so_far,
+                                            const slv_kept_enrolment *next)
+{
+    return so_far && so_far->credential.block <= next->credential.block ? so_far : next;
+}
+
+const slv_kept_enrolment *slv_key_entry_role(const slv_key_entry *entry, uint64_t block)
+{
+    const slv_kept_enrolment *by_root = NULL;
+    const slv_kept_enrolment *by_issuer = NULL;
+    for (const slv_kept_enrolment *kept = entry->enrolments; kept; kept = kept->next_of_key) {
+        if (kept->credential.block > block || slv_credential_is_void(&kept->credential)) {
+            continue;
+        }
+        if (kept->issuer) {
+            by_issuer = earlier_of(by_issuer, kept);
+        } else {
+            by_root = earlier_of(by_root, kept);
+        }
+    }
+    return by_root ? by_root : by_issuer;
+}
+
+const slv_credential *slv_keyring_role_of(const slv_keyring *keyring, slv_view msp_id,
+                                          slv_view key_id, uint64_t block)
+{
+    const slv_key_entry *entry = slv_keyring_entry(keyring, msp_id, key_id);
+    const slv_kept_enrolment *kept = entry ? slv_key_entry_role(entry, block) : NULL;
+    return kept ? &kept->credential : NULL;
+}
+
+/* The first block in which the key has another role than this one, or SLV_NO_LAST_BLOCK. */
+static uint64_t displaced_from(const slv_kept_enrolment *kept)
+{
+    const slv_role role = kept->credential.enrolment.role;
+    const slv_kept_enrolment *on_landing = slv_key_entry_role(kept->entry, kept->credential.block);
+    if (on_landing && on_landing->credential.enrolment.role != role) {
+        return 0;
+    }
+    const slv_kept_enrolment *in_the_end = slv_key_entry_role(kept->entry, SLV_NO_LAST_BLOCK);
+    if (in_the_end && in_the_end->credential.enrolment.role != role) {
+        return in_the_end->credential.block;
+    }
+    return SLV_NO_LAST_BLOCK;
+}
+
 uint64_t slv_credential_revoked_from(const slv_credential *credential)
 {
     const slv_kept_enrolment *kept = (const slv_kept_enrolment *)credential;
@@ -93,7 +141,7 @@ uint64_t slv_credential_revoked_from(const slv_credential *credential)
         return 0;
     }
     uint64_t revoked = revoked_from(kept->entry, credential->enrolment.role);
-    uint64_t displaced = slv_enrolment_displaced_from(kept);
+    uint64_t displaced = displaced_from(kept);
     return revoked < displaced ? revoked : displaced;
 }
 
@@ -147,7 +195,7 @@ static slv_fault check_enrolment(const slv_kept_enrolment *kept, uint64_t block,
                       slv_hex(id).text, kept->credential.block);
         return SLV_FAULT_REVOKED_KEY;
     }
-    if (slv_enrolment_displaced_from(kept) <= block) {
+    if (displaced_from(kept) <= block) {
         slv_error_set(why, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
                       "key %s is enrolled in another role than %s", slv_hex(id).text,
                       slv_role_name(enrolment->role));
@@ -229,51 +277,4 @@ slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block, 
         }
     }
     return fault;
-}
-
-/* A key has one role. A root's word ranks above an issuer's, so that no issuer can stand in the way
- * of a root, and among equals the first holds, so that none can end a key that is in use. */
-static const slv_kept_enrolment *earlier_of(const slv_kept_enrolment *so_far,
-                                            const slv_kept_enrolment *next)
-{
-    return so_far && so_far->credential.block <= next->credential.block ? so_far : next;
-}
-
-const slv_kept_enrolment *slv_key_entry_role(const slv_key_entry *entry, uint64_t block)
-{
-    const slv_kept_enrolment *by_root = NULL;
-    const slv_kept_enrolment *by_issuer = NULL;
-    for (const slv_kept_enrolment *kept = entry->enrolments; kept; kept = kept->next_of_key) {
-        if (kept->credential.block > block || slv_credential_is_void(&kept->credential)) {
-            continue;
-        }
-        if (kept->issuer) {
-            by_issuer = earlier_of(by_issuer, kept);
-        } else {
-            by_root = earlier_of(by_root, kept);
-        }
-    }
-    return by_root ? by_root : by_issuer;
-}
-
-const slv_credential *slv_keyring_role_of(const slv_keyring *keyring, slv_view msp_id,
-                                          slv_view key_id, uint64_t block)
-{
-    const slv_key_entry *entry = slv_keyring_entry(keyring, msp_id, key_id);
-    const slv_kept_enrolment *kept = entry ? slv_key_entry_role(entry, block) : NULL;
-    return kept ? &kept->credential : NULL;
-}
-
-uint64_t slv_enrolment_displaced_from(const slv_kept_enrolment *kept)
-{
-    const slv_role role = kept->credential.enrolment.role;
-    const slv_kept_enrolment *on_landing = slv_key_entry_role(kept->entry, kept->credential.block);
-    if (on_landing && on_landing->credential.enrolment.role != role) {
-        return 0;
-    }
-    const slv_kept_enrolment *in_the_end = slv_key_entry_role(kept->entry, SLV_NO_LAST_BLOCK);
-    if (in_the_end && in_the_end->credential.enrolment.role != role) {
-        return in_the_end->credential.block;
-    }
-    return SLV_NO_LAST_BLOCK;
 }
