@@ -322,5 +322,5 @@ def test_refuses_a_journal_that_is_in_use_or_not_its_own(stage):
     stage.service.stop()
     result = stage.run(*words, "--rollup-journal", folder / "signer.db")
     assert "it is not a Selvage journal" in result.stderr
-    stage.sql("PRAGMA user_version = 2")
-    assert "is of version 2" in stage.run(*words).stderr
+    stage.sql("PRAGMA user_version = 3")
+    assert "is of version 3" in stage.run(*words).stderr
