@@ -16,8 +16,9 @@ include(cmake/Modules.cmake)
 include(cmake/Protobuf.cmake)
 
 # From the bottom up: a module links only to those before it.
-foreach(module base crypto fabric evidence net client service signer registry guard enrol audit
-               sandbox api demo inspect load report cli)
+foreach(module base crypto fabric evidence net client service audit enrol api
+               services/signer services/registry services/guard
+               tools/sandbox tools/demo tools/load tools/inspect report cli)
   add_subdirectory(src/${module})
 endforeach()
 include(cmake/Library.cmake)

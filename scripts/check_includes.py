@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 PUBLIC = "selvage"  # include/selvage, which must stand without src
@@ -17,14 +17,20 @@ LAYERS = [
     ["net"],
     ["client"],
     ["service"],
-    ["audit", "enrol", "guard", "registry", "sandbox", "signer"],
-    ["api", "demo", "inspect", "load"],
+    ["audit", "enrol"],
+    ["api", "services/guard", "services/registry", "services/signer"],
+    ["tools/demo", "tools/inspect", "tools/load", "tools/sandbox"],
     ["report"],
     ["cli"],
 ]
 LAYER_OF = {module: height for height, layer in enumerate(LAYERS) for module in layer}
+GROUPS = {"services", "tools"}  # each folder in these is a module
 INCLUDE = re.compile(r"\s*#\s*include\s*(\S+)")
 HEADER = re.compile(r'(["<])([^">]+)[">]')
+
+
+def module_of(parts: Sequence[str]) -> str:
+    return "/".join(parts[:2]) if parts[0] in GROUPS else parts[0]
 
 
 def objection(module: str, operand: str) -> str | None:
@@ -32,7 +38,7 @@ def objection(module: str, operand: str) -> str | None:
         return f"name a header, not {operand}"
     is_ours, header = match[1] == '"', match[2]
     parts = header.split("/")
-    target = parts[0]
+    target = module_of(parts)
     if {"", ".", ".."} & set(parts) or (is_ours and target not in LAYER_OF):
         return f"name {header} by its path from src/"
     if target != module and LAYER_OF.get(target, -1) >= LAYER_OF[module]:
@@ -41,7 +47,7 @@ def objection(module: str, operand: str) -> str | None:
 
 
 def problems_in(path: Path, name: Path) -> Iterator[str]:
-    module = name.parts[1]
+    module = module_of(name.parts[1:])
     if module not in LAYER_OF:
         yield f"{name}: {module} has no layer; give it one in {Path(__file__).name}"
         return

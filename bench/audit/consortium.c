@@ -6,7 +6,7 @@
 #include "evidence/formats/registry.h"
 #include "evidence/formats/trust.h"
 #include "fabric/certificate.h"
-#include "sandbox/ca.h"
+#include "tools/sandbox/ca.h"
 
 /* The sandbox's certificates name no country, state or town. Domains of this length make up for
  * that, and give a creator about the 820 bytes that it has with cryptogen. */

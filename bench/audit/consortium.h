@@ -4,7 +4,7 @@
 #define SLV_BENCH_AUDIT_CONSORTIUM_H
 
 #include "evidence/formats/record.h"
-#include "sandbox/channel.h"
+#include "tools/sandbox/channel.h"
 
 #define BENCH_CHAINCODE  "asset"
 #define BENCH_CLIENTS    8

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "bench/guard/driver.h"
 #include "fabric/proto.h"
-#include "guard/message.h"
 #include "net/grpc/client.h"
+#include "services/guard/message.h"
 
 #define STREAM_TIMEOUT_MS 120000
 #define STATUS_OK         200

@@ -1,8 +1,8 @@
 #include "report/inspect.h"
 
-#include "inspect/description.h"
 #include "report/layout.h"
 #include "report/output.h"
+#include "tools/inspect/description.h"
 
 #define NOT_VERIFIED "Nothing here is verified: `selvage audit` and `verify-receipt` do that.\n"
 

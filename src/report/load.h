@@ -2,8 +2,8 @@
 #ifndef SLV_REPORT_LOAD_H
 #define SLV_REPORT_LOAD_H
 
-#include "load/results.h"
 #include "report/report_file.h"
+#include "tools/load/results.h"
 
 #define SLV_LOAD_SAMPLES_HEADING                                                                   \
     "number,key,tx_id,rate,scheduled_ms,outcome,block,wait_ms,sign_ms,endorse_ms,commit_ms,total_" \

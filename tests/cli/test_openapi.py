@@ -32,7 +32,7 @@ def find(pattern, path):
 
 
 def test_describes_every_route_and_no_other(api):
-    table = find(r'\{(READ|LIST|WRITE|DELETE),\s+"(/[^"]*)"', "src/signer/signer.c")
+    table = find(r'\{(READ|LIST|WRITE|DELETE),\s+"(/[^"]*)"', "src/services/signer/signer.c")
     table += [("READ", path) for path in find(r'matches\("(/\w+)"', "src/service/probes.c")]
     served = {(method, path) for verb, path in table for method in METHODS[verb]}
     described = {
@@ -52,7 +52,7 @@ def test_lists_every_code_under_its_status(api):
 
 
 def test_lists_every_operation(api, selvage):
-    operations = find(r'\[SLV_OP_\w+\] = "(\w+)"', "src/signer/policy/policy.c")
+    operations = find(r'\[SLV_OP_\w+\] = "(\w+)"', "src/services/signer/policy/policy.c")
     assert set(api["components"]["schemas"]["Operations"]["items"]["enum"]) == set(operations)
     offered = re.search(
         r"--allow OPERATION(.*?)\n  --", selvage.ok("help", "signer", "create-token").stdout, re.S

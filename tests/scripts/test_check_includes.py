@@ -26,7 +26,10 @@ def test_accepts_lower_own_and_system_headers(tmp_path):
     [
         ("src/base/a.c", '"net/loop.h"', "src/base/a.c:1: base must not include net/loop.h"),
         ("src/crypto/mldsa/a.h", "<cli/args.h>", "crypto must not include cli/args.h"),
-        ("src/signer/a.c", '"audit/audit.h"', "signer must not include audit/audit.h"),
+        ("src/enrol/a.c", '"audit/audit.h"', "enrol must not include audit/audit.h"),
+        ("src/services/guard/a.c", '"services/signer/a.h"', "services/signer is not below it"),
+        ("src/services/signer/log/a.c", '"tools/load/a.h"', "tools/load is not below it"),
+        ("src/services/novel/a.c", "<stdio.h>", "services/novel has no layer"),
         ("include/selvage/a.h", '"base/pb.h"', "selvage must not include base/pb.h"),
         ("src/base/a.c", '"../cli/args.h"', "by its path from src/"),
         ("src/base/a.c", "<./cli/args.h>", "by its path from src/"),

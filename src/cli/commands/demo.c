@@ -3,11 +3,11 @@
 
 #include "base/log.h"
 #include "cli/args.h"
-#include "demo/asset.h"
-#include "demo/deployment.h"
-#include "demo/story.h"
 #include "evidence/formats/seal.h"
 #include "report/output.h"
+#include "tools/demo/asset.h"
+#include "tools/demo/deployment.h"
+#include "tools/demo/story.h"
 
 enum {
     TRANSACTIONS_DEFAULT = 3,

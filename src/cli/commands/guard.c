@@ -1,5 +1,5 @@
 /* selvage guard */
-#include "guard/guard.h"
+#include "services/guard/guard.h"
 #include "base/log.h"
 #include "cli/args.h"
 #include "report/output.h"

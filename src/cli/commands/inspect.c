@@ -6,11 +6,11 @@
 #include "cli/options/ledger.h"
 #include "evidence/formats/registry.h"
 #include "fabric/envelope.h"
-#include "inspect/block.h"
-#include "inspect/file.h"
-#include "inspect/range_reader.h"
 #include "report/inspect.h"
 #include "report/output.h"
+#include "tools/inspect/block.h"
+#include "tools/inspect/file.h"
+#include "tools/inspect/range_reader.h"
 
 #define ANY UINT64_MAX
 

@@ -10,9 +10,9 @@
 #include "cli/options/request.h"
 #include "cli/options/seal.h"
 #include "cli/options/signer.h"
-#include "load/load.h"
 #include "report/load.h"
 #include "report/output.h"
+#include "tools/load/load.h"
 
 #define RATE_MIN        0.001
 #define RATE_MAX        1e6

@@ -11,9 +11,9 @@
 #include "cli/options/trust.h"
 #include "client/trust_file.h"
 #include "evidence/rules/receipt_check.h"
-#include "inspect/description.h"
 #include "report/audit/json.h"
 #include "report/output.h"
+#include "tools/inspect/description.h"
 
 enum {
     ARGUMENTS_SHOWN = 20

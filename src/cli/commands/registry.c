@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/args.h"
-#include "registry/chaincode.h"
+#include "services/registry/chaincode.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:9999" /* the port of Fabric's own examples */
 

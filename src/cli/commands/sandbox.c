@@ -1,5 +1,5 @@
 /* selvage sandbox */
-#include "sandbox/sandbox.h"
+#include "tools/sandbox/sandbox.h"
 #include "base/log.h"
 #include "cli/args.h"
 

@@ -10,8 +10,8 @@
 #include "cli/options/rollup.h"
 #include "cli/options/signer.h"
 #include "crypto/process.h"
-#include "signer/service.h"
-#include "signer/store/tokens.h"
+#include "services/signer/service.h"
+#include "services/signer/store/tokens.h"
 
 #define WORKERS_MAX     1024
 #define CONNECTIONS_MAX 100000

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/args.h"
 #include "report/output.h"
-#include "signer/log/check.h"
+#include "services/signer/log/check.h"
 
 static const slv_option check_options[] = {
     {.name = "head",

@@ -3,8 +3,8 @@
 #include "cli/options/keystore.h"
 #include "cli/options/signer.h"
 #include "report/output.h"
-#include "signer/store/backup.h"
-#include "signer/store/tokens.h"
+#include "services/signer/store/backup.h"
+#include "services/signer/store/tokens.h"
 
 static const slv_option new_secret_options[] = {
     {.name = "new-passphrase-file", .value = "FILE", .help = "holds the new passphrase"},

@@ -3,7 +3,7 @@
 #define SLV_CLI_OPTIONS_FOLLOW_H
 
 #include "cli/options/rollup.h"
-#include "signer/sealing/ledgers.h"
+#include "services/signer/sealing/ledgers.h"
 
 #define SLV_FOLLOWED_CHANNELS_MAX SLV_ROLLUP_CHANNELS_MAX /* those with roll-ups included */
 

@@ -3,7 +3,7 @@
 #define SLV_CLI_OPTIONS_KEYSTORE_H
 
 #include "cli/args.h"
-#include "signer/store/keystore.h"
+#include "services/signer/store/keystore.h"
 
 #define SLV_FIRST_TOKEN_NAME "admin"
 

@@ -3,7 +3,7 @@
 #define SLV_CLI_OPTIONS_ROLLUP_H
 
 #include "cli/args.h"
-#include "signer/rollups/rollups.h"
+#include "services/signer/rollups/rollups.h"
 
 #define SLV_ROLLUP_CHANNELS_MAX 100
 

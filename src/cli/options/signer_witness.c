@@ -2,7 +2,7 @@
 
 #include "cli/options/signer.h"
 #include "client/signer/records.h"
-#include "signer/store/key_info.h"
+#include "services/signer/store/key_info.h"
 
 void slv_signer_witness_clear(slv_signer_witness *witness)
 {

@@ -3,7 +3,7 @@
 #include "audit/checkpoints/history.h"
 #include "audit/findings/acknowledged_sets.h"
 #include "base/clock.h"
-#include "inspect/description.h"
+#include "tools/inspect/description.h"
 
 static cJSON *text_or_null(slv_view text)
 {

@@ -10,8 +10,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "harness/stencil.h"
-#include "inspect/description.h"
 #include "report/layout.h"
+#include "tools/inspect/description.h"
 
 extern const fuzz_target fuzz_protobuf, fuzz_blocks, fuzz_seals, fuzz_records, fuzz_receipts,
     fuzz_keys, fuzz_signatures, fuzz_grpc, fuzz_chaincode, fuzz_signer;

@@ -9,8 +9,8 @@
 #include "fabric/envelope.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "inspect/block.h"
-#include "sandbox/block_signing.h"
+#include "tools/inspect/block.h"
+#include "tools/sandbox/block_signing.h"
 
 enum {
     ENVELOPES_MAX = 8

@@ -1,15 +1,15 @@
 /* The stream between a peer and a chaincode: through the guard's filter, and into the shim with the
  * registry behind it. */
-#include "registry/chaincode.h"
+#include "services/registry/chaincode.h"
 
 #include "base/pb.h"
 #include "base/text.h"
-#include "guard/filter.h"
-#include "guard/message.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "net/grpc/client.h"
 #include "service/shim/internal.h"
+#include "services/guard/filter.h"
+#include "services/guard/message.h"
 
 enum {
     STEADY_MS = 1000000,

@@ -9,9 +9,9 @@
 #include "client/peer/connection.h"
 #include "fabric/proto.h"
 #include "fabric/proto/common.pb-c.h"
-#include "guard/config.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
+#include "services/guard/config.h"
 
 static void write_field(slv_writer *out, const slv_pb_field *field)
 {

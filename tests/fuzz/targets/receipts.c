@@ -4,7 +4,7 @@
 #include "evidence/rules/witness.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "inspect/file.h"
+#include "tools/inspect/file.h"
 
 static void inspect(slv_view bytes)
 {

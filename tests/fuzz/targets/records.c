@@ -6,7 +6,7 @@
 #include "fabric/orderer_list.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "inspect/record.h"
+#include "tools/inspect/record.h"
 
 static slv_keyring *keyring;
 static uint64_t block; /* each record lands in one of its own */

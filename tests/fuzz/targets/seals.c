@@ -6,7 +6,7 @@
 #include "fabric/transaction.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "inspect/transaction.h"
+#include "tools/inspect/transaction.h"
 
 static const slv_keyring *keyring(void)
 {

@@ -1,5 +1,5 @@
 /* The signer's requests, its own and Transit's, and its signing log. HTTP is libmicrohttpd's. */
-#include "signer/signer.h"
+#include "services/signer/signer.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,10 +10,10 @@
 #include "base/file.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
-#include "signer/log/check.h"
-#include "signer/log/tail.h"
-#include "signer/store/keys.h"
-#include "signer/store/tokens.h"
+#include "services/signer/log/check.h"
+#include "services/signer/log/tail.h"
+#include "services/signer/store/keys.h"
+#include "services/signer/store/tokens.h"
 
 #define ADMIN_TOKEN "admin-token"
 #define APP_TOKEN   "app-token"

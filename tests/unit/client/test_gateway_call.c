@@ -6,8 +6,8 @@
 
 #include "client/peer/gateway_call.h"
 #include "fabric/gateway_messages.h"
-#include "sandbox/msp_folders.h"
 #include "support/grpc.h"
+#include "tools/sandbox/msp_folders.h"
 
 enum {
     CALLS = 3

@@ -1,5 +1,5 @@
-#include "guard/filter.h"
-#include "guard/message.h"
+#include "services/guard/filter.h"
+#include "services/guard/message.h"
 #include "support/guarded.h"
 
 static slv_filter filter;

@@ -2,7 +2,7 @@
 #include "base/pb.h"
 #include "evidence/formats/record.h"
 #include "evidence/formats/registry.h"
-#include "registry/chaincode.h"
+#include "services/registry/chaincode.h"
 #include "support/mock_peer.h"
 
 #define S                  SLV_LITERAL

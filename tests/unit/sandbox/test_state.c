@@ -1,7 +1,7 @@
 /* What a client cannot arrange from outside: commits in the middle of a simulation. */
-#include "sandbox/mvcc.h"
-#include "sandbox/rwset_builder.h"
 #include "support/support.h"
+#include "tools/sandbox/mvcc.h"
+#include "tools/sandbox/rwset_builder.h"
 
 #define CHAINCODE SLV_LITERAL("asset")
 

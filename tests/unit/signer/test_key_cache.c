@@ -1,8 +1,8 @@
-#include "signer/store/key_cache.h"
+#include "services/signer/store/key_cache.h"
 
 #include <pthread.h>
 
-#include "signer/store/rows.h"
+#include "services/signer/store/rows.h"
 #include "support/keys.h"
 #include "support/signer.h"
 

@@ -1,5 +1,5 @@
 /* The mode `auto`, by simulation: what a stream of seals costs on the ledger in each mode. */
-#include "signer/rollups/pace.h"
+#include "services/signer/rollups/pace.h"
 
 #include "support/support.h"
 

@@ -1,5 +1,5 @@
 /* What a stop can say about seals that the list no longer has, or has too many of. */
-#include "signer/sealing/recent_seals.h"
+#include "services/signer/sealing/recent_seals.h"
 
 #include "crypto/keys/key.h"
 #include "support/support.h"

@@ -1,9 +1,9 @@
 /* Routing, access and request bodies, without a socket. */
-#include "signer/signer.h"
+#include "services/signer/signer.h"
 
-#include "signer/routes/call.h"
-#include "signer/store/keys.h"
-#include "signer/store/rows.h"
+#include "services/signer/routes/call.h"
+#include "services/signer/store/keys.h"
+#include "services/signer/store/rows.h"
 #include "support/signer.h"
 
 typedef struct step {

@@ -1,8 +1,8 @@
 /* The signer's own sealing path, on proposals that Fabric committed. */
-#include "signer/sealing/sealing.h"
+#include "services/signer/sealing/sealing.h"
 
 #include "fabric/certificate.h"
-#include "signer/store/enrolments.h"
+#include "services/signer/store/enrolments.h"
 #include "support/keys.h"
 #include "support/signer.h"
 

@@ -1,4 +1,4 @@
-#include "signer/log/signing_log.h"
+#include "services/signer/log/signing_log.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "signer/log/check.h"
+#include "services/signer/log/check.h"
 #include "support/support.h"
 
 #define THREADS    4

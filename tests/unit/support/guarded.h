@@ -4,7 +4,7 @@
 #define TEST_GUARDED_H
 
 #include "fabric/request.h"
-#include "guard/policy.h"
+#include "services/guard/policy.h"
 #include "support/forge.h"
 
 #define GUARDED_STEADY_MS 1000000

@@ -1,6 +1,6 @@
 #include "support/signer.h"
 
-#include "signer/store/tokens.h"
+#include "services/signer/store/tokens.h"
 
 int test_signer_set_up(void **state)
 {

@@ -2,8 +2,8 @@
 #ifndef TEST_SUPPORT_SIGNER_H
 #define TEST_SUPPORT_SIGNER_H
 
-#include "signer/signer.h"
-#include "signer/store/keys.h"
+#include "services/signer/signer.h"
+#include "services/signer/store/keys.h"
 #include "support/support.h"
 
 #define TEST_ADMIN_TOKEN "the-admin-token"

@@ -1,0 +1,137 @@
+/* The parts of the roll-ups.
+ *
+ *   rollups.c  starts and stops the threads
+ *   lane.c     what waits, for each version of a key on each channel
+ *   upgrade.c  tags the roll-ups that were stored under a keystore of version 1
+ *   choice.c   inline or rolled up, and the fallbacks
+ *   commit.c   one thread: puts digests on the disk, many to a commit
+ *   cut.c      turns a lane's digests into signed, stored roll-ups
+ *   prover.c   which version of the key may sign them
+ *   record.c   signs one; checks a stored one, and signs it anew for a successor
+ *   poster.c   a thread for each channel: cuts what is due, and gets it into a block
+ *   drain.c    those who wait for that */
+#ifndef SLV_SERVICES_SIGNER_ROLLUPS_INTERNAL_H
+#define SLV_SERVICES_SIGNER_ROLLUPS_INTERNAL_H
+
+#include <pthread.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+#include <utlist.h>
+
+#include "client/key_view.h"
+#include "client/registry.h"
+#include "services/signer/rollups/journal.h"
+#include "services/signer/rollups/pace.h"
+#include "services/signer/rollups/rollups.h"
+#include "services/signer/store/data_key.h"
+
+#define SLV_NS_PER_MS INT64_C(1000000)
+#define SLV_NEVER     INT64_MAX
+
+typedef struct slv_poster {
+    slv_rollups *rollups;
+    slv_registry_client registry;
+    slv_key_view *view;
+    pthread_t thread;
+    bool running;
+    bool channel_checked;
+
+    pthread_cond_t wake;
+    slv_lane *lanes;  /* the one that was served longest ago comes first */
+    uint64_t backlog; /* with the digests on their way to the disk */
+    int64_t retry_ns;
+    unsigned failures; /* in a row */
+    slv_error trouble; /* the last of them */
+} slv_poster;
+
+/* A lane lasts as long as the roll-ups do. */
+struct slv_lane {
+    slv_lane_row row;    /* never changes, and borrows from `identity` */
+    slv_writer identity; /* its key in the table */
+    slv_poster *poster;  /* NULL if an earlier run had a channel that this one has not */
+
+    bool stored; /* the committer's alone: the journal has `row` */
+
+    /* The poster's alone. With `number` 0, the next roll-up opens a series. */
+    uint8_t series[SLV_ROLLUP_SERIES_BYTES];
+    uint64_t number;
+    uint8_t link[SLV_ROLLUP_LINK_BYTES];
+
+    uint64_t arriving; /* digests on their way to the disk */
+    slv_seal_count loose;
+    slv_seal_count rolled;
+    uint64_t lost;         /* seals that can never be proven, since the journal was made */
+    bool stranded;         /* its version is revoked, and none can take its place yet */
+    int64_t hurried_stamp; /* digests up to here do not wait for their batch to close */
+    uint64_t last_block;
+    slv_pace pace;
+    int64_t retry_ns;
+    slv_error trouble; /* of this lane alone */
+
+    UT_hash_handle hh;
+    slv_lane *prev;
+    slv_lane *next;
+};
+
+struct slv_rollups {
+    slv_rollups_keys keys;
+    slv_journal journal;
+    slv_batching batching;
+    uint64_t backlog_max;
+    int64_t stop_ms;
+    int64_t epoch_ns; /* from the steady clock to stamps */
+    slv_poster *posters;
+    size_t poster_count;
+    pthread_t committer;
+    bool committing;
+
+    /* Held from a change to the table of digests until the counts show it. Taken before `lock`. */
+    pthread_mutex_t disk;
+    /* Guards the rest, and what changes in lanes and posters. Never held during I/O. */
+    pthread_mutex_t lock;
+    pthread_cond_t wake; /* the committer */
+    slv_lane *lanes;
+    int64_t last_lane_id;
+    int64_t last_stamp;
+    slv_rollups_wait *unwritten;
+    slv_rollups_wait *drains;
+    int64_t journal_retry_ns;
+    int64_t fell_back_ns[SLV_FALLBACK_COUNT];
+    slv_rollups_stats stats;
+    bool stopping;
+};
+
+/* The time, on the scale of stamps. It never goes back, whatever the wall clock does. */
+int64_t slv_rollups_now(const slv_rollups *rollups);
+
+/* The caller of these holds `lock`. */
+void slv_rollups_sleep(slv_rollups *rollups, pthread_cond_t *wake, int64_t until_ns);
+void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const slv_name *key);
+/* Adds the lane if there is none of that origin. */
+SLV_MUST_CHECK slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row,
+                                        slv_lane **lane, slv_error *err);
+/* Of seals that have just left its counts. The journal has the loss already. */
+void slv_lane_count_loss(slv_lane *lane, uint64_t seals);
+/* Of the oldest digest that is on the disk and not on the ledger, or SLV_NEVER. */
+int64_t slv_lane_first_stamp(const slv_lane *lane);
+/* When its loose digests are to become a roll-up, or SLV_NEVER. */
+int64_t slv_lane_cut_time(const slv_lane *lane, slv_batching batching);
+/* Ends the drains that are done or out of time, and gives the next deadline. */
+int64_t slv_drains_review(slv_rollups *rollups);
+
+/* The caller of these does not. */
+SLV_MUST_CHECK slv_status slv_lanes_recover(slv_rollups *rollups, slv_error *err);
+SLV_MUST_CHECK slv_status slv_lanes_upgrade(slv_rollups *rollups, const char *path, slv_error *err);
+void slv_lanes_free(slv_rollups *rollups);
+SLV_MUST_CHECK slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane,
+                                       slv_view digest, uint8_t tag[SLV_ROW_TAG_BYTES],
+                                       slv_error *err);
+SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_rollups *rollups, const slv_lane *lane,
+                                              slv_view record, uint8_t tag[SLV_ROW_TAG_BYTES],
+                                              slv_error *err);
+void slv_drain_at_stop(slv_rollups *rollups);
+void *slv_committer_run(void *rollups);
+void *slv_poster_run(void *poster);
+
+#endif

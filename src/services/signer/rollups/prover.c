@@ -1,0 +1,126 @@
+#include "services/signer/rollups/prover.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "evidence/rules/rollup_proof.h"
+#include "fabric/name.h"
+#include "services/signer/store/enrolments.h"
+#include "services/signer/store/keys.h"
+
+void slv_prover_clear(slv_prover *prover)
+{
+    slv_key_lease_release(&prover->lease);
+}
+
+/* The name alone is not enough: the keystore may have been restored, or made anew. */
+static slv_status find_key(slv_keystore *store, const slv_lane_row *row, slv_key_info *info,
+                           slv_error *err)
+{
+    SLV_AUTO(slv_key_version_clear) slv_key_version version = {0};
+    SLV_TRY(slv_keystore_find_key(store, &row->key, info, err));
+    SLV_TRY(slv_keystore_read_version(store, info, row->version, &version, err));
+    if (!slv_view_equal(SLV_VIEW_OF(version.id), row->origin.signer_id)) {
+        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT,
+                        "the keystore has another key under that name");
+    }
+    return SLV_OK;
+}
+
+/* The first block in which the key's roll-up would be a finding, or SLV_NO_LAST_BLOCK. */
+static slv_status read_end(const slv_lane *lane, slv_view key_id, uint64_t *end, slv_error *err)
+{
+    slv_view msp_id = lane->row.origin.msp_id;
+    SLV_AUTO(slv_key_lookup_end) slv_key_lookup lookup = {0};
+    SLV_TRY(slv_key_view_lookup(lane->poster->view, key_id, &lookup, err));
+    const slv_credential *at = slv_keyring_first_of_key(lookup.keyring, msp_id, key_id);
+    *end = at ? 0 : slv_keyring_revoked_from(lookup.keyring, msp_id, key_id, SLV_ROLE_CLIENT);
+    for (; at; at = slv_credential_next_of_key(at)) {
+        if (at->enrolment.role == SLV_ROLE_CLIENT && slv_credential_revoked_from(at) > *end) {
+            *end = slv_credential_revoked_from(at);
+        }
+    }
+    return SLV_OK;
+}
+
+/* From whatever block: nobody can tell in which one a roll-up will land. */
+static slv_status is_revoked(const slv_lane *lane, const slv_key_info *key, int64_t version,
+                             slv_view key_id, bool *revoked, slv_error *err)
+{
+    uint64_t end = 0;
+    SLV_TRY(slv_keystore_is_revoked_on(lane->poster->rollups->keys.store, key, version,
+                                       lane->row.origin.genesis, revoked, err));
+    SLV_TRY(read_end(lane, key_id, &end, err));
+    *revoked = *revoked || end != SLV_NO_LAST_BLOCK;
+    return SLV_OK;
+}
+
+/* By the rule that the audit will apply, for the identity that the lane's seals were made for.
+ * Where the journal does not name that, it may be any that the key has had. */
+static slv_status may_succeed(const slv_lane *lane, slv_view key_id, bool *may, slv_error *err)
+{
+    const slv_record_origin *origin = &lane->row.origin;
+    const slv_view ids[] = {origin->signer_id, key_id};
+    SLV_AUTO(slv_keyring_freep) slv_keyring *keyring = NULL;
+    SLV_TRY(slv_key_view_copy(lane->poster->view, ids, SLV_COUNT(ids), &keyring, err));
+    uint64_t next_block = slv_key_view_read_status(lane->poster->view).height;
+    slv_rollup_case succession = {NULL, next_block, slv_clock_unix_s(), key_id, next_block};
+    slv_view cert_issuer = lane->row.cert_issuer;
+    *may = false;
+    for (const slv_credential *at = slv_keyring_first_of_key(keyring, origin->msp_id, ids[0]); at;
+         at = slv_credential_next_of_key(at)) {
+        if (cert_issuer.len && !slv_names_equal(cert_issuer, at->enrolment.cert_issuer)) {
+            continue;
+        }
+        succession.sealer = at;
+        *may = slv_rollup_find_successor(&succession, keyring) != NULL;
+        if (!*may) {
+            break;
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status find_successor(const slv_lane *lane, slv_prover *prover, slv_error *err)
+{
+    slv_keystore *store = lane->poster->rollups->keys.store;
+    for (int64_t number = prover->key.latest_version; number > lane->row.version; number--) {
+        SLV_AUTO(slv_key_version_clear) slv_key_version version = {0};
+        bool revoked = false;
+        bool may = false;
+        SLV_TRY(slv_keystore_read_version(store, &prover->key, number, &version, err));
+        SLV_TRY(is_revoked(lane, &prover->key, number, SLV_VIEW_OF(version.id), &revoked, err));
+        SLV_TRY(revoked ? SLV_OK : may_succeed(lane, SLV_VIEW_OF(version.id), &may, err));
+        if (may) {
+            prover->version = number;
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_DENIED,
+                    SLV_HINT("rotate the key, and see that this replica has the new version; after "
+                             "a change of CA, enrol that with the old certificate too"),
+                    "version %" PRId64 " is revoked on %s, and this signer has no later version "
+                    "that is enrolled there to the same identity",
+                    lane->row.version, lane->poster->registry.trust->channel);
+}
+
+slv_status slv_prover_find(const slv_lane *lane, slv_prover *prover, slv_error *err)
+{
+    const slv_rollups_keys *keys = &lane->poster->rollups->keys;
+    bool revoked = false;
+    prover->version = lane->row.version;
+    SLV_TRY(find_key(keys->store, &lane->row, &prover->key, err));
+    SLV_TRY(
+        is_revoked(lane, &prover->key, prover->version, lane->row.origin.signer_id, &revoked, err));
+    SLV_TRY(revoked ? find_successor(lane, prover, err) : SLV_OK);
+    return slv_key_cache_lease(keys->cache, &prover->key, prover->version, &prover->lease, err);
+}
+
+slv_status slv_prover_was_late(const slv_lane *lane, slv_view key_id, uint64_t block, bool *late,
+                               slv_error *err)
+{
+    uint64_t end = 0;
+    SLV_TRY(read_end(lane, key_id, &end, err));
+    *late = end <= block;
+    return SLV_OK;
+}

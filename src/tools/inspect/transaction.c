@@ -1,0 +1,161 @@
+#include "tools/inspect/transaction.h"
+
+#include "evidence/formats/posting.h"
+#include "evidence/formats/seal.h"
+#include "fabric/certificate.h"
+#include "fabric/transaction.h"
+#include "tools/inspect/effects.h"
+#include "tools/inspect/record.h"
+
+static cJSON *describe_certificate(slv_view pem)
+{
+    slv_error why;
+    SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
+    SLV_DESCRIBE_TRY(slv_certificate_parse(pem, &certificate, &why), &why);
+    return SLV_OBJECT({"cert_subject", slv_describe_name(certificate.subject)},
+                      {"cert_issuer", slv_describe_name(certificate.issuer)});
+}
+
+static cJSON *describe_identity(slv_view serialized)
+{
+    if (!serialized.len) {
+        return cJSON_CreateNull();
+    }
+    slv_error why;
+    slv_creator identity;
+    SLV_DESCRIBE_TRY(slv_creator_parse(serialized, &identity, &why), &why);
+    return slv_describe_both(SLV_OBJECT({"msp_id", slv_json_text(identity.msp_id)}),
+                             describe_certificate(identity.certificate));
+}
+
+static cJSON *describe_endorser(slv_view endorsement)
+{
+    slv_error why;
+    slv_view endorser;
+    SLV_DESCRIBE_TRY(
+        SLV_PB_PARSE(endorsement, "Endorsement", &why, SLV_PB_BYTES(1, "endorser", &endorser)),
+        &why);
+    return describe_identity(endorser);
+}
+
+static cJSON *describe_header(const slv_header *header)
+{
+    return SLV_OBJECT({"tx_id", slv_json_text(header->tx_id)},
+                      {"type", slv_json_string(slv_header_type_name(header->type))},
+                      {"channel", slv_json_text(header->channel)},
+                      {"time", slv_describe_time(header->time_s)},
+                      {"creator", describe_identity(header->creator_bytes)});
+}
+
+/* `extension` is a proposal's, where a seal in roll-up mode has its signature. */
+static cJSON *describe_seal(const slv_header *header, slv_view input, slv_view extension)
+{
+    slv_error why;
+    slv_seal seal;
+    slv_seal_extension beside;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    SLV_DESCRIBE_TRY(slv_seal_read(input, &seal, &why), &why);
+    if (!seal.present) {
+        return cJSON_CreateNull();
+    }
+    SLV_DESCRIBE_TRY(slv_seal_digest(header, seal.covered, digest, &why), &why);
+    SLV_DESCRIBE_TRY(slv_seal_extension_parse(extension, &beside, &why), &why);
+    slv_view signature = seal.mode == SLV_SEAL_INLINE ? seal.signature : beside.signature;
+    return SLV_OBJECT(
+        {"version", slv_json_integer(SLV_SEAL_VERSION)},
+        {"mode", slv_json_string(slv_seal_mode_name(seal.mode))},
+        {"key_id", slv_json_hex(seal.key_id)}, {"digest", slv_json_hex(SLV_VIEW_OF(digest))},
+        {"transient_mac", slv_describe_hash(seal.transient)},
+        {"signature", signature.len ? slv_describe_value(signature) : cJSON_CreateNull()});
+}
+
+static cJSON *describe_arguments(slv_view input)
+{
+    slv_error why;
+    slv_invocation call;
+    SLV_DESCRIBE_TRY(slv_invocation_parse(input, &call, &why), &why);
+    return SLV_OBJECT({"init", cJSON_CreateBool(call.is_init)},
+                      {"args", slv_describe_each(call.args, slv_describe_value)});
+}
+
+static cJSON *describe_request(const slv_header *header, slv_view input, slv_view extension)
+{
+    cJSON *call = slv_describe_both(SLV_OBJECT({"chaincode", slv_json_text(header->chaincode)}),
+                                    describe_arguments(input));
+    return SLV_OBJECT_WITH(call, {"seal", describe_seal(header, input, extension)});
+}
+
+static cJSON *describe_records(slv_view envelope, const char *registry)
+{
+    cJSON *list = cJSON_CreateArray();
+    slv_posting posting = slv_posting_of(envelope, registry);
+    for (slv_view record; list && slv_posting_next(&posting, &record);) {
+        list = slv_describe_item(list, slv_describe_record(record));
+    }
+    return list;
+}
+
+static cJSON *describe_call(const slv_envelope *envelope, slv_view bytes, const char *registry)
+{
+    slv_error why;
+    slv_transaction transaction;
+    SLV_DESCRIBE_TRY(slv_transaction_parse(envelope, &transaction, &why), &why);
+    cJSON *asked = SLV_OBJECT_WITH(
+        describe_request(&envelope->header, transaction.proposal.input, SLV_EMPTY),
+        {"records", describe_records(bytes, registry)},
+        {"endorsers", slv_describe_each(transaction.endorsements, describe_endorser)});
+    return slv_describe_both(asked, slv_describe_effects(transaction.response));
+}
+
+static cJSON *describe_configuration(slv_view data)
+{
+    slv_error why;
+    slv_view config;
+    uint64_t sequence;
+    SLV_DESCRIBE_TRY(SLV_PB_PARSE(data, "ConfigEnvelope", &why, SLV_PB_BYTES(1, "config", &config)),
+                     &why);
+    SLV_DESCRIBE_TRY(SLV_PB_PARSE(config, "Config", &why, SLV_PB_NUMBER(1, "sequence", &sequence)),
+                     &why);
+    return SLV_OBJECT({"config_sequence", slv_describe_number(sequence)});
+}
+
+static cJSON *describe_content(slv_view bytes, const char *registry)
+{
+    slv_error why;
+    slv_envelope envelope;
+    SLV_DESCRIBE_TRY(slv_envelope_parse(bytes, &envelope, &why), &why);
+    cJSON *header = describe_header(&envelope.header);
+    switch (envelope.header.type) {
+    case SLV_HEADER_TRANSACTION:
+        return slv_describe_both(header, describe_call(&envelope, bytes, registry));
+    case SLV_HEADER_CONFIG:
+        return slv_describe_both(header, describe_configuration(envelope.data));
+    default:
+        return header;
+    }
+}
+
+cJSON *slv_describe_envelope(slv_view bytes, const char *registry)
+{
+    return slv_describe_both(SLV_OBJECT({"size", slv_describe_number(bytes.len)}),
+                             describe_content(bytes, registry));
+}
+
+static cJSON *describe_transient_entry(slv_view item)
+{
+    slv_error why;
+    slv_view key;
+    slv_view value;
+    SLV_DESCRIBE_TRY(slv_transient_entry_parse(item, &key, &value, &why), &why);
+    return SLV_OBJECT({"key", slv_json_text(key)}, {"size", slv_describe_number(value.len)});
+}
+
+cJSON *slv_describe_proposal(const slv_proposal *proposal, bool is_signed)
+{
+    const slv_header *header = &proposal->header;
+    cJSON *request = describe_request(header, proposal->payload.input, proposal->extension);
+    return SLV_OBJECT_WITH(
+        slv_describe_both(describe_header(header), request),
+        {"transient", slv_describe_each(proposal->payload.transient, describe_transient_entry)},
+        {"signed_by_client", cJSON_CreateBool(is_signed)});
+}
