@@ -22,7 +22,7 @@ static slv_status issue(const slv_certified_key *authority, size_t org, const ch
     SLV_AUTO(slv_certified_key_clear) slv_certified_key issued = {0};
     slv_write_format(&name, "%s%zu.%s", role, number, domains[org]);
     SLV_TRY(slv_ca_issue(authority, domains[org], role, slv_writer_text(&name), &issued, err));
-    return slv_identity_from_pem(slv_channel_members[org].msp_id,
+    return slv_identity_from_pem(slv_sandbox_members[org].msp_id,
                                  slv_writer_view(&issued.certificate_pem),
                                  slv_writer_view(&issued.key_pem), identity, err);
 }
@@ -69,7 +69,7 @@ slv_status bench_consortium_enrol(const bench_consortium *consortium, size_t ind
     const size_t org = index % SLV_CHANNEL_MEMBERS;
     slv_enrolment enrolment = {
         .origin = {.genesis = SLV_VIEW_OF(consortium->genesis),
-                   .msp_id = slv_view_text(slv_channel_members[org].msp_id)},
+                   .msp_id = slv_view_text(slv_sandbox_members[org].msp_id)},
         .expires_s = slv_clock_unix_s() + SLV_DAY_S,
     };
     if (index < SLV_CHANNEL_MEMBERS) {
@@ -93,7 +93,7 @@ slv_status bench_consortium_write_trust(const bench_consortium *consortium, uint
     slv_root roots[SLV_CHANNEL_MEMBERS];
     for (size_t org = 0; org < SLV_CHANNEL_MEMBERS; org++) {
         roots[org] = (slv_root){
-            slv_channel_members[org].msp_id, consortium->roots[org], {0, SLV_NO_LAST_BLOCK}};
+            slv_sandbox_members[org].msp_id, consortium->roots[org], {0, SLV_NO_LAST_BLOCK}};
     }
     slv_rule rule = {.chaincode = BENCH_CHAINCODE,
                      .blocks = {first_block, SLV_NO_LAST_BLOCK},

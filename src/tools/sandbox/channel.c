@@ -3,7 +3,7 @@
 #include "fabric/proposal.h"
 #include "tools/sandbox/ca.h"
 
-const slv_channel_member slv_channel_members[SLV_CHANNEL_MEMBERS] = {
+const slv_sandbox_member slv_sandbox_members[SLV_CHANNEL_MEMBERS] = {
     {"org1", "Org1MSP", "org1.example.com"},
     {"org2", "Org2MSP", "org2.example.com"},
 };
@@ -26,7 +26,7 @@ static slv_status check_certificate(const slv_channel *channel, const slv_creato
                                     slv_error *err)
 {
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
-        if (slv_view_is(creator->msp_id, slv_channel_members[i].msp_id)) {
+        if (slv_view_is(creator->msp_id, slv_sandbox_members[i].msp_id)) {
             return slv_ca_check(slv_writer_view(&channel->authorities[i]), creator->certificate,
                                 err);
         }

@@ -7,14 +7,14 @@
 #define SLV_CHANNEL_NAME    "mychannel" /* the one that is always there */
 #define SLV_CHANNEL_MEMBERS 2
 
-typedef struct slv_channel_member {
+typedef struct slv_sandbox_member {
     const char *name;
     const char *msp_id;
     const char *domain;
-} slv_channel_member;
+} slv_sandbox_member;
 
 /* The peer belongs to the first. */
-extern const slv_channel_member slv_channel_members[SLV_CHANNEL_MEMBERS];
+extern const slv_sandbox_member slv_sandbox_members[SLV_CHANNEL_MEMBERS];
 
 /* Start from {0}. */
 typedef struct slv_channel {

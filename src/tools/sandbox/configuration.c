@@ -39,11 +39,11 @@ static void write_config_envelope(slv_writer *out, const slv_channel *channel)
 {
     SLV_AUTO(slv_writer_clear) slv_writer application = {0};
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
-        write_member(&application, slv_channel_members[i].msp_id, &channel->authorities[i]);
+        write_member(&application, slv_sandbox_members[i].msp_id, &channel->authorities[i]);
     }
     /* The peer signs the blocks too, so its organisation is also the one that orders. */
     SLV_AUTO(slv_writer_clear) slv_writer orderer = {0};
-    write_member(&orderer, slv_channel_members->msp_id, channel->authorities);
+    write_member(&orderer, slv_sandbox_members->msp_id, channel->authorities);
     SLV_AUTO(slv_writer_clear) slv_writer hashing = {0};
     slv_pb_write_bytes(&hashing, 1, SLV_LITERAL("SHA256"));
 

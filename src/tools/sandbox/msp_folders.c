@@ -19,19 +19,19 @@ static const holder users[] = {
     {"users", "Admin@", "admin", "admin"},
 };
 
-static slv_path_string member_folder(const char *dir, const slv_channel_member *member)
+static slv_path_string member_folder(const char *dir, const slv_sandbox_member *member)
 {
     return slv_path("%s/" SLV_MSP_FOLDERS "/peerOrganizations/%s", dir, member->domain);
 }
 
-static slv_path_string msp_folder(const char *dir, const slv_channel_member *member,
+static slv_path_string msp_folder(const char *dir, const slv_sandbox_member *member,
                                   const holder *who)
 {
     return slv_path("%s/%s/%s%s/msp", member_folder(dir, member).text, who->folder, who->prefix,
                     member->domain);
 }
 
-static slv_path_string authority_file(const slv_channel_member *member)
+static slv_path_string authority_file(const slv_sandbox_member *member)
 {
     return slv_path("ca.%s-cert.pem", member->domain);
 }
@@ -45,7 +45,7 @@ static slv_status save(const char *parent, const char *folder, const char *name,
                             content->secret ? SLV_MODE_PRIVATE : SLV_MODE_PUBLIC, err);
 }
 
-static slv_status create_msp(const char *dir, const slv_channel_member *member, const holder *who,
+static slv_status create_msp(const char *dir, const slv_sandbox_member *member, const holder *who,
                              const slv_certified_key *authority, slv_error *err)
 {
     slv_path_string name = slv_path("%s%s", who->prefix, member->domain);
@@ -59,7 +59,7 @@ static slv_status create_msp(const char *dir, const slv_channel_member *member, 
     return save(msp.text, "cacerts", authority_file(member).text, &authority->certificate_pem, err);
 }
 
-static slv_status create_member(const char *dir, const slv_channel_member *member, slv_error *err)
+static slv_status create_member(const char *dir, const slv_sandbox_member *member, slv_error *err)
 {
     SLV_AUTO(slv_certified_key_clear) slv_certified_key authority = {0};
     SLV_TRY(slv_ca_create(member->domain, slv_path("ca.%s", member->domain).text, &authority, err));
@@ -69,18 +69,18 @@ static slv_status create_member(const char *dir, const slv_channel_member *membe
     for (size_t i = 0; i < SLV_COUNT(users); i++) {
         SLV_TRY(create_msp(dir, member, &users[i], &authority, err));
     }
-    return member == slv_channel_members ? create_msp(dir, member, &peer, &authority, err) : SLV_OK;
+    return member == slv_sandbox_members ? create_msp(dir, member, &peer, &authority, err) : SLV_OK;
 }
 
 slv_status slv_msp_folders_create(const char *dir, slv_error *err)
 {
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
-        SLV_TRY(create_member(dir, &slv_channel_members[i], err));
+        SLV_TRY(create_member(dir, &slv_sandbox_members[i], err));
     }
     return SLV_OK;
 }
 
-static slv_status load_authority(const char *dir, const slv_channel_member *member, slv_writer *pem,
+static slv_status load_authority(const char *dir, const slv_sandbox_member *member, slv_writer *pem,
                                  slv_error *err)
 {
     slv_path_string path =
@@ -95,13 +95,13 @@ static slv_status load_authority(const char *dir, const slv_channel_member *memb
 slv_status slv_msp_folders_load(const char *dir, slv_channel *channel, slv_error *err)
 {
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
-        SLV_TRY(load_authority(dir, &slv_channel_members[i], &channel->authorities[i], err));
+        SLV_TRY(load_authority(dir, &slv_sandbox_members[i], &channel->authorities[i], err));
     }
-    return slv_identity_load(slv_channel_members->msp_id,
-                             msp_folder(dir, slv_channel_members, &peer).text, &channel->peer, err);
+    return slv_identity_load(slv_sandbox_members->msp_id,
+                             msp_folder(dir, slv_sandbox_members, &peer).text, &channel->peer, err);
 }
 
-static slv_status write_profile(const char *dir, const slv_channel_member *member,
+static slv_status write_profile(const char *dir, const slv_sandbox_member *member,
                                 const holder *user, const slv_address *address, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
@@ -119,7 +119,7 @@ slv_status slv_msp_folders_write_profiles(const char *dir, const slv_address *ad
 {
     for (size_t i = 0; i < SLV_CHANNEL_MEMBERS; i++) {
         for (size_t j = 0; j < SLV_COUNT(users); j++) {
-            SLV_TRY(write_profile(dir, &slv_channel_members[i], &users[j], address, err));
+            SLV_TRY(write_profile(dir, &slv_sandbox_members[i], &users[j], address, err));
         }
     }
     return SLV_OK;
