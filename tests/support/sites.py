@@ -90,3 +90,4 @@ def rejoin_from_snapshot(network):
     shutil.rmtree(data / "ledgersData")
     network.net.ok("start", PEER)
     peer.ok("channel", "joinbysnapshot", "--snapshotpath", snapshot)
+    eventually(lambda: "No joinbysnapshot" in peer.ok("channel", "joinbysnapshotstatus").stdout)
