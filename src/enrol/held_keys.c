@@ -66,11 +66,7 @@ static slv_status add_if_issued(const slv_key_job *job, const slv_job_channel *c
     if (!slv_view_equal(enrolment.origin.signer_id, issuer_id)) {
         return SLV_OK;
     }
-    slv_draft draft;
-    SLV_TRY(slv_draft_of_record(slv_writer_view(&record), &draft, err));
-    SLV_TRY(slv_record_list_add(issued, draft.bytes, name, err));
-    return slv_record_list_attach(issued, slv_record_list_last(issued), slv_writer_view(&record),
-                                  err);
+    return slv_record_list_add_signed(issued, slv_writer_view(&record), name, err);
 }
 
 /* A key without a good enrolment ends now. Unlike a stop, enrolling it again undoes that. */

@@ -47,9 +47,13 @@ slv_status slv_record_list_add(slv_record_list *list, slv_view draft, const char
     return SLV_OK;
 }
 
-slv_record_item *slv_record_list_last(const slv_record_list *list)
+slv_status slv_record_list_add_signed(slv_record_list *list, slv_view record, const char *key_name,
+                                      slv_error *err)
 {
-    return list->items->prev;
+    slv_draft draft;
+    SLV_TRY(slv_draft_of_record(record, &draft, err));
+    SLV_TRY(slv_record_list_add(list, draft.bytes, key_name, err));
+    return slv_record_list_attach(list, list->items->prev, record, err);
 }
 
 slv_status slv_record_list_attach(slv_record_list *list, slv_record_item *item, slv_view record,

@@ -40,7 +40,8 @@ void slv_record_list_clear(slv_record_list *list);
 /* Adds a draft at the end. */
 SLV_MUST_CHECK slv_status slv_record_list_add(slv_record_list *list, slv_view draft,
                                               const char *key_name, slv_error *err);
-slv_record_item *slv_record_list_last(const slv_record_list *list);
+SLV_MUST_CHECK slv_status slv_record_list_add_signed(slv_record_list *list, slv_view record,
+                                                     const char *key_name, slv_error *err);
 
 /* SLV_E_FORMAT unless `record` is the item's draft with a signature. */
 SLV_MUST_CHECK slv_status slv_record_list_attach(slv_record_list *list, slv_record_item *item,

@@ -50,10 +50,7 @@ static slv_status read_item(const cJSON *item, bool is_signed, slv_record_list *
     if (!is_signed) {
         return slv_record_list_add(list, slv_writer_view(&bytes), name, err);
     }
-    slv_draft draft;
-    SLV_TRY(slv_draft_of_record(slv_writer_view(&bytes), &draft, err));
-    SLV_TRY(slv_record_list_add(list, draft.bytes, name, err));
-    return slv_record_list_attach(list, slv_record_list_last(list), slv_writer_view(&bytes), err);
+    return slv_record_list_add_signed(list, slv_writer_view(&bytes), name, err);
 }
 
 static slv_status read_request(const cJSON *request, slv_record_list *list, slv_error *err)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
-#include "fabric/envelope.h"
+#include "fabric/config_group.h"
 
 typedef struct consenter {
     uint64_t id;
@@ -18,60 +18,6 @@ struct slv_channel_config {
     size_t consenter_count;
 };
 
-/* A ConfigGroup's two maps, each a list of entries. */
-typedef struct group {
-    slv_pb_list groups;
-    slv_pb_list values;
-} group;
-
-static slv_status parse_entry(slv_view entry, slv_view *key, slv_view *value, slv_error *err)
-{
-    return SLV_PB_PARSE(entry, "map entry", err, SLV_PB_BYTES(1, "key", key),
-                        SLV_PB_BYTES(2, "value", value));
-}
-
-/* Gives no bytes for a key that is absent. */
-static slv_status look_up(slv_pb_list map, slv_view key, slv_view *found, slv_error *err)
-{
-    bool seen = false;
-    *found = SLV_EMPTY;
-    for (slv_view entry; slv_pb_list_next(&map, &entry);) {
-        slv_view name;
-        slv_view value;
-        SLV_TRY(parse_entry(entry, &name, &value, err));
-        if (!slv_view_equal(name, key)) {
-            continue;
-        }
-        if (seen) {
-            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'%.*s' is defined twice",
-                            SLV_SHOW(key));
-        }
-        seen = true;
-        *found = value;
-    }
-    return SLV_OK;
-}
-
-static slv_status parse_group(slv_view bytes, group *parsed, slv_error *err)
-{
-    return SLV_PB_PARSE(bytes, "ConfigGroup", err, SLV_PB_LIST(2, "groups", &parsed->groups),
-                        SLV_PB_LIST(3, "values", &parsed->values));
-}
-
-static slv_status find_group(const group *parent, slv_view key, group *child, slv_error *err)
-{
-    slv_view bytes;
-    SLV_TRY(look_up(parent->groups, key, &bytes, err));
-    return parse_group(bytes, child, err);
-}
-
-static slv_status find_value(const group *parent, slv_view key, slv_view *value, slv_error *err)
-{
-    slv_view bytes;
-    SLV_TRY(look_up(parent->values, key, &bytes, err));
-    return SLV_PB_PARSE(bytes, "ConfigValue", err, SLV_PB_BYTES(2, "value", value));
-}
-
 static slv_status check_count(slv_pb_list list, const char *plural, slv_error *err)
 {
     if (list.count > SLV_CHANNEL_CONFIG_LIST_MAX) {
@@ -82,13 +28,13 @@ static slv_status check_count(slv_pb_list list, const char *plural, slv_error *e
 }
 
 /* Organisations may share an MSP, if they define it alike. Look-ups give the first. */
-static slv_status add_member(slv_channel_config *config, const group *section, slv_view name,
-                             bool orders, slv_error *err)
+static slv_status add_member(slv_channel_config *config, const slv_config_group *section,
+                             slv_view name, bool orders, slv_error *err)
 {
-    group organisation;
+    slv_config_group organisation;
     slv_view msp;
-    SLV_TRY(find_group(section, name, &organisation, err));
-    SLV_TRY(find_value(&organisation, SLV_LITERAL("MSP"), &msp, err));
+    SLV_TRY(slv_config_find_group(section, name, &organisation, err));
+    SLV_TRY(slv_config_find_value(&organisation, SLV_LITERAL("MSP"), &msp, err));
     slv_channel_member *member = &config->members[config->member_count++];
     member->orders = orders;
     SLV_TRY(slv_msp_parse(msp, &member->msp, err));
@@ -100,22 +46,22 @@ static slv_status add_member(slv_channel_config *config, const group *section, s
     return SLV_OK;
 }
 
-static slv_status add_members(slv_channel_config *config, const group *section, bool orders,
-                              slv_error *err)
+static slv_status add_members(slv_channel_config *config, const slv_config_group *section,
+                              bool orders, slv_error *err)
 {
     slv_pb_list rest = section->groups;
     for (slv_view entry; slv_pb_list_next(&rest, &entry);) {
         slv_view name;
         slv_view unused;
-        SLV_TRY(parse_entry(entry, &name, &unused, err));
+        SLV_TRY(slv_config_entry_parse(entry, &name, &unused, err));
         SLV_TRY_IN(add_member(config, section, name, orders, err), err, "organisation '%.*s'",
                    SLV_SHOW(name));
     }
     return SLV_OK;
 }
 
-static slv_status read_members(slv_channel_config *config, const group *orderer,
-                               const group *application, slv_error *err)
+static slv_status read_members(slv_channel_config *config, const slv_config_group *orderer,
+                               const slv_config_group *application, slv_error *err)
 {
     SLV_TRY(check_count(orderer->groups, "orderer organisations", err));
     SLV_TRY(check_count(application->groups, "application organisations", err));
@@ -146,11 +92,12 @@ static slv_status add_consenter(slv_channel_config *config, slv_view bytes, slv_
     return slv_arena_copy(&config->arena, slv_writer_view(&identity), &added->identity, err);
 }
 
-static slv_status read_consenters(slv_channel_config *config, const group *orderer, slv_error *err)
+static slv_status read_consenters(slv_channel_config *config, const slv_config_group *orderer,
+                                  slv_error *err)
 {
     slv_view orderers;
     slv_pb_list mapping;
-    SLV_TRY(find_value(orderer, SLV_LITERAL("Orderers"), &orderers, err));
+    SLV_TRY(slv_config_find_value(orderer, SLV_LITERAL("Orderers"), &orderers, err));
     SLV_TRY(SLV_PB_PARSE(orderers, "Orderers", err, SLV_PB_LIST(1, "consenter_mapping", &mapping)));
     SLV_TRY(check_count(mapping, "consenters", err));
     if (!mapping.count) {
@@ -173,10 +120,7 @@ static slv_status find_channel_group(const slv_block *block, slv_view *channel, 
     if (!slv_block_is_config(block) || !slv_block_list_next(&envelopes, &bytes)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "it is not a configuration block");
     }
-    slv_envelope envelope;
-    SLV_TRY(slv_envelope_parse(bytes, &envelope, err));
-    SLV_TRY(SLV_PB_PARSE(envelope.data, "ConfigEnvelope", err, SLV_PB_BYTES(1, "config", &bytes)));
-    return SLV_PB_PARSE(bytes, "Config", err, SLV_PB_BYTES(2, "channel_group", channel));
+    return slv_config_channel_group(bytes, channel, err);
 }
 
 static slv_status read_config(const slv_block *block, bool only_orderers,
@@ -190,13 +134,13 @@ static slv_status read_config(const slv_block *block, bool only_orderers,
     slv_view kept;
     SLV_TRY(find_channel_group(block, &borrowed, err));
     SLV_TRY(slv_arena_copy(&made->arena, borrowed, &kept, err));
-    group channel;
-    group orderer;
-    group application = {0};
-    SLV_TRY(parse_group(kept, &channel, err));
-    SLV_TRY(find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
+    slv_config_group channel;
+    slv_config_group orderer;
+    slv_config_group application = {0};
+    SLV_TRY(slv_config_group_parse(kept, &channel, err));
+    SLV_TRY(slv_config_find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
     if (!only_orderers) {
-        SLV_TRY(find_group(&channel, SLV_LITERAL("Application"), &application, err));
+        SLV_TRY(slv_config_find_group(&channel, SLV_LITERAL("Application"), &application, err));
     }
     SLV_TRY(read_members(made, &orderer, &application, err));
     SLV_TRY(read_consenters(made, &orderer, err));

@@ -149,23 +149,29 @@ static void write_empty_action(slv_writer *out, slv_view chaincode)
     slv_pb_write_nested(out, 4, &id);
 }
 
+slv_status slv_request_write_response(const slv_proposal *proposal, const slv_writer *action,
+                                      slv_writer *asked, slv_writer *response, slv_error *err)
+{
+    slv_pb_write_bytes(asked, 1, proposal->payload.input);
+    uint8_t hash[SLV_SHA256_BYTES];
+    SLV_TRY(slv_transaction_hash_proposal(
+        &proposal->header, &(slv_transaction){.proposal_bytes = slv_writer_view(asked)}, hash,
+        err));
+    slv_pb_write_bytes(response, 1, SLV_VIEW_OF(hash));
+    slv_pb_write_nested(response, 2, action);
+    return slv_writer_check(response, err);
+}
+
 /* A peer reads the endorsed action without checking that it is there, so it must never be left
  * out. */
 static slv_status write_action_payload(slv_writer *out, const slv_proposal *proposal,
                                        slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
-    slv_pb_write_bytes(&asked, 1, proposal->payload.input);
-    uint8_t hash[SLV_SHA256_BYTES];
-    SLV_TRY(slv_transaction_hash_proposal(
-        &proposal->header, &(slv_transaction){.proposal_bytes = slv_writer_view(&asked)}, hash,
-        err));
-
     SLV_AUTO(slv_writer_clear) slv_writer action = {0};
     write_empty_action(&action, proposal->header.chaincode);
+    SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-    slv_pb_write_bytes(&response, 1, SLV_VIEW_OF(hash));
-    slv_pb_write_nested(&response, 2, &action);
+    SLV_TRY(slv_request_write_response(proposal, &action, &asked, &response, err));
     SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
     slv_pb_write_nested(&endorsed, 1, &response);
 

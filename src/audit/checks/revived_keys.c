@@ -79,17 +79,10 @@ slv_status slv_revived_keys_add(slv_revived_keys *revived, slv_view record, slv_
     return SLV_OK;
 }
 
-/* Of all its enrolments in that role: the last block from which one is no good. */
 static uint64_t revoked_from(const slv_keyring *keyring, const slv_credential *key)
 {
-    uint64_t last = 0;
-    for (const slv_credential *at =
-             slv_keyring_first_of_key(keyring, key->enrolment.origin.msp_id, slv_key_id(key->key));
-         at; at = slv_credential_next_of_key(at)) {
-        uint64_t from = slv_credential_revoked_from(at);
-        last = at->enrolment.role == key->enrolment.role && from > last ? from : last;
-    }
-    return last;
+    return slv_keyring_enrolled_until(keyring, key->enrolment.origin.msp_id, slv_key_id(key->key),
+                                      key->enrolment.role);
 }
 
 static bool note_key(const slv_revived_keys *revived, const slv_keyring *keyring,

@@ -1,6 +1,7 @@
 #include "audit/checks/rule_names.h"
 
 #include "base/text.h"
+#include "fabric/lifecycle.h"
 #include "fabric/rwset.h"
 
 /* Fabric lets two chaincodes differ only in case, so a name that is deployed itself is right. */
@@ -68,7 +69,7 @@ void slv_rule_names_add(slv_audit_result *result, const slv_effects *effects)
     }
     slv_pb_list namespaces = effects->namespaces;
     for (slv_rwset rwset; slv_rwsets_next(&namespaces, &rwset);) {
-        if (slv_view_is(rwset.name, "_lifecycle")) {
+        if (slv_view_is(rwset.name, SLV_LIFECYCLE)) {
             note_definitions(result, rwset.writes);
         }
     }

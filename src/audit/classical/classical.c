@@ -380,13 +380,7 @@ static slv_status follow_configuration(slv_classical *classical, const slv_block
 {
     slv_error why;
     slv_status status = slv_classical_start_from(classical, block, &why);
-    if (status == SLV_E_FORMAT) {
-        slv_audit_add_finding(result, SLV_FINDING_MALFORMED_CONFIGURATION,
-                              (slv_audit_place){.block = block->number}, "%s", why.message);
-    } else if (status != SLV_OK) {
-        return slv_fail(err, status, why.hint, "%s", why.message);
-    }
-    return SLV_OK;
+    return slv_report_malformed_configuration(status, &why, block->number, result, err);
 }
 
 static const char *why_partial(const slv_classical *classical)

@@ -179,17 +179,15 @@ static slv_status keep_block(slv_orderer_check *check, const slv_block *block, s
     return slv_writer_check(&check->signatures, err);
 }
 
-static slv_status follow_configuration(slv_orderer_check *check, const slv_block *block,
-                                       slv_audit_result *result, slv_error *err)
+slv_status slv_report_malformed_configuration(slv_status status, const slv_error *why,
+                                              uint64_t block, slv_audit_result *result,
+                                              slv_error *err)
 {
-    slv_error why;
-    slv_status status = slv_orderer_check_start_from(check, block, &why);
-    check->after_gap = false;
     if (status == SLV_E_FORMAT) {
         slv_audit_add_finding(result, SLV_FINDING_MALFORMED_CONFIGURATION,
-                              (slv_audit_place){.block = block->number}, "%s", why.message);
+                              (slv_audit_place){.block = block}, "%s", why->message);
     } else if (status != SLV_OK) {
-        return slv_fail(err, status, why.hint, "%s", why.message);
+        return slv_fail(err, status, why->hint, "%s", why->message);
     }
     return SLV_OK;
 }
@@ -209,7 +207,10 @@ slv_status slv_orderer_check_add(slv_orderer_check *check, const slv_block *bloc
     }
     /* By the configuration before it, or a swapped one would vouch for itself. */
     SLV_TRY(check->unchecked ? check_last_block(check, result, err) : SLV_OK);
-    return follow_configuration(check, block, result, err);
+    slv_error why;
+    slv_status status = slv_orderer_check_start_from(check, block, &why);
+    check->after_gap = false;
+    return slv_report_malformed_configuration(status, &why, block->number, result, err);
 }
 
 slv_status slv_orderer_check_tip(slv_orderer_check *check, slv_audit_result *result, slv_error *err)

@@ -34,4 +34,10 @@ SLV_MUST_CHECK slv_status slv_orderer_check_tip(slv_orderer_check *check, slv_au
 void slv_orderer_check_remark(const slv_orderer_check *check, bool genesis_is_pinned,
                               slv_audit_result *result);
 
+/* Takes the outcome of reading a block's configuration. SLV_E_FORMAT becomes a finding. */
+SLV_MUST_CHECK slv_status slv_report_malformed_configuration(slv_status status,
+                                                             const slv_error *why, uint64_t block,
+                                                             slv_audit_result *result,
+                                                             slv_error *err);
+
 #endif

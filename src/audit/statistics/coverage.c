@@ -1,6 +1,7 @@
 #include "audit/statistics/coverage.h"
 
 #include "audit/checks/examined.h"
+#include "fabric/lifecycle.h"
 
 /* Anyone can claim roll-up mode, so such a write counts as sealed only once that is proven. */
 typedef struct awaiting_write {
@@ -24,12 +25,7 @@ void slv_coverage_clear(slv_coverage *coverage)
 
 bool slv_coverage_is_vital(const slv_trust *trust, slv_view name)
 {
-    for (size_t i = 0; i < trust->rule_count; i++) {
-        if (slv_view_is(name, trust->rules[i].chaincode)) {
-            return true;
-        }
-    }
-    return slv_view_is(name, "_lifecycle");
+    return slv_trust_has_rule(trust, name) || slv_view_is(name, SLV_LIFECYCLE);
 }
 
 static slv_status count_write(slv_coverage *coverage, slv_view name, const slv_audited *tx,

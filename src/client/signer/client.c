@@ -141,15 +141,6 @@ slv_status slv_signer_client_public_key(slv_signer_client *client, const char *n
     return SLV_OK;
 }
 
-slv_status slv_signer_client_store_enrolment(slv_signer_client *client, const char *name,
-                                             slv_view record, slv_error *err)
-{
-    SLV_AUTO(slv_json_freep)
-    cJSON *body = slv_json_pack("{s:o}", "record", slv_json_base64(record));
-    slv_signer_call call = {"PUT", "/v1/transit/keys/", name, "/enrolment", body};
-    return slv_signer_client_call(client, call, NULL, err);
-}
-
 slv_status slv_signer_client_sign(slv_signer_client *client, const char *name, slv_view message,
                                   slv_writer *signature, slv_error *err)
 {

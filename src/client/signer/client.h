@@ -27,11 +27,6 @@ SLV_MUST_CHECK slv_status slv_signer_client_create_key(slv_signer_client *client
 SLV_MUST_CHECK slv_status slv_signer_client_public_key(slv_signer_client *client, const char *name,
                                                        slv_key **key, slv_error *err);
 
-/* Tells the signer whom a key may seal for. `record` is the whole signed enrolment record. */
-SLV_MUST_CHECK slv_status slv_signer_client_store_enrolment(slv_signer_client *client,
-                                                            const char *name, slv_view record,
-                                                            slv_error *err);
-
 /* Signs with a key that has no role, and appends the signature in base64. */
 SLV_MUST_CHECK slv_status slv_signer_client_sign(slv_signer_client *client, const char *name,
                                                  slv_view message, slv_writer *signature,

@@ -31,6 +31,16 @@ const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id)
     return NULL;
 }
 
+bool slv_trust_has_rule(const slv_trust *trust, slv_view chaincode)
+{
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (slv_view_is(chaincode, trust->rules[i].chaincode)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv_view key_id,
                                     uint64_t block)
 {

@@ -79,6 +79,9 @@ SLV_MUST_CHECK slv_status slv_trust_encode(const slv_trust *trust, slv_writer *o
 /* The trust file's own copy of an MSP id, or NULL if it has no root for that organisation. */
 const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id);
 
+/* Whether any rule names it, in whichever blocks. */
+bool slv_trust_has_rule(const slv_trust *trust, slv_view chaincode);
+
 /* The root with this id, in force at `block` if possible, or NULL if there is none at all. */
 const slv_root *slv_trust_find_root(const slv_trust *trust, slv_view msp_id, slv_view key_id,
                                     uint64_t block);

@@ -124,6 +124,10 @@ slv_chain slv_credential_chain(const slv_credential *credential, uint64_t block)
 /* The first block in which this enrolment is no good, or SLV_NO_LAST_BLOCK. */
 uint64_t slv_credential_revoked_from(const slv_credential *credential);
 
+/* The latest of those among a key's enrolments in that role; 0 if it has none. */
+uint64_t slv_keyring_enrolled_until(const slv_keyring *keyring, slv_view msp_id, slv_view key_id,
+                                    slv_role role);
+
 /* The first block from which a key is revoked in that role, enrolled or not, or SLV_NO_LAST_BLOCK.
  */
 uint64_t slv_keyring_revoked_from(const slv_keyring *keyring, slv_view msp_id, slv_view key_id,

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "fabric/certificate.h"
+#include "fabric/lifecycle.h"
 #include "fabric/loose.h"
 
 enum {
@@ -39,7 +40,7 @@ slv_status slv_call_check_namespaces(const slv_effects *effects, slv_error *err)
     slv_pb_list rest = effects->namespaces;
     for (slv_rwset rwset; slv_rwsets_next(&rest, &rwset);) {
         if (slv_rwset_changes_state(&rwset) && !slv_is_chaincode_name(rwset.name) &&
-            !slv_view_is(rwset.name, "_lifecycle")) {
+            !slv_view_is(rwset.name, SLV_LIFECYCLE)) {
             SLV_AUTO(slv_writer_clear) slv_writer name = {0};
             slv_write_escaped(&name, slv_view_head(rwset.name, NAME_SHOWN_BYTES));
             return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,

@@ -145,6 +145,18 @@ uint64_t slv_credential_revoked_from(const slv_credential *credential)
     return revoked < displaced ? revoked : displaced;
 }
 
+uint64_t slv_keyring_enrolled_until(const slv_keyring *keyring, slv_view msp_id, slv_view key_id,
+                                    slv_role role)
+{
+    uint64_t last = 0;
+    for (const slv_credential *at = slv_keyring_first_of_key(keyring, msp_id, key_id); at;
+         at = slv_credential_next_of_key(at)) {
+        uint64_t from = slv_credential_revoked_from(at);
+        last = at->enrolment.role == role && from > last ? from : last;
+    }
+    return last;
+}
+
 bool slv_credential_is_revived(const slv_credential *credential)
 {
     return ((const slv_kept_enrolment *)credential)->entry->revocations &&

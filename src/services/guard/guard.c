@@ -60,23 +60,13 @@ static slv_status load_channel(guard *g, size_t index, slv_error *err)
     return SLV_OK;
 }
 
-static bool has_rule(const slv_trust *trust, const char *chaincode)
-{
-    for (size_t i = 0; i < trust->rule_count; i++) {
-        if (strcmp(trust->rules[i].chaincode, chaincode) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* With a misspelt name the guard would say that it enforces, and refuse nothing. */
 static slv_status check_rules(const guard *g, slv_error *err)
 {
     const slv_guard_config *config = g->config;
     bool any = false;
     for (size_t i = 0; i < config->channel_count; i++) {
-        if (has_rule(&g->trusts[i], config->chaincode)) {
+        if (slv_trust_has_rule(&g->trusts[i], slv_view_text(config->chaincode))) {
             any = true;
         } else {
             slv_log_warning("%s: no rule names the chaincode '%s', so every unsealed write passes",

@@ -1,6 +1,7 @@
 #include "tools/sandbox/endorsement.h"
 
 #include "fabric/proto.h"
+#include "fabric/request.h"
 
 /* The version in every chaincode's definition, as there is no lifecycle to set another. */
 #define CHAINCODE_VERSION "1.0"
@@ -61,15 +62,8 @@ static slv_status write_action_payload(slv_writer *out, const slv_identity *peer
                                        const slv_writer *chaincode_action, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
-    slv_pb_write_bytes(&asked, 1, proposal->payload.input);
-    uint8_t hash[SLV_SHA256_BYTES];
-    SLV_TRY(slv_transaction_hash_proposal(
-        &proposal->header, &(slv_transaction){.proposal_bytes = slv_writer_view(&asked)}, hash,
-        err));
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-    slv_pb_write_bytes(&response, 1, SLV_VIEW_OF(hash));
-    slv_pb_write_nested(&response, 2, chaincode_action);
-    SLV_TRY(slv_writer_check(&response, err));
+    SLV_TRY(slv_request_write_response(proposal, chaincode_action, &asked, &response, err));
 
     SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
     SLV_TRY(write_endorsed_action(&endorsed, peer, slv_writer_view(&response), err));

@@ -19,10 +19,10 @@ typedef struct validation {
 static bool answers_proposal(const slv_header *header, const slv_transaction *transaction,
                              const slv_effects *effects)
 {
-    uint8_t hash[SLV_SHA256_BYTES];
+    bool answered;
     return slv_view_equal(transaction->action_header, header->signature_header) &&
-           slv_transaction_hash_proposal(header, transaction, hash, NULL) == SLV_OK &&
-           slv_view_equal(effects->proposal_hash, SLV_VIEW_OF(hash));
+           slv_transaction_is_answered(header, transaction, effects, &answered, NULL) == SLV_OK &&
+           answered;
 }
 
 /* In Fabric's order: the first check that fails gives the code. */

@@ -33,13 +33,9 @@ static slv_status read_end(const slv_lane *lane, slv_view key_id, uint64_t *end,
     slv_view msp_id = lane->row.origin.msp_id;
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup lookup = {0};
     SLV_TRY(slv_key_view_lookup(lane->poster->view, key_id, &lookup, err));
-    const slv_credential *at = slv_keyring_first_of_key(lookup.keyring, msp_id, key_id);
-    *end = at ? 0 : slv_keyring_revoked_from(lookup.keyring, msp_id, key_id, SLV_ROLE_CLIENT);
-    for (; at; at = slv_credential_next_of_key(at)) {
-        if (at->enrolment.role == SLV_ROLE_CLIENT && slv_credential_revoked_from(at) > *end) {
-            *end = slv_credential_revoked_from(at);
-        }
-    }
+    *end = slv_keyring_first_of_key(lookup.keyring, msp_id, key_id)
+               ? slv_keyring_enrolled_until(lookup.keyring, msp_id, key_id, SLV_ROLE_CLIENT)
+               : slv_keyring_revoked_from(lookup.keyring, msp_id, key_id, SLV_ROLE_CLIENT);
     return SLV_OK;
 }
 
