@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "fabric/saved.h"
 
 enum {
     /* A Block starts with this tag. As a length it would mean 10 bytes, which no record is. */
@@ -22,6 +23,7 @@ struct slv_block_file {
     int fd;
     bool single; /* one Block protobuf */
     bool plausible;
+    slv_saved_form form;
     slv_block_file_position position;
     uint64_t next_offset;
     uint64_t least_number; /* that the next block may have */
@@ -85,6 +87,12 @@ static slv_status start(slv_block_file *file, slv_error *err)
      * member with patience can also make the hashes of a true block spell text. */
     file->plausible =
         slv_block_sniff(first) && (!slv_is_utf8(first) || starts_with_intact_block(file));
+    if (!file->plausible) {
+        SLV_TRY_IN(read_at(file, 0, SLV_SAVED_SNIFF_BYTES, &first, err), err, "%s", file->path);
+        file->form = slv_saved_form_of(first);
+        file->single = file->single || file->form != SLV_SAVED_BYTES;
+        file->plausible = slv_saved_spells_block(first);
+    }
     return SLV_OK;
 }
 
@@ -118,6 +126,15 @@ bool slv_block_file_is_plausible(const slv_block_file *file)
     return file->plausible;
 }
 
+slv_status slv_block_file_refuse_json(const slv_block_file *file, slv_error *err)
+{
+    if (file->form == SLV_SAVED_JSON) {
+        return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT(SLV_SAVED_JSON_HINT),
+                        "cannot read %s: " SLV_SAVED_JSON_FAULT, file->path);
+    }
+    return SLV_OK;
+}
+
 slv_writer *slv_block_file_buffer(slv_block_file *file)
 {
     return &file->bytes;
@@ -149,7 +166,9 @@ static slv_status read_single(slv_block_file *file, slv_error *err)
     SLV_TRY(check_length(file->position.size, err));
     SLV_TRY(read_at(file, 0, file->position.size, &bytes, err));
     file->next_offset = file->position.size;
-    return slv_block_parse(bytes, &file->block, err);
+    slv_writer_truncate(&file->bytes, bytes.len);
+    SLV_TRY(slv_saved_decode(file->form, &file->bytes, err));
+    return slv_block_parse(slv_saved_message(slv_writer_view(&file->bytes)), &file->block, err);
 }
 
 static slv_status read_record(slv_block_file *file, slv_error *err)

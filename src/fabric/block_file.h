@@ -1,5 +1,5 @@
 /* Reads the blocks of one file, and never changes it: a node's blockfile_NNNNNN, or the single
- * Block protobuf that `peer channel fetch` saves. The content tells which it is. */
+ * Block protobuf, in any form of fabric/saved.h. The content tells which it is. */
 #ifndef SLV_FABRIC_BLOCK_FILE_H
 #define SLV_FABRIC_BLOCK_FILE_H
 
@@ -24,6 +24,8 @@ SLV_DEFINE_AUTO(slv_block_file, slv_block_file_close)
 
 /* Whether the file starts like blocks. One that does not can still be read, to learn why. */
 bool slv_block_file_is_plausible(const slv_block_file *file);
+/* SLV_E_UNSUPPORTED, with the reason, for a block that was decoded to JSON. */
+SLV_MUST_CHECK slv_status slv_block_file_refuse_json(const slv_block_file *file, slv_error *err);
 /* Whether it is one fetched block, and not a node's file. */
 bool slv_block_file_is_single(const slv_block_file *file);
 

@@ -34,6 +34,7 @@ slv_status slv_genesis_read(const char *path, slv_genesis *genesis, slv_error *e
 {
     SLV_AUTO(slv_block_file_closep) slv_block_file *file = NULL;
     SLV_TRY(slv_block_file_open(path, &file, err));
+    SLV_TRY(slv_block_file_refuse_json(file, err));
     const slv_block *block = NULL;
     if (slv_block_file_is_plausible(file)) {
         SLV_TRY(slv_block_file_next(file, &block, err));

@@ -14,7 +14,7 @@
 
 #define WHERE_BLOCKS_ARE                                                                           \
     "name blockfile_NNNNNN files (a peer has them under ledgersData/chains/chains/CHANNEL), "      \
-    "blocks from `peer channel fetch`, or a folder with either"
+    "single blocks (as bytes, hex or base64), or a folder with either"
 
 SLV_DEFINE_AUTO(FTS, fts_close)
 
@@ -78,6 +78,7 @@ static slv_status add_file(slv_sources *sources, const FTSENT *entry, slv_error 
     } else if (!open_stranger(sources, entry->fts_path, &file)) {
         return SLV_OK;
     }
+    SLV_TRY(named ? slv_block_file_refuse_json(file, err) : SLV_OK);
     if (!expected && !slv_block_file_is_plausible(file)) {
         if (named) {
             return slv_fail(err, SLV_E_FORMAT, SLV_HINT(WHERE_BLOCKS_ARE),

@@ -6,6 +6,7 @@
 #include "enrol/request_file.h"
 #include "evidence/formats/checkpoint.h"
 #include "evidence/formats/receipt.h"
+#include "fabric/saved.h"
 #include "fabric/transaction.h"
 #include "tools/inspect/record.h"
 #include "tools/inspect/transaction.h"
@@ -118,9 +119,28 @@ static bool has_call(const slv_proposal *proposal)
            slv_invocation_parse(proposal->payload.input, &call, NULL) == SLV_OK && call.input.data;
 }
 
+/* A ProcessedTransaction, which GetTransactionByID answers with. A code of 0 is not written. */
+static bool is_processed(slv_view bytes, slv_view *envelope, uint64_t *code)
+{
+    slv_envelope parsed;
+    return SLV_PB_PARSE(bytes, "ProcessedTransaction", NULL,
+                        SLV_PB_BYTES(1, "transactionEnvelope", envelope),
+                        SLV_PB_NUMBER(2, "validationCode", code)) == SLV_OK &&
+           slv_envelope_parse(*envelope, &parsed, NULL) == SLV_OK && parsed.header.channel.len;
+}
+
 static slv_status read_fabric_message(const reading *in, slv_error *err)
 {
-    slv_view bytes = unwrapped(in->bytes);
+    slv_view bytes = unwrapped(slv_saved_message(in->bytes));
+    slv_view processed;
+    uint64_t code;
+    if (is_processed(bytes, &processed, &code)) {
+        cJSON *verdict = SLV_OBJECT({"validation", slv_json_string(slv_validation_name(code))},
+                                    {"validation_code", slv_describe_number(code)});
+        return found(in, "envelope",
+                     slv_describe_both(verdict, slv_describe_envelope(processed, in->registry)),
+                     err);
+    }
     slv_signed_proposal sent = {0};
     if (slv_signed_proposal_parse(bytes, &sent, NULL) == SLV_OK && has_call(&sent.proposal)) {
         return found(in, "proposal", slv_describe_proposal(&sent.proposal, sent.signature.len > 0),
@@ -225,6 +245,8 @@ slv_status slv_describe_file(const char *path, const char *registry, slv_describ
 {
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {.secret = true};
     SLV_TRY(slv_file_read(path, FILE_MAX_BYTES, &bytes, err));
+    SLV_TRY_IN(slv_saved_decode(slv_saved_form_of(slv_writer_view(&bytes)), &bytes, err), err,
+               "cannot read %s", path);
     const reading in = {slv_writer_view(&bytes), registry, file};
     return is_request(in.bytes) ? read_request(path, &in, err) : read_binary(path, &in, err);
 }
