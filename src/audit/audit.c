@@ -169,7 +169,7 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
         note_unvalidated(audit, is_config);
     } else {
         counts->invalid++;
-        if (slv_transactions_spends_id(&audit->transactions, tx)) {
+        if (slv_call_spends_id(&tx->envelope.header, tx->id_is_true, audit->result->channel)) {
             audited.spent_id = tx->id;
             SLV_TRY(slv_transactions_spend(&audit->transactions, tx->id, tx->block, err));
         }

@@ -6,7 +6,6 @@
 #include "audit/checkpoints/receipt_builder.h"
 #include "base/encoding.h"
 #include "evidence/rules/call.h"
-#include "evidence/rules/witness.h"
 
 typedef struct seen_revocation {
     uint8_t body_hash[SLV_SHA384_BYTES];
@@ -144,11 +143,7 @@ slv_status slv_history_close(slv_history *history, const slv_keyring *keyring, s
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
         uint8_t hash[SLV_SHA384_BYTES];
         SLV_TRY(slv_hash_once(SLV_SHA384, at->body, hash, err));
-        /* A witness vouches for no key whose revocation it may have failed to read. */
-        bool known =
-            slv_keyring_check_understood(keyring, at->enrolment.origin.msp_id, NULL) == SLV_OK;
-        slv_leaf leaf =
-            slv_standing_leaf(hash, at->block, known ? slv_credential_revoked_from(at) : 0);
+        slv_leaf leaf = slv_standing_leaf(hash, at->block, slv_witness_revoked_from(keyring, at));
         slv_write(&history->standings, SLV_VIEW_OF(leaf.bytes));
     }
     SLV_TRY(slv_writer_check(&history->standings, err));
@@ -190,14 +185,9 @@ int64_t slv_history_time_of(const slv_history *history, uint64_t block, int64_t 
     if (!history) {
         return claimed_s;
     }
-    int64_t latest_s = history->own_height <= block ? history->own_time_s : 0;
-    for (size_t i = 0; i < history->checkpoint_count; i++) {
-        const slv_given_checkpoint *given = &history->checkpoints[i];
-        const slv_statement *statement = &given->checkpoint.signed_statement.statement;
-        if (given->trusted && given->same_tip && statement->height <= block &&
-            statement->time_s > latest_s) {
-            latest_s = statement->time_s;
-        }
+    int64_t latest_s = slv_witnessed_before(history->checkpoints, history->checkpoint_count, block);
+    if (history->own_height <= block && history->own_time_s > latest_s) {
+        latest_s = history->own_time_s;
     }
     return latest_s ? slv_call_time_after(claimed_s, latest_s) : claimed_s;
 }

@@ -5,14 +5,9 @@
 #include "audit/checks/examined.h"
 #include "audit/findings/result.h"
 #include "base/table.h"
-#include "evidence/formats/checkpoint.h"
+#include "evidence/rules/witness.h"
 
 #define SLV_CHECKPOINTS_MAX 1024
-
-static inline bool slv_checkpoint_holds(const slv_given_checkpoint *given)
-{
-    return given->trusted && given->same_tip && given->same_transactions;
-}
 
 /* Start from {0}, and set what is asked for. It needs a trust file. */
 typedef struct slv_history {

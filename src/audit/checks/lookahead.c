@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "evidence/rules/witness.h"
+
 /* More than a batch of real transactions has. A block of millions of empty envelopes takes many
  * windows, and no more memory. */
 #define WINDOW 2048
@@ -46,7 +48,6 @@ void slv_lookahead_free(slv_lookahead *ahead)
     free(ahead);
 }
 
-/* A configuration block commits or stops the peer, so an orderer's copy of one will do. */
 static void lay_out_window(slv_lookahead *ahead)
 {
     ahead->count = ahead->taken = 0;
@@ -64,8 +65,7 @@ static void lay_out_window(slv_lookahead *ahead)
         tx->block = block->number;
         tx->index = ahead->at_index++;
         tx->code = slv_block_code(block, tx->index);
-        tx->valid_in_history = tx->code == SLV_TX_VALID ||
-                               (tx->code == SLV_TX_NOT_VALIDATED && slv_block_is_config(block));
+        tx->valid_in_history = slv_witness_takes_as_valid(block, tx->code);
         ahead->count++;
     }
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/encoding.h"
+#include "evidence/rules/hindsight.h"
 #include "evidence/rules/rollup_proof.h"
 
 enum {
@@ -227,12 +228,6 @@ slv_status slv_rollups_add_stranded(slv_rollups *rollups, const slv_record *reco
     return slv_table_add(&rollups->stranded, &stranded, err);
 }
 
-/* Otherwise a roll-up that seems absent may be in a block that is missing, or has no codes. */
-static bool saw_every_rollup(const slv_audit_result *result)
-{
-    return !result->partial && result->blocks == result->height;
-}
-
 static void check_series(const slv_rollups *rollups, const landed_rollup *rollup)
 {
     slv_audit_result *result = rollups->result;
@@ -240,21 +235,25 @@ static void check_series(const slv_rollups *rollups, const landed_rollup *rollup
     before.number--;
     before.rival = 0;
     const landed_rollup *previous = slv_table_find(&rollups->landed, &before);
-    const char *kind = SLV_FINDING_CONFLICTING_ROLLUP;
-    const char *what = NULL;
-    if (rollup->at.rival) {
-        what = "differs from another with that number";
-    } else if (previous && memcmp(previous->link, rollup->previous, sizeof previous->link) != 0) {
-        what = "does not follow from the one before it";
-    } else if (!previous && before.number && saw_every_rollup(result)) {
-        kind = SLV_FINDING_ROLLUP_GAP;
-        what = "is on the ledger, and the one before it is not";
-    }
-    if (what) {
+    const slv_series_fault fault = slv_rollup_check_series(&(slv_series_case){
+        .number = rollup->at.number,
+        .has_rival = rollup->at.rival != 0,
+        .previous = SLV_VIEW_OF(rollup->previous),
+        .landed_before = previous ? SLV_VIEW_OF(previous->link) : SLV_EMPTY,
+        .saw_every_rollup = slv_audit_saw_every_record(result),
+    });
+    static const char *const what[] = {
+        [SLV_SERIES_RIVAL] = "differs from another with that number",
+        [SLV_SERIES_FORK] = "does not follow from the one before it",
+        [SLV_SERIES_GAP] = "is on the ledger, and the one before it is not",
+    };
+    if (fault != SLV_SERIES_SOUND) {
+        const char *kind =
+            fault == SLV_SERIES_GAP ? SLV_FINDING_ROLLUP_GAP : SLV_FINDING_CONFLICTING_ROLLUP;
         slv_audit_add_finding(result, kind, place_of(rollup),
                               "roll-up %" PRIu64 " of key %s, series %.8s, %s", rollup->at.number,
                               slv_hex(slv_key_id(rollup->at.key)).text,
-                              slv_hex(SLV_VIEW_OF(rollup->at.series)).text, what);
+                              slv_hex(SLV_VIEW_OF(rollup->at.series)).text, what[fault]);
     }
 }
 
@@ -265,11 +264,8 @@ static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
         return;
     }
     rollup->late = true;
-    /* Any member can copy a timely one out of its invalid transaction, and post it when it likes.
-     */
     const stranded_rollup *first = slv_table_find(&rollups->stranded, rollup->link);
-    if (first && first->block <= rollup->block &&
-        !slv_rollup_is_late(first->credential, first->block, NULL)) {
+    if (first && !slv_rollup_lateness_counts(rollup->block, first->credential, first->block)) {
         return;
     }
     rollup->reported = true;
@@ -305,18 +301,14 @@ void slv_rollups_reclassify(slv_rollups *rollups, slv_tx_entry *entry, slv_seal_
     }
 }
 
-static bool is_overdue(const slv_rollups *rollups, const slv_tx_entry *entry)
-{
-    const slv_audit_result *result = rollups->result;
-    return slv_rollup_is_overdue(rollups->trust, entry->block, result->height) &&
-           saw_every_rollup(result);
-}
-
 static bool awaits_rollup(const slv_rollups *rollups, const slv_tx_entry *entry)
 {
     bool unproven =
         entry->seal_class == SLV_CLASS_PENDING || entry->seal_class == SLV_CLASS_UNCHECKED;
-    return unproven && entry->digest && entry->credential && !is_overdue(rollups, entry);
+    bool overdue =
+        slv_audit_saw_every_record(rollups->result) &&
+        slv_rollup_is_overdue(rollups->trust, rollups->result->height - 1 - entry->block);
+    return unproven && entry->digest && entry->credential && !overdue;
 }
 
 /* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
@@ -327,10 +319,13 @@ static void settle(slv_rollups *rollups, slv_tx_entry *entry)
     if (is_proven(rollups, entry)) {
         slv_rollups_reclassify(rollups, entry,
                                slv_class_of(slv_outcome_under(entry->credential->key)));
-    } else if (entry->due != SLV_DUE_REQUIRED) {
-        /* Anyone can claim roll-up mode, and must not fail the audit by that. */
+        return;
+    }
+    slv_ruling ruling = slv_ruling_on_unproven(rollups->trust, entry->due, waited,
+                                               slv_audit_saw_every_record(result));
+    if (ruling == SLV_RULING_IGNORED) {
         slv_rollups_reclassify(rollups, entry, SLV_CLASS_UNCHECKED);
-    } else if (is_overdue(rollups, entry)) {
+    } else if (ruling == SLV_RULING_FAULTY) {
         slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
         slv_audit_add_finding(result, SLV_FINDING_OVERDUE_SEAL,
                               (slv_audit_place){entry->block, slv_view_text(tx_id.text)},

@@ -7,6 +7,7 @@
 #include "audit/checkpoints/history.h"
 #include "audit/findings/acknowledged.h"
 #include "base/encoding.h"
+#include "evidence/rules/hindsight.h"
 
 enum {
     /* Anyone can post junk, and it must not crowd out the report. */
@@ -173,17 +174,6 @@ static void note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_
     }
 }
 
-static slv_seal_due due_of(const slv_requirement *requirement)
-{
-    if (requirement->rule) {
-        return SLV_DUE_REQUIRED;
-    }
-    if (requirement->exempt) {
-        return SLV_DUE_EXEMPT;
-    }
-    return requirement->unlisted_msp ? SLV_DUE_UNLISTED_MSP : SLV_DUE_NO_RULE;
-}
-
 static void count_excuse(slv_audit_counts *counts, const slv_requirement *requirement)
 {
     if (!requirement->rule && requirement->exempt) {
@@ -197,7 +187,7 @@ static void count_excuse(slv_audit_counts *counts, const slv_requirement *requir
 void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry)
 {
     entry->seal_class = SLV_CLASS_UNCHECKED;
-    entry->due = due_of(&tx->requirement);
+    entry->due = slv_requirement_due(&tx->requirement);
     count_excuse(&seals->result->transactions, &tx->requirement);
 }
 
@@ -225,25 +215,28 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
     memcpy(judged->digest, verdict.digest, sizeof judged->digest);
     entry->seal_class = slv_class_of(verdict.outcome);
-    entry->due = due_of(&tx->requirement);
+    entry->due = slv_requirement_due(&tx->requirement);
 
-    if (verdict.fault == SLV_FAULT_NONE && verdict.outcome == SLV_OUTCOME_UNSEALED) {
+    switch (slv_ruling_in_turn(&verdict, seals->keyring && !slv_audit_saw_every_record(result))) {
+    case SLV_RULING_UNSEALED:
         count_excuse(&result->transactions, &tx->requirement);
-    } else if (verdict.fault == SLV_FAULT_NONE || verdict.fault == SLV_FAULT_REVOKED_KEY) {
-        /* Revocations are left to the review: a root may yet revoke the issuer that signed one. */
+        break;
+    case SLV_RULING_ACCEPTED:
         entry->seal_class = slv_class_of(verdict.unless_revoked);
         entry->credential = verdict.credential;
-    } else if (verdict.fault == SLV_FAULT_UNKNOWN_KEY && seals->keyring &&
-               (result->partial || result->blocks < result->height)) {
-        /* Its enrolment may be where blocks or codes were missing. Such an audit cannot pass. */
+        break;
+    case SLV_RULING_UNDECIDED:
         slv_seals_excuse(seals, tx, entry);
-    } else if (verdict.ignored) {
+        break;
+    case SLV_RULING_IGNORED:
         slv_seals_excuse(seals, tx, entry);
         note_ignored(seals, entry, &verdict.why);
-    } else {
+        break;
+    case SLV_RULING_FAULTY:
         slv_audit_add_finding(result, slv_fault_name(verdict.fault),
                               (slv_audit_place){tx->block, tx->envelope.header.tx_id}, "%s",
                               verdict.why.message);
+        break;
     }
     return SLV_OK;
 }
@@ -257,8 +250,7 @@ static void review(slv_seals *seals, slv_tx_entry *entry)
         return;
     }
     entry->credential = NULL;
-    if (entry->digest && entry->due != SLV_DUE_REQUIRED) {
-        /* In roll-up mode anyone can name any key. */
+    if (slv_ruling_on_lapse(entry->due, entry->digest != 0) == SLV_RULING_IGNORED) {
         note_ignored(seals, entry, &why);
         slv_rollups_reclassify(&seals->rollups, entry, SLV_CLASS_UNCHECKED);
         return;

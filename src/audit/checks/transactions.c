@@ -43,14 +43,6 @@ static bool check_id_is_new(const slv_transactions *checks, const slv_examined *
     return true;
 }
 
-/* A peer's index has the id of every envelope whose header it can decode. These are some of those
- * for certain, so nobody can spend an id here that Fabric leaves free. They include every call that
- * has a seal to replay. */
-bool slv_transactions_spends_id(const slv_transactions *checks, const slv_examined *tx)
-{
-    return tx->id_is_true && slv_view_equal(tx->envelope.header.channel, checks->result->channel);
-}
-
 slv_status slv_transactions_spend(slv_transactions *checks, const uint8_t id[SLV_SHA256_BYTES],
                                   uint64_t block, slv_error *err)
 {

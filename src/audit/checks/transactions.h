@@ -30,8 +30,7 @@ SLV_MUST_CHECK slv_status slv_transactions_check(slv_transactions *checks, slv_e
 SLV_MUST_CHECK slv_status slv_transactions_enter(slv_transactions *checks, const slv_judged *judged,
                                                  slv_error *err);
 
-/* Whether an invalid transaction uses its id up. */
-bool slv_transactions_spends_id(const slv_transactions *checks, const slv_examined *tx);
+/* For an invalid one that uses its id up. */
 SLV_MUST_CHECK slv_status slv_transactions_spend(slv_transactions *checks,
                                                  const uint8_t id[SLV_SHA256_BYTES], uint64_t block,
                                                  slv_error *err);

@@ -8,14 +8,6 @@
 
 #define SLV_DIGESTS_MAX ((1U << 30) - 1)
 
-/* Whether the rules ask a seal of a call, or why not. Stored by number. */
-typedef enum slv_seal_due {
-    SLV_DUE_NO_RULE,
-    SLV_DUE_REQUIRED,
-    SLV_DUE_EXEMPT,
-    SLV_DUE_UNLISTED_MSP,
-} slv_seal_due;
-
 typedef struct slv_tx_entry {
     uint8_t id[SLV_SHA256_BYTES];
     uint64_t block;

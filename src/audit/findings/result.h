@@ -218,4 +218,10 @@ slv_view slv_audit_keep(slv_audit_result *result, slv_view bytes);
  * misnamed rule SLV_E_FORMAT. */
 SLV_MUST_CHECK slv_status slv_audit_conclude(const slv_audit_result *result, slv_error *err);
 
+/* Otherwise a record that seems absent may be in a block that is missing, or has no codes. */
+static inline bool slv_audit_saw_every_record(const slv_audit_result *result)
+{
+    return !result->partial && result->blocks == result->height;
+}
+
 #endif

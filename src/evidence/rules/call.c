@@ -174,3 +174,14 @@ slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *h
     }
     return requirement;
 }
+
+slv_seal_due slv_requirement_due(const slv_requirement *requirement)
+{
+    if (requirement->rule) {
+        return SLV_DUE_REQUIRED;
+    }
+    if (requirement->exempt) {
+        return SLV_DUE_EXEMPT;
+    }
+    return requirement->unlisted_msp ? SLV_DUE_UNLISTED_MSP : SLV_DUE_NO_RULE;
+}

@@ -22,6 +22,14 @@ typedef struct slv_id_uses {
 SLV_MUST_CHECK slv_status slv_call_check_replay(slv_id_uses earlier, uint64_t block,
                                                 slv_error *err);
 
+/* Whether an invalid call uses its id up. A peer's index has the id of every envelope whose header
+ * it can decode. These are some of those for certain, so nobody can spend an id here that Fabric
+ * leaves free. They include every call that has a seal to replay. */
+static inline bool slv_call_spends_id(const slv_header *header, bool id_is_true, slv_view channel)
+{
+    return id_is_true && slv_view_equal(header->channel, channel);
+}
+
 /* The id and the first three above, for one who has no ledger and stops at the first fault. */
 SLV_MUST_CHECK slv_status slv_call_check(const slv_trust *trust, const slv_header *header,
                                          const slv_transaction *transaction,
@@ -47,6 +55,16 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
 slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *header,
                                      const slv_transaction *transaction, const slv_effects *effects,
                                      bool namespaces_are_sound, uint64_t block);
+
+/* Whether the rules ask a seal of a call, or why not. Stored by number. */
+typedef enum slv_seal_due {
+    SLV_DUE_NO_RULE,
+    SLV_DUE_REQUIRED,
+    SLV_DUE_EXEMPT,
+    SLV_DUE_UNLISTED_MSP,
+} slv_seal_due;
+
+slv_seal_due slv_requirement_due(const slv_requirement *requirement);
 
 /* What cannot be read, or writes to a false namespace, may have changed any chaincode. */
 static inline bool slv_call_needs_seal(const slv_requirement *requirement,

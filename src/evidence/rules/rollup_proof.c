@@ -93,3 +93,21 @@ slv_status slv_rollup_find_signer(const slv_record_origin *origin, uint64_t bloc
     slv_fault fault = slv_keyring_check(keyring, &use, credential, err);
     return fault == SLV_FAULT_UNKNOWN_KEY ? SLV_E_VERIFY : SLV_OK;
 }
+
+bool slv_rollup_lateness_counts(uint64_t block, const slv_credential *stranded_by,
+                                uint64_t stranded_in)
+{
+    return stranded_in > block || slv_rollup_is_late(stranded_by, stranded_in, NULL);
+}
+
+slv_series_fault slv_rollup_check_series(const slv_series_case *subject)
+{
+    if (subject->has_rival) {
+        return SLV_SERIES_RIVAL;
+    }
+    if (subject->landed_before.len) {
+        return slv_view_equal(subject->landed_before, subject->previous) ? SLV_SERIES_SOUND
+                                                                         : SLV_SERIES_FORK;
+    }
+    return subject->number != 1 && subject->saw_every_rollup ? SLV_SERIES_GAP : SLV_SERIES_SOUND;
+}

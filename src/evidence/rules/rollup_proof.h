@@ -42,11 +42,33 @@ static inline bool slv_rollup_is_late(const slv_credential *signer, uint64_t blo
     return slv_keyring_recheck(signer, block, 0, why) != SLV_FAULT_NONE;
 }
 
-/* For a seal that no roll-up proves, on a whole ledger of `height` blocks. */
-static inline bool slv_rollup_is_overdue(const slv_trust *trust, uint64_t seal_block,
-                                         uint64_t height)
+/* Whether one that is late counts against its signer. Any member can copy a timely one out of an
+ * invalid transaction, and post it when it likes. `stranded_by` signed the first such copy. */
+bool slv_rollup_lateness_counts(uint64_t block, const slv_credential *stranded_by,
+                                uint64_t stranded_in);
+
+/* For a seal that no roll-up proves, on a whole ledger. */
+static inline bool slv_rollup_is_overdue(const slv_trust *trust, uint64_t waited_blocks)
 {
-    return height - 1 - seal_block > trust->rollup_deadline_blocks;
+    return waited_blocks > trust->rollup_deadline_blocks;
 }
+
+/* A roll-up among the others of its key and series. */
+typedef struct slv_series_case {
+    uint64_t number;
+    bool has_rival;         /* an earlier one has its number and another body */
+    slv_view previous;      /* the link that it names */
+    slv_view landed_before; /* that of the first with the number before; empty if there is none */
+    bool saw_every_rollup;
+} slv_series_case;
+
+typedef enum slv_series_fault {
+    SLV_SERIES_SOUND,
+    SLV_SERIES_RIVAL,
+    SLV_SERIES_FORK,
+    SLV_SERIES_GAP,
+} slv_series_fault;
+
+slv_series_fault slv_rollup_check_series(const slv_series_case *subject);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/encoding.h"
+#include "fabric/envelope.h"
 
 #define NEW_CHECKPOINT_HINT "ask for a receipt under a checkpoint made with the current trust file"
 
@@ -158,4 +159,32 @@ slv_status slv_signed_statement_verify(const slv_signed_statement *signed_statem
         SLV_TRY_IN(check_on_ledger(witness, &use, ledger_keys, err), err, "its witness");
     }
     return SLV_OK;
+}
+
+bool slv_witness_takes_as_valid(const slv_block *block, slv_validation_code code)
+{
+    return code == SLV_TX_VALID || (code == SLV_TX_NOT_VALIDATED && slv_block_is_config(block));
+}
+
+/* A witness vouches for no key whose revocation it may have failed to read. */
+uint64_t slv_witness_revoked_from(const slv_keyring *keyring, const slv_credential *credential)
+{
+    slv_view msp_id = credential->enrolment.origin.msp_id;
+    if (slv_keyring_check_understood(keyring, msp_id, NULL) != SLV_OK) {
+        return 0;
+    }
+    return slv_credential_revoked_from(credential);
+}
+
+int64_t slv_witnessed_before(const slv_given_checkpoint *all, size_t count, uint64_t block)
+{
+    int64_t latest_s = 0;
+    for (size_t i = 0; i < count; i++) {
+        const slv_statement *statement = &all[i].checkpoint.signed_statement.statement;
+        if (all[i].trusted && all[i].same_tip && statement->height <= block &&
+            statement->time_s > latest_s) {
+            latest_s = statement->time_s;
+        }
+    }
+    return latest_s;
 }
