@@ -113,7 +113,13 @@ static bool is_rollup(slv_view record)
 static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block, bool valid,
                                slv_error *err)
 {
-    slv_posting posting = slv_posting_of(envelope, intake->keys.trust->registry);
+    slv_envelope parsed;
+    slv_transaction call;
+    if (slv_envelope_parse(envelope, &parsed, NULL) != SLV_OK ||
+        slv_transaction_parse(&parsed, &call, NULL) != SLV_OK) {
+        return SLV_OK;
+    }
+    slv_posting posting = slv_posting_of_call(&parsed.header, &call, intake->keys.trust->registry);
     slv_stored_record record = {.tx_id = posting.tx_id, .block = block};
     while (slv_posting_next(&posting, &record.bytes)) {
         bool counts;
@@ -122,7 +128,8 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
         }
     }
     unsaved item = {ADD_STEP, .record.block = block};
-    return valid && slv_lifecycle_step_of(envelope, &item.step) ? keep(intake, item, err) : SLV_OK;
+    bool is_step = valid && slv_lifecycle_step_of(&parsed.header, &call, &item.step);
+    return is_step ? keep(intake, item, err) : SLV_OK;
 }
 
 slv_status slv_intake_add_configuration(slv_intake *intake, const slv_block *block, slv_error *err)

@@ -3,8 +3,6 @@
  * nobody else make. The formats are those of core/chaincode/lifecycle in Fabric. */
 #include "fabric/lifecycle.h"
 
-#include "fabric/transaction.h"
-
 #define APPROVE           "ApproveChaincodeDefinitionForMyOrg"
 #define OWN_COLLECTION    "_implicit_org_"
 #define DEFINITION_PREFIX "namespaces/fields/"
@@ -58,22 +56,19 @@ static bool read_approval(const slv_transaction *transaction, const slv_rwset *r
                SLV_OK;
 }
 
-bool slv_lifecycle_step_of(slv_view envelope, slv_lifecycle_step *step)
+bool slv_lifecycle_step_of(const slv_header *header, const slv_transaction *transaction,
+                           slv_lifecycle_step *step)
 {
-    slv_envelope parsed;
-    slv_transaction transaction;
     slv_effects effects;
-    if (slv_envelope_parse(envelope, &parsed, NULL) != SLV_OK ||
-        !slv_view_is(parsed.header.chaincode, SLV_LIFECYCLE) ||
-        slv_transaction_parse(&parsed, &transaction, NULL) != SLV_OK ||
-        slv_effects_parse(&transaction, &effects, NULL) != SLV_OK) {
+    if (!slv_view_is(header->chaincode, SLV_LIFECYCLE) ||
+        slv_effects_parse(transaction, &effects, NULL) != SLV_OK) {
         return false;
     }
     *step = (slv_lifecycle_step){0};
     for (slv_rwset rwset; slv_rwsets_next(&effects.namespaces, &rwset);) {
         if (slv_view_is(rwset.name, SLV_LIFECYCLE)) {
             return read_commit(rwset, step) ||
-                   read_approval(&transaction, &rwset, parsed.header.creator.msp_id, step);
+                   read_approval(transaction, &rwset, header->creator.msp_id, step);
         }
     }
     return false;

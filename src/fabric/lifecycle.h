@@ -2,7 +2,7 @@
 #ifndef SLV_FABRIC_LIFECYCLE_H
 #define SLV_FABRIC_LIFECYCLE_H
 
-#include "base/bytes.h"
+#include "fabric/transaction.h"
 
 #define SLV_LIFECYCLE "_lifecycle"
 
@@ -15,7 +15,8 @@ typedef struct slv_lifecycle_step {
     slv_view package_id; /* empty where the organisation runs none */
 } slv_lifecycle_step;
 
-/* False for any other envelope. */
-bool slv_lifecycle_step_of(slv_view envelope, slv_lifecycle_step *step);
+/* False for any other call. */
+bool slv_lifecycle_step_of(const slv_header *header, const slv_transaction *transaction,
+                           slv_lifecycle_step *step);
 
 #endif

@@ -1,7 +1,6 @@
 #include "evidence/formats/posting.h"
 
 #include "evidence/formats/registry.h"
-#include "fabric/transaction.h"
 
 static bool find_arguments(const slv_transaction *transaction, slv_pb_list *records)
 {
@@ -28,22 +27,26 @@ static slv_pb_list find_writes(const slv_transaction *transaction, const char *r
     return (slv_pb_list){0};
 }
 
+slv_posting slv_posting_of_call(const slv_header *header, const slv_transaction *transaction,
+                                const char *registry)
+{
+    slv_posting posting = {.tx_id = header->tx_id};
+    if (!slv_view_is(header->chaincode, registry) || !find_arguments(transaction, &posting.items)) {
+        posting.items = find_writes(transaction, registry);
+        posting.from_writes = true;
+    }
+    return posting;
+}
+
 slv_posting slv_posting_of(slv_view envelope, const char *registry)
 {
-    slv_posting posting = {0};
     slv_envelope parsed;
     slv_transaction transaction;
     if (slv_envelope_parse(envelope, &parsed, NULL) != SLV_OK ||
         slv_transaction_parse(&parsed, &transaction, NULL) != SLV_OK) {
-        return posting;
+        return (slv_posting){0};
     }
-    posting.tx_id = parsed.header.tx_id;
-    if (!slv_view_is(parsed.header.chaincode, registry) ||
-        !find_arguments(&transaction, &posting.items)) {
-        posting.items = find_writes(&transaction, registry);
-        posting.from_writes = true;
-    }
-    return posting;
+    return slv_posting_of_call(&parsed.header, &transaction, registry);
 }
 
 static bool is_stored_record(slv_view write, slv_view *record)

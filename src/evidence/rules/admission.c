@@ -6,10 +6,9 @@
 #include "base/encoding.h"
 #include "evidence/rules/verdict.h"
 
-static bool claims_seal(const slv_proposal *proposal)
+static bool claims_seal(const slv_admission_case *subject)
 {
-    slv_seal seal;
-    return slv_seal_read(proposal->payload.input, &seal, NULL) != SLV_OK || seal.present;
+    return !subject->seal || subject->seal->present;
 }
 
 /* An old view may miss a revocation, and cannot say which of the rules to come have begun. */
@@ -28,7 +27,7 @@ static void admit_without_view(const slv_admission_case *subject, slv_decision *
     const slv_block_range possible = {subject->height, SLV_NO_LAST_BLOCK};
     slv_requirement_add_within(&requirement, subject->trust, subject->chaincode, possible,
                                &subject->proposal->header.creator);
-    if (claims_seal(subject->proposal)) {
+    if (claims_seal(subject)) {
         slv_decide(decision, SLV_ADMIT_NOT, SLV_CAUSE_STALE_VIEW);
     } else if (requirement.rule) {
         slv_decide(decision, SLV_ADMIT_READ_ONLY, SLV_CAUSE_STALE_VIEW);
@@ -62,13 +61,14 @@ void slv_admit(const slv_admission_case *subject, slv_decision *decision)
         return;
     }
     if (slv_keyring_check_understood(keyring, creator->msp_id, &decision->why) != SLV_OK &&
-        claims_seal(proposal)) {
+        claims_seal(subject)) {
         slv_decide(decision, SLV_ADMIT_NOT, SLV_CAUSE_NEWER_RECORD);
         return;
     }
 
     slv_case call = {.header = &proposal->header,
                      .input = proposal->payload.input,
+                     .seal = subject->seal,
                      .block = subject->height,
                      .time_s = subject->now_s,
                      .proposal = proposal};

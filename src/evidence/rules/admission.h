@@ -3,6 +3,7 @@
 #ifndef SLV_EVIDENCE_RULES_ADMISSION_H
 #define SLV_EVIDENCE_RULES_ADMISSION_H
 
+#include "evidence/formats/seal.h"
 #include "evidence/keys/keyring.h"
 
 /* A fault of the seal is a cause with the same number. These come after them. */
@@ -35,6 +36,7 @@ typedef struct slv_decision {
 
 typedef struct slv_admission_case {
     const slv_proposal *proposal;
+    const slv_seal *seal; /* as slv_seal_read gave it; NULL if that failed */
     const slv_trust *trust;
     slv_view chaincode;
     int64_t now_s;

@@ -1,5 +1,5 @@
-/* What a reader of the ledger makes of a verdict. Unlike admission.h, it can wait: a later block may
- * revoke a key from an earlier one, void a revocation, or bring a roll-up. */
+/* What a reader of the ledger makes of a verdict. Unlike admission.h, it can wait: a later block
+ * may revoke a key from an earlier one, void a revocation, or bring a roll-up. */
 #ifndef SLV_EVIDENCE_RULES_HINDSIGHT_H
 #define SLV_EVIDENCE_RULES_HINDSIGHT_H
 

@@ -116,8 +116,12 @@ static slv_status examine(const slv_case *subject, const slv_key_source *source,
                           slv_verdict *verdict)
 {
     const slv_seal *seal = &verdict->seal;
-    SLV_TRY(blame(verdict, SLV_FAULT_INVALID_SEAL,
-                  slv_seal_read(subject->input, &verdict->seal, &verdict->why)));
+    if (subject->seal) {
+        verdict->seal = *subject->seal;
+    } else {
+        SLV_TRY(blame(verdict, SLV_FAULT_INVALID_SEAL,
+                      slv_seal_read(subject->input, &verdict->seal, &verdict->why)));
+    }
     if (!seal->present) {
         return check_unsealed(subject, verdict);
     }

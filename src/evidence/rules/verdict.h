@@ -19,6 +19,7 @@ typedef struct slv_seal_work {
 typedef struct slv_case {
     const slv_header *header;
     slv_view input;
+    const slv_seal *seal; /* what slv_seal_read found in that, or NULL to read it now */
     slv_requirement requirement;
     uint64_t block; /* where it is, or the next block for a proposal */
     int64_t time_s; /* what expiry is judged by */

@@ -33,16 +33,18 @@ static void decide_by_keys(const slv_guard_policy *policy, const slv_trust *trus
                            slv_decision *decision)
 {
     slv_seal seal;
-    bool sealed = slv_seal_read(proposal->payload.input, &seal, NULL) == SLV_OK && seal.present;
+    bool readable = slv_seal_read(proposal->payload.input, &seal, NULL) == SLV_OK;
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
     slv_admission_case subject = {.proposal = proposal,
+                                  .seal = readable ? &seal : NULL,
                                   .trust = trust,
                                   .chaincode = slv_view_text(policy->config->chaincode),
                                   .now_s = arrival->unix_s,
                                   .max_seal_age_ms = policy->config->max_seal_age_ms,
                                   .max_view_age_ms = policy->config->max_view_age_ms};
     if (policy->look_up(policy->context, (size_t)(trust - policy->trusts),
-                        sealed ? seal.key_id : SLV_EMPTY, &keys, &decision->why) == SLV_OK) {
+                        readable && seal.present ? seal.key_id : SLV_EMPTY, &keys,
+                        &decision->why) == SLV_OK) {
         subject.has_view = true;
         subject.keyring = keys.keyring;
         subject.height = keys.status.height;

@@ -120,7 +120,11 @@ static void check_packages(slv_view envelope)
     SLV_AUTO(slv_approved_packages_clear) slv_approved_packages packages = {0};
     MUST(slv_key_store_packages(intake.keys.store, cast_trust(), "asset", "Org1MSP",
                                 intake.position.next, &packages, ERR));
-    if (slv_lifecycle_step_of(envelope, &step) && packages.current.len) {
+    slv_envelope parsed;
+    slv_transaction call;
+    if (slv_envelope_parse(envelope, &parsed, NULL) == SLV_OK &&
+        slv_transaction_parse(&parsed, &call, NULL) == SLV_OK &&
+        slv_lifecycle_step_of(&parsed.header, &call, &step) && packages.current.len) {
         fuzz_reach("committed package");
     }
 }
