@@ -376,7 +376,7 @@ def test_shows_text_from_the_ledger_as_text(selvage, records, expected, tmp_path
     [
         ("absent", None, "No such file"),
         ("notes.txt", b"hello\n", "neither a block nor a block file"),
-        ("0.block", b'{"header": {"number": "0"}}' * 9, "no block can be read"),
+        ("0.block", b'{"header": {"number": "0"}}' * 9, "decoded to JSON"),
         (FIRST_FILE, b"", "no whole block"),
     ],
 )
