@@ -42,7 +42,8 @@ static slv_status prepare(workload *work, slv_error *err)
         SLV_TRY(slv_key_sign(signer, SLV_VIEW_OF(work->digests[i]), SLV_SEAL_CONTEXT, SLV_HEDGED,
                              signature, err));
         /* Using the key expands it. */
-        SLV_TRY(slv_seal_verify(work->key, work->digests[i], slv_writer_view(signature), err));
+        SLV_TRY(slv_seal_verify(SLV_REQUEST_SEAL, work->key, work->digests[i],
+                                slv_writer_view(signature), err));
     }
     return SLV_OK;
 }
@@ -53,7 +54,8 @@ static void verify_all(void *context, size_t thread)
     for (uint64_t n = 0; n < work->count; n++) {
         const size_t i = (thread + n) % SAMPLES;
         const slv_view signature = slv_writer_view(&work->signatures[i]);
-        if (slv_seal_verify(work->key, work->digests[i], signature, NULL) != SLV_OK) {
+        if (slv_seal_verify(SLV_REQUEST_SEAL, work->key, work->digests[i], signature, NULL) !=
+            SLV_OK) {
             work->refused = true;
         }
     }

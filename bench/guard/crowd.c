@@ -70,7 +70,8 @@ static slv_status enrol_batch(const authority *a, size_t count, batch *b, slv_er
         b->count++;
         const slv_enrolment enrolment = {a->origin,       slv_key_public_der(b->keys[i]),
                                          SLV_ROLE_CLIENT, slv_clock_unix_s() + SLV_DAY_S,
-                                         user.subject,    user.issuer};
+                                         user.subject,    user.issuer,
+                                         .version = 1};
         SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
         SLV_TRY(slv_enrolment_sign(&enrolment, a->root, &bytes, err));
         SLV_TRY(slv_arena_copy(&arena, slv_writer_view(&bytes), &records[i], err));

@@ -82,8 +82,9 @@ static void check_start(slv_audit *audit)
                              result->first_block);
         result->partial =
             audit->trust ? "the blocks do not start at the pinned genesis block" : NULL;
-    } else if (audit->trust &&
-               memcmp(result->tip_hash, audit->trust->genesis, SLV_BLOCK_HASH_BYTES) != 0) {
+    } else if (!audit->trust) {
+        slv_seals_set_genesis(&audit->seals, result->tip_hash);
+    } else if (memcmp(result->tip_hash, audit->trust->genesis, SLV_BLOCK_HASH_BYTES) != 0) {
         slv_audit_add_finding(result, SLV_FINDING_WRONG_GENESIS, (slv_audit_place){.block = 0},
                               "its hash is %s, but the trust file pins %s",
                               slv_hex(SLV_VIEW_OF(result->tip_hash)).text,

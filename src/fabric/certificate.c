@@ -31,12 +31,63 @@ static bool find_names(slv_certificate *certificate)
         return false;
     }
     slv_view skipped;
-    (void)take_element(&tbs, SLV_DER_CONSTRUCTED_0, &skipped);
-    return take_element(&tbs, SLV_DER_INTEGER, &skipped) &&
-           take_element(&tbs, SLV_DER_SEQUENCE, &skipped) &&
-           take_element(&tbs, SLV_DER_SEQUENCE, &certificate->issuer) &&
-           take_element(&tbs, SLV_DER_SEQUENCE, &skipped) &&
-           take_element(&tbs, SLV_DER_SEQUENCE, &certificate->subject);
+    (void)take_element(&tbs, SLV_DER_CONSTRUCTED_0, &certificate->version);
+    bool found = take_element(&tbs, SLV_DER_INTEGER, &skipped) &&
+                 take_element(&tbs, SLV_DER_SEQUENCE, &skipped) &&
+                 take_element(&tbs, SLV_DER_SEQUENCE, &certificate->issuer) &&
+                 take_element(&tbs, SLV_DER_SEQUENCE, &skipped) &&
+                 take_element(&tbs, SLV_DER_SEQUENCE, &certificate->subject);
+    certificate->after_subject = tbs.rest;
+    return found;
+}
+
+/* It goes on: subjectPublicKeyInfo [1] [2] [3] extensions. Go reads those only in version 3. */
+static slv_status find_extensions(const slv_certificate *certificate, slv_reader *extensions,
+                                  slv_error *err)
+{
+    static const uint8_t version_3[] = {SLV_DER_CONSTRUCTED_0, 3, SLV_DER_INTEGER, 1, 2};
+    slv_reader in = slv_reader_of(certificate->after_subject);
+    slv_view element;
+    SLV_TRY(slv_der_read(&in, SLV_DER_SEQUENCE, "its public key", &element, err));
+    (void)take_element(&in, SLV_DER_IMPLICIT_1, &element);
+    (void)take_element(&in, SLV_DER_IMPLICIT_2, &element);
+    if (slv_reader_done(&in)) {
+        return SLV_OK;
+    }
+    if (!slv_view_equal(certificate->version, SLV_VIEW_OF(version_3))) {
+        return fail_certificate("it has extensions, and is not of version 3", err);
+    }
+    SLV_TRY(slv_der_unwrap(in.rest, SLV_DER_CONSTRUCTED_3, "its extensions", &element, err));
+    return slv_der_unwrap(element, SLV_DER_SEQUENCE, "its extensions", &extensions->rest, err);
+}
+
+slv_status slv_certificate_attributes(const slv_certificate *certificate, slv_view *attributes,
+                                      slv_error *err)
+{
+    static const uint8_t attributes_id[] = {42, 3, 4, 5, 6, 7, 8, 1}; /* 1.2.3.4.5.6.7.8.1 */
+    slv_reader extensions = {0};
+    *attributes = SLV_EMPTY;
+    SLV_TRY(find_extensions(certificate, &extensions, err));
+    while (!slv_reader_done(&extensions)) {
+        slv_reader extension;
+        slv_view id;
+        slv_view critical;
+        SLV_TRY(slv_der_read(&extensions, SLV_DER_SEQUENCE, "an extension", &extension.rest, err));
+        SLV_TRY(slv_der_read(&extension, SLV_DER_OBJECT_ID, "an extension's id", &id, err));
+        if (!slv_view_equal(id, SLV_VIEW_OF(attributes_id))) {
+            continue;
+        }
+        if (attributes->len) {
+            return fail_certificate("it has Fabric CA attributes twice", err);
+        }
+        (void)take_element(&extension, SLV_DER_BOOLEAN, &critical);
+        SLV_TRY(slv_der_unwrap(extension.rest, SLV_DER_OCTET_STRING, "its Fabric CA attributes",
+                               attributes, err));
+        if (!attributes->len) {
+            return fail_certificate("its Fabric CA attributes are empty", err);
+        }
+    }
+    return SLV_OK;
 }
 
 slv_status slv_certificate_parse(slv_view pem, slv_certificate *certificate, slv_error *err)

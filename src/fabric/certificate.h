@@ -11,6 +11,8 @@ typedef struct slv_certificate {
     slv_writer der;
     slv_view subject; /* a DER Name */
     slv_view issuer;  /* a DER Name */
+    slv_view version; /* these two for slv_certificate_attributes */
+    slv_view after_subject;
 } slv_certificate;
 
 /* Reads the certificate that Fabric reads in a creator's PEM. Fast enough for every transaction: it
@@ -18,6 +20,11 @@ typedef struct slv_certificate {
 SLV_MUST_CHECK slv_status slv_certificate_parse(slv_view pem, slv_certificate *certificate,
                                                 slv_error *err);
 void slv_certificate_clear(slv_certificate *certificate);
+
+/* The JSON in which Fabric CA puts an identity's attributes, by which chaincode grants access.
+ * Empty if there is none. SLV_E_FORMAT wherever two readers might find different ones. */
+SLV_MUST_CHECK slv_status slv_certificate_attributes(const slv_certificate *certificate,
+                                                     slv_view *attributes, slv_error *err);
 
 /* Appends the DER of the first certificate in a PEM file as someone saved it; nothing if it has
  * none. */

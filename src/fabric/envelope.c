@@ -11,6 +11,7 @@ static slv_status parse_frame(slv_view bytes, slv_envelope *envelope, slv_error 
 slv_status slv_envelope_parse(slv_view bytes, slv_envelope *envelope, slv_error *err)
 {
     slv_view header;
+    envelope->bytes = bytes;
     SLV_TRY(parse_frame(bytes, envelope, err));
     SLV_TRY(SLV_PB_PARSE(envelope->payload, "Payload", err, SLV_PB_BYTES(1, "header", &header),
                          SLV_PB_BYTES(2, "data", &envelope->data)));

@@ -6,6 +6,7 @@
 #include "fabric/proposal.h"
 
 typedef struct slv_envelope {
+    slv_view bytes;   /* the whole message */
     slv_view payload; /* what the signature covers */
     slv_view signature;
     slv_header header;

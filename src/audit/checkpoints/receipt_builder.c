@@ -31,13 +31,15 @@ static slv_status read_seal(slv_receipt_builder *builder, slv_error *err)
     slv_transaction transaction;
     if (slv_envelope_parse(builder->receipt.envelope, &envelope, NULL) != SLV_OK ||
         slv_transaction_parse(&envelope, &transaction, NULL) != SLV_OK ||
-        slv_seal_read(transaction.proposal.input, &builder->seal, NULL) != SLV_OK) {
+        slv_creator_seal_read(&envelope, transaction.proposal.input, &builder->seal, NULL) !=
+            SLV_OK) {
         builder->seal = (slv_seal){0};
         return SLV_OK;
     }
     builder->header = envelope.header;
-    builder->needs_second_pass = builder->seal.mode == SLV_SEAL_ROLLUP;
-    return slv_seal_digest(&envelope.header, builder->seal.covered, builder->digest, err);
+    builder->needs_second_pass = builder->seal.present && !builder->seal.signature.len;
+    return slv_creator_seal_digest(&envelope, builder->genesis, &builder->seal, builder->digest,
+                                   err);
 }
 
 slv_status slv_receipt_builder_add_transaction(slv_receipt_builder *builder, slv_view envelope,

@@ -5,10 +5,12 @@
 #include "audit/checkpoints/history.h"
 #include "evidence/formats/receipt.h"
 
-/* Set `tx_id` and zero the rest. It may go through a second audit of the same blocks, and must if
- * `needs_second_pass`: a roll-up can come before the seal that tells which one is wanted. */
+/* Set the first two and zero the rest. It may go through a second audit of the same blocks, and
+ * must if `needs_second_pass`: a roll-up can come before the seal that tells which one is wanted.
+ */
 typedef struct slv_receipt_builder {
     const char *tx_id;
+    slv_view genesis;
     bool needs_second_pass;
 
     slv_receipt receipt; /* `envelope` is empty until the transaction is met */

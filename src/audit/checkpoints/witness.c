@@ -180,7 +180,8 @@ slv_status slv_audit_write_receipt(const slv_audit_input *input, const slv_trust
                                    slv_given_checkpoint *checkpoint, const char *tx_id,
                                    slv_writer *file, slv_error *err)
 {
-    SLV_AUTO(slv_receipt_builder_clear) slv_receipt_builder builder = {.tx_id = tx_id};
+    SLV_AUTO(slv_receipt_builder_clear)
+    slv_receipt_builder builder = {.tx_id = tx_id, .genesis = SLV_VIEW_OF(trust->genesis)};
     SLV_TRY(search(input, trust, checkpoint, &builder, err));
     if (builder.needs_second_pass) {
         SLV_TRY(search(input, trust, checkpoint, &builder, err));

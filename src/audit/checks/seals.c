@@ -22,6 +22,7 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
     if (!basis->trust) {
         return SLV_OK;
     }
+    slv_seals_set_genesis(seals, basis->trust->genesis);
     seals->rule_met = calloc(basis->trust->rule_count + 1, sizeof *seals->rule_met);
     if (!seals->rule_met) {
         return slv_fail_memory(err);
@@ -126,6 +127,22 @@ static slv_key_source keys_of(const slv_seals *seals)
     return (slv_key_source){seals->keyring, seals->basis.keys, seals->basis.key_count};
 }
 
+static slv_view genesis_of(const slv_seals *seals)
+{
+    return seals->has_genesis ? SLV_VIEW_OF(seals->genesis) : SLV_EMPTY;
+}
+
+static bool can_check(const slv_seals *seals, const slv_seal *seal)
+{
+    return seal->kind == SLV_REQUEST_SEAL || seals->has_genesis;
+}
+
+void slv_seals_set_genesis(slv_seals *seals, const uint8_t genesis[SLV_GENESIS_BYTES])
+{
+    memcpy(seals->genesis, genesis, sizeof seals->genesis);
+    seals->has_genesis = true;
+}
+
 /* Whatever fails here is left for the verdict to name. */
 void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
 {
@@ -140,8 +157,11 @@ void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
         slv_seal seal;
         *work = (slv_seal_work){0};
         if (!slv_examined_is_call(tx) ||
-            slv_seal_read(tx->transaction.proposal.input, &seal, NULL) != SLV_OK || !seal.present ||
-            slv_seal_digest(header, seal.covered, work->digest, NULL) != SLV_OK) {
+            slv_creator_seal_read(&tx->envelope, tx->transaction.proposal.input, &seal, NULL) !=
+                SLV_OK ||
+            !seal.present || !can_check(seals, &seal) ||
+            slv_creator_seal_digest(&tx->envelope, genesis_of(seals), &seal, work->digest, NULL) !=
+                SLV_OK) {
             continue;
         }
         work->key = slv_key_source_find(&keys, header->creator.msp_id, seal.key_id);
@@ -152,9 +172,10 @@ void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
                 work->bound = first;
             }
         }
-        if (work->key && seal.mode == SLV_SEAL_INLINE) {
-            claims[claim_count] = (slv_claim){work->key, SLV_VIEW_OF(work->digest),
-                                              SLV_SEAL_CONTEXT, seal.signature, SLV_E_VERIFY};
+        if (work->key && seal.signature.len) {
+            claims[claim_count] =
+                (slv_claim){work->key, SLV_VIEW_OF(work->digest), slv_seal_context(seal.kind),
+                            seal.signature, SLV_E_VERIFY};
             claimants[claim_count++] = work;
         }
     }
@@ -199,15 +220,22 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     const slv_case subject = {
         .header = &tx->envelope.header,
         .input = tx->transaction.proposal.input,
+        .envelope = &tx->envelope,
+        .genesis = genesis_of(seals),
         .requirement = tx->requirement,
         .block = tx->block,
         .time_s = tx->envelope.header.time_s,
         .done = &tx->work,
     };
-    if (!slv_seals_are_checked(seals)) {
-        slv_seal seal;
-        bool unsealed = slv_seal_read(subject.input, &seal, NULL) == SLV_OK && !seal.present;
-        entry->seal_class = unsealed ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
+    slv_seal seal;
+    bool is_read = !seals->keyring &&
+                   slv_creator_seal_read(&tx->envelope, subject.input, &seal, NULL) == SLV_OK;
+    if (!slv_seals_are_checked(seals) || (is_read && !can_check(seals, &seal))) {
+        entry->seal_class = is_read && !seal.present ? SLV_CLASS_UNSEALED : SLV_CLASS_UNCHECKED;
+        if (slv_seals_are_checked(seals)) {
+            result->partial =
+                "a transaction seal cannot be checked without block 0 or a trust file";
+        }
         return SLV_OK;
     }
     const slv_key_source keys = keys_of(seals);

@@ -23,7 +23,11 @@ typedef struct slv_seals {
     slv_audit_result *result;
     size_t reviewed;  /* entries of the index that no revocation since can have changed */
     uint64_t ignored; /* seals that no rule requires, and no enrolled key signed */
+    bool has_genesis; /* the trust file's, or else that of a block 0 */
+    uint8_t genesis[SLV_GENESIS_BYTES];
 } slv_seals;
+
+void slv_seals_set_genesis(slv_seals *seals, const uint8_t genesis[SLV_GENESIS_BYTES]);
 
 SLV_MUST_CHECK slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis,
                                          slv_audit_result *result, slv_tx_index *index,

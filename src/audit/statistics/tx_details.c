@@ -21,7 +21,8 @@ slv_tx_details slv_tx_details_of(slv_view envelope)
     slv_transaction transaction;
     if (slv_transaction_parse(&parsed, &transaction, NULL) == SLV_OK) {
         found.function = function_of(transaction.proposal.input);
-        if (slv_seal_read(transaction.proposal.input, &found.seal, NULL) != SLV_OK) {
+        if (slv_creator_seal_read(&parsed, transaction.proposal.input, &found.seal, NULL) !=
+            SLV_OK) {
             found.seal = (slv_seal){0};
         }
     }

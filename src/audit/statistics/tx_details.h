@@ -2,7 +2,7 @@
 #ifndef SLV_AUDIT_STATISTICS_TX_DETAILS_H
 #define SLV_AUDIT_STATISTICS_TX_DETAILS_H
 
-#include "evidence/formats/seal.h"
+#include "evidence/formats/envelope_seal.h"
 
 /* Borrows from the envelope. Whatever cannot be read is left zeroed. */
 typedef struct slv_tx_details {

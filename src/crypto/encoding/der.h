@@ -7,13 +7,17 @@
 /* The first byte of an element (X.690, 8.1.2). */
 typedef enum slv_der_tag {
     SLV_DER_END = 0x00,
+    SLV_DER_BOOLEAN = 0x01,
     SLV_DER_INTEGER = 0x02,
     SLV_DER_BIT_STRING = 0x03,
     SLV_DER_OCTET_STRING = 0x04,
+    SLV_DER_OBJECT_ID = 0x06,
     SLV_DER_SEQUENCE = 0x30,
     SLV_DER_IMPLICIT_0 = 0x80,
     SLV_DER_IMPLICIT_1 = 0x81,
+    SLV_DER_IMPLICIT_2 = 0x82,
     SLV_DER_CONSTRUCTED_0 = 0xa0,
+    SLV_DER_CONSTRUCTED_3 = 0xa3,
 } slv_der_tag;
 
 /* The tag of the next element, or SLV_DER_END. */

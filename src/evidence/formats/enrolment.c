@@ -4,15 +4,16 @@
 
 #include "base/clock.h"
 #include "base/format_version.h"
-#include "fabric/certificate.h"
 #include "fabric/name.h"
 
-const slv_record_type slv_enrolment_type = {SLV_RECORD_ENROLMENT, 1, "enrolment"};
+const slv_record_type slv_enrolment_type = {SLV_RECORD_ENROLMENT, SLV_ENROLMENT_VERSION,
+                                            "enrolment"};
 
 static const char *const role_names[] = {
     [SLV_ROLE_ISSUER] = "issuer",
     [SLV_ROLE_CLIENT] = "client",
     [SLV_ROLE_WITNESS] = "witness",
+    [SLV_ROLE_ENDORSER] = "endorser",
 };
 
 const char *slv_role_name(slv_role role)
@@ -28,7 +29,8 @@ slv_status slv_role_parse(slv_view name, slv_role *role, slv_error *err)
             return SLV_OK;
         }
     }
-    return slv_fail(err, SLV_E_USAGE, SLV_HINT("the roles are client, issuer and witness"),
+    return slv_fail(err, SLV_E_USAGE,
+                    SLV_HINT("the roles are client, endorser, issuer and witness"),
                     "unknown role '%.*s'", SLV_SHOW(name));
 }
 
@@ -40,19 +42,44 @@ static void write_body(slv_writer *body, const slv_enrolment *enrolment)
     slv_pb_write_number(body, 6, (uint64_t)enrolment->expires_s);
     slv_pb_write_bytes(body, 7, enrolment->cert_subject);
     slv_pb_write_bytes(body, 8, enrolment->cert_issuer);
+    slv_pb_write_bytes(body, 9, enrolment->cert_attributes);
+    slv_pb_write_bytes(body, 10, enrolment->address);
+}
+
+static slv_record_type type_of(const slv_enrolment *enrolment)
+{
+    slv_record_type type = slv_enrolment_type;
+    type.version = SLV_OR(enrolment->version, 1);
+    return type;
+}
+
+static bool is_address(slv_view address)
+{
+    for (size_t i = 0; i < address.len; i++) {
+        if (address.data[i] <= ' ' || address.data[i] > '~') {
+            return false;
+        }
+    }
+    return address.len > 0 && address.len <= SLV_ENDORSER_ADDRESS_MAX_BYTES;
 }
 
 static slv_status check_fields(const slv_enrolment *enrolment, slv_error *err)
 {
     const char *why = NULL;
-    bool client = enrolment->role == SLV_ROLE_CLIENT;
+    bool seals = slv_role_seals(enrolment->role);
+    bool endorser = enrolment->role == SLV_ROLE_ENDORSER;
     if (!enrolment->public_key.len) {
         why = "it has no public key";
     } else if (enrolment->expires_s <= 0 || enrolment->expires_s > SLV_LATEST_UNIX) {
         why = "its expiry is not between 1970 and 9999";
-    } else if ((enrolment->cert_subject.len > 0) != client ||
-               (enrolment->cert_issuer.len > 0) != client) {
-        why = "a client, and only a client, is bound to a subject and an issuer";
+    } else if ((enrolment->cert_subject.len > 0) != seals ||
+               (enrolment->cert_issuer.len > 0) != seals ||
+               (enrolment->cert_attributes.len && !seals)) {
+        why = "a key that seals, and no other, is bound to a subject and an issuer";
+    } else if (enrolment->version < 2 && (endorser || enrolment->cert_attributes.len)) {
+        why = "version 1 has no endorsers and no attributes";
+    } else if (endorser ? !is_address(enrolment->address) : enrolment->address.len > 0) {
+        why = "an endorser, and no other, has an address, in ASCII";
     }
     return why ? slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed enrolment: %s", why) : SLV_OK;
 }
@@ -67,8 +94,12 @@ slv_status slv_enrolment_parse(const slv_record *record, slv_enrolment *enrolmen
                          SLV_PB_BYTES(4, "public_key", &enrolment->public_key),
                          SLV_PB_NUMBER(5, "role", &role), SLV_PB_NUMBER(6, "expires", &expires),
                          SLV_PB_BYTES(7, "cert_subject", &enrolment->cert_subject),
-                         SLV_PB_BYTES(8, "cert_issuer", &enrolment->cert_issuer)));
-    if (role < SLV_ROLE_ISSUER || role >= SLV_COUNT(role_names)) {
+                         SLV_PB_BYTES(8, "cert_issuer", &enrolment->cert_issuer),
+                         SLV_PB_BYTES(9, "cert_attributes", &enrolment->cert_attributes),
+                         SLV_PB_BYTES(10, "address", &enrolment->address)));
+    enrolment->version = record->version;
+    if (role < SLV_ROLE_ISSUER ||
+        role > (record->version == 1 ? SLV_ROLE_WITNESS : SLV_ROLE_ENDORSER)) {
         return slv_fail(err, SLV_E_UNSUPPORTED, SLV_HINT(SLV_UPGRADE_HINT),
                         "the enrolment has the unknown role %" PRIu64, role);
     }
@@ -86,7 +117,8 @@ slv_status slv_enrolment_draft(const slv_enrolment *enrolment, slv_writer *out, 
     SLV_TRY(check_fields(enrolment, err));
     SLV_AUTO(slv_writer_clear) slv_writer body = {0};
     write_body(&body, enrolment);
-    return slv_record_draft(&slv_enrolment_type, &body, out, err);
+    const slv_record_type type = type_of(enrolment);
+    return slv_record_draft(&type, &body, out, err);
 }
 
 slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *signer,
@@ -97,7 +129,19 @@ slv_status slv_enrolment_sign(const slv_enrolment *enrolment, const slv_key *sig
     filled.origin.signer_id = slv_key_id(signer);
     SLV_AUTO(slv_writer_clear) slv_writer body = {0};
     write_body(&body, &filled);
-    return slv_record_sign(&slv_enrolment_type, &body, signer, out, err);
+    const slv_record_type type = type_of(enrolment);
+    return slv_record_sign(&type, &body, signer, out, err);
+}
+
+slv_status slv_enrolment_set_holder(slv_enrolment *enrolment, const slv_certificate *certificate,
+                                    slv_error *err)
+{
+    enrolment->cert_subject = certificate->subject;
+    enrolment->cert_issuer = certificate->issuer;
+    enrolment->cert_attributes = SLV_EMPTY;
+    return enrolment->version < 2
+               ? SLV_OK
+               : slv_certificate_attributes(certificate, &enrolment->cert_attributes, err);
 }
 
 static slv_status fail_other(const char *what, slv_view enrolled, slv_view found, slv_error *err)
@@ -110,6 +154,10 @@ static slv_status fail_other(const char *what, slv_view enrolled, slv_view found
 
 bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other)
 {
+    if (other->version >= 2 &&
+        (one->version < 2 || !slv_view_equal(one->cert_attributes, other->cert_attributes))) {
+        return false;
+    }
     return slv_view_equal(one->origin.msp_id, other->origin.msp_id) &&
            slv_names_equal(one->cert_subject, other->cert_subject) &&
            slv_names_equal(one->cert_issuer, other->cert_issuer);
@@ -118,8 +166,8 @@ bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment
 slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator *creator,
                                slv_error *err)
 {
-    if (enrolment->role != SLV_ROLE_CLIENT) {
-        return slv_fail(err, SLV_E_DENIED, SLV_HINT("only a client key seals"),
+    if (!slv_role_seals(enrolment->role)) {
+        return slv_fail(err, SLV_E_DENIED, SLV_HINT("only a client's or an endorser's key seals"),
                         "the key has the role %s", slv_role_name(enrolment->role));
     }
     if (!slv_view_equal(enrolment->origin.msp_id, creator->msp_id)) {
@@ -134,6 +182,13 @@ slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator
     }
     if (!slv_names_equal(enrolment->cert_issuer, certificate.issuer)) {
         return fail_other("certificate issuer", enrolment->cert_issuer, certificate.issuer, err);
+    }
+    slv_enrolment holder = {.version = enrolment->version};
+    SLV_TRY_IN(slv_enrolment_set_holder(&holder, &certificate, err), err, "the creator");
+    if (!slv_view_equal(enrolment->cert_attributes, holder.cert_attributes)) {
+        return slv_fail(
+            err, SLV_E_DENIED, SLV_HINT("enrol the key to the new certificate"),
+            "the key is enrolled to other Fabric CA attributes than the certificate has");
     }
     return SLV_OK;
 }

@@ -126,7 +126,8 @@ slv_status slv_record_verify(const slv_record *record, const slv_record_type *ty
                              const slv_key *signer, slv_error *err)
 {
     SLV_TRY(slv_record_expect(record, type, err));
-    return slv_key_verify(signer, record->body, slv_view_text(context_of(type).text),
+    const slv_record_type own = {type->kind, record->version, type->name};
+    return slv_key_verify(signer, record->body, slv_view_text(context_of(&own).text),
                           record->signature, err);
 }
 

@@ -42,7 +42,7 @@ typedef struct slv_record_type {
     const char *name;
 } slv_record_type;
 
-/* SLV_E_FORMAT for another kind, and SLV_E_UNSUPPORTED for another version. */
+/* SLV_E_FORMAT for another kind, and SLV_E_UNSUPPORTED for a later version. */
 SLV_MUST_CHECK slv_status slv_record_expect(const slv_record *record, const slv_record_type *type,
                                             slv_error *err);
 /* Appends the frame without a signature: the bytes that the whole record will start with. */

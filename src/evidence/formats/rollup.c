@@ -60,9 +60,7 @@ slv_status slv_rollup_parse(const slv_record *record, slv_rollup *rollup, slv_er
 
 slv_status slv_rollup_verify(const slv_record *record, const slv_key *signer, slv_error *err)
 {
-    const slv_record_type *type =
-        record->version == slv_rollup_type.version ? &slv_rollup_type : &successor_type;
-    return slv_record_verify(record, type, signer, err);
+    return slv_record_verify(record, &successor_type, signer, err);
 }
 
 slv_status slv_rollup_check_digests(const slv_rollup *rollup, const uint8_t *digest,

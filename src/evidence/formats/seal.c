@@ -26,6 +26,27 @@ slv_status slv_seal_mode_parse(slv_view name, slv_seal_mode *mode, slv_error *er
                     "unknown seal mode '%.*s'", SLV_SHOW(name));
 }
 
+const char *slv_seal_kind_name(slv_seal_kind kind)
+{
+    static const char *const names[] = {[SLV_REQUEST_SEAL] = "request",
+                                        [SLV_TRANSACTION_SEAL] = "transaction",
+                                        [SLV_ENDORSEMENT_SEAL] = "endorsement"};
+    return names[kind];
+}
+
+slv_view slv_seal_context(slv_seal_kind kind)
+{
+    switch (kind) {
+    case SLV_TRANSACTION_SEAL:
+        return SLV_LITERAL("selvage transaction seal v1");
+    case SLV_ENDORSEMENT_SEAL:
+        return SLV_LITERAL("selvage endorsement seal v1");
+    case SLV_REQUEST_SEAL:
+        break;
+    }
+    return SLV_SEAL_CONTEXT;
+}
+
 void slv_write_seal_message(slv_writer *out, const slv_seal *seal)
 {
     slv_pb_write_number(out, 1, SLV_SEAL_VERSION);
@@ -39,7 +60,7 @@ static slv_status fail_seal(const char *why, slv_error *err)
     return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed seal: %s", why);
 }
 
-static slv_status parse_message(slv_view message, slv_seal *seal, slv_error *err)
+slv_status slv_seal_message_parse(slv_view message, slv_seal *seal, slv_error *err)
 {
     uint64_t version;
     SLV_TRY(SLV_PB_PARSE(message, "seal", err, SLV_PB_NUMBER(1, "version", &version)));
@@ -99,7 +120,7 @@ slv_status slv_seal_read(slv_view input, slv_seal *seal, slv_error *err)
             return fail_seal("it has the wrong wire type", err);
         }
         seal->covered = slv_view_head(input, input.len - in.rest.len);
-        SLV_TRY(parse_message(field.bytes, seal, err));
+        SLV_TRY(slv_seal_message_parse(field.bytes, seal, err));
         return read_signature(&in, seal, err);
     }
     return SLV_OK;
@@ -116,11 +137,12 @@ slv_status slv_seal_digest(const slv_header *header, slv_view covered,
     return slv_hash_finish(&hash, digest, err);
 }
 
-slv_status slv_seal_verify(const slv_key *key, const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
-                           slv_view signature, slv_error *err)
+slv_status slv_seal_verify(slv_seal_kind kind, const slv_key *key,
+                           const uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_view signature,
+                           slv_error *err)
 {
-    return slv_key_verify(key, SLV_VIEW(digest, SLV_SEAL_DIGEST_BYTES), SLV_SEAL_CONTEXT, signature,
-                          err);
+    return slv_key_verify(key, SLV_VIEW(digest, SLV_SEAL_DIGEST_BYTES), slv_seal_context(kind),
+                          signature, err);
 }
 
 slv_status slv_seal_extension_parse(slv_view bytes, slv_seal_extension *extension, slv_error *err)

@@ -1,4 +1,5 @@
-/* The seal: two fields at the end of a proposal's input. docs/formats.md has the layout. */
+/* What every seal has, and the request seal: two fields at the end of a proposal's input.
+ * docs/formats.md has the layout. */
 #ifndef SLV_EVIDENCE_FORMATS_SEAL_H
 #define SLV_EVIDENCE_FORMATS_SEAL_H
 
@@ -7,7 +8,7 @@
 #include "fabric/proposal.h"
 
 #define SLV_SEAL_VERSION      1
-#define SLV_SEAL_CONTEXT      SLV_LITERAL("selvage seal v1")
+#define SLV_SEAL_CONTEXT      SLV_LITERAL("selvage seal v1") /* of a request seal */
 #define SLV_SEAL_DIGEST_BYTES SLV_SHA384_BYTES
 #define SLV_SEAL_SALT_BYTES   32
 #define SLV_TRANSIENT_MAX     1024 /* entries in one proposal */
@@ -25,14 +26,26 @@ typedef enum slv_seal_mode {
 const char *slv_seal_mode_name(slv_seal_mode mode);
 SLV_MUST_CHECK slv_status slv_seal_mode_parse(slv_view name, slv_seal_mode *mode, slv_error *err);
 
-/* Borrows from the input that it was read from. */
+typedef enum slv_seal_kind {
+    SLV_REQUEST_SEAL,
+    SLV_TRANSACTION_SEAL, /* envelope_seal.h has these two */
+    SLV_ENDORSEMENT_SEAL,
+} slv_seal_kind;
+
+/* "request", "transaction" or "endorsement". */
+const char *slv_seal_kind_name(slv_seal_kind kind);
+/* The context string of its signature. */
+slv_view slv_seal_context(slv_seal_kind kind);
+
+/* Borrows from the bytes that it was read from. */
 typedef struct slv_seal {
     bool present;
+    slv_seal_kind kind;
     slv_seal_mode mode;
     slv_view key_id;
     slv_view transient; /* the MAC of the transient data; empty without any */
-    slv_view covered;   /* the input up to the end of the seal field */
-    slv_view signature; /* empty in roll-up mode */
+    slv_view covered;   /* of a request seal: the input up to the end of the seal field */
+    slv_view signature; /* a block has none in roll-up mode */
 } slv_seal;
 
 /* An input with neither field gives `present` false. A seal that is damaged in any way is
@@ -44,7 +57,7 @@ SLV_MUST_CHECK slv_status slv_seal_digest(const slv_header *header, slv_view cov
                                           uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_error *err);
 
 /* SLV_E_VERIFY unless `signature` is this key's over the digest. */
-SLV_MUST_CHECK slv_status slv_seal_verify(const slv_key *key,
+SLV_MUST_CHECK slv_status slv_seal_verify(slv_seal_kind kind, const slv_key *key,
                                           const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                                           slv_view signature, slv_error *err);
 
@@ -76,6 +89,7 @@ SLV_MUST_CHECK slv_status slv_seal_apply(const slv_proposed *proposed, const slv
 
 /* The Seal message, from `mode`, `key_id` and `transient`. */
 void slv_write_seal_message(slv_writer *out, const slv_seal *seal);
+SLV_MUST_CHECK slv_status slv_seal_message_parse(slv_view message, slv_seal *seal, slv_error *err);
 
 SLV_MUST_CHECK slv_status slv_transient_mac(slv_pb_list transient, slv_view salt,
                                             uint8_t mac[SLV_SHA384_BYTES], slv_error *err);

@@ -1,6 +1,8 @@
 /* What a trust file says about a key. */
 #include "evidence/formats/trust.h"
 
+#include <strings.h>
+
 void slv_trust_clear(slv_trust *trust)
 {
     for (size_t i = 0; i < trust->root_count; i++) {
@@ -19,6 +21,31 @@ slv_algorithm_names slv_algorithms_list(slv_algorithms algorithms)
         }
     }
     return list;
+}
+
+static const char *const level_names[] = {
+    [SLV_SEAL_REQUESTS] = "requests",
+    [SLV_SEAL_TRANSACTIONS] = "transactions",
+    [SLV_SEAL_EVERYTHING] = "everything",
+};
+
+const char *slv_seal_level_name(slv_seal_level level)
+{
+    return level_names[level];
+}
+
+slv_status slv_seal_level_parse(slv_view name, slv_seal_level *level, slv_error *err)
+{
+    for (size_t i = 0; i < SLV_COUNT(level_names); i++) {
+        if (name.len == strlen(level_names[i]) &&
+            !strncasecmp((const char *)name.data, level_names[i], name.len)) {
+            *level = (slv_seal_level)i;
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_USAGE,
+                    SLV_HINT("seals can be due on requests, transactions or everything"),
+                    "unknown kind of seals '%.*s'", SLV_SHOW(name));
 }
 
 const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id)

@@ -7,7 +7,7 @@
 #include "fabric/name.h"
 #include "fabric/proposal.h"
 
-#define SLV_TRUST_VERSION          1
+#define SLV_TRUST_VERSION          2
 #define SLV_ROLLUP_DEADLINE_BLOCKS 10000 /* by default */
 #define SLV_NO_LAST_BLOCK          UINT64_MAX
 
@@ -46,6 +46,18 @@ typedef struct slv_exemption {
     slv_name_pattern pattern;
 } slv_exemption;
 
+/* Which seals a rule asks for. Each asks for more than the one before. */
+typedef enum slv_seal_level {
+    SLV_SEAL_REQUESTS,     /* a request seal, or a transaction seal */
+    SLV_SEAL_TRANSACTIONS, /* a transaction seal; from version 2 */
+    SLV_SEAL_EVERYTHING,   /* that, and a seal beside each endorsement */
+} slv_seal_level;
+
+/* "requests", "transactions" or "everything". */
+const char *slv_seal_level_name(slv_seal_level level);
+SLV_MUST_CHECK slv_status slv_seal_level_parse(slv_view name, slv_seal_level *level,
+                                               slv_error *err);
+
 typedef struct slv_rule {
     const char *chaincode;
     slv_block_range blocks;
@@ -54,11 +66,15 @@ typedef struct slv_rule {
     slv_algorithms algorithms;
     slv_exemption *exempt;
     size_t exempt_count;
+    slv_seal_level level;
+    const char **endorser_msp_ids; /* whose endorsements it asks seals of; none means all */
+    size_t endorser_msp_count;
 } slv_rule;
 
 /* Start from {0}. Read-only once it is parsed. */
 typedef struct slv_trust {
     uint8_t file_hash[SLV_SHA384_BYTES]; /* of the file's bytes, to compare out of band */
+    uint64_t version;
     const char *channel;
     uint8_t genesis[SLV_GENESIS_BYTES]; /* the header hash of block 0 */
     const char *registry;

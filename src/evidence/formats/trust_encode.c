@@ -38,7 +38,11 @@ static void write_rule(slv_writer *out, const slv_rule *rule)
 {
     write_entry(out, "  - chaincode", rule->chaincode);
     write_range(out, rule->blocks);
+    if (rule->level != SLV_SEAL_REQUESTS) {
+        write_entry(out, "    seals", slv_seal_level_name(rule->level));
+    }
     write_list(out, "msp_ids", rule->msp_ids, rule->msp_count);
+    write_list(out, "endorser_msp_ids", rule->endorser_msp_ids, rule->endorser_msp_count);
     if (rule->algorithms != SLV_POST_QUANTUM_ALGORITHMS) {
         slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
         write_list(out, "algorithms", algorithms.names, algorithms.count);
@@ -70,8 +74,8 @@ slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *
     slv_write_format(out,
                      "# A Selvage trust file. Exchange it out of band, and compare the hash that\n"
                      "# `selvage trust show` prints.\n"
-                     "version: %d\n",
-                     SLV_TRUST_VERSION);
+                     "version: %" PRIu64 "\n",
+                     SLV_OR(trust->version, 1));
     write_entry(out, "channel", trust->channel);
     slv_write_format(out, "genesis: \"%s\"\n", slv_hex(SLV_VIEW_OF(trust->genesis)).text);
     write_entry(out, "registry", trust->registry);

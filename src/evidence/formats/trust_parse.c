@@ -132,18 +132,43 @@ static slv_status refuse_empty(const slv_yaml *rule, const char *key, slv_error 
     return SLV_OK;
 }
 
-static slv_status read_msps(const slv_yaml *node, slv_trust *trust, slv_rule *rule, slv_error *err)
+static slv_status read_msps(const slv_yaml *node, const char *key, slv_trust *trust,
+                            const char ***msp_ids, size_t *count, slv_error *err)
 {
     slv_yaml_items items;
     void *array;
-    SLV_TRY(refuse_empty(node, "msp_ids", err));
-    SLV_TRY(open_list(node, "msp_ids", sizeof(const char *), &trust->arena, &items, &array, err));
-    rule->msp_ids = array;
-    rule->msp_count = items.count;
+    SLV_TRY(refuse_empty(node, key, err));
+    SLV_TRY(open_list(node, key, sizeof(const char *), &trust->arena, &items, &array, err));
+    *msp_ids = array;
+    *count = items.count;
     for (size_t i = 0; i < items.count; i++, items.node = items.node->next) {
-        SLV_TRY(read_known_msp(items.node, trust, &rule->msp_ids[i], err));
+        SLV_TRY(read_known_msp(items.node, trust, &(*msp_ids)[i], err));
     }
     return SLV_OK;
+}
+
+static slv_status read_level(const slv_yaml *node, slv_trust *trust, slv_rule *rule, slv_error *err)
+{
+    const slv_yaml *seals = slv_yaml_find(node, "seals");
+    if (seals && trust->version < 2) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("run `selvage trust upgrade`"),
+                        "line %zu: seals: this takes version 2 of the trust file", seals->line);
+    }
+    if (seals) {
+        const char *name;
+        SLV_TRY(slv_yaml_scalar(seals, &name, err));
+        if (slv_seal_level_parse(slv_view_text(name), &rule->level, err) != SLV_OK) {
+            SLV_TRY_AT(SLV_E_FORMAT, seals, err);
+        }
+    }
+    const slv_yaml *endorsers = slv_yaml_find(node, "endorser_msp_ids");
+    if (endorsers && rule->level != SLV_SEAL_EVERYTHING) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("add `seals: everything` to the rule"),
+                        "line %zu: endorser_msp_ids: this rule asks no seals of endorsers",
+                        endorsers->line);
+    }
+    return read_msps(node, "endorser_msp_ids", trust, &rule->endorser_msp_ids,
+                     &rule->endorser_msp_count, err);
 }
 
 static slv_status read_algorithms(const slv_yaml *node, slv_rule *rule, slv_error *err)
@@ -190,10 +215,10 @@ static slv_status read_exemptions(const slv_yaml *node, slv_arena *arena, slv_ru
 
 static slv_status read_rule(const slv_yaml *node, slv_trust *trust, slv_rule *rule, slv_error *err)
 {
-    SLV_TRY(slv_yaml_check_keys(
-        node,
-        SLV_YAML_KEYS("chaincode", "from_block", "to_block", "msp_ids", "algorithms", "exempt"),
-        err));
+    SLV_TRY(slv_yaml_check_keys(node,
+                                SLV_YAML_KEYS("chaincode", "from_block", "to_block", "msp_ids",
+                                              "algorithms", "exempt", "seals", "endorser_msp_ids"),
+                                err));
     SLV_TRY(require_name(node, "chaincode", &rule->chaincode, err));
     if (strcmp(rule->chaincode, trust->registry) == 0) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("remove this rule"),
@@ -201,7 +226,8 @@ static slv_status read_rule(const slv_yaml *node, slv_trust *trust, slv_rule *ru
                         node->line);
     }
     SLV_TRY(read_range(node, &rule->blocks, err));
-    SLV_TRY(read_msps(node, trust, rule, err));
+    SLV_TRY(read_msps(node, "msp_ids", trust, &rule->msp_ids, &rule->msp_count, err));
+    SLV_TRY(read_level(node, trust, rule, err));
     SLV_TRY(read_algorithms(node, rule, err));
     return read_exemptions(node, &trust->arena, rule, err);
 }
@@ -220,15 +246,14 @@ static slv_status read_rules(const slv_yaml *file, slv_trust *trust, slv_error *
 }
 
 /* Comes before the check for unknown keys, which a newer version may well have. */
-static slv_status check_version(const slv_yaml *file, slv_error *err)
+static slv_status read_version(const slv_yaml *file, slv_trust *trust, slv_error *err)
 {
     if (!slv_yaml_find(file, "version")) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("`selvage trust create` writes one"),
                         "this is not a trust file: it has no 'version'");
     }
-    uint64_t version = 0;
-    SLV_TRY(slv_yaml_get_u64(file, "version", &version, err));
-    return slv_format_version_check("trust file", version, SLV_TRUST_VERSION, err);
+    SLV_TRY(slv_yaml_get_u64(file, "version", &trust->version, err));
+    return slv_format_version_check("trust file", trust->version, SLV_TRUST_VERSION, err);
 }
 
 static slv_status decode_genesis(const char *text, uint8_t genesis[SLV_GENESIS_BYTES],
@@ -286,7 +311,7 @@ slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
     const slv_yaml *file;
     SLV_TRY(slv_hash_once(SLV_SHA384, text, trust->file_hash, err));
     SLV_TRY(slv_yaml_parse(text, &trust->arena, &file, err));
-    SLV_TRY(check_version(file, err));
+    SLV_TRY(read_version(file, trust, err));
     SLV_TRY(slv_yaml_check_keys(file,
                                 SLV_YAML_KEYS("version", "channel", "genesis", "registry",
                                               "rollup_deadline_blocks", "roots", "rules",

@@ -363,7 +363,8 @@ static slv_status add(slv_keyring *keyring, slv_view bytes, arrival came, slv_er
     SLV_TRY(slv_record_parse(bytes, &record, err));
     switch (record.kind) {
     case SLV_RECORD_ENROLMENT:
-        if (!came.valid) {
+        /* An orderer's blocks have no codes, and from version 2 those must serve too. */
+        if (!came.valid && record.version == 1) {
             return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                             "the enrolment is in an invalid transaction");
         }

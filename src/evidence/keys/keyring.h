@@ -30,8 +30,8 @@ SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
 void slv_keyring_forget_client_signatures(slv_keyring *keyring);
 
 /* Offers one argument of a `put`, after its signer's enrolment. `valid` is that of its transaction:
- * a revocation counts either way, an enrolment only if valid. What is offered twice counts from the
- * earlier block, whichever comes first.
+ * a revocation counts either way, and so does an enrolment from version 2. What is offered twice
+ * counts from the earlier block, whichever comes first.
  *
  * SLV_OK: accepted.
  * SLV_E_VERIFY: ignored, and `err` says why. Anyone can post junk, so this is no finding.
@@ -75,10 +75,11 @@ typedef struct slv_key_use {
     slv_view msp_id;
     slv_view key_id;
     slv_role role;
-    const slv_creator *creator; /* for a client; NULL to take any identity */
+    const slv_creator *creator; /* for a key that seals; NULL to take any identity */
     uint64_t block;
     int64_t time_s;
     const slv_credential *bound; /* one that is known to name that creator, or NULL */
+    bool binds_attributes;       /* only an enrolment from version 2 will do */
 } slv_key_use;
 
 /* Whether the key is good for that use, by the records so far. With a fault, `why` says more.

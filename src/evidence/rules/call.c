@@ -137,7 +137,10 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
         if (exempts(rule, creator)) {
             requirement->exempt = true;
         } else {
-            requirement->rule = requirement->rule ? requirement->rule : rule;
+            if (!requirement->rule || rule->level > requirement->level) {
+                requirement->rule = rule;
+                requirement->level = rule->level;
+            }
             requirement->forbidden |= ~rule->algorithms;
         }
     }

@@ -38,6 +38,7 @@ SLV_MUST_CHECK slv_status slv_call_check(const slv_trust *trust, const slv_heade
 /* What the rules ask of one transaction. Start from {0}, and add each chaincode that it writes. */
 typedef struct slv_requirement {
     const slv_rule *rule;     /* a rule that requires a seal, or NULL */
+    slv_seal_level level;     /* the most that any such rule asks for */
     slv_algorithms forbidden; /* by any rule that requires one */
     bool exempt;              /* a rule would require one, but for its exempt identities */
     bool unlisted_msp;        /* a rule is in force, but not for the creator's MSP */

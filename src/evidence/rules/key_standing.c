@@ -229,8 +229,16 @@ static bool is_candidate(const slv_kept_enrolment *kept, slv_role role, uint64_t
     return kept->credential.enrolment.role == role && kept->credential.block <= block;
 }
 
-static void explain_unknown(const slv_keyring *keyring, const slv_key_use *use, slv_error *why)
+static void explain_unknown(const slv_keyring *keyring, const slv_key_use *use, bool has_version_1,
+                            slv_error *why)
 {
+    if (has_version_1) {
+        slv_error_set(why, SLV_E_VERIFY, SLV_HINT("run `selvage upgrade-keys`"),
+                      "key %s has only an enrolment of version 1, which serves no rule on more than"
+                      " requests",
+                      slv_hex(use->key_id).text);
+        return;
+    }
     if (!slv_trust_find_msp(keyring->trust, use->msp_id)) {
         slv_error_set(why, SLV_E_VERIFY, SLV_HINT("add that organisation's root to the trust file"),
                       "key %s is unknown: the trust file has no root for %.*s",
@@ -249,10 +257,15 @@ slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
 {
     *credential = NULL;
     slv_fault fault = SLV_FAULT_UNKNOWN_KEY;
+    bool has_version_1 = false;
     const slv_key_entry *entry = slv_keyring_entry(keyring, use->msp_id, use->key_id);
     for (const slv_kept_enrolment *kept = entry ? entry->enrolments : NULL; kept;
          kept = kept->next_of_key) {
         if (!is_candidate(kept, use->role, use->block)) {
+            continue;
+        }
+        if (use->binds_attributes && kept->credential.enrolment.version < 2) {
+            has_version_1 = true;
             continue;
         }
         bool first = fault == SLV_FAULT_UNKNOWN_KEY;
@@ -269,7 +282,7 @@ slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
         }
     }
     if (fault == SLV_FAULT_UNKNOWN_KEY) {
-        explain_unknown(keyring, use, why);
+        explain_unknown(keyring, use, has_version_1, why);
     }
     return fault;
 }

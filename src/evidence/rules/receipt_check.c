@@ -87,6 +87,8 @@ static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_
     SLV_TRY(slv_call_check(trust, header, &proven->transaction, &effects, err));
     const slv_case subject = {.header = header,
                               .input = proven->transaction.proposal.input,
+                              .envelope = &proven->envelope,
+                              .genesis = SLV_VIEW_OF(trust->genesis),
                               .requirement =
                                   slv_call_requirement(trust, header, &proven->transaction,
                                                        &effects, true, receipt->block),

@@ -30,7 +30,8 @@ static bool allows_algorithm(const slv_trust *trust, const slv_rollup_case *subj
 
 static bool entitles(const slv_credential *successor, const slv_rollup_case *subject)
 {
-    if (successor->enrolment.role != SLV_ROLE_CLIENT || successor->block > subject->rollup_block) {
+    if (successor->enrolment.role != subject->sealer->enrolment.role ||
+        successor->block > subject->rollup_block) {
         return false;
     }
     if (!slv_enrolments_share_identity(&successor->enrolment, &subject->sealer->enrolment)) {
@@ -86,10 +87,14 @@ slv_status slv_rollup_find_signer(const slv_record_origin *origin, uint64_t bloc
     if (!slv_view_equal(origin->genesis, SLV_VIEW_OF(keyring->trust->genesis))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is for another channel");
     }
-    const slv_key_use use = {.msp_id = origin->msp_id,
-                             .key_id = origin->signer_id,
-                             .role = SLV_ROLE_CLIENT,
-                             .block = block};
+    slv_key_use use = {.msp_id = origin->msp_id,
+                       .key_id = origin->signer_id,
+                       .role = SLV_ROLE_CLIENT,
+                       .block = block};
+    const slv_credential *role = slv_keyring_role_of(keyring, use.msp_id, use.key_id, block);
+    if (role && role->enrolment.role == SLV_ROLE_ENDORSER) {
+        use.role = SLV_ROLE_ENDORSER;
+    }
     slv_fault fault = slv_keyring_check(keyring, &use, credential, err);
     return fault == SLV_FAULT_UNKNOWN_KEY ? SLV_E_VERIFY : SLV_OK;
 }

@@ -31,6 +31,33 @@ slv_verdict_outcome slv_outcome_under(const slv_key *key)
                                                                  : SLV_OUTCOME_CLASSICAL;
 }
 
+/* A guard sees a proposal, and can ask for no more than a request seal. */
+static bool asks_for_transaction_seal(const slv_case *subject)
+{
+    return subject->envelope && subject->requirement.level != SLV_SEAL_REQUESTS;
+}
+
+static slv_status read_seal(const slv_case *subject, slv_seal *seal, slv_error *err)
+{
+    if (subject->seal) {
+        *seal = *subject->seal;
+        return SLV_OK;
+    }
+    if (asks_for_transaction_seal(subject)) {
+        return slv_transaction_seal_read(subject->envelope, seal, err);
+    }
+    return subject->envelope ? slv_creator_seal_read(subject->envelope, subject->input, seal, err)
+                             : slv_seal_read(subject->input, seal, err);
+}
+
+static slv_status digest_of(const slv_case *subject, const slv_seal *seal,
+                            uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_error *err)
+{
+    return subject->envelope
+               ? slv_creator_seal_digest(subject->envelope, subject->genesis, seal, digest, err)
+               : slv_seal_digest(subject->header, seal->covered, digest, err);
+}
+
 static slv_status find_key(const slv_case *subject, const slv_key_source *source,
                            slv_verdict *verdict)
 {
@@ -51,6 +78,7 @@ static slv_status find_key(const slv_case *subject, const slv_key_source *source
         .bound = subject->done ? subject->done->bound : NULL,
         .block = subject->block,
         .time_s = subject->time_s,
+        .binds_attributes = asks_for_transaction_seal(subject),
     };
     slv_fault fault = slv_keyring_check(source->keyring, &use, &verdict->credential, &verdict->why);
     if (fault != SLV_FAULT_NONE && fault != SLV_FAULT_REVOKED_KEY) {
@@ -76,7 +104,8 @@ static slv_status check_algorithm(const slv_requirement *requirement, slv_verdic
 
 static slv_status check_signature(slv_view signature, slv_verdict *verdict)
 {
-    slv_status status = slv_seal_verify(verdict->key, verdict->digest, signature, &verdict->why);
+    slv_status status = slv_seal_verify(verdict->seal.kind, verdict->key, verdict->digest,
+                                        signature, &verdict->why);
     if (status == SLV_E_VERIFY) {
         verdict->fault = SLV_FAULT_BAD_SIGNATURE;
         return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("change nothing after sealing"),
@@ -106,22 +135,23 @@ static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
         return SLV_OK;
     }
     verdict->fault = SLV_FAULT_MISSING_SEAL;
+    const char *chaincode = subject->requirement.rule->chaincode;
+    const slv_view msp_id = subject->header->creator.msp_id;
+    if (asks_for_transaction_seal(subject)) {
+        return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("send it through `selvage proxy`"),
+                        "a member of %.*s writes to %s without a transaction seal",
+                        SLV_SHOW(msp_id), chaincode);
+    }
     return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("seal the proposal before signing it"),
-                    "a member of %.*s writes to %s without a seal",
-                    SLV_SHOW(subject->header->creator.msp_id),
-                    subject->requirement.rule->chaincode);
+                    "a member of %.*s writes to %s without a seal", SLV_SHOW(msp_id), chaincode);
 }
 
 static slv_status examine(const slv_case *subject, const slv_key_source *source,
                           slv_verdict *verdict)
 {
     const slv_seal *seal = &verdict->seal;
-    if (subject->seal) {
-        verdict->seal = *subject->seal;
-    } else {
-        SLV_TRY(blame(verdict, SLV_FAULT_INVALID_SEAL,
-                      slv_seal_read(subject->input, &verdict->seal, &verdict->why)));
-    }
+    SLV_TRY(
+        blame(verdict, SLV_FAULT_INVALID_SEAL, read_seal(subject, &verdict->seal, &verdict->why)));
     if (!seal->present) {
         return check_unsealed(subject, verdict);
     }
@@ -132,13 +162,13 @@ static slv_status examine(const slv_case *subject, const slv_key_source *source,
     if (done) {
         memcpy(verdict->digest, done->digest, sizeof verdict->digest);
     } else {
-        SLV_TRY(slv_seal_digest(subject->header, seal->covered, verdict->digest, &verdict->why));
+        SLV_TRY(digest_of(subject, seal, verdict->digest, &verdict->why));
     }
 
     slv_verdict_outcome outcome = slv_outcome_under(verdict->key);
     if (subject->proposal) {
         SLV_TRY(check_proposal(subject->proposal, verdict));
-    } else if (seal->mode != SLV_SEAL_INLINE) {
+    } else if (!seal->signature.len) {
         outcome = SLV_OUTCOME_PENDING;
     } else if (!done || !done->signature_is_good) {
         SLV_TRY(check_signature(seal->signature, verdict));
@@ -161,12 +191,10 @@ static bool enrolled_key_signed(const slv_case *subject, const slv_keyring *keyr
     }
     /* In roll-up mode a proposal has the signature, and a block does not. */
     const slv_seal *seal = &verdict->seal;
-    slv_view signature = SLV_EMPTY;
+    slv_view signature = seal->signature;
     slv_seal_extension extension;
-    if (seal->mode == SLV_SEAL_INLINE) {
-        signature = seal->signature;
-    } else if (subject->proposal &&
-               slv_seal_extension_parse(subject->proposal->extension, &extension, NULL) == SLV_OK) {
+    if (!signature.len && subject->proposal &&
+        slv_seal_extension_parse(subject->proposal->extension, &extension, NULL) == SLV_OK) {
         signature = extension.signature;
     }
     if (!signature.len) {
@@ -176,8 +204,8 @@ static bool enrolled_key_signed(const slv_case *subject, const slv_keyring *keyr
         slv_keyring_first_of_key(keyring, subject->header->creator.msp_id, seal->key_id);
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
     /* A check that could not be made excuses nothing. */
-    return slv_seal_digest(subject->header, seal->covered, digest, NULL) != SLV_OK ||
-           slv_seal_verify(enrolled->key, digest, signature, NULL) != SLV_E_VERIFY;
+    return digest_of(subject, seal, digest, NULL) != SLV_OK ||
+           slv_seal_verify(seal->kind, enrolled->key, digest, signature, NULL) != SLV_E_VERIFY;
 }
 
 slv_status slv_judge(const slv_case *subject, const slv_key_source *source, slv_verdict *verdict,

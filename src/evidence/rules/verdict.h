@@ -2,7 +2,7 @@
 #ifndef SLV_EVIDENCE_RULES_VERDICT_H
 #define SLV_EVIDENCE_RULES_VERDICT_H
 
-#include "evidence/formats/seal.h"
+#include "evidence/formats/envelope_seal.h"
 #include "evidence/keys/keyring.h"
 #include "evidence/rules/call.h"
 
@@ -19,7 +19,10 @@ typedef struct slv_seal_work {
 typedef struct slv_case {
     const slv_header *header;
     slv_view input;
-    const slv_seal *seal; /* what slv_seal_read found in that, or NULL to read it now */
+    const slv_seal *seal; /* the creator's, or NULL to read it now */
+    /* Set once the transaction has an envelope, which may carry a transaction seal. */
+    const slv_envelope *envelope;
+    slv_view genesis;
     slv_requirement requirement;
     uint64_t block; /* where it is, or the next block for a proposal */
     int64_t time_s; /* what expiry is judged by */

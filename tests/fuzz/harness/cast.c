@@ -118,8 +118,8 @@ const slv_trust *cast_trust(void)
                         {"Org2MSP", key_of(5), {2, 4}}};
     slv_exemption exempt = {.msp_id = "Org1MSP", .subject = "CN=batch"};
     const char *msp_ids[] = {"Org1MSP"};
-    slv_rule rule = {
-        "asset", {1, SLV_NO_LAST_BLOCK}, msp_ids, 1, SLV_POST_QUANTUM_ALGORITHMS, &exempt, 1};
+    slv_rule rule = {"asset", {1, SLV_NO_LAST_BLOCK}, msp_ids, 1, SLV_POST_QUANTUM_ALGORITHMS,
+                     &exempt, .exempt_count = 1};
     slv_trust draft = {.channel = "lab",
                        .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .rollup_deadline_blocks = 2,
@@ -147,7 +147,8 @@ void cast_enrol(slv_keyring *keyring)
                                          SLV_ROLE_CLIENT,
                                          CAST_NOW_S + SLV_DAY_S,
                                          name,
-                                         name};
+                                         name,
+                                         .version = 1};
         MUST(slv_enrolment_sign(&enrolment, cast_key(0), &record, ERR));
         MUST(slv_keyring_add(keyring, slv_writer_view(&record), 1, true, ERR));
         slv_writer_truncate(&record, 0);

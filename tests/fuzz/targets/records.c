@@ -105,8 +105,7 @@ static void check_standing(const slv_credential *credential)
                              credential->enrolment.role,
                              NULL,
                              block,
-                             CAST_NOW_S,
-                             NULL};
+                             .time_s = CAST_NOW_S};
     REQUIRE(slv_keyring_check(other, &use, &(const slv_credential *){NULL}, &why) ==
             SLV_FAULT_NONE);
     fuzz_reach(slv_credential_is_revived(credential) ? "revived" : "in good standing");

@@ -27,8 +27,14 @@ static void make_trust(void)
     static slv_exemption exempt = {.msp_id = "Org1MSP", .subject = "CN=batch"};
     static const char *msp_ids[] = {"Org1MSP"};
     static slv_rule rules[] = {
-        {"asset", {1, SLV_NO_LAST_BLOCK}, msp_ids, 1, SLV_POST_QUANTUM_ALGORITHMS, &exempt, 1},
-        {"late", {3, SLV_NO_LAST_BLOCK}, NULL, 0, SLV_POST_QUANTUM_ALGORITHMS, NULL, 0},
+        {"asset",
+         {1, SLV_NO_LAST_BLOCK},
+         msp_ids,
+         1,
+         SLV_POST_QUANTUM_ALGORITHMS,
+         &exempt,
+         .exempt_count = 1},
+        {"late", {3, SLV_NO_LAST_BLOCK}, .algorithms = SLV_POST_QUANTUM_ALGORITHMS},
     };
     roots[0] = (slv_root){"Org1MSP", root, {0, SLV_NO_LAST_BLOCK}};
     slv_trust draft = {.channel = FORGE_CHANNEL,

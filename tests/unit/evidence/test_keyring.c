@@ -54,7 +54,8 @@ static slv_record_origin origin_in(const char *msp_id)
 static slv_enrolment enrolment_of(int key, slv_role role)
 {
     slv_view name = role == SLV_ROLE_CLIENT ? user.name : SLV_EMPTY;
-    return (slv_enrolment){origin_in(ORG1), slv_key_public_der(keys[key]), role, LATER, name, name};
+    return (slv_enrolment){origin_in(ORG1), slv_key_public_der(keys[key]), role, LATER, name, name,
+                           .version = 1};
 }
 
 static slv_view sign(slv_enrolment enrolment, int signer)
@@ -94,8 +95,8 @@ static const char *used_by(const forge_client *client, uint64_t block, int64_t t
 {
     slv_creator creator;
     assert_ok(slv_creator_parse(client->creator, &creator, &test_error));
-    const slv_key_use use = {
-        creator.msp_id, slv_key_id(keys[CLIENT]), SLV_ROLE_CLIENT, &creator, block, time_s, NULL};
+    const slv_key_use use = {creator.msp_id, slv_key_id(keys[CLIENT]), SLV_ROLE_CLIENT, &creator,
+                             block,          .time_s = time_s};
     return slv_fault_name(slv_keyring_check(keyring, &use, &found, &test_error));
 }
 
@@ -179,7 +180,7 @@ TEST(ignores_a_record_with_any_byte_changed_or_missing)
 
 TEST(says_when_a_record_is_too_new)
 {
-    assert_fails(offer(test_hex("080210011a0100220100"), 1), SLV_E_UNSUPPORTED, "version 2");
+    assert_fails(offer(test_hex("080310011a0100220100"), 1), SLV_E_UNSUPPORTED, "version 3");
     assert_fails(offer(test_hex("080110091a0100220100"), 1), SLV_E_UNSUPPORTED, "kind 9");
 }
 

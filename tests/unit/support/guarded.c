@@ -67,7 +67,7 @@ slv_view guarded_enrolment(const slv_key *key, slv_role role, const slv_key *sig
 {
     slv_view name = role == SLV_ROLE_CLIENT ? world.user.name : SLV_EMPTY;
     const slv_enrolment fields = {
-        origin(), slv_key_public_der(key), role, FORGE_NOW_S + SLV_DAY_S, name, name};
+        origin(), slv_key_public_der(key), role, FORGE_NOW_S + SLV_DAY_S, name, name, .version = 1};
     slv_writer out = {0};
     assert_ok(slv_enrolment_sign(&fields, signer, &out, &test_error));
     return forge_keep(&out);

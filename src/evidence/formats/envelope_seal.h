@@ -1,0 +1,76 @@
+/* Seals that ride in fields of the Envelope, beside the payload: the creator's transaction seal,
+ * and one for each endorsement. docs/formats.md has the layout. */
+#ifndef SLV_EVIDENCE_FORMATS_ENVELOPE_SEAL_H
+#define SLV_EVIDENCE_FORMATS_ENVELOPE_SEAL_H
+
+#include "evidence/formats/seal.h"
+#include "fabric/transaction.h"
+
+/* Field numbers in Envelope that Fabric does not know, and so keeps. Those above are ours too. */
+#define SLV_FIELD_TRANSACTION_SEAL 1001
+#define SLV_FIELD_ENDORSEMENT_SEAL 1002
+
+/* A longer first argument is data, and names no function. */
+#define SLV_FUNCTION_MAX_BYTES 1024
+
+/* What a seal is about. It is all that a signer needs to apply its policy and to sign, so a
+ * transaction of any size costs the signer the same, and its arguments never reach it. */
+typedef struct slv_seal_subject {
+    slv_seal_kind kind;
+    slv_view genesis;
+    uint8_t hash[SLV_SHA384_BYTES]; /* of the Payload, or of the ProposalResponsePayload */
+
+    slv_view channel_header; /* these three for a transaction */
+    slv_view signature_header;
+    slv_view function;
+
+    slv_view endorser;  /* these two for an endorsement: a SerializedIdentity, */
+    slv_view transient; /* and the MAC of the proposal's transient data, if it has any */
+} slv_seal_subject;
+
+/* Of an envelope of any type. Both borrow from what they are given. */
+SLV_MUST_CHECK slv_status slv_transaction_subject(const slv_envelope *envelope, slv_view genesis,
+                                                  slv_seal_subject *subject, slv_error *err);
+SLV_MUST_CHECK slv_status slv_endorsement_subject(slv_view response, slv_view endorser,
+                                                  slv_view genesis, slv_seal_subject *subject,
+                                                  slv_error *err);
+
+/* One seal: the value of either field. Fails as slv_seal_read does. In roll-up mode it may have a
+ * signature or not; `covered` is the same seal without one. */
+SLV_MUST_CHECK slv_status slv_envelope_seal_parse(slv_view message, slv_seal_kind kind,
+                                                  slv_seal *seal, slv_error *err);
+
+/* What the key signs, and a roll-up lists. */
+SLV_MUST_CHECK slv_status slv_envelope_seal_digest(const slv_seal_subject *subject,
+                                                   const slv_seal *seal,
+                                                   uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                                   slv_error *err);
+
+/* Appends a seal with its signature, in either mode. */
+SLV_MUST_CHECK slv_status slv_envelope_seal_make(const slv_seal_subject *subject,
+                                                 const slv_sealing *how, slv_writer *message,
+                                                 uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                                 slv_error *err);
+
+/* Adds a seal to the Envelope that `out` ends in. In roll-up mode the signature is left out. Add
+ * the transaction's first, and then one for each endorsement in their order, `present` or not. */
+void slv_write_envelope_seal(slv_writer *out, const slv_seal *seal);
+
+/* `present` is false if the envelope has none. */
+SLV_MUST_CHECK slv_status slv_transaction_seal_read(const slv_envelope *envelope, slv_seal *seal,
+                                                    slv_error *err);
+
+/* The seal that stands for a call's creator: its transaction seal if that is well formed, or else
+ * whatever its request has. Nothing signs an Envelope's other fields, so junk there is no seal. */
+SLV_MUST_CHECK slv_status slv_creator_seal_read(const slv_envelope *envelope, slv_view input,
+                                                slv_seal *seal, slv_error *err);
+/* The digest of a seal of either kind. */
+SLV_MUST_CHECK slv_status slv_creator_seal_digest(const slv_envelope *envelope, slv_view genesis,
+                                                  const slv_seal *seal,
+                                                  uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                                  slv_error *err);
+
+/* Whether it has any field whose number is ours. */
+bool slv_envelope_has_seal_fields(const slv_envelope *envelope);
+
+#endif
