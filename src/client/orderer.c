@@ -74,7 +74,8 @@ slv_status slv_orderer_broadcast(slv_orderer *orderer, slv_view envelope, slv_er
     SLV_AUTO(slv_writer_clear) slv_writer answer = {0};
     SLV_TRY(slv_peer_stream_open(orderer->broadcast, BROADCAST_PATH, err));
     slv_peer_stream_send(orderer->broadcast, envelope, true);
-    slv_status status = slv_peer_link_await(orderer->link, orderer->broadcast, &answer, err);
+    slv_status status =
+        slv_peer_stream_await(orderer->broadcast, orderer->link->timeout_ms, &answer, err);
     slv_peer_stream_close(orderer->broadcast);
     SLV_TRY(status);
     return read_broadcast_answer(slv_writer_view(&answer), err);
@@ -97,7 +98,8 @@ slv_status slv_orderer_seek(slv_orderer *orderer, slv_seek seek, slv_error *err)
 slv_status slv_orderer_next(slv_orderer *orderer, slv_block *block, slv_error *err)
 {
     slv_delivered delivered;
-    SLV_TRY(slv_peer_link_await(orderer->link, orderer->blocks, &orderer->message, err));
+    SLV_TRY(
+        slv_peer_stream_await(orderer->blocks, orderer->link->timeout_ms, &orderer->message, err));
     SLV_TRY(slv_deliver_read_block(slv_writer_view(&orderer->message), orderer->next_block,
                                    &delivered, err));
     *block = delivered.block;

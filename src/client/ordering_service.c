@@ -67,6 +67,7 @@ static slv_status new_client(const slv_ordering_config *config, slv_orderer_endp
 {
     slv_connection connection = *config->connection;
     connection.peer = endpoint.address;
+    connection.fallback_count = 0;
     connection.channel = config->trust->channel;
     connection.tls_server_name = config->settings->tls_server_name;
     slv_view roots = SLV_EMPTY;

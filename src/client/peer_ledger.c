@@ -48,28 +48,17 @@ static slv_status send_seek(const slv_peer_ledger *ledger, slv_peer_stream *stre
     return SLV_OK;
 }
 
-static slv_status await_answer(const slv_peer_ledger *ledger, slv_writer *answer, slv_error *err)
-{
-    int64_t timeout_ms = slv_gateway_timeout_ms(ledger->registry.gateway);
-    bool timed_out;
-    SLV_TRY(slv_peer_stream_next(ledger->questions, timeout_ms, answer, &timed_out, err));
-    if (timed_out) {
-        return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
-                        "the peer sent nothing within %" PRId64 " ms", timeout_ms);
-    }
-    return SLV_OK;
-}
-
 /* The peer sends the block and then a status, and ends the stream after any but SUCCESS. */
 static slv_status exchange(slv_peer_ledger *ledger, uint64_t number, slv_delivered *delivered,
                            slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer status = {0};
     const slv_seek seek = {number, number};
+    int64_t timeout_ms = slv_gateway_timeout_ms(ledger->registry.gateway);
     SLV_TRY(send_seek(ledger, ledger->questions, seek, err));
-    SLV_TRY(await_answer(ledger, &ledger->message, err));
+    SLV_TRY(slv_peer_stream_await(ledger->questions, timeout_ms, &ledger->message, err));
     SLV_TRY(slv_deliver_read_block(slv_writer_view(&ledger->message), number, delivered, err));
-    return await_answer(ledger, &status, err);
+    return slv_peer_stream_await(ledger->questions, timeout_ms, &status, err);
 }
 
 static slv_status fetch_header(slv_peer_ledger *ledger, uint64_t number, slv_block *block,

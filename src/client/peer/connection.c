@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/yaml.h"
-#include "net/address.h"
+#include "net/grpc/client.h"
 
 /* One setting, under both of its names. */
 typedef struct setting {
@@ -91,18 +91,19 @@ static bool drop_prefix(const char **text, const char *prefix)
 }
 
 /* The SDKs' connection profiles give a peer as a URL, and people copy it from there. */
-static slv_status check_peer(slv_connection *connection, source from, slv_error *err)
+static slv_status check_peer(const slv_connection *connection, const char **peer, source from,
+                             slv_error *err)
 {
-    if (drop_prefix(&connection->peer, "grpcs://") && !connection->tls_ca) {
+    if (drop_prefix(peer, "grpcs://") && !connection->tls_ca) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "a grpcs:// peer needs %s",
                         name_in(from, TLS_CA));
     }
-    if (drop_prefix(&connection->peer, "grpc://") && connection->tls_ca) {
+    if (drop_prefix(peer, "grpc://") && connection->tls_ca) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("for TLS, write the peer as HOST:PORT"),
                         "a grpc:// peer has no TLS, but %s is set", name_in(from, TLS_CA));
     }
     slv_address address;
-    SLV_TRY_IN(slv_address_parse(connection->peer, &address, err), err, "%s", name_in(from, PEER));
+    SLV_TRY_IN(slv_address_parse(*peer, &address, err), err, "%s", name_in(from, PEER));
     return SLV_OK;
 }
 
@@ -130,7 +131,7 @@ static slv_status check_settings(slv_connection *connection, source from, slv_er
     SLV_TRY(check_needs(connection, from, TLS_CLIENT_CERT, TLS_CA, err));
     SLV_TRY(check_needs(connection, from, TLS_CLIENT_CERT, TLS_CLIENT_KEY, err));
     SLV_TRY(check_needs(connection, from, TLS_CLIENT_KEY, TLS_CLIENT_CERT, err));
-    return check_peer(connection, from, err);
+    return check_peer(connection, &connection->peer, from, err);
 }
 
 static slv_status read_timeout(const slv_yaml *root, slv_connection *connection, slv_error *err)
@@ -140,6 +141,69 @@ static slv_status read_timeout(const slv_yaml *root, slv_connection *connection,
     if (node) {
         SLV_TRY_AT(slv_connection_check_timeout(connection->timeout_ms, err), node, err);
     }
+    return SLV_OK;
+}
+
+static slv_status keep_text(slv_connection *connection, const char **text, slv_error *err)
+{
+    slv_view copy = {0};
+    if (*text && **text) {
+        SLV_TRY(slv_arena_copy(&connection->arena, slv_view_text(*text), &copy, err));
+    }
+    *text = (const char *)copy.data;
+    return SLV_OK;
+}
+
+/* An address, or a map with the address and the name in its certificate. */
+static slv_status read_peer(const slv_yaml *node, slv_connection *connection,
+                            slv_fallback_peer *peer, slv_error *err)
+{
+    *peer = (slv_fallback_peer){.tls_server_name = connection->tls_server_name};
+    if (node->kind == SLV_YAML_MAP) {
+        SLV_TRY(slv_yaml_check_keys(node, SLV_YAML_KEYS("address", "tls_server_name"), err));
+        SLV_TRY(slv_yaml_require_text(node, "address", &peer->address, err));
+        SLV_TRY(slv_yaml_get_text(node, "tls_server_name", &peer->tls_server_name, err));
+    } else {
+        SLV_TRY(slv_yaml_scalar(node, &peer->address, err));
+    }
+    SLV_TRY(keep_text(connection, &peer->address, err));
+    return keep_text(connection, &peer->tls_server_name, err);
+}
+
+static slv_status check_fallback(const slv_connection *connection, slv_fallback_peer *peer,
+                                 slv_error *err)
+{
+    if (!peer->address) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "a peer has no address");
+    }
+    if (peer->tls_server_name && !connection->tls_ca) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "tls_server_name needs tls_ca as well");
+    }
+    return check_peer(connection, &peer->address, PROFILE, err);
+}
+
+/* After the other settings, as a peer's own `tls_server_name` takes the place of the profile's. */
+static slv_status read_peers(slv_yaml_items listed, slv_connection *connection, slv_error *err)
+{
+    if (listed.count > SLV_GRPC_TARGETS_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "line %zu: %zu peers; the limit is %d",
+                        listed.node->line, listed.count, SLV_GRPC_TARGETS_MAX);
+    }
+    slv_fallback_peer *peers = SLV_ARENA_NEW(&connection->arena, slv_fallback_peer, listed.count);
+    if (!peers) {
+        return slv_fail_memory(err);
+    }
+    const slv_yaml *node = listed.node;
+    for (size_t i = 0; i < listed.count; i++, node = node->next) {
+        SLV_TRY(read_peer(node, connection, &peers[i], err));
+        if (i > 0) {
+            SLV_TRY_IN(check_fallback(connection, &peers[i], err), err, "line %zu", node->line);
+        }
+    }
+    connection->peer = peers[0].address;
+    connection->tls_server_name = peers[0].tls_server_name;
+    connection->fallbacks = peers + 1;
+    connection->fallback_count = listed.count - 1;
     return SLV_OK;
 }
 
@@ -155,11 +219,13 @@ static slv_status parse_profile(slv_view text, const char *path, slv_connection 
         keys[i] = settings[i].key;
     }
     SLV_TRY(slv_yaml_check_versioned(root, "profile", 1, keys, err));
-    for (size_t i = 0; i < SETTINGS; i++) {
+    for (size_t i = PEER + 1; i < SETTINGS; i++) {
         const char *value = NULL;
         SLV_TRY(slv_yaml_get_text(root, settings[i].key, &value, err));
         SLV_TRY(store(connection, i, slv_view_text(value), path, err));
     }
+    slv_yaml_items peers = slv_yaml_list(root, settings[PEER].key);
+    SLV_TRY(peers.count ? read_peers(peers, connection, err) : SLV_OK);
     SLV_TRY(read_timeout(root, connection, err));
     return check_settings(connection, PROFILE, err);
 }

@@ -1,4 +1,4 @@
-/* The settings for reaching one peer as one user. */
+/* The settings for reaching a peer, or any of several, as one user. */
 #ifndef SLV_CLIENT_PEER_CONNECTION_H
 #define SLV_CLIENT_PEER_CONNECTION_H
 
@@ -6,6 +6,11 @@
 
 #define SLV_CONNECTION_TIMEOUT_MS     INT64_C(30000)
 #define SLV_CONNECTION_TIMEOUT_MAX_MS INT64_C(86400000)
+
+typedef struct slv_fallback_peer {
+    const char *address; /* HOST:PORT */
+    const char *tls_server_name;
+} slv_fallback_peer;
 
 /* Start from {0}, or fill it in by hand. What is absent is NULL. */
 typedef struct slv_connection {
@@ -17,8 +22,10 @@ typedef struct slv_connection {
     const char *tls_server_name;
     const char *tls_client_cert;
     const char *tls_client_key;
-    int64_t timeout_ms; /* for each call; 0 for SLV_CONNECTION_TIMEOUT_MS */
-    slv_arena arena;    /* holds the text that the calls below read */
+    int64_t timeout_ms;                 /* for each call; 0 for SLV_CONNECTION_TIMEOUT_MS */
+    const slv_fallback_peer *fallbacks; /* a profile's peers after the first */
+    size_t fallback_count;
+    slv_arena arena; /* holds the text that the calls below read */
 } slv_connection;
 
 /* Reads a YAML profile. Its relative paths start at the profile's own folder. Neither call needs a

@@ -219,7 +219,8 @@ static slv_status read_code_from_block(slv_gateway *gateway, slv_outcome *outcom
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
     const slv_seek seek = {outcome->block, outcome->block};
     SLV_TRY(request_blocks(gateway, SLV_DELIVER_FILTERED_PATH, seek, err));
-    slv_status status = slv_peer_link_await(gateway->link, gateway->blocks, &response, err);
+    slv_status status =
+        slv_peer_stream_await(gateway->blocks, gateway->link->timeout_ms, &response, err);
     slv_peer_stream_close(gateway->blocks);
     SLV_TRY(status);
     return slv_gateway_read_applied(slv_writer_view(&response), outcome->block, outcome->tx_id,
@@ -355,7 +356,8 @@ static slv_status read_next(slv_gateway *gateway, slv_status received, const slv
 slv_status slv_gateway_await_block(slv_gateway *gateway, slv_writer *bytes, slv_block *block,
                                    slv_error *err)
 {
-    return read_next(gateway, slv_peer_link_await(gateway->link, gateway->blocks, bytes, err),
+    return read_next(gateway,
+                     slv_peer_stream_await(gateway->blocks, gateway->link->timeout_ms, bytes, err),
                      bytes, block, err);
 }
 
@@ -372,7 +374,8 @@ static slv_status deliver(slv_gateway *gateway, uint64_t number, slv_writer *res
                           slv_delivered *delivered, slv_error *err)
 {
     SLV_TRY(slv_gateway_subscribe(gateway, number, number, err));
-    slv_status status = slv_peer_link_await(gateway->link, gateway->blocks, response, err);
+    slv_status status =
+        slv_peer_stream_await(gateway->blocks, gateway->link->timeout_ms, response, err);
     slv_peer_stream_close(gateway->blocks);
     SLV_TRY(status);
     return slv_deliver_read_block(slv_writer_view(response), number, delivered, err);

@@ -23,7 +23,7 @@ static slv_status send_proposal(slv_gateway_call *call, const char *path, slv_er
     SLV_TRY(slv_gateway_write_proposal(slv_gateway_identity(call->gateway), &call->proposed,
                                        &message, err));
     const slv_grpc_request request = {path, slv_writer_view(&message),
-                                      slv_gateway_timeout_ms(call->gateway)};
+                                      slv_gateway_timeout_ms(call->gateway), .repeatable = true};
     return slv_grpc_unary(slv_gateway_grpc(call->gateway), &request, on_reply, call, &call->pending,
                           err);
 }
@@ -77,8 +77,9 @@ static void on_submitted(const slv_grpc_result *result, slv_view reply, void *us
 slv_status slv_gateway_start_submit(slv_gateway_call *call, slv_view submission,
                                     slv_outcome *outcome, slv_error *err)
 {
+    /* If a second peer refused what the first had passed on, the refusal would be a lie. */
     const slv_grpc_request request = {SLV_GATEWAY_SUBMIT, submission,
-                                      slv_gateway_timeout_ms(call->gateway)};
+                                      slv_gateway_timeout_ms(call->gateway), .repeatable = false};
     call->read = NULL;
     call->refused = false;
     call->outcome = outcome;
@@ -102,8 +103,8 @@ slv_status slv_gateway_start_commit_status(slv_gateway_call *call, int64_t wait_
     SLV_TRY(slv_gateway_write_commit_status(slv_gateway_identity(gateway),
                                             slv_gateway_channel(gateway), outcome->tx_id, &message,
                                             err));
-    const slv_grpc_request request = {SLV_GATEWAY_COMMIT_STATUS, slv_writer_view(&message),
-                                      wait_ms};
+    const slv_grpc_request request = {SLV_GATEWAY_COMMIT_STATUS, slv_writer_view(&message), wait_ms,
+                                      .repeatable = true};
     call->read = read_commit_status;
     call->outcome = outcome;
     return slv_grpc_unary(slv_gateway_grpc(gateway), &request, on_reply, call, &call->pending, err);

@@ -1,7 +1,11 @@
 #include "client/peer/link.h"
 
-#include <inttypes.h>
+#include <assert.h>
 #include <stdlib.h>
+
+#define PROBE_AFTER_MIN_MS 100
+#define PROBE_AFTER_MAX_MS 5000
+#define SILENCE_TIMEOUT_MS 20000
 
 static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connection, slv_view roots,
                              slv_error *err)
@@ -19,6 +23,36 @@ static slv_status set_up_tls(slv_peer_link *link, const slv_connection *connecti
     return SLV_OK;
 }
 
+/* A third of the timeout, so that the call after one that timed out finds its connection retired.
+ */
+static int64_t probe_after_ms(int64_t timeout_ms)
+{
+    int64_t third_ms = timeout_ms / 3;
+    if (third_ms < PROBE_AFTER_MIN_MS) {
+        return PROBE_AFTER_MIN_MS;
+    }
+    return third_ms < PROBE_AFTER_MAX_MS ? third_ms : PROBE_AFTER_MAX_MS;
+}
+
+static slv_status open_channel(slv_peer_link *link, const slv_connection *connection,
+                               slv_error *err)
+{
+    slv_grpc_target fallbacks[SLV_GRPC_TARGETS_MAX];
+    slv_grpc_channel_config config = {.tls = link->tls,
+                                      .server_name = connection->tls_server_name,
+                                      .fallbacks = fallbacks,
+                                      .fallback_count = connection->fallback_count,
+                                      .probe_after_ms = probe_after_ms(link->timeout_ms),
+                                      .silence_timeout_ms = SILENCE_TIMEOUT_MS};
+    assert(config.fallback_count < SLV_COUNT(fallbacks));
+    SLV_TRY(slv_address_parse(connection->peer, &config.address, err));
+    for (size_t i = 0; i < config.fallback_count; i++) {
+        fallbacks[i].server_name = connection->fallbacks[i].tls_server_name;
+        SLV_TRY(slv_address_parse(connection->fallbacks[i].address, &fallbacks[i].address, err));
+    }
+    return slv_grpc_channel_new(link->loop, &config, &link->channel, err);
+}
+
 slv_status slv_peer_link_new(slv_loop *loop, const slv_connection *connection, slv_view tls_roots,
                              slv_peer_link **link, slv_error *err)
 {
@@ -30,14 +64,11 @@ slv_status slv_peer_link_new(slv_loop *loop, const slv_connection *connection, s
     if (connection->tls_ca || tls_roots.len) {
         SLV_TRY(set_up_tls(made, connection, tls_roots, err));
     }
-    slv_grpc_channel_config config = {.tls = made->tls, .server_name = connection->tls_server_name};
-    SLV_TRY(slv_address_parse(connection->peer, &config.address, err));
-    made->address = slv_address_text(&config.address);
     if (!loop) {
         SLV_TRY(slv_loop_new(&made->own_loop, err));
     }
     made->loop = loop ? loop : made->own_loop;
-    SLV_TRY(slv_grpc_channel_new(made->loop, &config, &made->channel, err));
+    SLV_TRY(open_channel(made, connection, err));
     *link = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -51,17 +82,4 @@ void slv_peer_link_free(slv_peer_link *link)
     slv_loop_freep(&link->own_loop);
     slv_tls_freep(&link->tls);
     free(link);
-}
-
-slv_status slv_peer_link_await(const slv_peer_link *link, slv_peer_stream *stream,
-                               slv_writer *message, slv_error *err)
-{
-    bool timed_out;
-    SLV_TRY(slv_peer_stream_next(stream, link->timeout_ms, message, &timed_out, err));
-    if (timed_out) {
-        return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
-                        "%s sent nothing within %" PRId64 " ms", link->address.text,
-                        link->timeout_ms);
-    }
-    return SLV_OK;
 }

@@ -1,4 +1,5 @@
-/* One connection to a peer or an orderer. For one thread at a time. */
+/* The way to an orderer, or to whichever of a profile's peers can be reached. For one thread at a
+ * time. */
 #ifndef SLV_CLIENT_PEER_LINK_H
 #define SLV_CLIENT_PEER_LINK_H
 
@@ -14,7 +15,6 @@ typedef struct slv_peer_link {
 
     slv_loop *own_loop;
     slv_tls *tls;
-    slv_address_string address;
     uint8_t hash_bytes[SLV_SHA256_BYTES];
 } slv_peer_link;
 
@@ -26,9 +26,5 @@ SLV_MUST_CHECK slv_status slv_peer_link_new(slv_loop *loop, const slv_connection
                                             slv_error *err);
 void slv_peer_link_free(slv_peer_link *link);
 SLV_DEFINE_AUTO(slv_peer_link, slv_peer_link_free)
-
-/* As slv_peer_stream_next, where waiting for longer than a call may take is a failure. */
-SLV_MUST_CHECK slv_status slv_peer_link_await(const slv_peer_link *link, slv_peer_stream *stream,
-                                              slv_writer *message, slv_error *err);
 
 #endif

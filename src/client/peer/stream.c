@@ -1,5 +1,6 @@
 #include "client/peer/stream.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "client/peer/gateway_failure.h"
@@ -73,7 +74,8 @@ slv_status slv_peer_stream_open(slv_peer_stream *stream, const char *path, slv_e
     slv_peer_stream_close(stream);
     /* This notices a connection that was closed while the loop stood still. */
     slv_loop_poll(slv_grpc_channel_loop(stream->channel));
-    SLV_TRY(slv_grpc_call(stream->channel, path, 0, &stream->call, err));
+    const slv_grpc_head head = {path, .repeatable = true};
+    SLV_TRY(slv_grpc_call_with(stream->channel, &head, &stream->call, err));
     slv_grpc_watch(stream->call, &events, stream);
     slv_grpc_pause(stream->call);
     stream->done = false;
@@ -124,6 +126,19 @@ slv_status slv_peer_stream_next(slv_peer_stream *stream, int64_t wait_ms, slv_wr
         return slv_fail(err, stream->ended.status, stream->ended.hint, "%s", stream->ended.message);
     }
     return slv_writer_check(message, err);
+}
+
+slv_status slv_peer_stream_await(slv_peer_stream *stream, int64_t timeout_ms, slv_writer *message,
+                                 slv_error *err)
+{
+    bool timed_out;
+    SLV_TRY(slv_peer_stream_next(stream, timeout_ms, message, &timed_out, err));
+    if (timed_out) {
+        return slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
+                        "%s sent nothing within %" PRId64 " ms", slv_grpc_remote(stream->call),
+                        timeout_ms);
+    }
+    return SLV_OK;
 }
 
 void slv_peer_stream_wake(slv_peer_stream *stream)

@@ -11,7 +11,7 @@ SLV_MUST_CHECK slv_status slv_peer_stream_new(slv_grpc_channel *channel, slv_pee
                                               slv_error *err);
 void slv_peer_stream_free(slv_peer_stream *stream);
 
-/* Starts a call, in place of any earlier one. */
+/* Starts a call, in place of any earlier one. A channel with several targets may repeat it. */
 SLV_MUST_CHECK slv_status slv_peer_stream_open(slv_peer_stream *stream, const char *path,
                                                slv_error *err);
 bool slv_peer_stream_is_open(const slv_peer_stream *stream);
@@ -24,6 +24,9 @@ void slv_peer_stream_close(slv_peer_stream *stream);
 SLV_MUST_CHECK slv_status slv_peer_stream_next(slv_peer_stream *stream, int64_t wait_ms,
                                                slv_writer *message, bool *timed_out,
                                                slv_error *err);
+/* The same, where waiting for longer is a failure. */
+SLV_MUST_CHECK slv_status slv_peer_stream_await(slv_peer_stream *stream, int64_t timeout_ms,
+                                                slv_writer *message, slv_error *err);
 /* Makes the wait under way, or else the next, time out at once. Any thread may call it. */
 void slv_peer_stream_wake(slv_peer_stream *stream);
 

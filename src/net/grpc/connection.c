@@ -3,7 +3,6 @@
 #include <utlist.h>
 
 #include "base/file.h"
-#include "base/log.h"
 #include "net/grpc/internal.h"
 
 /* More than a TLS record, so that OpenSSL never keeps bytes back from an idle socket. */
@@ -27,6 +26,7 @@ static void destroy(slv_grpc_connection *connection, const slv_error *why)
     slv_event_free(connection->writable);
     slv_event_free(connection->flush);
     slv_event_free(connection->handshake_timer);
+    slv_event_free(connection->silence_timer);
     slv_dial_free(connection->dial);
     slv_transport_clear(&connection->transport);
     slv_writer_clear(&connection->output);
@@ -36,7 +36,7 @@ static void destroy(slv_grpc_connection *connection, const slv_error *why)
 }
 
 /* A client's calls report the failure. A server has none before the greeting, so it logs. */
-static void fail(slv_grpc_connection *connection, slv_log_level level, slv_error *why)
+void slv_grpc_connection_fail(slv_grpc_connection *connection, slv_log_level level, slv_error *why)
 {
     const char *what = connection->greeted     ? "lost the connection with"
                        : is_server(connection) ? "dropped a connection from"
@@ -45,6 +45,8 @@ static void fail(slv_grpc_connection *connection, slv_log_level level, slv_error
     why->status = SLV_E_UNAVAILABLE;
     if (is_server(connection)) {
         slv_log(level, "%s%s%s", why->message, *why->hint ? "; " : "", why->hint);
+    } else if (!connection->adopted || !connection->retired) {
+        slv_grpc_channel_blame(connection, why);
     }
     destroy(connection, why);
 }
@@ -64,7 +66,7 @@ static void fail_hung_up(slv_grpc_connection *connection)
         slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_HINT("if it speaks TLS, set its TLS CA"),
                       "it hung up without a word, as a server that expects TLS does");
     }
-    fail(connection, SLV_LOG_DEBUG, &why);
+    slv_grpc_connection_fail(connection, SLV_LOG_DEBUG, &why);
 }
 
 /* Names the two usual mistakes. A TLS record starts with its type (21: alert, 22: handshake) and 3;
@@ -163,7 +165,7 @@ static bool handle_io(slv_grpc_connection *connection, slv_io io, slv_error *err
         return false;
     }
     if (io == SLV_IO_FAILED) {
-        fail(connection, SLV_LOG_WARNING, err);
+        slv_grpc_connection_fail(connection, SLV_LOG_WARNING, err);
         return false;
     }
     if (io == SLV_IO_NEEDS_WRITE) {
@@ -185,12 +187,16 @@ static void on_flush(evutil_socket_t fd, short what, void *user)
     if (io == SLV_IO_HUNG_UP && receive(connection, &err) == SLV_IO_FAILED) {
         io = SLV_IO_FAILED; /* its last words, such as a TLS alert, say why */
     }
-    if (handle_io(connection, io, &err) && io == SLV_IO_MOVED &&
-        !nghttp2_session_want_read(connection->session) &&
-        !nghttp2_session_want_write(connection->session)) {
+    if (!handle_io(connection, io, &err)) {
+        return;
+    }
+    if (connection->adopted && connection->retired && !connection->streams) {
+        slv_grpc_connection_abandon(connection);
+    } else if (io == SLV_IO_MOVED && !nghttp2_session_want_read(connection->session) &&
+               !nghttp2_session_want_write(connection->session)) {
         slv_error_set(&err, SLV_E_UNAVAILABLE, SLV_NO_HINT, "%s",
                       connection->retired ? "it is going away" : "it does not follow HTTP/2");
-        fail(connection, SLV_LOG_DEBUG, &err);
+        slv_grpc_connection_fail(connection, SLV_LOG_DEBUG, &err);
     }
 }
 
@@ -201,8 +207,14 @@ static void on_socket(evutil_socket_t fd, short what, void *user)
     (void)what;
     slv_grpc_connection *connection = user;
     slv_error err;
-    if (handle_io(connection, receive(connection, &err), &err)) {
-        slv_event_raise(connection->flush);
+    if (!handle_io(connection, receive(connection, &err), &err)) {
+        return;
+    }
+    slv_event_raise(connection->flush);
+    if (connection->adopted) {
+        slv_grpc_silence_break(connection);
+    } else if (!is_server(connection) && connection->greeted && !connection->retired) {
+        slv_grpc_channel_adopt(connection);
     }
 }
 
@@ -211,19 +223,20 @@ static void on_handshake_timer(evutil_socket_t fd, short what, void *user)
     (void)fd;
     (void)what;
     slv_grpc_connection *connection = user;
-    if (!connection->greeted) {
+    if (is_server(connection) ? !connection->greeted : !connection->adopted) {
         slv_error why;
         slv_error_set(&why, SLV_E_TIMEOUT, SLV_NO_HINT, "no %s within %" PRId64 " ms",
                       connection->dial ? "answer" : "handshake",
                       connection->host->handshake_timeout_ms);
-        fail(connection, SLV_LOG_WARNING, &why);
+        slv_grpc_connection_fail(connection, SLV_LOG_WARNING, &why);
     }
 }
 
 static slv_status attach_socket(slv_grpc_connection *connection, int fd, slv_error *err)
 {
     const slv_grpc_host *host = connection->host;
-    SLV_TRY(slv_transport_init(&connection->transport, fd, host->tls, host->server_name, err));
+    const char *server_name = connection->route ? connection->route->named.host : NULL;
+    SLV_TRY(slv_transport_init(&connection->transport, fd, host->tls, server_name, err));
     struct event_base *base = slv_loop_base(host->loop);
     connection->readable = event_new(base, fd, EV_READ | EV_PERSIST, on_socket, connection);
     connection->writable = event_new(base, fd, EV_WRITE, on_socket, connection);
@@ -241,16 +254,15 @@ static void on_dialled(int fd, const slv_error *failure, void *user)
     slv_dial_free(SLV_TAKE(connection->dial));
     slv_error why = failure ? *failure : (slv_error){0};
     if (failure || attach_socket(connection, fd, &why) != SLV_OK) {
-        fail(connection, SLV_LOG_WARNING, &why);
+        slv_grpc_connection_fail(connection, SLV_LOG_WARNING, &why);
     }
 }
 
-/* It has no streams yet, so no reason is needed. */
-static void abandon(slv_grpc_connection *connection)
+void slv_grpc_connection_abandon(slv_grpc_connection *connection)
 {
     destroy(connection, NULL);
 }
-SLV_DEFINE_AUTO(slv_grpc_connection, abandon)
+SLV_DEFINE_AUTO(slv_grpc_connection, slv_grpc_connection_abandon)
 
 /* Sets `*made` even if it fails later. */
 static slv_status start(slv_grpc_host *host, const slv_address *remote, slv_grpc_connection **made,
@@ -267,18 +279,22 @@ static slv_status start(slv_grpc_host *host, const slv_address *remote, slv_grpc
     struct event_base *base = slv_loop_base(host->loop);
     connection->flush = event_new(base, -1, 0, on_flush, connection);
     connection->handshake_timer = evtimer_new(base, on_handshake_timer, connection);
-    if (!connection->flush || !connection->handshake_timer) {
+    connection->silence_timer = evtimer_new(base, slv_grpc_silence_on_timer, connection);
+    if (!connection->flush || !connection->handshake_timer || !connection->silence_timer) {
         return slv_fail_memory(err);
     }
     slv_timer_start(connection->handshake_timer, host->handshake_timeout_ms);
     return slv_grpc_session_start(connection, err);
 }
 
-slv_status slv_grpc_connection_dial(slv_grpc_host *host, const slv_address *address, slv_error *err)
+slv_status slv_grpc_connection_dial(slv_grpc_host *host, const slv_grpc_route *route,
+                                    slv_error *err)
 {
-    SLV_AUTO(abandonp) slv_grpc_connection *connection = NULL;
-    SLV_TRY(start(host, address, &connection, err));
-    SLV_TRY(slv_dial_new(host->loop, address, on_dialled, connection, &connection->dial, err));
+    SLV_AUTO(slv_grpc_connection_abandonp) slv_grpc_connection *connection = NULL;
+    SLV_TRY(start(host, &route->address, &connection, err));
+    connection->route = route;
+    SLV_TRY(
+        slv_dial_new(host->loop, &route->address, on_dialled, connection, &connection->dial, err));
     connection = NULL; /* the host has it */
     return SLV_OK;
 }
@@ -286,7 +302,7 @@ slv_status slv_grpc_connection_dial(slv_grpc_host *host, const slv_address *addr
 slv_status slv_grpc_connection_accept(slv_grpc_host *host, int fd, const slv_address *from,
                                       slv_error *err)
 {
-    SLV_AUTO(abandonp) slv_grpc_connection *connection = NULL;
+    SLV_AUTO(slv_grpc_connection_abandonp) slv_grpc_connection *connection = NULL;
     slv_status status = start(host, from, &connection, err);
     if (status != SLV_OK) {
         slv_fd_close(&fd);

@@ -26,6 +26,8 @@ typedef struct slv_grpc_headers {
 void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view value);
 void slv_grpc_headers_clear(slv_grpc_headers *headers);
 
+/* Whether a response that begins with these says that the service cannot be had just now. */
+bool slv_grpc_headers_say_unavailable(const slv_grpc_headers *headers);
 /* The result of a response that has ended. It borrows from `headers`. */
 slv_grpc_result slv_grpc_headers_result(slv_grpc_headers *headers);
 

@@ -22,15 +22,17 @@ static bool ends_stream(const nghttp2_frame *frame)
            (frame->hd.flags & NGHTTP2_FLAG_END_STREAM);
 }
 
-static int on_begin_headers(nghttp2_session *session, const nghttp2_frame *frame, void *connection)
+static int on_begin_headers(nghttp2_session *session, const nghttp2_frame *frame, void *user)
 {
+    slv_grpc_connection *connection = user;
     if (!is_request(frame)) {
         return 0;
     }
-    slv_grpc_stream *stream = slv_grpc_stream_new(connection);
+    slv_grpc_stream *stream = slv_grpc_stream_new(connection->host);
     if (!stream) {
         return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
     }
+    slv_grpc_stream_attach(stream, connection);
     stream->id = frame->hd.stream_id;
     return nghttp2_session_set_stream_user_data(session, stream->id, stream);
 }
@@ -55,7 +57,8 @@ static int on_data(nghttp2_session *session, uint8_t flags, int32_t id, const ui
     (void)flags;
     (void)user;
     slv_grpc_stream *stream = stream_of(session, id);
-    if (!stream || !stream->host || !stream->headers.is_grpc) { /* such as a proxy's error page */
+    if (!stream || !stream->host || stream->replay.bounced ||
+        !stream->headers.is_grpc) { /* such as a proxy's error page */
         return nghttp2_session_consume(session, id, len);
     }
     slv_grpc_inbox_add(&stream->inbox, SLV_VIEW(data, len));
@@ -78,9 +81,15 @@ static int on_frame_received(nghttp2_session *session, const nghttp2_frame *fram
 {
     slv_grpc_connection *connection = user;
     connection->greeted |= frame->hd.type == NGHTTP2_SETTINGS;
-    connection->retired |= frame->hd.type == NGHTTP2_GOAWAY;
+    if (frame->hd.type == NGHTTP2_GOAWAY) {
+        connection->retired = true;
+        connection->last_served_id = frame->goaway.last_stream_id;
+    }
     slv_grpc_stream *stream = stream_of(session, frame->hd.stream_id);
-    if (!stream) {
+    if (stream && !stream->on_server && frame->hd.type == NGHTTP2_HEADERS) {
+        slv_grpc_replay_take_answer(stream);
+    }
+    if (!stream || stream->replay.bounced) {
         return 0;
     }
     if (frame->hd.type == NGHTTP2_HEADERS) {
@@ -103,8 +112,10 @@ static int on_frame_received(nghttp2_session *session, const nghttp2_frame *fram
 static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, void *user)
 {
     (void)user;
-    slv_grpc_stream *stream = ends_stream(frame) ? stream_of(session, frame->hd.stream_id) : NULL;
-    if (stream && stream->on_server) {
+    slv_grpc_stream *stream = stream_of(session, frame->hd.stream_id);
+    if (stream && is_request(frame)) {
+        stream->replay.delivered = true;
+    } else if (stream && stream->on_server && ends_stream(frame)) {
         end_other_half(session, stream);
     }
     return 0;
@@ -120,6 +131,14 @@ static int on_stream_closed(nghttp2_session *session, int32_t id, uint32_t http2
     slv_error why;
     slv_error_set(&why, SLV_E_UNAVAILABLE, SLV_NO_HINT, "%s broke off the call (%s)",
                   stream->remote.text, nghttp2_http2_strerror(http2_code));
+    /* nghttp2 gives this code to the streams beyond a GOAWAY's last, too. */
+    if (http2_code == NGHTTP2_REFUSED_STREAM && !stream->on_server &&
+        !stream->headers.http_status) {
+        stream->replay.delivered = false;
+        if (stream->connection->last_served_id == 0) {
+            slv_grpc_channel_blame(stream->connection, &why);
+        }
+    }
     slv_grpc_stream_detach(stream, &why);
     return 0;
 }

@@ -31,6 +31,7 @@ typedef struct slv_grpc_result {
     bool local;        /* not the server's answer: a lost connection, a deadline, a limit */
     const char *hint;  /* for a local failure, the remedy; may be NULL */
     slv_view metadata; /* the other trailers, as metadata.h has them */
+    bool unprocessed;  /* for a local failure: no server can have acted on the call */
 } slv_grpc_result;
 
 /* Such as "DEADLINE_EXCEEDED". */

@@ -22,6 +22,7 @@ static void free_if_unused(slv_grpc_stream *stream)
     slv_grpc_headers_clear(&stream->headers);
     slv_writer_clear(&stream->first_metadata);
     slv_grpc_inbox_clear(&stream->inbox);
+    slv_grpc_replay_forget(&stream->replay);
     slv_grpc_trailers_clear(&stream->trailers);
     free(stream->failure);
     free(stream);
@@ -35,7 +36,7 @@ static void let_go(slv_grpc_stream *stream)
 }
 
 /* The first failure is the cause, and the rest are its effects. */
-static void note_failure(slv_grpc_stream *stream, const slv_error *why)
+void slv_grpc_stream_fail(slv_grpc_stream *stream, const slv_error *why)
 {
     if (stream->broken) {
         return;
@@ -60,7 +61,7 @@ static void send_status(slv_grpc_stream *stream, const slv_grpc_result *result)
 /* Ends the call from this side. A server says why, unless that would wait behind its queue. */
 static void break_off(slv_grpc_stream *stream, const slv_error *why)
 {
-    note_failure(stream, why);
+    slv_grpc_stream_fail(stream, why);
     stream->abandoned = true;
     if (stream->on_server && evbuffer_get_length(stream->outbox) == 0) {
         slv_grpc_result result = slv_grpc_result_of(why);
@@ -142,6 +143,7 @@ static void deliver_failure(slv_grpc_stream *stream)
 {
     static const slv_error no_memory = {.status = SLV_E_MEMORY, .message = "out of memory"};
     slv_grpc_result result = slv_grpc_result_of(stream->failure ? stream->failure : &no_memory);
+    result.unprocessed = !stream->on_server && !stream->replay.delivered && !stream->replay.repeats;
     slv_grpc_stream_close(stream, &result);
 }
 
@@ -194,9 +196,8 @@ static void on_deadline(evutil_socket_t fd, short what, void *user)
     }
 }
 
-slv_grpc_stream *slv_grpc_stream_new(slv_grpc_connection *connection)
+slv_grpc_stream *slv_grpc_stream_new(slv_grpc_host *host)
 {
-    slv_grpc_host *host = connection->host;
     slv_grpc_stream *stream = calloc(1, sizeof *stream);
     if (!stream) {
         return NULL;
@@ -209,13 +210,17 @@ slv_grpc_stream *slv_grpc_stream_new(slv_grpc_connection *connection)
         return NULL;
     }
     stream->on_server = host->route != NULL;
-    stream->remote = connection->remote;
     stream->events = &no_events;
     stream->host = host;
     DL_APPEND2(host->held, stream, held_prev, held_next);
+    return stream;
+}
+
+void slv_grpc_stream_attach(slv_grpc_stream *stream, slv_grpc_connection *connection)
+{
+    stream->remote = connection->remote;
     stream->connection = connection;
     DL_APPEND(connection->streams, stream);
-    return stream;
 }
 
 void slv_grpc_stream_set_deadline(slv_grpc_stream *stream, int64_t timeout_ms)
@@ -225,6 +230,15 @@ void slv_grpc_stream_set_deadline(slv_grpc_stream *stream, int64_t timeout_ms)
     if (timeout_ms > 0) {
         slv_timer_start(stream->deadline, timeout_ms);
     }
+}
+
+int64_t slv_grpc_stream_left_ms(const slv_grpc_stream *stream)
+{
+    if (stream->timeout_ms <= 0) {
+        return 0;
+    }
+    int64_t left_ms = stream->deadline_at_ms - slv_clock_steady_ms();
+    return left_ms > 0 ? left_ms : 1;
 }
 
 void slv_grpc_stream_take_headers(slv_grpc_stream *stream, bool last)
@@ -249,13 +263,15 @@ void slv_grpc_stream_take_headers(slv_grpc_stream *stream, bool last)
 
 void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why)
 {
-    DL_DELETE(stream->connection->streams, stream);
-    stream->connection = NULL;
+    slv_grpc_connection *left = SLV_TAKE(stream->connection);
+    DL_DELETE(left->streams, stream);
     if (stream->host && !stream->answered) {
         /* A side that sees the deadline pass first may say so with no more than a reset. */
         bool expired = stream->timeout_ms > 0 && slv_clock_steady_ms() >= stream->deadline_at_ms;
-        slv_error cause = expired ? deadline_error(stream) : *why;
-        note_failure(stream, &cause);
+        if (expired || !slv_grpc_replay_rewind(stream, left)) {
+            slv_error cause = expired ? deadline_error(stream) : *why;
+            slv_grpc_stream_fail(stream, &cause);
+        }
     }
     free_if_unused(stream);
 }
@@ -268,13 +284,8 @@ void slv_grpc_watch(slv_grpc_stream *stream, const slv_grpc_events *events, void
 
 slv_grpc_head slv_grpc_head_of(const slv_grpc_stream *stream)
 {
-    slv_grpc_head head = {stream->method->path,
-                          .metadata = slv_writer_view(&stream->headers.metadata)};
-    if (stream->timeout_ms > 0) {
-        int64_t left_ms = stream->deadline_at_ms - slv_clock_steady_ms();
-        head.timeout_ms = left_ms > 0 ? left_ms : 1;
-    }
-    return head;
+    return (slv_grpc_head){stream->method->path, slv_grpc_stream_left_ms(stream),
+                           .metadata = slv_writer_view(&stream->headers.metadata)};
 }
 
 void slv_grpc_send_headers(slv_grpc_stream *stream, slv_view metadata)

@@ -26,6 +26,9 @@ typedef struct slv_grpc_head {
     const char *path;
     int64_t timeout_ms; /* for the whole call; 0 for no deadline */
     slv_view metadata;
+    /* Serving it twice does no harm. So if it is lost, or answered with UNAVAILABLE, before the
+     * server's headers have come, a channel makes it again on its next target. */
+    bool repeatable;
 } slv_grpc_head;
 
 /* Any may be NULL. Views last until the event returns. */

@@ -46,6 +46,7 @@ static ssize_t read_outbox(nghttp2_session *session, int32_t id, uint8_t *buffer
     if (count < 0) {
         return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
     }
+    slv_grpc_replay_keep(&stream->replay, SLV_VIEW(buffer, (size_t)count));
     if (evbuffer_get_length(stream->outbox) > 0) {
         return count;
     }
@@ -103,25 +104,24 @@ void slv_grpc_submit_pending(slv_grpc_stream *stream)
     }
 }
 
-slv_status slv_grpc_submit_request(slv_grpc_stream *stream, const slv_grpc_head *head,
-                                   const char *authority, slv_error *err)
+slv_status slv_grpc_submit_request(slv_grpc_stream *stream, slv_error *err)
 {
     slv_grpc_connection *connection = stream->connection;
-    slv_grpc_timeout_string timeout = slv_grpc_timeout_text(head->timeout_ms);
+    slv_grpc_timeout_string timeout = slv_grpc_timeout_text(slv_grpc_stream_left_ms(stream));
     const nghttp2_data_provider body = {.source.ptr = stream, .read_callback = read_outbox};
     header_list list;
     list.count = 0;
     add(&list, SLV_LITERAL(":method"), SLV_LITERAL("POST"));
     add(&list, SLV_LITERAL(":scheme"), slv_view_text(connection->host->tls ? "https" : "http"));
-    add(&list, SLV_LITERAL(":path"), slv_view_text(head->path));
-    add(&list, SLV_LITERAL(":authority"), slv_view_text(authority));
+    add(&list, SLV_LITERAL(":path"), slv_writer_view(&stream->replay.path));
+    add(&list, SLV_LITERAL(":authority"), slv_view_text(connection->route->authority.text));
     add(&list, SLV_LITERAL("te"), SLV_LITERAL("trailers"));
     add(&list, SLV_LITERAL("content-type"), SLV_LITERAL(SLV_GRPC_CONTENT_TYPE));
     add(&list, SLV_LITERAL("user-agent"), SLV_LITERAL("selvage/" SLV_VERSION));
-    if (head->timeout_ms > 0) {
+    if (stream->timeout_ms > 0) {
         add(&list, SLV_LITERAL("grpc-timeout"), slv_view_text(timeout.text));
     }
-    add_metadata(&list, head->metadata);
+    add_metadata(&list, slv_writer_view(&stream->replay.metadata));
     stream->id =
         nghttp2_submit_request(connection->session, NULL, list.items, list.count, &body, stream);
     if (stream->id < 0) {

@@ -60,7 +60,9 @@ slv_status slv_grpc_unary(slv_grpc_channel *channel, const slv_grpc_request *req
         return slv_fail_memory(err);
     }
     *call = (unary_call){.done = done, .user = user};
-    SLV_TRY(slv_grpc_call(channel, request->path, request->timeout_ms, &call->stream, err));
+    const slv_grpc_head head = {request->path, request->timeout_ms,
+                                .repeatable = request->repeatable};
+    SLV_TRY(slv_grpc_call_with(channel, &head, &call->stream, err));
     slv_grpc_watch(call->stream, &events, call);
     slv_grpc_send(call->stream, request->message);
     slv_grpc_half_close(call->stream);

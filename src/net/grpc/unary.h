@@ -8,6 +8,7 @@ typedef struct slv_grpc_request {
     const char *path;
     slv_view message;
     int64_t timeout_ms; /* 0 for no deadline */
+    bool repeatable;    /* as in slv_grpc_head */
 } slv_grpc_request;
 
 /* `reply` is empty unless the result is OK. Both last until this returns. */

@@ -105,6 +105,7 @@ static slv_loop *loop;
 static int open_calls;
 static int to_server = -1;
 static int to_client = -1;
+static int listener = -1;
 static slv_grpc_channel *channel;
 
 static slv_address address_of(const char *name)
@@ -205,10 +206,9 @@ static void from_client(slv_view bytes)
     send_and_settle(to_server, bytes);
 }
 
-/* The client has made a unary call on stream 1, and opened stream 3. */
+/* Once it is greeted, the client makes a unary call on stream 1, and opens stream 3. */
 static void from_server(slv_view bytes)
 {
-    static int listener = -1;
     static slv_grpc_channel_config config = {.max_message_bytes = MESSAGE_MAX_BYTES};
     if (listener < 0) {
         const slv_address address = address_of("listener");
@@ -217,8 +217,9 @@ static void from_server(slv_view bytes)
     if (!channel) {
         slv_grpc_stream *stream;
         MUST(slv_grpc_channel_new(loop, &config, &channel, ERR));
-        MUST(slv_grpc_unary(channel, &(slv_grpc_request){"/one", SLV_LITERAL("request"), 60000},
-                            on_done, NULL, NULL, ERR));
+        MUST(slv_grpc_unary(
+            channel, &(slv_grpc_request){"/one", SLV_LITERAL("request"), .timeout_ms = 60000},
+            on_done, NULL, NULL, ERR));
         open_calls++;
         MUST(slv_grpc_call(channel, "/many", 0, &stream, ERR));
         on_open(stream, NULL);
@@ -226,7 +227,9 @@ static void from_server(slv_view bytes)
             REQUIRE(errno == EAGAIN);
             slv_loop_poll(loop);
         }
-        slv_loop_poll(loop);
+        const size_t greeting_bytes = 9; /* an empty SETTINGS frame */
+        send_and_settle(to_client, slv_view_head(bytes, greeting_bytes));
+        bytes = slv_view_skip(bytes, slv_view_head(bytes, greeting_bytes).len);
     }
     send_and_settle(to_client, bytes);
 }
@@ -241,6 +244,9 @@ static void end(void)
     to_server = to_client = -1;
     slv_loop_poll(loop);
     slv_grpc_channel_free(SLV_TAKE(channel));
+    for (int redialled; listener >= 0 && (redialled = accept(listener, NULL, NULL)) >= 0;) {
+        slv_fd_close(&redialled);
+    }
     REQUIRE(open_calls == 0);
 }
 

@@ -66,7 +66,7 @@ static void fixture_clear(fixture *f)
 
 static slv_status call(fixture *f, const char *path, slv_view message, test_reply *reply)
 {
-    const slv_grpc_request request = {path, message, TEST_PATIENCE_MS};
+    const slv_grpc_request request = {path, message, .timeout_ms = TEST_PATIENCE_MS};
     return test_unary_wait(f->link.channel, &request, reply, &test_error);
 }
 
@@ -209,7 +209,8 @@ static void count_success(const slv_grpc_result *result, slv_view reply, void *u
 TEST(calls_beyond_the_servers_stream_limit_wait_their_turn)
 {
     FIXTURE(f);
-    const slv_grpc_request request = {"/test/Echo", SLV_LITERAL("many"), TEST_PATIENCE_MS};
+    const slv_grpc_request request = {"/test/Echo", SLV_LITERAL("many"),
+                                      .timeout_ms = TEST_PATIENCE_MS};
     for (int i = 0; i < 10000; i++) {
         assert_ok(slv_grpc_unary(f.link.channel, &request, count_success, &f, NULL, &test_error));
     }

@@ -126,7 +126,7 @@ static int tear_down(void **state)
 
 static void start(int64_t timeout_ms, slv_view metadata)
 {
-    const slv_grpc_head head = {PATH, timeout_ms, metadata};
+    const slv_grpc_head head = {PATH, timeout_ms, .metadata = metadata};
     assert_ok(slv_grpc_call_with(f.channel, &head, &f.client.stream, &test_error));
     slv_grpc_watch(f.client.stream, &events, &f.client);
 }

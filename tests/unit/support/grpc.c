@@ -43,7 +43,8 @@ static slv_status keep(const slv_grpc_result *result, slv_view message, test_rep
                        slv_error *err)
 {
     slv_view hint;
-    reply->result = (slv_grpc_result){.code = result->code, .local = result->local};
+    reply->result = (slv_grpc_result){
+        .code = result->code, .local = result->local, .unprocessed = result->unprocessed};
     SLV_TRY(slv_arena_copy(&reply->memory, message, &reply->message, err));
     SLV_TRY(slv_arena_copy(&reply->memory, result->message, &reply->result.message, err));
     SLV_TRY(slv_arena_copy(&reply->memory, result->details, &reply->result.details, err));
@@ -88,7 +89,7 @@ void test_echo(slv_grpc_stream *stream, slv_view request, void *user)
 slv_status test_call_echo(const test_link *link, slv_view message)
 {
     SLV_AUTO(test_reply_clear) test_reply reply = {0};
-    const slv_grpc_request request = {"/test/Echo", message, TEST_PATIENCE_MS};
+    const slv_grpc_request request = {"/test/Echo", message, .timeout_ms = TEST_PATIENCE_MS};
     SLV_TRY(test_unary_wait(link->channel, &request, &reply, &test_error));
     assert_true(slv_view_equal(reply.message, message));
     return SLV_OK;
