@@ -31,8 +31,10 @@ struct slv_database {
         sqlite3_stmt *prepared;
     } statements[STATEMENTS_MAX];
     size_t statement_count;
-    _Atomic uint64_t writes;
     const volatile uint32_t *shared_index; /* mapped until the connection closes */
+    bool held;
+    sqlite3_stmt *pin; /* while it stands on its row, the read transaction stays open */
+    uint64_t pinned_commit;
 };
 
 const char *slv_cell_text(slv_cell cell)
@@ -118,6 +120,11 @@ void slv_database_close(slv_database *database)
     free(database);
 }
 
+const char *slv_database_path(const slv_database *database)
+{
+    return sqlite3_db_filename(database->sqlite, "main");
+}
+
 static slv_status compile(slv_database *database, const char *sql, sqlite3_stmt **statement,
                           slv_error *err)
 {
@@ -200,13 +207,57 @@ static slv_status run_prepared(slv_database *database, sqlite3_stmt *statement, 
     slv_status status = step_through(database, statement, query, err);
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
-    database->writes += !sqlite3_stmt_readonly(statement);
     return status;
+}
+
+/* Differs after each commit, by any process. PRAGMA data_version says the same, but only once the
+ * read transaction has ended, and the two file locks that a new one takes are what is to be saved.
+ */
+static uint64_t last_commit(const slv_database *database)
+{
+    const volatile uint32_t *index = database->shared_index;
+    uint64_t checksum = (uint64_t)index[INDEX_CHECKSUM_WORD] << 32 | index[INDEX_CHECKSUM_WORD + 1];
+    atomic_thread_fence(memory_order_acquire);
+    return checksum;
+}
+
+/* Where the pin is not set, the query that follows has a transaction of its own. */
+static void pin_last_commit(slv_database *database)
+{
+    uint64_t commit = last_commit(database);
+    if (commit != database->pinned_commit) {
+        sqlite3_reset(database->pin);
+    }
+    /* A query whose row is being visited keeps the old transaction open. */
+    if (sqlite3_txn_state(database->sqlite, NULL) == SQLITE_TXN_NONE) {
+        database->pinned_commit = commit;
+        (void)sqlite3_step(database->pin);
+    }
+}
+
+bool slv_database_try_hold(slv_database *database)
+{
+    assert(database->shared_index);
+    if (pthread_mutex_trylock(&database->turn) != 0) {
+        return false;
+    }
+    database->held = true;
+    return true;
+}
+
+void slv_database_release(slv_database *database)
+{
+    sqlite3_reset(database->pin);
+    database->held = false;
+    pthread_mutex_unlock(&database->turn);
 }
 
 slv_status slv_database_run(slv_database *database, slv_query query, slv_error *err)
 {
     pthread_mutex_lock(&database->turn);
+    if (database->held) {
+        pin_last_commit(database);
+    }
     sqlite3_stmt *statement = NULL;
     slv_status status = prepare(database, query.sql, &statement, err);
     if (status == SLV_OK) {
@@ -229,11 +280,36 @@ slv_status slv_database_run_once(slv_database *database, slv_query query, slv_er
     return status;
 }
 
+slv_status slv_database_execute(slv_database *database, const char *sql, slv_row parameters,
+                                slv_error *err)
+{
+    return slv_database_run(database, (slv_query){sql, .parameters = parameters}, err);
+}
+
+static slv_status note_number(void *number, slv_row row, slv_error *err)
+{
+    (void)err;
+    *(uint64_t *)number = (uint64_t)row.at[0].number;
+    return SLV_OK;
+}
+
+slv_status slv_database_ask(slv_database *database, const char *sql, slv_row parameters,
+                            uint64_t *number, slv_error *err)
+{
+    *number = 0;
+    return slv_database_run(database, (slv_query){sql, parameters, note_number, number}, err);
+}
+
+slv_status slv_copy_first_column(void *out, slv_row row, slv_error *err)
+{
+    slv_write(out, row.at[0].bytes);
+    return slv_writer_check(out, err);
+}
+
 slv_status slv_database_script(slv_database *database, const char *sql, slv_error *err)
 {
     pthread_mutex_lock(&database->turn);
     slv_status status = check(database, sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL), err);
-    database->writes++;
     pthread_mutex_unlock(&database->turn);
     return status;
 }
@@ -274,19 +350,7 @@ slv_status slv_database_share(slv_database *database, slv_error *err)
                         "its file system has no shared memory for SQLite's write-ahead log");
     }
     database->shared_index = index;
-    return SLV_OK;
-}
-
-/* PRAGMA data_version says the same, but takes the connection and two file locks to do it. */
-uint64_t slv_database_generation(const slv_database *database)
-{
-    const volatile uint32_t *index = database->shared_index;
-    if (!index) {
-        return database->writes;
-    }
-    uint64_t checksum = (uint64_t)index[INDEX_CHECKSUM_WORD] << 32 | index[INDEX_CHECKSUM_WORD + 1];
-    atomic_thread_fence(memory_order_acquire);
-    return checksum;
+    return prepare(database, "SELECT count(*) FROM sqlite_schema WHERE 0", &database->pin, err);
 }
 
 typedef struct file_header {

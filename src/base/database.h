@@ -55,12 +55,22 @@ SLV_MUST_CHECK slv_status slv_database_open_image(slv_view image, slv_database *
                                                   slv_error *err);
 void slv_database_close(slv_database *database);
 SLV_DEFINE_AUTO(slv_database, slv_database_close)
+/* Absolute; empty for one in memory. */
+const char *slv_database_path(const slv_database *database);
 
 /* SLV_E_EXISTS when a value that must be unique is taken. */
 SLV_MUST_CHECK slv_status slv_database_run(slv_database *database, slv_query query, slv_error *err);
 /* The same for `sql` that is not a literal. */
 SLV_MUST_CHECK slv_status slv_database_run_once(slv_database *database, slv_query query,
                                                 slv_error *err);
+/* For a statement whose rows, if any, are not needed. */
+SLV_MUST_CHECK slv_status slv_database_execute(slv_database *database, const char *sql,
+                                               slv_row parameters, slv_error *err);
+/* The number in the first column of the last row, or 0 if there is no row. */
+SLV_MUST_CHECK slv_status slv_database_ask(slv_database *database, const char *sql,
+                                           slv_row parameters, uint64_t *number, slv_error *err);
+/* A visitor that appends the first column to an slv_writer. */
+slv_row_visitor slv_copy_first_column;
 /* Several statements, without parameters or results. */
 SLV_MUST_CHECK slv_status slv_database_script(slv_database *database, const char *sql,
                                               slv_error *err);
@@ -75,8 +85,11 @@ SLV_MUST_CHECK slv_status slv_database_end(slv_database *database, slv_status ou
  */
 SLV_MUST_CHECK slv_status slv_database_share(slv_database *database, slv_error *err);
 
-/* Differs after each commit: by any process once the file is shared, else by this connection. */
-uint64_t slv_database_generation(const slv_database *database);
+/* Takes a shared file's connection for the calling thread, unless another has it. Until the release
+ * its queries share a read transaction, which is renewed after any commit, so that each still sees
+ * the latest. Hold it briefly, as the write-ahead log cannot be emptied meanwhile. */
+bool slv_database_try_hold(slv_database *database);
+void slv_database_release(slv_database *database);
 
 /* A kind of file, as SQLite's header marks it. */
 typedef struct slv_database_format {

@@ -160,17 +160,3 @@ slv_status slv_key_store_end(slv_key_store *store, slv_status outcome, slv_error
 {
     return slv_database_end(store->writer, outcome, err);
 }
-
-static slv_status note_number(void *number, slv_row row, slv_error *err)
-{
-    (void)err;
-    *(uint64_t *)number = (uint64_t)row.at[0].number;
-    return SLV_OK;
-}
-
-slv_status slv_key_store_ask(slv_key_store *store, const char *sql, slv_row parameters,
-                             uint64_t *number, slv_error *err)
-{
-    *number = 0;
-    return slv_database_run(store->reader, (slv_query){sql, parameters, note_number, number}, err);
-}

@@ -3,10 +3,10 @@
 slv_status slv_key_store_add_block(slv_key_store *store, const slv_trust *trust, uint64_t number,
                                    slv_view hash, slv_error *err)
 {
-    const slv_query insert = {"REPLACE INTO blocks VALUES (?, ?, ?)",
-                              .parameters = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
-                                                    SLV_NUMBER((int64_t)number), SLV_BYTES(hash))};
-    return slv_database_run(store->writer, insert, err);
+    return slv_database_execute(store->writer, "REPLACE INTO blocks VALUES (?, ?, ?)",
+                                SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
+                                        SLV_NUMBER((int64_t)number), SLV_BYTES(hash)),
+                                err);
 }
 
 slv_status slv_key_store_has_other_block(slv_key_store *store, const slv_trust *trust,
@@ -14,11 +14,11 @@ slv_status slv_key_store_has_other_block(slv_key_store *store, const slv_trust *
                                          slv_error *err)
 {
     uint64_t differs;
-    SLV_TRY(slv_key_store_ask(store,
-                              "SELECT hash != ? FROM blocks WHERE genesis = ? AND number = ?",
-                              SLV_ROW(SLV_BYTES(hash), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
-                                      SLV_NUMBER((int64_t)number)),
-                              &differs, err));
+    SLV_TRY(slv_database_ask(store->reader,
+                             "SELECT hash != ? FROM blocks WHERE genesis = ? AND number = ?",
+                             SLV_ROW(SLV_BYTES(hash), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
+                                     SLV_NUMBER((int64_t)number)),
+                             &differs, err));
     *found = differs;
     return SLV_OK;
 }
@@ -36,7 +36,7 @@ slv_status slv_key_store_lose_block(slv_key_store *store, const slv_trust *trust
     const slv_row block =
         SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_NUMBER((int64_t)number));
     for (size_t i = 0; i < SLV_COUNT(steps); i++) {
-        SLV_TRY(slv_database_run(store->writer, (slv_query){steps[i], .parameters = block}, err));
+        SLV_TRY(slv_database_execute(store->writer, steps[i], block, err));
     }
     return SLV_OK;
 }

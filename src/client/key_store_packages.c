@@ -5,14 +5,15 @@
 slv_status slv_key_store_add_step(slv_key_store *store, const slv_trust *trust,
                                   const slv_lifecycle_step *step, uint64_t block, slv_error *err)
 {
-    const slv_query upsert = {
+    return slv_database_execute(
+        store->writer,
         "INSERT INTO packages VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET block = excluded.block, package_id = excluded.package_id"
         " WHERE excluded.block >= block",
-        .parameters = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_BYTES(step->chaincode),
-                              SLV_BYTES(step->msp_id), SLV_NUMBER((int64_t)step->sequence),
-                              SLV_NUMBER((int64_t)block), SLV_BYTES(step->package_id))};
-    return slv_database_run(store->writer, upsert, err);
+        SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_BYTES(step->chaincode),
+                SLV_BYTES(step->msp_id), SLV_NUMBER((int64_t)step->sequence),
+                SLV_NUMBER((int64_t)block), SLV_BYTES(step->package_id)),
+        err);
 }
 
 void slv_approved_packages_clear(slv_approved_packages *packages)
@@ -49,18 +50,18 @@ slv_status slv_key_store_packages(slv_key_store *store, const slv_trust *trust,
 slv_status slv_key_store_set_package_use(slv_key_store *store, slv_view package_id,
                                          slv_package_use use, slv_error *err)
 {
-    const slv_query upsert = {"INSERT INTO package_uses VALUES (?, ?)"
-                              " ON CONFLICT DO UPDATE SET use = max(use, excluded.use)",
-                              .parameters = SLV_ROW(SLV_BYTES(package_id), SLV_NUMBER(use))};
-    return slv_database_run(store->writer, upsert, err);
+    return slv_database_execute(store->writer,
+                                "INSERT INTO package_uses VALUES (?, ?)"
+                                " ON CONFLICT DO UPDATE SET use = max(use, excluded.use)",
+                                SLV_ROW(SLV_BYTES(package_id), SLV_NUMBER(use)), err);
 }
 
 slv_status slv_key_store_package_use(slv_key_store *store, slv_view package_id,
                                      slv_package_use *use, slv_error *err)
 {
     uint64_t number;
-    SLV_TRY(slv_key_store_ask(store, "SELECT use FROM package_uses WHERE package_id = ?",
-                              SLV_ROW(SLV_BYTES(package_id)), &number, err));
+    SLV_TRY(slv_database_ask(store->reader, "SELECT use FROM package_uses WHERE package_id = ?",
+                             SLV_ROW(SLV_BYTES(package_id)), &number, err));
     *use = (slv_package_use)number;
     return SLV_OK;
 }

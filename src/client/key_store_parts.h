@@ -11,10 +11,6 @@ struct slv_key_store {
     slv_database *reader;
 };
 
-/* The number that a query gives, or 0 if it gives no row. */
-SLV_MUST_CHECK slv_status slv_key_store_ask(slv_key_store *store, const char *sql,
-                                            slv_row parameters, uint64_t *number, slv_error *err);
-
 /* As slv_key_store_add. An empty `registry` stands for any. */
 SLV_MUST_CHECK slv_status slv_key_store_insert(slv_key_store *store, slv_view genesis,
                                                const char *registry,

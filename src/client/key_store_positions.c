@@ -70,6 +70,6 @@ slv_status slv_key_store_positions(slv_key_store *store, const slv_trust *trust,
 slv_status slv_key_store_height(slv_key_store *store, const slv_trust *trust, uint64_t *height,
                                 slv_error *err)
 {
-    return slv_key_store_ask(store, "SELECT height FROM heights WHERE genesis = ?",
-                             SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis))), height, err);
+    return slv_database_ask(store->reader, "SELECT height FROM heights WHERE genesis = ?",
+                            SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis))), height, err);
 }

@@ -17,18 +17,18 @@ slv_status slv_key_store_insert(slv_key_store *store, slv_view genesis, const ch
     bool readable = status == SLV_OK;
     bool general = !readable || draft.enrolment.role == SLV_ROLE_ISSUER;
     bool revokes = readable && !slv_draft_enrols(&draft);
-    const slv_query insert = {
+    return slv_database_execute(
+        store->writer,
         "INSERT INTO records (genesis, registry, hash, msp_id, key_id, revoker, general, block,"
         " placed, tx_id, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT DO UPDATE SET lost = 0 WHERE lost",
-        .parameters =
-            SLV_ROW(SLV_BYTES(genesis), SLV_TEXT(registry), SLV_BYTES(SLV_VIEW_OF(hash)),
-                    SLV_BYTES(readable ? draft.origin.msp_id : SLV_EMPTY),
-                    SLV_BYTES(readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY),
-                    SLV_BYTES(revokes ? draft.origin.signer_id : SLV_EMPTY), SLV_NUMBER(general),
-                    SLV_NUMBER((int64_t)record->block), SLV_NUMBER(!record->before_snapshot),
-                    SLV_BYTES(record->tx_id), SLV_BYTES(record->bytes))};
-    return slv_database_run(store->writer, insert, err);
+        SLV_ROW(SLV_BYTES(genesis), SLV_TEXT(registry), SLV_BYTES(SLV_VIEW_OF(hash)),
+                SLV_BYTES(readable ? draft.origin.msp_id : SLV_EMPTY),
+                SLV_BYTES(readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY),
+                SLV_BYTES(revokes ? draft.origin.signer_id : SLV_EMPTY), SLV_NUMBER(general),
+                SLV_NUMBER((int64_t)record->block), SLV_NUMBER(!record->before_snapshot),
+                SLV_BYTES(record->tx_id), SLV_BYTES(record->bytes)),
+        err);
 }
 
 slv_status slv_key_store_add(slv_key_store *store, const slv_trust *trust,
@@ -42,13 +42,13 @@ slv_status slv_key_store_place(slv_key_store *store, const slv_trust *trust,
 {
     uint8_t hash[SLV_RECORD_HASH_BYTES];
     SLV_TRY(slv_hash_once(SLV_SHA384, record->bytes, hash, err));
-    const slv_query update = {"UPDATE OR REPLACE records SET block = ?1, placed = 1, tx_id = ?2"
-                              " WHERE hash = ?3 AND genesis = ?4 AND NOT placed AND block >= ?1",
-                              .parameters =
-                                  SLV_ROW(SLV_NUMBER((int64_t)record->block),
-                                          SLV_BYTES(record->tx_id), SLV_BYTES(SLV_VIEW_OF(hash)),
-                                          SLV_BYTES(SLV_VIEW_OF(trust->genesis)))};
-    return slv_database_run(store->writer, update, err);
+    return slv_database_execute(store->writer,
+                                "UPDATE OR REPLACE records SET block = ?1, placed = 1, tx_id = ?2"
+                                " WHERE hash = ?3 AND genesis = ?4 AND NOT placed AND block >= ?1",
+                                SLV_ROW(SLV_NUMBER((int64_t)record->block),
+                                        SLV_BYTES(record->tx_id), SLV_BYTES(SLV_VIEW_OF(hash)),
+                                        SLV_BYTES(SLV_VIEW_OF(trust->genesis))),
+                                err);
 }
 
 typedef struct reading {
@@ -132,13 +132,13 @@ slv_status slv_key_store_has_revocation(slv_key_store *store, const slv_trust *t
 {
     uint64_t exists;
     int64_t last = blocks.last > INT64_MAX ? INT64_MAX : (int64_t)blocks.last;
-    SLV_TRY(slv_key_store_ask(
-        store,
-        "SELECT 1 FROM records WHERE revoker != x'' AND revoker = ?"
-        " AND genesis = ? AND +block >= ? AND (+block <= ? OR NOT placed) LIMIT 1",
-        SLV_ROW(SLV_BYTES(signer_id), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
-                SLV_NUMBER((int64_t)blocks.first), SLV_NUMBER(last)),
-        &exists, err));
+    SLV_TRY(
+        slv_database_ask(store->reader,
+                         "SELECT 1 FROM records WHERE revoker != x'' AND revoker = ?"
+                         " AND genesis = ? AND +block >= ? AND (+block <= ? OR NOT placed) LIMIT 1",
+                         SLV_ROW(SLV_BYTES(signer_id), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
+                                 SLV_NUMBER((int64_t)blocks.first), SLV_NUMBER(last)),
+                         &exists, err));
     *found = exists;
     return SLV_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
+#include "base/thread_pool.h"
 #include "service/service.h"
 #include "services/signer/signer.h"
 
@@ -66,6 +67,8 @@ slv_status slv_signer_serve(const slv_signer_config *config, slv_error *err)
     slv_signer *signer = &service.signer;
     SLV_TRY(slv_service_init(&service.core, err));
     SLV_TRY(slv_service_load_tls(&service.core, &config->tls, SLV_TLS_HTTP1, err));
+    SLV_TRY(
+        slv_keystore_add_readers(config->store, SLV_OR(config->workers, slv_core_count()), err));
     size_t cached_keys = SLV_OR(config->cached_keys, SLV_SIGNER_CACHED_KEYS);
     SLV_TRY(slv_key_cache_new(config->store, cached_keys, &signer->cache, err));
     SLV_TRY(slv_recent_seals_open(config->recent_seals, &signer->recent, err));

@@ -245,7 +245,9 @@ void slv_signer_handle(const slv_signer *signer, const slv_http_request *request
     dispatch d = {request, response, slv_clock_steady_ns(), .call.signer = signer};
     d.call.now_s = slv_clock_unix_s();
     slv_error err = {0};
+    slv_keystore_begin_request(signer->store);
     slv_status status = run(&d, &err);
+    slv_keystore_end_request();
     if (status == SLV_OK && d.call.continuation.begin) {
         status = hold(&d, &err);
     }

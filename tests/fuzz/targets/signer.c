@@ -13,6 +13,7 @@
 #include "services/signer/log/check.h"
 #include "services/signer/log/tail.h"
 #include "services/signer/store/keys.h"
+#include "services/signer/store/rows.h"
 #include "services/signer/store/tokens.h"
 
 #define ADMIN_TOKEN "admin-token"
@@ -20,13 +21,21 @@
 #define SIGN_PATH   "/v1/transit/sign/"
 
 static slv_signer signer;
-static uint64_t first_generation;
+static uint64_t first_changes;
 
 static void add_key(const char *name, slv_role role, uint64_t number)
 {
     slv_key_info info = {.role = role};
     MUST(slv_name_parse(slv_view_text(name), &info.name, ERR));
     MUST(slv_keystore_add_key(signer.store, &info, cast_key(number), ERR));
+}
+
+static uint64_t count_changes(void)
+{
+    uint64_t changes;
+    MUST(slv_database_ask(signer.store->writer, "SELECT total_changes()", (slv_row){0}, &changes,
+                          ERR));
+    return changes;
 }
 
 static void start_signer(void)
@@ -47,13 +56,13 @@ static void start_signer(void)
     add_key("ecdsa", SLV_NO_ROLE, 7);
     MUST(slv_key_cache_new(signer.store, 4, &signer.cache, ERR));
     MUST(slv_recent_seals_open(NULL, &signer.recent, ERR));
-    first_generation = slv_keystore_generation(signer.store);
+    first_changes = count_changes();
 }
 
 /* A keystore serves the next input too, unless this one has changed it. */
 static void end(void)
 {
-    if (signer.store && slv_keystore_generation(signer.store) != first_generation) {
+    if (signer.store && count_changes() != first_changes) {
         slv_recent_seals_close(signer.recent);
         slv_key_cache_free(signer.cache);
         slv_keystore_close(SLV_TAKE(signer.store));

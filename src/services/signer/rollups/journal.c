@@ -1,11 +1,6 @@
 /* The journal's rows. */
 #include "services/signer/rollups/journal.h"
 
-static slv_status run(slv_journal *journal, const char *sql, slv_row parameters, slv_error *err)
-{
-    return slv_database_run(journal->database, (slv_query){sql, .parameters = parameters}, err);
-}
-
 typedef struct visiting {
     slv_journal *journal;
     slv_lane_visitor *lane;
@@ -13,12 +8,6 @@ typedef struct visiting {
     slv_rollup_visitor *rollup;
     void *context;
 } visiting;
-
-static slv_status copy_bytes(void *out, slv_row row, slv_error *err)
-{
-    slv_write(out, row.at[0].bytes);
-    return slv_writer_check(out, err);
-}
 
 static slv_status visit_lane(void *context, slv_row row, slv_error *err)
 {
@@ -35,7 +24,7 @@ static slv_status visit_lane(void *context, slv_row row, slv_error *err)
     SLV_TRY(slv_name_parse(row.at[1].bytes, &lane.row.key, err));
     SLV_AUTO(slv_writer_clear) slv_writer cert_issuer = {0};
     const slv_query query = {"SELECT name FROM cert_issuers WHERE lane = ?",
-                             SLV_ROW(SLV_NUMBER(lane.row.id)), copy_bytes, &cert_issuer};
+                             SLV_ROW(SLV_NUMBER(lane.row.id)), slv_copy_first_column, &cert_issuer};
     SLV_TRY(slv_database_run(visit->journal->database, query, err));
     lane.row.cert_issuer = slv_writer_view(&cert_issuer);
     return visit->lane(visit->context, &lane, err);
@@ -67,22 +56,23 @@ slv_status slv_journal_recover(slv_journal *journal, slv_lane_visitor *visit, vo
 
 slv_status slv_journal_add_lane(slv_journal *journal, const slv_lane_row *lane, slv_error *err)
 {
-    SLV_TRY(run(journal, "REPLACE INTO cert_issuers VALUES (?, ?)",
-                SLV_ROW(SLV_NUMBER(lane->id), SLV_BYTES(lane->cert_issuer)), err));
-    return run(journal, "INSERT OR IGNORE INTO lanes VALUES (?, ?, ?, ?, ?, ?)",
-               SLV_ROW(SLV_NUMBER(lane->id), SLV_TEXT(lane->key.text), SLV_NUMBER(lane->version),
-                       SLV_BYTES(lane->origin.genesis), SLV_BYTES(lane->origin.msp_id),
-                       SLV_BYTES(lane->origin.signer_id)),
-               err);
+    SLV_TRY(slv_database_execute(journal->database, "REPLACE INTO cert_issuers VALUES (?, ?)",
+                                 SLV_ROW(SLV_NUMBER(lane->id), SLV_BYTES(lane->cert_issuer)), err));
+    return slv_database_execute(
+        journal->database, "INSERT OR IGNORE INTO lanes VALUES (?, ?, ?, ?, ?, ?)",
+        SLV_ROW(SLV_NUMBER(lane->id), SLV_TEXT(lane->key.text), SLV_NUMBER(lane->version),
+                SLV_BYTES(lane->origin.genesis), SLV_BYTES(lane->origin.msp_id),
+                SLV_BYTES(lane->origin.signer_id)),
+        err);
 }
 
 slv_status slv_journal_add_digest(slv_journal *journal, int64_t lane, slv_journal_digest digest,
                                   slv_error *err)
 {
-    return run(journal, "INSERT INTO digests VALUES (?, ?, ?, ?)",
-               SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(digest.stamp), SLV_BYTES(digest.digest),
-                       SLV_BYTES(digest.tag)),
-               err);
+    return slv_database_execute(journal->database, "INSERT INTO digests VALUES (?, ?, ?, ?)",
+                                SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(digest.stamp),
+                                        SLV_BYTES(digest.digest), SLV_BYTES(digest.tag)),
+                                err);
 }
 
 static slv_status visit_digest(void *context, slv_row row, slv_error *err)
@@ -111,27 +101,30 @@ static slv_status note_stamp(void *stamp, slv_journal_digest digest, slv_error *
 
 static slv_status add_loss(slv_journal *journal, int64_t lane, uint64_t seals, slv_error *err)
 {
-    return run(journal, "INSERT INTO losses VALUES (?, ?)",
-               SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER((int64_t)seals)), err);
+    return slv_database_execute(journal->database, "INSERT INTO losses VALUES (?, ?)",
+                                SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER((int64_t)seals)), err);
 }
 
 slv_status slv_journal_tag_rollup(slv_journal *journal, int64_t lane, slv_journal_rollup rollup,
                                   slv_error *err)
 {
-    return run(journal, "REPLACE INTO rollup_tags VALUES (?, ?, ?)",
-               SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp), SLV_BYTES(rollup.tag)), err);
+    return slv_database_execute(
+        journal->database, "REPLACE INTO rollup_tags VALUES (?, ?, ?)",
+        SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp), SLV_BYTES(rollup.tag)), err);
 }
 
 static slv_status replace_digests(slv_journal *journal, int64_t lane, slv_journal_rollup rollup,
                                   int64_t last_stamp, int64_t *next_stamp, slv_error *err)
 {
-    SLV_TRY(run(journal, "DELETE FROM digests WHERE lane = ? AND stamp <= ?",
-                SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(last_stamp)), err));
+    SLV_TRY(slv_database_execute(journal->database,
+                                 "DELETE FROM digests WHERE lane = ? AND stamp <= ?",
+                                 SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(last_stamp)), err));
     if (rollup.seals) {
-        SLV_TRY(run(journal, "INSERT INTO rollups VALUES (?, ?, ?, ?)",
-                    SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp),
-                            SLV_NUMBER((int64_t)rollup.seals), SLV_BYTES(rollup.record)),
-                    err));
+        SLV_TRY(slv_database_execute(journal->database, "INSERT INTO rollups VALUES (?, ?, ?, ?)",
+                                     SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(rollup.stamp),
+                                             SLV_NUMBER((int64_t)rollup.seals),
+                                             SLV_BYTES(rollup.record)),
+                                     err));
         SLV_TRY(slv_journal_tag_rollup(journal, lane, rollup, err));
     }
     return slv_journal_each_digest(journal, lane, 1, note_stamp, next_stamp, err);
@@ -174,16 +167,18 @@ slv_status slv_journal_each_rollup(slv_journal *journal, int64_t lane, int64_t f
 slv_status slv_journal_forget_rollups(slv_journal *journal, int64_t lane, int64_t last_stamp,
                                       slv_error *err)
 {
-    return run(journal, "DELETE FROM rollups WHERE lane = ? AND stamp <= ?",
-               SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(last_stamp)), err);
+    return slv_database_execute(journal->database,
+                                "DELETE FROM rollups WHERE lane = ? AND stamp <= ?",
+                                SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(last_stamp)), err);
 }
 
 slv_status slv_journal_lose_rollup(slv_journal *journal, int64_t lane, int64_t stamp,
                                    uint64_t seals, slv_error *err)
 {
     SLV_TRY(slv_database_begin(journal->database, err));
-    slv_status status = run(journal, "DELETE FROM rollups WHERE lane = ? AND stamp = ?",
-                            SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(stamp)), err);
+    slv_status status =
+        slv_database_execute(journal->database, "DELETE FROM rollups WHERE lane = ? AND stamp = ?",
+                             SLV_ROW(SLV_NUMBER(lane), SLV_NUMBER(stamp)), err);
     if (status == SLV_OK) {
         status = add_loss(journal, lane, seals, err);
     }

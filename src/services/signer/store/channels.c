@@ -63,8 +63,7 @@ slv_status slv_keystore_read_channels(slv_keystore *store, const slv_name *key,
 {
     slv_query query = {"SELECT name, list, tag FROM channels WHERE name = ? LIMIT 1",
                        SLV_ROW(SLV_TEXT(key->text)), parse_list, channels};
-    slv_status status = slv_keystore_find(store, CHANNELS, query, err);
-    return status == SLV_E_NOT_FOUND ? SLV_OK : status;
+    return slv_keystore_select(store, CHANNELS, query, err);
 }
 
 slv_status slv_keystore_note_channel(slv_keystore *store, const slv_name *key,

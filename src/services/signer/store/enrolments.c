@@ -50,10 +50,7 @@ slv_status slv_keystore_read_enrolment(slv_keystore *store, const slv_name *key,
     slv_query query = {SELECT_ENROLMENTS "WHERE name = ? AND version = ? AND genesis = ?",
                        SLV_ROW(SLV_TEXT(key->text), SLV_NUMBER(version), SLV_BYTES(genesis)),
                        copy_records, enrolment};
-    slv_status status = slv_keystore_find(store, ENROLMENTS, query, err);
-    if (status != SLV_OK) {
-        return status == SLV_E_NOT_FOUND ? SLV_OK : status;
-    }
+    SLV_TRY(slv_keystore_select(store, ENROLMENTS, query, err));
     return enrolment->record.len ? slv_stored_enrolment_parse(enrolment, err) : SLV_OK;
 }
 

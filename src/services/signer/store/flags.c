@@ -8,20 +8,13 @@
 #define UPGRADED "upgraded"
 #define TAGGED   "tagged %s"
 
-static slv_status note_found(void *found, slv_row row, slv_error *err)
-{
-    (void)row;
-    (void)err;
-    *(bool *)found = true;
-    return SLV_OK;
-}
-
 static slv_status is_set(slv_keystore *store, const char *name, bool *found, slv_error *err)
 {
-    *found = false;
-    slv_query query = {"SELECT name, set_s, tag FROM flags WHERE name = ?", SLV_ROW(SLV_TEXT(name)),
-                       note_found, found};
-    return slv_keystore_select(store, FLAGS, query, err);
+    slv_query query = {"SELECT name, set_s, tag FROM flags WHERE name = ?",
+                       .parameters = SLV_ROW(SLV_TEXT(name))};
+    slv_status status = slv_keystore_find(store, FLAGS, query, err);
+    *found = status == SLV_OK;
+    return status == SLV_E_NOT_FOUND ? SLV_OK : status;
 }
 
 static slv_status set(slv_keystore *store, const char *name, slv_error *err)
@@ -42,9 +35,8 @@ slv_status slv_keystore_mark_restored(slv_keystore *store, slv_error *err)
 
 slv_status slv_keystore_unmark_restored(slv_keystore *store, slv_error *err)
 {
-    slv_query query = {"DELETE FROM flags WHERE name = ?",
-                       .parameters = SLV_ROW(SLV_TEXT(RESTORED))};
-    return slv_database_run(store->writer, query, err);
+    return slv_database_execute(store->writer, "DELETE FROM flags WHERE name = ?",
+                                SLV_ROW(SLV_TEXT(RESTORED)), err);
 }
 
 slv_status slv_keystore_mark_upgraded(slv_keystore *store, slv_error *err)

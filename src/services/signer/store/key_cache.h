@@ -1,7 +1,7 @@
 /* The most recently used private keys, decrypted and expanded. Safe for any number of threads.
  *
  * A version never changes, so an entry is never stale. What can change, such as tokens and
- * enrolments, is in row_cache.h. */
+ * enrolments, is read from the keystore for each request. */
 #ifndef SLV_SERVICES_SIGNER_STORE_KEY_CACHE_H
 #define SLV_SERVICES_SIGNER_STORE_KEY_CACHE_H
 

@@ -241,11 +241,6 @@ static slv_status copy_place(void *context, slv_row row, slv_error *err)
     return slv_name_parse(row.at[VERSION_NAME].bytes, &found->name, err);
 }
 
-static slv_status run_unchecked(void *database, slv_query query, slv_error *err)
-{
-    return slv_database_run(database, query, err);
-}
-
 /* The first look-up checks no tag. It only points to a version, whose own row is then checked. */
 slv_status slv_keystore_find_key_by_id(slv_keystore *store, slv_view key_id, slv_key_info *info,
                                        int64_t *version, slv_error *err)
@@ -254,8 +249,10 @@ slv_status slv_keystore_find_key_by_id(slv_keystore *store, slv_view key_id, slv
     uint8_t id[SLV_KEY_ID_BYTES];
     slv_query query = {"SELECT name, version FROM versions WHERE key_id = ?",
                        SLV_ROW(SLV_BYTES(key_id)), copy_place, &found};
-    SLV_TRY(slv_row_cache_find(store->rows, slv_keystore_generation(store), query, run_unchecked,
-                               store->reader, err));
+    SLV_TRY(slv_database_run(slv_keystore_reader(store), query, err));
+    if (!found.version) {
+        return SLV_E_NOT_FOUND;
+    }
     SLV_TRY(slv_keystore_find_key(store, &found.name, info, err));
     SLV_TRY(slv_keystore_read_key_id(store, info, found.version, id, err));
     *version = found.version;

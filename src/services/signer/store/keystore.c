@@ -1,6 +1,7 @@
 #include "services/signer/store/keystore.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -21,7 +22,6 @@ slv_status slv_keystore_new(slv_keystore **store, slv_error *err)
     if (!made) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY(slv_data_key_generate(&made->data_key, err));
     SLV_TRY(slv_database_open(NULL, &made->writer, err));
     SLV_TRY(slv_keystore_schema_create(made->writer, err));
@@ -37,12 +37,11 @@ static slv_status wrap(slv_keystore *store, slv_view secret, slv_error *err)
     slv_scrypt scrypt = {SLV_VIEW_OF(salt), SCRYPT_N, SCRYPT_R, SCRYPT_P};
     SLV_AUTO(slv_writer_clear) slv_writer wrapped = {0};
     SLV_TRY(slv_data_key_wrap(store->data_key, secret, &scrypt, &wrapped, err));
-    slv_query query = {
-        .sql = "INSERT OR REPLACE INTO wrapping VALUES ('scrypt', ?, ?, ?, ?, ?)",
-        .parameters = SLV_ROW(SLV_BYTES(scrypt.salt), SLV_NUMBER(scrypt.n), SLV_NUMBER(scrypt.r),
-                              SLV_NUMBER(scrypt.p), SLV_BYTES(slv_writer_view(&wrapped))),
-    };
-    return slv_database_run(store->writer, query, err);
+    return slv_database_execute(
+        store->writer, "INSERT OR REPLACE INTO wrapping VALUES ('scrypt', ?, ?, ?, ?, ?)",
+        SLV_ROW(SLV_BYTES(scrypt.salt), SLV_NUMBER(scrypt.n), SLV_NUMBER(scrypt.r),
+                SLV_NUMBER(scrypt.p), SLV_BYTES(slv_writer_view(&wrapped))),
+        err);
 }
 
 /* SQLite would replay the log of an earlier keystore into a new one of the same name. */
@@ -134,7 +133,6 @@ slv_status slv_keystore_open_image(slv_view image, slv_view secret, slv_keystore
     if (!made) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY(slv_database_open_image(image, &made->writer, err));
     made->reader = made->writer;
     SLV_TRY(unlock(made, secret, err));
@@ -165,16 +163,49 @@ slv_status slv_keystore_open(const char *path, slv_view secret, slv_keystore **s
     if (!made) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(slv_row_cache_new(&made->rows, err));
     SLV_TRY_IN(load(made, path, secret, err), err, "cannot open the keystore %s", path);
     slv_file_warn_if_exposed(path);
     *store = SLV_TAKE(made);
     return SLV_OK;
 }
 
-uint64_t slv_keystore_generation(const slv_keystore *store)
+slv_status slv_keystore_add_readers(slv_keystore *store, size_t count, slv_error *err)
 {
-    return slv_database_generation(store->writer);
+    const char *path = slv_database_path(store->writer);
+    while (*path && store->request_reader_count < MIN(count, SLV_KEYSTORE_READERS_MAX)) {
+        slv_database **reader = &store->request_readers[store->request_reader_count++];
+        SLV_TRY(slv_database_open(path, reader, err));
+        SLV_TRY(slv_database_share(*reader, err));
+    }
+    return SLV_OK;
+}
+
+static _Thread_local struct {
+    const slv_keystore *store;
+    slv_database *reader;
+} request;
+
+void slv_keystore_begin_request(slv_keystore *store)
+{
+    for (size_t i = 0; i < store->request_reader_count; i++) {
+        if (slv_database_try_hold(store->request_readers[i])) {
+            request.store = store;
+            request.reader = store->request_readers[i];
+            return;
+        }
+    }
+}
+
+void slv_keystore_end_request(void)
+{
+    if (SLV_TAKE(request.store)) {
+        slv_database_release(request.reader);
+    }
+}
+
+slv_database *slv_keystore_reader(const slv_keystore *store)
+{
+    return request.store == store ? request.reader : store->reader;
 }
 
 void slv_keystore_close(slv_keystore *store)
@@ -182,11 +213,13 @@ void slv_keystore_close(slv_keystore *store)
     if (!store) {
         return;
     }
+    for (size_t i = 0; i < store->request_reader_count; i++) {
+        slv_database_close(store->request_readers[i]);
+    }
     if (store->reader != store->writer) {
         slv_database_close(store->reader);
     }
     slv_database_close(store->writer);
-    slv_row_cache_free(store->rows);
     slv_data_key_free(store->data_key);
     free(store);
 }

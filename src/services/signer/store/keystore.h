@@ -30,9 +30,16 @@ SLV_MUST_CHECK slv_status slv_keystore_upgrade(slv_keystore *store, slv_error *e
 SLV_MUST_CHECK slv_status slv_keystore_change_secret(slv_keystore *store, slv_view secret,
                                                      slv_error *err);
 
-/* For caches: it differs after any change, by any process, and takes no lock and no system call.
- * Read it before a lookup, and keep the result while it stays equal. It has no order. */
-uint64_t slv_keystore_generation(const slv_keystore *store);
+#define SLV_KEYSTORE_READERS_MAX 16
+
+/* Opens connections for that many requests at once. Call it before other threads use the store. */
+SLV_MUST_CHECK slv_status slv_keystore_add_readers(slv_keystore *store, size_t count,
+                                                   slv_error *err);
+
+/* Between these two, the calling thread's look-ups cost less and wait for no other thread's. Each
+ * still sees every change made before it, by any process. They do not nest. */
+void slv_keystore_begin_request(slv_keystore *store);
+void slv_keystore_end_request(void);
 
 void slv_keystore_close(slv_keystore *store);
 SLV_DEFINE_AUTO(slv_keystore, slv_keystore_close)

@@ -40,6 +40,7 @@ typedef struct selection {
     const slv_keystore *store;
     const char *table;
     slv_query query;
+    bool found;
 } selection;
 
 /* The file also holds the indexes and the schema, which no tag covers. Altered, they could answer
@@ -72,21 +73,28 @@ static slv_status check_and_visit(void *context, slv_row row, slv_error *err)
                         "the row for '%.128s' in the keystore's %s is damaged or was altered",
                         name_in(row), select->table);
     }
+    select->found = true;
     return select->query.visit ? select->query.visit(select->query.context, row, err) : SLV_OK;
 }
 
-static slv_status run_selection(void *context, slv_query query, slv_error *err)
+static slv_status run_selection(selection *select, slv_error *err)
 {
-    selection *select = context;
-    select->query = query;
-    slv_query checked = {query.sql, query.parameters, check_and_visit, select};
-    return slv_database_run(select->store->reader, checked, err);
+    slv_query checked = {select->query.sql, select->query.parameters, check_and_visit, select};
+    return slv_database_run(slv_keystore_reader(select->store), checked, err);
 }
 
 slv_status slv_keystore_select(slv_keystore *store, const char *table, slv_query query,
                                slv_error *err)
 {
-    return run_selection(&(selection){store, .table = table}, query, err);
+    return run_selection(&(selection){store, table, .query = query}, err);
+}
+
+slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
+                             slv_error *err)
+{
+    selection select = {store, table, .query = query};
+    SLV_TRY(run_selection(&select, err));
+    return select.found ? SLV_OK : SLV_E_NOT_FOUND;
 }
 
 slv_status slv_keystore_check_rows(slv_keystore *store, const char *table, const char *sql,
@@ -95,11 +103,4 @@ slv_status slv_keystore_check_rows(slv_keystore *store, const char *table, const
     selection select = {.store = store, .table = table};
     slv_query query = {sql, .visit = check_and_visit, .context = &select};
     return slv_database_run_once(store->reader, query, err);
-}
-
-slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
-                             slv_error *err)
-{
-    return slv_row_cache_find(store->rows, slv_keystore_generation(store), query, run_selection,
-                              &(selection){store, .table = table}, err);
 }

@@ -6,7 +6,6 @@
 #include "base/database.h"
 #include "services/signer/store/data_key.h"
 #include "services/signer/store/keystore.h"
-#include "services/signer/store/row_cache.h"
 
 struct slv_keystore {
     slv_data_key *data_key;
@@ -14,7 +13,8 @@ struct slv_keystore {
     /* A second connection, so that no read waits for a commit to reach the disk. In memory it is
      * the writer again. */
     slv_database *reader;
-    slv_row_cache *rows; /* may be NULL */
+    slv_database *request_readers[SLV_KEYSTORE_READERS_MAX];
+    size_t request_reader_count;
 };
 
 /* As slv_keystore_open, for reading a file's bytes. `image` outlives the keystore. */
@@ -23,6 +23,9 @@ SLV_MUST_CHECK slv_status slv_keystore_open_image(slv_view image, slv_view secre
 /* Writes those bytes to a new file, all or nothing. */
 SLV_MUST_CHECK slv_status slv_keystore_create_file(const char *path, slv_view image,
                                                    slv_error *err);
+
+/* The connection that this thread is to read from. */
+slv_database *slv_keystore_reader(const slv_keystore *store);
 
 /* An encoding that no other label and row share. */
 void slv_write_row(slv_writer *out, const char *label, slv_row row);
@@ -35,8 +38,7 @@ SLV_MUST_CHECK slv_status slv_keystore_put(slv_keystore *store, const char *tabl
  * first columns must have. Each row is checked before it is visited. */
 SLV_MUST_CHECK slv_status slv_keystore_select(slv_keystore *store, const char *table,
                                               slv_query query, slv_error *err);
-/* The same, and SLV_E_NOT_FOUND, with nothing in `err`, when there is no such row. Until
- * the next commit, the same question is answered from memory. */
+/* The same, and SLV_E_NOT_FOUND, with nothing in `err`, when there is no such row. */
 SLV_MUST_CHECK slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
                                             slv_error *err);
 

@@ -19,8 +19,7 @@ slv_status slv_keystore_read_state(slv_keystore *store, const slv_name *key, int
     slv_query query = {
         "SELECT name, version, stopped_s, revoked, tag FROM states WHERE name = ? AND version = ?",
         SLV_ROW(SLV_TEXT(key->text), SLV_NUMBER(version)), copy_state, state};
-    slv_status status = slv_keystore_find(store, STATES, query, err);
-    return status == SLV_E_NOT_FOUND ? SLV_OK : status;
+    return slv_keystore_select(store, STATES, query, err);
 }
 
 slv_status slv_keystore_put_state(slv_keystore *store, const slv_name *key, int64_t version,

@@ -123,20 +123,11 @@ slv_status slv_keystore_each_token(slv_keystore *store, slv_token_info_visitor *
     return slv_keystore_select(store, TOKENS, query, err);
 }
 
-static slv_status note_removed(void *removed, slv_row row, slv_error *err)
-{
-    (void)row;
-    (void)err;
-    *(bool *)removed = true;
-    return SLV_OK;
-}
-
 slv_status slv_keystore_remove_token(slv_keystore *store, const slv_name *name, slv_error *err)
 {
-    bool removed = false;
-    slv_query query = {"DELETE FROM tokens WHERE name = ? RETURNING name",
-                       SLV_ROW(SLV_TEXT(name->text)), note_removed, &removed};
-    SLV_TRY(slv_database_run(store->writer, query, err));
+    uint64_t removed;
+    SLV_TRY(slv_database_ask(store->writer, "DELETE FROM tokens WHERE name = ? RETURNING 1",
+                             SLV_ROW(SLV_TEXT(name->text)), &removed, err));
     if (!removed) {
         return slv_fail(err, SLV_E_NOT_FOUND, SLV_HINT("`selvage signer list-tokens` names them"),
                         "there is no token named '%s'", name->text);
