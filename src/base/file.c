@@ -154,7 +154,7 @@ void slv_write_path_beside(slv_writer *out, const char *file, const char *path)
     slv_write_text(out, path);
 }
 
-static slv_status sync_folder_of(const char *path, slv_error *err)
+slv_status slv_file_sync_folder(const char *path, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer folder = {0};
     slv_write_path_beside(&folder, path, ".");
@@ -227,7 +227,7 @@ static slv_status write_whole(const char *path, slv_view content, mode_t mode, b
         unlink(draft);
         return status;
     }
-    return sync_folder_of(path, err);
+    return slv_file_sync_folder(path, err);
 }
 
 slv_status slv_file_create(const char *path, slv_view content, mode_t mode, slv_error *err)

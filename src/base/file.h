@@ -45,6 +45,9 @@ SLV_MUST_CHECK slv_status slv_file_replace(const char *path, slv_view content, m
 SLV_MUST_CHECK slv_status slv_file_try_create(const char *path, slv_error *err);
 SLV_MUST_CHECK slv_status slv_file_try_replace(const char *path, slv_error *err);
 
+/* Makes the name of a new file durable. */
+SLV_MUST_CHECK slv_status slv_file_sync_folder(const char *path, slv_error *err);
+
 /* Creates a hidden file beside `path`, for the caller to fill and rename. The empty `draft` gets
  * its name. */
 SLV_MUST_CHECK slv_status slv_file_start_draft(const char *path, mode_t mode, slv_writer *draft,

@@ -10,6 +10,7 @@ import pytest
 from support.msp import credential
 from support.service import Services
 from support.signer import DEV_TOKEN, KEYS, Keystore, Signer, b64, proposal
+from support.signing_log import entries, head_of, rechain
 from support.wire import one
 
 ALICE = credential("alice")
@@ -26,24 +27,6 @@ def start(serve, log):
 def seal(signer, times=1):
     for _ in range(times):
         assert signer.seal("alice", proposal(ALICE)).status == 200
-
-
-def entries(log):
-    return [dict(f.split("=") for f in line.split()[1:]) for line in log.read_text().splitlines()]
-
-
-def rechain(lines):
-    """The chain as the docs define it, with none of Selvage's code."""
-    head, chained = "0" * 96, []
-    for line in lines:
-        hashed = line.partition(" chain=")[0]
-        head = hashlib.sha384((head + hashed).encode()).hexdigest()
-        chained.append(f"{hashed} chain={head}\n")
-    return chained
-
-
-def head_of(line):
-    return f"{line.split()[1][2:]}:{line.split('=')[-1].strip()}"
 
 
 @pytest.fixture

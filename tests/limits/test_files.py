@@ -8,6 +8,7 @@ from limits.capped import MIB, assert_refused, capped, sparse
 from limits.table import past, row
 from support.paths import RECORDED
 from support.ports import free_port
+from support.signing_log import rechain
 from support.wire import field, varint
 
 SIGNER = "signer --dev --listen 127.0.0.1:0"
@@ -123,6 +124,15 @@ def test_a_length_that_lies_takes_no_memory(here):
 def test_a_long_line_ends_the_check_of_a_signing_log(limit):
     log = sparse("log", 1 << 40, b"v1 n=" + b"1" * limit.most)
     assert_refused(capped("signer", "check-log", log), limit, f"is over {limit.most} bytes")
+
+
+@past("Files: Lines that a `recover` line")
+def test_a_signing_log_steps_back_only_so_far(limit, here):
+    after = f"after={'0' * 96}"
+    lines = [f"v1 n={limit.most + 2} event=start {after}", f"v1 n=2 time=0 event=recover {after}"]
+    (here / "log").write_text("".join(rechain(lines)))
+    result = capped("signer", "check-log", "--partial", "log")
+    assert_refused(result, limit, f"limit of {limit.most} entries back")
 
 
 @pytest.mark.slow

@@ -156,6 +156,10 @@ static slv_status run_signer(const slv_args *args, slv_error *err)
         SLV_TRY(name_recent_seals(path, &recent_seals, err));
         config.recent_seals = slv_writer_text(&recent_seals);
     }
+    if (log) {
+        SLV_TRY(slv_signing_log_start(log, config.dev ? NULL : store,
+                                      slv_args_value(args, "keystore"), err));
+    }
     config.store = store;
     config.log = log;
     return slv_signer_serve(&config, err);

@@ -166,7 +166,7 @@ static void signing_log(slv_view bytes)
 {
     const char *path = fuzz_file(bytes);
     SLV_AUTO(slv_fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    slv_log_check check = {.partial = bytes.len % 2};
+    SLV_AUTO(slv_log_check_clear) slv_log_check check = {.partial = bytes.len % 2};
     slv_log_tail tail;
     bool resumes = TAKES(slv_log_tail_read(fd, &tail, ERR));
     REQUIRE(!resumes || tail.kept_bytes + tail.torn_bytes == (off_t)bytes.len);

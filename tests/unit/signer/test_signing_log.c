@@ -41,7 +41,7 @@ static slv_status append(slv_signing_log *log, slv_error *err)
 
 static void assert_chain(uint64_t entries, uint64_t signatures)
 {
-    slv_log_check check = {0};
+    SLV_AUTO(slv_log_check_clear) slv_log_check check = {0};
     assert_ok(slv_log_check_file(&check, path, &test_error));
     assert_int_equal(check.head.number, entries);
     assert_int_equal(check.signatures, signatures);
@@ -59,6 +59,7 @@ TEST(threads_share_one_chain)
 {
     SLV_AUTO(slv_signing_log_closep) slv_signing_log *log = NULL;
     assert_ok(slv_signing_log_open(path, &log, &test_error));
+    assert_ok(slv_signing_log_start(log, NULL, NULL, &test_error));
     pthread_t threads[THREADS];
     for (size_t i = 0; i < THREADS; i++) {
         assert_int_equal(pthread_create(&threads[i], NULL, append_many, log), 0);
@@ -74,6 +75,7 @@ TEST(takes_back_half_a_line_and_finds_by_itself_that_there_is_room_again)
 {
     SLV_AUTO(slv_signing_log_closep) slv_signing_log *log = NULL;
     assert_ok(slv_signing_log_open(path, &log, &test_error));
+    assert_ok(slv_signing_log_start(log, NULL, NULL, &test_error));
     struct stat info;
     struct rlimit usual;
     assert_int_equal(stat(path, &info), 0);

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+#include <openssl/crypto.h>
 
 #include "base/text.h"
 
@@ -36,16 +39,45 @@ static bool read_line(FILE *in, file_line *line)
     return line->ended || len;
 }
 
-static slv_status compare_with_earlier(const slv_log_check *check, slv_error *err)
+/* The first 128 bits of an entry's hash, at its number modulo SLV_LOG_RECOVERED_MAX_LINES. */
+typedef struct slv_log_recent {
+    uint8_t bytes[16];
+} recent_hash;
+
+static recent_hash shortened(const char *hash)
 {
-    const slv_log_head *earlier = check->earlier;
-    if (earlier && earlier->number == check->head.number &&
-        strcmp(earlier->hash, check->head.hash) != 0) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("or the head is that of another log"),
-                        "the chain was rewritten: entry %" PRIu64 " is not the earlier head",
-                        earlier->number);
+    recent_hash result;
+    for (size_t i = 0; i < sizeof result.bytes; i++) {
+        result.bytes[i] = (uint8_t)(OPENSSL_hexchar2int((uint8_t)hash[2 * i]) * 16 +
+                                    OPENSSL_hexchar2int((uint8_t)hash[2 * i + 1]));
     }
-    return SLV_OK;
+    return result;
+}
+
+void slv_log_check_clear(slv_log_check *check)
+{
+    free(check->recent);
+    check->recent = NULL;
+}
+
+/* A number can come twice, on each side of a `recover` line, so only the end tells of a miss. */
+static void look_for(slv_log_landmark *landmark, const slv_log_head *head)
+{
+    if (landmark->head && landmark->head->number == head->number &&
+        strcmp(landmark->head->hash, head->hash) == 0) {
+        landmark->met = true;
+    }
+}
+
+static void note_head(slv_log_check *check)
+{
+    const slv_log_head *head = &check->head;
+    check->recent[head->number % SLV_LOG_RECOVERED_MAX_LINES] = shortened(head->hash);
+    if (head->number > check->highest_number) {
+        check->highest_number = head->number;
+    }
+    look_for(&check->earlier, head);
+    look_for(&check->kept, head);
 }
 
 /* Finds the head that the first line follows. */
@@ -56,13 +88,14 @@ static slv_status begin(slv_log_check *check, const slv_log_line *line, slv_erro
     if (line->head.number <= 1) {
         return SLV_OK;
     }
+    const slv_log_head *earlier = check->earlier.head;
     uint64_t before = line->head.number - 1;
-    if (check->earlier && check->earlier->number == before) {
-        check->head = *check->earlier;
+    if (earlier && earlier->number == before) {
+        check->head = *earlier;
         return SLV_OK;
     }
     if (!check->partial || line->after.len != SLV_LOG_HASH_CHARS ||
-        (check->earlier && check->earlier->number < before)) {
+        (earlier && earlier->number < before)) {
         return slv_fail(err, SLV_E_VERIFY,
                         SLV_HINT("name the older files first; without them, give their last head "
                                  "to --head, or add --partial"),
@@ -71,6 +104,32 @@ static slv_status begin(slv_log_check *check, const slv_log_line *line, slv_erro
     }
     check->head.number = before;
     memcpy(check->head.hash, line->after.data, SLV_LOG_HASH_CHARS);
+    return SLV_OK;
+}
+
+/* A signer that crashed, and found its file gone, went on from the keystore's head. The lines that
+ * it had written after that head have passed, and nothing that follows depends on them. */
+static slv_status step_back(slv_log_check *check, const slv_log_line *line, slv_error *err)
+{
+    slv_log_head from = {.number = line->head.number - 1};
+    if (line->after.len != SLV_LOG_HASH_CHARS || from.number >= check->head.number) {
+        return SLV_OK;
+    }
+    if (check->highest_number - from.number >= SLV_LOG_RECOVERED_MAX_LINES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("check from this line on, with --partial"),
+                        "it goes on from entry %" PRIu64 ", beyond the limit of %zu entries back",
+                        from.number, SLV_LOG_RECOVERED_MAX_LINES - 1);
+    }
+    memcpy(from.hash, line->after.data, SLV_LOG_HASH_CHARS);
+    recent_hash claimed = shortened(from.hash);
+    const recent_hash *seen = &check->recent[from.number % SLV_LOG_RECOVERED_MAX_LINES];
+    if (from.number + 1 < check->first_number || memcmp(&claimed, seen, sizeof claimed) != 0) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "it goes on from an entry %" PRIu64 " that is not in this chain",
+                        from.number);
+    }
+    check->unvouched_lines += check->head.number - from.number;
+    check->head = from;
     return SLV_OK;
 }
 
@@ -90,7 +149,8 @@ static slv_status check_link(slv_log_check *check, const slv_log_line *line, slv
                         line->head.number);
     }
     check->signatures += line->after.len == 0;
-    return compare_with_earlier(check, err);
+    note_head(check);
+    return SLV_OK;
 }
 
 static slv_status check_line(slv_log_check *check, const file_line *read, slv_error *err)
@@ -114,7 +174,11 @@ static slv_status check_line(slv_log_check *check, const file_line *read, slv_er
                         "it was altered, or is not a line of a signing log");
     }
     SLV_TRY(status);
-    SLV_TRY(check->first_number ? SLV_OK : begin(check, &line, err));
+    if (!check->first_number) {
+        SLV_TRY(begin(check, &line, err));
+        note_head(check);
+    }
+    SLV_TRY(line.recovers ? step_back(check, &line, err) : SLV_OK);
     return check_link(check, &line, err);
 }
 
@@ -126,11 +190,33 @@ slv_status slv_log_check_file(slv_log_check *check, const char *path, slv_error 
     if (!in) {
         return slv_fail_errno(err, "cannot open %s", path);
     }
+    if (!check->recent) {
+        check->recent = calloc(SLV_LOG_RECOVERED_MAX_LINES, sizeof *check->recent);
+    }
+    if (!check->recent) {
+        return slv_fail_memory(err);
+    }
     file_line line;
     for (uint64_t number = 1; read_line(in, &line) && !ferror(in); number++) {
         SLV_TRY_IN(check_line(check, &line, err), err, "%s, line %" PRIu64, path, number);
     }
     return ferror(in) ? slv_fail_errno(err, "cannot read %s", path) : SLV_OK;
+}
+
+static slv_status require_met(const slv_log_check *check, const slv_log_landmark *landmark,
+                              const char *name, slv_error *err)
+{
+    const slv_log_head *head = landmark->head;
+    if (!head || landmark->met) {
+        return SLV_OK;
+    }
+    if (head->number > check->head.number) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("or a newer file was left out"),
+                        "the log was cut: it ends at entry %" PRIu64 ", and %s is entry %" PRIu64,
+                        check->head.number, name, head->number);
+    }
+    return slv_fail(err, SLV_E_VERIFY, SLV_HINT("or the head is that of another log"),
+                    "the chain was rewritten: entry %" PRIu64 " is not %s", head->number, name);
 }
 
 slv_status slv_log_check_finish(const slv_log_check *check, slv_error *err)
@@ -139,11 +225,9 @@ slv_status slv_log_check_finish(const slv_log_check *check, slv_error *err)
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a signer writes a line whenever it starts"),
                         "the log has no entry");
     }
-    if (check->earlier && check->earlier->number > check->head.number) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("or a newer file was left out"),
-                        "the log was cut: it ends at entry %" PRIu64
-                        ", and the earlier head is entry %" PRIu64,
-                        check->head.number, check->earlier->number);
+    SLV_TRY(require_met(check, &check->earlier, "the earlier head", err));
+    if (check->kept.head && check->kept.head->number < check->first_number - 1) {
+        return SLV_OK;
     }
-    return SLV_OK;
+    return require_met(check, &check->kept, "the keystore's head", err);
 }

@@ -70,6 +70,7 @@ slv_status slv_log_line_parse(slv_view text, slv_log_line *line, slv_error *err)
         !read_head(cut_at(&rest, " "), hash, &line->head)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "it is not a line of a signing log");
     }
+    line->recovers = slv_view_contains(rest, SLV_LITERAL(" event=" SLV_LOG_RECOVER AFTER_FIELD));
     (void)cut_at(&rest, AFTER_FIELD);
     line->after = cut_at(&rest, " ");
     return SLV_OK;

@@ -10,6 +10,7 @@
 #include "crypto/hash.h"
 
 #define SLV_LOG_LINE_MAX_BYTES 1024
+#define SLV_LOG_RECOVER        "recover"
 #define SLV_LOG_HASH_CHARS     ((size_t)2 * SLV_SHA384_BYTES)
 
 /* A line's number and hash, which stand for it and for all before it. */
@@ -29,6 +30,7 @@ typedef struct slv_log_line {
     slv_log_head head;
     slv_view hashed;
     slv_view after; /* a line that opens a file repeats the hash before it; otherwise empty */
+    bool recovers;  /* the entry that it follows need not be the line before it */
 } slv_log_line;
 
 /* SLV_E_FORMAT, or SLV_E_UNSUPPORTED for a later version. White space around it does not count. */

@@ -5,6 +5,7 @@
 
 #include "client/signer/name.h"
 #include "crypto/hash.h"
+#include "services/signer/store/keystore.h"
 
 typedef struct slv_signing_log slv_signing_log;
 
@@ -19,10 +20,14 @@ typedef struct slv_signing_event {
     slv_view tx_id;        /* of a seal, once it is known to be the hash that it should be */
 } slv_signing_event;
 
-/* Creates the file, or continues its chain. SLV_E_UNAVAILABLE when another process writes to it.
- * Once a second a thread syncs the file and, if it was renamed, goes on in a new one. */
+/* Creates the file if need be. SLV_E_UNAVAILABLE when another process writes to it. */
 SLV_MUST_CHECK slv_status slv_signing_log_open(const char *path, slv_signing_log **log,
                                                slv_error *err);
+/* Takes up the chain. From then on a thread syncs the file once a second, keeps its head in the
+ * keystore and, if the file was renamed, goes on in a new one. `store` is the file at
+ * `keystore_path`, is up to date and outlives the log; both are NULL to keep no head. */
+SLV_MUST_CHECK slv_status slv_signing_log_start(slv_signing_log *log, slv_keystore *store,
+                                                const char *keystore_path, slv_error *err);
 void slv_signing_log_close(slv_signing_log *log);
 SLV_DEFINE_AUTO(slv_signing_log, slv_signing_log_close)
 

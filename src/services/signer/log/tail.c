@@ -61,3 +61,24 @@ slv_status slv_log_tail_read(int fd, slv_log_tail *tail, slv_error *err)
     *tail = (slv_log_tail){line.head, kept_bytes, info.st_size - kept_bytes, !torn};
     return SLV_OK;
 }
+
+slv_status slv_log_tail_find(int fd, const slv_log_tail *tail, uint64_t number, slv_log_head *head,
+                             slv_error *err)
+{
+    *head = slv_log_origin();
+    if (!number || number > tail->head.number) {
+        return SLV_OK;
+    }
+    window before;
+    for (off_t end = tail->kept_bytes; end > 0;) {
+        SLV_TRY(read_window(fd, end, &before, err));
+        slv_view text = after_last_newline(before.text);
+        slv_log_line line;
+        if (slv_log_line_parse(text, &line, NULL) == SLV_OK && line.head.number <= number) {
+            *head = line.head.number == number ? line.head : *head;
+            break;
+        }
+        end = before.start + (off_t)(before.text.len - text.len) - 1;
+    }
+    return SLV_OK;
+}

@@ -16,4 +16,9 @@ typedef struct slv_log_tail {
 /* SLV_E_FORMAT for a file that is not a signing log, so that nothing of it is taken for torn. */
 SLV_MUST_CHECK slv_status slv_log_tail_read(int fd, slv_log_tail *tail, slv_error *err);
 
+/* The head that the file has at entry `number`: the origin if it has no such entry. It reads
+ * backwards from the end, a line at a time. */
+SLV_MUST_CHECK slv_status slv_log_tail_find(int fd, const slv_log_tail *tail, uint64_t number,
+                                            slv_log_head *head, slv_error *err);
+
 #endif

@@ -8,6 +8,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "services/signer/store/flags.h"
+#include "services/signer/store/log_heads.h"
 #include "services/signer/store/rows.h"
 #include "services/signer/store/schema.h"
 
@@ -157,6 +158,7 @@ static slv_status mark_file(const char *path, slv_data_key *data_key, slv_writer
     slv_keystore copy = {.data_key = data_key, .writer = database, .reader = database};
     SLV_TRY(slv_keystore_upgrade(&copy, err));
     SLV_TRY(slv_keystore_mark_restored(&copy, err));
+    SLV_TRY(slv_keystore_forget_log_heads(&copy, err));
     return slv_database_image(database, marked, err);
 }
 

@@ -36,7 +36,8 @@ static const char tables_since_2[] =
     "  name TEXT, version INTEGER, genesis BLOB, record BLOB, valid_until_s INTEGER,"
     "  revocation BLOB, tag BLOB, PRIMARY KEY (name, version, genesis),"
     "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
-    "CREATE TABLE flags (name TEXT PRIMARY KEY, set_s INTEGER, tag BLOB) STRICT;";
+    "CREATE TABLE flags (name TEXT PRIMARY KEY, set_s INTEGER, tag BLOB) STRICT;"
+    "CREATE TABLE log_heads (name TEXT PRIMARY KEY, head TEXT, is_last INTEGER, tag BLOB) STRICT;";
 /* clang-format on */
 
 slv_status slv_keystore_schema_create(slv_database *database, slv_error *err)
