@@ -150,6 +150,16 @@ slv_status slv_authority_draft_enrolment(const slv_authority *authority, slv_enr
 {
     SLV_AUTO(slv_writer_clear) slv_writer draft = {0};
     enrolment.origin = origin_of(authority);
+    if (authority->trust->version < 2) {
+        if (enrolment.role == SLV_ROLE_ENDORSER) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("run `selvage trust upgrade`"),
+                            "an endorser takes version 2 of the trust file, and that of %s is of "
+                            "version 1",
+                            authority->trust->channel);
+        }
+        enrolment.version = 1;
+        enrolment.cert_attributes = SLV_EMPTY;
+    }
     SLV_TRY(slv_enrolment_draft(&enrolment, &draft, err));
     return slv_record_list_add(list, slv_writer_view(&draft), key_name, err);
 }

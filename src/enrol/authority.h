@@ -43,7 +43,8 @@ bool slv_authority_bypasses_peer(const slv_authority *authority);
 SLV_MUST_CHECK slv_status slv_authority_height(const slv_authority *authority, uint64_t *height,
                                                slv_error *err);
 
-/* These add to the list, and fill in the origin. `key_name` may be NULL. */
+/* These add to the list, and fill in the origin. `key_name` may be NULL. An enrolment is written in
+ * its own version, or in the trust file's if that is lower; version 1 leaves the attributes out. */
 SLV_MUST_CHECK slv_status slv_authority_draft_enrolment(const slv_authority *authority,
                                                         slv_enrolment enrolment,
                                                         const char *key_name, slv_record_list *list,

@@ -93,7 +93,9 @@ static slv_status draft(folder_run *in, const slv_user *user, slv_error *err)
                                      .role = SLV_ROLE_CLIENT,
                                      .expires_s = in->plan->expires_s,
                                      .cert_subject = user->subject,
-                                     .cert_issuer = user->issuer};
+                                     .cert_issuer = user->issuer,
+                                     .version = slv_key_job_version(in->job),
+                                     .cert_attributes = user->attributes};
     for (slv_job_channel *channel = in->job->channels; channel; channel = channel->next) {
         SLV_TRY(slv_authority_draft_enrolment(&channel->authority, enrolment, name,
                                               &channel->records, err));
@@ -144,7 +146,8 @@ static slv_status reach_any_channel(const slv_key_job *job, slv_error *err)
 static slv_status check_folder(folder_run *in, slv_error *err)
 {
     SLV_TRY(reach_any_channel(in->job, err));
-    SLV_TRY(slv_user_list_read(in->plan->folder, in->plan->prefix, &in->users, err));
+    SLV_TRY(slv_user_list_read(in->plan->folder, in->plan->prefix,
+                               slv_key_job_version(in->job) >= 2, &in->users, err));
     in->counts->passed_over = in->users.passed_over;
     warn_of_other_cas(in);
     SLV_TRY(for_each_user(in, "Looking for keys", look_up, err));

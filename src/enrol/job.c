@@ -34,6 +34,15 @@ slv_job_channel *slv_key_job_find_channel(const slv_key_job *job, slv_view genes
     return channel;
 }
 
+uint64_t slv_key_job_version(const slv_key_job *job)
+{
+    uint64_t version = 1;
+    for (const slv_job_channel *channel = job->channels; channel; channel = channel->next) {
+        version = channel->trust.version > version ? channel->trust.version : version;
+    }
+    return version;
+}
+
 slv_status slv_key_job_leave_out(slv_key_job *job, const slv_held_channel *channel, slv_error *err)
 {
     slv_hex_string genesis = slv_hex(SLV_VIEW_OF(channel->genesis));

@@ -41,6 +41,9 @@ void slv_key_job_clear(slv_key_job *job);
 /* NULL if no --trust is for that channel. */
 slv_job_channel *slv_key_job_find_channel(const slv_key_job *job, slv_view genesis);
 
+/* The highest version among its trust files. */
+uint64_t slv_key_job_version(const slv_key_job *job);
+
 /* Notes that the command's work is also due on a channel that it has no trust file for. */
 SLV_MUST_CHECK slv_status slv_key_job_leave_out(slv_key_job *job, const slv_held_channel *channel,
                                                 slv_error *err);

@@ -114,6 +114,7 @@ static const char *const certificate_files[] = {"*.pem", "*.crt", "*.cer", "*.ce
 typedef struct walk {
     slv_user_list *users;
     const char *prefix;
+    bool with_attributes;
     size_t problems;
 } walk;
 
@@ -148,6 +149,10 @@ static slv_status take_certificate(walk *w, const char *path, slv_view der, bool
     SLV_TRY(slv_arena_copy(&users->arena, slv_view_text(path), &kept_path, err));
     SLV_TRY(slv_arena_copy(&users->arena, user.names.subject, &member->subject, err));
     SLV_TRY(slv_arena_copy(&users->arena, user.names.issuer, &member->issuer, err));
+    if (w->with_attributes) {
+        SLV_TRY(slv_certificate_attributes(&user.names, &member->attributes, err));
+        SLV_TRY(slv_arena_copy(&users->arena, member->attributes, &member->attributes, err));
+    }
     member->path = (const char *)kept_path.data;
     DL_APPEND(users->items, member);
     users->count++;
@@ -278,6 +283,10 @@ static void merge_namesakes(walk *w)
                 slv_log_error("%s and %s are two identities, and both keys would be named %s",
                               first->path, other->path, first->key_name.text);
                 w->problems++;
+            } else if (!slv_view_equal(first->attributes, other->attributes)) {
+                slv_log_error("%s and %s give %s different attributes: keep the one that is in use",
+                              first->path, other->path, first->key_name.text);
+                w->problems++;
             }
             DL_DELETE(users->items, other);
             users->count--;
@@ -285,10 +294,10 @@ static void merge_namesakes(walk *w)
     }
 }
 
-slv_status slv_user_list_read(const char *folder, const char *prefix, slv_user_list *users,
-                              slv_error *err)
+slv_status slv_user_list_read(const char *folder, const char *prefix, bool with_attributes,
+                              slv_user_list *users, slv_error *err)
 {
-    walk w = {.users = users, .prefix = prefix};
+    walk w = {.users = users, .prefix = prefix, .with_attributes = with_attributes};
     SLV_TRY(walk_tree(&w, folder, err));
     merge_namesakes(&w);
     if (w.problems) {

@@ -10,6 +10,7 @@ typedef struct slv_user {
     const char *path;
     slv_view subject; /* two DER Names */
     slv_view issuer;
+    slv_view attributes; /* Fabric CA's, if they were asked for */
     struct slv_user *prev, *next;
 } slv_user;
 
@@ -24,8 +25,10 @@ typedef struct slv_user_list {
 void slv_user_list_clear(slv_user_list *users);
 
 /* Several certificates of one identity make one user. Logs each file that cannot be read and each
- * name that two identities would share, and then fails. */
+ * name that two identities would share, and then fails. `with_attributes` makes those part of an
+ * identity. */
 SLV_MUST_CHECK slv_status slv_user_list_read(const char *folder, const char *prefix,
-                                             slv_user_list *users, slv_error *err);
+                                             bool with_attributes, slv_user_list *users,
+                                             slv_error *err);
 
 #endif

@@ -129,7 +129,7 @@ def test_reads_a_file_as_people_save_it(show, clean, saved):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("version: 1", "version: 2\nnovelty: 1", "version 2, and this Selvage reads up to"),
+        ("version: 1", "version: 3\nnovelty: 1", "version 3, and this Selvage reads up to"),
         ("version: 1", "", "not a trust file"),
         ("channel: trade", "channel: Trade", "line 2: channel: no channel can have the name"),
         ("rules:", "rule:", "line 4: unknown key 'rule'"),

@@ -31,12 +31,13 @@ def database(version):
 
 
 YAML = replacing(b"version: 1", b"novelty: 1\nversion: 2")
+TRUST = replacing(b"version: 1", b"novelty: 1\nversion: 3")
 DOCUMENT = replacing(b"\n\x08\x01", b"\n\x08\x02", b"\x22\x00")
 THIRD_VERSION = replacing(b"\n\x08\x01", b"\n\x08\x03", b"\x22\x00")
 STATEMENT = replacing(b"\x08\x01\x10\x41", b"\x08\x03\x10\x41")
-ENROLMENT = replacing(b"\x08\x01\x10\x01\x1a", b"\x08\x02\x10\x01\x1a")
+ENROLMENT = replacing(b"\x08\x01\x10\x01\x1a", b"\x08\x03\x10\x01\x1a")
 REQUEST = replacing(b'"selvage_request": 1', b'"selvage_request": 2, "novelty": 1')
-DRAFT = replacing(b'"CAEQ', b'"CAIQ')  # 08 01 10 and 08 02 10
+DRAFT = replacing(b'"CAEQ', b'"CAMQ')  # 08 01 10 and 08 03 10
 LOG = replacing(b"\n", b"\n", b"v2 novelty\n")
 
 AUDIT = "audit --json --trust receipts/trust.yaml receipts/ledger --checkpoint {}"
@@ -52,7 +53,7 @@ FOLLOW = "audit --json --follow --trust rollups/trust.yaml --profile files/profi
 
 # The sample, how to make it later, and a command that reads it.
 FORMATS = {
-    "trust file": ("files/trust.yaml", YAML, "trust show --json {}"),
+    "trust file": ("files/trust.yaml", TRUST, "trust show --json {}"),
     "checkpoint": ("receipts/checkpoint", DOCUMENT, AUDIT),
     "checkpoint, inspected": ("receipts/checkpoint", DOCUMENT, INSPECT),
     "checkpoint's statement": ("receipts/checkpoint", STATEMENT, AUDIT),
@@ -88,8 +89,8 @@ FORMATS = {
     "audit's state": ("rollups/audit-state.db", database(3), FOLLOW),
 }
 AT_VERSION_2 = {"receipt", "receipt, inspected", "keystore", "backup", "guard's state"}
-AT_VERSION_2 |= {"journal", "audit's state"}
-AT_VERSION_2 |= {name for name in FORMATS if "statement" in name}
+AT_VERSION_2 |= {"journal", "audit's state", "trust file", "witness's enrolment", "draft"}
+AT_VERSION_2 |= {name for name in FORMATS if "statement" in name or "chain" in name}
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -72,7 +72,7 @@ def audit(selvage, ledger):
     ("kind", "values", "options", "code", "reported", "text"),
     [
         (REVOCATION, ["news"], {}, 1, "newer_record", f"revocation {NEWER}; upgrade"),
-        (ENROLMENT, ["news"], {}, 1, "newer_record", f"enrolment {NEWER}; upgrade"),
+        (ENROLMENT, ["news"], {"version": 3}, 1, "newer_record", "enrolment is of version 3, and"),
         (ENROLMENT, [ED25519, ISSUER, 1], {"version": 1}, 1, "newer_record", "not supported"),
         (
             ENROLMENT,

@@ -91,5 +91,10 @@ def key():
 
 
 @pytest.fixture
-def consortium(selvage, serve, network, tmp_path):
-    return Consortium(selvage, serve, network, tmp_path)
+def trust_version():
+    return 2
+
+
+@pytest.fixture
+def consortium(selvage, serve, network, tmp_path, trust_version):
+    return Consortium(selvage, serve, network, tmp_path, trust_version=trust_version)

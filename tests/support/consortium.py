@@ -16,7 +16,10 @@ NO_SIGNER = {"SELVAGE_SIGNER": None, "SELVAGE_TOKEN": None}
 class Consortium:
     """Its rules start at the network's next block, so several can share one network in turn."""
 
-    def __init__(self, selvage, serve, network, folder, root_algorithm="ml-dsa-65"):
+    def __init__(
+        self, selvage, serve, network, folder, root_algorithm="ml-dsa-65", trust_version=2
+    ):
+        self.trust_version = trust_version
         self.network = network
         self.ledger, self.channel_options = None, ()
         self.dir = folder
@@ -48,6 +51,7 @@ class Consortium:
             f"--root={org.title()}MSP={root.with_suffix('.pub')}"
             for org, root in self.roots.items()
         )
+        options += ("--file-version", self.trust_version)
         self.run.ok("trust", "create", *pins, "--require", "asset", "--out", path, *options)
 
     def on_channel(self, channel):

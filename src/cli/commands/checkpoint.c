@@ -26,6 +26,7 @@ static slv_status enrol_witness(const slv_args *args, const slv_key *key, slv_wr
     SLV_TRY(slv_args_expiry(args, &enrolment.expires_s, err));
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_args_read_private_key(args, slv_args_value(args, "authority"), &root, err));
+    enrolment.version = trust.version;
     for (size_t i = 0; i < trust.root_count; i++) {
         if (slv_view_equal(slv_key_id(trust.roots[i].key), slv_key_id(root))) {
             enrolment.origin.msp_id = slv_view_text(trust.roots[i].msp_id);

@@ -8,6 +8,7 @@
 #include "enrol/folder.h"
 #include "enrol/posting.h"
 #include "fabric/certificate.h"
+#include "net/address.h"
 #include "report/enrolment.h"
 
 /* A key on the signer got its role when it was made, and the signer holds it to that. */
@@ -38,10 +39,16 @@ static slv_status load_certificate(const char *path, slv_writer *pem, slv_error 
     return SLV_OK;
 }
 
-static slv_status read_client(const slv_args *args, const slv_key_job *job,
-                              slv_certificate *certificate, slv_error *err)
+/* `enrolment` borrows from `certificate`. */
+static slv_status read_holder(const slv_args *args, const slv_key_job *job,
+                              slv_certificate *certificate, slv_enrolment *enrolment,
+                              slv_error *err)
 {
     const char *path = slv_args_value(args, "cert");
+    if (!path && enrolment->role == SLV_ROLE_ENDORSER) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("pass the file in its msp/signcerts to --cert"),
+                        "an endorser's key is enrolled to its peer's certificate");
+    }
     const slv_authority *authority = &job->channels->authority;
     SLV_AUTO(slv_writer_clear) slv_writer loaded = {0};
     slv_view pem = slv_identity_certificate_pem(slv_gateway_identity(authority->gateway));
@@ -50,26 +57,54 @@ static slv_status read_client(const slv_args *args, const slv_key_job *job,
         pem = slv_writer_view(&loaded);
     }
     SLV_TRY_IN(slv_certificate_parse(pem, certificate, err), err, "%s",
-               path ? path : "the profile");
+               SLV_OR(path, "the profile"));
+    SLV_TRY_IN(slv_enrolment_set_holder(enrolment, certificate, err), err, "%s",
+               SLV_OR(path, "the profile"));
     slv_authority_warn_if_misplaced(authority, certificate->subject, certificate->issuer);
+    return SLV_OK;
+}
+
+/* `enrolment` borrows from `tidy`. */
+static slv_status read_address(const slv_args *args, slv_address_string *tidy,
+                               slv_enrolment *enrolment, slv_error *err)
+{
+    const char *text = slv_args_value(args, "address");
+    if (enrolment->role != SLV_ROLE_ENDORSER) {
+        return text ? slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--address is for endorser keys only")
+                    : SLV_OK;
+    }
+    if (!text) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("pass --address HOST:PORT"),
+                        "an endorser's enrolment says where proxies reach it");
+    }
+    slv_address address;
+    SLV_TRY(slv_args_blame("address", slv_address_parse(text, &address, err), err));
+    if (address.is_unix || !address.port || !strcmp(address.host, "0.0.0.0") ||
+        !strcmp(address.host, "::")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("give the HOST:PORT that proxies are to dial"),
+                        "--address %s is one to listen on, and no other machine can dial it", text);
+    }
+    *tidy = slv_address_text(&address);
+    enrolment->address = slv_view_text(tidy->text);
     return SLV_OK;
 }
 
 static slv_status enrol_one(const slv_args *args, slv_key_job *job, int64_t expires_s,
                             slv_error *err)
 {
-    slv_enrolment enrolment = {.expires_s = expires_s};
+    slv_enrolment enrolment = {.version = slv_key_job_version(job), .expires_s = expires_s};
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
     SLV_TRY(read_key(args, job, &key, &enrolment.role, err));
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    if (enrolment.role == SLV_ROLE_CLIENT) {
-        SLV_TRY(read_client(args, job, &certificate, err));
+    slv_address_string address;
+    SLV_TRY(read_address(args, &address, &enrolment, err));
+    if (slv_role_seals(enrolment.role)) {
+        SLV_TRY(read_holder(args, job, &certificate, &enrolment, err));
     } else if (slv_args_has(args, "cert")) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--cert is for client keys only");
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "--cert is for client and endorser keys only");
     }
     enrolment.public_key = slv_key_public_der(key);
-    enrolment.cert_subject = certificate.subject;
-    enrolment.cert_issuer = certificate.issuer;
 
     for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
         SLV_TRY(slv_authority_draft_enrolment(&channel->authority, enrolment,
@@ -112,10 +147,10 @@ static slv_status run_enrol(const slv_args *args, slv_error *err)
 {
     bool folder = slv_args_has(args, "certs");
     SLV_TRY(slv_args_require_one(args, "the key", SLV_NAMES("key", "public", "certs"), err));
-    SLV_TRY(folder
-                ? refuse_options(args, SLV_NAMES("role", "cert"), "does not go with --certs", err)
-                : refuse_options(args, SLV_NAMES("prefix", "algorithm", "renew"),
-                                 "goes with --certs", err));
+    SLV_TRY(folder ? refuse_options(args, SLV_NAMES("role", "cert", "address"),
+                                    "does not go with --certs", err)
+                   : refuse_options(args, SLV_NAMES("prefix", "algorithm", "renew"),
+                                    "goes with --certs", err));
     int64_t expires_s;
     SLV_TRY(slv_args_expiry(args, &expires_s, err));
     SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};
@@ -127,10 +162,11 @@ static slv_status run_enrol(const slv_args *args, slv_error *err)
 static const slv_option enrol_options[] = {
     {.name = "role",
      .value = "ROLE",
-     .help = "client, issuer or witness (default: the signer's, or client)"},
+     .help = "client, endorser, issuer or witness (default: the signer's, or client)"},
     {.name = "cert",
      .value = "FILE",
-     .help = "the certificate of a client (default: the profile's)"},
+     .help = "a client's certificate (default: the profile's), or a peer's"},
+    {.name = "address", .value = "HOST:PORT", .help = "where proxies reach an endorser"},
     {.name = "certs", .value = "DIR", .help = "make and enrol a key for each identity in a folder"},
     {.name = "prefix", .value = "TEXT", .help = "with --certs: goes before each key's name"},
     {.name = "renew", .help = "with --certs: enrol again the keys that are enrolled"},

@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/options/gateway.h"
 #include "cli/options/key.h"
 #include "client/peer/gateway.h"
@@ -94,19 +95,67 @@ static slv_status read_roots(const slv_args *args, slv_trust *trust, slv_error *
     return SLV_OK;
 }
 
+static slv_status read_endorsers(const char *given, slv_arena *arena, slv_rule *rule,
+                                 slv_error *err)
+{
+    rule->endorser_msp_ids = SLV_ARENA_NEW(arena, const char *, strlen(given) + 1);
+    if (!rule->endorser_msp_ids) {
+        return slv_fail_memory(err);
+    }
+    for (const char *at = given;; at++) {
+        size_t len = strcspn(at, ",");
+        slv_view msp_id = slv_text_trim(SLV_VIEW(at, len));
+        if (!msp_id.len) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("write it as --endorsers Org1MSP,Org2MSP"),
+                            "--endorsers has an empty name");
+        }
+        SLV_TRY(slv_arena_copy(arena, msp_id, &msp_id, err));
+        rule->endorser_msp_ids[rule->endorser_msp_count++] = (const char *)msp_id.data;
+        at += len;
+        if (!*at) {
+            return SLV_OK;
+        }
+    }
+}
+
+/* What all the rules have in common. */
+static slv_status read_level(const slv_args *args, slv_trust *trust, slv_rule *rule, slv_error *err)
+{
+    const char *level = slv_args_value(args, "seals");
+    const char *endorsers = slv_args_value(args, "endorsers");
+    if (level) {
+        SLV_TRY(slv_args_blame("seals",
+                               slv_seal_level_parse(slv_view_text(level), &rule->level, err), err));
+    }
+    if (rule->level != SLV_SEAL_REQUESTS && trust->version < 2) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("leave out --file-version"),
+                        "--seals %s takes version 2 of the trust file", level);
+    }
+    if (endorsers && rule->level != SLV_SEAL_EVERYTHING) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--endorsers goes with --seals everything");
+    }
+    if (level && !slv_args_has(args, "require")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name a chaincode with --require"),
+                        "--seals is for rules, and there is none");
+    }
+    return endorsers ? read_endorsers(endorsers, &trust->arena, rule, err) : SLV_OK;
+}
+
 static slv_status read_rules(const slv_args *args, uint64_t from_block, slv_trust *trust,
                              slv_error *err)
 {
     SLV_TRY(slv_args_u64(args, "from-block", 0, INT64_MAX, &from_block, err));
+    slv_rule rule = {.blocks = {from_block, SLV_NO_LAST_BLOCK},
+                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
+    SLV_TRY(read_level(args, trust, &rule, err));
     trust->rule_count = slv_args_count(args, "require");
     trust->rules = SLV_ARENA_NEW(&trust->arena, slv_rule, trust->rule_count);
     if (!trust->rules) {
         return slv_fail_memory(err);
     }
     for (size_t i = 0; i < trust->rule_count; i++) {
-        trust->rules[i] = (slv_rule){.chaincode = slv_args_nth(args, "require", i),
-                                     .blocks = {from_block, SLV_NO_LAST_BLOCK},
-                                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
+        rule.chaincode = slv_args_nth(args, "require", i);
+        trust->rules[i] = rule;
     }
     if (!trust->rule_count) {
         slv_log_warning("no chaincode is named with --require, so nothing has to be sealed");
@@ -149,9 +198,11 @@ static slv_status run_trust_create(const slv_args *args, slv_error *err)
 {
     const char *registry = slv_args_value(args, "registry");
     SLV_AUTO(slv_trust_clear)
-    slv_trust draft = {.registry = registry ? registry : SLV_REGISTRY_DEFAULT_NAME};
+    slv_trust draft = {.version = SLV_TRUST_VERSION,
+                       .registry = registry ? registry : SLV_REGISTRY_DEFAULT_NAME};
     slv_genesis genesis;
     uint64_t height;
+    SLV_TRY(slv_args_u64(args, "file-version", 1, SLV_TRUST_VERSION, &draft.version, err));
     SLV_TRY(read_roots(args, &draft, err));
     SLV_TRY(read_channel(args, &genesis, &height, err));
     SLV_TRY(read_rules(args, height, &draft, err));
@@ -201,6 +252,12 @@ static const slv_option create_options[] = {
      .value = "CHAINCODE",
      .help = "a chaincode whose writes must be sealed",
      .repeatable = true},
+    {.name = "seals",
+     .value = "LEVEL",
+     .help = "requests (the default), transactions or everything"},
+    {.name = "endorsers",
+     .value = "MSP,...",
+     .help = "with everything: whose endorsements need seals (default: all)"},
     {.name = "from-block",
      .value = "N",
      .help = "from which block (default: the peer's next, or 0)"},
@@ -210,6 +267,9 @@ static const slv_option create_options[] = {
     {.name = "genesis",
      .value = "FILE",
      .help = "block 0, or the block file that holds it; no peer is asked"},
+    {.name = "file-version",
+     .value = "N",
+     .help = "1, while a member runs Selvage 1.0 (default: 2)"},
     {0},
 };
 

@@ -20,7 +20,8 @@ static slv_status write_trust(slv_organisation *org, slv_error *err)
     SLV_TRY(slv_gateway_fetch_genesis(org->deployment->gateway, &genesis, err));
     SLV_TRY(slv_gateway_height(org->deployment->gateway, &rule.blocks.first, err));
     /* The story is a few blocks long, and its signer drains before the audit. */
-    slv_trust draft = {.channel = genesis.channel,
+    slv_trust draft = {.version = SLV_TRUST_VERSION,
+                       .channel = genesis.channel,
                        .rollup_deadline_blocks = 1,
                        .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .roots = &root,
@@ -70,13 +71,13 @@ slv_status slv_organisation_enrol(slv_organisation *org, uint64_t *block, slv_er
     SLV_TRY(slv_certificate_parse(
         slv_identity_certificate_pem(slv_gateway_identity(org->deployment->gateway)), &certificate,
         err));
-    const slv_enrolment enrolment = {
+    slv_enrolment enrolment = {
+        .version = org->trust.version,
         .public_key = slv_key_public_der(org->user_key),
         .role = SLV_ROLE_CLIENT,
         .expires_s = slv_clock_unix_s() + SLV_DAY_S,
-        .cert_subject = certificate.subject,
-        .cert_issuer = certificate.issuer,
     };
+    SLV_TRY(slv_enrolment_set_holder(&enrolment, &certificate, err));
     SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
     SLV_TRY(
         slv_authority_draft_enrolment(&org->authority, enrolment, SLV_DEMO_KEY_NAME, &list, err));
@@ -103,6 +104,7 @@ slv_status slv_organisation_witness(slv_organisation *org, const char *ledger, s
         .origin = {.genesis = SLV_VIEW_OF(org->trust.genesis),
                    .msp_id = slv_view_text(org->msp_id)},
         .public_key = slv_key_public_der(key),
+        .version = org->trust.version,
         .role = SLV_ROLE_WITNESS,
         .expires_s = slv_clock_unix_s() + SLV_DAY_S,
     };
