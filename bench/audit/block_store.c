@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "fabric/block_writer.h"
-#include "tools/sandbox/block_signing.h"
+#include "tools/sandbox/orderer.h"
 
 #define FILE_MAX_BYTES (64 * SLV_MIB)
 

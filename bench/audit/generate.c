@@ -17,7 +17,7 @@
 #include "bench/audit/block_store.h"
 #include "bench/audit/transaction.h"
 #include "evidence/formats/rollup.h"
-#include "tools/sandbox/configuration.h"
+#include "tools/sandbox/orderer.h"
 
 #define FIXED_ARGS 3
 #define COUNT_MAX  100000000

@@ -68,6 +68,13 @@ slv_status slv_arena_copy(slv_arena *arena, slv_view bytes, slv_view *copy, slv_
     return SLV_OK;
 }
 
+slv_status slv_arena_copy_text(slv_arena *arena, slv_view bytes, const char **copy, slv_error *err)
+{
+    SLV_TRY(slv_arena_copy(arena, bytes, &bytes, err));
+    *copy = (const char *)bytes.data;
+    return SLV_OK;
+}
+
 void slv_arena_clear(slv_arena *arena)
 {
     for (chunk *next = arena->chunks; next;) {

@@ -18,6 +18,8 @@ void *slv_arena_alloc(slv_arena *arena, size_t count, size_t size);
 /* Copies end in a NUL that `len` does not count, so they serve as C strings too. */
 SLV_MUST_CHECK slv_status slv_arena_copy(slv_arena *arena, slv_view bytes, slv_view *copy,
                                          slv_error *err);
+SLV_MUST_CHECK slv_status slv_arena_copy_text(slv_arena *arena, slv_view bytes, const char **copy,
+                                              slv_error *err);
 
 /* Releases everything and keeps the limit. */
 void slv_arena_clear(slv_arena *arena);

@@ -67,28 +67,6 @@ SLV_MUST_CHECK slv_status slv_authority_post_revocation(const slv_authority *aut
 SLV_MUST_CHECK slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block,
                                                  slv_error *err);
 
-/* first_block.c */
-
-/* A transaction that a key sealed before it was stopped. Times are on the steady clock. */
-typedef struct slv_sealed_transaction {
-    const char *tx_id;
-    int64_t due_ms; /* by when it is sent for ordering, if it ever is */
-} slv_sealed_transaction;
-
-/* What a key that has stopped may still have on its way to this channel's blocks. */
-typedef struct slv_in_flight {
-    const slv_sealed_transaction *sealed; /* the newest first */
-    size_t sealed_count;
-    int64_t unlisted_due_ms; /* of any that are not listed; 0 if there are none */
-    uint64_t rollup_block;   /* no roll-up of the key's is in a later block */
-} slv_in_flight;
-
-/* Waits for all that, and gives the next block. It never guesses ahead, since on a quiet channel
- * each block to spare would keep a leaked key good for a long time. */
-SLV_MUST_CHECK slv_status slv_authority_first_block(const slv_authority *authority,
-                                                    const slv_in_flight *in_flight, uint64_t *block,
-                                                    slv_error *err);
-
 /* checks.c */
 
 /* What needs no peer: the list is of the trust file's channel, no record is about a root, and
@@ -96,11 +74,7 @@ SLV_MUST_CHECK slv_status slv_authority_first_block(const slv_authority *authori
 SLV_MUST_CHECK slv_status slv_authority_check_offline(const slv_authority *authority,
                                                       const slv_record_list *list, slv_error *err);
 
-/* The same, and that the peer is of that channel too. */
-SLV_MUST_CHECK slv_status slv_authority_check_drafts(const slv_authority *authority,
-                                                     const slv_record_list *list, slv_error *err);
-
-/* All that, and that each signed record which is not committed would have its effect. */
+/* The same, and that each signed record which is not committed would have its effect. */
 SLV_MUST_CHECK slv_status slv_authority_check_records(const slv_authority *authority,
                                                       slv_record_list *list, slv_error *err);
 

@@ -52,14 +52,6 @@ slv_status slv_authority_check_offline(const slv_authority *authority, const slv
     return SLV_OK;
 }
 
-slv_status slv_authority_check_drafts(const slv_authority *authority, const slv_record_list *list,
-                                      slv_error *err)
-{
-    uint64_t height;
-    SLV_TRY(slv_authority_height(authority, &height, err));
-    return slv_authority_check_offline(authority, list, err);
-}
-
 static slv_status read_keys(const slv_authority *authority, const slv_record_list *list,
                             int64_t limit_ms, slv_known_keys *known, slv_error *err)
 {

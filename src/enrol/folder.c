@@ -23,7 +23,7 @@ typedef struct folder_run {
 
 static void folder_run_clear(folder_run *in)
 {
-    slv_user_list_clear(&in->users);
+    slv_arena_clear(&in->users.arena);
 }
 
 /* Two organisations' CAs can give out the same subject. And whoever imported a key knows its
@@ -187,8 +187,9 @@ static slv_status drop_standing(folder_run *in, slv_job_channel *channel, slv_er
     return SLV_OK;
 }
 
-static slv_status enrol_on(folder_run *in, slv_job_channel *channel, slv_error *err)
+static slv_status enrol_on(void *context, slv_job_channel *channel, slv_error *err)
 {
+    folder_run *in = context;
     SLV_TRY(find_standing(in, channel, err));
     size_t standing = channel->records.committed;
     SLV_TRY(slv_post_enrolments(in->job, channel, err));
@@ -210,14 +211,5 @@ slv_status slv_enrol_folder(slv_key_job *job, const slv_folder_plan *plan,
         SLV_TRY(drop_standing(&in, job->channels, err));
         return job->channels->records.count ? slv_write_root_request(job, err) : SLV_OK;
     }
-    bool any_done = false;
-    for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
-        slv_error why;
-        if (enrol_on(&in, channel, &why) == SLV_OK) {
-            any_done = true;
-        } else {
-            channel->failure = why;
-        }
-    }
-    return any_done ? SLV_OK : slv_key_job_failure(job, err);
+    return slv_key_job_on_each_channel(job, enrol_on, &in, err);
 }

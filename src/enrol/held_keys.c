@@ -36,12 +36,6 @@ slv_status slv_held_key_find_version(const slv_held_key *held, slv_view key_id, 
     return SLV_OK;
 }
 
-bool slv_held_key_rolls_up(const slv_held_key *held)
-{
-    const cJSON *mode = slv_json_get(slv_json_get(held->reply, "data"), "seal_mode");
-    return cJSON_IsString(mode) && !slv_view_is(slv_json_view(mode), "inline");
-}
-
 slv_status slv_tell_enrolment(const slv_key_job *job, const slv_job_channel *channel,
                               const slv_record_item *item, slv_error *err)
 {

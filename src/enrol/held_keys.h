@@ -29,9 +29,6 @@ SLV_MUST_CHECK slv_status slv_tell_issued_keys(const slv_key_job *job,
 SLV_MUST_CHECK slv_status slv_drain_key(const slv_key_job *job, const char *name, uint64_t *block,
                                         slv_error *err);
 
-/* Whether its seals go into roll-ups unless a caller asks otherwise. */
-bool slv_held_key_rolls_up(const slv_held_key *held);
-
 /* The names in a request are not signed, and it may have been prepared with another signer. */
 SLV_MUST_CHECK slv_status slv_held_key_check_name(const slv_key_job *job,
                                                   const slv_record_item *item, slv_error *err);

@@ -178,3 +178,18 @@ slv_status slv_key_job_failure(const slv_key_job *job, slv_error *err)
     }
     return status;
 }
+
+slv_status slv_key_job_on_each_channel(slv_key_job *job, slv_channel_work *work, void *context,
+                                       slv_error *err)
+{
+    bool any_done = false;
+    for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
+        slv_error why;
+        if (work(context, channel, &why) == SLV_OK) {
+            any_done = true;
+        } else {
+            channel->failure = why;
+        }
+    }
+    return any_done ? SLV_OK : slv_key_job_failure(job, err);
+}

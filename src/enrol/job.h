@@ -61,6 +61,12 @@ SLV_MUST_CHECK slv_status slv_key_job_only_version(const slv_key_job *job, const
                                                    bool to_revoke, uint64_t *version,
                                                    slv_error *err);
 
+typedef slv_status slv_channel_work(void *context, slv_job_channel *channel, slv_error *err);
+
+/* Does it on each channel, and notes where it fails. The call fails only if it does everywhere. */
+SLV_MUST_CHECK slv_status slv_key_job_on_each_channel(slv_key_job *job, slv_channel_work *work,
+                                                      void *context, slv_error *err);
+
 /* For when nothing was done anywhere: the failure of the first channel that has one, with those of
  * the others logged. SLV_OK if none has. */
 SLV_MUST_CHECK slv_status slv_key_job_failure(const slv_key_job *job, slv_error *err);

@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "enrol/held_keys.h"
-#include "enrol/request_file.h"
+#include "enrol/record_list.h"
 
 static slv_status sign_and_check(const slv_key_job *job, slv_job_channel *channel, slv_error *err)
 {
@@ -132,8 +132,15 @@ slv_status slv_post_enrolments(slv_key_job *job, slv_job_channel *channel, slv_e
 slv_status slv_write_root_request(const slv_key_job *job, slv_error *err)
 {
     const slv_job_channel *channel = job->channels;
-    SLV_TRY(slv_authority_check_drafts(&channel->authority, &channel->records, err));
+    SLV_TRY(slv_authority_height(&channel->authority, &(uint64_t){0},
+                                 err)); /* is it of that channel? */
+    SLV_TRY(slv_authority_check_offline(&channel->authority, &channel->records, err));
     return slv_request_file_create(job->request_path, &channel->records, err);
+}
+
+static slv_status post_on(void *job, slv_job_channel *channel, slv_error *err)
+{
+    return slv_post_enrolments(job, channel, err);
 }
 
 slv_status slv_enrol_listed(slv_key_job *job, slv_error *err)
@@ -141,14 +148,5 @@ slv_status slv_enrol_listed(slv_key_job *job, slv_error *err)
     if (job->request_path) {
         return slv_write_root_request(job, err);
     }
-    bool any_done = false;
-    for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
-        slv_error why;
-        if (slv_post_enrolments(job, channel, &why) == SLV_OK) {
-            any_done = true;
-        } else {
-            channel->failure = why;
-        }
-    }
-    return any_done ? SLV_OK : slv_key_job_failure(job, err);
+    return slv_key_job_on_each_channel(job, post_on, job, err);
 }

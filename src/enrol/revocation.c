@@ -6,7 +6,8 @@
 #include "enrol/held_keys.h"
 #include "enrol/posting.h"
 
-#define CHECK_MS 2000 /* how long the signer seals on while the ledger is asked about the key */
+#define CHECK_MS  2000 /* how long the signer seals on while the ledger is asked about the key */
+#define ANSWER_MS 500  /* for the peer to say that it has a transaction which is overdue */
 
 typedef struct revoking {
     slv_key_job *job;
@@ -138,6 +139,13 @@ static void stop_signer(revoking *r)
     }
 }
 
+/* Whether its seals go into roll-ups unless a caller asks otherwise. */
+static bool rolls_up(const slv_held_key *held)
+{
+    const cJSON *mode = slv_json_get(slv_json_get(held->reply, "data"), "seal_mode");
+    return cJSON_IsString(mode) && !slv_view_is(slv_json_view(mode), "inline");
+}
+
 static void warn_of_backlog(const revoking *r)
 {
     slv_log_warning("roll-up seals that still wait on any replica stay in its journal, unproven "
@@ -155,35 +163,60 @@ static void drain(revoking *r)
     slv_error why;
     if (slv_drain_key(r->job, r->stopped.name.text, &r->rollup_block, &why) != SLV_OK) {
         slv_log_warning("%s", why.message);
-        if (!slv_held_key_rolls_up(&r->held)) {
+        if (!rolls_up(&r->held)) {
             warn_of_backlog(r);
         }
     }
 }
 
-static slv_status find_first_block(revoking *r, const slv_job_channel *channel, uint64_t *block,
-                                   slv_error *err)
+static void sleep_until(int64_t due_ms)
 {
-    const slv_stopped_key *stopped = &r->stopped;
-    int64_t grace_ms = r->plan->grace_ms;
-    SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
-    slv_sealed_transaction *sealed =
-        SLV_ARENA_NEW(&arena, slv_sealed_transaction, stopped->seal_count);
-    if (!sealed) {
-        return slv_fail_memory(err);
+    int64_t left_ms = due_ms - slv_clock_steady_ms();
+    if (left_ms > 0) {
+        slv_sleep_ms(left_ms);
     }
-    slv_in_flight in_flight = {.sealed = sealed, .rollup_block = r->rollup_block};
-    for (size_t i = 0; i < stopped->seal_count; i++) {
-        slv_recent_seal seal = slv_stopped_key_seal(stopped, i);
-        if (strcmp(seal.channel, channel->trust.channel) == 0) {
-            sealed[in_flight.sealed_count++] =
-                (slv_sealed_transaction){seal.tx_id, r->stopped_ms + grace_ms - seal.age_ms};
+}
+
+/* Waits for what the key sealed for this channel before it was stopped. The list has the newest
+ * first, so once one is overdue, all that follow are too. */
+static bool await_sealed(const revoking *r, const slv_job_channel *channel)
+{
+    const slv_authority *authority = &channel->authority;
+    for (size_t i = 0; i < r->stopped.seal_count; i++) {
+        slv_recent_seal seal = slv_stopped_key_seal(&r->stopped, i);
+        if (strcmp(seal.channel, channel->trust.channel) != 0) {
+            continue;
+        }
+        int64_t due_ms = r->stopped_ms + r->plan->grace_ms - seal.age_ms;
+        int64_t left_ms = due_ms - slv_clock_steady_ms();
+        if (slv_authority_bypasses_peer(authority) ||
+            slv_gateway_await_ordered(authority->gateway, seal.tx_id,
+                                      left_ms > ANSWER_MS ? left_ms : ANSWER_MS, NULL) != SLV_OK) {
+            sleep_until(due_ms); /* the peer may have failed at once */
+            return false;
         }
     }
-    if (stopped->reply && stopped->unlisted_age_ms < grace_ms) {
-        in_flight.unlisted_due_ms = r->stopped_ms + grace_ms - stopped->unlisted_age_ms;
+    return true;
+}
+
+/* The first block that makes no honest seal a finding. It never guesses ahead, since on a quiet
+ * channel each block to spare would keep a leaked key good for a long time. */
+static slv_status find_first_block(const revoking *r, const slv_job_channel *channel,
+                                   uint64_t *block, slv_error *err)
+{
+    const slv_authority *authority = &channel->authority;
+    SLV_TRY(slv_authority_height(authority, block, err)); /* no wait if nothing can be posted */
+    bool all_seen = await_sealed(r, channel);
+    if (r->stopped.reply && r->stopped.unlisted_age_ms < r->plan->grace_ms) {
+        sleep_until(r->stopped_ms + r->plan->grace_ms - r->stopped.unlisted_age_ms);
+        all_seen = false;
     }
-    return slv_authority_first_block(&channel->authority, &in_flight, block, err);
+    SLV_TRY(slv_authority_height(authority, block, err));
+    if (all_seen && !slv_authority_bypasses_peer(authority) && r->rollup_block < *block) {
+        return SLV_OK;
+    }
+    /* The rest may be with the orderers, or in blocks that this node does not have yet. */
+    return slv_authority_catch_up(authority, block, err);
 }
 
 /* Roll-ups are posted first, unless the revocation reaches back and would void them anyway. */
@@ -340,7 +373,7 @@ slv_status slv_revoke(slv_key_job *job, const slv_revocation_plan *plan, slv_rev
     if (job->signer) {
         stop_signer(&r);
     }
-    if (r.stopped.reply && slv_held_key_rolls_up(&r.held)) {
+    if (r.stopped.reply && rolls_up(&r.held)) {
         warn_of_backlog(&r);
     }
     if (job->request_path) {

@@ -118,11 +118,6 @@ typedef struct walk {
     size_t problems;
 } walk;
 
-void slv_user_list_clear(slv_user_list *users)
-{
-    slv_arena_clear(&users->arena);
-}
-
 static bool is_among(const char *name, const char *const *patterns)
 {
     while (*patterns && fnmatch(*patterns, name, FNM_CASEFOLD) != 0) {
@@ -144,16 +139,14 @@ static slv_status take_certificate(walk *w, const char *path, slv_view der, bool
     if (!member) {
         return slv_fail_memory(err);
     }
-    slv_view kept_path;
     SLV_TRY(user_certificate_key_name(&user, w->prefix, &member->key_name, err));
-    SLV_TRY(slv_arena_copy(&users->arena, slv_view_text(path), &kept_path, err));
+    SLV_TRY(slv_arena_copy_text(&users->arena, slv_view_text(path), &member->path, err));
     SLV_TRY(slv_arena_copy(&users->arena, user.names.subject, &member->subject, err));
     SLV_TRY(slv_arena_copy(&users->arena, user.names.issuer, &member->issuer, err));
     if (w->with_attributes) {
         SLV_TRY(slv_certificate_attributes(&user.names, &member->attributes, err));
         SLV_TRY(slv_arena_copy(&users->arena, member->attributes, &member->attributes, err));
     }
-    member->path = (const char *)kept_path.data;
     DL_APPEND(users->items, member);
     users->count++;
     *taken = true;

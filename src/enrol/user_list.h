@@ -22,8 +22,6 @@ typedef struct slv_user_list {
     slv_arena arena;
 } slv_user_list;
 
-void slv_user_list_clear(slv_user_list *users);
-
 /* Several certificates of one identity make one user. Logs each file that cannot be read and each
  * name that two identities would share, and then fails. `with_attributes` makes those part of an
  * identity. */

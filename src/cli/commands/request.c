@@ -10,7 +10,7 @@
 #include "cli/options/trust.h"
 #include "enrol/held_keys.h"
 #include "enrol/posting.h"
-#include "enrol/request_file.h"
+#include "enrol/record_list.h"
 #include "enrol/revocation.h"
 #include "report/enrolment.h"
 #include "report/output.h"

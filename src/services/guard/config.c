@@ -46,12 +46,9 @@ static slv_status get_path(const config_file *file, const slv_yaml *map, const c
         return SLV_OK;
     }
     SLV_AUTO(slv_writer_clear) slv_writer joined = {0};
-    slv_view kept;
     slv_write_path_beside(&joined, file->path, *path);
     SLV_TRY(slv_writer_check(&joined, err));
-    SLV_TRY(slv_arena_copy(file->arena, slv_writer_view(&joined), &kept, err));
-    *path = (const char *)kept.data;
-    return SLV_OK;
+    return slv_arena_copy_text(file->arena, slv_writer_view(&joined), path, err);
 }
 
 static slv_status require_path(const config_file *file, const slv_yaml *map, const char *key,

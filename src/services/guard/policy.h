@@ -2,9 +2,10 @@
 #ifndef SLV_SERVICES_GUARD_POLICY_H
 #define SLV_SERVICES_GUARD_POLICY_H
 
+#include "base/bytes.h"
 #include "client/key_view.h"
+#include "evidence/rules/admission.h"
 #include "services/guard/config.h"
-#include "services/guard/refusal.h"
 
 typedef struct slv_guard_policy {
     const slv_guard_config *config;
@@ -26,5 +27,15 @@ typedef struct slv_arrival {
 
 void slv_guard_decide(const slv_guard_policy *policy, const slv_arrival *arrival,
                       slv_decision *decision);
+
+/* Why the guard fails a transaction, in the words that reach its client. */
+
+/* The stable code, such as "stale_view". */
+const char *slv_guard_cause_name(slv_guard_cause cause);
+
+#define SLV_REFUSAL_PREFIX "selvage guard refused "
+
+/* Appends the prefix and "(code=CODE, retry=yes|no): REASON; REMEDY", as valid UTF-8. */
+void slv_write_guard_refusal(slv_writer *out, slv_guard_cause cause, const slv_error *why);
 
 #endif

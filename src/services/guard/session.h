@@ -4,7 +4,28 @@
 #define SLV_SERVICES_GUARD_SESSION_H
 
 #include "net/grpc/client.h"
-#include "services/guard/counters.h"
+#include "service/metrics.h"
+#include "services/guard/filter.h"
+
+/* What the guard tells its operator about transactions: counts, and who was refused. */
+
+#define SLV_GUARD_RECENT_CALLERS 64
+
+/* For the loop's thread. */
+typedef struct slv_guard_counters {
+    slv_metric *transactions;
+    slv_metric *refusals;
+    slv_series *peers;
+    slv_series *running;
+    slv_series *connect_failures;
+    struct {
+        const slv_series *caller; /* with a code: what a line of the log was about */
+        int64_t at_ms;
+    } recent[SLV_GUARD_RECENT_CALLERS];
+} slv_guard_counters;
+
+SLV_MUST_CHECK slv_status slv_guard_counters_init(slv_guard_counters *counters,
+                                                  slv_metrics *metrics, slv_error *err);
 
 /* What all sessions share. */
 typedef struct slv_sessions {

@@ -45,8 +45,8 @@ static slv_status read_hash(slv_view hex, slv_writer *hash, slv_error *err)
 }
 
 /* The first transaction to bring a record stays in the index, since readers date it from there. */
-static slv_status shelve(slv_shim_tx *tx, slv_view tx_id, const slv_record *record, bool *added,
-                         slv_error *err)
+static slv_status store_record(slv_shim_tx *tx, slv_view tx_id, const slv_record *record,
+                               bool *added, slv_error *err)
 {
     uint8_t hash[SLV_RECORD_HASH_BYTES];
     SLV_TRY(slv_record_hash(record, hash, err));
@@ -72,7 +72,7 @@ static slv_status put(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *pa
         slv_record record;
         SLV_TRY_IN(slv_record_parse(call->args[i], &record, err), err, "record %zu", i + 1);
         if (record.kind < SLV_RECORD_FIRST_UNSTORED) {
-            SLV_TRY(shelve(tx, call->tx_id, &record, &added, err));
+            SLV_TRY(store_record(tx, call->tx_id, &record, &added, err));
         }
     }
     /* Written and never read here: puts in the same block then cannot conflict over it. */

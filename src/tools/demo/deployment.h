@@ -2,9 +2,25 @@
 #ifndef SLV_TOOLS_DEMO_DEPLOYMENT_H
 #define SLV_TOOLS_DEMO_DEPLOYMENT_H
 
+#include <sys/types.h>
+
+#include "base/bytes.h"
 #include "client/peer/gateway.h"
 #include "client/signer/client.h"
-#include "tools/demo/child.h"
+
+/* One of this program's own services, as a child process that never outlives it. */
+
+/* Start from {0}. */
+typedef struct slv_child {
+    pid_t pid;
+    char address[64]; /* where it listens */
+} slv_child;
+
+/* A loopback port for a child that others must know of before it starts. Start from {0}. */
+typedef struct slv_reserved_port {
+    int fd;
+    char address[32]; /* empty while none is held */
+} slv_reserved_port;
 
 #define SLV_DEMO_CHAINCODE  "asset"
 #define SLV_DEMO_PACKAGE_ID "demo:0" /* the sandbox takes any */

@@ -41,13 +41,6 @@ static slv_status forge_envelope(const slv_forgery *forgery, slv_view copy, slv_
     return SLV_OK;
 }
 
-static bool is_target(const slv_forgery *forgery, slv_view bytes)
-{
-    slv_envelope envelope;
-    return forgery && slv_envelope_parse(bytes, &envelope, NULL) == SLV_OK &&
-           slv_view_is(envelope.header.tx_id, forgery->tx_id);
-}
-
 static slv_status copy_block(forger *f, const slv_block *block, slv_writer *out, slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
@@ -63,7 +56,7 @@ static slv_status copy_block(forger *f, const slv_block *block, slv_writer *out,
     };
     slv_block_list list = block->envelopes;
     for (slv_view *next = envelopes; slv_block_list_next(&list, next); next++) {
-        if (is_target(f->forgery, *next)) {
+        if (f->forgery && slv_view_is(slv_envelope_tx_id(*next), f->forgery->tx_id)) {
             SLV_TRY(slv_arena_copy(&arena, *next, next, err));
             SLV_TRY(forge_envelope(f->forgery, *next, err));
             f->started = true;

@@ -9,7 +9,7 @@
 #include "base/encoding.h"
 #include "crypto/keys/key.h"
 #include "fabric/validation.h"
-#include "services/guard/refusal.h"
+#include "services/guard/policy.h"
 #include "tools/demo/forgery.h"
 #include "tools/demo/organisation.h"
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "crypto/encoding/pem.h"
-#include "enrol/request_file.h"
+#include "enrol/record_list.h"
 #include "evidence/formats/checkpoint.h"
 #include "evidence/formats/receipt.h"
 #include "fabric/saved.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "client/peer/gateway_failure.h"
-#include "services/guard/refusal.h"
+#include "services/guard/policy.h"
 
 #define NS_PER_MS 1e6
 #define NS_PER_S  1e9

@@ -177,14 +177,6 @@ static void on_closed(const slv_grpc_result *result, void *user)
     break_off(chaincode, result->message.len ? result->message : SLV_LITERAL("it hung up"));
 }
 
-static slv_status dial(slv_chaincode *chaincode, slv_error *err)
-{
-    static const slv_grpc_events events = {.message = on_message, .closed = on_closed};
-    SLV_TRY(slv_grpc_call(chaincode->channel, SLV_CHAINCODE_CONNECT, 0, &chaincode->stream, err));
-    slv_grpc_watch(chaincode->stream, &events, chaincode);
-    return SLV_OK;
-}
-
 slv_status slv_chaincode_execute(slv_chaincode *chaincode, slv_execution *execution, slv_error *err)
 {
     if (chaincode->execution_count == MAX_EXECUTIONS) {
@@ -195,7 +187,10 @@ slv_status slv_chaincode_execute(slv_chaincode *chaincode, slv_execution *execut
         return slv_fail(err, SLV_E_EXISTS, SLV_NO_HINT, "a transaction with this id is running");
     }
     if (!chaincode->stream) {
-        SLV_TRY(dial(chaincode, err));
+        static const slv_grpc_events events = {.message = on_message, .closed = on_closed};
+        SLV_TRY(
+            slv_grpc_call(chaincode->channel, SLV_CHAINCODE_CONNECT, 0, &chaincode->stream, err));
+        slv_grpc_watch(chaincode->stream, &events, chaincode);
     }
     slv_loop *loop = slv_grpc_channel_loop(chaincode->channel);
     execution->timer = evtimer_new(slv_loop_base(loop), on_timeout, execution);

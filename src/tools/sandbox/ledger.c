@@ -9,8 +9,8 @@
 #include "fabric/block_file.h"
 #include "fabric/block_writer.h"
 #include "fabric/transaction.h"
-#include "tools/sandbox/block_signing.h"
-#include "tools/sandbox/mvcc.h"
+#include "tools/sandbox/orderer.h"
+#include "tools/sandbox/rwset.h"
 
 #define DAMAGE_HINT SLV_HINT("put back a good copy of the file, or start in a new folder")
 
@@ -21,7 +21,7 @@ typedef struct transaction_entry {
 } transaction_entry;
 
 struct slv_ledger {
-    slv_view path; /* also a C string */
+    const char *path;
     int fd;
     uint64_t size;
     bool diverged; /* a failure has left the file ahead of memory */
@@ -32,11 +32,6 @@ struct slv_ledger {
     slv_sorted transactions;
     slv_state state;
 };
-
-static const char *path_of(const slv_ledger *ledger)
-{
-    return (const char *)ledger->path.data;
-}
 
 static slv_view previous_hash(const slv_ledger *ledger)
 {
@@ -135,18 +130,18 @@ static slv_status replay(slv_ledger *ledger, slv_error *err)
 {
     SLV_AUTO(slv_block_file_closep) slv_block_file *file = NULL;
     const slv_block *block = NULL;
-    SLV_TRY(slv_block_file_open(path_of(ledger), &file, err));
+    SLV_TRY(slv_block_file_open(ledger->path, &file, err));
     SLV_TRY(slv_block_file_next(file, &block, err));
     while (block) {
-        SLV_TRY_IN(replay_block(ledger, block, err), err, "%s, block %" PRIu64, path_of(ledger),
+        SLV_TRY_IN(replay_block(ledger, block, err), err, "%s, block %" PRIu64, ledger->path,
                    ledger->height);
         SLV_TRY(slv_block_file_next(file, &block, err));
     }
     if (slv_block_file_tell(file).torn) {
         slv_log_warning("%s: dropping block %" PRIu64 ", which was only partly written",
-                        path_of(ledger), ledger->height);
+                        ledger->path, ledger->height);
         if (!drop_unfinished_record(ledger)) {
-            return slv_fail_errno(err, "cannot truncate %s", path_of(ledger));
+            return slv_fail_errno(err, "cannot truncate %s", ledger->path);
         }
     }
     return SLV_OK;
@@ -161,7 +156,7 @@ slv_status slv_ledger_open(const char *path, slv_ledger **ledger, slv_error *err
         return slv_fail_memory(err);
     }
     *opened = (slv_ledger){.fd = -1};
-    SLV_TRY(slv_arena_copy(&opened->arena, slv_view_text(path), &opened->path, err));
+    SLV_TRY(slv_arena_copy_text(&opened->arena, slv_view_text(path), &opened->path, err));
     if (access(path, F_OK) != 0) {
         SLV_TRY(slv_file_create(path, SLV_EMPTY, SLV_MODE_PUBLIC, err));
     }
@@ -185,16 +180,12 @@ void slv_ledger_close(slv_ledger *ledger)
     }
 }
 
-static slv_status write_durably(const slv_ledger *ledger, slv_view framed, slv_error *err)
-{
-    SLV_TRY(slv_fd_write(ledger->fd, path_of(ledger), framed, err));
-    return fdatasync(ledger->fd) == 0 ? SLV_OK
-                                      : slv_fail_errno(err, "cannot write %s", path_of(ledger));
-}
-
 static slv_status store(slv_ledger *ledger, slv_view framed, slv_error *err)
 {
-    slv_status status = write_durably(ledger, framed, err);
+    slv_status status = slv_fd_write(ledger->fd, ledger->path, framed, err);
+    if (status == SLV_OK && fdatasync(ledger->fd) != 0) {
+        status = slv_fail_errno(err, "cannot write %s", ledger->path);
+    }
     if (status != SLV_OK) {
         ledger->diverged = !drop_unfinished_record(ledger);
         return status;

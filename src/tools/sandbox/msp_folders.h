@@ -1,10 +1,23 @@
-/* The members' CAs and identities on disk, in cryptogen's layout, and the profiles that name them.
- */
+/* The sandbox's folder: paths in it, the members' CAs and identities in cryptogen's layout, and the
+ * profiles that name them. */
 #ifndef SLV_TOOLS_SANDBOX_MSP_FOLDERS_H
 #define SLV_TOOLS_SANDBOX_MSP_FOLDERS_H
 
+#include <limits.h>
+
+#include "base/error.h"
 #include "net/address.h"
 #include "tools/sandbox/channel.h"
+
+/* A folder's name is at most this long, so that no path under it is ever cut short. */
+#define SLV_PATH_MAX_FOLDER_BYTES (PATH_MAX - 512)
+
+typedef struct slv_path_string {
+    char text[PATH_MAX];
+} slv_path_string;
+
+/* slv_path("%s/ledger", dir).text */
+slv_path_string slv_path(const char *format, ...) SLV_PRINTF(1, 2);
 
 #define SLV_MSP_FOLDERS "crypto-config"
 

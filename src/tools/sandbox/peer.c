@@ -7,7 +7,7 @@
 #include "fabric/envelope.h"
 #include "tools/sandbox/endorsement.h"
 #include "tools/sandbox/ledger.h"
-#include "tools/sandbox/mvcc.h"
+#include "tools/sandbox/rwset.h"
 
 typedef struct validation {
     slv_ledger *ledger;
@@ -111,16 +111,6 @@ slv_status slv_peer_find_channel(const slv_peer *peer, slv_view name, slv_peer_c
                         SLV_SHOW(name), SLV_CHANNEL_NAME);
     }
     return SLV_OK;
-}
-
-void slv_peer_listen(slv_peer *peer, slv_block_listener *listener)
-{
-    DL_APPEND(peer->listeners, listener);
-}
-
-void slv_peer_stop_listening(slv_peer *peer, slv_block_listener *listener)
-{
-    DL_DELETE(peer->listeners, listener);
 }
 
 /* The orderer's part. */

@@ -11,7 +11,8 @@ typedef struct slv_installed {
     slv_chaincode *chaincode;
 } slv_installed;
 
-/* A call that waits for blocks. `on_block` may remove its own listener, and no other. */
+/* A call that waits for blocks, of any channel. `on_block` may remove its own listener, and no
+ * other. */
 typedef struct slv_block_listener {
     void (*on_block)(void *user);
     void *user;
@@ -47,10 +48,6 @@ void slv_peer_channel_clear(slv_peer_channel *joined);
 /* SLV_E_NOT_FOUND for a channel that the sandbox does not have. */
 SLV_MUST_CHECK slv_status slv_peer_find_channel(const slv_peer *peer, slv_view name,
                                                 slv_peer_channel **joined, slv_error *err);
-
-/* A listener hears of the blocks of every channel. */
-void slv_peer_listen(slv_peer *peer, slv_block_listener *listener);
-void slv_peer_stop_listening(slv_peer *peer, slv_block_listener *listener);
 
 /* Takes an Envelope for its channel's next block, where it is valid or not. What an orderer would
  * turn away is SLV_E_FORMAT, SLV_E_NOT_FOUND or SLV_E_DENIED, and gets no block. */

@@ -9,9 +9,8 @@
 #include "fabric/block_writer.h"
 #include "fabric/genesis.h"
 #include "fabric/rwset.h"
-#include "tools/sandbox/configuration.h"
 #include "tools/sandbox/msp_folders.h"
-#include "tools/sandbox/path.h"
+#include "tools/sandbox/orderer.h"
 #include "tools/sandbox/peer.h"
 #include "tools/sandbox/services.h"
 

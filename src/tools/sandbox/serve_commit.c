@@ -1,9 +1,10 @@
 /* Submit and CommitStatus. */
 #include <stdlib.h>
 
+#include <utlist.h>
+
 #include "base/log.h"
 #include "tools/sandbox/peer.h"
-#include "tools/sandbox/reply.h"
 #include "tools/sandbox/services.h"
 
 static void report_as_orderer(slv_grpc_stream *stream, const slv_error *failure)
@@ -79,7 +80,7 @@ static bool report_if_committed(const slv_peer_channel *joined, slv_grpc_stream 
 
 static void end_wait(status_wait *wait)
 {
-    slv_peer_stop_listening(wait->joined->peer, &wait->listener);
+    DL_DELETE(wait->joined->peer->listeners, &wait->listener);
     free(wait);
 }
 
@@ -107,7 +108,7 @@ static void start_wait(slv_peer_channel *joined, slv_grpc_stream *stream, slv_vi
     }
     *wait = (status_wait){joined, stream, {.on_block = on_block, .user = wait}, tx_id.len};
     memcpy(wait->tx_id, tx_id.data, tx_id.len);
-    slv_peer_listen(joined->peer, &wait->listener);
+    DL_APPEND(joined->peer->listeners, &wait->listener);
     slv_grpc_watch(stream, &events, wait);
 }
 

@@ -1,13 +1,14 @@
 /* Deliver. Each request is answered by blocks and a status; only after SUCCESS may another come. */
 #include <stdlib.h>
 
+#include <utlist.h>
+
 #include "base/log.h"
 #include "fabric/block_writer.h"
 #include "fabric/proto.h"
 #include "fabric/proto/deliver.pb-c.h"
 #include "fabric/transaction.h"
 #include "tools/sandbox/peer.h"
-#include "tools/sandbox/reply.h"
 #include "tools/sandbox/services.h"
 
 #define MAX_SEEK_BYTES (64 * SLV_KIB)
@@ -28,16 +29,16 @@ typedef struct deliver_call {
     uint64_t last;
 } deliver_call;
 
-static void delivery_free(deliver_call *call)
+static void call_free(deliver_call *call)
 {
-    slv_peer_stop_listening(call->peer, &call->listener);
+    DL_DELETE(call->peer->listeners, &call->listener);
     free(call);
 }
 
 static void end_call(deliver_call *call)
 {
     slv_grpc_finish(call->stream, NULL);
-    delivery_free(call);
+    call_free(call);
 }
 
 static void end_seek(deliver_call *call, Fabric__DeliverStatus status)
@@ -223,7 +224,7 @@ static void on_drained(slv_grpc_stream *stream, void *user)
 static void on_closed(const slv_grpc_result *result, void *user)
 {
     (void)result;
-    delivery_free(user);
+    call_free(user);
 }
 
 static void serve(slv_grpc_stream *stream, void *user, bool filtered)
@@ -237,7 +238,7 @@ static void serve(slv_grpc_stream *stream, void *user, bool filtered)
     }
     *call = (deliver_call){user, stream, .listener = {.on_block = advance, .user = call},
                            .filtered = filtered};
-    slv_peer_listen(call->peer, &call->listener);
+    DL_APPEND(call->peer->listeners, &call->listener);
     slv_grpc_watch(stream, &events, call);
 }
 

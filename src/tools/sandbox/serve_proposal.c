@@ -1,12 +1,12 @@
 /* Evaluate and Endorse. The codes and the first words of each error are those of Fabric's Gateway,
  * because applications go by them. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "fabric/proto.h"
 #include "tools/sandbox/endorsement.h"
 #include "tools/sandbox/peer.h"
-#include "tools/sandbox/reply.h"
 #include "tools/sandbox/services.h"
 
 #define STATUS_OK         200
@@ -67,18 +67,14 @@ static void fail_in_simulation(const proposal_call *call, const slv_error *failu
                      "error in simulation: ", slv_view_text(failure->message));
 }
 
-static void report_refusal(const proposal_call *call, const Fabric__Response *response)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer context = {0};
-    slv_write_format(&context, "chaincode response %d, ", response->status);
-    fail_as_endorser(call, SLV_GRPC_UNKNOWN, slv_writer_text(&context),
-                     slv_proto_view(response->message));
-}
-
 static void report_outcome(const proposal_call *call, const slv_execution_result *outcome)
 {
     if (outcome->response.status < STATUS_OK || outcome->response.status >= STATUS_REFUSED) {
-        report_refusal(call, &outcome->response);
+        char context[48];
+        (void)snprintf(context, sizeof context, "chaincode response %d, ",
+                       outcome->response.status);
+        fail_as_endorser(call, SLV_GRPC_UNKNOWN, context,
+                         slv_proto_view(outcome->response.message));
         return;
     }
     SLV_AUTO(slv_writer_clear) slv_writer result = {0};

@@ -3,7 +3,7 @@
 #define SLV_TOOLS_SANDBOX_SIMULATION_H
 
 #include "fabric/proto/chaincode.pb-c.h"
-#include "tools/sandbox/rwset_builder.h"
+#include "tools/sandbox/rwset.h"
 
 /* Set up `builder`, and leave the rest zero. */
 typedef struct slv_simulation {

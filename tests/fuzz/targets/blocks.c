@@ -10,7 +10,7 @@
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "tools/inspect/block.h"
-#include "tools/sandbox/block_signing.h"
+#include "tools/sandbox/orderer.h"
 
 enum {
     ENVELOPES_MAX = 8

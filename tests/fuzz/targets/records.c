@@ -1,7 +1,7 @@
 /* Enrolments, revocations and roll-ups; the drafts and requests before them; the trust file; and
  * what a view of the keys takes from blocks. */
 #include "client/intake.h"
-#include "enrol/request_file.h"
+#include "enrol/record_list.h"
 #include "evidence/formats/rollup.h"
 #include "fabric/orderer_list.h"
 #include "harness/fuzz.h"

@@ -1,7 +1,6 @@
 /* What a client cannot arrange from outside: commits in the middle of a simulation. */
 #include "support/support.h"
-#include "tools/sandbox/mvcc.h"
-#include "tools/sandbox/rwset_builder.h"
+#include "tools/sandbox/rwset.h"
 
 #define CHAINCODE SLV_LITERAL("asset")
 

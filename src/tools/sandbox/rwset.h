@@ -1,7 +1,9 @@
 /* What a transaction read and wrote: Fabric's rwset.TxReadWriteSet, for one namespace. */
-#ifndef SLV_TOOLS_SANDBOX_RWSET_BUILDER_H
-#define SLV_TOOLS_SANDBOX_RWSET_BUILDER_H
+#ifndef SLV_TOOLS_SANDBOX_RWSET_H
+#define SLV_TOOLS_SANDBOX_RWSET_H
 
+#include "fabric/rwset.h"
+#include "fabric/validation.h"
 #include "tools/sandbox/state.h"
 
 /* How far a range query has got. */
@@ -38,5 +40,14 @@ const slv_state_entry *slv_rwset_builder_peek(const slv_rwset_builder *builder,
 const slv_state_entry *slv_rwset_builder_take(const slv_rwset_builder *builder, slv_range *range);
 
 void slv_rwset_builder_write(slv_writer *out, const slv_rwset_builder *builder);
+
+/* The same at commit time. `namespaces` comes from slv_rwsets_parse. */
+
+/* Whether what the transaction read is still so. */
+slv_validation_code slv_mvcc_check(const slv_state *state, slv_pb_list namespaces);
+
+/* Makes its writes those of `block`. Its bytes must outlive the state. */
+SLV_MUST_CHECK slv_status slv_mvcc_apply(slv_state *state, slv_pb_list namespaces, uint64_t block,
+                                         slv_error *err);
 
 #endif
