@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
+import json
 import stat
 import textwrap
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import mldsa
 
 from support.msp import credential, write_private
+from support.signer import dev_signer, public_der
 
 ALGORITHMS = ["ml-dsa-44", "ml-dsa-65", "ml-dsa-87", "ml-dsa-65-ecdsa-p256", "ecdsa-p256"]
 
@@ -124,6 +127,49 @@ def test_a_bundle_stands_for_its_private_key_or_else_its_first(selvage, key, tmp
     two = selvage("key", "public", "-", stdin=key.read_text() + (tmp_path / "other").read_text())
     assert two.returncode == 3
     assert "more than one private key" in two.stderr
+
+
+def pkcs8(private_key):
+    """Of ML-DSA-65."""
+
+    def element(tag, content):
+        size = len(content)
+        return bytes([tag, size] if size < 128 else [tag, 0x82, *size.to_bytes(2, "big")]) + content
+
+    return element(
+        0x30, bytes.fromhex("020100300b0609608648016503040312") + element(4, private_key)
+    )
+
+
+# A bare seed may start as each of the other forms does.
+@pytest.mark.parametrize("start", [b"\0\0", b"\x80\x1e", b"\x04\x1e", b"\x30\x1e"])
+def test_reads_each_layout_of_a_seed(selvage, start):
+    seed = start + bytes(range(30))
+    expected = public_der(mldsa.MLDSA65PrivateKey.from_seed_bytes(seed).public_key())
+    for layout in seed, b"\x04\x20" + seed, b"\x80\x20" + seed:
+        assert der_of(selvage.ok("key", "public", "-", stdin=pkcs8(layout)).stdout) == expected
+
+
+@pytest.mark.parametrize(
+    "layout", [bytes(31), bytes(4032), b"\x04\x82\x17\x60" + bytes(5984)], ids=len
+)
+def test_another_layout_is_refused_with_those_that_are_read(selvage, layout):
+    result = selvage("key", "public", "-", stdin=pkcs8(layout))
+    assert result.returncode == 3
+    assert f"of {len(layout)} bytes, is in none of the forms that are read: RFC" in result.stderr
+    assert "bare or in an OCTET STRING" in result.stderr
+
+
+def test_a_signers_description_is_a_key_until_it_has_two_versions(selvage, serve):
+    signer = dev_signer(serve)
+    first = signer.create_key("shop")
+    shown = selvage.ok("key", "public", "-", stdin=json.dumps({"data": signer.key("shop")}))
+    assert der_of(shown.stdout) == public_der(first)
+    signer.rotate("shop")
+    for description in {"data": signer.key("shop")}, signer.key("shop")["keys"]:
+        result = selvage("key", "public", "-", stdin=json.dumps(description))
+        assert (result.returncode, result.stdout) == (3, "")
+        assert "describes 2 versions of a signer's key" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,23 @@ static slv_status choose_block(slv_reader *in, slv_pem_block *chosen, slv_error 
     return SLV_OK;
 }
 
+/* A signer describes a key with all its versions, oldest first, as JSON or as `vault read` shows
+ * it. Nothing tells which of them is meant. */
+static slv_status refuse_versions(slv_view text, slv_error *err)
+{
+    size_t blocks = 0;
+    for (slv_reader in = slv_reader_of(text); slv_pem_find(&in);) {
+        blocks++;
+    }
+    if (blocks > 1 && slv_view_contains(text, SLV_LITERAL("creation_time"))) {
+        return slv_fail(
+            err, SLV_E_UNSUPPORTED,
+            SLV_HINT("take one out, as with jq -r '.data.keys[\"2\"].public_key'"),
+            "it describes %zu versions of a signer's key, and does not say which is meant", blocks);
+    }
+    return SLV_OK;
+}
+
 static slv_status decode_pem(slv_reader *in, slv_view passphrase, slv_key **key, slv_error *err)
 {
     slv_pem_block block;
@@ -107,6 +124,7 @@ slv_status slv_key_decode(slv_view encoded, slv_view passphrase, slv_key **key, 
     SLV_TRY(slv_writer_check(&text, err));
     slv_reader in = slv_reader_of(slv_writer_view(&text));
     if (slv_pem_find(&in)) {
+        SLV_TRY(refuse_versions(slv_writer_view(&text), err));
         return decode_pem(&in, passphrase, key, err);
     }
     return slv_fail(err, SLV_E_FORMAT, SLV_HINT(GIVE_A_KEY), "%s",

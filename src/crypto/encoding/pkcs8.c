@@ -69,24 +69,33 @@ static slv_status read_seed_and_expanded(slv_key *key, slv_view choice, slv_erro
     return SLV_OK;
 }
 
-/* RFC 9881, section 6: the tag tells which of three forms the key has. */
+/* RFC 9881, section 6: the tag tells which of three forms the key has. Before that was settled,
+ * libraries wrote the seed bare, or in the expanded form's OCTET STRING. The length tells those. */
 static slv_status read_mldsa(slv_key *key, slv_view choice, slv_error *err)
 {
-    slv_reader in = slv_reader_of(choice);
-    slv_view bytes;
-    switch (slv_der_peek(&in)) {
-    case SLV_DER_IMPLICIT_0:
-        SLV_TRY(slv_der_unwrap(choice, SLV_DER_IMPLICIT_0, "the seed", &bytes, err));
-        return slv_key_set_seed(key, bytes, err);
-    case SLV_DER_OCTET_STRING:
-        SLV_TRY(slv_der_unwrap(choice, SLV_DER_OCTET_STRING, "the expanded key", &bytes, err));
-        return slv_key_set_expanded(key, bytes, err);
-    case SLV_DER_SEQUENCE:
-        return read_seed_and_expanded(key, choice, err);
-    default:
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("export it again in the seed form"),
-                        "the ML-DSA key has none of the forms of RFC 9881");
+    if (choice.len == SLV_MLDSA_SEED_BYTES) {
+        return slv_key_set_seed(key, choice, err); /* its first byte is secret, and no tag */
     }
+    slv_view bytes;
+    if (slv_der_unwrap(choice, SLV_DER_IMPLICIT_0, "the seed", &bytes, NULL) == SLV_OK) {
+        return slv_key_set_seed(key, bytes, err);
+    }
+    if (slv_der_unwrap(choice, SLV_DER_SEQUENCE, "both", &bytes, NULL) == SLV_OK) {
+        return read_seed_and_expanded(key, choice, err);
+    }
+    bool is_octets =
+        slv_der_unwrap(choice, SLV_DER_OCTET_STRING, "the key", &bytes, NULL) == SLV_OK;
+    if (is_octets && bytes.len == SLV_MLDSA_SEED_BYTES) {
+        return slv_key_set_seed(key, bytes, err);
+    }
+    if (is_octets && bytes.len == key->scheme->mldsa->private_bytes) {
+        return slv_key_set_expanded(key, bytes, err);
+    }
+    return slv_fail(
+        err, SLV_E_FORMAT, SLV_HINT("export it again in the seed form"),
+        "the ML-DSA key, of %zu bytes, is in none of the forms that are read: RFC "
+        "9881's seed, expanded key or both, or a seed that is bare or in an OCTET STRING",
+        choice.len);
 }
 
 static slv_status read_composite(slv_key *key, slv_view halves, slv_error *err)

@@ -148,8 +148,9 @@ TEST(a_changed_byte_never_gives_the_same_private_key)
             assert_int_equal(ERR_peek_error(), 0);
             der.data[i] ^= 0x84;
         }
-        /* The exception: OpenSSL ignores the version of an ECPrivateKey. */
-        assert_int_equal(accepted_unchanged, algorithm >= SLV_ML_DSA_65_ECDSA_P256);
+        /* One exception each: OpenSSL ignores the version of an ECPrivateKey, and a lone seed's tag
+         * becomes that of an OCTET STRING, which is a layout too. */
+        assert_int_equal(accepted_unchanged, 1);
     }
 }
 
