@@ -115,6 +115,14 @@ paths:
           in: query
           description: With it, an empty list is a 404, as in Vault.
           schema: {const: "true", type: string}
+        - name: after
+          in: query
+          description: Lists only names that sort after this, by their bytes.
+          schema: {type: string}
+        - name: limit
+          in: query
+          description: Lists at most so many. 0 or less lists all.
+          schema: {type: integer, format: int64}
       responses:
         "200": {$ref: "#/components/responses/Keys"}
         "400": {$ref: "#/components/responses/BadRequest"}

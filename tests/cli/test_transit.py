@@ -232,3 +232,24 @@ def test_logs_each_signature_and_nothing_that_it_refused(serve, tmp_path):
     assert re.findall(r"event=(\S+) .* digest=(\w+)", log.read_text()) == [
         (event, hashlib.sha384(data).hexdigest()) for event, data in signed
     ]
+
+
+def test_a_client_pages_through_the_keys_that_it_may_read(serve):
+    signer = dev_signer(serve)
+    for name in ("b", "a", "hidden", "Z", "m", "ab"):
+        signer.create_key(name, role=None)
+    policy = {"operations": ["read"], "keys": ["a*", "b", "m", "Z"]}
+    token = signer.call("POST", "/v1/tokens/reader", policy).data["token"]
+
+    def page(query, method="LIST"):
+        return signer.call(method, f"{KEYS}?{query}", token=token)
+
+    for after, names in ("", ["Z", "a"]), ("a", ["ab", "b"]), ("b", ["m"]), ("aa", ["ab", "b"]):
+        data = page(f"limit=2&after={after}").data
+        assert data["keys"] == list(data["key_info"]) == names
+    assert page("limit=1&after=b").data["keys"] == ["m"]
+    assert page("after=m").refusal == (404, "key_not_found")
+    assert page("after=m", "GET").data["keys"] == []
+    for limit in ("", "0", "-1"):
+        assert page(f"after=a&limit={limit}").data["keys"] == ["ab", "b", "m"]
+    assert page("limit=ten").refusal == (400, "invalid_field")

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "fabric/genesis.h"
 #include "services/signer/routes/call_key.h"
 #include "services/signer/routes/key_json.h"
@@ -169,13 +170,37 @@ slv_status slv_route_read_key(slv_call *call, slv_error *err)
     return reply_with_key(call, &info, err);
 }
 
+/* One page of the list, as OpenBao has them. */
+typedef struct key_page {
+    const slv_call *call;
+    const char *after; /* need not be a key's name */
+    uint64_t room;
+} key_page;
+
+static slv_status read_page(slv_call *call, key_page *page, slv_error *err)
+{
+    const char *after = slv_http_find(call->request->query, "after");
+    slv_view limit = slv_view_text(slv_http_find(call->request->query, "limit"));
+    bool negative = slv_view_starts_with(limit, SLV_LITERAL("-"));
+    uint64_t count = 0;
+    if (limit.len && slv_u64_parse(slv_view_skip(limit, negative), &count, NULL) != SLV_OK) {
+        return slv_refuse(call, SLV_INVALID_FIELD, err, SLV_HINT("leave it out to list all keys"),
+                          "'limit' must be a whole number");
+    }
+    *page = (key_page){call, SLV_OR(after, ""), count && !negative ? count : UINT64_MAX};
+    return SLV_OK;
+}
+
 static slv_status list_if_readable(void *context, const slv_key_info *info, slv_error *err)
 {
-    const slv_call *call = context;
+    key_page *page = context;
+    const slv_call *call = page->call;
     const char *name = info->name.text;
-    if (!slv_policy_allows(call->token_info.policy, SLV_OP_READ, name)) {
+    if (!page->room || strcmp(name, page->after) <= 0 ||
+        !slv_policy_allows(call->token_info.policy, SLV_OP_READ, name)) {
         return SLV_OK;
     }
+    page->room--;
     const cJSON *data = slv_json_get(call->reply, "data");
     SLV_AUTO(slv_json_freep) cJSON *summary = NULL;
     SLV_TRY(slv_key_summarise(slv_call_sources(call), info, &summary, err));
@@ -195,13 +220,15 @@ static bool lists_as_vault_does(const slv_http_request *request)
 
 slv_status slv_route_list_keys(slv_call *call, slv_error *err)
 {
+    key_page page = {0};
+    SLV_TRY(read_page(call, &page, err));
     SLV_TRY(slv_transit_reply(call, slv_json_pack("{s:[], s:{}}", "keys", "key_info"), err));
-    SLV_TRY(slv_keystore_each_key(call->signer->store, list_if_readable, call, err));
+    SLV_TRY(slv_keystore_each_key(call->signer->store, list_if_readable, &page, err));
     const cJSON *names = slv_json_get(slv_json_get(call->reply, "data"), "keys");
     if (!slv_json_count(names) && lists_as_vault_does(call->request)) {
-        return slv_refuse(call, SLV_KEY_NOT_FOUND, err,
-                          SLV_HINT("`selvage signer create-key` makes one"),
-                          "there is no key that this token may read");
+        return slv_refuse(
+            call, SLV_KEY_NOT_FOUND, err, SLV_HINT("`selvage signer create-key` makes one"),
+            "there is no %skey that this token may read", *page.after ? "further " : "");
     }
     return SLV_OK;
 }
