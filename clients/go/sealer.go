@@ -40,12 +40,16 @@ type Config struct {
 	Timeout time.Duration
 	// TLS is for "https://" signers. Nil means the system's roots.
 	TLS *tls.Config
+	// Concurrency is how many calls are at the signers at once. The others wait their turn. Zero
+	// means 64.
+	Concurrency int
 }
 
 const (
-	defaultTimeout = 5 * time.Second
-	maxBodyBytes   = 32 << 20 // the signer's limit
-	maxGrowthBytes = 64 << 10 // the largest seal is under 8 KiB in base64
+	defaultTimeout     = 5 * time.Second
+	defaultConcurrency = 64       // a signer takes 1,024 connections, from all its clients
+	maxBodyBytes       = 32 << 20 // the signer's limit
+	maxGrowthBytes     = 64 << 10 // the largest seal is under 8 KiB in base64
 )
 
 var oneWord = regexp.MustCompile(`^[!-~]+$`)
@@ -62,6 +66,8 @@ func (c Config) check() error {
 		return fmt.Errorf("the mode is inline, rollup or auto, not %q", c.Mode)
 	case c.Timeout < 0:
 		return errors.New("the timeout is negative")
+	case c.Concurrency < 0:
+		return errors.New("the concurrency is negative")
 	}
 	return nil
 }
@@ -74,6 +80,10 @@ type Sealer struct {
 	timeout time.Duration
 	// The signer that last gave a seal is asked first, so a dead one does not delay every call.
 	first uint32
+	// Holds a value for each call that is at the signers.
+	places chan struct{}
+	// The time.Time at which a signer last gave a seal or a refusal.
+	answeredAt atomic.Value
 }
 
 // NewSealer checks the configuration. It connects to nothing.
@@ -86,6 +96,10 @@ func NewSealer(config Config) (*Sealer, error) {
 	if sealer.timeout == 0 {
 		sealer.timeout = defaultTimeout
 	}
+	if config.Concurrency == 0 {
+		config.Concurrency = defaultConcurrency
+	}
+	sealer.places = make(chan struct{}, config.Concurrency)
 	path := "/v1/seal/" + url.PathEscape(config.Key)
 	for _, address := range config.Signers {
 		signer, err := newEndpoint(strings.TrimSpace(address), path, config.Token, config.TLS)
@@ -112,6 +126,10 @@ func (s *Sealer) Seal(ctx context.Context, proposal []byte) ([]byte, error) {
 		message := fmt.Sprintf("the proposal is %d bytes; a signer takes under 24 MiB", len(proposal))
 		return nil, &SignerError{Code: "body_too_large", Message: message}
 	}
+	if err := s.takePlace(ctx); err != nil {
+		return nil, err
+	}
+	defer func() { <-s.places }()
 
 	var failures []string
 	first := int(atomic.LoadUint32(&s.first))
@@ -122,8 +140,10 @@ func (s *Sealer) Seal(ctx context.Context, proposal []byte) ([]byte, error) {
 		switch {
 		case err == nil:
 			atomic.StoreUint32(&s.first, uint32(index))
+			s.answeredAt.Store(time.Now())
 			return sealed, nil
 		case errors.As(err, &final):
+			s.answeredAt.Store(time.Now())
 			return nil, final
 		case ctx.Err() != nil:
 			// Or a caller whose deadline is shorter than the timeout never gets past a silent one.
@@ -134,6 +154,31 @@ func (s *Sealer) Seal(ctx context.Context, proposal []byte) ([]byte, error) {
 	}
 	message := "no signer is available: " + strings.Join(failures, "; ")
 	return nil, &SignerError{Code: "signer_unavailable", Retryable: true, Message: message}
+}
+
+// takePlace fails if no signer answered while the call waited for as long as it would have taken to
+// ask them all. Otherwise each call in a long queue would wait out the silent signers in its turn.
+func (s *Sealer) takePlace(ctx context.Context) error {
+	select {
+	case s.places <- struct{}{}:
+		return nil
+	default:
+	}
+	silentSince := time.Now()
+	select {
+	case s.places <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if answered, ok := s.answeredAt.Load().(time.Time); ok && answered.After(silentSince) {
+		silentSince = answered
+	}
+	if time.Since(silentSince)/time.Duration(len(s.signers)) < s.timeout {
+		return nil
+	}
+	<-s.places
+	message := "no signer is available: none answered while this call waited its turn"
+	return &SignerError{Code: "signer_unavailable", Retryable: true, Message: message}
 }
 
 // A *SignerError from ask is final. Any other error means that this signer is unavailable.

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -171,6 +172,79 @@ func TestAShortDeadlineEndsTheCallAndTheNextOneMovesOn(t *testing.T) {
 	}
 }
 
+// sealAtOnce gives the error of each of so many concurrent calls.
+func sealAtOnce(sealer *Sealer, calls int) []error {
+	errs := make([]error, calls)
+	var all sync.WaitGroup
+	for i := range errs {
+		all.Add(1)
+		go func(err *error) {
+			defer all.Done()
+			_, *err = sealer.Seal(context.Background(), original)
+		}(&errs[i])
+	}
+	all.Wait()
+	return errs
+}
+
+func TestACrowdOfCallsTakesTurnsAndAllAreSealed(t *testing.T) {
+	var inside, arrived int32
+	full := make(chan struct{})
+	signer := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if atomic.AddInt32(&inside, 1) > 64 {
+			t.Error("more than 64 calls at once")
+		}
+		if atomic.AddInt32(&arrived, 1) == 64 {
+			time.Sleep(50 * time.Millisecond) // for a 65th to arrive, if it could
+			close(full)
+		}
+		<-full
+		atomic.AddInt32(&inside, -1)
+		gives(sealedInline)(w, r)
+	})
+	for _, err := range sealAtOnce(sealerOf(t, Config{Timeout: time.Minute}, signer), 640) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestACallThatWaitedOutTheSilenceFailsWithoutAsking(t *testing.T) {
+	sealer := sealerOf(t, Config{Timeout: time.Millisecond, Concurrency: 1}, serve(t, silent))
+	sealer.places <- struct{}{}
+	ctx := waitWatcher{context.Background(), func() {
+		time.Sleep(sealer.timeout)
+		<-sealer.places
+	}}
+	_, err := sealer.Seal(ctx, original)
+	if !Retryable(err) || !strings.Contains(err.Error(), "waited its turn") || len(sealer.places) != 0 {
+		t.Fatalf("got %v, with %d places taken", err, len(sealer.places))
+	}
+}
+
+func TestAWaitingCallEndsWithItsContext(t *testing.T) {
+	sealer := sealerOf(t, Config{Concurrency: 1}, serve(t, gives(sealedInline)))
+	sealer.places <- struct{}{}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if _, err := sealer.Seal(waitWatcher{ctx, cancel}, original); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	<-sealer.places
+	expectSeal(t, sealer, sealedInline)
+}
+
+// A waitWatcher calls waits when a call starts to wait on it.
+type waitWatcher struct {
+	context.Context
+	waits func()
+}
+
+func (w waitWatcher) Done() <-chan struct{} {
+	w.waits()
+	return w.Context.Done()
+}
+
 func TestChecksItsConfiguration(t *testing.T) {
 	signer := func(address string) func(*Config) {
 		return func(c *Config) { c.Signers = append(c.Signers, address) }
@@ -190,6 +264,7 @@ func TestChecksItsConfiguration(t *testing.T) {
 		{func(c *Config) { c.Key = "" }, "no key"},
 		{func(c *Config) { c.Mode = "fast" }, "mode"},
 		{func(c *Config) { c.Timeout = -1 }, "timeout"},
+		{func(c *Config) { c.Concurrency = -1 }, "concurrency"},
 	} {
 		config := Config{Signers: []string{"[::1]:7800", "https://signer.example"}, Token: "t", Key: "k"}
 		test.change(&config)

@@ -2,6 +2,7 @@ import { invalidAnswer, proposalIn } from "./answer";
 import { type Answer, Endpoint, type TlsOptions } from "./endpoint";
 import { SignerError } from "./errors";
 import { checkMatch, type SealMode } from "./match";
+import { Queue } from "./queue";
 
 export interface SealerOptions {
   /** Signers that hold the key: `https://HOST:PORT`, `unix:PATH`, or `http://` on loopback. */
@@ -14,11 +15,14 @@ export interface SealerOptions {
   mode?: SealMode | undefined;
   /** How long each signer has, from connecting to the last byte. By default 5,000. */
   timeoutMs?: number | undefined;
+  /** How many calls are at the signers at once. The others wait their turn. By default 64. */
+  concurrency?: number | undefined;
   /** For `https://` signers: `ca`, `cert`, `key`, `servername` and so on, as in node:tls. */
   tls?: TlsOptions | undefined;
 }
 
 const DEFAULT_TIMEOUT_MS = 5000;
+const DEFAULT_CONCURRENCY = 64; // a signer takes 1,024 connections, from all its clients
 const MAX_TIMEOUT_MS = 2 ** 31 - 1; // beyond this, Node's timers fire at once
 const MAX_BODY_BYTES = 32 << 20; // the signer's limit
 const MAX_GROWTH_BYTES = 64 << 10; // the largest seal is under 8 KiB in base64
@@ -30,7 +34,7 @@ function demand(holds: boolean, message: string): void {
 }
 
 // JavaScript callers get no help from the types, and often pass a variable that is not set.
-function checkOptions({ signers, token, key, mode, timeoutMs }: SealerOptions): void {
+function checkOptions({ signers, token, key, mode, timeoutMs, concurrency }: SealerOptions): void {
   const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
   demand(
     Array.isArray(signers) && signers.length > 0 && signers.every(isText),
@@ -44,6 +48,10 @@ function checkOptions({ signers, token, key, mode, timeoutMs }: SealerOptions): 
       (Number.isInteger(timeoutMs) && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS),
     `timeoutMs must be a whole number from 1 to ${MAX_TIMEOUT_MS}`,
   );
+  demand(
+    concurrency === undefined || (Number.isInteger(concurrency) && concurrency > 0),
+    "concurrency must be a whole number, 1 or more",
+  );
 }
 
 /** Gets seals by one key. Make one and share it: it pools connections, and needs no closing. */
@@ -54,6 +62,9 @@ export class Sealer {
   readonly #timeoutMs: number;
   /** The one that last gave a seal is first, so a dead signer is not waited for on every call. */
   #signers: readonly Endpoint[];
+  readonly #queue: Queue;
+  /** When a signer last gave a seal or a refusal. */
+  #answeredAt = 0;
 
   constructor(options: SealerOptions) {
     checkOptions(options);
@@ -62,6 +73,7 @@ export class Sealer {
     this.#path = `/v1/seal/${encodeURIComponent(options.key)}`;
     this.#mode = options.mode;
     this.#timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.#queue = new Queue(options.concurrency ?? DEFAULT_CONCURRENCY);
   }
 
   /**
@@ -76,15 +88,30 @@ export class Sealer {
       throw new SignerError(message, "body_too_large", false);
     }
 
+    const queuedAt = performance.now();
+    return this.#queue.run((waited) => {
+      // Or each call in a long queue would wait out the silent signers in its turn.
+      const silentMs = performance.now() - Math.max(queuedAt, this.#answeredAt);
+      if (waited && silentMs >= this.#timeoutMs * this.#signers.length) {
+        const message = "no signer is available: none answered while this call waited its turn";
+        throw new SignerError(message, "signer_unavailable", true);
+      }
+      return this.#askEach(original, body);
+    });
+  }
+
+  async #askEach(original: Buffer, body: string): Promise<Uint8Array> {
     const failures: SignerError[] = [];
     for (const signer of this.#signers) {
       try {
         const sealed = proposalIn(signer.address, await this.#ask(signer, body));
         this.#check(signer, original, sealed);
         this.#signers = [signer, ...this.#signers.filter((other) => other !== signer)];
+        this.#answeredAt = performance.now();
         return sealed;
       } catch (error) {
         if (!(error instanceof SignerError && error.retryable)) {
+          this.#answeredAt = performance.now();
           throw error;
         }
         failures.push(error);

@@ -15,10 +15,13 @@ async function serve(t, answer) {
     requests.push({ url, authorization: headers.authorization, body: await json(request) });
     answer(response, requests.length);
   });
+  let connections = 0;
+  server.on("connection", () => connections++);
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = () => server.close().closeAllConnections();
   t.after(stop);
-  return { url: `http://127.0.0.1:${server.address().port}`, requests, stop };
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return { url, requests, stop, connections: () => connections };
 }
 
 const answers = (status, body, headers) => (response) =>
@@ -99,6 +102,37 @@ test("repeats a request whose connection died in the pool", async (t) => {
   assert.equal(signer.requests.length, 3);
 });
 
+test("a crowd of calls takes turns, and all are sealed", async (t) => {
+  // It answers only once every place is taken, so a sealer with fewer would never finish.
+  const held = [];
+  const signer = await serve(t, (response) => {
+    if (held.push(response) === 64) {
+      held.splice(0).forEach(gives(inline));
+    }
+  });
+  const sealer = sealerOf([signer], { timeoutMs: 60_000 });
+  const seals = await Promise.all(Array.from({ length: 640 }, () => sealer.seal(original)));
+  assert.deepEqual(seals, Array(640).fill(inline));
+  assert.equal(signer.connections(), 64);
+});
+
+test("calls that wait behind a silent signer fail without asking it", async (t) => {
+  const signer = await serve(t, () => {});
+  const sealer = sealerOf([signer], { timeoutMs: 100, concurrency: 2 });
+  const codeOf = () => sealer.seal(original).catch((error) => error.retryable && error.code);
+  const codes = await Promise.all(Array.from({ length: 50 }, codeOf));
+  assert.deepEqual(codes, Array(50).fill("signer_unavailable"));
+  assert.ok(signer.requests.length <= 4, `asked ${signer.requests.length} times`);
+});
+
+test("a call that fails gives up its place, and fails no other", async (t) => {
+  const faults = [answers(503, {}), answers(403, { code: "not_enrolled", errors: ["no"] })];
+  const signer = await serve(t, (response, n) => (faults[n - 1] ?? gives(inline))(response));
+  const sealer = sealerOf([signer], { timeoutMs: 60_000, concurrency: 1 });
+  const calls = [1, 2, 3].map(() => sealer.seal(original).catch((error) => error.code));
+  assert.deepEqual(await Promise.all(calls), ["signer_unavailable", "not_enrolled", inline]);
+});
+
 test("checks its options", () => {
   const good = { signers: ["[::1]:7800", "https://signer.example"], token: "t", key: "k" };
   assert.doesNotThrow(() => new Sealer(good));
@@ -116,6 +150,7 @@ test("checks its options", () => {
     [{ key: "" }, /^key/],
     [{ mode: "fast" }, /^mode/],
     [{ timeoutMs: 2 ** 31 }, /^timeoutMs/],
+    [{ concurrency: 0 }, /^concurrency/],
   ]) {
     assert.throws(() => new Sealer({ ...good, ...change }), { name: "TypeError", message });
   }
