@@ -167,26 +167,56 @@ static slv_status plan(splice *edit, const char *key, slv_yaml_addition member, 
     return slv_writer_check(&edit->text, err);
 }
 
-slv_status slv_yaml_append(slv_view saved, const char *key, slv_yaml_addition member,
-                           slv_writer *out, slv_error *err)
+static slv_status decode(slv_view saved, slv_writer *text, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer before = {0};
-    slv_write(&before, saved);
-    SLV_TRY(slv_writer_check(&before, err));
-    SLV_TRY(slv_utf16_convert("the file", &before, err));
-    SLV_AUTO(splice_clear) splice edit = {.file = slv_writer_view(&before)};
-    SLV_TRY(plan(&edit, key, member, err));
+    slv_write(text, saved);
+    SLV_TRY(slv_writer_check(text, err));
+    return slv_utf16_convert("the file", text, err);
+}
 
+/* The result has the encoding of `saved`. */
+static slv_status apply(const splice *edit, slv_view saved, slv_writer *out, slv_error *err)
+{
     SLV_AUTO(slv_writer_clear) slv_writer after = {0};
-    slv_write(&after, slv_view_head(edit.file, edit.from));
-    slv_write(&after, slv_writer_view(&edit.text));
-    slv_write(&after, slv_view_skip(edit.file, edit.to));
+    slv_write(&after, slv_view_head(edit->file, edit->from));
+    slv_write(&after, slv_writer_view(&edit->text));
+    slv_write(&after, slv_view_skip(edit->file, edit->to));
     SLV_TRY(slv_writer_check(&after, err));
-    if (slv_view_equal(saved, edit.file)) {
+    if (slv_view_equal(saved, edit->file)) {
         slv_write(out, slv_writer_view(&after));
         return slv_writer_check(out, err);
     }
     slv_write(out, slv_view_head(saved, 2)); /* the byte-order mark */
     return slv_text_convert(slv_writer_view(&after), "UTF-8",
                             saved.data[0] == 0xff ? "UTF-16LE" : "UTF-16BE", out, err);
+}
+
+slv_status slv_yaml_append(slv_view saved, const char *key, slv_yaml_addition member,
+                           slv_writer *out, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer before = {0};
+    SLV_TRY(decode(saved, &before, err));
+    SLV_AUTO(splice_clear) splice edit = {.file = slv_writer_view(&before)};
+    SLV_TRY(plan(&edit, key, member, err));
+    return apply(&edit, saved, out, err);
+}
+
+slv_status slv_yaml_replace(slv_view saved, const char *key, const char *value, slv_writer *out,
+                            slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer before = {0};
+    SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
+    const slv_yaml *root;
+    SLV_TRY(decode(saved, &before, err));
+    SLV_AUTO(splice_clear) splice edit = {.file = slv_writer_view(&before)};
+    SLV_TRY(slv_yaml_parse(edit.file, &arena, &root, err));
+    const slv_yaml *node = slv_yaml_find(root, key);
+    if (!node) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "it has no '%s'", key);
+    }
+    edit.from = offset_of(edit.file, node->start);
+    edit.to = offset_of(edit.file, node->end);
+    slv_write_text(&edit.text, value);
+    SLV_TRY(slv_writer_check(&edit.text, err));
+    return apply(&edit, saved, out, err);
 }

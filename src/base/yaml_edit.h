@@ -1,4 +1,4 @@
-/* Adds to a YAML file that people edit too. Its comments, layout, line endings and encoding stay.
+/* Changes a YAML file that people edit too. Its comments, layout, line endings and encoding stay.
  */
 #ifndef SLV_BASE_YAML_EDIT_H
 #define SLV_BASE_YAML_EDIT_H
@@ -16,5 +16,9 @@ typedef struct slv_yaml_addition {
  * mean something else. */
 SLV_MUST_CHECK slv_status slv_yaml_append(slv_view saved, const char *key, slv_yaml_addition member,
                                           slv_writer *out, slv_error *err);
+
+/* The same, with `value` in place of the scalar under the top-level `key`. */
+SLV_MUST_CHECK slv_status slv_yaml_replace(slv_view saved, const char *key, const char *value,
+                                           slv_writer *out, slv_error *err);
 
 #endif

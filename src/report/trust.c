@@ -22,6 +22,38 @@ static void write_choices(slv_writer *out, const char *const *names, size_t coun
     slv_write_text(out, count ? "" : all);
 }
 
+void slv_write_left_open(slv_writer *out, const slv_rule *rule)
+{
+    if (rule->msp_count) {
+        slv_write_text(out, "write as another organisation, ");
+    }
+    if (rule->exempt_count) {
+        slv_write_text(out, "write as an exempt identity, ");
+    }
+    if (rule->level == SLV_SEAL_REQUESTS) {
+        slv_write_text(out, "give a sealed request other results, ");
+    } else if (rule->level == SLV_SEAL_TRANSACTIONS) {
+        slv_write_text(out, "invent endorsements, ");
+    } else if (rule->endorser_msp_count) {
+        slv_write_text(out, "invent other organisations' endorsements, ");
+    }
+    slv_write_text(out, "change the chaincode's definition or the channel's configuration");
+}
+
+static void print_level(const slv_rule *rule)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer line = {0};
+    if (rule->level == SLV_SEAL_EVERYTHING) {
+        slv_write_text(&line, ", with endorsements by ");
+        write_choices(&line, rule->endorser_msp_ids, rule->endorser_msp_count, "any organisation");
+    }
+    slv_print_line("            seals are due on %s%s", slv_seal_level_name(rule->level),
+                   slv_writer_text(&line));
+    slv_writer_truncate(&line, 0);
+    slv_write_left_open(&line, rule);
+    slv_print_line("            a forger can still %s", slv_writer_text(&line));
+}
+
 static void print_rule(const slv_rule *rule)
 {
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
@@ -38,6 +70,7 @@ static void print_rule(const slv_rule *rule)
         slv_print_line("            except by %s of %s", rule->exempt[i].subject,
                        rule->exempt[i].msp_id);
     }
+    print_level(rule);
 }
 
 static void print_root(const slv_root *root)
@@ -74,10 +107,13 @@ static cJSON *json_of_rule(const slv_rule *rule)
     }
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
     return slv_json_pack(
-        "{s:s, s:I, s:o, s:o, s:o, s:o}", "chaincode", rule->chaincode, "from_block",
+        "{s:s, s:I, s:o, s:o, s:o, s:o, s:s, s:o}", "chaincode", rule->chaincode, "from_block",
         (int64_t)rule->blocks.first, "to_block", json_of_last(rule->blocks), "msp_ids",
         rule->msp_count ? json_of_names(rule->msp_ids, rule->msp_count) : cJSON_CreateNull(),
-        "algorithms", json_of_names(algorithms.names, algorithms.count), "exempt", exempt);
+        "algorithms", json_of_names(algorithms.names, algorithms.count), "exempt", exempt, "seals",
+        slv_seal_level_name(rule->level), "endorser_msp_ids",
+        rule->endorser_msp_count ? json_of_names(rule->endorser_msp_ids, rule->endorser_msp_count)
+                                 : cJSON_CreateNull());
 }
 
 static cJSON *json_of_root(const slv_root *root)
@@ -103,11 +139,12 @@ static cJSON *json_of_trust(const slv_trust *trust)
         acknowledged =
             slv_json_appended(acknowledged, slv_acknowledgement_json(&trust->acknowledged.each[i]));
     }
-    return slv_json_pack(
-        "{s:b, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o}", "ok", true, "channel", trust->channel,
-        "genesis", slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry", trust->registry,
-        "rollup_deadline_blocks", (int64_t)trust->rollup_deadline_blocks, "roots", roots, "rules",
-        rules, "acknowledged", acknowledged, "sha384", slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
+    return slv_json_pack("{s:b, s:I, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o}", "ok", true,
+                         "version", (int64_t)trust->version, "channel", trust->channel, "genesis",
+                         slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry", trust->registry,
+                         "rollup_deadline_blocks", (int64_t)trust->rollup_deadline_blocks, "roots",
+                         roots, "rules", rules, "acknowledged", acknowledged, "sha384",
+                         slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
 }
 
 slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
@@ -115,6 +152,7 @@ slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
     if (json) {
         return slv_print_json(json_of_trust(trust), err);
     }
+    slv_print_line("version   %" PRIu64, trust->version);
     slv_print_line("channel   %s", trust->channel);
     slv_print_line("genesis   %s", slv_hex(SLV_VIEW_OF(trust->genesis)).text);
     slv_print_line("registry  %s", trust->registry);
@@ -132,5 +170,30 @@ slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
                        *entry->tx_id ? ", transaction " : "", entry->tx_id, entry->reason);
     }
     slv_print_line("sha384    %s", slv_hex(SLV_VIEW_OF(trust->file_hash)).text);
+    return SLV_OK;
+}
+
+slv_status slv_trust_report_upgrade(const slv_trust *trust, const char *path, bool changed,
+                                    bool json, slv_error *err)
+{
+    const slv_view hash = SLV_VIEW_OF(trust->file_hash);
+    if (json) {
+        return slv_print_json(slv_json_pack("{s:b, s:I, s:b, s:o}", "ok", true, "version",
+                                            (int64_t)trust->version, "changed", changed, "sha384",
+                                            slv_json_hex(hash)),
+                              err);
+    }
+    slv_print_line("%s is of version %" PRIu64 " %s.", path, trust->version,
+                   changed ? "now" : "already");
+    slv_print_line(
+        "Before anyone enrols a key under it, every organisation on %s must have upgraded",
+        trust->channel);
+    slv_print_line(
+        "its guards, signers, auditors and witnesses, and whoever verifies its receipts.");
+    slv_print_line(
+        "Selvage 1.0 refuses this file. Under the old file, it distrusts all keys of an");
+    slv_print_line("organisation that has one enrolment of version 2.");
+    slv_print_line("Then each organisation runs `selvage upgrade-keys`.");
+    slv_print_line("sha384    %s", slv_hex(hash).text);
     return SLV_OK;
 }

@@ -1,10 +1,13 @@
-"""`selvage root create`, and the trust file through `trust create` and `trust show`."""
+"""`selvage root create`, and the trust file through `trust create`, `show` and `upgrade`."""
 
 import hashlib
+import html
+import shlex
 import shutil
 import textwrap
 
 import pytest
+import yaml
 
 from support.paths import RECORDED
 
@@ -98,6 +101,8 @@ def test_reads_every_part_of_a_rule(show, clean):
             "msp_ids": ["Org1MSP"],
             "algorithms": ["ml-dsa-65", "ml-dsa-87"],
             "exempt": [{"msp_id": "Org1MSP", "subject": "CN=batch,OU=client"}],
+            "seals": "requests",
+            "endorser_msp_ids": None,
         }
     ]
 
@@ -165,3 +170,106 @@ def test_a_subject_may_have_whole_letters_and_any_escape(show, clean, name):
 def test_refuses_a_file_with_no_root_or_a_private_one(show, root):
     assert "no roots" in show(HEAD).stderr
     assert "this is a private key" in show(HEAD + roots_with(root)).stderr
+
+
+@pytest.fixture
+def create(selvage, root, tmp_path):
+    roots = (f"--root=Org{n}MSP={root}" for n in (1, 2))
+    words = ("trust", "create", "--genesis", BLOCK_FILE, *roots, "--out", tmp_path / "trust.yaml")
+    return lambda options: selvage(*words, *shlex.split(options))
+
+
+@pytest.mark.parametrize(
+    ("options", "version", "seals", "endorsers", "left_open"),
+    [
+        ("", 2, "requests", None, "give a sealed request other results"),
+        ("--file-version 1", 1, "requests", None, "give a sealed request other results"),
+        ("--seals transactions", 2, "transactions", None, "invent endorsements"),
+        ("--seals Everything", 2, "everything", None, "change the chaincode's definition"),
+        (
+            "--seals everything --endorsers 'Org2MSP, Org1MSP'",
+            2,
+            "everything",
+            ["Org2MSP", "Org1MSP"],
+            "invent other organisations' endorsements",
+        ),
+    ],
+)
+def test_creates_rules_of_each_level(
+    create, show, tmp_path, options, version, seals, endorsers, left_open
+):
+    printed = create(f"--require asset --require trade {options}").stdout
+    made = meaning(show((tmp_path / "trust.yaml").read_text()))
+    assert made["version"] == version
+    assert [(r["seals"], r["endorser_msp_ids"]) for r in made["rules"]] == [(seals, endorsers)] * 2
+    assert f"version   {version}\n" in printed
+    assert printed.count(f"seals are due on {seals}") == 2
+    assert printed.count(f"a forger can still {left_open}") == 2
+    assert ("endorsements by Org2MSP or Org1MSP" in printed) == bool(endorsers)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--require asset --seals all", "unknown kind of seals 'all'"),
+        ("--require asset --seals everything --file-version 1", "takes version 2"),
+        ("--require asset --file-version 3", "--file-version"),
+        ("--require asset --endorsers Org1MSP", "goes with --seals everything"),
+        ("--require asset --seals everything --endorsers Org1MSP,,", "has an empty name"),
+        ("--require asset --seals everything --endorsers Org3MSP", "Org3MSP has no root"),
+        ("--seals everything", "is for rules, and there is none"),
+    ],
+)
+def test_creates_no_file_from_options_that_disagree(create, tmp_path, options, cause):
+    result = create(options)
+    assert (result.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line", ["version: {}", "Version:   {}  # caf\u00e9", "version:\r\n  {}"])
+def test_an_upgrade_changes_one_digit(selvage, clean, tmp_path, line, encoding):
+    def saved(version):
+        rest = clean.replace("\n", "\r\n").removeprefix("version: 1")
+        return f"# Z\u00fcrich, version: 1\r\n{line.format(version)}{rest}".encode(encoding)
+
+    path = tmp_path / "trust.yaml"
+    path.write_bytes(saved(1))
+    path.chmod(0o640)
+    for changed in (True, False):
+        report = selvage.ok("trust", "upgrade", "--json", path).json()
+        assert (path.read_bytes(), path.stat().st_mode & 0o777) == (saved(2), 0o640)
+        assert (report["changed"], report["sha384"]) == (
+            changed,
+            hashlib.sha384(saved(2)).hexdigest(),
+        )
+
+
+def test_an_upgrade_to_another_file_leaves_the_old_and_overwrites_none(selvage, clean, tmp_path):
+    old, new = tmp_path / "old.yaml", tmp_path / "new.yaml"
+    old.write_text(clean)
+    said = selvage.ok("trust", "upgrade", old, "--out", new).stdout
+    assert "every organisation on trade must have upgraded" in said
+    assert new.read_text() == clean.replace("version: 1", "version: 2")
+    assert selvage("trust", "upgrade", new, "--out", old).returncode == 3
+    assert old.read_text() == clean
+
+
+def test_an_upgrade_changes_no_value_that_shares_the_versions_anchor(selvage, clean, tmp_path):
+    path = tmp_path / "trust.yaml"
+    shared = clean.replace("version: 1", "version: &n 1\nrollup_deadline_blocks: *n")
+    path.write_text(shared)
+    result = selvage("trust", "upgrade", path)
+    assert (result.returncode, "cannot be changed alone" in result.stderr) == (3, True)
+    assert path.read_text() == shared
+
+
+def test_the_audits_page_says_what_a_rule_asks_and_leaves_open(selvage, tmp_path):
+    trust = yaml.safe_load((RECORDED / "trust.yaml").read_text()) | {"version": 2}
+    trust["rules"][0] |= {"seals": "everything", "endorser_msp_ids": ["Org1MSP"]}
+    (tmp_path / "trust.yaml").write_text(yaml.safe_dump(trust))
+    selvage("audit", "--trust", "trust.yaml", "--html", "page.html", BLOCK_FILE, cwd=tmp_path)
+    page = html.unescape((tmp_path / "page.html").read_text())
+    assert "By a trust file of version 2." in page
+    assert "everything; of endorsers, only Org1MSP" in page
+    assert "invent other organisations' endorsements" in page

@@ -1,16 +1,11 @@
 /* selvage trust acknowledge */
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/encoding.h"
 #include "base/file.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "base/yaml_edit.h"
 #include "cli/args.h"
+#include "client/trust_file.h"
 #include "evidence/formats/finding_set.h"
 #include "report/audit/json_reader.h"
 #include "report/output.h"
@@ -18,25 +13,6 @@
 enum {
     SINGLE_ENTRIES_MAX = 1000 /* more findings of a kind than this become a set */
 };
-
-/* Two commands at once would each replace the file, and the first one's entries would be lost. */
-static slv_status lock_file(const char *path, int *fd, slv_error *err)
-{
-    SLV_TRY_IN(slv_file_refuse_special(path, err), err, "%s", path);
-    for (;;) {
-        struct stat locked;
-        struct stat named;
-        slv_fd_close(fd);
-        *fd = open(path, O_RDWR | O_CLOEXEC);
-        if (*fd < 0 || flock(*fd, LOCK_EX) != 0 || fstat(*fd, &locked) != 0 ||
-            stat(path, &named) != 0) {
-            return slv_fail_errno(err, "cannot change %s", path);
-        }
-        if (locked.st_dev == named.st_dev && locked.st_ino == named.st_ino) {
-            return SLV_OK;
-        }
-    }
-}
 
 static slv_status read_findings(const slv_args *args, const char *channel,
                                 slv_saved_findings *found, slv_error *err)
@@ -78,22 +54,6 @@ static size_t count_findings(slv_acknowledgements entries)
     return count;
 }
 
-/* Services read it under other users, whatever this one's umask and name. */
-static slv_status replace_file(const char *path, slv_view text, slv_error *err)
-{
-    struct stat before;
-    if (stat(path, &before) != 0) {
-        return slv_fail_errno(err, "cannot read its mode");
-    }
-    mode_t mask = umask(0);
-    slv_status status = slv_file_replace(path, text, before.st_mode & ACCESSPERMS, err);
-    umask(mask);
-    if (status == SLV_OK && chown(path, before.st_uid, before.st_gid) != 0) {
-        slv_log_warning("%s now has another owner or group", path);
-    }
-    return status;
-}
-
 /* The new text is read as every reader will, before it takes the old one's place. */
 static slv_status add_entries(const char *path, slv_view saved, slv_trust *trust,
                               slv_acknowledgements fresh, slv_error *err)
@@ -120,7 +80,7 @@ static slv_status add_entries(const char *path, slv_view saved, slv_trust *trust
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("write its list without anchors or aliases"),
                         "the new entries would not be read");
     }
-    return replace_file(path, slv_writer_view(&text), err);
+    return slv_trust_file_replace(path, slv_writer_view(&text), err);
 }
 
 static slv_status report(const slv_args *args, const slv_trust *trust, size_t added, size_t known,
@@ -151,7 +111,7 @@ static slv_status run_acknowledge(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_fd_close) int lock = -1;
     SLV_AUTO(slv_writer_clear) slv_writer saved = {0};
     SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
-    SLV_TRY(lock_file(path, &lock, err));
+    SLV_TRY(slv_trust_file_lock(path, &lock, err));
     SLV_TRY(slv_file_read_regular(path, SLV_YAML_MAX_BYTES, &saved, err));
     SLV_TRY_IN(slv_trust_parse(slv_writer_view(&saved), &trust, err), err, "%s", path);
 

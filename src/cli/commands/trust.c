@@ -1,4 +1,4 @@
-/* selvage root create, selvage trust create, selvage trust show */
+/* selvage root create, selvage trust create, selvage trust show, selvage trust upgrade */
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/yaml.h"
+#include "base/yaml_edit.h"
 #include "cli/options/gateway.h"
 #include "cli/options/key.h"
 #include "client/peer/gateway.h"
@@ -228,6 +230,52 @@ static slv_status run_trust_show(const slv_args *args, slv_error *err)
     return slv_trust_report(&trust, slv_args_has(args, "json"), err);
 }
 
+/* An anchor on the version could make the edit reach another value. `trust` is the file before, and
+ * becomes the file after. */
+static slv_status raise_version(slv_view saved, slv_trust *trust, slv_writer *text, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer wanted = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer got = {0};
+    trust->version = 2;
+    SLV_TRY(slv_trust_encode(trust, &wanted, err));
+    SLV_TRY(slv_yaml_replace(saved, "version", "2", text, err));
+    slv_trust_clear(trust);
+    if (slv_trust_parse(slv_writer_view(text), trust, NULL) != SLV_OK ||
+        slv_trust_encode(trust, &got, NULL) != SLV_OK ||
+        !slv_view_equal(slv_writer_view(&wanted), slv_writer_view(&got))) {
+        return slv_fail(err, SLV_E_FORMAT,
+                        SLV_HINT("write `version: 1` without an anchor or alias"),
+                        "its version cannot be changed alone");
+    }
+    return SLV_OK;
+}
+
+static slv_status run_trust_upgrade(const slv_args *args, slv_error *err)
+{
+    const char *path = args->operands[0];
+    const char *out = slv_args_value(args, "out");
+    SLV_AUTO(slv_fd_close) int lock = -1;
+    SLV_AUTO(slv_writer_clear) slv_writer saved = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer raised = {0};
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_TRY(out ? SLV_OK : slv_trust_file_lock(path, &lock, err));
+    SLV_TRY(slv_file_read(path, SLV_YAML_MAX_BYTES, &saved, err));
+    slv_view text = slv_writer_view(&saved);
+    SLV_TRY_IN(slv_trust_parse(text, &trust, err), err, "%s", path);
+    bool changed = trust.version < 2;
+    if (changed) {
+        SLV_TRY_IN(raise_version(text, &trust, &raised, err), err, "%s", path);
+        text = slv_writer_view(&raised);
+    }
+    if (out) {
+        SLV_TRY(slv_file_create(out, text, SLV_MODE_PUBLIC, err));
+    } else if (changed) {
+        SLV_TRY_IN(slv_trust_file_replace(path, text, err), err, "%s", path);
+    }
+    return slv_trust_report_upgrade(&trust, SLV_OR(out, path), changed, slv_args_has(args, "json"),
+                                    err);
+}
+
 static const slv_option root_options[] = {
     {.name = "out",
      .value = "KEYFILE",
@@ -273,6 +321,14 @@ static const slv_option create_options[] = {
     {0},
 };
 
+static const slv_option upgrade_options[] = {
+    {.name = "out",
+     .value = "FILE",
+     .help = "a file to create (default: change it in place)",
+     .is_output = true},
+    {0},
+};
+
 const slv_command slv_trust_commands[] = {
     {
         .name = "root create",
@@ -301,6 +357,19 @@ const slv_command slv_trust_commands[] = {
         .options = {slv_json_option},
         .example = "selvage trust show trust.yaml",
         .run = run_trust_show,
+    },
+    {
+        .name = "trust upgrade",
+        .summary = "Make a trust file version 2",
+        .operands = "FILE",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = {upgrade_options, slv_json_option},
+        .details = "Only the version changes: rules, comments and layout stay. Selvage 1.0 reads\n"
+                   "neither this file nor the enrolments that are made under it, so upgrade every\n"
+                   "reader of the channel first.",
+        .example = "selvage trust upgrade trust.yaml",
+        .run = run_trust_upgrade,
     },
     {0},
 };

@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "report/audit/page.h"
+#include "report/trust.h"
 
 enum {
     KEYS_OPEN = 20,
@@ -65,35 +66,49 @@ static void write_list_cell(slv_html_table *table, slv_writer *list, const char 
     slv_writer_truncate(list, 0);
 }
 
+static void write_names(slv_writer *list, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        slv_write_format(list, "%s%s", i ? ", " : "", names[i]);
+    }
+}
+
 static void write_rule(slv_html_table *table, const slv_rule *rule)
 {
     slv_html_cell(table, "%s", rule->chaincode);
     write_range_cell(table, rule->blocks);
     SLV_AUTO(slv_writer_clear) slv_writer list = {0};
-    for (size_t i = 0; i < rule->msp_count; i++) {
-        slv_write_format(&list, "%s%s", i ? ", " : "", rule->msp_ids[i]);
+    slv_write_text(&list, slv_seal_level_name(rule->level));
+    if (rule->endorser_msp_count) {
+        slv_write_text(&list, "; of endorsers, only ");
+        write_names(&list, rule->endorser_msp_ids, rule->endorser_msp_count);
     }
+    write_list_cell(table, &list, "");
+    write_names(&list, rule->msp_ids, rule->msp_count);
     write_list_cell(table, &list, "all");
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
-    for (size_t i = 0; i < algorithms.count; i++) {
-        slv_write_format(&list, "%s%s", i ? ", " : "", algorithms.names[i]);
-    }
+    write_names(&list, algorithms.names, algorithms.count);
     write_list_cell(table, &list, "none");
     for (size_t i = 0; i < rule->exempt_count; i++) {
         slv_write_format(&list, "%s%s of %s", i ? "; " : "", rule->exempt[i].subject,
                          rule->exempt[i].msp_id);
     }
     write_list_cell(table, &list, "nobody");
+    slv_write_left_open(&list, rule);
+    write_list_cell(table, &list, "");
 }
 
 void slv_page_write_rules(const slv_audit_page *page, slv_writer *out)
 {
-    static const slv_html_column columns[] = {{"Chaincode", "text"},     {"Blocks", "short"},
-                                              {"Organisations", "text"}, {"Algorithms", "text"},
-                                              {"Exempt", "text"},        {0}};
+    static const slv_html_column columns[] = {
+        {"Chaincode", "text"},          {"Blocks", "short"},
+        {"Seals on", "text"},           {"Organisations", "text"},
+        {"Algorithms", "text"},         {"Exempt", "text"},
+        {"A forger can still", "text"}, {0}};
     const slv_trust *trust = page->basis->trust;
     if (trust && trust->rule_count) {
         slv_html(out, "h2", "What must be sealed");
+        slv_html(out, "p class=note", "By a trust file of version %" PRIu64 ".", trust->version);
         slv_html_table table = slv_html_table_begin(out, columns);
         for (size_t i = 0; i < trust->rule_count; i++) {
             write_rule(&table, &trust->rules[i]);
@@ -151,7 +166,7 @@ static void write_enrolment(slv_html_table *table, const slv_key_usage_entry *en
         slv_html_cell(table, "revoked from block %" PRIu64, entry->revoked_from);
     }
     slv_html_cell(table, "%s",
-                  entry->role == SLV_ROLE_CLIENT ? slv_count_text(entry->seals).text : "");
+                  slv_role_seals(entry->role) ? slv_count_text(entry->seals).text : "");
 }
 
 static void write_enrolments(const slv_key_usage_entry *entries, size_t count, slv_writer *out)
