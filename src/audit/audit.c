@@ -55,6 +55,7 @@ void slv_audit_page_out(const slv_audit *audit)
     slv_table_page_out(&audit->result->fingerprints.blocks);
     slv_table_page_out(&audit->transactions.spent);
     slv_table_page_out(&audit->seals.newer.all);
+    slv_table_page_out(&audit->seals.endorsers);
     slv_table_page_out(&audit->seals.rollups.landed);
     slv_table_page_out(&audit->seals.rollups.digests);
     slv_table_page_out(&audit->seals.rollups.stranded);

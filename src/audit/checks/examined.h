@@ -6,6 +6,8 @@
 #include "evidence/rules/verdict.h"
 #include "fabric/transaction.h"
 
+#define SLV_ENDORSEMENTS_AHEAD 6
+
 /* It borrows from the block, and holds no text: what is wrong is looked at again, to explain it. */
 typedef struct slv_examined {
     slv_view bytes;
@@ -32,9 +34,11 @@ typedef struct slv_examined {
     bool namespaces_are_sound;
     slv_requirement requirement;
     slv_seal_work work;
+    slv_seal_work endorsed[SLV_ENDORSEMENTS_AHEAD]; /* any more are verified in their turn */
+    size_t endorsed_count;
 } slv_examined;
 
-/* Fills in all but `work` and the five members before `failed`. `trust` may be NULL. */
+/* Fills in all but the last three, and the five members before `failed`. `trust` may be NULL. */
 void slv_examine(slv_examined *tx, const slv_trust *trust, bool with_leaf);
 
 /* Why a valid transaction is not `parsed`. */

@@ -98,16 +98,15 @@ static slv_status list_digest(slv_rollups *rollups, const uint8_t *digest, slv_e
 }
 
 slv_status slv_rollups_await(slv_rollups *rollups, const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
-                             slv_error *err)
+                             uint32_t *number, slv_error *err)
 {
     listing *last = NULL;
     SLV_TRY(find_digest(rollups, digest, &last, err));
     const listing *first = slv_table_at(&rollups->digests, 0);
-    slv_tx_entry *entry = slv_tx_index_at(rollups->index, rollups->index->count - 1);
     if (last - first >= SLV_DIGESTS_MAX) {
         return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "there are more than 2^30 - 1 digests");
     }
-    entry->digest = (uint32_t)(last - first + 1) & SLV_DIGESTS_MAX; /* the field's width */
+    *number = (uint32_t)(last - first + 1);
     return SLV_OK;
 }
 
@@ -116,13 +115,14 @@ static slv_audit_place place_of(const landed_rollup *rollup)
     return (slv_audit_place){rollup->block, slv_view_text(rollup->tx_id)};
 }
 
-static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry)
+static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry,
+                      const slv_credential *sealer, uint32_t digest)
 {
-    const listing *at = slv_table_at(&rollups->digests, entry->digest - 1);
+    const listing *at = slv_table_at(&rollups->digests, digest - 1);
     listing_name next = at->name;
     for (; at && at->rollup; at = slv_table_find(&rollups->digests, &next)) {
         const landed_rollup *rollup = slv_table_at(&rollups->landed, at->rollup - 1);
-        const slv_rollup_case subject = {entry->credential, entry->block, entry->time_s,
+        const slv_rollup_case subject = {sealer, entry->block, entry->time_s,
                                          slv_key_id(rollup->at.key), rollup->block};
         slv_rollup_prover prover;
         if (!rollup->late &&
@@ -134,6 +134,34 @@ static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry)
         next.before = at->rollup;
     }
     return false;
+}
+
+static bool has_rollup_seal(const slv_rollups *rollups, size_t position)
+{
+    const slv_endorser_entry *endorser;
+    for (uint32_t i = 0; (endorser = slv_endorser_entry_of(rollups->endorsers, position, i)); i++) {
+        if (endorser->digest) {
+            return true;
+        }
+    }
+    return slv_tx_index_at(rollups->index, position)->digest != 0;
+}
+
+/* The key of a transaction's first seal that no roll-up proves; or NULL. */
+static const slv_key *find_unproven(const slv_rollups *rollups, size_t position)
+{
+    const slv_tx_entry *entry = slv_tx_index_at(rollups->index, position);
+    if (entry->digest && !is_proven(rollups, entry, entry->credential, entry->digest)) {
+        return entry->credential->key;
+    }
+    const slv_endorser_entry *endorser;
+    for (uint32_t i = 0; (endorser = slv_endorser_entry_of(rollups->endorsers, position, i)); i++) {
+        if (endorser->digest &&
+            !is_proven(rollups, entry, endorser->credential, endorser->digest)) {
+            return endorser->credential->key;
+        }
+    }
+    return NULL;
 }
 
 /* Any member can post one that fails here, so that is no finding. */
@@ -308,15 +336,17 @@ static bool awaits_rollup(const slv_rollups *rollups, const slv_tx_entry *entry)
     bool overdue =
         slv_audit_saw_every_record(rollups->result) &&
         slv_rollup_is_overdue(rollups->trust, rollups->result->height - 1 - entry->block);
-    return unproven && entry->digest && entry->credential && !overdue;
+    return unproven && entry->credential && !overdue;
 }
 
 /* An earlier review may have taken a roll-up for proof that has since turned out to be late. */
-static void settle(slv_rollups *rollups, slv_tx_entry *entry)
+static void settle(slv_rollups *rollups, size_t position)
 {
+    slv_tx_entry *entry = slv_tx_index_at(rollups->index, position);
+    const slv_key *unproven = find_unproven(rollups, position);
     slv_audit_result *result = rollups->result;
     uint64_t waited = result->height - 1 - entry->block;
-    if (is_proven(rollups, entry)) {
+    if (!unproven) {
         slv_rollups_reclassify(rollups, entry,
                                slv_class_of(slv_outcome_under(entry->credential->key)));
         return;
@@ -327,12 +357,11 @@ static void settle(slv_rollups *rollups, slv_tx_entry *entry)
         slv_rollups_reclassify(rollups, entry, SLV_CLASS_UNCHECKED);
     } else if (ruling == SLV_RULING_FAULTY) {
         slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
-        slv_audit_add_finding(result, SLV_FINDING_OVERDUE_SEAL,
-                              (slv_audit_place){entry->block, slv_view_text(tx_id.text)},
-                              "key %s has not rolled this seal up in %" PRIu64
-                              " blocks; the limit is %" PRIu64,
-                              slv_hex(slv_key_id(entry->credential->key)).text, waited,
-                              rollups->trust->rollup_deadline_blocks);
+        slv_audit_add_finding(
+            result, SLV_FINDING_OVERDUE_SEAL,
+            (slv_audit_place){entry->block, slv_view_text(tx_id.text)},
+            "key %s has not rolled this seal up in %" PRIu64 " blocks; the limit is %" PRIu64,
+            slv_hex(slv_key_id(unproven)).text, waited, rollups->trust->rollup_deadline_blocks);
         slv_rollups_reclassify(rollups, entry, SLV_CLASS_REJECTED);
     } else {
         slv_rollups_reclassify(rollups, entry, SLV_CLASS_PENDING);
@@ -349,8 +378,9 @@ void slv_rollups_review(slv_rollups *rollups)
     }
     for (size_t i = rollups->settled; i < rollups->index->count; i++) {
         slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
-        if (entry->digest && entry->credential && entry->seal_class != SLV_CLASS_REJECTED) {
-            settle(rollups, entry);
+        if (entry->credential && entry->seal_class != SLV_CLASS_REJECTED &&
+            has_rollup_seal(rollups, i)) {
+            settle(rollups, i);
         }
         if (i == rollups->settled && !awaits_rollup(rollups, entry)) {
             rollups->settled++;
@@ -370,12 +400,13 @@ static void note_unproven(const slv_rollups *rollups, slv_seal_class seal_class,
     size_t shown = 0;
     for (size_t i = first; i < rollups->index->count && shown < PENDING_SEALS_SHOWN; i++) {
         const slv_tx_entry *entry = slv_tx_index_at(rollups->index, i);
-        if (entry->seal_class == seal_class && entry->credential) {
+        const slv_key *key =
+            entry->seal_class == seal_class && entry->credential ? find_unproven(rollups, i) : NULL;
+        if (key) {
             slv_audit_add_notice(
                 rollups->result, SLV_NOTICE_PENDING_SEAL,
                 "no roll-up of key %s proves transaction %s, in block %" PRIu64 "%s",
-                slv_hex(slv_key_id(entry->credential->key)).text,
-                slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block,
+                slv_hex(slv_key_id(key)).text, slv_hex(SLV_VIEW_OF(entry->id)).text, entry->block,
                 entry->due == SLV_DUE_REQUIRED ? "" : "; no rule requires its seal");
             shown++;
         }

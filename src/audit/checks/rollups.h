@@ -10,7 +10,8 @@ typedef struct slv_rollups {
     const slv_keyring *keyring;
     slv_audit_result *result;
     slv_tx_index *index;
-    slv_table landed;   /* in ledger order */
+    const slv_table *endorsers; /* of slv_endorser_entry */
+    slv_table landed;           /* in ledger order */
     slv_table digests;  /* every digest of a seal or a roll-up, with the roll-ups that have it */
     slv_table stranded; /* where each was first seen in an invalid transaction */
     /* How far reviews have come: in `landed`, for each of its two checks, and in the index. */
@@ -23,7 +24,7 @@ typedef struct slv_rollups {
     uint64_t unlisted_msp_writes;
 } slv_rollups;
 
-/* Set the first four members before, and zero the rest. `beside` is as for slv_table_init. */
+/* Set the first five members before, and zero the rest. `beside` is as for slv_table_init. */
 SLV_MUST_CHECK slv_status slv_rollups_init(slv_rollups *rollups, const char *beside,
                                            slv_error *err);
 void slv_rollups_clear(slv_rollups *rollups);
@@ -37,10 +38,10 @@ SLV_MUST_CHECK slv_status slv_rollups_add(slv_rollups *rollups, const slv_record
 SLV_MUST_CHECK slv_status slv_rollups_add_stranded(slv_rollups *rollups, const slv_record *record,
                                                    uint64_t block, slv_error *err);
 
-/* Takes the pending seal of the index's last entry. */
+/* Takes a pending seal, and gives the number by which its entry is to know the digest. */
 SLV_MUST_CHECK slv_status slv_rollups_await(slv_rollups *rollups,
                                             const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
-                                            slv_error *err);
+                                            uint32_t *number, slv_error *err);
 
 /* Changes the class of a seal in roll-up mode. While it is unchecked, its write counts as excused.
  */

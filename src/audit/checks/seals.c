@@ -32,8 +32,12 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
         slv_keyring_forget_client_signatures(seals->keyring);
     }
     SLV_TRY(slv_revived_keys_init(&seals->revived, basis->trust, err));
-    seals->rollups = (slv_rollups){
-        .trust = basis->trust, .keyring = seals->keyring, .result = result, .index = index};
+    seals->rollups = (slv_rollups){.trust = basis->trust,
+                                   .keyring = seals->keyring,
+                                   .result = result,
+                                   .index = index,
+                                   .endorsers = &seals->endorsers};
+    SLV_TRY(slv_table_init(&seals->endorsers, SLV_ENDORSERS_SHAPE, basis->tables_beside, err));
     SLV_TRY(slv_newer_records_init(&seals->newer, basis->tables_beside, err));
     return slv_rollups_init(&seals->rollups, basis->tables_beside, err);
 }
@@ -41,6 +45,7 @@ slv_status slv_seals_init(slv_seals *seals, const slv_audit_basis *basis, slv_au
 void slv_seals_clear(slv_seals *seals)
 {
     slv_rollups_clear(&seals->rollups);
+    slv_table_clear(&seals->endorsers);
     slv_newer_records_clear(&seals->newer);
     slv_revived_keys_clear(&seals->revived);
     slv_keyring_free(seals->keyring);
@@ -143,45 +148,88 @@ void slv_seals_set_genesis(slv_seals *seals, const uint8_t genesis[SLV_GENESIS_B
     seals->has_genesis = true;
 }
 
+/* Signatures, to be verified together. */
+typedef struct batch {
+    slv_key_source keys;
+    size_t count;
+    slv_claim claims[SLV_SEALS_AT_ONCE * (1 + SLV_ENDORSEMENTS_AHEAD)];
+    slv_seal_work *claimants[SLV_SEALS_AT_ONCE * (1 + SLV_ENDORSEMENTS_AHEAD)];
+} batch;
+
+/* `work` has the seal's digest. */
+static void add_claim(batch *to, const slv_creator *signer, const slv_seal *seal,
+                      slv_seal_work *work)
+{
+    work->key = slv_key_source_find(&to->keys, signer->msp_id, seal->key_id);
+    if (work->key && to->keys.keyring) {
+        /* Of a key's enrolments, one of the latest version is the likeliest to serve. */
+        const slv_credential *best =
+            slv_keyring_first_of_key(to->keys.keyring, signer->msp_id, seal->key_id);
+        for (const slv_credential *at = best; seal->kind != SLV_REQUEST_SEAL && at;
+             at = slv_credential_next_of_key(at)) {
+            best = at->enrolment.version > best->enrolment.version ? at : best;
+        }
+        if (slv_enrolment_binds(&best->enrolment, signer, NULL) == SLV_OK) {
+            work->bound = best;
+        }
+    }
+    if (work->key && seal->signature.len) {
+        to->claims[to->count] =
+            (slv_claim){work->key, SLV_VIEW_OF(work->digest), slv_seal_context(seal->kind),
+                        seal->signature, SLV_E_VERIFY};
+        to->claimants[to->count++] = work;
+    }
+}
+
+static void prepare_endorsements(const slv_seals *seals, slv_examined *tx, batch *to)
+{
+    slv_endorsements rest;
+    slv_seal_subject subject;
+    if (slv_endorsements_open(&tx->envelope, &tx->transaction, &rest, NULL) != SLV_OK ||
+        slv_endorsement_subject(rest.response, SLV_EMPTY, genesis_of(seals), &subject, NULL) !=
+            SLV_OK) {
+        return;
+    }
+    for (slv_endorsed next;
+         tx->endorsed_count < SLV_ENDORSEMENTS_AHEAD && slv_endorsements_next(&rest, &next);) {
+        slv_seal_work *work = &tx->endorsed[tx->endorsed_count++];
+        slv_seal seal;
+        *work = (slv_seal_work){0};
+        subject.endorser = next.identity;
+        if (slv_endorsement_seal_read(&next, &seal, NULL) == SLV_OK && seal.present &&
+            slv_envelope_seal_digest(&subject, &seal, work->digest, NULL) == SLV_OK) {
+            add_claim(to, &next.endorser, &seal, work);
+        }
+    }
+}
+
 /* Whatever fails here is left for the verdict to name. */
 void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
 {
     assert(count <= SLV_SEALS_AT_ONCE);
-    const slv_key_source keys = keys_of(seals);
-    slv_claim claims[SLV_SEALS_AT_ONCE];
-    slv_seal_work *claimants[SLV_SEALS_AT_ONCE];
-    size_t claim_count = 0;
+    batch all;
+    all.keys = keys_of(seals);
+    all.count = 0;
     for (slv_examined *tx = txs; slv_seals_are_checked(seals) && tx < txs + count; tx++) {
-        const slv_header *header = &tx->envelope.header;
-        slv_seal_work *work = &tx->work;
         slv_seal seal;
-        *work = (slv_seal_work){0};
+        tx->work = (slv_seal_work){0};
+        tx->endorsed_count = 0;
         if (!slv_examined_is_call(tx) ||
             slv_creator_seal_read(&tx->envelope, tx->transaction.proposal.input, &seal, NULL) !=
                 SLV_OK ||
             !seal.present || !can_check(seals, &seal) ||
-            slv_creator_seal_digest(&tx->envelope, genesis_of(seals), &seal, work->digest, NULL) !=
-                SLV_OK) {
+            slv_creator_seal_digest(&tx->envelope, genesis_of(seals), &seal, tx->work.digest,
+                                    NULL) != SLV_OK) {
             continue;
         }
-        work->key = slv_key_source_find(&keys, header->creator.msp_id, seal.key_id);
-        if (work->key && keys.keyring) {
-            const slv_credential *first =
-                slv_keyring_first_of_key(keys.keyring, header->creator.msp_id, seal.key_id);
-            if (slv_enrolment_binds(&first->enrolment, &header->creator, NULL) == SLV_OK) {
-                work->bound = first;
-            }
-        }
-        if (work->key && seal.signature.len) {
-            claims[claim_count] =
-                (slv_claim){work->key, SLV_VIEW_OF(work->digest), slv_seal_context(seal.kind),
-                            seal.signature, SLV_E_VERIFY};
-            claimants[claim_count++] = work;
+        add_claim(&all, &tx->envelope.header.creator, &seal, &tx->work);
+        if (tx->requirement.level == SLV_SEAL_EVERYTHING) {
+            prepare_endorsements(seals, tx, &all);
         }
     }
-    bool all_good = slv_key_verify_batch(claims, claim_count, NULL) == SLV_OK;
-    for (size_t i = 0; i < claim_count; i++) {
-        claimants[i]->signature_is_good = all_good || claims[i].status == SLV_OK;
+    bool all_good = slv_key_verify_batch(all.claims, all.count, NULL) == SLV_OK;
+    for (size_t i = 0; i < all.count; i++) {
+        all.claimants[i]->signature_is_good = all_good || all.claims[i].status == SLV_OK;
     }
 }
 
@@ -240,7 +288,9 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     }
     const slv_key_source keys = keys_of(seals);
     slv_verdict verdict;
-    SLV_TRY(slv_judge(&subject, &keys, &verdict, err));
+    const slv_call_case call = {subject, &tx->transaction, &tx->effects, tx->endorsed,
+                                tx->endorsed_count};
+    SLV_TRY(slv_judge_call(&call, &keys, &verdict, &seals->endorsements, err));
     memcpy(judged->digest, verdict.digest, sizeof judged->digest);
     entry->seal_class = slv_class_of(verdict.outcome);
     entry->due = slv_requirement_due(&tx->requirement);
@@ -252,6 +302,12 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     case SLV_RULING_ACCEPTED:
         entry->seal_class = slv_class_of(verdict.unless_revoked);
         entry->credential = verdict.credential;
+        judged->is_pending = !verdict.seal.signature.len;
+        judged->endorsements = &seals->endorsements;
+        result->transactions.transaction_seals += verdict.seal.kind == SLV_TRANSACTION_SEAL;
+        for (size_t i = 0; i < seals->endorsements.count; i++) {
+            result->transactions.excused_endorsements += !seals->endorsements.each[i].credential;
+        }
         break;
     case SLV_RULING_UNDECIDED:
         slv_seals_excuse(seals, tx, entry);
@@ -269,11 +325,48 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     return SLV_OK;
 }
 
-static void review(slv_seals *seals, slv_tx_entry *entry)
+slv_status slv_seals_keep(slv_seals *seals, const slv_judged *judged, slv_error *err)
+{
+    if (!judged->entry.credential) {
+        return SLV_OK;
+    }
+    const size_t position = seals->rollups.index->count - 1;
+    if (judged->is_pending) {
+        uint32_t number;
+        SLV_TRY(slv_rollups_await(&seals->rollups, judged->digest, &number, err));
+        slv_tx_index_at(seals->rollups.index, position)->digest = number & SLV_DIGESTS_MAX;
+    }
+    uint32_t kept = 0;
+    for (size_t i = 0; judged->endorsements && i < judged->endorsements->count; i++) {
+        const slv_judged_endorsement *next = &judged->endorsements->each[i];
+        if (!next->credential) {
+            continue;
+        }
+        slv_endorser_entry entry = {(uint32_t)position, kept++, .credential = next->credential};
+        if (next->is_pending) {
+            SLV_TRY(slv_rollups_await(&seals->rollups, next->digest, &entry.digest, err));
+        }
+        SLV_TRY(slv_table_add(&seals->endorsers, &entry, err));
+        seals->result->transactions.endorsement_seals++;
+    }
+    return SLV_OK;
+}
+
+static void review(slv_seals *seals, size_t position, slv_tx_entry *entry)
 {
     slv_error why;
     entry->time_s = slv_history_time_of(seals->basis.history, entry->block, entry->time_s);
     slv_fault fault = slv_keyring_recheck(entry->credential, entry->block, entry->time_s, &why);
+    const slv_endorser_entry *endorser;
+    for (uint32_t i = 0; fault == SLV_FAULT_NONE &&
+                         (endorser = slv_endorser_entry_of(&seals->endorsers, position, i));
+         i++) {
+        fault = slv_keyring_recheck(endorser->credential, entry->block, entry->time_s, &why);
+        if (fault != SLV_FAULT_NONE) {
+            slv_error_prefix(&why, "an endorsement by %.*s",
+                             SLV_SHOW(endorser->credential->enrolment.origin.msp_id));
+        }
+    }
     if (fault == SLV_FAULT_NONE) {
         return;
     }
@@ -312,7 +405,7 @@ void slv_seals_review(slv_seals *seals, slv_tx_index *index)
     for (; seals->reviewed < index->count; seals->reviewed++) {
         slv_tx_entry *entry = slv_tx_index_at(index, seals->reviewed);
         if (entry->credential) {
-            review(seals, entry);
+            review(seals, seals->reviewed, entry);
         }
     }
     if (seals->keyring) {

@@ -16,11 +16,13 @@ typedef struct slv_seals {
     slv_audit_basis basis;
     slv_keyring *keyring;    /* only with a trust file */
     slv_rollups rollups;     /* likewise */
+    slv_table endorsers;     /* likewise; of slv_endorser_entry */
     slv_newer_records newer; /* likewise */
     bool *rule_met;          /* for each rule, whether anything was written in its chaincode */
     slv_revived_keys revived;
     slv_void_revocations void_revocations;
     slv_audit_result *result;
+    slv_judged_endorsements endorsements; /* of the call that was judged last */
     size_t reviewed;  /* entries of the index that no revocation since can have changed */
     uint64_t ignored; /* seals that no rule requires, and no enrolled key signed */
     bool has_genesis; /* the trust file's, or else that of a block 0 */
@@ -51,7 +53,11 @@ void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects);
 SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,
                                           slv_judged *judged, slv_error *err);
 
-/* In place of that, for a call in an odd form of which no rule requires a seal. */
+/* Keeps the accepted seals of the index's last entry for the review. */
+SLV_MUST_CHECK slv_status slv_seals_keep(slv_seals *seals, const slv_judged *judged,
+                                         slv_error *err);
+
+/* In place of a verdict, for a call in an odd form of which no rule requires a seal. */
 void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry);
 
 /* Rejects the seals of revoked keys, and settles those in roll-up mode. More blocks and another

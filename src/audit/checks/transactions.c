@@ -162,6 +162,5 @@ slv_status slv_transactions_enter(slv_transactions *checks, const slv_judged *ju
         return SLV_OK;
     }
     SLV_TRY(slv_table_add(&checks->index, entry, err));
-    bool awaits = entry->seal_class == SLV_CLASS_PENDING && entry->credential;
-    return awaits ? slv_rollups_await(&checks->seals->rollups, judged->digest, err) : SLV_OK;
+    return slv_seals_keep(checks->seals, judged, err);
 }

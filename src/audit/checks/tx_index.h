@@ -4,7 +4,7 @@
 
 #include "audit/findings/result.h"
 #include "base/table.h"
-#include "evidence/rules/verdict.h"
+#include "evidence/rules/endorsements.h"
 
 #define SLV_DIGESTS_MAX ((1U << 30) - 1)
 
@@ -23,8 +23,29 @@ typedef struct slv_tx_entry {
 typedef struct slv_judged {
     slv_tx_entry entry;
     bool id_is_new; /* true to its nonce and creator, and not seen before: it goes into the index */
-    uint8_t digest[SLV_SHA384_BYTES]; /* of a pending seal */
+    bool is_pending;                  /* the creator's seal; the class is pending if any seal is */
+    uint8_t digest[SLV_SHA384_BYTES]; /* of that */
+    const slv_judged_endorsements *endorsements; /* or NULL */
 } slv_judged;
+
+/* The accepted seal of an endorsement. Only those that a rule asks for are kept. */
+typedef struct slv_endorser_entry {
+    uint32_t transaction; /* its position in the index */
+    uint32_t ordinal;     /* among that transaction's, from 0 */
+    const slv_credential *credential;
+    uint32_t digest; /* as in an slv_tx_entry */
+} slv_endorser_entry;
+
+#define SLV_ENDORSERS_SHAPE                                                                        \
+    ((slv_table_shape){"sealed endorsements", sizeof(slv_endorser_entry), 2 * sizeof(uint32_t)})
+
+/* NULL past the transaction's last. */
+static inline const slv_endorser_entry *slv_endorser_entry_of(const slv_table *endorsers,
+                                                              size_t transaction, uint32_t ordinal)
+{
+    const uint32_t key[] = {(uint32_t)transaction, ordinal};
+    return endorsers->count ? slv_table_find(endorsers, key) : NULL;
+}
 
 /* Of slv_tx_entry, in the order of the ledger, and found by id. */
 typedef slv_table slv_tx_index;

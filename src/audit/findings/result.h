@@ -116,6 +116,10 @@ typedef struct slv_audit_counts {
      * these. */
     uint64_t exempt_writes;
     uint64_t unlisted_msp_writes;
+    /* Of calls whose seals were accepted in their turn. */
+    uint64_t transaction_seals;
+    uint64_t endorsement_seals;
+    uint64_t excused_endorsements; /* under a rule on everything that does not list their MSP */
 } slv_audit_counts;
 
 /* The arguments of the registry's `put`, each as often as it was posted. */

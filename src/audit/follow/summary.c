@@ -5,9 +5,11 @@
  *              7 the ids that invalid calls used up..., 8 its digest for fingerprints }
  *     Record { 1 bytes, 2 tx_id, 3 valid }
  *     Entry  { 1 id if it is new, 2 time, 3 class, 4 msp_id, 5 key_id, 6 which of the key's
- *              enrolments, 7 digest if pending, 8 whether a seal is due }
+ *              enrolments, 7 digest if pending, 8 whether a seal is due,
+ *              9 its endorsements' seals..., each with 4 to 7 }
  *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts,
- *              8 acknowledgements that matched, 9 names of rules } */
+ *              8 acknowledgements that matched, 9 names of rules, 10 transaction seals,
+ *              11 excused endorsements } */
 #include "audit/follow/summary.h"
 
 #include "audit/checks/rule_names.h"
@@ -62,8 +64,9 @@ static slv_status replay_record(slv_view item, slv_audit *audit, slv_error *err)
                         : fail_damaged("a record", err);
 }
 
-static void write_credential(slv_writer *entry, const slv_keyring *keyring,
-                             const slv_credential *credential)
+/* `digest` is NULL unless the seal is pending. */
+static void write_seal(slv_writer *entry, const slv_keyring *keyring,
+                       const slv_credential *credential, const uint8_t *digest)
 {
     slv_view msp_id = credential->enrolment.origin.msp_id;
     slv_view key_id = slv_key_id(credential->key);
@@ -75,6 +78,7 @@ static void write_credential(slv_writer *entry, const slv_keyring *keyring,
     slv_pb_write_bytes(entry, 4, msp_id);
     slv_pb_write_bytes(entry, 5, key_id);
     slv_pb_write_number(entry, 6, nth);
+    slv_pb_write_bytes(entry, 7, digest ? SLV_VIEW(digest, SLV_SEAL_DIGEST_BYTES) : SLV_EMPTY);
 }
 
 static void write_entry(slv_writer *summary, const slv_judged *judged, const slv_keyring *keyring)
@@ -84,12 +88,18 @@ static void write_entry(slv_writer *summary, const slv_judged *judged, const slv
     slv_pb_write_number(&entry, 2, (uint64_t)judged->entry.time_s);
     slv_pb_write_number(&entry, 3, judged->entry.seal_class);
     if (judged->entry.credential) {
-        write_credential(&entry, keyring, judged->entry.credential);
-    }
-    if (judged->entry.seal_class == SLV_CLASS_PENDING) {
-        slv_pb_write_bytes(&entry, 7, SLV_VIEW_OF(judged->digest));
+        write_seal(&entry, keyring, judged->entry.credential,
+                   judged->is_pending ? judged->digest : NULL);
     }
     slv_pb_write_number(&entry, 8, judged->entry.due);
+    for (size_t i = 0; judged->endorsements && i < judged->endorsements->count; i++) {
+        const slv_judged_endorsement *next = &judged->endorsements->each[i];
+        SLV_AUTO(slv_writer_clear) slv_writer seal = {0};
+        if (next->credential) {
+            write_seal(&seal, keyring, next->credential, next->is_pending ? next->digest : NULL);
+            slv_pb_write_nested(&entry, 9, &seal);
+        }
+    }
     slv_pb_write_nested(summary, 4, &entry);
 }
 
@@ -101,39 +111,59 @@ static bool copy_exactly(void *to, size_t len, slv_view from)
     return from.len == len;
 }
 
-static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
+static slv_status read_seal(slv_view item, const slv_keyring *keyring, slv_judged_endorsement *seal,
+                            slv_error *err)
 {
-    slv_view id;
     slv_view msp_id;
     slv_view key_id;
     slv_view digest;
+    uint64_t nth;
+    SLV_TRY(SLV_PB_PARSE(item, "Entry", err, SLV_PB_BYTES(4, "msp_id", &msp_id),
+                         SLV_PB_BYTES(5, "key_id", &key_id), SLV_PB_NUMBER(6, "enrolment", &nth),
+                         SLV_PB_BYTES(7, "digest", &digest)));
+    seal->credential = keyring ? slv_keyring_first_of_key(keyring, msp_id, key_id) : NULL;
+    for (; seal->credential && nth; nth--) {
+        seal->credential = slv_credential_next_of_key(seal->credential);
+    }
+    seal->is_pending = copy_exactly(seal->digest, sizeof seal->digest, digest);
+    return (key_id.len || seal->is_pending) && !seal->credential
+               ? fail_damaged("a transaction", err)
+               : SLV_OK;
+}
+
+static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
+{
+    slv_view id;
     uint64_t time_s;
     uint64_t seal_class;
-    uint64_t nth;
     uint64_t due;
+    slv_pb_list sealed;
+    slv_judged_endorsement creator;
     SLV_TRY(SLV_PB_PARSE(item, "Entry", err, SLV_PB_BYTES(1, "id", &id),
                          SLV_PB_NUMBER(2, "time", &time_s), SLV_PB_NUMBER(3, "class", &seal_class),
-                         SLV_PB_BYTES(4, "msp_id", &msp_id), SLV_PB_BYTES(5, "key_id", &key_id),
-                         SLV_PB_NUMBER(6, "enrolment", &nth), SLV_PB_BYTES(7, "digest", &digest),
-                         SLV_PB_NUMBER(8, "due", &due)));
-    const slv_keyring *keyring = audit->seals.keyring;
-    const slv_credential *credential =
-        keyring ? slv_keyring_first_of_key(keyring, msp_id, key_id) : NULL;
-    for (; credential && nth; nth--) {
-        credential = slv_credential_next_of_key(credential);
+                         SLV_PB_NUMBER(8, "due", &due), SLV_PB_LIST(9, "endorsements", &sealed)));
+    SLV_TRY(read_seal(item, audit->seals.keyring, &creator, err));
+    slv_judged_endorsements *endorsements = &audit->seals.endorsements;
+    bool may_be_pending = creator.is_pending;
+    endorsements->count = 0;
+    for (slv_view seal;
+         endorsements->count < SLV_ENDORSEMENTS_MAX && slv_pb_list_next(&sealed, &seal);) {
+        slv_judged_endorsement *next = &endorsements->each[endorsements->count++];
+        SLV_TRY(read_seal(seal, audit->seals.keyring, next, err));
+        may_be_pending = may_be_pending || next->is_pending;
     }
     slv_judged judged = {.entry = {.block = audit->result->height - 1,
-                                   .time_s = (int64_t)time_s,
-                                   .credential = credential,
+                                   .credential = creator.credential,
                                    .seal_class = (slv_seal_class)seal_class,
-                                   .due = due & 3}};
-    judged.entry.time_s =
-        slv_history_time_of(audit->history, judged.entry.block, judged.entry.time_s);
+                                   .due = due & 3},
+                         .is_pending = creator.is_pending,
+                         .endorsements = endorsements};
+    memcpy(judged.digest, creator.digest, creator.is_pending ? sizeof judged.digest : 0);
+    judged.entry.time_s = slv_history_time_of(audit->history, judged.entry.block, (int64_t)time_s);
     judged.id_is_new = copy_exactly(judged.entry.id, sizeof judged.entry.id, id);
-    bool may_be_pending = copy_exactly(judged.digest, sizeof judged.digest, digest) && credential;
     bool repeated = judged.id_is_new && slv_table_find(&audit->transactions.index, judged.entry.id);
-    if (repeated || seal_class >= SLV_CLASSES || (key_id.len && !credential) ||
-        (seal_class == SLV_CLASS_PENDING && !may_be_pending)) {
+    if (repeated || seal_class >= SLV_CLASSES || sealed.count > SLV_ENDORSEMENTS_MAX ||
+        (seal_class == SLV_CLASS_PENDING && (!may_be_pending || !creator.credential))) {
         return fail_damaged("a transaction", err);
     }
     return slv_transactions_enter(&audit->transactions, &judged, err);
@@ -255,6 +285,8 @@ void slv_summary_write_totals(slv_writer *totals, const slv_audit *audit)
     slv_writer_truncate(&list, 0);
     slv_rule_names_write_state(&list, audit->result);
     slv_pb_write_nested(totals, 9, &list);
+    slv_pb_write_number(totals, 10, audit->result->transactions.transaction_seals);
+    slv_pb_write_number(totals, 11, audit->result->transactions.excused_endorsements);
 }
 
 slv_status slv_summary_replay_totals(slv_view totals, slv_audit *audit, slv_error *err)
@@ -274,8 +306,9 @@ slv_status slv_summary_replay_totals(slv_view totals, slv_audit *audit, slv_erro
         SLV_PB_BYTES(2, "partial", &partial), SLV_PB_BYTES(3, "rules_met", &rules_met),
         SLV_PB_NUMBER(4, "leaves", &leaves), SLV_PB_BYTES(5, "peaks", &peaks),
         SLV_PB_NUMBER(6, "has_gaps", &has_gaps), SLV_PB_BYTES(7, "counts", &numbers.rest),
-        SLV_PB_BYTES(8, "acknowledged", &acknowledged),
-        SLV_PB_BYTES(9, "rule_names", &rule_names)));
+        SLV_PB_BYTES(8, "acknowledged", &acknowledged), SLV_PB_BYTES(9, "rule_names", &rule_names),
+        SLV_PB_NUMBER(10, "transaction_seals", &result->transactions.transaction_seals),
+        SLV_PB_NUMBER(11, "excused_endorsements", &result->transactions.excused_endorsements)));
     slv_acknowledged_restore(result, acknowledged);
     SLV_TRY(slv_rule_names_restore(result, rule_names, err));
     result->channel = slv_audit_keep(result, channel);

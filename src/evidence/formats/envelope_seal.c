@@ -143,6 +143,69 @@ slv_status slv_creator_seal_digest(const slv_envelope *envelope, slv_view genesi
     return slv_envelope_seal_digest(&subject, seal, digest, err);
 }
 
+static slv_status parse_endorsement(slv_view item, slv_endorsed *endorsed, slv_error *err)
+{
+    slv_view signature;
+    SLV_TRY(SLV_PB_PARSE(item, "Endorsement", err, SLV_PB_BYTES(1, "endorser", &endorsed->identity),
+                         SLV_PB_BYTES(2, "signature", &signature)));
+    return slv_creator_parse(endorsed->identity, &endorsed->endorser, err);
+}
+
+slv_status slv_endorsements_open(const slv_envelope *envelope, const slv_transaction *transaction,
+                                 slv_endorsements *endorsements, slv_error *err)
+{
+    const size_t count = transaction->endorsements.count;
+    *endorsements =
+        (slv_endorsements){transaction->response, .endorsements = transaction->endorsements};
+    if (count > SLV_ENDORSEMENTS_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                        "the transaction has %zu endorsements; the limit is %d", count,
+                        SLV_ENDORSEMENTS_MAX);
+    }
+    SLV_TRY(SLV_PB_PARSE(
+        envelope->bytes, "Envelope", err,
+        SLV_PB_LIST(SLV_FIELD_ENDORSEMENT_SEAL, "endorsement seals", &endorsements->seals)));
+    if (endorsements->seals.count && endorsements->seals.count != count) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "the transaction has %zu endorsements, and places for %zu seals", count,
+                        endorsements->seals.count);
+    }
+    slv_view item;
+    for (slv_pb_list rest = transaction->endorsements; slv_pb_list_next(&rest, &item);) {
+        SLV_TRY(parse_endorsement(item, &(slv_endorsed){0}, err));
+    }
+    return SLV_OK;
+}
+
+bool slv_endorsements_next(slv_endorsements *endorsements, slv_endorsed *endorsed)
+{
+    slv_view item;
+    *endorsed = (slv_endorsed){.response = endorsements->response};
+    if (slv_pb_list_next(&endorsements->seals, &item)) {
+        endorsed->seal = item;
+    }
+    return slv_pb_list_next(&endorsements->endorsements, &item) &&
+           parse_endorsement(item, endorsed, NULL) == SLV_OK;
+}
+
+slv_status slv_endorsement_seal_read(const slv_endorsed *endorsed, slv_seal *seal, slv_error *err)
+{
+    *seal = (slv_seal){.kind = SLV_ENDORSEMENT_SEAL};
+    return endorsed->seal.len
+               ? slv_envelope_seal_parse(endorsed->seal, SLV_ENDORSEMENT_SEAL, seal, err)
+               : SLV_OK;
+}
+
+slv_status slv_endorsement_seal_digest(const slv_endorsed *endorsed, slv_view genesis,
+                                       const slv_seal *seal, uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                       slv_error *err)
+{
+    slv_seal_subject subject;
+    SLV_TRY(
+        slv_endorsement_subject(endorsed->response, endorsed->identity, genesis, &subject, err));
+    return slv_envelope_seal_digest(&subject, seal, digest, err);
+}
+
 bool slv_envelope_has_seal_fields(const slv_envelope *envelope)
 {
     slv_pb_field field;

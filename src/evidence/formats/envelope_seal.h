@@ -10,6 +10,8 @@
 #define SLV_FIELD_TRANSACTION_SEAL 1001
 #define SLV_FIELD_ENDORSEMENT_SEAL 1002
 
+#define SLV_ENDORSEMENTS_MAX 64 /* in a call whose endorsements must be sealed */
+
 /* A longer first argument is data, and names no function. */
 #define SLV_FUNCTION_MAX_BYTES 1024
 
@@ -69,6 +71,34 @@ SLV_MUST_CHECK slv_status slv_creator_seal_digest(const slv_envelope *envelope, 
                                                   const slv_seal *seal,
                                                   uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                                                   slv_error *err);
+
+/* One endorsement of a call, with what stands beside it. */
+typedef struct slv_endorsed {
+    slv_view response; /* the ProposalResponsePayload, which all of them share */
+    slv_view identity; /* a SerializedIdentity */
+    slv_creator endorser;
+    slv_view seal; /* for slv_envelope_seal_parse; empty if it has none */
+} slv_endorsed;
+
+typedef struct slv_endorsements {
+    slv_view response;
+    slv_pb_list endorsements;
+    slv_pb_list seals;
+} slv_endorsements;
+
+/* Checks all but the seals themselves, so that walking them cannot fail. */
+SLV_MUST_CHECK slv_status slv_endorsements_open(const slv_envelope *envelope,
+                                                const slv_transaction *transaction,
+                                                slv_endorsements *endorsements, slv_error *err);
+bool slv_endorsements_next(slv_endorsements *endorsements, slv_endorsed *endorsed);
+
+/* `present` is false if it has none. */
+SLV_MUST_CHECK slv_status slv_endorsement_seal_read(const slv_endorsed *endorsed, slv_seal *seal,
+                                                    slv_error *err);
+SLV_MUST_CHECK slv_status slv_endorsement_seal_digest(const slv_endorsed *endorsed,
+                                                      slv_view genesis, const slv_seal *seal,
+                                                      uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                                      slv_error *err);
 
 /* Whether it has any field whose number is ours. */
 bool slv_envelope_has_seal_fields(const slv_envelope *envelope);

@@ -85,6 +85,11 @@ void slv_keyring_free(slv_keyring *keyring)
     free(keyring);
 }
 
+const slv_trust *slv_keyring_trust(const slv_keyring *keyring)
+{
+    return keyring->trust;
+}
+
 void slv_keyring_forget_client_signatures(slv_keyring *keyring)
 {
     keyring->forgets_client_signatures = true;

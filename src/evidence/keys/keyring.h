@@ -25,6 +25,8 @@ SLV_MUST_CHECK slv_status slv_keyring_new(const slv_trust *trust, slv_keyring **
 void slv_keyring_free(slv_keyring *keyring);
 SLV_DEFINE_AUTO(slv_keyring, slv_keyring_free)
 
+const slv_trust *slv_keyring_trust(const slv_keyring *keyring);
+
 /* From now on a client's `record` is empty. Its signature is the larger part of what a key takes,
  * and only a receipt needs it again. */
 void slv_keyring_forget_client_signatures(slv_keyring *keyring);

@@ -83,14 +83,21 @@ slv_status slv_call_check(const slv_trust *trust, const slv_header *header,
     return SLV_OK;
 }
 
-static bool lists_msp(const slv_rule *rule, slv_view msp_id)
+/* An empty list has them all. */
+static bool lists_msp(const char *const *msp_ids, size_t count, slv_view msp_id)
 {
-    for (size_t i = 0; i < rule->msp_count; i++) {
-        if (slv_view_is(msp_id, rule->msp_ids[i])) {
+    for (size_t i = 0; i < count; i++) {
+        if (slv_view_is(msp_id, msp_ids[i])) {
             return true;
         }
     }
-    return rule->msp_count == 0;
+    return count == 0;
+}
+
+static bool asks_endorser(const slv_rule *rule, slv_view msp_id)
+{
+    return rule->level == SLV_SEAL_EVERYTHING &&
+           lists_msp(rule->endorser_msp_ids, rule->endorser_msp_count, msp_id);
 }
 
 /* A certificate that cannot be read is not exempt. */
@@ -129,8 +136,11 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
             rule->blocks.last < blocks.first) {
             continue;
         }
+        if (requirement->endorser_msp_id && !asks_endorser(rule, *requirement->endorser_msp_id)) {
+            continue;
+        }
         in_force = true;
-        if (!lists_msp(rule, creator->msp_id)) {
+        if (!lists_msp(rule->msp_ids, rule->msp_count, creator->msp_id)) {
             continue;
         }
         listed = true;
@@ -175,6 +185,16 @@ slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *h
         requirement.exempt = requirement.unlisted_msp =
             false; /* nobody is excused for such a write */
     }
+    return requirement;
+}
+
+slv_requirement slv_endorsement_requirement(const slv_trust *trust, const slv_header *header,
+                                            const slv_effects *effects, uint64_t block,
+                                            slv_view msp_id)
+{
+    slv_requirement requirement = {.endorser_msp_id = &msp_id};
+    add_requirement(&requirement, trust, &header->creator, *effects, block);
+    requirement.endorser_msp_id = NULL;
     return requirement;
 }
 

@@ -37,11 +37,12 @@ SLV_MUST_CHECK slv_status slv_call_check(const slv_trust *trust, const slv_heade
 
 /* What the rules ask of one transaction. Start from {0}, and add each chaincode that it writes. */
 typedef struct slv_requirement {
-    const slv_rule *rule;     /* a rule that requires a seal, or NULL */
-    slv_seal_level level;     /* the most that any such rule asks for */
-    slv_algorithms forbidden; /* by any rule that requires one */
-    bool exempt;              /* a rule would require one, but for its exempt identities */
-    bool unlisted_msp;        /* a rule is in force, but not for the creator's MSP */
+    const slv_rule *rule;            /* a rule that requires a seal, or NULL */
+    slv_seal_level level;            /* the most that any such rule asks for */
+    slv_algorithms forbidden;        /* by any rule that requires one */
+    bool exempt;                     /* a rule would require one, but for its exempt identities */
+    bool unlisted_msp;               /* a rule is in force, but not for the creator's MSP */
+    const slv_view *endorser_msp_id; /* set first, to ask about an endorsement by that MSP */
 } slv_requirement;
 
 void slv_requirement_add(slv_requirement *requirement, const slv_trust *trust, slv_view chaincode,
@@ -56,6 +57,11 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
 slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *header,
                                      const slv_transaction *transaction, const slv_effects *effects,
                                      bool namespaces_are_sound, uint64_t block);
+
+/* What they ask of an endorsement of that call by a member of `msp_id`. */
+slv_requirement slv_endorsement_requirement(const slv_trust *trust, const slv_header *header,
+                                            const slv_effects *effects, uint64_t block,
+                                            slv_view msp_id);
 
 /* Whether the rules ask a seal of a call, or why not. Stored by number. */
 typedef enum slv_seal_due {

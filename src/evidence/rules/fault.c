@@ -13,6 +13,8 @@ const char *slv_fault_name(slv_fault fault)
         [SLV_FAULT_WRONG_IDENTITY] = "wrong_identity",
         [SLV_FAULT_FORBIDDEN_ALGORITHM] = "forbidden_algorithm",
         [SLV_FAULT_CHANGED_TRANSIENT] = "changed_transient",
+        [SLV_FAULT_WRONG_RESPONSE] = "wrong_response",
+        [SLV_FAULT_DUPLICATE_SIGNER] = "duplicate_signer",
     };
     return names[fault];
 }

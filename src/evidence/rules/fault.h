@@ -13,6 +13,8 @@ typedef enum slv_fault {
     SLV_FAULT_WRONG_IDENTITY,      /* it is enrolled to someone else */
     SLV_FAULT_FORBIDDEN_ALGORITHM, /* a rule does not allow its algorithm */
     SLV_FAULT_CHANGED_TRANSIENT,   /* the transient data is not what was sealed */
+    SLV_FAULT_WRONG_RESPONSE,      /* the sealed results answer another request */
+    SLV_FAULT_DUPLICATE_SIGNER,    /* one identity or key stands behind two certificates */
     SLV_FAULTS,
 } slv_fault;
 

@@ -37,11 +37,19 @@ static bool asks_for_transaction_seal(const slv_case *subject)
     return subject->envelope && subject->requirement.level != SLV_SEAL_REQUESTS;
 }
 
+static const slv_creator *signer_of(const slv_case *subject)
+{
+    return subject->endorsed ? &subject->endorsed->endorser : &subject->header->creator;
+}
+
 static slv_status read_seal(const slv_case *subject, slv_seal *seal, slv_error *err)
 {
     if (subject->seal) {
         *seal = *subject->seal;
         return SLV_OK;
+    }
+    if (subject->endorsed) {
+        return slv_endorsement_seal_read(subject->endorsed, seal, err);
     }
     if (asks_for_transaction_seal(subject)) {
         return slv_transaction_seal_read(subject->envelope, seal, err);
@@ -53,6 +61,9 @@ static slv_status read_seal(const slv_case *subject, slv_seal *seal, slv_error *
 static slv_status digest_of(const slv_case *subject, const slv_seal *seal,
                             uint8_t digest[SLV_SEAL_DIGEST_BYTES], slv_error *err)
 {
+    if (subject->endorsed) {
+        return slv_endorsement_seal_digest(subject->endorsed, subject->genesis, seal, digest, err);
+    }
     return subject->envelope
                ? slv_creator_seal_digest(subject->envelope, subject->genesis, seal, digest, err)
                : slv_seal_digest(subject->header, seal->covered, digest, err);
@@ -71,10 +82,10 @@ static slv_status find_key(const slv_case *subject, const slv_key_source *source
                         slv_hex(verdict->seal.key_id).text);
     }
     const slv_key_use use = {
-        .msp_id = subject->header->creator.msp_id,
+        .msp_id = signer_of(subject)->msp_id,
         .key_id = verdict->seal.key_id,
-        .role = SLV_ROLE_CLIENT,
-        .creator = &subject->header->creator,
+        .role = subject->endorsed ? SLV_ROLE_ENDORSER : SLV_ROLE_CLIENT,
+        .creator = signer_of(subject),
         .bound = subject->done ? subject->done->bound : NULL,
         .block = subject->block,
         .time_s = subject->time_s,
@@ -109,7 +120,8 @@ static slv_status check_signature(slv_view signature, slv_verdict *verdict)
     if (status == SLV_E_VERIFY) {
         verdict->fault = SLV_FAULT_BAD_SIGNATURE;
         return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("change nothing after sealing"),
-                        "the transaction is not what key %s signed",
+                        "the %s is not what key %s signed",
+                        verdict->seal.kind == SLV_ENDORSEMENT_SEAL ? "result" : "transaction",
                         slv_hex(verdict->seal.key_id).text);
     }
     return status;
@@ -137,6 +149,11 @@ static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
     verdict->fault = SLV_FAULT_MISSING_SEAL;
     const char *chaincode = subject->requirement.rule->chaincode;
     const slv_view msp_id = subject->header->creator.msp_id;
+    if (subject->endorsed) {
+        return slv_fail(&verdict->why, SLV_E_VERIFY,
+                        SLV_HINT("run `selvage endorser` beside that peer"),
+                        "it has no seal, and a rule on %s asks for one", chaincode);
+    }
     if (asks_for_transaction_seal(subject)) {
         return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("send it through `selvage proxy`"),
                         "a member of %.*s writes to %s without a transaction seal",
@@ -201,7 +218,7 @@ static bool enrolled_key_signed(const slv_case *subject, const slv_keyring *keyr
         return false;
     }
     const slv_credential *enrolled =
-        slv_keyring_first_of_key(keyring, subject->header->creator.msp_id, seal->key_id);
+        slv_keyring_first_of_key(keyring, signer_of(subject)->msp_id, seal->key_id);
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
     /* A check that could not be made excuses nothing. */
     return digest_of(subject, seal, digest, NULL) != SLV_OK ||

@@ -23,6 +23,7 @@ typedef struct slv_case {
     /* Set once the transaction has an envelope, which may carry a transaction seal. */
     const slv_envelope *envelope;
     slv_view genesis;
+    const slv_endorsed *endorsed; /* to judge this endorsement's seal, and not the creator's */
     slv_requirement requirement;
     uint64_t block; /* where it is, or the next block for a proposal */
     int64_t time_s; /* what expiry is judged by */
