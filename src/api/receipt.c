@@ -103,7 +103,7 @@ slv_view slv_proof_bytes(const slv_proof *proof, slv_proof_bytes_field field)
     case SLV_PROOF_KEY_ID:
         return proven->verdict.seal.key_id;
     case SLV_PROOF_SUCCESSOR_KEY_ID:
-        return proven->successor ? slv_key_id(proven->successor->key) : SLV_EMPTY;
+        return proven->seals[0].successor ? slv_key_id(proven->seals[0].successor->key) : SLV_EMPTY;
     case SLV_PROOF_WITNESS_MSP_ID:
         return statement->origin.msp_id;
     case SLV_PROOF_WITNESS_KEY_ID:

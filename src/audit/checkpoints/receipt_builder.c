@@ -1,6 +1,7 @@
 #include "audit/checkpoints/receipt_builder.h"
 
 #include "evidence/formats/rollup.h"
+#include "evidence/rules/call.h"
 #include "evidence/rules/rollup_proof.h"
 
 /* Which of them proves the seal is known only at the end, since a revocation can reach back. */
@@ -24,22 +25,65 @@ static slv_status keep_path(slv_receipt_builder *builder, const slv_merkle_path 
     return slv_arena_copy(&builder->arena, SLV_MERKLE_PATH_VIEW(path), &inclusion->path, err);
 }
 
-/* What cannot be read is left unsealed, for the receipt's own check to refuse. */
-static slv_status read_seal(slv_receipt_builder *builder, slv_error *err)
+static void want(slv_receipt_builder *builder, const slv_wanted_seal *wanted)
 {
+    builder->seals[builder->seal_count++] = *wanted;
+    if (!wanted->seal.signature.len) {
+        builder->needs_second_pass = true;
+    }
+}
+
+static slv_status read_endorsements(slv_receipt_builder *builder, const slv_header *header,
+                                    const slv_effects *effects, slv_endorsements rest,
+                                    slv_error *err)
+{
+    slv_receipt *receipt = &builder->receipt;
+    for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
+        slv_wanted_seal wanted = {next.endorser,
+                                  .inclusion = &receipt->endorsed[receipt->endorsed_count++]};
+        if (slv_endorsement_requirement(builder->trust, header, effects, receipt->block,
+                                        next.endorser.msp_id)
+                .rule &&
+            slv_endorsement_seal_read(&next, &wanted.seal, NULL) == SLV_OK && wanted.seal.present) {
+            SLV_TRY(slv_endorsement_seal_digest(&next, SLV_VIEW_OF(builder->trust->genesis),
+                                                &wanted.seal, wanted.digest, err));
+            want(builder, &wanted);
+        }
+    }
+    return SLV_OK;
+}
+
+/* What cannot be read is left out, for the receipt's own check to refuse. */
+static slv_status read_seals(slv_receipt_builder *builder, slv_error *err)
+{
+    slv_receipt *receipt = &builder->receipt;
     slv_envelope envelope;
     slv_transaction transaction;
-    if (slv_envelope_parse(builder->receipt.envelope, &envelope, NULL) != SLV_OK ||
+    slv_effects effects;
+    slv_wanted_seal wanted = {.inclusion = &receipt->digest};
+    if (slv_envelope_parse(receipt->envelope, &envelope, NULL) != SLV_OK ||
         slv_transaction_parse(&envelope, &transaction, NULL) != SLV_OK ||
-        slv_creator_seal_read(&envelope, transaction.proposal.input, &builder->seal, NULL) !=
-            SLV_OK) {
-        builder->seal = (slv_seal){0};
+        slv_effects_parse(&transaction, &effects, NULL) != SLV_OK ||
+        slv_creator_seal_read(&envelope, transaction.proposal.input, &wanted.seal, NULL) !=
+            SLV_OK ||
+        !wanted.seal.present) {
         return SLV_OK;
     }
-    builder->header = envelope.header;
-    builder->needs_second_pass = builder->seal.present && !builder->seal.signature.len;
-    return slv_creator_seal_digest(&envelope, builder->genesis, &builder->seal, builder->digest,
-                                   err);
+    builder->time_s = envelope.header.time_s;
+    wanted.signer = envelope.header.creator;
+    SLV_TRY(slv_creator_seal_digest(&envelope, SLV_VIEW_OF(builder->trust->genesis), &wanted.seal,
+                                    wanted.digest, err));
+    want(builder, &wanted);
+
+    const slv_requirement requirement = slv_call_requirement(
+        builder->trust, &envelope.header, &transaction, &effects, true, receipt->block);
+    builder->binds_attributes = requirement.level != SLV_SEAL_REQUESTS;
+    slv_endorsements endorsements;
+    if (requirement.level != SLV_SEAL_EVERYTHING ||
+        slv_endorsements_open(&envelope, &transaction, &endorsements, NULL) != SLV_OK) {
+        return SLV_OK;
+    }
+    return read_endorsements(builder, &envelope.header, &effects, endorsements, err);
 }
 
 slv_status slv_receipt_builder_add_transaction(slv_receipt_builder *builder, slv_view envelope,
@@ -57,13 +101,14 @@ slv_status slv_receipt_builder_add_transaction(slv_receipt_builder *builder, slv
     builder->receipt.block = block;
     builder->receipt.index = index;
     SLV_TRY(slv_arena_copy(&builder->arena, envelope, &builder->receipt.envelope, err));
-    return read_seal(builder, err);
+    return read_seals(builder, err);
 }
 
-static slv_status keep_rollup(slv_receipt_builder *builder, const slv_record *record,
-                              uint64_t block, const slv_merkle_path *path, slv_error *err)
+static slv_status keep_rollup(slv_receipt_builder *builder, slv_wanted_seal *wanted,
+                              const slv_record *record, uint64_t block, const slv_merkle_path *path,
+                              slv_error *err)
 {
-    candidate **end = &builder->rollups;
+    candidate **end = &wanted->rollups;
     while (*end && !slv_view_equal((*end)->record.body, record->body)) {
         end = &(*end)->next;
     }
@@ -88,19 +133,25 @@ slv_status slv_receipt_builder_add_rollup(slv_receipt_builder *builder, const sl
                                           uint64_t block, slv_error *err)
 {
     slv_rollup rollup;
-    if (builder->seal.mode != SLV_SEAL_ROLLUP ||
-        slv_rollup_parse(record, &rollup, NULL) != SLV_OK ||
-        !slv_view_equal(slv_rollup_sealer_id(&rollup), builder->seal.key_id) ||
-        !slv_view_equal(rollup.origin.msp_id, builder->header.creator.msp_id) ||
-        !slv_view_contains(rollup.digests, SLV_VIEW_OF(builder->digest))) {
+    if (!builder->seal_count || slv_rollup_parse(record, &rollup, NULL) != SLV_OK) {
         return SLV_OK;
     }
-    slv_merkle_path path;
-    slv_status status = slv_rollup_check_digests(&rollup, builder->digest, &path, err);
-    if (status != SLV_OK) {
-        return status == SLV_E_NOT_FOUND ? SLV_OK : status;
+    for (slv_wanted_seal *wanted = builder->seals; wanted < builder->seals + builder->seal_count;
+         wanted++) {
+        if (wanted->seal.signature.len ||
+            !slv_view_equal(slv_rollup_sealer_id(&rollup), wanted->seal.key_id) ||
+            !slv_view_equal(rollup.origin.msp_id, wanted->signer.msp_id) ||
+            !slv_view_contains(rollup.digests, SLV_VIEW_OF(wanted->digest))) {
+            continue;
+        }
+        slv_merkle_path path;
+        slv_status status = slv_rollup_check_digests(&rollup, wanted->digest, &path, err);
+        if (status != SLV_E_NOT_FOUND) {
+            SLV_TRY(status);
+            SLV_TRY(keep_rollup(builder, wanted, record, block, &path, err));
+        }
     }
-    return keep_rollup(builder, record, block, &path, err);
+    return SLV_OK;
 }
 
 static slv_status vouch(slv_receipt_builder *builder, const slv_history *history,
@@ -152,11 +203,11 @@ typedef struct proof {
 
 /* The key's own earliest roll-up, if that is in time; or else a successor's. One that is too late
  * is better than none, since the receipt's check then names the cause. */
-static proof choose_proof(const slv_receipt_builder *builder, const slv_keyring *keyring,
-                          const slv_credential *sealer)
+static proof choose_proof(const slv_receipt_builder *builder, const slv_wanted_seal *wanted,
+                          const slv_keyring *keyring, const slv_credential *sealer)
 {
     const candidate *own = NULL;
-    for (const candidate *at = builder->rollups; at; at = at->next) {
+    for (const candidate *at = wanted->rollups; at; at = at->next) {
         if (!at->fields.predecessor_id.len && (!own || at->block < own->block)) {
             own = at;
         }
@@ -164,8 +215,8 @@ static proof choose_proof(const slv_receipt_builder *builder, const slv_keyring 
     if (own && own->block < slv_credential_revoked_from(sealer)) {
         return (proof){own, NULL};
     }
-    for (const candidate *at = builder->rollups; at; at = at->next) {
-        const slv_rollup_case succession = {sealer, builder->receipt.block, builder->header.time_s,
+    for (const candidate *at = wanted->rollups; at; at = at->next) {
+        const slv_rollup_case succession = {sealer, builder->receipt.block, builder->time_s,
                                             at->fields.origin.signer_id, at->block};
         const slv_credential *successor =
             at->fields.predecessor_id.len ? slv_rollup_find_successor(&succession, keyring) : NULL;
@@ -176,15 +227,18 @@ static proof choose_proof(const slv_receipt_builder *builder, const slv_keyring 
     return (proof){own, NULL};
 }
 
-static slv_status vouch_for_seal(slv_receipt_builder *builder, const slv_history *history,
-                                 const slv_keyring *keyring, slv_error *err)
+static slv_status vouch_for_seal(slv_receipt_builder *builder, const slv_wanted_seal *wanted,
+                                 const slv_history *history, const slv_keyring *keyring,
+                                 slv_error *err)
 {
-    const slv_key_use use = {.msp_id = builder->header.creator.msp_id,
-                             .key_id = builder->seal.key_id,
-                             .role = SLV_ROLE_CLIENT,
-                             .creator = &builder->header.creator,
+    const slv_key_use use = {.msp_id = wanted->signer.msp_id,
+                             .key_id = wanted->seal.key_id,
+                             .role = wanted->seal.kind == SLV_ENDORSEMENT_SEAL ? SLV_ROLE_ENDORSER
+                                                                               : SLV_ROLE_CLIENT,
+                             .binds_attributes = builder->binds_attributes,
+                             .creator = &wanted->signer,
                              .block = builder->receipt.block,
-                             .time_s = builder->header.time_s};
+                             .time_s = builder->time_s};
     SLV_TRY(slv_keyring_check_understood(keyring, use.msp_id, err));
     const slv_credential *sealer;
     (void)!slv_keyring_check(keyring, &use, &sealer, NULL); /* the receipt's check names a fault */
@@ -192,15 +246,17 @@ static slv_status vouch_for_seal(slv_receipt_builder *builder, const slv_history
         return SLV_OK;
     }
     SLV_TRY(vouch_for_key(builder, history, sealer, use.block, err));
-    const proof chosen = choose_proof(builder, keyring, sealer);
-    builder->receipt.by_successor = chosen.successor != NULL;
+    const proof chosen = choose_proof(builder, wanted, keyring, sealer);
+    if (chosen.successor || wanted->seal.kind != SLV_REQUEST_SEAL) {
+        builder->receipt.version = 2;
+    }
     if (!chosen.rollup) {
         return SLV_OK;
     }
     if (chosen.successor) {
         SLV_TRY(vouch_for_key(builder, history, chosen.successor, chosen.rollup->block, err));
     }
-    builder->receipt.digest = chosen.rollup->digest;
+    *wanted->inclusion = chosen.rollup->digest;
     const slv_vouched vouched = {.record = chosen.rollup->record.bytes,
                                  .block = chosen.rollup->block,
                                  .revoked_from = SLV_NO_LAST_BLOCK};
@@ -218,5 +274,9 @@ slv_status slv_receipt_builder_finish(slv_receipt_builder *builder, const slv_hi
     SLV_TRY(slv_merkle_root(&history->transactions, &root, &path, err));
     SLV_TRY(keep_path(builder, &path, &builder->receipt.inclusion, err));
     builder->receipt.record_count = 0;
-    return vouch_for_seal(builder, history, keyring, err);
+    builder->receipt.version = 1;
+    for (size_t i = 0; i < builder->seal_count; i++) {
+        SLV_TRY(vouch_for_seal(builder, &builder->seals[i], history, keyring, err));
+    }
+    return SLV_OK;
 }

@@ -5,19 +5,29 @@
 #include "audit/checkpoints/history.h"
 #include "evidence/formats/receipt.h"
 
+/* One seal of the transaction. */
+typedef struct slv_wanted_seal {
+    slv_creator signer;
+    slv_seal seal;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    slv_inclusion *inclusion;                   /* its place in the receipt */
+    struct slv_receipt_builder_rollup *rollups; /* those that have the digest */
+} slv_wanted_seal;
+
 /* Set the first two and zero the rest. It may go through a second audit of the same blocks, and
  * must if `needs_second_pass`: a roll-up can come before the seal that tells which one is wanted.
  */
 typedef struct slv_receipt_builder {
     const char *tx_id;
-    slv_view genesis;
+    const slv_trust *trust;
     bool needs_second_pass;
 
     slv_receipt receipt; /* `envelope` is empty until the transaction is met */
-    slv_header header;
-    slv_seal seal;
-    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
-    struct slv_receipt_builder_rollup *rollups; /* those that have the digest */
+    int64_t time_s;
+    bool binds_attributes;
+    slv_wanted_seal
+        seals[1 + SLV_ENDORSEMENTS_MAX]; /* the creator's, and the others that are due */
+    size_t seal_count;
     slv_arena arena;
 } slv_receipt_builder;
 

@@ -181,7 +181,7 @@ slv_status slv_audit_write_receipt(const slv_audit_input *input, const slv_trust
                                    slv_writer *file, slv_error *err)
 {
     SLV_AUTO(slv_receipt_builder_clear)
-    slv_receipt_builder builder = {.tx_id = tx_id, .genesis = SLV_VIEW_OF(trust->genesis)};
+    slv_receipt_builder builder = {.tx_id = tx_id, .trust = trust};
     SLV_TRY(search(input, trust, checkpoint, &builder, err));
     if (builder.needs_second_pass) {
         SLV_TRY(search(input, trust, checkpoint, &builder, err));

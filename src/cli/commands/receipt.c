@@ -47,10 +47,10 @@ static void print_proven(const slv_receipt *receipt, const slv_proven *proven, s
     slv_print_line(
         "with         %s key %s, %s", slv_algorithm_name(slv_key_algorithm(proven->verdict.key)),
         slv_hex(proven->verdict.seal.key_id).text, slv_seal_mode_name(proven->verdict.seal.mode));
-    if (proven->successor) {
+    if (proven->seals[0].successor) {
         slv_print_line("proven by    %s key %s, of the same identity",
-                       slv_algorithm_name(slv_key_algorithm(proven->successor->key)),
-                       slv_hex(slv_key_id(proven->successor->key)).text);
+                       slv_algorithm_name(slv_key_algorithm(proven->seals[0].successor->key)),
+                       slv_hex(slv_key_id(proven->seals[0].successor->key)).text);
     }
     slv_print_line("dated        %s, by its own word", slv_time_text(header->time_s).text);
     if (slv_receipt_expired_before_checkpoint(receipt, proven)) {
@@ -80,7 +80,9 @@ static cJSON *proven_json(const slv_receipt *receipt, const slv_proven *proven, 
     for (slv_view arg; slv_pb_list_next(&args, &arg);) {
         encoded = slv_json_appended(encoded, slv_describe_value(arg));
     }
-    cJSON *successor = proven->successor ? slv_json_hex(slv_key_id(proven->successor->key)) : NULL;
+    cJSON *successor = proven->seals[0].successor
+                           ? slv_json_hex(slv_key_id(proven->seals[0].successor->key))
+                           : NULL;
     /* clang-format off */
     return slv_json_pack("{s:b, s:o, s:o, s:I, s:s, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o*, s:b, s:b, s:b,"
                      " s:[s, s, s], s:o}",

@@ -3,8 +3,7 @@
 
 #include "evidence/formats/document.h"
 
-static const slv_document_type receipt_type = {"receipt", 1};
-static const slv_document_type successor_type = {"receipt", 2};
+static const slv_document_type receipt_type = {"receipt", 2};
 
 enum {
     ONE_CHAIN_RECORDS_MAX = 4 /* with the roll-up */
@@ -52,24 +51,27 @@ slv_status slv_receipt_parse(slv_view file, slv_receipt *receipt, slv_error *err
     slv_view inclusion;
     slv_view digest;
     slv_pb_list records;
-    uint64_t version;
+    slv_pb_list endorsed;
     *receipt = (slv_receipt){0};
-    SLV_TRY(slv_document_open(file, &successor_type, &message, err));
-    SLV_TRY(SLV_PB_PARSE(message, "receipt", err, SLV_PB_NUMBER(1, "version", &version)));
-    receipt->by_successor = version == successor_type.version;
+    SLV_TRY(slv_document_open(file, &receipt_type, &message, err));
+    SLV_TRY(SLV_PB_PARSE(message, "receipt", err, SLV_PB_NUMBER(1, "version", &receipt->version)));
     SLV_TRY(slv_signed_statement_parse(message, &receipt->signed_statement, err));
-    SLV_TRY(SLV_PB_PARSE(message, "receipt", err, SLV_PB_BYTES(4, "envelope", &receipt->envelope),
-                         SLV_PB_NUMBER(5, "block", &receipt->block),
-                         SLV_PB_NUMBER(6, "index", &receipt->index),
-                         SLV_PB_BYTES(7, "inclusion", &inclusion),
-                         SLV_PB_LIST(8, "records", &records), SLV_PB_BYTES(9, "digest", &digest)));
-    size_t records_max = receipt->by_successor ? SLV_RECEIPT_RECORDS_MAX : ONE_CHAIN_RECORDS_MAX;
-    if (records.count > records_max || receipt->index > UINT32_MAX) {
+    SLV_TRY(SLV_PB_PARSE(
+        message, "receipt", err, SLV_PB_BYTES(4, "envelope", &receipt->envelope),
+        SLV_PB_NUMBER(5, "block", &receipt->block), SLV_PB_NUMBER(6, "index", &receipt->index),
+        SLV_PB_BYTES(7, "inclusion", &inclusion), SLV_PB_LIST(8, "records", &records),
+        SLV_PB_BYTES(9, "digest", &digest), SLV_PB_LIST(10, "endorsed", &endorsed)));
+    size_t records_max = receipt->version == 1 ? ONE_CHAIN_RECORDS_MAX : SLV_RECEIPT_RECORDS_MAX;
+    if (records.count > records_max || endorsed.count > SLV_ENDORSEMENTS_MAX ||
+        receipt->index > UINT32_MAX) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "malformed receipt: too many records, or an index out of range");
     }
     for (slv_view item; slv_pb_list_next(&records, &item);) {
         SLV_TRY(parse_vouched(item, &receipt->records[receipt->record_count++], err));
+    }
+    for (slv_view item; slv_pb_list_next(&endorsed, &item);) {
+        SLV_TRY(parse_inclusion(item, &receipt->endorsed[receipt->endorsed_count++], err));
     }
     SLV_TRY(parse_inclusion(inclusion, &receipt->inclusion, err));
     return parse_inclusion(digest, &receipt->digest, err);
@@ -77,7 +79,7 @@ slv_status slv_receipt_parse(slv_view file, slv_receipt *receipt, slv_error *err
 
 void slv_write_receipt(slv_writer *out, const slv_receipt *receipt)
 {
-    slv_write_document_start(out, receipt->by_successor ? &successor_type : &receipt_type);
+    slv_write_document_start(out, &(slv_document_type){receipt_type.name, receipt->version});
     slv_write_signed_statement(out, &receipt->signed_statement);
     slv_pb_write_bytes(out, 4, receipt->envelope);
     slv_pb_write_number(out, 5, receipt->block);
@@ -87,4 +89,7 @@ void slv_write_receipt(slv_writer *out, const slv_receipt *receipt)
         write_vouched(out, &receipt->records[i]);
     }
     write_inclusion(out, 9, &receipt->digest);
+    for (size_t i = 0; i < receipt->endorsed_count; i++) {
+        write_inclusion(out, 10, &receipt->endorsed[i]);
+    }
 }

@@ -23,7 +23,8 @@ static bool signs_twice(const slv_judged_endorsement *one, const slv_judged_endo
         return false;
     }
     return slv_view_equal(slv_key_id(one->credential->key), slv_key_id(other->credential->key)) ||
-           slv_enrolments_share_identity(&one->credential->enrolment, &other->credential->enrolment);
+           slv_enrolments_share_identity(&one->credential->enrolment,
+                                         &other->credential->enrolment);
 }
 
 static void check_signs_once(const slv_judged_endorsements *so_far, slv_verdict *verdict)
@@ -31,9 +32,10 @@ static void check_signs_once(const slv_judged_endorsements *so_far, slv_verdict 
     const slv_judged_endorsement *last = &so_far->each[so_far->count - 1];
     for (const slv_judged_endorsement *other = so_far->each; other < last; other++) {
         if (signs_twice(last, other)) {
-            slv_error_set(&verdict->why, SLV_E_VERIFY, SLV_NO_HINT,
-                          "two endorsements by %.*s have other certificates, but one identity or one key",
-                          SLV_SHOW(last->endorsed.endorser.msp_id));
+            slv_error_set(
+                &verdict->why, SLV_E_VERIFY, SLV_NO_HINT,
+                "two endorsements by %.*s have other certificates, but one identity or one key",
+                SLV_SHOW(last->endorsed.endorser.msp_id));
             reject(verdict, SLV_FAULT_DUPLICATE_SIGNER);
             return;
         }
@@ -49,8 +51,9 @@ static slv_status judge_last(const slv_call_case *subject, const slv_key_source 
     own.endorsed = &judged->endorsed;
     own.seal = NULL;
     own.done = position < subject->done_count ? &subject->done[position] : NULL;
-    own.requirement = slv_endorsement_requirement(slv_keyring_trust(source->keyring), own.header,
-                                                  subject->effects, own.block, judged->endorsed.endorser.msp_id);
+    own.requirement =
+        slv_endorsement_requirement(slv_keyring_trust(source->keyring), own.header,
+                                    subject->effects, own.block, judged->endorsed.endorser.msp_id);
     if (!own.requirement.rule) {
         return SLV_OK;
     }

@@ -53,9 +53,8 @@ static slv_status check_witnessed(const slv_receipt *receipt, const slv_trust *t
     return SLV_OK;
 }
 
-/* Enrolments go into the keyring. A roll-up is left in `rollup`. */
-static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
-                               const slv_vouched **rollup, slv_error *err)
+/* Enrolments go into the keyring. */
+static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring, slv_error *err)
 {
     for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
          at++) {
@@ -67,9 +66,7 @@ static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
         SLV_TRY_IN(
             check_leaf(&leaf, &at->inclusion, &receipt->signed_statement.statement.standings, err),
             err, "the checkpoint does not vouch for one of the records");
-        if (record.kind == SLV_RECORD_ROLLUP) {
-            *rollup = at;
-        } else {
+        if (record.kind != SLV_RECORD_ROLLUP) {
             SLV_TRY(slv_keyring_add(keyring, at->record, at->block, true, err));
         }
     }
@@ -80,27 +77,34 @@ static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_
                         slv_error *err)
 {
     const slv_header *header = &proven->envelope.header;
-    slv_effects effects;
+    const slv_effects *effects = &proven->effects;
     SLV_TRY(slv_envelope_parse(receipt->envelope, &proven->envelope, err));
     SLV_TRY(slv_transaction_parse(&proven->envelope, &proven->transaction, err));
-    SLV_TRY(slv_effects_parse(&proven->transaction, &effects, err));
-    SLV_TRY(slv_call_check(trust, header, &proven->transaction, &effects, err));
+    SLV_TRY(slv_effects_parse(&proven->transaction, &proven->effects, err));
+    SLV_TRY(slv_call_check(trust, header, &proven->transaction, effects, err));
     const slv_case subject = {.header = header,
                               .input = proven->transaction.proposal.input,
                               .envelope = &proven->envelope,
                               .genesis = SLV_VIEW_OF(trust->genesis),
                               .requirement =
-                                  slv_call_requirement(trust, header, &proven->transaction,
-                                                       &effects, true, receipt->block),
+                                  slv_call_requirement(trust, header, &proven->transaction, effects,
+                                                       true, receipt->block),
                               .block = receipt->block,
                               .time_s = header->time_s};
     slv_verdict *verdict = &proven->verdict;
-    SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = proven->keyring}, verdict, err));
+    const slv_call_case call = {subject, &proven->transaction, .effects = effects};
+    SLV_TRY(slv_judge_call(&call, &(slv_key_source){.keyring = proven->keyring}, verdict,
+                           &proven->endorsements, err));
     if (verdict->fault != SLV_FAULT_NONE) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "%s", verdict->why.message);
     }
     if (!verdict->key || slv_outcome_under(verdict->key) != SLV_OUTCOME_VERIFIED) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the transaction has no post-quantum seal");
+    }
+    proven->level =
+        verdict->seal.kind == SLV_REQUEST_SEAL ? SLV_SEAL_REQUESTS : SLV_SEAL_TRANSACTIONS;
+    if (proven->endorsements.count) {
+        proven->level = SLV_SEAL_EVERYTHING;
     }
     return SLV_OK;
 }
@@ -118,53 +122,98 @@ static slv_status check_unrevoked(const slv_receipt *receipt, const slv_credenti
                     slv_hex(slv_key_id(credential->key)).text, block);
 }
 
-static slv_status check_rollup(const slv_receipt *receipt, const slv_vouched *vouched,
-                               slv_proven *proven, slv_error *err)
+/* A seal in roll-up mode, and where the receipt says that its digest is. */
+typedef struct pending_seal {
+    const uint8_t *digest;
+    const slv_inclusion *inclusion;
+} pending_seal;
+
+static slv_status check_rollup(const slv_receipt *receipt, const slv_proven *proven,
+                               const slv_vouched *vouched, const slv_record *record,
+                               pending_seal pending, slv_proven_seal *seal, slv_error *err)
 {
-    const slv_verdict *verdict = &proven->verdict;
-    if (!vouched) {
-        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                        "the seal is in roll-up mode, and its roll-up is missing");
-    }
-    proven->rollup_block = vouched->block;
-    slv_record record;
     slv_rollup rollup;
-    SLV_TRY(slv_record_parse(vouched->record, &record, err));
-    SLV_TRY(slv_rollup_parse(&record, &rollup, err));
-    const slv_rollup_case subject = {verdict->credential, receipt->block,
+    SLV_TRY(slv_rollup_parse(record, &rollup, err));
+    const slv_rollup_case subject = {seal->credential, receipt->block,
                                      proven->envelope.header.time_s, rollup.origin.signer_id,
                                      vouched->block};
     slv_rollup_prover prover;
     SLV_TRY(slv_rollup_find_prover(&subject, rollup.origin.msp_id, slv_rollup_sealer_id(&rollup),
                                    proven->keyring, &prover, err));
-    proven->successor = prover.credential == verdict->credential ? NULL : prover.credential;
     SLV_TRY(check_unrevoked(receipt, prover.credential, prover.last_block, err));
-    SLV_TRY_IN(slv_rollup_verify(&record, prover.credential->key, err), err, "the roll-up");
-    SLV_TRY_IN(slv_merkle_check(SLV_VIEW_OF(verdict->digest), receipt->digest.position,
-                                rollup.count, receipt->digest.path, rollup.root, err),
+    SLV_TRY_IN(slv_rollup_verify(record, prover.credential->key, err), err, "the roll-up");
+    SLV_TRY_IN(slv_merkle_check(SLV_VIEW(pending.digest, SLV_SEAL_DIGEST_BYTES),
+                                pending.inclusion->position, rollup.count, pending.inclusion->path,
+                                rollup.root, err),
                err, "the roll-up does not have this seal");
+    seal->successor = prover.credential == seal->credential ? NULL : prover.credential;
+    seal->rollup_block = vouched->block;
     return SLV_OK;
+}
+
+/* Any roll-up of that key's seals will do. */
+static slv_status find_rollup(const slv_receipt *receipt, const slv_proven *proven,
+                              pending_seal pending, slv_proven_seal *seal, slv_error *err)
+{
+    const slv_view key_id = slv_key_id(seal->credential->key);
+    slv_status status = slv_fail(
+        err, SLV_E_VERIFY, SLV_NO_HINT,
+        "the seal of key %s is in roll-up mode, and its roll-up is missing", slv_hex(key_id).text);
+    for (const slv_vouched *at = receipt->records;
+         status != SLV_OK && at < receipt->records + receipt->record_count; at++) {
+        slv_record record;
+        slv_rollup rollup;
+        if (slv_record_parse(at->record, &record, NULL) == SLV_OK &&
+            slv_rollup_parse(&record, &rollup, NULL) == SLV_OK &&
+            slv_view_equal(slv_rollup_sealer_id(&rollup), key_id)) {
+            status = check_rollup(receipt, proven, at, &record, pending, seal, err);
+        }
+    }
+    return status;
+}
+
+/* `pending.digest` is NULL for a seal whose own signature was good. */
+static slv_status prove_seal(const slv_receipt *receipt, const slv_trust *trust,
+                             const slv_credential *credential, pending_seal pending,
+                             slv_proven *proven, slv_error *err)
+{
+    slv_proven_seal *seal = &proven->seals[proven->seal_count++];
+    *seal = (slv_proven_seal){.credential = credential};
+    SLV_TRY(slv_witness_check_roots(&receipt->signed_statement.statement, trust,
+                                    credential->enrolment.origin.msp_id, err));
+    if (pending.digest) {
+        SLV_TRY(find_rollup(receipt, proven, pending, seal, err));
+    }
+    return check_unrevoked(receipt, credential, receipt->block, err);
 }
 
 static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
                          slv_error *err)
 {
-    const slv_vouched *rollup = NULL;
     SLV_TRY(check_witnessed(receipt, trust, err));
     SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
-    SLV_TRY(take_records(receipt, proven->keyring, &rollup, err));
+    SLV_TRY(take_records(receipt, proven->keyring, err));
     SLV_TRY(judge(receipt, trust, proven, err));
-    SLV_TRY(slv_witness_check_roots(&receipt->signed_statement.statement, trust,
-                                    proven->envelope.header.creator.msp_id, err));
     const slv_verdict *verdict = &proven->verdict;
-    if (verdict->outcome == SLV_OUTCOME_PENDING) {
-        SLV_TRY(check_rollup(receipt, rollup, proven, err));
+    const pending_seal creator = {verdict->seal.signature.len ? NULL : verdict->digest,
+                                  &receipt->digest};
+    SLV_TRY(prove_seal(receipt, trust, verdict->credential, creator, proven, err));
+    for (size_t i = 0; i < proven->endorsements.count; i++) {
+        const slv_judged_endorsement *next = &proven->endorsements.each[i];
+        const pending_seal pending = {next->is_pending ? next->digest : NULL,
+                                      &receipt->endorsed[i]};
+        if (next->credential) {
+            SLV_TRY_IN(prove_seal(receipt, trust, next->credential, pending, proven, err), err,
+                       "endorsement %zu", i + 1);
+        }
     }
-    if (receipt->by_successor != (proven->successor != NULL)) {
+    bool is_new = proven->seals[0].successor || proven->level != SLV_SEAL_REQUESTS;
+    if (receipt->version != (is_new ? 2 : 1)) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                        "malformed receipt: version 2, and no other, has a successor's roll-up");
+                        "malformed receipt: version 2, and no other, has a successor's roll-up or "
+                        "a transaction seal");
     }
-    return check_unrevoked(receipt, verdict->credential, receipt->block, err);
+    return SLV_OK;
 }
 
 slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,
@@ -202,9 +251,14 @@ static slv_status check_date(const slv_receipt *receipt, const slv_proven *prove
         return SLV_OK;
     }
     int64_t time_s = slv_call_time_after(proven->envelope.header.time_s, other->statement.time_s);
-    SLV_TRY(check_unexpired(proven->verdict.credential, receipt->block, time_s, err));
-    return proven->successor ? check_unexpired(proven->successor, SLV_NO_LAST_BLOCK, time_s, err)
-                             : SLV_OK;
+    for (const slv_proven_seal *seal = proven->seals; seal < proven->seals + proven->seal_count;
+         seal++) {
+        SLV_TRY(check_unexpired(seal->credential, receipt->block, time_s, err));
+        if (seal->successor) {
+            SLV_TRY(check_unexpired(seal->successor, SLV_NO_LAST_BLOCK, time_s, err));
+        }
+    }
+    return SLV_OK;
 }
 
 /* Holding a good receipt against the revocations that another checkpoint lists. The list does not
@@ -301,11 +355,14 @@ static slv_status check_revocations(const slv_receipt *receipt, const slv_proven
 {
     const slv_statement *own = &receipt->signed_statement.statement;
     const comparison both = {own, other, trust};
-    uint64_t last = proven->rollup_block > receipt->block ? proven->rollup_block : receipt->block;
-    SLV_TRY(check_chain(&both, "the sealer", proven->verdict.credential,
-                        proven->successor ? receipt->block : last, err));
-    if (proven->successor) {
-        SLV_TRY(check_chain(&both, "the successor", proven->successor, last, err));
+    for (const slv_proven_seal *seal = proven->seals; seal < proven->seals + proven->seal_count;
+         seal++) {
+        uint64_t last = seal->rollup_block > receipt->block ? seal->rollup_block : receipt->block;
+        SLV_TRY(check_chain(&both, seal == proven->seals ? "the sealer" : "an endorser",
+                            seal->credential, seal->successor ? receipt->block : last, err));
+        if (seal->successor) {
+            SLV_TRY(check_chain(&both, "the successor", seal->successor, last, err));
+        }
     }
     const reliance witness = {"the receipt's witness", own->origin.msp_id, own->origin.signer_id,
                               own->height - 1, .is_witness = true};
@@ -359,6 +416,11 @@ slv_status slv_receipt_accept(const slv_receipt *receipt, const slv_receipt_term
 
 bool slv_receipt_expired_before_checkpoint(const slv_receipt *receipt, const slv_proven *proven)
 {
-    return slv_credential_expiry(proven->verdict.credential, receipt->block) <=
-           receipt->signed_statement.statement.time_s;
+    for (size_t i = 0; i < proven->seal_count; i++) {
+        if (slv_credential_expiry(proven->seals[i].credential, receipt->block) <=
+            receipt->signed_statement.statement.time_s) {
+            return true;
+        }
+    }
+    return false;
 }

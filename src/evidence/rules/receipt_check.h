@@ -3,19 +3,32 @@
 #define SLV_EVIDENCE_RULES_RECEIPT_CHECK_H
 
 #include "evidence/formats/receipt.h"
-#include "evidence/rules/verdict.h"
+#include "evidence/rules/endorsements.h"
+
+/* What one good seal rests on. */
+typedef struct slv_proven_seal {
+    const slv_credential *credential;
+    const slv_credential *successor; /* of the key that signed the roll-up, if not the seal's */
+    uint64_t rollup_block;           /* or 0, for an inline seal */
+} slv_proven_seal;
 
 /* What a good receipt shows. Start from {0}. It borrows from the receipt. */
 typedef struct slv_proven {
     slv_envelope envelope;
     slv_transaction transaction;
+    slv_effects effects;
+    slv_seal_level
+        level; /* what the seals cover: the request, the transaction, or its endorsements too */
     slv_verdict verdict;
-    const slv_credential *successor; /* of the key that signed the roll-up, if not the seal's */
-    uint64_t rollup_block;           /* or 0, for an inline seal */
-    slv_keyring *keyring;            /* owns the keys and the credentials */
+    slv_judged_endorsements endorsements;
+    /* The creator's, and then that of each endorsement which has a credential. */
+    slv_proven_seal seals[1 + SLV_ENDORSEMENTS_MAX];
+    size_t seal_count;
+    slv_keyring *keyring; /* owns the keys and the credentials */
 } slv_proven;
 
-/* SLV_OK only for a valid transaction with a good post-quantum seal. Otherwise SLV_E_VERIFY. */
+/* SLV_OK only for a valid transaction with a good post-quantum seal, and every other that is due.
+ * Otherwise SLV_E_VERIFY. */
 SLV_MUST_CHECK slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,
                                              slv_proven *proven, slv_error *err);
 void slv_proven_clear(slv_proven *proven);

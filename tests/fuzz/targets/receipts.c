@@ -44,7 +44,7 @@ static void check_receipt(slv_view bytes, const slv_trust *trust)
     slv_view part = parts[receipt.signed_statement.record.signature.data[0] % SLV_COUNT(parts)];
     SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(bytes, part);
     REQUIRE(!proves(fuzz_view(changed), trust, &other));
-    fuzz_reach(receipt.by_successor ? "proven by a successor" : "proven");
+    fuzz_reach(receipt.version == 2 ? "proven by a successor" : "proven");
 }
 
 static bool testifies(slv_view bytes, const slv_trust *trust, slv_checkpoint *checkpoint)
