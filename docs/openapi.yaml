@@ -30,6 +30,46 @@ paths:
         "5XX": {$ref: "#/components/responses/Failure"}
     put: *seal
 
+  /v1/seal-transaction:
+    post: &sealTransaction
+      summary: Seal a transaction, with the named key or the one that is enrolled to its creator
+      description: Needs the operation `seal`.
+      requestBody: {$ref: "#/components/requestBodies/SealTransaction"}
+      responses:
+        "200": {$ref: "#/components/responses/Seal"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *sealTransaction
+
+  /v1/seal-transaction/{key}:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: *sealTransaction
+    put: *sealTransaction
+
+  /v1/seal-endorsement:
+    post: &sealEndorsement
+      summary: Seal an endorsement, with the named key or the one that is enrolled to its endorser
+      description: Needs the operation `seal`.
+      requestBody: {$ref: "#/components/requestBodies/SealEndorsement"}
+      responses:
+        "200": {$ref: "#/components/responses/Seal"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *sealEndorsement
+
+  /v1/seal-endorsement/{key}:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: *sealEndorsement
+    put: *sealEndorsement
+
   /v1/drain:
     post: &drainAll
       summary: Post every key's roll-ups now, and wait for their blocks
@@ -378,6 +418,38 @@ components:
             properties:
               proposal: {$ref: "#/components/schemas/Bytes"}
               mode: {$ref: "#/components/schemas/SealMode"}
+    SealTransaction:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [genesis, hash, channel_header, signature_header]
+            properties:
+              genesis: {$ref: "#/components/schemas/Bytes"}
+              hash: {$ref: "#/components/schemas/Bytes"}
+              channel_header: {$ref: "#/components/schemas/Bytes"}
+              signature_header: {$ref: "#/components/schemas/Bytes"}
+              function: {$ref: "#/components/schemas/Bytes"}
+              is_init: {$ref: "#/components/schemas/Flag"}
+              mode: {$ref: "#/components/schemas/SealMode"}
+    SealEndorsement:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [genesis, hash, endorser]
+            properties:
+              genesis: {$ref: "#/components/schemas/Bytes"}
+              hash: {$ref: "#/components/schemas/Bytes"}
+              endorser: {$ref: "#/components/schemas/Bytes"}
+              transient: {$ref: "#/components/schemas/Bytes"}
+              channel_header: {$ref: "#/components/schemas/Bytes"}
+              signature_header: {$ref: "#/components/schemas/Bytes"}
+              mode: {$ref: "#/components/schemas/SealMode"}
     Sign:
       content:
         application/json:
@@ -453,7 +525,7 @@ components:
                   - $ref: "#/components/schemas/KeyType"
                   - enum: [ml-dsa, mldsa-44, mldsa-65, mldsa-87]
               parameter_set: {enum: ["44", "65", "87"], description: For the type ml-dsa.}
-              role: {enum: [none, client, issuer, witness], default: none}
+              role: {enum: [none, client, endorser, issuer, witness], default: none}
               seal_mode: {$ref: "#/components/schemas/SealMode"}
               derived: {$ref: "#/components/schemas/Off"}
               convergent_encryption: {$ref: "#/components/schemas/Off"}
@@ -471,7 +543,7 @@ components:
             required: [private_key]
             properties:
               private_key: {type: string, description: Unencrypted PEM.}
-              role: {enum: [none, client, issuer, witness], default: none}
+              role: {enum: [none, client, endorser, issuer, witness], default: none}
               seal_mode: {$ref: "#/components/schemas/SealMode"}
     KeyConfig:
       required: true
@@ -597,6 +669,20 @@ components:
                 enum: [backlog_full, journal_unavailable, unknown_channel, other_genesis]
               proposal: {$ref: "#/components/schemas/Bytes"}
               tx_id: {type: string}
+    Seal:
+      description: The Seal message with its signature, and the key that made it.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [seal, key, mode]
+            properties:
+              mode: {enum: [inline, rollup]}
+              fallback:
+                description: Why the seal is inline, when it was to be rolled up
+                enum: [backlog_full, journal_unavailable, unknown_channel, other_genesis]
+              seal: {$ref: "#/components/schemas/Bytes"}
+              key: {$ref: "#/components/schemas/Name"}
     Signed:
       description: A signature, or a result for each item.
       content:
@@ -796,6 +882,7 @@ components:
                 enum:
                   - unknown_route
                   - key_not_found
+                  - no_key_for_identity
                   - token_not_found
     WrongMethod:
       description: The answer to any method that a path lacks.
@@ -932,7 +1019,7 @@ components:
       properties:
         name: {$ref: "#/components/schemas/Name"}
         type: {$ref: "#/components/schemas/KeyType"}
-        role: {enum: [null, client, issuer, witness]}
+        role: {enum: [null, client, endorser, issuer, witness]}
         seal_mode: {$ref: "#/components/schemas/SealMode"}
         latest_version: {type: integer, minimum: 1}
         sealing_version: {type: integer, minimum: 1}

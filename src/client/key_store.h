@@ -52,6 +52,18 @@ SLV_MUST_CHECK slv_status slv_key_store_read(slv_key_store *store, const slv_tru
                                              slv_view key_id, slv_stored_record_visitor *visit,
                                              void *context, slv_error *err);
 
+/* A walk through the enrolments that share an slv_enrolment_holder_index, the newest first. */
+typedef struct slv_holder_cursor {
+    int64_t holder;
+    int64_t position; /* INT64_MAX at the start, and 0 once there is no next one */
+} slv_holder_cursor;
+
+/* Gives the key that the next one enrols. It may not count, or be another holder's. */
+SLV_MUST_CHECK slv_status slv_key_store_next_of_holder(slv_key_store *store, const slv_trust *trust,
+                                                       slv_holder_cursor *cursor,
+                                                       uint8_t key_id[SLV_KEY_ID_BYTES],
+                                                       slv_error *err);
+
 /* Finds the first copy of the record with this hash. `tx_id` may be NULL. */
 SLV_MUST_CHECK slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust,
                                              slv_view hash, bool *found,

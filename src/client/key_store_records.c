@@ -20,14 +20,15 @@ slv_status slv_key_store_insert(slv_key_store *store, slv_view genesis, const ch
     return slv_database_execute(
         store->writer,
         "INSERT INTO records (genesis, registry, hash, msp_id, key_id, revoker, general, block,"
-        " placed, tx_id, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " placed, tx_id, record, holder) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT DO UPDATE SET lost = 0 WHERE lost",
         SLV_ROW(SLV_BYTES(genesis), SLV_TEXT(registry), SLV_BYTES(SLV_VIEW_OF(hash)),
                 SLV_BYTES(readable ? draft.origin.msp_id : SLV_EMPTY),
                 SLV_BYTES(readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY),
                 SLV_BYTES(revokes ? draft.origin.signer_id : SLV_EMPTY), SLV_NUMBER(general),
                 SLV_NUMBER((int64_t)record->block), SLV_NUMBER(!record->before_snapshot),
-                SLV_BYTES(record->tx_id), SLV_BYTES(record->bytes)),
+                SLV_BYTES(record->tx_id), SLV_BYTES(record->bytes),
+                SLV_NUMBER(readable ? slv_enrolment_holder_index(&draft.enrolment) : 0)),
         err);
 }
 
@@ -92,6 +93,37 @@ slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust, slv_
         read_record,
         &(reading){visit, context}};
     SLV_TRY_IN(slv_database_run(store->reader, query, err), err, "cannot read the stored keys");
+    return SLV_OK;
+}
+
+typedef struct holding {
+    slv_holder_cursor *cursor;
+    uint8_t key_id[SLV_KEY_ID_BYTES];
+} holding;
+
+static slv_status note_holding(void *context, slv_row row, slv_error *err)
+{
+    (void)err;
+    holding *found = context;
+    found->cursor->position = row.at[0].number;
+    memcpy(found->key_id, row.at[1].bytes.data, SLV_KEY_ID_BYTES);
+    return SLV_OK;
+}
+
+slv_status slv_key_store_next_of_holder(slv_key_store *store, const slv_trust *trust,
+                                        slv_holder_cursor *cursor, uint8_t key_id[SLV_KEY_ID_BYTES],
+                                        slv_error *err)
+{
+    holding found = {.cursor = cursor};
+    const slv_query next = {
+        "SELECT sequence, key_id FROM records WHERE holder = ? AND genesis = ? AND sequence < ?"
+        " AND length(key_id) = ? ORDER BY sequence DESC LIMIT 1",
+        SLV_ROW(SLV_NUMBER(cursor->holder), SLV_BYTES(SLV_VIEW_OF(trust->genesis)),
+                SLV_NUMBER(cursor->position), SLV_NUMBER(SLV_KEY_ID_BYTES)),
+        note_holding, &found};
+    cursor->position = 0;
+    SLV_TRY(slv_database_run(store->reader, next, err));
+    memcpy(key_id, found.key_id, SLV_KEY_ID_BYTES);
     return SLV_OK;
 }
 

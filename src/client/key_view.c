@@ -142,6 +142,12 @@ slv_status slv_key_view_copy(slv_key_view *view, const slv_view *key_ids, size_t
     return SLV_OK;
 }
 
+slv_status slv_key_view_next_of_holder(slv_key_view *view, slv_holder_cursor *cursor,
+                                       uint8_t key_id[SLV_KEY_ID_BYTES], slv_error *err)
+{
+    return slv_key_store_next_of_holder(view->store, view->config.trust, cursor, key_id, err);
+}
+
 slv_status slv_key_view_tx_id(slv_key_view *view, const slv_credential *credential,
                               char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err)
 {

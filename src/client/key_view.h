@@ -66,6 +66,11 @@ void slv_key_lookup_end(slv_key_lookup *lookup);
 SLV_MUST_CHECK slv_status slv_key_view_copy(slv_key_view *view, const slv_view *key_ids,
                                             size_t count, slv_keyring **keyring, slv_error *err);
 
+/* As slv_key_store_next_of_holder. */
+SLV_MUST_CHECK slv_status slv_key_view_next_of_holder(slv_key_view *view, slv_holder_cursor *cursor,
+                                                      uint8_t key_id[SLV_KEY_ID_BYTES],
+                                                      slv_error *err);
+
 /* The transaction that brought an enrolment of the view's; empty if that is not known. */
 SLV_MUST_CHECK slv_status slv_key_view_tx_id(slv_key_view *view, const slv_credential *credential,
                                              char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err);

@@ -11,6 +11,10 @@
  * A name that is malformed, or has too many attributes, equals only its own bytes. */
 bool slv_names_equal(slv_view one, slv_view other);
 
+/* The same for any two names that are equal, so that a name can be looked up. Others can share it
+ * by chance or by design. Files hold it, so it must not change. */
+uint64_t slv_name_fingerprint(slv_view der);
+
 typedef struct slv_name_contrast {
     char one[200];
     char other[200];

@@ -142,3 +142,32 @@ bool slv_names_equal(slv_view one, slv_view other)
     }
     return true;
 }
+
+/* FNV-1a's offset and prime, over the type's bytes and the value's characters. */
+static uint64_t attribute_fingerprint(const attribute *one)
+{
+    const uint64_t prime = UINT64_C(0x100000001b3);
+    uint64_t sum = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < one->type.len; i++) {
+        sum = (sum ^ one->type.data[i]) * prime;
+    }
+    uint32_t point = 0;
+    size_t len;
+    for (slv_view rest = one->value; rest.len && (len = read_character(one->tag, rest, &point));
+         rest = slv_view_skip(rest, len)) {
+        sum = (sum ^ point) * prime;
+    }
+    return (sum ^ sum >> 32) * prime; /* else two values that differ at their ends could cancel */
+}
+
+uint64_t slv_name_fingerprint(slv_view der)
+{
+    attribute_list list;
+    uint64_t sum = 0;
+    if (read_name(der, &list) == SLV_OK) {
+        for (size_t i = 0; i < list.count; i++) {
+            sum += attribute_fingerprint(&list.at[i]); /* in whatever order */
+        }
+    }
+    return sum;
+}

@@ -47,6 +47,13 @@ slv_status slv_header_parse(slv_view bytes, slv_header *header, slv_error *err)
     SLV_TRY(SLV_PB_PARSE(bytes, "Header", err,
                          SLV_PB_BYTES(1, "channel_header", &header->channel_header),
                          SLV_PB_BYTES(2, "signature_header", &header->signature_header)));
+    return slv_header_parse_parts(header->channel_header, header->signature_header, header, err);
+}
+
+slv_status slv_header_parse_parts(slv_view channel_header, slv_view signature_header,
+                                  slv_header *header, slv_error *err)
+{
+    *header = (slv_header){.channel_header = channel_header, .signature_header = signature_header};
     if (!header->channel_header.len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "malformed Header: no channel_header");
     }

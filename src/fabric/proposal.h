@@ -37,6 +37,8 @@ typedef struct slv_header {
 } slv_header;
 
 SLV_MUST_CHECK slv_status slv_header_parse(slv_view bytes, slv_header *header, slv_error *err);
+SLV_MUST_CHECK slv_status slv_header_parse_parts(slv_view channel_header, slv_view signature_header,
+                                                 slv_header *header, slv_error *err);
 
 #define SLV_TX_ID_CHARS 64
 

@@ -8,7 +8,7 @@ import pytest
 
 from support.msp import credential
 from support.paths import RECORDED
-from support.signer import Signer, enrolment, proposal
+from support.signer import Signer, enrolment, proposal, transaction_subject
 
 SAMPLES = RECORDED / "keystores"
 ALICE = credential("alice")
@@ -49,6 +49,8 @@ def test_each_key_keeps_its_standing(selvage, serve, folder, sample):
         "new": "not_enrolled",
     }
     assert {name: signer.sealer(name, proposal(ALICE)) for name in sealers} == sealers
+    by_identity = signer.seal_subject(transaction_subject(ALICE, NORTH))
+    assert by_identity.data["key"] in {"plain", "rotated", "moved", "shared"}
 
     rows = query(folder / "v1.db", "SELECT name, version, record, revocation FROM enrolments")
     assert len(rows) == 9

@@ -18,7 +18,7 @@ from support.wire import field, one
 
 DEV_TOKEN = "a-token-for-tests"
 KEYS = "/v1/transit/keys"
-ROLE_NUMBERS = {"issuer": 1, "client": 2, "witness": 3}
+ROLE_NUMBERS = {"issuer": 1, "client": 2, "witness": 3, "endorser": 4}
 
 
 def b64(data):
@@ -115,6 +115,14 @@ class Signer:
     def seal(self, name, proposed, token=None, **more):
         return self.call("POST", f"/v1/seal/{name}", {"proposal": b64(proposed), **more}, token)
 
+    def seal_subject(self, subject, name=None, token=None, **more):
+        """`subject` is what `transaction_subject` or `endorsement_subject` gives."""
+        kind = "endorsement" if "endorser" in subject else "transaction"
+        body = {key: b64(it) if isinstance(it, bytes) else it for key, it in subject.items()}
+        return self.call(
+            "POST", f"/v1/seal-{kind}" + (f"/{name}" if name else ""), body | more, token
+        )
+
 
 def dev_signer(serve, listen="127.0.0.1:0"):
     service = serve("signer", "--dev", "--listen", listen, env={"SELVAGE_TOKEN": DEV_TOKEN})
@@ -170,6 +178,19 @@ def proposal(user, msp_id="Org1MSP", argument=b"asset1", transient=b"", signatur
     return field(1, tx_id) + field(2, signed + (field(2, signature) if signature else b""))
 
 
+def transaction_subject(user, genesis=bytes(32), msp_id="Org1MSP", **target):
+    header = one(proposal(user, msp_id, **target), 2, 1, 1)
+    to = Target(**target)
+    subject = {"genesis": genesis, "hash": os.urandom(48), "function": to.function.encode()}
+    subject |= {"channel_header": one(header, 1), "signature_header": one(header, 2)}
+    return subject | {"is_init": to.is_init}
+
+
+def endorsement_subject(peer, genesis=bytes(32)):
+    endorser = field(1, "Org1MSP") + field(2, peer.certificate_pem)
+    return {"genesis": genesis, "hash": os.urandom(48), "endorser": endorser}
+
+
 def origin(genesis=bytes(32), msp_id="Org1MSP", by=bytes(16)):
     return field(1, genesis) + field(2, msp_id) + field(3, by)
 
@@ -180,12 +201,14 @@ def revocation(key_id, **where):
     return field(1, 1) + field(2, 2) + field(3, body) + field(4, b"signature")
 
 
-def enrolment(key, user, role="client", days=1, **where):
+def enrolment(key, user, role="client", days=1, *, version=1, attributes=b"", **where):
     """A well-formed record. Its signature is for readers of the ledger, so it is a filler here."""
     body = origin(**where)
     body += field(4, public_der(key)) + field(5, ROLE_NUMBERS[role])
     body += field(6, int(time.time()) + days * 86400)
-    if role == "client":
+    if role in ("client", "endorser"):
         body += field(7, user.certificate.subject.public_bytes())
         body += field(8, user.certificate.issuer.public_bytes())
-    return field(1, 1) + field(2, 1) + field(3, body) + field(4, b"signature")
+    body += field(9, attributes) if attributes else b""
+    body += field(10, "127.0.0.1:7051") if role == "endorser" else b""
+    return field(1, version) + field(2, 1) + field(3, body) + field(4, b"signature")

@@ -10,7 +10,9 @@
 #define KEYS_PATH "/v1/transit/keys/"
 
 static const slv_option purpose_options[] = {
-    {.name = "role", .value = "ROLE", .help = "client (default), issuer, witness or none; final"},
+    {.name = "role",
+     .value = "ROLE",
+     .help = "client (default), endorser, issuer, witness or none; final"},
     {.name = "seal-mode", .value = "MODE", .help = "inline (default), rollup or auto"},
     {0},
 };

@@ -5,15 +5,12 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/encoding.h"
 #include "base/log.h"
 #include "client/signer/name.h"
 #include "client/signer/refusal.h"
-#include "evidence/formats/seal_match.h"
+#include "client/signer/seals.h"
 
-#define NOT_A_SIGNER_HINT "check that the address is that of a Selvage signer"
 #define ANSWER_VALUES_MAX 2000000 /* the list of keys has ten for each */
-#define SEAL_PATH         "/v1/seal/"
 #define DRAIN_MS          60000
 
 struct slv_signer_client {
@@ -61,7 +58,7 @@ static slv_status refusal_of(unsigned http_status, const cJSON *answer, slv_erro
     const char *code = cJSON_GetStringValue(slv_json_get(answer, "code"));
     const char *hint = cJSON_GetStringValue(slv_json_get(answer, "hint"));
     if (!cause || !code) {
-        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT(NOT_A_SIGNER_HINT),
+        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT(SLV_NOT_A_SIGNER_HINT),
                         "unexpected answer with HTTP status %u", http_status);
     }
     slv_status status = slv_never_ok(slv_refusal_status(code));
@@ -99,11 +96,12 @@ slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call cal
     return SLV_OK;
 }
 
-static slv_status need_text(const cJSON *object, const char *field, slv_view *text, slv_error *err)
+slv_status slv_signer_need_text(const cJSON *object, const char *field, slv_view *text,
+                                slv_error *err)
 {
     *text = slv_json_view(slv_json_get(object, field));
     if (!text->len) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT(NOT_A_SIGNER_HINT),
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT(SLV_NOT_A_SIGNER_HINT),
                         "the signer's answer has no '%s'", field);
     }
     return SLV_OK;
@@ -136,7 +134,7 @@ slv_status slv_signer_client_public_key(slv_signer_client *client, const char *n
 
     const cJSON *latest = slv_signer_latest_version(slv_json_get(reply, "data"));
     slv_view pem;
-    SLV_TRY(need_text(latest, "public_key", &pem, err));
+    SLV_TRY(slv_signer_need_text(latest, "public_key", &pem, err));
     SLV_TRY_IN(slv_key_decode(pem, SLV_EMPTY, key, err), err, "the signer's key %s", name);
     return SLV_OK;
 }
@@ -150,44 +148,10 @@ slv_status slv_signer_client_sign(slv_signer_client *client, const char *name, s
     slv_signer_call call = {"POST", "/v1/transit/sign/", name, .body = body};
     SLV_TRY(slv_signer_client_call(client, call, &reply, err));
     slv_view text; /* vault:vN:BASE64 */
-    SLV_TRY(need_text(slv_json_get(reply, "data"), "signature", &text, err));
+    SLV_TRY(slv_signer_need_text(slv_json_get(reply, "data"), "signature", &text, err));
     const uint8_t *colon = memrchr(text.data, ':', text.len);
     slv_write(signature, slv_view_skip(text, colon ? (size_t)(colon + 1 - text.data) : 0));
     return slv_writer_check(signature, err);
-}
-
-static cJSON *seal_request(slv_view proposal, const char *mode)
-{
-    return slv_json_pack("{s:o, s:o}", "proposal", slv_json_base64(proposal), "mode",
-                         mode ? slv_json_text(slv_view_text(mode)) : cJSON_CreateNull());
-}
-
-/* The caller is about to put its own signature on these bytes. */
-static slv_status read_sealed(const cJSON *reply, slv_view proposal, const char *mode,
-                              slv_writer *sealed, slv_error *err)
-{
-    slv_seal_mode asked = 0;
-    if (mode && strcmp(mode, "auto") != 0) {
-        SLV_TRY(slv_seal_mode_parse(slv_view_text(mode), &asked, err));
-    }
-    slv_view text;
-    SLV_AUTO(slv_writer_clear) slv_writer answer = {.secret = sealed->secret};
-    SLV_TRY(need_text(reply, "proposal", &text, err));
-    SLV_TRY_IN(slv_base64_decode(text, &answer, err), err, "the signer's sealed proposal");
-    SLV_TRY_IN(slv_seal_match(proposal, slv_writer_view(&answer), asked, err), err,
-               "the signer's answer");
-    slv_write(sealed, slv_writer_view(&answer));
-    return slv_writer_check(sealed, err);
-}
-
-slv_status slv_signer_client_seal(slv_signer_client *client, const char *name, slv_view proposal,
-                                  const char *mode, slv_writer *sealed, slv_error *err)
-{
-    SLV_AUTO(slv_json_freep) cJSON *body = seal_request(proposal, mode);
-    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
-    slv_signer_call call = {"POST", SEAL_PATH, name, .body = body};
-    SLV_TRY(slv_signer_client_call(client, call, &reply, err));
-    return read_sealed(reply, proposal, mode, sealed, err);
 }
 
 static void on_answer(const slv_error *failure, unsigned http_status, slv_view text, void *user)
@@ -199,8 +163,8 @@ static void on_answer(const slv_error *failure, unsigned http_status, slv_view t
     slv_status status = failure ? failure->status : read_answer(http_status, text, &reply, &why);
     if (status != SLV_OK) {
         slv_error_prefix(&why, "signer at %s", slv_http_client_url(pending->client->http));
-    } else if (pending->sealed) {
-        status = read_sealed(reply, pending->proposal, pending->mode, pending->sealed, &why);
+    } else if (pending->asked.out) {
+        status = slv_asked_seal_read(&pending->asked, reply, &why);
     }
     pending->done(status == SLV_OK ? NULL : &why, status == SLV_OK ? reply : NULL, pending->user);
 }
@@ -211,22 +175,9 @@ slv_status slv_signer_client_start(slv_signer_pending *pending, slv_signer_call 
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
     SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
     SLV_TRY(write_request(call, &path, &body, err));
-    pending->sealed = NULL;
+    pending->asked.out = NULL;
     return slv_http_client_start(pending->client->http, call.method, slv_writer_text(&path),
                                  slv_writer_view(&body), on_answer, pending, &pending->http, err);
-}
-
-slv_status slv_signer_client_start_seal(slv_signer_pending *pending, const char *name,
-                                        slv_view proposal, const char *mode, slv_writer *sealed,
-                                        slv_error *err)
-{
-    SLV_AUTO(slv_json_freep) cJSON *body = seal_request(proposal, mode);
-    SLV_TRY(slv_signer_client_start(pending,
-                                    (slv_signer_call){"POST", SEAL_PATH, name, .body = body}, err));
-    pending->proposal = proposal;
-    pending->mode = mode;
-    pending->sealed = sealed;
-    return SLV_OK;
 }
 
 void slv_signer_client_cancel(slv_signer_pending *pending)

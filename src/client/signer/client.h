@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "crypto/keys/key.h"
+#include "evidence/formats/envelope_seal.h"
 #include "net/http/client.h"
 
 /* For one thread at a time. */
@@ -17,7 +18,7 @@ SLV_MUST_CHECK slv_status slv_signer_client_new(const slv_http_client_config *co
 void slv_signer_client_free(slv_signer_client *client);
 SLV_DEFINE_AUTO(slv_signer_client, slv_signer_client_free)
 
-/* `role` is "client", "issuer", "witness" or NULL. A key of that name, algorithm and role that is
+/* `role` is the name of one, or NULL. A key of that name, algorithm and role that is
  * already there is kept, so a retry is safe; any other key of that name is SLV_E_EXISTS. */
 SLV_MUST_CHECK slv_status slv_signer_client_create_key(slv_signer_client *client, const char *name,
                                                        slv_algorithm algorithm, const char *role,
@@ -39,6 +40,16 @@ SLV_MUST_CHECK slv_status slv_signer_client_sign(slv_signer_client *client, cons
 SLV_MUST_CHECK slv_status slv_signer_client_seal(slv_signer_client *client, const char *name,
                                                  slv_view proposal, const char *mode,
                                                  slv_writer *sealed, slv_error *err);
+
+/* Appends a transaction's or an endorsement's Seal message, with its signature in either mode.
+ * `name` may be NULL for the key that is enrolled to the creator or endorser, among those that the
+ * token may seal with; SLV_E_NOT_FOUND then means that there is none. SLV_E_VERIFY, with nothing
+ * appended, unless the answer is a seal in that mode and for that transient data. */
+SLV_MUST_CHECK slv_status slv_signer_client_seal_subject(slv_signer_client *client,
+                                                         const char *name,
+                                                         const slv_seal_subject *subject,
+                                                         const char *mode, slv_writer *seal,
+                                                         slv_error *err);
 
 typedef struct slv_drained {
     uint64_t block; /* the last with a roll-up of those keys since the signer started, or 0 */
@@ -67,6 +78,16 @@ typedef struct slv_signer_call {
 SLV_MUST_CHECK slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call call,
                                                  cJSON **reply, slv_error *err);
 
+/* What the answer to a call for a seal is held against. */
+typedef struct slv_asked_seal {
+    slv_writer *out; /* NULL for any other call */
+    slv_seal_kind kind;
+    slv_seal_mode mode; /* 0 if the signer chooses */
+    slv_view proposal;
+    uint8_t transient[SLV_SHA384_BYTES];
+    size_t transient_len;
+} slv_asked_seal;
+
 /* A call on the loop that the client's configuration names. Set the first three members, and zero
  * the rest. It serves one call at a time, and must not move until that ends.
  *
@@ -79,18 +100,22 @@ typedef struct slv_signer_pending {
     void *user;
 
     slv_http_pending *http; /* NULL unless it is under way */
-    slv_view proposal;      /* these three for a seal */
-    const char *mode;
-    slv_writer *sealed;
+    slv_asked_seal asked;
 } slv_signer_pending;
 
 SLV_MUST_CHECK slv_status slv_signer_client_start(slv_signer_pending *pending, slv_signer_call call,
                                                   slv_error *err);
-/* As slv_signer_client_seal. `proposal`, `mode` and `sealed` must last until the call ends. */
+/* As slv_signer_client_seal. `proposal` and `sealed` must last until the call ends. */
 SLV_MUST_CHECK slv_status slv_signer_client_start_seal(slv_signer_pending *pending,
                                                        const char *name, slv_view proposal,
                                                        const char *mode, slv_writer *sealed,
                                                        slv_error *err);
+/* As slv_signer_client_seal_subject. Only `seal` must last until the call ends. */
+SLV_MUST_CHECK slv_status slv_signer_client_start_seal_subject(slv_signer_pending *pending,
+                                                               const char *name,
+                                                               const slv_seal_subject *subject,
+                                                               const char *mode, slv_writer *seal,
+                                                               slv_error *err);
 /* Abandons the call if one is under way. `done` does not follow. */
 void slv_signer_client_cancel(slv_signer_pending *pending);
 

@@ -33,6 +33,7 @@ static const slv_refusal_info refusals[SLV_REFUSAL_COUNT] = {
     [SLV_WRONG_IDENTITY] = {"wrong_identity", 403, SLV_E_DENIED},
     [SLV_UNKNOWN_ROUTE] = {"unknown_route", 404, SLV_E_UNSUPPORTED},
     [SLV_KEY_NOT_FOUND] = {"key_not_found", 404, SLV_E_NOT_FOUND},
+    [SLV_NO_KEY_FOR_IDENTITY] = {"no_key_for_identity", 404, SLV_E_NOT_FOUND},
     [SLV_TOKEN_NOT_FOUND] = {"token_not_found", 404, SLV_E_NOT_FOUND},
     [SLV_METHOD_NOT_ALLOWED] = {"method_not_allowed", 405, SLV_E_UNSUPPORTED},
     [SLV_KEY_EXISTS] = {"key_exists", 409, SLV_E_EXISTS},

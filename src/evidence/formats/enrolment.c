@@ -163,6 +163,16 @@ bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment
            slv_names_equal(one->cert_issuer, other->cert_issuer);
 }
 
+int64_t slv_enrolment_holder_index(const slv_enrolment *enrolment)
+{
+    if (!slv_role_seals(enrolment->role)) {
+        return 0;
+    }
+    uint64_t names = slv_name_fingerprint(enrolment->cert_subject) +
+                     3 * slv_name_fingerprint(enrolment->cert_issuer);
+    return (int64_t)(names >> 9 << 8 | enrolment->version << 4 | enrolment->role);
+}
+
 slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator *creator,
                                slv_error *err)
 {

@@ -61,6 +61,10 @@ SLV_MUST_CHECK slv_status slv_enrolment_sign(const slv_enrolment *enrolment, con
  * no part. */
 bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other);
 
+/* What an index files it under: its version, its role and its holder's names. Enrolments to other
+ * identities can have the same. 0 for a role that does not seal. */
+int64_t slv_enrolment_holder_index(const slv_enrolment *enrolment);
+
 /* SLV_E_DENIED, naming both, unless the key is enrolled to `creator`, as a client or an endorser.
  */
 SLV_MUST_CHECK slv_status slv_enrolment_binds(const slv_enrolment *enrolment,

@@ -4,17 +4,19 @@ enum {
     FIELD_SIGNATURE = 5 /* of a Seal */
 };
 
-static slv_view function_of(const slv_envelope *envelope)
+static void read_call(const slv_envelope *envelope, slv_seal_subject *subject)
 {
     slv_transaction transaction;
     slv_invocation call;
     slv_view first;
     if (slv_transaction_parse(envelope, &transaction, NULL) != SLV_OK ||
-        slv_invocation_parse(transaction.proposal.input, &call, NULL) != SLV_OK ||
-        !slv_pb_list_next(&call.args, &first) || first.len > SLV_FUNCTION_MAX_BYTES) {
-        return SLV_EMPTY;
+        slv_invocation_parse(transaction.proposal.input, &call, NULL) != SLV_OK) {
+        return;
     }
-    return first;
+    subject->is_init = call.is_init;
+    if (slv_pb_list_next(&call.args, &first) && first.len <= SLV_FUNCTION_MAX_BYTES) {
+        subject->function = first;
+    }
 }
 
 slv_status slv_transaction_subject(const slv_envelope *envelope, slv_view genesis,
@@ -23,8 +25,8 @@ slv_status slv_transaction_subject(const slv_envelope *envelope, slv_view genesi
     *subject = (slv_seal_subject){.kind = SLV_TRANSACTION_SEAL,
                                   .genesis = genesis,
                                   .channel_header = envelope->header.channel_header,
-                                  .signature_header = envelope->header.signature_header,
-                                  .function = function_of(envelope)};
+                                  .signature_header = envelope->header.signature_header};
+    read_call(envelope, subject);
     return slv_hash_once(SLV_SHA384, envelope->payload, subject->hash, err);
 }
 
@@ -76,6 +78,9 @@ slv_status slv_envelope_seal_digest(const slv_seal_subject *subject, const slv_s
         slv_hash_add_prefixed(&hash, subject->channel_header);
         slv_hash_add_prefixed(&hash, subject->signature_header);
         slv_hash_add_prefixed(&hash, subject->function);
+        if (subject->is_init) {
+            slv_hash_add_prefixed(&hash, SLV_LITERAL("init"));
+        }
     }
     return slv_hash_finish(&hash, digest, err);
 }

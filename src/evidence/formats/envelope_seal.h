@@ -22,9 +22,12 @@ typedef struct slv_seal_subject {
     slv_view genesis;
     uint8_t hash[SLV_SHA384_BYTES]; /* of the Payload, or of the ProposalResponsePayload */
 
-    slv_view channel_header; /* these three for a transaction */
+    /* These four for a transaction. An endorsement's seal covers none of them, but with its
+     * proposal's headers a signer can log the transaction, and a revocation wait for just that. */
+    slv_view channel_header;
     slv_view signature_header;
     slv_view function;
+    bool is_init;
 
     slv_view endorser;  /* these two for an endorsement: a SerializedIdentity, */
     slv_view transient; /* and the MAC of the proposal's transient data, if it has any */

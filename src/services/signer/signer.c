@@ -35,6 +35,10 @@ typedef struct route {
 
 static const route routes[] = {
     {WRITE, "/v1/seal/{}", slv_route_seal, .operation = SLV_OP_SEAL},
+    {WRITE, "/v1/seal-transaction", slv_route_seal_transaction, .operation = SLV_OP_SEAL},
+    {WRITE, "/v1/seal-transaction/{}", slv_route_seal_transaction, .operation = SLV_OP_SEAL},
+    {WRITE, "/v1/seal-endorsement", slv_route_seal_endorsement, .operation = SLV_OP_SEAL},
+    {WRITE, "/v1/seal-endorsement/{}", slv_route_seal_endorsement, .operation = SLV_OP_SEAL},
     {WRITE, "/v1/drain", slv_route_drain, .operation = SLV_OP_ADMIN},
     {WRITE, "/v1/drain/{}", slv_route_drain, .operation = SLV_OP_ROTATE},
     {WRITE, "/v1/transit/sign/{}", slv_route_sign, .operation = SLV_OP_SIGN},

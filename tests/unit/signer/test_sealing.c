@@ -42,6 +42,13 @@ static slv_key_info enrol_example_key(const slv_signer *signer, const slv_propos
     return info;
 }
 
+static slv_seal_job job_for(slv_proposed proposed, slv_sealing how)
+{
+    const slv_header *header = &proposed.body.proposal.header;
+    return (slv_seal_job){
+        .proposed = proposed, .header = *header, .holder = header->creator, .how = how};
+}
+
 TEST(reproduces_every_vector_byte_for_byte)
 {
     SLV_AUTO(slv_json_freep) cJSON *vectors = test_data_lines("vectors/seal.jsonl");
@@ -55,11 +62,11 @@ TEST(reproduces_every_vector_byte_for_byte)
         slv_sealing how = {.signing = SLV_DETERMINISTIC, .salt = test_hex_field(vector, "salt")};
         assert_ok(slv_seal_mode_parse(slv_json_view(slv_json_get(vector, "mode")), &how.mode,
                                       &test_error));
-        slv_call call = {.signer = *state};
-        SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
-        assert_ok(slv_signer_seal(&call, &info, &proposed, &(slv_seal_order){.how = how}, &sealed,
-                                  &test_error));
-        assert_view_equal(slv_writer_view(&sealed), test_hex_field(vector, "sealed"));
+        slv_call call = {.signer = *state, .name = info.name};
+        const slv_seal_job job = job_for(proposed, how);
+        SLV_AUTO(slv_made_seal_clear) slv_made_seal made = {0};
+        assert_ok(slv_signer_seal(&call, &job, &made, &test_error));
+        assert_view_equal(slv_writer_view(&made.bytes), test_hex_field(vector, "sealed"));
     }
 }
 
@@ -68,16 +75,14 @@ TEST(seals_until_the_second_of_expiry)
     SLV_AUTO(slv_json_freep) cJSON *vectors = test_data_lines("vectors/seal.jsonl");
     slv_proposed proposed = proposal_of(slv_json_at(vectors, 0));
     slv_key_info info = enrol_example_key(*state, &proposed);
-    slv_sealing how = {.mode = SLV_SEAL_INLINE};
-    SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
+    const slv_seal_job job = job_for(proposed, (slv_sealing){.mode = SLV_SEAL_INLINE});
+    SLV_AUTO(slv_made_seal_clear) slv_made_seal made = {0};
 
-    slv_call call = {.signer = *state, .now_s = EXPIRY_S - 1};
-    assert_ok(slv_signer_seal(&call, &info, &proposed, &(slv_seal_order){.how = how}, &sealed,
-                              &test_error));
+    slv_call call = {.signer = *state, .now_s = EXPIRY_S - 1, .name = info.name};
+    assert_ok(slv_signer_seal(&call, &job, &made, &test_error));
     call.now_s = EXPIRY_S;
-    assert_fails(slv_signer_seal(&call, &info, &proposed, &(slv_seal_order){.how = how}, &sealed,
-                                 &test_error),
-                 SLV_E_DENIED, "expired at 2033-05-18T03:33:20Z");
+    assert_fails(slv_signer_seal(&call, &job, &made, &test_error), SLV_E_DENIED,
+                 "expired at 2033-05-18T03:33:20Z");
     assert_int_equal(call.refusal, SLV_ENROLMENT_EXPIRED);
 }
 

@@ -50,27 +50,57 @@ static slv_status admit_name(const cJSON *list, const char *kind, slv_view name,
                     "the token may not seal for the %s '%.*s'", kind, SLV_SHOW(name));
 }
 
-static slv_status admit_function(const cJSON *list, slv_view input, slv_error *err)
+static slv_status admit_function(const cJSON *list, slv_view function, bool is_init, slv_error *err)
 {
-    slv_invocation invocation;
-    SLV_TRY(slv_invocation_parse(input, &invocation, err));
-    if (invocation.is_init && !slv_pattern_list_has(list, INIT_ENTRY)) {
+    if (list && is_init && !slv_pattern_list_has(list, INIT_ENTRY)) {
         return slv_fail(err, SLV_E_DENIED, SLV_HINT("that takes the function '" INIT_ENTRY "'"),
                         "the token may not seal a call that initialises a chaincode");
     }
-    slv_view function = SLV_EMPTY;
-    (void)slv_pb_list_next(&invocation.args, &function);
     /* The contract APIs send Init on to the function that is named, so that must be allowed too. */
-    return invocation.is_init && !function.len ? SLV_OK
-                                               : admit_name(list, "function", function, err);
+    return is_init && !function.len ? SLV_OK : admit_name(list, "function", function, err);
+}
+
+static slv_status admit_header(const cJSON *policy, const slv_header *header, slv_error *err)
+{
+    SLV_TRY(admit_name(slv_json_get(policy, CHANNELS), "channel", header->channel, err));
+    /* The input names a chaincode too, but the peer goes by the header. */
+    return admit_name(slv_json_get(policy, CHAINCODES), "chaincode", header->chaincode, err);
 }
 
 slv_status slv_scope_admit(const cJSON *policy, const slv_proposal *proposal, slv_error *err)
 {
-    const slv_header *header = &proposal->header;
-    SLV_TRY(admit_name(slv_json_get(policy, CHANNELS), "channel", header->channel, err));
-    /* The input names a chaincode too, but the peer goes by the header. */
-    SLV_TRY(admit_name(slv_json_get(policy, CHAINCODES), "chaincode", header->chaincode, err));
+    SLV_TRY(admit_header(policy, &proposal->header, err));
     const cJSON *functions = slv_json_get(policy, FUNCTIONS);
-    return functions ? admit_function(functions, proposal->payload.input, err) : SLV_OK;
+    if (!functions) {
+        return SLV_OK;
+    }
+    slv_invocation invocation;
+    slv_view function = SLV_EMPTY;
+    SLV_TRY(slv_invocation_parse(proposal->payload.input, &invocation, err));
+    (void)slv_pb_list_next(&invocation.args, &function);
+    return admit_function(functions, function, invocation.is_init, err);
+}
+
+slv_status slv_scope_admit_transaction(const cJSON *policy, const slv_header *header,
+                                       const slv_seal_subject *subject, slv_error *err)
+{
+    SLV_TRY(admit_header(policy, header, err));
+    return admit_function(slv_json_get(policy, FUNCTIONS), subject->function, subject->is_init,
+                          err);
+}
+
+slv_status slv_scope_admit_endorsement(const cJSON *policy, slv_view channel, slv_error *err)
+{
+    if (slv_json_get(policy, CHAINCODES) || slv_json_get(policy, FUNCTIONS)) {
+        return slv_fail(err, SLV_E_DENIED, SLV_HINT("hold an endorser's token to channels alone"),
+                        "the token is held to some chaincodes or functions, and the signer cannot "
+                        "tell those of an endorsement");
+    }
+    const cJSON *channels = slv_json_get(policy, CHANNELS);
+    if (channels && !channel.len) {
+        return slv_fail(err, SLV_E_DENIED, SLV_HINT("run `selvage enrol` again, which names it"),
+                        "the token is held to some channels, and the signer does not know this "
+                        "one's name");
+    }
+    return admit_name(channels, "channel", channel, err);
 }

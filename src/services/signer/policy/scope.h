@@ -4,7 +4,7 @@
 #define SLV_SERVICES_SIGNER_POLICY_SCOPE_H
 
 #include "base/json.h"
-#include "fabric/proposal.h"
+#include "evidence/formats/envelope_seal.h"
 
 #define SLV_SCOPE_ENTRIES_MAX     1000
 #define SLV_SCOPE_ENTRY_MAX_BYTES 256
@@ -16,5 +16,12 @@ SLV_MUST_CHECK slv_status slv_scope_check(const cJSON *policy, size_t *count, sl
  * the function, where it matters, cannot be read. */
 SLV_MUST_CHECK slv_status slv_scope_admit(const cJSON *policy, const slv_proposal *proposal,
                                           slv_error *err);
+/* `header` is that of the subject. */
+SLV_MUST_CHECK slv_status slv_scope_admit_transaction(const cJSON *policy, const slv_header *header,
+                                                      const slv_seal_subject *subject,
+                                                      slv_error *err);
+/* `channel` is empty if its name is not known. */
+SLV_MUST_CHECK slv_status slv_scope_admit_endorsement(const cJSON *policy, slv_view channel,
+                                                      slv_error *err);
 
 #endif

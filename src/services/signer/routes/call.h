@@ -30,6 +30,7 @@ struct slv_call {
     slv_refusal refusal;
     slv_continuation continuation;
     slv_rollups_wait wait;
+    slv_seal_kind seal_kind; /* for the continuation of a seal */
 };
 
 void slv_call_clear(slv_call *call);

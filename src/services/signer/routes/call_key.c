@@ -16,6 +16,7 @@ slv_status slv_call_find_key_in_role(slv_call *call, slv_role role, const char *
         [SLV_ROLE_ISSUER] = "use a key of the role issuer",
         [SLV_ROLE_CLIENT] = "use a key of the role client",
         [SLV_ROLE_WITNESS] = "use a key of the role witness",
+        [SLV_ROLE_ENDORSER] = "use a key of the role endorser",
     };
     SLV_TRY(slv_blame_if(call, SLV_KEY_NOT_FOUND,
                          slv_keystore_find_key(call->signer->store, &call->name, info, err)));

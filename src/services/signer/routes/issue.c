@@ -22,7 +22,7 @@ static slv_status check_draft(slv_call *call, const slv_key_info *issuer, const 
     if (objection) {
         return slv_refuse(
             call, SLV_NOT_ISSUABLE, err,
-            SLV_HINT("an issuer signs for its own organisation's clients and witnesses"),
+            SLV_HINT("an issuer signs for its own organisation's clients, endorsers and witnesses"),
             "issuer '%s' does not sign this %s: %s", issuer->name.text, draft->type->name,
             objection);
     }

@@ -24,10 +24,15 @@ slv_status slv_call_log_signature(slv_call *call, const char *event, int64_t ver
         call, (slv_signing_event){.event = event, .version = version, .digest = digest}, err);
 }
 
-slv_status slv_call_log_seal(slv_call *call, int64_t version,
+slv_status slv_call_log_seal(slv_call *call, slv_seal_kind kind, int64_t version,
                              const uint8_t digest[SLV_SHA384_BYTES], slv_view tx_id, slv_error *err)
 {
+    static const char *const events[] = {
+        [SLV_REQUEST_SEAL] = "seal",
+        [SLV_TRANSACTION_SEAL] = "seal-transaction",
+        [SLV_ENDORSEMENT_SEAL] = "seal-endorsement",
+    };
     slv_signing_event event = {
-        .event = "seal", .version = version, .digest = digest, .tx_id = tx_id};
+        .event = events[kind], .version = version, .digest = digest, .tx_id = tx_id};
     return log_event(call, event, err);
 }

@@ -11,7 +11,7 @@
 SLV_MUST_CHECK slv_status slv_call_log_signature(slv_call *call, const char *event, int64_t version,
                                                  slv_view input, slv_error *err);
 
-SLV_MUST_CHECK slv_status slv_call_log_seal(slv_call *call, int64_t version,
+SLV_MUST_CHECK slv_status slv_call_log_seal(slv_call *call, slv_seal_kind kind, int64_t version,
                                             const uint8_t digest[SLV_SHA384_BYTES], slv_view tx_id,
                                             slv_error *err);
 

@@ -8,6 +8,8 @@ typedef slv_status slv_route_handler(slv_call *call, slv_error *err);
 
 /* seal.c */
 slv_route_handler slv_route_seal;
+slv_route_handler slv_route_seal_transaction;
+slv_route_handler slv_route_seal_endorsement;
 
 /* drain.c */
 slv_route_handler slv_route_drain;

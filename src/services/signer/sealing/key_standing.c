@@ -25,10 +25,15 @@ static int64_t expiry_of(const slv_credential *credential)
     return slv_credential_expiry(credential, SLV_NO_LAST_BLOCK);
 }
 
-static bool is_better(const slv_credential *one, const slv_credential *other)
+/* While both last, the later version binds more, and serves every rule. */
+static bool is_better(const slv_credential *one, const slv_credential *other, int64_t now_s)
 {
     if (slv_credential_is_void(one) != slv_credential_is_void(other)) {
         return slv_credential_is_void(other);
+    }
+    if (one->enrolment.version != other->enrolment.version && expiry_of(one) > now_s &&
+        expiry_of(other) > now_s) {
+        return one->enrolment.version > other->enrolment.version;
     }
     return expiry_of(one) > expiry_of(other);
 }
@@ -36,13 +41,13 @@ static bool is_better(const slv_credential *one, const slv_credential *other)
 /* For two enrolments of one key to one identity. */
 static bool is_same(const slv_enrolment *one, const slv_enrolment *other)
 {
-    return one->expires_s == other->expires_s &&
+    return one->expires_s == other->expires_s && one->version == other->version &&
            slv_view_equal(one->origin.signer_id, other->origin.signer_id);
 }
 
 /* The best enrolment to the identity that the signer was told of or, without one, to the newest. */
 static const slv_credential *find_best(const slv_credential *first, slv_role role,
-                                       const slv_enrolment *told, bool *told_landed)
+                                       const slv_enrolment *told, int64_t now_s, bool *told_landed)
 {
     const slv_enrolment *identity = told;
     for (const slv_credential *at = first; !told && at; at = slv_credential_next_of_key(at)) {
@@ -51,7 +56,7 @@ static const slv_credential *find_best(const slv_credential *first, slv_role rol
     const slv_credential *best = NULL;
     for (const slv_credential *at = first; at; at = slv_credential_next_of_key(at)) {
         if (at->enrolment.role == role && slv_enrolments_share_identity(&at->enrolment, identity)) {
-            best = !best || is_better(at, best) ? at : best;
+            best = !best || is_better(at, best, now_s) ? at : best;
             *told_landed |= told && is_same(&at->enrolment, told);
         }
     }
@@ -83,7 +88,7 @@ static slv_status amend_enrolment(const slv_key_lookup *lookup, slv_role role, s
     bool told_landed = false;
     const slv_credential *best =
         find_best(slv_keyring_first_of_key(lookup->keyring, msp_id, SLV_VIEW_OF(standing->key_id)),
-                  role, told, &told_landed);
+                  role, told, standing->as_of_s, &told_landed);
     standing->on_ledger = best != NULL;
     if (told && !told_landed) {
         standing->is_void =
@@ -191,7 +196,7 @@ static slv_status settle_expiry(slv_keystore *store, slv_stored_enrolment *enrol
     return SLV_OK;
 }
 
-static slv_standing_state state_of(const slv_key_standing *standing, bool revoked, int64_t now_s)
+static slv_standing_state state_of(const slv_key_standing *standing, bool revoked)
 {
     if (revoked) {
         return SLV_STANDING_REVOKED;
@@ -205,7 +210,8 @@ static slv_standing_state state_of(const slv_key_standing *standing, bool revoke
     if (standing->is_void) {
         return SLV_STANDING_VOID;
     }
-    return now_s >= standing->enrolment.valid_until_s ? SLV_STANDING_EXPIRED : SLV_STANDING_GOOD;
+    return standing->as_of_s >= standing->enrolment.valid_until_s ? SLV_STANDING_EXPIRED
+                                                                  : SLV_STANDING_GOOD;
 }
 
 static slv_status ask_ledgers(slv_key_sources sources, const slv_key_info *key, slv_view genesis,
@@ -226,6 +232,7 @@ slv_status slv_key_standing_read(slv_key_sources sources, const slv_key_info *ke
 {
     slv_key_standing_clear(standing);
     standing->version = version;
+    standing->as_of_s = now_s;
     slv_stored_enrolment *enrolment = &standing->enrolment;
     slv_version_state told;
     SLV_TRY(slv_keystore_read_key_id(sources.store, key, version, standing->key_id, err));
@@ -241,7 +248,7 @@ slv_status slv_key_standing_read(slv_key_sources sources, const slv_key_info *ke
     if (sources.ledgers && key->role != SLV_NO_ROLE) {
         SLV_TRY(ask_ledgers(sources, key, genesis, standing, &revoked, err));
     }
-    standing->state = state_of(standing, revoked, now_s);
+    standing->state = state_of(standing, revoked);
     return SLV_OK;
 }
 

@@ -30,6 +30,7 @@ const char *slv_standing_state_name(slv_standing_state state);
 /* Start from {0}; reading into it again is fine. */
 typedef struct slv_key_standing {
     int64_t version;
+    int64_t as_of_s;
     uint8_t key_id[SLV_KEY_ID_BYTES];
     slv_standing_state state;
     slv_stored_enrolment enrolment; /* its `valid_until_s` is known whenever it has a record */

@@ -120,6 +120,11 @@ void slv_recent_seals_add(slv_recent_seals *seals, slv_view key_id, slv_view cha
     copy_into(made.key_id, sizeof(made.key_id), key_id);
     copy_into(made.tx_id, sizeof(made.tx_id), tx_id);
     copy_into(made.channel, sizeof(made.channel), channel);
+    if (!tx_id.len) {
+        note_dropped(seals, &made);
+        atomic_thread_fence(memory_order_seq_cst);
+        return;
+    }
 
     uint64_t ticket = ++seals->last_ticket;
     slot *place = &seals->slots[ticket % SLV_RECENT_SEALS_KEPT];

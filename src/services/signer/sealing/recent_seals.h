@@ -18,7 +18,7 @@ void slv_recent_seals_close(slv_recent_seals *seals);
 SLV_DEFINE_AUTO(slv_recent_seals, slv_recent_seals_close)
 
 /* Check afterwards that the key is not stopped. Then either that check sees the stop, or a listing
- * that follows the stop sees this seal. */
+ * that follows the stop sees this seal. One without a `tx_id` counts among the unlisted. */
 void slv_recent_seals_add(slv_recent_seals *seals, slv_view key_id, slv_view channel,
                           slv_view tx_id, int64_t now_ms);
 

@@ -9,7 +9,8 @@
 
 #define ENROLMENTS "enrolments"
 #define SELECT_ENROLMENTS                                                                          \
-    "SELECT name, version, genesis, record, valid_until_s, revocation, tag FROM enrolments "
+    "SELECT name, version, genesis, record, valid_until_s, revocation, holder, tag FROM "          \
+    "enrolments "
 enum {
     NAME,
     VERSION,
@@ -61,10 +62,35 @@ slv_status slv_keystore_put_enrolment(slv_keystore *store, const slv_name *key, 
     slv_row row = SLV_ROW(SLV_TEXT(key->text), SLV_NUMBER(version), SLV_BYTES(genesis),
                           SLV_BYTES(slv_writer_view(&enrolment->record)),
                           SLV_NUMBER(enrolment->valid_until_s),
-                          SLV_BYTES(slv_writer_view(&enrolment->revocation)));
+                          SLV_BYTES(slv_writer_view(&enrolment->revocation)),
+                          SLV_NUMBER(slv_enrolment_holder_index(&enrolment->fields)));
     return slv_keystore_put(store, ENROLMENTS,
-                            "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?, ?, ?, ?)", row,
-                            err);
+                            "INSERT OR REPLACE INTO enrolments VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                            row, err);
+}
+
+typedef struct holding {
+    slv_holder_cursor *cursor;
+    slv_name *key;
+} holding;
+
+static slv_status note_holding(void *context, slv_row row, slv_error *err)
+{
+    const holding *found = context;
+    found->cursor->position = row.at[0].number;
+    return slv_name_parse(row.at[1].bytes, found->key, err);
+}
+
+slv_status slv_keystore_next_of_holder(slv_keystore *store, slv_view genesis,
+                                       slv_holder_cursor *cursor, slv_name *key, slv_error *err)
+{
+    const slv_query next = {
+        "SELECT rowid, name FROM enrolments WHERE holder = ? AND genesis = ? AND rowid < ?"
+        " ORDER BY rowid DESC LIMIT 1",
+        SLV_ROW(SLV_NUMBER(cursor->holder), SLV_BYTES(genesis), SLV_NUMBER(cursor->position)),
+        note_holding, &(holding){cursor, key}};
+    cursor->position = 0;
+    return slv_database_run(slv_keystore_reader(store), next, err);
 }
 
 static slv_status visit_channels(slv_keystore *store, const slv_name *key, int64_t version,

@@ -3,6 +3,7 @@
 #ifndef SLV_SERVICES_SIGNER_STORE_ENROLMENTS_H
 #define SLV_SERVICES_SIGNER_STORE_ENROLMENTS_H
 
+#include "client/key_store.h"
 #include "evidence/formats/draft.h"
 #include "services/signer/store/key_info.h"
 #include "services/signer/store/keystore.h"
@@ -44,6 +45,12 @@ SLV_MUST_CHECK slv_status slv_keystore_put_enrolment(slv_keystore *store, const 
                                                      int64_t version, slv_view genesis,
                                                      const slv_stored_enrolment *enrolment,
                                                      slv_error *err);
+
+/* Gives the key of the next enrolment on that channel. No tag is checked: the name is only a
+ * suggestion, to be read as one that a caller gave. */
+SLV_MUST_CHECK slv_status slv_keystore_next_of_holder(slv_keystore *store, slv_view genesis,
+                                                      slv_holder_cursor *cursor, slv_name *key,
+                                                      slv_error *err);
 
 /* Appends the genesis hash of each channel on which the version is enrolled or revoked. */
 SLV_MUST_CHECK slv_status slv_keystore_list_geneses(slv_keystore *store, const slv_name *key,

@@ -34,8 +34,9 @@ static const char tables_since_2[] =
     "  PRIMARY KEY (name, version), FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
     "CREATE TABLE enrolments ("
     "  name TEXT, version INTEGER, genesis BLOB, record BLOB, valid_until_s INTEGER,"
-    "  revocation BLOB, tag BLOB, PRIMARY KEY (name, version, genesis),"
+    "  revocation BLOB, holder INTEGER, tag BLOB, PRIMARY KEY (name, version, genesis),"
     "  FOREIGN KEY (name, version) REFERENCES versions) STRICT;"
+    "CREATE INDEX enrolments_by_holder ON enrolments (holder, genesis);"
     "CREATE TABLE flags (name TEXT PRIMARY KEY, set_s INTEGER, tag BLOB) STRICT;"
     "CREATE TABLE log_heads (name TEXT PRIMARY KEY, head TEXT, is_last INTEGER, tag BLOB) STRICT;";
 /* clang-format on */
@@ -71,6 +72,7 @@ static slv_status move_enrolment(void *store, slv_row row, slv_error *err)
     slv_write(&moved.revocation, revocation);
     SLV_TRY(slv_writer_check(&moved.record, err));
     SLV_TRY(slv_writer_check(&moved.revocation, err));
+    SLV_TRY(record.len ? slv_stored_enrolment_parse(&moved, err) : SLV_OK);
     SLV_TRY(slv_keystore_put_enrolment(store, &key, version, draft.origin.genesis, &moved, err));
     SLV_TRY(slv_keystore_put_state(store, &key, version,
                                    (slv_version_state){.revoked = revocation.len > 0}, err));
