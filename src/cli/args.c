@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "fabric/proposal.h"
 
 #define GIVEN_MAX 5000 /* finding one takes a pass over them all */
 
@@ -56,6 +57,26 @@ static slv_status read_option(slv_args *args, int argc, char **argv, int *at, sl
     return SLV_OK;
 }
 
+static slv_status check_operands(const slv_args *args, slv_error *err)
+{
+    const char *usage = SLV_OR(args->command->operands, "");
+    size_t least = 0;
+    size_t most = 0;
+    for (const char *word = usage; *word; word += strspn(word, " ")) {
+        least += *word != '-' && *word != '[';
+        most += *word != '-';
+        word += strcspn(word, " ");
+    }
+    if (args->operand_count < least) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s needs %s", args->command->name, usage);
+    }
+    if (args->operand_count > most && !strstr(usage, "...")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "unexpected argument '%s'",
+                        args->operands[most]);
+    }
+    return SLV_OK;
+}
+
 static slv_status check_complete(const slv_args *args, slv_error *err)
 {
     const slv_command *command = args->command;
@@ -66,15 +87,7 @@ static slv_status check_complete(const slv_args *args, slv_error *err)
                             option->name, option->value);
         }
     }
-    if (args->operand_count < command->min_operands) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s needs %s", command->name,
-                        command->operands);
-    }
-    if (args->operand_count > command->max_operands) {
-        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "unexpected argument '%s'",
-                        args->operands[command->max_operands]);
-    }
-    return SLV_OK;
+    return check_operands(args, err);
 }
 
 /* "-" is standard input, and "-5" is a number. */
@@ -144,6 +157,14 @@ size_t slv_args_count(const slv_args *args, const char *name)
         count += strcmp(args->given[i].option->name, name) == 0;
     }
     return count;
+}
+
+const char *slv_args_any(const slv_args *args, const char *const *names)
+{
+    while (*names && !slv_args_has(args, *names)) {
+        names++;
+    }
+    return *names;
 }
 
 slv_status slv_args_require_one(const slv_args *args, const char *what, const char *const *names,
@@ -223,7 +244,44 @@ slv_status slv_args_hex(const slv_args *args, const char *name, slv_writer *byte
                 : SLV_OK;
 }
 
+slv_status slv_args_address(const slv_args *args, const char *name, const char *fallback,
+                            slv_address *address, slv_error *err)
+{
+    const char *text = SLV_OR(slv_args_value(args, name), fallback);
+    return slv_args_blame(name, slv_address_parse(text, address, err), err);
+}
+
 const slv_option slv_json_option[] = {
     {.name = "json", .help = "print the result, or the failure, as JSON"},
+    {0},
+};
+
+slv_status slv_read_id(const char *given, const char *kind, size_t size, slv_hex_string *id,
+                       slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_view hex = slv_text_trim(slv_view_text(given));
+    if (slv_hex_decode(hex, &bytes, NULL) != SLV_OK || bytes.len != size) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT,
+                        "'%.*s' is not a %s id, which has %zu hex digits", SLV_SHOW(hex), kind,
+                        2 * size);
+    }
+    *id = slv_hex(slv_writer_view(&bytes));
+    return SLV_OK;
+}
+
+slv_status slv_read_tx_id(const char *given, slv_hex_string *id, slv_error *err)
+{
+    return slv_read_id(given, "transaction", SLV_TX_ID_CHARS / 2, id, err);
+}
+
+const slv_option slv_trust_option[] = {
+    {.name = "trust", .value = "FILE", .help = "the trust file", .required = true},
+    {0},
+};
+
+const slv_option slv_trusts_option[] = {
+    {"trust", "FILE", "the trust file of each of the key's channels", .required = true,
+     .repeatable = true},
     {0},
 };

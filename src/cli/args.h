@@ -2,7 +2,9 @@
 #ifndef SLV_CLI_ARGS_H
 #define SLV_CLI_ARGS_H
 
+#include "base/encoding.h"
 #include "cli/command.h"
+#include "net/address.h"
 
 struct slv_args {
     const slv_command *command;
@@ -26,7 +28,9 @@ const char *slv_args_nth(const slv_args *args, const char *name, size_t n);
 /* The option, else the environment variable if it is not empty, else NULL. */
 const char *slv_args_value_or_env(const slv_args *args, const char *name, const char *variable);
 
-/* Bad usage unless exactly one of the options, a list that ends in NULL, was given. */
+/* The first of these options that was given, or NULL. The list ends in NULL. */
+const char *slv_args_any(const slv_args *args, const char *const *names);
+/* Bad usage unless exactly one of them was given. */
 SLV_MUST_CHECK slv_status slv_args_require_one(const slv_args *args, const char *what,
                                                const char *const *names, slv_error *err);
 #define SLV_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -42,10 +46,22 @@ SLV_MUST_CHECK slv_status slv_args_timeout(const slv_args *args, const char *nam
 SLV_MUST_CHECK slv_status slv_args_hex(const slv_args *args, const char *name, slv_writer *bytes,
                                        slv_error *err);
 
+/* The option, or else `fallback`. */
+SLV_MUST_CHECK slv_status slv_args_address(const slv_args *args, const char *name,
+                                           const char *fallback, slv_address *address,
+                                           slv_error *err);
 /* Turns a failure to read the value of --`name` into bad usage. SLV_OK passes through. */
 SLV_MUST_CHECK slv_status slv_args_blame(const char *name, slv_status status, slv_error *err);
 
 /* The --json flag, as an option list of its own. */
 extern const slv_option slv_json_option[];
+
+/* The id of a key or a transaction, as someone pasted it, in the lower case that Fabric knows. */
+SLV_MUST_CHECK slv_status slv_read_id(const char *given, const char *kind, size_t size,
+                                      slv_hex_string *id, slv_error *err);
+SLV_MUST_CHECK slv_status slv_read_tx_id(const char *given, slv_hex_string *id, slv_error *err);
+
+extern const slv_option slv_trust_option[];  /* --trust, where it is required */
+extern const slv_option slv_trusts_option[]; /* for commands that work on several channels */
 
 #endif

@@ -1,9 +1,44 @@
-/* Looks things up in the table of subcommands. */
+/* The table of subcommands. */
 #include "cli/command.h"
+
+/* In the order of the help. Each list is defined in the file of its name under commands/. */
+/* clang-format off */
+#define EACH_LIST(X) \
+    X(demo) \
+    X(key) \
+    X(sign) \
+    X(speed) \
+    X(signer) \
+    X(signer_store) \
+    X(signer_admin) \
+    X(signer_log) \
+    X(registry) \
+    X(guard) \
+    X(trust) \
+    X(acknowledge) \
+    X(enrol) \
+    X(revoke) \
+    X(rotate) \
+    X(request) \
+    X(submit) \
+    X(load) \
+    X(audit) \
+    X(checkpoint) \
+    X(receipt) \
+    X(inspect) \
+    X(sandbox) \
+    X(reference) \
+    X(complete)
+/* clang-format on */
+#define DECLARE(name) extern const slv_command slv_##name##_commands[];
+#define MENTION(name) slv_##name##_commands,
+
+EACH_LIST(DECLARE)
+static const slv_command *const lists[] = {EACH_LIST(MENTION) NULL};
 
 const slv_command *slv_command_nth(size_t n)
 {
-    for (const slv_command *const *list = slv_command_lists; *list; list++) {
+    for (const slv_command *const *list = lists; *list; list++) {
         for (const slv_command *command = *list; command->name; command++) {
             if (n-- == 0) {
                 return command;

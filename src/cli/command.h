@@ -6,7 +6,6 @@
 #include "base/bytes.h"
 
 #define SLV_OPTION_GROUPS_MAX 10
-#define SLV_ANY_NUMBER        SIZE_MAX
 
 /* A list of options ends with {0}. */
 typedef struct slv_option {
@@ -24,17 +23,13 @@ typedef struct slv_args slv_args;
 typedef struct slv_command {
     const char *name; /* one or two words: "audit", "key public" */
     const char *summary;
-    const char *operands; /* as the usage line shows them */
-    size_t min_operands;
-    size_t max_operands;
+    const char
+        *operands; /* as the usage line shows them: [this] may be left out, this... repeated */
     const slv_option *options[SLV_OPTION_GROUPS_MAX]; /* lists, so that commands can share some */
     const char *details;                              /* more help, or NULL */
     const char *example;
     slv_status (*run)(const slv_args *args, slv_error *err);
 } slv_command;
-
-/* Every list of commands, in the order of the help, ending in NULL. */
-extern const slv_command *const slv_command_lists[];
 
 /* The table's commands, and a command's options, counted from 0. NULL after the last. */
 const slv_command *slv_command_nth(size_t n);

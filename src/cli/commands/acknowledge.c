@@ -154,8 +154,6 @@ const slv_command slv_acknowledge_commands[] = {
         .name = "trust acknowledge",
         .summary = "Record in a trust file that findings were dealt with",
         .operands = "FILE",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {options, slv_json_option},
         .details = "Audits under that file then list those findings, and pass unless there is\n"
                    "another. Their transactions are never verified. The rest of the file stays as\n"

@@ -61,7 +61,6 @@ static slv_status check_follow_usage(const slv_args *args, slv_error *err)
         {"signer", "witness-key"},
         {"token-file", "witness-key"},
     };
-    static const char *const excluded[] = {"public", "list", "html"};
     bool follow = slv_args_has(args, "follow");
     if (follow) {
         slv_print_json_on_one_line();
@@ -73,11 +72,10 @@ static slv_status check_follow_usage(const slv_args *args, slv_error *err)
                             needs[i][1]);
         }
     }
-    for (size_t i = 0; follow && i < SLV_COUNT(excluded); i++) {
-        if (slv_args_has(args, excluded[i])) {
-            return slv_fail(err, SLV_E_USAGE, SLV_HINT("run a second audit for that"),
-                            "--%s does not go with --follow", excluded[i]);
-        }
+    const char *excluded = slv_args_any(args, SLV_NAMES("public", "list", "html"));
+    if (follow && excluded) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("run a second audit for that"),
+                        "--%s does not go with --follow", excluded);
     }
     return SLV_OK;
 }
@@ -93,9 +91,9 @@ static slv_status read_schedule(const slv_args *args, int64_t *every_ms, slv_err
 
 /* A wrong name or token should not wait for the first checkpoint. But a signer that is away must
  * not keep the audit from starting. */
-static slv_status check_signer(slv_signer_witness *witness, const slv_trust *trust, slv_error *err)
+static slv_status check_signer(slv_witness_files *witness, const slv_trust *trust, slv_error *err)
 {
-    slv_status status = slv_signer_witness_check(witness, trust, err);
+    slv_status status = slv_witness_files_check(witness, trust, err);
     return status == SLV_E_UNAVAILABLE || status == SLV_E_TIMEOUT ? SLV_OK : status;
 }
 
@@ -115,9 +113,7 @@ static slv_status run_follow(const slv_args *args, slv_ledger_choice *ledger,
     };
     slv_address operations;
     if (slv_args_has(args, "operations")) {
-        SLV_TRY(slv_args_blame(
-            "operations", slv_address_parse(slv_args_value(args, "operations"), &operations, err),
-            err));
+        SLV_TRY(slv_args_address(args, "operations", NULL, &operations, err));
         config.operations = &operations;
     }
     SLV_AUTO(slv_witness_files_clear) slv_witness_files files = {0};
@@ -126,7 +122,7 @@ static slv_status run_follow(const slv_args *args, slv_ledger_choice *ledger,
             slv_args_require_one(args, "the witness", SLV_NAMES("witness", "witness-key"), err));
         SLV_TRY(read_schedule(args, &config.checkpoint_every_ms, err));
         SLV_TRY(slv_args_witness(args, config.checkpoint_path, &files, ledger, err));
-        SLV_TRY(files.witness.remote ? check_signer(&files.on_signer, basis->trust, err) : SLV_OK);
+        SLV_TRY(check_signer(&files, basis->trust, err));
         config.witness = &files.witness;
     }
     config.checkpoints = ledger->checkpoints;
@@ -251,7 +247,6 @@ const slv_command slv_audit_commands[] = {
         .name = "audit",
         .summary = "Check a ledger's hash chain, keys and seals",
         .operands = "[PATH...]",
-        .max_operands = SLV_ANY_NUMBER,
         .options = {audit_options, slv_ledger_options, output_options, follow_options,
                     slv_passphrase_option, slv_signer_options, slv_json_option},
         .details =

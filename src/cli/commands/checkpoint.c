@@ -5,10 +5,10 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/args.h"
 #include "cli/options/job.h"
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
-#include "cli/options/trust.h"
 #include "cli/options/witness_files.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
@@ -98,8 +98,8 @@ static slv_status run_checkpoint(const slv_args *args, slv_error *err)
     SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), &trust, err));
     SLV_TRY(slv_args_witness(args, out, &files, &ledger, err));
     SLV_TRY(slv_file_try_replace(out, err));
-    SLV_TRY(files.witness.remote ? slv_signer_witness_check(&files.on_signer, &trust, err)
-                                 : SLV_OK);
+    SLV_TRY(slv_witness_files_check(&files, &trust, err));
+
     SLV_AUTO(slv_writer_clear) slv_writer file = {0};
     SLV_TRY(slv_audit_write_checkpoint(&ledger.input, &trust, &files.witness, ledger.checkpoints,
                                        ledger.checkpoint_count, &file, err));
@@ -150,7 +150,6 @@ const slv_command slv_checkpoint_commands[] = {
         .name = "checkpoint",
         .summary = "Sign a channel's whole history into a file",
         .operands = "[PATH...]",
-        .max_operands = SLV_ANY_NUMBER,
         .options = {slv_trust_option, checkpoint_options, slv_passphrase_option, slv_ledger_options,
                     slv_signer_options, slv_json_option},
         .details =

@@ -132,8 +132,6 @@ const slv_command slv_complete_commands[] = {
         .name = "complete",
         .summary = "List what the last word of a command line may become, for a shell",
         .operands = "-- WORD...",
-        .min_operands = 1,
-        .max_operands = SLV_ANY_NUMBER,
         .details = "Each line is a word, a tab and its meaning. The single line `:files` or\n"
                    "`:folders` leaves it to the shell.",
         .example = "selvage complete -- audit --tr",

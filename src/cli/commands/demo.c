@@ -65,8 +65,7 @@ static slv_status run_chaincode(const slv_args *args, slv_error *err)
     slv_shim_config config = {.package_id = id ? id : SLV_DEMO_PACKAGE_ID,
                               .chaincode = slv_asset_chaincode};
     slv_address address;
-    SLV_TRY(slv_args_blame("listen",
-                           slv_address_parse(slv_args_value(args, "listen"), &address, err), err));
+    SLV_TRY(slv_args_address(args, "listen", NULL, &address, err));
     if (!slv_address_is_loopback(&address)) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("use 127.0.0.1:PORT"),
                         "the demo's chaincode has no TLS, and listens on loopback only");

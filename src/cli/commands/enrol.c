@@ -1,10 +1,10 @@
 /* selvage enrol */
 #include "base/file.h"
+#include "cli/args.h"
 #include "cli/options/gateway.h"
 #include "cli/options/job.h"
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
-#include "cli/options/trust.h"
 #include "enrol/folder.h"
 #include "enrol/posting.h"
 #include "fabric/certificate.h"
@@ -132,25 +132,16 @@ static slv_status enrol_folder(const slv_args *args, slv_key_job *job, int64_t e
     return slv_report_folder(slv_args_has(args, "json"), job, &counts, err);
 }
 
-static slv_status refuse_options(const slv_args *args, const char *const *names, const char *why,
-                                 slv_error *err)
-{
-    for (; *names; names++) {
-        if (slv_args_has(args, *names)) {
-            return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s %s", *names, why);
-        }
-    }
-    return SLV_OK;
-}
-
 static slv_status run_enrol(const slv_args *args, slv_error *err)
 {
     bool folder = slv_args_has(args, "certs");
     SLV_TRY(slv_args_require_one(args, "the key", SLV_NAMES("key", "public", "certs"), err));
-    SLV_TRY(folder ? refuse_options(args, SLV_NAMES("role", "cert", "address"),
-                                    "does not go with --certs", err)
-                   : refuse_options(args, SLV_NAMES("prefix", "algorithm", "renew"),
-                                    "goes with --certs", err));
+    const char *stray = slv_args_any(args, folder ? SLV_NAMES("role", "cert", "address")
+                                                  : SLV_NAMES("prefix", "algorithm", "renew"));
+    if (stray) {
+        return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--%s %s with --certs", stray,
+                        folder ? "does not go" : "goes");
+    }
     int64_t expires_s;
     SLV_TRY(slv_args_expiry(args, &expires_s, err));
     SLV_AUTO(slv_key_job_clear) slv_key_job job = {0};

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/options/ids.h"
+#include "cli/args.h"
 #include "cli/options/ledger.h"
 #include "evidence/formats/registry.h"
 #include "fabric/envelope.h"
@@ -138,14 +138,6 @@ static slv_status show_transactions(const slv_args *args, slv_range_reader *read
     return slv_report_transactions(style_of(args), SLV_TAKE(found), err);
 }
 
-static bool has_any(const slv_args *args, const char *const *names)
-{
-    while (*names && !slv_args_has(args, *names)) {
-        names++;
-    }
-    return *names;
-}
-
 static slv_status show_file(const slv_args *args, const selection *wanted, slv_error *err)
 {
     slv_described_file file = {0};
@@ -171,8 +163,6 @@ static slv_status show_ledger(const slv_args *args, slv_range_reader *reader,
 
 static slv_status run_inspect(const slv_args *args, slv_error *err)
 {
-    static const char *const about_blocks[] = {"block", "tx",      "index", "from",
-                                               "to",    "channel", NULL};
     selection wanted;
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     slv_describe_start();
@@ -181,7 +171,8 @@ static slv_status run_inspect(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_range_reader_clear)
     slv_range_reader reader = {.input = &ledger.input, .first = wanted.first, .last = wanted.last};
     slv_status status = slv_range_reader_open(&reader, err);
-    if (status == SLV_E_FORMAT && args->operand_count == 1 && !has_any(args, about_blocks)) {
+    if (status == SLV_E_FORMAT && args->operand_count == 1 &&
+        !slv_args_any(args, SLV_NAMES("block", "tx", "index", "from", "to", "channel"))) {
         return show_file(args, &wanted, err);
     }
     if (status == SLV_E_FORMAT && args->operand_count) {
@@ -209,7 +200,6 @@ const slv_command slv_inspect_commands[] = {
         .name = "inspect",
         .summary = "Show blocks, a transaction, a seal or a record, and verify nothing",
         .operands = "[PATH...]",
-        .max_operands = SLV_ANY_NUMBER,
         .options = {inspect_options, slv_ledger_options, slv_json_option},
         .details =
             "It lists the blocks of block files, of a folder or, with --profile, of a live peer.\n"

@@ -8,7 +8,6 @@
 #include "base/secret.h"
 #include "cli/options/gateway.h"
 #include "cli/options/request.h"
-#include "cli/options/seal.h"
 #include "cli/options/signer.h"
 #include "report/load.h"
 #include "report/output.h"
@@ -101,11 +100,10 @@ static slv_status read_workload(const slv_args *args, slv_arena *arena, slv_work
 {
     uint8_t random[5];
     char text[32]; /* with a word in front, or a spreadsheet might take a key for a number */
-    slv_view prefix;
     SLV_TRY(slv_random(random, sizeof random, err));
     (void)snprintf(text, sizeof text, "load%.10s", slv_hex(SLV_VIEW_OF(random)).text);
-    SLV_TRY(slv_arena_copy(arena, slv_view_text(text), &prefix, err));
-    work->key_prefix = SLV_OR(slv_args_value(args, "key-prefix"), (const char *)prefix.data);
+    const char *prefix = SLV_OR(slv_args_value(args, "key-prefix"), text);
+    SLV_TRY(slv_arena_copy_text(arena, slv_view_text(prefix), &work->key_prefix, err));
     if (strlen(work->key_prefix) > SLV_LOAD_PREFIX_MAX_BYTES) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--key-prefix may have %d bytes",
                         SLV_LOAD_PREFIX_MAX_BYTES);
@@ -235,8 +233,6 @@ const slv_command slv_load_commands[] = {
         .name = "load",
         .summary = "Send transactions on a schedule, and measure throughput and latency",
         .operands = "CHAINCODE FUNCTION [ARG...]",
-        .min_operands = 2,
-        .max_operands = SLV_ANY_NUMBER,
         .options = {load_options, slv_seal_options, slv_request_options, slv_gateway_options,
                     slv_signer_options, slv_json_option},
         .details =

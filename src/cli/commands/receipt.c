@@ -6,9 +6,8 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/options/ids.h"
+#include "cli/args.h"
 #include "cli/options/ledger.h"
-#include "cli/options/trust.h"
 #include "client/trust_file.h"
 #include "evidence/rules/receipt_check.h"
 #include "report/audit/json.h"
@@ -110,9 +109,7 @@ static cJSON *proven_json(const slv_receipt *receipt, const slv_proven *proven, 
 static slv_status read_witness_ids(const slv_args *args, slv_arena *arena, slv_receipt_terms *terms,
                                    slv_error *err)
 {
-    while (slv_args_nth(args, "witness-id", terms->witness_count)) {
-        terms->witness_count++;
-    }
+    terms->witness_count = slv_args_count(args, "witness-id");
     slv_view *ids = SLV_ARENA_NEW(arena, slv_view, terms->witness_count);
     if (!ids) {
         return slv_fail_memory(err);
@@ -233,8 +230,6 @@ const slv_command slv_receipt_commands[] = {
         .name = "prove",
         .summary = "Write a receipt that proves one sealed transaction",
         .operands = "TX_ID [PATH...]",
-        .min_operands = 1,
-        .max_operands = SLV_ANY_NUMBER,
         .options = {slv_trust_option, prove_options, slv_ledger_options, slv_json_option},
         .details =
             "It reads a peer's block files, or with --profile a live peer. The receipt holds the\n"
@@ -247,8 +242,6 @@ const slv_command slv_receipt_commands[] = {
         .name = "verify-receipt",
         .summary = "Check a receipt with the trust file alone",
         .operands = "RECEIPT",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {slv_trust_option, verify_options, slv_json_option},
         .example = "selvage verify-receipt --trust trust.yaml receipt",
         .run = run_verify_receipt,

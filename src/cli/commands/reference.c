@@ -1,6 +1,6 @@
 /* selvage reference: the table of commands, and what holds for all of them. */
-#include "cli/help/reference.h"
 #include "cli/args.h"
+#include "cli/help/help.h"
 
 typedef struct entry {
     const char *term;

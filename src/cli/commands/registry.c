@@ -43,9 +43,8 @@ static slv_status run_registry(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_service_clear) slv_service service = {.name = "registry"};
     SLV_TRY(read_package_id(args, &id, err));
     SLV_TRY(read_address(args, &address, err));
-    const char *probes = slv_args_value(args, "operations");
-    if (probes) {
-        SLV_TRY(slv_args_blame("operations", slv_address_parse(probes, &operations, err), err));
+    if (slv_args_has(args, "operations")) {
+        SLV_TRY(slv_args_address(args, "operations", NULL, &operations, err));
         service.operations = &operations;
     }
     const slv_tls_files tls = {.ca = slv_args_value(args, "tls-client-ca"),

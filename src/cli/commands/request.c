@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/args.h"
 #include "cli/options/gateway.h"
 #include "cli/options/job.h"
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
-#include "cli/options/trust.h"
 #include "enrol/held_keys.h"
 #include "enrol/posting.h"
 #include "enrol/record_list.h"
@@ -130,8 +130,6 @@ const slv_command slv_request_commands[] = {
         .name = "root sign",
         .summary = "Show a request in plain words and sign it, with no network",
         .operands = "REQUEST",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {sign_options, slv_passphrase_option},
         .details =
             "`selvage enrol --prepare` and `selvage revoke --prepare` write requests. Compare\n"
@@ -143,8 +141,6 @@ const slv_command slv_request_commands[] = {
         .name = "root submit",
         .summary = "Check a signed request, put it on the ledger and tell the signer",
         .operands = "SIGNED",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {slv_trust_option, submit_options, slv_gateway_options, slv_orderer_options,
                     slv_signer_options, slv_json_option},
         .details = "Submitting a request twice is harmless.",

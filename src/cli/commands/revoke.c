@@ -1,10 +1,10 @@
 /* selvage revoke */
 #include "base/text.h"
+#include "cli/args.h"
 #include "cli/options/gateway.h"
 #include "cli/options/job.h"
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
-#include "cli/options/trust.h"
 #include "enrol/revocation.h"
 #include "report/enrolment.h"
 

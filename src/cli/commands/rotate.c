@@ -1,9 +1,9 @@
 /* selvage rotate */
+#include "cli/args.h"
 #include "cli/options/gateway.h"
 #include "cli/options/job.h"
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
-#include "cli/options/trust.h"
 #include "enrol/rotation.h"
 #include "report/enrolment.h"
 

@@ -49,9 +49,7 @@ static slv_status run_sandbox(const slv_args *args, slv_error *err)
     const char *channels[MAX_CHANNELS];
     slv_sandbox_config config = {
         .dir = slv_args_value(args, "dir"), .chaincodes = chaincodes, .channels = channels};
-    const char *listen = slv_args_value(args, "listen");
-    SLV_TRY(slv_args_blame(
-        "listen", slv_address_parse(listen ? listen : DEFAULT_ADDRESS, &config.listen, err), err));
+    SLV_TRY(slv_args_address(args, "listen", DEFAULT_ADDRESS, &config.listen, err));
     SLV_TRY(slv_args_blame("chaincode",
                            read_chaincodes(args, chaincodes, &config.chaincode_count, err), err));
     SLV_TRY(

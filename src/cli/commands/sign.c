@@ -32,9 +32,8 @@ static bool holds_key(const char *path)
         return false;
     }
     SLV_AUTO(slv_key_freep) slv_key *key = NULL;
-    slv_view mark = SLV_LITERAL("PRIVATE KEY");
     return slv_key_decode(slv_writer_view(&content), SLV_EMPTY, &key, NULL) != SLV_E_FORMAT ||
-           memmem(content.data, content.len, mark.data, mark.len);
+           slv_view_contains(slv_writer_view(&content), SLV_LITERAL("PRIVATE KEY"));
 }
 
 static slv_status check_out(const char *out, const char *const *inputs, size_t count,
@@ -294,8 +293,6 @@ const slv_command slv_sign_commands[] = {
         .name = "sign",
         .summary = "Sign a file",
         .operands = "FILE",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {sign_options, slv_passphrase_option},
         .details = "FILE may be of any size, or '-' for standard input. SIGFILE is replaced, "
                    "unless it is\n"
@@ -307,8 +304,6 @@ const slv_command slv_sign_commands[] = {
         .name = "verify",
         .summary = "Check the signature of a file",
         .operands = "FILE",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {verify_options, slv_passphrase_option, slv_json_option},
         .details = "Exits with 0 for a good signature and with 1 for any other. A certificate only "
                    "gives its\n"
@@ -320,8 +315,6 @@ const slv_command slv_sign_commands[] = {
         .name = "mu",
         .summary = "Reduce a file to the 64 bytes that ML-DSA signs",
         .operands = "FILE",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {mu_options, slv_passphrase_option},
         .details = "`selvage sign --mu` turns them into an ordinary signature of FILE, so FILE "
                    "never has to\n"

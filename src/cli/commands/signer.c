@@ -5,9 +5,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/options/follow.h"
+#include "cli/options/channels.h"
 #include "cli/options/keystore.h"
-#include "cli/options/rollup.h"
 #include "cli/options/signer.h"
 #include "crypto/process.h"
 #include "services/signer/service.h"
@@ -34,7 +33,7 @@ static const slv_option running_options[] = {
      .value = "FILE",
      .help = "serve TLS, which any address but loopback needs"},
     {.name = "tls-key", .value = "FILE", .help = "the certificate's private key"},
-    {.name = "tls-client-ca", .value = "FILE", .help = "demand a client certificate from this CA"},
+    {.name = "tls-client-ca", .value = "FILE", .help = "require a client certificate from this CA"},
     {.name = "workers", .value = "N", .help = "threads (default: one for each core)"},
     {.name = "cached-keys", .value = "N", .help = "keys kept expanded (default 512)"},
     {.name = "max-connections", .value = "N", .help = "open at once (default 1024)"},
@@ -69,12 +68,11 @@ static slv_status read_limits(const slv_args *args, slv_signer_config *config, s
 
 static slv_status read_address(const slv_args *args, slv_signer_config *config, slv_error *err)
 {
-    const char *listen = slv_args_value(args, "listen");
-    listen = listen ? listen : SLV_SIGNER_DEFAULT_ADDRESS;
-    SLV_TRY(slv_args_blame("listen", slv_address_parse(listen, &config->address, err), err));
+    SLV_TRY(slv_args_address(args, "listen", SLV_SIGNER_DEFAULT_ADDRESS, &config->address, err));
     if (config->dev && !slv_address_is_loopback(&config->address)) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("`selvage signer init` makes a real keystore"),
-                        "--dev listens on loopback only, not on %s", listen);
+                        "--dev listens on loopback only, not on %s",
+                        slv_args_value(args, "listen"));
     }
     config->tls = (slv_tls_files){.ca = slv_args_value(args, "tls-client-ca"),
                                   .cert = slv_args_value(args, "tls-cert"),
@@ -103,15 +101,11 @@ static slv_status open_dev_keystore(const slv_args *args, slv_keystore **store, 
 /* Only --dev, which has no keystore to put one beside, can run without a log. */
 static slv_status open_signing_log(const slv_args *args, slv_signing_log **log, slv_error *err)
 {
-    if (slv_args_has(args, "signing-log")) {
-        return slv_signing_log_open(slv_args_value(args, "signing-log"), log, err);
-    }
-    if (slv_args_has(args, "dev")) {
+    if (slv_args_has(args, "dev") && !slv_args_has(args, "signing-log")) {
         return SLV_OK;
     }
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};
-    slv_write_format(&path, "%s.log", slv_args_value(args, "keystore"));
-    SLV_TRY(slv_writer_check(&path, err));
+    SLV_TRY(slv_args_keystore_companion(args, "signing-log", ".log", &path, err));
     return slv_signing_log_open(slv_writer_text(&path), log, err);
 }
 

@@ -142,8 +142,6 @@ const slv_command slv_signer_log_commands[] = {
         .name = "signer check-log",
         .summary = "Check the hash chain of a signing log, and print its head",
         .operands = "FILE...",
-        .min_operands = 1,
-        .max_operands = SLV_ANY_NUMBER,
         .options = {check_options, slv_keystore_options, slv_json_option},
         .details =
             "Name rotated files oldest first; - is standard input. The chain must reach the head\n"

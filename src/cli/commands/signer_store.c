@@ -63,9 +63,7 @@ static slv_status run_change_passphrase(const slv_args *args, slv_error *err)
     SLV_TRY_IN(slv_keystore_change_secret(store, slv_writer_view(&secret), err), err,
                "cannot change %s", path);
     if (slv_args_has(args, "json")) {
-        return slv_print_json(
-            slv_json_pack("{s:b, s:o}", "ok", true, "keystore", slv_json_text(slv_view_text(path))),
-            err);
+        return slv_print_json(slv_json_pack("{s:b, s:s}", "ok", true, "keystore", path), err);
     }
     slv_print_line("%s now opens with the new secret; earlier backups still open with the old one",
                    path);
@@ -79,9 +77,8 @@ static slv_status print_summary(const slv_args *args, const char *path,
     int64_t versions = held->versions;
     int64_t tokens = held->tokens;
     if (slv_args_has(args, "json")) {
-        return slv_print_json(slv_json_pack("{s:b, s:o, s:I, s:I, s:I}", "ok", true, "file",
-                                            slv_json_text(slv_view_text(path)), "keys", keys,
-                                            "versions", versions, "tokens", tokens),
+        return slv_print_json(slv_json_pack("{s:b, s:s, s:I, s:I, s:I}", "ok", true, "file", path,
+                                            "keys", keys, "versions", versions, "tokens", tokens),
                               err);
     }
     slv_print_line("wrote %s: %" PRId64 " key%s in %" PRId64 " version%s, and %" PRId64 " token%s",
@@ -125,8 +122,6 @@ const slv_command slv_signer_store_commands[] = {
         .name = "signer recover",
         .summary = "Add an admin token to a keystore whose own was lost",
         .operands = "NAME",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {slv_keystore_options, slv_json_option},
         .details = "The signer may be running. Revoke the lost token afterwards.",
         .example = "selvage signer recover admin2 --keystore signer.db --key-file signer.key",
@@ -145,8 +140,6 @@ const slv_command slv_signer_store_commands[] = {
         .name = "signer backup",
         .summary = "Check a keystore, and write an encrypted copy to a new file",
         .operands = "BACKUP",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {slv_keystore_options, slv_json_option},
         .details = "The signer may be running, and is not held up.",
         .example = "selvage signer backup monday.backup --keystore signer.db --key-file signer.key",
@@ -156,8 +149,6 @@ const slv_command slv_signer_store_commands[] = {
         .name = "signer restore",
         .summary = "Check a backup, and make a new keystore from it",
         .operands = "BACKUP",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {slv_keystore_options, slv_json_option},
         .details =
             "It never overwrites. Give the passphrase or key file from the time of the backup.",

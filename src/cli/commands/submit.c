@@ -5,10 +5,9 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "cli/args.h"
 #include "cli/options/gateway.h"
-#include "cli/options/ids.h"
 #include "cli/options/request.h"
-#include "cli/options/seal.h"
 #include "cli/options/signer.h"
 #include "fabric/validation.h"
 #include "report/output.h"
@@ -145,8 +144,6 @@ const slv_command slv_submit_commands[] = {
         .name = "submit",
         .summary = "Send a transaction, and wait for its commit",
         .operands = "CHAINCODE FUNCTION [ARG...]",
-        .min_operands = 2,
-        .max_operands = SLV_ANY_NUMBER,
         .options = {slv_seal_options, slv_request_options, slv_gateway_options, slv_signer_options,
                     slv_json_option},
         .details =
@@ -160,8 +157,6 @@ const slv_command slv_submit_commands[] = {
         .name = "query",
         .summary = "Ask a chaincode, without a transaction",
         .operands = "CHAINCODE FUNCTION [ARG...]",
-        .min_operands = 2,
-        .max_operands = SLV_ANY_NUMBER,
         .options = {slv_request_options, slv_gateway_options, slv_json_option},
         .details = "A pipe or a file gets the answer byte for byte; a terminal gets it escaped.",
         .example = "selvage query --profile org1-user1.yaml asset ReadAsset a1",
@@ -171,8 +166,6 @@ const slv_command slv_submit_commands[] = {
         .name = "commit-status",
         .summary = "Find out what became of a transaction",
         .operands = "TX_ID",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {slv_gateway_options, slv_json_option},
         .details = "Waits, up to the timeout, for a transaction that is not yet in a block.",
         .example = "selvage commit-status --profile org1-user1.yaml \"$TX_ID\"",

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "cli/help/help.h"
-#include "cli/help/reference.h"
 
 /* Spelt so that none becomes a request or a typographer's mark: examples must paste. */
 static void character(char c)

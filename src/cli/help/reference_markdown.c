@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "cli/help/help.h"
-#include "cli/help/reference.h"
 
 static void plain(const char *piece)
 {

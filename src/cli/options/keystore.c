@@ -58,3 +58,14 @@ slv_status slv_args_open_keystore(const slv_args *args, slv_keystore **store, sl
     return slv_keystore_open(slv_args_value(args, "keystore"), slv_writer_view(&secret), store,
                              err);
 }
+
+slv_status slv_args_keystore_companion(const slv_args *args, const char *option, const char *suffix,
+                                       slv_writer *path, slv_error *err)
+{
+    if (slv_args_has(args, option)) {
+        slv_write_text(path, slv_args_value(args, option));
+    } else if (slv_args_has(args, "keystore")) {
+        slv_write_format(path, "%s%s", slv_args_value(args, "keystore"), suffix);
+    }
+    return slv_writer_check(path, err);
+}

@@ -20,4 +20,9 @@ SLV_MUST_CHECK slv_status slv_args_keystore_secret(const slv_args *args, slv_wri
 SLV_MUST_CHECK slv_status slv_args_open_keystore(const slv_args *args, slv_keystore **store,
                                                  slv_error *err);
 
+/* Appends the path that `option` gives, or else the keystore's with `suffix`, or else nothing. */
+SLV_MUST_CHECK slv_status slv_args_keystore_companion(const slv_args *args, const char *option,
+                                                      const char *suffix, slv_writer *path,
+                                                      slv_error *err);
+
 #endif

@@ -4,12 +4,47 @@
 
 #include "base/file.h"
 #include "cli/options/key.h"
+#include "cli/options/signer.h"
+#include "client/signer/records.h"
+#include "services/signer/store/key_info.h"
+
+static slv_status find_key(void *context, const slv_trust *trust, slv_key **key, slv_error *err)
+{
+    const slv_witness_files *witness = context;
+    SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
+    SLV_TRY(slv_signer_client_read_key(witness->client, witness->name, &held, err));
+    if (held.role != SLV_ROLE_WITNESS) {
+        return slv_fail(err, SLV_E_USAGE,
+                        SLV_HINT("`selvage signer create-key --role witness` makes one"),
+                        "key %s has the role %s, and is no witness", witness->name,
+                        slv_key_role_name(held.role));
+    }
+    int64_t version = slv_held_key_version_on(&held, SLV_VIEW_OF(trust->genesis));
+    if (!version) {
+        return slv_fail(err, SLV_E_NOT_FOUND, SLV_HINT("enrol it with `selvage enrol --key`"),
+                        "witness %s is not enrolled on %s", witness->name, trust->channel);
+    }
+    return slv_held_key_public(&held, version, key, err);
+}
+
+static slv_status sign(void *context, const slv_statement *statement, slv_writer *record,
+                       slv_error *err)
+{
+    const slv_witness_files *witness = context;
+    return slv_signer_client_sign_statement(witness->client, witness->name, statement, record, err);
+}
+
+slv_status slv_witness_files_check(slv_witness_files *files, const slv_trust *trust, slv_error *err)
+{
+    SLV_AUTO(slv_key_freep) slv_key *key = NULL;
+    return files->client ? find_key(files, trust, &key, err) : SLV_OK;
+}
 
 void slv_witness_files_clear(slv_witness_files *files)
 {
     slv_key_freep(&files->key);
     slv_writer_clear(&files->enrolment);
-    slv_signer_witness_clear(&files->on_signer);
+    slv_signer_client_freep(&files->client);
 }
 
 slv_status slv_witness_enrolment_path(const char *key_path, slv_writer *path, slv_error *err)
@@ -44,8 +79,10 @@ static slv_status read_enrolment(const char *key_path, slv_writer *record, slv_e
 static slv_status read_key(const slv_args *args, slv_witness_files *files, slv_error *err)
 {
     if (slv_args_has(args, "witness-key")) {
-        files->witness.remote = &files->on_signer.remote;
-        return slv_signer_witness_open(args, &files->on_signer, err);
+        files->name = slv_args_value(args, "witness-key");
+        files->remote = (slv_remote_witness){find_key, {sign, files}};
+        files->witness.remote = &files->remote;
+        return slv_signer_options_client(args, &files->client, err);
     }
     const char *key_path = slv_args_value(args, "witness");
     SLV_TRY(slv_args_read_private_key(args, key_path, &files->key, err));

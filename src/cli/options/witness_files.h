@@ -1,18 +1,20 @@
-/* The files of whoever signs checkpoints: a key with its enrolment beside it, unless the key is on
- * a signer, and the last checkpoint. */
+/* Whoever signs checkpoints: a key on a signer, or in a file with its enrolment beside it. */
 #ifndef SLV_CLI_OPTIONS_WITNESS_FILES_H
 #define SLV_CLI_OPTIONS_WITNESS_FILES_H
 
 #include "audit/checkpoints/witness.h"
+#include "cli/args.h"
 #include "cli/options/ledger.h"
-#include "cli/options/signer_witness.h"
+#include "client/signer/client.h"
 
-/* Start from {0}. */
+/* Start from {0}. It must not move once it is read. */
 typedef struct slv_witness_files {
     slv_witness witness; /* borrows from the others */
     slv_key *key;
     slv_writer enrolment;
-    slv_signer_witness on_signer;
+    slv_remote_witness remote; /* these three for a key on a signer */
+    slv_signer_client *client;
+    const char *name;
 } slv_witness_files;
 
 void slv_witness_files_clear(slv_witness_files *files);
@@ -25,5 +27,9 @@ SLV_MUST_CHECK slv_status slv_witness_enrolment_path(const char *key_path, slv_w
 SLV_MUST_CHECK slv_status slv_args_witness(const slv_args *args, const char *out,
                                            slv_witness_files *files, slv_ledger_choice *ledger,
                                            slv_error *err);
+
+/* For a key on a signer: whether it is a witness there, enrolled on this channel. */
+SLV_MUST_CHECK slv_status slv_witness_files_check(slv_witness_files *files, const slv_trust *trust,
+                                                  slv_error *err);
 
 #endif

@@ -1,8 +1,9 @@
-#include "cli/options/rollup.h"
+#include "cli/options/channels.h"
 
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/options/keystore.h"
 #include "client/trust_file.h"
 #include "evidence/formats/rollup.h"
 
@@ -88,12 +89,8 @@ static slv_status check_off(const slv_args *args, const char *journal, slv_error
 slv_status slv_args_rollup_settings(const slv_args *args, slv_rollup_settings *settings,
                                     slv_error *err)
 {
-    if (slv_args_has(args, "rollup-journal")) {
-        slv_write_text(&settings->journal, slv_args_value(args, "rollup-journal"));
-    } else if (slv_args_has(args, "keystore")) {
-        slv_write_format(&settings->journal, "%s.journal", slv_args_value(args, "keystore"));
-    }
-    SLV_TRY(slv_writer_check(&settings->journal, err));
+    SLV_TRY(
+        slv_args_keystore_companion(args, "rollup-journal", ".journal", &settings->journal, err));
     settings->config = (slv_rollups_config){slv_writer_text(&settings->journal), settings->trusts,
                                             .connection = &settings->connection};
     if (!slv_args_has(args, "rollup-trust")) {
@@ -111,4 +108,76 @@ slv_status slv_args_rollup_settings(const slv_args *args, slv_rollup_settings *s
     SLV_TRY(read_trusts(args, settings, err));
     return slv_connection_read_profile(slv_args_value(args, "rollup-profile"),
                                        &settings->connection, err);
+}
+
+const slv_option slv_signer_follow_options[] = {
+    {.name = "follow-trust",
+     .value = "FILE",
+     .help = "learn expiries and revocations from this trust file's channel",
+     .repeatable = true},
+    {.name = "follow-profile",
+     .value = "FILE",
+     .help = "the peer and the user that read it (default: --rollup-profile)"},
+    {.name = "follow-state",
+     .value = "FILE",
+     .help = "where what it read is kept (default: the keystore's name and .view)",
+     .is_output = true},
+    {0},
+};
+
+void slv_follow_settings_clear(slv_follow_settings *settings)
+{
+    for (size_t i = 0; i < SLV_COUNT(settings->trusts); i++) {
+        slv_trust_clear(&settings->trusts[i]);
+    }
+    slv_connection_clear(&settings->connection);
+    slv_writer_clear(&settings->state);
+}
+
+static slv_status check_follow_usage(const slv_args *args, bool has_rollups, slv_error *err)
+{
+    bool follows = slv_args_has(args, "follow-trust");
+    if (!follows && slv_args_has(args, "follow-profile")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name each channel's trust file with it"),
+                        "--follow-profile needs --follow-trust");
+    }
+    if (!follows && !has_rollups && slv_args_has(args, "follow-state")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name each channel's trust file with it"),
+                        "--follow-state needs --follow-trust");
+    }
+    if (follows && !has_rollups && !slv_args_has(args, "follow-profile")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name the peer and the user that read blocks"),
+                        "--follow-trust needs --follow-profile");
+    }
+    return SLV_OK;
+}
+
+slv_status slv_args_follow_settings(const slv_args *args, const slv_rollups_config *rollups,
+                                    slv_follow_settings *settings, slv_error *err)
+{
+    SLV_TRY(check_follow_usage(args, rollups->trust_count > 0, err));
+    const slv_connection *connection = rollups->connection;
+    if (slv_args_has(args, "follow-profile")) {
+        SLV_TRY(slv_connection_read_profile(slv_args_value(args, "follow-profile"),
+                                            &settings->connection, err));
+        connection = &settings->connection;
+    }
+    size_t count = 0;
+    for (; count < rollups->trust_count; count++) {
+        settings->channels[count] =
+            (slv_followed_channel){&rollups->trusts[count], rollups->connection};
+    }
+    const char *path;
+    for (size_t i = 0; (path = slv_args_nth(args, "follow-trust", i)); i++) {
+        if (count == SLV_FOLLOWED_CHANNELS_MAX) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("share the channels among several signers"),
+                            "a signer can follow %d channels", SLV_FOLLOWED_CHANNELS_MAX);
+        }
+        SLV_TRY(slv_trust_file_read(path, &settings->trusts[i], err));
+        settings->channels[count++] = (slv_followed_channel){&settings->trusts[i], connection};
+    }
+    settings->config = (slv_ledgers_config){settings->channels, .count = count};
+    SLV_TRY(slv_args_keystore_companion(args, "follow-state", ".view", &settings->state, err));
+    settings->config.state = settings->state.len ? slv_writer_text(&settings->state) : NULL;
+    return SLV_OK;
 }
