@@ -3,8 +3,7 @@
 slv_status slv_checked_audit_init(slv_checked_audit *checked, const slv_audit_basis *basis,
                                   bool all_signatures, slv_audit_result *result, slv_error *err)
 {
-    SLV_TRY(all_signatures ? slv_classical_new(basis->pool, &checked->classical, err)
-                           : slv_classical_new_minimal(&checked->classical, err));
+    SLV_TRY(slv_classical_new(all_signatures, basis->pool, &checked->classical, err));
     /* First, so that the tip is checked before another observer signs or reports anything. */
     checked->signatures = slv_classical_observer(checked->classical);
     checked->signatures.next = basis->observers;

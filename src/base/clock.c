@@ -8,15 +8,13 @@
 
 #include "base/text.h"
 
-#define NS_PER_S  INT64_C(1000000000)
-#define NS_PER_MS INT64_C(1000000)
-#define US_PER_S  INT64_C(1000000)
+#define US_PER_S INT64_C(1000000)
 
 static int64_t read_ns(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    return now.tv_sec * SLV_NS_PER_S + now.tv_nsec;
 }
 
 int64_t slv_clock_unix_ns(void)
@@ -26,7 +24,7 @@ int64_t slv_clock_unix_ns(void)
 
 int64_t slv_clock_unix_s(void)
 {
-    return slv_clock_unix_ns() / NS_PER_S;
+    return slv_clock_unix_ns() / SLV_NS_PER_S;
 }
 
 int64_t slv_clock_steady_ns(void)
@@ -36,13 +34,23 @@ int64_t slv_clock_steady_ns(void)
 
 int64_t slv_clock_steady_ms(void)
 {
-    return slv_clock_steady_ns() / NS_PER_MS;
+    return slv_clock_steady_ns() / SLV_NS_PER_MS;
 }
 
 void slv_sleep_ms(int64_t duration_ms)
 {
-    struct timespec left = {duration_ms / 1000, duration_ms % 1000 * NS_PER_MS};
+    struct timespec left = {duration_ms / 1000, duration_ms % 1000 * SLV_NS_PER_MS};
     while (nanosleep(&left, &left) != 0 && errno == EINTR) {
+    }
+}
+
+void slv_wait_until(pthread_cond_t *wake, pthread_mutex_t *lock, int64_t steady_ns)
+{
+    if (steady_ns == INT64_MAX) {
+        pthread_cond_wait(wake, lock);
+    } else {
+        const struct timespec until = {steady_ns / SLV_NS_PER_S, steady_ns % SLV_NS_PER_S};
+        (void)pthread_cond_clockwait(wake, lock, CLOCK_MONOTONIC, &until);
     }
 }
 

@@ -3,7 +3,10 @@
 #define SLV_BASE_CLOCK_H
 
 #include "base/bytes.h"
+#include <pthread.h>
 
+#define SLV_NS_PER_MS   INT64_C(1000000)
+#define SLV_NS_PER_S    INT64_C(1000000000)
 #define SLV_DAY_S       INT64_C(86400)
 #define SLV_LATEST_UNIX INT64_C(253402300799) /* 9999-12-31T23:59:59Z */
 
@@ -13,6 +16,8 @@ int64_t slv_clock_unix_ns(void);
 int64_t slv_clock_steady_ms(void);
 int64_t slv_clock_steady_ns(void);
 void slv_sleep_ms(int64_t duration_ms);
+/* Waits for `wake`, at most until that moment of the steady clock. INT64_MAX never comes. */
+void slv_wait_until(pthread_cond_t *wake, pthread_mutex_t *lock, int64_t steady_ns);
 
 typedef struct slv_time_string {
     char text[32];

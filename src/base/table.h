@@ -4,7 +4,16 @@
 #ifndef SLV_BASE_TABLE_H
 #define SLV_BASE_TABLE_H
 
-#include "base/region.h"
+#include "base/bytes.h"
+
+/* Bytes that can grow, on the heap or in a mapped file. The kernel can drop a file's pages whenever
+ * it needs the memory, and keeps them cached while it does not. */
+typedef struct slv_region {
+    void *data;
+    size_t len;
+    const char *beside; /* NULL unless it is in a file */
+    int fd;
+} slv_region;
 
 #define SLV_TABLE_KEY_MAX_BYTES 64
 
@@ -23,7 +32,9 @@ typedef struct slv_table {
     uint64_t multipliers[SLV_TABLE_KEY_MAX_BYTES / 4];
 } slv_table;
 
-/* `beside` is as for slv_region_init. */
+/* With a path `beside`, which must outlast the table, it is in files of that folder. They have no
+ * name, and end with the process: pointers may be kept in them, but no secret, as nothing wipes it.
+ */
 SLV_MUST_CHECK slv_status slv_table_init(slv_table *table, slv_table_shape shape,
                                          const char *beside, slv_error *err);
 void slv_table_clear(slv_table *table);
@@ -40,7 +51,7 @@ void *slv_table_find(const slv_table *table, const void *key);
 /* Appends a copy. Its key is not there yet. */
 SLV_MUST_CHECK slv_status slv_table_add(slv_table *table, const void *item, slv_error *err);
 
-/* As slv_region_page_out. */
+/* Takes its files' pages out of the process's resident memory. They come back as they are used. */
 void slv_table_page_out(const slv_table *table);
 
 #endif

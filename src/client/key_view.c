@@ -98,7 +98,7 @@ slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms, slv_error 
                               view->config.trust->channel, timeout_ms);
             break;
         }
-        slv_key_view_wait_until(view, until_ns);
+        slv_wait_until(&view->changed, &view->lock, until_ns);
     }
     pthread_mutex_unlock(&view->lock);
     return status;

@@ -54,9 +54,6 @@ static inline bool slv_key_view_has_all_roots(const slv_key_view *view)
     return slv_view_equal(view->roots.encoded, view->all_roots.encoded);
 }
 
-/* For the holder of the lock. It returns early whenever the view changes. */
-void slv_key_view_wait_until(slv_key_view *view, int64_t steady_ns);
-
 SLV_MUST_CHECK slv_status slv_key_view_start_threads(slv_key_view *view, slv_error *err);
 void slv_key_view_stop_threads(slv_key_view *view);
 

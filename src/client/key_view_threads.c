@@ -9,8 +9,6 @@
 #include "base/log.h"
 #include "client/seed.h"
 
-#define NS_PER_S (1000 * SLV_NS_PER_MS)
-
 enum {
     READ_AHEAD_AFTER_MS = 250, /* a restart's few blocks take less */
     SEED_AFTER_MS = 2000,      /* a seed costs the peer a state read for each record, junk too */
@@ -18,23 +16,13 @@ enum {
     SEED_AGAIN_MS = 2000,
 };
 
-void slv_key_view_wait_until(slv_key_view *view, int64_t steady_ns)
-{
-    if (steady_ns == SLV_FOR_EVER) {
-        pthread_cond_wait(&view->changed, &view->lock);
-    } else {
-        const struct timespec until = {steady_ns / NS_PER_S, steady_ns % NS_PER_S};
-        pthread_cond_clockwait(&view->changed, &view->lock, CLOCK_MONOTONIC, &until);
-    }
-}
-
 /* With the lock. Somebody who begins to await the view ends the rest. */
 static void rest(slv_key_view *view, int64_t duration_ms)
 {
     int64_t began_ns = slv_clock_steady_ns();
     int64_t until_ns = began_ns + duration_ms * SLV_NS_PER_MS;
     while (!view->stopping && view->wanted_ns < began_ns && slv_clock_steady_ns() < until_ns) {
-        slv_key_view_wait_until(view, until_ns);
+        slv_wait_until(&view->changed, &view->lock, until_ns);
     }
 }
 
@@ -235,7 +223,7 @@ static void *keep_reading_ahead(void *argument)
     while (!view->stopping) {
         int64_t due_ns = later_by(view->behind_ns, READ_AHEAD_AFTER_MS);
         if (slv_clock_steady_ns() < due_ns) {
-            slv_key_view_wait_until(view, due_ns);
+            slv_wait_until(&view->changed, &view->lock, due_ns);
             continue;
         }
         const int64_t behind_ns = view->behind_ns;
@@ -246,7 +234,7 @@ static void *keep_reading_ahead(void *argument)
         int64_t until_ns = no_position ? SLV_FOR_EVER : later_by(slv_clock_steady_ns(), REDIAL_MS);
         while (!view->stopping && view->behind_ns == behind_ns && view->seeds == seeds &&
                slv_clock_steady_ns() < until_ns) {
-            slv_key_view_wait_until(view, until_ns);
+            slv_wait_until(&view->changed, &view->lock, until_ns);
         }
     }
     pthread_mutex_unlock(&view->lock);
@@ -278,12 +266,12 @@ static void *keep_seeding(void *argument)
     while (!view->stopping) {
         int64_t due_ns = later_by(view->reading_ns, SEED_AFTER_MS);
         if (slv_clock_steady_ns() < due_ns) {
-            slv_key_view_wait_until(view, due_ns);
+            slv_wait_until(&view->changed, &view->lock, due_ns);
             continue;
         }
         const int64_t behind_ns = view->behind_ns;
         if (behind_ns == seeded_for_ns || !needs_seed(view)) {
-            slv_key_view_wait_until(view, SLV_FOR_EVER);
+            slv_wait_until(&view->changed, &view->lock, SLV_FOR_EVER);
             continue;
         }
         slv_error why = {0};

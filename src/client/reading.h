@@ -2,14 +2,14 @@
 #ifndef SLV_CLIENT_READING_H
 #define SLV_CLIENT_READING_H
 
+#include "base/clock.h"
 #include "client/intake.h"
 #include "client/peer_ledger.h"
 #include "client/roots.h"
 
 /* Times are on the steady clock. */
-#define SLV_NS_PER_MS INT64_C(1000000)
-#define SLV_NEVER     INT64_MIN
-#define SLV_FOR_EVER  INT64_MAX
+#define SLV_NEVER    INT64_MIN
+#define SLV_FOR_EVER INT64_MAX
 
 /* Set `ledger`, which is connected, and `store`, and zero the rest. */
 typedef struct slv_reading {

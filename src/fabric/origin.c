@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "base/secret.h"
 
-#define NS_PER_S INT64_C(1000000000)
-
 slv_status slv_origin_now(const char *channel, slv_view creator, slv_origin *origin, slv_error *err)
 {
     *origin = (slv_origin){.channel = channel, .creator = creator, .unix_ns = slv_clock_unix_ns()};
@@ -15,8 +13,8 @@ slv_status slv_origin_pack_header(const slv_origin *origin, Fabric__ChannelHeade
                                   slv_arena *arena, ProtobufCBinaryData *packed, slv_error *err)
 {
     Fabric__Timestamp timestamp = FABRIC__TIMESTAMP__INIT;
-    timestamp.seconds = origin->unix_ns / NS_PER_S;
-    timestamp.nanos = (int32_t)(origin->unix_ns % NS_PER_S);
+    timestamp.seconds = origin->unix_ns / SLV_NS_PER_S;
+    timestamp.nanos = (int32_t)(origin->unix_ns % SLV_NS_PER_S);
     purpose.timestamp = &timestamp;
     purpose.channel_id = slv_proto_text(origin->channel);
 

@@ -101,14 +101,14 @@ slv_status slv_print_load_json(const slv_load_results *results, const slv_error 
     cJSON *failures = cJSON_CreateArray();
     for (const slv_load_cause *cause = results->causes;
          cause < results->causes + results->cause_count; cause++) {
-        failures = slv_json_appended(
-            failures,
-            slv_json_pack("{s:s, s:I, s:o}", "cause", cause->name, "count", (int64_t)cause->count,
-                          "message", slv_json_text(slv_view_text(cause->first.message))));
+        failures =
+            slv_json_appended(failures, slv_json_pack("{s:s, s:I, s:o}", "cause", cause->name,
+                                                      "count", (int64_t)cause->count, "message",
+                                                      slv_json_string(cause->first.message)));
     }
     cJSON *report = slv_json_pack(
         "{s:b, s:o, s:f}", "ok", !failure && slv_load_conclude(results, NULL) == SLV_OK,
-        "key_prefix", slv_json_text(slv_view_text(work->key_prefix)), "cpu_s", results->cpu_s);
+        "key_prefix", slv_json_string(work->key_prefix), "cpu_s", results->cpu_s);
     int failed = slv_json_merge(report, figures_json(results, 0, work->step_count));
     failed |=
         slv_json_merge(report, slv_json_pack("{s:o, s:o}", "failures", failures, "steps", steps));

@@ -158,16 +158,14 @@ struct slv_classical {
     uint64_t unvalidated;
 };
 
-slv_status slv_classical_new_minimal(slv_classical **classical, slv_error *err)
+slv_status slv_classical_new(bool checks_all, slv_thread_pool *pool, slv_classical **classical,
+                             slv_error *err)
 {
     *classical = calloc(1, sizeof **classical);
-    return *classical ? SLV_OK : slv_fail_memory(err);
-}
-
-slv_status slv_classical_new(slv_thread_pool *pool, slv_classical **classical, slv_error *err)
-{
-    SLV_TRY(slv_classical_new_minimal(classical, err));
-    (*classical)->checks_all = true;
+    if (!*classical) {
+        return slv_fail_memory(err);
+    }
+    (*classical)->checks_all = checks_all;
     (*classical)->batch.pool = pool;
     return SLV_OK;
 }

@@ -35,12 +35,11 @@
 
 typedef struct slv_classical slv_classical;
 
-/* Checks only what audit/classical/orderer_check.h describes. No audit of a ledger does with less.
- */
-SLV_MUST_CHECK slv_status slv_classical_new_minimal(slv_classical **classical, slv_error *err);
-/* Checks every signature. `pool`, which may be NULL, outlasts it. */
-SLV_MUST_CHECK slv_status slv_classical_new(slv_thread_pool *pool, slv_classical **classical,
-                                            slv_error *err);
+/* With `checks_all` it checks every signature, on `pool`, which may be NULL and outlasts it.
+ * Without, only what audit/classical/orderer_check.h describes: no audit of a ledger does with
+ * less. */
+SLV_MUST_CHECK slv_status slv_classical_new(bool checks_all, slv_thread_pool *pool,
+                                            slv_classical **classical, slv_error *err);
 void slv_classical_free(slv_classical *classical);
 SLV_DEFINE_AUTO(slv_classical, slv_classical_free)
 

@@ -8,7 +8,6 @@
 
 #include "audit/classical/classical.h"
 #include "audit/findings/acknowledged.h"
-#include "audit/findings/acknowledged_sets.h"
 #include "base/text.h"
 
 enum {

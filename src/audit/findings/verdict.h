@@ -28,10 +28,6 @@ SLV_MUST_CHECK slv_status slv_audit_verdict_init(slv_audit_verdict *verdict,
                                                  const slv_coverage *coverage, slv_error *err);
 void slv_audit_verdict_clear(slv_audit_verdict *verdict);
 
-/* The part of that which caveats.c does. */
-void slv_audit_verdict_add_caveats(slv_audit_verdict *verdict, const slv_audit_result *result,
-                                   const slv_audit_basis *basis);
-
 /* The height of the highest checkpoint that holds, or 0. */
 uint64_t slv_audit_covered_height(const slv_audit_basis *basis);
 

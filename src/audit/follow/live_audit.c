@@ -176,11 +176,13 @@ static slv_status finish_catching_up(slv_live_audit *live, slv_error *err)
 static slv_status report_new_omissions(slv_live_audit *live, slv_error *err)
 {
     const slv_audit_result *result = &live->result;
-    int omissions = (result->partial != NULL) + (result->transactions.unvalidated > 0);
-    if (omissions == live->omissions_reported) {
+    bool partial = result->partial != NULL;
+    bool unvalidated = result->transactions.unvalidated > 0;
+    if (partial == live->partial_reported && unvalidated == live->unvalidated_reported) {
         return SLV_OK;
     }
-    live->omissions_reported = omissions;
+    live->partial_reported = partial;
+    live->unvalidated_reported = unvalidated;
     if (result->partial) {
         slv_log_warning("the audit is partial: %s", result->partial);
     }

@@ -1,4 +1,4 @@
-#include "audit/follow/metrics.h"
+#include "audit/follow/live_audit.h"
 
 static const slv_metric_spec specs[SLV_FOLLOW_METRICS] = {
     [SLV_METRIC_FOLLOWING] = {SLV_GAUGE, "selvage_audit_following",

@@ -1,4 +1,4 @@
-#include "audit/follow/seen_ledger.h"
+#include "audit/follow/state.h"
 
 #include <inttypes.h>
 

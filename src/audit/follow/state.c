@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "audit/findings/acknowledged_sets.h"
+#include "audit/findings/acknowledged.h"
 #include "base/database_file.h"
 #include "base/log.h"
 #include "base/pb.h"
@@ -98,18 +98,16 @@ static slv_status read_place(void *context, slv_row row, slv_error *err)
 /* A finding that the peer contradicted itself holds under any basis, and may not arise twice. */
 static slv_status change_basis(slv_follow_state *state, slv_error *err)
 {
-    SLV_TRY(slv_database_script(state->database, "DELETE FROM blocks; DELETE FROM held", err));
-    const slv_row basis = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)));
-    const slv_query forget = {"DELETE FROM findings WHERE basis = ?", .parameters = basis};
-    const slv_query carry_over = {
+    static const char carry_over[] =
         "INSERT INTO findings SELECT ?, kind, block, subject, tx_id, message FROM findings"
         " WHERE basis = (SELECT basis FROM place)"
-        " AND kind IN ('rewritten_history', 'altered_history') ORDER BY rowid",
-        .parameters = basis};
-    const slv_query rebase = {"UPDATE place SET basis = ?, height = 0", .parameters = basis};
-    SLV_TRY(slv_database_run(state->database, forget, err));
-    SLV_TRY(slv_database_run(state->database, carry_over, err));
-    return slv_database_run(state->database, rebase, err);
+        " AND kind IN ('rewritten_history', 'altered_history') ORDER BY rowid";
+    slv_database *file = state->database;
+    const slv_row basis = SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis)));
+    SLV_TRY(slv_database_script(file, "DELETE FROM blocks; DELETE FROM held", err));
+    SLV_TRY(slv_database_execute(file, "DELETE FROM findings WHERE basis = ?", basis, err));
+    SLV_TRY(slv_database_execute(file, carry_over, basis, err));
+    return slv_database_execute(file, "UPDATE place SET basis = ?, height = 0", basis, err);
 }
 
 static slv_status note_row(void *context, slv_row row, slv_error *err)

@@ -6,8 +6,8 @@
 #include "cli/options/witness_files.h"
 #include "client/trust_file.h"
 #include "crypto/keys/key_file.h"
-#include "report/audit/events.h"
 #include "report/audit/outputs.h"
+#include "report/audit/text.h"
 #include "report/output.h"
 
 enum {
@@ -101,8 +101,7 @@ static slv_status run_follow(const slv_args *args, slv_ledger_choice *ledger,
                              const slv_audit_basis *basis, slv_error *err)
 {
     SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
-    SLV_TRY(ledger->input.classical ? slv_classical_new(basis->pool, &classical, err)
-                                    : slv_classical_new_minimal(&classical, err));
+    SLV_TRY(slv_classical_new(ledger->input.classical, basis->pool, &classical, err));
     slv_follow_config config = {
         .peer = ledger->input.peer,
         .basis = *basis,

@@ -360,8 +360,6 @@ const slv_command slv_trust_commands[] = {
         .name = "trust upgrade",
         .summary = "Make a trust file version 2",
         .operands = "FILE",
-        .min_operands = 1,
-        .max_operands = 1,
         .options = {upgrade_options, slv_json_option},
         .details = "Only the version changes: rules, comments and layout stay. Selvage 1.0 reads\n"
                    "neither this file nor the enrolments that are made under it, so upgrade every\n"

@@ -92,4 +92,13 @@ slv_add_product_kernel slv_add_product_portable, slv_add_product_avx2;
 void slv_ntt_avx2_prepare(void);
 void slv_sample_avx2_prepare(void);
 
+/* The challenge times a small polynomial is a sum of tau rotations, added up in bytes. */
+
+/* Where the batch of terms that starts at `first` ends. A byte holds 31 terms of size 4. */
+static inline size_t slv_sparse_batch_end(const slv_challenge *c, size_t first)
+{
+    size_t end = first + INT8_MAX / 4;
+    return end < c->count ? end : c->count;
+}
+
 #endif

@@ -1,9 +1,10 @@
-/* The large part of a public key, which takes most of the time to expand and most of the memory. */
+/* The matrix and the secret vectors, from their seeds. */
 #ifndef SLV_CRYPTO_MLDSA_MATRIX_H
 #define SLV_CRYPTO_MLDSA_MATRIX_H
 
 #include "crypto/mldsa/backend.h"
 
+/* The large part of a public key, which takes most of the time to expand and most of the memory. */
 typedef struct slv_matrix {
     void *allocation; /* what to free: the matrix starts at the first aligned address in it */
     const slv_mldsa_params *params;
@@ -41,5 +42,9 @@ static inline void slv_row_times(const slv_matrix *matrix, size_t row, const slv
     matrix->backend->dot(out, &matrix->rows[slv_row_at(matrix->params, row)], vector_hat, count);
     matrix->backend->inverse_ntt(out);
 }
+
+/* Algorithm 33, ExpandS. `s` takes the l polynomials of s1 and then the k of s2. */
+void slv_expand_s(const slv_mldsa_params *params, const slv_backend *backend,
+                  const uint8_t rho_prime[SLV_RHO_PRIME_BYTES], slv_poly *s);
 
 #endif

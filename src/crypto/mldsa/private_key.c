@@ -1,7 +1,7 @@
 /* Both ways to a private key find rho, K, s1 and s2, and derive the rest from those. A decoded key
  * is consistent exactly when that gives back the bytes it came from. */
-#include "crypto/mldsa/expand.h"
 #include "crypto/mldsa/keys.h"
+#include "crypto/mldsa/matrix.h"
 #include "crypto/mldsa/secrecy.h"
 
 typedef struct ingredients {

@@ -1,7 +1,7 @@
 #include "report/audit/json.h"
 
 #include "audit/checkpoints/history.h"
-#include "audit/findings/acknowledged_sets.h"
+#include "audit/findings/acknowledged.h"
 #include "base/clock.h"
 #include "tools/inspect/description.h"
 
@@ -48,8 +48,8 @@ cJSON *slv_finding_json(const slv_finding *finding)
     return slv_json_pack(
         "{s:s, s:o, s:o, s:o, s:o}", "kind", finding->kind, "block",
         block == SLV_AUDIT_NO_BLOCK ? cJSON_CreateNull() : slv_describe_number(block), "tx_id",
-        text_or_null(finding->place.tx_id), "message",
-        slv_json_text(slv_view_text(finding->message)), "fingerprint",
+        text_or_null(finding->place.tx_id), "message", slv_json_string(finding->message),
+        "fingerprint",
         finding->fingerprint.len ? slv_json_hex(finding->fingerprint) : cJSON_CreateNull());
 }
 
@@ -65,7 +65,7 @@ static cJSON *findings_json(const slv_finding *finding)
 cJSON *slv_notice_json(const slv_notice *notice)
 {
     return slv_json_pack("{s:s, s:o}", "kind", notice->kind, "message",
-                         slv_json_text(slv_view_text(notice->message)));
+                         slv_json_string(notice->message));
 }
 
 static cJSON *notices_json(const slv_notice *notice)
@@ -101,7 +101,7 @@ static cJSON *checkpoints_json(const slv_history *history)
 
 static cJSON *set_json(const slv_acknowledgement *set)
 {
-    return SLV_OBJECT({"kind", slv_json_text(slv_view_text(set->kind))},
+    return SLV_OBJECT({"kind", slv_json_string(set->kind)},
                       {"block", slv_describe_number(set->block)},
                       {"last_block", slv_describe_number(set->last_block)},
                       {"count", slv_describe_number(set->count)},
@@ -112,13 +112,13 @@ cJSON *slv_acknowledgement_json(const slv_acknowledgement *entry)
 {
     if (entry->count) {
         return SLV_OBJECT_WITH(set_json(entry), {"tx_id", cJSON_CreateNull()},
-                               {"reason", slv_json_text(slv_view_text(entry->reason))});
+                               {"reason", slv_json_string(entry->reason)});
     }
-    return SLV_OBJECT({"kind", slv_json_text(slv_view_text(entry->kind))},
+    return SLV_OBJECT({"kind", slv_json_string(entry->kind)},
                       {"block", slv_describe_number(entry->block)},
                       {"tx_id", text_or_null(slv_view_text(entry->tx_id))},
                       {"fingerprint", slv_json_hex(SLV_VIEW_OF(entry->fingerprint))},
-                      {"reason", slv_json_text(slv_view_text(entry->reason))});
+                      {"reason", slv_json_string(entry->reason)});
 }
 
 static cJSON *finding_sets_json(const slv_audit_result *result)

@@ -167,12 +167,9 @@ static slv_status read_row(slv_audit_list *list, waiting_row *waiting, slv_error
 static const char *algorithm_of(const slv_audit_basis *basis, const slv_keyring *keyring,
                                 slv_view msp_id, slv_view key_id)
 {
-    const slv_credential *enrolled =
-        keyring ? slv_keyring_first_of_key(keyring, msp_id, key_id) : NULL;
-    const slv_key *key = enrolled ? enrolled->key : NULL;
-    for (size_t i = 0; !key && i < basis->key_count; i++) {
-        key = slv_view_equal(slv_key_id(basis->keys[i]), key_id) ? basis->keys[i] : NULL;
-    }
+    const slv_key_source source = {
+        .keyring = keyring, .keys = basis->keys, .key_count = basis->key_count};
+    const slv_key *key = slv_key_source_find(&source, msp_id, key_id);
     return key ? slv_algorithm_name(slv_key_algorithm(key)) : "";
 }
 

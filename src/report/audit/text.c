@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "report/audit/json.h"
 #include "report/audit/kinds.h"
 #include "report/output.h"
 
@@ -78,7 +79,7 @@ static void print_checkpoints(const slv_history *history)
     }
 }
 
-void slv_print_finding(const slv_finding *finding)
+static void show_finding(const slv_finding *finding)
 {
     SLV_AUTO(slv_writer_clear) slv_writer place = {0};
     if (finding->place.block != SLV_AUDIT_NO_BLOCK) {
@@ -95,7 +96,7 @@ static void print_findings(const slv_audit_result *result)
 {
     const slv_finding *next = result->findings;
     for (size_t printed = 0; next && printed < FINDINGS_PRINTED; next = next->next, printed++) {
-        slv_print_finding(next);
+        show_finding(next);
     }
     if (!next) {
         return;
@@ -110,7 +111,8 @@ static void print_findings(const slv_audit_result *result)
                    FINDINGS_PRINTED + rest.kept, result->finding_count);
 }
 
-void slv_print_acknowledgement(const slv_audit_result *result, size_t position)
+/* The entry at that position among the trust file's. */
+static void show_acknowledgement(const slv_audit_result *result, size_t position)
 {
     const slv_acknowledgement *entry = &result->acknowledged.entries.each[position];
     bool matched = result->acknowledged.matched[position];
@@ -126,7 +128,7 @@ static void print_acknowledgements(const slv_audit_result *result, bool matched)
     size_t count = 0;
     for (size_t i = 0; i < result->acknowledged.entries.count; i++) {
         if (result->acknowledged.matched[i] == matched && ++count <= FINDINGS_PRINTED) {
-            slv_print_acknowledgement(result, i);
+            show_acknowledgement(result, i);
         }
     }
     if (count > FINDINGS_PRINTED) {
@@ -158,3 +160,86 @@ void slv_print_audit(const slv_audit_result *result, const slv_audit_basis *basi
     print_findings(result);
     slv_print_line(LABEL "%s", "result", slv_writer_text(&verdict->line));
 }
+
+static slv_status print_finding(const slv_finding *finding, slv_error *err)
+{
+    show_finding(finding);
+    return slv_print_finish(err);
+}
+
+static slv_status print_notice(const slv_notice *notice, slv_error *err)
+{
+    slv_print_line("%-14s%s", "notice", notice->message);
+    return slv_print_finish(err);
+}
+
+static slv_status print_caught_up(const slv_audit_result *result, uint64_t findings, slv_error *err)
+{
+    const uint64_t *classes = result->transactions.by_class;
+    slv_print_line("%-14sat block %" PRIu64 ": %" PRIu64 " verified, %" PRIu64 " pending, %" PRIu64
+                   " finding%s",
+                   "caught up", result->height - 1, classes[SLV_CLASS_VERIFIED],
+                   classes[SLV_CLASS_PENDING], findings, slv_plural(findings));
+    return slv_print_finish(err);
+}
+
+static slv_status print_checkpoint(const slv_statement *statement, slv_error *err)
+{
+    slv_print_line("%-14ssigned blocks 0 to %" PRIu64, "checkpoint", statement->height - 1);
+    return slv_print_finish(err);
+}
+
+static slv_status print_acknowledgement(const slv_audit_result *result, size_t position,
+                                        slv_error *err)
+{
+    show_acknowledgement(result, position);
+    return slv_print_finish(err);
+}
+
+/* Releases `fields`. */
+static slv_status emit(const char *event, cJSON *fields, slv_error *err)
+{
+    cJSON *line = slv_json_pack("{s:s}", "event", event);
+    if (slv_json_merge(line, fields) != 0) {
+        cJSON_Delete(SLV_TAKE(line));
+    }
+    SLV_TRY(slv_print_json(line, err));
+    return slv_print_finish(err);
+}
+
+static slv_status emit_finding(const slv_finding *finding, slv_error *err)
+{
+    return emit("finding", slv_finding_json(finding), err);
+}
+
+static slv_status emit_notice(const slv_notice *notice, slv_error *err)
+{
+    return emit("notice", slv_notice_json(notice), err);
+}
+
+static slv_status emit_caught_up(const slv_audit_result *result, uint64_t findings, slv_error *err)
+{
+    return emit("caught_up",
+                slv_json_pack("{s:I, s:o, s:I}", "height", (int64_t)result->height, "tip_hash",
+                              slv_json_hex(SLV_VIEW_OF(result->tip_hash)), "finding_count",
+                              (int64_t)findings),
+                err);
+}
+
+static slv_status emit_checkpoint(const slv_statement *statement, slv_error *err)
+{
+    return emit("checkpoint", slv_statement_json(statement), err);
+}
+
+static slv_status emit_acknowledgement(const slv_audit_result *result, size_t position,
+                                       slv_error *err)
+{
+    const slv_acknowledged *all = &result->acknowledged;
+    return emit(all->matched[position] ? "acknowledged" : "unmatched_acknowledgement",
+                slv_acknowledgement_json(&all->entries.each[position]), err);
+}
+
+const slv_follow_events slv_follow_as_text = {print_finding, print_notice, print_caught_up,
+                                              print_checkpoint, print_acknowledgement};
+const slv_follow_events slv_follow_as_json = {emit_finding, emit_notice, emit_caught_up,
+                                              emit_checkpoint, emit_acknowledgement};

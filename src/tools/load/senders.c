@@ -8,9 +8,7 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 
-#define NS_PER_S      INT64_C(1000000000)
-#define NS_PER_MS     INT64_C(1000000)
-#define HEAD_START_NS (NS_PER_S / 50) /* for the threads to start in */
+#define HEAD_START_NS (SLV_NS_PER_S / 50) /* for the threads to start in */
 
 typedef struct sender {
     slv_senders *all;
@@ -103,7 +101,7 @@ static slv_status prepare(const sender *self, slv_load_proposal *proposal, slv_e
     slv_load_entry *entry = &self->all->entries[proposal->number];
     int64_t late_ns = slv_clock_steady_ns() - self->all->start_ns -
                       slv_workload_due_ns(load->work, proposal->number);
-    if (late_ns / NS_PER_MS > slv_gateway_timeout_ms(load->gateway)) {
+    if (late_ns / SLV_NS_PER_MS > slv_gateway_timeout_ms(load->gateway)) {
         return slv_fail(err, SLV_E_TIMEOUT,
                         SLV_HINT("lower the rate, or see why the signer is slow"),
                         "not sent, as no sender was free within --timeout");
@@ -141,7 +139,7 @@ static bool await_moment(slv_senders *all, size_t *number)
             break;
         }
         pthread_cond_timedwait(&all->stopping, &all->lock,
-                               &(struct timespec){due_ns / NS_PER_S, due_ns % NS_PER_S});
+                               &(struct timespec){due_ns / SLV_NS_PER_S, due_ns % SLV_NS_PER_S});
     }
     bool due = all->next < all->end;
     *number = all->next;

@@ -115,7 +115,7 @@ static void start(const slv_trust *trust)
 static void start_as_recorded(__attribute__((unused)) slv_view bytes)
 {
     if (!ledger.audit) {
-        MUST(slv_classical_new(NULL, &ledger.classical, ERR));
+        MUST(slv_classical_new(true, NULL, &ledger.classical, ERR));
         ledger.observers[2] = slv_classical_observer(ledger.classical);
         start(cast_recorded_trust());
     }

@@ -19,7 +19,7 @@ TEST(resumes_from_a_configuration)
     const slv_block *block = NULL;
     SLV_AUTO(slv_block_file_closep) slv_block_file *file = open_recorded(&block);
     SLV_AUTO(slv_classical_freep) slv_classical *classical = NULL;
-    assert_ok(slv_classical_new(NULL, &classical, &test_error));
+    assert_ok(slv_classical_new(true, NULL, &classical, &test_error));
     assert_ok(slv_classical_start_from(classical, block, &test_error));
 
     const slv_audit_observer observer = slv_classical_observer(classical);

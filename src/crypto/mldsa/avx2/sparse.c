@@ -1,7 +1,7 @@
 #ifdef __x86_64__
 
-#include "crypto/mldsa/sparse.h"
 #include "crypto/mldsa/avx2/avx2.h"
+#include "crypto/mldsa/kernels.h"
 
 #define BYTE_VECTORS (SLV_N / 32) /* a whole polynomial of bytes stays in registers */
 

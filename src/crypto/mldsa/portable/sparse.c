@@ -1,4 +1,4 @@
-#include "crypto/mldsa/sparse.h"
+#include "crypto/mldsa/kernels.h"
 
 void slv_rotations_portable(slv_rotations *restrict out, const slv_poly *restrict s, int8_t sign)
 {

@@ -1,7 +1,7 @@
 /* A roll-up is signed, logged and stored before anyone sees it. A crash before that leaves loose
  * digests, and one after it leaves the very record: either way no series forks or has a gap. */
 #include "base/secret.h"
-#include "services/signer/rollups/prover.h"
+#include "services/signer/rollups/internal.h"
 
 /* In one turn, so that a lane with a long backlog does not keep the others waiting. */
 #define CUTS_MAX 32

@@ -86,7 +86,7 @@ int64_t slv_drains_review(slv_rollups *rollups)
             drain->done(drain->context);
         }
     }
-    return rollups->drains ? rollups->drains->stamp + DRAIN_NS : SLV_NEVER;
+    return rollups->drains ? rollups->drains->stamp + DRAIN_NS : SLV_NOT_DUE;
 }
 
 void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait)
@@ -103,7 +103,7 @@ static bool has_seals_to_post(const slv_rollups *rollups)
 {
     for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
         bool tried_in_vain = lane->stranded && lane->retry_ns;
-        if (lane->poster && !tried_in_vain && slv_lane_first_stamp(lane) != SLV_NEVER) {
+        if (lane->poster && !tried_in_vain && slv_lane_first_stamp(lane) != SLV_NOT_DUE) {
             return true;
         }
     }
@@ -114,7 +114,7 @@ void slv_drain_at_stop(slv_rollups *rollups)
 {
     int64_t deadline_ms = slv_clock_steady_ms() + rollups->stop_ms;
     pthread_mutex_lock(&rollups->lock);
-    hurry(rollups, &(slv_name){0}, SLV_NEVER);
+    hurry(rollups, &(slv_name){0}, SLV_NOT_DUE);
     while (has_seals_to_post(rollups) && slv_clock_steady_ms() < deadline_ms) {
         pthread_mutex_unlock(&rollups->lock);
         slv_sleep_ms(POLL_MS);

@@ -6,8 +6,7 @@
  *   choice.c   inline or rolled up, and the fallbacks
  *   commit.c   one thread: puts digests on the disk, many to a commit
  *   cut.c      turns a lane's digests into signed, stored roll-ups
- *   prover.c   which version of the key may sign them
- *   record.c   signs one; checks a stored one, and signs it anew for a successor
+ *   prover.c   which version of the key signs them, and signs a stored one anew for a successor
  *   poster.c   a thread for each channel: cuts what is due, and gets it into a block
  *   drain.c    those who wait for that */
 #ifndef SLV_SERVICES_SIGNER_ROLLUPS_INTERNAL_H
@@ -19,6 +18,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
+#include "base/clock.h"
 #include "client/key_view.h"
 #include "client/registry.h"
 #include "services/signer/rollups/journal.h"
@@ -26,8 +26,7 @@
 #include "services/signer/rollups/rollups.h"
 #include "services/signer/store/data_key.h"
 
-#define SLV_NS_PER_MS INT64_C(1000000)
-#define SLV_NEVER     INT64_MAX
+#define SLV_NOT_DUE INT64_MAX
 
 typedef struct slv_poster {
     slv_rollups *rollups;
@@ -113,9 +112,9 @@ SLV_MUST_CHECK slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row
                                         slv_lane **lane, slv_error *err);
 /* Of seals that have just left its counts. The journal has the loss already. */
 void slv_lane_count_loss(slv_lane *lane, uint64_t seals);
-/* Of the oldest digest that is on the disk and not on the ledger, or SLV_NEVER. */
+/* Of the oldest digest that is on the disk and not on the ledger, or SLV_NOT_DUE. */
 int64_t slv_lane_first_stamp(const slv_lane *lane);
-/* When its loose digests are to become a roll-up, or SLV_NEVER. */
+/* When its loose digests are to become a roll-up, or SLV_NOT_DUE. */
 int64_t slv_lane_cut_time(const slv_lane *lane, slv_batching batching);
 /* Ends the drains that are done or out of time, and gives the next deadline. */
 int64_t slv_drains_review(slv_rollups *rollups);
@@ -133,5 +132,34 @@ SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_rollups *rollups, const 
 void slv_drain_at_stop(slv_rollups *rollups);
 void *slv_committer_run(void *rollups);
 void *slv_poster_run(void *poster);
+
+/* The version of a key that signs a lane's roll-ups. Start from {0}. */
+typedef struct slv_prover {
+    slv_key_info key;
+    int64_t version;
+    slv_key_lease lease;
+} slv_prover;
+
+/* SLV_E_DENIED while the lane's version is revoked and no other can take its place. */
+SLV_MUST_CHECK slv_status slv_prover_find(const slv_lane *lane, slv_prover *prover, slv_error *err);
+void slv_prover_clear(slv_prover *prover);
+
+/* Whether a revocation overtook what that version posted in `block`, so that it proves nothing. */
+SLV_MUST_CHECK slv_status slv_prover_was_late(const slv_lane *lane, slv_view key_id, uint64_t block,
+                                              bool *late, slv_error *err);
+
+/* Signs these digests, at this place in a series, into the empty `out`, and logs that. */
+SLV_MUST_CHECK slv_status slv_prover_sign(const slv_prover *prover, const slv_lane *lane,
+                                          slv_rollup rollup, slv_writer *out,
+                                          uint8_t link[SLV_ROLLUP_LINK_BYTES], slv_error *err);
+
+/* Writes what to post for a stored roll-up into the empty `out`: the very record if that is still
+ * good, or else its digests signed anew. Nothing, unless it is `intact`. */
+SLV_MUST_CHECK slv_status slv_prover_adopt(const slv_prover *prover, const slv_lane *lane,
+                                           slv_view stored, slv_view tag, slv_writer *out,
+                                           bool *intact, slv_error *err);
+
+/* Turns the lane's digests that are due into stored roll-ups. */
+SLV_MUST_CHECK slv_status slv_lane_cut(slv_lane *lane, const slv_prover *prover, slv_error *err);
 
 #endif

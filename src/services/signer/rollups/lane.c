@@ -150,13 +150,13 @@ int64_t slv_lane_first_stamp(const slv_lane *lane)
     if (lane->rolled.seals) {
         return lane->rolled.first_stamp;
     }
-    return lane->loose.seals ? lane->loose.first_stamp : SLV_NEVER;
+    return lane->loose.seals ? lane->loose.first_stamp : SLV_NOT_DUE;
 }
 
 int64_t slv_lane_cut_time(const slv_lane *lane, slv_batching batching)
 {
     if (!lane->loose.seals) {
-        return SLV_NEVER;
+        return SLV_NOT_DUE;
     }
     bool closed =
         lane->loose.seals >= batching.count || lane->loose.first_stamp <= lane->hurried_stamp;

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "evidence/formats/registry.h"
 #include "services/signer/rollups/internal.h"
-#include "services/signer/rollups/prover.h"
 
 #define PUT_RECORDS_MAX 256
 
@@ -148,7 +147,7 @@ static size_t await_lanes(slv_poster *poster, slv_lane **due, size_t capacity)
     pthread_mutex_lock(&rollups->lock);
     while (!count && !rollups->stopping) {
         int64_t now_ns = slv_rollups_now(rollups);
-        int64_t next_ns = SLV_NEVER;
+        int64_t next_ns = SLV_NOT_DUE;
         for (slv_lane *lane = poster->lanes; lane && count < capacity; lane = lane->next) {
             int64_t due_ns = due_time(poster, lane);
             due_ns = due_ns > poster->retry_ns ? due_ns : poster->retry_ns;

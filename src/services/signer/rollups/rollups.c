@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "services/signer/rollups/internal.h"
 
-#define NS_PER_S (1000 * SLV_NS_PER_MS)
-
 int64_t slv_rollups_now(const slv_rollups *rollups)
 {
     return slv_clock_steady_ns() + rollups->epoch_ns;
@@ -12,13 +10,8 @@ int64_t slv_rollups_now(const slv_rollups *rollups)
 
 void slv_rollups_sleep(slv_rollups *rollups, pthread_cond_t *wake, int64_t until_ns)
 {
-    if (until_ns == SLV_NEVER) {
-        pthread_cond_wait(wake, &rollups->lock);
-        return;
-    }
-    int64_t steady_ns = until_ns - rollups->epoch_ns;
-    struct timespec until = {steady_ns / NS_PER_S, steady_ns % NS_PER_S};
-    (void)pthread_cond_clockwait(wake, &rollups->lock, CLOCK_MONOTONIC, &until);
+    slv_wait_until(wake, &rollups->lock,
+                   until_ns == SLV_NOT_DUE ? INT64_MAX : until_ns - rollups->epoch_ns);
 }
 
 static slv_status add_poster(slv_rollups *rollups, const slv_trust *trust,
@@ -146,7 +139,7 @@ slv_rollups_stats slv_rollups_count(slv_rollups *rollups)
     slv_rollups_stats stats = rollups->stats;
     int64_t now_ns = slv_rollups_now(rollups);
     for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
-        int64_t age_s = (now_ns - slv_lane_first_stamp(lane)) / NS_PER_S;
+        int64_t age_s = (now_ns - slv_lane_first_stamp(lane)) / SLV_NS_PER_S;
         stats.backlog_age_s = age_s > stats.backlog_age_s ? age_s : stats.backlog_age_s;
         stats.backlog_seals += lane->loose.seals + lane->rolled.seals;
         stats.stranded_seals += lane->stranded ? lane->loose.seals + lane->rolled.seals : 0;
