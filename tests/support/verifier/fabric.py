@@ -70,19 +70,26 @@ def well_delimited(envelope):
     return True
 
 
-class Header:
-    def __init__(self, header):
-        self.channel_header, self.signature_header = at(header, 1), at(header, 2)
-        seconds = uint(at(self.channel_header, 3), 1)
-        self.time = seconds if seconds < 2**63 else seconds - 2**64
-        self.channel, self.tx_id = at(self.channel_header, 4), at(self.channel_header, 5)
-        self.creator, self.nonce = at(self.signature_header, 1), at(self.signature_header, 2)
-        self.msp_id, self._pem = at(self.creator, 1), at(self.creator, 2)
+class Identity:
+    """A creator, or an endorser."""
+
+    def __init__(self, creator):
+        self.creator, self.msp_id, self._pem = creator, at(creator, 1), at(creator, 2)
 
     @property
     def certificate(self):
         """None if it cannot be read."""
         return certificate_in(self._pem)
+
+
+class Header(Identity):
+    def __init__(self, header):
+        self.channel_header, self.signature_header = at(header, 1), at(header, 2)
+        seconds = uint(at(self.channel_header, 3), 1)
+        self.time = seconds if seconds < 2**63 else seconds - 2**64
+        self.channel, self.tx_id = at(self.channel_header, 4), at(self.channel_header, 5)
+        self.nonce = at(self.signature_header, 2)
+        super().__init__(at(self.signature_header, 1))
 
     @property
     def id_is_true(self):
@@ -147,9 +154,10 @@ class Posting(Header):
         entries = repeated(at(envelope, 1, 2), 1)
         require(len(entries) == 1, "not one action")
         self._action_header, self.input = at(entries[0], 1), at(entries[0], 2, 1, 1)
-        self._response = at(entries[0], 2, 2, 1)
-        repeated(at(entries[0], 2, 1), 2)
-        repeated(at(entries[0], 2, 2), 2)
+        self.response = at(entries[0], 2, 2, 1)
+        self.envelope, self._proposal_payload = envelope, at(entries[0], 2, 1)
+        repeated(self._proposal_payload, 2)
+        self.endorsements = repeated(at(entries[0], 2, 2), 2)
 
     def _arguments(self):
         try:
@@ -163,7 +171,7 @@ class Posting(Header):
         arguments = self._arguments() if self.chaincode == registry else []
         if arguments[:1] == [b"put"]:
             return arguments[1:]
-        spaces = [each for each in read_effects(self._response)[0] if at(each, 1) == registry]
+        spaces = [each for each in read_effects(self.response)[0] if at(each, 1) == registry]
         writes = (write for each in spaces[:1] for write in repeated(at(each, 2), 3))
         return [at(write, 3) for write in writes if at(write, 1).startswith(b"record/")]
 
@@ -171,8 +179,18 @@ class Posting(Header):
 class Call(Posting):
     def __init__(self, envelope):
         super().__init__(envelope)
-        _, self.written, event = read_effects(self._response)
+        _, self.written, event = read_effects(self.response)
         self.touched = self.written | event
+
+    @property
+    def function(self):
+        first = b"".join(self._arguments()[:1])
+        return first if len(first) <= 1024 else b""
+
+    @property
+    def answers_its_request(self):
+        request = self.channel_header + self.signature_header + self._proposal_payload
+        return at(self.response, 1) == hashlib.sha256(request).digest()
 
     def flaw(self, channel):
         if self.channel != channel:

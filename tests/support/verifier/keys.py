@@ -1,10 +1,9 @@
-"""When a key is good, and what that makes of a call."""
+"""When a key is good."""
 
 from types import SimpleNamespace
 
 from support.verifier.names import has_names
-from support.verifier.records import CLIENT, ENROLMENT, ISSUER, REVOCATION
-from support.verifier.seal import CONTEXT, INLINE, read_seal
+from support.verifier.records import CLIENT, ENROLMENT, ISSUER, NEWEST, REVOCATION
 from support.verifier.signatures import Key, UnknownAlgorithm
 from support.verifier.strict import NEVER, Refused, require
 
@@ -38,17 +37,20 @@ class Keys:
         return issuers[0].key, name
 
     def accept(self, record, block, valid=True):
-        require(record.kind == REVOCATION or (record.kind == ENROLMENT and valid), "of no account")
+        require(record.kind in NEWEST, "of no account")
+        require(valid or (record.kind, record.version) != (ENROLMENT, 1), "in an invalid call")
         signer, by = self._authority(record, block)
         require(record.genesis == self.trust.genesis and record.signed_by(signer), "not signed")
         landed = {"block": block, "by": by, "body_hash": record.body_hash}
-        if record.version > 1:
+        if record.version > NEWEST[record.kind]:
             raise Doubt(landed)
         if record.kind == REVOCATION:
             body = record.revocation()
             name = (record.msp_id, body.key_id)
             self.revocations.append(SimpleNamespace(name=name, **vars(body), **landed))
-        elif all(each.body_hash != record.body_hash for each in self.enrolments):
+        elif all(
+            (e.body_hash, e.version) != (record.body_hash, record.version) for e in self.enrolments
+        ):
             self._enrol(record.enrolment(), landed)
 
     def _enrol(self, body, landed):
@@ -92,47 +94,17 @@ class Keys:
 
     def successor(self, name, landed, sealer, call, block):
         """The enrolment by which the roll-up of `name`, in the block `landed`, proves a seal."""
-        for each in self.enrolled(name, CLIENT, landed):
+        for each in self.enrolled(name, sealer.role, landed):
             algorithm = each.key.algorithm
             allowed = each.key.post_quantum and self.trust.allows_everywhere(algorithm, block)
             if (
                 (allowed or algorithm == sealer.key.algorithm)
                 and has_names(each, sealer.subject, sealer.issuer)
+                and (
+                    sealer.version == 1 or (each.version, each.attributes) == (2, sealer.attributes)
+                )
                 and self.is_good(each, landed, call.time)
                 and block < self.revoked_from(each)
             ):
                 return each
         return None
-
-    def judge(self, call, block):
-        """The verdict without roll-ups; for a good seal, also that and its first good enrolment."""
-        demands = self.trust.demands(call, block)
-        try:
-            seal = read_seal(call, call.input)
-        except Refused:
-            return "invalid_seal" if demands else "unchecked", None, None
-        if not seal:
-            return "missing_seal" if demands else "unsealed", None, None
-        found = self.enrolled((call.msp_id, seal.key_id), CLIENT, block)
-        if not found:
-            return "unknown_key" if demands else "unchecked", None, None
-        made = call.certificate
-        names = made and (made.subject.public_bytes(), made.issuer.public_bytes())
-        key, own = found[0].key, [each for each in found if names and has_names(each, *names)]
-        signed = seal.mode == INLINE and key.signed(seal.digest, CONTEXT, seal.signature)
-        good = [each for each in own if self.is_good(each, block, call.time)]
-        if not own:
-            verdict = "wrong_identity"
-        elif any(key.algorithm not in allowed for allowed in demands):
-            verdict = "forbidden_algorithm"
-        elif seal.mode == INLINE and not signed:
-            verdict = "bad_signature"
-        elif not good:
-            verdict = "revoked_key" if self.revoked_from(own[-1]) <= block else "expired_key"
-        else:
-            return proven(key) if seal.mode == INLINE else "pending", seal, good[0]
-        return verdict if demands or signed else "unchecked", None, None
-
-
-def proven(key):
-    return "verified" if key.post_quantum else "classical"

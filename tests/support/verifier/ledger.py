@@ -17,10 +17,11 @@ from support.verifier.fabric import (
     type_of,
     well_delimited,
 )
-from support.verifier.keys import Doubt, Keys, proven
-from support.verifier.records import CLIENT, REVOCATION, ROLLUP, Record
+from support.verifier.keys import Doubt, Keys
+from support.verifier.records import CLIENT, ENDORSER, REVOCATION, ROLLUP, Record
 from support.verifier.strict import Refused, at, pieces, require
 from support.verifier.trust import Trust
+from support.verifier.verdict import Verdict
 
 NO_FAULT = ("verified", "classical", "pending", "unsealed", "unchecked")
 UNDER_WAY_S = 900
@@ -89,15 +90,21 @@ class Audit:
         except Refused:
             pass
 
+    def _as_sealer(self, name, block):
+        first = self.keys.role_of(name, block)
+        return self.keys.enrolled(
+            name, ENDORSER if first and first.role == ENDORSER else CLIENT, block
+        )
+
     def _check_rollup(self, record, block):
         body, name = record.rollup(), (record.msp_id, record.signer_id)
-        enrolled = self.keys.enrolled(name, CLIENT, block)
+        enrolled = self._as_sealer(name, block)
         require(enrolled and record.genesis == self.trust.genesis, "of no account")
         require(record.signed_by(enrolled[0].key), "forged")
         return body, name
 
     def _could_sign(self, name, block):
-        enrolled = self.keys.enrolled(name, CLIENT, block)
+        enrolled = self._as_sealer(name, block)
         return any(self.keys.is_good(enrolment, block, 0) for enrolment in enrolled)
 
     def _learn_rollup(self, record, block):
@@ -131,7 +138,7 @@ class Audit:
         return proofs
 
     def _is_proven(self, call, block, seal, enrolment):
-        return any(
+        return seal.signature or any(
             not each.predecessor_id
             or self.keys.successor(each.name, each.block, enrolment, call, block)
             for each in self._proofs[enrolment.name, seal.digest]
@@ -174,10 +181,13 @@ class Audit:
         times = [each.time for each in self._witnessed if each.height <= block]
         if times and call.time < max(times) - UNDER_WAY_S:
             call.time = max(times)
-        verdict, seal, enrolment = self.keys.judge(call, block)
-        if verdict == "pending" and self._is_proven(call, block, seal, enrolment):
-            verdict = proven(enrolment.key)
-        elif verdict == "pending" and not self.trust.demands(call, block):
+        judged = Verdict(self.keys, call, block)
+        verdict, proofs = judged.fault or "pending", judged.good
+        if not judged.fault and all(
+            self._is_proven(call, block, e.seal, e.enrolment) for e in proofs
+        ):
+            verdict = "verified" if judged.post_quantum else "classical"
+        elif verdict == "pending" and not judged.level:
             verdict = "unchecked"
         elif verdict == "pending" and self.blocks[-1].number - block > self.trust.deadline:
             verdict = "pending" if self.partial else "overdue_seal"

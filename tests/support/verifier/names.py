@@ -10,7 +10,7 @@ CODECS |= dict.fromkeys((NUMERIC, PRINTABLE, IA5), "ascii")
 UNORDERED = {bytes([0x55, 4, last]) for last in (6, 7, 8, 9, 10, 11, 17)}
 
 
-def _elements(data):
+def elements(data):
     """Each tag and its content."""
     while data:
         require(len(data) >= 2 and data[1] != 0x80, "not DER")
@@ -22,7 +22,7 @@ def _elements(data):
 
 
 def _contents(data, tag):
-    found = list(_elements(data))
+    found = list(elements(data))
     require(all(each == tag for each, _ in found), "another tag")
     return [content for _, content in found]
 
@@ -40,7 +40,7 @@ def _meaning(name):
     pairs = [pair for each in _contents(sets, 0x31) for pair in _contents(each, 0x30)]
     require(len(pairs) <= 32, "too many attributes")
     values = defaultdict(list)
-    for (tag, kind), value in map(_elements, pairs):
+    for (tag, kind), value in map(elements, pairs):
         require(tag == 6, "no type")
         values[kind].append(_value(*value))
     return {kind: Counter(each) if kind in UNORDERED else each for kind, each in values.items()}

@@ -1,5 +1,7 @@
 """The form of each kind of record."""
 
+import re
+
 from support.verifier.strict import at, canonical, require, sha384
 
 ENROLMENT, REVOCATION, ROLLUP, STATEMENT = 1, 2, 64, 65
@@ -9,7 +11,8 @@ NAMES = {
     ROLLUP: "rollup",
     STATEMENT: "checkpoint",
 }
-ISSUER, CLIENT, WITNESS = 1, 2, 3
+ISSUER, CLIENT, WITNESS, ENDORSER = 1, 2, 3, 4
+NEWEST = {ENROLMENT: 2, REVOCATION: 1}
 LAST_SECOND = 253402300799
 
 
@@ -36,12 +39,16 @@ class Record:
         return canonical(self.body, genesis=bytes, msp_id=bytes, signer_id=bytes, **types)
 
     def enrolment(self):
-        body = self._read(
-            ENROLMENT, public_key=bytes, role=int, expires=int, subject=bytes, issuer=bytes
-        )
-        require(body.role in (ISSUER, CLIENT, WITNESS), "an unknown role")
+        terms = {"public_key": bytes, "role": int, "expires": int}
+        names = dict.fromkeys(("subject", "issuer", "attributes", "address"), bytes)
+        body = self._read(ENROLMENT, 2, **terms, **names)
+        body.version, seals = self.version, body.role in (CLIENT, ENDORSER)
+        require(ISSUER <= body.role <= (WITNESS if self.version == 1 else ENDORSER), "no such role")
         require(0 < body.expires <= LAST_SECOND, "a bad expiry")
-        require(bool(body.subject) == bool(body.issuer) == (body.role == CLIENT), "wrong names")
+        require(bool(body.subject) == bool(body.issuer) == seals, "wrong names")
+        require(not body.attributes or (seals and self.version == 2), "attributes out of place")
+        address = rb"[\x21-\x7e]{1,300}" if body.role == ENDORSER else b""
+        require(re.fullmatch(address, body.address), "a bad address")
         return body
 
     def revocation(self):

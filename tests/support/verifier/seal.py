@@ -1,12 +1,47 @@
-"""The seal."""
+"""The three kinds of seal."""
 
 import hmac
 
 from support.verifier.fabric import Header
 from support.verifier.strict import at, canonical, fields, prefixed, repeated, require, sha384
+from support.wire import field
 
 INLINE, ROLLUP = 1, 2
 CONTEXT = b"selvage seal v1"
+TRANSACTION, ENDORSEMENT = b"selvage transaction seal v1", b"selvage endorsement seal v1"
+
+
+def _read(message, context):
+    seal = canonical(message, version=int, key_id=bytes, mode=int, transient=bytes)
+    require(seal.version == 1 and seal.mode in (INLINE, ROLLUP), "an unknown version or mode")
+    require(len(seal.key_id) == 16 and len(seal.transient) in (0, 48), "a wrong length")
+    seal.context = context
+    return seal
+
+
+def _read_sealed(sealed, context, genesis, *covered):
+    signature = at(sealed, 5)
+    message = sealed.removesuffix(field(5, signature)) if signature else sealed
+    seal = _read(message, context)
+    require(signature or seal.mode == ROLLUP, "no signature")
+    require(context == ENDORSEMENT or not seal.transient, "transient data out of place")
+    seal.signature = signature
+    seal.digest = sha384(*map(prefixed, (context, genesis, message, *covered)))
+    return seal
+
+
+def read_transaction_seal(call, genesis):
+    """None if it has none. An invalid seal is refused."""
+    if not repeated(call.envelope, 1001):
+        return None
+    headers = (call.channel_header, call.signature_header)
+    covered = (sha384(at(call.envelope, 1)), *headers, call.function)
+    return _read_sealed(at(call.envelope, 1001), TRANSACTION, genesis, *covered)
+
+
+def read_endorsement_seal(call, genesis, endorser, sealed):
+    covered = (sha384(call.response), endorser.creator)
+    return _read_sealed(sealed, ENDORSEMENT, genesis, *covered) if sealed else None
 
 
 def read_seal(header, proposal_input):
@@ -18,9 +53,7 @@ def read_seal(header, proposal_input):
         return None
     number, wire, message, end = tail[0]
     require((number, wire) == (1001, 2), "the seal does not come first")
-    seal = canonical(message, version=int, key_id=bytes, mode=int, transient=bytes)
-    require(seal.version == 1 and seal.mode in (INLINE, ROLLUP), "an unknown version or mode")
-    require(len(seal.key_id) == 16 and len(seal.transient) in (0, 48), "a wrong length")
+    seal = _read(message, CONTEXT)
     after = [(number, wire, bool(value)) for number, wire, value, _ in tail[1:]]
     require(after == ([(1002, 2, True)] if seal.mode == INLINE else []), "a wrong ending")
     seal.signature = at(proposal_input, 1002)

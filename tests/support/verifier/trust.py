@@ -11,6 +11,9 @@ from cryptography import x509
 from support.verifier.signatures import ALGORITHMS, ECDSA, Key
 from support.verifier.strict import NEVER, prefixed, require, sha384
 
+NO_RULE, REQUESTS, TRANSACTIONS, EVERYTHING = range(4)
+LEVELS = {"requests": REQUESTS, "transactions": TRANSACTIONS, "everything": EVERYTHING}
+
 
 def _blocks(entry):
     return range(entry.get("from_block", 0), entry.get("to_block", NEVER) + 1)
@@ -34,10 +37,19 @@ def _applies(rule, call, block):
     return covered and listed and not any(_exempts(e, call) for e in rule.get("exempt") or ())
 
 
+def _demand(rule):
+    listed = rule.get("endorser_msp_ids")
+    return SimpleNamespace(
+        level=LEVELS[rule.get("seals", "requests")],
+        algorithms=rule.get("algorithms", set(ALGORITHMS) - {ECDSA}),
+        lists=lambda msp_id: not listed or msp_id in map(str.encode, listed),
+    )
+
+
 class Trust:
     def __init__(self, text):
         file = yaml.safe_load(text)
-        require(file["version"] == 1, "an unknown version")
+        require(file["version"] in (1, 2), "an unknown version")
         self.channel, self.genesis = file["channel"].encode(), bytes.fromhex(file["genesis"])
         self.registry = file.get("registry", "selvage-registry").encode()
         self.deadline = file.get("rollup_deadline_blocks", 10000)
@@ -59,6 +71,5 @@ class Trust:
         return all(algorithm in rule.get("algorithms", [algorithm]) for rule in rules)
 
     def demands(self, call, block):
-        """The algorithms that each rule allows, for the rules that apply."""
-        rules = (rule for rule in self._rules if _applies(rule, call, block))
-        return [rule.get("algorithms", set(ALGORITHMS) - {ECDSA}) for rule in rules]
+        """The rules that apply."""
+        return [_demand(rule) for rule in self._rules if _applies(rule, call, block)]

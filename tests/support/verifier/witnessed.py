@@ -4,7 +4,9 @@ from support.verifier import merkle
 from support.verifier.fabric import Call
 from support.verifier.keys import Keys
 from support.verifier.records import ISSUER, ROLLUP, WITNESS, Record
+from support.verifier.seal import CONTEXT
 from support.verifier.strict import NEVER, at, pieces, repeated, require, sha384, uint
+from support.verifier.verdict import Verdict
 
 
 def _leaf(hashed, first, second):
@@ -70,13 +72,31 @@ def check_checkpoint(audit, file):
 
 def _vouched_records(message, statement):
     """Each record, its block and its `revoked_from`."""
-    require(len(repeated(message, 8)) <= (4 if uint(message, 1) == 1 else 7), "too many records")
+    require(len(repeated(message, 8)) <= (4 if uint(message, 1) == 1 else 455), "too many records")
     for each in repeated(message, 8):
         record, block, revoked_from = Record(at(each, 1)), uint(each, 2), uint(each, 3)
         leaf = _leaf(record.body_hash, block, revoked_from)
         tree = (statement.standings, statement.standings_root)
         require(block < statement.height and merkle.includes(*tree, leaf, at(each, 4)), "unvouched")
         yield record, block, revoked_from
+
+
+def _proves(keys, ends, record, landed, sealed, path, call, block):
+    body, prover = record.rollup(), sealed.enrolment
+    if (body.msp_id, body.predecessor_id or body.signer_id) != prover.name:
+        return False
+    if body.predecessor_id:
+        prover = keys.successor((body.msp_id, body.signer_id), landed, prover, call, block)
+    in_time = prover and max(landed, block) < ends[prover.body_hash]
+    included = merkle.includes(body.count, body.root, sealed.seal.digest, path)
+    return in_time and included and record.signed_by(prover.key)
+
+
+def _check_scope(trust, statement, msp_id):
+    own = (r for r in trust.roots if r.msp_id == msp_id and r.blocks.start < statement.height)
+    root_ids, scopes = pieces(statement.root_ids, 16), pieces(statement.scopes, 16)
+    require({root.key.id for root in own} <= set(root_ids), "a missed root")
+    require(not scopes or trust.scope(msp_id, statement.height) in scopes, "other roots")
 
 
 def check_receipt(trust, file):
@@ -88,33 +108,29 @@ def check_receipt(trust, file):
     tree = (statement.transactions, statement.transactions_root)
     require(merkle.includes(*tree, leaf, at(message, 7)), "not a valid transaction")
 
-    keys, ends, rollup = Keys(trust), {}, None
+    keys, ends, rollups = Keys(trust), {}, []
     for record, landed, revoked_from in _vouched_records(message, statement):
-        ends[record.body_hash] = revoked_from
         if record.kind == ROLLUP:
-            rollup = record, landed
+            rollups.append((record, landed))
         else:
             keys.accept(record, landed)
+            ends[record.body_hash] = revoked_from
     call = Call(envelope)
-    verdict, seal, enrolment = keys.judge(call, block)
-    require(not call.flaw(trust.channel) and seal and enrolment.key.post_quantum, verdict)
-    require(block < ends[enrolment.body_hash], "revoked")
-    version = 1
-    if verdict == "pending":
-        require(rollup, "no roll-up")
-        record, landed = rollup
-        body, version, prover = record.rollup(), record.version, enrolment
-        require((body.msp_id, body.predecessor_id or body.signer_id) == enrolment.name, "another's")
-        if body.predecessor_id:
-            prover = keys.successor((body.msp_id, body.signer_id), landed, enrolment, call, block)
-        require(prover and record.signed_by(prover.key), "no key that may prove it signed")
-        require(merkle.includes(body.count, body.root, seal.digest, at(message, 9)), "not in it")
-        require(max(landed, block) < ends[prover.body_hash], "rolled up too late")
-    require(uint(message, 1) == version, "not the version of its roll-up")
-
-    own = (r for r in trust.roots if r.msp_id == call.msp_id and r.blocks.start < statement.height)
-    root_ids, scopes = pieces(statement.root_ids, 16), pieces(statement.scopes, 16)
-    require({root.key.id for root in own} <= set(root_ids), "a missed root")
-    require(not scopes or trust.scope(call.msp_id, statement.height) in scopes, "other roots")
+    verdict = Verdict(keys, call, block)
+    require(not call.flaw(trust.channel) and not verdict.fault, verdict.fault)
+    require(verdict.post_quantum, "classical")
+    endorsed = repeated(message, 10)
+    require(len(endorsed) <= 64, "too many paths")
+    version = 1 if verdict.good[0].seal.context == CONTEXT else 2
+    for each in verdict.good:
+        require(block < ends[each.enrolment.body_hash], "revoked")
+        _check_scope(trust, statement, each.enrolment.msp_id)
+        if not each.seal.signature:
+            path = at(message, 9) if each.place is None else b"".join(endorsed[each.place :][:1])
+            proofs = (r for r in rollups if _proves(keys, ends, *r, each, path, call, block))
+            record, _ = next(proofs, (None, None))
+            require(record, "no roll-up proves it")
+            version = max(version, record.version)
+    require(uint(message, 1) == version, "not the version of its seal and roll-up")
     require((block, call.tx_id.decode()) not in trust.acknowledged, "acknowledged")
     return call.tx_id.decode()
