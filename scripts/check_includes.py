@@ -18,7 +18,7 @@ LAYERS = [
     ["client"],
     ["service"],
     ["audit", "enrol"],
-    ["api", "services/guard", "services/registry", "services/signer"],
+    ["api", "services/guard", "services/proxy", "services/registry", "services/signer"],
     ["tools/demo", "tools/inspect", "tools/load", "tools/sandbox"],
     ["report"],
     ["cli"],

@@ -149,3 +149,17 @@ void slv_pb_write_nested(slv_writer *out, uint32_t number, const slv_writer *nes
     out->failed |= nested->failed;
     slv_pb_write_item(out, number, slv_writer_view(nested));
 }
+
+slv_status slv_pb_replace(slv_view message, uint32_t number, slv_view bytes, slv_writer *out,
+                          slv_error *err)
+{
+    for (slv_reader in = slv_reader_of(message); !slv_reader_done(&in);) {
+        slv_pb_field field;
+        SLV_TRY(slv_pb_read_field(&in, &field, err));
+        if (field.number != number) {
+            slv_write(out, field.raw);
+        }
+    }
+    slv_pb_write_bytes(out, number, bytes);
+    return slv_writer_check(out, err);
+}

@@ -14,6 +14,7 @@
     X(signer_log) \
     X(registry) \
     X(guard) \
+    X(proxy) \
     X(trust) \
     X(acknowledge) \
     X(enrol) \

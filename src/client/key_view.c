@@ -74,24 +74,48 @@ slv_key_view_status slv_key_view_read_status(slv_key_view *view)
     return status;
 }
 
-slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms, slv_error *err)
+int64_t slv_key_view_ask(slv_key_view *view)
 {
     pthread_mutex_lock(&view->lock);
-    const int64_t began_ns = view->wanted_ns = slv_clock_steady_ns();
-    const int64_t until_ns = timeout_ms ? began_ns + timeout_ms * SLV_NS_PER_MS : SLV_FOR_EVER;
+    const int64_t asked_ns = view->wanted_ns = slv_clock_steady_ns();
     for (slv_view_job job = SLV_READ_WHOLE; job <= SLV_READ_AHEAD; job++) {
         if (view->threads[job].ledger) {
             slv_peer_stream_wake(view->threads[job].ledger->blocks);
         }
     }
     pthread_cond_broadcast(&view->changed);
-    slv_status status = SLV_OK;
-    while (view->fresh_ns < began_ns || !slv_key_view_has_all_roots(view)) {
-        const slv_error *why = &view->failure;
-        if (view->failed_ns >= began_ns && why->status != SLV_OK) {
-            status = slv_fail(err, why->status, why->hint, "%s", why->message);
-            break;
-        }
+    pthread_mutex_unlock(&view->lock);
+    return asked_ns;
+}
+
+/* With the lock. */
+static slv_status check_answer(const slv_key_view *view, int64_t asked_ns, bool *reached,
+                               slv_error *err)
+{
+    const slv_error *why = &view->failure;
+    *reached = view->fresh_ns >= asked_ns && slv_key_view_has_all_roots(view);
+    if (!*reached && view->failed_ns >= asked_ns && why->status != SLV_OK) {
+        return slv_fail(err, why->status, why->hint, "%s", why->message);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_key_view_poll(slv_key_view *view, int64_t asked_ns, bool *reached, slv_error *err)
+{
+    pthread_mutex_lock(&view->lock);
+    slv_status status = check_answer(view, asked_ns, reached, err);
+    pthread_mutex_unlock(&view->lock);
+    return status;
+}
+
+slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms, slv_error *err)
+{
+    const int64_t began_ns = slv_key_view_ask(view);
+    const int64_t until_ns = timeout_ms ? began_ns + timeout_ms * SLV_NS_PER_MS : SLV_FOR_EVER;
+    pthread_mutex_lock(&view->lock);
+    slv_status status;
+    bool reached;
+    while ((status = check_answer(view, began_ns, &reached, err)) == SLV_OK && !reached) {
         if (slv_clock_steady_ns() >= until_ns) {
             status = slv_fail(err, SLV_E_TIMEOUT, SLV_HINT("try again, or allow more time"),
                               "the keys of %s were not read within %" PRId64 " ms",

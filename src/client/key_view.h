@@ -47,6 +47,10 @@ slv_key_view_status slv_key_view_read_status(slv_key_view *view);
  * is 0. */
 SLV_MUST_CHECK slv_status slv_key_view_await(slv_key_view *view, int64_t timeout_ms,
                                              slv_error *err);
+/* The same in two steps that never wait, for an event loop. The first gives the second its time. */
+int64_t slv_key_view_ask(slv_key_view *view);
+SLV_MUST_CHECK slv_status slv_key_view_poll(slv_key_view *view, int64_t asked_ns, bool *reached,
+                                            slv_error *err);
 
 /* A brief hold on the view, during which the other askers wait. Start from {0}. */
 typedef struct slv_key_lookup {

@@ -6,15 +6,7 @@
 #include "base/text.h"
 #include "client/peer/link.h"
 #include "client/peer/stream.h"
-
-#define BROADCAST_PATH "/orderer.AtomicBroadcast/Broadcast"
-#define DELIVER_PATH   "/orderer.AtomicBroadcast/Deliver"
-
-enum {
-    SUCCESS = 200,
-    FORBIDDEN = 403,
-    SERVICE_UNAVAILABLE = 503
-}; /* of common.Status */
+#include "fabric/broadcast.h"
 
 struct slv_orderer {
     const slv_identity *identity;
@@ -58,21 +50,21 @@ static slv_status read_broadcast_answer(slv_view answer, slv_error *err)
     slv_view info;
     SLV_TRY(SLV_PB_PARSE(answer, "BroadcastResponse", err, SLV_PB_NUMBER(1, "status", &code),
                          SLV_PB_BYTES(2, "info", &info)));
-    if (code == SUCCESS) {
+    if (code == SLV_FABRIC_SUCCESS) {
         return SLV_OK;
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_escaped(&text, info);
-    slv_status refusal = code == FORBIDDEN ? SLV_E_DENIED : SLV_E_REJECTED;
-    return slv_fail(err, code == SERVICE_UNAVAILABLE ? SLV_E_UNAVAILABLE : refusal, SLV_NO_HINT,
-                    "it refuses the transaction with status %" PRIu64 ": %s", code,
+    slv_status refusal = code == SLV_FABRIC_FORBIDDEN ? SLV_E_DENIED : SLV_E_REJECTED;
+    return slv_fail(err, code == SLV_FABRIC_SERVICE_UNAVAILABLE ? SLV_E_UNAVAILABLE : refusal,
+                    SLV_NO_HINT, "it refuses the transaction with status %" PRIu64 ": %s", code,
                     slv_writer_text(&text));
 }
 
 slv_status slv_orderer_broadcast(slv_orderer *orderer, slv_view envelope, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer answer = {0};
-    SLV_TRY(slv_peer_stream_open(orderer->broadcast, BROADCAST_PATH, err));
+    SLV_TRY(slv_peer_stream_open(orderer->broadcast, SLV_BROADCAST_PATH, err));
     slv_peer_stream_send(orderer->broadcast, envelope, true);
     slv_status status =
         slv_peer_stream_await(orderer->broadcast, orderer->link->timeout_ms, &answer, err);
@@ -89,7 +81,7 @@ slv_status slv_orderer_seek(slv_orderer *orderer, slv_seek seek, slv_error *err)
         slv_origin_now(orderer->channel, slv_identity_creator(orderer->identity), &origin, err));
     SLV_TRY(slv_deliver_write_request(orderer->identity, &origin, orderer->link->certificate_hash,
                                       seek, &request, err));
-    SLV_TRY(slv_peer_stream_open(orderer->blocks, DELIVER_PATH, err));
+    SLV_TRY(slv_peer_stream_open(orderer->blocks, SLV_ORDERER_DELIVER_PATH, err));
     slv_peer_stream_send(orderer->blocks, slv_writer_view(&request), true);
     orderer->next_block = seek.first;
     return SLV_OK;

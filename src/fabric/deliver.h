@@ -9,6 +9,8 @@
 
 #define SLV_DELIVER_PATH          "/protos.Deliver/Deliver"
 #define SLV_DELIVER_FILTERED_PATH "/protos.Deliver/DeliverFiltered"
+#define SLV_DELIVER_PRIVATE_PATH  "/protos.Deliver/DeliverWithPrivateData"
+#define SLV_ORDERER_DELIVER_PATH  "/orderer.AtomicBroadcast/Deliver"
 /* In place of a block number: the last block that the peer has. It is asked for to learn the
  * height, so Fabric 3 is told to leave its data out. */
 #define SLV_DELIVER_NEWEST UINT64_MAX

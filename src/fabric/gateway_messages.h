@@ -10,6 +10,7 @@
 #define SLV_GATEWAY_ENDORSE       "/gateway.Gateway/Endorse"
 #define SLV_GATEWAY_SUBMIT        "/gateway.Gateway/Submit"
 #define SLV_GATEWAY_COMMIT_STATUS "/gateway.Gateway/CommitStatus"
+#define SLV_GATEWAY_EVENTS        "/gateway.Gateway/ChaincodeEvents"
 
 /* Signs the proposal. Evaluate and Endorse take the same request. */
 SLV_MUST_CHECK slv_status slv_gateway_write_proposal(const slv_identity *identity,

@@ -5,9 +5,12 @@
 #include "base/pb.h"
 #include "crypto/hash.h"
 
+#define SLV_PROCESS_PROPOSAL_PATH "/protos.Endorser/ProcessProposal"
+
 /* ChannelHeader.type */
-#define SLV_HEADER_CONFIG      1
-#define SLV_HEADER_TRANSACTION 3
+#define SLV_HEADER_CONFIG        1
+#define SLV_HEADER_CONFIG_UPDATE 2
+#define SLV_HEADER_TRANSACTION   3
 
 /* Fabric's name for it, or "UNKNOWN". */
 const char *slv_header_type_name(uint64_t type);

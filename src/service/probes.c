@@ -43,12 +43,24 @@ static slv_status check_ready(slv_service *service, slv_error *err)
     return service->check_ready ? service->check_ready(service->context, err) : SLV_OK;
 }
 
+static int64_t first_expiry_s(const slv_service *service)
+{
+    int64_t first_s = service->tls ? slv_tls_expires_s(service->tls) : 0;
+    for (size_t i = 0; i < service->grpc_count; i++) {
+        const slv_tls *tls = service->listener_tls[i];
+        if (tls && (!first_s || slv_tls_expires_s(tls) < first_s)) {
+            first_s = slv_tls_expires_s(tls);
+        }
+    }
+    return first_s;
+}
+
 static void report_metrics(slv_service *service, slv_http_response *response)
 {
     slv_series_set(slv_metric_series(service->gauges[READY].metric, NULL),
                    check_ready(service, NULL) == SLV_OK);
     slv_series_set(slv_metric_series(service->gauges[CERTIFICATE_EXPIRY].metric, NULL),
-                   service->tls ? slv_tls_expires_s(service->tls) : 0);
+                   first_expiry_s(service));
     if (service->collect) {
         service->collect(service->context);
     }

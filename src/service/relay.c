@@ -180,6 +180,13 @@ slv_status slv_relay_new(slv_grpc_stream *client, const slv_relay_hooks *hooks, 
 
 slv_status slv_relay_connect(slv_relay *relay, slv_grpc_channel *server, slv_error *err)
 {
+    const slv_grpc_head head = slv_grpc_head_of(relay->sides[SLV_RELAY_CLIENT].stream);
+    return slv_relay_connect_with(relay, server, &head, err);
+}
+
+slv_status slv_relay_connect_with(slv_relay *relay, slv_grpc_channel *server,
+                                  const slv_grpc_head *head, slv_error *err)
+{
     static const slv_grpc_events events = {.message = on_message,
                                            .drained = on_drained,
                                            .closed = on_server_closed,
@@ -188,8 +195,7 @@ slv_status slv_relay_connect(slv_relay *relay, slv_grpc_channel *server, slv_err
     slv_grpc_cancel(side->stream);
     *side = (endpoint){0};
     stop_waiting_for(relay, SLV_RELAY_SERVER);
-    const slv_grpc_head head = slv_grpc_head_of(relay->sides[SLV_RELAY_CLIENT].stream);
-    SLV_TRY(slv_grpc_call_with(server, &head, &side->stream, err));
+    SLV_TRY(slv_grpc_call_with(server, head, &side->stream, err));
     slv_grpc_watch(side->stream, &events, relay);
     return SLV_OK;
 }

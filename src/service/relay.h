@@ -40,6 +40,9 @@ SLV_MUST_CHECK slv_status slv_relay_new(slv_grpc_stream *client, const slv_relay
  * A policy may first read a request, and choose the server by it. */
 SLV_MUST_CHECK slv_status slv_relay_connect(slv_relay *relay, slv_grpc_channel *server,
                                             slv_error *err);
+/* The same with another head: other metadata, say, or as a repeatable call. */
+SLV_MUST_CHECK slv_status slv_relay_connect_with(slv_relay *relay, slv_grpc_channel *server,
+                                                 const slv_grpc_head *head, slv_error *err);
 
 /* A message for a server that is not connected, or has ended, is dropped. */
 void slv_relay_send(slv_relay *relay, slv_relay_side to, slv_view message);

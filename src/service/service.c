@@ -12,18 +12,24 @@ enum {
 
 static const int signal_numbers[] = {SIGTERM, SIGINT, SIGHUP};
 
+static bool reload_one(slv_tls *tls)
+{
+    slv_error why;
+    if (tls && slv_tls_reload(tls, &why) != SLV_OK) {
+        slv_log_error("keeping the old certificates: %s", why.message);
+        return false;
+    }
+    return true;
+}
+
 static void reload(const slv_service *service)
 {
-    slv_tls *const all[] = {service->tls, service->upstream_tls};
-    bool failed = false;
-    for (size_t i = 0; i < SLV_COUNT(all); i++) {
-        slv_error why;
-        if (all[i] && slv_tls_reload(all[i], &why) != SLV_OK) {
-            slv_log_error("keeping the old certificates: %s", why.message);
-            failed = true;
-        }
+    bool all = reload_one(service->tls);
+    all &= reload_one(service->upstream_tls);
+    for (size_t i = 0; i < service->grpc_count; i++) {
+        all &= reload_one(service->listener_tls[i]);
     }
-    if (!failed) {
+    if (all) {
         slv_log_info("reloaded");
     }
 }
@@ -54,14 +60,20 @@ slv_status slv_service_init(slv_service *service, slv_error *err)
     return slv_service_add_gauges(service, err);
 }
 
-slv_status slv_service_load_tls(slv_service *service, const slv_tls_files *files,
-                                slv_tls_protocol protocol, slv_error *err)
+static slv_status load_tls(const slv_tls_files *files, slv_tls_protocol protocol, slv_tls **tls,
+                           slv_error *err)
 {
     if (!files->ca && !files->cert && !files->key) {
         return SLV_OK;
     }
-    SLV_TRY(slv_tls_server_new(files, protocol, &service->tls, err));
-    return slv_tls_check_dates(service->tls, err);
+    SLV_TRY(slv_tls_server_new(files, protocol, tls, err));
+    return slv_tls_check_dates(*tls, err);
+}
+
+slv_status slv_service_load_tls(slv_service *service, const slv_tls_files *files,
+                                slv_tls_protocol protocol, slv_error *err)
+{
+    return load_tls(files, protocol, &service->tls, err);
 }
 
 slv_status slv_service_load_upstream_tls(slv_service *service, const slv_tls_files *files,
@@ -73,16 +85,39 @@ slv_status slv_service_load_upstream_tls(slv_service *service, const slv_tls_fil
     return SLV_OK;
 }
 
+static slv_status listen_grpc(slv_service *service, const slv_grpc_server_config *config,
+                              slv_error *err)
+{
+    if (service->grpc_count == SLV_SERVICE_LISTENERS_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT, "over %d listeners",
+                        SLV_SERVICE_LISTENERS_MAX);
+    }
+    if (!config->tls && !slv_address_is_loopback(&config->address)) {
+        slv_log_warning("other machines can reach %s, and TLS is off",
+                        slv_address_text(&config->address).text);
+    }
+    SLV_TRY(slv_grpc_server_new(service->loop, config, &service->grpc[service->grpc_count], err));
+    service->grpc_count++;
+    return SLV_OK;
+}
+
 slv_status slv_service_listen_grpc(slv_service *service, const slv_address *address,
                                    const slv_grpc_method *methods, void *user, slv_error *err)
 {
-    if (!service->tls && !slv_address_is_loopback(address)) {
-        slv_log_warning("other machines can reach %s, and TLS is off",
-                        slv_address_text(address).text);
-    }
     const slv_grpc_server_config config = {
         .address = *address, .tls = service->tls, .methods = methods, .user = user};
-    return slv_grpc_server_new(service->loop, &config, &service->grpc, err);
+    return listen_grpc(service, &config, err);
+}
+
+slv_status slv_service_add_grpc_listener(slv_service *service, slv_grpc_server_config config,
+                                         const slv_tls_files *files, slv_error *err)
+{
+    SLV_AUTO(slv_tls_freep) slv_tls *tls = NULL;
+    SLV_TRY(load_tls(files, SLV_TLS_HTTP2, &tls, err));
+    config.tls = tls;
+    SLV_TRY(listen_grpc(service, &config, err));
+    service->listener_tls[service->grpc_count - 1] = SLV_TAKE(tls);
+    return SLV_OK;
 }
 
 slv_status slv_service_listen_http(slv_service *service, slv_http_server_config config,
@@ -97,8 +132,8 @@ slv_status slv_service_open(slv_service *service, slv_error *err)
     if (service->operations) {
         SLV_TRY(slv_service_serve_probes(service, err));
     }
-    if (service->grpc) {
-        slv_address_announce(slv_grpc_server_address(service->grpc));
+    for (size_t i = 0; i < service->grpc_count; i++) {
+        slv_address_announce(slv_grpc_server_address(service->grpc[i]));
     }
     if (service->http) {
         slv_address_announce(slv_http_server_address(service->http));
@@ -138,7 +173,9 @@ void slv_service_close(slv_service *service)
     slv_http_server_stop(SLV_TAKE(service->operations_server));
     slv_http_server_stop(service->http); /* its last requests may still read this field */
     service->http = NULL;
-    slv_grpc_server_free(SLV_TAKE(service->grpc));
+    for (size_t i = 0; i < service->grpc_count; i++) {
+        slv_grpc_server_free(SLV_TAKE(service->grpc[i]));
+    }
 }
 
 void slv_service_clear(slv_service *service)
@@ -156,4 +193,7 @@ void slv_service_clear(slv_service *service)
     slv_metrics_free(SLV_TAKE(service->metrics));
     slv_tls_free(SLV_TAKE(service->tls));
     slv_tls_free(SLV_TAKE(service->upstream_tls));
+    for (size_t i = 0; i < service->grpc_count; i++) {
+        slv_tls_free(SLV_TAKE(service->listener_tls[i]));
+    }
 }

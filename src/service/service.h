@@ -13,7 +13,8 @@
 #include "service/metrics.h"
 
 enum {
-    SLV_SERVICE_GAUGES = 3
+    SLV_SERVICE_GAUGES = 3,
+    SLV_SERVICE_LISTENERS_MAX = 64, /* for gRPC */
 };
 
 /* Only `name` is required. */
@@ -31,15 +32,17 @@ typedef struct slv_service {
     bool (*is_busy)(void *context);
     void (*abort_work)(void *context);
 
-    /* For the service to read. SIGHUP reloads both kinds of TLS in place. */
+    /* For the service to read. SIGHUP reloads all of its TLS in place. */
     slv_loop *loop;
     slv_metrics *metrics;
     slv_tls *tls;
     slv_tls *upstream_tls;
-    slv_grpc_server *grpc;
     slv_http_server *http;
     atomic_bool stopping;
 
+    slv_grpc_server *grpc[SLV_SERVICE_LISTENERS_MAX];
+    slv_tls *listener_tls[SLV_SERVICE_LISTENERS_MAX]; /* of those that have their own */
+    size_t grpc_count;
     slv_http_server *operations_server;
     struct event *signals[3];
     struct slv_service_gauge {
@@ -61,11 +64,16 @@ SLV_MUST_CHECK slv_status slv_service_load_upstream_tls(slv_service *service,
 SLV_MUST_CHECK slv_status slv_service_listen_grpc(slv_service *service, const slv_address *address,
                                                   const slv_grpc_method *methods, void *user,
                                                   slv_error *err);
+/* For a service with several listeners, each with its own TLS or none. The paths outlive it. */
+SLV_MUST_CHECK slv_status slv_service_add_grpc_listener(slv_service *service,
+                                                        slv_grpc_server_config config,
+                                                        const slv_tls_files *files, slv_error *err);
 /* Serves at once, on threads of its own. */
 SLV_MUST_CHECK slv_status slv_service_listen_http(slv_service *service,
                                                   slv_http_server_config config, slv_error *err);
 
-/* Serves `operations`, and prints "listening on ADDRESS", the line that scripts wait for. */
+/* Serves `operations`, and prints "listening on ADDRESS", the line that scripts wait for: one for
+ * each listener, in the order in which they were added. */
 SLV_MUST_CHECK slv_status slv_service_open(slv_service *service, slv_error *err);
 /* Opens it, runs the loop until a signal, and drains. A service that has a loop of its own calls
  * slv_service_open instead, and runs ours now and then until it is `stopping`. */

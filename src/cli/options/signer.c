@@ -38,19 +38,27 @@ static slv_status read_token(const slv_args *args, slv_writer *token, slv_error 
     return slv_writer_check(token, err);
 }
 
-slv_status slv_signer_options_clients(const slv_args *args, slv_signer_client **clients,
-                                      size_t count, slv_error *err)
+slv_status slv_signer_options_config(const slv_args *args, slv_writer *token,
+                                     slv_http_client_config *config, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
-    SLV_TRY(read_token(args, &token, err));
+    SLV_TRY(read_token(args, token, err));
     const char *url = slv_args_value_or_env(args, "signer", "SELVAGE_SIGNER");
-    slv_http_client_config config = {
+    *config = (slv_http_client_config){
         .url = url ? url : SLV_SIGNER_DEFAULT_ADDRESS,
-        .token = slv_writer_view(&token),
+        .token = slv_writer_view(token),
         .tls.ca = slv_args_value_or_env(args, "signer-ca", "SELVAGE_SIGNER_CA"),
         .tls.cert = slv_args_value_or_env(args, "signer-cert", "SELVAGE_SIGNER_CERT"),
         .tls.key = slv_args_value_or_env(args, "signer-cert-key", "SELVAGE_SIGNER_CERT_KEY"),
     };
+    return SLV_OK;
+}
+
+slv_status slv_signer_options_clients(const slv_args *args, slv_signer_client **clients,
+                                      size_t count, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
+    slv_http_client_config config;
+    SLV_TRY(slv_signer_options_config(args, &token, &config, err));
     for (size_t i = 0; i < count; i++) {
         SLV_TRY(slv_signer_client_new(&config, &clients[i], err));
     }

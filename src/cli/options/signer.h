@@ -10,6 +10,10 @@
 
 extern const slv_option slv_signer_options[];
 
+/* `config` borrows from `token`, a secret writer. */
+SLV_MUST_CHECK slv_status slv_signer_options_config(const slv_args *args, slv_writer *token,
+                                                    slv_http_client_config *config, slv_error *err);
+
 /* The caller frees the client. It connects at its first call. */
 SLV_MUST_CHECK slv_status slv_signer_options_client(const slv_args *args,
                                                     slv_signer_client **client, slv_error *err);

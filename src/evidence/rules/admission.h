@@ -6,6 +6,8 @@
 #include "evidence/formats/seal.h"
 #include "evidence/keys/keyring.h"
 
+#define SLV_REFUSAL_PREFIX "selvage guard refused "
+
 /* A fault of the seal is a cause with the same number. These come after them. */
 typedef enum slv_guard_cause {
     SLV_CAUSE_NONE = SLV_FAULT_NONE,

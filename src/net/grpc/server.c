@@ -1,6 +1,7 @@
 #include "net/grpc/server.h"
 
 #include <event2/listener.h>
+#include <openssl/ssl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -172,4 +173,11 @@ void slv_grpc_server_free(slv_grpc_server *server)
 const slv_address *slv_grpc_server_address(const slv_grpc_server *server)
 {
     return &server->address;
+}
+
+bool slv_grpc_hash_client_certificate(const slv_grpc_stream *stream, uint8_t *hash)
+{
+    const SSL *session = stream->connection ? stream->connection->transport.tls : NULL;
+    const X509 *certificate = session ? SSL_get0_peer_certificate(session) : NULL;
+    return certificate && X509_digest(certificate, EVP_sha256(), hash, NULL) == 1;
 }

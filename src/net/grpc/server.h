@@ -41,4 +41,7 @@ SLV_DEFINE_AUTO(slv_grpc_server, slv_grpc_server_free)
 /* With the port that it got. */
 const slv_address *slv_grpc_server_address(const slv_grpc_server *server);
 
+/* The SHA-256 of the certificate that a call's client presented. False if it presented none. */
+bool slv_grpc_hash_client_certificate(const slv_grpc_stream *stream, uint8_t *hash);
+
 #endif

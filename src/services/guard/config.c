@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/file.h"
-#include "base/yaml.h"
+#include "service/config_file.h"
 
 enum {
     MAX_SEAL_AGE_MS = 5 * 60 * 1000, /* well inside the 15 minutes that a peer allows */
@@ -32,69 +32,33 @@ slv_status slv_guard_mode_parse(const char *name, slv_guard_mode *mode, slv_erro
                     "unknown mode '%.80s'", name);
 }
 
-typedef struct config_file {
-    const char *path;
-    slv_arena *arena;
-} config_file;
-
-/* Leaves `*path` as it is when the key is absent. */
-static slv_status get_path(const config_file *file, const slv_yaml *map, const char *key,
-                           const char **path, slv_error *err)
+static slv_status read_listen(const slv_config_file *file, const slv_yaml *top,
+                              slv_guard_side *side, slv_error *err)
 {
-    SLV_TRY(slv_yaml_get_text(map, key, path, err));
-    if (!*path) {
-        return SLV_OK;
-    }
-    SLV_AUTO(slv_writer_clear) slv_writer joined = {0};
-    slv_write_path_beside(&joined, file->path, *path);
-    SLV_TRY(slv_writer_check(&joined, err));
-    return slv_arena_copy_text(file->arena, slv_writer_view(&joined), path, err);
-}
-
-static slv_status require_path(const config_file *file, const slv_yaml *map, const char *key,
-                               const char **path, slv_error *err)
-{
-    SLV_TRY(slv_yaml_require_text(map, key, path, err));
-    return get_path(file, map, key, path, err);
-}
-
-static slv_status require_address(const slv_yaml *map, const char *key, slv_address *address,
-                                  slv_error *err)
-{
-    const char *text;
-    SLV_TRY(slv_yaml_require_text(map, key, &text, err));
-    slv_status status = slv_address_parse(text, address, err) == SLV_OK ? SLV_OK : SLV_E_FORMAT;
-    SLV_TRY_AT(status, slv_yaml_find(map, key), err);
-    return SLV_OK;
-}
-
-static slv_status read_listen(const config_file *file, const slv_yaml *top, slv_guard_side *side,
-                              slv_error *err)
-{
-    SLV_TRY(require_address(top, "listen", &side->address, err));
+    SLV_TRY(slv_config_require_address(top, "listen", &side->address, err));
     SLV_TRY(slv_yaml_require_text(top, "package_id", &side->package_id, err));
-    SLV_TRY(get_path(file, top, "tls_cert", &side->tls.cert, err));
-    SLV_TRY(get_path(file, top, "tls_key", &side->tls.key, err));
-    return get_path(file, top, "tls_client_ca", &side->tls.ca, err);
+    SLV_TRY(slv_config_get_path(file, top, "tls_cert", &side->tls.cert, err));
+    SLV_TRY(slv_config_get_path(file, top, "tls_key", &side->tls.key, err));
+    return slv_config_get_path(file, top, "tls_client_ca", &side->tls.ca, err);
 }
 
-static slv_status read_upstream(const config_file *file, const slv_yaml *top, slv_guard_side *side,
-                                slv_error *err)
+static slv_status read_upstream(const slv_config_file *file, const slv_yaml *top,
+                                slv_guard_side *side, slv_error *err)
 {
     const slv_yaml *map = slv_yaml_find(top, "upstream");
     if (!map || map->kind == SLV_YAML_SCALAR) {
-        return require_address(top, "upstream", &side->address, err);
+        return slv_config_require_address(top, "upstream", &side->address, err);
     }
     SLV_TRY(slv_yaml_check_keys(map,
                                 SLV_YAML_KEYS("address", "package_id", "tls_ca", "tls_server_name",
                                               "tls_client_cert", "tls_client_key"),
                                 err));
-    SLV_TRY(require_address(map, "address", &side->address, err));
+    SLV_TRY(slv_config_require_address(map, "address", &side->address, err));
     SLV_TRY(slv_yaml_get_text(map, "package_id", &side->package_id, err));
     SLV_TRY(slv_yaml_get_text(map, "tls_server_name", &side->tls_server_name, err));
-    SLV_TRY(get_path(file, map, "tls_ca", &side->tls.ca, err));
-    SLV_TRY(get_path(file, map, "tls_client_cert", &side->tls.cert, err));
-    return get_path(file, map, "tls_client_key", &side->tls.key, err);
+    SLV_TRY(slv_config_get_path(file, map, "tls_ca", &side->tls.ca, err));
+    SLV_TRY(slv_config_get_path(file, map, "tls_client_cert", &side->tls.cert, err));
+    return slv_config_get_path(file, map, "tls_client_key", &side->tls.key, err);
 }
 
 static slv_status read_times(const slv_yaml *top, slv_guard_config *config, slv_error *err)
@@ -115,7 +79,7 @@ static slv_status read_times(const slv_yaml *top, slv_guard_config *config, slv_
     return SLV_OK;
 }
 
-static slv_status read_channels(const config_file *file, const slv_yaml *top,
+static slv_status read_channels(const slv_config_file *file, const slv_yaml *top,
                                 slv_guard_config *config, slv_error *err)
 {
     slv_yaml_items items = slv_yaml_list(top, "channels");
@@ -130,39 +94,24 @@ static slv_status read_channels(const config_file *file, const slv_yaml *top,
     config->channel_count = items.count;
     for (size_t i = 0; i < items.count; i++, items.node = items.node->next) {
         SLV_TRY(slv_yaml_check_keys(items.node, SLV_YAML_KEYS("trust", "profile"), err));
-        SLV_TRY(require_path(file, items.node, "trust", &config->channels[i].trust, err));
-        SLV_TRY(require_path(file, items.node, "profile", &config->channels[i].profile, err));
+        SLV_TRY(
+            slv_config_require_path(file, items.node, "trust", &config->channels[i].trust, err));
+        SLV_TRY(slv_config_require_path(file, items.node, "profile", &config->channels[i].profile,
+                                        err));
     }
     return slv_yaml_get_bool(top, "pass_other_channels", &config->pass_other_channels, err);
-}
-
-/* A wildcard takes in loopback too. */
-static bool is_localhost(const slv_address *address)
-{
-    return strcasecmp(address->host, "localhost") == 0 || strcmp(address->host, "0.0.0.0") == 0 ||
-           strcmp(address->host, "::") == 0;
-}
-
-/* As far as the text shows, since no name is looked up. */
-static bool overlap(const slv_address *a, const slv_address *b)
-{
-    if (a->is_unix || b->is_unix) {
-        return a->is_unix == b->is_unix && strcmp(a->host, b->host) == 0;
-    }
-    bool aliases = (is_localhost(a) && (is_localhost(b) || slv_address_is_loopback(b))) ||
-                   (is_localhost(b) && slv_address_is_loopback(a));
-    return a->port && a->port == b->port && (aliases || strcasecmp(a->host, b->host) == 0);
 }
 
 static slv_status check_sides(const slv_guard_config *config, slv_error *err)
 {
     const slv_guard_side *upstream = &config->upstream;
-    if (overlap(&config->listen.address, &upstream->address)) {
+    if (slv_config_addresses_overlap(&config->listen.address, &upstream->address)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("move the chaincode to another address"),
                         "'listen' and 'upstream' are the same, so the guard would call itself");
     }
-    if (config->has_operations && (overlap(&config->operations, &config->listen.address) ||
-                                   overlap(&config->operations, &upstream->address))) {
+    if (config->has_operations &&
+        (slv_config_addresses_overlap(&config->operations, &config->listen.address) ||
+         slv_config_addresses_overlap(&config->operations, &upstream->address))) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'operations' needs a port of its own");
     }
     if (!upstream->address.is_unix && !upstream->address.port) {
@@ -177,7 +126,7 @@ static slv_status check_sides(const slv_guard_config *config, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status parse(const config_file *file, slv_view text, slv_guard_config *config,
+static slv_status parse(const slv_config_file *file, slv_view text, slv_guard_config *config,
                         slv_error *err)
 {
     const slv_yaml *top;
@@ -198,10 +147,10 @@ static slv_status parse(const config_file *file, slv_view text, slv_guard_config
     config->upstream.package_id = config->listen.package_id;
     SLV_TRY(read_upstream(file, top, &config->upstream, err));
     SLV_TRY(read_channels(file, top, config, err));
-    SLV_TRY(require_path(file, top, "state", &config->state, err));
+    SLV_TRY(slv_config_require_path(file, top, "state", &config->state, err));
     config->has_operations = slv_yaml_find(top, "operations");
     if (config->has_operations) {
-        SLV_TRY(require_address(top, "operations", &config->operations, err));
+        SLV_TRY(slv_config_require_address(top, "operations", &config->operations, err));
     }
     SLV_TRY(check_sides(config, err));
     return read_times(top, config, err);
@@ -211,7 +160,7 @@ slv_status slv_guard_config_read(const char *path, slv_guard_config *config, slv
 {
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     SLV_TRY(slv_file_read(path, SLV_YAML_MAX_BYTES, &text, err));
-    const config_file file = {path, &config->arena};
+    const slv_config_file file = {path, &config->arena};
     SLV_TRY_IN(parse(&file, slv_writer_view(&text), config, err), err, "%s", path);
     return SLV_OK;
 }

@@ -33,9 +33,7 @@ void slv_guard_decide(const slv_guard_policy *policy, const slv_arrival *arrival
 /* The stable code, such as "stale_view". */
 const char *slv_guard_cause_name(slv_guard_cause cause);
 
-#define SLV_REFUSAL_PREFIX "selvage guard refused "
-
-/* Appends the prefix and "(code=CODE, retry=yes|no): REASON; REMEDY", as valid UTF-8. */
+/* Appends SLV_REFUSAL_PREFIX and "(code=CODE, retry=yes|no): REASON; REMEDY", as valid UTF-8. */
 void slv_write_guard_refusal(slv_writer *out, slv_guard_cause cause, const slv_error *why);
 
 #endif

@@ -1,9 +1,11 @@
-/* Submit and CommitStatus. */
+/* Submit, Broadcast and CommitStatus. */
 #include <stdlib.h>
 
 #include <utlist.h>
 
 #include "base/log.h"
+#include "base/text.h"
+#include "fabric/broadcast.h"
 #include "tools/sandbox/peer.h"
 #include "tools/sandbox/services.h"
 
@@ -45,6 +47,47 @@ void slv_serve_submit(slv_grpc_stream *stream, slv_view request, void *user)
     } else {
         slv_reply(stream, &(slv_writer){0});
     }
+}
+
+static slv_fabric_status broadcast_status(slv_status status)
+{
+    switch (status) {
+    case SLV_OK:
+        return SLV_FABRIC_SUCCESS;
+    case SLV_E_DENIED:
+        return SLV_FABRIC_FORBIDDEN;
+    case SLV_E_FORMAT:
+    case SLV_E_NOT_FOUND:
+        return SLV_FABRIC_BAD_REQUEST;
+    default:
+        return SLV_FABRIC_SERVICE_UNAVAILABLE;
+    }
+}
+
+static void on_envelope(slv_grpc_stream *stream, slv_view envelope, void *peer)
+{
+    slv_error failure = {0};
+    slv_status status = slv_peer_order(peer, envelope, &failure);
+    SLV_AUTO(slv_writer_clear) slv_writer info = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_write_escaped(&info, slv_view_text(status == SLV_OK ? "" : failure.message));
+    slv_write_broadcast_response(&response, broadcast_status(status), slv_writer_view(&info));
+    slv_grpc_send(stream, slv_writer_view(&response));
+    if (status != SLV_OK) {
+        slv_grpc_finish(stream, NULL);
+    }
+}
+
+static void on_last_envelope(slv_grpc_stream *stream, void *peer)
+{
+    (void)peer;
+    slv_grpc_finish(stream, NULL);
+}
+
+void slv_serve_broadcast(slv_grpc_stream *stream, void *user)
+{
+    static const slv_grpc_events events = {.message = on_envelope, .half_closed = on_last_envelope};
+    slv_grpc_watch(stream, &events, user);
 }
 
 typedef struct status_request {

@@ -1,4 +1,4 @@
-/* Evaluate and Endorse. The codes and the first words of each error are those of Fabric's Gateway,
+/* Evaluate, Endorse and ProcessProposal. The codes and the first words of each error are Fabric's,
  * because applications go by them. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,13 +11,20 @@
 
 #define STATUS_OK         200
 #define STATUS_REFUSED    400
+#define STATUS_ERROR      500
 #define MAX_REFUSAL_BYTES 3000 /* twice this fits in the trailers that clients accept */
 #define MAX_CALL_BYTES    (3 * SLV_GRPC_MAX_MESSAGE_BYTES)
+
+typedef enum method {
+    EVALUATE,
+    ENDORSE,
+    PROCESS_PROPOSAL,
+} method;
 
 typedef struct proposal_call {
     slv_peer *peer;
     slv_grpc_stream *stream; /* NULL once the client has gone */
-    bool endorse;
+    method method;
     slv_peer_channel *joined;
     slv_arena arena;
     slv_signed_proposal body;
@@ -32,6 +39,25 @@ static void call_free(proposal_call *call)
 }
 SLV_DEFINE_AUTO(proposal_call, call_free)
 
+/* A ProposalResponse. Without a prepared envelope it has no endorsement. */
+static void respond(const proposal_call *call, const Fabric__Response *response, slv_view prepared)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer packed = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
+    slv_proto_write(&packed, &response->base);
+    slv_pb_write_nested(&reply, 4, &packed);
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_view endorsement;
+    if (prepared.len && slv_envelope_parse(prepared, &envelope, NULL) == SLV_OK &&
+        slv_transaction_parse(&envelope, &transaction, NULL) == SLV_OK &&
+        slv_pb_list_next(&transaction.endorsements, &endorsement)) {
+        slv_pb_write_bytes(&reply, 5, transaction.response);
+        slv_pb_write_bytes(&reply, 6, endorsement);
+    }
+    slv_reply(call->stream, &reply);
+}
+
 /* Evaluate tells by `code` whose fault it was; Endorse reports every endorser's failure alike. */
 static void fail_as_endorser(const proposal_call *call, slv_grpc_code code, const char *context,
                              slv_view cause)
@@ -44,16 +70,23 @@ static void fail_as_endorser(const proposal_call *call, slv_grpc_code code, cons
     } else {
         slv_write_escaped(&said, cause);
     }
+    if (call->method == PROCESS_PROPOSAL) {
+        Fabric__Response response = FABRIC__RESPONSE__INIT;
+        response.status = STATUS_ERROR;
+        response.message = slv_proto_bytes(slv_writer_view(&said));
+        respond(call, &response, SLV_EMPTY);
+        return;
+    }
     Fabric__ErrorDetail detail = FABRIC__ERROR_DETAIL__INIT;
     detail.address = slv_proto_text(call->peer->address.text);
     detail.msp_id = slv_proto_text(slv_identity_msp_id(call->joined->channel.peer));
     detail.message = slv_proto_bytes(slv_writer_view(&said));
 
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};
-    if (call->endorse || code == SLV_GRPC_ABORTED) {
+    if (call->method == ENDORSE || code == SLV_GRPC_ABORTED) {
         code = SLV_GRPC_ABORTED;
         slv_write_format(&message, "failed to %s transaction, see attached details for more info",
-                         call->endorse ? "endorse" : "evaluate");
+                         call->method == ENDORSE ? "endorse" : "evaluate");
     } else {
         slv_write_text(&message, "evaluate call to endorser returned error: ");
         slv_write(&message, slv_writer_view(&said));
@@ -70,6 +103,10 @@ static void fail_in_simulation(const proposal_call *call, const slv_error *failu
 static void report_outcome(const proposal_call *call, const slv_execution_result *outcome)
 {
     if (outcome->response.status < STATUS_OK || outcome->response.status >= STATUS_REFUSED) {
+        if (call->method == PROCESS_PROPOSAL) {
+            respond(call, &outcome->response, SLV_EMPTY);
+            return;
+        }
         char context[48];
         (void)snprintf(context, sizeof context, "chaincode response %d, ",
                        outcome->response.status);
@@ -79,12 +116,16 @@ static void report_outcome(const proposal_call *call, const slv_execution_result
     }
     SLV_AUTO(slv_writer_clear) slv_writer result = {0};
     slv_error failure;
-    if (!call->endorse) {
+    if (call->method == EVALUATE) {
         slv_proto_write(&result, &outcome->response.base);
     } else if (slv_endorsement_write(call->joined->channel.peer, &call->body.proposal,
                                      &call->execution.simulation.builder, outcome, &result,
                                      &failure) != SLV_OK) {
         fail_in_simulation(call, &failure);
+        return;
+    }
+    if (call->method == PROCESS_PROPOSAL) {
+        respond(call, &outcome->response, slv_writer_view(&result));
         return;
     }
     SLV_AUTO(slv_writer_clear) slv_writer response = {0};
@@ -111,9 +152,11 @@ static void on_closed(const slv_grpc_result *result, void *user)
 
 static slv_status unpack(proposal_call *call, slv_view request, slv_error *err)
 {
-    slv_view signed_proposal;
-    SLV_TRY(SLV_PB_PARSE(request, "request", err,
-                         SLV_PB_BYTES(3, "proposed_transaction", &signed_proposal)));
+    slv_view signed_proposal = request;
+    if (call->method != PROCESS_PROPOSAL) {
+        SLV_TRY(SLV_PB_PARSE(request, "request", err,
+                             SLV_PB_BYTES(3, "proposed_transaction", &signed_proposal)));
+    }
     SLV_TRY(slv_arena_copy(&call->arena, signed_proposal, &signed_proposal, err));
     SLV_TRY(slv_signed_proposal_parse(signed_proposal, &call->body, err));
     return slv_invocation_parse(call->body.proposal.payload.input, &call->invocation, err);
@@ -175,8 +218,9 @@ static bool start(proposal_call *call, slv_view request)
     } else if (slv_peer_find_channel(call->peer, header->channel, &call->joined, &failure) !=
                SLV_OK) {
         slv_reply_error(call->stream,
-                        call->endorse ? SLV_GRPC_FAILED_PRECONDITION : SLV_GRPC_UNAVAILABLE, "%s",
-                        failure.message);
+                        call->method == ENDORSE ? SLV_GRPC_FAILED_PRECONDITION
+                                                : SLV_GRPC_UNAVAILABLE,
+                        "%s", failure.message);
     } else if (validate(call, &failure) != SLV_OK) {
         fail_as_endorser(call, SLV_GRPC_FAILED_PRECONDITION,
                          "error validating proposal: ", slv_view_text(failure.message));
@@ -186,7 +230,7 @@ static bool start(proposal_call *call, slv_view request)
     return false;
 }
 
-static void serve(slv_peer *peer, slv_grpc_stream *stream, slv_view request, bool endorse)
+static void serve(slv_peer *peer, slv_grpc_stream *stream, slv_view request, method asked)
 {
     static const slv_grpc_events events = {.closed = on_closed};
     proposal_call *call = malloc(sizeof *call);
@@ -194,7 +238,7 @@ static void serve(slv_peer *peer, slv_grpc_stream *stream, slv_view request, boo
         slv_reply_error(stream, SLV_GRPC_RESOURCE_EXHAUSTED, "out of memory");
         return;
     }
-    *call = (proposal_call){peer, stream, endorse, .arena.limit = MAX_CALL_BYTES};
+    *call = (proposal_call){peer, stream, asked, .arena.limit = MAX_CALL_BYTES};
     if (start(call, request)) {
         slv_grpc_watch(stream, &events, call);
     } else {
@@ -204,10 +248,15 @@ static void serve(slv_peer *peer, slv_grpc_stream *stream, slv_view request, boo
 
 void slv_serve_evaluate(slv_grpc_stream *stream, slv_view request, void *user)
 {
-    serve(user, stream, request, false);
+    serve(user, stream, request, EVALUATE);
 }
 
 void slv_serve_endorse(slv_grpc_stream *stream, slv_view request, void *user)
 {
-    serve(user, stream, request, true);
+    serve(user, stream, request, ENDORSE);
+}
+
+void slv_serve_process_proposal(slv_grpc_stream *stream, slv_view request, void *user)
+{
+    serve(user, stream, request, PROCESS_PROPOSAL);
 }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "fabric/broadcast.h"
 #include "fabric/deliver.h"
 #include "fabric/gateway_messages.h"
 #include "fabric/proto.h"
@@ -21,12 +22,13 @@ const slv_grpc_method slv_sandbox_methods[] = {
     {SLV_GATEWAY_COMMIT_STATUS, .request = slv_serve_commit_status},
     {SLV_DELIVER_PATH, .open = slv_serve_deliver},
     {SLV_DELIVER_FILTERED_PATH, .open = slv_serve_deliver_filtered},
+    {SLV_PROCESS_PROPOSAL_PATH, .request = slv_serve_process_proposal},
+    {SLV_BROADCAST_PATH, .open = slv_serve_broadcast},
+    {SLV_ORDERER_DELIVER_PATH, .open = slv_serve_deliver},
 
-    {"/gateway.Gateway/ChaincodeEvents", .open = refuse},
-    {"/protos.Deliver/DeliverWithPrivateData", .open = refuse},
-    {"/protos.Endorser/ProcessProposal", .open = refuse},
+    {SLV_GATEWAY_EVENTS, .open = refuse},
+    {SLV_DELIVER_PRIVATE_PATH, .open = refuse},
     {"/discovery.Discovery/Discover", .open = refuse},
-    {"/orderer.AtomicBroadcast/Broadcast", .open = refuse},
     {0},
 };
 

@@ -12,6 +12,8 @@ void slv_serve_evaluate(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_endorse(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_submit(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_commit_status(slv_grpc_stream *stream, slv_view request, void *user);
+void slv_serve_process_proposal(slv_grpc_stream *stream, slv_view request, void *user);
+void slv_serve_broadcast(slv_grpc_stream *stream, void *user);
 void slv_serve_deliver(slv_grpc_stream *stream, void *user);
 void slv_serve_deliver_filtered(slv_grpc_stream *stream, void *user);
 

@@ -1,0 +1,1 @@
+selvage_module(proxy selvage_service)

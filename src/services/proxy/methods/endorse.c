@@ -1,0 +1,28 @@
+/* The methods that carry a proposal. Nothing is sealed here: an application may still decide
+ * against what it has had endorsed. */
+#include "fabric/gateway_messages.h"
+#include "services/proxy/methods/guard_refusal.h"
+#include "services/proxy/methods/methods.h"
+
+static void on_gateway_ended(slv_proxy_call *call, const slv_grpc_result *result)
+{
+    SLV_AUTO(slv_proxy_explained_clear) slv_proxy_explained explained = {0};
+    slv_proxy_call_finish(call, slv_proxy_explain_result(result, &explained) ? &explained.result
+                                                                             : result);
+}
+
+static void on_proposal_response(slv_proxy_call *call, slv_view response)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer explained = {0};
+    slv_relay_send(call->relay, SLV_RELAY_CLIENT,
+                   slv_proxy_explain_response(response, &explained) ? slv_writer_view(&explained)
+                                                                    : response);
+}
+
+const slv_proxy_method slv_proxy_evaluate = {SLV_GATEWAY_EVALUATE, .repeatable = true,
+                                             .node_ended = on_gateway_ended};
+const slv_proxy_method slv_proxy_endorse = {SLV_GATEWAY_ENDORSE, .repeatable = true,
+                                            .node_ended = on_gateway_ended};
+/* Not repeatable: it also installs chaincode, and joins channels. */
+const slv_proxy_method slv_proxy_process_proposal = {SLV_PROCESS_PROPOSAL_PATH,
+                                                     .response = on_proposal_response};

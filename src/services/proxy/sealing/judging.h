@@ -1,0 +1,38 @@
+/* Judges seals by a channel's view of the keys, without ever blocking the loop.
+ *
+ * The view may not yet have a record from a moment ago. So a fault that a new record would mend
+ * counts only once the view has caught up with its peer. */
+#ifndef SLV_SERVICES_PROXY_SEALING_JUDGING_H
+#define SLV_SERVICES_PROXY_SEALING_JUDGING_H
+
+#include "services/proxy/channel.h"
+#include "services/proxy/refusal.h"
+
+typedef enum slv_proxy_judgement {
+    SLV_JUDGED_GOOD,
+    SLV_JUDGED_REFUSED,
+    SLV_JUDGED_TOO_SOON, /* it has such a fault, but the view is still reading a long ledger */
+} slv_proxy_judgement;
+
+/* Set the first four members, and zero the rest. It must not move. */
+typedef struct slv_proxy_judging {
+    slv_proxy_channel *channel;
+    /* By the view as it is now. It may be called several times. A fault is its refusal's cause. */
+    slv_status (*judge)(void *user, slv_proxy_refusal *refusal);
+    /* Once, and perhaps before the start returns. It may free this. `refusal` is NULL if it is
+     * good. */
+    void (*done)(slv_proxy_judgement judgement, const slv_proxy_refusal *refusal, void *user);
+    void *user;
+
+    struct event *timer;
+    int64_t began_ms;
+    uint64_t height; /* the view's at that time */
+    int64_t asked_ns;
+    bool is_last_ask;
+} slv_proxy_judging;
+
+void slv_proxy_judging_start(slv_proxy_judging *judging);
+/* Abandons it if it is under way, and `done` does not follow. */
+void slv_proxy_judging_clear(slv_proxy_judging *judging);
+
+#endif

@@ -1,0 +1,199 @@
+/* An envelope is read and its creator's signature checked; a signer seals it; and the seal is
+ * judged as the audit will judge it. */
+#include "services/proxy/sealing/sealing.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "evidence/rules/verdict.h"
+#include "services/proxy/parts.h"
+#include "services/proxy/sealing/envelope.h"
+#include "services/proxy/sealing/judging.h"
+
+struct slv_proxy_sealing {
+    slv_proxy *proxy;
+    slv_proxy_sealed *done;
+    void *user;
+    slv_proxy_sealing **handle;
+    int64_t began_ns;
+
+    slv_writer bytes;
+    slv_proxy_envelope read;
+    slv_proxy_channel *channel;
+    slv_seal_subject subject;
+    slv_proxy_seal_request request;
+    slv_seal seal; /* borrows from the request */
+    slv_proxy_judging judging;
+};
+
+void slv_proxy_sealing_cancel(slv_proxy_sealing *sealing)
+{
+    if (sealing) {
+        sealing->proxy->waiting_bytes -= sealing->bytes.len;
+        slv_proxy_judging_clear(&sealing->judging);
+        slv_proxy_seal_request_clear(&sealing->request);
+        slv_writer_clear(&sealing->bytes);
+        free(sealing);
+    }
+}
+
+static void end(slv_proxy_sealing *sealing, const slv_proxy_refusal *refusal, slv_view envelope)
+{
+    *sealing->handle = NULL;
+    sealing->done(refusal, envelope, sealing->user);
+    slv_proxy_sealing_cancel(sealing);
+}
+
+static void send_on(slv_proxy_sealing *sealing, slv_view envelope, const char *outcome)
+{
+    const slv_view channel = slv_view_text(sealing->channel->trust.channel);
+    slv_series_add(slv_metric_series(sealing->proxy->counters.envelopes,
+                                     SLV_LABELS(channel, slv_view_text(outcome))),
+                   1);
+    end(sealing, NULL, envelope);
+}
+
+static void send_as_it_is(slv_proxy_sealing *sealing)
+{
+    send_on(sealing, slv_writer_view(&sealing->bytes), "needs_no_seal");
+}
+
+/* No rule covers a configuration update, so one whose creator has no good key goes without. */
+static void refuse(slv_proxy_sealing *sealing, const slv_proxy_refusal *refusal)
+{
+    bool lacks_key = refusal->cause == SLV_PROXY_NO_KEY || (int)refusal->cause < SLV_FAULTS;
+    if (lacks_key && !sealing->read.is_call) {
+        send_as_it_is(sealing);
+    } else {
+        end(sealing, refusal, SLV_EMPTY);
+    }
+}
+
+static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
+    slv_proxy_refusal refusal = {.cause = SLV_PROXY_OVERLOADED};
+    slv_write(&sealed, slv_writer_view(&sealing->bytes));
+    slv_write_envelope_seal(&sealed, &sealing->seal);
+    if (slv_writer_check(&sealed, &refusal.why) != SLV_OK) {
+        refuse(sealing, &refusal);
+        return;
+    }
+    slv_series_observe(sealing->proxy->counters.seal_seconds,
+                       (double)(slv_clock_steady_ns() - sealing->began_ns) / 1e9);
+    send_on(sealing, slv_writer_view(&sealed), outcome);
+}
+
+static slv_status judge(void *user, slv_proxy_refusal *refusal)
+{
+    const slv_proxy_sealing *sealing = user;
+    const slv_proxy_envelope *read = &sealing->read;
+    const slv_header *header = &read->envelope.header;
+    const slv_trust *trust = &sealing->channel->trust;
+    slv_error *err = &refusal->why;
+    refusal->cause = SLV_PROXY_KEYS_UNAVAILABLE;
+    SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
+    SLV_TRY(slv_key_view_lookup(sealing->channel->keys, sealing->seal.key_id, &keys, err));
+
+    const slv_key_source source = {.keyring = keys.keyring};
+    slv_seal_work work = {
+        .key = slv_key_source_find(&source, header->creator.msp_id, sealing->seal.key_id)};
+    SLV_TRY(slv_envelope_seal_digest(&sealing->subject, &sealing->seal, work.digest, err));
+    slv_case subject = {.header = header,
+                        .input = read->transaction.proposal.input,
+                        .seal = &sealing->seal,
+                        .envelope = &read->envelope,
+                        .genesis = SLV_VIEW_OF(trust->genesis),
+                        .block = keys.status.height,
+                        .time_s = slv_clock_unix_s(),
+                        .done = &work};
+    if (read->is_call) {
+        subject.requirement = slv_call_requirement(trust, header, &read->transaction,
+                                                   &read->effects, true, subject.block);
+    }
+    slv_verdict verdict;
+    SLV_TRY(slv_judge(&subject, &source, &verdict, err));
+    if (verdict.fault != SLV_FAULT_NONE) {
+        return slv_proxy_fail(refusal, verdict.fault, verdict.why.hint, "%s", verdict.why.message);
+    }
+    return SLV_OK;
+}
+
+/* A signer seals only with a key that is enrolled to the creator, so its word serves for a while.
+ */
+static void on_judged(slv_proxy_judgement judgement, const slv_proxy_refusal *refusal, void *user)
+{
+    if (judgement == SLV_JUDGED_REFUSED) {
+        refuse(user, refusal);
+    } else {
+        send_sealed(user, judgement == SLV_JUDGED_GOOD ? "sealed" : "sealed_unchecked");
+    }
+}
+
+static void on_seal(const slv_proxy_refusal *refusal, void *user)
+{
+    slv_proxy_sealing *sealing = user;
+    slv_proxy_refusal malformed = {.cause = SLV_PROXY_SIGNER_REFUSED};
+    if (refusal) {
+        refuse(sealing, refusal);
+    } else if (slv_envelope_seal_parse(slv_writer_view(&sealing->request.seal),
+                                       SLV_TRANSACTION_SEAL, &sealing->seal,
+                                       &malformed.why) != SLV_OK) {
+        refuse(sealing, &malformed);
+    } else {
+        sealing->judging = (slv_proxy_judging){sealing->channel, judge, on_judged, .user = sealing};
+        slv_proxy_judging_start(&sealing->judging);
+    }
+}
+
+static slv_status take_in(slv_proxy_sealing *sealing, slv_view bytes, slv_proxy_refusal *refusal)
+{
+    slv_proxy *proxy = sealing->proxy;
+    slv_error *err = &refusal->why;
+    if (proxy->waiting_bytes + bytes.len > SLV_PROXY_WAITING_MAX_BYTES) {
+        return slv_proxy_fail(refusal, SLV_PROXY_OVERLOADED, SLV_NO_HINT,
+                              "%zu bytes of envelopes wait for their seals; the limit is %zu",
+                              proxy->waiting_bytes, SLV_PROXY_WAITING_MAX_BYTES);
+    }
+    slv_write(&sealing->bytes, bytes);
+    proxy->waiting_bytes += sealing->bytes.len;
+    SLV_TRY(slv_proxy_blame(refusal, SLV_PROXY_OVERLOADED, slv_writer_check(&sealing->bytes, err)));
+    SLV_TRY(slv_proxy_envelope_read(slv_writer_view(&sealing->bytes), &sealing->read, refusal));
+
+    const slv_envelope *envelope = &sealing->read.envelope;
+    SLV_TRY(slv_proxy_find_channel(proxy, envelope->header.channel, &sealing->channel, refusal));
+    slv_status verified =
+        slv_proxy_creators_verify(&proxy->creators, envelope->header.creator.certificate,
+                                  envelope->payload, envelope->signature, err);
+    SLV_TRY_IN(slv_proxy_blame(refusal, SLV_PROXY_BAD_CREATOR_SIGNATURE, verified), err,
+               "the envelope's creator");
+    return slv_proxy_blame(refusal, SLV_PROXY_MALFORMED_REQUEST,
+                           slv_transaction_subject(envelope,
+                                                   SLV_VIEW_OF(sealing->channel->trust.genesis),
+                                                   &sealing->subject, err));
+}
+
+void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_sealed *done,
+                             void *user, slv_proxy_sealing **sealing)
+{
+    slv_proxy_refusal refusal;
+    slv_proxy_sealing *made = *sealing = malloc(sizeof *made);
+    if (!made) {
+        (void)slv_proxy_fail(&refusal, SLV_PROXY_OVERLOADED, SLV_NO_HINT, "out of memory");
+        done(&refusal, SLV_EMPTY, user);
+        return;
+    }
+    *made = (slv_proxy_sealing){proxy,
+                                done,
+                                user,
+                                sealing,
+                                .began_ns = slv_clock_steady_ns(),
+                                .request = {&made->subject, on_seal, .user = made}};
+    if (take_in(made, envelope, &refusal) != SLV_OK) {
+        end(made, &refusal, SLV_EMPTY);
+    } else if (slv_proxy_envelope_is_posting(&made->read, &made->channel->trust)) {
+        send_as_it_is(made);
+    } else {
+        slv_proxy_seal_request_start(&made->request, &proxy->signers);
+    }
+}

@@ -1,0 +1,239 @@
+#include "services/proxy/sealing/signers.h"
+
+#include <inttypes.h>
+#include <utlist.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+
+enum {
+    TIMEOUT_MS = 5000,
+    PROBE_EVERY_MS = 1000,
+    /* Requests at the signers at once. The rest wait here, where each takes far less memory. */
+    ASKING_MAX = 16,
+};
+
+static void note_health(slv_proxy_signer *signer, const slv_error *outage)
+{
+    if (outage && !signer->is_down) {
+        slv_log_error("%s", outage->message);
+    } else if (!outage && signer->is_down) {
+        slv_log_info("the signer at %s is back", signer->url);
+    }
+    signer->is_down = outage != NULL;
+}
+
+static void on_probed(const slv_error *failure, const cJSON *reply, void *user)
+{
+    (void)reply;
+    note_health(user, failure);
+}
+
+static void on_probe_timer(evutil_socket_t fd, short what, void *user)
+{
+    (void)fd, (void)what;
+    slv_proxy_signers *signers = user;
+    for (slv_proxy_signer *signer = signers->all; signer < signers->all + signers->count;
+         signer++) {
+        slv_error why;
+        if (!signer->probe.http &&
+            slv_signer_client_start(&signer->probe, (slv_signer_call){"GET", .prefix = "/readyz"},
+                                    &why) != SLV_OK) {
+            note_health(signer, &why);
+        }
+    }
+    slv_timer_start(signers->probe_timer, PROBE_EVERY_MS);
+}
+
+static slv_proxy_cause cause_of(slv_status status)
+{
+    switch (status) {
+    case SLV_E_NOT_FOUND:
+        return SLV_PROXY_NO_KEY;
+    case SLV_E_UNAVAILABLE:
+    case SLV_E_TIMEOUT:
+    case SLV_E_IO:
+    case SLV_E_MEMORY:
+    case SLV_E_INTERNAL:
+        return SLV_PROXY_SIGNER_UNAVAILABLE;
+    default:
+        return SLV_PROXY_SIGNER_REFUSED;
+    }
+}
+
+/* Returns whether another signer may be asked. One that refuses has spoken for the key: a replica
+ * that has not heard of a revocation yet must not overrule it. "No key" needs every signer's word.
+ */
+static bool note_failure(slv_proxy_seal_request *request, const slv_error *failure)
+{
+    slv_proxy_cause cause = cause_of(failure->status);
+    if (cause == SLV_PROXY_SIGNER_UNAVAILABLE) {
+        note_health(request->asked, failure);
+    }
+    if (cause != SLV_PROXY_NO_KEY || !request->refusal.cause) {
+        request->refusal = (slv_proxy_refusal){cause, *failure};
+    }
+    return cause != SLV_PROXY_SIGNER_REFUSED;
+}
+
+static void leave(slv_proxy_seal_request *request)
+{
+    slv_proxy_signers *signers = request->signers;
+    if (request->stage == SLV_SEAL_QUEUED) {
+        DL_DELETE(signers->queue, request);
+    } else if (request->stage == SLV_SEAL_ASKED) {
+        signers->asking--;
+        if (signers->queue) {
+            slv_event_raise(signers->turn);
+        }
+    }
+    request->stage = SLV_SEAL_IDLE;
+}
+
+static void refuse(slv_proxy_seal_request *request)
+{
+    const slv_proxy_refusal refusal = request->refusal;
+    leave(request);
+    request->done(&refusal, request->user);
+}
+
+static slv_proxy_signer *next_signer(const slv_proxy_seal_request *request)
+{
+    slv_proxy_signer *first_down = NULL;
+    for (size_t i = 0; i < request->signers->count; i++) {
+        slv_proxy_signer *signer = &request->signers->all[i];
+        if (!request->tried[i] && !signer->is_down) {
+            return signer;
+        }
+        if (!request->tried[i] && !first_down) {
+            first_down = signer;
+        }
+    }
+    return first_down;
+}
+
+static void on_answer(const slv_error *failure, const cJSON *reply, void *user);
+
+static void ask_next(slv_proxy_seal_request *request)
+{
+    while ((request->asked = next_signer(request))) {
+        request->tried[request->asked - request->signers->all] = true;
+        request->pending = (slv_signer_pending){request->asked->client, on_answer, .user = request};
+        slv_error why;
+        if (slv_signer_client_start_seal_subject(&request->pending, NULL, request->subject,
+                                                 request->signers->mode, &request->seal,
+                                                 &why) == SLV_OK) {
+            return;
+        }
+        if (!note_failure(request, &why)) {
+            break;
+        }
+    }
+    refuse(request);
+}
+
+static void on_answer(const slv_error *failure, const cJSON *reply, void *user)
+{
+    (void)reply;
+    slv_proxy_seal_request *request = user;
+    if (!failure) {
+        leave(request);
+        request->done(NULL, request->user);
+    } else if (note_failure(request, failure)) {
+        ask_next(request);
+    } else {
+        refuse(request);
+    }
+}
+
+static void begin(slv_proxy_seal_request *request)
+{
+    request->stage = SLV_SEAL_ASKED;
+    request->signers->asking++;
+    ask_next(request);
+}
+
+/* Behind signers that hang, a long queue would otherwise take minutes to fail. */
+static void on_turn(evutil_socket_t fd, short what, void *user)
+{
+    (void)fd, (void)what;
+    slv_proxy_signers *signers = user;
+    const int64_t patience_ms = signers->timeout_ms * (int64_t)(signers->count + 1);
+    while (signers->queue && signers->asking < ASKING_MAX) {
+        slv_proxy_seal_request *request = signers->queue;
+        leave(request);
+        if (slv_clock_steady_ms() - request->queued_ms < patience_ms) {
+            begin(request);
+        } else {
+            (void)slv_proxy_fail(&request->refusal, SLV_PROXY_SIGNER_UNAVAILABLE, SLV_NO_HINT,
+                                 "no signer was free within %" PRId64 " ms", patience_ms);
+            refuse(request);
+        }
+    }
+}
+
+void slv_proxy_seal_request_start(slv_proxy_seal_request *request, slv_proxy_signers *signers)
+{
+    request->signers = signers;
+    if (!signers->queue && signers->asking < ASKING_MAX) {
+        begin(request);
+    } else {
+        request->stage = SLV_SEAL_QUEUED;
+        request->queued_ms = slv_clock_steady_ms();
+        DL_APPEND(signers->queue, request);
+    }
+}
+
+void slv_proxy_seal_request_clear(slv_proxy_seal_request *request)
+{
+    slv_signer_client_cancel(&request->pending);
+    leave(request);
+    slv_writer_clear(&request->seal);
+}
+
+static slv_status add_signer(slv_proxy_signers *signers, const slv_proxy_signer_config *config,
+                             slv_loop *loop, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
+    slv_http_client_config http = config->http;
+    http.loop = loop;
+    http.timeout_ms = signers->timeout_ms;
+    if (config->token_file) {
+        SLV_TRY(slv_file_read_secret_line(config->token_file, &token, err));
+        http.token = slv_writer_view(&token);
+    }
+    slv_proxy_signer *signer = &signers->all[signers->count];
+    SLV_TRY(slv_signer_client_new(&http, &signer->client, err));
+    signer->url = http.url;
+    signer->probe = (slv_signer_pending){signer->client, on_probed, .user = signer};
+    signers->count++;
+    return SLV_OK;
+}
+
+slv_status slv_proxy_signers_init(slv_proxy_signers *signers, const slv_proxy_config *config,
+                                  slv_loop *loop, slv_error *err)
+{
+    signers->mode = config->mode;
+    signers->timeout_ms = SLV_OR(config->signer_timeout_ms, TIMEOUT_MS);
+    for (size_t i = 0; i < config->signer_count; i++) {
+        SLV_TRY(add_signer(signers, &config->signers[i], loop, err));
+    }
+    signers->probe_timer = evtimer_new(slv_loop_base(loop), on_probe_timer, signers);
+    signers->turn = event_new(slv_loop_base(loop), -1, 0, on_turn, signers);
+    if (!signers->probe_timer || !signers->turn) {
+        return slv_fail_memory(err);
+    }
+    slv_timer_start(signers->probe_timer, 0);
+    return SLV_OK;
+}
+
+void slv_proxy_signers_clear(slv_proxy_signers *signers)
+{
+    for (size_t i = 0; i < signers->count; i++) {
+        slv_signer_client_cancel(&signers->all[i].probe);
+        slv_signer_client_free(signers->all[i].client);
+    }
+    slv_event_free(signers->probe_timer);
+    slv_event_free(signers->turn);
+}
