@@ -33,6 +33,7 @@ slv_status slv_key_view_start(slv_key_view *view, slv_key_store *store, slv_erro
 {
     view->store = store;
     SLV_TRY(slv_key_store_height(store, view->config.trust, &view->height, err));
+    view->known_height = view->height;
     view->keys = (slv_stored_keyring){store, &view->roots.trust, .seen_height = view->height};
     return slv_key_view_start_threads(view, err);
 }

@@ -8,16 +8,17 @@
 #include "client/reading.h"
 
 typedef enum slv_view_job {
-    SLV_READ_WHOLE, /* every block that the peer has, for as long as the view lasts */
-    SLV_READ_AHEAD, /* the newest blocks, while that reading is far behind */
-    SLV_SEED,       /* gives the second a position, if it has none that serves */
+    SLV_READ_WHOLE,    /* every block that the peer has, for as long as the view lasts */
+    SLV_READ_AHEAD,    /* the newest blocks, while that reading is far behind */
+    SLV_SEED,          /* gives the second a position, if it has none that serves */
+    SLV_COMPARE_PEERS, /* asks each peer for its height, if there are several */
     SLV_VIEW_JOBS,
 } slv_view_job;
 
 typedef struct slv_view_thread {
     pthread_t id;
     bool started;
-    slv_peer_ledger *ledger; /* the last two have one only while they work */
+    slv_peer_ledger *ledger; /* all but the first have one only while they work */
 } slv_view_thread;
 
 struct slv_key_view {
@@ -45,6 +46,9 @@ struct slv_key_view {
     slv_error failure;
     int64_t failed_ns;
 
+    uint64_t known_height; /* with several peers, the greatest that one has reported */
+    int64_t known_ns;      /* when that was learnt */
+
     uint64_t seeds;    /* that were completed */
     int64_t wanted_ns; /* the latest time from which somebody awaits the view */
 };
@@ -56,5 +60,16 @@ static inline bool slv_key_view_has_all_roots(const slv_key_view *view)
 
 SLV_MUST_CHECK slv_status slv_key_view_start_threads(slv_key_view *view, slv_error *err);
 void slv_key_view_stop_threads(slv_key_view *view);
+
+/* key_view_peers.c */
+
+/* slv_peer_ledger_connect, to a peer that is not known to lag. Without the lock. */
+SLV_MUST_CHECK slv_status slv_key_view_connect(slv_key_view *view, slv_peer_ledger *ledger,
+                                               slv_error *err);
+/* With the lock. Takes `reached_ns` from a reading that another peer is ahead of, and fails it once
+ * its peer has had time to catch up. */
+SLV_MUST_CHECK slv_status slv_key_view_discount(slv_key_view *view, const slv_reading *reading,
+                                                slv_reading_progress *progress, slv_error *err);
+void *slv_key_view_keep_comparing(void *argument);
 
 #endif

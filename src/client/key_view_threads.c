@@ -34,7 +34,7 @@ static void interrupt(const slv_key_view *view, slv_view_job job)
 }
 
 static slv_status serve(slv_key_view *view, const slv_reading *reading,
-                        const slv_reading_progress *progress, slv_error *err)
+                        slv_reading_progress *progress, slv_error *err)
 {
     if (progress->stored) {
         slv_stored_keyring_clear(&view->keys);
@@ -42,9 +42,10 @@ static slv_status serve(slv_key_view *view, const slv_reading *reading,
     if (progress->lost) {
         view->fresh_ns = SLV_NEVER;
     }
+    SLV_TRY(slv_key_view_discount(view, reading, progress, err));
     bool reached = progress->reached_ns != SLV_NEVER;
     if (reached && progress->height < view->height) {
-        slv_stored_keyring_clear(&view->keys); /* the peer was rolled back, or lags */
+        slv_stored_keyring_clear(&view->keys); /* the peer was rolled back */
     }
     if (reached || progress->height > view->height) {
         view->height = progress->height;
@@ -101,10 +102,11 @@ static slv_status report_whole(void *context, const slv_reading *reading,
 {
     slv_key_view *view = context;
     pthread_mutex_lock(&view->lock);
-    slv_status status = view->stopping ? fail_unneeded(err) : serve(view, reading, progress, err);
+    slv_reading_progress counted = *progress;
+    slv_status status = view->stopping ? fail_unneeded(err) : serve(view, reading, &counted, err);
     view->whole_height = reading->intake.position.next;
     view->peer_height = reading->ledger->height;
-    if (status == SLV_OK && progress->reached_ns != SLV_NEVER && view->behind_ns != SLV_NEVER) {
+    if (status == SLV_OK && counted.reached_ns != SLV_NEVER && view->behind_ns != SLV_NEVER) {
         note_whole(view);
     }
     *wanted_ns = view->wanted_ns;
@@ -125,7 +127,7 @@ static slv_status read_whole(slv_key_view *view, slv_error *err)
 {
     SLV_AUTO(slv_reading_clear)
     slv_reading reading = {.ledger = view->threads[SLV_READ_WHOLE].ledger, .store = view->store};
-    SLV_TRY(slv_peer_ledger_connect(reading.ledger, err));
+    SLV_TRY(slv_key_view_connect(view, reading.ledger, err));
     note_since(view, &view->behind_ns);
     SLV_TRY(slv_reading_start_whole(&reading, err));
     note_since(view, &view->reading_ns);
@@ -175,7 +177,7 @@ static slv_status with_own_connection(slv_key_view *view, slv_view_job job,
     SLV_TRY(slv_peer_ledger_new(view->config.connection, view->config.trust, &ledger, err));
     view->threads[job].ledger = ledger;
     pthread_mutex_unlock(&view->lock);
-    slv_status status = slv_peer_ledger_connect(ledger, err);
+    slv_status status = slv_key_view_connect(view, ledger, err);
     if (status == SLV_OK) {
         status = work(view, ledger, err);
     }
@@ -191,7 +193,8 @@ static slv_status report_ahead(void *context, const slv_reading *reading,
     slv_key_view *view = context;
     pthread_mutex_lock(&view->lock);
     bool needed = !view->stopping && view->behind_ns != SLV_NEVER;
-    slv_status status = needed ? serve(view, reading, progress, err) : fail_unneeded(err);
+    slv_reading_progress counted = *progress;
+    slv_status status = needed ? serve(view, reading, &counted, err) : fail_unneeded(err);
     *wanted_ns = view->wanted_ns;
     pthread_mutex_unlock(&view->lock);
     return status;
@@ -296,6 +299,7 @@ slv_status slv_key_view_start_threads(slv_key_view *view, slv_error *err)
         [SLV_READ_WHOLE] = keep_reading_whole,
         [SLV_READ_AHEAD] = keep_reading_ahead,
         [SLV_SEED] = keep_seeding,
+        [SLV_COMPARE_PEERS] = slv_key_view_keep_comparing,
     };
     for (size_t i = 0; i < SLV_VIEW_JOBS; i++) {
         slv_view_thread *thread = &view->threads[i];

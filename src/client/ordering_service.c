@@ -65,9 +65,8 @@ void slv_ordering_service_free(slv_ordering_service *service)
 static slv_status new_client(const slv_ordering_config *config, slv_orderer_endpoint endpoint,
                              slv_orderer **client, slv_error *err)
 {
-    slv_connection connection = *config->connection;
+    slv_connection connection = slv_connection_to_one(config->connection, 0);
     connection.peer = endpoint.address;
-    connection.fallback_count = 0;
     connection.channel = config->trust->channel;
     connection.tls_server_name = config->settings->tls_server_name;
     slv_view roots = SLV_EMPTY;

@@ -116,12 +116,29 @@ slv_status slv_peer_ledger_ask_height(slv_peer_ledger *ledger, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, slv_error *err)
+static slv_grpc_channel *channel_of(const slv_peer_ledger *ledger)
+{
+    return slv_gateway_grpc(ledger->registry.gateway);
+}
+
+void slv_peer_ledger_move_on(slv_peer_ledger *ledger)
+{
+    slv_grpc_channel_move_on(channel_of(ledger));
+}
+
+slv_address_string slv_peer_ledger_address(const slv_peer_ledger *ledger)
+{
+    return slv_grpc_channel_position(channel_of(ledger)).address;
+}
+
+static slv_status connect_to_any(slv_peer_ledger *ledger, slv_error *err)
 {
     slv_peer_stream_close(ledger->questions);
     slv_peer_stream_close(ledger->blocks);
     ledger->oldest = 0;
+    slv_grpc_channel_pin(channel_of(ledger), false);
     slv_status status = slv_registry_check_channel(&ledger->registry, err);
+    slv_grpc_channel_pin(channel_of(ledger), true);
     if (status == SLV_E_NOT_FOUND) {
         SLV_TRY_IN(ask_chain_info(ledger, err), err, "the peer has no block 0 of %s",
                    ledger->registry.trust->channel);
@@ -129,6 +146,59 @@ slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, slv_error *err)
         return status;
     }
     return slv_peer_ledger_ask_height(ledger, err);
+}
+
+typedef struct survey {
+    bool is_short[SLV_GRPC_TARGETS_MAX];
+    size_t short_count;
+    uint64_t greatest; /* of their heights */
+} survey;
+
+/* After SLV_E_UNAVAILABLE the channel has tried every peer, or the caller has interrupted it. */
+static slv_status find_peer(slv_peer_ledger *ledger, uint64_t height, survey *seen, slv_error *err)
+{
+    slv_status status = SLV_OK;
+    size_t count = slv_grpc_channel_position(channel_of(ledger)).count;
+    for (size_t tries = 0; tries < count && status != SLV_E_UNAVAILABLE; tries++) {
+        status = connect_to_any(ledger, err);
+        if (status == SLV_OK && (ledger->height >= height || count == 1)) {
+            return SLV_OK;
+        }
+        size_t index = slv_grpc_channel_position(channel_of(ledger)).index;
+        if (status == SLV_OK && !seen->is_short[index]) {
+            seen->is_short[index] = true;
+            seen->short_count++;
+            seen->greatest = ledger->height > seen->greatest ? ledger->height : seen->greatest;
+        }
+        slv_peer_ledger_move_on(ledger);
+    }
+    if (!seen->short_count) {
+        return slv_never_ok(status);
+    }
+    return slv_fail(err, SLV_E_UNAVAILABLE,
+                    SLV_HINT("start the other peers, or check that these reach the orderers"),
+                    "the peers that answer have %" PRIu64
+                    " blocks at most, and another had %" PRIu64,
+                    seen->greatest, height);
+}
+
+slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, uint64_t known_height, slv_error *err)
+{
+    survey seen = {0};
+    slv_status status = find_peer(ledger, known_height, &seen, err);
+    if (seen.short_count == slv_grpc_channel_position(channel_of(ledger)).count) {
+        return find_peer(ledger, seen.greatest, &(survey){0}, err);
+    }
+    return status;
+}
+
+slv_status slv_peer_ledger_find_height(slv_peer_ledger *ledger, uint64_t known_height,
+                                       uint64_t *height, slv_error *err)
+{
+    SLV_TRY(slv_peer_ledger_connect(ledger, known_height, err));
+    slv_grpc_channel_pin(channel_of(ledger), false);
+    *height = ledger->height;
+    return SLV_OK;
 }
 
 slv_status slv_peer_ledger_hash_before(slv_peer_ledger *ledger, uint64_t number,

@@ -28,8 +28,20 @@ SLV_MUST_CHECK slv_status slv_peer_ledger_new(const slv_connection *connection,
 void slv_peer_ledger_free(slv_peer_ledger *ledger);
 SLV_DEFINE_AUTO(slv_peer_ledger, slv_peer_ledger_free)
 
-/* Checks that the peer serves the trust file's channel, and learns `oldest` and `height`. */
-SLV_MUST_CHECK slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, slv_error *err);
+/* Finds a peer that serves the trust file's channel, and learns `oldest` and `height`. Until the
+ * next connect, all calls go to that peer.
+ *
+ * It takes one with fewer blocks than `known_height` only if every peer answers that it has fewer,
+ * which means that they were rolled back, and then the one with the most. */
+SLV_MUST_CHECK slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, uint64_t known_height,
+                                                  slv_error *err);
+/* The height of the peer that such a connect finds. Later calls may go to any. */
+SLV_MUST_CHECK slv_status slv_peer_ledger_find_height(slv_peer_ledger *ledger,
+                                                      uint64_t known_height, uint64_t *height,
+                                                      slv_error *err);
+/* Has the next connect try the other peers first. */
+void slv_peer_ledger_move_on(slv_peer_ledger *ledger);
+slv_address_string slv_peer_ledger_address(const slv_peer_ledger *ledger);
 SLV_MUST_CHECK slv_status slv_peer_ledger_ask_height(slv_peer_ledger *ledger, slv_error *err);
 
 /* The hash of the block before `number`, which is from `oldest` to `height`. */

@@ -143,6 +143,9 @@ slv_status slv_reading_run(slv_reading *reading, const slv_reading_host *host, s
     run r = {reading, host, intake->position.next, .saved_ms = now_ms, .heard_ms = now_ms};
     SLV_TRY(slv_peer_ledger_subscribe(reading->ledger, intake->position.next, err));
     slv_status status = keep_up(&r, err);
+    if (status == SLV_E_TIMEOUT) {
+        slv_peer_ledger_move_on(reading->ledger);
+    }
     /* Records are left for the next reading, which also reports them. */
     if (!intake->unsaved && intake->position.next != r.saved_next) {
         slv_status unneeded = slv_intake_save(intake, true, NULL);

@@ -122,12 +122,23 @@ void slv_authority_clear(slv_authority *authority)
     *authority = (slv_authority){0};
 }
 
+/* So that failing over does not lead to a peer that is known to lag. */
+static uint64_t known_height(const slv_authority *authority)
+{
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    if (!authority->connection->fallback_count ||
+        slv_cached_view_recall(authority->keys, SLV_EMPTY, &known, NULL) != SLV_OK) {
+        return 0;
+    }
+    return known.height;
+}
+
 slv_status slv_authority_height(const slv_authority *authority, uint64_t *height, slv_error *err)
 {
     if (!slv_authority_bypasses_peer(authority)) {
         slv_error why;
-        if (slv_peer_ledger_connect(authority->peer, &why) == SLV_OK) {
-            *height = authority->peer->height;
+        if (slv_peer_ledger_find_height(authority->peer, known_height(authority), height, &why) ==
+            SLV_OK) {
             return SLV_OK;
         }
         if (!bypass_take(authority, &why)) {

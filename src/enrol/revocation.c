@@ -77,7 +77,9 @@ static slv_status check_against_cache(const revoking *r, const slv_job_channel *
     const slv_authority *authority = &channel->authority;
     slv_status status =
         slv_authority_check_against_cache(authority, &channel->records, r->job->issuer, err);
-    if (status != SLV_OK && timed_out && slv_peer_ledger_connect(authority->peer, NULL) == SLV_OK) {
+    uint64_t height;
+    if (status != SLV_OK && timed_out &&
+        slv_peer_ledger_find_height(authority->peer, 0, &height, NULL) == SLV_OK) {
         return slv_authority_check_against_cache(authority, &channel->records, true, err);
     }
     return status;

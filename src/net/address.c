@@ -135,6 +135,23 @@ static void add_endpoint(slv_endpoints *endpoints, const void *socket, socklen_t
     endpoint->len = len;
 }
 
+/* The two families take turns, as a network that drops one drops all its addresses (RFC 8305, 4).
+ */
+static void add_in_turns(slv_endpoints *endpoints, const struct addrinfo *found)
+{
+    const struct addrinfo *next[] = {found, found}; /* of the first's family, and of the other */
+    for (size_t turn = 0; (next[0] || next[1]) && endpoints->count < SLV_ENDPOINTS_MAX; turn ^= 1) {
+        const struct addrinfo *one = next[turn];
+        while (one && (one->ai_family == found->ai_family) != (turn == 0)) {
+            one = one->ai_next;
+        }
+        if (one) {
+            add_endpoint(endpoints, one->ai_addr, one->ai_addrlen);
+        }
+        next[turn] = one ? one->ai_next : NULL;
+    }
+}
+
 slv_status slv_address_resolve(const slv_address *address, slv_endpoints *endpoints, slv_error *err)
 {
     *endpoints = (slv_endpoints){0};
@@ -153,10 +170,7 @@ slv_status slv_address_resolve(const slv_address *address, slv_endpoints *endpoi
         return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("check the host name"),
                         "cannot look up %s: %s", address->host, gai_strerror(code));
     }
-    for (const struct addrinfo *one = found; one && endpoints->count < SLV_ENDPOINTS_MAX;
-         one = one->ai_next) {
-        add_endpoint(endpoints, one->ai_addr, one->ai_addrlen);
-    }
+    add_in_turns(endpoints, found);
     freeaddrinfo(found);
     return SLV_OK;
 }

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "net/tunnel.h"
+
+#define HEAD_START_MS 250 /* of an address over the next: RFC 8305, 5 */
 
 /* getaddrinfo blocks and cannot be cancelled, so it gets a thread that shares no memory with the
  * dial, and answers through a socket. */
@@ -18,14 +21,24 @@ typedef struct lookup_answer {
     slv_error failure; /* why there are none; later, why the last one failed */
 } lookup_answer;
 
+/* A socket, and the wait for it. */
+typedef struct attempt {
+    slv_dial *dial;
+    int fd;
+    struct event *ready;
+} attempt;
+
 struct slv_dial {
     slv_loop *loop;
     slv_dial_done *done;
     void *user;
-    int fd; /* first to the lookup, then to the endpoint being tried */
-    struct event *ready;
+    slv_tunnel tunnel;
+    attempt line; /* first to the lookup, and last to a proxy */
     lookup_answer answer;
-    size_t tried;
+    attempt attempts[SLV_ENDPOINTS_MAX];
+    size_t started;
+    size_t failed;
+    struct event *next_turn;
 };
 
 static void *look_up(void *owned)
@@ -45,7 +58,7 @@ static slv_status start_lookup(slv_dial *dial, const slv_address *address, slv_e
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0) {
         return slv_fail_errno(err, "cannot open a socket");
     }
-    dial->fd = pair[0];
+    dial->line.fd = pair[0];
     lookup *job = malloc(sizeof *job);
     if (job) {
         *job = (lookup){*address, pair[1]};
@@ -60,16 +73,33 @@ static slv_status start_lookup(slv_dial *dial, const slv_address *address, slv_e
     return SLV_OK;
 }
 
-static bool wait_for(slv_dial *dial, short what, event_callback_fn then)
+static bool wait_for(attempt *on, short what, event_callback_fn then)
 {
-    dial->ready = event_new(slv_loop_base(dial->loop), dial->fd, what, then, dial);
-    return dial->ready && event_add(dial->ready, NULL) == 0;
+    on->ready = event_new(slv_loop_base(on->dial->loop), on->fd, what, then, on);
+    return on->ready && event_add(on->ready, NULL) == 0;
 }
 
-static void drop_socket(slv_dial *dial)
+/* The caller owns the socket. */
+static int take_socket(attempt *from)
 {
-    slv_event_free(SLV_TAKE(dial->ready));
-    slv_fd_close(&dial->fd);
+    int fd = from->fd;
+    slv_event_free(SLV_TAKE(from->ready));
+    from->fd = -1;
+    return fd;
+}
+
+static void drop_socket(attempt *from)
+{
+    int fd = take_socket(from);
+    slv_fd_close(&fd);
+}
+
+static void end_race(slv_dial *dial)
+{
+    slv_event_free(SLV_TAKE(dial->next_turn));
+    for (size_t i = 0; i < dial->started; i++) {
+        drop_socket(&dial->attempts[i]);
+    }
 }
 
 static void note_failure(slv_dial *dial, int code)
@@ -80,48 +110,123 @@ static void note_failure(slv_dial *dial, int code)
                   strerror_r(code, buffer, sizeof buffer));
 }
 
+void slv_dial_name_proxy(const slv_dial *dial, slv_error *why)
+{
+    if (dial->tunnel.needed) {
+        slv_error_prefix(why, "the proxy %s of HTTPS_PROXY",
+                         slv_address_text(&dial->tunnel.proxy).text);
+    }
+}
+
+static void give_up(slv_dial *dial)
+{
+    slv_error failure = dial->answer.failure; /* `done` may free the dial */
+    slv_dial_name_proxy(dial, &failure);
+    end_race(dial);
+    drop_socket(&dial->line);
+    dial->done(-1, &failure, dial->user);
+}
+
+static void on_proxy_answer(evutil_socket_t fd, short what, void *user)
+{
+    (void)what;
+    slv_dial *dial = ((attempt *)user)->dial;
+    for (bool open = false; !open;) {
+        uint8_t byte = 0;
+        ssize_t count = recv(fd, &byte, 1, 0);
+        if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+            return;
+        }
+        if (count <= 0) {
+            note_failure(dial, count == 0 ? ECONNRESET : errno);
+        }
+        if (count <= 0 ||
+            slv_tunnel_take(&dial->tunnel, byte, &open, &dial->answer.failure) != SLV_OK) {
+            give_up(dial);
+            return;
+        }
+    }
+    dial->done(take_socket(&dial->line), NULL, dial->user);
+}
+
+/* The empty buffer of a new socket takes the request whole. */
+static void ask_proxy(slv_dial *dial, int fd)
+{
+    const slv_writer *request = &dial->tunnel.request;
+    dial->line.fd = fd;
+    errno = EMSGSIZE;
+    if (send(fd, request->data, request->len, 0) != (ssize_t)request->len ||
+        !wait_for(&dial->line, EV_READ | EV_PERSIST, on_proxy_answer)) {
+        note_failure(dial, errno);
+        give_up(dial);
+    }
+}
+
 static void on_connected(evutil_socket_t fd, short what, void *user);
+
+static void lose(attempt *loser, int code)
+{
+    note_failure(loser->dial, code);
+    drop_socket(loser);
+    loser->dial->failed++;
+}
 
 static void try_next(slv_dial *dial)
 {
-    while (dial->tried < dial->answer.endpoints.count) {
-        const struct slv_endpoint *to = &dial->answer.endpoints.at[dial->tried++];
-        drop_socket(dial);
-        dial->fd = socket(to->socket.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-        bool started = dial->fd >= 0 &&
-                       (connect(dial->fd, (const struct sockaddr *)&to->socket, to->len) == 0 ||
+    while (dial->started < dial->answer.endpoints.count) {
+        const struct slv_endpoint *to = &dial->answer.endpoints.at[dial->started];
+        attempt *next = &dial->attempts[dial->started++];
+        int fd = socket(to->socket.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        *next = (attempt){dial, .fd = fd};
+        bool started =
+            fd >= 0 && (connect(fd, (const struct sockaddr *)&to->socket, to->len) == 0 ||
                         errno == EINPROGRESS);
-        if (started && wait_for(dial, EV_WRITE, on_connected)) {
+        if (started && wait_for(next, EV_WRITE, on_connected)) {
+            slv_timer_start(dial->next_turn, HEAD_START_MS);
             return;
         }
-        note_failure(dial, errno);
+        lose(next, errno);
     }
-    slv_error failure = dial->answer.failure; /* `done` may free the dial */
-    dial->done(-1, &failure, dial->user);
+    if (dial->failed == dial->started) {
+        give_up(dial);
+    }
+}
+
+static void on_next_turn(evutil_socket_t fd, short what, void *dial)
+{
+    (void)fd, (void)what;
+    try_next(dial);
 }
 
 static void on_connected(evutil_socket_t fd, short what, void *user)
 {
     (void)what;
-    slv_dial *dial = user;
+    attempt *self = user;
+    slv_dial *dial = self->dial;
     int code = 0;
     socklen_t len = sizeof code;
     if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &code, &len) != 0 || code != 0) {
-        note_failure(dial, code ? code : errno);
+        lose(self, code ? code : errno);
         try_next(dial);
         return;
     }
-    dial->fd = -1;
-    dial->done(fd, NULL, dial->user);
+    int winner = take_socket(self);
+    end_race(dial);
+    if (dial->tunnel.needed) {
+        ask_proxy(dial, winner);
+    } else {
+        dial->done(winner, NULL, dial->user);
+    }
 }
 
 static void on_looked_up(evutil_socket_t fd, short what, void *user)
 {
     (void)what;
-    slv_dial *dial = user;
+    slv_dial *dial = ((attempt *)user)->dial;
     if (recv(fd, &dial->answer, sizeof dial->answer, 0) != sizeof dial->answer) {
         note_failure(dial, EIO);
     }
+    drop_socket(&dial->line);
     try_next(dial);
 }
 
@@ -132,9 +237,11 @@ slv_status slv_dial_new(slv_loop *loop, const slv_address *address, slv_dial_don
     if (!made) {
         return slv_fail_memory(err);
     }
-    *made = (slv_dial){.loop = loop, .done = done, .user = user, .fd = -1};
-    SLV_TRY(start_lookup(made, address, err));
-    if (!wait_for(made, EV_READ, on_looked_up)) {
+    *made = (slv_dial){.loop = loop, .done = done, .user = user, .line = {made, .fd = -1}};
+    SLV_TRY(slv_tunnel_plan(address, &made->tunnel, err));
+    SLV_TRY(start_lookup(made, made->tunnel.needed ? &made->tunnel.proxy : address, err));
+    made->next_turn = evtimer_new(slv_loop_base(loop), on_next_turn, made);
+    if (!made->next_turn || !wait_for(&made->line, EV_READ, on_looked_up)) {
         return slv_fail_memory(err);
     }
     *dial = SLV_TAKE(made);
@@ -144,7 +251,9 @@ slv_status slv_dial_new(slv_loop *loop, const slv_address *address, slv_dial_don
 void slv_dial_free(slv_dial *dial)
 {
     if (dial) {
-        drop_socket(dial);
+        end_race(dial);
+        drop_socket(&dial->line);
+        slv_tunnel_clear(&dial->tunnel);
         free(dial);
     }
 }

@@ -10,15 +10,19 @@
 #include "base/file.h"
 
 /* Calls are small and wait on each other, so Nagle's delay would dominate them. Keep-alive finds a
- * machine that vanished within 90 s, without the HTTP/2 pings that Fabric's servers punish. */
-static void tune(int fd)
+ * machine that vanished within 90 s, without the HTTP/2 pings that Fabric's servers punish. But it
+ * runs only while nothing is unacknowledged, and Linux would go on resending for 15 minutes.
+ *
+ * That timeout also ends a connection whose reader leaves its buffer full. A command does so while
+ * it works, so a server allows longer than the 20 s of Fabric's clients. */
+void slv_transport_tune(int fd, bool dialled)
 {
-    static const struct {
+    const struct {
         int level, name, value;
     } options[] = {
         {IPPROTO_TCP, TCP_NODELAY, 1},   {SOL_SOCKET, SO_KEEPALIVE, 1},
         {IPPROTO_TCP, TCP_KEEPIDLE, 60}, {IPPROTO_TCP, TCP_KEEPINTVL, 10},
-        {IPPROTO_TCP, TCP_KEEPCNT, 3},
+        {IPPROTO_TCP, TCP_KEEPCNT, 3},   {IPPROTO_TCP, TCP_USER_TIMEOUT, dialled ? 20000 : 90000},
     };
     for (size_t i = 0; i < SLV_COUNT(options); i++) { /* a Unix socket refuses them, harmlessly */
         (void)setsockopt(fd, options[i].level, options[i].name, &options[i].value, sizeof(int));
@@ -29,7 +33,7 @@ slv_status slv_transport_init(slv_transport *transport, int fd, const slv_tls *t
                               const char *server_name, slv_error *err)
 {
     *transport = (slv_transport){.fd = fd};
-    tune(fd);
+    slv_transport_tune(fd, server_name != NULL);
     if (!tls) {
         return SLV_OK;
     }

@@ -21,6 +21,8 @@ typedef enum slv_io {
 SLV_MUST_CHECK slv_status slv_transport_init(slv_transport *transport, int fd, const slv_tls *tls,
                                              const char *server_name, slv_error *err);
 void slv_transport_clear(slv_transport *transport);
+/* Sets what that sets on a socket, for one that a library drives. */
+void slv_transport_tune(int fd, bool dialled);
 
 slv_io slv_transport_read(slv_transport *transport, uint8_t *buffer, size_t size, size_t *moved,
                           slv_error *err);

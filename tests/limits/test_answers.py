@@ -13,7 +13,7 @@ from limits.capped import MIB, assert_refused, capped, lasting
 from limits.profile import profile_with
 from limits.table import past, row
 from support.program import TIMEOUT_S
-from support.scripted_peer import ScriptedPeer, fail
+from support.scripted_peer import ScriptedPeer, fail, stall
 
 OK = b"HTTP/1.1 200 OK\r\n"
 HEADERS = b"A: b\r\n" * 1000
@@ -22,13 +22,14 @@ GRPC_HEADERS = b"\x88\x0f\x10\x10application/grpc"
 
 
 @contextlib.contextmanager
-def answering(start, repeated=b"", after=b"\r\n\r\n"):
+def answering(start, repeated=b"", after=b"\r\n\r\n", greeting=b""):
     """Once `after` has come, sends `start` and then up to 1 GiB of `repeated`."""
 
     def serve():
         connection, _ = listener.accept()
         with connection, contextlib.suppress(ConnectionError):
             connection.settimeout(TIMEOUT_S)
+            connection.sendall(greeting)
             received = b""
             while after not in received and (more := connection.recv(MIB)):
                 received += more
@@ -84,11 +85,9 @@ def query(address, *options):
 
 def ask_peer(length, *options):
     """The peer announces a message of that length, and sends none of it."""
-    answer = http2.frame(http2.SETTINGS, 0) + http2.frame(
-        http2.HEADERS, 1, GRPC_HEADERS, http2.END_HEADERS
-    )
+    answer = http2.frame(http2.HEADERS, 1, GRPC_HEADERS, http2.END_HEADERS)
     answer += http2.frame(http2.DATA, 1, b"\0" + length.to_bytes(4, "big"))
-    with answering(answer, after=b"mychannel") as address:
+    with answering(answer, after=b"mychannel", greeting=http2.frame(http2.SETTINGS, 0)) as address:
         return query(address, *options)
 
 
@@ -107,10 +106,24 @@ def test_a_length_that_lies_takes_no_memory_and_only_the_time_allowed():
 
 @pytest.mark.slow
 @past("Client: A call of the peer")
-def test_a_message_that_never_comes(limit):
+def test_an_answer_that_never_comes(limit):
+    with ScriptedPeer() as peer, lasting(limit):
+        peer.faults["Evaluate"] = stall
+        result = query(peer.address)
+    assert (result.returncode, result.json()["error"]["code"]) == limit.exit
+
+
+@pytest.mark.slow
+@past("Client: A peer's silence")
+def test_a_peer_that_goes_silent(limit):
     with lasting(limit):
         result = ask_peer(1)
-    assert_refused(result, limit, f"within {limit.most} ms")
+    assert_refused(result, limit, f"silent for {limit.most} ms")
+
+
+@past("Client: Peers in a profile")
+def test_too_many_peers(limit):
+    assert_refused(query(["127.0.0.1:1"] * (limit.most + 1)), limit, f"the limit is {limit.most}")
 
 
 @past("Client: An error's text")

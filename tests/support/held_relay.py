@@ -1,4 +1,4 @@
-"""A TCP relay on loopback whose traffic a test can hold back."""
+"""A TCP relay on loopback whose traffic a test can hold back, lose or cut."""
 
 import socket
 import threading
@@ -6,7 +6,9 @@ from contextlib import contextmanager, suppress
 
 
 class HeldRelay:
-    def __init__(self, target):
+    def __init__(self, target, refusing=False):
+        self.refusing = refusing  # it hangs up on new connections
+        self._near_ends, self._silenced = [], set()
         host, port = target.rsplit(":", 1)
         self._target = (host, int(port))
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -19,6 +21,16 @@ class HeldRelay:
     def close(self):
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
+
+    def silence(self):
+        """The connections so far stay open and lose every byte, as when a firewall forgets them."""
+        self._silenced = set(self._near_ends)
+
+    def cut(self):
+        self.refusing = True
+        for near in self._near_ends:
+            with suppress(OSError):
+                near.shutdown(socket.SHUT_RDWR)
 
     @contextmanager
     def held_at(self, size):
@@ -34,6 +46,10 @@ class HeldRelay:
         with suppress(OSError):
             while True:
                 near, _ = self._listener.accept()
+                self._near_ends.append(near)
+                if self.refusing:
+                    near.close()
+                    continue
                 threading.Thread(target=self._join, args=(near,), daemon=True).start()
 
     def _join(self, near):
@@ -50,6 +66,7 @@ class HeldRelay:
                     self._flowing.clear()
                     self.holding.set()
                 self._flowing.wait()
-                sink.sendall(data)
+                if self._silenced.isdisjoint((source, sink)):
+                    sink.sendall(data)
         with suppress(OSError):
             sink.shutdown(socket.SHUT_RDWR)

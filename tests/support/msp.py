@@ -27,7 +27,7 @@ class Credential:
         return self.key.private_bytes(serialization.Encoding.PEM, form, lock)
 
 
-def credential(name="user1", *, key=None, issuer=None, days=(-1, 30), hosts=()):
+def credential(name="user1", *, key=None, issuer=None, days=(-1, 30), hosts=(), usages=()):
     """Without an issuer, it is its own CA. `days` are counted from now."""
     key = key or ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
@@ -48,6 +48,8 @@ def credential(name="user1", *, key=None, issuer=None, days=(-1, 30), hosts=()):
             for host in hosts
         ]
         builder = builder.add_extension(x509.SubjectAlternativeName(names), critical=False)
+    if usages:
+        builder = builder.add_extension(x509.ExtendedKeyUsage(usages), critical=False)
     signer = issuer.key if issuer else key
     digest = None if isinstance(signer, ed25519.Ed25519PrivateKey) else hashes.SHA256()
     return Credential(key, builder.sign(signer, digest))

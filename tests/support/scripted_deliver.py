@@ -28,6 +28,7 @@ class ScriptedDeliver(GrpcServer):
         self.refusal = None  # a status to answer with
         self.frozen = False  # it keeps its connections, and answers nothing
         self.streamed = None  # other blocks, for a request that waits for more
+        self.faults = {}  # by a block's number, a function of the call's context
         self.sent = []  # the blocks' numbers
         self._blocks = []
         self._changed = threading.Condition()
@@ -69,6 +70,8 @@ class ScriptedDeliver(GrpcServer):
             if self.refusal or not block:
                 yield field(1, self.refusal or NOT_FOUND)
                 return
+            if number in self.faults:
+                self.faults[number](context)
             self.sent.append(number)
             yield field(2, block[0])
         yield field(1, SUCCESS)

@@ -21,3 +21,5 @@ endforeach()
 target_link_options(test_crypto_self_test PRIVATE
                     LINKER:--wrap=slv_mldsa_sign,--wrap=slv_mldsa_verify)
 target_link_options(test_evidence_random_failure PRIVATE LINKER:--wrap=RAND_priv_bytes_ex)
+# This one gives a name several addresses.
+target_link_options(test_net_dial PRIVATE LINKER:--wrap=getaddrinfo)

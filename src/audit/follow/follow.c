@@ -141,6 +141,7 @@ static slv_status handle_peer_failure(follower *f, const slv_error *why, slv_err
     if (strcmp(why->message, f->lost.message) != 0) {
         slv_log_warning("%s; trying again", why->message);
     }
+    slv_grpc_channel_move_on(slv_gateway_grpc(f->config->peer));
     f->lost = *why;
     f->connected = false;
     set_following(f, false);

@@ -289,6 +289,18 @@ slv_status slv_connection_read_environment(slv_connection *connection, slv_error
     return check_settings(connection, ENVIRONMENT, err);
 }
 
+slv_connection slv_connection_to_one(const slv_connection *all, size_t index)
+{
+    slv_connection one = *all;
+    one.arena = (slv_arena){0};
+    one.fallback_count = 0;
+    if (index > 0) {
+        one.peer = all->fallbacks[index - 1].address;
+        one.tls_server_name = all->fallbacks[index - 1].tls_server_name;
+    }
+    return one;
+}
+
 slv_status slv_connection_check_timeout(int64_t timeout_ms, slv_error *err)
 {
     if (timeout_ms <= 0 || timeout_ms > SLV_CONNECTION_TIMEOUT_MAX_MS) {

@@ -37,6 +37,9 @@ SLV_MUST_CHECK slv_status slv_connection_read_environment(slv_connection *connec
                                                           slv_error *err);
 void slv_connection_clear(slv_connection *connection);
 
+/* The same settings with one of their peers alone, counted from 0. It borrows from `all`. */
+slv_connection slv_connection_to_one(const slv_connection *all, size_t index);
+
 /* For a timeout that a user gave. */
 SLV_MUST_CHECK slv_status slv_connection_check_timeout(int64_t timeout_ms, slv_error *err);
 

@@ -10,7 +10,7 @@
 #include "fabric/gateway_messages.h"
 
 struct slv_gateway {
-    uint64_t next_block; /* of the subscription */
+    uint64_t next_block, last_block; /* of the subscription */
     slv_identity *identity;
     char *channel;
     slv_peer_link *link;
@@ -337,6 +337,7 @@ slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t 
                                  slv_error *err)
 {
     gateway->next_block = first;
+    gateway->last_block = last;
     return request_blocks(gateway, SLV_DELIVER_PATH, (slv_seek){first, last}, err);
 }
 
@@ -356,9 +357,14 @@ static slv_status read_next(slv_gateway *gateway, slv_status received, const slv
 slv_status slv_gateway_await_block(slv_gateway *gateway, slv_writer *bytes, slv_block *block,
                                    slv_error *err)
 {
-    return read_next(gateway,
-                     slv_peer_stream_await(gateway->blocks, gateway->link->timeout_ms, bytes, err),
-                     bytes, block, err);
+    const int64_t timeout_ms = gateway->link->timeout_ms;
+    slv_status received = slv_peer_stream_await(gateway->blocks, timeout_ms, bytes, err);
+    if (received == SLV_E_UNAVAILABLE && !slv_peer_stream_is_open(gateway->blocks) &&
+        slv_grpc_channel_position(gateway->link->channel).count > 1) {
+        SLV_TRY(slv_gateway_subscribe(gateway, gateway->next_block, gateway->last_block, err));
+        received = slv_peer_stream_await(gateway->blocks, timeout_ms, bytes, err);
+    }
+    return read_next(gateway, received, bytes, block, err);
 }
 
 slv_status slv_gateway_poll_block(slv_gateway *gateway, int64_t wait_ms, slv_writer *bytes,

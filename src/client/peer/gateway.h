@@ -1,5 +1,6 @@
-/* A client of one peer's Gateway and Deliver services, for one thread at a time. The calls here
- * block, and those of gateway_call.h do not.
+/* A client of a peer's Gateway and Deliver services, for one thread at a time. The calls here
+ * block, and those of gateway_call.h do not. Among several peers it fails over as a gRPC channel
+ * does, where every call but Submit is repeatable.
  *
  * SLV_E_REJECTED means that the chaincode or Fabric turned the request down, and the message holds
  * what each peer said. SLV_E_UNAVAILABLE means that a peer or an orderer cannot be reached. */
@@ -114,7 +115,8 @@ SLV_MUST_CHECK slv_status slv_gateway_write_seek(const slv_gateway *gateway, slv
  * ends it. */
 SLV_MUST_CHECK slv_status slv_gateway_subscribe(slv_gateway *gateway, uint64_t first, uint64_t last,
                                                 slv_error *err);
-/* Both give its next block, which borrows from `bytes`. Only the first fails when none comes. */
+/* Both give its next block, which borrows from `bytes`. Only the first fails when none comes,
+ * and only the first goes on with another peer when this one is lost. */
 SLV_MUST_CHECK slv_status slv_gateway_await_block(slv_gateway *gateway, slv_writer *bytes,
                                                   slv_block *block, slv_error *err);
 SLV_MUST_CHECK slv_status slv_gateway_poll_block(slv_gateway *gateway, int64_t wait_ms,

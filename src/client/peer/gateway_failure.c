@@ -140,6 +140,10 @@ slv_status slv_gateway_check_result(const slv_grpc_result *result, slv_error *er
 
 bool slv_gateway_submit_was_refused(const slv_grpc_result *result)
 {
+    /* A proxy that finds the one message too large has not passed all of it on. */
+    if (result->unprocessed || result->http_status == 413) {
+        return true;
+    }
     if (slv_view_starts_with(result->message, SLV_LITERAL("too many requests for ")) &&
         slv_view_contains(result->message, SLV_LITERAL(SLV_GATEWAY_BUSY))) {
         return true;

@@ -9,6 +9,7 @@
 #include "client/signer/name.h"
 #include "client/signer/refusal.h"
 #include "client/signer/seals.h"
+#include "net/ingress.h"
 
 #define ANSWER_VALUES_MAX 2000000 /* the list of keys has ten for each */
 #define DRAIN_MS          60000
@@ -58,7 +59,8 @@ static slv_status refusal_of(unsigned http_status, const cJSON *answer, slv_erro
     const char *code = cJSON_GetStringValue(slv_json_get(answer, "code"));
     const char *hint = cJSON_GetStringValue(slv_json_get(answer, "hint"));
     if (!cause || !code) {
-        return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT(SLV_NOT_A_SIGNER_HINT),
+        return slv_fail(err, http_status == 413 ? SLV_E_LIMIT : SLV_E_UNAVAILABLE,
+                        slv_ingress_hint(http_status, SLV_NOT_A_SIGNER_HINT),
                         "unexpected answer with HTTP status %u", http_status);
     }
     slv_status status = slv_never_ok(slv_refusal_status(code));

@@ -18,6 +18,8 @@ struct slv_grpc_channel {
     size_t current; /* the last to greet */
     bool leaving;   /* it has failed since, so the others come first */
     bool pinned;
+    size_t
+        logged; /* the last that was named in the log, which a caller that goes round would fill */
 
     struct event *dispatch; /* calls are waiting */
     bool racing;
@@ -113,6 +115,8 @@ static void on_next_turn(evutil_socket_t fd, short what, void *user)
             slv_timer_start(channel->next_turn, HEAD_START_MS);
             return;
         }
+        slv_error_prefix(&why, "cannot connect to %s", slv_address_text(&to->address).text);
+        why.status = SLV_E_UNAVAILABLE;
         note_failure(channel, &why);
     }
     if (!any_contender(channel)) {
@@ -151,7 +155,9 @@ void slv_grpc_channel_adopt(slv_grpc_connection *connection)
 {
     slv_grpc_channel *channel = channel_of(connection->host);
     size_t winner = (size_t)(connection->route - channel->routes);
-    if (winner != channel->current && channel->failure.status != SLV_OK) {
+    if (winner != channel->current && winner != channel->logged &&
+        channel->failure.status != SLV_OK) {
+        channel->logged = winner;
         slv_log_warning("going on with %s: %s", connection->remote.text, channel->failure.message);
     }
     connection->adopted = true;

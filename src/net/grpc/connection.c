@@ -228,6 +228,9 @@ static void on_handshake_timer(evutil_socket_t fd, short what, void *user)
         slv_error_set(&why, SLV_E_TIMEOUT, SLV_NO_HINT, "no %s within %" PRId64 " ms",
                       connection->dial ? "answer" : "handshake",
                       connection->host->handshake_timeout_ms);
+        if (connection->dial) {
+            slv_dial_name_proxy(connection->dial, &why);
+        }
         slv_grpc_connection_fail(connection, SLV_LOG_WARNING, &why);
     }
 }

@@ -6,6 +6,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "net/ingress.h"
 
 /* Encoded, these two and the metadata stay under the 64 KiB that nghttp2 sends in one block of
  * headers. */
@@ -136,51 +137,33 @@ void slv_grpc_headers_clear(slv_grpc_headers *headers)
     slv_writer_clear(&headers->details);
 }
 
-typedef struct http_meaning {
-    uint64_t status;
-    slv_grpc_code code;
-    const char *hint;
-} http_meaning;
-
-#define ADMITS_NOT "a proxy in front of the service turns this client away; check its access rules"
-#define UNREACHED                                                                                  \
-    "a proxy cannot reach the service behind it; check that the service is running, and that the " \
-    "proxy speaks gRPC to it, with TLS if the service does"
-
-/* For an answer from a proxy or a web server. The codes are those of gRPC's own table, which has
- * none for 413. */
-static http_meaning meaning_of_http(uint64_t status)
+/* For an answer from a proxy or a web server, by gRPC's own table, which has no row for 413. */
+static slv_grpc_code code_of_http(uint64_t status)
 {
-    static const http_meaning known[] = {
-        {400, SLV_GRPC_INTERNAL,
-         "a proxy in front of the service may want TLS, or a client certificate; its log says"},
-        {401, SLV_GRPC_UNAUTHENTICATED, ADMITS_NOT},
-        {403, SLV_GRPC_PERMISSION_DENIED, ADMITS_NOT},
-        {404, SLV_GRPC_UNIMPLEMENTED,
-         "check that the address is a gRPC service, or that its proxy has a route for this host"},
-        {413, SLV_GRPC_RESOURCE_EXHAUSTED,
-         "a proxy in front of the service limits the size of a request; raise that limit, which "
-         "nginx calls client_max_body_size"},
-        {429, SLV_GRPC_UNAVAILABLE,
-         "a proxy in front of the service limits the rate of calls; try again, or raise it"},
-        {502, SLV_GRPC_UNAVAILABLE, UNREACHED},
-        {503, SLV_GRPC_UNAVAILABLE,
-         "a proxy has no running service behind it, or is at its limit of calls; its log says"},
-        {504, SLV_GRPC_UNAVAILABLE,
-         "a proxy gave up waiting for the service; check the service, or raise the proxy's "
-         "timeout, which nginx calls grpc_read_timeout"},
-    };
-    for (size_t i = 0; i < SLV_COUNT(known); i++) {
-        if (known[i].status == status) {
-            return known[i];
-        }
+    switch (status) {
+    case 400:
+        return SLV_GRPC_INTERNAL;
+    case 401:
+        return SLV_GRPC_UNAUTHENTICATED;
+    case 403:
+        return SLV_GRPC_PERMISSION_DENIED;
+    case 404:
+        return SLV_GRPC_UNIMPLEMENTED;
+    case 413:
+        return SLV_GRPC_RESOURCE_EXHAUSTED;
+    case 429:
+    case 502:
+    case 503:
+    case 504:
+        return SLV_GRPC_UNAVAILABLE;
+    default:
+        return SLV_GRPC_UNKNOWN;
     }
-    return (http_meaning){status, SLV_GRPC_UNKNOWN, "check that the address is a gRPC service"};
 }
 
 bool slv_grpc_headers_say_unavailable(const slv_grpc_headers *headers)
 {
-    return (headers->has_code ? headers->code : meaning_of_http(headers->http_status).code) ==
+    return (headers->has_code ? headers->code : code_of_http(headers->http_status)) ==
            SLV_GRPC_UNAVAILABLE;
 }
 
@@ -190,8 +173,12 @@ slv_grpc_result slv_grpc_headers_result(slv_grpc_headers *headers)
                               .details = slv_writer_view(&headers->details),
                               .metadata = slv_writer_view(&headers->metadata)};
     if (!headers->has_code) {
-        http_meaning meaning = meaning_of_http(headers->http_status);
-        result = (slv_grpc_result){.code = meaning.code, .local = true, .hint = meaning.hint};
+        unsigned status = (unsigned)headers->http_status;
+        result = (slv_grpc_result){
+            .code = code_of_http(status),
+            .local = true,
+            .hint = slv_ingress_hint(status, "check that the address is a gRPC service"),
+            .http_status = status};
         slv_write_format(emptied(&headers->message),
                          "the server answered HTTP %" PRIu64 " with no gRPC status",
                          headers->http_status);

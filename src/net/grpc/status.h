@@ -26,12 +26,13 @@ typedef enum slv_grpc_code {
 
 typedef struct slv_grpc_result {
     slv_grpc_code code;
-    slv_view message;  /* may be the other side's text: escape it for display */
-    slv_view details;  /* grpc-status-details-bin, decoded: a google.rpc.Status */
-    bool local;        /* not the server's answer: a lost connection, a deadline, a limit */
-    const char *hint;  /* for a local failure, the remedy; may be NULL */
-    slv_view metadata; /* the other trailers, as metadata.h has them */
-    bool unprocessed;  /* for a local failure: no server can have acted on the call */
+    slv_view message;     /* may be the other side's text: escape it for display */
+    slv_view details;     /* grpc-status-details-bin, decoded: a google.rpc.Status */
+    bool local;           /* not the server's answer: a lost connection, a deadline, a limit */
+    const char *hint;     /* for a local failure, the remedy; may be NULL */
+    slv_view metadata;    /* the other trailers, as metadata.h has them */
+    bool unprocessed;     /* for a local failure: no server can have acted on the call */
+    unsigned http_status; /* of an answer with no gRPC status, such as a proxy's; else 0 */
 } slv_grpc_result;
 
 /* Such as "DEADLINE_EXCEEDED". */

@@ -9,8 +9,10 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "net/http/curl_loop.h"
+#include "net/transport.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
+#define CONNECT_TIMEOUT_MS 10000L
 #define HEADERS_MAX_BYTES  ((size_t)64 << 10)
 #define URL_HINT           "write https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
 
@@ -182,6 +184,32 @@ static slv_status use_tls(slv_http_client *client, const slv_tls_files *files, s
                      err);
 }
 
+static int on_socket_made(void *context, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)context, (void)purpose;
+    slv_transport_tune(fd, true);
+    return CURL_SOCKOPT_OK;
+}
+
+static CURLcode on_tls_made(CURL *curl, void *tls, void *context)
+{
+    (void)curl, (void)context;
+    slv_tls_verify_as_fabric(tls);
+    return CURLE_OK;
+}
+
+/* Under HTTP/1.1 a call that times out takes its connection with it. Under HTTP/2, which an ingress
+ * offers, the next call would use the silent one. Among a name's addresses libcurl races the two
+ * families, and within one gives each address half of the time that is left for connecting. */
+static slv_status set_up_connections(CURL *curl, slv_error *err)
+{
+    return check_set(curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) ||
+                         curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, CONNECT_TIMEOUT_MS) ||
+                         curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, on_socket_made) ||
+                         curl_easy_setopt(curl, CURLOPT_SSL_CTX_FUNCTION, on_tls_made),
+                     err);
+}
+
 static slv_status configure(slv_http_client *client, const slv_http_client_config *config,
                             slv_error *err)
 {
@@ -190,6 +218,7 @@ static slv_status configure(slv_http_client *client, const slv_http_client_confi
     SLV_TRY(add_header(client, "Content-Type: application/json", err));
     SLV_TRY(add_token(client, slv_text_trim(config->token), err));
     CURL *curl = client->curl;
+    SLV_TRY(set_up_connections(curl, err));
     long timeout_ms = config->timeout_ms ? (long)config->timeout_ms : DEFAULT_TIMEOUT_MS;
     return check_set(curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->headers) ||
                          curl_easy_setopt(curl, CURLOPT_USERAGENT, "selvage/" SLV_VERSION) ||

@@ -123,6 +123,25 @@ static slv_status read_key(const char *path, EVP_PKEY **key, slv_error *err)
     return SLV_OK;
 }
 
+/* RFC 5280, 4.2.1.12, lets a verifier choose. Go takes such a certificate, and OpenSSL does not.
+ * Whether an issuer is a CA is a check of its own, and still stands. */
+static int allow_any_usage(int passed, X509_STORE_CTX *check)
+{
+    X509 *certificate = X509_STORE_CTX_get_current_cert(check);
+    if (!passed && X509_STORE_CTX_get_error(check) == X509_V_ERR_INVALID_PURPOSE &&
+        (X509_get_extension_flags(certificate) & EXFLAG_XKUSAGE) &&
+        (X509_get_extended_key_usage(certificate) & XKU_ANYEKU)) {
+        X509_STORE_CTX_set_error(check, X509_V_OK);
+        return 1;
+    }
+    return passed;
+}
+
+void slv_tls_verify_as_fabric(SSL_CTX *context)
+{
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, allow_any_usage);
+}
+
 static slv_status trust(SSL_CTX *context, const char *path, slv_view pem, slv_error *err)
 {
     SLV_AUTO(certificate_list_freep) certificate_list *list = NULL;
@@ -135,7 +154,7 @@ static slv_status trust(SSL_CTX *context, const char *path, slv_view pem, slv_er
     }
     /* As in Fabric, an intermediate CA in the file is trusted without its root. */
     (void)X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    slv_tls_verify_as_fabric(context);
     return SLV_OK;
 }
 
@@ -300,9 +319,17 @@ void slv_tls_free(slv_tls *tls)
     }
 }
 
-/* Only subject alternative names count, as in Fabric. SNI is for names, not for addresses. */
-static bool expect_server(SSL *session, const char *name)
+/* Only subject alternative names count, as in Fabric. SNI is for names, not for addresses. Neither
+ * has the dot that ends an absolute name (RFC 6066, 3). */
+static bool expect_server(SSL *session, const char *given)
 {
+    size_t len = strlen(given);
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    slv_write(&text, SLV_VIEW(given, len > 1 && given[len - 1] == '.' ? len - 1 : len));
+    if (slv_writer_check(&text, NULL) != SLV_OK) {
+        return false;
+    }
+    const char *name = slv_writer_text(&text);
     X509_VERIFY_PARAM *checks = SSL_get0_param(session);
     X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NEVER_CHECK_SUBJECT |
                                                 X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);

@@ -46,6 +46,10 @@ SLV_MUST_CHECK slv_status slv_tls_hash_certificate(const slv_tls *tls, uint8_t *
 void slv_tls_free(slv_tls *tls);
 SLV_DEFINE_AUTO(slv_tls, slv_tls_free)
 
+/* Demands a good certificate of the other side, where the extended key usage "any" serves for TLS.
+ * For a context that a library made; those of this file have it. */
+void slv_tls_verify_as_fabric(SSL_CTX *context);
+
 /* One connection's state, which the caller frees. A client passes the host name or IP address that
  * the server's certificate must hold; a server passes NULL. */
 SLV_MUST_CHECK slv_status slv_tls_session_new(const slv_tls *tls, const char *server_name,
