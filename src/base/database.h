@@ -99,6 +99,10 @@ typedef struct slv_database_format {
     int version; /* the latest */
 } slv_database_format;
 
+/* Runs `schema`, and marks the database as of the format's latest version. */
+SLV_MUST_CHECK slv_status slv_database_create_tables(slv_database *database,
+                                                     const slv_database_format *format,
+                                                     const char *schema, slv_error *err);
 /* SLV_E_FORMAT for a file of another kind, and SLV_E_UNSUPPORTED for a later Selvage's. A file with
  * no mark and no table is SLV_E_FORMAT too, unless there is an `is_blank` to say so. */
 SLV_MUST_CHECK slv_status slv_database_check_format(slv_database *database,
@@ -109,5 +113,24 @@ SLV_MUST_CHECK slv_status slv_database_check_format(slv_database *database,
 /* Appends the bytes of a file that holds the whole database, as it is at one moment. */
 SLV_MUST_CHECK slv_status slv_database_image(slv_database *database, slv_writer *image,
                                              slv_error *err);
+
+/* A file that one process has to itself. */
+typedef struct slv_database_kind {
+    const char *name; /* as in "it is not ..." */
+    int32_t application_id;
+    int version;
+    const char *schema;
+    /* Brings a file of an earlier version up to `schema`, within a transaction. NULL at 1. */
+    slv_status (*upgrade)(slv_database *database, slv_error *err);
+    const char *in_use; /* what to say, and to advise, when another process has it */
+    const char *in_use_hint;
+} slv_database_kind;
+
+/* Makes the file if it is missing or empty, and writes nothing to one that is not of this kind. It
+ * is for what the ledger holds anyway, so deleted pages are not wiped. Even after a failure the
+ * caller closes both, the database first: closing any descriptor releases SQLite's own locks. */
+SLV_MUST_CHECK slv_status slv_database_open_alone(const char *path, const slv_database_kind *kind,
+                                                  int *lock, slv_database **database,
+                                                  slv_error *err);
 
 #endif

@@ -1,8 +1,10 @@
-#include "base/database_file.h"
+/* A database in a file of a known kind and version. */
+#include "base/database.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/file.h>
 
 #include "base/file.h"
@@ -22,26 +24,22 @@ static slv_status take_lock(const char *path, const slv_database_kind *kind, int
                : slv_fail_errno(err, "cannot lock it");
 }
 
-static slv_status create_tables(slv_database *database, const slv_database_kind *kind,
-                                slv_error *err)
+slv_status slv_database_create_tables(slv_database *database, const slv_database_format *format,
+                                      const char *schema, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer script = {0};
-    slv_write_format(&script, "PRAGMA application_id = %" PRId32 "; PRAGMA user_version = %d; %s",
-                     kind->application_id, kind->version, kind->schema);
-    SLV_TRY(slv_writer_check(&script, err));
-    SLV_TRY(slv_database_begin(database, err));
-    return slv_database_end(database, slv_database_script(database, slv_writer_text(&script), err),
-                            err);
+    char marks[96];
+    (void)snprintf(marks, sizeof marks,
+                   "PRAGMA application_id = %" PRId32 "; PRAGMA user_version = %d",
+                   format->application_id, format->version);
+    SLV_TRY(slv_database_script(database, schema, err));
+    return slv_database_script(database, marks, err);
 }
 
-static slv_status upgrade_tables(slv_database *database, const slv_database_kind *kind,
-                                 slv_error *err)
+static slv_status bring_up(slv_database *database, const slv_database_kind *kind,
+                           const slv_database_format *format, bool is_blank, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer script = {0};
-    slv_write_format(&script, "PRAGMA user_version = %d", kind->version);
-    SLV_TRY(slv_writer_check(&script, err));
-    SLV_TRY(kind->upgrade(database, err));
-    return slv_database_script(database, slv_writer_text(&script), err);
+    SLV_TRY(is_blank ? SLV_OK : kind->upgrade(database, err));
+    return slv_database_create_tables(database, format, is_blank ? kind->schema : "", err);
 }
 
 slv_status slv_database_open_alone(const char *path, const slv_database_kind *kind, int *lock,
@@ -54,11 +52,10 @@ slv_status slv_database_open_alone(const char *path, const slv_database_kind *ki
     uint64_t version;
     bool is_blank = false;
     SLV_TRY(slv_database_check_format(*database, &format, &version, &is_blank, err));
-    if (is_blank) {
-        SLV_TRY(create_tables(*database, kind, err));
-    } else if (kind->upgrade && version < (uint64_t)kind->version) {
+    if (is_blank || (kind->upgrade && version < (uint64_t)kind->version)) {
         SLV_TRY(slv_database_begin(*database, err));
-        SLV_TRY(slv_database_end(*database, upgrade_tables(*database, kind, err), err));
+        SLV_TRY(
+            slv_database_end(*database, bring_up(*database, kind, &format, is_blank, err), err));
     }
     SLV_TRY(slv_database_script(*database, "PRAGMA secure_delete = OFF", err));
     return slv_database_share(*database, err);

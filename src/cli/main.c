@@ -1,7 +1,6 @@
 /* Finds the subcommand, runs it, and turns its status into an exit code. */
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/args.h"

@@ -4,7 +4,7 @@
 
 #include "client/orderer.h"
 #include "evidence/formats/trust.h"
-#include "fabric/orderer_list.h"
+#include "fabric/channel_config.h"
 
 /* What a user may say in place of the channel's configuration. Start from {0}. */
 typedef struct slv_orderer_settings {

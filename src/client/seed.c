@@ -2,7 +2,7 @@
 
 #include "client/intake.h"
 #include "evidence/formats/revocation.h"
-#include "fabric/block_signatures.h"
+#include "fabric/block.h"
 
 /* The registry lists by hash, so an enrolment may come before that of its issuer. */
 typedef struct deferred {

@@ -3,7 +3,76 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
-#include "fabric/config_group.h"
+#include "fabric/envelope.h"
+
+/* The tree of groups and values that holds a channel's configuration. Everything is borrowed. */
+
+/* A ConfigGroup's two maps, each a list of entries. */
+typedef struct config_group {
+    slv_pb_list groups;
+    slv_pb_list values;
+} config_group;
+
+/* The bytes of the outermost group, in a configuration's envelope. */
+static slv_status outermost_group(slv_view envelope, slv_view *group, slv_error *err)
+{
+    slv_envelope parsed;
+    slv_view config;
+    SLV_TRY(slv_envelope_parse(envelope, &parsed, err));
+    SLV_TRY(SLV_PB_PARSE(parsed.data, "ConfigEnvelope", err, SLV_PB_BYTES(1, "config", &config)));
+    return SLV_PB_PARSE(config, "Config", err, SLV_PB_BYTES(2, "channel_group", group));
+}
+
+static slv_status parse_entry(slv_view entry, slv_view *key, slv_view *value, slv_error *err)
+{
+    return SLV_PB_PARSE(entry, "map entry", err, SLV_PB_BYTES(1, "key", key),
+                        SLV_PB_BYTES(2, "value", value));
+}
+
+/* Gives no bytes for a key that is absent. */
+static slv_status look_up(slv_pb_list map, slv_view key, slv_view *found, slv_error *err)
+{
+    bool seen = false;
+    *found = SLV_EMPTY;
+    for (slv_view entry; slv_pb_list_next(&map, &entry);) {
+        slv_view name;
+        slv_view value;
+        SLV_TRY(parse_entry(entry, &name, &value, err));
+        if (!slv_view_equal(name, key)) {
+            continue;
+        }
+        if (seen) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'%.*s' is defined twice",
+                            SLV_SHOW(key));
+        }
+        seen = true;
+        *found = value;
+    }
+    return SLV_OK;
+}
+
+static slv_status parse_group(slv_view bytes, config_group *parsed, slv_error *err)
+{
+    return SLV_PB_PARSE(bytes, "ConfigGroup", err, SLV_PB_LIST(2, "groups", &parsed->groups),
+                        SLV_PB_LIST(3, "values", &parsed->values));
+}
+
+/* What is absent is empty, and what is there twice is SLV_E_FORMAT. */
+static slv_status find_group(const config_group *parent, slv_view key, config_group *child,
+                             slv_error *err)
+{
+    slv_view bytes;
+    SLV_TRY(look_up(parent->groups, key, &bytes, err));
+    return parse_group(bytes, child, err);
+}
+
+static slv_status find_value(const config_group *parent, slv_view key, slv_view *value,
+                             slv_error *err)
+{
+    slv_view bytes;
+    SLV_TRY(look_up(parent->values, key, &bytes, err));
+    return SLV_PB_PARSE(bytes, "ConfigValue", err, SLV_PB_BYTES(2, "value", value));
+}
 
 typedef struct consenter {
     uint64_t id;
@@ -28,13 +97,13 @@ static slv_status check_count(slv_pb_list list, const char *plural, slv_error *e
 }
 
 /* Organisations may share an MSP, if they define it alike. Look-ups give the first. */
-static slv_status add_member(slv_channel_config *config, const slv_config_group *section,
-                             slv_view name, bool orders, slv_error *err)
+static slv_status add_member(slv_channel_config *config, const config_group *section, slv_view name,
+                             bool orders, slv_error *err)
 {
-    slv_config_group organisation;
+    config_group organisation;
     slv_view msp;
-    SLV_TRY(slv_config_find_group(section, name, &organisation, err));
-    SLV_TRY(slv_config_find_value(&organisation, SLV_LITERAL("MSP"), &msp, err));
+    SLV_TRY(find_group(section, name, &organisation, err));
+    SLV_TRY(find_value(&organisation, SLV_LITERAL("MSP"), &msp, err));
     slv_channel_member *member = &config->members[config->member_count++];
     member->orders = orders;
     SLV_TRY(slv_msp_parse(msp, &member->msp, err));
@@ -46,22 +115,22 @@ static slv_status add_member(slv_channel_config *config, const slv_config_group 
     return SLV_OK;
 }
 
-static slv_status add_members(slv_channel_config *config, const slv_config_group *section,
-                              bool orders, slv_error *err)
+static slv_status add_members(slv_channel_config *config, const config_group *section, bool orders,
+                              slv_error *err)
 {
     slv_pb_list rest = section->groups;
     for (slv_view entry; slv_pb_list_next(&rest, &entry);) {
         slv_view name;
         slv_view unused;
-        SLV_TRY(slv_config_entry_parse(entry, &name, &unused, err));
+        SLV_TRY(parse_entry(entry, &name, &unused, err));
         SLV_TRY_IN(add_member(config, section, name, orders, err), err, "organisation '%.*s'",
                    SLV_SHOW(name));
     }
     return SLV_OK;
 }
 
-static slv_status read_members(slv_channel_config *config, const slv_config_group *orderer,
-                               const slv_config_group *application, slv_error *err)
+static slv_status read_members(slv_channel_config *config, const config_group *orderer,
+                               const config_group *application, slv_error *err)
 {
     SLV_TRY(check_count(orderer->groups, "orderer organisations", err));
     SLV_TRY(check_count(application->groups, "application organisations", err));
@@ -92,12 +161,12 @@ static slv_status add_consenter(slv_channel_config *config, slv_view bytes, slv_
     return slv_arena_copy(&config->arena, slv_writer_view(&identity), &added->identity, err);
 }
 
-static slv_status read_consenters(slv_channel_config *config, const slv_config_group *orderer,
+static slv_status read_consenters(slv_channel_config *config, const config_group *orderer,
                                   slv_error *err)
 {
     slv_view orderers;
     slv_pb_list mapping;
-    SLV_TRY(slv_config_find_value(orderer, SLV_LITERAL("Orderers"), &orderers, err));
+    SLV_TRY(find_value(orderer, SLV_LITERAL("Orderers"), &orderers, err));
     SLV_TRY(SLV_PB_PARSE(orderers, "Orderers", err, SLV_PB_LIST(1, "consenter_mapping", &mapping)));
     SLV_TRY(check_count(mapping, "consenters", err));
     if (!mapping.count) {
@@ -120,7 +189,7 @@ static slv_status find_channel_group(const slv_block *block, slv_view *channel, 
     if (!slv_block_is_config(block) || !slv_block_list_next(&envelopes, &bytes)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "it is not a configuration block");
     }
-    return slv_config_channel_group(bytes, channel, err);
+    return outermost_group(bytes, channel, err);
 }
 
 static slv_status read_config(const slv_block *block, bool only_orderers,
@@ -134,13 +203,13 @@ static slv_status read_config(const slv_block *block, bool only_orderers,
     slv_view kept;
     SLV_TRY(find_channel_group(block, &borrowed, err));
     SLV_TRY(slv_arena_copy(&made->arena, borrowed, &kept, err));
-    slv_config_group channel;
-    slv_config_group orderer;
-    slv_config_group application = {0};
-    SLV_TRY(slv_config_group_parse(kept, &channel, err));
-    SLV_TRY(slv_config_find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
+    config_group channel;
+    config_group orderer;
+    config_group application = {0};
+    SLV_TRY(parse_group(kept, &channel, err));
+    SLV_TRY(find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
     if (!only_orderers) {
-        SLV_TRY(slv_config_find_group(&channel, SLV_LITERAL("Application"), &application, err));
+        SLV_TRY(find_group(&channel, SLV_LITERAL("Application"), &application, err));
     }
     SLV_TRY(read_members(made, &orderer, &application, err));
     SLV_TRY(read_consenters(made, &orderer, err));
@@ -190,4 +259,82 @@ slv_view slv_channel_config_consenter(const slv_channel_config *config, uint64_t
         }
     }
     return SLV_EMPTY;
+}
+
+static slv_status write_tls_roots(const config_group *organisation, slv_writer *pem, slv_error *err)
+{
+    slv_view msp;
+    slv_view definition;
+    slv_pb_list lists[2];
+    SLV_TRY(find_value(organisation, SLV_LITERAL("MSP"), &msp, err));
+    SLV_TRY(SLV_PB_PARSE(msp, "MSPConfig", err, SLV_PB_BYTES(2, "config", &definition)));
+    SLV_TRY(SLV_PB_PARSE(definition, "FabricMSPConfig", err,
+                         SLV_PB_LIST(9, "tls_root_certs", &lists[0]),
+                         SLV_PB_LIST(10, "tls_intermediate_certs", &lists[1])));
+    for (size_t i = 0; i < SLV_COUNT(lists); i++) {
+        for (slv_view certificate; slv_pb_list_next(&lists[i], &certificate);) {
+            slv_write(pem, certificate);
+            slv_write_text(pem, "\n");
+        }
+    }
+    return slv_writer_check(pem, err);
+}
+
+static slv_status add_endpoints(const config_group *group, const char *key, slv_view tls_roots,
+                                slv_orderer_list *list, slv_error *err)
+{
+    slv_view value;
+    slv_pb_list addresses;
+    SLV_TRY(find_value(group, slv_view_text(key), &value, err));
+    SLV_TRY(SLV_PB_PARSE(value, "OrdererAddresses", err, SLV_PB_LIST(1, "addresses", &addresses)));
+    for (slv_view at; list->count < SLV_ORDERERS_MAX && slv_pb_list_next(&addresses, &at);) {
+        slv_view address;
+        SLV_TRY(slv_arena_copy(&list->arena, at, &address, err));
+        list->endpoints[list->count++] =
+            (slv_orderer_endpoint){(const char *)address.data, tls_roots};
+    }
+    return SLV_OK;
+}
+
+static slv_status add_organisations(slv_pb_list entries, slv_orderer_list *list, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer pem = {0};
+    for (slv_view entry, name, bytes, roots; slv_pb_list_next(&entries, &entry);) {
+        size_t start = pem.len;
+        config_group organisation;
+        SLV_TRY(parse_entry(entry, &name, &bytes, err));
+        SLV_TRY(parse_group(bytes, &organisation, err));
+        SLV_TRY(write_tls_roots(&organisation, &pem, err));
+        SLV_TRY(
+            slv_arena_copy(&list->arena, slv_view_skip(slv_writer_view(&pem), start), &roots, err));
+        SLV_TRY(add_endpoints(&organisation, "Endpoints", roots, list, err));
+    }
+    return slv_arena_copy(&list->arena, slv_writer_view(&pem), &list->tls_roots, err);
+}
+
+slv_status slv_orderer_list_read(slv_view envelope, slv_orderer_list *list, slv_error *err)
+{
+    slv_view bytes;
+    config_group channel;
+    config_group orderer;
+    SLV_TRY(outermost_group(envelope, &bytes, err));
+    SLV_TRY(parse_group(bytes, &channel, err));
+    SLV_TRY(find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
+
+    slv_view consensus;
+    slv_view type;
+    SLV_TRY(find_value(&orderer, SLV_LITERAL("ConsensusType"), &consensus, err));
+    SLV_TRY(SLV_PB_PARSE(consensus, "ConsensusType", err, SLV_PB_BYTES(1, "type", &type)));
+    list->is_bft = slv_view_is(type, "BFT");
+
+    /* As for a peer, the channel's own list counts only if no organisation has one. */
+    SLV_TRY(add_organisations(orderer.groups, list, err));
+    return list->count ? SLV_OK
+                       : add_endpoints(&channel, "OrdererAddresses", list->tls_roots, list, err);
+}
+
+void slv_orderer_list_clear(slv_orderer_list *list)
+{
+    slv_arena_clear(&list->arena);
+    *list = (slv_orderer_list){0};
 }

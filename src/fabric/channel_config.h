@@ -1,7 +1,9 @@
-/* Who belongs to a channel, read strictly from a configuration block. Policies are not read. */
+/* Who belongs to a channel, and where its orderers listen, read strictly from its configuration.
+ * Policies are not read. */
 #ifndef SLV_FABRIC_CHANNEL_CONFIG_H
 #define SLV_FABRIC_CHANNEL_CONFIG_H
 
+#include "base/arena.h"
 #include "fabric/block.h"
 #include "fabric/msp.h"
 
@@ -30,5 +32,26 @@ const slv_channel_member *slv_channel_config_member(const slv_channel_config *co
                                                     slv_view msp_id);
 /* The SerializedIdentity of the BFT orderer with this number. */
 slv_view slv_channel_config_consenter(const slv_channel_config *config, uint64_t id);
+
+#define SLV_ORDERERS_MAX 256
+
+typedef struct slv_orderer_endpoint {
+    const char *address; /* HOST:PORT, unchecked */
+    slv_view tls_roots;  /* PEM, with the intermediates */
+} slv_orderer_endpoint;
+
+/* Start from {0}. */
+typedef struct slv_orderer_list {
+    slv_orderer_endpoint endpoints[SLV_ORDERERS_MAX]; /* any further ones are left out */
+    size_t count;
+    slv_view tls_roots; /* of all the orderers' organisations */
+    bool is_bft;
+    slv_arena arena;
+} slv_orderer_list;
+
+/* `envelope` is a configuration block's. Nothing of it is borrowed after the call. */
+SLV_MUST_CHECK slv_status slv_orderer_list_read(slv_view envelope, slv_orderer_list *list,
+                                                slv_error *err);
+void slv_orderer_list_clear(slv_orderer_list *list);
 
 #endif

@@ -7,7 +7,7 @@
 #include "audit/classical/signatories.h"
 #include "base/text.h"
 #include "base/thread_pool.h"
-#include "fabric/block_signatures.h"
+#include "fabric/block.h"
 #include "fabric/loose.h"
 
 #define CLAIM_BATCH_MAX 512

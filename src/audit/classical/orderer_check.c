@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "audit/classical/classical.h"
-#include "fabric/block_signatures.h"
+#include "fabric/block.h"
 #include "fabric/envelope.h"
 #include "fabric/proposal.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "audit/findings/acknowledged.h"
-#include "base/database_file.h"
+#include "base/database.h"
 #include "base/log.h"
 #include "base/pb.h"
 

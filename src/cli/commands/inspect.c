@@ -7,7 +7,6 @@
 #include "evidence/formats/registry.h"
 #include "fabric/envelope.h"
 #include "report/inspect.h"
-#include "report/output.h"
 #include "tools/inspect/block.h"
 #include "tools/inspect/file.h"
 #include "tools/inspect/range_reader.h"

@@ -10,7 +10,6 @@
 #include "cli/options/request.h"
 #include "cli/options/signer.h"
 #include "report/load.h"
-#include "report/output.h"
 #include "tools/load/load.h"
 
 #define RATE_MIN        0.001

@@ -1,6 +1,5 @@
 /* selvage submit, query and commit-status. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/encoding.h"

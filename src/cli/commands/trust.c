@@ -1,5 +1,4 @@
 /* selvage root create, selvage trust create, selvage trust show, selvage trust upgrade */
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/encoding.h"

@@ -3,7 +3,7 @@
 #include "client/intake.h"
 #include "enrol/record_list.h"
 #include "evidence/formats/rollup.h"
-#include "fabric/orderer_list.h"
+#include "fabric/channel_config.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "tools/inspect/record.h"

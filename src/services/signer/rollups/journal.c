@@ -1,6 +1,6 @@
 #include "services/signer/rollups/journal.h"
 
-#include "base/database_file.h"
+#include "base/database.h"
 #include "base/file.h"
 
 #define ADDED_IN_VERSION_2                                                                         \

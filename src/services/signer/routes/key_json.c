@@ -1,4 +1,4 @@
-#include "services/signer/routes/key_json.h"
+#include "services/signer/routes/routes.h"
 
 #include <inttypes.h>
 #include <stdio.h>

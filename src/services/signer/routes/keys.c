@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "fabric/genesis.h"
 #include "services/signer/routes/call_key.h"
-#include "services/signer/routes/key_json.h"
 #include "services/signer/sealing/sealing.h"
 #include "services/signer/store/keys.h"
 #include "services/signer/transit/reply.h"

@@ -2,7 +2,9 @@
 #ifndef SLV_SERVICES_SIGNER_ROUTES_ROUTES_H
 #define SLV_SERVICES_SIGNER_ROUTES_ROUTES_H
 
+#include "base/json.h"
 #include "services/signer/routes/call.h"
+#include "services/signer/sealing/key_standing.h"
 
 typedef slv_status slv_route_handler(slv_call *call, slv_error *err);
 
@@ -33,13 +35,22 @@ slv_route_handler slv_route_store_revocation;
 
 /* issue.c */
 slv_route_handler slv_route_issue;
-
-/* checkpoint.c */
 slv_route_handler slv_route_checkpoint;
 
 /* tokens.c */
 slv_route_handler slv_route_create_token;
 slv_route_handler slv_route_list_tokens;
 slv_route_handler slv_route_revoke_token;
+
+/* key_json.c: a key as Vault's Transit engine describes one, with its role, seal mode and
+ * enrolments added. */
+
+/* Without its versions and channels, for a list. The caller releases it. */
+SLV_MUST_CHECK slv_status slv_key_summarise(slv_key_sources sources, const slv_key_info *info,
+                                            cJSON **summary, slv_error *err);
+
+/* With them, under "keys" and "channels". The caller releases it. */
+SLV_MUST_CHECK slv_status slv_key_describe(slv_key_sources sources, const slv_key_info *info,
+                                           cJSON **description, slv_error *err);
 
 #endif
