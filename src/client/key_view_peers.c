@@ -92,7 +92,7 @@ void *slv_key_view_keep_comparing(void *argument)
         int64_t due_ns =
             slv_clock_steady_ns() + POLLS_PER_ROUND * view->config.poll_interval_ms * SLV_NS_PER_MS;
         while (!view->stopping && slv_clock_steady_ns() < due_ns) {
-            slv_key_view_wait_until(view, due_ns);
+            slv_wait_until(&view->changed, &view->lock, due_ns);
         }
         for (size_t i = 0; i < count && !view->stopping; i++) {
             ask(view, &peers[i]);

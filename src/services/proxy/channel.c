@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "client/trust_file.h"
-#include "fabric/orderer_list.h"
+#include "fabric/channel_config.h"
 
 enum {
     ORDERERS_KEPT_MS = 1000 /* before the store is asked for the configuration again */
