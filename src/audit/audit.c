@@ -238,15 +238,15 @@ slv_status slv_audit_add_blocks(slv_audit *audit, const slv_block *blocks, size_
 }
 
 /* One batch is read while the other is examined. */
-typedef struct reading {
+typedef struct batch_reading {
     slv_batch_source source;
     slv_batch batches[2];
     size_t turn;
     slv_status status;
     slv_error why;
-} reading;
+} batch_reading;
 
-static void reading_clear(reading *reader)
+static void reading_clear(batch_reading *reader)
 {
     slv_batch_clear(&reader->batches[0]);
     slv_batch_clear(&reader->batches[1]);
@@ -254,7 +254,7 @@ static void reading_clear(reading *reader)
 
 static void read_next(void *context)
 {
-    reading *reader = context;
+    batch_reading *reader = context;
     slv_batch *batch = &reader->batches[++reader->turn % 2];
     slv_batch_reset(batch);
     reader->status = reader->source.fill(reader->source.context, batch, &reader->why);
@@ -262,7 +262,7 @@ static void read_next(void *context)
 
 slv_status slv_audit_add_all(slv_audit *audit, slv_batch_source source, slv_error *err)
 {
-    SLV_AUTO(reading_clear) reading reader = {.source = source};
+    SLV_AUTO(reading_clear) batch_reading reader = {.source = source};
     read_next(&reader);
     while (reader.status == SLV_OK) {
         const slv_batch *batch = &reader.batches[reader.turn % 2];

@@ -17,9 +17,9 @@
 #define SPARE_MAX_BYTES 65536
 
 /* A free slot is zero but for this link. */
-typedef struct slot {
-    struct slot *next;
-} slot;
+typedef struct free_slot {
+    struct free_slot *next;
+} free_slot;
 
 typedef struct block {
     uint8_t *data; /* NULL for none */
@@ -27,7 +27,7 @@ typedef struct block {
 } block;
 
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
-static slot *free_slots;
+static free_slot *free_slots;
 static block spares[SPARES]; /* wiped, the newest first */
 
 void slv_wipe(void *data, size_t len)
@@ -154,7 +154,7 @@ static void return_pages(block pages)
     unmap(oldest);
 }
 
-static void return_slot(slot *freed)
+static void return_slot(free_slot *freed)
 {
     lock_pool();
     freed->next = free_slots;
@@ -166,7 +166,7 @@ static void return_slot(slot *freed)
 static void *take_slot(void)
 {
     lock_pool();
-    slot *taken = free_slots;
+    free_slot *taken = free_slots;
     if (taken) {
         free_slots = SLV_TAKE(taken->next);
     }
@@ -176,7 +176,7 @@ static void *take_slot(void)
     }
     uint8_t *page = take_pages(page_bytes());
     for (size_t at = SLOT_BYTES; page && at < page_bytes(); at += SLOT_BYTES) {
-        return_slot((slot *)(page + at));
+        return_slot((free_slot *)(page + at));
     }
     return page;
 }

@@ -101,15 +101,15 @@ slv_status slv_key_store_place(slv_key_store *store, const slv_trust *trust,
                                 err);
 }
 
-typedef struct reading {
+typedef struct record_reading {
     slv_stored_record_visitor *visit;
     void *context;
-} reading;
+} record_reading;
 
 /* No signature is checked again, so a damaged record must not pass for another. */
 static slv_status read_record(void *context, slv_row row, slv_error *err)
 {
-    const reading *reader = context;
+    const record_reading *reader = context;
     const slv_stored_record record = {.bytes = row.at[0].bytes,
                                       .block = (uint64_t)row.at[1].number,
                                       .before_snapshot = !row.at[2].number,
@@ -140,20 +140,20 @@ slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust, slv_
                             " (SELECT key_id, msp_id FROM records WHERE general AND genesis = ?1)"),
         {cells, key_id.len ? 3 : 2},
         read_record,
-        &(reading){visit, context}};
+        &(record_reading){visit, context}};
     SLV_TRY_IN(slv_database_run(store->reader, query, err), err, "cannot read the stored keys");
     return SLV_OK;
 }
 
-typedef struct holding {
+typedef struct holder_step {
     slv_holder_cursor *cursor;
     uint8_t key_id[SLV_KEY_ID_BYTES];
-} holding;
+} holder_step;
 
 static slv_status note_holding(void *context, slv_row row, slv_error *err)
 {
     (void)err;
-    holding *found = context;
+    holder_step *found = context;
     found->cursor->position = row.at[0].number;
     memcpy(found->key_id, row.at[1].bytes.data, SLV_KEY_ID_BYTES);
     return SLV_OK;
@@ -163,7 +163,7 @@ slv_status slv_key_store_next_of_holder(slv_key_store *store, const slv_trust *t
                                         slv_holder_cursor *cursor, uint8_t key_id[SLV_KEY_ID_BYTES],
                                         slv_error *err)
 {
-    holding found = {.cursor = cursor};
+    holder_step found = {.cursor = cursor};
     const slv_query next = {
         "SELECT sequence, key_id FROM records WHERE holder = ? AND genesis = ? AND sequence < ?"
         " AND length(key_id) = ? ORDER BY sequence DESC LIMIT 1",
@@ -176,15 +176,15 @@ slv_status slv_key_store_next_of_holder(slv_key_store *store, const slv_trust *t
     return SLV_OK;
 }
 
-typedef struct search {
+typedef struct record_search {
     bool found;
     char tx_id[SLV_TX_ID_CHARS + 1];
-} search;
+} record_search;
 
 static slv_status note_found(void *context, slv_row row, slv_error *err)
 {
     (void)err;
-    search *result = context;
+    record_search *result = context;
     result->found = true;
     (void)snprintf(result->tx_id, sizeof result->tx_id, "%.*s", SLV_SHOW(row.at[0].bytes));
     return SLV_OK;
@@ -193,7 +193,7 @@ static slv_status note_found(void *context, slv_row row, slv_error *err)
 slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust, slv_view hash,
                               bool *found, char tx_id[SLV_TX_ID_CHARS + 1], slv_error *err)
 {
-    search result = {0};
+    record_search result = {0};
     const slv_query first = {
         "SELECT tx_id FROM records WHERE hash = ? AND genesis = ? AND registry IN (?, '')"
         " AND NOT lost ORDER BY block LIMIT 1",

@@ -6,16 +6,16 @@
 #include "fabric/proto/common.pb-c.h"
 #include "fabric/proto/deliver.pb-c.h"
 
-typedef struct place {
+typedef struct seek_place {
     Fabric__SeekPosition position;
     Fabric__SeekMarker newest;
     Fabric__SeekSpecified specified;
-} place;
+} seek_place;
 
-static Fabric__SeekPosition *locate(uint64_t number, place *at)
+static Fabric__SeekPosition *locate(uint64_t number, seek_place *at)
 {
-    *at = (place){FABRIC__SEEK_POSITION__INIT, FABRIC__SEEK_MARKER__INIT,
-                  FABRIC__SEEK_SPECIFIED__INIT};
+    *at = (seek_place){FABRIC__SEEK_POSITION__INIT, FABRIC__SEEK_MARKER__INIT,
+                       FABRIC__SEEK_SPECIFIED__INIT};
     if (number == SLV_DELIVER_NEWEST) {
         at->position.type_case = FABRIC__SEEK_POSITION__TYPE_NEWEST;
         at->position.newest = &at->newest;
@@ -30,8 +30,8 @@ static Fabric__SeekPosition *locate(uint64_t number, place *at)
 static slv_status pack_seek(slv_seek seek, slv_arena *arena, ProtobufCBinaryData *packed,
                             slv_error *err)
 {
-    place first;
-    place last;
+    seek_place first;
+    seek_place last;
     Fabric__SeekInfo info = FABRIC__SEEK_INFO__INIT;
     info.start = locate(seek.first, &first);
     info.stop = locate(seek.last, &last);

@@ -1,5 +1,5 @@
 /* A Fabric identity: an MSP ID, a certificate and its private key. This is the classical signature
- * that Fabric itself demands: ECDSA over SHA-256 with a low S, or Ed25519. */
+ * that Fabric itself requires: ECDSA over SHA-256 with a low S, or Ed25519. */
 #ifndef SLV_FABRIC_IDENTITY_H
 #define SLV_FABRIC_IDENTITY_H
 

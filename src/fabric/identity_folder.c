@@ -19,13 +19,13 @@
 #define FOLDER_HINT "name a user's MSP folder, the one that holds signcerts/ and keystore/"
 
 /* The files of one folder, in the order of their names. */
-typedef struct listing {
+typedef struct file_listing {
     slv_writer folder;
     struct dirent **entries;
     int count;
-} listing;
+} file_listing;
 
-static void listing_clear(listing *list)
+static void listing_clear(file_listing *list)
 {
     for (int i = 0; i < list->count; i++) {
         free(list->entries[i]);
@@ -40,7 +40,7 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static slv_status list_folder(const char *msp_dir, const char *name, int max, listing *list,
+static slv_status list_folder(const char *msp_dir, const char *name, int max, file_listing *list,
                               slv_error *err)
 {
     slv_write_format(&list->folder, "%s/%s", msp_dir, name);
@@ -76,7 +76,7 @@ static void pem_file_clear(pem_file *file)
     slv_writer_clear(&file->content);
 }
 
-static slv_status read_entry(listing *list, int index, pem_file *file, slv_error *err)
+static slv_status read_entry(file_listing *list, int index, pem_file *file, slv_error *err)
 {
     slv_write_format(&file->path, "%s/%s", slv_writer_text(&list->folder),
                      list->entries[index]->d_name);
@@ -85,8 +85,8 @@ static slv_status read_entry(listing *list, int index, pem_file *file, slv_error
     return slv_file_read_regular(slv_writer_text(&file->path), PEM_MAX_BYTES, &file->content, err);
 }
 
-static slv_status try_pair(const char *msp_id, listing *certificates, int certificate_at,
-                           listing *keys, int key_at, slv_identity **identity, slv_error *err)
+static slv_status try_pair(const char *msp_id, file_listing *certificates, int certificate_at,
+                           file_listing *keys, int key_at, slv_identity **identity, slv_error *err)
 {
     SLV_AUTO(pem_file_clear) pem_file certificate = {0};
     SLV_AUTO(pem_file_clear) pem_file key = {0};
@@ -120,7 +120,7 @@ static void decoded_keys_clear(decoded_keys *keys)
 }
 
 /* Keys are first asked for in their order. */
-static const EVP_PKEY *peek_key(listing *keys, int index, decoded_keys *decoded)
+static const EVP_PKEY *peek_key(file_listing *keys, int index, decoded_keys *decoded)
 {
     if (index == decoded->count) {
         SLV_AUTO(pem_file_clear) pem_file file = {0};
@@ -132,7 +132,7 @@ static const EVP_PKEY *peek_key(listing *keys, int index, decoded_keys *decoded)
     return decoded->at[index];
 }
 
-static X509 *peek_certificate(listing *certificates, int index)
+static X509 *peek_certificate(file_listing *certificates, int index)
 {
     SLV_AUTO(pem_file_clear) pem_file file = {0};
     SLV_AUTO(slv_writer_clear) slv_writer der = {0};
@@ -165,7 +165,7 @@ static int closeness(slv_status status)
     }
 }
 
-static slv_status find_pair(const char *msp_id, listing *certificates, listing *keys,
+static slv_status find_pair(const char *msp_id, file_listing *certificates, file_listing *keys,
                             slv_identity **identity, slv_error *err)
 {
     slv_error closest = {0};
@@ -207,8 +207,8 @@ slv_status slv_identity_load(const char *msp_id, const char *msp_dir, slv_identi
         slv_error_hint(err, FOLDER_HINT);
         return status;
     }
-    SLV_AUTO(listing_clear) listing certificates = {0};
-    SLV_AUTO(listing_clear) listing keys = {0};
+    SLV_AUTO(listing_clear) file_listing certificates = {0};
+    SLV_AUTO(listing_clear) file_listing keys = {0};
     SLV_TRY(list_folder(msp_dir, "signcerts", CERTIFICATES_MAX, &certificates, err));
     SLV_TRY(list_folder(msp_dir, "keystore", KEYS_MAX, &keys, err));
     return find_pair(msp_id, &certificates, &keys, identity, err);

@@ -27,7 +27,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1; // beyond this, Node's timers fire at once
 const MAX_BODY_BYTES = 32 << 20; // the signer's limit
 const MAX_GROWTH_BYTES = 64 << 10; // the largest seal is under 8 KiB in base64
 
-function demand(holds: boolean, message: string): void {
+function ensure(holds: boolean, message: string): void {
   if (!holds) {
     throw new TypeError(message);
   }
@@ -36,19 +36,19 @@ function demand(holds: boolean, message: string): void {
 // JavaScript callers get no help from the types, and often pass a variable that is not set.
 function checkOptions({ signers, token, key, mode, timeoutMs, concurrency }: SealerOptions): void {
   const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
-  demand(
+  ensure(
     Array.isArray(signers) && signers.length > 0 && signers.every(isText),
     "signers must be a list of one or more addresses",
   );
-  demand(isText(token) && /^[!-~]+$/.test(token.trim()), "token must be one word of ASCII");
-  demand(isText(key), "key must be the name of a key in the signer");
-  demand([undefined, "inline", "rollup", "auto"].includes(mode), "mode is inline, rollup or auto");
-  demand(
+  ensure(isText(token) && /^[!-~]+$/.test(token.trim()), "token must be one word of ASCII");
+  ensure(isText(key), "key must be the name of a key in the signer");
+  ensure([undefined, "inline", "rollup", "auto"].includes(mode), "mode is inline, rollup or auto");
+  ensure(
     timeoutMs === undefined ||
       (Number.isInteger(timeoutMs) && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS),
     `timeoutMs must be a whole number from 1 to ${MAX_TIMEOUT_MS}`,
   );
-  demand(
+  ensure(
     concurrency === undefined || (Number.isInteger(concurrency) && concurrency > 0),
     "concurrency must be a whole number, 1 or more",
   );

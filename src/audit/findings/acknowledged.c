@@ -208,16 +208,24 @@ static void settle(slv_audit_result *result)
     slv_acknowledged *all = &result->acknowledged;
     for (size_t i = 0; i < all->set_count; i++) {
         size_t position = all->sets[i];
-        all->matched_count -= all->matched[position];
-        all->matched[position] = matches(result, &all->entries.each[position]);
-        all->matched_count += all->matched[position];
+        bool matched = matches(result, &all->entries.each[position]);
+        if (matched && !all->matched[position]) {
+            all->matched_count++;
+        } else if (!matched && all->matched[position]) {
+            all->matched_count--;
+        }
+        all->matched[position] = matched;
     }
     for (size_t i = 0; i < all->held.count; i++) {
         held_finding *held = slv_table_at(&all->held, i);
-        all->finding_count -= held->covered;
-        held->covered = !held->reported && is_covered(all, held);
-        all->finding_count += held->covered;
-        if (!held->covered && !held->reported) {
+        bool covered = !held->reported && is_covered(all, held);
+        if (covered && !held->covered) {
+            all->finding_count++;
+        } else if (!covered && held->covered) {
+            all->finding_count--;
+        }
+        held->covered = covered;
+        if (!covered && !held->reported) {
             held->reported = true;
             slv_audit_report_finding(
                 result, &(slv_finding){held->kind,

@@ -212,15 +212,15 @@ slv_status slv_follow_state_replay(slv_follow_state *state, slv_audit *audit,
     return slv_database_run(state->database, totals, err);
 }
 
-typedef struct listing {
+typedef struct finding_listing {
     slv_finding_visitor *visit;
     void *context;
-} listing;
+} finding_listing;
 
 static slv_status list_finding(void *context, slv_row row, slv_error *err)
 {
     (void)err;
-    const listing *to = context;
+    const finding_listing *to = context;
     const slv_finding finding = {slv_cell_text(row.at[0]),
                                  {(uint64_t)row.at[1].number, row.at[2].bytes},
                                  .message = slv_cell_text(row.at[3])};
@@ -233,7 +233,8 @@ slv_status slv_follow_state_findings(slv_follow_state *state, slv_finding_visito
 {
     const slv_query all = {
         "SELECT kind, block, tx_id, message FROM findings WHERE +basis = ? ORDER BY rowid",
-        SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis))), list_finding, &(listing){visit, context}};
+        SLV_ROW(SLV_BYTES(SLV_VIEW_OF(state->basis))), list_finding,
+        &(finding_listing){visit, context}};
     return slv_database_run(state->database, all, err);
 }
 

@@ -37,17 +37,16 @@ static int by_credential(const void *first, const void *second)
     return ORDER((uintptr_t)a->credential, (uintptr_t)b->credential);
 }
 
-static int rank(const slv_key_usage_entry *entry)
-{
-    return 2 * (entry->revoked_from == SLV_NO_LAST_BLOCK) + (entry->role == SLV_ROLE_CLIENT);
-}
-
 static int by_weight(const void *first, const void *second)
 {
     const slv_key_usage_entry *a = first;
     const slv_key_usage_entry *b = second;
-    if (rank(a) != rank(b)) {
-        return rank(a) - rank(b);
+    bool a_revoked = a->revoked_from != SLV_NO_LAST_BLOCK;
+    if (a_revoked != (b->revoked_from != SLV_NO_LAST_BLOCK)) {
+        return a_revoked ? -1 : 1;
+    }
+    if ((a->role == SLV_ROLE_CLIENT) != (b->role == SLV_ROLE_CLIENT)) {
+        return a->role == SLV_ROLE_CLIENT ? 1 : -1;
     }
     return a->seals != b->seals ? ORDER(b->seals, a->seals) : ORDER(a->position, b->position);
 }

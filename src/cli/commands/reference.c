@@ -2,10 +2,10 @@
 #include "cli/args.h"
 #include "cli/help/help.h"
 
-typedef struct entry {
+typedef struct definition {
     const char *term;
     const char *meaning;
-} entry;
+} definition;
 
 static const char introduction[] =
     "`selvage COMMAND --help` describes one command, and `selvage --version` names the release.\n"
@@ -15,7 +15,7 @@ static const char introduction[] =
     "JSON,\n"
     "failures included.";
 
-static const entry exit_codes[] = {
+static const definition exit_codes[] = {
     {"0", "done"},
     {"1", "a check ran and failed, or a transaction was refused"},
     {"2", "bad usage"},
@@ -23,7 +23,7 @@ static const entry exit_codes[] = {
     {0},
 };
 
-static const entry variables[] = {
+static const definition variables[] = {
     {"SELVAGE_PROFILE", "stands in for `--profile` where a command acts as a client of a peer"},
     {"SELVAGE_SIGNER", "stands in for `--signer`"},
     {"SELVAGE_SIGNER_CA", "stands in for `--signer-ca`"},
@@ -39,7 +39,7 @@ static const entry variables[] = {
     {0},
 };
 
-static const entry peer_variables[] = {
+static const definition peer_variables[] = {
     {"CORE_PEER_ADDRESS", "the peer"},
     {"CORE_PEER_LOCALMSPID", "the user's organisation"},
     {"CORE_PEER_MSPCONFIGPATH", "the user's MSP folder"},
@@ -54,7 +54,7 @@ static const entry peer_variables[] = {
     {0},
 };
 
-static void print_list(const slv_reference_form *form, const char *terms, const entry *entries)
+static void print_list(const slv_reference_form *form, const char *terms, const definition *entries)
 {
     if (form->list) {
         form->list(terms);

@@ -2,18 +2,18 @@
  * they fill a batch. Any other is verified as it comes. */
 #include "crypto/keys/key_parts.h"
 
-typedef struct batch {
+typedef struct waiting_claims {
     slv_mldsa_claim claims[SLV_MLDSA_BATCH];
     slv_status *results[SLV_MLDSA_BATCH];
     size_t count;
-} batch;
+} waiting_claims;
 
 static slv_status verify_alone(const slv_claim *claim, slv_error *err)
 {
     return slv_key_verify(claim->key, claim->message, claim->context, claim->signature, err);
 }
 
-static void flush(batch *waiting)
+static void flush(waiting_claims *waiting)
 {
     if (waiting->count > 0) {
         slv_mldsa_verify_batch(waiting->claims, waiting->count);
@@ -25,7 +25,7 @@ static void flush(batch *waiting)
 }
 
 /* False for a claim that cannot join a batch, whatever the reason: verify_alone will name it. */
-static bool add(batch *waiting, slv_claim *claim)
+static bool add(waiting_claims *waiting, slv_claim *claim)
 {
     const slv_engine_key *half = NULL;
     if (claim->key->ecdsa || slv_key_mldsa(claim->key, &half, NULL) != SLV_OK ||
@@ -46,7 +46,7 @@ static bool add(batch *waiting, slv_claim *claim)
 
 slv_status slv_key_verify_batch(slv_claim *claims, size_t count, slv_error *err)
 {
-    batch waiting = {0};
+    waiting_claims waiting = {0};
     for (size_t i = 0; i < count; i++) {
         if (!add(&waiting, &claims[i])) {
             claims[i].status = verify_alone(&claims[i], NULL);

@@ -5,11 +5,11 @@
 #include "base/secret.h"
 #include "crypto/mldsa/lane.h"
 
-typedef struct job {
+typedef struct sample_job {
     slv_poly *out;
     size_t nonce;
     size_t have;
-} job;
+} sample_job;
 
 /* Fills each job's polynomial from the stream of `seed` and its nonce. A lane takes the next job
  * as soon as it is done, so one unlucky stream does not hold up the other three. */
@@ -19,11 +19,11 @@ typedef struct sampler {
     slv_sample_kernel *sample;
     size_t rate;
     slv_view seed;
-    job jobs[SLV_K_MAX * SLV_L_MAX];
+    sample_job jobs[SLV_K_MAX * SLV_L_MAX];
     size_t count;
     size_t started;
     size_t finished;
-    job *running[SLV_LANES]; /* NULL in an idle lane */
+    sample_job *running[SLV_LANES]; /* NULL in an idle lane */
     uint8_t blocks[SLV_LANES][SLV_SHAKE128_RATE];
 } sampler;
 
@@ -42,7 +42,7 @@ static void step(sampler *s)
     s->backend->keccak4(&s->state, busy);
     s->backend->read_blocks(blocks, &s->state, s->rate);
     for (size_t lane = 0; lane < SLV_LANES; lane++) {
-        job *j = s->running[lane];
+        sample_job *j = s->running[lane];
         if (j) {
             j->have = s->sample(j->out, j->have, SLV_VIEW(blocks[lane], s->rate));
             if (j->have == SLV_N) {
@@ -70,7 +70,7 @@ static void expand_a(slv_matrix *matrix, const uint8_t rho[SLV_RHO_BYTES])
     for (size_t row = 0; row < matrix->params->k; row++) {
         slv_poly *entries = &matrix->rows[slv_row_at(matrix->params, row)];
         for (size_t column = 0; column < matrix->params->l; column++) {
-            s.jobs[s.count++] = (job){.out = &entries[column], .nonce = row << 8 | column};
+            s.jobs[s.count++] = (sample_job){.out = &entries[column], .nonce = row << 8 | column};
         }
     }
     run_to_end(&s);
@@ -88,7 +88,7 @@ void slv_expand_s(const slv_mldsa_params *params, const slv_backend *backend,
                        .seed = SLV_VIEW(rho_prime, SLV_RHO_PRIME_BYTES),
                        .count = params->l + params->k};
     for (size_t i = 0; i < secrets.count; i++) {
-        secrets.jobs[i] = (job){.out = &s[i], .nonce = i};
+        secrets.jobs[i] = (sample_job){.out = &s[i], .nonce = i};
     }
     run_to_end(&secrets);
     slv_wipe(&secrets, sizeof secrets);

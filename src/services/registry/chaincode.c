@@ -166,22 +166,22 @@ static slv_status list(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *p
     return SLV_OK;
 }
 
-typedef struct function {
+typedef struct registry_function {
     const char *name;
     size_t min_args;
     size_t max_args;
     slv_status (*run)(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *payload,
                       slv_error *err);
-} function;
+} registry_function;
 
-static const function functions[] = {
+static const registry_function functions[] = {
     {SLV_REGISTRY_PUT, 1, SLV_REGISTRY_BATCH_MAX, put},
     {SLV_REGISTRY_HEAD, 0, 0, head},
     {SLV_REGISTRY_GET, 1, SLV_REGISTRY_BATCH_MAX, get},
     {SLV_REGISTRY_LIST, 1, 2, list},
 };
 
-static slv_status check_arg_count(const function *called, size_t count, slv_error *err)
+static slv_status check_arg_count(const registry_function *called, size_t count, slv_error *err)
 {
     if (called->max_args == 0 && count > 0) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "%s takes no arguments", called->name);

@@ -14,11 +14,11 @@ typedef struct slv_signer {
     slv_keystore *store;
     slv_key_cache *cache;
     slv_recent_seals *recent;
-    slv_ledgers *ledgers;     /* may be NULL */
-    slv_signing_log *log;     /* may be NULL */
-    slv_telemetry *telemetry; /* may be NULL */
-    slv_rollups *rollups;     /* may be NULL */
-    bool dev;                 /* a key without an enrolment seals for anyone */
+    slv_ledgers *ledgers;        /* may be NULL */
+    slv_signing_log *log;        /* may be NULL */
+    slv_telemetry *telemetry;    /* may be NULL */
+    slv_rollup_service *rollups; /* may be NULL */
+    bool dev;                    /* a key without an enrolment seals for anyone */
 } slv_signer;
 
 /* A roll-up seal and a drain give a deferral. */

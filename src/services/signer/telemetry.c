@@ -104,7 +104,7 @@ void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const ch
 }
 
 void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache *cache,
-                           slv_ledgers *ledgers, slv_rollups *rollups)
+                           slv_ledgers *ledgers, slv_rollup_service *rollups)
 {
     slv_key_cache_stats keys = slv_key_cache_count(cache);
     for (size_t i = 0; i < SLV_HTTP_EVENT_COUNT; i++) {

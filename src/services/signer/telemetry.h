@@ -19,6 +19,6 @@ void slv_telemetry_request(slv_telemetry *telemetry, const char *route, const ch
                            int64_t duration_ns);
 /* Takes over what others count. `ledgers` and `rollups` may be NULL. */
 void slv_telemetry_collect(slv_telemetry *telemetry, slv_http_stats http, slv_key_cache *cache,
-                           slv_ledgers *ledgers, slv_rollups *rollups);
+                           slv_ledgers *ledgers, slv_rollup_service *rollups);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define TYPE(name) FABRIC__CHAINCODE_MESSAGE__TYPE__##name
 
-struct slv_chaincode {
+struct slv_chaincode_link {
     slv_address_string address;
     int64_t timeout_ms;
     slv_grpc_channel *channel;
@@ -19,7 +19,7 @@ struct slv_chaincode {
     size_t execution_count;
 };
 
-static slv_execution *find_execution(const slv_chaincode *chaincode, slv_view tx_id)
+static slv_execution *find_execution(const slv_chaincode_link *chaincode, slv_view tx_id)
 {
     slv_execution *execution = chaincode->executions;
     while (execution && !slv_view_equal(execution->proposal->proposal.header.tx_id, tx_id)) {
@@ -28,7 +28,7 @@ static slv_execution *find_execution(const slv_chaincode *chaincode, slv_view tx
     return execution;
 }
 
-static void end_execution(slv_chaincode *chaincode, slv_execution *execution,
+static void end_execution(slv_chaincode_link *chaincode, slv_execution *execution,
                           const slv_execution_result *outcome, const slv_error *failure)
 {
     DL_DELETE(chaincode->executions, execution);
@@ -37,7 +37,7 @@ static void end_execution(slv_chaincode *chaincode, slv_execution *execution,
     execution->done(outcome, failure, execution->user);
 }
 
-static void break_off(slv_chaincode *chaincode, slv_view why)
+static void break_off(slv_chaincode_link *chaincode, slv_view why)
 {
     slv_error failure;
     slv_error_set(&failure, SLV_E_UNAVAILABLE, SLV_NO_HINT, "%s: %s: %.*s",
@@ -68,7 +68,8 @@ static void on_timeout(evutil_socket_t fd, short what, void *user)
 }
 
 /* A message that memory does not allow is dropped, and its transaction runs into the timeout. */
-static void send_message(const slv_chaincode *chaincode, const Fabric__ChaincodeMessage *message)
+static void send_message(const slv_chaincode_link *chaincode,
+                         const Fabric__ChaincodeMessage *message)
 {
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
     slv_proto_write(&bytes, &message->base);
@@ -77,7 +78,7 @@ static void send_message(const slv_chaincode *chaincode, const Fabric__Chaincode
     }
 }
 
-static void send_transaction(const slv_chaincode *chaincode, const slv_execution *execution)
+static void send_transaction(const slv_chaincode_link *chaincode, const slv_execution *execution)
 {
     Fabric__SignedProposal proposal = FABRIC__SIGNED_PROPOSAL__INIT;
     proposal.proposal_bytes = slv_proto_bytes(execution->proposal->proposal_bytes);
@@ -92,7 +93,7 @@ static void send_transaction(const slv_chaincode *chaincode, const slv_execution
 }
 
 /* Any id will do: there are no packages here. READY offers none of the optional features. */
-static void accept_registration(slv_chaincode *chaincode)
+static void accept_registration(slv_chaincode_link *chaincode)
 {
     Fabric__ChaincodeMessage message = FABRIC__CHAINCODE_MESSAGE__INIT;
     message.type = TYPE(REGISTERED);
@@ -105,7 +106,7 @@ static void accept_registration(slv_chaincode *chaincode)
     }
 }
 
-static void answer(const slv_chaincode *chaincode, slv_execution *execution,
+static void answer(const slv_chaincode_link *chaincode, slv_execution *execution,
                    const Fabric__ChaincodeMessage *request)
 {
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
@@ -138,7 +139,7 @@ static slv_status read_outcome(const Fabric__ChaincodeMessage *message, slv_aren
     return SLV_OK;
 }
 
-static void dispatch(slv_chaincode *chaincode, const Fabric__ChaincodeMessage *message,
+static void dispatch(slv_chaincode_link *chaincode, const Fabric__ChaincodeMessage *message,
                      slv_arena *arena)
 {
     slv_execution *execution = find_execution(chaincode, slv_proto_view(message->tx_id));
@@ -155,7 +156,7 @@ static void dispatch(slv_chaincode *chaincode, const Fabric__ChaincodeMessage *m
 static void on_message(slv_grpc_stream *stream, slv_view bytes, void *user)
 {
     (void)stream;
-    slv_chaincode *chaincode = user;
+    slv_chaincode_link *chaincode = user;
     SLV_AUTO(slv_arena_clear) slv_arena arena = {.limit = 3 * SLV_GRPC_MAX_MESSAGE_BYTES};
     Fabric__ChaincodeMessage *message = NULL;
     slv_error failure;
@@ -172,12 +173,13 @@ static void on_message(slv_grpc_stream *stream, slv_view bytes, void *user)
 
 static void on_closed(const slv_grpc_result *result, void *user)
 {
-    slv_chaincode *chaincode = user;
+    slv_chaincode_link *chaincode = user;
     chaincode->stream = NULL;
     break_off(chaincode, result->message.len ? result->message : SLV_LITERAL("it hung up"));
 }
 
-slv_status slv_chaincode_execute(slv_chaincode *chaincode, slv_execution *execution, slv_error *err)
+slv_status slv_chaincode_link_execute(slv_chaincode_link *chaincode, slv_execution *execution,
+                                      slv_error *err)
 {
     if (chaincode->execution_count == MAX_EXECUTIONS) {
         return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
@@ -207,8 +209,8 @@ slv_status slv_chaincode_execute(slv_chaincode *chaincode, slv_execution *execut
     return SLV_OK;
 }
 
-slv_status slv_chaincode_new(slv_loop *loop, const slv_address *address, int64_t timeout_ms,
-                             slv_chaincode **chaincode, slv_error *err)
+slv_status slv_chaincode_link_new(slv_loop *loop, const slv_address *address, int64_t timeout_ms,
+                                  slv_chaincode_link **chaincode, slv_error *err)
 {
     SLV_AUTO(slv_grpc_channel_freep) slv_grpc_channel *channel = NULL;
     SLV_TRY(
@@ -217,13 +219,13 @@ slv_status slv_chaincode_new(slv_loop *loop, const slv_address *address, int64_t
     if (!*chaincode) {
         return slv_fail_memory(err);
     }
-    **chaincode = (slv_chaincode){.address = slv_address_text(address),
-                                  .timeout_ms = timeout_ms,
-                                  .channel = SLV_TAKE(channel)};
+    **chaincode = (slv_chaincode_link){.address = slv_address_text(address),
+                                       .timeout_ms = timeout_ms,
+                                       .channel = SLV_TAKE(channel)};
     return SLV_OK;
 }
 
-void slv_chaincode_free(slv_chaincode *chaincode)
+void slv_chaincode_link_free(slv_chaincode_link *chaincode)
 {
     if (chaincode) {
         break_off(chaincode, SLV_LITERAL("the sandbox is stopping"));

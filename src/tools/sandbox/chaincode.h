@@ -6,7 +6,7 @@
 #include "net/grpc/client.h"
 #include "tools/sandbox/simulation.h"
 
-typedef struct slv_chaincode slv_chaincode;
+typedef struct slv_chaincode_link slv_chaincode_link;
 
 /* What a chaincode made of a transaction. It lasts until `done` returns. */
 typedef struct slv_execution_result {
@@ -24,20 +24,20 @@ typedef struct slv_execution {
     void *user;
 
     /* Private. */
-    slv_chaincode *chaincode;
+    slv_chaincode_link *chaincode;
     struct event *timer;
     struct slv_execution *prev, *next;
 } slv_execution;
 
 /* Dials at the first execution, and again at the first one after a break. */
-SLV_MUST_CHECK slv_status slv_chaincode_new(slv_loop *loop, const slv_address *address,
-                                            int64_t timeout_ms, slv_chaincode **chaincode,
-                                            slv_error *err);
+SLV_MUST_CHECK slv_status slv_chaincode_link_new(slv_loop *loop, const slv_address *address,
+                                                 int64_t timeout_ms, slv_chaincode_link **chaincode,
+                                                 slv_error *err);
 /* Executions that are still running fail before this returns. Accepts NULL. */
-void slv_chaincode_free(slv_chaincode *chaincode);
+void slv_chaincode_link_free(slv_chaincode_link *chaincode);
 
 /* After a failure here, `done` does not come. */
-SLV_MUST_CHECK slv_status slv_chaincode_execute(slv_chaincode *chaincode, slv_execution *execution,
-                                                slv_error *err);
+SLV_MUST_CHECK slv_status slv_chaincode_link_execute(slv_chaincode_link *chaincode,
+                                                     slv_execution *execution, slv_error *err);
 
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct slv_installed {
     slv_view name;
-    slv_chaincode *chaincode;
+    slv_chaincode_link *chaincode;
 } slv_installed;
 
 /* A call that waits for blocks, of any channel. `on_block` may remove its own listener, and no

@@ -141,9 +141,9 @@ static slv_status install(slv_sandbox *sandbox, slv_loop *loop, const slv_sandbo
     if (installed->chaincode) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "it is given twice");
     }
-    return slv_chaincode_new(loop, &given->address,
-                             timeout_ms ? timeout_ms : DEFAULT_EXECUTE_TIMEOUT_MS,
-                             &installed->chaincode, err);
+    return slv_chaincode_link_new(loop, &given->address,
+                                  timeout_ms ? timeout_ms : DEFAULT_EXECUTE_TIMEOUT_MS,
+                                  &installed->chaincode, err);
 }
 
 /* Fabric's rule again. It also keeps a name from being a path. */
@@ -223,7 +223,7 @@ void slv_sandbox_free(slv_sandbox *sandbox)
     /* Calls end first, while all that they refer to is still there. */
     slv_grpc_server_free(sandbox->server);
     for (size_t i = 0; i < sandbox->peer.installed.count; i++) {
-        slv_chaincode_free(((slv_installed *)sandbox->peer.installed.items[i])->chaincode);
+        slv_chaincode_link_free(((slv_installed *)sandbox->peer.installed.items[i])->chaincode);
     }
     for (size_t i = 0; i < sandbox->peer.joined.count; i++) {
         slv_peer_channel_clear(sandbox->peer.joined.items[i]);

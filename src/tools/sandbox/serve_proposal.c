@@ -200,7 +200,7 @@ static bool run_chaincode(proposal_call *call, slv_view name)
         .user = call,
     };
     slv_error failure;
-    if (slv_chaincode_execute(installed->chaincode, &call->execution, &failure) != SLV_OK) {
+    if (slv_chaincode_link_execute(installed->chaincode, &call->execution, &failure) != SLV_OK) {
         fail_in_simulation(call, &failure);
         return false;
     }

@@ -8,37 +8,9 @@
 #define S                  SLV_LITERAL
 #define RUN(f, tx_id, ...) mock_peer_run(&(f)->peer, tx_id, MOCK_WORDS(__VA_ARGS__))
 
-typedef struct fixture {
-    slv_loop *loop;
-    slv_shim *shim;
-    slv_grpc_server *server;
-    mock_peer peer;
-} fixture;
+#define FIXTURE(f) SHIM_FIXTURE(f, .package_id = "r:1", .chaincode = slv_registry_chaincode)
 
-static void fixture_open(fixture *f)
-{
-    const slv_shim_config config = {.package_id = "r:1", .chaincode = slv_registry_chaincode};
-    assert_ok(slv_loop_new(&f->loop, &test_error));
-    assert_ok(slv_shim_new(f->loop, &config, &f->shim, &test_error));
-    const slv_grpc_server_config server = {
-        .address = test_any_port(), .methods = slv_shim_methods, .user = f->shim};
-    assert_ok(slv_grpc_server_new(f->loop, &server, &f->server, &test_error));
-    mock_peer_connect(&f->peer, f->loop, f->server);
-}
-
-static void fixture_clear(fixture *f)
-{
-    mock_peer_clear(&f->peer);
-    slv_grpc_server_free(f->server);
-    slv_shim_free(f->shim);
-    slv_loop_free(f->loop);
-}
-
-#define FIXTURE(f)                                                                                 \
-    SLV_AUTO(fixture_clear) fixture f = {0};                                                       \
-    fixture_open(&(f))
-
-static slv_view keep(fixture *f, slv_writer *bytes)
+static slv_view keep(shim_fixture *f, slv_writer *bytes)
 {
     slv_view copy;
     assert_ok(slv_arena_copy(&f->peer.memory, slv_writer_view(bytes), &copy, &test_error));
@@ -47,7 +19,7 @@ static slv_view keep(fixture *f, slv_writer *bytes)
 }
 
 /* Of a version that nobody knows, and with no real signature: the registry minds neither. */
-static slv_view record(fixture *f, uint64_t kind, slv_view body)
+static slv_view record(shim_fixture *f, uint64_t kind, slv_view body)
 {
     slv_writer out = {0};
     slv_pb_write_number(&out, 1, 7);
@@ -57,7 +29,7 @@ static slv_view record(fixture *f, uint64_t kind, slv_view body)
     return keep(f, &out);
 }
 
-static slv_view hex_after(fixture *f, const char *prefix, slv_view bytes)
+static slv_view hex_after(shim_fixture *f, const char *prefix, slv_view bytes)
 {
     slv_writer out = {0};
     slv_write_text(&out, prefix);
@@ -65,7 +37,7 @@ static slv_view hex_after(fixture *f, const char *prefix, slv_view bytes)
     return keep(f, &out);
 }
 
-static slv_view hash_after(fixture *f, const char *prefix, slv_view bytes)
+static slv_view hash_after(shim_fixture *f, const char *prefix, slv_view bytes)
 {
     uint8_t hash[SLV_SHA384_BYTES];
     assert_ok(slv_hash_once(SLV_SHA384, bytes, hash, &test_error));
@@ -141,7 +113,7 @@ TEST(get_answers_in_the_order_asked)
 }
 
 /* Checks the order, from `*last` on, and gives the count. */
-static size_t list_page(fixture *f, slv_view *last, uint64_t *more)
+static size_t list_page(shim_fixture *f, slv_view *last, uint64_t *more)
 {
     slv_pb_list entries;
     const mock_response *response = RUN(f, "q", S("list"), S("1"), hex_after(f, "", *last));

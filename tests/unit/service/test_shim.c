@@ -48,38 +48,8 @@ static slv_status chaincode(slv_shim_tx *tx, const slv_shim_call *call, slv_writ
     return SLV_OK;
 }
 
-typedef struct fixture {
-    slv_loop *loop;
-    slv_shim *shim;
-    slv_grpc_server *server;
-    mock_peer peer, other;
-} fixture;
-
-static void fixture_open(fixture *f, slv_shim_config config)
-{
-    config.package_id = "test:0123";
-    config.chaincode = chaincode;
-    assert_ok(slv_loop_new(&f->loop, &test_error));
-    assert_ok(slv_shim_new(f->loop, &config, &f->shim, &test_error));
-    const slv_grpc_server_config server = {
-        .address = test_any_port(), .methods = slv_shim_methods, .user = f->shim};
-    assert_ok(slv_grpc_server_new(f->loop, &server, &f->server, &test_error));
-    mock_peer_connect(&f->peer, f->loop, f->server);
-}
-
-static void fixture_clear(fixture *f)
-{
-    slv_grpc_server_free(f->server);
-    slv_shim_free(f->shim);
-    mock_peer_clear(&f->peer);
-    mock_peer_clear(&f->other);
-    slv_loop_free(f->loop);
-}
-
 #define FIXTURE(f, ...)                                                                            \
-    SLV_AUTO(fixture_clear) fixture f = {0};                                                       \
-    fixture_open(&(f), (slv_shim_config){__VA_ARGS__})
-
+    SHIM_FIXTURE(f, .package_id = "test:0123", .chaincode = chaincode, __VA_ARGS__)
 #define RUN(peer, ...) mock_peer_run(peer, "tx", MOCK_WORDS(__VA_ARGS__))
 
 TEST(registers_and_tells_the_chaincode_of_the_call)

@@ -187,3 +187,22 @@ void mock_assert_refused(const mock_response *response, const char *text)
         fail_msg("wanted 500 \"%s\", got %d \"%s\"", text, response->status, response->message);
     }
 }
+
+void shim_fixture_open(shim_fixture *f, slv_shim_config config)
+{
+    assert_ok(slv_loop_new(&f->loop, &test_error));
+    assert_ok(slv_shim_new(f->loop, &config, &f->shim, &test_error));
+    const slv_grpc_server_config server = {
+        .address = test_any_port(), .methods = slv_shim_methods, .user = f->shim};
+    assert_ok(slv_grpc_server_new(f->loop, &server, &f->server, &test_error));
+    mock_peer_connect(&f->peer, f->loop, f->server);
+}
+
+void shim_fixture_clear(shim_fixture *f)
+{
+    slv_grpc_server_free(f->server);
+    slv_shim_free(f->shim);
+    mock_peer_clear(&f->peer);
+    mock_peer_clear(&f->other);
+    slv_loop_free(f->loop);
+}

@@ -57,4 +57,19 @@ slv_view mock_peer_get(const mock_peer *peer, slv_view key);
 
 void mock_assert_refused(const mock_response *response, const char *text);
 
+/* A shim, with one peer connected and room for another. */
+typedef struct shim_fixture {
+    slv_loop *loop;
+    slv_shim *shim;
+    slv_grpc_server *server;
+    mock_peer peer, other;
+} shim_fixture;
+
+void shim_fixture_open(shim_fixture *f, slv_shim_config config);
+void shim_fixture_clear(shim_fixture *f);
+
+#define SHIM_FIXTURE(f, ...)                                                                       \
+    SLV_AUTO(shim_fixture_clear) shim_fixture f = {0};                                             \
+    shim_fixture_open(&(f), (slv_shim_config){__VA_ARGS__})
+
 #endif

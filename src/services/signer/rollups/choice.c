@@ -20,7 +20,7 @@ const char *slv_fallback_name(slv_fallback fallback)
     return fallbacks[fallback].name;
 }
 
-void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const slv_name *key)
+void slv_rollups_fall_back(slv_rollup_service *rollups, slv_fallback fallback, const slv_name *key)
 {
     int64_t now_ns = slv_rollups_now(rollups);
     if (now_ns - rollups->fell_back_ns[fallback] >= QUIET_NS) {
@@ -31,7 +31,7 @@ void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const sl
     rollups->stats.fallbacks[fallback]++;
 }
 
-static const slv_trust *trust_for(const slv_rollups *rollups, slv_view channel)
+static const slv_trust *trust_for(const slv_rollup_service *rollups, slv_view channel)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
         if (slv_view_is(channel, rollups->posters[i].registry.trust->channel)) {
@@ -41,7 +41,7 @@ static const slv_trust *trust_for(const slv_rollups *rollups, slv_view channel)
     return NULL;
 }
 
-static slv_seal_choice choose_in(slv_rollups *rollups, slv_lane *lane,
+static slv_seal_choice choose_in(slv_rollup_service *rollups, slv_lane *lane,
                                  const slv_mode_request *request)
 {
     int64_t now_ns = slv_rollups_now(rollups);
@@ -60,7 +60,7 @@ static slv_seal_choice choose_in(slv_rollups *rollups, slv_lane *lane,
     return (slv_seal_choice){.lane = lane};
 }
 
-static slv_status choose(slv_rollups *rollups, const slv_mode_request *request,
+static slv_status choose(slv_rollup_service *rollups, const slv_mode_request *request,
                          slv_seal_choice *choice, slv_error *err)
 {
     const slv_trust *trust = trust_for(rollups, request->channel);
@@ -82,7 +82,7 @@ static slv_status choose(slv_rollups *rollups, const slv_mode_request *request,
     return SLV_OK;
 }
 
-slv_status slv_rollups_choose(slv_rollups *rollups, const slv_mode_request *request,
+slv_status slv_rollups_choose(slv_rollup_service *rollups, const slv_mode_request *request,
                               slv_seal_choice *choice, slv_error *err)
 {
     *choice = (slv_seal_choice){0};

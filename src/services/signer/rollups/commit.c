@@ -12,7 +12,7 @@
  */
 #define GATHER_MS 3
 
-void slv_rollups_add_digest(slv_rollups *rollups, slv_rollups_wait *wait)
+void slv_rollups_add_digest(slv_rollup_service *rollups, slv_rollups_wait *wait)
 {
     pthread_mutex_lock(&rollups->lock);
     int64_t now_ns = slv_rollups_now(rollups);
@@ -28,7 +28,8 @@ void slv_rollups_add_digest(slv_rollups *rollups, slv_rollups_wait *wait)
     }
 }
 
-static slv_status add_all(slv_rollups *rollups, const slv_rollups_wait *group, slv_error *err)
+static slv_status add_all(slv_rollup_service *rollups, const slv_rollups_wait *group,
+                          slv_error *err)
 {
     for (const slv_rollups_wait *wait = group; wait; wait = wait->next) {
         const slv_lane *lane = wait->lane;
@@ -41,14 +42,14 @@ static slv_status add_all(slv_rollups *rollups, const slv_rollups_wait *group, s
     return SLV_OK;
 }
 
-static slv_status store(slv_rollups *rollups, const slv_rollups_wait *group, slv_error *err)
+static slv_status store(slv_rollup_service *rollups, const slv_rollups_wait *group, slv_error *err)
 {
     slv_database *database = rollups->journal.database;
     SLV_TRY(slv_database_begin(database, err));
     return slv_database_end(database, add_all(rollups, group, err), err);
 }
 
-static void count_stored(const slv_rollups *rollups, const slv_rollups_wait *wait)
+static void count_stored(const slv_rollup_service *rollups, const slv_rollups_wait *wait)
 {
     slv_lane *lane = wait->lane;
     lane->stored = true;
@@ -60,14 +61,14 @@ static void count_stored(const slv_rollups *rollups, const slv_rollups_wait *wai
     }
 }
 
-static void count_failed(slv_rollups *rollups, slv_rollups_wait *wait, const slv_error *why)
+static void count_failed(slv_rollup_service *rollups, slv_rollups_wait *wait, const slv_error *why)
 {
     wait->outcome = *why;
     wait->lane->poster->backlog--;
     slv_rollups_fall_back(rollups, SLV_FALLBACK_JOURNAL_UNAVAILABLE, &wait->lane->row.key);
 }
 
-static void note_health(slv_rollups *rollups, const slv_error *failure)
+static void note_health(slv_rollup_service *rollups, const slv_error *failure)
 {
     if (failure && !rollups->journal_retry_ns) {
         slv_log_error("cannot write the journal: %s", failure->message);
@@ -78,7 +79,7 @@ static void note_health(slv_rollups *rollups, const slv_error *failure)
 }
 
 /* Gives whether other callers came with the first, or meanwhile. */
-static bool commit(slv_rollups *rollups, slv_rollups_wait *group)
+static bool commit(slv_rollup_service *rollups, slv_rollups_wait *group)
 {
     slv_error why = {0};
     pthread_mutex_lock(&rollups->disk);
@@ -105,7 +106,7 @@ static bool commit(slv_rollups *rollups, slv_rollups_wait *group)
 }
 
 /* It also keeps the drains' deadlines, as it is the one thread that never waits for a peer. */
-static slv_rollups_wait *next_group(slv_rollups *rollups)
+static slv_rollups_wait *next_group(slv_rollup_service *rollups)
 {
     pthread_mutex_lock(&rollups->lock);
     int64_t deadline_ns = slv_drains_review(rollups);

@@ -6,8 +6,8 @@
 /* In one turn, so that a lane with a long backlog does not keep the others waiting. */
 #define CUTS_MAX 32
 
-typedef struct batch {
-    const slv_rollups *rollups;
+typedef struct digest_batch {
+    const slv_rollup_service *rollups;
     const slv_lane *lane;
     slv_writer digests;
     uint64_t seals;
@@ -17,9 +17,9 @@ typedef struct batch {
     slv_writer record;
     bool stands_alone;
     uint8_t link[SLV_ROLLUP_LINK_BYTES];
-} batch;
+} digest_batch;
 
-static void batch_clear(batch *b)
+static void batch_clear(digest_batch *b)
 {
     slv_writer_clear(&b->digests);
     slv_writer_clear(&b->record);
@@ -27,7 +27,7 @@ static void batch_clear(batch *b)
 
 static slv_status gather(void *context, slv_journal_digest row, slv_error *err)
 {
-    batch *b = context;
+    digest_batch *b = context;
     uint8_t tag[SLV_ROW_TAG_BYTES];
     SLV_TRY(slv_lane_tag(b->rollups, b->lane, row.digest, tag, err));
     b->last_stamp = row.stamp;
@@ -42,7 +42,7 @@ static slv_status gather(void *context, slv_journal_digest row, slv_error *err)
 
 /* A successor's roll-up stands alone: the next may be another successor's. So does each after a
  * loss, which may have left a gap. */
-static slv_status sign(slv_lane *lane, const slv_prover *prover, batch *b, slv_error *err)
+static slv_status sign(slv_lane *lane, const slv_prover *prover, digest_batch *b, slv_error *err)
 {
     b->stands_alone = prover->version != lane->row.version || lane->lost;
     lane->number = b->stands_alone ? 0 : lane->number;
@@ -58,7 +58,8 @@ static slv_status sign(slv_lane *lane, const slv_prover *prover, batch *b, slv_e
     return slv_prover_sign(prover, lane, rollup, &b->record, b->link, err);
 }
 
-static void count_cut(slv_rollups *rollups, slv_lane *lane, const batch *b, int64_t next_stamp)
+static void count_cut(slv_rollup_service *rollups, slv_lane *lane, const digest_batch *b,
+                      int64_t next_stamp)
 {
     pthread_mutex_lock(&rollups->lock);
     lane->loose = (slv_seal_count){lane->loose.seals - b->seals - b->altered, next_stamp};
@@ -70,7 +71,8 @@ static void count_cut(slv_rollups *rollups, slv_lane *lane, const batch *b, int6
     pthread_mutex_unlock(&rollups->lock);
 }
 
-static slv_status store(slv_rollups *rollups, slv_lane *lane, const batch *b, slv_error *err)
+static slv_status store(slv_rollup_service *rollups, slv_lane *lane, const digest_batch *b,
+                        slv_error *err)
 {
     uint8_t tag[SLV_ROW_TAG_BYTES];
     slv_journal_rollup rollup = {b->first_stamp, b->seals, slv_writer_view(&b->record),
@@ -94,10 +96,10 @@ static slv_status store(slv_rollups *rollups, slv_lane *lane, const batch *b, sl
     return status;
 }
 
-static slv_status cut(slv_rollups *rollups, slv_lane *lane, const slv_prover *prover,
+static slv_status cut(slv_rollup_service *rollups, slv_lane *lane, const slv_prover *prover,
                       uint64_t count, slv_error *err)
 {
-    SLV_AUTO(batch_clear) batch b = {rollups, .lane = lane};
+    SLV_AUTO(batch_clear) digest_batch b = {rollups, .lane = lane};
     SLV_TRY(slv_journal_each_digest(&rollups->journal, lane->row.id, count, gather, &b, err));
     if (b.seals + b.altered != count) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
@@ -107,7 +109,7 @@ static slv_status cut(slv_rollups *rollups, slv_lane *lane, const slv_prover *pr
     return store(rollups, lane, &b, err);
 }
 
-static uint64_t seals_due(slv_rollups *rollups, const slv_lane *lane)
+static uint64_t seals_due(slv_rollup_service *rollups, const slv_lane *lane)
 {
     pthread_mutex_lock(&rollups->lock);
     bool due = slv_lane_cut_time(lane, rollups->batching) <= slv_rollups_now(rollups);
@@ -118,7 +120,7 @@ static uint64_t seals_due(slv_rollups *rollups, const slv_lane *lane)
 
 slv_status slv_lane_cut(slv_lane *lane, const slv_prover *prover, slv_error *err)
 {
-    slv_rollups *rollups = lane->poster->rollups;
+    slv_rollup_service *rollups = lane->poster->rollups;
     uint64_t count;
     for (int i = 0; i < CUTS_MAX && (count = seals_due(rollups, lane)); i++) {
         slv_status status = cut(rollups, lane, prover, count, err);

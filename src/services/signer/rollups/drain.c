@@ -12,7 +12,7 @@ static bool covers(const slv_name *key, const slv_lane *lane)
     return !*key->text || strcmp(key->text, lane->row.key.text) == 0;
 }
 
-static void hurry(slv_rollups *rollups, const slv_name *key, int64_t stamp)
+static void hurry(slv_rollup_service *rollups, const slv_name *key, int64_t stamp)
 {
     for (slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
         if (covers(key, lane) && lane->poster) {
@@ -30,7 +30,7 @@ static const char *hindrance(const slv_lane *lane)
 }
 
 /* Seals that came after the drain began do not hold it up, or a busy key's would never end. */
-static const slv_lane *lane_behind(const slv_rollups *rollups, slv_rollups_wait *drain)
+static const slv_lane *lane_behind(const slv_rollup_service *rollups, slv_rollups_wait *drain)
 {
     for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
         if (!covers(&drain->key, lane)) {
@@ -44,7 +44,7 @@ static const slv_lane *lane_behind(const slv_rollups *rollups, slv_rollups_wait 
     return NULL;
 }
 
-static uint64_t count_lost(const slv_rollups *rollups, const slv_name *key)
+static uint64_t count_lost(const slv_rollup_service *rollups, const slv_name *key)
 {
     uint64_t lost = 0;
     for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
@@ -53,7 +53,7 @@ static uint64_t count_lost(const slv_rollups *rollups, const slv_name *key)
     return lost;
 }
 
-static bool is_over(const slv_rollups *rollups, slv_rollups_wait *drain)
+static bool is_over(const slv_rollup_service *rollups, slv_rollups_wait *drain)
 {
     const slv_lane *lane = lane_behind(rollups, drain);
     if (lane && slv_rollups_now(rollups) < drain->stamp + DRAIN_NS) {
@@ -75,7 +75,7 @@ static bool is_over(const slv_rollups *rollups, slv_rollups_wait *drain)
     return true;
 }
 
-int64_t slv_drains_review(slv_rollups *rollups)
+int64_t slv_drains_review(slv_rollup_service *rollups)
 {
     slv_rollups_wait *drain = NULL;
     slv_rollups_wait *next = NULL;
@@ -89,7 +89,7 @@ int64_t slv_drains_review(slv_rollups *rollups)
     return rollups->drains ? rollups->drains->stamp + DRAIN_NS : SLV_NOT_DUE;
 }
 
-void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait)
+void slv_rollups_drain(slv_rollup_service *rollups, slv_rollups_wait *wait)
 {
     pthread_mutex_lock(&rollups->lock);
     wait->stamp = slv_rollups_now(rollups);
@@ -99,7 +99,7 @@ void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait)
     pthread_mutex_unlock(&rollups->lock);
 }
 
-static bool has_seals_to_post(const slv_rollups *rollups)
+static bool has_seals_to_post(const slv_rollup_service *rollups)
 {
     for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
         bool tried_in_vain = lane->stranded && lane->retry_ns;
@@ -110,7 +110,7 @@ static bool has_seals_to_post(const slv_rollups *rollups)
     return false;
 }
 
-void slv_drain_at_stop(slv_rollups *rollups)
+void slv_drain_at_stop(slv_rollup_service *rollups)
 {
     int64_t deadline_ms = slv_clock_steady_ms() + rollups->stop_ms;
     pthread_mutex_lock(&rollups->lock);

@@ -29,7 +29,7 @@
 #define SLV_NOT_DUE INT64_MAX
 
 typedef struct slv_poster {
-    slv_rollups *rollups;
+    slv_rollup_service *rollups;
     slv_registry_client registry;
     slv_key_view *view;
     pthread_t thread;
@@ -73,7 +73,7 @@ struct slv_lane {
     slv_lane *next;
 };
 
-struct slv_rollups {
+struct slv_rollup_service {
     slv_rollups_keys keys;
     slv_journal journal;
     slv_batching batching;
@@ -102,13 +102,13 @@ struct slv_rollups {
 };
 
 /* The time, on the scale of stamps. It never goes back, whatever the wall clock does. */
-int64_t slv_rollups_now(const slv_rollups *rollups);
+int64_t slv_rollups_now(const slv_rollup_service *rollups);
 
 /* The caller of these holds `lock`. */
-void slv_rollups_sleep(slv_rollups *rollups, pthread_cond_t *wake, int64_t until_ns);
-void slv_rollups_fall_back(slv_rollups *rollups, slv_fallback fallback, const slv_name *key);
+void slv_rollups_sleep(slv_rollup_service *rollups, pthread_cond_t *wake, int64_t until_ns);
+void slv_rollups_fall_back(slv_rollup_service *rollups, slv_fallback fallback, const slv_name *key);
 /* Adds the lane if there is none of that origin. */
-SLV_MUST_CHECK slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row,
+SLV_MUST_CHECK slv_status slv_lane_find(slv_rollup_service *rollups, const slv_lane_row *row,
                                         slv_lane **lane, slv_error *err);
 /* Of seals that have just left its counts. The journal has the loss already. */
 void slv_lane_count_loss(slv_lane *lane, uint64_t seals);
@@ -117,19 +117,20 @@ int64_t slv_lane_first_stamp(const slv_lane *lane);
 /* When its loose digests are to become a roll-up, or SLV_NOT_DUE. */
 int64_t slv_lane_cut_time(const slv_lane *lane, slv_batching batching);
 /* Ends the drains that are done or out of time, and gives the next deadline. */
-int64_t slv_drains_review(slv_rollups *rollups);
+int64_t slv_drains_review(slv_rollup_service *rollups);
 
 /* The caller of these does not. */
-SLV_MUST_CHECK slv_status slv_lanes_recover(slv_rollups *rollups, slv_error *err);
-SLV_MUST_CHECK slv_status slv_lanes_upgrade(slv_rollups *rollups, const char *path, slv_error *err);
-void slv_lanes_free(slv_rollups *rollups);
-SLV_MUST_CHECK slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane,
+SLV_MUST_CHECK slv_status slv_lanes_recover(slv_rollup_service *rollups, slv_error *err);
+SLV_MUST_CHECK slv_status slv_lanes_upgrade(slv_rollup_service *rollups, const char *path,
+                                            slv_error *err);
+void slv_lanes_free(slv_rollup_service *rollups);
+SLV_MUST_CHECK slv_status slv_lane_tag(const slv_rollup_service *rollups, const slv_lane *lane,
                                        slv_view digest, uint8_t tag[SLV_ROW_TAG_BYTES],
                                        slv_error *err);
-SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_rollups *rollups, const slv_lane *lane,
-                                              slv_view record, uint8_t tag[SLV_ROW_TAG_BYTES],
-                                              slv_error *err);
-void slv_drain_at_stop(slv_rollups *rollups);
+SLV_MUST_CHECK slv_status slv_lane_tag_rollup(const slv_rollup_service *rollups,
+                                              const slv_lane *lane, slv_view record,
+                                              uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err);
+void slv_drain_at_stop(slv_rollup_service *rollups);
 void *slv_committer_run(void *rollups);
 void *slv_poster_run(void *poster);
 

@@ -7,7 +7,7 @@
 
 #define CERT_ISSUER_FIELD 4 /* in a lane's identity, after those of its origin */
 
-static slv_poster *poster_for(const slv_rollups *rollups, slv_view genesis)
+static slv_poster *poster_for(const slv_rollup_service *rollups, slv_view genesis)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
         if (slv_view_equal(SLV_VIEW_OF(rollups->posters[i].registry.trust->genesis), genesis)) {
@@ -24,7 +24,7 @@ static void lane_free(slv_lane *lane)
 }
 SLV_DEFINE_AUTO(slv_lane, lane_free)
 
-static slv_status add(slv_rollups *rollups, const slv_lane_row *row, slv_view identity,
+static slv_status add(slv_rollup_service *rollups, const slv_lane_row *row, slv_view identity,
                       slv_lane **added, slv_error *err)
 {
     SLV_AUTO(lane_freep) slv_lane *lane = calloc(1, sizeof(*lane));
@@ -50,7 +50,7 @@ static slv_status add(slv_rollups *rollups, const slv_lane_row *row, slv_view id
     return SLV_OK;
 }
 
-slv_status slv_lane_find(slv_rollups *rollups, const slv_lane_row *row, slv_lane **lane,
+slv_status slv_lane_find(slv_rollup_service *rollups, const slv_lane_row *row, slv_lane **lane,
                          slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer identity = {0};
@@ -76,7 +76,7 @@ void slv_lane_count_loss(slv_lane *lane, uint64_t seals)
 
 static slv_status recover(void *context, const slv_lane_state *state, slv_error *err)
 {
-    slv_rollups *rollups = context;
+    slv_rollup_service *rollups = context;
     slv_lane *lane = NULL;
     SLV_TRY(slv_lane_find(rollups, &state->row, &lane, err));
     lane->stored = true;
@@ -105,7 +105,7 @@ static slv_status recover(void *context, const slv_lane_state *state, slv_error 
     return SLV_OK;
 }
 
-slv_status slv_lanes_recover(slv_rollups *rollups, slv_error *err)
+slv_status slv_lanes_recover(slv_rollup_service *rollups, slv_error *err)
 {
     return slv_journal_recover(&rollups->journal, recover, rollups, err);
 }
@@ -134,7 +134,7 @@ slv_status slv_rollups_check_none_wait(const char *journal, slv_error *err)
     return slv_journal_recover(&opened, refuse_waiting, (void *)journal, err);
 }
 
-void slv_lanes_free(slv_rollups *rollups)
+void slv_lanes_free(slv_rollup_service *rollups)
 {
     slv_lane *lane = rollups->lanes;
     HASH_CLEAR(hh, rollups->lanes);
@@ -163,7 +163,7 @@ int64_t slv_lane_cut_time(const slv_lane *lane, slv_batching batching)
     return closed ? 0 : lane->loose.first_stamp + batching.interval_ns;
 }
 
-static slv_status tag_row(const slv_rollups *rollups, const slv_lane *lane, const char *kind,
+static slv_status tag_row(const slv_rollup_service *rollups, const slv_lane *lane, const char *kind,
                           slv_view content, uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer origin = {0};
@@ -176,14 +176,14 @@ static slv_status tag_row(const slv_rollups *rollups, const slv_lane *lane, cons
 }
 
 /* A roll-up is as good as a seal. Without a tag, whoever can write the journal could have one. */
-slv_status slv_lane_tag(const slv_rollups *rollups, const slv_lane *lane, slv_view digest,
+slv_status slv_lane_tag(const slv_rollup_service *rollups, const slv_lane *lane, slv_view digest,
                         uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
 {
     return tag_row(rollups, lane, "journal digest", digest, tag, err);
 }
 
-slv_status slv_lane_tag_rollup(const slv_rollups *rollups, const slv_lane *lane, slv_view record,
-                               uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
+slv_status slv_lane_tag_rollup(const slv_rollup_service *rollups, const slv_lane *lane,
+                               slv_view record, uint8_t tag[SLV_ROW_TAG_BYTES], slv_error *err)
 {
     return tag_row(rollups, lane, "journal rollup", record, tag, err);
 }

@@ -63,7 +63,7 @@ static bool copy_first(void *context, slv_journal_rollup rollup)
 
 static slv_status discard(slv_lane *lane, const carried_rollup *carried, slv_error *err)
 {
-    slv_rollups *rollups = lane->poster->rollups;
+    slv_rollup_service *rollups = lane->poster->rollups;
     SLV_TRY(slv_journal_lose_rollup(&rollups->journal, lane->row.id, carried->stamp, carried->seals,
                                     err));
     pthread_mutex_lock(&rollups->lock);
@@ -142,7 +142,7 @@ static int64_t due_time(const slv_poster *poster, const slv_lane *lane)
 /* Gives the lanes that are due, from the front of the line. None means stop. */
 static size_t await_lanes(slv_poster *poster, slv_lane **due, size_t capacity)
 {
-    slv_rollups *rollups = poster->rollups;
+    slv_rollup_service *rollups = poster->rollups;
     size_t count = 0;
     pthread_mutex_lock(&rollups->lock);
     while (!count && !rollups->stopping) {
@@ -152,8 +152,9 @@ static size_t await_lanes(slv_poster *poster, slv_lane **due, size_t capacity)
             int64_t due_ns = due_time(poster, lane);
             due_ns = due_ns > poster->retry_ns ? due_ns : poster->retry_ns;
             next_ns = due_ns < next_ns ? due_ns : next_ns;
-            due[count] = lane;
-            count += due_ns <= now_ns;
+            if (due_ns <= now_ns) {
+                due[count++] = lane;
+            }
         }
         if (!count) {
             slv_rollups_sleep(rollups, &poster->wake, next_ns);
@@ -167,7 +168,7 @@ static size_t await_lanes(slv_poster *poster, slv_lane **due, size_t capacity)
  * be posted. */
 static void serve(slv_poster *poster, slv_lane *lane, put_call *p)
 {
-    slv_rollups *rollups = poster->rollups;
+    slv_rollup_service *rollups = poster->rollups;
     slv_error why = {0};
     slv_status status = put_load(p, lane, &why);
     if (!p && status == SLV_E_DENIED) {
@@ -235,7 +236,7 @@ static bool note_stamp(void *stamp, slv_journal_rollup rollup)
 /* If the journal cannot forget them, a later run posts them again. This one goes by the count. */
 static void settle(slv_poster *poster, const carried_rollup *carried, size_t count, uint64_t block)
 {
-    slv_rollups *rollups = poster->rollups;
+    slv_rollup_service *rollups = poster->rollups;
     slv_lane *lane = carried->lane;
     int64_t last_stamp = carried[count - 1].stamp;
     int64_t next_stamp = last_stamp + 1;
@@ -280,7 +281,7 @@ static bool came_in_time(const carried_rollup *carried, uint64_t block)
 
 static void note_outcome(slv_poster *poster, const slv_error *failure)
 {
-    slv_rollups *rollups = poster->rollups;
+    slv_rollup_service *rollups = poster->rollups;
     poster->channel_checked = !failure;
     pthread_mutex_lock(&rollups->lock);
     if (failure && !rollups->stopping) {

@@ -3,18 +3,18 @@
 #include "base/clock.h"
 #include "services/signer/rollups/internal.h"
 
-int64_t slv_rollups_now(const slv_rollups *rollups)
+int64_t slv_rollups_now(const slv_rollup_service *rollups)
 {
     return slv_clock_steady_ns() + rollups->epoch_ns;
 }
 
-void slv_rollups_sleep(slv_rollups *rollups, pthread_cond_t *wake, int64_t until_ns)
+void slv_rollups_sleep(slv_rollup_service *rollups, pthread_cond_t *wake, int64_t until_ns)
 {
     slv_wait_until(wake, &rollups->lock,
                    until_ns == SLV_NOT_DUE ? INT64_MAX : until_ns - rollups->epoch_ns);
 }
 
-static slv_status add_poster(slv_rollups *rollups, const slv_trust *trust,
+static slv_status add_poster(slv_rollup_service *rollups, const slv_trust *trust,
                              slv_connection connection, slv_error *err)
 {
     for (size_t i = 0; i < rollups->poster_count; i++) {
@@ -34,7 +34,7 @@ static slv_status add_poster(slv_rollups *rollups, const slv_trust *trust,
     return slv_gateway_open(&connection, &poster->registry.gateway, err);
 }
 
-static slv_status start_threads(slv_rollups *rollups, slv_error *err)
+static slv_status start_threads(slv_rollup_service *rollups, slv_error *err)
 {
     bool started = pthread_create(&rollups->committer, NULL, slv_committer_run, rollups) == 0;
     rollups->committing = started;
@@ -46,7 +46,8 @@ static slv_status start_threads(slv_rollups *rollups, slv_error *err)
     return started ? SLV_OK : slv_fail(err, SLV_E_INTERNAL, SLV_NO_HINT, "cannot start a thread");
 }
 
-static slv_status set_up(slv_rollups *rollups, const slv_rollups_config *config, slv_error *err)
+static slv_status set_up(slv_rollup_service *rollups, const slv_rollups_config *config,
+                         slv_error *err)
 {
     rollups->posters = calloc(config->trust_count, sizeof(*rollups->posters));
     if (!rollups->posters) {
@@ -65,7 +66,7 @@ static slv_status set_up(slv_rollups *rollups, const slv_rollups_config *config,
     return start_threads(rollups, err);
 }
 
-static void stop_threads(slv_rollups *rollups)
+static void stop_threads(slv_rollup_service *rollups)
 {
     pthread_mutex_lock(&rollups->lock);
     rollups->stopping = true;
@@ -85,7 +86,7 @@ static void stop_threads(slv_rollups *rollups)
     }
 }
 
-static void release(slv_rollups *rollups)
+static void release(slv_rollup_service *rollups)
 {
     stop_threads(rollups);
     for (size_t i = 0; i < rollups->poster_count; i++) {
@@ -100,16 +101,16 @@ static void release(slv_rollups *rollups)
     pthread_mutex_destroy(&rollups->disk);
     free(rollups);
 }
-SLV_DEFINE_AUTO(slv_rollups, release)
+SLV_DEFINE_AUTO(slv_rollup_service, release)
 
 slv_status slv_rollups_start(const slv_rollups_config *config, slv_rollups_keys keys,
-                             slv_rollups **rollups, slv_error *err)
+                             slv_rollup_service **rollups, slv_error *err)
 {
-    SLV_AUTO(releasep) slv_rollups *made = malloc(sizeof(*made));
+    SLV_AUTO(releasep) slv_rollup_service *made = malloc(sizeof(*made));
     if (!made) {
         return slv_fail_memory(err);
     }
-    *made = (slv_rollups){
+    *made = (slv_rollup_service){
         .keys = keys,
         .journal.lock = -1,
         .batching = {SLV_OR(config->count, SLV_ROLLUPS_COUNT),
@@ -125,7 +126,7 @@ slv_status slv_rollups_start(const slv_rollups_config *config, slv_rollups_keys 
     return SLV_OK;
 }
 
-void slv_rollups_stop(slv_rollups *rollups)
+void slv_rollups_stop(slv_rollup_service *rollups)
 {
     if (rollups) {
         slv_drain_at_stop(rollups);
@@ -133,7 +134,7 @@ void slv_rollups_stop(slv_rollups *rollups)
     }
 }
 
-slv_rollups_stats slv_rollups_count(slv_rollups *rollups)
+slv_rollups_stats slv_rollups_count(slv_rollup_service *rollups)
 {
     pthread_mutex_lock(&rollups->lock);
     slv_rollups_stats stats = rollups->stats;

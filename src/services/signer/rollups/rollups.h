@@ -36,16 +36,16 @@ typedef struct slv_rollups_keys {
     slv_ledgers *ledgers; /* with a view for each trust file */
 } slv_rollups_keys;
 
-typedef struct slv_rollups slv_rollups;
+typedef struct slv_rollup_service slv_rollup_service;
 typedef struct slv_lane slv_lane;
 
 /* What an earlier run left in the journal is posted at once. */
 SLV_MUST_CHECK slv_status slv_rollups_start(const slv_rollups_config *config, slv_rollups_keys keys,
-                                            slv_rollups **rollups, slv_error *err);
+                                            slv_rollup_service **rollups, slv_error *err);
 /* For a signer that will post none: SLV_E_USAGE if seals wait in a journal that nobody has open. */
 SLV_MUST_CHECK slv_status slv_rollups_check_none_wait(const char *journal, slv_error *err);
 /* Drains, and logs what is left. No wait may be under way. */
-void slv_rollups_stop(slv_rollups *rollups);
+void slv_rollups_stop(slv_rollup_service *rollups);
 
 /* Why a seal that was to be rolled up is inline. */
 typedef enum slv_fallback {
@@ -73,7 +73,8 @@ typedef struct slv_seal_choice {
 } slv_seal_choice;
 
 /* Call it once for each seal: `auto` goes by these calls. */
-SLV_MUST_CHECK slv_status slv_rollups_choose(slv_rollups *rollups, const slv_mode_request *request,
+SLV_MUST_CHECK slv_status slv_rollups_choose(slv_rollup_service *rollups,
+                                             const slv_mode_request *request,
                                              slv_seal_choice *choice, slv_error *err);
 
 /* One caller's wait. It stays where it is until `done` is called, which may be on any thread and at
@@ -96,10 +97,10 @@ typedef struct slv_rollups_wait {
 
 /* Waits until the digest is on the disk. After a failure its seal must not leave the signer, and
  * the fallback has been counted. */
-void slv_rollups_add_digest(slv_rollups *rollups, slv_rollups_wait *wait);
+void slv_rollups_add_digest(slv_rollup_service *rollups, slv_rollups_wait *wait);
 
 /* Posts now, and waits until none is left of the seals made before the call. */
-void slv_rollups_drain(slv_rollups *rollups, slv_rollups_wait *wait);
+void slv_rollups_drain(slv_rollup_service *rollups, slv_rollups_wait *wait);
 
 typedef struct slv_rollups_stats {
     uint64_t backlog_seals;
@@ -111,6 +112,6 @@ typedef struct slv_rollups_stats {
     uint64_t fallbacks[SLV_FALLBACK_COUNT];
 } slv_rollups_stats;
 
-slv_rollups_stats slv_rollups_count(slv_rollups *rollups);
+slv_rollups_stats slv_rollups_count(slv_rollup_service *rollups);
 
 #endif

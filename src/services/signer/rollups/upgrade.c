@@ -6,7 +6,7 @@
 #include "services/signer/store/keys.h"
 
 typedef struct tagging {
-    slv_rollups *rollups;
+    slv_rollup_service *rollups;
     const slv_lane *lane;
     slv_status status;
     slv_error *err;
@@ -51,7 +51,7 @@ static bool visit(void *context, slv_journal_rollup rollup)
     return t->status == SLV_OK;
 }
 
-static slv_status tag_all(slv_rollups *rollups, slv_error *err)
+static slv_status tag_all(slv_rollup_service *rollups, slv_error *err)
 {
     for (const slv_lane *lane = rollups->lanes; lane; lane = lane->hh.next) {
         tagging t = {rollups, lane, SLV_OK, err};
@@ -61,7 +61,7 @@ static slv_status tag_all(slv_rollups *rollups, slv_error *err)
     return SLV_OK;
 }
 
-slv_status slv_lanes_upgrade(slv_rollups *rollups, const char *path, slv_error *err)
+slv_status slv_lanes_upgrade(slv_rollup_service *rollups, const char *path, slv_error *err)
 {
     slv_database *journal = rollups->journal.database;
     bool owes = false;

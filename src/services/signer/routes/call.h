@@ -13,7 +13,7 @@ typedef struct slv_call slv_call;
 /* For a route that must wait: once it has returned, `begin` gets the call's `wait`, and when that
  * is over, `finish` goes on as a route would. No thread is held meanwhile. */
 typedef struct slv_continuation {
-    void (*begin)(slv_rollups *rollups, slv_rollups_wait *wait);
+    void (*begin)(slv_rollup_service *rollups, slv_rollups_wait *wait);
     slv_status (*finish)(slv_call *call, slv_error *err);
 } slv_continuation;
 

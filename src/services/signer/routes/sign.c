@@ -11,15 +11,15 @@
 #define INPUT_FIELDS "input", "signature_context", "context"
 
 /* What the items of a request share. */
-typedef struct job {
+typedef struct transit_job {
     slv_call *call;
     slv_key_info key;
     slv_transit_method method;
     slv_writer context; /* for items without their own */
     int64_t version;    /* to sign with */
-} job;
+} transit_job;
 
-static void job_clear(job *j)
+static void job_clear(transit_job *j)
 {
     slv_writer_clear(&j->context);
 }
@@ -40,7 +40,8 @@ static slv_status find_plain_key(slv_call *call, slv_key_info *key, slv_error *e
 
 /* Vault passes over a context that a key has no use for. Here the caller would go on believing that
  * it was signed. */
-static slv_status read_context(const job *j, slv_call *item, slv_writer *context, slv_error *err)
+static slv_status read_context(const transit_job *j, slv_call *item, slv_writer *context,
+                               slv_error *err)
 {
     slv_view derivation = SLV_EMPTY;
     SLV_TRY(slv_call_get_text(item, "context", &derivation, err));
@@ -64,7 +65,7 @@ static slv_status read_context(const job *j, slv_call *item, slv_writer *context
     return SLV_OK;
 }
 
-static slv_status start(job *j, slv_error *err)
+static slv_status start(transit_job *j, slv_error *err)
 {
     SLV_TRY(find_plain_key(j->call, &j->key, err));
     SLV_TRY(slv_transit_method_read(j->call, j->key.algorithm, &j->method, err));
@@ -88,7 +89,8 @@ static void task_clear(task *t)
     slv_key_lease_release(&t->lease);
 }
 
-static slv_status prepare(const job *j, slv_call *item, int64_t version, task *t, slv_error *err)
+static slv_status prepare(const transit_job *j, slv_call *item, int64_t version, task *t,
+                          slv_error *err)
 {
     if (version < 1 || version > j->key.latest_version) {
         return slv_refuse(item, SLV_UNKNOWN_VERSION, err, SLV_HINT("read the key for its versions"),
@@ -102,7 +104,7 @@ static slv_status prepare(const job *j, slv_call *item, int64_t version, task *t
     return slv_key_cache_lease(j->call->signer->cache, &j->key, version, &t->lease, err);
 }
 
-static slv_status sign_task(const job *j, slv_call *item, task *t, slv_error *err)
+static slv_status sign_task(const transit_job *j, slv_call *item, task *t, slv_error *err)
 {
     static const char *const events[] = {
         [SLV_INPUT_MESSAGE] = "sign",
@@ -119,7 +121,7 @@ static slv_status sign_task(const job *j, slv_call *item, task *t, slv_error *er
 
 static slv_status sign_item(void *context, slv_call *item, cJSON **result, slv_error *err)
 {
-    const job *j = context;
+    const transit_job *j = context;
     /* As in Vault: an item must have an input, and a whole request without one signs no bytes. */
     if (item != j->call && !slv_json_get(item->body, "input")) {
         return slv_refuse(item, SLV_INVALID_FIELD, err, SLV_NO_HINT, "'input' is missing");
@@ -142,7 +144,7 @@ static cJSON *not_signed(void)
 
 slv_status slv_route_sign(slv_call *call, slv_error *err)
 {
-    SLV_AUTO(job_clear) job j = {.call = call};
+    SLV_AUTO(job_clear) transit_job j = {.call = call};
     SLV_TRY(slv_call_check_fields(
         call, SLV_FIELDS(INPUT_FIELDS, "key_version", "batch_input", SLV_METHOD_FIELDS), err));
     SLV_TRY(start(&j, err));
@@ -152,7 +154,7 @@ slv_status slv_route_sign(slv_call *call, slv_error *err)
     return slv_transit_run(call, &kind, &j, err);
 }
 
-static slv_status read_signature(const job *j, slv_call *item, int64_t *version, task *t,
+static slv_status read_signature(const transit_job *j, slv_call *item, int64_t *version, task *t,
                                  slv_error *err)
 {
     slv_view text;
@@ -169,7 +171,7 @@ static slv_status read_signature(const job *j, slv_call *item, int64_t *version,
 
 static slv_status verify_item(void *context, slv_call *item, cJSON **result, slv_error *err)
 {
-    const job *j = context;
+    const transit_job *j = context;
     SLV_AUTO(task_clear) task t = {0};
     int64_t version = 0;
     SLV_TRY(read_signature(j, item, &version, &t, err));
@@ -190,7 +192,7 @@ static cJSON *not_valid(void)
 
 slv_status slv_route_verify(slv_call *call, slv_error *err)
 {
-    SLV_AUTO(job_clear) job j = {.call = call};
+    SLV_AUTO(job_clear) transit_job j = {.call = call};
     if (slv_view_is(slv_json_view(slv_json_get(call->body, "name")), call->name.text)) {
         cJSON_DeleteItemFromObjectCaseSensitive(call->body, "name"); /* hvac repeats the path's */
     }

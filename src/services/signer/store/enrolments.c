@@ -69,14 +69,14 @@ slv_status slv_keystore_put_enrolment(slv_keystore *store, const slv_name *key, 
                             row, err);
 }
 
-typedef struct holding {
+typedef struct held_enrolment {
     slv_holder_cursor *cursor;
     slv_name *key;
-} holding;
+} held_enrolment;
 
 static slv_status note_holding(void *context, slv_row row, slv_error *err)
 {
-    const holding *found = context;
+    const held_enrolment *found = context;
     found->cursor->position = row.at[0].number;
     return slv_name_parse(row.at[1].bytes, found->key, err);
 }
@@ -88,7 +88,7 @@ slv_status slv_keystore_next_of_holder(slv_keystore *store, slv_view genesis,
         "SELECT rowid, name FROM enrolments WHERE holder = ? AND genesis = ? AND rowid < ?"
         " ORDER BY rowid DESC LIMIT 1",
         SLV_ROW(SLV_NUMBER(cursor->holder), SLV_BYTES(genesis), SLV_NUMBER(cursor->position)),
-        note_holding, &(holding){cursor, key}};
+        note_holding, &(held_enrolment){cursor, key}};
     cursor->position = 0;
     return slv_database_run(slv_keystore_reader(store), next, err);
 }

@@ -175,14 +175,14 @@ slv_status slv_keystore_find_key(slv_keystore *store, const slv_name *name, slv_
     return status;
 }
 
-typedef struct listing {
+typedef struct key_listing {
     slv_key_visitor *visit;
     void *context;
-} listing;
+} key_listing;
 
 static slv_status visit_info(void *context, slv_row row, slv_error *err)
 {
-    const listing *list = context;
+    const key_listing *list = context;
     slv_key_info info;
     SLV_TRY(read_info(&info, row, err));
     return list->visit(list->context, &info, err);
@@ -192,7 +192,7 @@ slv_status slv_keystore_each_key(slv_keystore *store, slv_key_visitor *visit, vo
                                  slv_error *err)
 {
     slv_query query = {SELECT_KEYS "ORDER BY name", .visit = visit_info,
-                       .context = &(listing){visit, context}};
+                       .context = &(key_listing){visit, context}};
     return slv_keystore_select(store, KEYS, query, err);
 }
 
@@ -229,14 +229,14 @@ slv_status slv_keystore_read_key_id(slv_keystore *store, const slv_key_info *inf
     return visit_version(store, info, number, copy_id, id, err);
 }
 
-typedef struct place {
+typedef struct key_place {
     slv_name name;
     int64_t version;
-} place;
+} key_place;
 
 static slv_status copy_place(void *context, slv_row row, slv_error *err)
 {
-    place *found = context;
+    key_place *found = context;
     found->version = row.at[VERSION_NUMBER].number;
     return slv_name_parse(row.at[VERSION_NAME].bytes, &found->name, err);
 }
@@ -245,7 +245,7 @@ static slv_status copy_place(void *context, slv_row row, slv_error *err)
 slv_status slv_keystore_find_key_by_id(slv_keystore *store, slv_view key_id, slv_key_info *info,
                                        int64_t *version, slv_error *err)
 {
-    place found = {0};
+    key_place found = {0};
     uint8_t id[SLV_KEY_ID_BYTES];
     slv_query query = {"SELECT name, version FROM versions WHERE key_id = ?",
                        SLV_ROW(SLV_BYTES(key_id)), copy_place, &found};

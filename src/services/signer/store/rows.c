@@ -36,12 +36,12 @@ slv_status slv_keystore_put(slv_keystore *store, const char *table, const char *
     return slv_database_run(store->writer, query, err);
 }
 
-typedef struct selection {
+typedef struct checked_query {
     const slv_keystore *store;
     const char *table;
     slv_query query;
     bool found;
-} selection;
+} checked_query;
 
 /* The file also holds the indexes and the schema, which no tag covers. Altered, they could answer
  * one question with the genuine row of another. */
@@ -63,7 +63,7 @@ static const char *name_in(slv_row row)
 
 static slv_status check_and_visit(void *context, slv_row row, slv_error *err)
 {
-    selection *select = context;
+    checked_query *select = context;
     slv_view stored = row.at[--row.count].bytes;
     uint8_t tag[SLV_ROW_TAG_BYTES];
     SLV_TRY(tag_row(select->store, select->table, row, tag, err));
@@ -77,7 +77,7 @@ static slv_status check_and_visit(void *context, slv_row row, slv_error *err)
     return select->query.visit ? select->query.visit(select->query.context, row, err) : SLV_OK;
 }
 
-static slv_status run_selection(selection *select, slv_error *err)
+static slv_status run_selection(checked_query *select, slv_error *err)
 {
     slv_query checked = {select->query.sql, select->query.parameters, check_and_visit, select};
     return slv_database_run(slv_keystore_reader(select->store), checked, err);
@@ -86,13 +86,13 @@ static slv_status run_selection(selection *select, slv_error *err)
 slv_status slv_keystore_select(slv_keystore *store, const char *table, slv_query query,
                                slv_error *err)
 {
-    return run_selection(&(selection){store, table, .query = query}, err);
+    return run_selection(&(checked_query){store, table, .query = query}, err);
 }
 
 slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query query,
                              slv_error *err)
 {
-    selection select = {store, table, .query = query};
+    checked_query select = {store, table, .query = query};
     SLV_TRY(run_selection(&select, err));
     return select.found ? SLV_OK : SLV_E_NOT_FOUND;
 }
@@ -100,7 +100,7 @@ slv_status slv_keystore_find(slv_keystore *store, const char *table, slv_query q
 slv_status slv_keystore_check_rows(slv_keystore *store, const char *table, const char *sql,
                                    slv_error *err)
 {
-    selection select = {.store = store, .table = table};
+    checked_query select = {.store = store, .table = table};
     slv_query query = {sql, .visit = check_and_visit, .context = &select};
     return slv_database_run_once(store->reader, query, err);
 }

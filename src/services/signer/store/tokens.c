@@ -102,14 +102,14 @@ slv_status slv_keystore_find_token(slv_keystore *store, slv_view token, slv_toke
     return SLV_OK;
 }
 
-typedef struct listing {
+typedef struct token_listing {
     slv_token_info_visitor *visit;
     void *context;
-} listing;
+} token_listing;
 
 static slv_status visit_token_info(void *context, slv_row row, slv_error *err)
 {
-    const listing *list = context;
+    const token_listing *list = context;
     SLV_AUTO(slv_token_info_clear) slv_token_info token_info = {0};
     SLV_TRY(read_token_info(&token_info, row, err));
     return list->visit(list->context, &token_info, err);
@@ -119,7 +119,7 @@ slv_status slv_keystore_each_token(slv_keystore *store, slv_token_info_visitor *
                                    void *context, slv_error *err)
 {
     slv_query query = {SELECT_TOKENS "ORDER BY name", .visit = visit_token_info,
-                       .context = &(listing){visit, context}};
+                       .context = &(token_listing){visit, context}};
     return slv_keystore_select(store, TOKENS, query, err);
 }
 
