@@ -675,8 +675,10 @@ components:
         application/json:
           schema:
             type: object
-            required: [seal, key, mode]
+            required: [seal, key, algorithm, enrolment_version, mode]
             properties:
+              algorithm: {type: string}
+              enrolment_version: {type: integer, description: 0 if the key has no enrolment}
               mode: {enum: [inline, rollup]}
               fallback:
                 description: Why the seal is inline, when it was to be rolled up

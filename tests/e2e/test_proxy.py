@@ -8,8 +8,12 @@ import os
 import pytest
 
 from support.block_files import read_blocks
+from support.guarded_asset import NAME as GUARDED
+from support.guarded_asset import Site as GuardedSite
+from support.ports import free_port
 from support.proxy import Caller, Proxy, code_in, failure, profile_at, refusal
 from support.rollups import start_rolling
+from support.sites import Site
 from support.user import transaction_of
 from support.wire import every, field, one
 
@@ -136,3 +140,15 @@ def test_relays_blocks_of_peers_and_of_orderers(network, proxy):
         assert (one(block, 1), one(status, 1)) == (one(network.genesis.read_bytes(), 1), 200)
     filtered, _ = caller.stream("protos.Deliver/DeliverFiltered", [caller.seek(0)])
     assert one(filtered, 3, 1) == b"mychannel"
+
+
+def test_explains_the_refusal_of_a_guard_that_enforces(selvage, serve, tmp_path):
+    listen = f"127.0.0.1:{free_port()}"
+    registry = serve("registry", "--listen", "127.0.0.1:0", "--id", "registry").address
+    chaincodes = (f"--chaincode={GUARDED}={listen}", f"--chaincode=selvage-registry={registry}")
+    serve("sandbox", "--dir", tmp_path / "net", "--listen", "127.0.0.1:0", *chaincodes)
+    site = GuardedSite(selvage, serve, Site(tmp_path / "net"), tmp_path, listen, "id")
+    caller = Proxy(serve, site.consortium).start().caller()
+    proposal = site.write("a1")
+    assert "guard_needs_request_seal" in failure(caller.endorse, proposal).details()
+    assert "guard_needs_request_seal" in caller.process(caller.signed(bytes(proposal))).message

@@ -92,20 +92,20 @@ class MadeUpLedger:
         origin = field(1, bytes.fromhex(self.trust["genesis"])) + field(2, "Org1MSP")
         return origin + field(3, key_id(signer.public_key())) + fields
 
-    def _record(self, kind, name, fields, signer=None):
+    def _record(self, kind, name, fields, signer=None, version=1):
         body = self._body(signer or self.root, fields)
-        signature = (signer or self.root).sign(body, f"selvage {name} v1".encode())
-        return field(1, 1) + field(2, kind) + field(3, body) + field(4, signature)
+        signature = (signer or self.root).sign(body, f"selvage {name} v{version}".encode())
+        return field(1, version) + field(2, kind) + field(3, body) + field(4, signature)
 
     def put(self, records, code=0):
         self.add(Member("clerk").call("selvage-registry", "put", args=records), code=code)
 
-    def enrolment(self, key, member=None, by=None):
+    def enrolment(self, key, member=None, by=None, version=1):
         """Of a client, or without `member` of an issuer."""
         fields = field(4, public_der(key.public_key())) + field(5, CLIENT if member else ISSUER)
         fields += field(6, int(time.time()) + 86400)
         fields += field(7, member.subject) + field(8, member.subject) if member else b""
-        return self._record(1, "enrolment", fields, by)
+        return self._record(1, "enrolment", fields, by, version)
 
     def revocation(self, key, from_block, by=None):
         """`key` may be a key's id."""

@@ -14,6 +14,7 @@ from support.scripted_peer import P256_ORDER
 from support.wire import field, one
 
 VALID = 0
+TLS_FILES = ("tls_ca", "tls_client_key", "tls_client_cert")
 CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),
     ("grpc.max_receive_message_length", -1),
@@ -45,7 +46,10 @@ class User(contextlib.AbstractContextManager):
         self.creator = field(1, profile["msp_id"]) + field(2, certificate.read_bytes())
         self._key = serialization.load_pem_private_key(key.read_bytes(), None)
         if "tls_ca" in profile:
-            roots = grpc.ssl_channel_credentials((path.parent / profile["tls_ca"]).read_bytes())
+            names = [name for name in TLS_FILES if name in profile]
+            roots = grpc.ssl_channel_credentials(
+                *((path.parent / profile[n]).read_bytes() for n in names)
+            )
             self._peer = grpc.secure_channel(profile["peer"], roots, CHANNEL_OPTIONS)
         else:
             self._peer = grpc.insecure_channel(profile["peer"], CHANNEL_OPTIONS)
@@ -61,7 +65,7 @@ class User(contextlib.AbstractContextManager):
         return Proposal.of(self, chaincode, args, **options)
 
     def process(self, signed_proposal):
-        """Asks this user's peer alone, whoever signed. The sandbox has no such call."""
+        """Asks this user's peer alone, whoever signed."""
         answer = self._call("protos.Endorser/ProcessProposal", signed_proposal)
         status, message, result = (one(answer, 4, number) for number in (1, 2, 3))
         return Response(status, message.decode(), result, one(answer, 5), one(answer, 6))

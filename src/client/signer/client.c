@@ -67,7 +67,8 @@ static slv_status refusal_of(unsigned http_status, const cJSON *answer, slv_erro
     return slv_fail(err, status, hint ? hint : SLV_NO_HINT, "%s", cause);
 }
 
-static slv_status read_answer(unsigned status, slv_view text, cJSON **reply, slv_error *err)
+static slv_status read_answer(unsigned status, slv_view text, cJSON **reply, slv_refusal *refusal,
+                              slv_error *err)
 {
     SLV_AUTO(slv_json_freep) cJSON *answer = status == 204 ? cJSON_CreateObject() : NULL;
     if (!answer) {
@@ -75,6 +76,10 @@ static slv_status read_answer(unsigned status, slv_view text, cJSON **reply, slv
         SLV_TRY(parsed == SLV_E_FORMAT ? SLV_OK : parsed); /* refusal_of says more */
     }
     if (status / 100 != 2 || !cJSON_IsObject(answer)) {
+        const char *code = cJSON_GetStringValue(slv_json_get(answer, "code"));
+        if (refusal && code) {
+            *refusal = slv_refusal_find(code);
+        }
         return refusal_of(status, answer, err);
     }
     if (reply) {
@@ -93,8 +98,8 @@ slv_status slv_signer_client_call(slv_signer_client *client, slv_signer_call cal
     unsigned http_status = 0;
     slv_status status = slv_http_client_call(client->http, call.method, slv_writer_text(&path),
                                              slv_writer_view(&body), &http_status, &text, err);
-    SLV_TRY_IN(status ? status : read_answer(http_status, slv_writer_view(&text), reply, err), err,
-               "signer at %s", slv_http_client_url(client->http));
+    SLV_TRY_IN(status ? status : read_answer(http_status, slv_writer_view(&text), reply, NULL, err),
+               err, "signer at %s", slv_http_client_url(client->http));
     return SLV_OK;
 }
 
@@ -162,7 +167,8 @@ static void on_answer(const slv_error *failure, unsigned http_status, slv_view t
     pending->http = NULL;
     SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     slv_error why = failure ? *failure : (slv_error){0};
-    slv_status status = failure ? failure->status : read_answer(http_status, text, &reply, &why);
+    slv_status status =
+        failure ? failure->status : read_answer(http_status, text, &reply, &pending->refusal, &why);
     if (status != SLV_OK) {
         slv_error_prefix(&why, "signer at %s", slv_http_client_url(pending->client->http));
     } else if (pending->asked.out) {
@@ -178,6 +184,7 @@ slv_status slv_signer_client_start(slv_signer_pending *pending, slv_signer_call 
     SLV_AUTO(slv_writer_clear) slv_writer body = {.secret = true};
     SLV_TRY(write_request(call, &path, &body, err));
     pending->asked.out = NULL;
+    pending->refusal = SLV_NOT_REFUSED;
     return slv_http_client_start(pending->client->http, call.method, slv_writer_text(&path),
                                  slv_writer_view(&body), on_answer, pending, &pending->http, err);
 }

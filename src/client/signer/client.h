@@ -6,6 +6,7 @@
 #define SLV_CLIENT_SIGNER_CLIENT_H
 
 #include "base/json.h"
+#include "client/signer/refusal.h"
 #include "crypto/keys/key.h"
 #include "evidence/formats/envelope_seal.h"
 #include "net/http/client.h"
@@ -100,6 +101,7 @@ typedef struct slv_signer_pending {
     void *user;
 
     slv_http_pending *http; /* NULL unless it is under way */
+    slv_refusal refusal; /* for `done`: the code of its failure, if that is the signer's answer */
     slv_asked_seal asked;
 } slv_signer_pending;
 

@@ -53,12 +53,18 @@ slv_refusal_info slv_refusal_describe(slv_refusal refusal)
     return refusals[refusal];
 }
 
-slv_status slv_refusal_status(const char *code)
+slv_refusal slv_refusal_find(const char *code)
 {
     for (size_t i = SLV_NOT_REFUSED + 1; i < SLV_REFUSAL_COUNT; i++) {
         if (strcmp(refusals[i].code, code) == 0) {
-            return refusals[i].status;
+            return (slv_refusal)i;
         }
     }
-    return SLV_E_UNAVAILABLE;
+    return SLV_NOT_REFUSED;
+}
+
+slv_status slv_refusal_status(const char *code)
+{
+    slv_refusal refusal = slv_refusal_find(code);
+    return refusal == SLV_NOT_REFUSED ? SLV_E_UNAVAILABLE : refusals[refusal].status;
 }

@@ -58,7 +58,8 @@ typedef struct slv_refusal_info {
 
 slv_refusal_info slv_refusal_describe(slv_refusal refusal);
 
-/* SLV_E_UNAVAILABLE for a code that a later signer added. */
+/* For a code that a later signer added, these give SLV_NOT_REFUSED and SLV_E_UNAVAILABLE. */
+slv_refusal slv_refusal_find(const char *code);
 slv_status slv_refusal_status(const char *code);
 
 #endif

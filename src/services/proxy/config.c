@@ -139,6 +139,11 @@ static slv_status read_listener(const slv_config_file *file, const slv_yaml *map
     SLV_TRY(slv_config_get_path(file, map, "tls_cert", &listener->tls.cert, err));
     SLV_TRY(slv_config_get_path(file, map, "tls_key", &listener->tls.key, err));
     SLV_TRY(slv_config_get_path(file, map, "tls_client_ca", &listener->tls.ca, err));
+    if (!listener->tls.cert != !listener->tls.key || (listener->tls.ca && !listener->tls.cert)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "line %zu: a listener with TLS needs both 'tls_cert' and 'tls_key'",
+                        map->line);
+    }
     SLV_TRY(read_node(file, map, "peer", &listener->peer, err));
     SLV_TRY(read_node(file, map, "orderer", &listener->orderer, err));
     SLV_TRY_AT(slv_proxy_listener_check(listener, err), slv_yaml_find(map, "listen"), err);

@@ -30,6 +30,7 @@ typedef struct slv_proxy {
     slv_proxy_signers signers;
     slv_proxy_creators creators;
     slv_proxy_counters counters;
+    slv_metric *view_height;
     slv_metric *view_age;
     slv_metric *signer_up;
     struct slv_proxy_call *calls;

@@ -80,7 +80,7 @@ static slv_status load_listener(slv_proxy *proxy, size_t index, slv_error *err)
                             TOKEN_MIN_BYTES);
         }
     }
-    if (config->tls.ca || config->tls.cert || config->tls.key) {
+    if (config->tls.cert) {
         SLV_AUTO(slv_tls_freep) slv_tls *tls = NULL;
         SLV_TRY(slv_tls_server_new(&config->tls, SLV_TLS_HTTP2, &tls, err));
         SLV_TRY(slv_tls_check_dates(tls, err));
@@ -134,10 +134,11 @@ static void collect(void *context)
     const slv_proxy *proxy = context;
     for (size_t i = 0; i < proxy->config->channel_count; i++) {
         const slv_proxy_channel *channel = &proxy->channels[i];
-        int64_t age_ms = slv_key_view_read_status(channel->keys).age_ms;
-        slv_series_set(
-            slv_metric_series(proxy->view_age, SLV_LABELS(slv_view_text(channel->trust.channel))),
-            age_ms == INT64_MAX ? -1 : age_ms / 1000);
+        const slv_view name = slv_view_text(channel->trust.channel);
+        const slv_key_view_status view = slv_key_view_read_status(channel->keys);
+        slv_series_set(slv_metric_series(proxy->view_height, &name), (int64_t)view.height);
+        slv_series_set(slv_metric_series(proxy->view_age, &name),
+                       view.age_ms == INT64_MAX ? -1 : view.age_ms / 1000);
     }
     for (size_t i = 0; i < proxy->signers.count; i++) {
         const slv_proxy_signer *signer = &proxy->signers.all[i];
@@ -148,6 +149,9 @@ static void collect(void *context)
 
 static slv_status add_metrics(slv_proxy *proxy, slv_error *err)
 {
+    static const slv_metric_spec view_height = {SLV_GAUGE, "selvage_proxy_view_height",
+                                                "The blocks that the view of the keys has read.",
+                                                .labels = {"channel"}};
     static const slv_metric_spec view_age = {
         SLV_GAUGE, "selvage_proxy_view_age_seconds",
         "Time since the peer reported a height that the view has reached; -1 before the first.",
@@ -157,6 +161,7 @@ static slv_status add_metrics(slv_proxy *proxy, slv_error *err)
         "1 while the signer answers, and says that it is ready.", .labels = {"signer"}};
     slv_metrics *metrics = proxy->service.metrics;
     SLV_TRY(slv_proxy_counters_init(&proxy->counters, metrics, err));
+    SLV_TRY(slv_metrics_add(metrics, &view_height, &proxy->view_height, err));
     SLV_TRY(slv_metrics_add(metrics, &view_age, &proxy->view_age, err));
     return slv_metrics_add(metrics, &signer_up, &proxy->signer_up, err);
 }

@@ -10,6 +10,11 @@ enum {
     FRESH_MS = 5 * SLV_KEY_VIEW_POLL_MS,
 };
 
+bool slv_proxy_view_is_fresh(slv_key_view_status view)
+{
+    return view.has_all_roots && view.age_ms <= FRESH_MS;
+}
+
 /* An enrolment mends each of these: a first one, a renewal, or one of a later version. */
 static bool may_be_mended(const slv_proxy_refusal *refusal)
 {
@@ -90,7 +95,7 @@ void slv_proxy_judging_start(slv_proxy_judging *judging)
 {
     slv_proxy_channel *channel = judging->channel;
     const slv_key_view_status view = slv_key_view_read_status(channel->keys);
-    if (view.failing || (view.has_all_roots && view.age_ms <= FRESH_MS)) {
+    if (view.failing || slv_proxy_view_is_fresh(view)) {
         channel->is_catching_up = false;
     }
     slv_proxy_refusal refusal;

@@ -8,6 +8,9 @@
 #include "services/proxy/channel.h"
 #include "services/proxy/refusal.h"
 
+/* Whether it has every root's keys, up to a height that its peer reported a moment ago. */
+bool slv_proxy_view_is_fresh(slv_key_view_status view);
+
 typedef enum slv_proxy_judgement {
     SLV_JUDGED_GOOD,
     SLV_JUDGED_REFUSED,

@@ -84,6 +84,27 @@ static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
     send_on(sealing, slv_writer_view(&sealed), outcome);
 }
 
+/* A view that is behind cannot say which of the rules to come have begun. */
+static slv_requirement requirement_of(const slv_proxy_sealing *sealing, slv_key_view_status view)
+{
+    const slv_proxy_envelope *read = &sealing->read;
+    const slv_header *header = &read->envelope.header;
+    const slv_trust *trust = &sealing->channel->trust;
+    if (!read->is_call) {
+        return (slv_requirement){0};
+    }
+    slv_requirement requirement =
+        slv_call_requirement(trust, header, &read->transaction, &read->effects, true, view.height);
+    slv_effects rest = read->effects;
+    for (slv_view chaincode;
+         !slv_proxy_view_is_fresh(view) && slv_effects_next_chaincode(&rest, &chaincode);) {
+        slv_requirement_add_within(&requirement, trust, chaincode,
+                                   (slv_block_range){view.height, SLV_NO_LAST_BLOCK},
+                                   &header->creator);
+    }
+    return requirement;
+}
+
 static slv_status judge(void *user, slv_proxy_refusal *refusal)
 {
     const slv_proxy_sealing *sealing = user;
@@ -104,13 +125,10 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
                         .seal = &sealing->seal,
                         .envelope = &read->envelope,
                         .genesis = SLV_VIEW_OF(trust->genesis),
+                        .requirement = requirement_of(sealing, keys.status),
                         .block = keys.status.height,
                         .time_s = slv_clock_unix_s(),
                         .done = &work};
-    if (read->is_call) {
-        subject.requirement = slv_call_requirement(trust, header, &read->transaction,
-                                                   &read->effects, true, subject.block);
-    }
     slv_verdict verdict;
     SLV_TRY(slv_judge(&subject, &source, &verdict, err));
     if (verdict.fault != SLV_FAULT_NONE) {
@@ -119,14 +137,42 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
     return SLV_OK;
 }
 
-/* A signer seals only with a key that is enrolled to the creator, so its word serves for a while.
- */
+/* While the view cannot tell, the signer's word serves: it seals only with a key that is enrolled
+ * to the creator and in good standing. But it does not know the rules. */
+static slv_status judge_by_signer(const slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
+{
+    const slv_proxy_seal_request *said = &sealing->request;
+    const slv_requirement requirement =
+        requirement_of(sealing, slv_key_view_read_status(sealing->channel->keys));
+    if (!said->enrolment_version) {
+        return slv_proxy_fail(refusal, SLV_PROXY_NO_KEY, SLV_NO_HINT,
+                              "the signer's key has no enrolment");
+    }
+    if (requirement.forbidden & SLV_ALGORITHM_BIT(said->algorithm)) {
+        return slv_proxy_fail(refusal, SLV_FAULT_FORBIDDEN_ALGORITHM,
+                              SLV_HINT("enrol a key of an algorithm that the trust file allows"),
+                              "the creator's key is %s, which the rules do not allow here",
+                              slv_algorithm_name(said->algorithm));
+    }
+    if (requirement.level != SLV_SEAL_REQUESTS && said->enrolment_version == 1) {
+        return slv_proxy_fail(
+            refusal, SLV_FAULT_WRONG_IDENTITY, SLV_HINT("enrol the key again"),
+            "the creator's enrolment is of version 1, which serves only a rule on requests");
+    }
+    return SLV_OK;
+}
+
 static void on_judged(slv_proxy_judgement judgement, const slv_proxy_refusal *refusal, void *user)
 {
-    if (judgement == SLV_JUDGED_REFUSED) {
+    slv_proxy_refusal by_signer;
+    if (judgement == SLV_JUDGED_GOOD) {
+        send_sealed(user, "sealed");
+    } else if (judgement == SLV_JUDGED_REFUSED) {
         refuse(user, refusal);
+    } else if (judge_by_signer(user, &by_signer) != SLV_OK) {
+        refuse(user, &by_signer);
     } else {
-        send_sealed(user, judgement == SLV_JUDGED_GOOD ? "sealed" : "sealed_unchecked");
+        send_sealed(user, "sealed_unchecked");
     }
 }
 

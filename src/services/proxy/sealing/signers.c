@@ -46,8 +46,20 @@ static void on_probe_timer(evutil_socket_t fd, short what, void *user)
     slv_timer_start(signers->probe_timer, PROBE_EVERY_MS);
 }
 
-static slv_proxy_cause cause_of(slv_status status)
+static slv_proxy_cause cause_of(slv_refusal refusal, slv_status status)
 {
+    switch (refusal) {
+    case SLV_KEY_REVOKED:
+        return (slv_proxy_cause)SLV_FAULT_REVOKED_KEY;
+    case SLV_ENROLMENT_EXPIRED:
+        return (slv_proxy_cause)SLV_FAULT_EXPIRED_KEY;
+    case SLV_WRONG_IDENTITY:
+        return (slv_proxy_cause)SLV_FAULT_WRONG_IDENTITY;
+    case SLV_NOT_ENROLLED:
+        return SLV_PROXY_NO_KEY;
+    default:
+        break;
+    }
     switch (status) {
     case SLV_E_NOT_FOUND:
         return SLV_PROXY_NO_KEY;
@@ -67,14 +79,14 @@ static slv_proxy_cause cause_of(slv_status status)
  */
 static bool note_failure(slv_proxy_seal_request *request, const slv_error *failure)
 {
-    slv_proxy_cause cause = cause_of(failure->status);
+    slv_proxy_cause cause = cause_of(request->pending.refusal, failure->status);
     if (cause == SLV_PROXY_SIGNER_UNAVAILABLE) {
         note_health(request->asked, failure);
     }
     if (cause != SLV_PROXY_NO_KEY || !request->refusal.cause) {
         request->refusal = (slv_proxy_refusal){cause, *failure};
     }
-    return cause != SLV_PROXY_SIGNER_REFUSED;
+    return cause == SLV_PROXY_NO_KEY || cause == SLV_PROXY_SIGNER_UNAVAILABLE;
 }
 
 static void leave(slv_proxy_seal_request *request)
@@ -133,10 +145,22 @@ static void ask_next(slv_proxy_seal_request *request)
     refuse(request);
 }
 
+static slv_status read_key(slv_proxy_seal_request *request, const cJSON *reply, slv_error *err)
+{
+    const char *name = cJSON_GetStringValue(slv_json_get(reply, "algorithm"));
+    request->enrolment_version = slv_json_integer_value(slv_json_get(reply, "enrolment_version"));
+    SLV_TRY_IN(slv_algorithm_parse(name ? name : "", &request->algorithm, err), err,
+               "the signer's answer");
+    return SLV_OK;
+}
+
 static void on_answer(const slv_error *failure, const cJSON *reply, void *user)
 {
-    (void)reply;
     slv_proxy_seal_request *request = user;
+    slv_error unread;
+    if (!failure && read_key(request, reply, &unread) != SLV_OK) {
+        failure = &unread;
+    }
     if (!failure) {
         leave(request);
         request->done(NULL, request->user);

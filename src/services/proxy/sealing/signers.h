@@ -44,6 +44,8 @@ typedef struct slv_proxy_seal_request {
     void (*done)(const slv_proxy_refusal *refusal, void *user);
     void *user;
     slv_writer seal;
+    slv_algorithm algorithm; /* these two are what the signer says of the seal's key */
+    int64_t enrolment_version;
 
     slv_proxy_signers *signers;
     enum {

@@ -146,8 +146,9 @@ static cJSON *reply_with(const slv_call *call, const slv_seal_job *job, const sl
         return slv_json_pack("{s:o, s:o, s:s, s:s*}", "proposal", bytes, "tx_id",
                              slv_json_text(job->proposed.tx_id), "mode", mode, "fallback", why);
     }
-    return slv_json_pack("{s:o, s:s, s:s, s:s*}", "seal", bytes, "key", call->name.text, "mode",
-                         mode, "fallback", why);
+    return slv_json_pack("{s:o, s:s, s:s, s:I, s:s, s:s*}", "seal", bytes, "key", call->name.text,
+                         "algorithm", slv_algorithm_name(made->algorithm), "enrolment_version",
+                         (int64_t)made->enrolment_version, "mode", mode, "fallback", why);
 }
 
 /* With a `fallback` the seal is inline, whatever was asked for. */

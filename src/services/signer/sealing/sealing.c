@@ -129,6 +129,8 @@ slv_status slv_signer_seal(slv_call *call, const slv_seal_job *job, slv_made_sea
     SLV_TRY(choose_mode(call, job, &by, &made->choice, err));
     slv_sealing how = job->how;
     how.key = by.lease.key;
+    made->algorithm = slv_key_algorithm(how.key);
+    made->enrolment_version = by.standing.enrolment.fields.version;
     how.mode = made->choice.lane ? SLV_SEAL_ROLLUP : how.mode;
     slv_seal_kind kind = job->subject.kind;
     SLV_TRY(slv_blame(

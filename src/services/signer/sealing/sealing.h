@@ -24,6 +24,8 @@ typedef struct slv_seal_job {
 typedef struct slv_made_seal {
     slv_writer bytes; /* the sealed proposal, or the Seal message */
     slv_seal_choice choice;
+    slv_algorithm algorithm;
+    uint64_t enrolment_version; /* 0 if the key has no enrolment */
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
 } slv_made_seal;
 
