@@ -32,10 +32,7 @@ static void describe(const slv_proxy_config *config)
         slv_print_line("channel    %s, through %s", config->channels[i].trust,
                        config->channels[i].profile);
     }
-    for (size_t i = 0; i < config->signer_count; i++) {
-        slv_print_line("signer     %s", config->signers[i].http.url);
-    }
-    slv_print_line("mode       %s", SLV_OR(config->mode, "each key's own"));
+    slv_signer_options_describe(&config->signers);
 }
 
 static slv_status read_short_form(const slv_args *args, slv_proxy_config *config, slv_error *err)
@@ -67,11 +64,7 @@ static slv_status read_config(const slv_args *args, slv_proxy_config *config, sl
     }
     SLV_TRY(path ? slv_proxy_config_read(path, config, err) : read_short_form(args, config, err));
 
-    const char *mode = slv_args_value(args, "mode");
     const char *operations = slv_args_value(args, "operations");
-    if (mode) {
-        SLV_TRY(slv_args_blame("mode", slv_proxy_config_set_mode(config, mode, err), err));
-    }
     if (operations) {
         config->has_operations = true;
         SLV_TRY(slv_args_blame("operations",
@@ -81,29 +74,12 @@ static slv_status read_config(const slv_args *args, slv_proxy_config *config, sl
     return SLV_OK;
 }
 
-static slv_status choose_signers(const slv_args *args, slv_proxy_config *config, slv_writer *token,
-                                 slv_error *err)
-{
-    if (!config->signer_count) {
-        config->signer_count = 1;
-        return slv_signer_options_config(args, token, &config->signers->http, err);
-    }
-    for (const slv_option *option = slv_signer_options; option->name; option++) {
-        if (slv_args_has(args, option->name)) {
-            return slv_fail(err, SLV_E_USAGE, SLV_HINT("leave out one of the two"),
-                            "--%s does not go with a configuration that has 'signers'",
-                            option->name);
-        }
-    }
-    return SLV_OK;
-}
-
 static slv_status run_proxy(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_proxy_config_clear) slv_proxy_config config = {0};
     SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
     SLV_TRY(read_config(args, &config, err));
-    SLV_TRY(choose_signers(args, &config, &token, err));
+    SLV_TRY(slv_signer_options_complete(args, &token, &config.signers, err));
     if (slv_args_has(args, "check")) {
         SLV_TRY(slv_proxy_check(&config, err));
         describe(&config);

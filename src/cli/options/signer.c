@@ -53,6 +53,35 @@ slv_status slv_signer_options_config(const slv_args *args, slv_writer *token,
     return SLV_OK;
 }
 
+slv_status slv_signer_options_complete(const slv_args *args, slv_writer *token,
+                                       slv_signers_config *config, slv_error *err)
+{
+    const char *mode = slv_args_value(args, "mode");
+    if (mode) {
+        SLV_TRY(slv_args_blame("mode", slv_signers_config_set_mode(config, mode, err), err));
+    }
+    if (!config->count) {
+        config->count = 1;
+        return slv_signer_options_config(args, token, &config->all->http, err);
+    }
+    for (const slv_option *option = slv_signer_options; option->name; option++) {
+        if (slv_args_has(args, option->name)) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("leave out one of the two"),
+                            "--%s does not go with a configuration that has 'signers'",
+                            option->name);
+        }
+    }
+    return SLV_OK;
+}
+
+void slv_signer_options_describe(const slv_signers_config *config)
+{
+    for (size_t i = 0; i < config->count; i++) {
+        slv_print_line("signer     %s", config->all[i].http.url);
+    }
+    slv_print_line("mode       %s", SLV_OR(config->mode, "each key's own"));
+}
+
 slv_status slv_signer_options_clients(const slv_args *args, slv_signer_client **clients,
                                       size_t count, slv_error *err)
 {

@@ -1,24 +1,9 @@
 #include "services/proxy/config.h"
 
-#include <strings.h>
-
 #include "base/file.h"
 #include "net/grpc/client.h"
 #include "service/config_file.h"
 #include "service/service.h"
-
-slv_status slv_proxy_config_set_mode(slv_proxy_config *config, const char *name, slv_error *err)
-{
-    static const char *const modes[] = {"inline", "rollup", "auto"};
-    for (size_t i = 0; i < SLV_COUNT(modes); i++) {
-        if (strcasecmp(name, modes[i]) == 0) {
-            config->mode = modes[i];
-            return SLV_OK;
-        }
-    }
-    return slv_fail(err, SLV_E_FORMAT, SLV_HINT("the modes are inline, rollup and auto"),
-                    "unknown mode '%.80s'", name);
-}
 
 /* A client's certificate is classical, so it cannot take the token's place. */
 slv_status slv_proxy_listener_check(const slv_proxy_listener_config *listener, slv_error *err)
@@ -50,19 +35,6 @@ slv_status slv_proxy_config_check_node(const slv_proxy_config *config, const slv
                     slv_address_text(&address).text);
             }
         }
-    }
-    return SLV_OK;
-}
-
-static slv_status read_client_tls(const slv_config_file *file, const slv_yaml *map,
-                                  slv_tls_files *tls, slv_error *err)
-{
-    SLV_TRY(slv_config_get_path(file, map, "tls_ca", &tls->ca, err));
-    SLV_TRY(slv_config_get_path(file, map, "tls_client_cert", &tls->cert, err));
-    SLV_TRY(slv_config_get_path(file, map, "tls_client_key", &tls->key, err));
-    if (!tls->cert != !tls->key) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
-                        "line %zu: 'tls_client_cert' and 'tls_client_key' go together", map->line);
     }
     return SLV_OK;
 }
@@ -116,7 +88,7 @@ static slv_status read_node(const slv_config_file *file, const slv_yaml *listene
         SLV_YAML_KEYS("address", "tls_ca", "tls_server_name", "tls_client_cert", "tls_client_key"),
         err));
     SLV_TRY(slv_yaml_get_text(map, "tls_server_name", &node->tls_server_name, err));
-    SLV_TRY(read_client_tls(file, map, &tls, err));
+    SLV_TRY(slv_config_get_client_tls(file, map, &tls, err));
     if (!tls.ca && (tls.cert || node->tls_server_name)) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("name the CA of the node's certificate"),
                         "line %zu: '%s' has TLS settings, but no 'tls_ca'", map->line, key);
@@ -191,39 +163,6 @@ static slv_status read_channels(const slv_config_file *file, const slv_yaml *top
     return SLV_OK;
 }
 
-static slv_status read_signers(const slv_config_file *file, const slv_yaml *top,
-                               slv_proxy_config *config, slv_error *err)
-{
-    slv_yaml_items items = slv_yaml_list(top, "signers");
-    if (items.count > SLV_PROXY_SIGNERS_MAX) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'signers' may list up to %d signers",
-                        SLV_PROXY_SIGNERS_MAX);
-    }
-    config->signer_count = items.count;
-    for (size_t i = 0; i < items.count; i++, items.node = items.node->next) {
-        slv_proxy_signer_config *signer = &config->signers[i];
-        SLV_TRY(slv_yaml_check_keys(
-            items.node,
-            SLV_YAML_KEYS("url", "token_file", "tls_ca", "tls_client_cert", "tls_client_key"),
-            err));
-        SLV_TRY(slv_yaml_require_text(items.node, "url", &signer->http.url, err));
-        SLV_TRY(slv_config_require_path(file, items.node, "token_file", &signer->token_file, err));
-        SLV_TRY(read_client_tls(file, items.node, &signer->http.tls, err));
-    }
-    return SLV_OK;
-}
-
-static slv_status read_timeout(const slv_yaml *top, const char *key, int64_t *timeout_ms,
-                               slv_error *err)
-{
-    const slv_yaml *node = slv_yaml_find(top, key);
-    if (node) {
-        SLV_TRY(slv_yaml_get_duration(top, key, timeout_ms, err));
-        SLV_TRY_AT(slv_connection_check_timeout(*timeout_ms, err), node, err);
-    }
-    return SLV_OK;
-}
-
 static slv_status check_addresses(const slv_proxy_config *config, slv_error *err)
 {
     for (size_t i = 0; i < config->listener_count; i++) {
@@ -259,19 +198,13 @@ slv_status slv_proxy_config_parse(slv_view text, const char *path, slv_proxy_con
                                      err));
     SLV_TRY(read_listeners(&file, top, config, err));
     SLV_TRY(read_channels(&file, top, config, err));
-    SLV_TRY(read_signers(&file, top, config, err));
-    const char *mode = NULL;
-    SLV_TRY(slv_yaml_get_text(top, "mode", &mode, err));
-    if (mode) {
-        SLV_TRY_AT(slv_proxy_config_set_mode(config, mode, err), slv_yaml_find(top, "mode"), err);
-    }
+    SLV_TRY(slv_signers_config_read(&file, top, &config->signers, err));
     SLV_TRY(slv_config_get_path(&file, top, "state", &config->state, err));
     config->has_operations = slv_yaml_find(top, "operations");
     if (config->has_operations) {
         SLV_TRY(slv_config_require_address(top, "operations", &config->operations, err));
     }
-    SLV_TRY(read_timeout(top, "signer_timeout", &config->signer_timeout_ms, err));
-    SLV_TRY(read_timeout(top, "request_timeout", &config->request_timeout_ms, err));
+    SLV_TRY(slv_config_get_timeout(top, "request_timeout", &config->request_timeout_ms, err));
     return check_addresses(config, err);
 }
 

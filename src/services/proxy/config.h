@@ -4,10 +4,9 @@
 
 #include "client/peer/connection.h"
 #include "net/address.h"
-#include "net/http/client.h"
+#include "service/signers.h"
 
 #define SLV_PROXY_CHANNELS_MAX 256
-#define SLV_PROXY_SIGNERS_MAX  16
 
 /* One address that clients dial, and the nodes that it stands for. */
 typedef struct slv_proxy_listener_config {
@@ -25,24 +24,16 @@ typedef struct slv_proxy_channel_config {
     const char *profile;
 } slv_proxy_channel_config;
 
-typedef struct slv_proxy_signer_config {
-    slv_http_client_config http;
-    const char *token_file; /* in place of http.token, unless it is NULL */
-} slv_proxy_signer_config;
-
 /* Start from {0}. Paths are as seen from the working folder, and zero picks a default. */
 typedef struct slv_proxy_config {
     slv_proxy_listener_config *listeners;
     size_t listener_count;
     slv_proxy_channel_config *channels;
     size_t channel_count;
-    slv_proxy_signer_config signers[SLV_PROXY_SIGNERS_MAX];
-    size_t signer_count; /* a file may leave them to the environment */
-    const char *mode;    /* of the seals; NULL for each key's own */
-    const char *state;   /* NULL keeps the view of the keys in memory */
+    slv_signers_config signers;
+    const char *state; /* NULL keeps the view of the keys in memory */
     bool has_operations;
     slv_address operations;
-    int64_t signer_timeout_ms;
     int64_t request_timeout_ms;
     slv_arena arena;
 } slv_proxy_config;
@@ -54,9 +45,6 @@ SLV_MUST_CHECK slv_status slv_proxy_config_parse(slv_view text, const char *path
                                                  slv_proxy_config *config, slv_error *err);
 void slv_proxy_config_clear(slv_proxy_config *config);
 
-/* Makes "inline", "rollup" or "auto", in any case, the configuration's mode. */
-SLV_MUST_CHECK slv_status slv_proxy_config_set_mode(slv_proxy_config *config, const char *name,
-                                                    slv_error *err);
 /* Refuses a listener that would seal for strangers. */
 SLV_MUST_CHECK slv_status slv_proxy_listener_check(const slv_proxy_listener_config *listener,
                                                    slv_error *err);

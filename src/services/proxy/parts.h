@@ -8,10 +8,10 @@
 #define SLV_SERVICES_PROXY_PARTS_H
 
 #include "service/service.h"
+#include "service/signers.h"
 #include "services/proxy/channel.h"
 #include "services/proxy/counters.h"
 #include "services/proxy/sealing/creators.h"
-#include "services/proxy/sealing/signers.h"
 
 typedef struct slv_proxy_listener {
     struct slv_proxy *proxy;
@@ -27,12 +27,11 @@ typedef struct slv_proxy {
     slv_proxy_listener listeners[SLV_SERVICE_LISTENERS_MAX];
     slv_proxy_channel *channels; /* as many as the configuration has */
     slv_key_store *store;
-    slv_proxy_signers signers;
+    slv_signers signers;
     slv_proxy_creators creators;
     slv_proxy_counters counters;
     slv_metric *view_height;
     slv_metric *view_age;
-    slv_metric *signer_up;
     struct slv_proxy_call *calls;
     size_t waiting_bytes;
 } slv_proxy;

@@ -14,7 +14,7 @@ enum {
 static void proxy_free(slv_proxy *proxy)
 {
     slv_service_close(&proxy->service);
-    slv_proxy_signers_clear(&proxy->signers);
+    slv_signers_clear(&proxy->signers);
     for (size_t i = 0; i < SLV_COUNT(proxy->listeners); i++) {
         slv_writer_clear(&proxy->listeners[i].token);
         slv_peer_link_free(proxy->listeners[i].peer);
@@ -108,7 +108,7 @@ static slv_status load(const slv_proxy_config *config, slv_proxy **loaded, slv_e
     for (size_t i = 0; i < config->listener_count; i++) {
         SLV_TRY(load_listener(proxy, i, err));
     }
-    return slv_proxy_signers_init(&proxy->signers, config, proxy->service.loop, err);
+    return slv_signers_init(&proxy->signers, &config->signers, &proxy->service, err);
 }
 
 static slv_status check_ready(void *context, slv_error *err)
@@ -120,13 +120,7 @@ static slv_status check_ready(void *context, slv_error *err)
                             "no peer gives the blocks of %s", proxy->channels[i].trust.channel);
         }
     }
-    for (size_t i = 0; i < proxy->signers.count; i++) {
-        if (!proxy->signers.all[i].is_down) {
-            return SLV_OK;
-        }
-    }
-    return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the proxy's log says why"),
-                    "no signer is ready");
+    return slv_signers_check_ready(&proxy->signers, err);
 }
 
 static void collect(void *context)
@@ -140,11 +134,7 @@ static void collect(void *context)
         slv_series_set(slv_metric_series(proxy->view_age, &name),
                        view.age_ms == INT64_MAX ? -1 : view.age_ms / 1000);
     }
-    for (size_t i = 0; i < proxy->signers.count; i++) {
-        const slv_proxy_signer *signer = &proxy->signers.all[i];
-        slv_series_set(slv_metric_series(proxy->signer_up, SLV_LABELS(slv_view_text(signer->url))),
-                       !signer->is_down);
-    }
+    slv_signers_collect(&proxy->signers);
 }
 
 static slv_status add_metrics(slv_proxy *proxy, slv_error *err)
@@ -156,14 +146,10 @@ static slv_status add_metrics(slv_proxy *proxy, slv_error *err)
         SLV_GAUGE, "selvage_proxy_view_age_seconds",
         "Time since the peer reported a height that the view has reached; -1 before the first.",
         .labels = {"channel"}};
-    static const slv_metric_spec signer_up = {
-        SLV_GAUGE, "selvage_proxy_signer_up",
-        "1 while the signer answers, and says that it is ready.", .labels = {"signer"}};
     slv_metrics *metrics = proxy->service.metrics;
     SLV_TRY(slv_proxy_counters_init(&proxy->counters, metrics, err));
     SLV_TRY(slv_metrics_add(metrics, &view_height, &proxy->view_height, err));
-    SLV_TRY(slv_metrics_add(metrics, &view_age, &proxy->view_age, err));
-    return slv_metrics_add(metrics, &signer_up, &proxy->signer_up, err);
+    return slv_metrics_add(metrics, &view_age, &proxy->view_age, err);
 }
 
 /* The first calls would otherwise find no orderers. A view that fails says so in the log. */

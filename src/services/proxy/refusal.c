@@ -1,6 +1,6 @@
 #include "services/proxy/refusal.h"
 
-#include "base/text.h"
+#include "service/refusal.h"
 
 #define BAD_INPUT  SLV_GRPC_INVALID_ARGUMENT, SLV_FABRIC_BAD_REQUEST
 #define DENIED     SLV_GRPC_PERMISSION_DENIED, SLV_FABRIC_FORBIDDEN
@@ -56,9 +56,6 @@ slv_proxy_cause_info slv_proxy_cause_describe(slv_proxy_cause cause)
 void slv_write_proxy_refusal(slv_writer *out, const slv_proxy_refusal *refusal)
 {
     const slv_proxy_cause_info info = slv_proxy_cause_describe(refusal->cause);
-    slv_write_format(out, "selvage proxy refused (code=%s, retry=%s): ", info.code,
-                     info.grpc == SLV_GRPC_UNAVAILABLE ? "yes" : "no");
-    slv_write_escaped(out, slv_view_text(refusal->why.message));
-    slv_write_text(out, "; ");
-    slv_write_escaped(out, slv_view_text(*refusal->why.hint ? refusal->why.hint : info.remedy));
+    slv_write_refusal(out, "proxy", &(slv_refusal_kind){info.code, info.grpc, info.remedy},
+                      &refusal->why);
 }

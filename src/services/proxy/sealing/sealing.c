@@ -21,7 +21,7 @@ struct slv_proxy_sealing {
     slv_proxy_envelope read;
     slv_proxy_channel *channel;
     slv_seal_subject subject;
-    slv_proxy_seal_request request;
+    slv_seal_request request;
     slv_seal seal; /* borrows from the request */
     slv_proxy_judging judging;
 };
@@ -31,7 +31,7 @@ void slv_proxy_sealing_cancel(slv_proxy_sealing *sealing)
     if (sealing) {
         sealing->proxy->waiting_bytes -= sealing->bytes.len;
         slv_proxy_judging_clear(&sealing->judging);
-        slv_proxy_seal_request_clear(&sealing->request);
+        slv_seal_request_clear(&sealing->request);
         slv_writer_clear(&sealing->bytes);
         free(sealing);
     }
@@ -141,7 +141,7 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
  * to the creator and in good standing. But it does not know the rules. */
 static slv_status judge_by_signer(const slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
 {
-    const slv_proxy_seal_request *said = &sealing->request;
+    const slv_seal_request *said = &sealing->request;
     const slv_requirement requirement =
         requirement_of(sealing, slv_key_view_read_status(sealing->channel->keys));
     if (!said->enrolment_version) {
@@ -176,12 +176,27 @@ static void on_judged(slv_proxy_judgement judgement, const slv_proxy_refusal *re
     }
 }
 
-static void on_seal(const slv_proxy_refusal *refusal, void *user)
+static slv_proxy_cause cause_of(const slv_seal_request *request, const slv_error *failure)
+{
+    if (request->fault) {
+        return (slv_proxy_cause)request->fault;
+    }
+    switch (failure->status) {
+    case SLV_E_NOT_FOUND:
+        return SLV_PROXY_NO_KEY;
+    case SLV_E_UNAVAILABLE:
+        return SLV_PROXY_SIGNER_UNAVAILABLE;
+    default:
+        return SLV_PROXY_SIGNER_REFUSED;
+    }
+}
+
+static void on_seal(const slv_error *failure, void *user)
 {
     slv_proxy_sealing *sealing = user;
     slv_proxy_refusal malformed = {.cause = SLV_PROXY_SIGNER_REFUSED};
-    if (refusal) {
-        refuse(sealing, refusal);
+    if (failure) {
+        refuse(sealing, &(slv_proxy_refusal){cause_of(&sealing->request, failure), *failure});
     } else if (slv_envelope_seal_parse(slv_writer_view(&sealing->request.seal),
                                        SLV_TRANSACTION_SEAL, &sealing->seal,
                                        &malformed.why) != SLV_OK) {
@@ -240,6 +255,6 @@ void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_seal
     } else if (slv_proxy_envelope_is_posting(&made->read, &made->channel->trust)) {
         send_as_it_is(made);
     } else {
-        slv_proxy_seal_request_start(&made->request, &proxy->signers);
+        slv_seal_request_start(&made->request, &proxy->signers);
     }
 }

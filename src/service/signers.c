@@ -1,6 +1,8 @@
-#include "services/proxy/sealing/signers.h"
+#include "service/signers.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
 #include <utlist.h>
 
 #include "base/clock.h"
@@ -14,7 +16,47 @@ enum {
     ASKING_MAX = 16,
 };
 
-static void note_health(slv_proxy_signer *signer, const slv_error *outage)
+slv_status slv_signers_config_set_mode(slv_signers_config *config, const char *name, slv_error *err)
+{
+    static const char *const modes[] = {"inline", "rollup", "auto"};
+    for (size_t i = 0; i < SLV_COUNT(modes); i++) {
+        if (strcasecmp(name, modes[i]) == 0) {
+            config->mode = modes[i];
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_FORMAT, SLV_HINT("the modes are inline, rollup and auto"),
+                    "unknown mode '%.80s'", name);
+}
+
+slv_status slv_signers_config_read(const slv_config_file *file, const slv_yaml *top,
+                                   slv_signers_config *config, slv_error *err)
+{
+    slv_yaml_items items = slv_yaml_list(top, "signers");
+    if (items.count > SLV_SIGNERS_MAX) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT, "'signers' may list up to %d signers",
+                        SLV_SIGNERS_MAX);
+    }
+    config->count = items.count;
+    for (size_t i = 0; i < items.count; i++, items.node = items.node->next) {
+        slv_signer_endpoint *signer = &config->all[i];
+        SLV_TRY(slv_yaml_check_keys(
+            items.node,
+            SLV_YAML_KEYS("url", "token_file", "tls_ca", "tls_client_cert", "tls_client_key"),
+            err));
+        SLV_TRY(slv_yaml_require_text(items.node, "url", &signer->http.url, err));
+        SLV_TRY(slv_config_require_path(file, items.node, "token_file", &signer->token_file, err));
+        SLV_TRY(slv_config_get_client_tls(file, items.node, &signer->http.tls, err));
+    }
+    const char *mode = NULL;
+    SLV_TRY(slv_yaml_get_text(top, "mode", &mode, err));
+    if (mode) {
+        SLV_TRY_AT(slv_signers_config_set_mode(config, mode, err), slv_yaml_find(top, "mode"), err);
+    }
+    return slv_config_get_timeout(top, "signer_timeout", &config->timeout_ms, err);
+}
+
+static void note_health(slv_pooled_signer *signer, const slv_error *outage)
 {
     if (outage && !signer->is_down) {
         slv_log_error("%s", outage->message);
@@ -33,8 +75,8 @@ static void on_probed(const slv_error *failure, const cJSON *reply, void *user)
 static void on_probe_timer(evutil_socket_t fd, short what, void *user)
 {
     (void)fd, (void)what;
-    slv_proxy_signers *signers = user;
-    for (slv_proxy_signer *signer = signers->all; signer < signers->all + signers->count;
+    slv_signers *signers = user;
+    for (slv_pooled_signer *signer = signers->all; signer < signers->all + signers->count;
          signer++) {
         slv_error why;
         if (!signer->probe.http &&
@@ -46,52 +88,60 @@ static void on_probe_timer(evutil_socket_t fd, short what, void *user)
     slv_timer_start(signers->probe_timer, PROBE_EVERY_MS);
 }
 
-static slv_proxy_cause cause_of(slv_refusal refusal, slv_status status)
+static slv_fault fault_of(slv_refusal refusal)
 {
     switch (refusal) {
     case SLV_KEY_REVOKED:
-        return (slv_proxy_cause)SLV_FAULT_REVOKED_KEY;
+        return SLV_FAULT_REVOKED_KEY;
     case SLV_ENROLMENT_EXPIRED:
-        return (slv_proxy_cause)SLV_FAULT_EXPIRED_KEY;
+        return SLV_FAULT_EXPIRED_KEY;
     case SLV_WRONG_IDENTITY:
-        return (slv_proxy_cause)SLV_FAULT_WRONG_IDENTITY;
-    case SLV_NOT_ENROLLED:
-        return SLV_PROXY_NO_KEY;
+        return SLV_FAULT_WRONG_IDENTITY;
     default:
-        break;
+        return SLV_FAULT_NONE;
+    }
+}
+
+static slv_status kind_of(slv_refusal refusal, slv_status status)
+{
+    if (refusal == SLV_NOT_ENROLLED) {
+        return SLV_E_NOT_FOUND;
     }
     switch (status) {
     case SLV_E_NOT_FOUND:
-        return SLV_PROXY_NO_KEY;
+        return SLV_E_NOT_FOUND;
     case SLV_E_UNAVAILABLE:
     case SLV_E_TIMEOUT:
     case SLV_E_IO:
     case SLV_E_MEMORY:
     case SLV_E_INTERNAL:
-        return SLV_PROXY_SIGNER_UNAVAILABLE;
+        return SLV_E_UNAVAILABLE;
     default:
-        return SLV_PROXY_SIGNER_REFUSED;
+        return SLV_E_DENIED;
     }
 }
 
 /* Returns whether another signer may be asked. One that refuses has spoken for the key: a replica
  * that has not heard of a revocation yet must not overrule it. "No key" needs every signer's word.
  */
-static bool note_failure(slv_proxy_seal_request *request, const slv_error *failure)
+static bool note_failure(slv_seal_request *request, const slv_error *failure)
 {
-    slv_proxy_cause cause = cause_of(request->pending.refusal, failure->status);
-    if (cause == SLV_PROXY_SIGNER_UNAVAILABLE) {
+    slv_fault fault = fault_of(request->pending.refusal);
+    slv_status kind = fault ? SLV_E_DENIED : kind_of(request->pending.refusal, failure->status);
+    if (kind == SLV_E_UNAVAILABLE) {
         note_health(request->asked, failure);
     }
-    if (cause != SLV_PROXY_NO_KEY || !request->refusal.cause) {
-        request->refusal = (slv_proxy_refusal){cause, *failure};
+    if (kind != SLV_E_NOT_FOUND || request->failure.status == SLV_OK) {
+        request->failure = *failure;
+        request->failure.status = kind;
+        request->fault = fault;
     }
-    return cause == SLV_PROXY_NO_KEY || cause == SLV_PROXY_SIGNER_UNAVAILABLE;
+    return kind != SLV_E_DENIED;
 }
 
-static void leave(slv_proxy_seal_request *request)
+static void leave(slv_seal_request *request)
 {
-    slv_proxy_signers *signers = request->signers;
+    slv_signers *signers = request->signers;
     if (request->stage == SLV_SEAL_QUEUED) {
         DL_DELETE(signers->queue, request);
     } else if (request->stage == SLV_SEAL_ASKED) {
@@ -103,18 +153,18 @@ static void leave(slv_proxy_seal_request *request)
     request->stage = SLV_SEAL_IDLE;
 }
 
-static void refuse(slv_proxy_seal_request *request)
+static void refuse(slv_seal_request *request)
 {
-    const slv_proxy_refusal refusal = request->refusal;
+    const slv_error failure = request->failure;
     leave(request);
-    request->done(&refusal, request->user);
+    request->done(&failure, request->user);
 }
 
-static slv_proxy_signer *next_signer(const slv_proxy_seal_request *request)
+static slv_pooled_signer *next_signer(const slv_seal_request *request)
 {
-    slv_proxy_signer *first_down = NULL;
+    slv_pooled_signer *first_down = NULL;
     for (size_t i = 0; i < request->signers->count; i++) {
-        slv_proxy_signer *signer = &request->signers->all[i];
+        slv_pooled_signer *signer = &request->signers->all[i];
         if (!request->tried[i] && !signer->is_down) {
             return signer;
         }
@@ -127,7 +177,7 @@ static slv_proxy_signer *next_signer(const slv_proxy_seal_request *request)
 
 static void on_answer(const slv_error *failure, const cJSON *reply, void *user);
 
-static void ask_next(slv_proxy_seal_request *request)
+static void ask_next(slv_seal_request *request)
 {
     while ((request->asked = next_signer(request))) {
         request->tried[request->asked - request->signers->all] = true;
@@ -145,7 +195,7 @@ static void ask_next(slv_proxy_seal_request *request)
     refuse(request);
 }
 
-static slv_status read_key(slv_proxy_seal_request *request, const cJSON *reply, slv_error *err)
+static slv_status read_key(slv_seal_request *request, const cJSON *reply, slv_error *err)
 {
     const char *name = cJSON_GetStringValue(slv_json_get(reply, "algorithm"));
     request->enrolment_version = slv_json_integer_value(slv_json_get(reply, "enrolment_version"));
@@ -156,7 +206,7 @@ static slv_status read_key(slv_proxy_seal_request *request, const cJSON *reply, 
 
 static void on_answer(const slv_error *failure, const cJSON *reply, void *user)
 {
-    slv_proxy_seal_request *request = user;
+    slv_seal_request *request = user;
     slv_error unread;
     if (!failure && read_key(request, reply, &unread) != SLV_OK) {
         failure = &unread;
@@ -171,7 +221,7 @@ static void on_answer(const slv_error *failure, const cJSON *reply, void *user)
     }
 }
 
-static void begin(slv_proxy_seal_request *request)
+static void begin(slv_seal_request *request)
 {
     request->stage = SLV_SEAL_ASKED;
     request->signers->asking++;
@@ -182,22 +232,22 @@ static void begin(slv_proxy_seal_request *request)
 static void on_turn(evutil_socket_t fd, short what, void *user)
 {
     (void)fd, (void)what;
-    slv_proxy_signers *signers = user;
+    slv_signers *signers = user;
     const int64_t patience_ms = signers->timeout_ms * (int64_t)(signers->count + 1);
     while (signers->queue && signers->asking < ASKING_MAX) {
-        slv_proxy_seal_request *request = signers->queue;
+        slv_seal_request *request = signers->queue;
         leave(request);
         if (slv_clock_steady_ms() - request->queued_ms < patience_ms) {
             begin(request);
         } else {
-            (void)slv_proxy_fail(&request->refusal, SLV_PROXY_SIGNER_UNAVAILABLE, SLV_NO_HINT,
-                                 "no signer was free within %" PRId64 " ms", patience_ms);
+            slv_error_set(&request->failure, SLV_E_UNAVAILABLE, SLV_NO_HINT,
+                          "no signer was free within %" PRId64 " ms", patience_ms);
             refuse(request);
         }
     }
 }
 
-void slv_proxy_seal_request_start(slv_proxy_seal_request *request, slv_proxy_signers *signers)
+void slv_seal_request_start(slv_seal_request *request, slv_signers *signers)
 {
     request->signers = signers;
     if (!signers->queue && signers->asking < ASKING_MAX) {
@@ -209,14 +259,14 @@ void slv_proxy_seal_request_start(slv_proxy_seal_request *request, slv_proxy_sig
     }
 }
 
-void slv_proxy_seal_request_clear(slv_proxy_seal_request *request)
+void slv_seal_request_clear(slv_seal_request *request)
 {
     slv_signer_client_cancel(&request->pending);
     leave(request);
     slv_writer_clear(&request->seal);
 }
 
-static slv_status add_signer(slv_proxy_signers *signers, const slv_proxy_signer_config *config,
+static slv_status add_signer(slv_signers *signers, const slv_signer_endpoint *config,
                              slv_loop *loop, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
@@ -227,7 +277,7 @@ static slv_status add_signer(slv_proxy_signers *signers, const slv_proxy_signer_
         SLV_TRY(slv_file_read_secret_line(config->token_file, &token, err));
         http.token = slv_writer_view(&token);
     }
-    slv_proxy_signer *signer = &signers->all[signers->count];
+    slv_pooled_signer *signer = &signers->all[signers->count];
     SLV_TRY(slv_signer_client_new(&http, &signer->client, err));
     signer->url = http.url;
     signer->probe = (slv_signer_pending){signer->client, on_probed, .user = signer};
@@ -235,13 +285,20 @@ static slv_status add_signer(slv_proxy_signers *signers, const slv_proxy_signer_
     return SLV_OK;
 }
 
-slv_status slv_proxy_signers_init(slv_proxy_signers *signers, const slv_proxy_config *config,
-                                  slv_loop *loop, slv_error *err)
+slv_status slv_signers_init(slv_signers *signers, const slv_signers_config *config,
+                            const slv_service *service, slv_error *err)
 {
+    (void)snprintf(signers->metric_name, sizeof signers->metric_name, "selvage_%s_signer_up",
+                   service->name);
+    const slv_metric_spec is_up = {SLV_GAUGE, signers->metric_name,
+                                   "1 while the signer answers, and says that it is ready.",
+                                   .labels = {"signer"}};
+    SLV_TRY(slv_metrics_add(service->metrics, &is_up, &signers->metric, err));
+    slv_loop *loop = service->loop;
     signers->mode = config->mode;
-    signers->timeout_ms = SLV_OR(config->signer_timeout_ms, TIMEOUT_MS);
-    for (size_t i = 0; i < config->signer_count; i++) {
-        SLV_TRY(add_signer(signers, &config->signers[i], loop, err));
+    signers->timeout_ms = SLV_OR(config->timeout_ms, TIMEOUT_MS);
+    for (size_t i = 0; i < config->count; i++) {
+        SLV_TRY(add_signer(signers, &config->all[i], loop, err));
     }
     signers->probe_timer = evtimer_new(slv_loop_base(loop), on_probe_timer, signers);
     signers->turn = event_new(slv_loop_base(loop), -1, 0, on_turn, signers);
@@ -252,7 +309,7 @@ slv_status slv_proxy_signers_init(slv_proxy_signers *signers, const slv_proxy_co
     return SLV_OK;
 }
 
-void slv_proxy_signers_clear(slv_proxy_signers *signers)
+void slv_signers_clear(slv_signers *signers)
 {
     for (size_t i = 0; i < signers->count; i++) {
         slv_signer_client_cancel(&signers->all[i].probe);
@@ -260,4 +317,23 @@ void slv_proxy_signers_clear(slv_proxy_signers *signers)
     }
     slv_event_free(signers->probe_timer);
     slv_event_free(signers->turn);
+}
+
+slv_status slv_signers_check_ready(const slv_signers *signers, slv_error *err)
+{
+    for (size_t i = 0; i < signers->count; i++) {
+        if (!signers->all[i].is_down) {
+            return SLV_OK;
+        }
+    }
+    return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the log says why"), "no signer is ready");
+}
+
+void slv_signers_collect(const slv_signers *signers)
+{
+    for (size_t i = 0; i < signers->count; i++) {
+        const slv_pooled_signer *signer = &signers->all[i];
+        slv_series_set(slv_metric_series(signers->metric, SLV_LABELS(slv_view_text(signer->url))),
+                       !signer->is_down);
+    }
 }
