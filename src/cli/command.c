@@ -15,6 +15,7 @@
     X(registry) \
     X(guard) \
     X(proxy) \
+    X(endorser) \
     X(trust) \
     X(acknowledge) \
     X(enrol) \

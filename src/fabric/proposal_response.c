@@ -18,20 +18,32 @@ slv_status slv_proposal_response_parse(slv_view bytes, slv_proposal_response *re
                         SLV_PB_BYTES(1, "endorser", &response->endorser));
 }
 
-slv_status slv_proposal_response_check_hash(const slv_proposal_response *response,
-                                            const slv_proposal *proposal, slv_error *err)
+slv_status slv_proposal_hash(const slv_proposal *proposal, uint8_t hash[SLV_SHA256_BYTES],
+                             slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
     slv_pb_write_bytes(&asked, 1, proposal->payload.input); /* as a block will have it */
     SLV_TRY(slv_writer_check(&asked, err));
-    uint8_t hash[SLV_SHA256_BYTES];
-    slv_view answered;
-    SLV_TRY(slv_transaction_hash_proposal(
+    return slv_transaction_hash_proposal(
         &proposal->header, &(slv_transaction){.proposal_bytes = slv_writer_view(&asked)}, hash,
-        err));
-    SLV_TRY(SLV_PB_PARSE(response->payload, "ProposalResponsePayload", err,
-                         SLV_PB_BYTES(1, "proposal_hash", &answered)));
-    if (!slv_view_equal(answered, SLV_VIEW_OF(hash))) {
+        err);
+}
+
+bool slv_proposal_response_has_hash(const slv_proposal_response *response,
+                                    const uint8_t hash[SLV_SHA256_BYTES])
+{
+    slv_view answered;
+    return SLV_PB_PARSE(response->payload, "ProposalResponsePayload", NULL,
+                        SLV_PB_BYTES(1, "proposal_hash", &answered)) == SLV_OK &&
+           slv_view_equal(answered, SLV_VIEW(hash, SLV_SHA256_BYTES));
+}
+
+slv_status slv_proposal_response_check_hash(const slv_proposal_response *response,
+                                            const slv_proposal *proposal, slv_error *err)
+{
+    uint8_t hash[SLV_SHA256_BYTES];
+    SLV_TRY(slv_proposal_hash(proposal, hash, err));
+    if (!slv_proposal_response_has_hash(response, hash)) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "the response is to another proposal");
     }
     return SLV_OK;

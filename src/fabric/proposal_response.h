@@ -28,6 +28,12 @@ static inline bool slv_proposal_response_is_endorsed(const slv_proposal_response
     return response->status >= 200 && response->status < 400 && response->endorser.len;
 }
 
+/* What a peer's response to it must hold. Transient data is left out. */
+SLV_MUST_CHECK slv_status slv_proposal_hash(const slv_proposal *proposal,
+                                            uint8_t hash[SLV_SHA256_BYTES], slv_error *err);
+bool slv_proposal_response_has_hash(const slv_proposal_response *response,
+                                    const uint8_t hash[SLV_SHA256_BYTES]);
+
 /* SLV_E_VERIFY unless its payload has the hash of this very proposal. */
 SLV_MUST_CHECK slv_status slv_proposal_response_check_hash(const slv_proposal_response *response,
                                                            const slv_proposal *proposal,

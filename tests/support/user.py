@@ -64,9 +64,13 @@ class User(contextlib.AbstractContextManager):
     def propose(self, chaincode, *args, **options):
         return Proposal.of(self, chaincode, args, **options)
 
+    def ask_endorser(self, signed_proposal):
+        """The ProposalResponse's bytes."""
+        return self._call("protos.Endorser/ProcessProposal", signed_proposal)
+
     def process(self, signed_proposal):
         """Asks this user's peer alone, whoever signed."""
-        answer = self._call("protos.Endorser/ProcessProposal", signed_proposal)
+        answer = self.ask_endorser(signed_proposal)
         status, message, result = (one(answer, 4, number) for number in (1, 2, 3))
         return Response(status, message.decode(), result, one(answer, 5), one(answer, 6))
 

@@ -1,0 +1,1 @@
+selvage_module(endorser selvage_service)
