@@ -27,7 +27,7 @@ SLV_MUST_CHECK slv_status slv_key_store_begin(slv_key_store *store, slv_error *e
 SLV_MUST_CHECK slv_status slv_key_store_end(slv_key_store *store, slv_status outcome,
                                             slv_error *err);
 
-/* key_store_records.c. `trust` only names the channel and its registry. */
+/* Records. `trust` only names the channel and its registry. */
 
 typedef struct slv_stored_record {
     slv_view bytes;
@@ -74,7 +74,7 @@ SLV_MUST_CHECK slv_status slv_key_store_has_revocation(slv_key_store *store, con
                                                        slv_view signer_id, slv_block_range blocks,
                                                        bool *found, slv_error *err);
 
-/* key_store_blocks.c. A network that is restored from a backup makes some blocks anew. */
+/* Blocks. A network that is restored from a backup makes some blocks anew. */
 
 /* Notes the hash of a block from which something is stored. */
 SLV_MUST_CHECK slv_status slv_key_store_add_block(slv_key_store *store, const slv_trust *trust,
@@ -87,7 +87,7 @@ SLV_MUST_CHECK slv_status slv_key_store_has_other_block(slv_key_store *store,
 SLV_MUST_CHECK slv_status slv_key_store_lose_block(slv_key_store *store, const slv_trust *trust,
                                                    uint64_t number, slv_error *err);
 
-/* key_store_positions.c */
+/* Positions. */
 
 /* Under these roots, the store has the records of blocks `first` to `next` - 1, and those of the
  * valid transactions before. */
@@ -109,7 +109,7 @@ SLV_MUST_CHECK slv_status slv_key_store_positions(slv_key_store *store, const sl
 SLV_MUST_CHECK slv_status slv_key_store_height(slv_key_store *store, const slv_trust *trust,
                                                uint64_t *height, slv_error *err);
 
-/* key_store_configurations.c */
+/* Configurations. */
 
 /* Keeps the envelope of a configuration block, unless it has a later one. */
 SLV_MUST_CHECK slv_status slv_key_store_add_configuration(slv_key_store *store,
@@ -119,7 +119,7 @@ SLV_MUST_CHECK slv_status slv_key_store_add_configuration(slv_key_store *store,
 SLV_MUST_CHECK slv_status slv_key_store_configuration(slv_key_store *store, const slv_trust *trust,
                                                       slv_writer *envelope, slv_error *err);
 
-/* key_store_packages.c */
+/* Packages. */
 
 SLV_MUST_CHECK slv_status slv_key_store_add_step(slv_key_store *store, const slv_trust *trust,
                                                  const slv_lifecycle_step *step, uint64_t block,

@@ -147,7 +147,7 @@ typedef struct slv_acknowledged {
     bool *matched;                /* for each, whether its finding was raised */
     size_t matched_count;
     uint64_t finding_count; /* that those cover */
-    /* The rest is for acknowledged_sets.h. */
+    /* The rest is for the sets of acknowledged.h. */
     size_t *sets; /* their positions among the entries */
     size_t set_count;
     slv_table held;
