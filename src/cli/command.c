@@ -21,6 +21,7 @@
     X(enrol) \
     X(revoke) \
     X(rotate) \
+    X(upgrade_keys) \
     X(request) \
     X(submit) \
     X(load) \

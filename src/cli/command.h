@@ -5,7 +5,7 @@
 
 #include "base/bytes.h"
 
-#define SLV_OPTION_GROUPS_MAX 10
+#define SLV_OPTION_GROUPS_MAX 12
 
 /* A list of options ends with {0}. */
 typedef struct slv_option {

@@ -207,6 +207,24 @@ slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust, slv_
     return SLV_OK;
 }
 
+static slv_status append_id(void *key_ids, slv_row row, slv_error *err)
+{
+    slv_write(key_ids, row.at[0].bytes);
+    return slv_writer_check(key_ids, err);
+}
+
+slv_status slv_key_store_list_keys(slv_key_store *store, const slv_trust *trust, const char *msp_id,
+                                   slv_writer *key_ids, slv_error *err)
+{
+    const slv_query all = {
+        "SELECT key_id FROM records WHERE genesis = ? AND msp_id = ? AND length(key_id) = ?"
+        " GROUP BY key_id ORDER BY max(general) DESC, min(sequence)",
+        SLV_ROW(SLV_BYTES(SLV_VIEW_OF(trust->genesis)), SLV_BYTES(slv_view_text(msp_id)),
+                SLV_NUMBER(SLV_KEY_ID_BYTES)),
+        append_id, key_ids};
+    return slv_database_run(store->reader, all, err);
+}
+
 slv_status slv_key_store_has_revocation(slv_key_store *store, const slv_trust *trust,
                                         slv_view signer_id, slv_block_range blocks, bool *found,
                                         slv_error *err)

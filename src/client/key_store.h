@@ -64,6 +64,11 @@ SLV_MUST_CHECK slv_status slv_key_store_next_of_holder(slv_key_store *store, con
                                                        uint8_t key_id[SLV_KEY_ID_BYTES],
                                                        slv_error *err);
 
+/* Appends the id of each key that this organisation has a record about, the issuers' first. */
+SLV_MUST_CHECK slv_status slv_key_store_list_keys(slv_key_store *store, const slv_trust *trust,
+                                                  const char *msp_id, slv_writer *key_ids,
+                                                  slv_error *err);
+
 /* Finds the first copy of the record with this hash. `tx_id` may be NULL. */
 SLV_MUST_CHECK slv_status slv_key_store_find(slv_key_store *store, const slv_trust *trust,
                                              slv_view hash, bool *found,

@@ -128,6 +128,33 @@ slv_status slv_registry_scan(const slv_registry_client *registry, unsigned kind,
     }
 }
 
+typedef struct hash_listing {
+    slv_table *hashes;
+    slv_error failure;
+} hash_listing;
+
+static bool note_hash(void *context, slv_view hash)
+{
+    hash_listing *listing = context;
+    if (listing->failure.status == SLV_OK && !slv_table_find(listing->hashes, hash.data)) {
+        listing->failure.status = slv_table_add(listing->hashes, hash.data, &listing->failure);
+    }
+    return false;
+}
+
+slv_status slv_registry_list_hashes(const slv_registry_client *registry, unsigned kind,
+                                    slv_table *hashes, slv_error *err)
+{
+    static const slv_table_shape shape = {"records", SLV_RECORD_HASH_BYTES, SLV_RECORD_HASH_BYTES};
+    hash_listing listing = {.hashes = hashes};
+    const slv_registry_visitor visitor = {.wants = note_hash, .context = &listing};
+    SLV_TRY(slv_table_init(hashes, shape, NULL, err));
+    SLV_TRY(slv_registry_scan(registry, kind, &visitor, err));
+    const slv_error *why = &listing.failure;
+    return why->status == SLV_OK ? SLV_OK
+                                 : slv_fail(err, why->status, why->hint, "%s", why->message);
+}
+
 /* The Gateway would wait for such a transaction to commit, where qscc says that it has no block. */
 static slv_status ask_qscc(slv_gateway *gateway, slv_view tx_id, uint64_t *number, slv_error *err)
 {

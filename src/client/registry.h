@@ -2,6 +2,7 @@
 #ifndef SLV_CLIENT_REGISTRY_H
 #define SLV_CLIENT_REGISTRY_H
 
+#include "base/table.h"
 #include "client/peer/gateway.h"
 #include "evidence/formats/trust.h"
 
@@ -34,6 +35,11 @@ typedef struct slv_registry_visitor {
  * stored before it began. */
 SLV_MUST_CHECK slv_status slv_registry_scan(const slv_registry_client *registry, unsigned kind,
                                             const slv_registry_visitor *visitor, slv_error *err);
+
+/* Makes `hashes`, which starts from {0}, the set of the hashes of that kind's records. */
+SLV_MUST_CHECK slv_status slv_registry_list_hashes(const slv_registry_client *registry,
+                                                   unsigned kind, slv_table *hashes,
+                                                   slv_error *err);
 
 /* Chaincode does not know its block, so the registry keeps a transaction id and the peer is asked.
  * SLV_E_NOT_FOUND for a transaction from before the snapshot that the peer joined from. */

@@ -13,7 +13,8 @@
 
 typedef struct slv_bypass slv_bypass;
 
-/* On one channel. Start from {0}. The caller sets `signer_id`, and may change `msp_id`. */
+/* On one channel. Start from {0}. The caller sets `signer_id`, and may change `msp_id` and
+ * `new_attributes`. */
 typedef struct slv_authority {
     const slv_trust *trust;
     const slv_connection *connection;
@@ -23,6 +24,7 @@ typedef struct slv_authority {
     slv_cached_view *keys;
     const char *msp_id;
     slv_view signer_id;
+    bool new_attributes; /* it is meant to enrol keys to other attributes than they have */
 } slv_authority;
 
 /* The trust file names the channel. It and `connection` outlive the authority. The peer is dialled
@@ -78,6 +80,13 @@ SLV_MUST_CHECK slv_status slv_authority_check_offline(const slv_authority *autho
 SLV_MUST_CHECK slv_status slv_authority_check_records(const slv_authority *authority,
                                                       slv_record_list *list, slv_error *err);
 
+/* SLV_E_VERIFY if the enrolment would give a known key another role, subject or attributes, or take
+ * it back to version 1. `first` is the key's first on the ledger, or NULL. */
+SLV_MUST_CHECK slv_status slv_authority_check_consistent(const slv_authority *authority,
+                                                         const slv_credential *first,
+                                                         const slv_enrolment *enrolment,
+                                                         slv_error *err);
+
 /* Whether the list's one revocation would have an effect, before it is signed or has its first
  * block. `role` is the key's; it is 0 if the key is not enrolled, or the ledger cannot be read. For
  * `limit_ms`, see slv_cached_view_read. */
@@ -105,10 +114,19 @@ SLV_MUST_CHECK slv_status slv_authority_knows_key(const slv_authority *authority
 SLV_MUST_CHECK slv_status slv_authority_adopt_standing(const slv_authority *authority,
                                                        slv_record_list *list, slv_error *err);
 
+/* An enrolment of version 2 stands in an invalid transaction too, but readers that start from a
+ * snapshot see only the registry's state. Each adopted one that is not there is to be posted again.
+ * `stored` starts from {0}, and spares later calls on this channel the registry's listing. */
+SLV_MUST_CHECK slv_status slv_authority_find_unstored(const slv_authority *authority,
+                                                      slv_record_list *list, slv_table *stored,
+                                                      slv_error *err);
+
 /* SLV_E_VERIFY unless the ledger binds the key of this enrolment to the same role and identity. The
- * key may have expired or been revoked since. */
+ * key may have expired or been revoked since. Appends the newest such record of the latest version,
+ * which has the attributes and the address that hold now. */
 SLV_MUST_CHECK slv_status slv_authority_check_vouched(const slv_authority *authority,
-                                                      slv_view record, slv_error *err);
+                                                      slv_view record, slv_writer *newest,
+                                                      slv_error *err);
 
 /* Logs a warning if a certificate with these DER Names seems not to be of one of its users. */
 void slv_authority_warn_if_misplaced(const slv_authority *authority, slv_view subject,

@@ -142,6 +142,14 @@ slv_status slv_cached_view_read(slv_cached_view *cache, const slv_view *key_ids,
     return SLV_OK;
 }
 
+slv_status slv_cached_view_list_keys(slv_cached_view *cache, const char *msp_id,
+                                     slv_writer *key_ids, slv_error *err)
+{
+    SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
+    SLV_TRY(slv_cached_view_read(cache, NULL, 0, 0, &known, err));
+    return slv_key_store_list_keys(cache->store, cache->config.trust, msp_id, key_ids, err);
+}
+
 slv_status slv_cached_view_recall(slv_cached_view *cache, slv_view key_id, slv_known_keys *known,
                                   slv_error *err)
 {

@@ -29,6 +29,10 @@ SLV_MUST_CHECK slv_status slv_cached_view_read(slv_cached_view *cache, const slv
                                                size_t count, int64_t limit_ms,
                                                slv_known_keys *known, slv_error *err);
 
+/* Catches up, and then as slv_key_store_list_keys. */
+SLV_MUST_CHECK slv_status slv_cached_view_list_keys(slv_cached_view *cache, const char *msp_id,
+                                                    slv_writer *key_ids, slv_error *err);
+
 /* These ask no peer, and give what earlier commands left in the file. `known` has no view, and its
  * height is 0 if there is nothing. */
 SLV_MUST_CHECK slv_status slv_cached_view_recall(slv_cached_view *cache, slv_view key_id,

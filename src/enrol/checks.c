@@ -74,8 +74,8 @@ static const slv_credential *first_enrolment(const slv_known_keys *known, const 
 }
 
 /* A key has one role and one subject for life. Its certificate's issuer may change. */
-static slv_status check_consistent(const slv_enrolment *ordered, const slv_enrolment *earlier,
-                                   slv_view key_id, slv_error *err)
+static slv_status check_same_holder(const slv_enrolment *ordered, const slv_enrolment *earlier,
+                                    slv_view key_id, slv_error *err)
 {
     if (earlier->role != ordered->role) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("a key has one role: make another key"),
@@ -91,6 +91,51 @@ static slv_status check_consistent(const slv_enrolment *ordered, const slv_enrol
     return SLV_OK;
 }
 
+static bool same_terms(const slv_enrolment *one, const slv_enrolment *other)
+{
+    return slv_enrolments_share_identity(one, other) &&
+           slv_view_equal(one->address, other->address);
+}
+
+/* The enrolment of version 2 that came last says which attributes and address the key has. */
+slv_status slv_authority_check_consistent(const slv_authority *authority,
+                                          const slv_credential *first,
+                                          const slv_enrolment *enrolment, slv_error *err)
+{
+    const slv_credential *bound = NULL;
+    bool repeats = false; /* readers would take it for that earlier one */
+    for (const slv_credential *at = first; at; at = slv_credential_next_of_key(at)) {
+        SLV_TRY(check_same_holder(enrolment, &at->enrolment, slv_key_id(at->key), err));
+        bound = at->enrolment.version >= 2 && !slv_credential_is_void(at) ? at : bound;
+        repeats |= at->enrolment.expires_s == enrolment->expires_s &&
+                   slv_view_equal(at->enrolment.origin.signer_id, enrolment->origin.signer_id) &&
+                   same_terms(&at->enrolment, enrolment);
+    }
+    if (bound && enrolment->version < 2) {
+        return slv_fail(
+            err, SLV_E_VERIFY, SLV_HINT("use the channel's trust file of version 2"),
+            "key %s has an enrolment of version 2, which one of version 1 does not renew",
+            slv_hex(slv_key_id(bound->key)).text);
+    }
+    if (bound && !authority->new_attributes &&
+        !slv_view_equal(bound->enrolment.cert_attributes, enrolment->cert_attributes)) {
+        return slv_fail(err, SLV_E_VERIFY,
+                        SLV_HINT("give the certificate that it is enrolled to or, if the change is "
+                                 "meant, pass --new-attributes"),
+                        "key %s is enrolled to other Fabric CA attributes than the certificate has",
+                        slv_hex(slv_key_id(bound->key)).text);
+    }
+    if (bound && repeats &&
+        (!slv_view_equal(bound->enrolment.cert_attributes, enrolment->cert_attributes) ||
+         !slv_view_equal(bound->enrolment.address, enrolment->address))) {
+        return slv_fail(
+            err, SLV_E_VERIFY, SLV_HINT("give another --expires"),
+            "key %s had this very enrolment before its latest, so it would change nothing",
+            slv_hex(slv_key_id(bound->key)).text);
+    }
+    return SLV_OK;
+}
+
 static slv_status check_usable(const slv_known_keys *known, slv_record_item *item, slv_error *err)
 {
     const slv_enrolment *ordered = &item->draft.enrolment;
@@ -98,7 +143,6 @@ static slv_status check_usable(const slv_known_keys *known, slv_record_item *ite
     const slv_credential *made = NULL;
     for (const slv_credential *at = first_enrolment(known, &item->draft); at;
          at = slv_credential_next_of_key(at)) {
-        SLV_TRY(check_consistent(ordered, &at->enrolment, SLV_VIEW_OF(item->draft.key_id), err));
         if (at->enrolment.expires_s == ordered->expires_s &&
             slv_view_equal(at->enrolment.origin.signer_id, signer_id)) {
             made = at;
@@ -254,11 +298,23 @@ static slv_status check_bites(const slv_known_keys *known, slv_record_item *item
     return item->from_block > item->draft.revocation.from_block ? fail_not_root(err) : SLV_OK;
 }
 
-/* Shows the record to the keyring as if it were in the next block. */
-static slv_status try_out(slv_known_keys *known, slv_record_item *item, slv_error *err)
+static bool has_landed(const slv_credential *first, const slv_record_item *item)
 {
-    item->renews_issuer =
-        item->draft.enrolment.role == SLV_ROLE_ISSUER && first_enrolment(known, &item->draft);
+    while (first && !slv_view_equal(first->record, item->record)) {
+        first = slv_credential_next_of_key(first);
+    }
+    return first;
+}
+
+/* Shows the record to the keyring as if it were in the next block. */
+static slv_status try_out(const slv_authority *authority, slv_known_keys *known,
+                          slv_record_item *item, slv_error *err)
+{
+    const slv_credential *first = first_enrolment(known, &item->draft);
+    item->renews_issuer = item->draft.enrolment.role == SLV_ROLE_ISSUER && first;
+    if (slv_draft_enrols(&item->draft) && !has_landed(first, item)) {
+        SLV_TRY(slv_authority_check_consistent(authority, first, &item->draft.enrolment, err));
+    }
     SLV_TRY(slv_keyring_add(known->keyring, item->record, known->height, true, err));
     return slv_draft_enrols(&item->draft) ? check_usable(known, item, err)
                                           : check_bites(known, item, err);
@@ -276,8 +332,9 @@ slv_status slv_authority_check_records(const slv_authority *authority, slv_recor
     SLV_AUTO(slv_known_keys_clear) slv_known_keys known = {0};
     SLV_TRY(read_keys(authority, list, 0, &known, err));
     for (slv_record_item *item = list->items; item; item = item->next) {
-        slv_status status =
-            slv_record_item_is_committed(item) ? SLV_OK : try_out(&known, item, err);
+        bool stands = slv_draft_enrols(&item->draft) ? item->commit.ordered
+                                                     : slv_record_item_is_committed(item);
+        slv_status status = stands ? SLV_OK : try_out(authority, &known, item, err);
         if (status != SLV_OK && item->key_name && list->count > 1) {
             slv_error_prefix(err, "%s", item->key_name);
         }
@@ -292,7 +349,7 @@ static bool same_holder(const slv_enrolment *a, const slv_enrolment *b)
 }
 
 slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view record,
-                                       slv_error *err)
+                                       slv_writer *newest, slv_error *err)
 {
     slv_draft claimed;
     SLV_AUTO(slv_record_list_clear) slv_record_list list = {0};
@@ -301,11 +358,17 @@ slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view 
     SLV_TRY(slv_record_list_add(&list, claimed.bytes, NULL, err));
     SLV_TRY(slv_authority_check_offline(authority, &list, err));
     SLV_TRY(read_keys(authority, &list, 0, &known, err));
+    const slv_credential *found = NULL;
     for (const slv_credential *at = first_enrolment(&known, &claimed); at;
          at = slv_credential_next_of_key(at)) {
-        if (same_holder(&at->enrolment, &claimed.enrolment) && !slv_credential_is_void(at)) {
-            return SLV_OK;
+        if (same_holder(&at->enrolment, &claimed.enrolment) && !slv_credential_is_void(at) &&
+            (!found || at->enrolment.version >= found->enrolment.version)) {
+            found = at;
         }
+    }
+    if (found) {
+        slv_write(newest, found->record);
+        return slv_writer_check(newest, err);
     }
     SLV_AUTO(slv_writer_clear) slv_writer name = {0};
     slv_write_name(&name, claimed.enrolment.cert_subject);
@@ -315,15 +378,16 @@ slv_status slv_authority_check_vouched(const slv_authority *authority, slv_view 
                     slv_hex(SLV_VIEW_OF(claimed.key_id)).text, slv_writer_text(&name));
 }
 
-/* Of the good enrolments that give the key this role and identity, the one that lasts longest. */
+/* Of the good enrolments that give the key this role and identity, the one that lasts longest. Of
+ * two that end together it is the later. */
 static const slv_credential *find_standing(const slv_known_keys *known, const slv_draft *draft)
 {
     const slv_credential *best = NULL;
-    int64_t best_s = slv_clock_unix_s();
+    int64_t best_s = slv_clock_unix_s() + 1;
     for (const slv_credential *at = first_enrolment(known, draft); at;
          at = slv_credential_next_of_key(at)) {
         int64_t expires_s = slv_credential_expiry(at, known->height);
-        if (expires_s > best_s && slv_credential_revoked_from(at) == SLV_NO_LAST_BLOCK &&
+        if (expires_s >= best_s && slv_credential_revoked_from(at) == SLV_NO_LAST_BLOCK &&
             same_holder(&at->enrolment, &draft->enrolment)) {
             best = at;
             best_s = expires_s;
@@ -346,6 +410,27 @@ slv_status slv_authority_adopt_standing(const slv_authority *authority, slv_reco
             SLV_TRY(slv_key_view_tx_id(known.view, standing, item->commit.tx_id, err));
             item->expires_s = slv_credential_expiry(standing, known.height);
             list->committed++;
+        }
+    }
+    return SLV_OK;
+}
+
+slv_status slv_authority_find_unstored(const slv_authority *authority, slv_record_list *list,
+                                       slv_table *stored, slv_error *err)
+{
+    for (slv_record_item *item = list->items; item; item = item->next) {
+        if (!slv_record_item_is_committed(item) || item->draft.enrolment.version < 2) {
+            continue;
+        }
+        if (!stored->shape.item_bytes) {
+            SLV_TRY(slv_registry_list_hashes(&authority->peer->registry, SLV_RECORD_ENROLMENT,
+                                             stored, err));
+        }
+        uint8_t hash[SLV_RECORD_HASH_BYTES];
+        SLV_TRY(slv_hash_once(SLV_SHA384, item->record, hash, err));
+        if (!slv_table_find(stored, hash)) {
+            item->commit.valid = false;
+            list->committed--;
         }
     }
     return SLV_OK;

@@ -191,6 +191,8 @@ static slv_status enrol_on(void *context, slv_job_channel *channel, slv_error *e
 {
     folder_run *in = context;
     SLV_TRY(find_standing(in, channel, err));
+    SLV_AUTO(slv_table_clear) slv_table stored = {0};
+    SLV_TRY(slv_authority_find_unstored(&channel->authority, &channel->records, &stored, err));
     size_t standing = channel->records.committed;
     SLV_TRY(slv_post_enrolments(in->job, channel, err));
     in->counts->standing += standing;

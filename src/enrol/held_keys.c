@@ -43,24 +43,25 @@ slv_status slv_tell_enrolment(const slv_key_job *job, const slv_job_channel *cha
     return slv_signer_client_enrol(job->signer, item->key_name, &landed, err);
 }
 
-static slv_status add_if_issued(const slv_key_job *job, const slv_job_channel *channel,
-                                slv_view issuer_id, const char *name, slv_record_list *issued,
-                                slv_error *err)
+slv_status slv_visit_held_keys(slv_signer_client *signer, const char *doing,
+                               slv_held_key_visitor *visit, void *context, slv_error *err)
 {
+    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
     SLV_AUTO(slv_held_key_clear) slv_held_key held = {0};
-    SLV_TRY(slv_signer_client_read_key(job->signer, name, &held, err));
-    slv_view genesis = slv_key_job_genesis(channel);
-    int64_t version = slv_held_key_version_on(&held, genesis);
-    if (!version || slv_held_key_has_ended(&held, version)) {
-        return SLV_OK;
+    const slv_signer_call list = {"GET", .prefix = "/v1/transit/keys"};
+    SLV_TRY(slv_signer_client_call(signer, list, &reply, err));
+    const cJSON *names = slv_json_get(slv_json_get(reply, "data"), "keys");
+    size_t count = slv_json_count(names);
+    const cJSON *item = slv_json_first(names);
+    for (size_t i = 0; i < count; i++, item = item->next) {
+        const char *name = cJSON_GetStringValue(item);
+        if (name) {
+            SLV_TRY(slv_signer_client_read_key(signer, name, &held, err));
+            SLV_TRY(visit(context, name, &held, err));
+        }
+        slv_progress(doing, i + 1, count);
     }
-    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
-    slv_enrolment enrolment;
-    SLV_TRY(slv_held_key_enrolment_on(&held, version, genesis, &record, &enrolment, err));
-    if (!slv_view_equal(enrolment.origin.signer_id, issuer_id)) {
-        return SLV_OK;
-    }
-    return slv_record_list_add_signed(issued, slv_writer_view(&record), name, err);
+    return SLV_OK;
 }
 
 /* A key without a good enrolment ends now. Unlike a stop, enrolling it again undoes that. */
@@ -85,26 +86,40 @@ static slv_status tell_issued(const slv_key_job *job, const slv_job_channel *cha
     return SLV_OK;
 }
 
+typedef struct review {
+    const slv_key_job *job;
+    const slv_job_channel *channel;
+    slv_view issuer_id;
+    slv_record_list *issued;
+} review;
+
+static slv_status add_if_issued(void *context, const char *name, const slv_held_key *held,
+                                slv_error *err)
+{
+    const review *r = context;
+    slv_view genesis = slv_key_job_genesis(r->channel);
+    int64_t version = slv_held_key_version_on(held, genesis);
+    if (!version || slv_held_key_has_ended(held, version)) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+    slv_enrolment enrolment;
+    SLV_TRY(slv_held_key_enrolment_on(held, version, genesis, &record, &enrolment, err));
+    if (!slv_view_equal(enrolment.origin.signer_id, r->issuer_id)) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_record_list_add_signed(r->issued, slv_writer_view(&record), name, err));
+    return r->issued->count == REVIEW_BATCH ? tell_issued(r->job, r->channel, r->issued, err)
+                                            : SLV_OK;
+}
+
 slv_status slv_tell_issued_keys(const slv_key_job *job, const slv_job_channel *channel,
                                 slv_view issuer_id, slv_error *err)
 {
-    SLV_AUTO(slv_json_freep) cJSON *reply = NULL;
-    const slv_signer_call list = {"GET", .prefix = "/v1/transit/keys"};
-    SLV_TRY(slv_signer_client_call(job->signer, list, &reply, err));
-    const cJSON *names = slv_json_get(slv_json_get(reply, "data"), "keys");
-    size_t count = slv_json_count(names);
-
     SLV_AUTO(slv_record_list_clear) slv_record_list issued = {0};
-    const cJSON *item = slv_json_first(names);
-    for (size_t i = 0; i < count; i++, item = item->next) {
-        const char *name = cJSON_GetStringValue(item);
-        SLV_TRY(name ? add_if_issued(job, channel, issuer_id, name, &issued, err) : SLV_OK);
-        if (issued.count == REVIEW_BATCH || (issued.count && i + 1 == count)) {
-            SLV_TRY(tell_issued(job, channel, &issued, err));
-        }
-        slv_progress("Updating the issuer's keys", i + 1, count);
-    }
-    return SLV_OK;
+    review r = {job, channel, issuer_id, &issued};
+    SLV_TRY(slv_visit_held_keys(job->signer, "Updating the issuer's keys", add_if_issued, &r, err));
+    return issued.count ? tell_issued(job, channel, &issued, err) : SLV_OK;
 }
 
 slv_status slv_drain_key(const slv_key_job *job, const char *name, uint64_t *block, slv_error *err)

@@ -14,6 +14,14 @@ bool slv_held_key_counts_on(const slv_held_key *held, int64_t version, slv_view 
 SLV_MUST_CHECK slv_status slv_held_key_find_version(const slv_held_key *held, slv_view key_id,
                                                     int64_t *version, slv_error *err);
 
+typedef slv_status slv_held_key_visitor(void *context, const char *name, const slv_held_key *held,
+                                        slv_error *err);
+
+/* Reads each key that the token may, with a progress line that says `doing`. */
+SLV_MUST_CHECK slv_status slv_visit_held_keys(slv_signer_client *signer, const char *doing,
+                                              slv_held_key_visitor *visit, void *context,
+                                              slv_error *err);
+
 /* Tells the signer of an enrolment that has landed, and of the expiry that holds. */
 SLV_MUST_CHECK slv_status slv_tell_enrolment(const slv_key_job *job, const slv_job_channel *channel,
                                              const slv_record_item *item, slv_error *err);

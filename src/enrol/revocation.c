@@ -158,7 +158,7 @@ static void warn_of_backlog(const revoking *r)
 /* The key may have leaked, so roll-ups that cannot be posted do not hold its revocation up. */
 static void drain(revoking *r)
 {
-    if (r->drain_tried || !r->stopped.reply || (r->held.role && r->held.role != SLV_ROLE_CLIENT)) {
+    if (r->drain_tried || !r->stopped.reply || (r->held.role && !slv_role_seals(r->held.role))) {
         return;
     }
     r->drain_tried = true;

@@ -71,10 +71,10 @@ static slv_status read_key(rotation *r, slv_error *err)
 {
     const slv_held_key *held = &r->held;
     SLV_TRY(slv_signer_client_read_key(r->job->signer, r->plan->name, &r->held, err));
-    if (held->role != SLV_ROLE_CLIENT || !slv_held_key_is_enrolled(held, held->sealing_version)) {
+    if (!slv_role_seals(held->role) || !slv_held_key_is_enrolled(held, held->sealing_version)) {
         return slv_fail(err, SLV_E_USAGE,
                         SLV_HINT("`selvage signer rotate-key` only adds a version"),
-                        "key %s is not an enrolled client key", r->plan->name);
+                        "key %s is not an enrolled client or endorser key", r->plan->name);
     }
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};
     slv_enrolment enrolment;
@@ -166,22 +166,33 @@ static bool is_behind(const rotation *r, const slv_job_channel *channel)
     return version_on(r, channel) < r->target;
 }
 
-/* `old` says whose key it is. */
+/* `old` says whose key it is. The signer takes its records on trust, and the authority is about to
+ * sign what this one says, so it comes from the ledger. */
 static slv_status read_old(const rotation *r, const slv_job_channel *channel, slv_writer *record,
                            slv_enrolment *old, slv_error *err)
 {
-    return slv_held_key_enrolment_on(&r->held, version_on(r, channel), slv_key_job_genesis(channel),
-                                     record, old, err);
+    SLV_AUTO(slv_writer_clear) slv_writer told = {0};
+    slv_record frame;
+    SLV_TRY(slv_held_key_enrolment_on(&r->held, version_on(r, channel),
+                                      slv_key_job_genesis(channel), &told, old, err));
+    SLV_TRY_IN(
+        slv_authority_check_vouched(&channel->authority, slv_writer_view(&told), record, err), err,
+        "cannot enrol the new version");
+    SLV_TRY(slv_record_parse(slv_writer_view(record), &frame, err));
+    SLV_TRY(slv_enrolment_parse(&frame, old, err));
+    if (old->version > channel->trust.version) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("use the channel's trust file of version 2"),
+                        "key %s has an enrolment of version 2, and its next would get version 1",
+                        r->plan->name);
+    }
+    return SLV_OK;
 }
 
-/* The signer takes its records on trust, and the authority is about to sign what this one says. */
 static slv_status check_holder(rotation *r, slv_job_channel *channel, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer record = {0};
     slv_enrolment old;
     SLV_TRY(read_old(r, channel, &record, &old, err));
-    SLV_TRY_IN(slv_authority_check_vouched(&channel->authority, slv_writer_view(&record), err), err,
-               "cannot enrol the new version");
     SLV_TRY_IN(r->resumed ? SLV_OK : slv_authority_check_in_force(&channel->authority, err), err,
                "cannot enrol the new version");
     return SLV_OK;
@@ -202,8 +213,15 @@ static slv_status enrol_successor(rotation *r, slv_job_channel *channel, slv_err
     if (r->resumed) {
         SLV_TRY(slv_authority_catch_up(authority, &(uint64_t){0}, err));
         SLV_TRY(slv_authority_adopt_standing(authority, &channel->records, err));
+        SLV_AUTO(slv_table_clear) slv_table stored = {0};
+        SLV_TRY(slv_authority_find_unstored(authority, &channel->records, &stored, err));
     }
     SLV_TRY_IN(slv_post_records(r->job, channel, err), err, "cannot enrol the new version");
+    if (enrolment.version < channel->trust.version) {
+        slv_log_warning("key %s keeps an enrolment of version 1 on %s, as no record says which "
+                        "attributes it has; `selvage upgrade-keys` takes them from its certificate",
+                        r->plan->name, channel->trust.channel);
+    }
     return SLV_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Replacing a client key on the signer, on each of a command's channels. */
+/* Replacing a client's or an endorser's key on the signer, on each of a command's channels. */
 #ifndef SLV_ENROL_ROTATION_H
 #define SLV_ENROL_ROTATION_H
 

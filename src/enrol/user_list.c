@@ -1,21 +1,17 @@
 #include "enrol/user_list.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fnmatch.h>
-#include <fts.h>
 #include <openssl/err.h>
 #include <openssl/types.h>
 #include <openssl/x509v3.h>
-#include <sys/stat.h>
 
 #include <utlist.h>
 
-#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "client/signer/name.h"
 #include "crypto/encoding/pem.h"
+#include "enrol/certificate_files.h"
 #include "enrol/record_list.h"
 #include "fabric/certificate.h"
 #include "fabric/name.h"
@@ -96,54 +92,31 @@ static slv_status user_certificate_key_name(const user_certificate *user, const 
     return slv_name_parse(slv_writer_view(&text), name, err);
 }
 
-#define FILE_MAX_BYTES (16 * SLV_MIB)
-
-enum {
-    /* An MSP tree may hold a certificate more than once, and a dozen other files beside it. */
-    ENTRIES_MAX = 100 * SLV_RECORD_LIST_MAX,
-};
-
-/* The folders of an MSP tree that hold no identity, and files that are not to be opened. */
-static const char *const foreign_folders[] = {
-    ".*",  "ca",   "tlsca",    "cacerts", "intermediatecerts", "tlscacerts", "tlsintermediatecerts",
-    "tls", "crls", "keystore", NULL};
-static const char *const foreign_files[] = {".*", "*_sk", "*.key", NULL};
-/* A file with such a name must be readable. Any other counts only if it holds a PEM certificate. */
-static const char *const certificate_files[] = {"*.pem", "*.crt", "*.cer", "*.cert", "*.der", NULL};
-
-typedef struct walk {
+typedef struct listing {
     slv_user_list *users;
     const char *prefix;
     bool with_attributes;
-    size_t problems;
-} walk;
+} listing;
 
-static bool is_among(const char *name, const char *const *patterns)
-{
-    while (*patterns && fnmatch(*patterns, name, FNM_CASEFOLD) != 0) {
-        patterns++;
-    }
-    return *patterns;
-}
-
-static slv_status take_certificate(walk *w, const char *path, slv_view der, bool *taken,
+static slv_status take_certificate(void *context, const char *path, slv_view der, bool *taken,
                                    slv_error *err)
 {
+    const listing *in = context;
     SLV_AUTO(user_certificate_clear) user_certificate user = {0};
     SLV_TRY(user_certificate_parse(der, &user, err));
     if (!user.is_user) {
         return SLV_OK;
     }
-    slv_user_list *users = w->users;
+    slv_user_list *users = in->users;
     slv_user *member = SLV_ARENA_NEW(&users->arena, slv_user, 1);
     if (!member) {
         return slv_fail_memory(err);
     }
-    SLV_TRY(user_certificate_key_name(&user, w->prefix, &member->key_name, err));
+    SLV_TRY(user_certificate_key_name(&user, in->prefix, &member->key_name, err));
     SLV_TRY(slv_arena_copy_text(&users->arena, slv_view_text(path), &member->path, err));
     SLV_TRY(slv_arena_copy(&users->arena, user.names.subject, &member->subject, err));
     SLV_TRY(slv_arena_copy(&users->arena, user.names.issuer, &member->issuer, err));
-    if (w->with_attributes) {
+    if (in->with_attributes) {
         SLV_TRY(slv_certificate_attributes(&user.names, &member->attributes, err));
         SLV_TRY(slv_arena_copy(&users->arena, member->attributes, &member->attributes, err));
     }
@@ -153,120 +126,14 @@ static slv_status take_certificate(walk *w, const char *path, slv_view der, bool
     return SLV_OK;
 }
 
-static slv_status take_blocks(walk *w, const char *path, slv_view ascii, bool *taken,
-                              slv_error *err)
-{
-    for (slv_reader in = slv_reader_of(ascii); slv_pem_find(&in);) {
-        slv_pem_block block;
-        SLV_TRY(slv_pem_read(&in, &block, err));
-        if (!block.label.len || slv_view_is(block.label, "CERTIFICATE")) {
-            SLV_AUTO(slv_writer_clear) slv_writer der = {0};
-            SLV_TRY(slv_pem_decode(&block, &der, err));
-            SLV_TRY(take_certificate(w, path, slv_writer_view(&der), taken, err));
-        }
-    }
-    return SLV_OK;
-}
-
-static slv_status take_file(walk *w, const FTSENT *file, bool *taken, slv_error *err)
-{
-    bool expected = is_among(file->fts_name, certificate_files);
-    if (is_among(file->fts_name, foreign_files) ||
-        (!expected && (size_t)file->fts_statp->st_size > FILE_MAX_BYTES)) {
-        return SLV_OK;
-    }
-    SLV_AUTO(slv_writer_clear) slv_writer saved = {.secret = true};
-    SLV_AUTO(slv_writer_clear) slv_writer ascii = {.secret = true};
-    SLV_TRY(slv_file_read(file->fts_path, FILE_MAX_BYTES, &saved, err));
-    slv_pem_write_ascii(&ascii, slv_writer_view(&saved));
-    SLV_TRY(slv_writer_check(&ascii, err));
-
-    slv_view text = slv_writer_view(&ascii);
-    slv_status status = SLV_OK;
-    SLV_AUTO(slv_certificate_clear) slv_certificate relabelled = {.der.secret = true};
-    if (slv_view_contains(text, SLV_LITERAL("-BEGIN CERTIFICATE-")) ||
-        slv_view_contains(text, SLV_LITERAL("-BEGIN -"))) {
-        status = take_blocks(w, file->fts_path, text, taken, err);
-    } else if (slv_certificate_parse(text, &relabelled, NULL) == SLV_OK) {
-        status = take_certificate(w, file->fts_path, slv_writer_view(&relabelled.der), taken, err);
-    } else if (expected && !slv_view_contains(text, SLV_LITERAL("-BEGIN "))) {
-        status = take_certificate(w, file->fts_path, slv_writer_view(&saved), taken, err);
-    }
-    SLV_TRY_IN(status, err, "%s", file->fts_path);
-    return SLV_OK;
-}
-
-static slv_status visit(walk *w, FTS *tree, FTSENT *entry, slv_error *err)
-{
-    bool taken = false;
-    switch (entry->fts_info) {
-    case FTS_D:
-        if (entry->fts_level > FTS_ROOTLEVEL && is_among(entry->fts_name, foreign_folders)) {
-            (void)fts_set(tree, entry, FTS_SKIP);
-        }
-        return SLV_OK;
-    case FTS_F:
-        SLV_TRY(take_file(w, entry, &taken, err));
-        w->users->passed_over += !taken;
-        return SLV_OK;
-    case FTS_SLNONE:
-    case FTS_DNR:
-    case FTS_ERR:
-    case FTS_NS:
-        errno = SLV_OR(entry->fts_errno, ENOENT);
-        return is_among(entry->fts_name, foreign_files) && entry->fts_level > FTS_ROOTLEVEL
-                   ? SLV_OK
-                   : slv_fail_errno(err, "cannot read %s", entry->fts_path);
-    default: /* a folder once more, or something like a pipe */
-        return SLV_OK;
-    }
-}
-
-static void close_tree(FTS **tree)
-{
-    if (*tree) {
-        (void)fts_close(*tree);
-    }
-}
-
-static slv_status walk_tree(walk *w, const char *folder, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer root = {0};
-    slv_write_text(&root, folder);
-    (void)slv_writer_text(&root);
-    SLV_TRY(slv_writer_check(&root, err));
-    SLV_AUTO(close_tree)
-    FTS *tree = fts_open((char *[]){(char *)root.data, NULL}, FTS_LOGICAL, NULL);
-    if (!tree) {
-        return slv_fail_errno(err, "cannot read %s", folder);
-    }
-    size_t entries = 0;
-    for (FTSENT *entry; (entry = fts_read(tree));) {
-        if (++entries > ENTRIES_MAX) {
-            return slv_fail(err, SLV_E_LIMIT, SLV_HINT("name a folder with fewer files"),
-                            "%s has more than %d entries", folder, ENTRIES_MAX);
-        }
-        slv_error problem = {0};
-        slv_status status =
-            visit(w, tree, entry, entry->fts_level == FTS_ROOTLEVEL ? err : &problem);
-        SLV_TRY(entry->fts_level == FTS_ROOTLEVEL ? status : SLV_OK);
-        if (status != SLV_OK) {
-            slv_log_error("%s", problem.message);
-            w->problems++;
-        }
-    }
-    return errno ? slv_fail_errno(err, "cannot read %s", folder) : SLV_OK;
-}
-
 static int by_name(const slv_user *a, const slv_user *b)
 {
     int order = strcmp(a->key_name.text, b->key_name.text);
     return order ? order : strcmp(a->path, b->path);
 }
 
-static void merge_namesakes(walk *w)
+static void merge_namesakes(slv_user_list *users, slv_certificate_walk *w)
 {
-    slv_user_list *users = w->users;
     DL_SORT(users->items, by_name);
     for (slv_user *first = users->items; first; first = first->next) {
         while (first->next && strcmp(first->key_name.text, first->next->key_name.text) == 0) {
@@ -290,9 +157,11 @@ static void merge_namesakes(walk *w)
 slv_status slv_user_list_read(const char *folder, const char *prefix, bool with_attributes,
                               slv_user_list *users, slv_error *err)
 {
-    walk w = {.users = users, .prefix = prefix, .with_attributes = with_attributes};
-    SLV_TRY(walk_tree(&w, folder, err));
-    merge_namesakes(&w);
+    slv_certificate_walk w = {take_certificate,
+                              .context = &(listing){users, prefix, with_attributes}};
+    SLV_TRY(slv_certificates_walk(&w, folder, err));
+    users->passed_over = w.passed_over;
+    merge_namesakes(users, &w);
     if (w.problems) {
         return slv_fail(err, SLV_E_FORMAT,
                         SLV_HINT("mend or move those files; enrol a namesake apart, with --prefix"),

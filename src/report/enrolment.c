@@ -77,11 +77,8 @@ static void describe_unreached(const slv_key_job *job, const char *undone, const
     }
 }
 
-/* Fails, for exit code 3, if a channel failed or was left out, or
- * with `trouble`, unless that is NULL or its status is SLV_OK. `undone` goes before the channels'
- * names, such as "the key is not revoked". With --json it prints `result` and releases it. */
-static slv_status conclude(bool json, const slv_key_job *job, const char *undone,
-                           const slv_error *trouble, cJSON *result, slv_error *err)
+slv_status slv_report_conclude(bool json, const slv_key_job *job, const char *undone,
+                               const slv_error *trouble, cJSON *result, slv_error *err)
 {
     SLV_AUTO(slv_json_freep) cJSON *report = result;
     SLV_AUTO(slv_json_freep) cJSON *unreached = unreached_json(job);
@@ -139,6 +136,15 @@ static slv_status print_terms(const slv_record_item *item, slv_error *err)
                    WHOLE(enrolment->origin.msp_id));
     SLV_TRY(print_name("subject", enrolment->cert_subject, err));
     SLV_TRY(print_name("its CA", enrolment->cert_issuer, err));
+    if (enrolment->version >= 2 && slv_role_seals(enrolment->role)) {
+        SLV_AUTO(slv_writer_clear) slv_writer attributes = {0};
+        slv_write_escaped(&attributes, enrolment->cert_attributes); /* printf would stop at a NUL */
+        slv_print_line("  attrs    %s", attributes.len ? slv_writer_text(&attributes) : "none");
+        SLV_TRY(slv_writer_check(&attributes, err));
+    }
+    if (enrolment->address.len) {
+        slv_print_line("  address  %.*s", WHOLE(enrolment->address));
+    }
     slv_print_line("  expires  %s%s", slv_time_text(item->expires_s).text,
                    item->expires_s < enrolment->expires_s ? ", with its issuer" : "");
     return SLV_OK;
@@ -163,8 +169,8 @@ static slv_status print_draft(const slv_record_item *item, slv_error *err)
     slv_print_line("Enrol %s key %s.", algorithm, id_of(item).text);
     SLV_TRY(print_terms(item, err));
     if (item->draft.enrolment.role == SLV_ROLE_ISSUER) {
-        slv_print_line(
-            "  An issuer can enrol and revoke any client or witness of its organisation.");
+        slv_print_line("  An issuer can enrol and revoke any client, endorser or witness of its "
+                       "organisation.");
     }
     return SLV_OK;
 }
@@ -189,7 +195,7 @@ slv_status slv_report_drafts(const slv_record_list *list, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status report_request(bool json, const slv_key_job *job, slv_error *err)
+slv_status slv_report_request(bool json, const slv_key_job *job, slv_error *err)
 {
     const char *path = job->request_path;
     const slv_record_list *list = &job->channels->records;
@@ -206,31 +212,47 @@ static slv_status report_request(bool json, const slv_key_job *job, slv_error *e
     return SLV_OK;
 }
 
-static cJSON *enrolment_json(const slv_job_channel *channel, const slv_record_item *item)
+static cJSON *text_or_null(slv_view text)
 {
-    const slv_enrolment *enrolment = &item->draft.enrolment;
-    const char *algorithm;
+    return text.len ? slv_json_text(text) : cJSON_CreateNull();
+}
+
+cJSON *slv_enrolment_terms_json(const slv_enrolment *enrolment)
+{
     SLV_AUTO(slv_writer_clear) slv_writer subject = {0};
     if (enrolment->cert_subject.len) {
         slv_write_name(&subject, enrolment->cert_subject);
     }
-    if (subject.failed || algorithm_of(item, &algorithm, NULL) != SLV_OK) {
+    /* clang-format off */
+    return subject.failed ? NULL : slv_json_pack("{s:o, s:s, s:I, s:o, s:o, s:o}",
+                     "msp_id", slv_json_text(enrolment->origin.msp_id),
+                     "role", slv_role_name(enrolment->role),
+                     "enrolment_version", (int64_t)enrolment->version,
+                     "cert_subject", text_or_null(slv_writer_view(&subject)),
+                     "cert_attributes", text_or_null(enrolment->cert_attributes),
+                     "address", text_or_null(enrolment->address));
+    /* clang-format on */
+}
+
+static cJSON *enrolment_json(const slv_job_channel *channel, const slv_record_item *item)
+{
+    const char *algorithm;
+    if (algorithm_of(item, &algorithm, NULL) != SLV_OK) {
         return NULL;
     }
     /* clang-format off */
-    return slv_json_pack("{s:s, s:s?, s:s, s:s, s:o, s:s, s:o, s:s, s:s, s:I}",
+    SLV_AUTO(slv_json_freep) cJSON *entry = slv_json_pack("{s:s, s:s?, s:s, s:s, s:s, s:s, s:I}",
                      "channel", channel->trust.channel,
                      "key", item->key_name,
                      "key_id", id_of(item).text,
                      "algorithm", algorithm,
-                     "msp_id", slv_json_text(enrolment->origin.msp_id),
-                     "role", slv_role_name(enrolment->role),
-                     "cert_subject",
-                     subject.len ? slv_json_text(slv_writer_view(&subject)) : cJSON_CreateNull(),
                      "expires", slv_time_text(item->expires_s).text,
                      "tx_id", item->commit.tx_id,
                      "block", (int64_t)item->commit.block);
     /* clang-format on */
+    return slv_json_merge(entry, slv_enrolment_terms_json(&item->draft.enrolment))
+               ? NULL
+               : SLV_TAKE(entry);
 }
 
 static const slv_record_item *enrolled_on(const slv_job_channel *channel)
@@ -276,7 +298,7 @@ static cJSON *listing(const char *name, cJSON *list, bool single)
 slv_status slv_report_enrolled(bool json, const slv_key_job *job, slv_error *err)
 {
     if (job->request_path) {
-        return report_request(json, job, err);
+        return slv_report_request(json, job, err);
     }
     cJSON *result = NULL;
     if (json) {
@@ -284,7 +306,7 @@ slv_status slv_report_enrolled(bool json, const slv_key_job *job, slv_error *err
     } else {
         SLV_TRY(print_enrolled(job, err));
     }
-    return conclude(json, job, "the enrolment is still to do", NULL, result, err);
+    return slv_report_conclude(json, job, "the enrolment is still to do", NULL, result, err);
 }
 
 static const slv_record_item *revoked_on(const slv_job_channel *channel)
@@ -341,7 +363,7 @@ slv_status slv_report_revoked(bool json, const slv_key_job *job, const slv_revok
                               slv_error *err)
 {
     if (job->request_path) {
-        return report_request(json, job, err);
+        return slv_report_request(json, job, err);
     }
     if (!*revoked->stopped.text && revoked->signer_trouble.status == SLV_OK) {
         slv_log_warning("%s: one that holds the key and has no peer goes on sealing, and each seal "
@@ -356,15 +378,15 @@ slv_status slv_report_revoked(bool json, const slv_key_job *job, const slv_revok
     } else {
         print_revoked(job, revoked);
     }
-    return conclude(json, job, "the revocation is not finished", &revoked->signer_trouble, result,
-                    err);
+    return slv_report_conclude(json, job, "the revocation is not finished",
+                               &revoked->signer_trouble, result, err);
 }
 
 slv_status slv_report_folder(bool json, const slv_key_job *job, const slv_folder_counts *counts,
                              slv_error *err)
 {
     if (job->request_path && job->channels->records.count) {
-        return report_request(json, job, err);
+        return slv_report_request(json, job, err);
     }
     cJSON *result = NULL;
     if (json) {
@@ -384,7 +406,7 @@ slv_status slv_report_folder(bool json, const slv_key_job *job, const slv_folder
         slv_print_line("  revoked            %zu", counts->revoked);
         slv_print_line("  files passed over  %zu", counts->passed_over);
     }
-    return conclude(json, job, "the enrolments are still to do", NULL, result, err);
+    return slv_report_conclude(json, job, "the enrolments are still to do", NULL, result, err);
 }
 
 static cJSON *retired_json(const slv_key_job *job)
@@ -438,5 +460,5 @@ slv_status slv_report_rotated(bool json, const slv_key_job *job, const char *nam
     } else {
         print_rotated(job, name, held, id.text);
     }
-    return conclude(json, job, "the rotation is not finished", NULL, result, err);
+    return slv_report_conclude(json, job, "the rotation is not finished", NULL, result, err);
 }

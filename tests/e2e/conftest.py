@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.consortium import Consortium
+from support.courier import Courier
 from support.node import PROBE, Client, NodeProcess, start_probe
 from support.ports import free_port
 from support.service import Services
@@ -98,3 +99,8 @@ def trust_version():
 @pytest.fixture
 def consortium(selvage, serve, network, tmp_path, trust_version):
     return Consortium(selvage, serve, network, tmp_path, trust_version=trust_version)
+
+
+@pytest.fixture
+def courier(consortium, selvage):
+    return Courier(consortium, selvage)

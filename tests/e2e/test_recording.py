@@ -5,7 +5,10 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support.consortium import NO_SIGNER, finding, findings
+from support.msp import credential
 from support.rollups import new_rolling_client, start_rolling
 
 
@@ -78,3 +81,38 @@ def test_plays_the_recorded_checkpoint(serve, consortium, key):
         run.ok("prove", *trust, "--checkpoint", checkpoint, "--out", receipt, tx_id, ledger)
         assert run.ok("verify-receipt", "--json", *trust, receipt).json()["mode"] == mode
     save(consortium, commits, checkpoint, *receipts.values())
+
+
+@pytest.mark.parametrize("trust_version", [1])
+def test_plays_the_recorded_upgrade(consortium, network, key):
+    lasting = ("--expires", "2099-01-01")
+    anna = consortium.dir / "anna.pem"
+    attributes = b'{"attrs":{"role":"clerk"}}'
+    anna.write_bytes(
+        credential("anna", issuer=credential("ca"), attributes=attributes).certificate_pem
+    )
+    (user1,) = network.dir.glob("**/users/[Uu]ser1@org1.*/msp/signcerts/*")
+    (peer,) = network.dir.glob("**/peers/peer0.org1.*/msp/signcerts/*")
+    consortium.run.ok("signer", "create-key", "issuer", "--role", "issuer")
+    consortium.enrol("--key", "issuer", *lasting)
+    consortium.new_client("user1", *lasting, issuer="issuer")
+    consortium.new_client("anna", "--cert", anna, *lasting, issuer="issuer")
+    commits = {"before": consortium.write(f"{key}-1", "--seal", "user1")}
+
+    consortium.run.ok("trust", "upgrade", consortium.trust)
+    consortium.run.ok(*consortium.words("upgrade-keys", "--cert", anna, "--cert", user1))
+    consortium.run.ok("signer", "create-key", "peer0", "--role", "endorser")
+    address = ("--address", "peer0.org1.example.com:7151")
+    commits["endorser"] = consortium.enrol(
+        "--key", "peer0", "--cert", peer, *address, *lasting, issuer="issuer"
+    )
+    commits["after"] = consortium.write(f"{key}-2", "--seal", "user1")
+    rule = "  - chaincode: {}\n    from_block: 1000\n    seals: {}\n"
+    rules = rule.format("orders", "transactions") + rule.format("asset", "everything")
+    text = consortium.trust.read_text()
+    consortium.trust.write_text(
+        text.replace("\nrules:\n", f"\nrules:\n{rules}    endorser_msp_ids: [Org1MSP]\n")
+    )
+    report = consortium.audit(commits["after"])
+    assert (report["findings"], report["transactions"]["verified"]) == ([], 2)
+    save(consortium, commits)

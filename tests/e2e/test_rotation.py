@@ -80,7 +80,7 @@ def test_replaces_a_key_that_was_revoked(consortium, key):
 def test_does_not_switch_to_a_version_that_readers_would_not_know(consortium):
     consortium.run.ok("signer", "create-key", "user1")
     words = ("rotate", "--key", "user1", *AT_ONCE)
-    assert "not an enrolled client key" in refusal(consortium.record(*words))[1]
+    assert "not an enrolled client or endorser key" in refusal(consortium.record(*words))[1]
     consortium.enrol("--key", "user1")
     code, message = refusal(consortium.record(*words, authority=consortium.roots["org2"]))
     assert (code, "neither a root nor an issuer" in message) == (1, True)

@@ -4,13 +4,10 @@ import base64
 import dataclasses
 import os
 
-import pytest
-
 from support.consortium import finding, findings
 from support.verifier import Verifier
 
 
-@pytest.mark.parametrize("trust_version", [1])
 def test_a_sealed_transaction_commits_and_is_proven_from_the_ledger(consortium, network, key):
     consortium.new_client("user1")
     commit = consortium.write(key, "--seal", "user1")

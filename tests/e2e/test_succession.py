@@ -87,7 +87,6 @@ def pending_to_a_follower(serve, consortium, through):
     return pending
 
 
-@pytest.mark.parametrize("trust_version", [1])
 def test_the_next_version_proves_what_a_replica_held(serve, consortium, replica, key):
     witness = consortium.new_key_file("witness", "witness")
     commits = replica.die_with_backlog(key)

@@ -85,6 +85,11 @@ class Consortium:
     def api(self):
         return Signer(self.signer, self.token)
 
+    def listed(self, name):
+        """The key's enrolment on this channel, as the signer has it."""
+        listing = self.run.ok("signer", "list-keys", "--trust", self.trust, "--json").json()
+        return listing["key_info"][name]["enrolment"]
+
     def rotate(self, *options, **by):
         return _succeeded(self.record("rotate", *options, **by))
 

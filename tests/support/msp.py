@@ -27,8 +27,13 @@ class Credential:
         return self.key.private_bytes(serialization.Encoding.PEM, form, lock)
 
 
-def credential(name="user1", *, key=None, issuer=None, days=(-1, 30), hosts=(), usages=()):
-    """Without an issuer, it is its own CA. `days` are counted from now."""
+def credential(
+    name="user1", *, key=None, issuer=None, days=(-1, 30), hosts=(), usages=(), attributes=None
+):
+    """Without an issuer, it is its own CA. `days` are counted from now.
+
+    `attributes` are the bytes of Fabric CA's extension.
+    """
     key = key or ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
     now = datetime.datetime.now(datetime.timezone.utc)
@@ -50,6 +55,11 @@ def credential(name="user1", *, key=None, issuer=None, days=(-1, 30), hosts=(), 
         builder = builder.add_extension(x509.SubjectAlternativeName(names), critical=False)
     if usages:
         builder = builder.add_extension(x509.ExtendedKeyUsage(usages), critical=False)
+    if attributes is not None:
+        extension = x509.UnrecognizedExtension(
+            x509.ObjectIdentifier("1.2.3.4.5.6.7.8.1"), attributes
+        )
+        builder = builder.add_extension(extension, critical=False)
     signer = issuer.key if issuer else key
     digest = None if isinstance(signer, ed25519.Ed25519PrivateKey) else hashes.SHA256()
     return Credential(key, builder.sign(signer, digest))

@@ -1,10 +1,10 @@
 /* selvage enrol */
-#include "base/file.h"
 #include "cli/args.h"
 #include "cli/options/gateway.h"
 #include "cli/options/job.h"
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
+#include "enrol/certificate_files.h"
 #include "enrol/folder.h"
 #include "enrol/posting.h"
 #include "fabric/certificate.h"
@@ -31,14 +31,6 @@ static slv_status read_key(const slv_args *args, const slv_key_job *job, slv_key
     return SLV_OK;
 }
 
-static slv_status load_certificate(const char *path, slv_writer *pem, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer saved = {0};
-    SLV_TRY(slv_file_read(path, SLV_CERTIFICATE_MAX_BYTES, &saved, err));
-    SLV_TRY_IN(slv_certificate_tidy(slv_writer_view(&saved), pem, err), err, "%s", path);
-    return SLV_OK;
-}
-
 /* `enrolment` borrows from `certificate`. */
 static slv_status read_holder(const slv_args *args, const slv_key_job *job,
                               slv_certificate *certificate, slv_enrolment *enrolment,
@@ -53,7 +45,7 @@ static slv_status read_holder(const slv_args *args, const slv_key_job *job,
     SLV_AUTO(slv_writer_clear) slv_writer loaded = {0};
     slv_view pem = slv_identity_certificate_pem(slv_gateway_identity(authority->gateway));
     if (path) {
-        SLV_TRY(load_certificate(path, &loaded, err));
+        SLV_TRY(slv_certificate_file_read(path, &loaded, err));
         pem = slv_writer_view(&loaded);
     }
     SLV_TRY_IN(slv_certificate_parse(pem, certificate, err), err, "%s",
@@ -127,6 +119,7 @@ static slv_status enrol_folder(const slv_args *args, slv_key_job *job, int64_t e
             slv_args_blame("prefix", slv_name_parse(slv_view_text(plan.prefix), &name, err), err));
     }
     SLV_TRY(slv_args_algorithm(args, &plan.algorithm, err));
+    SLV_TRY(job->signer ? SLV_OK : slv_signer_options_client(args, &job->signer, err));
     slv_folder_counts counts = {0};
     SLV_TRY(slv_enrol_folder(job, &plan, &counts, err));
     return slv_report_folder(slv_args_has(args, "json"), job, &counts, err);
@@ -168,12 +161,14 @@ const slv_command slv_enrol_commands[] = {
     {
         .name = "enrol",
         .summary = "Put public keys on the ledger, under a root or an issuer",
-        .options = {slv_trusts_option, slv_authority_options, slv_subject_options, enrol_options,
-                    slv_algorithm_option, slv_expires_option, slv_passphrase_option,
+        .options = {slv_trusts_option, slv_authority_options, slv_subject_options,
+                    slv_organisation_options, enrol_options, slv_algorithm_option,
+                    slv_expires_option, slv_new_attributes_option, slv_passphrase_option,
                     slv_gateway_options, slv_signer_options, slv_json_option},
         .details =
-            "A client key is bound to the subject and the issuer of a certificate, so it\n"
-            "survives the certificate's renewal. To extend a key's life, enrol it again.\n"
+            "A client's or an endorser's key is bound to the subject and the issuer of a\n"
+            "certificate and, under a trust file of version 2, to its Fabric CA attributes.\n"
+            "It survives a renewal that keeps those. To extend its life, enrol it again.\n"
             "With --certs, each key is named after its certificate's common name, and a\n"
             "second run does only what the first left undone. A renewal that leaves out one\n"
             "of the key's channels names it, and exits with 3.",

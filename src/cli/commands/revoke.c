@@ -75,9 +75,9 @@ const slv_command slv_revoke_commands[] = {
     {
         .name = "revoke",
         .summary = "End a key for good, from a block on",
-        .options = {slv_trusts_option, slv_authority_options, slv_subject_options, revoke_options,
-                    slv_passphrase_option, slv_gateway_options, slv_orderer_options,
-                    slv_signer_options, slv_json_option},
+        .options = {slv_trusts_option, slv_authority_options, slv_subject_options,
+                    slv_organisation_options, revoke_options, slv_passphrase_option,
+                    slv_gateway_options, slv_orderer_options, slv_signer_options, slv_json_option},
         .details =
             "If the key leaked, give the block of the leak: the audit then reports every seal\n"
             "since. Revoking an issuer voids the records that it signed from that block on.\n"

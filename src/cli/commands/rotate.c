@@ -28,7 +28,7 @@ static slv_status run_rotate(const slv_args *args, slv_error *err)
 }
 
 static const slv_option rotate_options[] = {
-    {.name = "key", .value = "NAME", .help = "the client key, on the signer", .required = true},
+    {.name = "key", .value = "NAME", .help = "the key, on the signer", .required = true},
     {.name = "announce",
      .value = "DURATION",
      .help = "from the enrolment to the switch (default: 30s)"},
@@ -41,7 +41,7 @@ static const slv_option rotate_options[] = {
 const slv_command slv_rotate_commands[] = {
     {
         .name = "rotate",
-        .summary = "Replace a client key while it is in use",
+        .summary = "Replace a client's or an endorser's key while it is in use",
         .options = {slv_trusts_option, slv_authority_options, rotate_options, slv_expires_option,
                     slv_passphrase_option, slv_gateway_options, slv_signer_options,
                     slv_json_option},

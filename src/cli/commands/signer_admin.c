@@ -6,6 +6,8 @@
 #include "cli/options/key.h"
 #include "cli/options/signer.h"
 #include "client/signer/client.h"
+#include "client/trust_file.h"
+#include "report/held_keys.h"
 #include "report/output.h"
 
 /* Gives the answer's "data" to `show` or, with --json, prints it. */
@@ -154,8 +156,21 @@ static void show_keys(const cJSON *data)
 
 static slv_status run_list_keys(const slv_args *args, slv_error *err)
 {
-    return ask(args, (slv_signer_call){"GET", .prefix = KEYS_PATH}, show_keys, err);
+    const char *path = slv_args_value(args, "trust");
+    if (!path) {
+        return ask(args, (slv_signer_call){"GET", .prefix = KEYS_PATH}, show_keys, err);
+    }
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_AUTO(slv_signer_client_freep) slv_signer_client *client = NULL;
+    SLV_TRY(slv_trust_file_read(path, &trust, err));
+    SLV_TRY(slv_signer_options_client(args, &client, err));
+    return slv_report_held_keys(client, &trust, slv_args_has(args, "json"), err);
 }
+
+static const slv_option list_options[] = {
+    {.name = "trust", .value = "FILE", .help = "show each key's enrolment on that channel"},
+    {0},
+};
 
 #define TOKENS_PATH "/v1/tokens/"
 
@@ -340,7 +355,9 @@ const slv_command slv_signer_admin_commands[] = {
     {
         .name = "signer list-keys",
         .summary = "List the keys that the token may read",
-        .options = {slv_signer_options, slv_json_option},
+        .options = {list_options, slv_signer_options, slv_json_option},
+        .details = "With --trust it also marks the keys that must be enrolled again, since a rule\n"
+                   "there needs an enrolment of version 2.",
         .example = "selvage signer list-keys --token-file admin.token",
         .run = run_list_keys,
     },

@@ -22,6 +22,10 @@ const slv_option slv_subject_options[] = {
     {.name = "key", .value = "NAME", .help = "the key, by its name on the signer"},
     {.name = "key-version", .value = "N", .help = "which version, if several are not revoked"},
     {.name = "public", .value = "KEYFILE", .help = "the key, from a file"},
+    {0},
+};
+
+const slv_option slv_organisation_options[] = {
     {.name = "msp-id", .value = "ID", .help = "the key's organisation (default: the profile's)"},
     {.name = "prepare",
      .value = "FILE",
@@ -32,6 +36,11 @@ const slv_option slv_subject_options[] = {
 
 const slv_option slv_expires_option[] = {
     {.name = "expires", .value = "WHEN", .help = "a date, a time or a duration (default: 365d)"},
+    {0},
+};
+
+const slv_option slv_new_attributes_option[] = {
+    {.name = "new-attributes", .help = "a key may get other Fabric CA attributes than it has"},
     {0},
 };
 
@@ -103,6 +112,7 @@ slv_status slv_args_open_posting_job(const slv_args *args, bool needs_signer, sl
     for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
         SLV_TRY(
             slv_authority_open(&job->connection, &channel->trust, true, &channel->authority, err));
+        channel->authority.new_attributes = slv_args_has(args, "new-attributes");
     }
     bool given =
         slv_args_has(args, "signer") || slv_args_value_or_env(args, "token-file", "SELVAGE_TOKEN");
@@ -149,7 +159,7 @@ slv_status slv_args_open_job(const slv_args *args, slv_key_job *job, slv_error *
         return slv_fail(err, SLV_E_USAGE, SLV_HINT("prepare a request for each channel"),
                         "--prepare takes one --trust");
     }
-    bool needs_signer = job->issuer || slv_args_has(args, "key") || slv_args_has(args, "certs");
+    bool needs_signer = job->issuer || slv_args_has(args, "key");
     SLV_TRY(slv_args_open_posting_job(args, needs_signer, job, err));
     for (slv_job_channel *channel = job->channels; channel; channel = channel->next) {
         channel->authority.msp_id =

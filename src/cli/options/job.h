@@ -5,9 +5,11 @@
 #include "cli/args.h"
 #include "enrol/job.h"
 
-extern const slv_option slv_authority_options[]; /* --authority and --issuer */
-extern const slv_option slv_subject_options[];   /* which key, whose it is, and --prepare */
+extern const slv_option slv_authority_options[];    /* --authority and --issuer */
+extern const slv_option slv_subject_options[];      /* which key */
+extern const slv_option slv_organisation_options[]; /* --msp-id and --prepare */
 extern const slv_option slv_expires_option[];
+extern const slv_option slv_new_attributes_option[];
 extern const slv_option slv_orderer_options[];
 
 SLV_MUST_CHECK slv_status slv_args_open_job(const slv_args *args, slv_key_job *job, slv_error *err);

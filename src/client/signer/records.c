@@ -120,6 +120,12 @@ bool slv_held_key_is_revoked_on(const slv_held_key *held, int64_t version, slv_v
         channel_field(version_field(held, version, "channels"), genesis, "revoked"));
 }
 
+const char *slv_held_key_state_on(const slv_held_key *held, int64_t version, slv_view genesis)
+{
+    const cJSON *state = channel_field(version_field(held, version, "channels"), genesis, "state");
+    return cJSON_IsString(state) ? cJSON_GetStringValue(state) : "unknown";
+}
+
 slv_status slv_held_key_public(const slv_held_key *held, int64_t version, slv_key **key,
                                slv_error *err)
 {

@@ -27,6 +27,9 @@ SLV_MUST_CHECK slv_status slv_signer_client_read_key(slv_signer_client *client, 
 SLV_MUST_CHECK slv_status slv_signer_client_add_version(slv_signer_client *client, const char *name,
                                                         slv_held_key *held, slv_error *err);
 
+/* The state of a version that is enrolled on that channel, in the signer's word, such as "good". */
+const char *slv_held_key_state_on(const slv_held_key *held, int64_t version, slv_view genesis);
+
 /* On any channel. All three are false for a version that is not there. */
 bool slv_held_key_is_enrolled(const slv_held_key *held, int64_t version);
 bool slv_held_key_is_revoked(const slv_held_key *held, int64_t version);

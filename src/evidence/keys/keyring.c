@@ -227,7 +227,9 @@ static slv_status keep_enrolment(slv_keyring *keyring, slv_key_entry *entry, slv
     slv_kept_enrolment **end = &entry->enrolments;
     for (; *end; end = &(*end)->next_of_key) {
         slv_credential *known = &(*end)->credential;
-        if (slv_view_equal(known->body, record.body)) {
+        /* Without attributes, an enrolment has the same body in both versions. */
+        if (known->enrolment.version == record.version &&
+            slv_view_equal(known->body, record.body)) {
             if (block < known->block) {
                 known->block = block;
                 keyring->edition++;

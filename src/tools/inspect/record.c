@@ -25,9 +25,16 @@ static cJSON *describe_enrolment(const slv_enrolment *enrolment)
     cJSON *terms = SLV_OBJECT({"algorithm", describe_algorithm(enrolment->public_key)},
                               {"role", slv_json_string(slv_role_name(enrolment->role))},
                               {"expires", slv_describe_time(enrolment->expires_s)});
-    if (enrolment->role == SLV_ROLE_CLIENT) {
+    if (slv_role_seals(enrolment->role)) {
         terms = SLV_OBJECT_WITH(terms, {"cert_subject", slv_describe_name(enrolment->cert_subject)},
                                 {"cert_issuer", slv_describe_name(enrolment->cert_issuer)});
+    }
+    if (enrolment->cert_attributes.len) {
+        terms =
+            SLV_OBJECT_WITH(terms, {"cert_attributes", slv_json_text(enrolment->cert_attributes)});
+    }
+    if (enrolment->address.len) {
+        terms = SLV_OBJECT_WITH(terms, {"address", slv_json_text(enrolment->address)});
     }
     return SLV_OBJECT_WITH(terms, {"public_key", slv_describe_value(enrolment->public_key)});
 }
