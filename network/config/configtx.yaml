@@ -11,32 +11,11 @@ Profiles:
       Capabilities: {V2_5: true}
       Policies:
         <<: *group_policies
-        # A majority of two: each transaction needs both organisations.
+        # Each transaction needs two organisations: both, or any two of three.
         Endorsement: {Type: ImplicitMeta, Rule: MAJORITY Endorsement}
         LifecycleEndorsement: {Type: ImplicitMeta, Rule: MAJORITY Endorsement}
       Organizations:
-        - Name: Org1MSP
-          ID: Org1MSP
-          MSPDir: identities/peerOrganizations/org1.example.com/msp
-          AnchorPeers:
-            - {Host: 127.0.0.1, Port: @peer0.org1@}
-            - {Host: 127.0.0.1, Port: @peer1.org1@}
-          Policies:
-            Readers: {Type: Signature, Rule: "OR('Org1MSP.member')"}
-            Writers: {Type: Signature, Rule: "OR('Org1MSP.client', 'Org1MSP.admin')"}
-            Admins: {Type: Signature, Rule: "OR('Org1MSP.admin')"}
-            Endorsement: {Type: Signature, Rule: "OR('Org1MSP.peer')"}
-        - Name: Org2MSP
-          ID: Org2MSP
-          MSPDir: identities/peerOrganizations/org2.example.com/msp
-          AnchorPeers:
-            - {Host: 127.0.0.1, Port: @peer0.org2@}
-            - {Host: 127.0.0.1, Port: @peer1.org2@}
-          Policies:
-            Readers: {Type: Signature, Rule: "OR('Org2MSP.member')"}
-            Writers: {Type: Signature, Rule: "OR('Org2MSP.client', 'Org2MSP.admin')"}
-            Admins: {Type: Signature, Rule: "OR('Org2MSP.admin')"}
-            Endorsement: {Type: Signature, Rule: "OR('Org2MSP.peer')"}
+@PEER_ORGANIZATIONS@
 
     Orderer:
       Capabilities: {V2_0: true}

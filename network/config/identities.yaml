@@ -6,13 +6,4 @@ OrdererOrgs:
     Template: {Count: 3, SANS: [127.0.0.1, localhost]}
 
 PeerOrgs:
-  - Name: Org1
-    Domain: org1.example.com
-    EnableNodeOUs: true
-    Template: {Count: 2, SANS: [127.0.0.1, localhost]}
-    Users: {Count: 1}
-  - Name: Org2
-    Domain: org2.example.com
-    EnableNodeOUs: true
-    Template: {Count: 2, SANS: [127.0.0.1, localhost]}
-    Users: {Count: 1}
+@PEER_ORGANIZATIONS@

@@ -30,18 +30,33 @@ render() {
 }
 
 configure_identities() {
-    render identities.yaml >"$DIR/identities.yaml"
+    local org organizations
+    organizations=$(for org in "${ORGS[@]}"; do
+        render identities-org.yaml NAME="${org^}" ORG="$org" PEER_COUNT="$(peers_of "$org" | wc -l)"
+    done)
+    render identities.yaml PEER_ORGANIZATIONS="$organizations" >"$DIR/identities.yaml"
     task_start cryptogen cryptogen generate --config identities.yaml --output identities
     tasks_finish "make the identities"
 }
 
+# configure_member ORG: prints its part of configtx.yaml.
+configure_member() {
+    local node anchors=''
+    for node in $(peers_of "$1"); do
+        anchors+="${anchors:+, }{Host: 127.0.0.1, Port: ${PORT[$node]}}"
+    done
+    render configtx-org.yaml MSP_ID="$(msp_id_of "$1")" FOLDER="$(org_folder "$1")" \
+        ANCHOR_PEERS="$anchors"
+}
+
 configure_genesis() {
-    local node ports=()
-    for node in "${ORDERERS[@]}" "${PEERS[@]}"; do
+    local node org organizations ports=()
+    for node in "${ORDERERS[@]}"; do
         ports+=("$node=${PORT[$node]}")
     done
+    organizations=$(for org in "${ORGS[@]}"; do configure_member "$org"; done)
     render configtx.yaml "${ports[@]}" BATCH_SIZE="$BATCH_SIZE" BATCH_TIMEOUT="$BATCH_TIMEOUT" \
-        >"$DIR/configtx.yaml"
+        PEER_ORGANIZATIONS="$organizations" >"$DIR/configtx.yaml"
     channel_make_genesis
 }
 

@@ -4,7 +4,7 @@ readonly MARKER=.selvage-network
 readonly FOLDER_ENTRIES=(
     builder chaincodes channels identities logs nodes pids
     configtx.yaml identities.yaml genesis.block ledger
-    org{1,2}.env org{1,2}-{admin,user1}.yaml
+    org{1,2,3}.env org{1,2,3}-{admin,user1}.yaml
 )
 FOLDER_CLAIMED=no
 
@@ -30,7 +30,8 @@ folder_claim() {
         made=yes
     fi
     set -o noclobber
-    echo "$made $DATABASE $PORT_BASE ${CHAINCODES[*]}" >"$DIR/$MARKER" && FOLDER_CLAIMED=yes
+    printf '%s\n' "$made $DATABASE $PORT_BASE ${CHAINCODES[*]}" "$ORG_COUNT" >"$DIR/$MARKER" &&
+        FOLDER_CLAIMED=yes
     set +o noclobber
     [[ $FOLDER_CLAIMED == yes ]] || fail "cannot claim $DIR" "choose another --dir"
     mkdir "$DIR"/{chaincodes,logs,pids}
@@ -39,9 +40,13 @@ folder_claim() {
 
 # Takes up the settings with which the network was started.
 folder_open() {
-    local chaincodes
+    local chaincodes orgs
     folder_holds_network || fail "no network in $DIR" "start one with $NET up, or pass its --dir"
-    read -r _ DATABASE PORT_BASE chaincodes <"$DIR/$MARKER" || true
+    {
+        read -r _ DATABASE PORT_BASE chaincodes || true
+        read -r orgs || true
+    } <"$DIR/$MARKER"
+    [[ $orgs != 3 ]] || ORG_COUNT=3
     [[ $PORT_BASE =~ ^[0-9]+$ ]] || fail "$DIR/$MARKER is damaged" "start afresh after $NET down"
     read -r -a CHAINCODES <<<"$chaincodes"
     topology_assign_ports

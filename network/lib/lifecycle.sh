@@ -58,8 +58,11 @@ lifecycle_package_ids() {
 
 # Changes whenever NAME needs a new definition.
 lifecycle_fingerprint() {
-    { lifecycle_package_ids "$1" && echo "$INIT_REQUIRED" && cat "${COLLECTIONS:-/dev/null}"; } |
-        sha256sum
+    {
+        lifecycle_package_ids "$1"
+        echo "$INIT_REQUIRED$POLICY"
+        cat "${COLLECTIONS:-/dev/null}"
+    } | sha256sum
 }
 
 # Makes NAME's packages the channel's definition of NAME, with the next sequence number.
@@ -80,6 +83,7 @@ lifecycle_define() {
         --waitForEventTimeout "${TASK_TIMEOUT_S}s"
     )
     [[ -z $COLLECTIONS ]] || definition+=(--collections-config "$COLLECTIONS")
+    [[ -z $POLICY ]] || definition+=(--signature-policy "$POLICY")
     [[ $INIT_REQUIRED == no ]] || definition+=(--init-required)
     lifecycle_install "$1"
     lifecycle_approve "$1" "${definition[@]}"

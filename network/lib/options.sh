@@ -3,12 +3,14 @@
 DIR=${SELVAGE_NET_DIR:-$DEFAULT_DIR}
 DATABASE=CouchDB
 PORT_BASE=7051
+ORG_COUNT=2
 CHAINCODES=(asset selvage-registry)
 BATCH_SIZE=100
 BATCH_TIMEOUT=250ms
 TLS_CA=
 ORG2_ADDRESS=
 COLLECTIONS=
+POLICY=
 INIT_REQUIRED=no
 OPERANDS=()
 
@@ -33,7 +35,8 @@ for every command:
   --dir DIR             the network's folder (default: SELVAGE_NET_DIR, or $TYPED_DIR)
 for up:
   --leveldb             keep state in LevelDB, not in one CouchDB for each peer
-  --port-base PORT      the first of the 29 ports to use (default: 7051)
+  --orgs N              2, or 3 to add Org3 with one peer (default: 2)
+  --port-base PORT      the first of 29 ports, or of 33 with Org3 (default: 7051)
   --chaincodes LIST     what to deploy, or none (default: asset,selvage-registry)
   --batch-size N        the most transactions in a block (default: 100)
   --batch-timeout TIME  the longest wait for a block to fill (default: 250ms)
@@ -41,6 +44,7 @@ for deploy:
   --tls-ca FILE         dial the service with TLS, and trust this CA
   --org2-address ADDR   give Org2 a package of its own that dials ADDR; prints both ids
   --collections FILE    define these private data collections, in Fabric's JSON
+  --policy POLICY       who must endorse, such as "AND('Org1MSP.peer', 'Org3MSP.peer')"
   --init-required       refuse every call until one has initialised the chaincode
 
 example:
@@ -78,6 +82,10 @@ options_parse() {
         esac
         shift
     done
+    if ((ORG_COUNT == 3)); then
+        check_number --port-base "$PORT_BASE" 1024 \
+            $((65536 - ${#PORT_NAMES[@]} - ${#ORG3_PORT_NAMES[@]}))
+    fi
     options_check_operands
     options_resolve_dir
 }
@@ -87,11 +95,13 @@ options_set() {
     case $COMMAND:$1 in
     *:--dir) check_not_empty "$1" "$2"; DIR=$2 ;;
     up:--port-base) check_number "$1" "$2" 1024 $((65536 - ${#PORT_NAMES[@]})); PORT_BASE=$2 ;;
+    up:--orgs) check_number "$1" "$2" 2 3; ORG_COUNT=$2 ;;
     up:--chaincodes) options_set_chaincodes "$2" ;;
     up:--batch-size) check_number "$1" "$2" 1 100000; BATCH_SIZE=$2 ;;
     up:--batch-timeout) check_batch_timeout "$2"; BATCH_TIMEOUT=$2 ;;
     deploy:--tls-ca) check_certificate "$2"; TLS_CA=$2 ;;
     deploy:--org2-address) check_address "$2"; ORG2_ADDRESS=$2 ;;
+    deploy:--policy) check_not_empty "$1" "$2"; POLICY=$2 ;;
     deploy:--collections) check_collections "$2"; COLLECTIONS=$(realpath -- "$2") ;;
     *) fail_usage "$NET $COMMAND has no option ${1@Q}" ;;
     esac

@@ -2,22 +2,27 @@
 
 CHANNEL=mychannel # `net channel` sets these two for another
 GENESIS=genesis.block
-readonly ORGS=(org1 org2)
-readonly PEERS=(peer0.org1 peer1.org1 peer0.org2 peer1.org2)
+ORGS=(org1 org2) # topology_assign_ports adds to these three for a third organisation
+PEERS=(peer0.org1 peer1.org1 peer0.org2 peer1.org2)
+COUCHDBS=("${PEERS[@]/peer/couchdb}")
 readonly ORDERERS=(orderer0 orderer1 orderer2)
-readonly COUCHDBS=("${PEERS[@]/peer/couchdb}")
 
 # Each name takes the next port after PORT_BASE. A node's main port goes by the node's name.
-readonly PORT_NAMES=(
+PORT_NAMES=(
     "${PEERS[@]}" "${ORDERERS[@]}" asset selvage-registry "${COUCHDBS[@]}"
     "${PEERS[@]/%/:operations}" "${ORDERERS[@]/%/:operations}"
     "${PEERS[@]/%/:chaincode}" "${ORDERERS[@]/%/:admin}" asset-upstream guard:operations
 )
+readonly ORG3_PORT_NAMES=(peer0.org3 couchdb0.org3 peer0.org3:operations peer0.org3:chaincode)
 declare -A PORT ADDRESS
 
 # Fills PORT and ADDRESS for the listeners that this network has.
 topology_assign_ports() {
     local index name
+    if ((ORG_COUNT > ${#ORGS[@]})); then
+        ORGS+=(org3) PEERS+=(peer0.org3) COUCHDBS+=(couchdb0.org3)
+        PORT_NAMES+=("${ORG3_PORT_NAMES[@]}")
+    fi
     for index in "${!PORT_NAMES[@]}"; do
         name=${PORT_NAMES[index]}
         if topology_has "$name"; then
@@ -39,6 +44,11 @@ topology_has() {
 
 org_of() {
     echo "${1#*.}"
+}
+
+# peers_of ORG: one on each line.
+peers_of() {
+    printf '%s\n' "${PEERS[@]}" | grep -F ".$1"
 }
 
 msp_id_of() {

@@ -28,6 +28,8 @@ def assert_refused(result, code, *texts):
         ("up --dir a;b", "holds a $, a ; or a control character"),
         ("up --dir a$HOME", "holds a $, a ; or a control character"),
         ("up --port-base 80", "from 1024 to 65507, not '80'"),
+        ("up --orgs 4", "from 2 to 3, not '4'"),
+        ("up --port-base 65504 --orgs 3", "from 1024 to 65503, not '65504'"),
         ("up --port-base=65508", "from 1024 to 65507, not '65508'"),
         ("up --batch-size 1e3", "--batch-size must be a number"),
         ("up --batch-timeout 2", "--batch-timeout must be"),
