@@ -3,6 +3,7 @@
  * reading that is short of it does not make the view fresh. */
 #include "client/key_view_parts.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -66,6 +67,7 @@ static void ask(slv_key_view *view, other_peer *peer)
         slv_peer_ledger_new(&peer->connection, view->config.trust, &peer->ledger, NULL) != SLV_OK) {
         return;
     }
+    assert(peer->ledger);
     view->threads[SLV_COMPARE_PEERS].ledger = peer->ledger;
     pthread_mutex_unlock(&view->lock);
     slv_status status = peer->connected ? slv_peer_ledger_ask_height(peer->ledger, NULL)

@@ -1,8 +1,9 @@
 /* Calls to one server, or to whichever of several equal ones can be reached.
  *
  * A channel connects on its first call, and again when a call finds no connection to use. It stays
- * with a target until that hangs up, goes silent or answers that it is unavailable. Then it dials
- * the following ones, each with a second's head start, and takes the first to greet it.
+ * with a target until that hangs up, goes silent, lets a long call time out or answers that it is
+ * unavailable. Then it dials the following ones, each with a second's head start, and takes the
+ * first to greet it.
  *
  * A call that no server has processed is sent again, unseen by its caller. Any other call is sent
  * once, unless its head says that it is repeatable. */

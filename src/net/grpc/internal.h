@@ -154,6 +154,8 @@ bool slv_grpc_replay_rewind(slv_grpc_stream *stream, const slv_grpc_connection *
 void slv_grpc_silence_watch(slv_grpc_connection *connection);
 /* The other side has sent bytes, or taken some that had to wait. */
 void slv_grpc_silence_break(slv_grpc_connection *connection);
+/* Either side has seen the call's deadline pass. `connection` may be NULL. */
+void slv_grpc_silence_note_timeout(const slv_grpc_stream *stream, slv_grpc_connection *connection);
 void slv_grpc_silence_on_timer(evutil_socket_t fd, short what, void *user);
 
 /* connection.c */

@@ -54,6 +54,9 @@ void slv_grpc_replay_take_answer(slv_grpc_stream *stream)
         slv_grpc_channel_blame(stream->connection, &why);
         stream->replay.bounced = can_be_sent_again(stream) && may_repeat(stream);
     }
+    if (stream->replay.sent && stream->headers.code == SLV_GRPC_DEADLINE_EXCEEDED) {
+        slv_grpc_silence_note_timeout(stream, stream->connection);
+    }
     if (stream->replay.bounced) {
         slv_grpc_submit_reset(stream, NGHTTP2_CANCEL);
     } else {

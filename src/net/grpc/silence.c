@@ -20,6 +20,19 @@ void slv_grpc_silence_break(slv_grpc_connection *connection)
     slv_timer_start(connection->silence_timer, connection->host->probe_after_ms);
 }
 
+/* An ingress answers probes for a server that hangs behind it. A short deadline proves nothing. */
+void slv_grpc_silence_note_timeout(const slv_grpc_stream *stream, slv_grpc_connection *connection)
+{
+    bool never_answered = stream->replay.sent != NULL;
+    if (connection && never_answered &&
+        stream->timeout_ms >= 2 * connection->host->probe_after_ms) {
+        slv_error why;
+        slv_error_set(&why, SLV_E_TIMEOUT, SLV_NO_HINT, "a call to %s timed out",
+                      connection->remote.text);
+        slv_grpc_channel_blame(connection, &why);
+    }
+}
+
 static slv_error silent_for(int64_t duration_ms)
 {
     slv_error why;

@@ -192,6 +192,7 @@ static void on_deadline(evutil_socket_t fd, short what, void *user)
     slv_grpc_stream *stream = user;
     if (!stream->answered) {
         slv_error late = deadline_error(stream);
+        slv_grpc_silence_note_timeout(stream, stream->connection);
         break_off(stream, &late);
     }
 }
@@ -268,6 +269,9 @@ void slv_grpc_stream_detach(slv_grpc_stream *stream, const slv_error *why)
     if (stream->host && !stream->answered) {
         /* A side that sees the deadline pass first may say so with no more than a reset. */
         bool expired = stream->timeout_ms > 0 && slv_clock_steady_ms() >= stream->deadline_at_ms;
+        if (expired && !stream->broken && !stream->host->closing) {
+            slv_grpc_silence_note_timeout(stream, left);
+        }
         if (expired || !slv_grpc_replay_rewind(stream, left)) {
             slv_error cause = expired ? deadline_error(stream) : *why;
             slv_grpc_stream_fail(stream, &cause);

@@ -9,6 +9,7 @@
 typedef enum behaviour {
     ECHO,
     HANG_UP,
+    STALL,
     SAY_UNAVAILABLE,
     HANG_UP_AFTER_HEADERS,
 } behaviour;
@@ -34,7 +35,7 @@ static void serve(slv_grpc_stream *stream, slv_view request, void *user)
     } else if (self->does == SAY_UNAVAILABLE) {
         slv_grpc_finish(stream, &(slv_grpc_result){.code = SLV_GRPC_UNAVAILABLE,
                                                    .message = SLV_LITERAL("not now")});
-    } else {
+    } else if (self->does != STALL) {
         if (self->does == HANG_UP_AFTER_HEADERS) {
             slv_grpc_send_headers(stream, SLV_EMPTY);
         }
@@ -176,8 +177,19 @@ TEST(leaves_a_target_that_says_it_is_unavailable)
     f.at[0].does = SAY_UNAVAILABLE;
     assert_fails(call(false, &reply), SLV_E_UNAVAILABLE, "not now");
     assert_int_equal(f.at[1].calls, 0);
-    stop(&f.at[0]);
-    assert_ok(test_call_echo(&f.link, SLV_EMPTY));
+    test_wait(f.link.loop, call(false, &reply) == SLV_OK);
+}
+
+/* The ingress that this stands for would answer probes too. */
+TEST(leaves_a_target_that_lets_a_call_time_out)
+{
+    SLV_AUTO(test_reply_clear) test_reply reply = {0};
+    open_channel((slv_grpc_channel_config){.probe_after_ms = 100});
+    settle_on_first();
+    f.at[0].does = STALL;
+    const slv_grpc_request request = {"/test/Echo", .timeout_ms = 200};
+    assert_fails(test_unary_wait(f.link.channel, &request, &reply, &test_error), SLV_E_TIMEOUT, "");
+    test_wait(f.link.loop, test_unary_wait(f.link.channel, &request, &reply, NULL) == SLV_OK);
 }
 
 TEST(repeats_a_call_no_more_often_than_there_are_targets)
@@ -211,6 +223,7 @@ int main(void)
         CASE(repeats_a_repeatable_call_on_the_next_target),
         CASE(does_not_repeat_a_call_whose_answer_has_begun),
         CASE(leaves_a_target_that_says_it_is_unavailable),
+        CASE(leaves_a_target_that_lets_a_call_time_out),
         CASE(repeats_a_call_no_more_often_than_there_are_targets),
         CASE(a_pinned_channel_uses_no_other_target),
     };
