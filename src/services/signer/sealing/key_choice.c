@@ -11,14 +11,16 @@ static slv_role role_for(const slv_seal_job *job)
     return job->subject.kind == SLV_ENDORSEMENT_SEAL ? SLV_ROLE_ENDORSER : SLV_ROLE_CLIENT;
 }
 
-static slv_status check_role(slv_call *call, const slv_key_info *info, const slv_seal_job *job, slv_error *err)
+static slv_status check_role(slv_call *call, const slv_key_info *info, const slv_seal_job *job,
+                             slv_error *err)
 {
     if (info->role == role_for(job) || (info->role == SLV_NO_ROLE && call->signer->dev)) {
         return SLV_OK;
     }
     bool endorses = role_for(job) == SLV_ROLE_ENDORSER;
     return slv_refuse(call, SLV_WRONG_ROLE, err,
-                      endorses ? "seal with a key of the role endorser" : "seal with a key of the role client",
+                      endorses ? "seal with a key of the role endorser"
+                               : "seal with a key of the role client",
                       "key '%s' has the role %s, and cannot seal%s", info->name.text,
                       slv_key_role_name(info->role), endorses ? " an endorsement" : "");
 }
@@ -109,7 +111,8 @@ static slv_status try_each(slv_call *call, const slv_key_info *info,
 }
 
 static slv_status choose_by_channel_name(slv_call *call, const slv_key_info *info,
-                                         const slv_seal_job *job, slv_key_standing *standing, slv_error *err)
+                                         const slv_seal_job *job, slv_key_standing *standing,
+                                         slv_error *err)
 {
     slv_ledgers *ledgers = call->signer->ledgers;
     const slv_key_view *view = slv_ledgers_view_named(ledgers, job->header.channel);
@@ -145,7 +148,8 @@ static slv_status choose_by_channel_name(slv_call *call, const slv_key_info *inf
 }
 
 static slv_status choose_by_genesis(slv_call *call, const slv_key_info *info,
-                                    const slv_seal_job *job, slv_key_standing *standing, slv_error *err)
+                                    const slv_seal_job *job, slv_key_standing *standing,
+                                    slv_error *err)
 {
     SLV_TRY(slv_key_standing_find(slv_call_sources(call), info, job->subject.genesis, call->now_s,
                                   standing, err));
@@ -165,7 +169,8 @@ slv_status slv_choose_version(slv_call *call, const slv_key_info *info, const sl
     if (job->subject.kind == SLV_REQUEST_SEAL) {
         return choose_by_channel_name(call, info, job, standing, err);
     }
-    SLV_TRY(slv_call_check_hold(call, slv_ledgers_view(call->signer->ledgers, job->subject.genesis), err));
+    SLV_TRY(slv_call_check_hold(call, slv_ledgers_view(call->signer->ledgers, job->subject.genesis),
+                                err));
     return choose_by_genesis(call, info, job, standing, err);
 }
 
@@ -225,7 +230,8 @@ static slv_status try_told_keys(search *s, slv_holder_cursor cursor, slv_error *
     return SLV_OK;
 }
 
-static slv_status try_ledger_keys(search *s, slv_key_view *view, slv_holder_cursor cursor, slv_error *err)
+static slv_status try_ledger_keys(search *s, slv_key_view *view, slv_holder_cursor cursor,
+                                  slv_error *err)
 {
     while (view && !s->found) {
         uint8_t key_id[SLV_KEY_ID_BYTES];
@@ -234,7 +240,8 @@ static slv_status try_ledger_keys(search *s, slv_key_view *view, slv_holder_curs
             break;
         }
         int64_t version;
-        slv_status status = slv_keystore_find_key_by_id(s->call->signer->store, SLV_VIEW_OF(key_id), s->info, &version, err);
+        slv_status status = slv_keystore_find_key_by_id(s->call->signer->store, SLV_VIEW_OF(key_id),
+                                                        s->info, &version, err);
         if (status != SLV_E_NOT_FOUND) {
             SLV_TRY(status);
             SLV_TRY(try_key(s, err));
@@ -265,10 +272,13 @@ slv_status slv_choose_key(slv_call *call, const slv_seal_job *job, slv_key_info 
                          slv_certificate_parse(job->holder.certificate, &certificate, err)),
                err, "the %s", role_for(job) == SLV_ROLE_ENDORSER ? "endorser" : "creator");
     search s = {call, job,
-                .wanted = {.origin.msp_id = job->holder.msp_id, .role = role_for(job),
-                           .cert_subject = certificate.subject, .cert_issuer = certificate.issuer},
+                .wanted = {.origin.msp_id = job->holder.msp_id,
+                           .role = role_for(job),
+                           .cert_subject = certificate.subject,
+                           .cert_issuer = certificate.issuer},
                 .info = info, .standing = standing};
-    for (s.wanted.version = SLV_ENROLMENT_VERSION; s.wanted.version && !s.found; s.wanted.version--) {
+    for (s.wanted.version = SLV_ENROLMENT_VERSION; s.wanted.version && !s.found;
+         s.wanted.version--) {
         const slv_holder_cursor start = {slv_enrolment_holder_index(&s.wanted), INT64_MAX};
         SLV_TRY(try_told_keys(&s, start, err));
         SLV_TRY(try_ledger_keys(&s, view, start, err));
