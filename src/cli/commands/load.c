@@ -8,6 +8,7 @@
 #include "base/secret.h"
 #include "cli/options/gateway.h"
 #include "cli/options/request.h"
+#include "cli/options/seal.h"
 #include "cli/options/signer.h"
 #include "report/load.h"
 #include "tools/load/load.h"
@@ -132,19 +133,36 @@ static slv_status read_sign_delay(const slv_args *args, slv_load *load, slv_erro
 
 static slv_status read_signing(const slv_args *args, slv_load *load, slv_error *err)
 {
-    load->seal_key = slv_args_value(args, "seal");
     load->sign_key = slv_args_value(args, "sign");
-    if (load->seal_key && load->sign_key) {
+    if (load->sign_key && slv_args_may_seal(args)) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "give --seal or --sign, not both");
     }
-    if (slv_args_has(args, "sign-delay") && !load->seal_key && !load->sign_key) {
+    if (slv_args_has(args, "sign-delay") && !load->sign_key && !slv_args_may_seal(args)) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--sign-delay needs --sign or --seal");
     }
-    SLV_TRY(slv_args_seal_mode(args, load->sign_key, &load->seal_mode, err));
     SLV_TRY(read_sign_delay(args, load, err));
-    return load->seal_key || load->sign_key
-               ? slv_signer_options_clients(args, load->signers, SLV_LOAD_SENDERS, err)
-               : SLV_OK;
+    return slv_args_read_sealer(args, load->sign_key, &load->sealer, err);
+}
+
+static slv_status open_clients(const slv_args *args, slv_load *load, slv_error *err)
+{
+    SLV_TRY(slv_args_open_gateway(args, &load->gateway, err));
+    SLV_TRY(
+        slv_args_choose_seals(args, load->gateway, load->work->call.chaincode, &load->sealer, err));
+    if (slv_sealer_owes_rollups(&load->sealer)) {
+        return slv_args_open_gateway(args, &load->rollup_gateway, err);
+    }
+    if (!load->sign_key && !slv_sealer_uses_signer(&load->sealer)) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
+    slv_http_client_config config;
+    SLV_TRY(slv_signer_options_config(args, &token, &config, err));
+    for (size_t i = 0; i < SLV_LOAD_SENDERS; i++) {
+        SLV_TRY(slv_signer_client_new(&config, &load->signers[i], err));
+    }
+    config.loop = slv_grpc_channel_loop(slv_gateway_grpc(load->gateway));
+    return slv_signer_client_new(&config, &load->signers[SLV_LOAD_SENDERS], err);
 }
 
 static void show_progress(size_t settled, size_t total)
@@ -162,12 +180,15 @@ static slv_status open_samples(const slv_args *args, slv_report_file **samples, 
     return SLV_OK;
 }
 
-/* The figures are printed even if the samples are lost, as a load cannot be undone. */
-static slv_status report(const slv_args *args, const slv_load_results *results,
+/* The figures are printed even if the samples or the last roll-ups are lost, as a load cannot be
+ * undone. */
+static slv_status report(const slv_args *args, slv_load *load, const slv_load_results *results,
                          slv_report_file *samples, slv_error *err)
 {
     slv_error lost;
     slv_status saved = samples ? slv_write_load_samples(results, samples, &lost) : SLV_OK;
+    slv_status posted = slv_load_finish_rollups(load, &lost);
+    saved = SLV_OR(posted, saved);
     SLV_TRY(slv_args_has(args, "json")
                 ? slv_print_load_json(results, saved == SLV_OK ? NULL : &lost, err)
                 : slv_print_load(results, err));
@@ -181,7 +202,8 @@ static slv_status run_load(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_report_file_freep) slv_report_file *samples = NULL;
     SLV_AUTO(slv_load_results_clear) slv_load_results results = {0};
     slv_workload work = {0};
-    SLV_AUTO(slv_load_clear) slv_load load = {&work, .progress = show_progress};
+    SLV_AUTO(slv_load_clear)
+    slv_load load = {&work, .sealer = SLV_SEALER_INIT, .progress = show_progress};
     uint64_t in_flight = IN_FLIGHT;
     SLV_TRY(slv_args_u64(args, "max-in-flight", 1, IN_FLIGHT_MAX, &in_flight, err));
     load.in_flight_max = in_flight;
@@ -189,12 +211,12 @@ static slv_status run_load(const slv_args *args, slv_error *err)
     SLV_TRY(read_signing(args, &load, err));
     SLV_TRY(open_samples(args, &samples, err));
     load.hashes_payloads = samples != NULL;
-    SLV_TRY(slv_args_open_gateway(args, &load.gateway, err));
+    SLV_TRY(open_clients(args, &load, err));
 
     slv_status status = slv_load_run(&load, &results, err);
     slv_progress_end();
     SLV_TRY(status);
-    return report(args, &results, samples, err);
+    return report(args, &load, &results, samples, err);
 }
 
 static const slv_option load_options[] = {

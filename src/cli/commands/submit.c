@@ -7,6 +7,7 @@
 #include "cli/args.h"
 #include "cli/options/gateway.h"
 #include "cli/options/request.h"
+#include "cli/options/seal.h"
 #include "cli/options/signer.h"
 #include "fabric/validation.h"
 #include "report/output.h"
@@ -62,33 +63,22 @@ static slv_status print_as_text(const char *label, slv_view bytes, slv_error *er
     return SLV_OK;
 }
 
-static slv_status invoke_sealed(const slv_args *args, slv_seal_mode mode, slv_gateway *gateway,
-                                const slv_request *request, slv_outcome *outcome, slv_error *err)
-{
-    SLV_AUTO(slv_signer_client_freep) slv_signer_client *signer = NULL;
-    SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
-    SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
-    SLV_TRY(slv_signer_options_client(args, &signer, err));
-    SLV_TRY(slv_gateway_propose(gateway, request, &proposed, err));
-    SLV_TRY(slv_signer_client_seal(signer, slv_args_value(args, "seal"), slv_writer_view(&proposed),
-                                   mode ? slv_seal_mode_name(mode) : NULL, &sealed, err));
-    return slv_gateway_transact(gateway, slv_writer_view(&sealed), outcome, err);
-}
-
 static slv_status run_submit(const slv_args *args, slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
     SLV_AUTO(slv_gateway_freep) slv_gateway *gateway = NULL;
-    slv_seal_mode mode = 0;
+    SLV_AUTO(slv_sealer_clear) slv_sealer sealer = SLV_SEALER_INIT;
+    SLV_AUTO(slv_signer_client_freep) slv_signer_client *signer = NULL;
     slv_request request;
-    SLV_TRY(slv_args_seal_mode(args, false, &mode, err));
+    SLV_TRY(slv_args_read_sealer(args, false, &sealer, err));
     SLV_TRY(slv_args_request(args, &arena, &request, err));
     SLV_TRY(slv_args_open_gateway(args, &gateway, err));
+    SLV_TRY(slv_args_choose_seals(args, gateway, request.chaincode, &sealer, err));
+    SLV_TRY(slv_sealer_uses_signer(&sealer) ? slv_signer_options_client(args, &signer, err)
+                                            : SLV_OK);
 
     SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
-    slv_status status = slv_args_has(args, "seal")
-                            ? invoke_sealed(args, mode, gateway, &request, &outcome, err)
-                            : slv_gateway_invoke(gateway, &request, &outcome, err);
+    slv_status status = slv_sealer_invoke(&sealer, signer, gateway, &request, &outcome, err);
     slv_view result = slv_writer_view(&outcome.result);
     if (slv_args_has(args, "json") && outcome.stage != SLV_OUTCOME_NOT_SENT) {
         SLV_TRY(slv_print_json(with_result(outcome_json(&outcome, status, err), result), err));

@@ -82,22 +82,13 @@ void slv_signer_options_describe(const slv_signers_config *config)
     slv_print_line("mode       %s", SLV_OR(config->mode, "each key's own"));
 }
 
-slv_status slv_signer_options_clients(const slv_args *args, slv_signer_client **clients,
-                                      size_t count, slv_error *err)
+slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **client,
+                                     slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer token = {.secret = true};
     slv_http_client_config config;
     SLV_TRY(slv_signer_options_config(args, &token, &config, err));
-    for (size_t i = 0; i < count; i++) {
-        SLV_TRY(slv_signer_client_new(&config, &clients[i], err));
-    }
-    return SLV_OK;
-}
-
-slv_status slv_signer_options_client(const slv_args *args, slv_signer_client **client,
-                                     slv_error *err)
-{
-    return slv_signer_options_clients(args, client, 1, err);
+    return slv_signer_client_new(&config, client, err);
 }
 
 void slv_signer_print_token(const char *name, const char *token)

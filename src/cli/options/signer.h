@@ -23,10 +23,6 @@ void slv_signer_options_describe(const slv_signers_config *config);
 /* The caller frees the client. It connects at its first call. */
 SLV_MUST_CHECK slv_status slv_signer_options_client(const slv_args *args,
                                                     slv_signer_client **client, slv_error *err);
-/* Several, from one reading of the token, which may come through a pipe. */
-SLV_MUST_CHECK slv_status slv_signer_options_clients(const slv_args *args,
-                                                     slv_signer_client **clients, size_t count,
-                                                     slv_error *err);
 
 /* Prints a new token alone on stdout, so that it can be sent to a file, and a note on stderr. */
 void slv_signer_print_token(const char *name, const char *token);

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "client/peer/gateway_call.h"
 #include "tools/load/commits.h"
+#include "tools/load/poster.h"
 #include "tools/load/senders.h"
 
 enum {
@@ -27,6 +28,7 @@ typedef struct run {
     struct event *tick;
     slv_senders *senders;
     slv_commits commits;
+    slv_load_poster poster;
 
     struct transaction *awaited; /* sent for ordering, by id, and in the order of their deadlines */
     size_t in_flight;
@@ -43,18 +45,28 @@ typedef struct transaction {
     size_t bytes;
     slv_gateway_call call;
     slv_writer submission;
+    slv_signer_pending sealing;
+    slv_writer seal;
     slv_outcome outcome;
     bool settled;
     int64_t deadline_ms;
     UT_hash_handle hh;
 } transaction;
 
+/* Before the gateway, whose loop they are on. */
+static void close_signers(slv_load *load)
+{
+    for (size_t i = 0; i < SLV_COUNT(load->signers); i++) {
+        slv_signer_client_free(SLV_TAKE(load->signers[i]));
+    }
+}
+
 void slv_load_clear(slv_load *load)
 {
+    close_signers(load);
     slv_gateway_freep(&load->gateway);
-    for (size_t i = 0; i < SLV_LOAD_SENDERS; i++) {
-        slv_signer_client_freep(&load->signers[i]);
-    }
+    slv_gateway_freep(&load->rollup_gateway);
+    slv_sealer_clear(&load->sealer);
 }
 
 static void end_phase(const transaction *tx, slv_phase phase)
@@ -72,6 +84,7 @@ static void release(transaction *tx)
 {
     if (tx->settled && !tx->call.pending) {
         slv_writer_clear(&tx->submission);
+        slv_writer_clear(&tx->seal);
         slv_outcome_clear(&tx->outcome);
         slv_load_proposal_free(tx->proposal);
         free(tx);
@@ -130,9 +143,6 @@ static void on_submitted(const slv_error *failure, void *user)
 static slv_status submit(transaction *tx, slv_error *err)
 {
     run *r = tx->run;
-    end_phase(tx, SLV_PHASE_ENDORSE);
-    slv_writer_clear(&tx->proposal->proposed);
-    slv_writer_clear(&tx->outcome.result);
     tx->deadline_ms = slv_clock_steady_ms() + r->timeout_ms;
     HASH_ADD(hh, r->awaited, outcome.tx_id, SLV_TX_ID_CHARS, tx);
     if (!tx->hh.tbl) {
@@ -145,13 +155,73 @@ static slv_status submit(transaction *tx, slv_error *err)
     return SLV_OK;
 }
 
+/* A transaction seal comes after the endorsement, but its time counts as signing. */
+static void count_sealing(const transaction *tx)
+{
+    int64_t *ended_ns = tx->run->results->entries[tx->proposal->number].ended_ns;
+    int64_t endorsed_ns = ended_ns[SLV_PHASE_ENDORSE];
+    slv_load_delay_signing(tx->run->load);
+    end_phase(tx, SLV_PHASE_ENDORSE);
+    ended_ns[SLV_PHASE_SIGN] += ended_ns[SLV_PHASE_ENDORSE] - endorsed_ns;
+}
+
+/* `failure` is NULL once the submission has its seal. */
+static void submit_sealed(transaction *tx, const slv_error *failure)
+{
+    if (failure) {
+        settle(tx, SLV_PHASE_SIGN, NULL, failure);
+        return;
+    }
+    count_sealing(tx);
+    slv_error why;
+    if (submit(tx, &why) != SLV_OK) {
+        settle(tx, SLV_PHASE_ENDORSE, NULL, &why);
+    }
+}
+
+static void on_sealed(const slv_error *failure, const cJSON *reply, void *user)
+{
+    (void)reply;
+    transaction *tx = user;
+    slv_error why;
+    if (!failure &&
+        slv_submission_add_seal(&tx->submission, slv_writer_view(&tx->seal), &why) != SLV_OK) {
+        failure = &why;
+    }
+    slv_writer_clear(&tx->seal);
+    submit_sealed(tx, failure);
+}
+
+static void seal(transaction *tx)
+{
+    slv_load *load = tx->run->load;
+    slv_error why;
+    if (load->sealer.key) {
+        slv_status status = slv_sealer_seal_transaction(&load->sealer, NULL, &tx->submission, &why);
+        submit_sealed(tx, status == SLV_OK ? NULL : &why);
+        return;
+    }
+    tx->sealing = (slv_signer_pending){load->signers[SLV_LOAD_SENDERS], on_sealed, .user = tx};
+    if (slv_sealer_start_transaction(&load->sealer, &tx->sealing, slv_writer_view(&tx->submission),
+                                     &tx->seal, &why) != SLV_OK) {
+        submit_sealed(tx, &why);
+    }
+}
+
 static void on_endorsed(const slv_error *failure, void *user)
 {
     transaction *tx = user;
     slv_error why = {SLV_E_UNAVAILABLE, .message = "the load was interrupted"};
-    if (tx->run->channel && failure) {
-        settle(tx, SLV_PHASE_ENDORSE, NULL, failure);
-    } else if (!tx->run->channel || submit(tx, &why) != SLV_OK) {
+    if (failure || !tx->run->channel) {
+        settle(tx, SLV_PHASE_ENDORSE, NULL, tx->run->channel ? failure : &why);
+        return;
+    }
+    end_phase(tx, SLV_PHASE_ENDORSE);
+    slv_writer_clear(&tx->proposal->proposed);
+    slv_writer_clear(&tx->outcome.result);
+    if (tx->run->load->sealer.seals_transactions) {
+        seal(tx);
+    } else if (submit(tx, &why) != SLV_OK) {
         settle(tx, SLV_PHASE_ENDORSE, NULL, &why);
     }
 }
@@ -226,8 +296,7 @@ static void on_tick(evutil_socket_t fd, short what, void *user)
     slv_timer_start(r->tick, TICK_MS);
 }
 
-/* Closing the gateway ends the calls that are out, and so settles or releases their transactions.
- */
+/* Closing a client ends its calls, and so settles or releases their transactions. */
 static void run_clear(run *r)
 {
     slv_senders_free(r->senders);
@@ -235,8 +304,10 @@ static void run_clear(run *r)
     slv_event_free(r->ready);
     slv_event_free(r->tick);
     r->channel = NULL;
+    close_signers(r->load);
     give_up_on_overdue(r, INT64_MAX);
     slv_gateway_free(SLV_TAKE(r->load->gateway));
+    slv_load_poster_stop(&r->poster);
 }
 
 /* What cannot be built once cannot be built at all. */
@@ -292,6 +363,7 @@ slv_status slv_load_run(slv_load *load, slv_load_results *results, slv_error *er
     SLV_TRY(slv_load_results_init(results, load->work, err));
     SLV_TRY(slv_commits_start(&r.commits, err));
     SLV_TRY(slv_loop_stop_on_signals(loop, err));
+    SLV_TRY(load->rollup_gateway ? slv_load_poster_start(&r.poster, load, err) : SLV_OK);
     SLV_TRY(slv_senders_start(load, results->entries, r.ready, &r.senders, &r.start_ns, err));
     clock_t cpu_before = clock();
     results->count = load->work->count;

@@ -17,7 +17,7 @@ typedef struct sender {
 } sender;
 
 struct slv_senders {
-    const slv_load *load;
+    slv_load *load;
     slv_load_entry *entries;
     struct event *ready;
     int64_t start_ns;
@@ -50,11 +50,16 @@ static void end_phase(const slv_senders *all, size_t number, slv_phase phase)
 }
 
 /* Spins, as a slower algorithm would: a sleep overshoots by more than the delays in question. */
-static void end_signing(const slv_senders *all, size_t number)
+void slv_load_delay_signing(const slv_load *load)
 {
-    for (int64_t until_ns = slv_clock_steady_ns() + all->load->sign_delay_ns;
+    for (int64_t until_ns = slv_clock_steady_ns() + load->sign_delay_ns;
          slv_clock_steady_ns() < until_ns;) {
     }
+}
+
+static void end_signing(const slv_senders *all, size_t number)
+{
+    slv_load_delay_signing(all->load);
     end_phase(all, number, SLV_PHASE_SIGN);
 }
 
@@ -84,13 +89,10 @@ static slv_status propose_signed(const sender *self, slv_filling filling, slv_wr
 static slv_status propose_sealed(const sender *self, slv_filling filling, slv_writer *sealed,
                                  slv_error *err)
 {
-    const slv_load *load = self->all->load;
-    const char *mode = load->seal_mode ? slv_seal_mode_name(load->seal_mode) : NULL;
-    SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
-    SLV_TRY(propose(load, &filling, &proposed, err));
+    slv_load *load = self->all->load;
+    SLV_TRY(propose(load, &filling, sealed, err));
     end_phase(self->all, filling.number, SLV_PHASE_WAIT);
-    SLV_TRY(slv_signer_client_seal(self->signer, load->seal_key, slv_writer_view(&proposed), mode,
-                                   sealed, err));
+    SLV_TRY(slv_sealer_seal_request(&load->sealer, self->signer, sealed, err));
     end_signing(self->all, filling.number);
     return SLV_OK;
 }
@@ -115,7 +117,7 @@ static slv_status prepare(const sender *self, slv_load_proposal *proposal, slv_e
     }
     if (load->sign_key) {
         SLV_TRY(propose_signed(self, filling, &proposal->proposed, err));
-    } else if (load->seal_key) {
+    } else if (load->sealer.seals_requests) {
         SLV_TRY(propose_sealed(self, filling, &proposal->proposed, err));
     } else {
         SLV_TRY(propose(load, &filling, &proposal->proposed, err));
@@ -197,7 +199,7 @@ static void init_locks(slv_senders *all)
     pthread_mutex_init(&all->lock, NULL);
 }
 
-slv_status slv_senders_start(const slv_load *load, slv_load_entry *entries, struct event *ready,
+slv_status slv_senders_start(slv_load *load, slv_load_entry *entries, struct event *ready,
                              slv_senders **senders, int64_t *start_ns, slv_error *err)
 {
     slv_senders *all = *senders = malloc(sizeof *all);

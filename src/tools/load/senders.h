@@ -14,11 +14,14 @@ typedef struct slv_load_proposal {
 
 void slv_load_proposal_free(slv_load_proposal *proposal);
 
+/* Call it after each signature. */
+void slv_load_delay_signing(const slv_load *load);
+
 typedef struct slv_senders slv_senders;
 
 /* Reaches the signer, and then starts the clock, of which `*start_ns` is the steady time. A sender
  * fills in the first two phases of a transaction's entry, and raises `ready`. */
-SLV_MUST_CHECK slv_status slv_senders_start(const slv_load *load, slv_load_entry *entries,
+SLV_MUST_CHECK slv_status slv_senders_start(slv_load *load, slv_load_entry *entries,
                                             struct event *ready, slv_senders **senders,
                                             int64_t *start_ns, slv_error *err);
 /* Waits for the threads. Accepts NULL. */
