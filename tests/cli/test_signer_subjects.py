@@ -253,6 +253,7 @@ def test_a_configuration_update_is_sealed_though_it_has_no_id(signer):
         ({"genesis": None}, "invalid_field", "'genesis' is missing"),
         ({"signature_header": None}, "invalid_field", "'signature_header' is missing"),
         ({"function": bytes(1025)}, "invalid_field", "the limit is 1024"),
+        ({"channel_header": bytes((128 << 10) + 1)}, "invalid_field", "the limit is 131072"),
         ({"transient": bytes(48)}, "invalid_field", "unknown field 'transient'"),
         ({"mode": "rollup"}, "unsupported_mode", "posts no roll-ups"),
         ({"channel_header": b"\xff"}, "invalid_proposal", "ChannelHeader"),

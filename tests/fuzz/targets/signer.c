@@ -8,6 +8,8 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/text.h"
+#include "evidence/formats/envelope_seal.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "services/signer/log/check.h"
@@ -53,6 +55,7 @@ static void start_signer(void)
     add_key("client", SLV_ROLE_CLIENT, 2);
     add_key("plain", SLV_NO_ROLE, 3);
     add_key("witness", SLV_ROLE_WITNESS, 4);
+    add_key("clique", SLV_ROLE_ENDORSER, 5);
     add_key("ecdsa", SLV_NO_ROLE, 7);
     MUST(slv_key_cache_new(signer.store, 4, &signer.cache, ERR));
     MUST(slv_recent_seals_open(NULL, &signer.recent, ERR));
@@ -127,6 +130,52 @@ static void check_seal(const cJSON *proposal)
     }
 }
 
+static slv_view field_of(const cJSON *object, const char *name, slv_arena *arena)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
+    slv_view copy = SLV_EMPTY;
+    slv_view text = slv_json_view(slv_json_get(object, name));
+    if (text.len) {
+        MUST(slv_base64_decode(text, &bytes, ERR));
+        MUST(slv_arena_copy(arena, slv_writer_view(&bytes), &copy, ERR));
+    }
+    return copy;
+}
+
+/* The seal is of the subject that was sent, and by a key of that kind's role. */
+static void check_subject_seal(const slv_http_request *request, const cJSON *answer)
+{
+    SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
+    SLV_AUTO(slv_json_freep) cJSON *body = NULL;
+    MUST(slv_json_parse(slv_text_trim(request->body), SIZE_MAX, &body, ERR));
+    const cJSON *is_init = slv_json_get(body, "is_init");
+    bool endorses = slv_view_starts_with(slv_view_text(request->path), SLV_LITERAL("/v1/seal-e"));
+    slv_seal_subject subject = {
+        endorses ? SLV_ENDORSEMENT_SEAL : SLV_TRANSACTION_SEAL,
+        field_of(body, "genesis", &arena),
+        .channel_header = field_of(body, "channel_header", &arena),
+        .signature_header = field_of(body, "signature_header", &arena),
+        .function = field_of(body, "function", &arena),
+        .is_init = cJSON_IsTrue(is_init) ||
+                   (cJSON_IsString(is_init) && strchr("tT1", *is_init->valuestring)),
+        .endorser = field_of(body, "endorser", &arena),
+    };
+    slv_view hash = field_of(body, "hash", &arena);
+    REQUIRE(hash.len == sizeof subject.hash);
+    memcpy(subject.hash, hash.data, hash.len);
+    slv_seal seal;
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    MUST(slv_envelope_seal_parse(field_of(answer, "seal", &arena), subject.kind, &seal, ERR));
+    REQUIRE(slv_view_equal(seal.transient, field_of(body, "transient", &arena)));
+    MUST(slv_envelope_seal_digest(&subject, &seal, digest, ERR));
+    const slv_key *key = cast_key(endorses ? 5 : 2);
+    REQUIRE(!slv_view_equal(seal.key_id, slv_key_id(cast_key(endorses ? 2 : 5))));
+    if (slv_view_equal(seal.key_id, slv_key_id(key))) {
+        MUST(slv_seal_verify(subject.kind, key, digest, seal.signature, ERR));
+        fuzz_reach(slv_seal_kind_name(subject.kind));
+    }
+}
+
 /* A line each for the method, the path, a header's name and its value; and then the body. */
 static void request(slv_view bytes)
 {
@@ -152,9 +201,13 @@ static void request(slv_view bytes)
     }
     cJSON *proposal = slv_json_get(answer, "proposal");
     cJSON *signature = slv_json_get(slv_json_get(answer, "data"), "signature");
-    REQUIRE(strstr(header.value, ADMIN_TOKEN) || (strstr(header.value, APP_TOKEN) && proposal));
+    cJSON *seal = slv_json_get(answer, "seal");
+    REQUIRE(strstr(header.value, ADMIN_TOKEN) ||
+            (strstr(header.value, APP_TOKEN) && (proposal || seal)));
     if (proposal) {
         check_seal(proposal);
+    } else if (seal) {
+        check_subject_seal(&made, answer);
     } else if (signature) {
         check_signature(made, signature);
     }
@@ -192,6 +245,15 @@ static const fuzz_step steps[] = {{'r', request}, {'l', signing_log}, {0}};
     "-----BEGIN PRIVATE KEY-----\\n" BASE64(                                                       \
         "\x30\x34\x02\x01\0\x30\x0b\x06\x09\x60\x86\x48\x01\x65\x03\x04\x03\x11\x04\x22\x80"       \
         "\x20" THIRTY_TWO_BYTES) "\\n-----END PRIVATE KEY-----"
+#define SUBJECT                                                                                    \
+    TEXT("genesis", BASE64(GENESIS))                                                               \
+    "," TEXT("hash", BASE64(SHA_384("payload"))) "," TEXT(                                         \
+        "channel_header", BASE64(USE(H))) "," TEXT("signature_header", BASE64(USE(S)))
+#define ENDORSER_ENROLMENT                                                                         \
+    NUMBER(1, "2")                                                                                 \
+    NUMBER(2, "1") FIELD(3, FIELD(1, GENESIS) FIELD(2, "Org1MSP") FIELD(3, KEY_ID(ROOT))           \
+                                AS_ROLE("5", "4") FIELD(7, NAME("user")) FIELD(8, NAME("user"))    \
+                                    FIELD(10, "peer:7051")) FIELD(4, "signature")
 #define STATEMENT                                                                                  \
     NUMBER(4, "5")                                                                                 \
     FIELD(5, THIRTY_TWO_BYTES)                                                                     \
@@ -232,6 +294,15 @@ static const fuzz_seed seeds[] = {
          ENROL("client", AS_CLIENT(CLIENT)) CREATOR("user") ASSET_CALL("nonce")
              STEP("r") "POST\n/v1/seal/client\nAuthorization\nBearer " APP_TOKEN
                        "\n{" TEXT("proposal", BASE64(PROPOSED(""))) "," TEXT("mode", "inline") "}"),
+    SEED("transaction",
+         ENROL("client", AS_CLIENT(CLIENT)) CREATOR("user") ASSET_CALL("nonce")
+             STEP("r") "POST\n/v1/seal-transaction\nAuthorization\nBearer " APP_TOKEN "\n{" SUBJECT
+                       "," TEXT("function", BASE64("Create")) ",\"is_init\":false}"),
+    SEED("endorsement",
+         POST("transit/keys/clique/enrolment", TEXT("record", BASE64(ENDORSER_ENROLMENT)))
+             CREATOR("user") ASSET_CALL("nonce")
+                 POST("seal-endorsement", SUBJECT "," TEXT("endorser", BASE64(USE(C))) "," TEXT(
+                                              "transient", BASE64(SHA_384("mac"))))),
     SEED("/v1/issue/issuer",
          ENROL("issuer", AS_ISSUER)
              POST("issue/issuer", "\"drafts\":[\"" BASE64(DRAFT("1", ISSUER, AS_WITNESS)) "\"]")),

@@ -188,6 +188,14 @@ class Call(Posting):
         return first if len(first) <= 1024 else b""
 
     @property
+    def is_init(self):
+        with suppress(Refused):
+            at(self.input, 1, 2, 2)
+            repeated(at(self.input, 1, 3), 1)
+            return bool(uint(at(self.input, 1, 3), 3))
+        return False
+
+    @property
     def answers_its_request(self):
         request = self.channel_header + self.signature_header + self._proposal_payload
         return at(self.response, 1) == hashlib.sha256(request).digest()

@@ -35,7 +35,7 @@ def read_transaction_seal(call, genesis):
     if not repeated(call.envelope, 1001):
         return None
     headers = (call.channel_header, call.signature_header)
-    covered = (sha384(at(call.envelope, 1)), *headers, call.function)
+    covered = (sha384(at(call.envelope, 1)), *headers, call.function, *[b"init"] * call.is_init)
     return _read_sealed(at(call.envelope, 1001), TRANSACTION, genesis, *covered)
 
 

@@ -140,6 +140,44 @@ static void start(size_t index)
                                            "inline", &c->sealed, &test_error));
 }
 
+/* Asks for an inline endorsement seal with transient data. */
+static const slv_error *answer_for_endorsement(slv_seal_mode mode, bool same_transient,
+                                               bool is_signed)
+{
+    static const uint8_t macs[2][SLV_SHA384_BYTES] = {{1}, {2}};
+    SLV_AUTO(slv_key_freep) slv_key *key = test_key_generate(SLV_ML_DSA_44);
+    SLV_AUTO(slv_writer_clear) slv_writer made = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    slv_seal_subject subject = {SLV_ENDORSEMENT_SEAL, .transient = SLV_VIEW_OF(macs[0])};
+    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
+    slv_seal seal;
+    assert_ok(slv_envelope_seal_make(&subject, &(slv_sealing){.key = key, .mode = mode}, &made,
+                                     digest, &test_error));
+    assert_ok(slv_envelope_seal_parse(slv_writer_view(&made), subject.kind, &seal, &test_error));
+    slv_write_text(&body, "{\"seal\":\"");
+    slv_write_base64(&body, is_signed ? slv_writer_view(&made) : seal.covered);
+    slv_write_text(&body, "\"}");
+    slv_writer_truncate(&f.answer, 0);
+    answer_with(200, slv_writer_text(&body));
+
+    caller *c = &f.callers[f.ended];
+    size_t before = f.ended;
+    subject.transient = SLV_VIEW_OF(macs[same_transient ? 0 : 1]);
+    c->pending = (slv_signer_pending){f.client, on_done, .user = c};
+    assert_ok(slv_signer_client_start_seal_subject(&c->pending, NULL, &subject, "inline",
+                                                   &c->sealed, &test_error));
+    test_wait(f.loop, f.ended > before);
+    assert_view_equal(slv_writer_view(&c->sealed),
+                      c->failure.status == SLV_OK ? slv_writer_view(&made) : SLV_EMPTY);
+    return &c->failure;
+}
+
+static void assert_unverified(const slv_error *failure, const char *words)
+{
+    assert_int_equal(failure->status, SLV_E_VERIFY);
+    assert_non_null(strstr(failure->message, words));
+}
+
 static void assert_seal_fails(slv_status status, const char *words)
 {
     start(0);
@@ -181,6 +219,16 @@ TEST(refuses_a_weaker_mode_than_was_asked_for)
     assert_seal_fails(SLV_E_VERIFY, "another mode");
 }
 
+TEST(takes_only_the_seal_of_a_subject_that_was_asked_for)
+{
+    open_client(TEST_PATIENCE_MS);
+    assert_int_equal(answer_for_endorsement(SLV_SEAL_INLINE, true, true)->status, SLV_OK);
+    assert_unverified(answer_for_endorsement(SLV_SEAL_ROLLUP, true, true), "not inline");
+    assert_unverified(answer_for_endorsement(SLV_SEAL_INLINE, false, true), "other transient");
+    assert_unverified(answer_for_endorsement(SLV_SEAL_ROLLUP, true, false), "no signature");
+    close_all();
+}
+
 TEST(gives_the_signers_own_refusal)
 {
     open_client(TEST_PATIENCE_MS);
@@ -213,6 +261,7 @@ int main(void)
         cmocka_unit_test(seals_many_at_once_over_few_connections),
         cmocka_unit_test(refuses_a_seal_on_another_proposal),
         cmocka_unit_test(refuses_a_weaker_mode_than_was_asked_for),
+        cmocka_unit_test(takes_only_the_seal_of_a_subject_that_was_asked_for),
         cmocka_unit_test(gives_the_signers_own_refusal),
         cmocka_unit_test(gives_up_on_a_silent_signer),
         cmocka_unit_test(ends_calls_with_the_client_unless_they_were_cancelled),
