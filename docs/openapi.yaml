@@ -1070,6 +1070,9 @@ components:
             msp_id: {type: string}
             cert_subject: {type: [string, "null"]}
             cert_issuer: {type: [string, "null"]}
+            cert_attributes: {type: [string, "null"]}
+            address: {type: [string, "null"]}
+            version: {type: integer}
             expires: {$ref: "#/components/schemas/Time"}
             valid_until: {$ref: "#/components/schemas/Time"}
             record: {$ref: "#/components/schemas/Bytes"}

@@ -14,7 +14,7 @@ from support.guard import eventually
 from support.msp import Credential
 from support.ports import free_port
 from support.rollups import new_rolling_client, start_rolling
-from support.signer import Signer, proposal
+from support.signer import Signer, proposal, transaction_subject
 from support.sites import SECOND
 
 
@@ -47,10 +47,13 @@ def profile_of(consortium):
     return profile
 
 
-def call_by_user1(consortium, channel="mychannel"):
+def user1(consortium):
     (pem,) = Path(profile_of(consortium)["msp_dir"], "signcerts").iterdir()
-    user = Credential(None, x509.load_pem_x509_certificate(pem.read_bytes()))
-    return proposal(user, channel=channel)
+    return Credential(None, x509.load_pem_x509_certificate(pem.read_bytes()))
+
+
+def call_by_user1(consortium, channel="mychannel"):
+    return proposal(user1(consortium), channel=channel)
 
 
 def profile_at(consortium, port):
@@ -199,3 +202,23 @@ def test_learns_a_second_channel_and_a_revocation_on_it(selvage, serve, full_sit
     assert sealers() == ["key_revoked"] * 2
     channels = signer.key("user1")["keys"]["1"]["channels"]
     assert [on["revoked"] for on in channels] == [False, True]
+
+
+def test_finds_an_identity_s_key_by_what_only_the_ledger_has(consortium, serve):
+    for name in ("old", "new"):
+        consortium.run.ok("signer", "create-key", name)
+    signer = Copy(consortium, serve).start()
+    genesis = bytes.fromhex(yaml.safe_load(consortium.trust.read_text())["genesis"])
+    subject = transaction_subject(user1(consortium), genesis)
+
+    def sealer(after):
+        await_block(signer, after)
+        answer = signer.seal_subject(subject).body
+        return answer.get("key") or answer["code"]
+
+    assert sealer(consortium.new_client("not-in-the-copy")) == "no_key_for_identity"
+    assert sealer(consortium.enrol("--key", "new")) == "new"
+    consortium.change_trust(version=1)
+    assert sealer(consortium.enrol("--key", "old")) == "new"
+    assert sealer(consortium.revoke("--key", "new")) == "old"
+    assert sealer(consortium.revoke("--key", "old")) == "key_revoked"

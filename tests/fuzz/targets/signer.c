@@ -251,9 +251,10 @@ static const fuzz_step steps[] = {{'r', request}, {'l', signing_log}, {0}};
         "channel_header", BASE64(USE(H))) "," TEXT("signature_header", BASE64(USE(S)))
 #define ENDORSER_ENROLMENT                                                                         \
     NUMBER(1, "2")                                                                                 \
-    NUMBER(2, "1") FIELD(3, FIELD(1, GENESIS) FIELD(2, "Org1MSP") FIELD(3, KEY_ID(ROOT))           \
-                                AS_ROLE("5", "4") FIELD(7, NAME("user")) FIELD(8, NAME("user"))    \
-                                    FIELD(10, "peer:7051")) FIELD(4, "signature")
+    NUMBER(2, "1")                                                                                 \
+    FIELD(3, FIELD(1, GENESIS) FIELD(2, "Org1MSP") FIELD(3, KEY_ID(ROOT)) AS_ROLE("5", "4")        \
+                 FIELD(7, NAME("user")) FIELD(8, NAME("user")) FIELD(10, "peer:7051"))             \
+    FIELD(4, "signature")
 #define STATEMENT                                                                                  \
     NUMBER(4, "5")                                                                                 \
     FIELD(5, THIRTY_TWO_BYTES)                                                                     \

@@ -31,14 +31,15 @@ static slv_status find_key(slv_keystore *store, const slv_lane_row *row, slv_key
 }
 
 /* The first block in which the key's roll-up would be a finding, or SLV_NO_LAST_BLOCK. */
-static slv_status read_end(const slv_lane *lane, slv_view key_id, uint64_t *end, slv_error *err)
+static slv_status read_end(const slv_lane *lane, slv_role role, slv_view key_id, uint64_t *end,
+                           slv_error *err)
 {
     slv_view msp_id = lane->row.origin.msp_id;
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup lookup = {0};
     SLV_TRY(slv_key_view_lookup(lane->poster->view, key_id, &lookup, err));
     *end = slv_keyring_first_of_key(lookup.keyring, msp_id, key_id)
-               ? slv_keyring_enrolled_until(lookup.keyring, msp_id, key_id, SLV_ROLE_CLIENT)
-               : slv_keyring_revoked_from(lookup.keyring, msp_id, key_id, SLV_ROLE_CLIENT);
+               ? slv_keyring_enrolled_until(lookup.keyring, msp_id, key_id, role)
+               : slv_keyring_revoked_from(lookup.keyring, msp_id, key_id, role);
     return SLV_OK;
 }
 
@@ -49,7 +50,7 @@ static slv_status is_revoked(const slv_lane *lane, const slv_key_info *key, int6
     uint64_t end = 0;
     SLV_TRY(slv_keystore_is_revoked_on(lane->poster->rollups->keys.store, key, version,
                                        lane->row.origin.genesis, revoked, err));
-    SLV_TRY(read_end(lane, key_id, &end, err));
+    SLV_TRY(read_end(lane, key->role, key_id, &end, err));
     *revoked = *revoked || end != SLV_NO_LAST_BLOCK;
     return SLV_OK;
 }
@@ -119,7 +120,9 @@ slv_status slv_prover_was_late(const slv_lane *lane, slv_view key_id, uint64_t b
                                slv_error *err)
 {
     uint64_t end = 0;
-    SLV_TRY(read_end(lane, key_id, &end, err));
+    slv_key_info key;
+    SLV_TRY(find_key(lane->poster->rollups->keys.store, &lane->row, &key, err));
+    SLV_TRY(read_end(lane, key.role, key_id, &end, err));
     *late = end <= block;
     return SLV_OK;
 }

@@ -59,16 +59,24 @@ static cJSON *name_json(slv_view der)
     return text.failed ? NULL : slv_json_text(slv_writer_view(&text));
 }
 
+static cJSON *text_json(slv_view text)
+{
+    return text.len ? slv_json_text(text) : cJSON_CreateNull();
+}
+
 static cJSON *enrolment_json(const slv_stored_enrolment *enrolment)
 {
     if (!enrolment->record.len) {
         return cJSON_CreateNull();
     }
     /* clang-format off */
-    return slv_json_pack("{s:o, s:o, s:o, s:s, s:s, s:o}",
+    return slv_json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:s, s:s, s:o}",
+                     "version", (int64_t)enrolment->fields.version,
                      "msp_id", slv_json_text(enrolment->fields.origin.msp_id),
                      "cert_subject", name_json(enrolment->fields.cert_subject),
                      "cert_issuer", name_json(enrolment->fields.cert_issuer),
+                     "cert_attributes", text_json(enrolment->fields.cert_attributes),
+                     "address", text_json(enrolment->fields.address),
                      "expires", slv_time_text(enrolment->fields.expires_s).text,
                      "valid_until", slv_time_text(enrolment->valid_until_s).text,
                      "record", slv_json_base64(slv_writer_view(&enrolment->record)));
