@@ -12,6 +12,8 @@ spec:
     - from:
         - podSelector:
             matchLabels: {selvage-role: application}
+        - podSelector:
+            matchLabels: {selvage-role: peer} # for an endorser in its pod
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: monitoring}
       ports: [{port: 7800}]

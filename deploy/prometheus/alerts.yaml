@@ -151,6 +151,25 @@ groups:
         annotations:
           summary: Fewer guards enforce than an hour ago. Unless that was meant, restart the one that observes in enforce.
 
+  - name: selvage-endorser
+    rules:
+      - alert: SelvageEndorserNotReady
+        expr: selvage_endorser_ready == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The endorser cannot reach its peer or any signer, so that peer endorses nothing sealed. Its log says which.
+
+      - alert: SelvageEndorserCannotSeal
+        expr: |
+          increase(selvage_endorser_refusals_total{code=~"no_key|revoked_key|expired_key|signer_refused"}[15m]) > 0
+          or selvage_endorser_refusals_total{code=~"no_key|revoked_key|expired_key|signer_refused"}
+            unless selvage_endorser_refusals_total offset 15m
+            and on (job, instance) up offset 15m == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The endorser withholds its peer's endorsements with {{ $labels.code }}. Enrol a key for the peer, or mend its token."
+
   - name: selvage-audit
     rules:
       # The count is of the whole ledger and never falls, so the alert is for a rise. It is compared

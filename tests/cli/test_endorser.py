@@ -329,11 +329,11 @@ def test_has_mutual_tls_on_both_sides(serve, stage, signer):
         ({"peer": "127.0.0.1:7051", "listen": "localhost:7051"}, "would call itself"),
         ({"peer": "127.0.0.1:7051", "operations": "127.0.0.1:7051"}, "a port of its own"),
         ({"trust": None}, "'trust' must list 1 to 256 files"),
-        ({"trust": ["second.yaml"] * 257}, "'trust' must list 1 to 256 files"),
         ({"trust": ["second.yaml"] * 2}, "two trust files are for channel second"),
         ({"trust": "absent.yaml"}, "absent.yaml"),
         ({"mode": "quick"}, "unknown mode 'quick'"),
         ({"channels": []}, "channels"),
+        ({"version": 2, "novelty": 1}, "version 2"),
     ],
 )
 def test_names_what_is_wrong_with_its_file(selvage, stage, changes, cause):

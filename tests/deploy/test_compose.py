@@ -13,11 +13,13 @@ import pytest
 
 from support import manifests
 from support.containers import PATH, Container
+from support.endorser import code_in
 from support.guard import eventually, refusal_in
 from support.msp import credential
 from support.paths import ROOT
 from support.ports import free_port
 from support.program import Program
+from support.proxy import Caller, failure, profile_at
 from support.service import Services
 from support.tls_relay import issue_tls, tls_relay
 
@@ -211,10 +213,34 @@ def test_prometheus_scrapes_every_service_and_alerts_on_a_finding(site, finding,
     }
 
 
-def exported(site):
+@pytest.fixture(scope="module")
+def endorser(network, variables, site, tmp_path_factory):
+    """Org1's, once it has refused an endorsement for want of a key."""
+    tls = Path(variables["PEER_ORGS"], "org1.example.com/peers/peer0.org1.example.com/tls")
+    shutil.copytree(network.home / "peer", tls)
+    for kind in ("crt", "key"):
+        (tls / f"tls.{kind}").rename(tls / f"server.{kind}")
+    container = Container(tmp_path_factory.mktemp("endorser"))
+    container.hosts = {"localhost:7051": network.peer, "signer:7800": site.ports[7800]}
+    service = manifests.overlay(variables, "endorsers.yaml")["services"]["endorser-org1"]
+    with Services() as serve:
+        start(serve, container, service)
+        client = Path(variables["SELVAGE_PROFILE"])
+        profile = profile_at(container.address(7151), client, tls.parent, tls_ca=tls / "ca.crt")
+        caller = serve.enter_context(Caller(profile))
+        read = caller.signed(bytes(caller.propose("basic", "ReadAsset", "a1")))
+        container.refusal = failure(caller.ask_endorser, read).details()
+        yield container
+
+
+def test_an_endorser_reaches_its_peer_and_the_signer(endorser):
+    assert code_in(endorser.refusal) == ("no_key", "no")
+
+
+def exported(site, more=""):
     """Each metric's labels, with the values seen."""
     found = {}
-    text = "".join(site.get(port, "/metrics")[1] for port in site.ports)
+    text = more + "".join(site.get(port, "/metrics")[1] for port in site.ports)
     for name, labels in re.findall(r"^(\w+)(\{.*\})? \S+$", text, re.M):
         for label, value in re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', labels):
             found.setdefault(name, {}).setdefault(label, set()).add(value)
@@ -222,10 +248,11 @@ def exported(site):
     return found
 
 
-def test_alerts_name_only_metrics_labels_and_values_that_exist(site, finding):
-    metrics = exported(site)
+def test_alerts_name_only_metrics_labels_and_values_that_exist(site, finding, endorser):
+    metrics = exported(site, endorser.get(9446, "/metrics")[1])
     # These values appear only with their fault, so they are looked up in the manual's tables.
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("guard.md", "http-api.md"))
+    pages = ("guard.md", "endorser.md", "http-api.md")
+    manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
     codes = set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*", manual, re.M))))
 
     for alert, rule in manifests.alert_rules().items():

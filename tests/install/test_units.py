@@ -8,9 +8,10 @@ import signal
 import pytest
 
 from support.installed import require
+from support.ports import free_port
 from support.service import LISTENING
 
-UNITS = ("signer", "registry", "guard@", "audit@")
+UNITS = ("signer", "registry", "guard@", "endorser@", "audit@")
 
 
 def unit_file(installed, name):
@@ -59,7 +60,7 @@ def test_the_signer_serves_a_keystore_and_survives_a_reload(installed, start, tm
     assert signer.stop() == 0
 
 
-def test_the_registry_the_guard_and_the_audit_work_together(installed, start, serve, tmp_path):
+def test_the_services_of_a_channel_work_together(installed, start, serve, tmp_path):
     registry = start("registry", "--listen 127.0.0.1:0", CHAINCODE_ID="registry:1")
     chaincode = f"selvage-registry={registry.wait_for(LISTENING)[1]}"
     folder = tmp_path / "etc/selvage/audit/asset"
@@ -79,6 +80,13 @@ package_id: asset:1
 state: {tmp_path}/var/lib/selvage-guard/asset.db
 channels: [{{trust: {folder}/trust.yaml, profile: {folder}/profile.yaml}}]
 """)
+    config = tmp_path / "etc/selvage/endorser/asset/endorser.yaml"
+    config.parent.mkdir(parents=True)
+    config.write_text(f"{{listen: '127.0.0.1:0', peer: 'unix:none', trust: {folder}/trust.yaml}}")
+    endorser = start("endorser@", f"--signer 127.0.0.1:{free_port()}", SELVAGE_TOKEN="unused")
+    endorser.wait_for(LISTENING)
+    assert endorser.stop() == 0
+
     guard, audit = start("guard@", "--mode enforce"), start("audit@", "--json")
     guard.wait_for(LISTENING)
     audit.wait_for("caught_up")

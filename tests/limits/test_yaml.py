@@ -73,6 +73,14 @@ def test_refuses_tag_directives(encoding):
     assert "%TAG directive is not supported" in result.stderr
 
 
+@past("Endorser: Channels")
+def test_channels_of_an_endorser(limit):
+    settings = "listen: 127.0.0.1:0\npeer: 127.0.0.1:1\ntrust:"
+    Path("endorser").write_text(settings + "\n- trust" * (limit.most + 1))
+    result = capped("endorser", "--check", "--config", "endorser")
+    assert_refused(result, limit, f"must list 1 to {limit.most} files")
+
+
 @past("Guard: Channels")
 def test_channels_of_a_guard(limit):
     settings = "chaincode: a\nlisten: 127.0.0.1:0\npackage_id: a\nupstream: 127.0.0.1:1\nchannels:"

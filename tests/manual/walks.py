@@ -132,6 +132,13 @@ def guard(reader):
     assert "buyer" in reader.do("selvage query asset ReadAsset bolt1").stdout
 
 
+@walk("endorser")
+def endorser(reader):
+    stage.sealed_ledger(reader)
+    reader.stand_ins = {":7051": ":7803"}
+    reader.read_on()
+
+
 @walk("registry")
 def registry(reader):
     reader.do("""

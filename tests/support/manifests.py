@@ -20,8 +20,8 @@ def validator(name, *options, env=None):
     return Program(name, *options, env=env)
 
 
-def overlay(variables):
-    """compose.yaml, with ${NAME:?} and ${NAME:-DEFAULT} filled in."""
+def overlay(variables, name="compose.yaml"):
+    """That file, with ${NAME:?} and ${NAME:-DEFAULT} filled in."""
 
     def value(match):
         name, kind, default = match.groups()
@@ -34,7 +34,7 @@ def overlay(variables):
             return [fill(item) for item in node]
         return re.sub(r"\$\{(\w+):([?-])(.*?)\}", value, node) if isinstance(node, str) else node
 
-    return fill(yaml.safe_load((COMPOSE / "compose.yaml").read_text()))
+    return fill(yaml.safe_load((COMPOSE / name).read_text()))
 
 
 def kustomization():
