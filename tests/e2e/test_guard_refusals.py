@@ -51,6 +51,14 @@ def test_a_write_needs_a_seal_and_a_query_does_not(site, key):
     assert site.look(key) == "buyer"
 
 
+def test_a_transaction_seal_passes_only_beside_a_request_seal(site, key):
+    site.consortium.new_client(key)
+    words = ("submit", "--seal", key, NAME, "CreateAsset", key, "buyer", "linen", "--seal-kind")
+    assert refusal_in(site.consortium.run(*words, "transaction").stderr) == MISSING_SEAL
+    eventually(lambda: site.consortium.run(*words, "both").returncode == 0)
+    assert site.look(key) == "buyer"
+
+
 def test_the_command_line_shows_the_refusal_and_passes_with_the_signers_seal(site, key):
     call = (NAME, "CreateAsset", key, "buyer", "linen")
     refused = site.consortium.run("submit", *call)

@@ -56,6 +56,11 @@ def call_by_user1(consortium, channel="mychannel"):
     return proposal(user1(consortium), channel=channel)
 
 
+def subject_by_user1(consortium):
+    genesis = bytes.fromhex(yaml.safe_load(consortium.trust.read_text())["genesis"])
+    return transaction_subject(user1(consortium), genesis)
+
+
 def profile_at(consortium, port):
     path = consortium.dir / "elsewhere.yaml"
     path.write_text(yaml.safe_dump(profile_of(consortium) | {"peer": f"127.0.0.1:{port}"}))
@@ -168,6 +173,11 @@ def test_seals_nothing_while_a_slow_peer_may_still_answer(consortium, serve):
         signer = Signer(serve("signer", *consortium.keystore, *options), consortium.token)
         call = call_by_user1(consortium)
         assert signer.seal("user1", call).refusal == (503, "not_caught_up")
+        for name in ("user1", None):
+            assert signer.seal_subject(subject_by_user1(consortium), name).refusal == (
+                503,
+                "not_caught_up",
+            )
         assert signer.call("GET", "/readyz").refusal == (503, "not_ready")
     eventually(lambda: signer.sealer("user1", call) == 1)
 
@@ -208,8 +218,7 @@ def test_finds_an_identity_s_key_by_what_only_the_ledger_has(consortium, serve):
     for name in ("old", "new"):
         consortium.run.ok("signer", "create-key", name)
     signer = Copy(consortium, serve).start()
-    genesis = bytes.fromhex(yaml.safe_load(consortium.trust.read_text())["genesis"])
-    subject = transaction_subject(user1(consortium), genesis)
+    subject = subject_by_user1(consortium)
 
     def sealer(after):
         await_block(signer, after)

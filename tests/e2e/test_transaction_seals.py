@@ -79,19 +79,26 @@ def test_a_rollup_that_cannot_be_posted_keeps_the_transaction_back(consortium, k
     assert "does not exist" in consortium.run("query", "asset", "ReadAsset", key).stderr
 
 
-def test_changed_results_are_a_finding(consortium, key, tmp_path):
+@pytest.mark.parametrize(
+    ("mode", "kind"), [("inline", "bad_signature"), ("rollup", "overdue_seal")]
+)
+def test_changed_results_are_a_finding(consortium, serve, key, mode, kind):
+    consortium.change_trust(rollup_deadline_blocks=1)
+    start_rolling(serve, consortium)
     consortium.new_client("user1")
-    commit = write(consortium, key)
+    commit = write(consortium, key, "--mode", mode)
+    consortium.run.ok("signer", "drain")
     assert standing(consortium) == ([], 1, 0, 0)
 
     honest = envelope_of(consortium, commit)
     results = one(honest, 1, 2, 1, 2, 2, 1, 2, 1)
     forged = honest.replace(results, results.replace(b"buyer", b"thief"))
     assert forged != honest
-    blocks = list(read_blocks(consortium.network.ledger))[: commit["block"] + 1]
-    blocks[-1].envelopes[blocks[-1].envelopes.index(honest)] = forged
-    consortium.ledger = write_mended(blocks, tmp_path / "blockfile_000000")
-    assert finding("bad_signature", commit) in findings(consortium.audit(commit))
+    blocks = list(read_blocks(consortium.network.ledger))
+    envelopes = blocks[commit["block"]].envelopes
+    envelopes[envelopes.index(honest)] = forged
+    consortium.ledger = write_mended(blocks, consortium.dir / "blockfile_000000")
+    assert finding(kind, commit) in findings(consortium.audit(commit))
 
 
 def test_the_rule_or_the_option_chooses_the_seal(consortium, key):

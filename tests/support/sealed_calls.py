@@ -140,7 +140,7 @@ class SealedCall:
     """`SealedCall(genesis, alice).endorse(peer1, peer2).seal().envelope`"""
 
     def __init__(self, genesis, client, chaincode="asset", args=("Create",), **options):
-        """`options` may have `channel`, `nonce`, `seconds` and `effects`."""
+        """`options` may have `channel`, `nonce`, `seconds`, `is_init` and `effects`."""
         self.genesis, self.client, self.function = genesis, client, args[0].encode()
         nonce = options.get("nonce") or os.urandom(24)
         self.tx_id = hashlib.sha256(nonce + client.creator).hexdigest()
@@ -148,7 +148,9 @@ class SealedCall:
         channel = options.get("channel", "mychannel")
         self.channel_header = message(3, 0, field(1, made), channel, self.tx_id, 0, named)
         self.signature_header = message(client.creator, nonce)
-        self.input = field(1, named + field(3, b"".join(field(1, each) for each in args)))
+        self.is_init = options.get("is_init", False)
+        call = b"".join(field(1, each) for each in args) + (field(3, 1) if self.is_init else b"")
+        self.input = field(1, named + field(3, call))
         self.effects = options.get("effects", effects_of(chaincode))
         self.proposal_hash = None  # the true one, unless it is set
         self.endorsements = []
@@ -198,6 +200,7 @@ class SealedCall:
 
     def seal(self, mode=INLINE, key=None, transient=b""):
         covered = (sha384(self.payload), self.channel_header, self.signature_header, self.function)
+        covered += (b"init",) if self.is_init else ()
         key = key or self.client.key
         self.transaction_seal = self._made(key, mode, transient, TRANSACTION_CONTEXT, *covered)
         return self
