@@ -150,6 +150,14 @@ void slv_pb_write_nested(slv_writer *out, uint32_t number, const slv_writer *nes
     slv_pb_write_item(out, number, slv_writer_view(nested));
 }
 
+void slv_pb_wrap(slv_writer *message, uint32_t number)
+{
+    slv_writer outer = {0};
+    slv_pb_write_nested(&outer, number, message);
+    slv_writer_clear(message);
+    *message = outer;
+}
+
 slv_status slv_pb_replace(slv_view message, uint32_t number, slv_view bytes, slv_writer *out,
                           slv_error *err)
 {

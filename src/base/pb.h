@@ -74,6 +74,9 @@ void slv_pb_write_item(slv_writer *out, uint32_t number, slv_view bytes);
 /* A nested message. A failure of `nested` becomes a failure of `out`. */
 void slv_pb_write_nested(slv_writer *out, uint32_t number, const slv_writer *nested);
 
+/* Makes `message` field `number` of a new message, which takes its place. */
+void slv_pb_wrap(slv_writer *message, uint32_t number);
+
 /* Appends `message` with `bytes` in place of any field of that number. The others stay as they are.
  */
 SLV_MUST_CHECK slv_status slv_pb_replace(slv_view message, uint32_t number, slv_view bytes,

@@ -64,7 +64,8 @@ static slv_status insert_record(slv_key_store *store, slv_view genesis, const ch
         return status;
     }
     bool readable = status == SLV_OK;
-    bool general = !readable || draft.enrolment.role == SLV_ROLE_ISSUER;
+    bool general = !readable || draft.enrolment.role == SLV_ROLE_ISSUER ||
+                   draft.enrolment.role == SLV_ROLE_ENDORSER;
     bool revokes = readable && !slv_draft_enrols(&draft);
     return slv_database_execute(
         store->writer,

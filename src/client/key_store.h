@@ -46,7 +46,8 @@ SLV_MUST_CHECK slv_status slv_key_store_place(slv_key_store *store, const slv_tr
 typedef slv_status slv_stored_record_visitor(void *context, const slv_stored_record *record,
                                              slv_error *err);
 /* The records about one key in ledger order, but with the lost ones last. For an empty `key_id`,
- * those that bear on every key: the records about issuers, and those that this release cannot read.
+ * those that bear on every key: the records about issuers and endorsers, and those that this
+ * release cannot read.
  */
 SLV_MUST_CHECK slv_status slv_key_store_read(slv_key_store *store, const slv_trust *trust,
                                              slv_view key_id, slv_stored_record_visitor *visit,

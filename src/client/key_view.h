@@ -56,7 +56,8 @@ SLV_MUST_CHECK slv_status slv_key_view_poll(slv_key_view *view, int64_t asked_ns
 typedef struct slv_key_lookup {
     slv_key_view *view;
     slv_key_view_status status;
-    const slv_keyring *keyring; /* has the issuers and the key that was asked for, at least */
+    const slv_keyring
+        *keyring; /* has the issuers, the endorsers and the key that was asked for, at least */
 } slv_key_lookup;
 
 /* `key_id` may be empty. A stale view answers too, with what it has: see `status`. Fails only if

@@ -338,3 +338,38 @@ void slv_orderer_list_clear(slv_orderer_list *list)
     slv_arena_clear(&list->arena);
     *list = (slv_orderer_list){0};
 }
+
+/* A group's name need not be its MSP id. */
+static slv_status read_msp_id(const config_group *organisation, slv_view *msp_id, slv_error *err)
+{
+    slv_view msp;
+    SLV_TRY(find_value(organisation, SLV_LITERAL("MSP"), &msp, err));
+    SLV_TRY(SLV_PB_PARSE(msp, "MSPConfig", err, SLV_PB_BYTES(2, "config", &msp)));
+    return SLV_PB_PARSE(msp, "FabricMSPConfig", err, SLV_PB_BYTES(1, "name", msp_id));
+}
+
+slv_status slv_config_member_tls_roots(slv_view envelope, slv_view msp_id, slv_writer *pem,
+                                       slv_error *err)
+{
+    const size_t start = pem->len;
+    slv_view bytes;
+    config_group channel;
+    config_group application;
+    SLV_TRY(outermost_group(envelope, &bytes, err));
+    SLV_TRY(parse_group(bytes, &channel, err));
+    SLV_TRY(find_group(&channel, SLV_LITERAL("Application"), &application, err));
+    for (slv_view entry, name; slv_pb_list_next(&application.groups, &entry);) {
+        config_group organisation;
+        SLV_TRY(parse_entry(entry, &name, &bytes, err));
+        SLV_TRY(parse_group(bytes, &organisation, err));
+        SLV_TRY(read_msp_id(&organisation, &name, err));
+        if (slv_view_equal(name, msp_id)) {
+            SLV_TRY(write_tls_roots(&organisation, pem, err));
+        }
+    }
+    if (pem->len == start) {
+        return slv_fail(err, SLV_E_NOT_FOUND, SLV_NO_HINT,
+                        "the channel's configuration has no TLS root for %.*s", SLV_SHOW(msp_id));
+    }
+    return SLV_OK;
+}

@@ -1,5 +1,6 @@
 #include "fabric/gateway_messages.h"
 
+#include "base/text.h"
 #include "fabric/deliver.h"
 #include "fabric/proto.h"
 #include "fabric/proto/gateway.pb-c.h"
@@ -193,4 +194,34 @@ slv_status slv_gateway_read_applied(slv_view response, uint64_t block, const cha
         }
     }
     return SLV_OK;
+}
+
+void slv_write_rpc_status(slv_writer *out, unsigned grpc_code, slv_view message)
+{
+    slv_pb_write_number(out, 1, grpc_code);
+    slv_pb_write_bytes(out, 2, message);
+}
+
+/* Protobuf's strings are UTF-8, and a client drops all the details for one that is not. */
+static void write_string(slv_writer *out, uint32_t number, slv_view text)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer escaped = {0};
+    if (slv_is_utf8(text)) {
+        slv_pb_write_bytes(out, number, text);
+        return;
+    }
+    slv_write_escaped(&escaped, text);
+    slv_pb_write_nested(out, number, &escaped);
+}
+
+void slv_write_error_detail(slv_writer *out, slv_view address, slv_view msp_id, slv_view message)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer detail = {0};
+    write_string(&detail, 1, address);
+    write_string(&detail, 2, msp_id);
+    write_string(&detail, 3, message);
+    SLV_AUTO(slv_writer_clear) slv_writer any = {0};
+    slv_pb_write_bytes(&any, 1, SLV_LITERAL(SLV_GATEWAY_DETAIL_TYPE));
+    slv_pb_write_nested(&any, 2, &detail);
+    slv_pb_write_nested(out, 3, &any);
 }

@@ -12,6 +12,13 @@
 #define SLV_GATEWAY_COMMIT_STATUS "/gateway.Gateway/CommitStatus"
 #define SLV_GATEWAY_EVENTS        "/gateway.Gateway/ChaincodeEvents"
 
+#define SLV_GATEWAY_DETAIL_TYPE "type.googleapis.com/gateway.ErrorDetail"
+
+/* The details of a failed call: a google.rpc.Status, and after it what each peer said. The SDKs
+ * show those beside the message. */
+void slv_write_rpc_status(slv_writer *out, unsigned grpc_code, slv_view message);
+void slv_write_error_detail(slv_writer *out, slv_view address, slv_view msp_id, slv_view message);
+
 /* Signs the proposal. Evaluate and Endorse take the same request. */
 SLV_MUST_CHECK slv_status slv_gateway_write_proposal(const slv_identity *identity,
                                                      const slv_proposed *proposed, slv_writer *out,

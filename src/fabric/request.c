@@ -1,7 +1,7 @@
 #include "fabric/request.h"
 
+#include "fabric/proposal_response.h"
 #include "fabric/proto/gateway.pb-c.h"
-#include "fabric/transaction.h"
 
 #define STATUS_OK 200 /* of a chaincode's Response */
 
@@ -150,47 +150,40 @@ static void write_empty_action(slv_writer *out, slv_view chaincode)
 }
 
 slv_status slv_request_write_response(const slv_proposal *proposal, const slv_writer *action,
-                                      slv_writer *asked, slv_writer *response, slv_error *err)
+                                      slv_writer *response, slv_error *err)
 {
-    slv_pb_write_bytes(asked, 1, proposal->payload.input);
     uint8_t hash[SLV_SHA256_BYTES];
-    SLV_TRY(slv_transaction_hash_proposal(
-        &proposal->header, &(slv_transaction){.proposal_bytes = slv_writer_view(asked)}, hash,
-        err));
+    SLV_TRY(slv_proposal_hash(proposal, hash, err));
     slv_pb_write_bytes(response, 1, SLV_VIEW_OF(hash));
     slv_pb_write_nested(response, 2, action);
     return slv_writer_check(response, err);
 }
 
-/* A peer reads the endorsed action without checking that it is there, so it must never be left
- * out. */
-static slv_status write_action_payload(slv_writer *out, const slv_proposal *proposal,
-                                       slv_error *err)
+slv_status slv_request_write_payload(const slv_proposal *proposal, const slv_writer *endorsed,
+                                     slv_writer *payload, slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer action = {0};
-    write_empty_action(&action, proposal->header.chaincode);
     SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
-    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-    SLV_TRY(slv_request_write_response(proposal, &action, &asked, &response, err));
-    SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
-    slv_pb_write_nested(&endorsed, 1, &response);
-
-    slv_pb_write_nested(out, 1, &asked);
-    slv_pb_write_nested(out, 2, &endorsed);
-    return slv_writer_check(out, err);
+    slv_pb_write_bytes(&asked, 1, proposal->payload.input);
+    slv_pb_wrap(&asked, 1); /* ChaincodeActionPayload */
+    slv_pb_write_nested(&asked, 2, endorsed);
+    SLV_AUTO(slv_writer_clear) slv_writer action = {0};
+    slv_pb_write_bytes(&action, 1, proposal->header.signature_header);
+    slv_pb_write_nested(&action, 2, &asked);
+    slv_pb_wrap(&action, 1); /* Transaction */
+    slv_pb_write_bytes(payload, 1, proposal->header_bytes);
+    slv_pb_write_nested(payload, 2, &action);
+    return slv_writer_check(payload, err);
 }
 
+/* A peer reads the endorsed action without checking that it is there, so it must never be left
+ * out. */
 slv_status slv_request_write_unendorsed(const slv_proposal *proposal, slv_writer *payload,
                                         slv_error *err)
 {
-    SLV_AUTO(slv_writer_clear) slv_writer action_payload = {0};
-    SLV_TRY(write_action_payload(&action_payload, proposal, err));
     SLV_AUTO(slv_writer_clear) slv_writer action = {0};
-    slv_pb_write_bytes(&action, 1, proposal->header.signature_header);
-    slv_pb_write_nested(&action, 2, &action_payload);
-    SLV_AUTO(slv_writer_clear) slv_writer transaction = {0};
-    slv_pb_write_nested(&transaction, 1, &action);
-    slv_pb_write_bytes(payload, 1, proposal->header_bytes);
-    slv_pb_write_nested(payload, 2, &transaction);
-    return slv_writer_check(payload, err);
+    write_empty_action(&action, proposal->header.chaincode);
+    SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
+    SLV_TRY(slv_request_write_response(proposal, &action, &endorsed, err));
+    slv_pb_wrap(&endorsed, 1);
+    return slv_request_write_payload(proposal, &endorsed, payload, err);
 }

@@ -34,11 +34,16 @@ SLV_MUST_CHECK slv_status slv_request_check_size(size_t bytes, slv_error *err);
 SLV_MUST_CHECK slv_status slv_request_propose(const slv_request *request, const slv_origin *origin,
                                               slv_writer *proposed, slv_error *err);
 
-/* Fills two empty writers: `asked` with the ChaincodeProposalPayload as a block has it, and
- * `response` with the ProposalResponsePayload that ties a ChaincodeAction to that. */
+/* Appends the ProposalResponsePayload that ties a ChaincodeAction to the proposal. */
 SLV_MUST_CHECK slv_status slv_request_write_response(const slv_proposal *proposal,
-                                                     const slv_writer *action, slv_writer *asked,
-                                                     slv_writer *response, slv_error *err);
+                                                     const slv_writer *action, slv_writer *response,
+                                                     slv_error *err);
+
+/* Appends an envelope's Payload: the proposal without its transient data, and `endorsed`, a
+ * ChaincodeEndorsedAction. */
+SLV_MUST_CHECK slv_status slv_request_write_payload(const slv_proposal *proposal,
+                                                    const slv_writer *endorsed, slv_writer *payload,
+                                                    slv_error *err);
 
 /* Appends an envelope's Payload for a proposal that nobody has endorsed: a whole transaction, with
  * the proposal's hash, no writes and an empty list of endorsements. */

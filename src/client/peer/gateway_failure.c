@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "fabric/gateway_messages.h"
 #include "fabric/proto.h"
 #include "fabric/proto/gateway.pb-c.h"
 
 #define DETAILS_MAX_BYTES SLV_MIB
-#define DETAIL_TYPE       "type.googleapis.com/gateway.ErrorDetail"
 
 #define CHECK_CHANNEL "check the channel's name, and that this peer has joined it"
 #define CHECK_NAMES                                                                                \
@@ -50,7 +50,7 @@ static const struct {
 static const Fabric__ErrorDetail *read_detail(const Fabric__Any *any, slv_arena *arena)
 {
     Fabric__ErrorDetail *detail = NULL;
-    if (!slv_view_is(slv_proto_view(any->type_url), DETAIL_TYPE) ||
+    if (!slv_view_is(slv_proto_view(any->type_url), SLV_GATEWAY_DETAIL_TYPE) ||
         SLV_PROTO_UNPACK(fabric__error_detail, slv_proto_view(any->value), arena, &detail, NULL) !=
             SLV_OK) {
         return NULL;

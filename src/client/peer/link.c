@@ -73,6 +73,16 @@ slv_status slv_peer_link_new(slv_loop *loop, const slv_connection *connection, s
     return SLV_OK;
 }
 
+slv_status slv_peer_link_show_certificate(slv_peer_link *link, slv_error *err)
+{
+    if (!link->tls || link->certificate_hash.len) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_tls_make_up_certificate(link->tls, err));
+    link->certificate_hash = SLV_VIEW_OF(link->hash_bytes);
+    return slv_tls_hash_certificate(link->tls, link->hash_bytes, err);
+}
+
 void slv_peer_link_free(slv_peer_link *link)
 {
     if (!link) {

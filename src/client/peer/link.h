@@ -24,6 +24,9 @@ typedef struct slv_peer_link {
 SLV_MUST_CHECK slv_status slv_peer_link_new(slv_loop *loop, const slv_connection *connection,
                                             slv_view tls_roots, slv_peer_link **link,
                                             slv_error *err);
+/* Before the first call. With TLS, Discovery answers only a client that shows a certificate, of
+ * whichever issuer. If the connection names none, this makes one up. */
+SLV_MUST_CHECK slv_status slv_peer_link_show_certificate(slv_peer_link *link, slv_error *err);
 void slv_peer_link_free(slv_peer_link *link);
 SLV_DEFINE_AUTO(slv_peer_link, slv_peer_link_free)
 

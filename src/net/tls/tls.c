@@ -43,6 +43,7 @@ SLV_DEFINE_AUTO(certificate_list, certificate_list_free)
 SLV_DEFINE_AUTO(BIO, BIO_free)
 SLV_DEFINE_AUTO(EVP_PKEY, EVP_PKEY_free)
 SLV_DEFINE_AUTO(SSL, SSL_free)
+SLV_DEFINE_AUTO(X509, X509_free)
 SLV_DEFINE_AUTO(SSL_CTX, SSL_CTX_free)
 
 /* The caller frees its reference. */
@@ -241,6 +242,19 @@ slv_status slv_tls_client_new_trusting(const slv_tls_files *files, slv_view ca_p
 slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls **tls, slv_error *err)
 {
     return slv_tls_client_new_trusting(files, SLV_EMPTY, tls, err);
+}
+
+slv_status slv_tls_make_up_certificate(slv_tls *tls, slv_error *err)
+{
+    SLV_AUTO(EVP_PKEY_freep) EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-256");
+    SLV_AUTO(X509_freep) X509 *own = X509_new();
+    bool made = key && own && ASN1_INTEGER_set(X509_get_serialNumber(own), 1) &&
+                X509_gmtime_adj(X509_getm_notBefore(own), 0) &&
+                X509_time_adj_ex(X509_getm_notAfter(own), 3650, 0, NULL) &&
+                X509_set_pubkey(own, key) && X509_sign(own, key, EVP_sha256()) &&
+                SSL_CTX_use_certificate(tls->context, own) &&
+                SSL_CTX_use_PrivateKey(tls->context, key);
+    return made ? SLV_OK : fail_openssl(SLV_E_INTERNAL, "cannot make a TLS certificate", err);
 }
 
 slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls_protocol protocol, slv_tls **tls,

@@ -28,6 +28,8 @@ SLV_MUST_CHECK slv_status slv_tls_client_new(const slv_tls_files *files, slv_tls
 /* The same, with the CA certificates in PEM. `ca` then only names them in an error. */
 SLV_MUST_CHECK slv_status slv_tls_client_new_trusting(const slv_tls_files *files, slv_view ca_pem,
                                                       slv_tls **tls, slv_error *err);
+/* For a client that has no certificate, and a server that wants to see just any: makes one up. */
+SLV_MUST_CHECK slv_status slv_tls_make_up_certificate(slv_tls *tls, slv_error *err);
 /* A server needs `cert` and `key`. With `ca`, it demands a certificate of every client. */
 SLV_MUST_CHECK slv_status slv_tls_server_new(const slv_tls_files *files, slv_tls_protocol protocol,
                                              slv_tls **tls, slv_error *err);

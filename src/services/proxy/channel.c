@@ -59,11 +59,24 @@ void slv_proxy_channel_clear(slv_proxy_channel *channel)
         channel->orderers = set->next;
         orderers_free(set);
     }
+    slv_proxy_routes_clear(&channel->routes);
     slv_key_view_free(channel->keys);
     slv_peer_link_free(channel->peer);
     slv_identity_free(channel->identity);
     slv_connection_clear(&channel->profile);
     slv_trust_clear(&channel->trust);
+}
+
+bool slv_proxy_channel_has_endorsers(const slv_proxy_channel *channel)
+{
+    const slv_trust *trust = &channel->trust;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (trust->rules[i].level == SLV_SEAL_EVERYTHING &&
+            trust->rules[i].blocks.last >= slv_key_view_read_status(channel->keys).height) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* They are dialled as the profile's peers are: with TLS or without, and with its certificate. */

@@ -6,6 +6,7 @@
 #include "client/peer/link.h"
 #include "fabric/identity.h"
 #include "services/proxy/config.h"
+#include "services/proxy/endorsing/routes.h"
 
 /* Start from {0}. It must not move. */
 typedef struct slv_proxy_channel {
@@ -20,6 +21,7 @@ typedef struct slv_proxy_channel {
 
     struct slv_proxy_orderers *orderers; /* the latest first; calls may still use the others */
     int64_t orderers_read_ms;
+    slv_proxy_routes routes;
 } slv_proxy_channel;
 
 /* Reads its files, and dials nothing. */
@@ -30,6 +32,9 @@ SLV_MUST_CHECK slv_status slv_proxy_channel_load(slv_proxy_channel *channel,
 SLV_MUST_CHECK slv_status slv_proxy_channel_start(slv_proxy_channel *channel, slv_key_store *store,
                                                   slv_error *err);
 void slv_proxy_channel_clear(slv_proxy_channel *channel);
+
+/* Whether a rule on everything is in force, or is to come. */
+bool slv_proxy_channel_has_endorsers(const slv_proxy_channel *channel);
 
 /* The way to the orderers in the latest configuration that the view has read. It lasts as long as
  * the channel. */

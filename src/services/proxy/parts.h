@@ -3,6 +3,7 @@
  *   proxy.c     loads, serves and stops
  *   call.c      what every call goes through: the token, the way to its node, its end
  *   methods/    what each method does to its messages
+ *   endorsing/  from a proposal to its sealed endorsements
  *   sealing/    from a signed envelope to a sealed one */
 #ifndef SLV_SERVICES_PROXY_PARTS_H
 #define SLV_SERVICES_PROXY_PARTS_H
@@ -11,6 +12,8 @@
 #include "service/signers.h"
 #include "services/proxy/channel.h"
 #include "services/proxy/counters.h"
+#include "services/proxy/endorsing/endorsing.h"
+#include "services/proxy/endorsing/kept_seals.h"
 #include "services/proxy/sealing/creators.h"
 
 typedef struct slv_proxy_listener {
@@ -19,6 +22,7 @@ typedef struct slv_proxy_listener {
     slv_writer token;
     slv_peer_link *peer; /* these two are NULL unless it names its own */
     slv_peer_link *orderer;
+    slv_proxy_own_peer own_peer;
 } slv_proxy_listener;
 
 typedef struct slv_proxy {
@@ -29,6 +33,7 @@ typedef struct slv_proxy {
     slv_key_store *store;
     slv_signers signers;
     slv_proxy_creators creators;
+    slv_kept_seals kept_seals;
     slv_proxy_counters counters;
     slv_metric *view_height;
     slv_metric *view_age;

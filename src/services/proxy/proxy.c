@@ -17,6 +17,7 @@ static void proxy_free(slv_proxy *proxy)
     slv_signers_clear(&proxy->signers);
     for (size_t i = 0; i < SLV_COUNT(proxy->listeners); i++) {
         slv_writer_clear(&proxy->listeners[i].token);
+        slv_writer_clear(&proxy->listeners[i].own_peer.identity);
         slv_peer_link_free(proxy->listeners[i].peer);
         slv_peer_link_free(proxy->listeners[i].orderer);
     }
@@ -25,6 +26,7 @@ static void proxy_free(slv_proxy *proxy)
     }
     free(proxy->channels);
     slv_key_store_close(proxy->store);
+    slv_kept_seals_clear(&proxy->kept_seals);
     slv_proxy_creators_clear(&proxy->creators);
     slv_service_clear(&proxy->service);
     free(proxy);

@@ -20,6 +20,13 @@ static const slv_proxy_cause_info causes[SLV_PROXY_CAUSES] = {
                                    "add the channel's trust file to the proxy's configuration"},
     [SLV_PROXY_NO_KEY] = {"no_key", NOT_SET_UP,
                           "enrol a key for this identity with `selvage enrol`"},
+    [SLV_PROXY_NO_ENDORSER] =
+        {"no_endorser", PASSING,
+         "run `selvage endorser` beside that peer, with a key that is enrolled to it"},
+    [SLV_PROXY_BAD_ENDORSEMENT] = {"bad_endorsement", NOT_SET_UP,
+                                   "check the address in the enrolment of that peer's endorser"},
+    [SLV_PROXY_ENDORSE_AGAIN] = {"endorse_again", NOT_SET_UP,
+                                 "endorse again, through the proxy that is to submit it"},
     [SLV_PROXY_SIGNER_REFUSED] = {"signer_refused", NOT_SET_UP,
                                   "check the proxy's token, and the key's settings"},
     [SLV_PROXY_SIGNER_UNAVAILABLE] = {"signer_unavailable", PASSING,

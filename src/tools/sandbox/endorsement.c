@@ -57,31 +57,6 @@ static slv_status write_endorsed_action(slv_writer *out, const slv_identity *pee
     return SLV_OK;
 }
 
-static slv_status write_action_payload(slv_writer *out, const slv_identity *peer,
-                                       const slv_proposal *proposal,
-                                       const slv_writer *chaincode_action, slv_error *err)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer asked = {0};
-    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
-    SLV_TRY(slv_request_write_response(proposal, chaincode_action, &asked, &response, err));
-
-    SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
-    SLV_TRY(write_endorsed_action(&endorsed, peer, slv_writer_view(&response), err));
-    slv_pb_write_nested(out, 1, &asked);
-    slv_pb_write_nested(out, 2, &endorsed);
-    return SLV_OK;
-}
-
-/* Makes a message the value of field `number` of a new one, after `first` as field 1. */
-static void wrap(slv_writer *message, slv_view first, uint32_t number)
-{
-    slv_writer outer = {0};
-    slv_pb_write_bytes(&outer, 1, first);
-    slv_pb_write_nested(&outer, number, message);
-    slv_writer_clear(message);
-    *message = outer;
-}
-
 slv_status slv_endorsement_write(const slv_identity *peer, const slv_proposal *proposal,
                                  const slv_rwset_builder *builder,
                                  const slv_execution_result *outcome, slv_writer *envelope,
@@ -89,12 +64,13 @@ slv_status slv_endorsement_write(const slv_identity *peer, const slv_proposal *p
 {
     SLV_AUTO(slv_writer_clear) slv_writer chaincode_action = {0};
     write_chaincode_action(&chaincode_action, &proposal->header, builder, outcome);
-    SLV_AUTO(slv_writer_clear) slv_writer message = {0};
-    SLV_TRY(write_action_payload(&message, peer, proposal, &chaincode_action, err));
-    wrap(&message, proposal->header.signature_header, 2); /* TransactionAction */
-    wrap(&message, SLV_EMPTY, 1);                         /* Transaction */
-    wrap(&message, proposal->header_bytes, 2);            /* Payload */
-    slv_pb_write_nested(envelope, 1, &message);
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
+    SLV_TRY(slv_request_write_response(proposal, &chaincode_action, &response, err));
+    SLV_TRY(write_endorsed_action(&endorsed, peer, slv_writer_view(&response), err));
+    SLV_TRY(slv_request_write_payload(proposal, &endorsed, &payload, err));
+    slv_pb_write_nested(envelope, 1, &payload);
     return slv_writer_check(envelope, err);
 }
 

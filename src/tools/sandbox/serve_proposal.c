@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "fabric/gateway_messages.h"
 #include "fabric/proto.h"
+#include "fabric/request.h"
 #include "tools/sandbox/endorsement.h"
 #include "tools/sandbox/peer.h"
 #include "tools/sandbox/services.h"
@@ -58,6 +60,20 @@ static void respond(const proposal_call *call, const Fabric__Response *response,
     slv_reply(call->stream, &reply);
 }
 
+/* Its payload is what tells a chaincode's failure from the peer's own. */
+static void respond_with_refusal(const proposal_call *call, const Fabric__Response *response)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer reply = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
+    slv_proto_write(&reply, &response->base);
+    slv_pb_wrap(&reply, 4);
+    if (slv_request_write_response(&call->body.proposal, &(slv_writer){0}, &payload, NULL) ==
+        SLV_OK) {
+        slv_pb_write_nested(&reply, 5, &payload);
+    }
+    slv_reply(call->stream, &reply);
+}
+
 /* Evaluate tells by `code` whose fault it was; Endorse reports every endorser's failure alike. */
 static void fail_as_endorser(const proposal_call *call, slv_grpc_code code, const char *context,
                              slv_view cause)
@@ -77,11 +93,6 @@ static void fail_as_endorser(const proposal_call *call, slv_grpc_code code, cons
         respond(call, &response, SLV_EMPTY);
         return;
     }
-    Fabric__ErrorDetail detail = FABRIC__ERROR_DETAIL__INIT;
-    detail.address = slv_proto_text(call->peer->address.text);
-    detail.msp_id = slv_proto_text(slv_identity_msp_id(call->joined->channel.peer));
-    detail.message = slv_proto_bytes(slv_writer_view(&said));
-
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};
     if (call->method == ENDORSE || code == SLV_GRPC_ABORTED) {
         code = SLV_GRPC_ABORTED;
@@ -91,7 +102,13 @@ static void fail_as_endorser(const proposal_call *call, slv_grpc_code code, cons
         slv_write_text(&message, "evaluate call to endorser returned error: ");
         slv_write(&message, slv_writer_view(&said));
     }
-    slv_reply_error_detail(call->stream, code, slv_writer_view(&message), &detail);
+    SLV_AUTO(slv_writer_clear) slv_writer details = {0};
+    slv_write_rpc_status(&details, code, slv_writer_view(&message));
+    slv_write_error_detail(&details, slv_view_text(call->peer->address.text),
+                           slv_view_text(slv_identity_msp_id(call->joined->channel.peer)),
+                           slv_writer_view(&said));
+    slv_grpc_finish(call->stream, &(slv_grpc_result){code, slv_writer_view(&message),
+                                                     .details = slv_writer_view(&details)});
 }
 
 static void fail_in_simulation(const proposal_call *call, const slv_error *failure)
@@ -104,7 +121,7 @@ static void report_outcome(const proposal_call *call, const slv_execution_result
 {
     if (outcome->response.status < STATUS_OK || outcome->response.status >= STATUS_REFUSED) {
         if (call->method == PROCESS_PROPOSAL) {
-            respond(call, &outcome->response, SLV_EMPTY);
+            respond_with_refusal(call, &outcome->response);
             return;
         }
         char context[48];
@@ -207,6 +224,27 @@ static bool run_chaincode(proposal_call *call, slv_view name)
     return true;
 }
 
+/* The one call of a system chaincode that is served, and only with its height: a proxy learns from
+ * the endorsement who its peer is. */
+static bool asks_for_chain_info(const proposal_call *call)
+{
+    slv_pb_list args = call->invocation.args;
+    slv_view function;
+    return call->method == PROCESS_PROPOSAL &&
+           slv_view_is(call->body.proposal.header.chaincode, "qscc") &&
+           slv_pb_list_next(&args, &function) && slv_view_is(function, "GetChainInfo");
+}
+
+static void report_chain_info(const proposal_call *call)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer info = {0};
+    slv_pb_write_number(&info, 1, slv_ledger_height(call->joined->ledger));
+    slv_execution_result outcome = {.response = FABRIC__RESPONSE__INIT};
+    outcome.response.status = STATUS_OK;
+    outcome.response.payload = slv_proto_bytes(slv_writer_view(&info));
+    report_outcome(call, &outcome);
+}
+
 /* As run_chaincode. */
 static bool start(proposal_call *call, slv_view request)
 {
@@ -224,6 +262,8 @@ static bool start(proposal_call *call, slv_view request)
     } else if (validate(call, &failure) != SLV_OK) {
         fail_as_endorser(call, SLV_GRPC_FAILED_PRECONDITION,
                          "error validating proposal: ", slv_view_text(failure.message));
+    } else if (asks_for_chain_info(call)) {
+        report_chain_info(call);
     } else {
         return run_chaincode(call, header->chaincode);
     }

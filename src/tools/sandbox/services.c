@@ -5,8 +5,8 @@
 
 #include "fabric/broadcast.h"
 #include "fabric/deliver.h"
+#include "fabric/discovery.h"
 #include "fabric/gateway_messages.h"
-#include "fabric/proto.h"
 
 static void refuse(slv_grpc_stream *stream, void *user)
 {
@@ -23,12 +23,12 @@ const slv_grpc_method slv_sandbox_methods[] = {
     {SLV_DELIVER_PATH, .open = slv_serve_deliver},
     {SLV_DELIVER_FILTERED_PATH, .open = slv_serve_deliver_filtered},
     {SLV_PROCESS_PROPOSAL_PATH, .request = slv_serve_process_proposal},
+    {SLV_DISCOVER_PATH, .request = slv_serve_discover},
     {SLV_BROADCAST_PATH, .open = slv_serve_broadcast},
     {SLV_ORDERER_DELIVER_PATH, .open = slv_serve_deliver},
 
     {SLV_GATEWAY_EVENTS, .open = refuse},
     {SLV_DELIVER_PRIVATE_PATH, .open = refuse},
-    {"/discovery.Discovery/Discover", .open = refuse},
     {0},
 };
 
@@ -50,25 +50,4 @@ void slv_reply_error(slv_grpc_stream *stream, slv_grpc_code code, const char *fo
     (void)vsnprintf(message, sizeof message, format, args);
     va_end(args);
     slv_grpc_finish(stream, &(slv_grpc_result){.code = code, .message = slv_view_text(message)});
-}
-
-void slv_reply_error_detail(slv_grpc_stream *stream, slv_grpc_code code, slv_view message,
-                            const Fabric__ErrorDetail *detail)
-{
-    SLV_AUTO(slv_writer_clear) slv_writer packed = {0};
-    slv_proto_write(&packed, &detail->base);
-    Fabric__Any any = FABRIC__ANY__INIT;
-    any.type_url = slv_proto_text("type.googleapis.com/gateway.ErrorDetail");
-    any.value = slv_proto_bytes(slv_writer_view(&packed));
-
-    Fabric__RpcStatus status = FABRIC__RPC_STATUS__INIT;
-    status.code = (int32_t)code;
-    status.message = slv_proto_bytes(message);
-    status.n_details = 1;
-    status.details = (Fabric__Any *[]){&any};
-    SLV_AUTO(slv_writer_clear) slv_writer details = {0};
-    slv_proto_write(&details, &status.base);
-    slv_grpc_finish(
-        stream,
-        &(slv_grpc_result){.code = code, .message = message, .details = slv_writer_view(&details)});
 }

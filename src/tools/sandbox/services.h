@@ -2,7 +2,6 @@
 #ifndef SLV_TOOLS_SANDBOX_SERVICES_H
 #define SLV_TOOLS_SANDBOX_SERVICES_H
 
-#include "fabric/proto/gateway.pb-c.h"
 #include "net/grpc/server.h"
 #include "net/grpc/stream.h"
 
@@ -13,6 +12,7 @@ void slv_serve_endorse(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_submit(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_commit_status(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_process_proposal(slv_grpc_stream *stream, slv_view request, void *user);
+void slv_serve_discover(slv_grpc_stream *stream, slv_view request, void *user);
 void slv_serve_broadcast(slv_grpc_stream *stream, void *user);
 void slv_serve_deliver(slv_grpc_stream *stream, void *user);
 void slv_serve_deliver_filtered(slv_grpc_stream *stream, void *user);
@@ -21,8 +21,5 @@ void slv_serve_deliver_filtered(slv_grpc_stream *stream, void *user);
 void slv_reply(slv_grpc_stream *stream, const slv_writer *message);
 void slv_reply_error(slv_grpc_stream *stream, slv_grpc_code code, const char *format, ...)
     SLV_PRINTF(3, 4);
-/* As the Gateway passes on what an endorser said: the SDKs show `detail` beside the message. */
-void slv_reply_error_detail(slv_grpc_stream *stream, slv_grpc_code code, slv_view message,
-                            const Fabric__ErrorDetail *detail);
 
 #endif

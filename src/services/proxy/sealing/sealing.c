@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "evidence/rules/verdict.h"
+#include "evidence/rules/endorsements.h"
 #include "services/proxy/parts.h"
 #include "services/proxy/sealing/envelope.h"
 #include "services/proxy/sealing/judging.h"
@@ -22,7 +22,8 @@ struct slv_proxy_sealing {
     slv_proxy_channel *channel;
     slv_seal_subject subject;
     slv_seal_request request;
-    slv_seal seal; /* borrows from the request */
+    slv_seal seal;                /* borrows from the request */
+    slv_writer endorsement_seals; /* as fields of the Envelope */
     slv_proxy_judging judging;
 };
 
@@ -33,6 +34,7 @@ void slv_proxy_sealing_cancel(slv_proxy_sealing *sealing)
         slv_proxy_judging_clear(&sealing->judging);
         slv_seal_request_clear(&sealing->request);
         slv_writer_clear(&sealing->bytes);
+        slv_writer_clear(&sealing->endorsement_seals);
         free(sealing);
     }
 }
@@ -75,6 +77,7 @@ static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
     slv_proxy_refusal refusal = {.cause = SLV_PROXY_OVERLOADED};
     slv_write(&sealed, slv_writer_view(&sealing->bytes));
     slv_write_envelope_seal(&sealed, &sealing->seal);
+    slv_write(&sealed, slv_writer_view(&sealing->endorsement_seals));
     if (slv_writer_check(&sealed, &refusal.why) != SLV_OK) {
         refuse(sealing, &refusal);
         return;
@@ -120,17 +123,21 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
     slv_seal_work work = {
         .key = slv_key_source_find(&source, header->creator.msp_id, sealing->seal.key_id)};
     SLV_TRY(slv_envelope_seal_digest(&sealing->subject, &sealing->seal, work.digest, err));
+    slv_envelope sealed = read->envelope;
+    sealed.bytes = slv_writer_view(&sealing->endorsement_seals); /* all that is read of those */
     slv_case subject = {.header = header,
                         .input = read->transaction.proposal.input,
                         .seal = &sealing->seal,
-                        .envelope = &read->envelope,
+                        .envelope = &sealed,
                         .genesis = SLV_VIEW_OF(trust->genesis),
                         .requirement = requirement_of(sealing, keys.status),
                         .block = keys.status.height,
                         .time_s = slv_clock_unix_s(),
                         .done = &work};
     slv_verdict verdict;
-    SLV_TRY(slv_judge(&subject, &source, &verdict, err));
+    slv_judged_endorsements endorsements;
+    const slv_call_case call = {subject, &read->transaction, .effects = &read->effects};
+    SLV_TRY(slv_judge_call(&call, &source, &verdict, &endorsements, err));
     if (verdict.fault != SLV_FAULT_NONE) {
         return slv_proxy_fail(refusal, verdict.fault, verdict.why.hint, "%s", verdict.why.message);
     }
@@ -207,6 +214,45 @@ static void on_seal(const slv_error *failure, void *user)
     }
 }
 
+/* Each that is at hand, due or not: a rule may begin before the transaction lands. */
+static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
+{
+    const slv_proxy_envelope *read = &sealing->read;
+    const slv_proxy_channel *channel = sealing->channel;
+    const uint64_t block = slv_key_view_read_status(channel->keys).height;
+    slv_error *err = &refusal->why;
+    slv_endorsements rest;
+    slv_seal_subject subject;
+    bool has_any = false;
+    refusal->cause = SLV_PROXY_MALFORMED_REQUEST;
+    SLV_TRY(slv_endorsements_open(&read->envelope, &read->transaction, &rest, err));
+    SLV_TRY(slv_endorsement_subject(rest.response, SLV_EMPTY, SLV_VIEW_OF(channel->trust.genesis),
+                                    &subject, err));
+    for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
+        slv_seal seal;
+        subject.endorser = next.identity;
+        SLV_TRY(slv_kept_seals_use(&sealing->proxy->kept_seals, &subject, &next.seal, err));
+        SLV_TRY(slv_endorsement_seal_read(&next, &seal, err));
+        if (!seal.present &&
+            slv_endorsement_requirement(&channel->trust, &read->envelope.header, &read->effects,
+                                        block, next.endorser.msp_id)
+                .rule) {
+            return slv_proxy_fail(
+                refusal, SLV_PROXY_ENDORSE_AGAIN, SLV_NO_HINT,
+                "the proxy does not have the seal of the endorsement by %.*s: it has "
+                "restarted, has had to drop it, or never saw it",
+                SLV_SHOW(next.endorser.msp_id));
+        }
+        has_any = has_any || seal.present;
+        slv_write_envelope_seal(&sealing->endorsement_seals, &seal);
+    }
+    if (!has_any) {
+        slv_writer_clear(&sealing->endorsement_seals);
+    }
+    return slv_proxy_blame(refusal, SLV_PROXY_OVERLOADED,
+                           slv_writer_check(&sealing->endorsement_seals, err));
+}
+
 static slv_status take_in(slv_proxy_sealing *sealing, slv_view bytes, slv_proxy_refusal *refusal)
 {
     slv_proxy *proxy = sealing->proxy;
@@ -254,6 +300,9 @@ void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_seal
         end(made, &refusal, SLV_EMPTY);
     } else if (slv_proxy_envelope_is_posting(&made->read, &made->channel->trust)) {
         send_as_it_is(made);
+    } else if (made->read.is_call && slv_proxy_channel_has_endorsers(made->channel) &&
+               find_endorsement_seals(made, &refusal) != SLV_OK) {
+        end(made, &refusal, SLV_EMPTY);
     } else {
         slv_seal_request_start(&made->request, &proxy->signers);
     }

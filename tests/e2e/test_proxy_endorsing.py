@@ -1,0 +1,96 @@
+"""Under a rule on everything, the proxy collects the endorsements and their seals itself."""
+
+import json
+
+import grpc
+import pytest
+
+from support.block_files import read_blocks
+from support.endorser import Endorser
+from support.proxy import Caller, Proxy, code_in, failure, refusal
+from support.user import transaction_of
+from support.wire import every, one
+
+ENDORSEMENT_SEAL = 1002
+
+
+@pytest.fixture
+def endorsers(serve, consortium, network):
+    consortium.change_rule(seals="everything")
+    consortium.new_client("user1")
+    peers = ["peer0.org1"] if network.kind == "sandbox" else ["peer0.org1", "peer0.org2"]
+    return [Endorser(serve, consortium, peer).enrol().start() for peer in peers]
+
+
+@pytest.fixture
+def proxy(serve, consortium, endorsers):
+    return Proxy(serve, consortium).start()
+
+
+def details(error):
+    """The organisation and the text of each peer's failure."""
+    status = dict(error.trailing_metadata())["grpc-status-details-bin"]
+    return [(one(any_, 2, 2).decode(), one(any_, 2, 3).decode()) for any_ in every(status, 3)]
+
+
+def test_seals_each_endorsement_of_a_gateway_call(consortium, endorsers, proxy, key):
+    caller = proxy.caller()
+    proposal = caller.propose("asset", "CreateAsset", key, "buyer", "linen", secret=b"price")
+    commit = caller.commit(proposal)
+
+    report = consortium.audit(commit)
+    assert (report["findings"], report["transactions"]["verified"]) == ([], 1)
+    (block,) = (b for b in read_blocks(consortium.network.ledger) if b.number == commit["block"])
+    (envelope,) = (each for each in block.envelopes if one(each, 1, 1, 1, 5) == proposal.tx_id)
+    sealers = {one(seal, 2).hex() for seal in every(envelope, ENDORSEMENT_SEAL)}
+    assert sealers == {endorser.enrolment["key_id"] for endorser in endorsers}
+    assert b"price" not in envelope
+
+
+def test_a_chaincodes_refusal_comes_as_from_the_gateway(network, proxy, key):
+    with Caller(network.profile()) as direct:
+        errors = [
+            failure(caller.endorse, caller.propose("asset", "TransferAsset", key, "thief"))
+            for caller in (direct, proxy.caller())
+        ]
+    assert errors[0].code() == errors[1].code() == grpc.StatusCode.ABORTED
+    assert errors[0].details() == errors[1].details()
+    assert set(details(errors[0])) == set(details(errors[1]))
+
+
+def test_without_an_endorser_a_write_fails_and_a_read_passes(endorsers, proxy, key):
+    caller = proxy.caller()
+    caller.commit(caller.write(key))
+    endorsers[-1].service.stop()
+
+    error = failure(caller.endorse, caller.write(f"{key}-2"))
+    assert error.code() == grpc.StatusCode.ABORTED
+    assert {(org, code_in(text)) for org, text in details(error)} == {
+        (f"{endorsers[-1].org.title()}MSP", ("no_endorser", "yes"))
+    }
+    assert caller.endorse(caller.propose("asset", "ReadAsset", key))
+    assert json.loads(caller.evaluate(caller.propose("asset", "ReadAsset", key)))["id"] == key
+
+
+def test_asks_for_a_new_endorsement_when_it_lacks_the_seals(network, proxy, key):
+    caller = proxy.caller()
+    before_restart = caller.envelope(caller.write(key))
+    with Caller(network.profile()) as direct:
+        around_it = direct.envelope(direct.write(key))
+    caller = proxy.start().caller()
+    for envelope in (before_restart, around_it):
+        assert refusal(caller.send, envelope) == ("FAILED_PRECONDITION", "endorse_again")
+
+
+def test_keeps_the_seals_for_a_client_that_assembles(serve, consortium, endorsers, key):
+    listeners = [{"listen": "127.0.0.1:0", "peer": each.settings["peer"]} for each in endorsers]
+    proxy = Proxy(serve, consortium, listeners=listeners).start()
+    callers = [proxy.caller(listener=n) for n in range(len(listeners))]
+    caller, proposal = callers[0], callers[0].write(key)
+    request = caller.signed(bytes(proposal))
+    assert not one(caller.ask_endorser(request), 1001)
+
+    responses = [each.process(request) for each in callers]
+    assert caller.broadcast(caller.signed(transaction_of(proposal, responses))) == [(200, "")]
+    report = consortium.audit(caller.committed(proposal))
+    assert (report["findings"], report["transactions"]["verified"]) == ([], 1)
