@@ -36,6 +36,30 @@ static void show_view(const char *label, slv_view text)
     show(stdout, label, text.data, text.len);
 }
 
+/* A receipt under a request seal has neither writes nor endorsers. */
+static void show_results(const slv_proof *proof)
+{
+    const slv_state_write *write;
+    for (size_t i = 0; (write = slv_proof_write_at(proof, i)); i++) {
+        if (write->is_private) {
+            show_view("changes the collection",
+                      write->collection); /* see slv_proof_check_private */
+        } else if (write->kind == SLV_WRITE_VALUE) {
+            show_view("writes in", write->chaincode);
+            show_view("  key", write->key);
+            show_view("  value", write->value);
+        } else {
+            show_view(write->kind == SLV_WRITE_DELETE ? "deletes in" : "changes metadata in",
+                      write->chaincode);
+            show_view("  key", write->key);
+        }
+    }
+    const slv_proof_endorser *endorser;
+    for (size_t i = 0; (endorser = slv_proof_endorser_at(proof, i)); i++) {
+        show_view(endorser->is_sealed ? "endorsed by" : "excused", endorser->msp_id);
+    }
+}
+
 static slv_status check_receipt(const slv_trust *trust, const char *path, slv_error *err)
 {
     size_t len;
@@ -53,6 +77,7 @@ static slv_status check_receipt(const slv_trust *trust, const char *path, slv_er
         for (int64_t i = 0; i < slv_proof_number(proof, SLV_PROOF_ARGUMENT_COUNT); i++) {
             show_view(i ? "argument" : "function", slv_proof_argument(proof, (size_t)i));
         }
+        show_results(proof);
     }
     slv_proof_free(proof);
     return status;

@@ -69,6 +69,10 @@ typedef enum slv_auditor_counter {
     SLV_COUNT_UNLISTED_MSP_WRITES = 16,
     SLV_COUNT_FINDINGS = 17,     /* not acknowledged; past 100,000 not all are listed */
     SLV_COUNT_ACKNOWLEDGED = 18, /* findings; one entry of the list can cover many */
+    /* Of calls whose seals passed in their turn. A revocation or a missing roll-up lowers none. */
+    SLV_COUNT_TRANSACTION_SEALS = 19,
+    SLV_COUNT_ENDORSEMENT_SEALS = 20,    /* that a rule on everything asked for */
+    SLV_COUNT_EXCUSED_ENDORSEMENTS = 21, /* that such a rule did not */
 } slv_auditor_counter;
 
 /* 0 for an unknown counter. */

@@ -6,6 +6,7 @@
 #include <selvage/bytes.h>
 #include <selvage/key.h>
 #include <selvage/receipt.h>
+#include <selvage/results.h>
 #include <selvage/seal.h>
 #include <selvage/status.h>
 #include <selvage/trust.h>

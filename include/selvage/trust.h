@@ -20,6 +20,8 @@ SLV_API void slv_trust_free(slv_trust *trust);
 
 /* SHA-384 of the file, to compare with other organisations. It lasts as long as `trust`. */
 SLV_API slv_view slv_trust_hash(const slv_trust *trust);
+/* The 32 bytes of the header hash of the channel's block 0. It lasts as long as `trust`. */
+SLV_API slv_view slv_trust_genesis(const slv_trust *trust);
 
 #ifdef __cplusplus
 }

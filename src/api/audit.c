@@ -219,6 +219,9 @@ uint64_t slv_auditor_count(const slv_auditor *auditor, slv_auditor_counter count
         [SLV_COUNT_UNLISTED_MSP_WRITES] = counts->unlisted_msp_writes,
         [SLV_COUNT_FINDINGS] = result->finding_count,
         [SLV_COUNT_ACKNOWLEDGED] = result->acknowledged.finding_count,
+        [SLV_COUNT_TRANSACTION_SEALS] = counts->transaction_seals,
+        [SLV_COUNT_ENDORSEMENT_SEALS] = counts->endorsement_seals,
+        [SLV_COUNT_EXCUSED_ENDORSEMENTS] = counts->excused_endorsements,
     };
     return auditor->line && (size_t)counter < SLV_COUNT(values) ? values[counter] : 0;
 }

@@ -4,32 +4,56 @@
 #include <stdlib.h>
 
 #include "api/input.h"
-#include "evidence/rules/receipt_check.h"
+#include "evidence/rules/receipt_content.h"
 
 struct slv_proof {
     slv_arena arena; /* holds the bytes that the rest borrows from */
     slv_receipt receipt;
     slv_proven proven;
-    slv_writer subject;
+    slv_receipt_content content;
+    slv_proof_endorser *endorsers;
     slv_view *arguments;
     size_t argument_count;
 };
 
 SLV_DEFINE_AUTO(slv_proof, slv_proof_free)
 
-static slv_status read_request(slv_proof *proof, slv_error *err)
+static slv_view successor_id(const slv_proven_seal *seal)
 {
-    slv_invocation call;
-    SLV_TRY(slv_invocation_parse(proof->proven.transaction.proposal.input, &call, err));
-    proof->arguments = SLV_ARENA_NEW(&proof->arena, slv_view, call.args.count);
-    if (!proof->arguments) {
+    return seal->successor ? slv_key_id(seal->successor->key) : SLV_EMPTY;
+}
+
+static slv_proof_endorser public_endorser(const slv_receipt_endorser *endorser)
+{
+    slv_proof_endorser shown = {.msp_id = endorser->msp_id, .cert_subject = endorser->subject};
+    const slv_proven_seal *seal = endorser->seal;
+    if (seal) {
+        shown.is_sealed = true;
+        shown.by_rollup = slv_proven_seal_mode(seal) == SLV_SEAL_ROLLUP;
+        shown.algorithm = slv_key_algorithm(seal->credential->key);
+        shown.key_id = slv_key_id(seal->credential->key);
+        shown.successor_key_id = successor_id(seal);
+    }
+    return shown;
+}
+
+static slv_status read_content(slv_proof *proof, slv_error *err)
+{
+    const slv_receipt_content *content = &proof->content;
+    SLV_TRY(slv_receipt_content_read(&proof->proven, &proof->content, err));
+    proof->arguments = SLV_ARENA_NEW(&proof->arena, slv_view, content->args.count);
+    proof->endorsers = SLV_ARENA_NEW(&proof->arena, slv_proof_endorser, content->endorser_count);
+    if (!proof->arguments || !proof->endorsers) {
         return slv_fail_memory(err);
     }
-    for (slv_view argument; slv_pb_list_next(&call.args, &argument);) {
+    slv_pb_list rest = content->args;
+    for (slv_view argument; slv_pb_list_next(&rest, &argument);) {
         proof->arguments[proof->argument_count++] = argument;
     }
-    slv_write_name(&proof->subject, proof->proven.verdict.credential->enrolment.cert_subject);
-    return slv_writer_check(&proof->subject, err);
+    for (size_t i = 0; i < content->endorser_count; i++) {
+        proof->endorsers[i] = public_endorser(&content->endorsers[i]);
+    }
+    return SLV_OK;
 }
 
 slv_status slv_receipt_check(const slv_trust *trust, slv_view receipt, const slv_view *witness_ids,
@@ -69,7 +93,7 @@ slv_status slv_receipt_check(const slv_trust *trust, slv_view receipt, const slv
         .checkpoint_count = checkpoint_count,
     };
     SLV_TRY(slv_receipt_accept(&made->receipt, &terms, &made->proven, err));
-    SLV_TRY(read_request(made, err));
+    SLV_TRY(read_content(made, err));
     *proof = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -77,8 +101,8 @@ slv_status slv_receipt_check(const slv_trust *trust, slv_view receipt, const slv
 void slv_proof_free(slv_proof *proof)
 {
     if (proof) {
+        slv_receipt_content_clear(&proof->content);
         slv_proven_clear(&proof->proven);
-        slv_writer_clear(&proof->subject);
         slv_arena_clear(&proof->arena);
         free(proof);
     }
@@ -88,6 +112,7 @@ slv_view slv_proof_bytes(const slv_proof *proof, slv_proof_bytes_field field)
 {
     const slv_proven *proven = &proof->proven;
     const slv_header *header = &proven->envelope.header;
+    const slv_results *results = &proof->content.results;
     const slv_statement *statement = &proof->receipt.signed_statement.statement;
     switch (field) {
     case SLV_PROOF_TX_ID:
@@ -99,21 +124,36 @@ slv_view slv_proof_bytes(const slv_proof *proof, slv_proof_bytes_field field)
     case SLV_PROOF_MSP_ID:
         return header->creator.msp_id;
     case SLV_PROOF_CERT_SUBJECT:
-        return slv_writer_view(&proof->subject);
+        return proof->content.subject;
     case SLV_PROOF_KEY_ID:
         return proven->verdict.seal.key_id;
     case SLV_PROOF_SUCCESSOR_KEY_ID:
-        return proven->seals[0].successor ? slv_key_id(proven->seals[0].successor->key) : SLV_EMPTY;
+        return successor_id(&proven->seals[0]);
     case SLV_PROOF_WITNESS_MSP_ID:
         return statement->origin.msp_id;
     case SLV_PROOF_WITNESS_KEY_ID:
         return statement->origin.signer_id;
+    case SLV_PROOF_EVENT_CHAINCODE:
+        return results->event_chaincode;
+    case SLV_PROOF_EVENT_NAME:
+        return results->event_name;
+    case SLV_PROOF_EVENT_PAYLOAD:
+        return results->event_payload;
+    case SLV_PROOF_RESPONSE_MESSAGE:
+        return results->message;
+    case SLV_PROOF_RESPONSE_PAYLOAD:
+        return results->payload;
     }
     return SLV_EMPTY;
 }
 
 int64_t slv_proof_number(const slv_proof *proof, slv_proof_number_field field)
 {
+    static const slv_proof_level levels[] = {
+        [SLV_SEAL_REQUESTS] = SLV_PROOF_OF_REQUEST,
+        [SLV_SEAL_TRANSACTIONS] = SLV_PROOF_OF_TRANSACTION,
+        [SLV_SEAL_EVERYTHING] = SLV_PROOF_OF_EVERYTHING,
+    };
     const slv_proven *proven = &proof->proven;
     const slv_statement *statement = &proof->receipt.signed_statement.statement;
     switch (field) {
@@ -130,13 +170,17 @@ int64_t slv_proof_number(const slv_proof *proof, slv_proof_number_field field)
     case SLV_PROOF_CHECKPOINT_TIME_S:
         return statement->time_s;
     case SLV_PROOF_BY_ROLLUP:
-        return proven->verdict.seal.mode == SLV_SEAL_ROLLUP;
+        return slv_proven_seal_mode(&proven->seals[0]) == SLV_SEAL_ROLLUP;
     case SLV_PROOF_HAS_TRANSIENT_DATA:
-        return proven->verdict.seal.transient.len > 0;
+        return proof->content.has_transient_data;
     case SLV_PROOF_EXPIRED_BEFORE_CHECKPOINT:
         return slv_receipt_expired_before_checkpoint(&proof->receipt, proven);
     case SLV_PROOF_ROOT_RANGES_COMPARED:
         return statement->scopes.len > 0;
+    case SLV_PROOF_LEVEL:
+        return levels[proven->level];
+    case SLV_PROOF_RESPONSE_STATUS:
+        return proof->content.results.status;
     }
     return 0;
 }
@@ -144,4 +188,20 @@ int64_t slv_proof_number(const slv_proof *proof, slv_proof_number_field field)
 slv_view slv_proof_argument(const slv_proof *proof, size_t index)
 {
     return index < proof->argument_count ? proof->arguments[index] : SLV_EMPTY;
+}
+
+const slv_state_write *slv_proof_write_at(const slv_proof *proof, size_t index)
+{
+    return slv_results_write_at(&proof->content.results, index);
+}
+
+const slv_proof_endorser *slv_proof_endorser_at(const slv_proof *proof, size_t index)
+{
+    return index < proof->content.endorser_count ? &proof->endorsers[index] : NULL;
+}
+
+slv_status slv_proof_check_private(const slv_proof *proof, const slv_private_value *claim,
+                                   slv_error *err)
+{
+    return slv_receipt_content_check_private(&proof->content, claim, err);
 }

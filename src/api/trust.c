@@ -33,3 +33,8 @@ slv_view slv_trust_hash(const slv_trust *trust)
 {
     return SLV_VIEW_OF(trust->file_hash);
 }
+
+slv_view slv_trust_genesis(const slv_trust *trust)
+{
+    return SLV_VIEW_OF(trust->genesis);
+}

@@ -287,10 +287,10 @@ slv_status slv_audit_note_omissions(slv_audit *audit, slv_error *err)
             "copy says what took effect",
             unvalidated, slv_plural(unvalidated));
     }
+    const slv_audit_tables kept = {&audit->transactions.index, &audit->seals.endorsers,
+                                   audit->seals.keyring};
     for (const slv_audit_observer *at = audit->observers; at; at = at->next) {
-        SLV_TRY(at->finish ? at->finish(at->context, &audit->transactions.index,
-                                        audit->seals.keyring, result, err)
-                           : SLV_OK);
+        SLV_TRY(at->finish ? at->finish(at->context, &kept, result, err) : SLV_OK);
     }
     return check_memory(audit, err);
 }

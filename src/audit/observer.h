@@ -21,6 +21,13 @@ typedef struct slv_audited {
     const struct slv_examined *examined;
 } slv_audited;
 
+/* What an audit has kept by its end. */
+typedef struct slv_audit_tables {
+    const slv_tx_index *index;
+    const slv_table *endorsers; /* of slv_endorser_entry */
+    const slv_keyring *keyring; /* NULL without a trust file */
+} slv_audit_tables;
+
 /* Each function may be NULL, and is called on the audit's own thread, in ledger order. Nothing that
  * it is shown lasts beyond the call. */
 typedef struct slv_audit_observer {
@@ -29,9 +36,9 @@ typedef struct slv_audit_observer {
     /* After the block's transactions. It may add findings. */
     slv_status (*block)(void *context, const slv_block *block, slv_audit_result *result,
                         slv_error *err);
-    /* Once, when every class is final. `keyring` is NULL without a trust file. */
-    slv_status (*finish)(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                         slv_audit_result *result, slv_error *err);
+    /* Once, when every class is final. */
+    slv_status (*finish)(void *context, const slv_audit_tables *kept, slv_audit_result *result,
+                         slv_error *err);
     const struct slv_audit_observer *next;
 } slv_audit_observer;
 

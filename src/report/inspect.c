@@ -11,13 +11,13 @@ enum {
 };
 
 static const slv_column block_columns[] = {
-    {"BLOCK", "number", 8},
-    {"TIME", "time", 20},
-    {"TXS", "transaction_count", 5},
-    {"INVALID", "invalid_count", 7},
-    {"SEALED", "sealed_count", 6},
-    {"CONFIG", "config", 6},
-    {"HASH", "hash", 0},
+    {"BLOCK", "number", 8, NULL},
+    {"TIME", "time", 20, NULL},
+    {"TXS", "transaction_count", 5, NULL},
+    {"INVALID", "invalid_count", 7, NULL},
+    {"SEALED", "sealed_count", 6, NULL},
+    {"CONFIG", "config", 6, NULL},
+    {"HASH", "hash", 0, NULL},
     {0},
 };
 
@@ -71,13 +71,14 @@ static void write_transactions(slv_writer *out, const char *kind, cJSON *list, b
 static void write_block(slv_writer *out, const char *kind, cJSON *block, bool full)
 {
     slv_column columns[] = {
-        {"INDEX", "index", 0},
-        {"TX ID", "tx_id", 0},
-        {"VALIDATION", "validation", 0},
-        {"SEAL", "seal.mode", 0},
-        {"CREATOR", "creator.msp_id", 0},
-        {"CHAINCODE", "chaincode", 0},
-        {"FUNCTION", "args.0", 0},
+        {"INDEX", "index", 0, NULL},
+        {"TX ID", "tx_id", 0, NULL},
+        {"VALIDATION", "validation", 0, NULL},
+        {"SEAL", "transaction_seal.mode", 0, "seal.mode"},
+        {"COVERS", "transaction_seal.kind", 0, "seal.kind"},
+        {"CREATOR", "creator.msp_id", 0, NULL},
+        {"CHAINCODE", "chaincode", 0, NULL},
+        {"FUNCTION", "args.0", 0, NULL},
         {0},
     };
     SLV_AUTO(slv_json_freep)

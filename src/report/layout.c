@@ -187,6 +187,9 @@ static const cJSON *follow(const cJSON *value, const char *path)
 static void write_cell(slv_writer *out, const slv_column *column, const cJSON *row)
 {
     const cJSON *value = follow(row, column->path);
+    if (!value && column->otherwise) {
+        value = follow(row, column->otherwise);
+    }
     if (!row) {
         slv_write_text(out, column->title);
     } else if (!value || cJSON_IsNull(value) || is_left_out(value)) {

@@ -13,6 +13,7 @@ typedef struct slv_column {
     const char *title;
     const char *path; /* to its value in a row, such as "creator.msp_id" or "args.0" */
     size_t width;
+    const char *otherwise; /* the path for a row that has nothing there, or NULL */
 } slv_column;
 
 /* Widens the columns as far as `row` needs. In both, a NULL row stands for the titles. */

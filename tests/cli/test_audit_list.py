@@ -15,7 +15,8 @@ from support.verifier import key_id
 CALL = "ENDORSER_TRANSACTION"
 HEADER = (
     b"block,index,tx_id,time,type,validation,msp_id,cert_subject,cert_issuer,chaincode,"
-    b"function,mode,key_id,algorithm,class,acknowledged\r\n"
+    b"function,mode,key_id,algorithm,class,acknowledged,"
+    b"seal_kind,endorsement_seals,excused_endorsements\r\n"
 )
 
 
@@ -70,6 +71,7 @@ def test_names_and_values_are_those_of_inspect(selvage, listed):
         place = ("--block", row["block"], "--index", row["index"])
         (shown,) = selvage.ok("inspect", "--json", *place, ledger).json()["transactions"]
         shown |= shown["creator"] | (shown.get("seal") or {})
+        shown["seal_kind"] = shown.get("kind", "")
         shared = row.keys() - {"function", "algorithm", "class", "acknowledged"}
         assert {name: str(shown.get(name, "")) for name in shared} == {
             name: row[name].lstrip("'") for name in shared

@@ -50,6 +50,9 @@ def test_counts_the_seals_that_were_required_and_the_writes_that_needed_none(cas
             {"name": "other", "unsealed": 2},
             {"name": "_lifecycle", "unsealed": 1},
         ],
+        "request_only": 4,
+        "transaction_only": 0,
+        "excused_endorsers": [],
     }
 
     case.revoke(key, 2)

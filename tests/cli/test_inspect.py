@@ -153,7 +153,7 @@ def test_lists_the_blocks_and_says_that_it_verifies_nothing(selvage):
 def test_a_block_has_a_line_for_each_transaction(selvage):
     commit = COMMITS["inline"]
     lines = lines_of(selvage.ok("inspect", "--block", commit["block"], BLOCK_FILE))
-    assert lines[-1] == f"0 {commit['tx_id']} VALID inline Org1MSP asset CreateAsset"
+    assert lines[-1] == f"0 {commit['tx_id']} VALID inline request Org1MSP asset CreateAsset"
 
 
 def test_a_seal_leads_to_its_enrolment_its_roll_up_and_its_revocation(inspect):
@@ -187,7 +187,7 @@ def test_shows_every_copy_of_an_id_and_what_it_can_of_a_bad_envelope(selvage, in
     assert "version 9" in newer["seal"]["error"]
     rows = lines_of(selvage.ok("inspect", "--block", 0, ledger))[-3:-1]
     assert rows[0].startswith("1 unreadable VALID")
-    assert rows[1].endswith("VALID unreadable Org1MSP asset put")
+    assert rows[1].endswith("VALID unreadable unreadable Org1MSP asset put")
 
 
 def test_finds_records_in_the_registry_that_is_named(inspect, saved):

@@ -148,7 +148,8 @@ def test_a_receipt_proves_what_the_command_says(api, selvage, name):
         "checkpoint_height": witnessed["height"],
         "checkpoint_time_s": datetime.fromisoformat(witnessed["time"]).timestamp(),
     }
-    del proof["status"], proof["trust_hash"]
+    assert (proof.pop("level"), expected["level"]) == (1, "requests")
+    del proof["status"], proof["trust_hash"], proof["results"]
     assert proof == {name: expected[name] for name in proof}
 
 

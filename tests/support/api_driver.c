@@ -2,7 +2,9 @@
  *
  *   api_driver audit [--trust FILE] [--checkpoint FILE]... [--classical] [--threads N] PATH...
  *   api_driver audit-blocks (the same, but each PATH is one block, which is given as bytes)
- *   api_driver verify-receipt --trust FILE [--checkpoint FILE]... [--witness-id HEX]... RECEIPT
+ *   api_driver verify-receipt --trust FILE [--checkpoint FILE]... [--witness-id HEX]...
+ *              [--collection NAME --key TEXT --value TEXT] RECEIPT
+ *   api_driver check-envelope PUBLIC_KEY GENESIS_HEX ENVELOPE
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,6 +26,7 @@ typedef struct options {
     slv_trust *trust;
     view_list checkpoints;
     view_list witness_ids;
+    slv_private_value claim;
     unsigned flags;
     size_t threads;
     char **paths;
@@ -151,6 +154,9 @@ static void print_audit(const slv_auditor *auditor)
     print_count(auditor, "unchecked", SLV_COUNT_UNCHECKED);
     print_count(auditor, "exempt_writes", SLV_COUNT_EXEMPT_WRITES);
     print_count(auditor, "unlisted_msp_writes", SLV_COUNT_UNLISTED_MSP_WRITES);
+    print_count(auditor, "transaction_seals", SLV_COUNT_TRANSACTION_SEALS);
+    print_count(auditor, "endorsement_seals", SLV_COUNT_ENDORSEMENT_SEALS);
+    print_count(auditor, "excused_endorsements", SLV_COUNT_EXCUSED_ENDORSEMENTS);
     printf("\"total\": %" PRIu64 "}, ", slv_auditor_count(auditor, SLV_COUNT_TRANSACTIONS));
     print_list(auditor, "findings", SLV_LIST_FINDINGS);
     print_list(auditor, "acknowledged", SLV_LIST_ACKNOWLEDGED);
@@ -198,6 +204,45 @@ static void print_number(const slv_proof *proof, const char *name, slv_proof_num
     printf("\"%s\": %" PRId64 ", ", name, slv_proof_number(proof, field));
 }
 
+static void print_fields(const slv_proof *proof, const char *name, int first, int last)
+{
+    printf("\"%s\": [", name);
+    for (int field = first; field <= last; field++) {
+        print_string(slv_proof_bytes(proof, (slv_proof_bytes_field)field));
+        printf(field < last ? ", " : "], ");
+    }
+}
+
+static void print_results(const slv_proof *proof)
+{
+    printf("\"results\": {\"writes\": [");
+    const slv_state_write *write;
+    for (size_t i = 0; (write = slv_proof_write_at(proof, i)); i++) {
+        printf(i ? ", {" : "{");
+        print_hex("namespace", write->chaincode);
+        print_hex("collection", write->collection);
+        print_hex("key", write->key);
+        print_hex("name", write->name);
+        print_hex("value", write->value);
+        printf("\"kind\": %d, \"is_private\": %d}", (int)write->kind, write->is_private);
+    }
+    printf("], \"endorsers\": [");
+    const slv_proof_endorser *endorser;
+    for (size_t i = 0; (endorser = slv_proof_endorser_at(proof, i)); i++) {
+        printf(i ? ", {" : "{");
+        print_text("msp_id", endorser->msp_id);
+        print_text("cert_subject", endorser->cert_subject);
+        print_hex("key_id", endorser->key_id);
+        print_text("algorithm",
+                   text(endorser->is_sealed ? slv_algorithm_name(endorser->algorithm) : ""));
+        printf("\"sealed\": %d, \"by_rollup\": %d}", endorser->is_sealed, endorser->by_rollup);
+    }
+    printf("], ");
+    print_fields(proof, "event", SLV_PROOF_EVENT_CHAINCODE, SLV_PROOF_EVENT_PAYLOAD);
+    print_fields(proof, "response", SLV_PROOF_RESPONSE_MESSAGE, SLV_PROOF_RESPONSE_PAYLOAD);
+    printf("\"status\": %" PRId64 "}, ", slv_proof_number(proof, SLV_PROOF_RESPONSE_STATUS));
+}
+
 static void print_proof(const slv_proof *proof)
 {
     print_text("tx_id", slv_proof_bytes(proof, SLV_PROOF_TX_ID));
@@ -219,6 +264,8 @@ static void print_proof(const slv_proof *proof)
     print_number(proof, "has_transient_data", SLV_PROOF_HAS_TRANSIENT_DATA);
     print_number(proof, "expired_before_checkpoint", SLV_PROOF_EXPIRED_BEFORE_CHECKPOINT);
     print_number(proof, "root_ranges_compared", SLV_PROOF_ROOT_RANGES_COMPARED);
+    print_number(proof, "level", SLV_PROOF_LEVEL);
+    print_results(proof);
     size_t count = (size_t)slv_proof_number(proof, SLV_PROOF_ARGUMENT_COUNT);
     printf("\"args\": [");
     for (size_t i = 0; i < count; i++) {
@@ -239,10 +286,44 @@ static slv_status verify_receipt(options *given, slv_error *err)
                           given->checkpoints.each, given->checkpoints.count, &proof, err);
     free((void *)receipt.data);
     release(&given->checkpoints);
+    if (status == SLV_OK && given->claim.key.data) {
+        status = slv_proof_check_private(proof, &given->claim, err);
+    }
     if (status == SLV_OK) {
         print_proof(proof);
     }
     slv_proof_free(proof);
+    return status;
+}
+
+static void print_key_id(const char *name, slv_status status, const uint8_t id[SLV_KEY_ID_BYTES])
+{
+    if (status == SLV_OK) {
+        print_hex(name, (slv_view){id, SLV_KEY_ID_BYTES});
+    } else {
+        print_text(name, text(slv_status_name(status)));
+    }
+}
+
+/* The status is that of the transaction seal. */
+static slv_status check_envelope(const options *given, slv_error *err)
+{
+    require(given->path_count == 3, "give a key, a genesis and an envelope");
+    slv_view file = read_file(given->paths[0]);
+    slv_view genesis = read_hex(given->paths[1]);
+    slv_view envelope = read_file(given->paths[2]);
+    slv_key *key = NULL;
+    require(slv_key_decode(file, (slv_view){0}, &key, NULL) == SLV_OK, "that is no key");
+    uint8_t id[SLV_KEY_ID_BYTES];
+    print_key_id("key_id", slv_seal_transaction_key_id(envelope, id, NULL), id);
+    print_key_id("request_key_id", slv_seal_key_id(SLV_IN_ENVELOPE, envelope, id, NULL), id);
+    print_text("request",
+               text(slv_status_name(slv_seal_check(key, SLV_IN_ENVELOPE, envelope, NULL))));
+    slv_status status = slv_seal_transaction_check(key, genesis, envelope, err);
+    slv_key_free(key);
+    free((void *)file.data);
+    free((void *)genesis.data);
+    free((void *)envelope.data);
     return status;
 }
 
@@ -260,6 +341,12 @@ static slv_status read_options(char **words, options *given, slv_error *err)
             append(&given->checkpoints, read_file(value));
         } else if (strcmp(name, "--witness-id") == 0) {
             append(&given->witness_ids, read_hex(value));
+        } else if (strcmp(name, "--collection") == 0) {
+            given->claim.collection = text(value);
+        } else if (strcmp(name, "--key") == 0) {
+            given->claim.key = text(value);
+        } else if (strcmp(name, "--value") == 0) {
+            given->claim.value = text(value);
         } else if (strcmp(name, "--threads") == 0) {
             given->threads = strtoul(value, NULL, 10);
         } else {
@@ -281,12 +368,14 @@ static slv_status read_options(char **words, options *given, slv_error *err)
 
 int main(int argc, char **argv)
 {
-    require(argc > 1, "give audit, audit-blocks or verify-receipt");
+    require(argc > 1, "give audit, audit-blocks, verify-receipt or check-envelope");
     options given = {0};
     slv_error err;
     printf("{");
     slv_status status = read_options(argv + 2, &given, &err);
-    if (status == SLV_OK) {
+    if (status == SLV_OK && strcmp(argv[1], "check-envelope") == 0) {
+        status = check_envelope(&given, &err);
+    } else if (status == SLV_OK) {
         status = strcmp(argv[1], "verify-receipt") == 0
                      ? verify_receipt(&given, &err)
                      : audit(&given, strcmp(argv[1], "audit-blocks") == 0, &err);

@@ -120,11 +120,10 @@ slv_status slv_audit_sign_checkpoint(const slv_checkpoint_signing *by, const slv
     return SLV_OK;
 }
 
-static slv_status sign_at_end(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                              slv_audit_result *result, slv_error *err)
+static slv_status sign_at_end(void *context, const slv_audit_tables *kept, slv_audit_result *result,
+                              slv_error *err)
 {
-    (void)index;
-    return slv_audit_sign_checkpoint(context, keyring, result, err);
+    return slv_audit_sign_checkpoint(context, kept->keyring, result, err);
 }
 
 static slv_status audit_on_all_cores(const slv_audit_input *input, slv_audit_basis basis,

@@ -304,10 +304,7 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
         entry->credential = verdict.credential;
         judged->is_pending = !verdict.seal.signature.len;
         judged->endorsements = &seals->endorsements;
-        result->transactions.transaction_seals += verdict.seal.kind == SLV_TRANSACTION_SEAL;
-        for (size_t i = 0; i < seals->endorsements.count; i++) {
-            result->transactions.excused_endorsements += !seals->endorsements.each[i].credential;
-        }
+        judged->kind = verdict.seal.kind;
         break;
     case SLV_RULING_UNDECIDED:
         slv_seals_excuse(seals, tx, entry);

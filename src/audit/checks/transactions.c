@@ -120,6 +120,11 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
     if (result->raised_count > findings_before && entry->seal_class != SLV_CLASS_UNSEALED) {
         entry->seal_class = SLV_CLASS_REJECTED;
         entry->credential = NULL;
+        judged->endorsements = NULL;
+    }
+    if (judged->endorsements) {
+        result->transactions.transaction_seals += judged->kind == SLV_TRANSACTION_SEAL;
+        result->transactions.excused_endorsements += slv_judged_count_excused(judged);
     }
     return SLV_OK;
 }

@@ -25,8 +25,19 @@ typedef struct slv_judged {
     bool id_is_new; /* true to its nonce and creator, and not seen before: it goes into the index */
     bool is_pending;                  /* the creator's seal; the class is pending if any seal is */
     uint8_t digest[SLV_SHA384_BYTES]; /* of that */
-    const slv_judged_endorsements *endorsements; /* or NULL */
+    const slv_judged_endorsements *endorsements; /* NULL unless its seals passed */
+    slv_seal_kind kind;                          /* of the creator's, if they did */
 } slv_judged;
+
+/* Of a call whose seals passed: those that a rule on everything asked no seal of. */
+static inline size_t slv_judged_count_excused(const slv_judged *judged)
+{
+    size_t excused = 0;
+    for (size_t i = 0; i < judged->endorsements->count; i++) {
+        excused += !judged->endorsements->each[i].credential;
+    }
+    return excused;
+}
 
 /* The accepted seal of an endorsement. Only those that a rule asks for are kept. */
 typedef struct slv_endorser_entry {

@@ -421,13 +421,12 @@ slv_status slv_classical_check_tip(slv_classical *classical, slv_audit_result *r
     return classical->checks_all ? SLV_OK : slv_orderer_check_tip(&classical->minimal, result, err);
 }
 
-static slv_status on_finish(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                            slv_audit_result *result, slv_error *err)
+static slv_status on_finish(void *context, const slv_audit_tables *kept, slv_audit_result *result,
+                            slv_error *err)
 {
-    (void)index;
     slv_classical *classical = context;
     SLV_TRY(slv_classical_check_tip(classical, result, err));
-    slv_orderer_check_remark(&classical->minimal, keyring != NULL, result);
+    slv_orderer_check_remark(&classical->minimal, kept->keyring != NULL, result);
     uint64_t blocks = classical->unconfigured_blocks;
     uint64_t idemix = classical->batch.idemix;
     if (blocks) {

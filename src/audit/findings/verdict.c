@@ -164,6 +164,71 @@ static void add_gaps_in_history(slv_audit_verdict *verdict, const slv_audit_resu
     }
 }
 
+/* The one that follows `last` in the order of most endorsements, or NULL. */
+static const slv_excused_msp *next_excused(const slv_table *all, const slv_excused_msp *last)
+{
+    const slv_excused_msp *best = NULL;
+    for (size_t i = 0; i < all->count; i++) {
+        const slv_excused_msp *at = slv_table_at(all, i);
+        bool follows = !last || at->endorsements < last->endorsements ||
+                       (at->endorsements == last->endorsements && at > last);
+        if (follows && (!best || at->endorsements > best->endorsements)) {
+            best = at;
+        }
+    }
+    return best;
+}
+
+static void add_excused_endorsements(slv_audit_verdict *verdict, uint64_t total)
+{
+    const slv_table *all = &verdict->coverage->excused;
+    slv_writer *out = add(verdict, "excused_endorsements");
+    slv_write_text(out, "Endorsements that were excused from a seal:");
+    const slv_excused_msp *at = NULL;
+    for (size_t i = 0; i < NAMES_SHOWN && (at = next_excused(all, at)); i++) {
+        slv_write_format(out, "%s %" PRIu64 " by %.*s", i ? "," : "", at->endorsements,
+                         SLV_SHOW(SLV_VIEW(at->msp_id, at->msp_id_len)));
+        total -= at->endorsements;
+    }
+    if (total) {
+        slv_write_format(out, ", and %" PRIu64 " by others", total);
+    }
+    slv_write_text(out, ". A client that can forge ECDSA could have invented them.");
+}
+
+static void write_how_many(slv_writer *out, uint64_t calls, const char *what)
+{
+    if (calls) {
+        slv_write_format(out, " Calls %s: %" PRIu64 ".", what, calls);
+    }
+}
+
+/* Bare keys have no coverage, so what their seals leave out is said without a number. */
+static void add_gaps_in_seals(slv_audit_verdict *verdict, const slv_audit_counts *counts)
+{
+    const slv_coverage *coverage = verdict->coverage;
+    if (!coverage || coverage->request_only || !counts->transaction_seals) {
+        slv_writer *out = add(verdict, "results");
+        slv_write_text(out, "A request seal proves what a client asked for, not what the chaincode "
+                            "made of it.");
+        write_how_many(out, coverage ? coverage->request_only : 0, "that have only that");
+    }
+    if (coverage ? coverage->transaction_only : counts->transaction_seals) {
+        slv_writer *out = add(verdict, "endorsements");
+        slv_write_text(out,
+                       "A transaction seal proves which results a client submitted. A client that "
+                       "can forge ECDSA could have invented them, and their endorsements.");
+        write_how_many(out, coverage ? coverage->transaction_only : 0,
+                       "whose endorsements needed no seal");
+    }
+    if (coverage && counts->excused_endorsements) {
+        add_excused_endorsements(verdict, counts->excused_endorsements);
+    }
+    slv_write_text(
+        add(verdict, "claimed_time"),
+        "No seal proves when it was made: a key's expiry goes by the time that the client claims.");
+}
+
 static void add_caveats(slv_audit_verdict *verdict, const slv_audit_result *result,
                         const slv_audit_basis *basis)
 {
@@ -183,9 +248,7 @@ static void add_caveats(slv_audit_verdict *verdict, const slv_audit_result *resu
                        "each configuration were checked.");
     }
     if (basis->trust || basis->key_count) {
-        slv_write_text(add(verdict, "results"),
-                       "A seal proves what a client asked for, not what the chaincode made of it, "
-                       "nor when: a key's expiry goes by the time that the client claims.");
+        add_gaps_in_seals(verdict, &result->transactions);
     }
 }
 
@@ -287,6 +350,24 @@ static void write_count(slv_writer *line, uint64_t count, const char *one, const
     }
 }
 
+/* While every seal is a request's, the caveat says so and the line need not. */
+static void write_reach(slv_writer *line, const slv_audit_counts *counts,
+                        const slv_coverage *coverage)
+{
+    if (!counts->transaction_seals) {
+        return;
+    }
+    write_count(line, counts->transaction_seals, "seal covers a whole transaction",
+                "seals cover a whole transaction");
+    if (counts->endorsement_seals) {
+        slv_write_format(line, ", and %" PRIu64 " an endorsement", counts->endorsement_seals);
+    }
+    write_count(line, coverage ? coverage->request_only : 0, "covers only a request",
+                "cover only a request");
+    write_count(line, counts->excused_endorsements, "endorsement is excused",
+                "endorsements are excused");
+}
+
 static void write_exceptions(slv_writer *line, const slv_audit_result *result)
 {
     const slv_acknowledged *acknowledged = &result->acknowledged;
@@ -316,6 +397,7 @@ slv_status slv_audit_verdict_init(slv_audit_verdict *verdict, const slv_audit_re
     } else {
         write_without_rules(&verdict->line, result, basis->key_count);
     }
+    write_reach(&verdict->line, &result->transactions, verdict->coverage);
     write_exceptions(&verdict->line, result);
     add_caveats(verdict, result, basis);
     for (size_t i = 0; i < verdict->caveat_count; i++) {

@@ -12,6 +12,12 @@ static const slv_metric_spec specs[SLV_FOLLOW_METRICS] = {
     [SLV_METRIC_EXCUSED_WRITES] = {SLV_GAUGE, "selvage_audit_excused_writes",
                                    "Writes to a protected chaincode of which no seal was required.",
                                    .labels = {"reason"}},
+    [SLV_METRIC_SEALS] = {SLV_GAUGE, "selvage_audit_seals",
+                          "Seals on transactions and on endorsements that passed in their turn.",
+                          .labels = {"kind"}},
+    [SLV_METRIC_EXCUSED_ENDORSEMENTS] =
+        {SLV_GAUGE, "selvage_audit_excused_endorsements",
+         .help = "Endorsements of which a rule on everything asked no seal."},
     [SLV_METRIC_FINDINGS] = {SLV_GAUGE, "selvage_audit_findings",
                              .help = "Findings in the whole ledger."},
     [SLV_METRIC_FINDINGS_BY_KIND] = {SLV_GAUGE, "selvage_audit_findings_by_kind",
@@ -64,6 +70,9 @@ void slv_follow_metrics_mirror(const slv_follow_metrics *metrics, const slv_audi
     set(metrics, SLV_METRIC_TRANSACTIONS, "unvalidated", counts->unvalidated);
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "exempt", counts->exempt_writes);
     set(metrics, SLV_METRIC_EXCUSED_WRITES, "unlisted_msp", counts->unlisted_msp_writes);
+    set(metrics, SLV_METRIC_SEALS, "transaction", counts->transaction_seals);
+    set(metrics, SLV_METRIC_SEALS, "endorsement", counts->endorsement_seals);
+    set(metrics, SLV_METRIC_EXCUSED_ENDORSEMENTS, NULL, counts->excused_endorsements);
     set(metrics, SLV_METRIC_PARTIAL, NULL, result->partial || result->misnamed_rule);
     const slv_acknowledged *acknowledged = &result->acknowledged;
     set(metrics, SLV_METRIC_ACKNOWLEDGED, NULL, acknowledged->finding_count);

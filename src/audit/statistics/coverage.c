@@ -13,13 +13,17 @@ slv_status slv_coverage_init(slv_coverage *coverage, const slv_trust *trust, slv
 {
     const slv_table_shape shape = {"chaincodes", sizeof(slv_open_chaincode),
                                    SLV_COVERAGE_NAME_BYTES};
+    const slv_table_shape msps = {"organisations", sizeof(slv_excused_msp),
+                                  SLV_COVERAGE_NAME_BYTES};
     coverage->trust = trust;
+    SLV_TRY(slv_table_init(&coverage->excused, msps, NULL, err));
     return slv_table_init(&coverage->chaincodes, shape, NULL, err);
 }
 
 void slv_coverage_clear(slv_coverage *coverage)
 {
     slv_table_clear(&coverage->chaincodes);
+    slv_table_clear(&coverage->excused);
     slv_writer_clear(&coverage->awaiting);
 }
 
@@ -76,12 +80,46 @@ static slv_status count_open(slv_coverage *coverage, const slv_audited *tx, slv_
     return SLV_OK;
 }
 
+/* An excused endorsement can claim any MSP. Past the limit, it is only in the audit's total. */
+static slv_status count_excused(slv_table *all, slv_view msp_id, slv_error *err)
+{
+    const slv_view kept = slv_view_head(msp_id, SLV_COVERAGE_NAME_BYTES);
+    slv_excused_msp first = {.msp_id_len = kept.len, .endorsements = 1};
+    if (kept.len) {
+        memcpy(first.msp_id, kept.data, kept.len);
+    }
+    slv_excused_msp *known = slv_table_find(all, first.msp_id);
+    if (known) {
+        known->endorsements++;
+    }
+    return known || all->count >= SLV_COVERAGE_MSPS_MAX ? SLV_OK : slv_table_add(all, &first, err);
+}
+
+static slv_status count_left_out(slv_coverage *coverage, const slv_judged *judged, slv_error *err)
+{
+    const slv_judged_endorsements *all = judged->endorsements;
+    if (judged->kind == SLV_REQUEST_SEAL) {
+        coverage->request_only++;
+    } else if (all->count == 0) {
+        coverage->transaction_only++;
+    }
+    for (const slv_judged_endorsement *at = all->each; at < all->each + all->count; at++) {
+        if (!at->credential) {
+            SLV_TRY(count_excused(&coverage->excused, at->endorsed.endorser.msp_id, err));
+        }
+    }
+    return SLV_OK;
+}
+
 static slv_status see_transaction(void *context, const slv_audited *tx, slv_error *err)
 {
     slv_coverage *coverage = context;
     const slv_examined *examined = tx->examined;
     if (!tx->judged || (examined->parsed && !slv_examined_is_call(examined))) {
         return SLV_OK; /* it is invalid, or a configuration */
+    }
+    if (tx->judged->endorsements) {
+        SLV_TRY(count_left_out(coverage, tx->judged, err));
     }
     if (!slv_call_needs_seal(&examined->requirement, examined->namespaces_are_sound)) {
         return count_open(coverage, tx, examined->effects, err);
@@ -91,10 +129,11 @@ static slv_status see_transaction(void *context, const slv_audited *tx, slv_erro
 }
 
 /* One that is not in the index has a false id or a repeated one, so its seal is not good. */
-static slv_status count_good(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                             slv_audit_result *result, slv_error *err)
+static slv_status count_good(void *context, const slv_audit_tables *kept, slv_audit_result *result,
+                             slv_error *err)
 {
-    (void)keyring, (void)result, (void)err;
+    (void)result, (void)err;
+    const slv_tx_index *index = kept->index;
     slv_coverage *coverage = context;
     for (size_t i = 0; i < index->count; i++) {
         const slv_tx_entry *entry = slv_tx_index_at(index, i);

@@ -1,10 +1,12 @@
-/* How much of a ledger the rules reach: which transactions needed a seal, and which did not. */
+/* How much of a ledger the rules reach: which transactions needed a seal, which did not, and
+ * what their seals leave out. */
 #ifndef SLV_AUDIT_STATISTICS_COVERAGE_H
 #define SLV_AUDIT_STATISTICS_COVERAGE_H
 
 #include "audit/observer.h"
 
 #define SLV_COVERAGE_CHAINCODES_MAX 1000
+#define SLV_COVERAGE_MSPS_MAX       1000
 #define SLV_COVERAGE_NAME_BYTES     64 /* a longer name is cut */
 
 typedef struct slv_open_chaincode {
@@ -12,6 +14,12 @@ typedef struct slv_open_chaincode {
     size_t name_len;
     uint64_t unsealed; /* of its writes that needed no seal */
 } slv_open_chaincode;
+
+typedef struct slv_excused_msp {
+    char msp_id[SLV_COVERAGE_NAME_BYTES];
+    size_t msp_id_len;
+    uint64_t endorsements;
+} slv_excused_msp;
 
 /* It is whole once the audit has finished. A write is a valid transaction that changes state, or
  * emits an event, outside the registry, whose records carry their own signatures. */
@@ -23,6 +31,11 @@ typedef struct slv_coverage {
     slv_table chaincodes;   /* of slv_open_chaincode: where those went */
     slv_writer awaiting;    /* of those writes, the ones whose seals wait for a roll-up */
     bool more_chaincodes;   /* than the limit */
+
+    /* The rest is of calls whose seals passed in their turn. */
+    uint64_t request_only;     /* no seal covers their results */
+    uint64_t transaction_only; /* one does, and no rule asks for their endorsements' */
+    slv_table excused; /* of slv_excused_msp: whose endorsements a rule on everything excused */
 } slv_coverage;
 
 /* Start from {0}. */

@@ -45,30 +45,43 @@ static int by_weight(const void *first, const void *second)
     if (a_revoked != (b->revoked_from != SLV_NO_LAST_BLOCK)) {
         return a_revoked ? -1 : 1;
     }
-    if ((a->role == SLV_ROLE_CLIENT) != (b->role == SLV_ROLE_CLIENT)) {
-        return a->role == SLV_ROLE_CLIENT ? 1 : -1;
+    if (slv_role_seals(a->role) != slv_role_seals(b->role)) {
+        return slv_role_seals(a->role) ? 1 : -1;
     }
     return a->seals != b->seals ? ORDER(b->seals, a->seals) : ORDER(a->position, b->position);
 }
 
-static void count_seals(slv_key_usage *key_usage, const slv_tx_index *index)
+/* An endorsement's seal is good only with the whole of its call. */
+static void count_seal(slv_key_usage *key_usage, const slv_credential *credential,
+                       const slv_tx_entry *call)
 {
-    qsort(key_usage->entries, key_usage->count, sizeof *key_usage->entries, by_credential);
-    for (size_t i = 0; i < index->count; i++) {
-        const slv_tx_entry *tx = slv_tx_index_at(index, i);
-        const slv_key_usage_entry wanted = {.credential = tx->credential};
-        slv_key_usage_entry *entry =
-            bsearch(&wanted, key_usage->entries, key_usage->count, sizeof wanted, by_credential);
-        if (entry) {
-            entry->seals += slv_seal_class_is_good(tx->seal_class);
-        }
+    const slv_key_usage_entry wanted = {.credential = credential};
+    slv_key_usage_entry *entry =
+        bsearch(&wanted, key_usage->entries, key_usage->count, sizeof wanted, by_credential);
+    if (entry && slv_seal_class_is_good(call->seal_class)) {
+        entry->seals++;
     }
 }
 
-static slv_status take(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                       slv_audit_result *result, slv_error *err)
+static void count_seals(slv_key_usage *key_usage, const slv_audit_tables *kept)
+{
+    qsort(key_usage->entries, key_usage->count, sizeof *key_usage->entries, by_credential);
+    for (size_t i = 0; i < kept->index->count; i++) {
+        const slv_tx_entry *call = slv_tx_index_at(kept->index, i);
+        count_seal(key_usage, call->credential, call);
+    }
+    for (size_t i = 0; i < kept->endorsers->count; i++) {
+        const slv_endorser_entry *endorser = slv_table_at(kept->endorsers, i);
+        count_seal(key_usage, endorser->credential,
+                   slv_tx_index_at(kept->index, endorser->transaction));
+    }
+}
+
+static slv_status take(void *context, const slv_audit_tables *kept, slv_audit_result *result,
+                       slv_error *err)
 {
     slv_key_usage *key_usage = context;
+    const slv_keyring *keyring = kept->keyring;
     size_t count = 0;
     for (const slv_credential *at = NULL; keyring && (at = slv_keyring_next(keyring, at));) {
         count++;
@@ -83,7 +96,7 @@ static slv_status take(void *context, const slv_tx_index *index, const slv_keyri
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
         SLV_TRY(add(key_usage, at, result->height - 1, err));
     }
-    count_seals(key_usage, index);
+    count_seals(key_usage, kept);
     qsort(key_usage->entries, key_usage->count, sizeof *key_usage->entries, by_weight);
     return SLV_OK;
 }

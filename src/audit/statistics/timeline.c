@@ -21,7 +21,7 @@ static slv_status see_transaction(void *context, const slv_audited *transaction,
     slv_span *block = &timeline->block;
     const slv_tx_details claimed = slv_tx_details_of(transaction->envelope);
     block->bytes += transaction->envelope.len;
-    block->signature_bytes += claimed.seal.signature.len;
+    block->signature_bytes += claimed.signature_bytes;
     if (transaction->code != SLV_TX_VALID) {
         return SLV_OK;
     }
@@ -78,11 +78,11 @@ static slv_status see_block(void *context, const slv_block *block, slv_audit_res
     return SLV_OK;
 }
 
-static slv_status add_final_classes(void *context, const slv_tx_index *index,
-                                    const slv_keyring *keyring, slv_audit_result *result,
-                                    slv_error *err)
+static slv_status add_final_classes(void *context, const slv_audit_tables *kept,
+                                    slv_audit_result *result, slv_error *err)
 {
-    (void)keyring, (void)result, (void)err;
+    (void)result, (void)err;
+    const slv_tx_index *index = kept->index;
     slv_timeline *timeline = context;
     slv_span *span = timeline->spans;
     for (size_t i = 0; i < index->count; i++) {

@@ -11,6 +11,28 @@ static slv_view function_of(slv_view input)
     return named ? function : SLV_EMPTY;
 }
 
+static size_t signature_bytes_of(const slv_envelope *envelope, const slv_transaction *transaction)
+{
+    size_t sum = 0;
+    slv_seal seal;
+    if (slv_seal_read(transaction->proposal.input, &seal, NULL) == SLV_OK) {
+        sum += seal.signature.len;
+    }
+    if (!slv_envelope_has_seal_fields(envelope)) {
+        return sum;
+    }
+    if (slv_transaction_seal_read(envelope, &seal, NULL) == SLV_OK) {
+        sum += seal.signature.len;
+    }
+    slv_endorsements rest;
+    if (slv_endorsements_open(envelope, transaction, &rest, NULL) == SLV_OK) {
+        for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
+            sum += slv_endorsement_seal_read(&next, &seal, NULL) == SLV_OK ? seal.signature.len : 0;
+        }
+    }
+    return sum;
+}
+
 slv_tx_details slv_tx_details_of(slv_view envelope)
 {
     slv_envelope parsed;
@@ -21,6 +43,7 @@ slv_tx_details slv_tx_details_of(slv_view envelope)
     slv_transaction transaction;
     if (slv_transaction_parse(&parsed, &transaction, NULL) == SLV_OK) {
         found.function = function_of(transaction.proposal.input);
+        found.signature_bytes = signature_bytes_of(&parsed, &transaction);
         if (slv_creator_seal_read(&parsed, transaction.proposal.input, &found.seal, NULL) !=
             SLV_OK) {
             found.seal = (slv_seal){0};

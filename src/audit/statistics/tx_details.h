@@ -9,7 +9,8 @@ typedef struct slv_tx_details {
     bool readable; /* as far as the header */
     slv_header header;
     slv_view function;
-    slv_seal seal;
+    slv_seal seal;          /* the creator's */
+    size_t signature_bytes; /* in all of its seals */
 } slv_tx_details;
 
 slv_tx_details slv_tx_details_of(slv_view envelope);

@@ -4,6 +4,7 @@
 
 #include "cli/args.h"
 #include "cli/options/ledger.h"
+#include "client/trust_file.h"
 #include "evidence/formats/registry.h"
 #include "fabric/envelope.h"
 #include "report/inspect.h"
@@ -19,7 +20,7 @@ typedef struct selection {
     uint64_t last;
     uint64_t index;       /* in the block, or ANY */
     slv_hex_string tx_id; /* or empty */
-    const char *registry;
+    slv_described_channel channel;
 } selection;
 
 static slv_inspect_style style_of(const slv_args *args)
@@ -29,9 +30,7 @@ static slv_inspect_style style_of(const slv_args *args)
 
 static slv_status read_selection(const slv_args *args, selection *wanted, slv_error *err)
 {
-    const char *registry = slv_args_value(args, "registry");
-    *wanted = (selection){
-        .last = ANY, .index = ANY, .registry = SLV_OR(registry, SLV_REGISTRY_DEFAULT_NAME)};
+    *wanted = (selection){.last = ANY, .index = ANY};
     bool one_block = slv_args_has(args, "block");
     if (one_block && (slv_args_has(args, "from") || slv_args_has(args, "to"))) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "give --block, or --from and --to");
@@ -42,6 +41,21 @@ static slv_status read_selection(const slv_args *args, selection *wanted, slv_er
     SLV_TRY(slv_args_u64(args, "index", 0, UINT32_MAX, &wanted->index, err));
     const char *tx_id = slv_args_value(args, "tx");
     return tx_id ? slv_read_tx_id(tx_id, &wanted->tx_id, err) : SLV_OK;
+}
+
+/* `channel` borrows from `trust`. */
+static slv_status read_channel(const slv_args *args, slv_trust *trust,
+                               slv_described_channel *channel, slv_error *err)
+{
+    *channel = (slv_described_channel){.registry = SLV_REGISTRY_DEFAULT_NAME};
+    if (slv_args_has(args, "trust")) {
+        SLV_TRY(slv_trust_file_read(slv_args_value(args, "trust"), trust, err));
+        *channel = (slv_described_channel){trust->registry, SLV_VIEW_OF(trust->genesis),
+                                           slv_view_text(trust->channel)};
+    }
+    const char *registry = slv_args_value(args, "registry");
+    channel->registry = SLV_OR(registry, channel->registry);
+    return SLV_OK;
 }
 
 static slv_status fail_absent(const slv_range_reader *reader, const selection *wanted,
@@ -98,7 +112,7 @@ static slv_status show_block(const slv_args *args, slv_range_reader *reader,
         return fail_absent(reader, wanted, err);
     }
     SLV_TRY(slv_range_reader_report(reader, false, err));
-    return slv_report_block(style_of(args), slv_describe_block(block, wanted->registry), err);
+    return slv_report_block(style_of(args), slv_describe_block(block, &wanted->channel), err);
 }
 
 static cJSON *add_matches(cJSON *found, const slv_block *block, const selection *wanted)
@@ -110,7 +124,7 @@ static cJSON *add_matches(cJSON *found, const slv_block *block, const selection 
             (!*wanted->tx_id.text ||
              slv_view_is(slv_envelope_tx_id(envelope), wanted->tx_id.text))) {
             found = slv_describe_item(
-                found, slv_describe_transaction(block, index, envelope, wanted->registry));
+                found, slv_describe_transaction(block, index, envelope, &wanted->channel));
         }
     }
     return found;
@@ -140,7 +154,7 @@ static slv_status show_transactions(const slv_args *args, slv_range_reader *read
 static slv_status show_file(const slv_args *args, const selection *wanted, slv_error *err)
 {
     slv_described_file file = {0};
-    SLV_TRY(slv_describe_file(args->operands[0], wanted->registry, &file, err));
+    SLV_TRY(slv_describe_file(args->operands[0], &wanted->channel, &file, err));
     return slv_report_described(style_of(args), file.kind, file.content, err);
 }
 
@@ -154,10 +168,19 @@ static slv_status show_ledger(const slv_args *args, slv_range_reader *reader,
     if (wanted->index != ANY && !one_block) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--index needs --block");
     }
-    if (wanted->index != ANY || *wanted->tx_id.text) {
-        return show_transactions(args, reader, wanted, err);
+    bool by_transaction = wanted->index != ANY || *wanted->tx_id.text;
+    if (!by_transaction && !one_block) {
+        return list_blocks(args, reader, wanted, err);
     }
-    return (one_block ? show_block : list_blocks)(args, reader, wanted, err);
+    selection shown = *wanted;
+    SLV_AUTO(slv_writer_clear) slv_writer genesis = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer name = {0};
+    if (!shown.channel.genesis.len) {
+        slv_range_reader_find_genesis(reader->input, &genesis, &name);
+        shown.channel.genesis = slv_writer_view(&genesis);
+        shown.channel.name = slv_writer_view(&name);
+    }
+    return (by_transaction ? show_transactions : show_block)(args, reader, &shown, err);
 }
 
 static slv_status run_inspect(const slv_args *args, slv_error *err)
@@ -166,6 +189,8 @@ static slv_status run_inspect(const slv_args *args, slv_error *err)
     SLV_AUTO(slv_ledger_choice_clear) slv_ledger_choice ledger = {0};
     slv_describe_start();
     SLV_TRY(read_selection(args, &wanted, err));
+    SLV_AUTO(slv_trust_clear) slv_trust trust = {0};
+    SLV_TRY(read_channel(args, &trust, &wanted.channel, err));
     SLV_TRY(slv_args_ledger(args, 0, &ledger, err));
     SLV_AUTO(slv_range_reader_clear)
     slv_range_reader reader = {.input = &ledger.input, .first = wanted.first, .last = wanted.last};
@@ -187,6 +212,9 @@ static const slv_option inspect_options[] = {
     {.name = "index", .value = "I", .help = "or the one at this place in the block, from 0"},
     {.name = "from", .value = "N", .help = "the first block to list or search"},
     {.name = "to", .value = "N", .help = "the last"},
+    {.name = "trust",
+     .value = "FILE",
+     .help = "names the registry, and the genesis for seals' digests; nothing is verified"},
     {.name = "registry",
      .value = "NAME",
      .help = "the chaincode that holds records (default: " SLV_REGISTRY_DEFAULT_NAME ")"},

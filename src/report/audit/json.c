@@ -10,6 +10,14 @@ static cJSON *text_or_null(slv_view text)
     return text.len ? slv_json_text(text) : cJSON_CreateNull();
 }
 
+cJSON *slv_json_with_seal_counts(cJSON *object, const slv_audit_counts *counts)
+{
+    return SLV_OBJECT_WITH(
+        object, {"transaction_seals", slv_describe_number(counts->transaction_seals)},
+        {"endorsement_seals", slv_describe_number(counts->endorsement_seals)},
+        {"excused_endorsements", slv_describe_number(counts->excused_endorsements)});
+}
+
 static cJSON *counts_json(const slv_audit_counts *counts)
 {
     cJSON *json = SLV_OBJECT({"total", slv_describe_number(counts->total)},
@@ -20,9 +28,10 @@ static cJSON *counts_json(const slv_audit_counts *counts)
         json = SLV_OBJECT_WITH(
             json, {slv_seal_class_name(each), slv_describe_number(counts->by_class[each])});
     }
-    return SLV_OBJECT_WITH(
-        json, {"exempt_writes", slv_describe_number(counts->exempt_writes)},
-        {"unlisted_msp_writes", slv_describe_number(counts->unlisted_msp_writes)});
+    json =
+        SLV_OBJECT_WITH(json, {"exempt_writes", slv_describe_number(counts->exempt_writes)},
+                        {"unlisted_msp_writes", slv_describe_number(counts->unlisted_msp_writes)});
+    return slv_json_with_seal_counts(json, counts);
 }
 
 static cJSON *records_json(const slv_audit_record_counts *counts)
@@ -146,6 +155,18 @@ static cJSON *acknowledgements_json(const slv_acknowledged *all, bool matched)
     return list;
 }
 
+static cJSON *excused_json(const slv_table *excused)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < excused->count; i++) {
+        const slv_excused_msp *at = slv_table_at(excused, i);
+        list = slv_json_appended(
+            list, SLV_OBJECT({"msp_id", slv_json_text(SLV_VIEW(at->msp_id, at->msp_id_len))},
+                             {"endorsements", slv_describe_number(at->endorsements)}));
+    }
+    return list;
+}
+
 static cJSON *coverage_json(const slv_coverage *coverage)
 {
     if (!coverage) {
@@ -161,7 +182,10 @@ static cJSON *coverage_json(const slv_coverage *coverage)
     return SLV_OBJECT({"required", slv_describe_number(coverage->required)},
                       {"required_good", slv_describe_number(coverage->required_good)},
                       {"other_writes", slv_describe_number(coverage->open_writes)},
-                      {"other_chaincodes", list});
+                      {"other_chaincodes", list},
+                      {"request_only", slv_describe_number(coverage->request_only)},
+                      {"transaction_only", slv_describe_number(coverage->transaction_only)},
+                      {"excused_endorsers", excused_json(&coverage->excused)});
 }
 
 static cJSON *caveats_json(const slv_audit_verdict *verdict)

@@ -13,11 +13,11 @@
 #define HEADER                                                                                     \
     FIRST_COLUMNS                                                                                  \
     "type,validation,msp_id,cert_subject,cert_issuer,chaincode,function,mode,key_id,"              \
-    "algorithm,class,acknowledged\r\n"
+    "algorithm,class,acknowledged,seal_kind,endorsement_seals,excused_endorsements\r\n"
 #define DRAIN_BYTES (64 * SLV_KIB)
 #define TAIL_BYTES  64
 
-/* In the spool, this is followed by the MSP id and by the row up to its last three cells. */
+/* In the spool, this is followed by the MSP id and by the row up to the cell `algorithm`. */
 typedef struct waiting_row {
     size_t entry;
     uint64_t block;
@@ -27,6 +27,9 @@ typedef struct waiting_row {
     slv_seal_class seal_class;
     bool valid;
     bool sealed;
+    slv_seal_kind kind;
+    size_t endorsements; /* that were judged, under a rule on everything */
+    size_t excused;
     uint8_t key_id[SLV_KEY_ID_BYTES];
 } waiting_row;
 
@@ -138,7 +141,12 @@ static slv_status spool_row(slv_audit_list *list, const slv_audited *audited, sl
         .seal_class = audited->seal_class,
         .valid = audited->code == SLV_TX_VALID,
         .sealed = tx.seal.present,
+        .kind = tx.seal.kind,
     };
+    if (audited->judged && audited->judged->endorsements) {
+        waiting.endorsements = audited->judged->endorsements->count;
+        waiting.excused = slv_judged_count_excused(audited->judged);
+    }
     const slv_trust *trust = list->basis->trust;
     if (trust && waiting.valid && tx.header.tx_id.len) {
         waiting.own = slv_acknowledgements_at(trust->acknowledged, audited->block, tx.header.tx_id);
@@ -214,6 +222,17 @@ static void write_acknowledged(slv_writer *out, const waiting_row *waiting,
     slv_csv_write_text(out, slv_writer_view(&cell));
 }
 
+static void write_seal_cells(slv_writer *out, const waiting_row *waiting)
+{
+    slv_write_format(out, ",%s,", waiting->sealed ? slv_seal_kind_name(waiting->kind) : "");
+    if (waiting->endorsements) {
+        slv_write_format(out, "%zu,%zu", waiting->endorsements - waiting->excused,
+                         waiting->excused);
+    } else {
+        slv_write_u8(out, ',');
+    }
+}
+
 static slv_status write_rows(slv_audit_list *list, const slv_tx_index *index,
                              const slv_keyring *keyring, const slv_audit_result *result,
                              slv_error *err)
@@ -234,6 +253,7 @@ static slv_status write_rows(slv_audit_list *list, const slv_tx_index *index,
         }
         slv_write_format(&out, ",%s,", final_class(&waiting, index));
         write_acknowledged(&out, &waiting, &result->acknowledged);
+        write_seal_cells(&out, &waiting);
         slv_write_text(&out, "\r\n");
         if (out.len >= DRAIN_BYTES) {
             SLV_TRY(slv_report_file_drain(list->file, &out, err));
@@ -253,13 +273,13 @@ static slv_status see_transaction(void *context, const slv_audited *audited, slv
     return SLV_OK;
 }
 
-static slv_status finish(void *context, const slv_tx_index *index, const slv_keyring *keyring,
-                         slv_audit_result *result, slv_error *err)
+static slv_status finish(void *context, const slv_audit_tables *kept, slv_audit_result *result,
+                         slv_error *err)
 {
     (void)err;
     slv_audit_list *list = context;
     if (list->status == SLV_OK) {
-        list->status = write_rows(list, index, keyring, result, &list->why);
+        list->status = write_rows(list, kept->index, kept->keyring, result, &list->why);
     }
     return SLV_OK;
 }

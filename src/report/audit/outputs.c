@@ -25,11 +25,10 @@ static void show_progress(uint64_t done, uint64_t total)
     slv_progress_bar("Auditing", done, total);
 }
 
-static slv_status wipe_progress(void *context, const slv_tx_index *index,
-                                const slv_keyring *keyring, slv_audit_result *result,
-                                slv_error *err)
+static slv_status wipe_progress(void *context, const slv_audit_tables *kept,
+                                slv_audit_result *result, slv_error *err)
 {
-    (void)context, (void)index, (void)keyring, (void)result, (void)err;
+    (void)context, (void)kept, (void)result, (void)err;
     slv_progress_end();
     return SLV_OK;
 }

@@ -177,6 +177,16 @@ static void write_facts(const slv_audit_page *page, slv_writer *out)
              slv_count_text(counts->total).text, slv_count_text(counts->valid).text,
              slv_count_text(counts->invalid).text, slv_count_text(counts->unvalidated).text);
     if (trust) {
+        slv_html(out, "dt", "Seals");
+        slv_html(out, "dd",
+                 "%s on a request alone, %s on a whole transaction, %s on an endorsement",
+                 slv_count_text(page->verdict->coverage->request_only).text,
+                 slv_count_text(counts->transaction_seals).text,
+                 slv_count_text(counts->endorsement_seals).text);
+        if (counts->excused_endorsements) {
+            slv_html(out, "dt", "Excused endorsements");
+            slv_html(out, "dd", "%s", slv_count_text(counts->excused_endorsements).text);
+        }
         slv_html(out, "dt", "Registry records");
         slv_html(out, "dd", "%s accepted, %s ignored, %s unsupported",
                  slv_count_text(result->records.accepted).text,

@@ -192,7 +192,8 @@ static void write_key_usage(const slv_key_usage *key_usage, slv_writer *out)
     size_t listed = key_usage->count < KEYS_LISTED ? key_usage->count : KEYS_LISTED;
     if (listed) {
         slv_html(out, "p class=note",
-                 "Revoked keys come first, then issuers and witnesses, then the busiest clients.");
+                 "Revoked keys come first, then issuers and witnesses, then the busiest clients "
+                 "and endorsers.");
         write_enrolments(key_usage->entries, listed < KEYS_OPEN ? listed : KEYS_OPEN, out);
     }
     if (listed > KEYS_OPEN) {

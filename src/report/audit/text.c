@@ -24,6 +24,16 @@ static void write_count(slv_writer *list, uint64_t count, const char *what)
     }
 }
 
+static void write_seal_counts(slv_writer *list, const slv_audit_counts *counts)
+{
+    write_count(list, counts->transaction_seals,
+                counts->transaction_seals == 1 ? "transaction seal" : "transaction seals");
+    write_count(list, counts->endorsement_seals,
+                counts->endorsement_seals == 1 ? "endorsement seal" : "endorsement seals");
+    write_count(list, counts->excused_endorsements,
+                counts->excused_endorsements == 1 ? "excused endorsement" : "excused endorsements");
+}
+
 static void print_counts(const slv_audit_counts *counts)
 {
     SLV_AUTO(slv_writer_clear) slv_writer list = {0};
@@ -38,6 +48,12 @@ static void print_counts(const slv_audit_counts *counts)
     }
     if (counts->valid) {
         slv_print_line(LABEL "%s", "valid ones", slv_writer_text(&list));
+    }
+
+    slv_writer_truncate(&list, 0);
+    write_seal_counts(&list, counts);
+    if (list.len) {
+        slv_print_line(LABEL "%s", "they have", slv_writer_text(&list));
     }
 }
 
@@ -176,10 +192,13 @@ static slv_status print_notice(const slv_notice *notice, slv_error *err)
 static slv_status print_caught_up(const slv_audit_result *result, uint64_t findings, slv_error *err)
 {
     const uint64_t *classes = result->transactions.by_class;
+    SLV_AUTO(slv_writer_clear) slv_writer seals = {0};
+    write_seal_counts(&seals, &result->transactions);
     slv_print_line("%-14sat block %" PRIu64 ": %" PRIu64 " verified, %" PRIu64 " pending, %" PRIu64
-                   " finding%s",
+                   " finding%s%s%s",
                    "caught up", result->height - 1, classes[SLV_CLASS_VERIFIED],
-                   classes[SLV_CLASS_PENDING], findings, slv_plural(findings));
+                   classes[SLV_CLASS_PENDING], findings, slv_plural(findings),
+                   seals.len ? "; " : "", slv_writer_text(&seals));
     return slv_print_finish(err);
 }
 
@@ -219,11 +238,10 @@ static slv_status emit_notice(const slv_notice *notice, slv_error *err)
 
 static slv_status emit_caught_up(const slv_audit_result *result, uint64_t findings, slv_error *err)
 {
-    return emit("caught_up",
-                slv_json_pack("{s:I, s:o, s:I}", "height", (int64_t)result->height, "tip_hash",
-                              slv_json_hex(SLV_VIEW_OF(result->tip_hash)), "finding_count",
-                              (int64_t)findings),
-                err);
+    cJSON *tip = slv_json_pack("{s:I, s:o, s:I}", "height", (int64_t)result->height, "tip_hash",
+                               slv_json_hex(SLV_VIEW_OF(result->tip_hash)), "finding_count",
+                               (int64_t)findings);
+    return emit("caught_up", slv_json_with_seal_counts(tip, &result->transactions), err);
 }
 
 static slv_status emit_checkpoint(const slv_statement *statement, slv_error *err)

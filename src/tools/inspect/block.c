@@ -1,6 +1,6 @@
 #include "tools/inspect/block.h"
 
-#include "evidence/formats/seal.h"
+#include "evidence/formats/envelope_seal.h"
 #include "fabric/transaction.h"
 #include "tools/inspect/transaction.h"
 
@@ -16,6 +16,9 @@ static bool is_sealed(const slv_envelope *envelope)
 {
     slv_transaction transaction;
     slv_seal seal;
+    if (slv_transaction_seal_read(envelope, &seal, NULL) != SLV_OK || seal.present) {
+        return true;
+    }
     if (slv_transaction_parse(envelope, &transaction, NULL) != SLV_OK) {
         return false;
     }
@@ -61,23 +64,23 @@ cJSON *slv_describe_block_briefly(const slv_block *block)
 }
 
 cJSON *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
-                                const char *registry)
+                                const slv_described_channel *channel)
 {
     slv_validation_code code = slv_block_code(block, index);
     cJSON *place = SLV_OBJECT({"block", slv_describe_number(block->number)},
                               {"index", slv_describe_number(index)},
                               {"validation", slv_json_string(slv_validation_name(code))},
                               {"validation_code", slv_json_integer(code)});
-    return slv_describe_both(place, slv_describe_envelope(envelope, registry));
+    return slv_describe_both(place, slv_describe_envelope(envelope, channel));
 }
 
-cJSON *slv_describe_block(const slv_block *block, const char *registry)
+cJSON *slv_describe_block(const slv_block *block, const slv_described_channel *channel)
 {
     cJSON *list = cJSON_CreateArray();
     slv_block_list rest = block->envelopes;
     slv_view envelope;
     for (size_t index = 0; list && slv_block_list_next(&rest, &envelope); index++) {
-        list = slv_describe_item(list, slv_describe_transaction(block, index, envelope, registry));
+        list = slv_describe_item(list, slv_describe_transaction(block, index, envelope, channel));
     }
     return SLV_OBJECT_WITH(slv_describe_block_briefly(block), {"transactions", list});
 }

@@ -7,10 +7,10 @@
 
 /* Its header, and its transactions only counted. */
 cJSON *slv_describe_block_briefly(const slv_block *block);
-cJSON *slv_describe_block(const slv_block *block, const char *registry);
+cJSON *slv_describe_block(const slv_block *block, const slv_described_channel *channel);
 
 /* One of its envelopes, with its place and what the peer decided. */
 cJSON *slv_describe_transaction(const slv_block *block, size_t index, slv_view envelope,
-                                const char *registry);
+                                const slv_described_channel *channel);
 
 #endif

@@ -10,6 +10,13 @@
 #include "base/json.h"
 #include "base/pb.h"
 
+/* What the bytes themselves do not say of their channel. */
+typedef struct slv_described_channel {
+    const char *registry; /* what is put to this chaincode is described as records */
+    slv_view genesis;     /* empty if it is not known */
+    slv_view name;        /* whose genesis that is; empty for any channel's */
+} slv_described_channel;
+
 typedef struct slv_described_member {
     const char *name;
     cJSON *value;

@@ -17,7 +17,7 @@
 
 typedef struct reading {
     slv_view bytes;
-    const char *registry;
+    const slv_described_channel *channel;
     slv_described_file *file;
 } reading;
 
@@ -80,13 +80,16 @@ static slv_status read_receipt(const reading *in, slv_error *err)
     for (size_t i = 0; i < receipt.record_count; i++) {
         records = slv_json_appended(records, describe_vouched(&receipt.records[i]));
     }
+    const slv_described_channel own = {
+        in->channel->registry, .genesis = receipt.signed_statement.statement.origin.genesis};
     cJSON *transaction =
         slv_describe_both(SLV_OBJECT({"block", slv_describe_number(receipt.block)},
                                      {"index", slv_describe_number(receipt.index)}),
-                          slv_describe_envelope(receipt.envelope, in->registry));
+                          slv_describe_envelope(receipt.envelope, &own));
     return found(in, "receipt",
                  SLV_OBJECT({"transaction", transaction}, {"records", records},
-                            {"checkpoint", describe_signed_statement(&receipt.signed_statement)}),
+                            {"checkpoint", describe_signed_statement(&receipt.signed_statement)},
+                            {"version", slv_describe_number(receipt.version)}),
                  err);
 }
 
@@ -138,7 +141,7 @@ static slv_status read_fabric_message(const reading *in, slv_error *err)
         cJSON *verdict = SLV_OBJECT({"validation", slv_json_string(slv_validation_name(code))},
                                     {"validation_code", slv_describe_number(code)});
         return found(in, "envelope",
-                     slv_describe_both(verdict, slv_describe_envelope(processed, in->registry)),
+                     slv_describe_both(verdict, slv_describe_envelope(processed, in->channel)),
                      err);
     }
     slv_signed_proposal sent = {0};
@@ -152,7 +155,7 @@ static slv_status read_fabric_message(const reading *in, slv_error *err)
     }
     slv_envelope envelope;
     SLV_TRY(slv_envelope_parse(bytes, &envelope, err));
-    return found(in, "envelope", slv_describe_envelope(bytes, in->registry), err);
+    return found(in, "envelope", slv_describe_envelope(bytes, in->channel), err);
 }
 
 typedef struct format {
@@ -240,13 +243,13 @@ static slv_status read_request(const char *path, const reading *in, slv_error *e
         SLV_OBJECT({"fingerprint", slv_json_string(fingerprint.text)}, {"records", records}), err);
 }
 
-slv_status slv_describe_file(const char *path, const char *registry, slv_described_file *file,
-                             slv_error *err)
+slv_status slv_describe_file(const char *path, const slv_described_channel *channel,
+                             slv_described_file *file, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {.secret = true};
     SLV_TRY(slv_file_read(path, FILE_MAX_BYTES, &bytes, err));
     SLV_TRY_IN(slv_saved_decode(slv_saved_form_of(slv_writer_view(&bytes)), &bytes, err), err,
                "cannot read %s", path);
-    const reading in = {slv_writer_view(&bytes), registry, file};
+    const reading in = {slv_writer_view(&bytes), channel, file};
     return is_request(in.bytes) ? read_request(path, &in, err) : read_binary(path, &in, err);
 }

@@ -11,7 +11,7 @@ typedef struct slv_described_file {
 } slv_described_file;
 
 /* The caller releases `content`. Errors name the file, and never quote it: it may be a key. */
-SLV_MUST_CHECK slv_status slv_describe_file(const char *path, const char *registry,
+SLV_MUST_CHECK slv_status slv_describe_file(const char *path, const slv_described_channel *channel,
                                             slv_described_file *file, slv_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "client/registry.h"
 #include "fabric/block_file.h"
+#include "fabric/envelope.h"
 
 #define NODE_FILE_PATTERN "*blockfile_[0-9][0-9][0-9][0-9][0-9][0-9]"
 #define NODE_FILE_DIGITS  6
@@ -132,6 +133,20 @@ slv_status slv_range_reader_next(slv_range_reader *reader, const slv_block **blo
         reader->first = (*block)->number + 1;
     }
     return SLV_OK;
+}
+
+void slv_range_reader_find_genesis(const slv_audit_input *input, slv_writer *genesis,
+                                   slv_writer *channel)
+{
+    SLV_AUTO(slv_range_reader_clear) slv_range_reader reader = {.input = input};
+    const slv_block *block = NULL;
+    uint8_t hash[SLV_BLOCK_HASH_BYTES];
+    if (slv_range_reader_open(&reader, NULL) == SLV_OK &&
+        slv_range_reader_next(&reader, &block, NULL) == SLV_OK && block &&
+        slv_block_hash_header(block, hash, NULL) == SLV_OK) {
+        slv_write(genesis, SLV_VIEW_OF(hash));
+        slv_write(channel, slv_block_channel(block));
+    }
 }
 
 static void warn_of(const slv_finding *finding)

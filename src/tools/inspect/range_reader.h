@@ -31,6 +31,11 @@ SLV_MUST_CHECK slv_status slv_range_reader_open(slv_range_reader *reader, slv_er
 SLV_MUST_CHECK slv_status slv_range_reader_is_one_fetched_block(const slv_range_reader *reader,
                                                                 bool *is, slv_error *err);
 
+/* Reads block 0 for its header hash, and its channel's name. Both stay empty where that cannot be
+ * had, as from a peer that joined from a snapshot. Call it before `input` is read otherwise. */
+void slv_range_reader_find_genesis(const slv_audit_input *input, slv_writer *genesis,
+                                   slv_writer *channel);
+
 /* Narrows the range to the first block with this transaction, if a peer's index can tell. */
 SLV_MUST_CHECK slv_status slv_range_reader_seek(slv_range_reader *reader, slv_view tx_id,
                                                 slv_error *err);

@@ -1,11 +1,11 @@
 #include "tools/inspect/transaction.h"
 
 #include "evidence/formats/posting.h"
-#include "evidence/formats/seal.h"
 #include "fabric/certificate.h"
 #include "fabric/transaction.h"
 #include "tools/inspect/effects.h"
 #include "tools/inspect/record.h"
+#include "tools/inspect/seal.h"
 
 static cJSON *describe_certificate(slv_view pem)
 {
@@ -38,6 +38,46 @@ static cJSON *describe_endorser(slv_view endorsement)
     return describe_identity(endorser);
 }
 
+static slv_view genesis_for(const slv_envelope *envelope, const slv_described_channel *channel)
+{
+    bool is_its_own = !channel->name.len || slv_view_equal(channel->name, envelope->header.channel);
+    return is_its_own ? channel->genesis : SLV_EMPTY;
+}
+
+/* Seals that do not match the endorsements one for one belong to none, so each shows the fault. */
+static cJSON *describe_endorsers(const slv_envelope *envelope, const slv_transaction *transaction,
+                                 slv_view genesis)
+{
+    slv_error why;
+    slv_endorsements sealed;
+    slv_pb_list seals;
+    bool has_seals =
+        SLV_PB_PARSE(envelope->bytes, "Envelope", NULL,
+                     SLV_PB_LIST(SLV_FIELD_ENDORSEMENT_SEAL, "seals", &seals)) != SLV_OK ||
+        seals.count;
+    bool in_step =
+        has_seals && slv_endorsements_open(envelope, transaction, &sealed, &why) == SLV_OK;
+    cJSON *list = cJSON_CreateArray();
+    slv_pb_list rest = transaction->endorsements;
+    for (slv_view item; list && slv_pb_list_next(&rest, &item);) {
+        slv_endorsed endorsed;
+        cJSON *seal;
+        if (in_step && slv_endorsements_next(&sealed, &endorsed)) {
+            seal = slv_describe_endorsement_seal(&endorsed, genesis);
+        } else {
+            seal = has_seals ? slv_describe_failure(&why) : cJSON_CreateNull();
+        }
+        cJSON *endorser = describe_endorser(item);
+        if (cJSON_IsObject(endorser)) {
+            endorser = SLV_OBJECT_WITH(endorser, {"seal", seal});
+        } else {
+            cJSON_Delete(seal);
+        }
+        list = slv_describe_item(list, endorser);
+    }
+    return list;
+}
+
 static cJSON *describe_header(const slv_header *header)
 {
     return SLV_OBJECT({"tx_id", slv_json_text(header->tx_id)},
@@ -45,28 +85,6 @@ static cJSON *describe_header(const slv_header *header)
                       {"channel", slv_json_text(header->channel)},
                       {"time", slv_describe_time(header->time_s)},
                       {"creator", describe_identity(header->creator_bytes)});
-}
-
-/* `extension` is a proposal's, where a seal in roll-up mode has its signature. */
-static cJSON *describe_seal(const slv_header *header, slv_view input, slv_view extension)
-{
-    slv_error why;
-    slv_seal seal;
-    slv_seal_extension beside;
-    uint8_t digest[SLV_SEAL_DIGEST_BYTES];
-    SLV_DESCRIBE_TRY(slv_seal_read(input, &seal, &why), &why);
-    if (!seal.present) {
-        return cJSON_CreateNull();
-    }
-    SLV_DESCRIBE_TRY(slv_seal_digest(header, seal.covered, digest, &why), &why);
-    SLV_DESCRIBE_TRY(slv_seal_extension_parse(extension, &beside, &why), &why);
-    slv_view signature = seal.mode == SLV_SEAL_INLINE ? seal.signature : beside.signature;
-    return SLV_OBJECT(
-        {"version", slv_json_integer(SLV_SEAL_VERSION)},
-        {"mode", slv_json_string(slv_seal_mode_name(seal.mode))},
-        {"key_id", slv_json_hex(seal.key_id)}, {"digest", slv_json_hex(SLV_VIEW_OF(digest))},
-        {"transient_mac", slv_describe_hash(seal.transient)},
-        {"signature", signature.len ? slv_describe_value(signature) : cJSON_CreateNull()});
 }
 
 static cJSON *describe_arguments(slv_view input)
@@ -82,7 +100,7 @@ static cJSON *describe_request(const slv_header *header, slv_view input, slv_vie
 {
     cJSON *call = slv_describe_both(SLV_OBJECT({"chaincode", slv_json_text(header->chaincode)}),
                                     describe_arguments(input));
-    return SLV_OBJECT_WITH(call, {"seal", describe_seal(header, input, extension)});
+    return SLV_OBJECT_WITH(call, {"seal", slv_describe_request_seal(header, input, extension)});
 }
 
 static cJSON *describe_records(slv_view envelope, const char *registry)
@@ -95,15 +113,15 @@ static cJSON *describe_records(slv_view envelope, const char *registry)
     return list;
 }
 
-static cJSON *describe_call(const slv_envelope *envelope, slv_view bytes, const char *registry)
+static cJSON *describe_call(const slv_envelope *envelope, const slv_described_channel *channel)
 {
     slv_error why;
     slv_transaction transaction;
     SLV_DESCRIBE_TRY(slv_transaction_parse(envelope, &transaction, &why), &why);
     cJSON *asked = SLV_OBJECT_WITH(
         describe_request(&envelope->header, transaction.proposal.input, SLV_EMPTY),
-        {"records", describe_records(bytes, registry)},
-        {"endorsers", slv_describe_each(transaction.endorsements, describe_endorser)});
+        {"records", describe_records(envelope->bytes, channel->registry)},
+        {"endorsers", describe_endorsers(envelope, &transaction, genesis_for(envelope, channel))});
     return slv_describe_both(asked, slv_describe_effects(transaction.response));
 }
 
@@ -119,15 +137,18 @@ static cJSON *describe_configuration(slv_view data)
     return SLV_OBJECT({"config_sequence", slv_describe_number(sequence)});
 }
 
-static cJSON *describe_content(slv_view bytes, const char *registry)
+static cJSON *describe_content(slv_view bytes, const slv_described_channel *channel)
 {
     slv_error why;
     slv_envelope envelope;
     SLV_DESCRIBE_TRY(slv_envelope_parse(bytes, &envelope, &why), &why);
-    cJSON *header = describe_header(&envelope.header);
+    cJSON *header = SLV_OBJECT_WITH(
+        describe_header(&envelope.header),
+        {"transaction_seal",
+         slv_describe_transaction_seal(&envelope, genesis_for(&envelope, channel))});
     switch (envelope.header.type) {
     case SLV_HEADER_TRANSACTION:
-        return slv_describe_both(header, describe_call(&envelope, bytes, registry));
+        return slv_describe_both(header, describe_call(&envelope, channel));
     case SLV_HEADER_CONFIG:
         return slv_describe_both(header, describe_configuration(envelope.data));
     default:
@@ -135,10 +156,10 @@ static cJSON *describe_content(slv_view bytes, const char *registry)
     }
 }
 
-cJSON *slv_describe_envelope(slv_view bytes, const char *registry)
+cJSON *slv_describe_envelope(slv_view bytes, const slv_described_channel *channel)
 {
     return slv_describe_both(SLV_OBJECT({"size", slv_describe_number(bytes.len)}),
-                             describe_content(bytes, registry));
+                             describe_content(bytes, channel));
 }
 
 static cJSON *describe_transient_entry(slv_view item)

@@ -5,8 +5,7 @@
 #include "fabric/proposal.h"
 #include "tools/inspect/description.h"
 
-/* What it puts to the chaincode named `registry` is described as records. */
-cJSON *slv_describe_envelope(slv_view bytes, const char *registry);
+cJSON *slv_describe_envelope(slv_view bytes, const slv_described_channel *channel);
 
 /* Transient data is private: this gives its names and sizes, and neither values nor the salt. */
 cJSON *slv_describe_proposal(const slv_proposal *proposal, bool is_signed);

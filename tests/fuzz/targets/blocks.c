@@ -7,6 +7,7 @@
 #include "fabric/block_file.h"
 #include "fabric/block_writer.h"
 #include "fabric/envelope.h"
+#include "fabric/results.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "tools/inspect/block.h"
@@ -206,14 +207,41 @@ static void whole_block(slv_view bytes)
     build_and_add(&draft);
 }
 
+/* The writes that a receipt shows are those that a verdict counts. */
+static void read_results(slv_view bytes)
+{
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_effects effects;
+    SLV_AUTO(slv_results_clear) slv_results results = {0};
+    if (!TAKES(slv_envelope_parse(bytes, &envelope, ERR)) ||
+        !TAKES(slv_transaction_parse(&envelope, &transaction, ERR)) ||
+        !TAKES(slv_results_parse(transaction.response, &results, ERR)) ||
+        !TAKES(slv_effects_parse(&transaction, &effects, ERR))) {
+        return;
+    }
+    size_t counted = 0;
+    for (slv_rwset rwset; slv_rwsets_next(&effects.namespaces, &rwset);) {
+        counted += rwset.writes.count + rwset.private_writes;
+    }
+    const slv_state_write *write;
+    for (size_t i = 0; (write = slv_results_write_at(&results, i)); i++) {
+        counted -= write->kind != SLV_WRITE_METADATA && write->kind != SLV_WRITE_METADATA_DELETE;
+    }
+    REQUIRE(counted == 0);
+}
+
 static void inspect(slv_view bytes)
 {
     SLV_AUTO(slv_writer_clear) slv_writer storage = {0};
     slv_block block;
     MUST(slv_block_build(&(slv_block_draft){.envelopes = &bytes, .envelope_count = 1}, &storage,
                          &block, ERR));
-    fuzz_show(slv_describe_block(&block, cast_trust()->registry));
-    fuzz_show(slv_describe_transaction(&block, 0, bytes, cast_trust()->registry));
+    const slv_described_channel channel = {cast_trust()->registry,
+                                           .genesis = SLV_VIEW_OF(cast_trust()->genesis)};
+    fuzz_show(slv_describe_block(&block, &channel));
+    fuzz_show(slv_describe_transaction(&block, 0, bytes, &channel));
+    read_results(bytes);
     slv_tx_details details = slv_tx_details_of(bytes);
     if (details.readable) {
         REQUIRE(slv_view_equal(details.header.tx_id, slv_envelope_tx_id(bytes)));

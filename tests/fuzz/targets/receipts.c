@@ -8,8 +8,9 @@
 
 static void inspect(slv_view bytes)
 {
+    const slv_described_channel channel = {.registry = "selvage-registry"};
     slv_described_file file = {0};
-    if (TAKES(slv_describe_file(fuzz_file(bytes), "selvage-registry", &file, ERR))) {
+    if (TAKES(slv_describe_file(fuzz_file(bytes), &channel, &file, ERR))) {
         fuzz_show(file.content);
         fuzz_reach(file.kind);
     }
