@@ -51,6 +51,7 @@ class Endorser(Operations):
         consortium = self._consortium
         consortium.run.ok("signer", "create-key", self.peer, "--role", "endorser", *key_options)
         holder = ("--cert", self.certificate, "--address", address or self.address)
+        holder += ("--profile", consortium.network.profile(self.org))
         root = consortium.roots[self.org]
         self.enrolment = consortium.enrol("--key", self.peer, *holder, authority=root)
         return self
