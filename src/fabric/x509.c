@@ -64,15 +64,23 @@ slv_status slv_x509_check_key(const X509 *certificate, slv_error *err)
     return SLV_OK;
 }
 
+/* Of the key's curve. It stays NULL for Ed25519. */
+static slv_status read_order(const EVP_PKEY *key, BIGNUM **order, slv_error *err)
+{
+    if (is_ecdsa(key) && !EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_EC_ORDER, order)) {
+        return slv_fail_openssl_call(err, "read a curve's order");
+    }
+    return SLV_OK;
+}
+
 /* (r, s) and (r, n - s) are both good ECDSA signatures. Fabric takes only the one with the smaller
  * s, so that nobody can make a second signature from a first. Appends that one. */
-static slv_status write_low_s(const EVP_PKEY *key, slv_view der, slv_writer *out, slv_error *err)
+static slv_status write_low_s(const BIGNUM *order, slv_view der, slv_writer *out, slv_error *err)
 {
     const uint8_t *next = der.data;
     SLV_AUTO(ECDSA_SIG_freep) ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &next, (long)der.len);
-    SLV_AUTO(BN_freep) BIGNUM *twin = NULL;
-    if (!pair || !EVP_PKEY_get_bn_param(key, OSSL_PKEY_PARAM_EC_ORDER, &twin) ||
-        !BN_sub(twin, twin, ECDSA_SIG_get0_s(pair))) {
+    SLV_AUTO(BN_freep) BIGNUM *twin = BN_new();
+    if (!pair || !twin || !BN_sub(twin, order, ECDSA_SIG_get0_s(pair))) {
         return slv_fail_openssl_call(err, "read an ECDSA signature");
     }
     if (BN_cmp(twin, ECDSA_SIG_get0_s(pair)) < 0) {
@@ -102,17 +110,19 @@ slv_status slv_x509_sign(EVP_PKEY *key, slv_view message, slv_writer *signature,
         EVP_DigestSign(context, made, &len, message.data, message.len) != 1) {
         return slv_fail_openssl_call(err, "sign with the MSP's key");
     }
-    if (is_ecdsa(key)) {
-        return write_low_s(key, SLV_VIEW(made, len), signature, err);
+    SLV_AUTO(BN_freep) BIGNUM *order = NULL;
+    SLV_TRY(read_order(key, &order, err));
+    if (order) {
+        return write_low_s(order, SLV_VIEW(made, len), signature, err);
     }
     slv_write(signature, SLV_VIEW(made, len));
     return slv_writer_check(signature, err);
 }
 
-static slv_status check_low_s(const EVP_PKEY *key, slv_view signature, slv_error *err)
+static slv_status check_low_s(const BIGNUM *order, slv_view signature, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer low = {0};
-    SLV_TRY(write_low_s(key, signature, &low, err));
+    SLV_TRY(write_low_s(order, signature, &low, err));
     if (!slv_view_equal(slv_writer_view(&low), signature)) {
         return slv_fail(err, SLV_E_VERIFY, SLV_HINT("replace S with the group's order minus S"),
                         "the signature has a high S, which Fabric refuses");
@@ -120,19 +130,46 @@ static slv_status check_low_s(const EVP_PKEY *key, slv_view signature, slv_error
     return SLV_OK;
 }
 
-slv_status slv_x509_verify(EVP_PKEY *key, const EVP_MD *digest, slv_view message,
-                           slv_view signature, slv_error *err)
+slv_status slv_x509_verifier_init(slv_x509_verifier *verifier, EVP_PKEY *key, const EVP_MD *digest,
+                                  slv_error *err)
 {
-    SLV_AUTO(EVP_MD_CTX_freep) EVP_MD_CTX *context = EVP_MD_CTX_new();
-    if (!context || EVP_DigestVerifyInit(context, NULL, digest_for(key, digest), NULL, key) != 1) {
+    verifier->ready = EVP_MD_CTX_new();
+    if (!verifier->ready ||
+        EVP_DigestVerifyInit(verifier->ready, NULL, digest_for(key, digest), NULL, key) != 1) {
         return slv_fail_openssl_call(err, "start to verify");
     }
+    return read_order(key, &verifier->order, err);
+}
+
+void slv_x509_verifier_clear(slv_x509_verifier *verifier)
+{
+    EVP_MD_CTX_free(verifier->ready);
+    BN_free(verifier->order);
+    *verifier = (slv_x509_verifier){0};
+}
+
+slv_status slv_x509_verifier_check(const slv_x509_verifier *verifier, slv_view message,
+                                   slv_view signature, slv_error *err)
+{
+    SLV_AUTO(EVP_MD_CTX_freep) EVP_MD_CTX *context = EVP_MD_CTX_new();
+    if (!context || EVP_MD_CTX_copy_ex(context, verifier->ready) != 1) {
+        return slv_fail_openssl_call(err, "start to verify");
+    }
+    EVP_MD_CTX_set_flags(context, EVP_MD_CTX_FLAG_FINALISE); /* or OpenSSL copies it once more */
     if (signature.len == 0 || signature.len > SIGNATURE_MAX_BYTES ||
         EVP_DigestVerify(context, signature.data, signature.len, message.data, message.len) != 1) {
         return slv_fail_openssl(err, SLV_E_VERIFY, SLV_NO_HINT,
                                 "the signature does not match the message and the certificate");
     }
-    return is_ecdsa(key) ? check_low_s(key, signature, err) : SLV_OK;
+    return verifier->order ? check_low_s(verifier->order, signature, err) : SLV_OK;
+}
+
+slv_status slv_x509_verify(EVP_PKEY *key, const EVP_MD *digest, slv_view message,
+                           slv_view signature, slv_error *err)
+{
+    SLV_AUTO(slv_x509_verifier_clear) slv_x509_verifier verifier = {0};
+    SLV_TRY(slv_x509_verifier_init(&verifier, key, digest, err));
+    return slv_x509_verifier_check(&verifier, message, signature, err);
 }
 
 slv_view slv_x509_trim_signature(const EVP_PKEY *key, slv_view signature)

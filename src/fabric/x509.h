@@ -25,6 +25,20 @@ SLV_MUST_CHECK slv_status slv_x509_sign(EVP_PKEY *key, slv_view message, slv_wri
 /* SLV_E_VERIFY for a bad signature, and for one with a high S. Only ECDSA uses `digest`. */
 SLV_MUST_CHECK slv_status slv_x509_verify(EVP_PKEY *key, const EVP_MD *digest, slv_view message,
                                           slv_view signature, slv_error *err);
+
+/* The same in two steps, for a key that verifies often. Start from {0}. */
+typedef struct slv_x509_verifier {
+    EVP_MD_CTX *ready;
+    BIGNUM *order;
+} slv_x509_verifier;
+
+SLV_MUST_CHECK slv_status slv_x509_verifier_init(slv_x509_verifier *verifier, EVP_PKEY *key,
+                                                 const EVP_MD *digest, slv_error *err);
+SLV_MUST_CHECK slv_status slv_x509_verifier_check(const slv_x509_verifier *verifier,
+                                                  slv_view message, slv_view signature,
+                                                  slv_error *err);
+void slv_x509_verifier_clear(slv_x509_verifier *verifier);
+
 /* Drops what follows the DER of an ECDSA signature. Fabric ignores it, and commits it. */
 slv_view slv_x509_trim_signature(const EVP_PKEY *key, slv_view signature);
 

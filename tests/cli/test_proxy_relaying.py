@@ -176,6 +176,7 @@ def test_binds_to_its_own_certificate_only_what_its_own_identity_asked(stage):
     user = stage.start(listeners=[{"listen": ANYWHERE, "peer": to_node}])
     admin = stage.proxy.caller("org1", "admin")
 
+    user.creator = field(1, "Org1MSP") + field(2, one(user.creator, 2).replace(b"\n", b"\r\n"))
     request = user.seek(5, hash_of(tls.client))
     blocks(user, request)
     (rebound,) = node.seeks

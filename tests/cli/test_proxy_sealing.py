@@ -5,11 +5,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ed25519, utils
 
 from support.guard import eventually
 from support.made_up_ledger import Member
+from support.msp import credential
 from support.proxy import CONFIG_UPDATE, code_in, failure, refusal
 from support.proxy_stage import ProxyStage, made_up
+from support.scripted_peer import P256_ORDER
 from support.signer import Keystore
 from support.user import Response, transaction_of
 from support.wire import field, one
@@ -63,6 +66,25 @@ def test_refuses_bad_envelopes_by_both_ways_and_sends_none(stage):
     assert refusal(user.send, b"") == ("INVALID_ARGUMENT", "malformed_request")
     assert stage.node.envelopes == []
     assert stage.proxy.metric("refusals_total", code="already_sealed") == 4
+
+
+def test_takes_the_signatures_that_fabric_takes(stage):
+    key = ed25519.Ed25519PrivateKey.generate()
+    stage.users["edward"] = credential("edward", key=key)
+    key_ids = [stage.enrol(), stage.enrol("edward")]
+    user, edward = stage.start(), stage.proxy.caller()
+    edward.creator = field(1, "Org1MSP") + field(2, stage.users["edward"].certificate_pem)
+    edward.signed = lambda message: field(1, message) + field(2, key.sign(message))
+    for caller in (user, edward, user, edward):
+        caller.send(made_up(caller))
+    assert stage.sealed_by() == key_ids * 2
+
+    good = made_up(user)
+    r, s = utils.decode_dss_signature(one(good, 2))
+    high = field(1, one(good, 1)) + field(2, utils.encode_dss_signature(r, P256_ORDER - s))
+    swapped = field(1, one(made_up(edward), 1)) + field(2, one(made_up(edward), 2))
+    for envelope in (high, swapped):
+        assert refusal(user.send, envelope) == ("PERMISSION_DENIED", "bad_creator_signature")
 
 
 def test_a_second_request_does_not_slip_through_submit(stage):

@@ -119,6 +119,7 @@ bool slv_proxy_call_forward(slv_proxy_call *call, slv_view message)
         return false;
     }
     slv_relay_send(call->relay, SLV_RELAY_SERVER, message);
+    slv_relay_half_close(call->relay); /* now, so that both leave in one packet */
     return true;
 }
 
@@ -156,11 +157,11 @@ static void on_response(slv_relay *relay, slv_view message, void *user)
 static void on_half_closed(slv_relay *relay, void *user)
 {
     slv_proxy_call *call = user;
-    if (call->requests) {
+    if (call->method->many_requests && call->requests) {
         slv_relay_half_close(relay);
     } else if (call->method->many_requests) {
         slv_proxy_call_finish(call, NULL);
-    } else {
+    } else if (!call->requests) {
         refuse_malformed(call, "the call has no request");
     }
 }

@@ -47,7 +47,7 @@ void slv_proxy_call_open(slv_grpc_stream *client, const slv_proxy_listener *list
  * decide which. */
 SLV_MUST_CHECK slv_status slv_proxy_call_connect(slv_proxy_call *call, slv_view envelope,
                                                  slv_proxy_refusal *refusal);
-/* Sends a request to the peer. If it cannot, it ends the call and gives false. */
+/* Sends its one request to the peer. If it cannot, it ends the call and gives false. */
 bool slv_proxy_call_forward(slv_proxy_call *call, slv_view message);
 
 /* Each of these frees the call. A NULL result is success. */

@@ -4,6 +4,7 @@
  * over, which is now the proxy's. A request passes if it names that one, and the proxy signs anew
  * one that its own identity made. It never lends its identity to another's request. */
 #include "fabric/deliver.h"
+#include "fabric/certificate.h"
 #include "fabric/envelope.h"
 #include "services/proxy/methods/methods.h"
 
@@ -33,12 +34,22 @@ static slv_status check_binding(const slv_proxy_call *call, slv_view claimed,
     return SLV_OK;
 }
 
-static const slv_identity *own_identity(const slv_proxy *proxy, slv_view creator)
+/* An SDK sends its certificate's PEM as the file has it. */
+static bool is_creator(const slv_identity *identity, const slv_creator *creator)
+{
+    SLV_AUTO(slv_certificate_clear) slv_certificate ours = {0};
+    SLV_AUTO(slv_certificate_clear) slv_certificate theirs = {0};
+    return slv_view_is(creator->msp_id, slv_identity_msp_id(identity)) &&
+           slv_certificate_parse(slv_identity_certificate_pem(identity), &ours, NULL) == SLV_OK &&
+           slv_certificate_parse(creator->certificate, &theirs, NULL) == SLV_OK &&
+           slv_view_equal(slv_writer_view(&ours.der), slv_writer_view(&theirs.der));
+}
+
+static const slv_identity *own_identity(const slv_proxy *proxy, const slv_creator *creator)
 {
     for (size_t i = 0; i < proxy->config->channel_count; i++) {
-        const slv_identity *identity = proxy->channels[i].identity;
-        if (slv_view_equal(slv_identity_creator(identity), creator)) {
-            return identity;
+        if (is_creator(proxy->channels[i].identity, creator)) {
+            return proxy->channels[i].identity;
         }
     }
     return NULL;
@@ -84,7 +95,7 @@ static slv_status relay_request(slv_proxy_call *call, slv_view bytes, slv_proxy_
     SLV_TRY(slv_proxy_call_connect(call, bytes, refusal));
 
     const slv_view ours = call->link->certificate_hash;
-    const slv_identity *identity = own_identity(call->proxy, request.header.creator_bytes);
+    const slv_identity *identity = own_identity(call->proxy, &request.header.creator);
     SLV_AUTO(slv_writer_clear) slv_writer rebound = {0};
     *is_unbound(call) = ours.len && !slv_view_equal(claimed, ours);
     if (*is_unbound(call) && identity) {

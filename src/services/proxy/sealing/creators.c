@@ -1,11 +1,9 @@
 #include "services/proxy/sealing/creators.h"
 
-#include "fabric/x509.h"
-
 void slv_proxy_creators_clear(slv_proxy_creators *creators)
 {
     for (size_t i = 0; i < SLV_COUNT(creators->kept); i++) {
-        EVP_PKEY_free(SLV_TAKE(creators->kept[i].key));
+        slv_x509_verifier_clear(&creators->kept[i].verifier);
     }
 }
 
@@ -16,16 +14,16 @@ slv_status slv_proxy_creators_verify(slv_proxy_creators *creators, slv_view cert
     SLV_TRY(slv_hash_once(SLV_SHA256, certificate_pem, hash, err));
     struct slv_proxy_creator *place =
         &creators->kept[((size_t)hash[0] << 8 | hash[1]) % SLV_COUNT(creators->kept)];
-    if (!place->key || !slv_view_equal(SLV_VIEW_OF(place->hash), SLV_VIEW_OF(hash))) {
+    if (!place->verifier.ready || !slv_view_equal(SLV_VIEW_OF(place->hash), SLV_VIEW_OF(hash))) {
         SLV_AUTO(X509_freep) X509 *certificate = NULL;
         SLV_TRY(slv_x509_decode(certificate_pem, &certificate, err));
         SLV_TRY(slv_x509_check_key(certificate, err));
-        EVP_PKEY_free(place->key);
-        place->key = X509_get_pubkey(certificate);
+        SLV_AUTO(slv_x509_verifier_clear) slv_x509_verifier made = {0};
+        SLV_TRY(slv_x509_verifier_init(&made, X509_get0_pubkey(certificate), EVP_sha256(), err));
+        const slv_x509_verifier old = place->verifier;
+        place->verifier = made;
+        made = old;
         memcpy(place->hash, hash, sizeof hash);
     }
-    if (!place->key) {
-        return slv_fail_memory(err);
-    }
-    return slv_x509_verify(place->key, EVP_sha256(), message, signature, err);
+    return slv_x509_verifier_check(&place->verifier, message, signature, err);
 }

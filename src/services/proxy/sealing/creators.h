@@ -3,9 +3,8 @@
 #ifndef SLV_SERVICES_PROXY_SEALING_CREATORS_H
 #define SLV_SERVICES_PROXY_SEALING_CREATORS_H
 
-#include <openssl/types.h>
-
 #include "crypto/hash.h"
+#include "fabric/x509.h"
 
 #define SLV_PROXY_CREATORS_KEPT 1024
 
@@ -13,7 +12,7 @@
 typedef struct slv_proxy_creators {
     struct slv_proxy_creator {
         uint8_t hash[SLV_SHA256_BYTES]; /* of its PEM, which also picks its place */
-        EVP_PKEY *key;
+        slv_x509_verifier verifier;
     } kept[SLV_PROXY_CREATORS_KEPT];
 } slv_proxy_creators;
 
