@@ -12,6 +12,7 @@ PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTION
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
 .PHONY: assurance bench bench-quick bench-crypto bench-signer bench-size bench-guard bench-audit
+.PHONY: bench-proxy
 .PHONY: install uninstall package reference
 .PHONY: test-soak test-threads fuzz
 .NOTPARALLEL:
@@ -91,6 +92,9 @@ bench-signer:
 
 bench-guard:
 	@bench/guard/run $(BENCH_OPTIONS)
+
+bench-proxy:
+	@bench/proxy/run $(BENCH_OPTIONS)
 
 bench-size:
 	@bench/size/run $(BENCH_OPTIONS)

@@ -1,0 +1,2 @@
+add_executable(bench_proxy_driver driver.c)
+target_link_libraries(bench_proxy_driver PRIVATE selvage_client)
