@@ -196,6 +196,34 @@ static slv_status find_extensions(const slv_certificate *certificate, slv_reader
     return slv_der_unwrap(element, SLV_DER_SEQUENCE, "its extensions", &extensions->rest, err);
 }
 
+/* X.690, 8.19.2: no arc starts with 80. A reader that lets one do so has many spellings of an id.
+ */
+static bool is_shortest_id(slv_view id)
+{
+    bool starts_arc = true;
+    for (size_t i = 0; i < id.len; i++) {
+        if (starts_arc && id.data[i] == 0x80) {
+            return false;
+        }
+        starts_arc = id.data[i] < 0x80;
+    }
+    return id.len > 0 && starts_arc;
+}
+
+static slv_status read_extension(slv_reader *extensions, slv_view *id, slv_view *value,
+                                 slv_error *err)
+{
+    slv_reader extension;
+    slv_view critical;
+    SLV_TRY(slv_der_read(extensions, SLV_DER_SEQUENCE, "an extension", &extension.rest, err));
+    SLV_TRY(slv_der_read(&extension, SLV_DER_OBJECT_ID, "an extension's id", id, err));
+    if (!is_shortest_id(*id)) {
+        return fail_certificate("an extension's id is malformed", err);
+    }
+    (void)take_element(&extension, SLV_DER_BOOLEAN, &critical);
+    return slv_der_unwrap(extension.rest, SLV_DER_OCTET_STRING, "an extension's value", value, err);
+}
+
 slv_status slv_certificate_attributes(const slv_certificate *certificate, slv_view *attributes,
                                       slv_error *err)
 {
@@ -204,20 +232,16 @@ slv_status slv_certificate_attributes(const slv_certificate *certificate, slv_vi
     *attributes = SLV_EMPTY;
     SLV_TRY(find_extensions(certificate, &extensions, err));
     while (!slv_reader_done(&extensions)) {
-        slv_reader extension;
         slv_view id;
-        slv_view critical;
-        SLV_TRY(slv_der_read(&extensions, SLV_DER_SEQUENCE, "an extension", &extension.rest, err));
-        SLV_TRY(slv_der_read(&extension, SLV_DER_OBJECT_ID, "an extension's id", &id, err));
+        slv_view value;
+        SLV_TRY(read_extension(&extensions, &id, &value, err));
         if (!slv_view_equal(id, SLV_VIEW_OF(attributes_id))) {
             continue;
         }
         if (attributes->len) {
             return fail_certificate("it has Fabric CA attributes twice", err);
         }
-        (void)take_element(&extension, SLV_DER_BOOLEAN, &critical);
-        SLV_TRY(slv_der_unwrap(extension.rest, SLV_DER_OCTET_STRING, "its Fabric CA attributes",
-                               attributes, err));
+        *attributes = value;
         if (!attributes->len) {
             return fail_certificate("its Fabric CA attributes are empty", err);
         }

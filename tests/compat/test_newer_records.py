@@ -156,7 +156,7 @@ def test_a_witness_in_doubt_signs_the_history_but_vouches_for_no_key(selvage, le
 
     other = Verifier(trust).audit(blocks)
     statement = check_checkpoint(other, (tmp_path / "signed").read_bytes())
-    leaf = other.keys.enrolments[0].body_hash + (1).to_bytes(8, "big") + bytes(8)
+    leaf = other.keys.enrolments[0].record.body_hash + (1).to_bytes(8, "big") + bytes(8)
     assert statement.standings_root == merkle.root([leaf])
     words = ("--json", "--checkpoint", "signed", "--out", "receipt", one(ledger.sealed, 1, 1, 1, 5))
     error = selvage("prove", *words, *saved, cwd=tmp_path).json()["error"]

@@ -154,6 +154,7 @@ class SealedCall:
         self.effects = options.get("effects", effects_of(chaincode))
         self.proposal_hash = None  # the true one, unless it is set
         self.endorsements = []
+        self.tail = b""  # what follows the seals in the envelope
         # Each is a Seal, or any bytes. An empty endorsement seal stands for none.
         self.request_seal, self.transaction_seal, self.endorsement_seals = None, None, []
 
@@ -173,7 +174,7 @@ class SealedCall:
         tail = b"" if self.transaction_seal is None else field(1001, bytes(self.transaction_seal))
         if any(self.endorsement_seals):
             tail += b"".join(field(1002, bytes(each)) for each in self.endorsement_seals)
-        return message(self.payload, "not a signature") + tail
+        return message(self.payload, "not a signature") + tail + self.tail
 
     def _made(self, key, mode, transient, context, *covered):
         seal = message(1, key.id, mode, transient)

@@ -141,9 +141,11 @@ slv_status slv_history_close(slv_history *history, const slv_keyring *keyring, s
 {
     drop_standings_of_keys(history);
     for (const slv_credential *at = NULL; (at = slv_keyring_next(keyring, at));) {
-        uint8_t hash[SLV_SHA384_BYTES];
-        SLV_TRY(slv_hash_once(SLV_SHA384, at->body, hash, err));
-        slv_leaf leaf = slv_standing_leaf(hash, at->block, slv_witness_revoked_from(keyring, at));
+        const slv_record record = {
+            .kind = SLV_RECORD_ENROLMENT, .version = at->enrolment.version, .body = at->body};
+        slv_leaf leaf;
+        SLV_TRY(slv_standing_leaf_of(&record, at->block, slv_witness_revoked_from(keyring, at),
+                                     &leaf, err));
         slv_write(&history->standings, SLV_VIEW_OF(leaf.bytes));
     }
     SLV_TRY(slv_writer_check(&history->standings, err));

@@ -3,6 +3,7 @@
 #include "evidence/formats/rollup.h"
 #include "evidence/rules/call.h"
 #include "evidence/rules/rollup_proof.h"
+#include "evidence/rules/verdict.h"
 
 /* Which of them proves the seal is known only at the end, since a revocation can reach back. */
 typedef struct slv_receipt_builder_rollup {
@@ -63,9 +64,13 @@ static slv_status read_seals(slv_receipt_builder *builder, slv_error *err)
     slv_wanted_seal wanted = {.inclusion = &receipt->digest};
     if (slv_envelope_parse(receipt->envelope, &envelope, NULL) != SLV_OK ||
         slv_transaction_parse(&envelope, &transaction, NULL) != SLV_OK ||
-        slv_effects_parse(&transaction, &effects, NULL) != SLV_OK ||
-        slv_creator_seal_read(&envelope, transaction.proposal.input, &wanted.seal, NULL) !=
-            SLV_OK ||
+        slv_effects_parse(&transaction, &effects, NULL) != SLV_OK) {
+        return SLV_OK;
+    }
+    const slv_requirement requirement = slv_call_requirement(
+        builder->trust, &envelope.header, &transaction, &effects, true, receipt->block);
+    if (slv_due_seal_read(&envelope, transaction.proposal.input, requirement.level, &wanted.seal,
+                          NULL) != SLV_OK ||
         !wanted.seal.present) {
         return SLV_OK;
     }
@@ -75,8 +80,6 @@ static slv_status read_seals(slv_receipt_builder *builder, slv_error *err)
                                     wanted.digest, err));
     want(builder, &wanted);
 
-    const slv_requirement requirement = slv_call_requirement(
-        builder->trust, &envelope.header, &transaction, &effects, true, receipt->block);
     builder->binds_attributes = requirement.level != SLV_SEAL_REQUESTS;
     slv_endorsements endorsements;
     if (requirement.level != SLV_SEAL_EVERYTHING ||
@@ -158,11 +161,10 @@ static slv_status vouch(slv_receipt_builder *builder, const slv_history *history
                         slv_vouched vouched, slv_error *err)
 {
     slv_record record;
-    uint8_t hash[SLV_SHA384_BYTES];
+    slv_leaf leaf;
     SLV_TRY(slv_arena_copy(&builder->arena, vouched.record, &vouched.record, err));
     SLV_TRY(slv_record_parse(vouched.record, &record, err));
-    SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
-    slv_leaf leaf = slv_standing_leaf(hash, vouched.block, vouched.revoked_from);
+    SLV_TRY(slv_standing_leaf_of(&record, vouched.block, vouched.revoked_from, &leaf, err));
     slv_merkle_node root;
     slv_merkle_path path;
     SLV_TRY(slv_history_standings_root(history, &leaf, &root, &path, err));
@@ -231,17 +233,21 @@ static slv_status vouch_for_seal(slv_receipt_builder *builder, const slv_wanted_
                                  const slv_history *history, const slv_keyring *keyring,
                                  slv_error *err)
 {
-    const slv_key_use use = {.msp_id = wanted->signer.msp_id,
-                             .key_id = wanted->seal.key_id,
-                             .role = wanted->seal.kind == SLV_ENDORSEMENT_SEAL ? SLV_ROLE_ENDORSER
-                                                                               : SLV_ROLE_CLIENT,
-                             .binds_attributes = builder->binds_attributes,
-                             .creator = &wanted->signer,
-                             .block = builder->receipt.block,
-                             .time_s = builder->time_s};
+    slv_key_use use = {.msp_id = wanted->signer.msp_id,
+                       .key_id = wanted->seal.key_id,
+                       .role = wanted->seal.kind == SLV_ENDORSEMENT_SEAL ? SLV_ROLE_ENDORSER
+                                                                         : SLV_ROLE_CLIENT,
+                       .binds_attributes = builder->binds_attributes,
+                       .creator = &wanted->signer,
+                       .block = builder->receipt.block,
+                       .time_s = builder->time_s};
     SLV_TRY(slv_keyring_check_understood(keyring, use.msp_id, err));
     const slv_credential *sealer;
     (void)!slv_keyring_check(keyring, &use, &sealer, NULL); /* the receipt's check names a fault */
+    if (!sealer) {
+        use.binds_attributes = false; /* and can say that only version 1 is there */
+        (void)!slv_keyring_check(keyring, &use, &sealer, NULL);
+    }
     if (!sealer) {
         return SLV_OK;
     }

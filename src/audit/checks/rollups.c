@@ -116,8 +116,11 @@ static slv_audit_place place_of(const landed_rollup *rollup)
 }
 
 static bool is_proven(const slv_rollups *rollups, const slv_tx_entry *entry,
-                      const slv_credential *sealer, uint32_t digest)
+                      const slv_credential *used, uint32_t digest)
 {
+    const slv_credential *good =
+        slv_credential_first_good(used, slv_tx_entry_stand_ins(entry), entry->block, entry->time_s);
+    const slv_credential *sealer = SLV_OR(good, used);
     const listing *at = slv_table_at(&rollups->digests, digest - 1);
     listing_name next = at->name;
     for (; at && at->rollup; at = slv_table_find(&rollups->digests, &next)) {

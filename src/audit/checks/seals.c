@@ -165,8 +165,7 @@ static void add_claim(batch *to, const slv_creator *signer, const slv_seal *seal
         /* Of a key's enrolments, one of the latest version is the likeliest to serve. */
         const slv_credential *best =
             slv_keyring_first_of_key(to->keys.keyring, signer->msp_id, seal->key_id);
-        for (const slv_credential *at = best; seal->kind != SLV_REQUEST_SEAL && at;
-             at = slv_credential_next_of_key(at)) {
+        for (const slv_credential *at = best; at; at = slv_credential_next_of_key(at)) {
             best = at->enrolment.version > best->enrolment.version ? at : best;
         }
         if (slv_enrolment_binds(&best->enrolment, signer, NULL) == SLV_OK) {
@@ -215,8 +214,8 @@ void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
         tx->work = (slv_seal_work){0};
         tx->endorsed_count = 0;
         if (!slv_examined_is_call(tx) ||
-            slv_creator_seal_read(&tx->envelope, tx->transaction.proposal.input, &seal, NULL) !=
-                SLV_OK ||
+            slv_due_seal_read(&tx->envelope, tx->transaction.proposal.input, tx->requirement.level,
+                              &seal, NULL) != SLV_OK ||
             !seal.present || !can_check(seals, &seal) ||
             slv_creator_seal_digest(&tx->envelope, genesis_of(seals), &seal, tx->work.digest,
                                     NULL) != SLV_OK) {
@@ -260,6 +259,15 @@ void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *en
     count_excuse(&seals->result->transactions, &tx->requirement);
 }
 
+static const slv_credential *closest_to_creator(const slv_examined *tx, const slv_credential *used)
+{
+    const slv_key_use use = {.role = SLV_ROLE_CLIENT,
+                             .creator = &tx->envelope.header.creator,
+                             .bound = tx->work.bound,
+                             .block = tx->block};
+    return slv_credential_closest(used, &use);
+}
+
 slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
                            slv_error *err)
 {
@@ -301,7 +309,8 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
         break;
     case SLV_RULING_ACCEPTED:
         entry->seal_class = slv_class_of(verdict.unless_revoked);
-        entry->credential = verdict.credential;
+        entry->credential = verdict.credential ? closest_to_creator(tx, verdict.credential) : NULL;
+        entry->binds_attributes = tx->requirement.level != SLV_SEAL_REQUESTS;
         judged->is_pending = !verdict.seal.signature.len;
         judged->endorsements = &seals->endorsements;
         judged->kind = verdict.seal.kind;
@@ -353,7 +362,8 @@ static void review(slv_seals *seals, size_t position, slv_tx_entry *entry)
 {
     slv_error why;
     entry->time_s = slv_history_time_of(seals->basis.history, entry->block, entry->time_s);
-    slv_fault fault = slv_keyring_recheck(entry->credential, entry->block, entry->time_s, &why);
+    slv_fault fault = slv_keyring_recheck_among(entry->credential, slv_tx_entry_stand_ins(entry),
+                                                entry->block, entry->time_s, &why);
     const slv_endorser_entry *endorser;
     for (uint32_t i = 0; fault == SLV_FAULT_NONE &&
                          (endorser = slv_endorser_entry_of(&seals->endorsers, position, i));

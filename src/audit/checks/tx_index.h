@@ -12,12 +12,19 @@ typedef struct slv_tx_entry {
     uint8_t id[SLV_SHA256_BYTES];
     uint64_t block;
     int64_t time_s;
-    const slv_credential *credential; /* under which its seal was accepted, or NULL */
+    const slv_credential
+        *credential; /* as slv_credential_closest gives it, if its seal was accepted */
     slv_seal_class seal_class;
+    bool binds_attributes; /* only an enrolment from version 2 will do */
     /* Of a seal in roll-up mode: its place in rollups.h's table, from 1; or 0. */
     unsigned digest : 30;
     unsigned due : 2; /* an slv_seal_due */
 } slv_tx_entry;
+
+static inline slv_stand_ins slv_tx_entry_stand_ins(const slv_tx_entry *entry)
+{
+    return entry->binds_attributes ? SLV_STAND_INS_OF_VERSION_2 : SLV_STAND_INS_OF_ANY_VERSION;
+}
 
 /* A valid transaction, as it was judged in its turn. */
 typedef struct slv_judged {

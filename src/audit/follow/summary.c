@@ -6,7 +6,8 @@
  *     Record { 1 bytes, 2 tx_id, 3 valid }
  *     Entry  { 1 id if it is new, 2 time, 3 class, 4 msp_id, 5 key_id, 6 which of the key's
  *              enrolments, 7 digest if pending, 8 whether a seal is due,
- *              9 its endorsements' seals..., each with 4 to 7 }
+ *              9 its endorsements' seals..., each with 4 to 7,
+ *              10 whether its enrolments must bind attributes }
  *     Totals { 1 channel, 2 partial, 3 rules met, 4 leaves, 5 peaks, 6 has gaps, 7 counts,
  *              8 acknowledgements that matched, 9 names of rules, 10 transaction seals,
  *              11 excused endorsements } */
@@ -92,6 +93,7 @@ static void write_entry(slv_writer *summary, const slv_judged *judged, const slv
                    judged->is_pending ? judged->digest : NULL);
     }
     slv_pb_write_number(&entry, 8, judged->entry.due);
+    slv_pb_write_number(&entry, 10, judged->entry.binds_attributes);
     for (size_t i = 0; judged->endorsements && i < judged->endorsements->count; i++) {
         const slv_judged_endorsement *next = &judged->endorsements->each[i];
         SLV_AUTO(slv_writer_clear) slv_writer seal = {0};
@@ -137,11 +139,13 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
     uint64_t time_s;
     uint64_t seal_class;
     uint64_t due;
+    uint64_t binds_attributes;
     slv_pb_list sealed;
     slv_judged_endorsement creator;
     SLV_TRY(SLV_PB_PARSE(item, "Entry", err, SLV_PB_BYTES(1, "id", &id),
                          SLV_PB_NUMBER(2, "time", &time_s), SLV_PB_NUMBER(3, "class", &seal_class),
-                         SLV_PB_NUMBER(8, "due", &due), SLV_PB_LIST(9, "endorsements", &sealed)));
+                         SLV_PB_NUMBER(8, "due", &due), SLV_PB_LIST(9, "endorsements", &sealed),
+                         SLV_PB_NUMBER(10, "binds_attributes", &binds_attributes)));
     SLV_TRY(read_seal(item, audit->seals.keyring, &creator, err));
     slv_judged_endorsements *endorsements = &audit->seals.endorsements;
     bool may_be_pending = creator.is_pending;
@@ -155,6 +159,7 @@ static slv_status replay_entry(slv_view item, slv_audit *audit, slv_error *err)
     slv_judged judged = {.entry = {.block = audit->result->height - 1,
                                    .credential = creator.credential,
                                    .seal_class = (slv_seal_class)seal_class,
+                                   .binds_attributes = binds_attributes,
                                    .due = due & 3},
                          .is_pending = creator.is_pending,
                          .endorsements = endorsements};

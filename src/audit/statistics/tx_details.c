@@ -1,5 +1,6 @@
 #include "audit/statistics/tx_details.h"
 
+#include "audit/checks/examined.h"
 #include "fabric/transaction.h"
 
 static slv_view function_of(slv_view input)
@@ -48,6 +49,17 @@ slv_tx_details slv_tx_details_of(slv_view envelope)
             SLV_OK) {
             found.seal = (slv_seal){0};
         }
+    }
+    return found;
+}
+
+slv_tx_details slv_tx_details_as_judged(const slv_audited *audited)
+{
+    const slv_examined *tx = audited->examined;
+    slv_tx_details found = slv_tx_details_of(audited->envelope);
+    if (audited->judged && slv_examined_is_call(tx) && tx->requirement.level != SLV_SEAL_REQUESTS &&
+        slv_transaction_seal_read(&tx->envelope, &found.seal, NULL) != SLV_OK) {
+        found.seal = (slv_seal){0};
     }
     return found;
 }

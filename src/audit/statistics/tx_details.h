@@ -2,6 +2,7 @@
 #ifndef SLV_AUDIT_STATISTICS_TX_DETAILS_H
 #define SLV_AUDIT_STATISTICS_TX_DETAILS_H
 
+#include "audit/observer.h"
 #include "evidence/formats/envelope_seal.h"
 
 /* Borrows from the envelope. Whatever cannot be read is left zeroed. */
@@ -14,5 +15,8 @@ typedef struct slv_tx_details {
 } slv_tx_details;
 
 slv_tx_details slv_tx_details_of(slv_view envelope);
+
+/* The same, with the seal that the rules ask of it. */
+slv_tx_details slv_tx_details_as_judged(const slv_audited *audited);
 
 #endif

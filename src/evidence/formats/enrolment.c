@@ -144,12 +144,20 @@ slv_status slv_enrolment_set_holder(slv_enrolment *enrolment, const slv_certific
                : slv_certificate_attributes(certificate, &enrolment->cert_attributes, err);
 }
 
-static slv_status fail_other(const char *what, slv_view enrolled, slv_view found, slv_error *err)
+static slv_status fail_other(const char *what, const char *who, slv_view enrolled, slv_view found,
+                             slv_error *err)
 {
     slv_name_contrast names = slv_names_contrast(enrolled, found);
     return slv_fail(err, SLV_E_DENIED, SLV_HINT("use a key that is enrolled to this identity"),
-                    "the key is enrolled to the %s %s, and the creator's is %s", what, names.one,
+                    "the key is enrolled to the %s %s, and %s's is %s", what, names.one, who,
                     names.other);
+}
+
+bool slv_enrolments_share_names(const slv_enrolment *one, const slv_enrolment *other)
+{
+    return slv_view_equal(one->origin.msp_id, other->origin.msp_id) &&
+           slv_names_equal(one->cert_subject, other->cert_subject) &&
+           slv_names_equal(one->cert_issuer, other->cert_issuer);
 }
 
 bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other)
@@ -158,9 +166,7 @@ bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment
         (one->version < 2 || !slv_view_equal(one->cert_attributes, other->cert_attributes))) {
         return false;
     }
-    return slv_view_equal(one->origin.msp_id, other->origin.msp_id) &&
-           slv_names_equal(one->cert_subject, other->cert_subject) &&
-           slv_names_equal(one->cert_issuer, other->cert_issuer);
+    return slv_enrolments_share_names(one, other);
 }
 
 int64_t slv_enrolment_holder_index(const slv_enrolment *enrolment)
@@ -180,21 +186,23 @@ slv_status slv_enrolment_binds(const slv_enrolment *enrolment, const slv_creator
         return slv_fail(err, SLV_E_DENIED, SLV_HINT("only a client's or an endorser's key seals"),
                         "the key has the role %s", slv_role_name(enrolment->role));
     }
+    const char *who = enrolment->role == SLV_ROLE_ENDORSER ? "the endorser" : "the creator";
     if (!slv_view_equal(enrolment->origin.msp_id, creator->msp_id)) {
         return slv_fail(err, SLV_E_DENIED, SLV_HINT("use a key that is enrolled to this identity"),
-                        "the key is enrolled in %.*s, and the creator is in %.*s",
-                        SLV_SHOW(enrolment->origin.msp_id), SLV_SHOW(creator->msp_id));
+                        "the key is enrolled in %.*s, and %s is in %.*s",
+                        SLV_SHOW(enrolment->origin.msp_id), who, SLV_SHOW(creator->msp_id));
     }
     SLV_AUTO(slv_certificate_clear) slv_certificate certificate = {0};
-    SLV_TRY_IN(slv_certificate_parse(creator->certificate, &certificate, err), err, "the creator");
+    SLV_TRY_IN(slv_certificate_parse(creator->certificate, &certificate, err), err, "%s", who);
     if (!slv_names_equal(enrolment->cert_subject, certificate.subject)) {
-        return fail_other("subject", enrolment->cert_subject, certificate.subject, err);
+        return fail_other("subject", who, enrolment->cert_subject, certificate.subject, err);
     }
     if (!slv_names_equal(enrolment->cert_issuer, certificate.issuer)) {
-        return fail_other("certificate issuer", enrolment->cert_issuer, certificate.issuer, err);
+        return fail_other("certificate issuer", who, enrolment->cert_issuer, certificate.issuer,
+                          err);
     }
     slv_enrolment holder = {.version = enrolment->version};
-    SLV_TRY_IN(slv_enrolment_set_holder(&holder, &certificate, err), err, "the creator");
+    SLV_TRY_IN(slv_enrolment_set_holder(&holder, &certificate, err), err, "%s", who);
     if (!slv_view_equal(enrolment->cert_attributes, holder.cert_attributes)) {
         return slv_fail(
             err, SLV_E_DENIED, SLV_HINT("enrol the key to the new certificate"),

@@ -60,6 +60,8 @@ SLV_MUST_CHECK slv_status slv_enrolment_sign(const slv_enrolment *enrolment, con
 /* Whether `one` names the identity of `other`, and as closely. Their keys, roles and channels play
  * no part. */
 bool slv_enrolments_share_identity(const slv_enrolment *one, const slv_enrolment *other);
+/* The same, whatever their versions and attributes. */
+bool slv_enrolments_share_names(const slv_enrolment *one, const slv_enrolment *other);
 
 /* What an index files it under: its version, its role and its holder's names. Enrolments to other
  * identities can have the same. 0 for a role that does not seal. */

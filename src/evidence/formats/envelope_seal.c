@@ -130,10 +130,13 @@ slv_status slv_transaction_seal_read(const slv_envelope *envelope, slv_seal *sea
 slv_status slv_creator_seal_read(const slv_envelope *envelope, slv_view input, slv_seal *seal,
                                  slv_error *err)
 {
-    if (slv_transaction_seal_read(envelope, seal, NULL) == SLV_OK && seal->present) {
-        return SLV_OK;
+    SLV_TRY(slv_seal_read(input, seal, err));
+    slv_seal whole;
+    if (!seal->present && slv_transaction_seal_read(envelope, &whole, NULL) == SLV_OK &&
+        whole.present) {
+        *seal = whole;
     }
-    return slv_seal_read(input, seal, err);
+    return SLV_OK;
 }
 
 slv_status slv_creator_seal_digest(const slv_envelope *envelope, slv_view genesis,

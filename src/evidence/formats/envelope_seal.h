@@ -65,8 +65,9 @@ void slv_write_envelope_seal(slv_writer *out, const slv_seal *seal);
 SLV_MUST_CHECK slv_status slv_transaction_seal_read(const slv_envelope *envelope, slv_seal *seal,
                                                     slv_error *err);
 
-/* The seal that stands for a call's creator: its transaction seal if that is well formed, or else
- * whatever its request has. Nothing signs an Envelope's other fields, so junk there is no seal. */
+/* The seal that stands for a call's creator where a request seal will do: that one if there is any,
+ * or else a transaction seal that is well formed. Nothing signs an Envelope's other fields, so
+ * whoever passes it on must not be able to displace a request seal by adding one. */
 SLV_MUST_CHECK slv_status slv_creator_seal_read(const slv_envelope *envelope, slv_view input,
                                                 slv_seal *seal, slv_error *err);
 /* The digest of a seal of either kind. */

@@ -139,3 +139,20 @@ slv_leaf slv_standing_leaf(const uint8_t body_hash[SLV_SHA384_BYTES], uint64_t b
 {
     return make_leaf(body_hash, block, revoked_from);
 }
+
+/* Two versions of an enrolment can have one body, and each has a standing of its own. */
+slv_status slv_standing_leaf_of(const slv_record *record, uint64_t block, uint64_t revoked_from,
+                                slv_leaf *leaf, slv_error *err)
+{
+    SLV_AUTO(slv_hash_clear) slv_hash hash = {0};
+    uint8_t digest[SLV_SHA384_BYTES];
+    slv_hash_start(&hash, SLV_SHA384);
+    if (record->kind == SLV_RECORD_ENROLMENT && record->version > 1) {
+        const uint64_t version = htobe64(record->version);
+        slv_hash_add(&hash, SLV_VIEW(&version, sizeof version));
+    }
+    slv_hash_add(&hash, record->body);
+    SLV_TRY(slv_hash_finish(&hash, digest, err));
+    *leaf = make_leaf(digest, block, revoked_from);
+    return SLV_OK;
+}

@@ -73,5 +73,9 @@ SLV_MUST_CHECK slv_status slv_transaction_leaf(slv_view envelope, uint64_t block
  * show either from the ledger in a few kilobytes, so the witness vouches for them. */
 slv_leaf slv_standing_leaf(const uint8_t body_hash[SLV_SHA384_BYTES], uint64_t block,
                            uint64_t revoked_from);
+/* The same from the record, of which only the kind, the version and the body are read. */
+SLV_MUST_CHECK slv_status slv_standing_leaf_of(const slv_record *record, uint64_t block,
+                                               uint64_t revoked_from, slv_leaf *leaf,
+                                               slv_error *err);
 
 #endif

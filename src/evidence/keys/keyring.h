@@ -89,7 +89,28 @@ typedef struct slv_key_use {
 SLV_MUST_CHECK slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
                                            const slv_credential **credential, slv_error *why);
 
+/* Of the enrolments that name the creator, one of version 2 if there is any. That says all that a
+ * later check needs to know of the certificate. `credential` is from slv_keyring_check. */
+const slv_credential *slv_credential_closest(const slv_credential *credential,
+                                             const slv_key_use *use);
+
+/* Which of a key's other enrolments, in its role and with its names, may stand in for one. */
+typedef enum slv_stand_ins {
+    SLV_STAND_INS_OF_VERSION_2,   /* those of version 2, if it is too and has their attributes */
+    SLV_STAND_INS_OF_ANY_VERSION, /* and those of version 1 */
+    SLV_STAND_INS_BY_NAME,        /* all, whatever their attributes */
+} slv_stand_ins;
+
+/* The first of it and its stand-ins that is good, by the records so far; or NULL. */
+const slv_credential *slv_credential_first_good(const slv_credential *credential,
+                                                slv_stand_ins allowed, uint64_t block,
+                                                int64_t time_s);
+
 /* A revocation can reach back, or become void. This judges a use again, by the records so far. */
+SLV_MUST_CHECK slv_fault slv_keyring_recheck_among(const slv_credential *credential,
+                                                   slv_stand_ins allowed, uint64_t block,
+                                                   int64_t time_s, slv_error *why);
+/* The same, among the enrolments that bind all that this one does. */
 SLV_MUST_CHECK slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block,
                                              int64_t time_s, slv_error *why);
 

@@ -250,6 +250,17 @@ static void explain_unknown(const slv_keyring *keyring, const slv_key_use *use, 
                   slv_hex(use->key_id).text, slv_role_name(use->role), SLV_SHOW(use->msp_id));
 }
 
+static slv_status check_binds(const slv_credential *credential, const slv_key_use *use,
+                              slv_error *why)
+{
+    if (!use->creator || use->bound == credential ||
+        (use->bound &&
+         slv_enrolments_share_identity(&use->bound->enrolment, &credential->enrolment))) {
+        return SLV_OK;
+    }
+    return slv_enrolment_binds(&credential->enrolment, use->creator, why);
+}
+
 /* A key may have several enrolments, as renewal adds one. Any that is good will do. Failing that,
  * the fault is that of the newest which is for this identity. */
 slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
@@ -269,9 +280,7 @@ slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
             continue;
         }
         bool first = fault == SLV_FAULT_UNKNOWN_KEY;
-        if (use->creator && use->bound != &kept->credential &&
-            slv_enrolment_binds(&kept->credential.enrolment, use->creator, first ? why : NULL) !=
-                SLV_OK) {
+        if (check_binds(&kept->credential, use, first ? why : NULL) != SLV_OK) {
             fault = first ? SLV_FAULT_WRONG_IDENTITY : fault;
             continue;
         }
@@ -287,19 +296,58 @@ slv_fault slv_keyring_check(const slv_keyring *keyring, const slv_key_use *use,
     return fault;
 }
 
+const slv_credential *slv_credential_closest(const slv_credential *credential,
+                                             const slv_key_use *use)
+{
+    for (const slv_kept_enrolment *kept =
+             ((const slv_kept_enrolment *)credential)->entry->enrolments;
+         kept && credential->enrolment.version < 2; kept = kept->next_of_key) {
+        if (kept->credential.enrolment.version >= 2 && is_candidate(kept, use->role, use->block) &&
+            check_binds(&kept->credential, use, NULL) == SLV_OK) {
+            return &kept->credential;
+        }
+    }
+    return credential;
+}
+
+static bool stands_in(const slv_enrolment *other, const slv_enrolment *bound, slv_stand_ins allowed)
+{
+    if (other->version >= 2 && allowed != SLV_STAND_INS_BY_NAME) {
+        return slv_enrolments_share_identity(bound, other);
+    }
+    return allowed != SLV_STAND_INS_OF_VERSION_2 && slv_enrolments_share_names(bound, other);
+}
+
+const slv_credential *slv_credential_first_good(const slv_credential *credential,
+                                                slv_stand_ins allowed, uint64_t block,
+                                                int64_t time_s)
+{
+    const slv_kept_enrolment *used = (const slv_kept_enrolment *)credential;
+    for (const slv_kept_enrolment *kept = used->entry->enrolments; kept; kept = kept->next_of_key) {
+        bool counts = kept == used ||
+                      (is_candidate(kept, credential->enrolment.role, block) &&
+                       stands_in(&kept->credential.enrolment, &credential->enrolment, allowed));
+        if (counts && check_enrolment(kept, block, time_s, NULL) == SLV_FAULT_NONE) {
+            return &kept->credential;
+        }
+    }
+    return NULL;
+}
+
+slv_fault slv_keyring_recheck_among(const slv_credential *credential, slv_stand_ins allowed,
+                                    uint64_t block, int64_t time_s, slv_error *why)
+{
+    slv_fault fault = check_enrolment((const slv_kept_enrolment *)credential, block, time_s, why);
+    if (fault != SLV_FAULT_NONE && slv_credential_first_good(credential, allowed, block, time_s)) {
+        return SLV_FAULT_NONE;
+    }
+    return fault;
+}
+
 slv_fault slv_keyring_recheck(const slv_credential *credential, uint64_t block, int64_t time_s,
                               slv_error *why)
 {
-    const slv_kept_enrolment *used = (const slv_kept_enrolment *)credential;
-    const slv_enrolment *bound = &credential->enrolment;
-    slv_fault fault = check_enrolment(used, block, time_s, why);
-    for (const slv_kept_enrolment *other = used->entry->enrolments; other && fault;
-         other = other->next_of_key) {
-        if (is_candidate(other, bound->role, block) &&
-            slv_enrolments_share_identity(&other->credential.enrolment, bound) &&
-            check_enrolment(other, block, time_s, NULL) == SLV_FAULT_NONE) {
-            fault = SLV_FAULT_NONE;
-        }
-    }
-    return fault;
+    const slv_stand_ins allowed =
+        credential->enrolment.version < 2 ? SLV_STAND_INS_BY_NAME : SLV_STAND_INS_OF_VERSION_2;
+    return slv_keyring_recheck_among(credential, allowed, block, time_s, why);
 }

@@ -59,10 +59,9 @@ static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
     for (const slv_vouched *at = receipt->records; at < receipt->records + receipt->record_count;
          at++) {
         slv_record record;
-        uint8_t hash[SLV_SHA384_BYTES];
+        slv_leaf leaf;
         SLV_TRY(slv_record_parse(at->record, &record, err));
-        SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
-        slv_leaf leaf = slv_standing_leaf(hash, at->block, at->revoked_from);
+        SLV_TRY(slv_standing_leaf_of(&record, at->block, at->revoked_from, &leaf, err));
         SLV_TRY_IN(
             check_leaf(&leaf, &at->inclusion, &receipt->signed_statement.statement.standings, err),
             err, "the checkpoint does not vouch for one of the records");
@@ -73,17 +72,24 @@ static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
     return SLV_OK;
 }
 
-static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
-                        slv_error *err)
+static slv_status read_call(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
+                            slv_error *err)
 {
-    const slv_header *header = &proven->envelope.header;
-    const slv_effects *effects = &proven->effects;
     SLV_TRY(slv_envelope_parse(receipt->envelope, &proven->envelope, err));
     SLV_TRY(slv_transaction_parse(&proven->envelope, &proven->transaction, err));
     SLV_TRY(slv_effects_parse(&proven->transaction, &proven->effects, err));
-    SLV_TRY(slv_call_check(trust, header, &proven->transaction, effects, err));
+    return slv_call_check(trust, &proven->envelope.header, &proven->transaction, &proven->effects,
+                          err);
+}
+
+static slv_status judge(const slv_receipt *receipt, const slv_trust *trust, const slv_seal *seal,
+                        slv_proven *proven, slv_error *err)
+{
+    const slv_header *header = &proven->envelope.header;
+    const slv_effects *effects = &proven->effects;
     const slv_case subject = {.header = header,
                               .input = proven->transaction.proposal.input,
+                              .seal = seal,
                               .envelope = &proven->envelope,
                               .genesis = SLV_VIEW_OF(trust->genesis),
                               .requirement =
@@ -187,13 +193,12 @@ static slv_status prove_seal(const slv_receipt *receipt, const slv_trust *trust,
     return check_unrevoked(receipt, credential, receipt->block, err);
 }
 
-static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
-                         slv_error *err)
+/* `seal` is the creator's, or NULL for the one that an audit would judge. */
+static slv_status prove_seals(const slv_receipt *receipt, const slv_trust *trust,
+                              const slv_seal *seal, slv_proven *proven, slv_error *err)
 {
-    SLV_TRY(check_witnessed(receipt, trust, err));
-    SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
-    SLV_TRY(take_records(receipt, proven->keyring, err));
-    SLV_TRY(judge(receipt, trust, proven, err));
+    proven->seal_count = 0;
+    SLV_TRY(judge(receipt, trust, seal, proven, err));
     const slv_verdict *verdict = &proven->verdict;
     const pending_seal creator = {verdict->seal.signature.len ? NULL : verdict->digest,
                                   &receipt->digest};
@@ -214,6 +219,24 @@ static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv
                         "a transaction seal");
     }
     return SLV_OK;
+}
+
+static slv_status verify(const slv_receipt *receipt, const slv_trust *trust, slv_proven *proven,
+                         slv_error *err)
+{
+    SLV_TRY(check_witnessed(receipt, trust, err));
+    SLV_TRY(slv_keyring_new(trust, &proven->keyring, err));
+    SLV_TRY(take_records(receipt, proven->keyring, err));
+    SLV_TRY(read_call(receipt, trust, proven, err));
+    /* Its maker's rules may have asked for the transaction seal, where the reader's do not. */
+    slv_seal whole;
+    if (slv_transaction_seal_read(&proven->envelope, &whole, NULL) == SLV_OK && whole.present) {
+        slv_status status = prove_seals(receipt, trust, &whole, proven, err);
+        if (status != SLV_E_VERIFY && status != SLV_E_FORMAT) {
+            return status;
+        }
+    }
+    return prove_seals(receipt, trust, NULL, proven, err);
 }
 
 slv_status slv_receipt_verify(const slv_receipt *receipt, const slv_trust *trust,

@@ -39,7 +39,8 @@ SLV_MUST_CHECK slv_status slv_rollup_find_signer(const slv_record_origin *origin
  * roll-up has no time but the one that its poster claims. */
 static inline bool slv_rollup_is_late(const slv_credential *signer, uint64_t block, slv_error *why)
 {
-    return slv_keyring_recheck(signer, block, 0, why) != SLV_FAULT_NONE;
+    return slv_keyring_recheck_among(signer, SLV_STAND_INS_BY_NAME, block, 0, why) !=
+           SLV_FAULT_NONE;
 }
 
 /* Whether one that is late counts against its signer. Any member can copy a timely one out of an

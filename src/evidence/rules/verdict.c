@@ -42,6 +42,13 @@ static const slv_creator *signer_of(const slv_case *subject)
     return subject->endorsed ? &subject->endorsed->endorser : &subject->header->creator;
 }
 
+slv_status slv_due_seal_read(const slv_envelope *envelope, slv_view input, slv_seal_level level,
+                             slv_seal *seal, slv_error *err)
+{
+    return level == SLV_SEAL_REQUESTS ? slv_creator_seal_read(envelope, input, seal, err)
+                                      : slv_transaction_seal_read(envelope, seal, err);
+}
+
 static slv_status read_seal(const slv_case *subject, slv_seal *seal, slv_error *err)
 {
     if (subject->seal) {
@@ -51,11 +58,11 @@ static slv_status read_seal(const slv_case *subject, slv_seal *seal, slv_error *
     if (subject->endorsed) {
         return slv_endorsement_seal_read(subject->endorsed, seal, err);
     }
-    if (asks_for_transaction_seal(subject)) {
-        return slv_transaction_seal_read(subject->envelope, seal, err);
+    if (!subject->envelope) {
+        return slv_seal_read(subject->input, seal, err);
     }
-    return subject->envelope ? slv_creator_seal_read(subject->envelope, subject->input, seal, err)
-                             : slv_seal_read(subject->input, seal, err);
+    return slv_due_seal_read(subject->envelope, subject->input, subject->requirement.level, seal,
+                             err);
 }
 
 static slv_status digest_of(const slv_case *subject, const slv_seal *seal,

@@ -68,6 +68,10 @@ typedef struct slv_verdict {
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
 } slv_verdict;
 
+/* The seal that is judged for a call's creator, where the rules ask for `level`. */
+SLV_MUST_CHECK slv_status slv_due_seal_read(const slv_envelope *envelope, slv_view input,
+                                            slv_seal_level level, slv_seal *seal, slv_error *err);
+
 /* Of a seal whose signature is good under this key. */
 slv_verdict_outcome slv_outcome_under(const slv_key *key);
 

@@ -124,7 +124,7 @@ static slv_status fail_to_spool(slv_error *err)
 
 static slv_status spool_row(slv_audit_list *list, const slv_audited *audited, slv_error *err)
 {
-    const slv_tx_details tx = slv_tx_details_of(audited->envelope);
+    const slv_tx_details tx = slv_tx_details_as_judged(audited);
     slv_view names;
     SLV_TRY(find_names(list, tx.header.creator.certificate, &names, err));
     slv_view msp_id = tx.seal.present ? tx.header.creator.msp_id : SLV_EMPTY;

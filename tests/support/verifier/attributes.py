@@ -1,10 +1,13 @@
 """The attributes that Fabric CA puts in a certificate."""
 
+import re
+
 from support.verifier.names import elements
 from support.verifier.strict import Refused, require
 
 BOOLEAN, OCTET_STRING, OID, SEQUENCE, VERSION, EXTENSIONS = 1, 4, 6, 0x30, 0xA0, 0xA3
 UNIQUE_IDS = (0x81, 0x82)
+SHORTEST_OID = re.compile(rb"(([\x81-\xff][\x80-\xff]*)?[\x00-\x7f])+")
 ATTRIBUTES = bytes([1 * 40 + 2, 3, 4, 5, 6, 7, 8, 1])
 
 
@@ -24,6 +27,7 @@ def _extensions(signed):
         tags, values = zip(*elements(extension), strict=True)
         form = tags in ((OID, OCTET_STRING), (OID, BOOLEAN, OCTET_STRING))
         require(tag == SEQUENCE and form, "no extension")
+        require(SHORTEST_OID.fullmatch(values[0]), "a padded identifier")
         yield values[0], values[-1]
 
 

@@ -41,16 +41,14 @@ class Keys:
         require(valid or (record.kind, record.version) != (ENROLMENT, 1), "in an invalid call")
         signer, by = self._authority(record, block)
         require(record.genesis == self.trust.genesis and record.signed_by(signer), "not signed")
-        landed = {"block": block, "by": by, "body_hash": record.body_hash}
+        landed = {"block": block, "by": by, "record": record}
         if record.version > NEWEST[record.kind]:
             raise Doubt(landed)
         if record.kind == REVOCATION:
             body = record.revocation()
             name = (record.msp_id, body.key_id)
             self.revocations.append(SimpleNamespace(name=name, **vars(body), **landed))
-        elif all(
-            (e.body_hash, e.version) != (record.body_hash, record.version) for e in self.enrolments
-        ):
+        elif all(each.record.standing_hash != record.standing_hash for each in self.enrolments):
             self._enrol(record.enrolment(), landed)
 
     def _enrol(self, body, landed):

@@ -112,7 +112,7 @@ class Audit:
         digests = pieces(record.attachment, 48) if len(record.attachment) == 48 * body.count else []
         require(digests and merkle.root(digests) == body.root, "other digests")
         landed = {"name": name, "block": block, "body_hash": record.body_hash, "digests": digests}
-        self.rollups.append(SimpleNamespace(**vars(body), **landed))
+        self.rollups.append(SimpleNamespace(**vars(body), **landed, record=record))
 
     def _review_rollups(self):
         """Gives those that are in time, by the name of the key that sealed and the digest."""

@@ -3,6 +3,7 @@
 import re
 
 from support.verifier.strict import at, canonical, require, sha384
+from support.wire import field
 
 ENROLMENT, REVOCATION, ROLLUP, STATEMENT = 1, 2, 64, 65
 NAMES = {
@@ -29,6 +30,9 @@ class Record:
         self.genesis, self.msp_id, self.signer_id = (at(self.body, n) for n in (1, 2, 3))
         require(len(self.genesis) == 32 and self.msp_id and len(self.signer_id) == 16, "no origin")
         self.body_hash = sha384(self.body)
+        self.bare = data.removesuffix(field(5, self.attachment)) if self.attachment else data
+        is_later = self.kind == ENROLMENT and self.version > 1
+        self.standing_hash = sha384(self.version.to_bytes(8, "big") if is_later else b"", self.body)
 
     def signed_by(self, key):
         context = f"selvage {NAMES[self.kind]} v{self.version}".encode()

@@ -38,10 +38,10 @@ def _one_signer(one, other):
 class Verdict:
     """`fault` is a finding's kind, "unsealed", "unchecked" or None. With None, `good` has the
     creator's seal and each that is due: the `seal`, its first good `enrolment`, and its `place`
-    among the endorsements."""
+    among the endorsements. With `whole`, a request seal is passed over."""
 
-    def __init__(self, keys, call, block):
-        self._keys, self._call, self._block = keys, call, block
+    def __init__(self, keys, call, block, whole=False):
+        self._keys, self._call, self._block, self._whole = keys, call, block, whole
         self._rules = keys.trust.demands(call, block)
         self.level = max((rule.level for rule in self._rules), default=NO_RULE)
         self.fault, self.good = None, []
@@ -63,12 +63,13 @@ class Verdict:
 
     def _creators_seal(self):
         call, genesis = self._call, self._keys.trust.genesis
-        if self.level > REQUESTS:
+        if self.level > REQUESTS or self._whole:
             return read_transaction_seal(call, genesis)
+        if seal := read_seal(call, call.input):
+            return seal
         with suppress(Refused):
-            if seal := read_transaction_seal(call, genesis):
-                return seal
-        return read_seal(call, call.input)
+            return read_transaction_seal(call, genesis)
+        return None
 
     def _judge(self, seal, identity, role, rules, place=None):
         keys, block = self._keys, self._block

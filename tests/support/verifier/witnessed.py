@@ -1,11 +1,13 @@
 """Checkpoints and receipts."""
 
+from contextlib import suppress
+
 from support.verifier import merkle
 from support.verifier.fabric import Call
 from support.verifier.keys import Keys
 from support.verifier.records import ISSUER, ROLLUP, WITNESS, Record
 from support.verifier.seal import CONTEXT
-from support.verifier.strict import NEVER, at, pieces, repeated, require, sha384, uint
+from support.verifier.strict import NEVER, Refused, at, pieces, repeated, require, sha384, uint
 from support.verifier.verdict import Verdict
 
 
@@ -25,7 +27,9 @@ def standing_leaves(audit):
     """Of a ledger in which no MSP is in doubt."""
     keys = audit.keys
     rollups = [_leaf(each.body_hash, each.block, NEVER) for each in audit.rollups]
-    return rollups + [_leaf(e.body_hash, e.block, keys.revoked_from(e)) for e in keys.enrolments]
+    return rollups + [
+        _leaf(e.record.standing_hash, e.block, keys.revoked_from(e)) for e in keys.enrolments
+    ]
 
 
 def _good_witnesses(keys, statement):
@@ -75,7 +79,7 @@ def _vouched_records(message, statement):
     require(len(repeated(message, 8)) <= (4 if uint(message, 1) == 1 else 455), "too many records")
     for each in repeated(message, 8):
         record, block, revoked_from = Record(at(each, 1)), uint(each, 2), uint(each, 3)
-        leaf = _leaf(record.body_hash, block, revoked_from)
+        leaf = _leaf(record.standing_hash, block, revoked_from)
         tree = (statement.standings, statement.standings_root)
         require(block < statement.height and merkle.includes(*tree, leaf, at(each, 4)), "unvouched")
         yield record, block, revoked_from
@@ -87,7 +91,7 @@ def _proves(keys, ends, record, landed, sealed, path, call, block):
         return False
     if body.predecessor_id:
         prover = keys.successor((body.msp_id, body.signer_id), landed, prover, call, block)
-    in_time = prover and max(landed, block) < ends[prover.body_hash]
+    in_time = prover and max(landed, block) < ends[prover.record.standing_hash]
     included = merkle.includes(body.count, body.root, sealed.seal.digest, path)
     return in_time and included and record.signed_by(prover.key)
 
@@ -114,16 +118,24 @@ def check_receipt(trust, file):
             rollups.append((record, landed))
         else:
             keys.accept(record, landed)
-            ends[record.body_hash] = revoked_from
+            ends[record.standing_hash] = revoked_from
     call = Call(envelope)
-    verdict = Verdict(keys, call, block)
-    require(not call.flaw(trust.channel) and not verdict.fault, verdict.fault)
-    require(verdict.post_quantum, "classical")
+    require(not call.flaw(trust.channel), "a flaw")
+    require((block, call.tx_id.decode()) not in trust.acknowledged, "acknowledged")
+    vouched = (message, statement, keys, ends, rollups)
+    with suppress(Refused):
+        return _check_seals(*vouched, call, Verdict(keys, call, block, whole=True))
+    return _check_seals(*vouched, call, Verdict(keys, call, block))
+
+
+def _check_seals(message, statement, keys, ends, rollups, call, verdict):
+    trust, block = keys.trust, uint(message, 5)
+    require(not verdict.fault and verdict.post_quantum, verdict.fault or "classical")
     endorsed = repeated(message, 10)
     require(len(endorsed) <= 64, "too many paths")
     version = 1 if verdict.good[0].seal.context == CONTEXT else 2
     for each in verdict.good:
-        require(block < ends[each.enrolment.body_hash], "revoked")
+        require(block < ends[each.enrolment.record.standing_hash], "revoked")
         _check_scope(trust, statement, each.enrolment.msp_id)
         if not each.seal.signature:
             path = at(message, 9) if each.place is None else b"".join(endorsed[each.place :][:1])
@@ -132,5 +144,4 @@ def check_receipt(trust, file):
             require(record, "no roll-up proves it")
             version = max(version, record.version)
     require(uint(message, 1) == version, "not the version of its seal and roll-up")
-    require((block, call.tx_id.decode()) not in trust.acknowledged, "acknowledged")
     return call.tx_id.decode()
