@@ -98,6 +98,11 @@ class Cases(SealedLedger):
         self.expect("the strictest of the chaincodes that it writes", call, "missing_seal")
         for name, args in {"no function": [""], "the longest function": ["f" * 1024]}.items():
             self.expect(name, self.call(self.alice, TRANSACTIONS, args).seal(), "verified")
+        call = self.call(self.alice, TRANSACTIONS, is_init=True)
+        self.expect("an initialisation", call.seal(), "verified")
+        call = self.call(self.alice, TRANSACTIONS, is_init=True)
+        call.is_init = False
+        self.expect("an initialisation that its signer was not shown", call.seal(), "bad_signature")
         call = self.call(self.alice, TRANSACTIONS, ["f" * 1025])
         call.function = b""
         self.expect("a first argument that is no function", call.seal(), "verified")

@@ -2,7 +2,7 @@
 
 import json
 
-from compat import vector_ledgers
+from compat import vector_endorsed, vector_ledgers
 from compat.vector_parts import Request, SeededKey, path_of, seed_of
 from compat.vector_receipts import Witness, rotation
 from support.verifier import merkle
@@ -18,7 +18,7 @@ KEYS = {
     "large": "ml-dsa-87",
     "composite": COMPOSITE,
     "ecdsa": ECDSA,
-}
+} | vector_endorsed.KEYS
 SALT, ENTRIES = seed_of("salt"), [(b"price", b"7"), (b"buyer", b"bob")]
 
 
@@ -102,6 +102,7 @@ def vectors():
         "checkpoint": witness.checkpoint(),
         "rotation_checkpoint": rotation_checkpoint,
         "receipts": witness.receipts() | rotation_receipts,
+        "endorsed": vector_endorsed.endorsed(keys, SALT, ENTRIES),
     }
 
 

@@ -17,19 +17,35 @@ from support.verifier.fabric import Header
 from support.verifier.ledger import Audit
 from support.verifier.seal import check_proposal, read_seal, transient_mac
 from support.verifier.signatures import Key
+from support.verifier.strict import prefixed, sha384
 from support.verifier.trust import Trust
 from support.verifier.witnessed import check_checkpoint, check_receipt, standing_leaves
 
 VECTORS = json.loads((ROOT / "docs/vectors.json").read_text())
 unhex = bytes.fromhex
 KEYS = {name: unhex(key["public_key"]) for name, key in VECTORS["keys"].items()}
-ENVELOPES = {name: unhex(envelope) for name, envelope in VECTORS["envelopes"].items()}
+ENDORSED = VECTORS["endorsed"]
 TRUST = Trust(VECTORS["trust"])
 COUNTED = ("verified", "classical", "pending")
 
 
 def each(member):
     return pytest.mark.parametrize("case", VECTORS[member].values(), ids=list(VECTORS[member]))
+
+
+def each_of_both_parts(member):
+    parts = {"": VECTORS, "endorsed: ": ENDORSED}
+    cases = [
+        pytest.param(part, case, id=prefix + name)
+        for prefix, part in parts.items()
+        for name, case in part[member].items()
+    ]
+    return pytest.mark.parametrize(("part", "case"), cases)
+
+
+def ledger_of(blocks, part=VECTORS):
+    names = {name.lstrip("!?") for block in blocks for name in block} & part["envelopes"].keys()
+    return block_file(blocks, {name: unhex(part["envelopes"][name]) for name in names})
 
 
 def refused_unless(valid):
@@ -40,8 +56,8 @@ def refused_unless(valid):
 def run(selvage, tmp_path):
     """Runs a command with the vectors' trust file, and these files."""
 
-    def run(command, *words, **files):
-        for name, content in (files | {"trust": VECTORS["trust"].encode()}).items():
+    def run(command, *words, part=VECTORS, **files):
+        for name, content in (files | {"trust": part["trust"].encode()}).items():
             (tmp_path / name).write_bytes(content)
         return selvage(command, "--json", "--trust", "trust", *words, cwd=tmp_path)
 
@@ -106,20 +122,38 @@ def test_proposal(case):
     assert status == (OK if case["valid"] else VERIFY)
 
 
-@each("ledgers")
-def test_ledger(run, case):
-    ledger = block_file(case["blocks"], ENVELOPES)
+@pytest.mark.parametrize(
+    ("kind", "key", "hashed", "more"),
+    [
+        ("endorsement", "peer 1", "response", ["endorser"]),
+        ("transaction", "alice", "payload", ["channel_header", "signature_header", "function"]),
+    ],
+)
+def test_the_steps_of_a_seal_in_an_envelope(kind, key, hashed, more):
+    """Both verifiers meet the two in the envelope `inline`."""
+    step = {name: unhex(value) for name, value in ENDORSED[f"{kind}_seal"].items()}
+    context, envelope = f"selvage {kind} seal v1".encode(), unhex(ENDORSED["envelopes"]["inline"])
+    covered = [context, unhex(ENDORSED["genesis"]), step["seal"], sha384(step[hashed])]
+    assert sha384(*map(prefixed, covered + [step[name] for name in more])) == step["digest"]
+    assert LibraryKey(KEYS[key]).verify(step["digest"], context, step["signature"]) == OK
+    assert step["sealed"] == step["seal"] + message(step["signature"], first=5)
+    assert all(step[name] in envelope for name in ("sealed", hashed, *more))
+
+
+@each_of_both_parts("ledgers")
+def test_ledger(run, part, case):
+    ledger, trust = ledger_of(case["blocks"], part), Trust(part["trust"])
     findings = sorted((found["kind"], found["block"]) for found in case["findings"])
     counts = [case[name] for name in COUNTED]
 
-    audit, checkpoint = Audit(TRUST, ledger), unhex(VECTORS["checkpoint"])
+    audit, checkpoint = Audit(trust, ledger), unhex(part["checkpoint"])
     if case["with_checkpoint"]:
-        audit = Audit(TRUST, ledger, [check_checkpoint(audit, checkpoint)])
+        audit = Audit(trust, ledger, [check_checkpoint(audit, checkpoint)])
     assert (sorted(audit.findings), audit.partial) == (findings, case["partial"])
     assert [Counter(audit.verdicts.values())[name] for name in COUNTED] == counts
 
     given = ("--checkpoint", "signed") if case["with_checkpoint"] else ()
-    result = run("audit", *given, "ledger", ledger=ledger, signed=checkpoint)
+    result = run("audit", *given, "ledger", part=part, ledger=ledger, signed=checkpoint)
     report = result.json()
     assert sorted((found["kind"], found["block"]) for found in report["findings"]) == findings
     assert [report["transactions"][name] for name in COUNTED] == counts
@@ -137,21 +171,22 @@ def test_the_checkpoint_holds_for_its_ledger(run):
 def test_the_checkpoint_shows_a_changed_validation_code(run):
     story = VECTORS["ledgers"]["whole story"]["blocks"]
     blocks = [[name.replace("inline", "!inline") for name in names] for names in story]
-    ledger, checkpoint = block_file(blocks, ENVELOPES), unhex(VECTORS["checkpoint"])
+    ledger, checkpoint = ledger_of(blocks), unhex(VECTORS["checkpoint"])
     with pytest.raises(Refused, match="other transactions"):
         check_checkpoint(Audit(TRUST, ledger), checkpoint)
     report = run("audit", "--checkpoint", "signed", "ledger", ledger=ledger, signed=checkpoint)
     assert [found["kind"] for found in report.json()["findings"]] == ["altered_history"]
 
 
-@each("receipts")
-def test_receipt(run, case):
-    receipt = unhex(VECTORS["receipts"].get(case.get("like"), case)["receipt"])
+@each_of_both_parts("receipts")
+def test_receipt(run, part, case):
+    receipt = unhex(part["receipts"].get(case.get("like"), case)["receipt"])
     if "replace" in case:
+        assert unhex(case["replace"][0]) in receipt
         receipt = receipt.replace(*map(unhex, case["replace"]), 1)
     with refused_unless(case["valid"]):
-        assert check_receipt(TRUST, receipt) == case["tx_id"]
-    result = run("verify-receipt", "receipt", receipt=receipt)
+        assert check_receipt(Trust(part["trust"]), receipt) == case["tx_id"]
+    result = run("verify-receipt", "receipt", part=part, receipt=receipt)
     assert result.returncode == (0 if case["valid"] else 1)
     assert result.json().get("tx_id") == case.get("tx_id")
 
@@ -166,7 +201,7 @@ def test_receipt(run, case):
 )
 def test_selvage_makes_the_same_receipt(run, tmp_path, name, story, checkpoint):
     case = VECTORS["receipts"][name]
-    ledger = block_file(VECTORS["ledgers"][story]["blocks"], ENVELOPES)
+    ledger = ledger_of(VECTORS["ledgers"][story]["blocks"])
     files = {"ledger": ledger, "signed": unhex(VECTORS[checkpoint])}
     result = run(
         "prove", "--checkpoint", "signed", "--out", "out", case["tx_id"], "ledger", **files
@@ -175,3 +210,17 @@ def test_selvage_makes_the_same_receipt(run, tmp_path, name, story, checkpoint):
     assert (tmp_path / "out").read_bytes() == unhex(case["receipt"])
     successor = VECTORS["keys"]["next"]["key_id"] if story == "rotation" else None
     assert result.json().get("successor_key_id") == successor
+
+
+@pytest.mark.parametrize("name", ["inline", "rolled up", "by a retired key"])
+def test_selvage_makes_the_same_receipt_with_endorsers(run, tmp_path, name):
+    case, ledger = (
+        ENDORSED["receipts"][name],
+        ledger_of(ENDORSED["ledgers"]["story"]["blocks"], ENDORSED),
+    )
+    given = ("--checkpoint", "signed", "--out", "out", case["tx_id"], "ledger")
+    result = run(
+        "prove", *given, part=ENDORSED, ledger=ledger, signed=unhex(ENDORSED["checkpoint"])
+    )
+    assert result.returncode == 0, result.stderr
+    assert (tmp_path / "out").read_bytes() == unhex(case["receipt"])

@@ -6,7 +6,7 @@ from functools import cache
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec, mldsa
+from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import (
     Encoding,
     NoEncryption,
@@ -18,6 +18,7 @@ from cryptography.x509.name import _ASN1Type
 from compat.library import LibraryKey
 from support.block_files import header_der, header_hash
 from support.orderer import ORDERER
+from support.sealed_calls import ML_DSA, message
 from support.verifier import merkle
 from support.verifier.records import NAMES
 from support.verifier.seal import CONTEXT, INLINE
@@ -26,12 +27,6 @@ from support.verifier.strict import at, prefixed, sha384
 from support.wire import field, varint
 
 CHANNEL, MSP_ID, TIME = "vectors", "Org1MSP", 1800000000
-ML_DSA = {
-    "ml-dsa-44": mldsa.MLDSA44PrivateKey,
-    "ml-dsa-65": mldsa.MLDSA65PrivateKey,
-    "ml-dsa-87": mldsa.MLDSA87PrivateKey,
-    COMPOSITE: mldsa.MLDSA65PrivateKey,
-}
 
 
 def seed_of(name):
@@ -40,11 +35,6 @@ def seed_of(name):
 
 def ecdsa_key(name):
     return ec.derive_private_key(int.from_bytes(seed_of(name), "big"), ec.SECP256R1())
-
-
-def message(*values, first=1):
-    """Fields numbered from `first`, in canonical form."""
-    return b"".join(field(number, value) for number, value in enumerate(values, first) if value)
 
 
 class SeededKey:
