@@ -151,6 +151,25 @@ groups:
         annotations:
           summary: Fewer guards enforce than an hour ago. Unless that was meant, restart the one that observes in enforce.
 
+  - name: selvage-proxy
+    rules:
+      - alert: SelvageProxyNotReady
+        expr: selvage_proxy_ready == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The proxy cannot reach a peer or any signer, so its application cannot submit. Its log says which.
+
+      - alert: SelvageProxyCannotSeal
+        expr: |
+          increase(selvage_proxy_refusals_total{code=~"no_key|unknown_key|revoked_key|expired_key|wrong_identity|forbidden_algorithm|signer_refused"}[15m]) > 0
+          or selvage_proxy_refusals_total{code=~"no_key|unknown_key|revoked_key|expired_key|wrong_identity|forbidden_algorithm|signer_refused"}
+            unless selvage_proxy_refusals_total offset 15m
+            and on (job, instance) up offset 15m == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The proxy refuses transactions with {{ $labels.code }}. Its log says whose: enrol a key for them, or mend its token."
+
   - name: selvage-endorser
     rules:
       - alert: SelvageEndorserNotReady

@@ -34,6 +34,7 @@ JSON_COMMANDS = {
 CODE_TABLES = (
     *(("audit.md", heading) for heading in ("Findings", "Notices", "Its findings", "Its notices")),
     ("guard.md", "What it refuses"),
+    ("proxy.md", "What it refuses"),
     ("endorser.md", "What it refuses"),
     ("http-api.md", "Errors"),
 )

@@ -10,6 +10,7 @@ from support.manifests import ALERTS, alert_rules, validator
 DAY = 86400
 REQUESTS = 'signer_requests_total{route="/v1/seal/{}",outcome="%s"}'
 REFUSALS = 'guard_refusals_total{code="%s",msp_id="Org1MSP",subject="CN=shop"}'
+UNSEALED = 'proxy_refusals_total{code="%s"}'
 WITHHELD = 'endorser_refusals_total{code="%s"}'
 EXPIRY = "signer_certificate_expiry_timestamp_seconds"
 FINDINGS = 'audit_findings_by_kind{kind="missing_seal"}'
@@ -70,6 +71,9 @@ CASES = [
     ("GuardStoppedEnforcing", True, {"guard_enforcing": "1x80 0x9"}),
     ("GuardStoppedEnforcing", False, {"guard_enforcing": ZERO}),
     ("GuardStoppedEnforcing", False, {"guard_enforcing": "0x80 1x9"}),
+    ("ProxyNotReady", True, {"proxy_ready": "1x80 0x9"}),
+    ("ProxyNotReady", False, {"proxy_ready": "1x89 0"}),
+    *on_callers("ProxyCannotSeal", UNSEALED % "no_key", UNSEALED % "already_sealed"),
     ("EndorserNotReady", True, {"endorser_ready": "1x80 0x9"}),
     ("EndorserNotReady", False, {"endorser_ready": "1x89 0"}),
     *on_callers("EndorserCannotSeal", WITHHELD % "expired_key", WITHHELD % "unknown_channel"),

@@ -20,6 +20,7 @@ from support.paths import ROOT
 from support.ports import free_port
 from support.program import Program
 from support.proxy import Caller, failure, profile_at
+from support.proxy_stage import ProxyStage
 from support.service import Services
 from support.tls_relay import issue_tls, tls_relay
 
@@ -237,6 +238,14 @@ def test_an_endorser_reaches_its_peer_and_the_signer(endorser):
     assert code_in(endorser.refusal) == ("no_key", "no")
 
 
+@pytest.fixture
+def proxy_metrics(selvage, serve, tmp_path):
+    """The overlay has no application, and so no proxy."""
+    with ProxyStage(selvage, serve, tmp_path) as stage:
+        failure(stage.start().send, b"junk")
+        return stage.proxy.get("/metrics")
+
+
 def exported(site, more=""):
     """Each metric's labels, with the values seen."""
     found = {}
@@ -248,10 +257,12 @@ def exported(site, more=""):
     return found
 
 
-def test_alerts_name_only_metrics_labels_and_values_that_exist(site, finding, endorser):
-    metrics = exported(site, endorser.get(9446, "/metrics")[1])
+def test_alerts_name_only_metrics_labels_and_values_that_exist(
+    site, finding, endorser, proxy_metrics
+):
+    metrics = exported(site, proxy_metrics + endorser.get(9446, "/metrics")[1])
     # These values appear only with their fault, so they are looked up in the manual's tables.
-    pages = ("guard.md", "endorser.md", "http-api.md")
+    pages = ("guard.md", "proxy.md", "endorser.md", "http-api.md")
     manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
     codes = set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*", manual, re.M))))
 

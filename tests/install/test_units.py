@@ -11,7 +11,7 @@ from support.installed import require
 from support.ports import free_port
 from support.service import LISTENING
 
-UNITS = ("signer", "registry", "guard@", "endorser@", "audit@")
+UNITS = ("signer", "registry", "guard@", "proxy@", "endorser@", "audit@")
 
 
 def unit_file(installed, name):
@@ -86,6 +86,17 @@ channels: [{{trust: {folder}/trust.yaml, profile: {folder}/profile.yaml}}]
     endorser = start("endorser@", f"--signer 127.0.0.1:{free_port()}", SELVAGE_TOKEN="unused")
     endorser.wait_for(LISTENING)
     assert endorser.stop() == 0
+
+    config = tmp_path / "etc/selvage/proxy/asset/proxy.yaml"
+    config.parent.mkdir(parents=True)
+    config.write_text(f"""
+listeners: [{{listen: '127.0.0.1:0'}}]
+state: {tmp_path}/var/lib/selvage-proxy/asset.db
+channels: [{{trust: {folder}/trust.yaml, profile: {folder}/profile.yaml}}]
+""")
+    proxy = start("proxy@", f"--signer 127.0.0.1:{free_port()}", SELVAGE_TOKEN="unused")
+    proxy.wait_for(LISTENING)
+    assert proxy.stop() == 0
 
     guard, audit = start("guard@", "--mode enforce"), start("audit@", "--json")
     guard.wait_for(LISTENING)

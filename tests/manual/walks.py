@@ -132,6 +132,13 @@ def guard(reader):
     assert "buyer" in reader.do("selvage query asset ReadAsset bolt1").stdout
 
 
+@walk("proxy")
+def proxy(reader):
+    stage.sealed_ledger(reader)
+    reader.read_on()
+    assert reader.do(AUDIT).json()["transactions"]["verified"] == 2
+
+
 @walk("endorser")
 def endorser(reader):
     stage.sealed_ledger(reader)
