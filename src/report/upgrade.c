@@ -118,8 +118,7 @@ slv_status slv_report_upgraded(bool json, const slv_key_job *job, bool dry_run,
     slv_error left = {0};
     if (result->left_count) {
         slv_error_set(&left, SLV_E_UNAVAILABLE,
-                      SLV_HINT("run this again with their certificates, and with the root for "
-                               "issuers; or revoke those that are not in use"),
+                      SLV_HINT("each is listed with its reason: see to that, and run this again"),
                       "%zu key%s left at version 1", result->left_count,
                       result->left_count == 1 ? " is" : "s are");
     }
