@@ -118,15 +118,21 @@ const slv_trust *cast_trust(void)
                         {"Org2MSP", key_of(5), {2, 4}}};
     slv_exemption exempt = {.msp_id = "Org1MSP", .subject = "CN=batch"};
     const char *msp_ids[] = {"Org1MSP"};
-    slv_rule rule = {"asset", {1, SLV_NO_LAST_BLOCK}, msp_ids, 1, SLV_POST_QUANTUM_ALGORITHMS,
-                     &exempt, .exempt_count = 1};
-    slv_trust draft = {.channel = "lab",
+    const slv_block_range always = {1, SLV_NO_LAST_BLOCK};
+    const slv_algorithms allowed = SLV_POST_QUANTUM_ALGORITHMS;
+    slv_rule rules[] = {
+        {"asset", always, msp_ids, 1, allowed, &exempt, .exempt_count = 1},
+        {"deal", always, .algorithms = allowed, .level = SLV_SEAL_EVERYTHING,
+         .endorser_msp_ids = msp_ids, .endorser_msp_count = 1},
+    };
+    slv_trust draft = {.version = 2,
+                       .channel = "lab",
                        .registry = SLV_REGISTRY_DEFAULT_NAME,
                        .rollup_deadline_blocks = 2,
                        .roots = roots,
                        .root_count = SLV_COUNT(roots),
-                       .rules = &rule,
-                       .rule_count = 1};
+                       .rules = rules,
+                       .rule_count = SLV_COUNT(rules)};
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     MUST(slv_block_hash_header(cast_genesis(), draft.genesis, ERR));
     MUST(slv_trust_encode(&draft, &text, ERR));

@@ -27,7 +27,8 @@ slv_view cast_expanded_key(uint64_t number);
 /* Deterministic where the algorithm can be. It lasts only until the next call. */
 slv_view cast_sign(uint64_t number, slv_view message, slv_view context);
 
-/* The channel "lab". From block 1 Org1MSP must seal "asset", but for CN=batch. */
+/* The channel "lab". From block 1 Org1MSP must seal "asset", but for CN=batch. In "deal",
+ * everything must be sealed but the endorsements of other organisations. */
 const slv_trust *cast_trust(void);
 const slv_block *cast_genesis(void);
 const slv_identity *cast_orderer(void);

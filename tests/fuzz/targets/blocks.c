@@ -311,6 +311,15 @@ static const fuzz_step steps[] = {
     ASSET_CALL(nonce)                                                                              \
     SEAL_FOR_ROLLUP ASSET_WRITE KEEP(U, USE(T)) STEP("v")                                          \
         PUT(nonce nonce, FIELD(1, ROLLUP(number, previous) FIELD(5, USE(D)))) STEP("c")
+/* A call with every seal, of which the endorser's is rolled up. U is its id. */
+#define ENDORSED_DEAL(more)                                                                        \
+    CREATOR("user")                                                                                \
+    STEP("v")                                                                                      \
+    PUT("1", FIELD(1, ENROLMENT_2(ROOT, AS_CLIENT(CLIENT)))                                        \
+                 FIELD(1, ENROLMENT_2(ROOT, AS_ENDORSER(ISSUER, "peer"))) more) STEP("c")          \
+        STEP("v") DEAL("2") ENDORSED_BY(SIGNED_LATER, ISSUER, "peer")                              \
+            KEEP(O, ROLLUP_BY(ISSUER, "1", "") FIELD(5, USE(D))) SEALED_CALL(SIGNED_NOW, CLIENT)   \
+                KEEP(U, USE(T)) STEP("v") PUT("3", FIELD(1, USE(O))) STEP("c")
 #define HASHED_KEY FIELD(1, SHA_256("key"))
 #define EVERY_EFFECT                                                                               \
     WRITES("asset",                                                                                \
@@ -362,6 +371,11 @@ static const fuzz_seed seeds[] = {
     SEED("verified", ENROLLED("") ROLLED_UP("2", "1", "") KEEP(L, SHA_384(USE(B)))
                          ROLLED_UP("3", "2", FIELD(6, USE(L)))),
     SEED("proven", ENROLLED(WITNESSED) ROLLED_UP("2", "1", "") STEP("p") USE(U)),
+    SEED("proven", ENDORSED_DEAL(WITNESSED) STEP("p") USE(U)),
+    SEED("revoked_key",
+         ENDORSED_DEAL("") STEP("x") PUT("4", FIELD(1, REVOCATION(ROOT, ISSUER, "2")))),
+    SEED("described", CREATOR("user") DEAL("2") ENDORSED_BY(SIGNED_LATER, ISSUER, "peer") STEP("i")
+                          SEALED_CALL(SIGNED_LATER, CLIENT)),
     SEED("untrusted_orderer", KEEP(A, PEM("CERTIFICATE", CERTIFICATE(NAME("ca")))) STEP("r")
                                   STEP("v") CONFIG(MEMBERS) STEP("c") CREATOR("user") STEP("v")
                                       ASSET_CALL("2") ASSET_WRITE STEP("c") ORDERERS_SIGNATURES),

@@ -71,15 +71,41 @@ static void check_name(slv_view ours, const X509_NAME *theirs)
     REQUIRE(X509_NAME_get0_der(theirs, &der.data, &der.len) && slv_view_equal(ours, der));
 }
 
-/* Where OpenSSL reads a certificate too, both find the same names in it. */
+static void check_attributes(slv_view ours, const X509 *theirs)
+{
+    size_t found = 0;
+    for (int i = 0; i < X509_get_ext_count(theirs); i++) {
+        X509_EXTENSION *extension = X509_get_ext(theirs, i);
+        char id[32];
+        OBJ_obj2txt(id, sizeof id, X509_EXTENSION_get_object(extension), 1);
+        if (strcmp(id, "1.2.3.4.5.6.7.8.1") == 0) {
+            const ASN1_STRING *value = X509_EXTENSION_get_data(extension);
+            REQUIRE(slv_view_equal(
+                ours, SLV_VIEW(ASN1_STRING_get0_data(value), (size_t)ASN1_STRING_length(value))));
+            fuzz_reach("attributes");
+            found++;
+        }
+    }
+    REQUIRE(found == (ours.len ? 1 : 0));
+}
+
+/* Where OpenSSL reads a certificate too, both find the same names and attributes in it. */
 static void certificate(slv_view bytes)
 {
     SLV_AUTO(slv_certificate_clear) slv_certificate ours = {0};
     SLV_AUTO(X509_freep) X509 *theirs = NULL;
-    if (TAKES(slv_certificate_parse(bytes, &ours, ERR)) &&
-        TAKES(slv_x509_decode(bytes, &theirs, ERR))) {
+    if (!TAKES(slv_certificate_parse(bytes, &ours, ERR))) {
+        return;
+    }
+    slv_view attributes;
+    bool is_clear = TAKES(slv_certificate_attributes(&ours, &attributes, ERR));
+    fuzz_reach(is_clear ? "" : "unclear attributes");
+    if (TAKES(slv_x509_decode(bytes, &theirs, ERR))) {
         check_name(ours.subject, X509_get_subject_name(theirs));
         check_name(ours.issuer, X509_get_issuer_name(theirs));
+        if (is_clear) {
+            check_attributes(attributes, theirs);
+        }
         fuzz_reach("certificate");
     }
 }
@@ -156,6 +182,9 @@ static const fuzz_step steps[] = {
     SEQUENCE(DER("\x31", ATTRIBUTE("\x0a", "\x13", "a, b")) DER(                                   \
         "\x31", ATTRIBUTE("\x03", "\x0c", "\xc3\xa9") ATTRIBUTE("\x0b", "\x1e", "\0x")))
 
+#define EXTENDED(tail) PEM("CERTIFICATE", CERTIFICATE_WITH(NAME("user"), tail))
+#define CONSTRAINTS    SEQUENCE(OID("\x55\x1d\x13") DER("\x01", "\xff") OCTETS(SEQUENCE("")))
+
 static const fuzz_seed seeds[] = {
     SEED("private key",
          STEP("k") PEM("PRIVATE KEY", PKCS_8(ML_DSA_44, DER("\x80", THIRTY_TWO_BYTES)))),
@@ -177,6 +206,10 @@ static const fuzz_seed seeds[] = {
     SEED("unauthenticated",
          STEP("e") ENCRYPTED(SCRYPT) STEP("k") PEM("ENCRYPTED PRIVATE KEY", ENCRYPTED(SCRYPT))),
     SEED("certificate", STEP("c") PEM("CERTIFICATE", CERTIFICATE(TWO_PART_NAME))),
+    SEED("attributes",
+         STEP("c") EXTENDED(DER("\x81", "\0") EXTENSIONS(CONSTRAINTS CA_ATTRIBUTES("{}")))),
+    SEED("unclear attributes",
+         STEP("c") EXTENDED(EXTENSIONS(CA_ATTRIBUTES("{}") CA_ATTRIBUTES("[]")))),
     SEED("certificate", STEP("s") CERTIFICATE(NAME("user"))),
     SEED("name", STEP("n") "CN=\\C3\\A9+OU=x, O=a\\, b\0" TWO_PART_NAME),
     SEED("name", STEP("n") "subject=O = \"a, b\", CN = \xc3\xa9, OU = x\0" TWO_PART_NAME),

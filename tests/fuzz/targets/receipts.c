@@ -45,7 +45,7 @@ static void check_receipt(slv_view bytes, const slv_trust *trust)
     slv_view part = parts[receipt.signed_statement.record.signature.data[0] % SLV_COUNT(parts)];
     SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(bytes, part);
     REQUIRE(!proves(fuzz_view(changed), trust, &other));
-    fuzz_reach(receipt.version == 2 ? "proven by a successor" : "proven");
+    fuzz_reach(receipt.version == 2 ? "proven in version 2" : "proven");
 }
 
 static bool testifies(slv_view bytes, const slv_trust *trust, slv_checkpoint *checkpoint)
@@ -152,6 +152,10 @@ static const fuzz_step steps[] = {
     KEEP(M, STANDING)                                                                              \
     RECEIPT("1", "2", NODE(USE(L), USE(M)))                                                        \
     VOUCHED(USE(K), FIELD(2, USE(M))) VOUCHED(USE(O), NUMBER(1, "1") FIELD(2, USE(L))) FIELD(9, "")
+#define THREE_VOUCHED                                                                              \
+    VOUCHED(USE(K), FIELD(2, USE(M) USE(W)))                                                       \
+    VOUCHED(USE(Q), NUMBER(1, "1") FIELD(2, USE(L) USE(W)))                                        \
+    VOUCHED(USE(O), NUMBER(1, "2") FIELD(2, NODE(USE(L), USE(M))))
 #define SUCCESSORS_RECEIPT                                                                         \
     SEALED_WRITE(SEAL_FOR_ROLLUP)                                                                  \
     KEEP(Q, ENROLMENT(ROOT, AS_CLIENT(KEY_65)))                                                    \
@@ -159,9 +163,17 @@ static const fuzz_step steps[] = {
     KEEP(O, SUCCESSORS_ROLLUP(KEY_65))                                                             \
     KEEP(W, STANDING)                                                                              \
     RECEIPT("2", "3", NODE(NODE(USE(L), USE(M)), USE(W)))                                          \
-    VOUCHED(USE(K), FIELD(2, USE(M) USE(W)))                                                       \
-    VOUCHED(USE(Q), NUMBER(1, "1") FIELD(2, USE(L) USE(W)))                                        \
-    VOUCHED(USE(O), NUMBER(1, "2") FIELD(2, NODE(USE(L), USE(M)))) FIELD(9, "")
+    THREE_VOUCHED FIELD(9, "")
+#define STANDING_2 LEAF(SHA_384(U64("\x02") USE(B)) U64("\x01") REPEAT(8, "\xff"))
+#define ENDORSED_RECEIPT                                                                           \
+    CREATOR("user")                                                                                \
+    DEAL("nonce")                                                                                  \
+    ENDORSED_BY(SIGNED_LATER, ISSUER, "peer") KEEP(O, ROLLUP_BY(ISSUER, "1", ""))                  \
+        KEEP(W, STANDING) KEEP(E, SEALED_CALL(SIGNED_NOW, CLIENT))                                 \
+            KEEP(K, ENROLMENT_2(ROOT, AS_CLIENT(CLIENT))) KEEP(L, STANDING_2)                      \
+                KEEP(Q, ENROLMENT_2(ROOT, AS_ENDORSER(ISSUER, "peer"))) KEEP(M, STANDING_2)        \
+                    RECEIPT("2", "3", NODE(NODE(USE(L), USE(M)), USE(W)))                          \
+                        THREE_VOUCHED FIELD(10, "")
 #define CHECKPOINT                                                                                 \
     KEEP(V, FIELD(1, FIELD(1, SHA_384("")) NUMBER(2, "3") FIELD(3, "Org1MSP")                      \
                          FIELD(4, KEY_ID(CLIENT)) NUMBER(5, "2")))                                 \
@@ -170,7 +182,9 @@ static const fuzz_step steps[] = {
 static const fuzz_seed seeds[] = {
     SEED("proven", STEP("d") INLINE_RECEIPT),
     SEED("proven", STEP("d") ROLLUP_RECEIPT),
-    SEED("proven by a successor", STEP("d") SUCCESSORS_RECEIPT),
+    SEED("proven in version 2", STEP("d") SUCCESSORS_RECEIPT),
+    SEED("proven in version 2", STEP("d") ENDORSED_RECEIPT),
+    SEED("receipt", STEP("i") ENDORSED_RECEIPT),
     SEED("receipt", STEP("i") SUCCESSORS_RECEIPT),
     SEED("witnessed", STEP("d") CHECKPOINT),
     SEED("receipt", STEP("i") ROLLUP_RECEIPT),

@@ -45,7 +45,7 @@ static void post(slv_view bytes, bool valid)
     REQUIRE(status == SLV_OK || status == SLV_E_VERIFY || status == SLV_E_UNSUPPORTED);
     if (status == SLV_OK) {
         MUST(slv_draft_of_record(bytes, &draft, ERR));
-        REQUIRE(valid || !slv_draft_enrols(&draft));
+        REQUIRE(valid || record.version > 1 || !slv_draft_enrols(&draft));
         SLV_AUTO(fuzz_copy_clear)
         fuzz_copy changed = fuzz_copy_changed(bytes, block % 2 ? record.body : bytes);
         REQUIRE(!TAKES(slv_keyring_add(keyring, fuzz_view(changed), block, valid, ERR)));
@@ -242,6 +242,14 @@ static void trust_file(slv_view bytes)
         MUST(slv_trust_parse(slv_writer_view(&first), &again, ERR));
         MUST(slv_trust_encode(&again, &second, ERR));
         REQUIRE(slv_view_equal(slv_writer_view(&first), slv_writer_view(&second)));
+        REQUIRE(again.version == trust.version && again.rule_count == trust.rule_count);
+        for (size_t i = 0; i < trust.rule_count; i++) {
+            const slv_rule *rule = &trust.rules[i];
+            REQUIRE(again.rules[i].level == rule->level &&
+                    again.rules[i].endorser_msp_count == rule->endorser_msp_count);
+            REQUIRE(trust.version > 1 || rule->level == SLV_SEAL_REQUESTS);
+            REQUIRE(rule->level == SLV_SEAL_EVERYTHING || !rule->endorser_msp_count);
+        }
         fuzz_reach("trust file");
     }
 }
@@ -300,6 +308,10 @@ static const fuzz_seed seeds[] = {
     SEED("renewed",
          STEP("v") ENROLMENT(ROOT, AS_EXPIRED_WITNESS) STEP("v") ENROLMENT(ROOT, AS_WITNESS)),
     SEED("enrolment", STEP("v") ENROLMENT(ROOT, AS_CLIENT(CLASSICAL))),
+    SEED("enrolment", STEP("x") ENROLMENT_2(ROOT, AS_ENDORSER(KEY_65, "peer"))),
+    SEED("stored key", POSTED("f", ENROLMENT_2(ROOT, AS_CLIENT(CLIENT) FIELD(9, "{}")))),
+    SEED("renewed", ISSUED STEP("v") ENROLMENT_2(ROOT, AS_CLIENT(CLIENT)) STEP("v")
+                        REVOCATION(ROOT, ISSUER, "2")),
     SEED("revocation", STEP("x") REVOCATION(ROOT, CLIENT, "1")),
     SEED("revoked_key", ISSUED STEP("v") REVOCATION(ROOT, ISSUER, "2")),
     SEED("revived",
@@ -319,6 +331,13 @@ static const fuzz_seed seeds[] = {
                       "  exempt: {msp_id: *org, subject: 'CN=batch,O=a'}\n"
                       "roots:\n- msp_id: *org\n  from_block: 0\n  public_key: \"" PEM(
                           "PUBLIC KEY", PUBLIC_KEY(ROOT)) "\"\n"),
+    SEED("trust file",
+         STEP("t") "version: 2\nchannel: lab\ngenesis: " HEX(
+             GENESIS) "\nrules:\n"
+                      "- {chaincode: asset, seals: transactions}\n"
+                      "- {chaincode: deal, seals: everything, endorser_msp_ids: [Org1MSP]}\n"
+                      "roots:\n- msp_id: Org1MSP\n  public_key: \"" PEM("PUBLIC KEY",
+                                                                        PUBLIC_KEY(ROOT)) "\"\n"),
     {0},
 };
 

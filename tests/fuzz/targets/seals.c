@@ -1,12 +1,46 @@
-/* Proposals and their seals: applying one, and the verdict on one. */
+/* Seals in proposals and envelopes: applying one, and the verdict on one or on a whole call. */
 #include <selvage/seal.h>
 
+#include "base/clock.h"
 #include "evidence/formats/seal_match.h"
-#include "evidence/rules/verdict.h"
+#include "evidence/rules/endorsements.h"
 #include "fabric/transaction.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "tools/inspect/transaction.h"
+
+#define COMMON_NAME(four_letters)                                                                  \
+    SLV_LITERAL("\x30\x0f\x31\x0d\x30\x0b\x06\x03\x55\x04\x03\x0c\x04" four_letters)
+
+/* In version 2: the client key with and without attributes, and two endorsers. */
+static void enrol_again(slv_keyring *keyring)
+{
+    const struct {
+        uint64_t key;
+        slv_role role;
+        slv_view name, attributes, address;
+    } holders[] = {
+        {2, SLV_ROLE_CLIENT, .name = COMMON_NAME("user")},
+        {2, SLV_ROLE_CLIENT, COMMON_NAME("user"), .attributes = SLV_LITERAL("{}")},
+        {1, SLV_ROLE_ENDORSER, COMMON_NAME("left"), .address = SLV_LITERAL("peer:7051")},
+        {3, SLV_ROLE_ENDORSER, COMMON_NAME("next"), .address = SLV_LITERAL("peer:7051")},
+    };
+    for (size_t i = 0; i < SLV_COUNT(holders); i++) {
+        const slv_enrolment enrolment = {.origin = {.genesis = SLV_VIEW_OF(cast_trust()->genesis),
+                                                    .msp_id = SLV_LITERAL("Org1MSP")},
+                                         .public_key = slv_key_public_der(cast_key(holders[i].key)),
+                                         .role = holders[i].role,
+                                         .expires_s = CAST_NOW_S + SLV_DAY_S,
+                                         .cert_subject = holders[i].name,
+                                         .cert_issuer = holders[i].name,
+                                         .cert_attributes = holders[i].attributes,
+                                         .address = holders[i].address,
+                                         .version = 2};
+        SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+        MUST(slv_enrolment_sign(&enrolment, cast_key(0), &record, ERR));
+        MUST(slv_keyring_add(keyring, slv_writer_view(&record), 1, true, ERR));
+    }
+}
 
 static const slv_keyring *keyring(void)
 {
@@ -14,6 +48,7 @@ static const slv_keyring *keyring(void)
     if (!made) {
         MUST(slv_keyring_new(cast_trust(), &made, ERR));
         cast_enrol(made);
+        enrol_again(made);
     }
     return made;
 }
@@ -89,6 +124,109 @@ static void envelope(slv_view bytes)
     }
 }
 
+typedef struct judged_call {
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_effects effects;
+    slv_requirement requirement;
+    slv_verdict verdict;
+    slv_judged_endorsements endorsements;
+} judged_call;
+
+/* False if it cannot be read. */
+static bool judge_call(slv_view bytes, judged_call *call)
+{
+    if (!TAKES(slv_envelope_parse(bytes, &call->envelope, ERR)) ||
+        !TAKES(slv_transaction_parse(&call->envelope, &call->transaction, ERR)) ||
+        !TAKES(slv_effects_parse(&call->transaction, &call->effects, ERR))) {
+        return false;
+    }
+    const slv_header *header = &call->envelope.header;
+    call->requirement =
+        slv_call_requirement(cast_trust(), header, &call->transaction, &call->effects, true, 5);
+    const slv_case creator = {.header = header,
+                              .input = call->transaction.proposal.input,
+                              .envelope = &call->envelope,
+                              .genesis = SLV_VIEW_OF(cast_trust()->genesis),
+                              .requirement = call->requirement,
+                              .block = 5,
+                              .time_s = header->time_s};
+    MUST(slv_judge_call(&(slv_call_case){creator, &call->transaction, .effects = &call->effects},
+                        &(slv_key_source){.keyring = keyring()}, &call->verdict,
+                        &call->endorsements, ERR));
+    return true;
+}
+
+static void check_covers(slv_view bytes, slv_view part)
+{
+    judged_call other;
+    SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(bytes, part);
+    REQUIRE(!judge_call(fuzz_view(changed), &other) ||
+            other.verdict.outcome != SLV_OUTCOME_VERIFIED ||
+            other.verdict.seal.kind == SLV_REQUEST_SEAL);
+}
+
+/* What follows the payload cannot change the verdict on a request seal. */
+static void check_not_displaced(const judged_call *call)
+{
+    judged_call bare;
+    SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
+    slv_pb_write_bytes(&envelope, 1, call->envelope.payload);
+    REQUIRE(judge_call(slv_writer_view(&envelope), &bare));
+    REQUIRE(bare.verdict.outcome == call->verdict.outcome &&
+            bare.verdict.fault == call->verdict.fault);
+}
+
+static void check_endorsements(slv_view bytes, const judged_call *call)
+{
+    const slv_judged_endorsements *all = &call->endorsements;
+    REQUIRE(all->count > 0 && all->count == call->transaction.endorsements.count);
+    for (const slv_judged_endorsement *at = all->each; at < all->each + all->count; at++) {
+        if (!slv_view_is(at->endorsed.endorser.msp_id, "Org1MSP")) {
+            fuzz_reach("excused endorsement");
+            continue;
+        }
+        REQUIRE(at->credential && at->credential->enrolment.role == SLV_ROLE_ENDORSER);
+        MUST(slv_enrolment_binds(&at->credential->enrolment, &at->endorsed.endorser, ERR));
+        if (call->verdict.outcome == SLV_OUTCOME_VERIFIED) {
+            REQUIRE(!at->is_pending);
+            check_covers(bytes, at->endorsed.seal);
+        }
+    }
+}
+
+static void whole_call(slv_view bytes)
+{
+    judged_call call;
+    if (!judge_call(bytes, &call)) {
+        return;
+    }
+    const slv_verdict *verdict = &call.verdict;
+    if (call.requirement.level == SLV_SEAL_REQUESTS &&
+        mentions_seal(call.transaction.proposal.input)) {
+        check_not_displaced(&call);
+    }
+    if (verdict->fault != SLV_FAULT_NONE) {
+        REQUIRE(*verdict->why.message);
+        REQUIRE(verdict->outcome == SLV_OUTCOME_REJECTED ||
+                verdict->outcome == SLV_OUTCOME_UNSEALED);
+        fuzz_reach(slv_fault_name(verdict->fault));
+        return;
+    }
+    if (call.requirement.level == SLV_SEAL_EVERYTHING) {
+        REQUIRE(verdict->seal.kind == SLV_TRANSACTION_SEAL &&
+                verdict->credential->enrolment.version == 2);
+        check_endorsements(bytes, &call);
+    }
+    if (verdict->outcome == SLV_OUTCOME_VERIFIED && verdict->seal.kind == SLV_TRANSACTION_SEAL) {
+        MUST(slv_seal_transaction_check(verdict->key, SLV_VIEW_OF(cast_trust()->genesis), bytes,
+                                        ERR));
+        check_covers(bytes, call.envelope.payload);
+    }
+    fuzz_reach(verdict->outcome == SLV_OUTCOME_VERIFIED ? "verified" : "");
+    fuzz_reach(verdict->outcome == SLV_OUTCOME_PENDING ? "pending" : "");
+}
+
 /* Whatever the signer seals, its client recognises and a guard verifies. */
 static void seal(slv_view bytes, slv_seal_mode mode)
 {
@@ -139,15 +277,25 @@ static void signers_answer(slv_view bytes)
 }
 
 static const fuzz_step steps[] = {
-    {'p', signed_proposal}, {'e', envelope},       {'i', seal_inline},
-    {'r', seal_for_rollup}, {'a', signers_answer}, {0},
+    {'p', signed_proposal},
+    {'e', envelope},
+    {'i', seal_inline},
+    {'r', seal_for_rollup},
+    {'a', signers_answer},
+    {'w', whole_call},
+    {0},
 };
 
-#define USERS_CALL CREATOR("user") ASSET_CALL("nonce")
-#define PRICE      FIELD(2, FIELD(1, "price") FIELD(2, "10"))
-#define PRICE_MAC  FIELD(4, MAC(THIRTY_TWO_BYTES, PREFIXED("price") PREFIXED("10")))
-#define EXTENSION  FIELD(3, FIELD(1, SEAL_SIGNATURE(CLIENT)) FIELD(2, THIRTY_TWO_BYTES))
-#define JUDGED     STEP("p") SIGNED_PROPOSAL("", "")
+#define USERS_CALL                    CREATOR("user") ASSET_CALL("nonce")
+#define PRICE                         FIELD(2, FIELD(1, "price") FIELD(2, "10"))
+#define PRICE_MAC                     FIELD(4, MAC(THIRTY_TWO_BYTES, PREFIXED("price") PREFIXED("10")))
+#define EXTENSION                     FIELD(3, FIELD(1, SEAL_SIGNATURE(CLIENT)) FIELD(2, THIRTY_TWO_BYTES))
+#define JUDGED                        STEP("p") SIGNED_PROPOSAL("", "")
+#define USERS_DEAL                    CREATOR("user") DEAL("nonce")
+#define LEFT(how)                     ENDORSED_BY(how, ISSUER, "left")
+#define NEXT(how)                     ENDORSED_BY(how, WITNESS, "next")
+#define WITH_ATTRIBUTES(common, text) MEMBER_OF("Org1MSP", common, EXTENSIONS(CA_ATTRIBUTES(text)))
+#define WHOLE                         STEP("w") SEALED_CALL(SIGNED_NOW, CLIENT)
 
 static const fuzz_seed seeds[] = {
     SEED("verified", USERS_CALL SEAL_INLINE(CLIENT) JUDGED),
@@ -166,6 +314,25 @@ static const fuzz_seed seeds[] = {
          USERS_CALL STEP("r") PROPOSED(PRICE FIELD(2, FIELD(1, "a"))) FIELD(3, "Org1MSP")),
     SEED("matched",
          USERS_CALL STEP("a") DELIMITED(PROPOSED(PRICE)) SEAL_FOR_ROLLUP PROPOSED(PRICE)),
+    SEED("verified", USERS_DEAL LEFT(SIGNED_NOW) NEXT(SIGNED_NOW) WHOLE),
+    SEED("verified", KEEP(C, WITH_ATTRIBUTES("user", "{}")) DEAL("nonce") LEFT(SIGNED_NOW) WHOLE),
+    SEED("verified", USERS_CALL ANSWERED_WITH(WRITES("asset", PUT_STATE)) WHOLE),
+    SEED("verified", USERS_CALL SEAL_INLINE(CLIENT) ANSWERED_WITH(WRITES("asset", PUT_STATE))
+                         STEP("w") SEALED_CALL(SIGNED_LATER, KEY_65)),
+    SEED("pending", USERS_DEAL LEFT(SIGNED_LATER) NEXT(SIGNED_LATER) STEP("w")
+                        SEALED_CALL(SIGNED_LATER, CLIENT)),
+    SEED("excused endorsement",
+         USERS_DEAL ADD_ENDORSEMENT(MEMBER_OF("Org2MSP", "peer", ""), "") LEFT(SIGNED_LATER) WHOLE),
+    SEED("missing_seal",
+         USERS_DEAL LEFT(SIGNED_LATER) ADD_ENDORSEMENT(MEMBER_OF("Org1MSP", "next", ""), "") WHOLE),
+    SEED("invalid_seal", USERS_DEAL LEFT(SIGNED_LATER) KEEP(J, REPEAT(65, USE(J)))
+                             KEEP(X, REPEAT(65, USE(X))) WHOLE),
+    SEED("wrong_response", USERS_DEAL LEFT(SIGNED_LATER) KEEP(P, USE(P) FIELD(3, "more")) WHOLE),
+    SEED("wrong_identity", USERS_DEAL ADD_ENDORSEMENT(WITH_ATTRIBUTES("left", "{}"),
+                                                      ENDORSERS_SEAL(SIGNED_LATER, ISSUER)) WHOLE),
+    SEED("duplicate_signer",
+         USERS_DEAL LEFT(SIGNED_LATER) ADD_ENDORSEMENT(MEMBER_OF("Org1MSP", "left", EXTENSIONS("")),
+                                                       ENDORSERS_SEAL(SIGNED_LATER, ISSUER)) WHOLE),
     {0},
 };
 
