@@ -1,4 +1,4 @@
-"""Two organisations that have adopted Selvage: their roots, their trust file and a signer."""
+"""Organisations that have adopted Selvage: their roots, their trust file and a signer."""
 
 import copy
 import subprocess
@@ -25,7 +25,8 @@ class Consortium:
         self.dir = folder
         self.trust = folder / "trust.yaml"
         self.cache = folder / "cache"
-        self.roots = {org: folder / f"{org}-root.key" for org in ("org1", "org2")}
+        orgs = [org for org in ("org1", "org2", "org3") if network.profile(org).exists()]
+        self.roots = {org: folder / f"{org}-root.key" for org in orgs}
 
         keystore = Keystore(selvage, folder)
         self.keystore, self.token = keystore.options, keystore.token
@@ -130,11 +131,16 @@ class Consortium:
         trust["rules"][0] |= changes
         self.trust.write_text(yaml.safe_dump(trust))
 
-    def audit(self, through):
+    def audit(self, through, *options):
         """The report once the audited peer has the block of `through`, a commit on any peer."""
         for _ in range(100):
             result = self.run(
-                "audit", "--json", "--trust", self.trust, self.ledger or self.network.ledger
+                "audit",
+                "--json",
+                *options,
+                "--trust",
+                self.trust,
+                self.ledger or self.network.ledger,
             )
             report = result.json()
             if report["height"] > through["block"]:

@@ -46,12 +46,16 @@ class Endorser(Operations):
             "peer": {"address": core["peer"]["address"], "tls_ca": str(tls / "ca.crt")},
         }
 
-    def enrol(self, *key_options, address=None):
-        """Makes a key on the consortium's signer, named as the peer is, and enrols it."""
+    def enrol(self, *key_options, address=None, also=()):
+        """Makes a key on the consortium's signer, named as the peer is, and enrols it.
+
+        `also` are the trust files of further channels.
+        """
         consortium = self._consortium
         consortium.run.ok("signer", "create-key", self.peer, "--role", "endorser", *key_options)
         holder = ("--cert", self.certificate, "--address", address or self.address)
         holder += ("--profile", consortium.network.profile(self.org))
+        holder += tuple(f"--trust={trust}" for trust in also)
         root = consortium.roots[self.org]
         self.enrolment = consortium.enrol("--key", self.peer, *holder, authority=root)
         return self

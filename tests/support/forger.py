@@ -12,11 +12,11 @@ DEFINED_VERSION = "1"  # of every chaincode that network/net deploys
 SEAL, SIGNATURE = 1001, 1002
 
 
-def _endorser(network, org, folder):
-    """That organisation's first peer, as an identity to sign with."""
-    profile = yaml.safe_load(network.profile(org).read_text())
-    (msp,) = network.dir.glob(f"identities/**/peers/peer0.{org}.*/msp")
-    path = folder / f"{org}-peer.yaml"
+def peer_as_user(network, peer, folder):
+    """Such as "peer0.org1", as an identity to sign with."""
+    profile = yaml.safe_load(network.profile(peer.partition(".")[2]).read_text())
+    (msp,) = network.dir.glob(f"identities/**/peers/{peer}.*/msp")
+    path = folder / f"{peer}.yaml"
     where = {"msp_dir": str(msp), "tls_ca": str(network.dir / profile["tls_ca"])}
     path.write_text(yaml.safe_dump(profile | where))
     return User(path)
@@ -28,7 +28,8 @@ class Forger:
     def __init__(self, stack, network, folder):
         self.victim = stack.enter_context(User(network.profile()))
         self._endorsers = [
-            stack.enter_context(_endorser(network, org, folder)) for org in ("org1", "org2")
+            stack.enter_context(peer_as_user(network, f"peer0.{org}", folder))
+            for org in ("org1", "org2")
         ]
 
     def commit(self, proposal, chaincode, key, value):
@@ -40,12 +41,13 @@ class Forger:
         request = one(proposal.header, 1) + one(proposal.header, 2) + field(1, proposal.input)
         payload = field(1, hashlib.sha256(request).digest()) + field(2, action)
         responses = [
-            Response(200, "", b"", payload, _endorsement(peer, payload)) for peer in self._endorsers
+            Response(200, "", b"", payload, endorsement_by(peer, payload))
+            for peer in self._endorsers
         ]
         return self.victim.submit(proposal, transaction_of(proposal, responses))
 
 
-def _endorsement(peer, payload):
+def endorsement_by(peer, payload):
     return field(1, peer.creator) + field(2, one(peer.signed(payload + peer.creator), 2))
 
 

@@ -26,7 +26,11 @@ class RollingSigner:
 
     def start(self, **changes):
         self.settings |= changes
-        options = [f"--rollup-{name}={value}" for name, value in self.settings.items()]
+        options = [
+            f"--rollup-{name}={value}"
+            for name, values in self.settings.items()
+            for value in (values if isinstance(values, list) else [values])
+        ]
         place = ("--listen", self.address, "--signing-log", self.signing_log)
         self.service = self._serve("signer", *self.keystore, *place, *options)
         return self

@@ -77,9 +77,10 @@ class User(contextlib.AbstractContextManager):
     def evaluate(self, proposal):
         return one(self._ask("Evaluate", proposal, self.signed(bytes(proposal))), 1, 3)
 
-    def endorse(self, proposal):
-        """The transaction that the Gateway makes of it, still unsigned."""
-        return one(self._ask("Endorse", proposal, self.signed(bytes(proposal))), 1, 1)
+    def endorse(self, proposal, *msp_ids):
+        """The transaction that the Gateway makes of it, still unsigned. It may name endorsers."""
+        named = b"".join(field(4, msp_id) for msp_id in msp_ids)
+        return one(self._ask("Endorse", proposal, self.signed(bytes(proposal)), named), 1, 1)
 
     def submit(self, proposal, transaction, tail=b""):
         self._ask("Submit", proposal, self.signed(transaction) + tail)
@@ -93,8 +94,8 @@ class User(contextlib.AbstractContextManager):
         request = field(1, proposal.tx_id) + field(2, self.channel) + field(3, self.creator)
         return one(self._call("gateway.Gateway/CommitStatus", self.signed(request)), 1) or VALID
 
-    def _ask(self, method, proposal, signed):
-        request = field(1, proposal.tx_id) + field(2, self.channel) + field(3, signed)
+    def _ask(self, method, proposal, signed, more=b""):
+        request = field(1, proposal.tx_id) + field(2, self.channel) + field(3, signed) + more
         return self._call(f"gateway.Gateway/{method}", request)
 
     def _call(self, method, request):
