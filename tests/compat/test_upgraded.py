@@ -53,7 +53,8 @@ def test_a_guard_reads_the_records_that_it_stored_as_too_new(serve, trust, tmp_p
         stage.guard.start(state="guard-state.db")
         stage.guard.service.wait_for("the view of the keys is fresh")
         sealed = stage.registry.transactions[COMMITS["after"]["tx_id"]]
-        assert stage.connect().attempt(transaction(sealed.signed_proposal)) is None
+        # Its age is judged last, once its key is found good. 1.0.0 said "newer_record".
+        assert stage.connect().refusal_of(transaction(sealed.signed_proposal)) == "stale_seal"
 
 
 def test_a_follower_drops_its_findings_about_them(serve, trust, tmp_path):

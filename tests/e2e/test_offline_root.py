@@ -3,8 +3,6 @@
 import base64
 import json
 
-import pytest
-
 from support.consortium import refusal
 from support.msp import credential
 from support.terminal import on_terminal
