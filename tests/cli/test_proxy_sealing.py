@@ -153,6 +153,7 @@ def test_sends_nothing_that_the_audit_would_fault(stage):
     assert "version 1" in failure(admin.send, made_up(admin)).details()
     admin.send(made_up(admin, "open"))
     user.send(made_up(user, "later"))
+    assert refusal(user.send, made_up(user, "open", age_s=-2 * 86400))[1] == "expired_key"
 
     stage.ledger.revoke(key_id, 0)  # and nobody tells the signer
     stage.publish()

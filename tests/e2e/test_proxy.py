@@ -4,12 +4,17 @@ import base64
 import dataclasses
 import json
 import os
+import shutil
 
 import pytest
 
 from support.block_files import read_blocks
+from support.channel_update import add_policy
+from support.consortium import Consortium
+from support.guard import eventually
 from support.guarded_asset import NAME as GUARDED
 from support.guarded_asset import Site as GuardedSite
+from support.node import PROBE
 from support.ports import free_port
 from support.proxy import Caller, Proxy, code_in, failure, profile_at, refusal
 from support.rollups import start_rolling
@@ -103,6 +108,21 @@ def test_picks_the_key_by_the_creator_and_sends_nothing_without_one(
     assert verified(consortium, ours.commit(ours.write(f"{key}-2"))) == 2
 
 
+def test_one_proxy_seals_for_two_channels(selvage, serve, site, tmp_path, key):
+    first = Consortium(selvage, serve, site, tmp_path)
+    second = first.on_channel(site.second)
+    first.new_client("user1", "--trust", second.trust)
+    channels = [
+        {"trust": str(each.trust), "profile": str(site.profile())} for each in (first, second)
+    ]
+    proxy = Proxy(serve, first, channels=channels).start()
+    for consortium, name in ((first, "mychannel"), (second, site.second.name)):
+        caller = proxy.caller(channel=name)
+        proposal = caller.write(key)
+        assert caller.broadcast(caller.envelope(proposal)) == [(200, "")]
+        assert verified(consortium, caller.committed(proposal)) == 1
+
+
 def test_an_argument_of_5_mib_passes(consortium, proxy, key):
     caller, data = proxy.caller(), os.urandom(5 << 20)
     assert verified(consortium, caller.commit(caller.write(key, data))) == 1
@@ -140,6 +160,41 @@ def test_relays_blocks_of_peers_and_of_orderers(network, proxy):
         assert (one(block, 1), one(status, 1)) == (one(network.genesis.read_bytes(), 1), 200)
     filtered, _ = caller.stream("protos.Deliver/DeliverFiltered", [caller.seek(0)])
     assert one(filtered, 3, 1) == b"mychannel"
+
+
+def test_relays_chaincode_events_or_the_peers_word_that_it_has_none(network, sdk, proxy, key):
+    caller = proxy.caller()
+    commit = caller.commit(caller.propose(PROBE, "emit", "moved", key))
+    start = field(3, field(1, commit["block"]))
+    request = (
+        field(1, caller.channel) + field(2, PROBE) + field(3, caller.creator) + field(4, start)
+    )
+    events = caller.stream("gateway.Gateway/ChaincodeEvents", [caller.signed(request)])
+    if network.kind == "sandbox":
+        assert "the sandbox does not have" in failure(next, events).details()
+    else:
+        assert one(next(events), 1, 4) == key.encode()
+        events.cancel()
+
+
+@pytest.mark.fabric
+@pytest.mark.skipif(not shutil.which("configtxlator"), reason="configtxlator is not on PATH")
+def test_a_configuration_update_keeps_its_seal(selvage, serve, fabric_network, tmp_path, key):
+    consortium = Consortium(selvage, serve, fabric_network, tmp_path)
+    proxy = Proxy(serve, consortium).start()
+
+    def sealed_by(name):
+        add_policy(fabric_network, name, tmp_path, ("-o", proxy.addresses[0]))
+
+        def in_block():
+            envelopes = (block.envelopes[0] for block in read_blocks(fabric_network.ledger))
+            return next((each for each in envelopes if name.encode() in each), None)
+
+        return one(eventually(in_block), 1, 2, 2, 1001, 2).hex()
+
+    assert sealed_by(f"Plain{key}") == ""
+    enrolled = consortium.new_client("admin", "--profile", fabric_network.profile("org1", "admin"))
+    assert sealed_by(f"Sealed{key}") == enrolled["key_id"]
 
 
 def test_explains_the_refusal_of_a_guard_that_enforces(selvage, serve, tmp_path):

@@ -6,21 +6,20 @@ import shutil
 import pytest
 
 from support.block_files import read_blocks
+from support.channel_update import add_policy
 from support.consortium import Consortium, findings
 from support.forger import Forger, with_seal_of
 from support.guard import eventually, refusal_in
-from support.program import Program
 from support.rollups import Footprint, new_rolling_client, start_rolling
 from support.service import Services
 from support.user import VALID, RefusedError, User
-from support.wire import field, one
+from support.wire import one
 
 pytestmark = pytest.mark.fabric
 
 REGISTRY = "selvage-registry"
 MODES = ("inline", "rollup")
 DUPLICATE_ID, MVCC_CONFLICT = 9, 11
-CONFIG_UPDATE = 2
 
 
 def adopt(selvage, serve, network, folder):
@@ -202,27 +201,6 @@ class TestAForgerOfEcdsa:
         assert findings(report) == [(block, "overdue_seal", tx_id)]
         (notice,) = (each for each in report["notices"] if each["kind"] == "forged_rollup")
         assert posting.tx_id.decode() in notice["message"]
-
-
-def add_policy(network, name, folder):
-    """A configuration update by Org1's administrator, which changes nothing for other tests."""
-    env = network.env("org1")
-    peer, configtxlator = Program("peer", "channel", env=env), Program("configtxlator")
-    orderer = ("-o", env["ORDERER_ADDRESS"], "--tls", "--cafile", env["ORDERER_CA"])
-    peer.ok("fetch", "config", folder / "config.block", "-c", network.channel, *orderer)
-    original = one((folder / "config.block").read_bytes(), 2, 1, 1, 2, 1)
-    config = configtxlator.ok("proto_decode", "--type=common.Config", stdin=original).json()
-    orgs = config["channel_group"]["groups"]["Application"]["groups"]
-    (policies,) = (org["policies"] for label, org in orgs.items() if "Org1" in label)
-    policies[name] = policies["Readers"]
-    updated = configtxlator.ok("proto_encode", "--type=common.Config", stdin=json.dumps(config))
-    (folder / "original").write_bytes(original)
-    (folder / "updated").write_bytes(updated.stdout_bytes)
-    both = ("--original", folder / "original", "--updated", folder / "updated")
-    update = configtxlator.ok("compute_update", "--channel_id", network.channel, *both).stdout_bytes
-    header = field(1, field(1, CONFIG_UPDATE) + field(4, network.channel))
-    (folder / "update").write_bytes(field(1, field(1, header) + field(2, field(1, update))))
-    peer.ok("update", "-f", folder / "update", "-c", network.channel, *orderer)
 
 
 @pytest.mark.skipif(not shutil.which("configtxlator"), reason="configtxlator is not on PATH")

@@ -125,6 +125,7 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
     SLV_TRY(slv_envelope_seal_digest(&sealing->subject, &sealing->seal, work.digest, err));
     slv_envelope sealed = read->envelope;
     sealed.bytes = slv_writer_view(&sealing->endorsement_seals); /* all that is read of those */
+    const int64_t now_s = slv_clock_unix_s(); /* the audit goes by the time that it claims */
     slv_case subject = {.header = header,
                         .input = read->transaction.proposal.input,
                         .seal = &sealing->seal,
@@ -132,7 +133,7 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
                         .genesis = SLV_VIEW_OF(trust->genesis),
                         .requirement = requirement_of(sealing, keys.status),
                         .block = keys.status.height,
-                        .time_s = slv_clock_unix_s(),
+                        .time_s = header->time_s > now_s ? header->time_s : now_s,
                         .done = &work};
     slv_verdict verdict;
     slv_judged_endorsements endorsements;
@@ -298,7 +299,9 @@ void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_seal
                                 .request = {&made->subject, on_seal, .user = made}};
     if (take_in(made, envelope, &refusal) != SLV_OK) {
         end(made, &refusal, SLV_EMPTY);
-    } else if (slv_proxy_envelope_is_posting(&made->read, &made->channel->trust)) {
+        return;
+    }
+    if (slv_proxy_envelope_is_posting(&made->read, &made->channel->trust)) {
         send_as_it_is(made);
     } else if (made->read.is_call && slv_proxy_channel_has_endorsers(made->channel) &&
                find_endorsement_seals(made, &refusal) != SLV_OK) {
