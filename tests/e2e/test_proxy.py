@@ -108,15 +108,15 @@ def test_picks_the_key_by_the_creator_and_sends_nothing_without_one(
     assert verified(consortium, ours.commit(ours.write(f"{key}-2"))) == 2
 
 
-def test_one_proxy_seals_for_two_channels(selvage, serve, site, tmp_path, key):
-    first = Consortium(selvage, serve, site, tmp_path)
-    second = first.on_channel(site.second)
+def test_one_proxy_seals_for_two_channels(selvage, serve, full_site, tmp_path, key):
+    first = Consortium(selvage, serve, full_site, tmp_path)
+    second = first.on_channel(full_site.second)
     first.new_client("user1", "--trust", second.trust)
     channels = [
-        {"trust": str(each.trust), "profile": str(site.profile())} for each in (first, second)
+        {"trust": str(each.trust), "profile": str(full_site.profile())} for each in (first, second)
     ]
     proxy = Proxy(serve, first, channels=channels).start()
-    for consortium, name in ((first, "mychannel"), (second, site.second.name)):
+    for consortium, name in ((first, "mychannel"), (second, full_site.second.name)):
         caller = proxy.caller(channel=name)
         proposal = caller.write(key)
         assert caller.broadcast(caller.envelope(proposal)) == [(200, "")]
