@@ -116,11 +116,11 @@ static void explain_envelope(slv_audit_result *result, const slv_examined *tx)
 }
 
 /* Were such transactions passed over, stripping the codes would hide any of them from the audit. A
- * configuration block holds no seal and no record, so a genesis block may come from an orderer. */
-static void note_unvalidated(slv_audit *audit, bool is_config)
+ * configuration that no rule covers is excused, so a genesis block may come from an orderer. */
+static void note_unvalidated(slv_audit *audit, bool is_excused)
 {
     audit->result->transactions.unvalidated++;
-    if (!is_config && slv_seals_are_checked(&audit->seals) && !audit->result->partial) {
+    if (!is_excused && slv_seals_are_checked(&audit->seals) && !audit->result->partial) {
         audit->result->partial = "without validation codes, it cannot tell which seals are due";
     }
 }
@@ -168,9 +168,11 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
             slv_seals_note_rules_met(&audit->seals, tx->effects);
         }
     } else if (tx->code == SLV_TX_NOT_VALIDATED) {
-        note_unvalidated(audit, is_config);
+        note_unvalidated(audit, is_config && !(audit->trust && slv_rules_cover_configuration(
+                                                                   audit->trust, tx->block)));
     } else {
         counts->invalid++;
+        SLV_TRY(slv_seals_judge_invalid(&audit->seals, tx, err));
         if (slv_call_spends_id(&tx->envelope.header, tx->id_is_true, audit->result->channel)) {
             audited.spent_id = tx->id;
             SLV_TRY(slv_transactions_spend(&audit->transactions, tx->id, tx->block, err));

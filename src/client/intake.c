@@ -107,7 +107,7 @@ static bool is_rollup(slv_view record)
 {
     uint64_t kind;
     return SLV_PB_PARSE(record, "record", NULL, SLV_PB_NUMBER(2, "kind", &kind)) == SLV_OK &&
-           kind == SLV_RECORD_ROLLUP;
+           slv_record_proves_seals(kind);
 }
 
 static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block, bool valid,

@@ -120,7 +120,7 @@ slv_status slv_history_add_record(slv_history *history, slv_view bytes, uint64_t
         return SLV_OK;
     }
     SLV_TRY(slv_hash_once(SLV_SHA384, record.body, hash, err));
-    if (record.kind == SLV_RECORD_ROLLUP && accepted) {
+    if (slv_record_proves_seals(record.kind) && accepted) {
         return add_rollup(history, &record, hash, block, err);
     }
     if (slv_revocation_parse(&record, &revocation, NULL) != SLV_OK) {

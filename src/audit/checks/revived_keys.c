@@ -60,7 +60,7 @@ slv_status slv_revived_keys_add(slv_revived_keys *revived, slv_view record, slv_
 {
     slv_record parsed;
     if (!revived->keyring || slv_record_parse(record, &parsed, NULL) != SLV_OK ||
-        parsed.kind == SLV_RECORD_ROLLUP) {
+        slv_record_proves_seals(parsed.kind)) {
         return SLV_OK;
     }
     uint64_t edition = slv_keyring_edition(revived->keyring);

@@ -28,6 +28,7 @@ typedef struct landed_rollup {
     uint8_t sealer_id[SLV_KEY_ID_BYTES];
     uint64_t block;
     char tx_id[SLV_TX_ID_CHARS + 1];
+    bool is_posted_signature;
     bool late;
     bool reported; /* of that */
 } landed_rollup;
@@ -191,6 +192,7 @@ static slv_status describe(const slv_record *record, const slv_rollup *rollup,
     landed->at.key = landed->credential->key;
     landed->at.number = rollup->number;
     landed->block = place.block;
+    landed->is_posted_signature = rollup->is_posted_signature;
     memcpy(landed->at.series, rollup->series.data, rollup->series.len);
     memcpy(landed->sealer_id, slv_rollup_sealer_id(rollup).data, sizeof landed->sealer_id);
     if (rollup->previous.len) {
@@ -295,6 +297,9 @@ static void check_in_time(const slv_rollups *rollups, landed_rollup *rollup)
         return;
     }
     rollup->late = true;
+    if (rollup->is_posted_signature) {
+        return; /* anyone who has seen it can post it, and at any time */
+    }
     const stranded_rollup *first = slv_table_find(&rollups->stranded, rollup->link);
     if (first && !slv_rollup_lateness_counts(rollup->block, first->credential, first->block)) {
         return;

@@ -8,6 +8,7 @@
 #include "audit/findings/acknowledged.h"
 #include "base/encoding.h"
 #include "evidence/rules/hindsight.h"
+#include "evidence/rules/submitted.h"
 
 enum {
     /* Anyone can post junk, and it must not crowd out the report. */
@@ -62,7 +63,12 @@ static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place,
                         slv_error *why)
 {
     slv_record record = {0};
-    if (slv_record_parse(bytes, &record, NULL) != SLV_OK || record.kind != SLV_RECORD_ROLLUP) {
+    bool is_read = slv_record_parse(bytes, &record, NULL) == SLV_OK;
+    /* A gate posts those with no peer's endorsement. Version 1 does not know the kind. */
+    if (is_read && record.kind == SLV_RECORD_SIGNATURE && seals->basis.trust->version >= 2) {
+        return slv_rollups_add(&seals->rollups, &record, place, why);
+    }
+    if (!is_read || record.kind != SLV_RECORD_ROLLUP) {
         SLV_TRY(slv_keyring_add(seals->keyring, bytes, place.block, valid, why));
         if (record.kind == SLV_RECORD_REVOCATION) {
             seals->reviewed = seals->newer.checked = 0;
@@ -252,20 +258,53 @@ static void count_excuse(slv_audit_counts *counts, const slv_requirement *requir
     }
 }
 
-void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry)
+static void excuse(slv_seals *seals, const slv_requirement *requirement, slv_tx_entry *entry)
 {
     entry->seal_class = SLV_CLASS_UNCHECKED;
-    entry->due = slv_requirement_due(&tx->requirement);
-    count_excuse(&seals->result->transactions, &tx->requirement);
+    entry->due = slv_requirement_due(requirement);
+    count_excuse(&seals->result->transactions, requirement);
 }
 
-static const slv_credential *closest_to_creator(const slv_examined *tx, const slv_credential *used)
+void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry)
 {
-    const slv_key_use use = {.role = SLV_ROLE_CLIENT,
-                             .creator = &tx->envelope.header.creator,
-                             .bound = tx->work.bound,
-                             .block = tx->block};
-    return slv_credential_closest(used, &use);
+    excuse(seals, &tx->requirement, entry);
+}
+
+static void take_verdict(slv_seals *seals, const slv_verdict *verdict,
+                         const slv_requirement *requirement, const slv_key_use *creator,
+                         slv_audit_place place, slv_judged *judged)
+{
+    slv_audit_result *result = seals->result;
+    slv_tx_entry *entry = &judged->entry;
+    memcpy(judged->digest, verdict->digest, sizeof judged->digest);
+    entry->seal_class = slv_class_of(verdict->outcome);
+    entry->due = slv_requirement_due(requirement);
+
+    switch (slv_ruling_in_turn(verdict, seals->keyring && !slv_audit_saw_every_record(result))) {
+    case SLV_RULING_UNSEALED:
+        count_excuse(&result->transactions, requirement);
+        break;
+    case SLV_RULING_ACCEPTED:
+        entry->seal_class = slv_class_of(verdict->unless_revoked);
+        entry->credential =
+            verdict->credential ? slv_credential_closest(verdict->credential, creator) : NULL;
+        entry->binds_attributes = requirement->level != SLV_SEAL_REQUESTS;
+        judged->is_pending = !verdict->seal.signature.len;
+        judged->endorsements = &seals->endorsements;
+        judged->kind = verdict->seal.kind;
+        break;
+    case SLV_RULING_UNDECIDED:
+        excuse(seals, requirement, entry);
+        break;
+    case SLV_RULING_IGNORED:
+        excuse(seals, requirement, entry);
+        note_ignored(seals, entry, &verdict->why);
+        break;
+    case SLV_RULING_FAULTY:
+        slv_audit_add_finding(result, slv_fault_name(verdict->fault), place, "%s",
+                              verdict->why.message);
+        break;
+    }
 }
 
 slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged *judged,
@@ -297,37 +336,96 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
     const slv_key_source keys = keys_of(seals);
     slv_verdict verdict;
     const slv_call_case call = {subject, &tx->transaction, &tx->effects, tx->endorsed,
-                                tx->endorsed_count};
+                                .done_count = tx->endorsed_count};
     SLV_TRY(slv_judge_call(&call, &keys, &verdict, &seals->endorsements, err));
-    memcpy(judged->digest, verdict.digest, sizeof judged->digest);
-    entry->seal_class = slv_class_of(verdict.outcome);
-    entry->due = slv_requirement_due(&tx->requirement);
+    const slv_key_use creator = {.role = SLV_ROLE_CLIENT,
+                                 .creator = &tx->envelope.header.creator,
+                                 .bound = tx->work.bound,
+                                 .block = tx->block};
+    take_verdict(seals, &verdict, &tx->requirement, &creator,
+                 (slv_audit_place){tx->block, tx->envelope.header.tx_id}, judged);
+    return SLV_OK;
+}
 
-    switch (slv_ruling_in_turn(&verdict, seals->keyring && !slv_audit_saw_every_record(result))) {
-    case SLV_RULING_UNSEALED:
-        count_excuse(&result->transactions, &tx->requirement);
-        break;
-    case SLV_RULING_ACCEPTED:
-        entry->seal_class = slv_class_of(verdict.unless_revoked);
-        entry->credential = verdict.credential ? closest_to_creator(tx, verdict.credential) : NULL;
-        entry->binds_attributes = tx->requirement.level != SLV_SEAL_REQUESTS;
-        judged->is_pending = !verdict.seal.signature.len;
-        judged->endorsements = &seals->endorsements;
-        judged->kind = verdict.seal.kind;
-        break;
-    case SLV_RULING_UNDECIDED:
-        slv_seals_excuse(seals, tx, entry);
-        break;
-    case SLV_RULING_IGNORED:
-        slv_seals_excuse(seals, tx, entry);
-        note_ignored(seals, entry, &verdict.why);
-        break;
-    case SLV_RULING_FAULTY:
-        slv_audit_add_finding(result, slv_fault_name(verdict.fault),
-                              (slv_audit_place){tx->block, tx->envelope.header.tx_id}, "%s",
-                              verdict.why.message);
-        break;
+static slv_status read_last_update(const slv_examined *tx, const slv_trust *trust,
+                                   slv_submitted *update, slv_error *why)
+{
+    slv_view bytes;
+    SLV_TRY(slv_config_last_update(&tx->envelope, &bytes, why));
+    if (!bytes.len) {
+        return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "it has none");
     }
+    SLV_TRY(slv_submitted_read(bytes, update, why));
+    if (update->is_call) {
+        return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "it is a chaincode transaction");
+    }
+    return slv_call_check_channel(&update->envelope.header, slv_view_text(trust->channel), why);
+}
+
+/* An update has no id of its own, so it goes by the hash of its payload. Block 0 is pinned. */
+slv_status slv_seals_judge_configuration(slv_seals *seals, const slv_examined *tx,
+                                         slv_judged *judged, slv_error *err)
+{
+    const slv_trust *trust = seals->basis.trust;
+    if (!trust || !slv_rules_cover_configuration(trust, tx->block)) {
+        return SLV_OK;
+    }
+    slv_tx_entry *entry = &judged->entry;
+    slv_submitted update;
+    slv_error why;
+    if (read_last_update(tx, trust, &update, &why) != SLV_OK) {
+        slv_audit_add_finding(seals->result, SLV_FINDING_MALFORMED_TRANSACTION,
+                              (slv_audit_place){.block = tx->block},
+                              "the update behind this configuration: %s", why.message);
+        return SLV_OK;
+    }
+    SLV_TRY(slv_hash_once(SLV_SHA256, update.envelope.payload, entry->id, err));
+    const slv_hex_string id = slv_hex(SLV_VIEW_OF(entry->id));
+    const slv_audit_place place = {tx->block, slv_view_text(id.text)};
+    if (slv_table_find(seals->rollups.index, entry->id)) {
+        slv_audit_add_finding(seals->result, SLV_FINDING_DUPLICATE_TX_ID, place,
+                              "an earlier configuration came from the same update");
+        entry->seal_class = SLV_CLASS_REJECTED;
+        return SLV_OK;
+    }
+    judged->id_is_new = true;
+    entry->time_s =
+        slv_history_time_of(seals->basis.history, tx->block, update.envelope.header.time_s);
+    const slv_submitted_case subject = {trust, seals->keyring, tx->block,
+                                        update.envelope.header.time_s};
+    const slv_requirement requirement = slv_submitted_requirement(&update, trust, tx->block);
+    slv_verdict verdict;
+    SLV_TRY(slv_submitted_judge(&update, &subject, &verdict, &seals->endorsements, err));
+    const slv_key_use creator = {
+        .role = SLV_ROLE_CLIENT, .creator = &update.envelope.header.creator, .block = tx->block};
+    take_verdict(seals, &verdict, &requirement, &creator, place, judged);
+    return SLV_OK;
+}
+
+slv_status slv_seals_judge_invalid(slv_seals *seals, const slv_examined *tx, slv_error *err)
+{
+    const slv_trust *trust = seals->basis.trust;
+    if (!trust || !slv_trust_is_gated(trust, tx->block) ||
+        !slv_trust_covers_channel(trust, tx->block)) {
+        return SLV_OK;
+    }
+    slv_submitted read;
+    slv_verdict verdict;
+    if (slv_submitted_read(tx->bytes, &read, &verdict.why) == SLV_OK &&
+        slv_call_check_channel(&read.envelope.header, slv_view_text(trust->channel),
+                               &verdict.why) == SLV_OK) {
+        const slv_submitted_case subject = {trust, seals->keyring, tx->block,
+                                            read.envelope.header.time_s};
+        SLV_TRY(slv_submitted_judge(&read, &subject, &verdict, &seals->endorsements, err));
+        if (slv_ruling_in_turn(&verdict, !slv_audit_saw_every_record(seals->result)) !=
+            SLV_RULING_FAULTY) {
+            return SLV_OK;
+        }
+    }
+    slv_audit_add_finding(seals->result, SLV_FINDING_UNGATED_ENVELOPE,
+                          (slv_audit_place){tx->block, slv_envelope_tx_id(tx->bytes)},
+                          "envelope %zu is invalid, and no gate would have let it in: %s",
+                          tx->index, verdict.why.message);
     return SLV_OK;
 }
 
@@ -395,7 +493,7 @@ static void note_idle_rules(const slv_seals *seals)
 {
     const slv_trust *trust = seals->basis.trust;
     for (size_t i = 0; i < trust->rule_count; i++) {
-        if (!seals->rule_met[i]) {
+        if (!seals->rule_met[i] && !slv_rule_is_whole_channel(&trust->rules[i])) {
             slv_audit_add_notice(
                 seals->result, SLV_NOTICE_IDLE_RULE,
                 "a rule names the chaincode '%s', in which nothing was ever written",

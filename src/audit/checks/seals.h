@@ -53,6 +53,14 @@ void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects);
 SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,
                                           slv_judged *judged, slv_error *err);
 
+/* The same for a configuration, by the update that led to it. It also sets the entry's id. */
+SLV_MUST_CHECK slv_status slv_seals_judge_configuration(slv_seals *seals, const slv_examined *tx,
+                                                        slv_judged *judged, slv_error *err);
+
+/* Names an invalid envelope that the gates, where there are any, should have refused. */
+SLV_MUST_CHECK slv_status slv_seals_judge_invalid(slv_seals *seals, const slv_examined *tx,
+                                                  slv_error *err);
+
 /* Keeps the accepted seals of the index's last entry for the review. */
 SLV_MUST_CHECK slv_status slv_seals_keep(slv_seals *seals, const slv_judged *judged,
                                          slv_error *err);

@@ -55,7 +55,8 @@ slv_status slv_transactions_spend(slv_transactions *checks, const uint8_t id[SLV
 static bool report_form(slv_transactions *checks, const slv_examined *tx, const char *kind,
                         const slv_error *why)
 {
-    if (!checks->seals->basis.trust ||
+    const slv_trust *trust = checks->seals->basis.trust;
+    if (!trust || slv_trust_covers_channel(trust, tx->block) ||
         slv_call_needs_seal(&tx->requirement, tx->namespaces_are_sound)) {
         slv_audit_add_finding(checks->result, kind, place_of(tx), "%s", why->message);
         return true;
@@ -152,6 +153,7 @@ slv_status slv_transactions_check(slv_transactions *checks, slv_examined *tx, bo
         SLV_TRY(check_call(checks, tx, suspect, judged, err));
     } else if (tx->parsed) {
         check_channel(checks->result, tx); /* the orderer makes these, without an id */
+        SLV_TRY(slv_seals_judge_configuration(checks->seals, tx, judged, err));
     } else {
         check_malformed(checks, tx, judged);
     }

@@ -36,6 +36,7 @@ slv_status slv_audit_result_start(slv_audit_result *result, const slv_trust *tru
     result->rule_name_count = trust->rule_count;
     for (size_t i = 0; i < trust->rule_count; i++) {
         result->rule_names[i].name = trust->rules[i].chaincode;
+        result->rule_names[i].deployed = slv_rule_is_whole_channel(&trust->rules[i]);
     }
     SLV_TRY(slv_acknowledged_sets_start(result, beside, err));
     return slv_fingerprints_init(&result->fingerprints, beside, err);

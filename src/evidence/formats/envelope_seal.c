@@ -38,6 +38,14 @@ slv_status slv_endorsement_subject(slv_view response, slv_view endorser, slv_vie
     return slv_hash_once(SLV_SHA384, response, subject->hash, err);
 }
 
+slv_status slv_configuration_subject(slv_view changes, slv_view signature_header, slv_view genesis,
+                                     slv_seal_subject *subject, slv_error *err)
+{
+    *subject = (slv_seal_subject){
+        .kind = SLV_CONFIGURATION_SEAL, .genesis = genesis, .endorser = signature_header};
+    return slv_hash_once(SLV_SHA384, changes, subject->hash, err);
+}
+
 slv_status slv_envelope_seal_parse(slv_view message, slv_seal_kind kind, slv_seal *seal,
                                    slv_error *err)
 {
@@ -54,6 +62,10 @@ slv_status slv_envelope_seal_parse(slv_view message, slv_seal_kind kind, slv_sea
     if (seal->mode == SLV_SEAL_INLINE && !seal->signature.len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "malformed seal: it is inline, and has no signature");
+    }
+    if (kind == SLV_CONFIGURATION_SEAL && seal->mode != SLV_SEAL_INLINE) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "malformed seal: a configuration's is always inline");
     }
     if (kind != SLV_ENDORSEMENT_SEAL && seal->transient.len) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
@@ -72,7 +84,7 @@ slv_status slv_envelope_seal_digest(const slv_seal_subject *subject, const slv_s
     slv_hash_add_prefixed(&hash, subject->genesis);
     slv_hash_add_prefixed(&hash, seal->covered);
     slv_hash_add_prefixed(&hash, SLV_VIEW_OF(subject->hash));
-    if (subject->kind == SLV_ENDORSEMENT_SEAL) {
+    if (subject->kind != SLV_TRANSACTION_SEAL) {
         slv_hash_add_prefixed(&hash, subject->endorser);
     } else {
         slv_hash_add_prefixed(&hash, subject->channel_header);
@@ -156,7 +168,37 @@ static slv_status parse_endorsement(slv_view item, slv_endorsed *endorsed, slv_e
     slv_view signature;
     SLV_TRY(SLV_PB_PARSE(item, "Endorsement", err, SLV_PB_BYTES(1, "endorser", &endorsed->identity),
                          SLV_PB_BYTES(2, "signature", &signature)));
-    return slv_creator_parse(endorsed->identity, &endorsed->endorser, err);
+    endorsed->signer = endorsed->identity;
+    return slv_creator_parse(endorsed->signer, &endorsed->endorser, err);
+}
+
+static slv_status parse_config_signature(slv_view item, slv_endorsed *signature, slv_error *err)
+{
+    slv_view classical;
+    signature->is_of_update = true;
+    SLV_TRY(SLV_PB_PARSE(item, "ConfigSignature", err,
+                         SLV_PB_BYTES(1, "signature_header", &signature->identity),
+                         SLV_PB_BYTES(2, "signature", &classical),
+                         SLV_PB_BYTES(SLV_FIELD_CONFIGURATION_SEAL, "seal", &signature->seal)));
+    SLV_TRY(SLV_PB_PARSE(signature->identity, "SignatureHeader", err,
+                         SLV_PB_BYTES(1, "creator", &signature->signer)));
+    return slv_creator_parse(signature->signer, &signature->endorser, err);
+}
+
+slv_status slv_update_signatures_open(const slv_config_update *update, slv_endorsements *signatures,
+                                      slv_error *err)
+{
+    *signatures = (slv_endorsements){update->changes, update->signatures, .are_of_update = true};
+    if (update->signatures.count > SLV_ENDORSEMENTS_MAX) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                        "the update has %zu signatures; the limit is %d", update->signatures.count,
+                        SLV_ENDORSEMENTS_MAX);
+    }
+    slv_view item;
+    for (slv_pb_list rest = update->signatures; slv_pb_list_next(&rest, &item);) {
+        SLV_TRY(parse_config_signature(item, &(slv_endorsed){0}, err));
+    }
+    return SLV_OK;
 }
 
 slv_status slv_endorsements_open(const slv_envelope *envelope, const slv_transaction *transaction,
@@ -193,15 +235,16 @@ bool slv_endorsements_next(slv_endorsements *endorsements, slv_endorsed *endorse
         endorsed->seal = item;
     }
     return slv_pb_list_next(&endorsements->endorsements, &item) &&
-           parse_endorsement(item, endorsed, NULL) == SLV_OK;
+           (endorsements->are_of_update ? parse_config_signature
+                                        : parse_endorsement)(item, endorsed, NULL) == SLV_OK;
 }
 
 slv_status slv_endorsement_seal_read(const slv_endorsed *endorsed, slv_seal *seal, slv_error *err)
 {
-    *seal = (slv_seal){.kind = SLV_ENDORSEMENT_SEAL};
-    return endorsed->seal.len
-               ? slv_envelope_seal_parse(endorsed->seal, SLV_ENDORSEMENT_SEAL, seal, err)
-               : SLV_OK;
+    const slv_seal_kind kind =
+        endorsed->is_of_update ? SLV_CONFIGURATION_SEAL : SLV_ENDORSEMENT_SEAL;
+    *seal = (slv_seal){.kind = kind};
+    return endorsed->seal.len ? slv_envelope_seal_parse(endorsed->seal, kind, seal, err) : SLV_OK;
 }
 
 slv_status slv_endorsement_seal_digest(const slv_endorsed *endorsed, slv_view genesis,
@@ -209,8 +252,8 @@ slv_status slv_endorsement_seal_digest(const slv_endorsed *endorsed, slv_view ge
                                        slv_error *err)
 {
     slv_seal_subject subject;
-    SLV_TRY(
-        slv_endorsement_subject(endorsed->response, endorsed->identity, genesis, &subject, err));
+    SLV_TRY((endorsed->is_of_update ? slv_configuration_subject : slv_endorsement_subject)(
+        endorsed->response, endorsed->identity, genesis, &subject, err));
     return slv_envelope_seal_digest(&subject, seal, digest, err);
 }
 

@@ -4,13 +4,16 @@
 #define SLV_EVIDENCE_FORMATS_ENVELOPE_SEAL_H
 
 #include "evidence/formats/seal.h"
+#include "fabric/config_update.h"
 #include "fabric/transaction.h"
 
 /* Field numbers in Envelope that Fabric does not know, and so keeps. Those above are ours too. */
 #define SLV_FIELD_TRANSACTION_SEAL 1001
 #define SLV_FIELD_ENDORSEMENT_SEAL 1002
+/* And one in ConfigSignature. An update gets a new Envelope from each who signs it. */
+#define SLV_FIELD_CONFIGURATION_SEAL 1001
 
-#define SLV_ENDORSEMENTS_MAX 64 /* in a call whose endorsements must be sealed */
+#define SLV_ENDORSEMENTS_MAX 64 /* in a call, or signatures on an update, that must be sealed */
 
 /* A longer first argument is data, and names no function. */
 #define SLV_FUNCTION_MAX_BYTES 1024
@@ -20,7 +23,8 @@
 typedef struct slv_seal_subject {
     slv_seal_kind kind;
     slv_view genesis;
-    uint8_t hash[SLV_SHA384_BYTES]; /* of the Payload, or of the ProposalResponsePayload */
+    uint8_t hash[SLV_SHA384_BYTES]; /* of the Payload, the ProposalResponsePayload or the
+                                       ConfigUpdate */
 
     /* These four for a transaction. An endorsement's seal covers none of them, but with its
      * proposal's headers a signer can log the transaction, and a revocation wait for just that. */
@@ -39,6 +43,11 @@ SLV_MUST_CHECK slv_status slv_transaction_subject(const slv_envelope *envelope, 
 SLV_MUST_CHECK slv_status slv_endorsement_subject(slv_view response, slv_view endorser,
                                                   slv_view genesis, slv_seal_subject *subject,
                                                   slv_error *err);
+
+/* For the seal of one ConfigSignature. `endorser` is then its signature header. */
+SLV_MUST_CHECK slv_status slv_configuration_subject(slv_view changes, slv_view signature_header,
+                                                    slv_view genesis, slv_seal_subject *subject,
+                                                    slv_error *err);
 
 /* One seal: the value of either field. Fails as slv_seal_read does. In roll-up mode it may have a
  * signature or not; `covered` is the same seal without one. */
@@ -76,24 +85,29 @@ SLV_MUST_CHECK slv_status slv_creator_seal_digest(const slv_envelope *envelope, 
                                                   uint8_t digest[SLV_SEAL_DIGEST_BYTES],
                                                   slv_error *err);
 
-/* One endorsement of a call, with what stands beside it. */
+/* One endorsement of a call, or one signature on a configuration update, with its seal. */
 typedef struct slv_endorsed {
-    slv_view response; /* the ProposalResponsePayload, which all of them share */
-    slv_view identity; /* a SerializedIdentity */
+    slv_view response; /* what they all signed: a ProposalResponsePayload or a ConfigUpdate */
+    slv_view identity; /* a SerializedIdentity, or for an update a SignatureHeader */
     slv_creator endorser;
     slv_view seal; /* for slv_envelope_seal_parse; empty if it has none */
+    bool is_of_update;
+    slv_view signer; /* a SerializedIdentity, for either */
 } slv_endorsed;
 
 typedef struct slv_endorsements {
     slv_view response;
     slv_pb_list endorsements;
     slv_pb_list seals;
+    bool are_of_update;
 } slv_endorsements;
 
 /* Checks all but the seals themselves, so that walking them cannot fail. */
 SLV_MUST_CHECK slv_status slv_endorsements_open(const slv_envelope *envelope,
                                                 const slv_transaction *transaction,
                                                 slv_endorsements *endorsements, slv_error *err);
+SLV_MUST_CHECK slv_status slv_update_signatures_open(const slv_config_update *update,
+                                                     slv_endorsements *signatures, slv_error *err);
 bool slv_endorsements_next(slv_endorsements *endorsements, slv_endorsed *endorsed);
 
 /* `present` is false if it has none. */

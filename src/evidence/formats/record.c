@@ -105,21 +105,28 @@ slv_status slv_record_draft(const slv_record_type *type, const slv_writer *body,
     return slv_writer_check(out, err);
 }
 
-slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
-                           const slv_key *signer, slv_writer *out, slv_error *err)
+slv_status slv_record_assemble(const slv_record_type *type, const slv_writer *body,
+                               slv_view signature, slv_writer *out, slv_error *err)
 {
     SLV_TRY(slv_writer_check(body, err));
-    slv_record record = {
-        .version = type->version, .kind = type->kind, .body = slv_writer_view(body)};
-    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
-    SLV_TRY(slv_key_sign(signer, record.body, slv_view_text(context_of(type).text), SLV_HEDGED,
-                         &signature, err));
-    record.signature = slv_writer_view(&signature);
-
+    const slv_record record = {.version = type->version,
+                               .kind = type->kind,
+                               .body = slv_writer_view(body),
+                               .signature = signature};
     size_t start = out->len;
     write_frame(out, &record);
     SLV_TRY(slv_writer_check(out, err));
     return check_size(out->len - start, type->kind, err);
+}
+
+slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
+                           const slv_key *signer, slv_writer *out, slv_error *err)
+{
+    SLV_TRY(slv_writer_check(body, err));
+    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
+    SLV_TRY(slv_key_sign(signer, slv_writer_view(body), slv_view_text(context_of(type).text),
+                         SLV_HEDGED, &signature, err));
+    return slv_record_assemble(type, body, slv_writer_view(&signature), out, err);
 }
 
 slv_status slv_record_verify(const slv_record *record, const slv_record_type *type,

@@ -15,6 +15,13 @@
 #define SLV_RECORD_FIRST_UNSTORED 64
 #define SLV_RECORD_ROLLUP         64
 #define SLV_RECORD_CHECKPOINT     65
+#define SLV_RECORD_SIGNATURE      66
+
+/* rollup.h reads both of these. */
+static inline bool slv_record_proves_seals(uint64_t kind)
+{
+    return kind == SLV_RECORD_ROLLUP || kind == SLV_RECORD_SIGNATURE;
+}
 
 #define SLV_RECORD_MAX_BYTES        ((size_t)1 << 20)
 #define SLV_STORED_RECORD_MAX_BYTES ((size_t)16 << 10)
@@ -51,6 +58,9 @@ SLV_MUST_CHECK slv_status slv_record_draft(const slv_record_type *type, const sl
 /* Appends a whole record to `out`. */
 SLV_MUST_CHECK slv_status slv_record_sign(const slv_record_type *type, const slv_writer *body,
                                           const slv_key *signer, slv_writer *out, slv_error *err);
+/* The same, with a signature that is at hand. */
+SLV_MUST_CHECK slv_status slv_record_assemble(const slv_record_type *type, const slv_writer *body,
+                                              slv_view signature, slv_writer *out, slv_error *err);
 /* The record as it was signed: a whole record too. */
 slv_view slv_record_without_attachment(const slv_record *record);
 /* Adds to the record that `out` ends in. */

@@ -2,6 +2,8 @@
 #ifndef SLV_EVIDENCE_FORMATS_REGISTRY_H
 #define SLV_EVIDENCE_FORMATS_REGISTRY_H
 
+#include "base/bytes.h"
+
 #define SLV_REGISTRY_DEFAULT_NAME "selvage-registry"
 
 #define SLV_REGISTRY_PUT  "put"  /* RECORD... */
@@ -11,10 +13,17 @@
 #define SLV_REGISTRY_LIST "list"
 
 #define SLV_REGISTRY_HEAD_KEY      "head"
-#define SLV_REGISTRY_RECORD_PREFIX "record/" /* + hex hash: the record */
-#define SLV_REGISTRY_INDEX_PREFIX                                                                  \
-    "index/" /* + two-digit kind + "/" + hex hash: its transaction                                 \
-              */
+#define SLV_REGISTRY_RECORD_PREFIX "record/"
+#define SLV_REGISTRY_INDEX_PREFIX  "index/"
+
+typedef struct slv_registry_key {
+    char text[160];
+} slv_registry_key;
+
+/* Holds the record with that hash. */
+slv_registry_key slv_registry_record_key(slv_view hash);
+/* Holds the id of the transaction that brought it. A suffix makes the bound of a range. */
+slv_registry_key slv_registry_index_key(uint64_t kind, slv_view hash, const char *suffix);
 
 #define SLV_REGISTRY_BATCH_MAX 1000 /* records in one put or get, and entries in one list */
 

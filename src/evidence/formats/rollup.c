@@ -2,6 +2,7 @@
 
 const slv_record_type slv_rollup_type = {SLV_RECORD_ROLLUP, 1, "rollup"};
 static const slv_record_type successor_type = {SLV_RECORD_ROLLUP, 2, "rollup"};
+static const slv_record_type signature_type = {SLV_RECORD_SIGNATURE, 1, "posted signature"};
 
 static void write_body(slv_writer *body, const slv_rollup *rollup)
 {
@@ -37,8 +38,51 @@ static const slv_record_type *type_of(const slv_rollup *rollup)
     return rollup->predecessor_id.len ? &successor_type : &slv_rollup_type;
 }
 
+static void write_signature_body(slv_writer *body, const slv_record_origin *origin, slv_view digest,
+                                 slv_seal_kind kind)
+{
+    slv_write_record_origin(body, origin);
+    slv_pb_write_bytes(body, 4, digest);
+    slv_pb_write_number(body, 5, kind);
+}
+
+slv_status slv_write_posted_signature(const slv_record_origin *origin, slv_seal_kind kind,
+                                      const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                      slv_view signature, slv_writer *out, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer body = {0};
+    write_signature_body(&body, origin, SLV_VIEW(digest, SLV_SEAL_DIGEST_BYTES), kind);
+    return slv_record_assemble(&signature_type, &body, signature, out, err);
+}
+
+static slv_status parse_signature(const slv_record *record, slv_rollup *rollup, slv_error *err)
+{
+    uint64_t kind;
+    *rollup = (slv_rollup){.number = 1, .count = 1, .is_posted_signature = true};
+    SLV_TRY(slv_record_expect(record, &signature_type, err));
+    SLV_TRY(slv_record_origin_parse(record->body, &rollup->origin, err));
+    SLV_TRY(SLV_PB_PARSE(record->body, "posted signature", err,
+                         SLV_PB_BYTES(4, "digest", &rollup->digests),
+                         SLV_PB_NUMBER(5, "seal", &kind)));
+    if (rollup->digests.len != SLV_SEAL_DIGEST_BYTES || record->attachment.len ||
+        (kind != SLV_TRANSACTION_SEAL && kind != SLV_ENDORSEMENT_SEAL)) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                        "malformed posted signature: it needs the digest of a transaction or "
+                        "endorsement seal, and no more");
+    }
+    rollup->posted_kind = (slv_seal_kind)kind;
+    rollup->series = slv_view_head(rollup->digests, SLV_ROLLUP_SERIES_BYTES); /* one of its own */
+    SLV_AUTO(slv_writer_clear) slv_writer again = {0};
+    write_signature_body(&again, &rollup->origin, rollup->digests, rollup->posted_kind);
+    return slv_record_check_canonical(record->body, &again, err);
+}
+
 slv_status slv_rollup_parse(const slv_record *record, slv_rollup *rollup, slv_error *err)
 {
+    if (record->kind == SLV_RECORD_SIGNATURE) {
+        return parse_signature(record, rollup, err);
+    }
+    *rollup = (slv_rollup){0};
     SLV_TRY(slv_record_expect(record, &successor_type, err));
     SLV_TRY(slv_record_origin_parse(record->body, &rollup->origin, err));
     SLV_TRY(SLV_PB_PARSE(
@@ -60,7 +104,26 @@ slv_status slv_rollup_parse(const slv_record *record, slv_rollup *rollup, slv_er
 
 slv_status slv_rollup_verify(const slv_record *record, const slv_key *signer, slv_error *err)
 {
-    return slv_record_verify(record, &successor_type, signer, err);
+    if (record->kind != SLV_RECORD_SIGNATURE) {
+        return slv_record_verify(record, &successor_type, signer, err);
+    }
+    slv_rollup posted;
+    SLV_TRY(parse_signature(record, &posted, err));
+    return slv_seal_verify(posted.posted_kind, signer, posted.digests.data, record->signature, err);
+}
+
+slv_status slv_rollup_check_path(const slv_rollup *rollup,
+                                 const uint8_t digest[SLV_SEAL_DIGEST_BYTES], uint64_t position,
+                                 slv_view path, slv_error *err)
+{
+    const slv_view leaf = SLV_VIEW(digest, SLV_SEAL_DIGEST_BYTES);
+    if (!rollup->is_posted_signature) {
+        return slv_merkle_check(leaf, position, rollup->count, path, rollup->root, err);
+    }
+    return slv_view_equal(leaf, rollup->digests) && !position && !path.len
+               ? SLV_OK
+               : slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                          "the posted signature is of another seal");
 }
 
 slv_status slv_rollup_check_digests(const slv_rollup *rollup, const uint8_t *digest,
@@ -74,7 +137,8 @@ slv_status slv_rollup_check_digests(const slv_rollup *rollup, const uint8_t *dig
                                    path ? digest : NULL, err));
         SLV_TRY(slv_merkle_root(&tree, &root, tree.following ? path : NULL, err));
     }
-    if (!whole || !slv_view_equal(SLV_VIEW_OF(root.bytes), rollup->root)) {
+    if (!whole ||
+        (!rollup->is_posted_signature && !slv_view_equal(SLV_VIEW_OF(root.bytes), rollup->root))) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                         "its digests are not those that were signed");
     }

@@ -3,6 +3,8 @@
  * can be proven with a path and without the rest.
  *
  * In version 1 the signer made the seals. Version 2 names another key that did: see rollup_proof.h.
+ *
+ * A gate may also post the signature that it took off a seal. That is read as a roll-up of one.
  */
 #ifndef SLV_EVIDENCE_FORMATS_ROLLUP_H
 #define SLV_EVIDENCE_FORMATS_ROLLUP_H
@@ -24,6 +26,8 @@ typedef struct slv_rollup {
     slv_view root;
     slv_view predecessor_id; /* the key that made the seals; empty if the signer did */
     slv_view digests; /* `count` of them, end to end; empty once the attachment is taken off */
+    slv_seal_kind posted_kind; /* of the seal, for a posted signature; that has no `root` */
+    bool is_posted_signature;
 } slv_rollup;
 
 extern const slv_record_type slv_rollup_type;
@@ -47,6 +51,19 @@ SLV_MUST_CHECK slv_status slv_rollup_verify(const slv_record *record, const slv_
  * or SLV_E_NOT_FOUND if it is not among them. */
 SLV_MUST_CHECK slv_status slv_rollup_check_digests(const slv_rollup *rollup, const uint8_t *digest,
                                                    slv_merkle_path *path, slv_error *err);
+
+/* SLV_E_VERIFY unless the path leads from that digest to what was signed. */
+SLV_MUST_CHECK slv_status slv_rollup_check_path(const slv_rollup *rollup,
+                                                const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                                uint64_t position, slv_view path, slv_error *err);
+
+/* Appends the record that posts the signature of a transaction or endorsement seal. `origin` names
+ * the seal's key. */
+SLV_MUST_CHECK slv_status slv_write_posted_signature(const slv_record_origin *origin,
+                                                     slv_seal_kind kind,
+                                                     const uint8_t digest[SLV_SEAL_DIGEST_BYTES],
+                                                     slv_view signature, slv_writer *out,
+                                                     slv_error *err);
 
 /* Appends the signed record to `out`. The signer's id, the count and the root are filled in. */
 SLV_MUST_CHECK slv_status slv_rollup_sign(const slv_rollup *rollup, const slv_key *key,

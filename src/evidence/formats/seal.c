@@ -30,7 +30,8 @@ const char *slv_seal_kind_name(slv_seal_kind kind)
 {
     static const char *const names[] = {[SLV_REQUEST_SEAL] = "request",
                                         [SLV_TRANSACTION_SEAL] = "transaction",
-                                        [SLV_ENDORSEMENT_SEAL] = "endorsement"};
+                                        [SLV_ENDORSEMENT_SEAL] = "endorsement",
+                                        [SLV_CONFIGURATION_SEAL] = "configuration"};
     return names[kind];
 }
 
@@ -41,6 +42,8 @@ slv_view slv_seal_context(slv_seal_kind kind)
         return SLV_LITERAL("selvage transaction seal v1");
     case SLV_ENDORSEMENT_SEAL:
         return SLV_LITERAL("selvage endorsement seal v1");
+    case SLV_CONFIGURATION_SEAL:
+        return SLV_LITERAL("selvage configuration seal v1");
     case SLV_REQUEST_SEAL:
         break;
     }

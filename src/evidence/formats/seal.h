@@ -28,11 +28,12 @@ SLV_MUST_CHECK slv_status slv_seal_mode_parse(slv_view name, slv_seal_mode *mode
 
 typedef enum slv_seal_kind {
     SLV_REQUEST_SEAL,
-    SLV_TRANSACTION_SEAL, /* envelope_seal.h has these two */
+    SLV_TRANSACTION_SEAL, /* envelope_seal.h has these three */
     SLV_ENDORSEMENT_SEAL,
+    SLV_CONFIGURATION_SEAL,
 } slv_seal_kind;
 
-/* "request", "transaction" or "endorsement". */
+/* "request", "transaction", "endorsement" or "configuration". */
 const char *slv_seal_kind_name(slv_seal_kind kind);
 /* The context string of its signature. */
 slv_view slv_seal_context(slv_seal_kind kind);

@@ -58,6 +58,17 @@ const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id)
     return NULL;
 }
 
+bool slv_trust_covers_channel(const slv_trust *trust, uint64_t block)
+{
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (slv_rule_is_whole_channel(&trust->rules[i]) &&
+            slv_block_range_has(trust->rules[i].blocks, block)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool slv_trust_has_rule(const slv_trust *trust, slv_view chaincode)
 {
     for (size_t i = 0; i < trust->rule_count; i++) {

@@ -58,8 +58,10 @@ const char *slv_seal_level_name(slv_seal_level level);
 SLV_MUST_CHECK slv_status slv_seal_level_parse(slv_view name, slv_seal_level *level,
                                                slv_error *err);
 
+#define SLV_WHOLE_CHANNEL "the whole channel"
+
 typedef struct slv_rule {
-    const char *chaincode;
+    const char *chaincode; /* or SLV_WHOLE_CHANNEL, which is no chaincode's name */
     slv_block_range blocks;
     const char **msp_ids; /* none means all */
     size_t msp_count;
@@ -71,6 +73,12 @@ typedef struct slv_rule {
     size_t endorser_msp_count;
 } slv_rule;
 
+/* It covers every namespace, and the configuration. */
+static inline bool slv_rule_is_whole_channel(const slv_rule *rule)
+{
+    return strcmp(rule->chaincode, SLV_WHOLE_CHANNEL) == 0;
+}
+
 /* Start from {0}. Read-only once it is parsed. */
 typedef struct slv_trust {
     uint8_t file_hash[SLV_SHA384_BYTES]; /* of the file's bytes, to compare out of band */
@@ -79,6 +87,8 @@ typedef struct slv_trust {
     uint8_t genesis[SLV_GENESIS_BYTES]; /* the header hash of block 0 */
     const char *registry;
     uint64_t rollup_deadline_blocks; /* how long a seal may stay pending */
+    bool has_gates;                  /* every orderer has a gate that enforces, in `gated` */
+    slv_block_range gated;
     slv_root *roots;
     size_t root_count;
     slv_rule *rules;
@@ -94,6 +104,14 @@ SLV_MUST_CHECK slv_status slv_trust_encode(const slv_trust *trust, slv_writer *o
 
 /* The trust file's own copy of an MSP id, or NULL if it has no root for that organisation. */
 const char *slv_trust_find_msp(const slv_trust *trust, slv_view msp_id);
+
+/* Whether a rule on the whole channel holds in that block. */
+bool slv_trust_covers_channel(const slv_trust *trust, uint64_t block);
+
+static inline bool slv_trust_is_gated(const slv_trust *trust, uint64_t block)
+{
+    return trust->has_gates && slv_block_range_has(trust->gated, block);
+}
 
 /* Whether any rule names it, in whichever blocks. */
 bool slv_trust_has_rule(const slv_trust *trust, slv_view chaincode);

@@ -36,9 +36,13 @@ static void write_list(slv_writer *out, const char *label, const char *const *it
 
 static void write_rule(slv_writer *out, const slv_rule *rule)
 {
-    write_entry(out, "  - chaincode", rule->chaincode);
+    if (slv_rule_is_whole_channel(rule)) {
+        slv_write_text(out, "  - whole_channel: true\n");
+    } else {
+        write_entry(out, "  - chaincode", rule->chaincode);
+    }
     write_range(out, rule->blocks);
-    if (rule->level != SLV_SEAL_REQUESTS) {
+    if (rule->level != SLV_SEAL_REQUESTS || slv_rule_is_whole_channel(rule)) {
         write_entry(out, "    seals", slv_seal_level_name(rule->level));
     }
     write_list(out, "msp_ids", rule->msp_ids, rule->msp_count);
@@ -81,6 +85,10 @@ slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *
     write_entry(out, "registry", trust->registry);
     slv_write_format(out, "rollup_deadline_blocks: %" PRIu64 "\n",
                      SLV_OR(trust->rollup_deadline_blocks, SLV_ROLLUP_DEADLINE_BLOCKS));
+    if (trust->has_gates) {
+        slv_write_text(out, "gates:\n");
+        write_range(out, trust->gated);
+    }
 
     slv_write_text(out,
                    "\n# What must be sealed. A rule may also have to_block, msp_ids, algorithms "

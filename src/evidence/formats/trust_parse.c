@@ -147,13 +147,39 @@ static slv_status read_msps(const slv_yaml *node, const char *key, slv_trust *tr
     return SLV_OK;
 }
 
+static slv_status require_version_2(const slv_yaml *node, const slv_trust *trust, slv_error *err)
+{
+    if (node && trust->version < 2) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("run `selvage trust upgrade`"),
+                        "line %zu: %s: this takes version 2 of the trust file", node->line,
+                        node->key);
+    }
+    return SLV_OK;
+}
+
+static slv_status read_scope(const slv_yaml *node, const slv_trust *trust, slv_rule *rule,
+                             slv_error *err)
+{
+    bool whole_channel = false;
+    SLV_TRY(require_version_2(slv_yaml_find(node, "whole_channel"), trust, err));
+    SLV_TRY(slv_yaml_get_bool(node, "whole_channel", &whole_channel, err));
+    if (!whole_channel) {
+        return require_name(node, "chaincode", &rule->chaincode, err);
+    }
+    if (slv_yaml_find(node, "chaincode")) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("make two rules of it"),
+                        "line %zu: a rule is on a chaincode or on the whole channel, not on both",
+                        node->line);
+    }
+    rule->chaincode = SLV_WHOLE_CHANNEL;
+    rule->level = SLV_SEAL_EVERYTHING;
+    return SLV_OK;
+}
+
 static slv_status read_level(const slv_yaml *node, slv_trust *trust, slv_rule *rule, slv_error *err)
 {
     const slv_yaml *seals = slv_yaml_find(node, "seals");
-    if (seals && trust->version < 2) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("run `selvage trust upgrade`"),
-                        "line %zu: seals: this takes version 2 of the trust file", seals->line);
-    }
+    SLV_TRY(require_version_2(seals, trust, err));
     if (seals) {
         const char *name;
         SLV_TRY(slv_yaml_scalar(seals, &name, err));
@@ -216,10 +242,11 @@ static slv_status read_exemptions(const slv_yaml *node, slv_arena *arena, slv_ru
 static slv_status read_rule(const slv_yaml *node, slv_trust *trust, slv_rule *rule, slv_error *err)
 {
     SLV_TRY(slv_yaml_check_keys(node,
-                                SLV_YAML_KEYS("chaincode", "from_block", "to_block", "msp_ids",
-                                              "algorithms", "exempt", "seals", "endorser_msp_ids"),
+                                SLV_YAML_KEYS("chaincode", "whole_channel", "from_block",
+                                              "to_block", "msp_ids", "algorithms", "exempt",
+                                              "seals", "endorser_msp_ids"),
                                 err));
-    SLV_TRY(require_name(node, "chaincode", &rule->chaincode, err));
+    SLV_TRY(read_scope(node, trust, rule, err));
     if (strcmp(rule->chaincode, trust->registry) == 0) {
         return slv_fail(err, SLV_E_FORMAT, SLV_HINT("remove this rule"),
                         "line %zu: the registry cannot need seals: the first key is enrolled there",
@@ -306,6 +333,18 @@ static slv_status read_deadline(const slv_yaml *file, slv_trust *trust, slv_erro
     return SLV_OK;
 }
 
+static slv_status read_gates(const slv_yaml *file, slv_trust *trust, slv_error *err)
+{
+    const slv_yaml *gates = slv_yaml_find(file, "gates");
+    if (!gates) {
+        return SLV_OK;
+    }
+    trust->has_gates = true;
+    SLV_TRY(require_version_2(gates, trust, err));
+    SLV_TRY(slv_yaml_check_keys(gates, SLV_YAML_KEYS("from_block", "to_block"), err));
+    return read_range(gates, &trust->gated, err);
+}
+
 slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
 {
     const slv_yaml *file;
@@ -314,11 +353,12 @@ slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err)
     SLV_TRY(read_version(file, trust, err));
     SLV_TRY(slv_yaml_check_keys(file,
                                 SLV_YAML_KEYS("version", "channel", "genesis", "registry",
-                                              "rollup_deadline_blocks", "roots", "rules",
+                                              "rollup_deadline_blocks", "gates", "roots", "rules",
                                               SLV_ACKNOWLEDGED_KEY),
                                 err));
     SLV_TRY(read_channel(file, trust, err));
     SLV_TRY(read_deadline(file, trust, err));
+    SLV_TRY(read_gates(file, trust, err));
     SLV_TRY(read_roots(file, trust, err));
     SLV_TRY(read_rules(file, trust, err));
     return slv_acknowledgements_read(file, &trust->arena, &trust->acknowledged, err);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "evidence/formats/envelope_seal.h"
+#include "evidence/rules/registry_writes.h"
 #include "fabric/certificate.h"
 #include "fabric/lifecycle.h"
 #include "fabric/loose.h"
@@ -117,6 +119,13 @@ static bool exempts(const slv_rule *rule, const slv_creator *creator)
     return false;
 }
 
+/* registry_writes.h has the rule for the registry. */
+static bool covers(const slv_rule *rule, const slv_trust *trust, slv_view chaincode)
+{
+    return slv_rule_is_whole_channel(rule) ? !slv_view_is(chaincode, trust->registry)
+                                           : slv_view_is(chaincode, rule->chaincode);
+}
+
 void slv_requirement_add(slv_requirement *requirement, const slv_trust *trust, slv_view chaincode,
                          uint64_t block, const slv_creator *creator)
 {
@@ -132,7 +141,7 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
     bool listed = false;
     for (size_t i = 0; i < trust->rule_count; i++) {
         const slv_rule *rule = &trust->rules[i];
-        if (!slv_view_is(chaincode, rule->chaincode) || blocks.last < rule->blocks.first ||
+        if (!covers(rule, trust, chaincode) || blocks.last < rule->blocks.first ||
             rule->blocks.last < blocks.first) {
             continue;
         }
@@ -175,6 +184,12 @@ slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *h
 {
     slv_requirement requirement = {0};
     add_requirement(&requirement, trust, &header->creator, *effects, block);
+    /* A gate lets no call in for free: even one that changes nothing uses its id up. */
+    if (slv_trust_is_gated(trust, block) &&
+        !slv_call_is_posting(header, transaction, effects, trust->registry)) {
+        slv_requirement_add(&requirement, trust, SLV_LITERAL(SLV_WHOLE_CHANNEL), block,
+                            &header->creator);
+    }
     /* The chaincode ran for the action's creator, who must not hide behind an exempt sender. */
     slv_creator other;
     if (!slv_view_equal(transaction->action_header, header->signature_header) &&
@@ -194,7 +209,66 @@ slv_requirement slv_endorsement_requirement(const slv_trust *trust, const slv_he
 {
     slv_requirement requirement = {.endorser_msp_id = &msp_id};
     add_requirement(&requirement, trust, &header->creator, *effects, block);
+    if (slv_trust_is_gated(trust, block)) {
+        slv_requirement_add(&requirement, trust, SLV_LITERAL(SLV_WHOLE_CHANNEL), block,
+                            &header->creator);
+    }
     requirement.endorser_msp_id = NULL;
+    return requirement;
+}
+
+/* The whole-channel rule that asks for most, of anyone; NULL unless that is more than requests. */
+static const slv_rule *strictest_on_configuration(const slv_trust *trust, uint64_t block)
+{
+    const slv_rule *strictest = NULL;
+    for (const slv_rule *rule = trust->rules; rule < trust->rules + trust->rule_count; rule++) {
+        if (slv_rule_is_whole_channel(rule) && slv_block_range_has(rule->blocks, block) &&
+            rule->level > (strictest ? strictest->level : SLV_SEAL_REQUESTS)) {
+            strictest = rule;
+        }
+    }
+    return strictest;
+}
+
+bool slv_rules_cover_configuration(const slv_trust *trust, uint64_t block)
+{
+    return block > 0 && strictest_on_configuration(trust, block);
+}
+
+/* An update has no request, so a rule on requests asks nothing of it. */
+static void add_signer(slv_requirement *requirement, const slv_trust *trust,
+                       const slv_creator *signer, uint64_t block)
+{
+    slv_requirement more = *requirement;
+    slv_requirement_add(&more, trust, SLV_LITERAL(SLV_WHOLE_CHANNEL), block, signer);
+    if (!more.rule || more.level != SLV_SEAL_REQUESTS) {
+        *requirement = more;
+    }
+}
+
+slv_requirement slv_administrator_requirement(const slv_trust *trust, const slv_creator *signer,
+                                              uint64_t block)
+{
+    slv_requirement requirement = {0};
+    add_signer(&requirement, trust, signer, block);
+    return requirement.level == SLV_SEAL_EVERYTHING ? requirement : (slv_requirement){0};
+}
+
+slv_requirement slv_update_requirement(const slv_trust *trust, const slv_header *header,
+                                       const slv_config_update *update, uint64_t block)
+{
+    slv_requirement requirement = {0};
+    slv_endorsements rest;
+    add_signer(&requirement, trust, &header->creator, block);
+    if (slv_update_signatures_open(update, &rest, NULL) == SLV_OK) {
+        for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
+            add_signer(&requirement, trust, &next.endorser, block);
+        }
+        return requirement;
+    }
+    /* Signers that cannot be read may be anyone. */
+    requirement.rule = strictest_on_configuration(trust, block);
+    requirement.level = requirement.rule ? requirement.rule->level : SLV_SEAL_REQUESTS;
     return requirement;
 }
 

@@ -3,6 +3,7 @@
 #define SLV_EVIDENCE_RULES_CALL_H
 
 #include "evidence/formats/trust.h"
+#include "fabric/config_update.h"
 #include "fabric/transaction.h"
 
 /* Each gives SLV_E_VERIFY, and says why. */
@@ -62,6 +63,16 @@ slv_requirement slv_call_requirement(const slv_trust *trust, const slv_header *h
 slv_requirement slv_endorsement_requirement(const slv_trust *trust, const slv_header *header,
                                             const slv_effects *effects, uint64_t block,
                                             slv_view msp_id);
+
+/* Whether they ask anything of a configuration in that block. */
+bool slv_rules_cover_configuration(const slv_trust *trust, uint64_t block);
+/* What they ask of one who signs a configuration update. */
+slv_requirement slv_administrator_requirement(const slv_trust *trust, const slv_creator *signer,
+                                              uint64_t block);
+/* And of its submitter: the most that they ask of anyone who signed it, so that a forger gains
+ * nothing by submitting as one who is excused. */
+slv_requirement slv_update_requirement(const slv_trust *trust, const slv_header *header,
+                                       const slv_config_update *update, uint64_t block);
 
 /* Whether the rules ask a seal of a call, or why not. Stored by number. */
 typedef enum slv_seal_due {

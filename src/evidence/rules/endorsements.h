@@ -1,5 +1,6 @@
-/* The one rule: every signature that Fabric relies on in a call has a seal beside it, by a key that
- * is enrolled to the same identity. Fabric judges the policies, and has only those to count. */
+/* The one rule: every signature that Fabric relies on in a call or an update has a seal beside it,
+ * by a key that is enrolled to the same identity. Fabric judges the policies, and has only those to
+ * count. */
 #ifndef SLV_EVIDENCE_RULES_ENDORSEMENTS_H
 #define SLV_EVIDENCE_RULES_ENDORSEMENTS_H
 
@@ -26,6 +27,7 @@ typedef struct slv_call_case {
     const slv_effects *effects;
     const slv_seal_work *done; /* for its first endorsements */
     size_t done_count;
+    const slv_trust *trust; /* whose rules hold; NULL for the keyring's */
 } slv_call_case;
 
 /* As slv_judge, for all the seals that are due. The verdict is that on the creator's seal, but has
@@ -33,5 +35,12 @@ typedef struct slv_call_case {
 SLV_MUST_CHECK slv_status slv_judge_call(const slv_call_case *subject, const slv_key_source *source,
                                          slv_verdict *verdict,
                                          slv_judged_endorsements *endorsements, slv_error *err);
+
+/* The same for a configuration update, with the requirement of slv_update_requirement. The case has
+ * no transaction and no effects. */
+SLV_MUST_CHECK slv_status slv_judge_update(const slv_call_case *subject,
+                                           const slv_config_update *update,
+                                           const slv_key_source *source, slv_verdict *verdict,
+                                           slv_judged_endorsements *signatures, slv_error *err);
 
 #endif

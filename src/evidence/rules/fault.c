@@ -15,6 +15,7 @@ const char *slv_fault_name(slv_fault fault)
         [SLV_FAULT_CHANGED_TRANSIENT] = "changed_transient",
         [SLV_FAULT_WRONG_RESPONSE] = "wrong_response",
         [SLV_FAULT_DUPLICATE_SIGNER] = "duplicate_signer",
+        [SLV_FAULT_BAD_REGISTRY_WRITE] = "bad_registry_write",
     };
     return names[fault];
 }

@@ -15,6 +15,7 @@ typedef enum slv_fault {
     SLV_FAULT_CHANGED_TRANSIENT,   /* the transient data is not what was sealed */
     SLV_FAULT_WRONG_RESPONSE,      /* the sealed results answer another request */
     SLV_FAULT_DUPLICATE_SIGNER,    /* one identity or key stands behind two certificates */
+    SLV_FAULT_BAD_REGISTRY_WRITE,  /* the registry's chaincode cannot have made it */
     SLV_FAULTS,
 } slv_fault;
 

@@ -65,7 +65,7 @@ static slv_status take_records(const slv_receipt *receipt, slv_keyring *keyring,
         SLV_TRY_IN(
             check_leaf(&leaf, &at->inclusion, &receipt->signed_statement.statement.standings, err),
             err, "the checkpoint does not vouch for one of the records");
-        if (record.kind != SLV_RECORD_ROLLUP) {
+        if (!slv_record_proves_seals(record.kind)) {
             SLV_TRY(slv_keyring_add(keyring, at->record, at->block, true, err));
         }
     }
@@ -148,9 +148,8 @@ static slv_status check_rollup(const slv_receipt *receipt, const slv_proven *pro
                                    proven->keyring, &prover, err));
     SLV_TRY(check_unrevoked(receipt, prover.credential, prover.last_block, err));
     SLV_TRY_IN(slv_rollup_verify(record, prover.credential->key, err), err, "the roll-up");
-    SLV_TRY_IN(slv_merkle_check(SLV_VIEW(pending.digest, SLV_SEAL_DIGEST_BYTES),
-                                pending.inclusion->position, rollup.count, pending.inclusion->path,
-                                rollup.root, err),
+    SLV_TRY_IN(slv_rollup_check_path(&rollup, pending.digest, pending.inclusion->position,
+                                     pending.inclusion->path, err),
                err, "the roll-up does not have this seal");
     seal->successor = prover.credential == seal->credential ? NULL : prover.credential;
     seal->rollup_block = vouched->block;

@@ -91,7 +91,8 @@ static slv_status find_key(const slv_case *subject, const slv_key_source *source
     const slv_key_use use = {
         .msp_id = signer_of(subject)->msp_id,
         .key_id = verdict->seal.key_id,
-        .role = subject->endorsed ? SLV_ROLE_ENDORSER : SLV_ROLE_CLIENT,
+        .role = subject->endorsed && !subject->endorsed->is_of_update ? SLV_ROLE_ENDORSER
+                                                                      : SLV_ROLE_CLIENT,
         .creator = signer_of(subject),
         .bound = subject->done ? subject->done->bound : NULL,
         .block = subject->block,
@@ -120,6 +121,14 @@ static slv_status check_algorithm(const slv_requirement *requirement, slv_verdic
     return SLV_OK;
 }
 
+static const char *subject_name(slv_seal_kind kind)
+{
+    if (kind == SLV_ENDORSEMENT_SEAL) {
+        return "result";
+    }
+    return kind == SLV_CONFIGURATION_SEAL ? "update" : "transaction";
+}
+
 static slv_status check_signature(slv_view signature, slv_verdict *verdict)
 {
     slv_status status = slv_seal_verify(verdict->seal.kind, verdict->key, verdict->digest,
@@ -127,8 +136,7 @@ static slv_status check_signature(slv_view signature, slv_verdict *verdict)
     if (status == SLV_E_VERIFY) {
         verdict->fault = SLV_FAULT_BAD_SIGNATURE;
         return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("change nothing after sealing"),
-                        "the %s is not what key %s signed",
-                        verdict->seal.kind == SLV_ENDORSEMENT_SEAL ? "result" : "transaction",
+                        "the %s is not what key %s signed", subject_name(verdict->seal.kind),
                         slv_hex(verdict->seal.key_id).text);
     }
     return status;
@@ -155,7 +163,21 @@ static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
     }
     verdict->fault = SLV_FAULT_MISSING_SEAL;
     const char *chaincode = subject->requirement.rule->chaincode;
+    const char *verb = slv_rule_is_whole_channel(subject->requirement.rule)
+                           ? "goes against the rule on"
+                           : "writes to";
     const slv_view msp_id = subject->header->creator.msp_id;
+    if (subject->endorsed && subject->endorsed->is_of_update) {
+        return slv_fail(&verdict->why, SLV_E_VERIFY,
+                        SLV_HINT("run `selvage config sign` after `peer channel signconfigtx`"),
+                        "it has no seal");
+    }
+    if (subject->header->type == SLV_HEADER_CONFIG_UPDATE) {
+        return slv_fail(
+            &verdict->why, SLV_E_VERIFY, SLV_HINT("send it through `selvage proxy`"),
+            "a member of %.*s submits a configuration update without a transaction seal",
+            SLV_SHOW(msp_id));
+    }
     if (subject->endorsed) {
         return slv_fail(&verdict->why, SLV_E_VERIFY,
                         SLV_HINT("run `selvage endorser` beside that peer"),
@@ -163,11 +185,11 @@ static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
     }
     if (asks_for_transaction_seal(subject)) {
         return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("send it through `selvage proxy`"),
-                        "a member of %.*s writes to %s without a transaction seal",
-                        SLV_SHOW(msp_id), chaincode);
+                        "a member of %.*s %s %s without a transaction seal", SLV_SHOW(msp_id), verb,
+                        chaincode);
     }
     return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("seal the proposal before signing it"),
-                    "a member of %.*s writes to %s without a seal", SLV_SHOW(msp_id), chaincode);
+                    "a member of %.*s %s %s without a seal", SLV_SHOW(msp_id), verb, chaincode);
 }
 
 static slv_status examine(const slv_case *subject, const slv_key_source *source,

@@ -66,7 +66,8 @@ static slv_status check_rules(const guard *g, slv_error *err)
     const slv_guard_config *config = g->config;
     bool any = false;
     for (size_t i = 0; i < config->channel_count; i++) {
-        if (slv_trust_has_rule(&g->trusts[i], slv_view_text(config->chaincode))) {
+        if (slv_trust_has_rule(&g->trusts[i], slv_view_text(config->chaincode)) ||
+            slv_trust_has_rule(&g->trusts[i], SLV_LITERAL(SLV_WHOLE_CHANNEL))) {
             any = true;
         } else {
             slv_log_warning("%s: no rule names the chaincode '%s', so every unsealed write passes",

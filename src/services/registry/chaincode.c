@@ -1,6 +1,5 @@
 #include "services/registry/chaincode.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/encoding.h"
@@ -13,25 +12,6 @@
  * between it and the next. */
 #define JUST_AFTER       "0"
 #define AFTER_ALL_HASHES "~"
-
-typedef struct state_key {
-    char text[160];
-} state_key;
-
-static state_key record_key(slv_view hash)
-{
-    state_key key;
-    (void)snprintf(key.text, sizeof key.text, SLV_REGISTRY_RECORD_PREFIX "%s", slv_hex(hash).text);
-    return key;
-}
-
-static state_key index_key(uint64_t kind, slv_view hash, const char *suffix)
-{
-    state_key key;
-    (void)snprintf(key.text, sizeof key.text, SLV_REGISTRY_INDEX_PREFIX "%02" PRIu64 "/%s%s", kind,
-                   slv_hex(hash).text, suffix);
-    return key;
-}
 
 static slv_status read_hash(slv_view hex, slv_writer *hash, slv_error *err)
 {
@@ -50,8 +30,8 @@ static slv_status store_record(slv_shim_tx *tx, slv_view tx_id, const slv_record
 {
     uint8_t hash[SLV_RECORD_HASH_BYTES];
     SLV_TRY(slv_record_hash(record, hash, err));
-    state_key key = record_key(SLV_VIEW_OF(hash));
-    state_key index = index_key(record->kind, SLV_VIEW_OF(hash), "");
+    slv_registry_key key = slv_registry_record_key(SLV_VIEW_OF(hash));
+    slv_registry_key index = slv_registry_index_key(record->kind, SLV_VIEW_OF(hash), "");
     slv_view stored;
     SLV_TRY(slv_shim_get(tx, slv_view_text(key.text), &stored, err));
     if (slv_view_equal(stored, record->bytes)) {
@@ -95,7 +75,7 @@ static slv_status get(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *pa
     for (size_t i = 0; i < call->arg_count; i++) {
         SLV_AUTO(slv_writer_clear) slv_writer hash = {0};
         SLV_TRY(read_hash(call->args[i], &hash, err));
-        state_key key = record_key(slv_writer_view(&hash));
+        slv_registry_key key = slv_registry_record_key(slv_writer_view(&hash));
         slv_view record;
         SLV_TRY(slv_shim_get(tx, slv_view_text(key.text), &record, err));
         if (record.len == 0) {
@@ -138,8 +118,8 @@ static slv_status list(slv_shim_tx *tx, const slv_shim_call *call, slv_writer *p
     if (call->arg_count == 2 && call->args[1].len > 0) {
         SLV_TRY(read_hash(call->args[1], &after, err));
     }
-    state_key start = index_key(kind, slv_writer_view(&after), JUST_AFTER);
-    state_key end = index_key(kind, SLV_EMPTY, AFTER_ALL_HASHES);
+    slv_registry_key start = slv_registry_index_key(kind, slv_writer_view(&after), JUST_AFTER);
+    slv_registry_key end = slv_registry_index_key(kind, SLV_EMPTY, AFTER_ALL_HASHES);
     size_t prefix_len = strlen(end.text) - strlen(AFTER_ALL_HASHES);
 
     /* At its totalQueryLimit a peer ends a range as if it were done, so only an empty one is. One

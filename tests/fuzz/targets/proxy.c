@@ -44,7 +44,7 @@ static void check_room_for_seal(slv_view bytes, const slv_envelope *before)
     REQUIRE(found.present && slv_view_equal(found.covered, seal.covered));
     REQUIRE(slv_view_equal(after.payload, before->payload) &&
             slv_view_equal(after.signature, before->signature));
-    slv_proxy_envelope again;
+    slv_submitted again;
     slv_proxy_refusal refusal;
     REQUIRE(slv_proxy_envelope_read(slv_writer_view(&sealed), &again, &refusal) != SLV_OK &&
             refusal.cause == SLV_PROXY_ALREADY_SEALED);
@@ -52,7 +52,7 @@ static void check_room_for_seal(slv_view bytes, const slv_envelope *before)
 
 static void envelope(slv_view bytes)
 {
-    slv_proxy_envelope read;
+    slv_submitted read;
     slv_proxy_refusal refusal;
     if (slv_proxy_envelope_read(bytes, &read, &refusal) != SLV_OK) {
         SLV_AUTO(slv_writer_clear) slv_writer text = {0};

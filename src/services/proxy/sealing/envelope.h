@@ -2,24 +2,15 @@
 #ifndef SLV_SERVICES_PROXY_SEALING_ENVELOPE_H
 #define SLV_SERVICES_PROXY_SEALING_ENVELOPE_H
 
-#include "evidence/formats/trust.h"
-#include "fabric/transaction.h"
+#include "evidence/rules/submitted.h"
 #include "services/proxy/refusal.h"
-
-/* Borrows from the bytes that it was read from. */
-typedef struct slv_proxy_envelope {
-    slv_envelope envelope;
-    bool is_call; /* or else a configuration update, and the rest is zero */
-    slv_transaction transaction;
-    slv_effects effects;
-} slv_proxy_envelope;
 
 /* Takes only a whole call or a configuration update, with none of the seals' fields. It does not
  * check the creator's signature. */
-SLV_MUST_CHECK slv_status slv_proxy_envelope_read(slv_view bytes, slv_proxy_envelope *read,
+SLV_MUST_CHECK slv_status slv_proxy_envelope_read(slv_view bytes, slv_submitted *read,
                                                   slv_proxy_refusal *refusal);
 
 /* Whether it is a `put` that changes nothing but the registry, whose records sign themselves. */
-bool slv_proxy_envelope_is_posting(const slv_proxy_envelope *read, const slv_trust *trust);
+bool slv_proxy_envelope_is_posting(const slv_submitted *read, const slv_trust *trust);
 
 #endif

@@ -18,7 +18,7 @@ struct slv_proxy_sealing {
     int64_t began_ns;
 
     slv_writer bytes;
-    slv_proxy_envelope read;
+    slv_submitted read;
     slv_proxy_channel *channel;
     slv_seal_subject subject;
     slv_seal_request request;
@@ -90,7 +90,7 @@ static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
 /* A view that is behind cannot say which of the rules to come have begun. */
 static slv_requirement requirement_of(const slv_proxy_sealing *sealing, slv_key_view_status view)
 {
-    const slv_proxy_envelope *read = &sealing->read;
+    const slv_submitted *read = &sealing->read;
     const slv_header *header = &read->envelope.header;
     const slv_trust *trust = &sealing->channel->trust;
     if (!read->is_call) {
@@ -111,7 +111,7 @@ static slv_requirement requirement_of(const slv_proxy_sealing *sealing, slv_key_
 static slv_status judge(void *user, slv_proxy_refusal *refusal)
 {
     const slv_proxy_sealing *sealing = user;
-    const slv_proxy_envelope *read = &sealing->read;
+    const slv_submitted *read = &sealing->read;
     const slv_header *header = &read->envelope.header;
     const slv_trust *trust = &sealing->channel->trust;
     slv_error *err = &refusal->why;
@@ -218,7 +218,7 @@ static void on_seal(const slv_error *failure, void *user)
 /* Each that is at hand, due or not: a rule may begin before the transaction lands. */
 static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
 {
-    const slv_proxy_envelope *read = &sealing->read;
+    const slv_submitted *read = &sealing->read;
     const slv_proxy_channel *channel = sealing->channel;
     const uint64_t block = slv_key_view_read_status(channel->keys).height;
     slv_error *err = &refusal->why;
