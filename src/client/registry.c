@@ -1,5 +1,6 @@
 #include "client/registry.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "base/encoding.h"
@@ -71,6 +72,7 @@ static slv_status fetch(const slv_registry_client *registry, batch *wanted,
                         "the registry gave %zu records for %zu hashes", records.count,
                         wanted->count);
     }
+    assert(visitor->visit);
     for (slv_registry_entry *entry = wanted->entries; slv_pb_list_next(&records, &entry->record);
          entry++) {
         SLV_TRY(visitor->visit(visitor->context, entry, err));

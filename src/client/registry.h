@@ -25,7 +25,8 @@ typedef struct slv_registry_entry {
 } slv_registry_entry;
 
 typedef struct slv_registry_visitor {
-    /* Whether to fetch the record with this hash. NULL fetches all. */
+    /* Whether to fetch the record with this hash. NULL fetches all. One that wants none needs no
+     * `visit`. */
     bool (*wants)(void *context, slv_view hash);
     slv_status (*visit)(void *context, const slv_registry_entry *entry, slv_error *err);
     void *context;

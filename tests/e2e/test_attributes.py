@@ -81,6 +81,7 @@ def test_an_offline_root_sees_the_attributes_that_it_signs(consortium, courier, 
     assert (CHIEF in shown, "\x1b" in shown) == (True, False)
     assert "other Fabric CA attributes" in refusal(courier.submit())[1]
     assert courier.submit(options=["--new-attributes"]).returncode == 0
+    assert consortium.listed("anna")["cert_attributes"] == "\0\x1b[2J" + CHIEF
 
 
 def test_a_folder_must_agree_on_an_identitys_attributes(consortium, certificate, tmp_path):

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "crypto/encoding/pem.h"
 #include "fabric/name.h"
 #include "services/signer/store/keys.h"
@@ -59,9 +60,15 @@ static cJSON *name_json(slv_view der)
     return text.failed ? NULL : slv_json_text(slv_writer_view(&text));
 }
 
+/* A certificate can hold a zero byte, for which our own client would refuse the whole answer. */
 static cJSON *text_json(slv_view text)
 {
-    return text.len ? slv_json_text(text) : cJSON_CreateNull();
+    if (!slv_view_contains(text, SLV_LITERAL("\0"))) {
+        return text.len ? slv_json_text(text) : cJSON_CreateNull();
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer escaped = {0};
+    slv_write_escaped(&escaped, text);
+    return escaped.failed ? NULL : slv_json_text(slv_writer_view(&escaped));
 }
 
 static cJSON *enrolment_json(const slv_stored_enrolment *enrolment)
