@@ -140,24 +140,50 @@ def test_the_list_has_each_class_and_the_key_that_counts(ledger, selvage):
         assert case.verdict != "verified" or row["key_id"] == case.call.client.key.id.hex(), name
 
 
-def test_a_follower_that_is_restarted_before_and_after_the_last_records(ledger, serve, tmp_path):
-    _, trust, file = ledger.save()
-    blocks, findings = list(read_blocks(file)), []
+@pytest.fixture
+def follow(serve, tmp_path):
+    """Runs a follower up to `height`, from the state that the last one left, and kills it."""
     with ScriptedDeliver() as peer:
         peer.write_profile(tmp_path / "profile", write_msp(tmp_path / "msp", credential()))
-        files = ("--trust", trust, "--profile", tmp_path / "profile", "--state", tmp_path / "state")
-        for height in (ledger.hindsight, len(blocks), len(blocks)):
-            peer.have(blocks[:height])
+        files = ("--profile", tmp_path / "profile", "--state", tmp_path / "state")
+
+        def follow(ledger, height=None):
+            _, trust, file = ledger.save()
+            peer.have(blocks := list(read_blocks(file))[:height])
             peer.sent.clear()
-            follower = Follower(serve, *files).await_height(height)
+            follower = Follower(serve, "--trust", trust, *files).await_height(len(blocks))
             follower.await_event("caught_up")
-            findings += follower.events("finding")
             counts = {name: follower.metric("transactions", **{"class": name}) for name in CLASSES}
             follower.service.kill()
-            assert height == ledger.hindsight or min(peer.sent) >= ledger.hindsight - 1
-            if height == len(blocks):
-                check_findings(ledger, findings)
-                check_counts(ledger, counts.get)
+            return follower.events("finding"), counts, min(peer.sent)
+
+        yield follow
+
+
+def test_a_follower_that_is_restarted_before_and_after_the_last_records(ledger, follow):
+    findings, _, _ = follow(ledger, ledger.hindsight)
+    for _ in range(2):
+        more, counts, first_read = follow(ledger)
+        findings += more
+        assert first_read >= ledger.hindsight - 1
+        check_findings(ledger, findings)
+        check_counts(ledger, counts.get)
+
+
+def test_an_endorsers_seal_becomes_overdue_after_a_restart(tmp_path, follow):
+    ledger = SealedLedger(tmp_path)
+    ledger.trust["rollup_deadline_blocks"] = 1
+    alice, peer = ledger.client("alice"), ledger.endorser("peer")
+    late, proven = (ledger.call(alice).endorse(peer, mode=ROLLED).seal() for _ in range(2))
+    ledger.add(late.envelope, proven.envelope)
+    findings, counts, _ = follow(ledger)
+    assert (findings, counts["pending"]) == ([], 2)
+    ledger.put([ledger.roll_up(peer, proven.endorsement_seals)])
+    ledger.add(ledger.call(alice, FREE).envelope)
+    (finding,), counts, _ = follow(ledger)
+    assert (finding["kind"], finding["tx_id"]) == ("overdue_seal", late.tx_id)
+    assert peer.key.id.hex() in finding["message"]
+    assert (counts["verified"], counts["pending"]) == (1, 0)
 
 
 @pytest.fixture(scope="module")

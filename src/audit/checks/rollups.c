@@ -325,7 +325,7 @@ void slv_rollups_reclassify(slv_rollups *rollups, slv_tx_entry *entry, slv_seal_
 {
     slv_audit_counts *counts = &rollups->result->transactions;
     bool was_excused = entry->seal_class == SLV_CLASS_UNCHECKED;
-    slv_audit_reclassify(rollups->result, &entry->seal_class, next);
+    slv_tx_entry_reclassify(entry, rollups->result, next);
     bool is_excused = entry->seal_class == SLV_CLASS_UNCHECKED;
     if (is_excused == was_excused) {
         return;

@@ -485,7 +485,7 @@ static void review(slv_seals *seals, size_t position, slv_tx_entry *entry)
     slv_audit_add_finding(seals->result, slv_fault_name(fault),
                           (slv_audit_place){entry->block, slv_view_text(tx_id.text)}, "%s",
                           why.message);
-    slv_audit_reclassify(seals->result, &entry->seal_class, SLV_CLASS_REJECTED);
+    slv_tx_entry_reclassify(entry, seals->result, SLV_CLASS_REJECTED);
 }
 
 /* A mistyped name makes a rule that nothing can break. */

@@ -14,12 +14,20 @@ typedef struct slv_tx_entry {
     int64_t time_s;
     const slv_credential
         *credential; /* as slv_credential_closest gives it, if its seal was accepted */
-    slv_seal_class seal_class;
+    slv_seal_class seal_class : 8;
     bool binds_attributes; /* only an enrolment from version 2 will do */
     /* Of a seal in roll-up mode: its place in rollups.h's table, from 1; or 0. */
     unsigned digest : 30;
     unsigned due : 2; /* an slv_seal_due */
 } slv_tx_entry;
+
+static inline void slv_tx_entry_reclassify(slv_tx_entry *entry, slv_audit_result *result,
+                                           slv_seal_class next)
+{
+    slv_seal_class counted = entry->seal_class;
+    slv_audit_reclassify(result, &counted, next);
+    entry->seal_class = counted;
+}
 
 static inline slv_stand_ins slv_tx_entry_stand_ins(const slv_tx_entry *entry)
 {

@@ -72,7 +72,7 @@ static bool reject_one(slv_audit_result *result, slv_tx_index *index, slv_audit_
         return false;
     }
     if (slv_seal_class_is_good(tx->seal_class)) {
-        slv_audit_reclassify(result, &tx->seal_class, SLV_CLASS_REJECTED);
+        slv_tx_entry_reclassify(tx, result, SLV_CLASS_REJECTED);
     }
     return tx->seal_class == SLV_CLASS_PENDING;
 }

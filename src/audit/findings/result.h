@@ -90,13 +90,13 @@ typedef struct slv_audit_listener {
 } slv_audit_listener;
 
 /* Every valid transaction is in exactly one of these. */
-typedef enum __attribute__((packed)) slv_seal_class { /* stored by number: add at the end */
-    SLV_CLASS_VERIFIED,                               /* a good post-quantum seal */
-    SLV_CLASS_PENDING,   /* sealed in roll-up mode, and not yet proven */
-    SLV_CLASS_UNSEALED,  /* no seal could be found */
-    SLV_CLASS_CLASSICAL, /* a good ECDSA seal */
-    SLV_CLASS_REJECTED,  /* sealed, and named in a finding */
-    SLV_CLASS_UNCHECKED, /* sealed, with nothing to check the seal against */
+typedef enum slv_seal_class { /* stored by number: add at the end */
+    SLV_CLASS_VERIFIED,       /* a good post-quantum seal */
+    SLV_CLASS_PENDING,        /* sealed in roll-up mode, and not yet proven */
+    SLV_CLASS_UNSEALED,       /* no seal could be found */
+    SLV_CLASS_CLASSICAL,      /* a good ECDSA seal */
+    SLV_CLASS_REJECTED,       /* sealed, and named in a finding */
+    SLV_CLASS_UNCHECKED,      /* sealed, with nothing to check the seal against */
     SLV_CLASSES,
 } slv_seal_class;
 

@@ -85,9 +85,11 @@
 #define SEALED_CALL(how, key)                                                                      \
     KEEP(A, CALL_PAYLOAD)                                                                          \
     FIELD(1, USE(A))                                                                               \
-    FIELD(2, "signature") FIELD(1001, how(key, "selvage transaction seal v1",                      \
-                                          PREFIXED(SHA_384(USE(A))) PREFIXED(USE(H))               \
-                                              PREFIXED(USE(S)) PREFIXED("Create"))) USE(X)
+    FIELD(2, "signature")                                                                          \
+    FIELD(1001,                                                                                    \
+          how(key, "selvage transaction seal v1",                                                  \
+              PREFIXED(SHA_384(USE(A))) PREFIXED(USE(H)) PREFIXED(USE(S)) PREFIXED("Create")))     \
+    USE(X)
 #define DEAL(nonce) CALL(nonce, "deal", FIELD(1, "Create")) ANSWERED_WITH(WRITES("deal", PUT_STATE))
 
 /* Records. B: the body. */
