@@ -320,9 +320,9 @@ static const fuzz_step steps[] = {
     STEP("c")                                                                                      \
     STEP("v")                                                                                      \
     DEAL("2")                                                                                      \
-    ENDORSED_BY(SIGNED_LATER, ISSUER, "peer") KEEP(O, ROLLUP_BY(ISSUER, "1", "") FIELD(5, USE(D))) \
-        SEALED_CALL(SIGNED_NOW, CLIENT) KEEP(U, USE(T)) STEP("v") PUT("3", FIELD(1, USE(O)))       \
-            STEP("c")
+    ENDORSED_BY(SIGNED_LATER, ISSUER, "peer")                                                      \
+    KEEP(O, ROLLUP_BY(ISSUER, "1", "") FIELD(5, USE(D)))                                           \
+    SEALED_CALL(SIGNED_NOW, CLIENT) KEEP(U, USE(T)) STEP("v") PUT("3", FIELD(1, USE(O))) STEP("c")
 #define HASHED_KEY FIELD(1, SHA_256("key"))
 #define EVERY_EFFECT                                                                               \
     WRITES("asset",                                                                                \

@@ -172,9 +172,11 @@ static const fuzz_step steps[] = {
     KEEP(O, ROLLUP_BY(ISSUER, "1", ""))                                                            \
     KEEP(W, STANDING)                                                                              \
     KEEP(E, SEALED_CALL(SIGNED_NOW, CLIENT))                                                       \
-    KEEP(K, ENROLMENT_2(ROOT, AS_CLIENT(CLIENT))) KEEP(L, STANDING_2)                              \
-        KEEP(Q, ENROLMENT_2(ROOT, AS_ENDORSER(ISSUER, "peer"))) KEEP(M, STANDING_2)                \
-            RECEIPT("2", "3", NODE(NODE(USE(L), USE(M)), USE(W))) THREE_VOUCHED FIELD(10, "")
+    KEEP(K, ENROLMENT_2(ROOT, AS_CLIENT(CLIENT)))                                                  \
+    KEEP(L, STANDING_2)                                                                            \
+    KEEP(Q, ENROLMENT_2(ROOT, AS_ENDORSER(ISSUER, "peer")))                                        \
+    KEEP(M, STANDING_2)                                                                            \
+    RECEIPT("2", "3", NODE(NODE(USE(L), USE(M)), USE(W))) THREE_VOUCHED FIELD(10, "")
 #define CHECKPOINT                                                                                 \
     KEEP(V, FIELD(1, FIELD(1, SHA_384("")) NUMBER(2, "3") FIELD(3, "Org1MSP")                      \
                          FIELD(4, KEY_ID(CLIENT)) NUMBER(5, "2")))                                 \
