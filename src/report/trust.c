@@ -24,20 +24,32 @@ static void write_choices(slv_writer *out, const char *const *names, size_t coun
 
 void slv_write_left_open(slv_writer *out, const slv_rule *rule)
 {
+    const bool whole_channel = slv_rule_is_whole_channel(rule);
+    const char *ways[5];
+    size_t count = 0;
     if (rule->msp_count) {
-        slv_write_text(out, "write as another organisation, ");
+        ways[count++] = "write as another organisation";
     }
     if (rule->exempt_count) {
-        slv_write_text(out, "write as an exempt identity, ");
+        ways[count++] = "write as an exempt identity";
+    }
+    if (rule->algorithms & ~SLV_POST_QUANTUM_ALGORITHMS) {
+        ways[count++] = "forge the seals of ECDSA keys";
     }
     if (rule->level == SLV_SEAL_REQUESTS) {
-        slv_write_text(out, "give a sealed request other results, ");
+        ways[count++] = "give a sealed request other results";
     } else if (rule->level == SLV_SEAL_TRANSACTIONS) {
-        slv_write_text(out, "invent endorsements, ");
+        ways[count++] = whole_channel ? "invent endorsements and administrators' signatures"
+                                      : "invent endorsements";
     } else if (rule->endorser_msp_count) {
-        slv_write_text(out, "invent other organisations' endorsements, ");
+        ways[count++] = "invent other organisations' endorsements";
     }
-    slv_write_text(out, "change the chaincode's definition or the channel's configuration");
+    if (!whole_channel || rule->level == SLV_SEAL_REQUESTS) {
+        ways[count++] = "change the chaincode's definition or the channel's configuration";
+    }
+    for (size_t i = 0; i < count; i++) {
+        slv_write_format(out, "%s%s", i ? ", " : "", ways[i]);
+    }
 }
 
 static void print_level(const slv_rule *rule)
@@ -51,7 +63,13 @@ static void print_level(const slv_rule *rule)
                    slv_writer_text(&line));
     slv_writer_truncate(&line, 0);
     slv_write_left_open(&line, rule);
-    slv_print_line("            a forger can still %s", slv_writer_text(&line));
+    if (slv_rule_is_complete(rule)) {
+        slv_print_line(
+            "            this leaves a forger nothing, in any chaincode, in lifecycle or "
+            "in the configuration");
+    } else {
+        slv_print_line("            a forger can still %s", slv_writer_text(&line));
+    }
 }
 
 static void print_rule(const slv_rule *rule)
@@ -106,8 +124,11 @@ static cJSON *json_of_rule(const slv_rule *rule)
                                                     "subject", rule->exempt[i].subject));
     }
     slv_algorithm_names algorithms = slv_algorithms_list(rule->algorithms);
+    const bool whole_channel = slv_rule_is_whole_channel(rule);
     return slv_json_pack(
-        "{s:s, s:I, s:o, s:o, s:o, s:o, s:s, s:o}", "chaincode", rule->chaincode, "from_block",
+        "{s:o, s:b, s:b, s:I, s:o, s:o, s:o, s:o, s:s, s:o}", "chaincode",
+        whole_channel ? cJSON_CreateNull() : slv_json_string(rule->chaincode), "whole_channel",
+        whole_channel, "complete", slv_rule_is_complete(rule), "from_block",
         (int64_t)rule->blocks.first, "to_block", json_of_last(rule->blocks), "msp_ids",
         rule->msp_count ? json_of_names(rule->msp_ids, rule->msp_count) : cJSON_CreateNull(),
         "algorithms", json_of_names(algorithms.names, algorithms.count), "exempt", exempt, "seals",
@@ -139,12 +160,16 @@ static cJSON *json_of_trust(const slv_trust *trust)
         acknowledged =
             slv_json_appended(acknowledged, slv_acknowledgement_json(&trust->acknowledged.each[i]));
     }
-    return slv_json_pack("{s:b, s:I, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o}", "ok", true,
+    cJSON *gates = trust->has_gates
+                       ? slv_json_pack("{s:I, s:o}", "from_block", (int64_t)trust->gated.first,
+                                       "to_block", json_of_last(trust->gated))
+                       : cJSON_CreateNull();
+    return slv_json_pack("{s:b, s:I, s:s, s:o, s:s, s:I, s:o, s:o, s:o, s:o, s:o}", "ok", true,
                          "version", (int64_t)trust->version, "channel", trust->channel, "genesis",
                          slv_json_hex(SLV_VIEW_OF(trust->genesis)), "registry", trust->registry,
-                         "rollup_deadline_blocks", (int64_t)trust->rollup_deadline_blocks, "roots",
-                         roots, "rules", rules, "acknowledged", acknowledged, "sha384",
-                         slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
+                         "rollup_deadline_blocks", (int64_t)trust->rollup_deadline_blocks, "gates",
+                         gates, "roots", roots, "rules", rules, "acknowledged", acknowledged,
+                         "sha384", slv_json_hex(SLV_VIEW_OF(trust->file_hash)));
 }
 
 slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
@@ -157,6 +182,11 @@ slv_status slv_trust_report(const slv_trust *trust, bool json, slv_error *err)
     slv_print_line("genesis   %s", slv_hex(SLV_VIEW_OF(trust->genesis)).text);
     slv_print_line("registry  %s", trust->registry);
     slv_print_line("roll-ups  are due within %" PRIu64 " blocks", trust->rollup_deadline_blocks);
+    if (trust->has_gates) {
+        SLV_AUTO(slv_writer_clear) slv_writer range = {0};
+        write_range(&range, trust->gated);
+        slv_print_line("gates     enforce before every orderer %s", slv_writer_text(&range));
+    }
     for (size_t i = 0; i < trust->root_count; i++) {
         print_root(&trust->roots[i]);
     }

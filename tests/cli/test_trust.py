@@ -96,6 +96,8 @@ def test_reads_every_part_of_a_rule(show, clean):
     assert meaning(show(clean))["rules"] == [
         {
             "chaincode": "asset",
+            "whole_channel": False,
+            "complete": False,
             "from_block": 12,
             "to_block": 99,
             "msp_ids": ["Org1MSP"],
@@ -208,6 +210,42 @@ def test_creates_rules_of_each_level(
     assert ("endorsements by Org2MSP or Org1MSP" in printed) == bool(endorsers)
 
 
+def test_creates_a_rule_on_the_whole_channel_behind_gates(create, show, tmp_path):
+    printed = create("--whole-channel --from-block 4 --gates-from-block 9").stdout
+    made = meaning(show((tmp_path / "trust.yaml").read_text()))
+    (rule,) = made["rules"]
+    assert (rule["chaincode"], rule["whole_channel"], rule["complete"]) == (None, True, True)
+    assert (rule["seals"], rule["from_block"]) == ("everything", 4)
+    assert made["gates"] == {"from_block": 9, "to_block": None}
+    assert "the whole channel is sealed from block 4" in printed
+    assert "enforce before every orderer from block 9" in printed
+    assert "leaves a forger nothing" in printed
+    assert "can still" not in printed
+
+
+@pytest.mark.parametrize(
+    ("line", "left_open"),
+    [
+        ("seals: requests", "give a sealed request other results, change the chaincode's"),
+        ("seals: transactions", "invent endorsements and administrators' signatures\n"),
+        ("endorser_msp_ids: Org1MSP", "invent other organisations' endorsements\n"),
+        ("msp_ids: Org1MSP", "write as another organisation\n"),
+        ("exempt: {msp_id: Org1MSP, subject: CN=batch}", "write as an exempt identity\n"),
+        ("algorithms: [ml-dsa-65, ecdsa-p256]", "forge the seals of ECDSA keys\n"),
+    ],
+)
+def test_says_what_a_lesser_rule_on_the_whole_channel_leaves_open(
+    selvage, create, show, tmp_path, line, left_open
+):
+    create("--whole-channel")
+    path = tmp_path / "trust.yaml"
+    text = path.read_text().replace("seals: everything", line)
+    made = meaning(show(text))
+    assert (made["rules"][0]["complete"], made["gates"]) == (False, None)
+    path.write_text(text)
+    assert f"a forger can still {left_open}" in selvage("trust", "show", path).stdout
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -218,6 +256,10 @@ def test_creates_rules_of_each_level(
         ("--require asset --seals everything --endorsers Org1MSP,,", "has an empty name"),
         ("--require asset --seals everything --endorsers Org3MSP", "Org3MSP has no root"),
         ("--seals everything", "is for rules, and there is none"),
+        ("--whole-channel --require asset", "covers every chaincode"),
+        ("--whole-channel --file-version 1", "--whole-channel takes version 2"),
+        ("--gates-from-block 3 --file-version 1", "--gates-from-block takes version 2"),
+        ("--whole-channel --gates-from-block soon", "--gates-from-block"),
     ],
 )
 def test_creates_no_file_from_options_that_disagree(create, tmp_path, options, cause):

@@ -89,6 +89,42 @@ static void add_unsealed_writes(slv_audit_verdict *verdict)
     slv_write_text(out, ". Someone who can forge ECDSA could have made them.");
 }
 
+/* The first block from which complete rules hold up to the last that was read, or the height. */
+static uint64_t completely_covered_from(const slv_trust *trust, const slv_audit_result *result)
+{
+    uint64_t from = result->height;
+    for (bool grew = true; grew && from > 0;) {
+        grew = false;
+        for (const slv_rule *rule = trust->rules; rule < trust->rules + trust->rule_count; rule++) {
+            if (from > 0 && slv_rule_is_complete(rule) &&
+                slv_block_range_has(rule->blocks, from - 1)) {
+                from = rule->blocks.first;
+                grew = true;
+            }
+        }
+    }
+    return from;
+}
+
+static void add_lesser_rules(slv_audit_verdict *verdict, const slv_audit_result *result,
+                             const slv_trust *trust)
+{
+    const uint64_t open_updates = verdict->coverage->open_updates;
+    if (open_updates) {
+        slv_write_format(add(verdict, "unsealed_configurations"),
+                         "Changes to the configuration that needed no seal: %" PRIu64
+                         ". Someone who can forge ECDSA could have made them.",
+                         open_updates);
+    }
+    if (result->blocks && slv_trust_covers_channel(trust, result->height - 1) &&
+        completely_covered_from(trust, result) == result->height) {
+        slv_write_text(
+            add(verdict, "lesser_rule"),
+            "The rule on the whole channel excuses some signatures. A forger can use "
+            "those, in lifecycle and configuration too; `selvage trust show` says which.");
+    }
+}
+
 static void add_gaps_in_rules(slv_audit_verdict *verdict, const slv_audit_result *result,
                               const slv_audit_basis *basis)
 {
@@ -106,6 +142,7 @@ static void add_gaps_in_rules(slv_audit_verdict *verdict, const slv_audit_result
                        "The trust file has no rule, so no transaction needed a seal.");
     } else {
         add_idle_rules(verdict, result, basis->trust);
+        add_lesser_rules(verdict, result, basis->trust);
     }
     if (counts->exempt_writes || counts->unlisted_msp_writes) {
         slv_write_format(add(verdict, "excused_writes"),
@@ -207,7 +244,8 @@ static void write_how_many(slv_writer *out, uint64_t calls, const char *what)
 static void add_gaps_in_seals(slv_audit_verdict *verdict, const slv_audit_counts *counts)
 {
     const slv_coverage *coverage = verdict->coverage;
-    if (!coverage || coverage->request_only || !counts->transaction_seals) {
+    if (!coverage || coverage->request_only ||
+        (!counts->transaction_seals && !coverage->required_updates)) {
         slv_writer *out = add(verdict, "results");
         slv_write_text(out, "A request seal proves what a client asked for, not what the chaincode "
                             "made of it.");
@@ -306,6 +344,10 @@ static void write_required(slv_writer *line, const slv_audit_result *result,
     if (coverage->required) {
         slv_write_format(line, "%" PRIu64 " of %" PRIu64 " required seals are good",
                          coverage->required_good, coverage->required);
+        if (coverage->required_updates) {
+            slv_write_format(line, ", counting %" PRIu64 " configuration update%s",
+                             coverage->required_updates, slv_plural(coverage->required_updates));
+        }
     } else {
         slv_write_text(line, "no seal was required");
     }
@@ -317,6 +359,11 @@ static void write_required(slv_writer *line, const slv_audit_result *result,
     } else if (idle) {
         slv_write_format(line, "; %zu of %zu rules %s not in force", idle, trust->rule_count,
                          is_or_are(idle));
+    }
+    const uint64_t complete_from = completely_covered_from(trust, result);
+    if (complete_from < result->height) {
+        slv_write_format(line, "; seals are due on the whole channel from block %" PRIu64,
+                         complete_from);
     }
     uint64_t others = count_good(result) - coverage->required_good;
     if (others) {

@@ -5,7 +5,7 @@
 #include "audit/audit.h"
 #include "audit/statistics/coverage.h"
 
-#define SLV_CAVEATS_MAX 20
+#define SLV_CAVEATS_MAX 22
 
 typedef struct slv_caveat {
     const char *kind;

@@ -111,12 +111,29 @@ static slv_status count_left_out(slv_coverage *coverage, const slv_judged *judge
     return SLV_OK;
 }
 
+/* One whose update cannot be read has no verdict, and needed a seal all the same. */
+static void count_configuration(slv_coverage *coverage, const slv_audited *tx)
+{
+    const slv_seal_due due = tx->judged->entry.due;
+    if (slv_rules_cover_configuration(coverage->trust, tx->block) && due != SLV_DUE_EXEMPT &&
+        due != SLV_DUE_UNLISTED_MSP) {
+        coverage->required++;
+        coverage->required_updates++;
+    } else if (tx->block > 0) {
+        coverage->open_updates++;
+    }
+}
+
 static slv_status see_transaction(void *context, const slv_audited *tx, slv_error *err)
 {
     slv_coverage *coverage = context;
     const slv_examined *examined = tx->examined;
-    if (!tx->judged || (examined->parsed && !slv_examined_is_call(examined))) {
-        return SLV_OK; /* it is invalid, or a configuration */
+    if (!tx->judged) {
+        return SLV_OK; /* it is invalid */
+    }
+    if (examined->parsed && !slv_examined_is_call(examined)) {
+        count_configuration(coverage, tx);
+        return SLV_OK;
     }
     if (tx->judged->endorsements) {
         SLV_TRY(count_left_out(coverage, tx->judged, err));

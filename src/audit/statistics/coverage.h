@@ -32,6 +32,10 @@ typedef struct slv_coverage {
     slv_writer awaiting;    /* of those writes, the ones whose seals wait for a roll-up */
     bool more_chaincodes;   /* than the limit */
 
+    /* Configurations after block 0. */
+    uint64_t required_updates; /* among `required` */
+    uint64_t open_updates;     /* that needed no seal */
+
     /* The rest is of calls whose seals passed in their turn. */
     uint64_t request_only;     /* no seal covers their results */
     uint64_t transaction_only; /* one does, and no rule asks for their endorsements' */

@@ -119,7 +119,7 @@ static slv_status read_endorsers(const char *given, slv_arena *arena, slv_rule *
     }
 }
 
-/* What all the rules have in common. */
+/* What all the rules have in common. `rule` comes with the level that is the default. */
 static slv_status read_level(const slv_args *args, slv_trust *trust, slv_rule *rule, slv_error *err)
 {
     const char *level = slv_args_value(args, "seals");
@@ -135,8 +135,8 @@ static slv_status read_level(const slv_args *args, slv_trust *trust, slv_rule *r
     if (endorsers && rule->level != SLV_SEAL_EVERYTHING) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "--endorsers goes with --seals everything");
     }
-    if (level && !slv_args_has(args, "require")) {
-        return slv_fail(err, SLV_E_USAGE, SLV_HINT("name a chaincode with --require"),
+    if (level && !trust->rule_count) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("pass --whole-channel, or --require CHAINCODE"),
                         "--seals is for rules, and there is none");
     }
     return endorsers ? read_endorsers(endorsers, &trust->arena, rule, err) : SLV_OK;
@@ -146,20 +146,46 @@ static slv_status read_rules(const slv_args *args, uint64_t from_block, slv_trus
                              slv_error *err)
 {
     SLV_TRY(slv_args_u64(args, "from-block", 0, INT64_MAX, &from_block, err));
+    const bool whole_channel = slv_args_has(args, "whole-channel");
+    if (whole_channel && slv_args_has(args, "require")) {
+        return slv_fail(err, SLV_E_USAGE, SLV_HINT("leave out --require"),
+                        "--whole-channel covers every chaincode");
+    }
     slv_rule rule = {.blocks = {from_block, SLV_NO_LAST_BLOCK},
-                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS};
+                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS,
+                     .level = whole_channel ? SLV_SEAL_EVERYTHING : SLV_SEAL_REQUESTS};
+    trust->rule_count = whole_channel ? 1 : slv_args_count(args, "require");
     SLV_TRY(read_level(args, trust, &rule, err));
-    trust->rule_count = slv_args_count(args, "require");
     trust->rules = SLV_ARENA_NEW(&trust->arena, slv_rule, trust->rule_count);
     if (!trust->rules) {
         return slv_fail_memory(err);
     }
     for (size_t i = 0; i < trust->rule_count; i++) {
-        rule.chaincode = slv_args_nth(args, "require", i);
+        rule.chaincode = whole_channel ? SLV_WHOLE_CHANNEL : slv_args_nth(args, "require", i);
         trust->rules[i] = rule;
     }
     if (!trust->rule_count) {
         slv_log_warning("no chaincode is named with --require, so nothing has to be sealed");
+    }
+    return SLV_OK;
+}
+
+static slv_status read_gates(const slv_args *args, slv_trust *trust, slv_error *err)
+{
+    trust->has_gates = slv_args_has(args, "gates-from-block");
+    trust->gated.last = SLV_NO_LAST_BLOCK;
+    return slv_args_u64(args, "gates-from-block", 0, INT64_MAX, &trust->gated.first, err);
+}
+
+static slv_status read_version(const slv_args *args, slv_trust *trust, slv_error *err)
+{
+    static const char *const newer[] = {"whole-channel", "gates-from-block"};
+    SLV_TRY(slv_args_u64(args, "file-version", 1, SLV_TRUST_VERSION, &trust->version, err));
+    for (size_t i = 0; i < SLV_COUNT(newer); i++) {
+        if (trust->version < 2 && slv_args_has(args, newer[i])) {
+            return slv_fail(err, SLV_E_USAGE, SLV_HINT("leave out --file-version"),
+                            "--%s takes version 2 of the trust file", newer[i]);
+        }
     }
     return SLV_OK;
 }
@@ -203,7 +229,8 @@ static slv_status run_trust_create(const slv_args *args, slv_error *err)
                        .registry = registry ? registry : SLV_REGISTRY_DEFAULT_NAME};
     slv_genesis genesis;
     uint64_t height;
-    SLV_TRY(slv_args_u64(args, "file-version", 1, SLV_TRUST_VERSION, &draft.version, err));
+    SLV_TRY(read_version(args, &draft, err));
+    SLV_TRY(read_gates(args, &draft, err));
     SLV_TRY(read_roots(args, &draft, err));
     SLV_TRY(read_channel(args, &genesis, &height, err));
     SLV_TRY(read_rules(args, height, &draft, err));
@@ -299,15 +326,19 @@ static const slv_option create_options[] = {
      .value = "CHAINCODE",
      .help = "a chaincode whose writes must be sealed",
      .repeatable = true},
+    {.name = "whole-channel", .help = "every chaincode, lifecycle and configuration instead"},
     {.name = "seals",
      .value = "LEVEL",
-     .help = "requests (the default), transactions or everything"},
+     .help = "requests, transactions or everything (default: see below)"},
     {.name = "endorsers",
      .value = "MSP,...",
      .help = "with everything: whose endorsements need seals (default: all)"},
     {.name = "from-block",
      .value = "N",
      .help = "from which block (default: the peer's next, or 0)"},
+    {.name = "gates-from-block",
+     .value = "N",
+     .help = "from which block every orderer has a gate that enforces"},
     {.name = "registry",
      .value = "NAME",
      .help = "the registry's name (default: " SLV_REGISTRY_DEFAULT_NAME ")"},
@@ -342,7 +373,9 @@ const slv_command slv_trust_commands[] = {
         .options = {create_options, slv_gateway_options, slv_json_option},
         .details =
             "The file pins the channel's genesis block, the roots and the rules. Edit it for\n"
-            "rules by organisation, algorithm or identity, and check it with `trust show`.",
+            "rules by organisation, algorithm or identity, and check it with `trust show`.\n"
+            "Seals are due on requests under --require, and on everything under\n"
+            "--whole-channel. Only the latter leaves a forger nothing.",
         .example = "selvage trust create --profile user1.yaml --root Org1MSP=org1-root.pub \\\n"
                    "      --require asset --out trust.yaml",
         .run = run_trust_create,

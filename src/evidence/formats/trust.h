@@ -79,6 +79,14 @@ static inline bool slv_rule_is_whole_channel(const slv_rule *rule)
     return strcmp(rule->chaincode, SLV_WHOLE_CHANNEL) == 0;
 }
 
+/* It leaves a forger of ECDSA nothing: no namespace, kind of signature or identity is excused. */
+static inline bool slv_rule_is_complete(const slv_rule *rule)
+{
+    return slv_rule_is_whole_channel(rule) && rule->level == SLV_SEAL_EVERYTHING &&
+           !rule->msp_count && !rule->endorser_msp_count && !rule->exempt_count &&
+           !(rule->algorithms & ~SLV_POST_QUANTUM_ALGORITHMS);
+}
+
 /* Start from {0}. Read-only once it is parsed. */
 typedef struct slv_trust {
     uint8_t file_hash[SLV_SHA384_BYTES]; /* of the file's bytes, to compare out of band */

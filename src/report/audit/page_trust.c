@@ -95,7 +95,20 @@ static void write_rule(slv_html_table *table, const slv_rule *rule)
     }
     write_list_cell(table, &list, "nobody");
     slv_write_left_open(&list, rule);
-    write_list_cell(table, &list, "");
+    write_list_cell(table, &list, "do nothing");
+}
+
+static void write_gates(const slv_trust *trust, slv_writer *out)
+{
+    static const char claim[] = "It says that every orderer has a gate that enforces,";
+    if (!trust->has_gates) {
+        slv_html(out, "p class=note", "It does not say that every orderer has a gate.");
+    } else if (trust->gated.last == SLV_NO_LAST_BLOCK) {
+        slv_html(out, "p class=note", "%s from block %" PRIu64 ".", claim, trust->gated.first);
+    } else {
+        slv_html(out, "p class=note", "%s from block %" PRIu64 " to %" PRIu64 ".", claim,
+                 trust->gated.first, trust->gated.last);
+    }
 }
 
 void slv_page_write_rules(const slv_audit_page *page, slv_writer *out)
@@ -114,6 +127,7 @@ void slv_page_write_rules(const slv_audit_page *page, slv_writer *out)
             write_rule(&table, &trust->rules[i]);
         }
         slv_html_table_end(&table);
+        write_gates(trust, out);
     }
 }
 
