@@ -1,21 +1,26 @@
 """What the proxy seals, what it passes and what it refuses, between scripted nodes."""
 
+import hashlib
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ed25519, utils
+from cryptography.hazmat.primitives.asymmetric import ed25519, mldsa, utils
 
 from support.guard import eventually
-from support.made_up_ledger import Member
+from support.made_up_ledger import GENESIS, Member
 from support.msp import credential
 from support.proxy import CONFIG_UPDATE, code_in, failure, refusal
 from support.proxy_stage import ProxyStage, made_up
 from support.scripted_peer import P256_ORDER
 from support.signer import Keystore
 from support.user import Response, transaction_of
+from support.verifier import key_id as id_of
 from support.wire import field, one
+
+UPDATE = field(1, field(1, "mychannel"))
 
 
 @pytest.fixture
@@ -133,7 +138,7 @@ def test_only_a_put_that_stays_in_the_registry_goes_without_a_seal(stage):
 def test_a_configuration_update_is_sealed_if_its_creator_has_a_good_key(stage):
     key_id = stage.enrol()
     user, admin = stage.start(), stage.proxy.caller("org1", "admin")
-    updates = [each.signed_as(CONFIG_UPDATE, b"update") for each in (user, admin)]
+    updates = [each.signed_as(CONFIG_UPDATE, UPDATE) for each in (user, admin)]
     assert user.broadcast(*updates) == [(200, "")] * 2
     stage.signer.stop_key(key_id)
     assert user.broadcast(updates[0]) == [(200, "")]
@@ -141,6 +146,35 @@ def test_a_configuration_update_is_sealed_if_its_creator_has_a_good_key(stage):
 
     stage.signer.service.stop()
     assert [status for status, _ in user.broadcast(updates[1])] == [503]
+
+
+def configuration_seal(key, signature_header):
+    seal = field(1, 1) + field(2, id_of(key.public_key())) + field(3, 1)
+    context = b"selvage configuration seal v1"
+    parts = (context, GENESIS, seal, hashlib.sha384(one(UPDATE, 1)).digest(), signature_header)
+    framed = b"".join(len(part).to_bytes(4, "big") + part for part in parts)
+    return seal + field(5, key.sign(hashlib.sha384(framed).digest(), context))
+
+
+def test_an_update_that_a_rule_covers_needs_every_seal(stage):
+    stage.ledger.trust["rules"] = [{"whole_channel": True, "from_block": 0, "seals": "everything"}]
+    key = mldsa.MLDSA44PrivateKey.generate()
+    holder = SimpleNamespace(subject=stage.users["admin"].certificate.subject.public_bytes())
+    stage.ledger.put([stage.ledger.enrolment(key, holder, version=2)])
+    key_id = stage.enrol()
+    user, admin = stage.start(), stage.proxy.caller("org1", "admin")
+    header = field(1, admin.creator) + field(2, "nonce")
+    unsealed = field(1, header) + field(2, "signed")
+    sealed = unsealed + field(1001, configuration_seal(key, header))
+
+    def answer(caller, update):
+        ((status, text),) = caller.broadcast(caller.signed_as(CONFIG_UPDATE, update))
+        return status if status == 200 else code_in(text)[0]
+
+    assert answer(admin, UPDATE) == "no_key"
+    assert answer(user, UPDATE + field(2, unsealed)) == "missing_seal"
+    assert answer(user, UPDATE + field(2, sealed)) == 200
+    assert stage.sealed_by() == [key_id]
 
 
 def test_sends_nothing_that_the_audit_would_fault(stage):

@@ -60,11 +60,36 @@ static void send_as_it_is(slv_proxy_sealing *sealing)
     send_on(sealing, slv_writer_view(&sealing->bytes), "needs_no_seal");
 }
 
-/* No rule covers a configuration update, so one whose creator has no good key goes without. */
+/* A view that is behind cannot say which of the rules to come have begun. */
+static slv_requirement requirement_of(const slv_proxy_sealing *sealing, slv_key_view_status view)
+{
+    const slv_trust *trust = &sealing->channel->trust;
+    slv_requirement most = slv_submitted_requirement(&sealing->read, trust, view.height);
+    for (size_t i = 0; !slv_proxy_view_is_fresh(view) && i < trust->rule_count; i++) {
+        const uint64_t first = trust->rules[i].blocks.first;
+        if (first <= view.height) {
+            continue;
+        }
+        const slv_requirement then = slv_submitted_requirement(&sealing->read, trust, first);
+        most.forbidden |= then.forbidden;
+        if (then.rule && (!most.rule || then.level > most.level)) {
+            most.rule = then.rule;
+            most.level = then.level;
+        }
+    }
+    return most;
+}
+
+static slv_requirement requirement_now(const slv_proxy_sealing *sealing)
+{
+    return requirement_of(sealing, slv_key_view_read_status(sealing->channel->keys));
+}
+
+/* A configuration update that no rule covers goes without a seal if its creator has no good key. */
 static void refuse(slv_proxy_sealing *sealing, const slv_proxy_refusal *refusal)
 {
     bool lacks_key = refusal->cause == SLV_PROXY_NO_KEY || (int)refusal->cause < SLV_FAULTS;
-    if (lacks_key && !sealing->read.is_call) {
+    if (lacks_key && !sealing->read.is_call && !requirement_now(sealing).rule) {
         send_as_it_is(sealing);
     } else {
         end(sealing, refusal, SLV_EMPTY);
@@ -87,25 +112,23 @@ static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
     send_on(sealing, slv_writer_view(&sealed), outcome);
 }
 
-/* A view that is behind cannot say which of the rules to come have begun. */
-static slv_requirement requirement_of(const slv_proxy_sealing *sealing, slv_key_view_status view)
+/* A lookup brings one client's key, and each signature on an update may have another's seal. */
+static slv_status copy_keys_of_update(const slv_proxy_sealing *sealing, slv_keyring **keyring,
+                                      slv_error *err)
 {
-    const slv_submitted *read = &sealing->read;
-    const slv_header *header = &read->envelope.header;
-    const slv_trust *trust = &sealing->channel->trust;
-    if (!read->is_call) {
-        return (slv_requirement){0};
+    slv_view key_ids[1 + SLV_ENDORSEMENTS_MAX] = {sealing->seal.key_id};
+    size_t count = 1;
+    slv_endorsements rest;
+    if (slv_update_signatures_open(&sealing->read.update, &rest, NULL) == SLV_OK) {
+        for (slv_endorsed next;
+             count < SLV_COUNT(key_ids) && slv_endorsements_next(&rest, &next);) {
+            slv_seal seal;
+            if (slv_endorsement_seal_read(&next, &seal, NULL) == SLV_OK && seal.present) {
+                key_ids[count++] = seal.key_id;
+            }
+        }
     }
-    slv_requirement requirement =
-        slv_call_requirement(trust, header, &read->transaction, &read->effects, true, view.height);
-    slv_effects rest = read->effects;
-    for (slv_view chaincode;
-         !slv_proxy_view_is_fresh(view) && slv_effects_next_chaincode(&rest, &chaincode);) {
-        slv_requirement_add_within(&requirement, trust, chaincode,
-                                   (slv_block_range){view.height, SLV_NO_LAST_BLOCK},
-                                   &header->creator);
-    }
-    return requirement;
+    return slv_key_view_copy(sealing->channel->keys, key_ids, count, keyring, err);
 }
 
 static slv_status judge(void *user, slv_proxy_refusal *refusal)
@@ -116,10 +139,12 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
     const slv_trust *trust = &sealing->channel->trust;
     slv_error *err = &refusal->why;
     refusal->cause = SLV_PROXY_KEYS_UNAVAILABLE;
+    SLV_AUTO(slv_keyring_freep) slv_keyring *copy = NULL;
+    SLV_TRY(read->is_call ? SLV_OK : copy_keys_of_update(sealing, &copy, err));
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
     SLV_TRY(slv_key_view_lookup(sealing->channel->keys, sealing->seal.key_id, &keys, err));
 
-    const slv_key_source source = {.keyring = keys.keyring};
+    const slv_key_source source = {.keyring = SLV_OR(copy, keys.keyring)};
     slv_seal_work work = {
         .key = slv_key_source_find(&source, header->creator.msp_id, sealing->seal.key_id)};
     SLV_TRY(slv_envelope_seal_digest(&sealing->subject, &sealing->seal, work.digest, err));
@@ -137,8 +162,14 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
                         .done = &work};
     slv_verdict verdict;
     slv_judged_endorsements endorsements;
-    const slv_call_case call = {subject, &read->transaction, .effects = &read->effects};
-    SLV_TRY(slv_judge_call(&call, &source, &verdict, &endorsements, err));
+    slv_call_case whole = {subject, .trust = trust};
+    if (read->is_call) {
+        whole.transaction = &read->transaction;
+        whole.effects = &read->effects;
+        SLV_TRY(slv_judge_call(&whole, &source, &verdict, &endorsements, err));
+    } else {
+        SLV_TRY(slv_judge_update(&whole, &read->update, &source, &verdict, &endorsements, err));
+    }
     if (verdict.fault != SLV_FAULT_NONE) {
         return slv_proxy_fail(refusal, verdict.fault, verdict.why.hint, "%s", verdict.why.message);
     }
@@ -150,8 +181,12 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
 static slv_status judge_by_signer(const slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
 {
     const slv_seal_request *said = &sealing->request;
-    const slv_requirement requirement =
-        requirement_of(sealing, slv_key_view_read_status(sealing->channel->keys));
+    const slv_requirement requirement = requirement_now(sealing);
+    if (!sealing->read.is_call && requirement.level == SLV_SEAL_EVERYTHING) {
+        return slv_proxy_fail(refusal, SLV_PROXY_KEYS_UNAVAILABLE,
+                              SLV_HINT("submit it again once the proxy has read the ledger"),
+                              "the proxy cannot judge the administrators' seals yet");
+    }
     if (!said->enrolment_version) {
         return slv_proxy_fail(refusal, SLV_PROXY_NO_KEY, SLV_NO_HINT,
                               "the signer's key has no enrolment");
