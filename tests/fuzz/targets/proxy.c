@@ -123,7 +123,7 @@ static const fuzz_seed seeds[] = {
          STEP("e") CREATOR("user") CALL("1", "registry", FIELD(1, "put") FIELD(1, "record"))
              ENVELOPE(WRITES("registry", PUT_STATE))),
     SEED("update", STEP("e") CREATOR("user") ASSET_CALL("1") KEEP(H, NUMBER(1, "2") FIELD(4, "lab"))
-                       FIELD(1, HEADER FIELD(2, "update")) FIELD(2, "signature")),
+                       FIELD(1, HEADER FIELD(2, FIELD(1, FIELD(1, "lab")))) FIELD(2, "signature")),
     SEED("status",
          STEP("a") NUMBER(1, "10") FIELD(2, "failed") FIELD(3, FIELD(2, FIELD(3, GUARD_SAYS)))),
     SEED("response", STEP("a") FIELD(4, NUMBER(1, "500") FIELD(2, GUARD_SAYS)) FIELD(5, "payload")),
