@@ -12,11 +12,11 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, mldsa, utils
 from support.guard import eventually
 from support.made_up_ledger import GENESIS, Member
 from support.msp import credential
-from support.proxy import CONFIG_UPDATE, code_in, failure, refusal
+from support.proxy import BROADCAST, CONFIG_UPDATE, code_in, failure, refusal
 from support.proxy_stage import ProxyStage, made_up
 from support.scripted_peer import P256_ORDER
 from support.signer import Keystore
-from support.user import Response, transaction_of
+from support.user import CHANNEL_OPTIONS, Response, transaction_of
 from support.verifier import key_id as id_of
 from support.wire import field, one
 
@@ -112,6 +112,21 @@ def test_a_refusal_on_broadcast_waits_for_the_replies_before_it(stage):
         stage.node.flowing.set()
         assert [status for status, _ in replies.result()] == [200, 200, 400]
     assert [one(each, 1) for each in stage.node.envelopes] == [one(e, 1) for e in envelopes[:2]]
+
+
+def test_a_refusal_on_broadcast_is_a_status_that_fabric_network_shows(stage, monkeypatch):
+    agent = ("grpc.primary_user_agent", "grpc-node-js/1.9.16")
+    monkeypatch.setattr("support.user.CHANNEL_OPTIONS", [*CHANNEL_OPTIONS, agent])
+    stage.enrol()
+    user = stage.start()
+    replies = user.stream(BROADCAST, [made_up(user), b"junk"])
+    assert one(next(replies), 1) == 200
+    assert refusal(next, replies) == ("INVALID_ARGUMENT", "malformed_request")
+
+    stage.signer.service.kill()
+    error = failure(user.broadcast, made_up(user))
+    assert error.code().name == "ABORTED"
+    assert code_in(error.details()) == ("signer_unavailable", "yes")
 
 
 def test_an_orderers_refusal_passes_and_ends_the_stream(stage):

@@ -91,8 +91,8 @@ static slv_writer *emptied(slv_writer *writer)
 /* The rest of HTTP's and gRPC's own names describe one connection, and so are nobody's metadata. */
 static void add_metadata(slv_grpc_headers *headers, slv_view name, slv_view value)
 {
-    static const char *const reserved[] = {
-        "te", "host", "user-agent", "content-length", "grpc-encoding", "grpc-accept-encoding"};
+    static const char *const reserved[] = {"te", "host", "content-length", "grpc-encoding",
+                                           "grpc-accept-encoding"};
     if (slv_view_starts_with(name, SLV_LITERAL(":"))) {
         return;
     }
@@ -117,6 +117,8 @@ void slv_grpc_headers_add(slv_grpc_headers *headers, slv_view name, slv_view val
         headers->is_grpc = slv_view_starts_with(value, SLV_LITERAL(SLV_GRPC_CONTENT_TYPE));
     } else if (slv_view_is(name, "grpc-timeout")) {
         headers->timeout_ms = read_timeout_ms(value);
+    } else if (slv_view_is(name, "user-agent")) {
+        headers->from_node_js = slv_view_contains(value, SLV_LITERAL("grpc-node"));
     } else if (slv_view_is(name, "grpc-status")) {
         headers->has_code = true;
         headers->code = (slv_grpc_code)number_or(value, SLV_GRPC_UNAUTHENTICATED, SLV_GRPC_UNKNOWN);

@@ -13,6 +13,7 @@ typedef struct slv_grpc_headers {
     uint64_t http_status; /* of a response */
     slv_writer path;      /* of a request */
     int64_t timeout_ms;   /* of a request; 0 for none */
+    bool from_node_js;    /* of a request, by its user agent */
     bool has_code;
     slv_grpc_code code;
     slv_writer message;

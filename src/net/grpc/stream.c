@@ -379,3 +379,8 @@ const char *slv_grpc_remote(const slv_grpc_stream *stream)
 {
     return stream->remote.text;
 }
+
+bool slv_grpc_is_from_node_js(const slv_grpc_stream *stream)
+{
+    return stream->headers.from_node_js;
+}

@@ -75,5 +75,7 @@ void slv_grpc_cancel(slv_grpc_stream *stream);
 
 /* The other side's address, for logs. It lasts as long as the stream. */
 const char *slv_grpc_remote(const slv_grpc_stream *stream);
+/* On a server: whether the client says that it is one of gRPC's libraries for Node.js. */
+bool slv_grpc_is_from_node_js(const slv_grpc_stream *stream);
 
 #endif

@@ -6,7 +6,8 @@
 typedef struct broadcast {
     size_t unanswered;
     bool refused;
-    slv_writer refusal; /* a BroadcastResponse */
+    slv_proxy_cause cause;
+    slv_writer reason;
 } broadcast;
 
 static broadcast *state_of(slv_proxy_call *call)
@@ -14,13 +15,25 @@ static broadcast *state_of(slv_proxy_call *call)
     return (broadcast *)(void *)call->state;
 }
 
+/* fabric-network, on Node.js, drops the text of a reply and that of the status UNAVAILABLE. It
+ * shows that of any other status, and goes on to its next orderer in each case. */
 static void refuse_in_turn(slv_proxy_call *call)
 {
     const broadcast *state = state_of(call);
-    if (state->refused && !state->unanswered) {
-        slv_relay_send(call->relay, SLV_RELAY_CLIENT, slv_writer_view(&state->refusal));
-        slv_proxy_call_finish(call, NULL);
+    if (!state->refused || state->unanswered) {
+        return;
     }
+    const slv_proxy_cause_info cause = slv_proxy_cause_describe(state->cause);
+    const slv_view reason = slv_writer_view(&state->reason);
+    if (slv_grpc_is_from_node_js(call->client)) {
+        slv_grpc_code code = cause.grpc == SLV_GRPC_UNAVAILABLE ? SLV_GRPC_ABORTED : cause.grpc;
+        slv_proxy_call_finish(call, &(slv_grpc_result){code, .message = reason});
+        return;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer response = {0};
+    slv_write_broadcast_response(&response, cause.broadcast, reason);
+    slv_relay_send(call->relay, SLV_RELAY_CLIENT, slv_writer_view(&response));
+    slv_proxy_call_finish(call, NULL);
 }
 
 static void on_sealed(const slv_proxy_refusal *refusal, slv_view envelope, void *user)
@@ -37,11 +50,8 @@ static void on_sealed(const slv_proxy_refusal *refusal, slv_view envelope, void 
         slv_relay_resume(call->relay, SLV_RELAY_CLIENT);
         return;
     }
-    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
-    slv_proxy_call_note_refusal(call, refusal, &text);
-    slv_write_broadcast_response(&state->refusal,
-                                 slv_proxy_cause_describe(refusal->cause).broadcast,
-                                 slv_writer_view(&text));
+    slv_proxy_call_note_refusal(call, refusal, &state->reason);
+    state->cause = refusal->cause;
     state->refused = true;
     refuse_in_turn(call);
 }
@@ -75,7 +85,7 @@ static bool is_idle(slv_proxy_call *call)
 
 static void clear(slv_proxy_call *call)
 {
-    slv_writer_clear(&state_of(call)->refusal);
+    slv_writer_clear(&state_of(call)->reason);
 }
 
 const slv_proxy_method slv_proxy_broadcast = {SLV_BROADCAST_PATH,

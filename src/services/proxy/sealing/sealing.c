@@ -276,7 +276,8 @@ static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_r
             return slv_proxy_fail(
                 refusal, SLV_PROXY_ENDORSE_AGAIN, SLV_NO_HINT,
                 "the proxy does not have the seal of the endorsement by %.*s: it has "
-                "restarted, has had to drop it, or never saw it",
+                "restarted, has had to drop it, or never saw it, as when peers gave different "
+                "results",
                 SLV_SHOW(next.endorser.msp_id));
         }
         has_any = has_any || seal.present;
