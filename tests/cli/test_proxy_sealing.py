@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ed25519, mldsa, utils
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa, utils
 
 from support.guard import eventually
 from support.made_up_ledger import GENESIS, Member
@@ -90,6 +91,20 @@ def test_takes_the_signatures_that_fabric_takes(stage):
     swapped = field(1, one(made_up(edward), 1)) + field(2, one(made_up(edward), 2))
     for envelope in (high, swapped):
         assert refusal(user.send, envelope) == ("PERMISSION_DENIED", "bad_creator_signature")
+
+
+def test_takes_sha3_as_an_msp_may_ask_for_and_no_other_hash(stage):
+    key_id = stage.enrol()
+    user = stage.start()
+    payload = one(made_up(user), 1)
+
+    def signed_with(digest):
+        r, s = utils.decode_dss_signature(stage.users["user1"].key.sign(payload, ec.ECDSA(digest)))
+        return field(1, payload) + field(2, utils.encode_dss_signature(r, min(s, P256_ORDER - s)))
+
+    user.send(signed_with(hashes.SHA3_256()))
+    assert refusal(user.send, signed_with(hashes.SHA384()))[1] == "bad_creator_signature"
+    assert stage.sealed_by() == [key_id]
 
 
 def test_a_second_request_does_not_slip_through_submit(stage):

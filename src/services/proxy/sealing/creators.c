@@ -7,6 +7,15 @@ void slv_proxy_creators_clear(slv_proxy_creators *creators)
     }
 }
 
+/* An MSP may ask for this hash. Either proves the key, and Fabric holds the creator to its own. */
+static bool signs_sha3(slv_view certificate_pem, slv_view message, slv_view signature)
+{
+    SLV_AUTO(X509_freep) X509 *certificate = NULL;
+    return slv_x509_decode(certificate_pem, &certificate, NULL) == SLV_OK &&
+           slv_x509_verify(X509_get0_pubkey(certificate), EVP_sha3_256(), message, signature,
+                           NULL) == SLV_OK;
+}
+
 slv_status slv_proxy_creators_verify(slv_proxy_creators *creators, slv_view certificate_pem,
                                      slv_view message, slv_view signature, slv_error *err)
 {
@@ -25,5 +34,6 @@ slv_status slv_proxy_creators_verify(slv_proxy_creators *creators, slv_view cert
         made = old;
         memcpy(place->hash, hash, sizeof hash);
     }
-    return slv_x509_verifier_check(&place->verifier, message, signature, err);
+    slv_status status = slv_x509_verifier_check(&place->verifier, message, signature, err);
+    return status != SLV_OK && signs_sha3(certificate_pem, message, signature) ? SLV_OK : status;
 }

@@ -18,7 +18,7 @@ typedef struct slv_proxy_creators {
 
 void slv_proxy_creators_clear(slv_proxy_creators *creators);
 
-/* As slv_identity_verify. */
+/* As slv_identity_verify, but ECDSA may also sign SHA3-256. */
 SLV_MUST_CHECK slv_status slv_proxy_creators_verify(slv_proxy_creators *creators,
                                                     slv_view certificate_pem, slv_view message,
                                                     slv_view signature, slv_error *err);
