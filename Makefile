@@ -59,6 +59,7 @@ test-fabric: sanitized test-tools
 test-slow: all test-tools
 	@scripts/install-packages slow
 	@scripts/install-python-tools tests/requirements-slow.txt
+	@scripts/install-node-modules tests/node-slow
 	@scripts/install-vault
 	cmake --build build --target accumulate field_ops
 	build/venv/bin/pytest $(PYTEST_OPTIONS) -m slow
@@ -111,7 +112,7 @@ format: lint-tools
 
 clean:
 	@if [ -d build/network ]; then network/net down --dir build/network; fi
-	rm -rf build tests/node/node_modules clients/node/node_modules clients/node/dist
+	rm -rf build tests/node*/node_modules clients/node/node_modules clients/node/dist
 
 OPTIMISED_TESTS = $$(ctest --test-dir build -N -R $(TWICE) | sed -n 's/^ *Test *\#[0-9]*: /test_/p')
 

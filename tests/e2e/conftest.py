@@ -3,6 +3,7 @@
 A network lasts for the whole session, so a test makes its own keys and expects no given height.
 """
 
+import json
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ from support.consortium import Consortium
 from support.courier import Courier
 from support.node import PROBE, Client, NodeProcess, start_probe
 from support.ports import free_port
+from support.proxied import CHAINCODE, Proxied
 from support.service import Services
+from support.twins import SHARED_COLLECTION
 
 
 @dataclass
@@ -104,3 +107,28 @@ def consortium(selvage, serve, network, tmp_path, trust_version):
 @pytest.fixture
 def courier(consortium, selvage):
     return Courier(consortium, selvage)
+
+
+@pytest.fixture(scope="session")
+def _proxied_chaincode(fabric_network, tmp_path_factory):
+    address = f"127.0.0.1:{free_port()}"
+    collections = tmp_path_factory.mktemp("proxied") / "collections.json"
+    collections.write_text(json.dumps([SHARED_COLLECTION]))
+    package_id = fabric_network.deploy(CHAINCODE, address, "--collections", collections)
+    with Services() as serve:
+        start_probe(serve, address, package_id)
+        yield
+
+
+@pytest.fixture(scope="module", params=["transactions", "everything"])
+def proxy_on_fabric(request, selvage, fabric_network, _proxied_chaincode, tmp_path_factory):
+    """Under each rule. It has TLS under the first only, so clients are tried both ways."""
+    with Services() as serve:
+        consortium = Consortium(selvage, serve, fabric_network, tmp_path_factory.mktemp("proxy"))
+        yield Proxied(serve, consortium, request.param, tls=request.param == "transactions")
+
+
+@pytest.fixture
+def proxied(proxy_on_fabric):
+    proxy_on_fabric.forget()
+    return proxy_on_fabric

@@ -2,6 +2,7 @@
 // of each. Run it with: fabric-chaincode-node server --chaincode-address=ADDR --chaincode-id=ID
 "use strict";
 
+const { randomUUID } = require("node:crypto");
 const { setTimeout: sleep } = require("node:timers/promises");
 const { Contract } = require("fabric-contract-api");
 
@@ -24,6 +25,11 @@ class Probe extends Contract {
     for (let n = 0; n < Number(count); n++) {
       await stub.putState(prefix + String(n).padStart(4, "0"), Buffer.from("x"));
     }
+  }
+
+  // No two peers agree.
+  async putRandom(ctx, key) {
+    await this.put(ctx, key, randomUUID());
   }
 
   async putTransient({ stub }, key) {

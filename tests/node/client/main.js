@@ -4,11 +4,23 @@ import { createInterface } from "node:readline";
 
 import { application, propose } from "./application.js";
 import { blocks, seek, watch } from "./blocks.js";
+import { ordinary } from "./ordinary.js";
 import { open } from "./profile.js";
 import { raw } from "./raw.js";
 import { endorse, evaluate, submit } from "./transactions.js";
 
-const actions = { application, blocks, endorse, evaluate, propose, raw, seek, submit, watch };
+const actions = {
+  application,
+  blocks,
+  endorse,
+  evaluate,
+  ordinary,
+  propose,
+  raw,
+  seek,
+  submit,
+  watch,
+};
 
 async function answer(request) {
   const session = await open(request.profile, request);
