@@ -1,10 +1,11 @@
-/* What the proxy parses: its configuration, an envelope that it is to seal, and a guard's refusal.
- */
+/* What the proxy parses: its configuration, an envelope that it is to seal, Discovery's answer, and
+ * a guard's refusal. */
 #include "evidence/formats/envelope_seal.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "service/service.h"
 #include "services/proxy/config.h"
+#include "services/proxy/endorsing/plan.h"
 #include "services/proxy/methods/guard_refusal.h"
 #include "services/proxy/sealing/envelope.h"
 
@@ -100,7 +101,29 @@ static void answer(slv_view bytes)
     }
 }
 
-static const fuzz_step steps[] = {{'c', configuration}, {'e', envelope}, {'a', answer}, {0}};
+/* Whatever Discovery says, a choice has no peer that failed, and failures come to an end. */
+static void discovered(slv_view bytes)
+{
+    SLV_AUTO(slv_plan_clear) slv_plan plan = {0};
+    if (!TAKES(slv_plan_read(&plan, bytes, ERR))) {
+        return;
+    }
+    for (size_t round = 0; slv_plan_choose(&plan, SLV_EMPTY); round++) {
+        REQUIRE(round < plan.found.peer_count);
+        for (size_t i = 0; i < plan.found.peer_count; i++) {
+            if (plan.peers[i].is_chosen) {
+                REQUIRE(plan.peers[i].progress == SLV_PEER_IDLE);
+                plan.peers[i].progress = SLV_PEER_FAILED;
+            }
+        }
+        fuzz_reach("layout");
+    }
+}
+
+static const fuzz_step steps[] = {
+    {'c', configuration}, {'e', envelope}, {'a', answer}, {'d', discovered}, {0}};
+
+#define A_GROUP FIELD(1, "G") FIELD(2, FIELD(1, FIELD(3, FIELD(1, "Org1MSP") FIELD(2, "pem"))))
 
 #define GUARD_SAYS "selvage guard refused (code=missing_seal, retry=no): no seal"
 #define A_WRITE    CREATOR("user") ASSET_CALL("1") ASSET_WRITE
@@ -124,6 +147,9 @@ static const fuzz_seed seeds[] = {
              ENVELOPE(WRITES("registry", PUT_STATE))),
     SEED("update", STEP("e") CREATOR("user") ASSET_CALL("1") KEEP(H, NUMBER(1, "2") FIELD(4, "lab"))
                        FIELD(1, HEADER FIELD(2, FIELD(1, FIELD(1, "lab")))) FIELD(2, "signature")),
+    SEED("layout",
+         STEP("d") FIELD(1, FIELD(3, FIELD(1, FIELD(2, A_GROUP) FIELD(
+                                                  3, FIELD(1, FIELD(1, "G") NUMBER(2, "1"))))))),
     SEED("status",
          STEP("a") NUMBER(1, "10") FIELD(2, "failed") FIELD(3, FIELD(2, FIELD(3, GUARD_SAYS)))),
     SEED("response", STEP("a") FIELD(4, NUMBER(1, "500") FIELD(2, GUARD_SAYS)) FIELD(5, "payload")),
