@@ -21,6 +21,7 @@ LAYERS = [
     [
         "api",
         "services/endorser",
+        "services/gate",
         "services/guard",
         "services/proxy",
         "services/registry",

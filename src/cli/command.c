@@ -16,6 +16,7 @@
     X(guard) \
     X(proxy) \
     X(endorser) \
+    X(gate) \
     X(trust) \
     X(acknowledge) \
     X(enrol) \

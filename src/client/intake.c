@@ -124,7 +124,8 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
     while (slv_posting_next(&posting, &record.bytes)) {
         bool counts;
         if (!is_rollup(record.bytes)) {
-            SLV_TRY(slv_intake_add_record(intake, &record, valid, &counts, err));
+            SLV_TRY(
+                slv_intake_add_record(intake, &record, valid || intake->lacks_codes, &counts, err));
         }
     }
     unsaved item = {ADD_STEP, .record.block = block};
@@ -163,7 +164,7 @@ slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_
     slv_block_list rest = block->envelopes;
     slv_view envelope;
     for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
-        bool valid = slv_block_code(block, i) == SLV_TX_VALID;
+        bool valid = !intake->lacks_codes && slv_block_code(block, i) == SLV_TX_VALID;
         SLV_TRY(add_envelope(intake, envelope, block->number, valid, err));
     }
     SLV_TRY(slv_intake_add_configuration(intake, block, err));

@@ -9,6 +9,7 @@
 typedef struct slv_intake {
     slv_stored_keyring keys;
     slv_position position; /* of what has been taken, saved or not */
+    bool lacks_codes;      /* as an orderer's blocks do; each record then counts as if valid */
 
     struct slv_unsaved *unsaved;
     slv_arena unsaved_memory;

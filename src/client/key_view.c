@@ -25,6 +25,7 @@ slv_status slv_key_view_new(const slv_key_view_config *config, slv_key_view **vi
     SLV_TRY(slv_roots_all(config->trust, &made->roots, err));
     SLV_TRY(slv_peer_ledger_new(config->connection, config->trust,
                                 &made->threads[SLV_READ_WHOLE].ledger, err));
+    made->threads[SLV_READ_WHOLE].ledger->is_orderer = config->follows_orderer;
     *view = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -143,6 +144,14 @@ slv_status slv_key_view_lookup(slv_key_view *view, slv_view key_id, slv_key_look
     }
     *lookup = (slv_key_lookup){view, status_of(view), view->keys.keyring};
     return SLV_OK;
+}
+
+slv_status slv_key_lookup_add(slv_key_lookup *lookup, slv_view key_id, slv_error *err)
+{
+    slv_key_view *view = lookup->view;
+    slv_status status = slv_stored_keyring_load(&view->keys, key_id, view->height, err);
+    lookup->keyring = view->keys.keyring;
+    return status;
 }
 
 void slv_key_lookup_end(slv_key_lookup *lookup)

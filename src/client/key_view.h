@@ -16,6 +16,9 @@ typedef struct slv_key_view_config {
     const slv_connection *connection; /* its own channel is ignored */
     int64_t poll_interval_ms;         /* between two questions for the peer's height; 0: default */
     bool quiet; /* for a command, which gets its errors by awaiting the view */
+    /* The connection's peer is an orderer. Its blocks have no validation codes, so every record
+     * counts as if valid, and only a view of that kind may share the store. It never seeds. */
+    bool follows_orderer;
 } slv_key_view_config;
 
 typedef struct slv_key_view slv_key_view;
@@ -64,6 +67,9 @@ typedef struct slv_key_lookup {
  * the store cannot be read. */
 SLV_MUST_CHECK slv_status slv_key_view_lookup(slv_key_view *view, slv_view key_id,
                                               slv_key_lookup *lookup, slv_error *err);
+/* Has the lookup's keyring take in another key. After a failure it has no keyring. */
+SLV_MUST_CHECK slv_status slv_key_lookup_add(slv_key_lookup *lookup, slv_view key_id,
+                                             slv_error *err);
 void slv_key_lookup_end(slv_key_lookup *lookup);
 
 /* Makes a keyring with the issuers and these keys, for the caller to add to and free before the

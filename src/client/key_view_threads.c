@@ -175,6 +175,7 @@ static slv_status with_own_connection(slv_key_view *view, slv_view_job job,
 {
     SLV_AUTO(slv_peer_ledger_freep) slv_peer_ledger *ledger = NULL;
     SLV_TRY(slv_peer_ledger_new(view->config.connection, view->config.trust, &ledger, err));
+    ledger->is_orderer = view->config.follows_orderer;
     view->threads[job].ledger = ledger;
     pthread_mutex_unlock(&view->lock);
     slv_status status = slv_key_view_connect(view, ledger, err);
@@ -257,7 +258,8 @@ static slv_status seed(slv_key_view *view, slv_peer_ledger *ledger, slv_error *e
 static bool needs_seed(const slv_key_view *view)
 {
     bool served = slv_key_view_has_all_roots(view) && view->fresh_ns >= view->behind_ns;
-    return !served && view->whole_height + SLV_SEED_OVERLAP_BLOCKS < view->peer_height;
+    return !served && !view->config.follows_orderer &&
+           view->whole_height + SLV_SEED_OVERLAP_BLOCKS < view->peer_height;
 }
 
 static void *keep_seeding(void *argument)

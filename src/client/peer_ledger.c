@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/encoding.h"
 
 /* A Gateway would fall back on the peers of other organisations, which could leave a revocation
  * out. */
@@ -42,10 +43,35 @@ static slv_status send_seek(const slv_peer_ledger *ledger, slv_peer_stream *stre
     SLV_AUTO(slv_writer_clear) slv_writer request = {0};
     SLV_TRY(slv_gateway_write_seek(ledger->registry.gateway, seek, &request, err));
     if (!slv_peer_stream_is_open(stream)) {
-        SLV_TRY(slv_peer_stream_open(stream, SLV_DELIVER_PATH, err));
+        SLV_TRY(slv_peer_stream_open(
+            stream, ledger->is_orderer ? SLV_ORDERER_DELIVER_PATH : SLV_DELIVER_PATH, err));
     }
     slv_peer_stream_send(stream, slv_writer_view(&request), false);
     return SLV_OK;
+}
+
+static slv_status read_block(const slv_peer_ledger *ledger, uint64_t number,
+                             slv_delivered *delivered, slv_error *err)
+{
+    slv_status status =
+        slv_deliver_read_block(slv_writer_view(&ledger->message), number, delivered, err);
+    switch (ledger->is_orderer ? status : SLV_OK) {
+    case SLV_E_NOT_FOUND:
+        return slv_fail(err, status, SLV_HINT("join it with `osnadmin channel join`"),
+                        "the orderer does not have this channel");
+    case SLV_E_DENIED:
+        return slv_fail(err, status, SLV_HINT("use an identity of the orderer's own organisation"),
+                        "the orderer refuses this identity");
+    case SLV_E_REJECTED:
+        return slv_fail(err, status,
+                        SLV_HINT("check the clocks, and that it demands no client certificate"),
+                        "the orderer calls the request bad");
+    case SLV_E_UNAVAILABLE:
+        return slv_fail(err, status, SLV_HINT("check that the channel has a leader"),
+                        "the orderer cannot deliver blocks now");
+    default:
+        return status;
+    }
 }
 
 /* The peer sends the block and then a status, and ends the stream after any but SUCCESS. */
@@ -57,7 +83,7 @@ static slv_status exchange(slv_peer_ledger *ledger, uint64_t number, slv_deliver
     int64_t timeout_ms = slv_gateway_timeout_ms(ledger->registry.gateway);
     SLV_TRY(send_seek(ledger, ledger->questions, seek, err));
     SLV_TRY(slv_peer_stream_await(ledger->questions, timeout_ms, &ledger->message, err));
-    SLV_TRY(slv_deliver_read_block(slv_writer_view(&ledger->message), number, delivered, err));
+    SLV_TRY(read_block(ledger, number, delivered, err));
     return slv_peer_stream_await(ledger->questions, timeout_ms, &status, err);
 }
 
@@ -131,15 +157,30 @@ slv_address_string slv_peer_ledger_address(const slv_peer_ledger *ledger)
     return slv_grpc_channel_position(channel_of(ledger)).address;
 }
 
+static slv_status check_orderers_channel(slv_peer_ledger *ledger, slv_error *err)
+{
+    slv_block first;
+    uint8_t hash[SLV_BLOCK_HASH_BYTES];
+    SLV_TRY_IN(fetch_header(ledger, 0, &first, err), err, "cannot fetch block 0");
+    SLV_TRY(slv_block_hash_header(&first, hash, err));
+    if (memcmp(hash, ledger->registry.trust->genesis, sizeof hash) != 0) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_HINT("the trust file is for another network"),
+                        "the orderer's channel has the genesis hash %s, not the trust file's",
+                        slv_hex(SLV_VIEW_OF(hash)).text);
+    }
+    return SLV_OK;
+}
+
 static slv_status connect_to_any(slv_peer_ledger *ledger, slv_error *err)
 {
     slv_peer_stream_close(ledger->questions);
     slv_peer_stream_close(ledger->blocks);
     ledger->oldest = 0;
     slv_grpc_channel_pin(channel_of(ledger), false);
-    slv_status status = slv_registry_check_channel(&ledger->registry, err);
+    slv_status status = ledger->is_orderer ? check_orderers_channel(ledger, err)
+                                           : slv_registry_check_channel(&ledger->registry, err);
     slv_grpc_channel_pin(channel_of(ledger), true);
-    if (status == SLV_E_NOT_FOUND) {
+    if (status == SLV_E_NOT_FOUND && !ledger->is_orderer) {
         SLV_TRY_IN(ask_chain_info(ledger, err), err, "the peer has no block 0 of %s",
                    ledger->registry.trust->channel);
     } else if (status != SLV_OK) {
@@ -232,9 +273,8 @@ slv_status slv_peer_ledger_next(slv_peer_ledger *ledger, uint64_t number, int64_
         slv_writer_clear(message); /* what a large block took goes back */
         return SLV_OK;
     }
-    SLV_TRY_IN(status ? status
-                      : slv_deliver_read_block(slv_writer_view(message), number, &delivered, err),
-               err, "cannot fetch block %" PRIu64, number);
+    SLV_TRY_IN(status ? status : read_block(ledger, number, &delivered, err), err,
+               "cannot fetch block %" PRIu64, number);
     *block = delivered.block;
     return SLV_OK;
 }

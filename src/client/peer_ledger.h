@@ -13,6 +13,7 @@ typedef struct slv_peer_ledger {
     slv_peer_stream *questions;
     slv_peer_stream *blocks;
     slv_writer message;
+    bool is_orderer; /* set before the first call. It must have every block. */
 
     uint64_t oldest; /* the first block that the peer has: 0, unless it joined from a snapshot */
     uint64_t height; /* as it was last reported */

@@ -13,8 +13,10 @@ void slv_reading_clear(slv_reading *reading)
 static void start_at(slv_reading *reading, slv_position position)
 {
     position.roots = reading->roots.encoded;
-    reading->intake = (slv_intake){
-        .keys = {.store = reading->store, .trust = &reading->roots.trust}, .position = position};
+    reading->intake =
+        (slv_intake){.keys = {.store = reading->store, .trust = &reading->roots.trust},
+                     .position = position,
+                     .lacks_codes = reading->ledger->is_orderer};
 }
 
 static slv_status confirm(slv_peer_ledger *ledger, const slv_position *position, bool *confirmed,

@@ -75,7 +75,10 @@ bool slv_service_answer_probe(slv_service *service, const slv_http_request *requ
     slv_view none[2];
     bool metrics = slv_http_path_matches("/metrics", request->path, none);
     bool readiness = slv_http_path_matches("/readyz", request->path, none);
-    if (!metrics && !readiness && !slv_http_path_matches("/healthz", request->path, none)) {
+    bool report =
+        service->report_path && slv_http_path_matches(service->report_path, request->path, none);
+    if (!metrics && !readiness && !report &&
+        !slv_http_path_matches("/healthz", request->path, none)) {
         return false;
     }
     slv_error why;
@@ -89,7 +92,9 @@ bool slv_service_answer_probe(slv_service *service, const slv_http_request *requ
     } else if (readiness && check_ready(service, &why) != SLV_OK) {
         slv_http_respond_error(response, 503, "not_ready", &why);
     } else {
-        SLV_AUTO(slv_json_freep) cJSON *body = slv_json_pack("{s:s}", "status", "ok");
+        SLV_AUTO(slv_json_freep)
+        cJSON *body =
+            report ? service->report(service->context) : slv_json_pack("{s:s}", "status", "ok");
         slv_http_respond_json(response, 200, body);
     }
     return true;

@@ -92,6 +92,13 @@ void slv_relay_finish(slv_relay *relay, const slv_grpc_result *result)
     release(relay);
 }
 
+bool slv_relay_is_outage(const slv_grpc_result *result, slv_error *why)
+{
+    return result->local && result->code != SLV_GRPC_DEADLINE_EXCEEDED &&
+           result->code != SLV_GRPC_RESOURCE_EXHAUSTED &&
+           slv_grpc_result_check(result, why) != SLV_OK;
+}
+
 static slv_relay_side side_of(const slv_relay *relay, const slv_grpc_stream *stream)
 {
     return stream == relay->sides[SLV_RELAY_CLIENT].stream ? SLV_RELAY_CLIENT : SLV_RELAY_SERVER;
@@ -176,6 +183,11 @@ slv_status slv_relay_new(slv_grpc_stream *client, const slv_relay_hooks *hooks, 
     **relay = (slv_relay){.sides[SLV_RELAY_CLIENT].stream = client, .hooks = hooks, .user = user};
     slv_grpc_watch(client, &events, *relay);
     return SLV_OK;
+}
+
+const slv_grpc_stream *slv_relay_client(const slv_relay *relay)
+{
+    return relay->sides[SLV_RELAY_CLIENT].stream;
 }
 
 slv_status slv_relay_connect(slv_relay *relay, slv_grpc_channel *server, slv_error *err)

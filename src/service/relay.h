@@ -36,6 +36,8 @@ typedef struct slv_relay_hooks {
 SLV_MUST_CHECK slv_status slv_relay_new(slv_grpc_stream *client, const slv_relay_hooks *hooks,
                                         void *user, slv_relay **relay, slv_error *err);
 
+const slv_grpc_stream *slv_relay_client(const slv_relay *relay);
+
 /* Makes the client's call on a server, for the time that it has left, and cancels any earlier one.
  * A policy may first read a request, and choose the server by it. */
 SLV_MUST_CHECK slv_status slv_relay_connect(slv_relay *relay, slv_grpc_channel *server,
@@ -53,6 +55,9 @@ void slv_relay_half_close(slv_relay *relay);
  * its end included; only a failure does not. Send the message that was held, and then resume. */
 void slv_relay_pause(slv_relay *relay, slv_relay_side side);
 void slv_relay_resume(slv_relay *relay, slv_relay_side side);
+
+/* For `server_ended`: whether the server was lost or never reached, and said nothing itself. */
+bool slv_relay_is_outage(const slv_grpc_result *result, slv_error *why);
 
 /* Sends the client this status after what is queued, cancels the server's call, and frees the
  * relay. NULL means success. */

@@ -26,7 +26,9 @@ typedef struct slv_service {
 
     /* On other threads, and briefly. Anyone who can connect reads why it is not ready. */
     slv_status (*check_ready)(void *context, slv_error *err);
-    void (*collect)(void *context); /* sets gauges, just before the metrics are written */
+    void (*collect)(void *context);  /* sets gauges, just before the metrics are written */
+    const char *report_path;         /* a route of its own, beside the probes, */
+    cJSON *(*report)(void *context); /* and what that serves */
 
     /* On the loop, at a stop. Work gets a few seconds to end, and then the rest is aborted. */
     bool (*is_busy)(void *context);

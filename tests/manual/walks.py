@@ -146,6 +146,13 @@ def endorser(reader):
     reader.read_on()
 
 
+@walk("gate")
+def gate(reader):
+    stage.sealed_ledger(reader)
+    reader.stand_ins = {":7050": ":7803"}
+    reader.read_on()
+
+
 @walk("registry")
 def registry(reader):
     reader.do("""

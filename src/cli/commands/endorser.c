@@ -1,29 +1,8 @@
 /* selvage endorser */
 #include "services/endorser/endorser.h"
 #include "base/log.h"
+#include "cli/options/sidecar.h"
 #include "cli/options/signer.h"
-#include "report/output.h"
-
-static const char *describe_tls(bool is_on, bool is_mutual)
-{
-    if (!is_on) {
-        return "no TLS";
-    }
-    return is_mutual ? "mutual TLS" : "TLS";
-}
-
-static void describe(const slv_endorser_config *config)
-{
-    slv_print_line("listen     %s, %s", slv_address_text(&config->listen).text,
-                   describe_tls(config->tls.cert, config->tls.ca));
-    slv_print_line("peer       %s, %s%s", slv_address_text(&config->peer).text,
-                   describe_tls(config->peer_tls.ca, config->peer_tls.cert),
-                   slv_address_is_loopback(&config->peer) ? "" : ", on a link that you protect");
-    for (size_t i = 0; i < config->channel_count; i++) {
-        slv_print_line("channel    %s", config->trust_files[i]);
-    }
-    slv_signer_options_describe(&config->signers);
-}
 
 static slv_status run_endorser(const slv_args *args, slv_error *err)
 {
@@ -33,7 +12,8 @@ static slv_status run_endorser(const slv_args *args, slv_error *err)
     SLV_TRY(slv_signer_options_complete(args, &token, &config.signers, err));
     if (slv_args_has(args, "check")) {
         SLV_TRY(slv_endorser_check(&config, err));
-        describe(&config);
+        slv_sidecar_describe(&config.sidecar, "peer");
+        slv_signer_options_describe(&config.signers);
         return SLV_OK;
     }
     slv_log_as_service("endorser");

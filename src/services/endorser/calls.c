@@ -194,9 +194,7 @@ static void on_further_request(slv_relay *relay, slv_view request, void *user)
 static void on_peer_ended(slv_relay *relay, const slv_grpc_result *result, void *user)
 {
     slv_error why;
-    if (result->local && result->code != SLV_GRPC_DEADLINE_EXCEEDED &&
-        result->code != SLV_GRPC_RESOURCE_EXHAUSTED &&
-        slv_grpc_result_check(result, &why) != SLV_OK) {
+    if (slv_relay_is_outage(result, &why)) {
         refuse(user, SLV_ENDORSER_PEER_UNAVAILABLE, &why);
     } else {
         slv_relay_finish(relay, result);

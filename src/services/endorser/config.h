@@ -2,24 +2,13 @@
 #ifndef SLV_SERVICES_ENDORSER_CONFIG_H
 #define SLV_SERVICES_ENDORSER_CONFIG_H
 
+#include "service/sidecar_config.h"
 #include "service/signers.h"
-
-#define SLV_ENDORSER_CHANNELS_MAX 256
 
 /* Start from {0}. Paths are as seen from the working folder. */
 typedef struct slv_endorser_config {
-    slv_address listen;
-    slv_tls_files tls; /* all NULL for none */
-
-    slv_address peer;
-    slv_tls_files peer_tls;
-    const char *peer_tls_server_name;
-
-    const char **trust_files; /* one for each channel */
-    size_t channel_count;
+    slv_sidecar_config sidecar;
     slv_signers_config signers;
-    bool has_operations;
-    slv_address operations;
     slv_arena arena;
 } slv_endorser_config;
 

@@ -44,13 +44,13 @@ static void endorser_clear(endorser *self)
 static slv_status load_channels(slv_endorser_channels *channels, const slv_endorser_config *config,
                                 slv_error *err)
 {
-    slv_trust *trusts = channels->trusts = calloc(config->channel_count, sizeof *trusts);
+    slv_trust *trusts = channels->trusts = calloc(config->sidecar.channel_count, sizeof *trusts);
     if (!trusts) {
         return slv_fail_memory(err);
     }
-    channels->count = config->channel_count;
+    channels->count = config->sidecar.channel_count;
     for (size_t i = 0; i < channels->count; i++) {
-        SLV_TRY(slv_trust_file_read(config->trust_files[i], &trusts[i], err));
+        SLV_TRY(slv_trust_file_read(config->sidecar.trust_files[i], &trusts[i], err));
         for (size_t j = 0; j < i; j++) {
             if (strcmp(trusts[i].channel, trusts[j].channel) == 0) {
                 return slv_fail(err, SLV_E_FORMAT, SLV_HINT("list each channel once"),
@@ -67,10 +67,10 @@ static slv_status load(endorser *self, const slv_endorser_config *config, slv_er
     service->name = "endorser";
     SLV_TRY(slv_service_init(service, err));
     SLV_TRY(load_channels(&self->channels, config, err));
-    SLV_TRY(slv_service_load_tls(service, &config->tls, SLV_TLS_HTTP2, err));
-    SLV_TRY(slv_service_load_upstream_tls(service, &config->peer_tls, err));
-    const slv_grpc_channel_config peer = {config->peer, service->upstream_tls,
-                                          .server_name = config->peer_tls_server_name};
+    SLV_TRY(slv_service_load_tls(service, &config->sidecar.tls, SLV_TLS_HTTP2, err));
+    SLV_TRY(slv_service_load_upstream_tls(service, &config->sidecar.node_tls, err));
+    const slv_grpc_channel_config peer = {config->sidecar.node, service->upstream_tls,
+                                          .server_name = config->sidecar.node_tls_server_name};
     SLV_TRY(slv_grpc_channel_new(service->loop, &peer, &self->peer, err));
     return slv_signers_init(&self->signers, &config->signers, service, err);
 }
@@ -151,7 +151,7 @@ slv_status slv_endorser_serve(const slv_endorser_config *config, slv_error *err)
     SLV_AUTO(endorser_clear) endorser self = {0};
     SLV_TRY(load(&self, config, err));
     slv_service *service = &self.service;
-    service->operations = config->has_operations ? &config->operations : NULL;
+    service->operations = config->sidecar.has_operations ? &config->sidecar.operations : NULL;
     service->context = &self;
     service->check_ready = check_ready;
     service->collect = collect;
@@ -160,7 +160,7 @@ slv_status slv_endorser_serve(const slv_endorser_config *config, slv_error *err)
     self.calls = (slv_endorser_calls){service, &self.channels, self.peer, .signers = &self.signers};
     SLV_TRY(slv_endorser_calls_init(&self.calls, err));
     SLV_TRY(watch_peer(&self, err));
-    SLV_TRY(slv_service_listen_grpc(service, &config->listen, methods, &self.calls, err));
+    SLV_TRY(slv_service_listen_grpc(service, &config->sidecar.listen, methods, &self.calls, err));
     return slv_service_run(service, err);
 }
 

@@ -172,9 +172,7 @@ static void on_server_ended(slv_relay *relay, const slv_grpc_result *result, voi
     (void)relay;
     slv_proxy_call *call = user;
     slv_proxy_refusal refusal = {.cause = outage_of(call)};
-    if (result->local && result->code != SLV_GRPC_DEADLINE_EXCEEDED &&
-        result->code != SLV_GRPC_RESOURCE_EXHAUSTED &&
-        slv_grpc_result_check(result, &refusal.why) != SLV_OK) {
+    if (slv_relay_is_outage(result, &refusal.why)) {
         slv_proxy_call_refuse(call, &refusal);
     } else if (call->method->node_ended) {
         call->method->node_ended(call, result);

@@ -72,7 +72,7 @@ static void configuration(slv_view text)
 {
     SLV_AUTO(slv_endorser_config_clear) slv_endorser_config config = {0};
     if (TAKES(slv_endorser_config_parse(text, "endorser.yaml", &config, ERR))) {
-        REQUIRE(config.channel_count > 0);
+        REQUIRE(config.sidecar.channel_count > 0);
         fuzz_reach("configured");
     }
 }

@@ -5,33 +5,13 @@
  * one that its own identity made. It never lends its identity to another's request. */
 #include "fabric/deliver.h"
 #include "fabric/certificate.h"
-#include "fabric/envelope.h"
+#include "service/deliver_binding.h"
 #include "services/proxy/methods/methods.h"
-
-enum {
-    FIELD_TLS_CERT_HASH = 8 /* of a ChannelHeader */
-};
 
 /* Whether the latest request named another certificate than the proxy's. */
 static bool *is_unbound(slv_proxy_call *call)
 {
     return (bool *)call->state;
-}
-
-/* As a node would, where the listener demands a certificate. */
-static slv_status check_binding(const slv_proxy_call *call, slv_view claimed,
-                                slv_proxy_refusal *refusal)
-{
-    uint8_t presented[SLV_SHA256_BYTES];
-    if (call->listener->config->tls.ca &&
-        (!slv_grpc_hash_client_certificate(call->client, presented) ||
-         !slv_view_equal(claimed, SLV_VIEW_OF(presented)))) {
-        return slv_proxy_fail(
-            refusal, SLV_PROXY_TLS_BINDING,
-            SLV_HINT("set tls_cert_hash to the SHA-256 of the client's TLS certificate"),
-            "the request does not name the TLS certificate that its client presented");
-    }
-    return SLV_OK;
 }
 
 /* An SDK sends its certificate's PEM as the file has it. */
@@ -64,7 +44,7 @@ static slv_status rebind(slv_proxy_call *call, const slv_envelope *request,
     SLV_AUTO(slv_writer_clear) slv_writer header = {0};
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};
     SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
-    SLV_TRY(slv_pb_replace(request->header.channel_header, FIELD_TLS_CERT_HASH,
+    SLV_TRY(slv_pb_replace(request->header.channel_header, SLV_FIELD_TLS_CERT_HASH,
                            call->link->certificate_hash, &channel_header, err));
     slv_pb_write_nested(&header, 1, &channel_header);
     slv_pb_write_bytes(&header, 2, request->header.signature_header);
@@ -77,21 +57,16 @@ static slv_status rebind(slv_proxy_call *call, const slv_envelope *request,
     return slv_writer_check(out, err);
 }
 
-static slv_status read_request(slv_view bytes, slv_envelope *request, slv_view *claimed,
-                               slv_error *err)
-{
-    SLV_TRY(slv_envelope_parse(bytes, request, err));
-    return SLV_PB_PARSE(request->header.channel_header, "ChannelHeader", err,
-                        SLV_PB_BYTES(FIELD_TLS_CERT_HASH, "tls_cert_hash", claimed));
-}
-
 static slv_status relay_request(slv_proxy_call *call, slv_view bytes, slv_proxy_refusal *refusal)
 {
     slv_envelope request;
     slv_view claimed;
     SLV_TRY(slv_proxy_blame(refusal, SLV_PROXY_MALFORMED_REQUEST,
-                            read_request(bytes, &request, &claimed, &refusal->why)));
-    SLV_TRY(check_binding(call, claimed, refusal));
+                            slv_deliver_read_binding(bytes, &request, &claimed, &refusal->why)));
+    if (call->listener->config->tls.ca) {
+        SLV_TRY(slv_proxy_blame(refusal, SLV_PROXY_TLS_BINDING,
+                                slv_deliver_check_binding(call->client, claimed, &refusal->why)));
+    }
     SLV_TRY(slv_proxy_call_connect(call, bytes, refusal));
 
     const slv_view ours = call->link->certificate_hash;

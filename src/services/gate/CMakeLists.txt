@@ -1,0 +1,1 @@
+selvage_module(gate selvage_service)

@@ -1,0 +1,104 @@
+#include "services/gate/channel.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "client/trust_file.h"
+
+enum {
+    POLLS_PER_VIEW_AGE = 5
+};
+
+static void warn_of_gaps(const slv_trust *trust, const char *trust_file)
+{
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        if (slv_rule_is_whole_channel(&trust->rules[i])) {
+            return;
+        }
+    }
+    slv_log_warning("%s has no rule on the whole channel, so a forger can still change the "
+                    "configuration of %s, and its chaincodes",
+                    trust_file, trust->channel);
+}
+
+slv_status slv_gate_channel_new(const slv_gate_config *config, const slv_connection *orderer,
+                                const char *trust_file, slv_gate_channel **channel, slv_error *err)
+{
+    SLV_AUTO(slv_gate_channel_freep) slv_gate_channel *made = calloc(1, sizeof *made);
+    if (!made) {
+        return slv_fail_memory(err);
+    }
+    made->config = config;
+    SLV_TRY(slv_trust_file_read(trust_file, &made->trust, err));
+    if (made->trust.version < 2) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("run `selvage trust upgrade`"),
+                        "%s is a trust file of version 1, and a gate needs version 2", trust_file);
+    }
+    warn_of_gaps(&made->trust, trust_file);
+    SLV_TRY(slv_gate_rules_init(&made->rules, &made->trust, err));
+    const int64_t poll_ms = config->max_view_age_ms / POLLS_PER_VIEW_AGE;
+    const slv_key_view_config view = {
+        .trust = &made->trust,
+        .connection = orderer,
+        .poll_interval_ms = poll_ms < SLV_KEY_VIEW_POLL_MS ? poll_ms : SLV_KEY_VIEW_POLL_MS,
+        .follows_orderer = true};
+    SLV_TRY(slv_key_view_new(&view, &made->keys, err));
+    *channel = SLV_TAKE(made);
+    return SLV_OK;
+}
+
+slv_status slv_gate_channel_start(slv_gate_channel *channel, slv_gate_state *state, slv_error *err)
+{
+    channel->state = state;
+    return slv_key_view_start(channel->keys, state->keys, err);
+}
+
+void slv_gate_channel_free(slv_gate_channel *channel)
+{
+    if (channel) {
+        slv_key_view_free(channel->keys);
+        slv_gate_rules_clear(&channel->rules);
+        slv_trust_clear(&channel->trust);
+        free(channel);
+    }
+}
+
+/* An orderer that gives no blocks may still take envelopes, so a failure ends it at once. */
+bool slv_gate_channel_is_fresh(const slv_gate_channel *channel, slv_key_view_status view)
+{
+    return !view.failing && view.age_ms <= channel->config->max_view_age_ms;
+}
+
+static slv_status look_up_keys(const slv_gate_channel *channel, const slv_submitted *read,
+                               slv_key_lookup *keys, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer key_ids = {0};
+    slv_gate_list_keys(read, &channel->trust, &key_ids);
+    SLV_TRY(slv_writer_check(&key_ids, err));
+    SLV_TRY(slv_key_view_lookup(channel->keys, SLV_EMPTY, keys, err));
+    for (slv_reader in = slv_reader_of(slv_writer_view(&key_ids)); !slv_reader_done(&in);) {
+        slv_view key_id;
+        SLV_TRY(slv_read_view(&in, SLV_KEY_ID_BYTES, &key_id, err));
+        SLV_TRY(slv_key_lookup_add(keys, key_id, err));
+    }
+    return SLV_OK;
+}
+
+slv_status slv_gate_channel_judge(slv_gate_channel *channel, const slv_submitted *read,
+                                  slv_gate_decision *decision)
+{
+    SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
+    SLV_TRY(slv_gate_blame(decision, SLV_GATE_STATE_UNAVAILABLE,
+                           look_up_keys(channel, read, &keys, &decision->why)));
+    const slv_gate_case subject = {keys.keyring, keys.status.height,
+                                   slv_gate_channel_is_fresh(channel, keys.status),
+                                   slv_clock_unix_s(), channel->config->max_envelope_age_ms / 1000};
+    slv_status status = slv_gate_admit(read, &channel->rules, &subject, decision);
+    if (!keys.status.has_all_roots && ((int)decision->cause == SLV_FAULT_UNKNOWN_KEY ||
+                                       decision->cause == SLV_GATE_UNTRUSTED_RECORD)) {
+        return slv_gate_fail(decision, SLV_GATE_STALE_VIEW, SLV_HINT("try again later"),
+                             "the gate is still reading the records of new roots");
+    }
+    return status;
+}

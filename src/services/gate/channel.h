@@ -1,0 +1,36 @@
+/* One channel of the gate's: all that rests on its trust file, to be made and freed as one. */
+#ifndef SLV_SERVICES_GATE_CHANNEL_H
+#define SLV_SERVICES_GATE_CHANNEL_H
+
+#include "client/key_view.h"
+#include "evidence/rules/gate_admission.h"
+#include "services/gate/config.h"
+#include "services/gate/state.h"
+
+typedef struct slv_gate_channel {
+    const slv_gate_config *config;
+    slv_gate_state *state;
+    slv_trust trust;
+    slv_gate_rules rules;
+    slv_key_view *keys;
+} slv_gate_channel;
+
+/* Reads its files, and dials nothing. `config` and `orderer` outlive it. */
+SLV_MUST_CHECK slv_status slv_gate_channel_new(const slv_gate_config *config,
+                                               const slv_connection *orderer,
+                                               const char *trust_file, slv_gate_channel **channel,
+                                               slv_error *err);
+/* `state` outlives it. */
+SLV_MUST_CHECK slv_status slv_gate_channel_start(slv_gate_channel *channel, slv_gate_state *state,
+                                                 slv_error *err);
+void slv_gate_channel_free(slv_gate_channel *channel);
+SLV_DEFINE_AUTO(slv_gate_channel, slv_gate_channel_free)
+
+bool slv_gate_channel_is_fresh(const slv_gate_channel *channel, slv_key_view_status view);
+
+/* slv_gate_admit, by the keys as they are now. On the loop's thread. */
+SLV_MUST_CHECK slv_status slv_gate_channel_judge(slv_gate_channel *channel,
+                                                 const slv_submitted *read,
+                                                 slv_gate_decision *decision);
+
+#endif

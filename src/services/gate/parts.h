@@ -1,0 +1,38 @@
+/* What the gate's files share.
+ *
+ *   gate.c      loads, serves and stops
+ *   calls.c     relays Broadcast and Deliver
+ *   passage.c   takes one envelope from its arrival to the orderer, or to its refusal
+ *   channel.c   all that rests on one trust file, and the judgement by it
+ *   refusals.c  words them, and counts who got them */
+#ifndef SLV_SERVICES_GATE_PARTS_H
+#define SLV_SERVICES_GATE_PARTS_H
+
+#include "client/peer/link.h"
+#include "service/service.h"
+#include "services/gate/channel.h"
+#include "services/gate/refusals.h"
+
+typedef struct slv_gate {
+    const slv_gate_config *config;
+    slv_service service;
+    slv_address_string orderer_address;
+    slv_connection orderer;
+    slv_grpc_channel *broadcasts; /* two connections, so that no envelope waits behind a block */
+    slv_grpc_channel *deliveries;
+    slv_gate_state state;
+    /* As many as the configuration has. No call keeps one from one event to the next. */
+    slv_gate_channel **channels;
+
+    slv_gate_refusals refusals;
+    slv_metric *envelopes;
+    slv_series *check_seconds;
+    slv_series *open_calls;
+    struct slv_gate_call *calls;
+    size_t waiting_bytes;
+} slv_gate;
+
+/* NULL if the gate has no trust file for it. */
+slv_gate_channel *slv_gate_find_channel(const slv_gate *gate, slv_view name);
+
+#endif
