@@ -15,6 +15,7 @@ struct slv_relay {
     const endpoint *source; /* of the message that a hook has in hand */
     const slv_relay_hooks *hooks;
     void *user;
+    bool defers_headers;
 };
 
 static void update_flow(const endpoint *side)
@@ -55,6 +56,11 @@ void slv_relay_send(slv_relay *relay, slv_relay_side to, slv_view message)
             update_flow(side);
         }
     }
+}
+
+void slv_relay_defer_headers(slv_relay *relay)
+{
+    relay->defers_headers = true;
 }
 
 void slv_relay_half_close(slv_relay *relay)
@@ -153,7 +159,10 @@ static void on_client_closed(const slv_grpc_result *result, void *user)
 static void on_server_headers(slv_grpc_stream *server, slv_view metadata, void *user)
 {
     (void)server;
-    slv_grpc_send_headers(((slv_relay *)user)->sides[SLV_RELAY_CLIENT].stream, metadata);
+    const slv_relay *relay = user;
+    if (metadata.len || !relay->defers_headers) {
+        slv_grpc_send_headers(relay->sides[SLV_RELAY_CLIENT].stream, metadata);
+    }
 }
 
 static void on_server_closed(const slv_grpc_result *result, void *user)

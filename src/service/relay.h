@@ -38,6 +38,9 @@ SLV_MUST_CHECK slv_status slv_relay_new(slv_grpc_stream *client, const slv_relay
 
 const slv_grpc_stream *slv_relay_client(const slv_relay *relay);
 
+/* For a unary call. The server's headers wait for its response, unless they have metadata. */
+void slv_relay_defer_headers(slv_relay *relay);
+
 /* Makes the client's call on a server, for the time that it has left, and cancels any earlier one.
  * A policy may first read a request, and choose the server by it. */
 SLV_MUST_CHECK slv_status slv_relay_connect(slv_relay *relay, slv_grpc_channel *server,

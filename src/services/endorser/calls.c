@@ -52,21 +52,21 @@ typedef struct slv_endorser_call {
     struct slv_endorser_call *prev, *next;
 } endorser_call;
 
-static void stop_waiting(endorser_call *call)
-{
-    call->calls->waiting_bytes -= call->waiting_bytes;
-    call->waiting_bytes = 0;
-    slv_seal_request_clear(&call->request);
-    slv_writer_clear(&call->response);
-}
-
 static void call_free(endorser_call *call)
 {
     DL_DELETE(call->calls->open, call);
     slv_series_add(call->calls->open_count, -1);
-    stop_waiting(call);
+    call->calls->waiting_bytes -= call->waiting_bytes;
+    slv_seal_request_clear(&call->request);
+    slv_writer_clear(&call->response);
     slv_admitted_proposal_clear(&call->proposal);
     free(call);
+}
+
+static void finish(endorser_call *call, const slv_grpc_result *result)
+{
+    slv_relay_finish(call->relay, result);
+    call_free(call);
 }
 
 static void refuse(endorser_call *call, slv_endorser_cause cause, const slv_error *why)
@@ -85,9 +85,7 @@ static void refuse(endorser_call *call, slv_endorser_cause cause, const slv_erro
     }
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     slv_write_refusal(&text, calls->service->name, kind, why);
-    slv_relay_finish(call->relay,
-                     &(slv_grpc_result){kind->grpc, .message = slv_writer_view(&text)});
-    call_free(call);
+    finish(call, &(slv_grpc_result){kind->grpc, .message = slv_writer_view(&text)});
 }
 
 static void refuse_for(endorser_call *call, slv_endorser_cause cause, const char *reason)
@@ -97,12 +95,13 @@ static void refuse_for(endorser_call *call, slv_endorser_cause cause, const char
     refuse(call, cause, &why);
 }
 
-static void answer(const endorser_call *call, slv_view response, const char *outcome)
+static void answer(endorser_call *call, const char *outcome, const slv_grpc_result *result)
 {
     const slv_trust *trust = call->proposal.trust;
     const slv_view labels[] = {slv_view_text(trust ? trust->channel : ""), slv_view_text(outcome)};
     slv_series_add(slv_metric_series(call->calls->responses, labels), 1);
-    slv_relay_send(call->relay, SLV_RELAY_CLIENT, response);
+    slv_relay_send(call->relay, SLV_RELAY_CLIENT, slv_writer_view(&call->response));
+    finish(call, result);
 }
 
 static slv_endorser_cause cause_of(const slv_seal_request *request, const slv_error *failure)
@@ -138,12 +137,9 @@ static void on_seal(const slv_error *failure, void *user)
     }
     slv_series_observe(call->calls->seal_seconds,
                        (double)(slv_clock_steady_ns() - call->response_ns) / 1e9);
-    answer(call, slv_writer_view(&call->response), "sealed");
-    stop_waiting(call);
-    slv_relay_resume(call->relay, SLV_RELAY_SERVER);
+    answer(call, "sealed", NULL);
 }
 
-/* Copies the response, so that the subject may borrow from it while the signer works. */
 static slv_status hold(endorser_call *call, slv_view response, slv_error *err)
 {
     slv_endorser_calls *calls = call->calls;
@@ -158,29 +154,35 @@ static slv_status hold(endorser_call *call, slv_view response, slv_error *err)
     return slv_writer_check(&call->response, err);
 }
 
+/* It waits for the peer's status, which comes right behind it. Then the client gets both at once.
+ */
 static void on_response(slv_relay *relay, slv_view response, void *user)
 {
+    (void)relay;
     endorser_call *call = user;
+    slv_error why;
     if (call->has_response) {
         refuse_for(call, SLV_ENDORSER_BAD_RESPONSE, "the peer answered twice");
-        return;
+    } else if (hold(call, response, &why) != SLV_OK) {
+        refuse(call, SLV_ENDORSER_OVERLOADED, &why);
+    } else {
+        call->has_response = true;
     }
-    call->has_response = true;
-    call->response_ns = slv_clock_steady_ns();
+}
+
+static void seal_if_due(endorser_call *call, const slv_grpc_result *result)
+{
     slv_error why;
     bool is_due;
-    if (hold(call, response, &why) != SLV_OK) {
-        refuse(call, SLV_ENDORSER_OVERLOADED, &why);
-    } else if (slv_endorser_find_subject(&call->proposal, slv_writer_view(&call->response), &is_due,
-                                         &call->subject, &why) != SLV_OK) {
+    call->response_ns = slv_clock_steady_ns();
+    if (slv_endorser_find_subject(&call->proposal, slv_writer_view(&call->response), &is_due,
+                                  &call->subject, &why) != SLV_OK) {
         refuse(call, SLV_ENDORSER_BAD_RESPONSE, &why);
     } else if (is_due) {
-        slv_relay_pause(relay, SLV_RELAY_SERVER);
         call->request = (slv_seal_request){&call->subject, on_seal, .user = call};
         slv_seal_request_start(&call->request, call->calls->signers);
     } else {
-        answer(call, response, "passed");
-        stop_waiting(call);
+        answer(call, "passed", result);
     }
 }
 
@@ -193,12 +195,15 @@ static void on_further_request(slv_relay *relay, slv_view request, void *user)
 /* What the peer said passes as it is. That it could not be reached is the endorser's own news. */
 static void on_peer_ended(slv_relay *relay, const slv_grpc_result *result, void *user)
 {
+    (void)relay;
+    endorser_call *call = user;
     slv_error why;
-    if (slv_relay_is_outage(result, &why)) {
-        refuse(user, SLV_ENDORSER_PEER_UNAVAILABLE, &why);
+    if (result->code == SLV_GRPC_OK && call->has_response) {
+        seal_if_due(call, result);
+    } else if (slv_relay_is_outage(result, &why)) {
+        refuse(call, SLV_ENDORSER_PEER_UNAVAILABLE, &why);
     } else {
-        slv_relay_finish(relay, result);
-        call_free(user);
+        finish(call, result);
     }
 }
 
@@ -244,6 +249,7 @@ void slv_endorser_calls_take(slv_grpc_stream *client, slv_view request, void *us
                                                    .message = SLV_LITERAL("out of memory")});
         return;
     }
+    slv_relay_defer_headers(call->relay);
     call->calls = user;
     call->client = client;
     DL_APPEND(call->calls->open, call);
