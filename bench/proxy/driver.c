@@ -1,6 +1,7 @@
 /* An application that knows nothing of seals. It fails if a transaction does.
  *
  *   compare COUNT PROFILE PROFILE   one transaction by each profile in turn; prints the times
+ *   process COUNT PROFILE PROFILE   the same with a proposal to one peer; the second must be sealed
  *   flood COUNT PROFILE             takes COUNT transactions through each step at once */
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,6 +10,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "client/peer/gateway_call.h"
+#include "fabric/proposal_response.h"
+#include "net/grpc/unary.h"
 
 enum {
     PAYLOAD_BYTES = 256,
@@ -145,6 +148,66 @@ static slv_status compare(size_t count, char **profiles, slv_error *err)
     return SLV_OK;
 }
 
+static void on_processed(const slv_grpc_result *result, slv_view reply, void *user)
+{
+    batch *b = user;
+    if (slv_grpc_result_check(result, &b->failure) == SLV_OK) {
+        slv_write(&b->all->submission, reply);
+    }
+    b->done = true;
+}
+
+/* The time leaves out the client's own signing. */
+static slv_status process_one(batch *b, bool is_sealed, int64_t *took_ns, slv_error *err)
+{
+    slv_proposed proposed;
+    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer message = {0};
+    SLV_TRY(propose(b, err));
+    SLV_TRY(slv_proposed_parse(slv_writer_view(&b->all->proposed), &proposed, err));
+    SLV_TRY(slv_identity_sign(slv_gateway_identity(b->gateway), proposed.body.proposal_bytes,
+                              &signature, err));
+    slv_pb_write_bytes(&message, 1, proposed.body.proposal_bytes);
+    slv_pb_write_nested(&message, 2, &signature);
+    SLV_TRY(slv_writer_check(&message, err));
+
+    slv_grpc_channel *peer = slv_gateway_grpc(b->gateway);
+    const slv_grpc_request request = {SLV_PROCESS_PROPOSAL_PATH, slv_writer_view(&message),
+                                      .timeout_ms = COMMIT_WAIT_MS};
+    const int64_t began_ns = slv_clock_steady_ns();
+    b->done = false;
+    SLV_TRY(slv_grpc_unary(peer, &request, on_processed, b, NULL, err));
+    SLV_TRY(slv_loop_run_until(slv_grpc_channel_loop(peer), &b->done, err));
+    *took_ns = slv_clock_steady_ns() - began_ns;
+
+    slv_proposal_response response;
+    SLV_TRY(slv_proposal_response_parse(slv_writer_view(&b->all->submission), &response, err));
+    if (!slv_proposal_response_is_endorsed(&response) || (response.seal.len > 0) != is_sealed) {
+        return slv_fail(err, SLV_E_REJECTED, SLV_NO_HINT, "no %s endorsement came: %s%.*s",
+                        is_sealed ? "sealed" : "plain", b->failure.message,
+                        SLV_SHOW(response.message));
+    }
+    return SLV_OK;
+}
+
+/* A line for each pair. Each side goes first in every other one. */
+static slv_status process(size_t count, char **profiles, slv_error *err)
+{
+    SLV_AUTO(batch_clear) batch first = {0};
+    SLV_AUTO(batch_clear) batch second = {0};
+    SLV_TRY(batch_init(&first, profiles[0], 1, err));
+    SLV_TRY(batch_init(&second, profiles[1], 1, err));
+    for (size_t i = 0; i < count; i++) {
+        int64_t took_ns[2];
+        for (size_t turn = i; turn < i + 2; turn++) {
+            const size_t side = turn % 2;
+            SLV_TRY(process_one(side ? &second : &first, side == 1, &took_ns[side], err));
+        }
+        (void)printf("%" PRId64 " %" PRId64 "\n", took_ns[0], took_ns[1]);
+    }
+    return SLV_OK;
+}
+
 /* It prints a line once they are endorsed, and submits them when its input ends. */
 static slv_status flood(size_t count, const char *profile, slv_error *err)
 {
@@ -162,11 +225,15 @@ static slv_status flood(size_t count, const char *profile, slv_error *err)
 static slv_status run(int argc, char **argv, slv_error *err)
 {
     bool compares = argc == 5 && strcmp(argv[1], "compare") == 0;
-    if (!compares && (argc != 4 || strcmp(argv[1], "flood") != 0)) {
+    bool processes = argc == 5 && strcmp(argv[1], "process") == 0;
+    if (!compares && !processes && (argc != 4 || strcmp(argv[1], "flood") != 0)) {
         return slv_fail(err, SLV_E_USAGE, SLV_NO_HINT, "this program is for `make bench-proxy`");
     }
     uint64_t count;
     SLV_TRY(slv_u64_parse(slv_view_text(argv[2]), &count, err));
+    if (processes) {
+        return process(count, argv + 3, err);
+    }
     return compares ? compare(count, argv + 3, err) : flood(count, argv[3], err);
 }
 

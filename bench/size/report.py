@@ -6,10 +6,11 @@ import sys
 from collections.abc import Callable, Iterable
 
 from bench.signer.servers import BenchError
-from bench.size import layouts, rates
+from bench.size import endorsed, layouts, rates
 from bench.size.layouts import BARE, INLINE_ECDSA, PAYLOADS, ROLLUP, STORED_ECDSA, Growth, Layout
 
 EVIDENCE_BYTES_MAX = 110
+THREE_SEALS_BYTES_MAX = 330
 OVER_INLINE_ECDSA_MAX = 1.01
 OVER_BETTER_MODE_MAX = 1.05
 
@@ -91,17 +92,35 @@ def rate_table(results: dict[str, dict[str, rates.Cost]]) -> str:
     return table(heading, (rate_row(rate, costs) for rate, costs in results.items()))
 
 
+def endorsed_table(sizes: dict[str, float]) -> str:
+    def row(name: str, mode: str) -> list[str]:
+        return [name, f"{sizes[mode]:,.0f}", f"{sizes[mode] - sizes['none']:,.1f}"]
+
+    met = verdict(sizes["rollup"] - sizes["none"] <= THREE_SEALS_BYTES_MAX)
+    rolled = row(f"**Roll-ups of {layouts.SEALS}, ML-DSA-65**", "rollup")
+    return table(
+        ["All three seals, at 256 B", "Bytes a transaction", "Of evidence", "Target", ""],
+        [
+            ["No evidence", f"{sizes['none']:,.0f}", "", "", ""],
+            [*rolled, f"at most {THREE_SEALS_BYTES_MAX}", met],
+            [*row("Inline, ML-DSA-65", "inline"), "", ""],
+        ],
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench-size", description=__doc__)
-    parser.add_argument("--only", choices=("layouts", "rates"), help="one of the two parts")
+    parser.add_argument("--only", choices=("layouts", "rates", "endorsed"), help="one part")
     parser.add_argument("--port-base", type=int, default=17051, help="the network's first port")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the network comes down
     try:
-        if options.only != "rates":
+        if options.only in (None, "layouts"):
             print(layout_tables(layouts.measure(options.port_base)), flush=True)
-        if options.only != "layouts":
-            print(rate_table(rates.measure(options.port_base)))
+        if options.only in (None, "rates"):
+            print(rate_table(rates.measure(options.port_base)), flush=True)
+        if options.only in (None, "endorsed"):
+            print(endorsed_table(endorsed.measure(options.port_base)))
     except BenchError as error:
         sys.exit(f"bench-size: error: {error}")
 
