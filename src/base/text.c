@@ -107,6 +107,25 @@ slv_view slv_text_trim(slv_view text)
     return text;
 }
 
+static bool separates_items(uint8_t byte)
+{
+    return byte == ',' || byte <= ' ';
+}
+
+bool slv_text_next_item(slv_view *list, slv_view *item)
+{
+    while (list->len && separates_items(list->data[0])) {
+        *list = slv_view_skip(*list, 1);
+    }
+    size_t len = 0;
+    while (len < list->len && !separates_items(list->data[len])) {
+        len++;
+    }
+    *item = slv_view_head(*list, len);
+    *list = slv_view_skip(*list, len);
+    return len > 0;
+}
+
 bool slv_text_is_word(slv_view text, const char *word)
 {
     return text.len == strlen(word) && strncasecmp((const char *)text.data, word, text.len) == 0;

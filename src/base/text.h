@@ -19,6 +19,9 @@ SLV_MUST_CHECK slv_status slv_utf16_convert(const char *name, slv_writer *text, 
 /* Drops a byte-order mark, and white space at both ends, no-break spaces included. */
 slv_view slv_text_trim(slv_view text);
 
+/* Takes the next item off a list that has commas or white space between them. False at its end. */
+bool slv_text_next_item(slv_view *list, slv_view *item);
+
 /* In either case. */
 bool slv_text_is_word(slv_view text, const char *word);
 

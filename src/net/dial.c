@@ -112,10 +112,7 @@ static void note_failure(slv_dial *dial, int code)
 
 void slv_dial_name_proxy(const slv_dial *dial, slv_error *why)
 {
-    if (dial->tunnel.needed) {
-        slv_error_prefix(why, "the proxy %s of HTTPS_PROXY",
-                         slv_address_text(&dial->tunnel.proxy).text);
-    }
+    slv_https_proxy_blame(&dial->tunnel.proxy, why);
 }
 
 static void give_up(slv_dial *dial)
@@ -239,7 +236,7 @@ slv_status slv_dial_new(slv_loop *loop, const slv_address *address, slv_dial_don
     }
     *made = (slv_dial){.loop = loop, .done = done, .user = user, .line = {made, .fd = -1}};
     SLV_TRY(slv_tunnel_plan(address, &made->tunnel, err));
-    SLV_TRY(start_lookup(made, made->tunnel.needed ? &made->tunnel.proxy : address, err));
+    SLV_TRY(start_lookup(made, made->tunnel.needed ? &made->tunnel.proxy.address : address, err));
     made->next_turn = evtimer_new(slv_loop_base(loop), on_next_turn, made);
     if (!made->next_turn || !wait_for(&made->line, EV_READ, on_looked_up)) {
         return slv_fail_memory(err);

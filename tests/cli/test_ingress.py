@@ -205,6 +205,31 @@ class TestSigner:
             assert list_keys(selvage, f"{NAME}.", tls, {"HTTPS_PROXY": proxy.address})["ok"]
         assert [call[1] for call in eventually(front.calls)] == ["HTTP/1.1"]
 
+    @pytest.mark.parametrize("password", ["p@s#s", "p%40s%23s"])
+    def test_takes_the_proxy_as_a_peers_client_does(
+        self, selvage, serve, nginx, issue, proxy_to, password
+    ):
+        tls = issue()
+        proxy = proxy_to(nginx(f"proxy_pass http://{start_signer(serve)}", tls=tls).address)
+        env = {"HTTPS_PROXY": f" http://me:{password}@{proxy.address}\r", "NO_PROXY": f".{NAME}"}
+        env["https_proxy"] = f"127.0.0.1:{free_port()}"
+        assert list_keys(selvage, NAME, tls, env)["ok"]
+        basic = base64.b64encode(b"me:p@s#s").decode()
+        assert f"Proxy-Authorization: Basic {basic}" in proxy.requests[0]
+
+    def test_a_fault_names_the_proxy_and_never_its_password(self, selvage, issue, proxy_to):
+        tls, down = issue(), f"127.0.0.1:{free_port()}"
+        refusing = proxy_to(down)
+        refusing.answer = b"HTTP/1.1 407 Who\r\n\r\n"
+        for url, cause in (
+            (f'"http://me:secret@{down}"', "HTTPS_PROXY is not a proxy's URL"),
+            (f"http://me:secret@{down}", f"the proxy {down} of HTTPS_PROXY"),
+            (f"http://me:secret@{refusing.address}", f"the proxy {refusing.address} of"),
+        ):
+            error = list_keys(selvage, NAME, tls, {"HTTPS_PROXY": url})["error"]
+            assert cause in error["message"]
+            assert "secret" not in str(error)
+
     @pytest.mark.parametrize(
         ("status", "hint"),
         [(404, "Selvage signer"), (413, "client_max_body_size"), (502, "behind")],

@@ -1,6 +1,6 @@
 #include "net/http/client.h"
 
-#include <arpa/inet.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -9,6 +9,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "net/http/curl_loop.h"
+#include "net/https_proxy.h"
 #include "net/transport.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
@@ -38,6 +39,7 @@ struct slv_http_client {
     bool takes_calls; /* on that loop */
     slv_http_pending *pending;
     struct curl_slist *headers;
+    slv_https_proxy proxy;
     slv_writer url;  /* as it was given */
     slv_writer base; /* what paths are appended to */
 };
@@ -51,14 +53,36 @@ static slv_status check_set(bool failed, slv_error *err)
                   : SLV_OK;
 }
 
-/* No name is looked up: libcurl itself resolves "localhost" to loopback. */
-static bool is_loopback(const char *host)
+/* Not parsed as an address is, since a URL's host may be in any script. */
+static slv_address address_of(const char *host, const char *port)
 {
-    struct in_addr address;
-    if (inet_pton(AF_INET, host, &address) == 1) {
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    slv_address address = {.port = (uint16_t)strtoul(port, NULL, 10)};
+    const char *bare = *host == '[' ? host + 1 : host;
+    (void)snprintf(address.host, sizeof address.host, "%.*s", (int)strcspn(bare, "]"), bare);
+    return address;
+}
+
+/* Left to itself, libcurl would read the environment by other rules than those for a peer, and
+ * quote in its errors a URL that holds a password. */
+static slv_status choose_proxy(slv_http_client *client, const slv_address *target, slv_error *err)
+{
+    const slv_https_proxy *proxy = &client->proxy;
+    SLV_TRY(slv_https_proxy_find(target, &client->proxy, err));
+    CURL *curl = client->curl;
+    if (!proxy->scheme) {
+        return check_set(curl_easy_setopt(curl, CURLOPT_PROXY, ""), err);
     }
-    return strcmp(host, "[::1]") == 0 || strcasecmp(host, "localhost") == 0;
+    SLV_AUTO(slv_writer_clear) slv_writer url = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer credentials = {.secret = true};
+    slv_write_format(&url, "%s://%s", proxy->scheme, slv_address_text(&proxy->address).text);
+    slv_write(&credentials, proxy->credentials);
+    SLV_TRY(slv_writer_check(&url, err));
+    SLV_TRY(slv_writer_check(&credentials, err));
+    return check_set(curl_easy_setopt(curl, CURLOPT_PROXY, slv_writer_text(&url)) ||
+                         curl_easy_setopt(curl, CURLOPT_NOPROXY, "") ||
+                         curl_easy_setopt(curl, CURLOPT_PROXYUSERPWD,
+                                          credentials.len ? slv_writer_text(&credentials) : NULL),
+                     err);
 }
 
 static bool has_part(CURLU *url, CURLUPart part)
@@ -85,9 +109,11 @@ static slv_status aim_at_host(slv_http_client *client, const char *given, slv_er
     SLV_AUTO(curl_url_cleanupp) CURLU *url = curl_url();
     SLV_AUTO(curl_freep) char *scheme = NULL;
     SLV_AUTO(curl_freep) char *host = NULL;
+    SLV_AUTO(curl_freep) char *port = NULL;
     if (!url || curl_url_set(url, CURLUPART_URL, slv_writer_text(&client->base), 0) ||
         curl_url_get(url, CURLUPART_SCHEME, &scheme, 0) ||
         curl_url_get(url, CURLUPART_HOST, &host, 0) ||
+        curl_url_get(url, CURLUPART_PORT, &port, CURLU_DEFAULT_PORT) ||
         (strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0)) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT(URL_HINT), "this is not an HTTP URL");
     }
@@ -96,15 +122,13 @@ static slv_status aim_at_host(slv_http_client *client, const char *given, slv_er
         return slv_fail(err, SLV_E_USAGE, SLV_HINT(URL_HINT),
                         "the URL cannot have a user, a query or a fragment");
     }
-    if (is_loopback(host)) {
-        return check_set(curl_easy_setopt(client->curl, CURLOPT_PROXY, ""), err);
-    }
-    if (strcmp(scheme, "https") != 0) {
+    const slv_address target = address_of(host, port);
+    if (!slv_address_is_loopback(&target) && strcmp(scheme, "https") != 0) {
         return slv_fail(err, SLV_E_USAGE, SLV_HINT(URL_HINT),
                         "%s is not a loopback address, so the token would travel in clear text",
                         host);
     }
-    return SLV_OK;
+    return choose_proxy(client, &target, err);
 }
 
 static slv_status aim(slv_http_client *client, const char *url, slv_error *err)
@@ -290,15 +314,29 @@ static slv_status prepare(slv_http_client *client, transfer *call, const char *m
                      err);
 }
 
-static slv_status conclude(const transfer *call, CURLcode result, const slv_writer *reply,
-                           unsigned *status, slv_error *err)
+/* Where there is a proxy, it is all that libcurl connects to. */
+static bool is_proxy_failure(CURL *curl, CURLcode result)
+{
+    long tunnel_status = 0;
+    (void)curl_easy_getinfo(curl, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    return result == CURLE_COULDNT_RESOLVE_PROXY || result == CURLE_COULDNT_CONNECT ||
+           tunnel_status >= 300;
+}
+
+static slv_status conclude(const slv_http_client *client, const transfer *call, CURLcode result,
+                           const slv_writer *reply, unsigned *status, slv_error *err)
 {
     long code = 0;
     if (result == CURLE_OK) {
         result = curl_easy_getinfo(call->curl, CURLINFO_RESPONSE_CODE, &code);
     }
     if (result != CURLE_OK) {
-        return explain(call, result, err);
+        slv_status failure = explain(call, result, err);
+        if (client->proxy.scheme && is_proxy_failure(call->curl, result)) {
+            slv_https_proxy_blame(&client->proxy, err);
+            slv_error_hint(err, "check HTTPS_PROXY, or add the host to NO_PROXY");
+        }
+        return failure;
     }
     *status = (unsigned)code;
     return slv_writer_check(reply, err);
@@ -309,7 +347,7 @@ slv_status slv_http_client_call(slv_http_client *client, const char *method, con
 {
     client->blocking = (transfer){.curl = client->curl};
     SLV_TRY(prepare(client, &client->blocking, method, path, body, reply, err));
-    return conclude(&client->blocking, curl_easy_perform(client->curl), reply, status, err);
+    return conclude(client, &client->blocking, curl_easy_perform(client->curl), reply, status, err);
 }
 
 void slv_http_client_cancel(slv_http_pending *call)
@@ -335,7 +373,8 @@ static void on_transfer_done(CURL *curl, CURLcode result)
     slv_http_pending *call = (void *)owner;
     unsigned status = 0;
     slv_error why;
-    bool failed = conclude(&call->transfer, result, &call->reply, &status, &why) != SLV_OK;
+    bool failed =
+        conclude(call->client, &call->transfer, result, &call->reply, &status, &why) != SLV_OK;
     call->done(failed ? &why : NULL, status, slv_writer_view(&call->reply), call->user);
     slv_http_client_cancel(call);
 }

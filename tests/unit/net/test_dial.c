@@ -125,6 +125,10 @@ TEST(no_proxy_reads_as_it_does_to_fabric)
         {"", "unix:/s", true},
         {"*", "10.0.0.1:1", true},
         {"x.test, A.test ,", "a.test:1", true},
+        {"x.test a.test", "a.test:1", true},
+        {"a.test.", "a.test:1", true},
+        {"a.test", "b.a.test.:1", true},
+        {".", "a.test.:1", false},
         {"a.test", "b.a.test:1", true},
         {"a.test", "ba.test:1", false},
         {".a.test", "a.test:1", false},
@@ -156,9 +160,17 @@ TEST(reads_the_proxy_and_never_quotes_its_password)
 {
     SLV_AUTO(slv_tunnel_clear) slv_tunnel tunnel = {0};
     assert_ok(plan(" http://[fd00::1]\r", "", "a.test:1", &tunnel));
-    assert_string_equal(slv_address_text(&tunnel.proxy).text, "[fd00::1]:443");
-    assert_int_equal(plan("socks5://u:secret@p.test", "", "a.test:1", &tunnel), SLV_E_USAGE);
-    assert_string_equal(test_error.message, "HTTPS_PROXY: it is not an HTTP URL");
+    assert_string_equal(slv_address_text(&tunnel.proxy.address).text, "[fd00::1]:443");
+    assert_ok(plan("HTTP://D\\u:p@s#/%41@p.test:8/", "", "a.test:1", &tunnel));
+    assert_string_equal(slv_address_text(&tunnel.proxy.address).text, "p.test:8");
+    assert_non_null(strstr(slv_writer_text(&tunnel.request), "Basic RFx1OnBAcyMvQQ==\r\n"));
+    static const char *const refused[] = {"ftp://u:secret@p.test", "u:secret", "u:secret@",
+                                          "\"http://u:secret@p.test\""};
+    for (size_t i = 0; i < SLV_COUNT(refused); i++) {
+        assert_int_equal(plan(refused[i], "", "a.test:1", &tunnel), SLV_E_USAGE);
+        assert_string_equal(test_error.message, "HTTPS_PROXY is not a proxy's URL");
+    }
+    assert_fails(plan("socks5://p.test", "", "a.test:1", &tunnel), SLV_E_USAGE, "SOCKS");
     assert_fails(plan("https://u:secret@p.test", "", "a.test:1", &tunnel), SLV_E_USAGE,
                  "would go in clear text");
 }
