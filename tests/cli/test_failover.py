@@ -62,6 +62,10 @@ class TestProfile:
         ("peers", "cause"),
         [
             ([], "peer is not set"),
+            (",", "peer is not set"),
+            ("a:1, b", "'b' is not an address"),
+            ("a:1 " * 17, "17 peers; the limit is 16"),
+            ("unix:no such, socket", "cannot connect to unix:no such, socket"),
             (["a:1", "b"], "'b' is not an address"),
             (["a:1", {"tls_server_name": "b"}], "address"),
             (["a:1", ["b:1"]], "line 6"),
@@ -73,6 +77,11 @@ class TestProfile:
     def test_says_what_is_wrong_with_a_list(self, selvage, profile, peers, cause):
         result = selvage("query", profile(peers), "asset", "Read")
         assert (result.returncode, cause in result.stderr) == (3, True), result.stderr
+
+    @pytest.mark.parametrize("between", [",", ", ", " ", "\n"])
+    def test_one_value_may_hold_the_list(self, selvage, profile, keep, between):
+        peers = between.join([nowhere(), nowhere(), f"grpc://{keep(ScriptedPeer()).address}"])
+        assert selvage.ok("query", profile(peers), "asset", "Read").stdout == "done"
 
     def test_names_every_peer_that_is_down(self, selvage, profile):
         peers = [nowhere(), nowhere()]

@@ -182,6 +182,33 @@ static slv_status check_fallback(const slv_connection *connection, slv_fallback_
     return check_peer(connection, &peer->address, PROFILE, err);
 }
 
+/* `peer: a:1, b:1` is one value to YAML, and so are two lines without dashes. Makes that the list
+ * that was meant. Only a socket's path can hold a comma or a space. */
+static slv_status split_peers(slv_yaml_items *listed, slv_arena *tree, slv_error *err)
+{
+    const slv_yaml *whole = listed->node;
+    if (listed->count != 1 || whole->kind != SLV_YAML_SCALAR || !strpbrk(whole->text, ", \n") ||
+        strncmp(whole->text, "unix:", strlen("unix:")) == 0) {
+        return SLV_OK;
+    }
+    *listed = (slv_yaml_items){0};
+    slv_yaml *last = NULL;
+    slv_view rest = slv_view_text(whole->text);
+    for (slv_view item; slv_text_next_item(&rest, &item); listed->count++) {
+        slv_yaml *node = SLV_ARENA_NEW(tree, slv_yaml, 1);
+        SLV_TRY(node ? slv_arena_copy(tree, item, &item, err) : slv_fail_memory(err));
+        *node = *whole;
+        node->text = (const char *)item.data;
+        if (last) {
+            last->next = node;
+        } else {
+            listed->node = node;
+        }
+        last = node;
+    }
+    return SLV_OK;
+}
+
 /* After the other settings, as a peer's own `tls_server_name` takes the place of the profile's. */
 static slv_status read_peers(slv_yaml_items listed, slv_connection *connection, slv_error *err)
 {
@@ -225,6 +252,7 @@ static slv_status parse_profile(slv_view text, const char *path, slv_connection 
         SLV_TRY(store(connection, i, slv_view_text(value), path, err));
     }
     slv_yaml_items peers = slv_yaml_list(root, settings[PEER].key);
+    SLV_TRY(split_peers(&peers, &tree, err));
     SLV_TRY(peers.count ? read_peers(peers, connection, err) : SLV_OK);
     SLV_TRY(read_timeout(root, connection, err));
     return check_settings(connection, PROFILE, err);
