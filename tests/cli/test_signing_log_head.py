@@ -70,6 +70,16 @@ def test_a_log_renamed_while_stopped_goes_on_in_one_chain(keystore, run, check, 
     assert "those before it are missing" in check(keystore.log).stderr
 
 
+def test_a_log_rotated_while_stopped_is_checked_before_the_next_start(keystore, run, check):
+    run(2)
+    older = keystore.log.rename(keystore.log.with_suffix(".log.1"))
+    assert check(older, keystore.log, "--json").json()["keystore_entry"] == 3
+    older.write_text("".join(lines_of(older)[:-1]))
+    result = check(older, keystore.log)
+    assert (result.returncode, "was cut" in result.stderr) == (1, True)
+    assert "cannot open" in check(older, keystore.log.with_name("mistyped.log")).stderr
+
+
 @pytest.mark.parametrize(
     ("tamper", "cause"),
     [

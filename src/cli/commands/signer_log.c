@@ -1,4 +1,5 @@
 /* selvage signer check-log */
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -130,7 +131,14 @@ static slv_status run_check_log(const slv_args *args, slv_error *err)
     slv_kept_head kept = {0};
     SLV_TRY(find_kept_head(args, &kept, err));
     check.kept.head = kept.head.number ? &kept.head : NULL;
-    for (size_t i = 0; i < args->operand_count; i++) {
+    size_t count = args->operand_count;
+    /* A log that was rotated while its signer is stopped has no new file yet. Nothing is lost by
+     * that, as the older files must then reach the keystore's head. */
+    if (count > 1 && check.kept.head && access(args->operands[count - 1], F_OK) != 0 &&
+        errno == ENOENT) {
+        count--;
+    }
+    for (size_t i = 0; i < count; i++) {
         SLV_TRY(slv_log_check_file(&check, args->operands[i], err));
     }
     SLV_TRY(slv_log_check_finish(&check, err));
