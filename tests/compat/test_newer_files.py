@@ -85,6 +85,8 @@ FORMATS = {
     "journal": ("signer/waiting.journal", database(3), f"{SIGNER} {ROLLUPS} --rollup-journal {{}}"),
     "guard's state": ("guard-state.db", database(3), GUARD),
     "guard's configuration": ("files/guard.yaml", YAML, GUARD),
+    "proxy's configuration": ("files/proxy.yaml", YAML, "proxy --check --config {}"),
+    "endorser's configuration": ("files/endorser.yaml", YAML, "endorser --check --config {}"),
     "profile": ("files/profile.yaml", YAML, "query --json --profile {} asset Read"),
     "audit's state": ("rollups/audit-state.db", database(3), FOLLOW),
 }

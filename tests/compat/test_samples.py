@@ -97,3 +97,28 @@ def test_the_guards_configuration_and_its_profile_mean_what_they_did(run):
         "upstream   127.0.0.1:9998, mutual TLS, as inner_1.0:77aa",
         "channel    trust.yaml, through profile.yaml",
     ]
+
+
+def test_the_proxys_configuration_means_what_it_did(run):
+    assert run("proxy --check --config proxy.yaml").stdout.splitlines() == [
+        "listen     127.0.0.1:9991, no TLS, no token",
+        "  peer     as in the first channel's profile",
+        "  orderer  as in each channel's configuration",
+        "listen     127.0.0.1:9992, mutual TLS, with a token",
+        "  peer     127.0.0.1:9051, mutual TLS",
+        "  orderer  127.0.0.1:7050, no TLS",
+        "  orderer  127.0.0.1:8050, no TLS",
+        "channel    trust-v2.yaml, through profile.yaml",
+        "signer     https://127.0.0.1:7800",
+        "mode       rollup",
+    ]
+
+
+def test_the_endorsers_configuration_means_what_it_did(run):
+    assert run("endorser --check --config endorser.yaml").stdout.splitlines() == [
+        "listen     127.0.0.1:9994, mutual TLS",
+        "peer       127.0.0.1:7051, mutual TLS",
+        "channel    trust-v2.yaml",
+        "signer     https://127.0.0.1:7800",
+        "mode       rollup",
+    ]
