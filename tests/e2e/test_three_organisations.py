@@ -17,6 +17,7 @@ from support.network import Network
 from support.node import FOLDER, PROBE, require_node, start_probe
 from support.ports import free_port
 from support.proxy import Caller
+from support.sealed_calls import message
 from support.service import Services
 from support.twins import SHARED_COLLECTION
 from support.wire import field
@@ -180,6 +181,20 @@ def can_endorse(gateway, orgs):
 class TestAChaincodeThatPeersLaunch:
     def test_its_approvals_and_its_commit_are_sealed(self, launched):
         assert launched == {"verified": 3, "endorsement_seals": 4}
+
+    @pytest.mark.usefixtures("launched")
+    def test_a_definition_through_the_gateways_calls_is_sealed(self, site, key):
+        """As an administration SDK sends it: an approval names its organisation."""
+        policy = field(2, "/Channel/Application/Endorsement")
+        definition = message(1, f"cc{key}", "1", "escc", "vscc", policy)
+        for org in ORG1_AND_2:
+            admin = site.proxy.caller(org, "admin")
+            approval = admin.propose("_lifecycle", "ApproveChaincodeDefinitionForMyOrg", definition)
+            assert site.commit(approval, f"{org.title()}MSP", by=admin) == [org]
+            assert site.modes_in(approval) == [site.mode] * 2
+        commit = admin.propose("_lifecycle", "CommitChaincodeDefinition", definition)
+        assert site.commit(commit, "Org1MSP", "Org2MSP", by=admin) == ORG1_AND_2
+        assert site.modes_in(commit) == [site.mode] * 3
 
     @pytest.mark.usefixtures("launched")
     def test_a_call_to_another_chaincode_adds_that_ones_policy(self, site, key):
