@@ -143,7 +143,8 @@ static slv_status read_proxy(slv_view url, slv_https_proxy *proxy, slv_error *er
     const slv_view host = path ? slv_view_head(url, (size_t)(path - url.data)) : url;
     SLV_AUTO(slv_writer_clear) slv_writer address = {.secret = true};
     slv_write(&address, host);
-    if (scheme && host.len && (host.data[host.len - 1] == ']' || !memchr(host.data, ':', host.len))) {
+    if (scheme && host.len &&
+        (host.data[host.len - 1] == ']' || !memchr(host.data, ':', host.len))) {
         slv_write_format(&address, ":%s", scheme->default_port);
     }
     SLV_TRY(slv_writer_check(&address, err));
@@ -165,6 +166,7 @@ slv_status slv_https_proxy_find(const slv_address *target, slv_https_proxy *prox
 void slv_https_proxy_blame(const slv_https_proxy *proxy, slv_error *why)
 {
     if (proxy->scheme) {
-        slv_error_prefix(why, "the proxy %s of HTTPS_PROXY", slv_address_text(&proxy->address).text);
+        slv_error_prefix(why, "the proxy %s of HTTPS_PROXY",
+                         slv_address_text(&proxy->address).text);
     }
 }

@@ -8,7 +8,8 @@
 typedef struct slv_https_proxy {
     const char *scheme; /* "http", "https" or one of SOCKS; NULL for no proxy */
     slv_address address;
-    slv_view credentials; /* USER[:PASSWORD], still percent-encoded; borrowed from the environment */
+    slv_view
+        credentials; /* USER[:PASSWORD], still percent-encoded; borrowed from the environment */
 } slv_https_proxy;
 
 /* Reads HTTPS_PROXY and NO_PROXY, or else their lower-case twins. Loopback has no proxy. */
