@@ -189,14 +189,15 @@ static slv_status connect_to_any(slv_peer_ledger *ledger, slv_error *err)
     return slv_peer_ledger_ask_height(ledger, err);
 }
 
-typedef struct survey {
+typedef struct short_peers {
     bool is_short[SLV_GRPC_TARGETS_MAX];
     size_t short_count;
     uint64_t greatest; /* of their heights */
-} survey;
+} short_peers;
 
 /* After SLV_E_UNAVAILABLE the channel has tried every peer, or the caller has interrupted it. */
-static slv_status find_peer(slv_peer_ledger *ledger, uint64_t height, survey *seen, slv_error *err)
+static slv_status find_peer(slv_peer_ledger *ledger, uint64_t height, short_peers *seen,
+                            slv_error *err)
 {
     slv_status status = SLV_OK;
     size_t count = slv_grpc_channel_position(channel_of(ledger)).count;
@@ -225,10 +226,10 @@ static slv_status find_peer(slv_peer_ledger *ledger, uint64_t height, survey *se
 
 slv_status slv_peer_ledger_connect(slv_peer_ledger *ledger, uint64_t known_height, slv_error *err)
 {
-    survey seen = {0};
+    short_peers seen = {0};
     slv_status status = find_peer(ledger, known_height, &seen, err);
     if (seen.short_count == slv_grpc_channel_position(channel_of(ledger)).count) {
-        return find_peer(ledger, seen.greatest, &(survey){0}, err);
+        return find_peer(ledger, seen.greatest, &(short_peers){0}, err);
     }
     return status;
 }

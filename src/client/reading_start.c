@@ -52,7 +52,9 @@ slv_status slv_reading_start_whole(slv_reading *reading, slv_error *err)
             start_at(reading, *at);
             return SLV_OK;
         }
-        has_older_records |= confirmed;
+        if (confirmed) {
+            has_older_records = true;
+        }
     }
     if (!has_older_records) {
         SLV_TRY_IN(slv_seed(ledger, &reading->roots, reading->store, err), err,

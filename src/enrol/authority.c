@@ -209,7 +209,9 @@ static slv_status post(const slv_authority *authority, const slv_request *reques
     for (int attempt = 0;; attempt++) {
         SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
         slv_status status = slv_gateway_invoke(authority->gateway, request, &outcome, err);
-        sent |= outcome.stage != SLV_OUTCOME_NOT_SENT;
+        if (outcome.stage != SLV_OUTCOME_NOT_SENT) {
+            sent = true;
+        }
         if (outcome.stage == SLV_OUTCOME_IN_BLOCK) {
             *commit = commit_of(&outcome, status == SLV_OK);
         }

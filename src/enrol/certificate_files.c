@@ -97,7 +97,9 @@ static slv_status visit(slv_certificate_walk *w, FTS *tree, FTSENT *entry, slv_e
         return SLV_OK;
     case FTS_F:
         SLV_TRY(take_file(w, entry, &taken, err));
-        w->passed_over += !taken;
+        if (!taken) {
+            w->passed_over++;
+        }
         return SLV_OK;
     case FTS_SLNONE:
     case FTS_DNR:

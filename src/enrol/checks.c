@@ -106,10 +106,14 @@ slv_status slv_authority_check_consistent(const slv_authority *authority,
     bool repeats = false; /* readers would take it for that earlier one */
     for (const slv_credential *at = first; at; at = slv_credential_next_of_key(at)) {
         SLV_TRY(check_same_holder(enrolment, &at->enrolment, slv_key_id(at->key), err));
-        bound = at->enrolment.version >= 2 && !slv_credential_is_void(at) ? at : bound;
-        repeats |= at->enrolment.expires_s == enrolment->expires_s &&
-                   slv_view_equal(at->enrolment.origin.signer_id, enrolment->origin.signer_id) &&
-                   same_terms(&at->enrolment, enrolment);
+        if (at->enrolment.version >= 2 && !slv_credential_is_void(at)) {
+            bound = at;
+        }
+        if (at->enrolment.expires_s == enrolment->expires_s &&
+            slv_view_equal(at->enrolment.origin.signer_id, enrolment->origin.signer_id) &&
+            same_terms(&at->enrolment, enrolment)) {
+            repeats = true;
+        }
     }
     if (bound && enrolment->version < 2) {
         return slv_fail(

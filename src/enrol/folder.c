@@ -63,8 +63,10 @@ static slv_status look_up(folder_run *in, const slv_user *user, slv_error *err)
     }
     in->existing++;
     for (const slv_job_channel *channel = in->job->channels; channel; channel = channel->next) {
-        in->interrupted |=
-            !slv_held_key_is_enrolled_on(&held, held.sealing_version, slv_key_job_genesis(channel));
+        if (!slv_held_key_is_enrolled_on(&held, held.sealing_version,
+                                         slv_key_job_genesis(channel))) {
+            in->interrupted = true;
+        }
     }
     return SLV_OK;
 }

@@ -313,7 +313,9 @@ static slv_status revoke_on(revoking *r, slv_job_channel *channel, slv_error *er
     SLV_TRY(checked ? slv_authority_check_records(authority, &channel->records, err) : SLV_OK);
     status = slv_authority_post_revocation(authority, &channel->records, err);
     if (channel->records.items->commit.ordered) {
-        r->report->checked &= checked;
+        if (!checked) {
+            r->report->checked = false;
+        }
         if (r->job->signer) {
             tell_signer(r, channel, role);
         }
@@ -387,7 +389,9 @@ slv_status slv_revoke(slv_key_job *job, const slv_revocation_plan *plan, slv_rev
         if (revoke_on(&r, channel, &why) != SLV_OK) {
             channel->failure = why;
         }
-        any_ordered |= channel->records.items && channel->records.items->commit.ordered;
+        if (channel->records.items && channel->records.items->commit.ordered) {
+            any_ordered = true;
+        }
     }
     SLV_TRY(note_other_channels(&r, err));
     return any_ordered ? SLV_OK : fail_unposted(&r, err);

@@ -86,7 +86,9 @@ static slv_status read_key(rotation *r, slv_error *err)
             slv_error_set(&channel->failure, SLV_E_VERIFY, SLV_HINT("check --trust"),
                           "the trust file has no root of %.*s", SLV_SHOW(enrolment.origin.msp_id));
         }
-        found |= version_on(r, channel) && channel->authority.msp_id;
+        if (version_on(r, channel) && channel->authority.msp_id) {
+            found = true;
+        }
     }
     if (!found) {
         return slv_fail(
@@ -138,7 +140,9 @@ static slv_status is_under_way(const rotation *r, bool *under_way, slv_error *er
         slv_view genesis = SLV_VIEW_OF(channel.genesis);
         bool behind = channel.sealing_version < r->held.sealing_version &&
                       (slv_key_job_find_channel(r->job, genesis) || still_seals(r, &channel));
-        *under_way |= behind || has_retired(r, genesis);
+        if (behind || has_retired(r, genesis)) {
+            *under_way = true;
+        }
     }
     return SLV_OK;
 }
@@ -331,7 +335,9 @@ static void retire(rotation *r)
 {
     bool due = false;
     for (const slv_job_channel *channel = r->job->channels; channel; channel = channel->next) {
-        due |= channel->failure.status == SLV_OK && has_revocable(r, channel);
+        if (channel->failure.status == SLV_OK && has_revocable(r, channel)) {
+            due = true;
+        }
     }
     if (due) {
         wait_for("Seconds for transactions in flight", r->plan->drain_ms);
@@ -339,7 +345,9 @@ static void retire(rotation *r)
     if (due || r->progressed) {
         drain(r);
     }
-    r->progressed |= take_step(r, revoke_retired, has_revocable) > 0;
+    if (take_step(r, revoke_retired, has_revocable) > 0) {
+        r->progressed = true;
+    }
 }
 
 static slv_status note_other_channels(rotation *r, slv_error *err)

@@ -284,7 +284,9 @@ static slv_status upgrade_batch(upgrade *u, slv_view ids, slv_error *err)
 static slv_status upgrade_channel(void *context, slv_job_channel *channel, slv_error *err)
 {
     upgrade *u = context;
-    u->channel_index += u->channel != NULL;
+    if (u->channel) {
+        u->channel_index++;
+    }
     u->channel = channel;
     slv_table_clear(&u->stored);
     u->stored = (slv_table){0};

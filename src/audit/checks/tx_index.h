@@ -49,7 +49,9 @@ static inline size_t slv_judged_count_excused(const slv_judged *judged)
 {
     size_t excused = 0;
     for (size_t i = 0; i < judged->endorsements->count; i++) {
-        excused += !judged->endorsements->each[i].credential;
+        if (!judged->endorsements->each[i].credential) {
+            excused++;
+        }
     }
     return excused;
 }

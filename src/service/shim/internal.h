@@ -1,9 +1,9 @@
 /* What the shim's files share.
  *
- *   shim.c        the service and its workers; hands transactions between the threads
- *   shim_peer.c   one peer's stream, on the loop's thread
- *   shim_tx.c     one transaction, on a worker's thread
- *   shim_state.c  its reads and writes
+ *   shim.c   the service and its workers; hands transactions between the threads
+ *   peer.c   one peer's stream, on the loop's thread
+ *   tx.c     one transaction, on a worker's thread
+ *   state.c  its reads and writes
  *
  * A transaction takes turns: the worker writes a message and waits, the loop sends it and brings
  * the reply. That is also Fabric's rule, which allows a transaction one request at a time. */
@@ -27,9 +27,9 @@ typedef struct slv_shim_peer slv_shim_peer;
 
 typedef enum slv_shim_answer {
     SLV_SHIM_PENDING,
-    SLV_SHIM_GRANTED, /* RESPONSE */
-    SLV_SHIM_REFUSED, /* ERROR */
-    SLV_SHIM_LOST,    /* none will come, to this request or any later one */
+    SLV_SHIM_ANSWERED, /* RESPONSE */
+    SLV_SHIM_REFUSED,  /* ERROR */
+    SLV_SHIM_LOST,     /* none will come, to this request or any later one */
 } slv_shim_answer;
 
 struct slv_shim_tx {
@@ -86,12 +86,12 @@ void slv_shim_tx_answer(slv_shim_tx *tx, slv_shim_answer answer, slv_view payloa
 /* On a worker's thread: has `outgoing` sent, and waits. */
 slv_shim_answer slv_shim_tx_ask(slv_shim_tx *tx);
 
-/* shim_peer.c */
+/* peer.c */
 void slv_shim_peer_open(slv_grpc_stream *stream, void *shim);
 /* Sends `outgoing`, and forgets a transaction that has completed. False if the peer has gone. */
 bool slv_shim_peer_forward(slv_shim_tx *tx);
 
-/* shim_tx.c */
+/* tx.c */
 /* Runs the chaincode, and leaves COMPLETED in `outgoing`. */
 void slv_shim_tx_run(slv_shim_tx *tx);
 /* Whether a payload of `len` bytes fits into a message. */

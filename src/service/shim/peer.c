@@ -163,7 +163,7 @@ static slv_status handle(slv_shim_peer *peer, slv_view bytes, slv_error *err)
     case FABRIC__CHAINCODE_MESSAGE__TYPE__TRANSACTION:
         return on_transaction(peer, message, &memory, err);
     case FABRIC__CHAINCODE_MESSAGE__TYPE__RESPONSE:
-        return on_answer(peer, message, SLV_SHIM_GRANTED, err);
+        return on_answer(peer, message, SLV_SHIM_ANSWERED, err);
     case FABRIC__CHAINCODE_MESSAGE__TYPE__ERROR:
         return on_answer(peer, message, SLV_SHIM_REFUSED, err);
     default:

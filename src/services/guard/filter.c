@@ -190,7 +190,9 @@ slv_status slv_filter_from_peer(slv_filter *filter, slv_view bytes, int64_t unix
         filter->output.to_peer(filter->output.user, bytes); /* Node's shim exits on one */
         return SLV_OK;
     }
-    filter->registered |= message.type == SLV_CC(REGISTERED);
+    if (message.type == SLV_CC(REGISTERED)) {
+        filter->registered = true;
+    }
     filter->output.to_chaincode(filter->output.user, bytes);
     return SLV_OK;
 }
@@ -267,8 +269,8 @@ slv_status slv_filter_from_chaincode(slv_filter *filter, slv_view bytes, slv_err
     running *tx = find(filter, &message);
     bool forbidden = slv_cc_message_writes(&message) && (!tx || tx->cause != SLV_CAUSE_NONE);
     bool ends = message.type == SLV_CC(COMPLETED) || message.type == SLV_CC(ERROR);
-    if (tx) {
-        tx->refused |= forbidden;
+    if (tx && forbidden) {
+        tx->refused = true;
     }
     if (tx && ends) {
         return finish(filter, tx, &message, err);

@@ -51,13 +51,19 @@ static const slv_credential *find_best(const slv_credential *first, slv_role rol
 {
     const slv_enrolment *identity = told;
     for (const slv_credential *at = first; !told && at; at = slv_credential_next_of_key(at)) {
-        identity = at->enrolment.role == role ? &at->enrolment : identity;
+        if (at->enrolment.role == role) {
+            identity = &at->enrolment;
+        }
     }
     const slv_credential *best = NULL;
     for (const slv_credential *at = first; at; at = slv_credential_next_of_key(at)) {
         if (at->enrolment.role == role && slv_enrolments_share_identity(&at->enrolment, identity)) {
-            best = !best || is_better(at, best, now_s) ? at : best;
-            *told_landed |= told && is_same(&at->enrolment, told);
+            if (!best || is_better(at, best, now_s)) {
+                best = at;
+            }
+            if (told && is_same(&at->enrolment, told)) {
+                *told_landed = true;
+            }
         }
     }
     return best;
@@ -113,7 +119,9 @@ static slv_status amend_from(slv_key_view *view, bool is_here, slv_role role, sl
     }
     if (slv_keyring_revoked_from(lookup.keyring, *msp_id, key_id, role) != SLV_NO_LAST_BLOCK) {
         *revoked = true;
-        standing->revoked_here |= is_here;
+        if (is_here) {
+            standing->revoked_here = true;
+        }
     }
     return is_here ? amend_enrolment(&lookup, role, *msp_id, standing, err) : SLV_OK;
 }

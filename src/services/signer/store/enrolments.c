@@ -222,7 +222,9 @@ static slv_status note_msp(void *context, slv_row row, slv_error *err)
         slv_draft draft;
         SLV_TRY(slv_draft_of_record(row.at[RECORD].bytes, &draft, err));
         found->enrolled = true;
-        found->in_that_msp |= slv_view_equal(draft.origin.msp_id, found->msp_id);
+        if (slv_view_equal(draft.origin.msp_id, found->msp_id)) {
+            found->in_that_msp = true;
+        }
     }
     return SLV_OK;
 }
