@@ -82,7 +82,7 @@ def test_the_list_names_each_calls_seals(mixed):
     } == {""}
 
 
-def test_with_everything_sealed_no_caveat_doubts_the_results(case):
+def test_with_everything_sealed_no_caveat_limits_the_results(case):
     case.add(case.call(case.alice).endorse(*case.peers).seal().envelope)
     kinds = {each["kind"] for each in case.audit()["caveats"]}
     assert "claimed_time" in kinds

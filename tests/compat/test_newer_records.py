@@ -95,7 +95,7 @@ def test_the_audit_of_a_roots_record(selvage, ledger, kind, values, options, cod
     assert text in said[reported]
 
 
-def test_only_an_authority_can_raise_a_doubt(selvage, ledger):
+def test_only_an_authoritys_newer_record_counts(selvage, ledger):
     ledger.post(REVOCATION, "news", by=ledger.key)
     renumbered = b"\x08\x02" + ledger.record(REVOCATION, bytes(16), version=1)[2:]
     ledger.put([renumbered, message(2, REVOCATION, "no origin", "no signature")])
@@ -110,7 +110,7 @@ def test_junk_cannot_crowd_out_the_finding(selvage, ledger):
     assert "newer_record" in audit(selvage, ledger)[1]
 
 
-def test_each_record_that_raises_a_doubt_is_a_finding(selvage, ledger):
+def test_each_newer_record_of_an_authority_is_a_finding(selvage, ledger):
     ledger.post(REVOCATION, "news")
     ledger.post(ENROLMENT, "more news", version=3)
     assert "the enrolment is of version 3" in audit(selvage, ledger)[1]["newer_record"]
@@ -121,7 +121,7 @@ def test_a_newer_seal_is_named_as_such(selvage, ledger):
     assert audit(selvage, ledger) == (1, {"invalid_seal": f"the seal {NEWER}"})
 
 
-def test_a_follower_reports_a_doubt_once_and_goes_on(serve, ledger, tmp_path):
+def test_a_follower_reports_a_newer_record_once_and_goes_on(serve, ledger, tmp_path):
     ledger.post(REVOCATION, "junk", by=ledger.key)
     ledger.post(REVOCATION, "news")
     ledger.add(ledger.alice.call(key=ledger.key))
@@ -144,7 +144,7 @@ def test_a_follower_reports_a_doubt_once_and_goes_on(serve, ledger, tmp_path):
             assert follower.service.stop() == (1 if height > 4 else 0)
 
 
-def test_a_witness_in_doubt_signs_the_history_but_vouches_for_no_key(selvage, ledger, tmp_path):
+def test_after_a_newer_record_a_witness_signs_the_history_but_vouches_for_no_key(selvage, ledger, tmp_path):
     ledger.post(REVOCATION, "news")
     witness = mldsa.MLDSA44PrivateKey.generate()
     pem = witness.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
@@ -164,7 +164,7 @@ def test_a_witness_in_doubt_signs_the_history_but_vouches_for_no_key(selvage, le
     assert not (tmp_path / "receipt").exists()
 
 
-def test_a_guard_in_doubt_refuses_seals_until_the_root_voids_the_record(serve, ledger, tmp_path):
+def test_a_guard_refuses_seals_until_the_root_voids_a_newer_record(serve, ledger, tmp_path):
     issuer = mldsa.MLDSA44PrivateKey.generate()
     ledger.post(ENROLMENT, public_der(issuer.public_key()), ISSUER, FOR_EVER, version=1)
     ledger.post(REVOCATION, "junk", by=ledger.key)

@@ -44,7 +44,7 @@ class Witness:
             sha384(names, root, bytes(8), last.to_bytes(8, "big"))[:16] if self.has_scopes else b""
         )
 
-    def testimony(self, version=1):
+    def signed_statement(self, version=1):
         standings = list(self.standings.values())
         statement = record(
             *(STATEMENT, self.keys["witness"], len(self.blocks), self.blocks[-1].hash, TIME + 60),
@@ -56,7 +56,7 @@ class Witness:
         return message(version, statement, self.records["witness"])
 
     def checkpoint(self):
-        return b"selvage checkpoint\n" + self.testimony() + field(4, self.noted)
+        return b"selvage checkpoint\n" + self.signed_statement() + field(4, self.noted)
 
     def _vouched(self, name):
         inclusion = inclusion_of(self.standings[name], list(self.standings.values()))
@@ -68,7 +68,7 @@ class Witness:
         envelope, requests = self.envelopes[name], sealed_requests(self.keys)
         (leaf,) = (each for each in self.transactions if each.startswith(sha384(envelope)))
         place = (2, self.story[2].index(name), inclusion_of(leaf, self.transactions))
-        content = self.testimony(version) + message(envelope, *place, first=4)
+        content = self.signed_statement(version) + message(envelope, *place, first=4)
         content += self._vouched("issuer") + self._vouched("alice")
         digest = b""
         if name in ROLLED_UP:

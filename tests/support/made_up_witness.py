@@ -30,10 +30,10 @@ class MadeUpWitness:
             version=2,
             genesis=trust.genesis,
         )
-        self.testimony = message(statement, enrolment, first=2)
+        self.signed_statement = message(statement, enrolment, first=2)
 
     def checkpoint(self):
-        return b"selvage checkpoint\n" + field(1, 1) + self.testimony + message(self.noted, first=4)
+        return b"selvage checkpoint\n" + field(1, 1) + self.signed_statement + message(self.noted, first=4)
 
     def _chain(self, key_id):
         """Void enrolments are left out, unless the key has no others."""
@@ -65,7 +65,7 @@ class MadeUpWitness:
         envelope = call.envelope
         (leaf,) = (each for each in self.transactions if each.startswith(sha384(envelope)))
         block, index = int.from_bytes(leaf[-16:-8], "big"), int.from_bytes(leaf[-8:], "big") // 2
-        content = field(1, version) + self.testimony
+        content = field(1, version) + self.signed_statement
         content += message(envelope, block, index, first=4)
         content += field(7, inclusion_of(leaf, self.transactions))
         content += b"".join(map(self._vouched, {id(each): each for each in landed}.values()))

@@ -26,7 +26,7 @@ TEST(reads_the_records_of_a_block_before_its_seals)
     assert_string_equal(classes_of(audit(&ledger)), "1 verified, 2 unsealed");
 }
 
-TEST(demands_a_seal_for_every_kind_of_effect_whatever_is_called)
+TEST(requires_a_seal_for_every_kind_of_effect_whatever_is_called)
 {
     for (forge_effect effect = FORGE_WRITE; effect <= FORGE_EVENT; effect++) {
         const char *wanted = effect == FORGE_READ ? "" : "missing_seal@2";
@@ -38,7 +38,7 @@ TEST(demands_a_seal_for_every_kind_of_effect_whatever_is_called)
     assert_string_equal(findings_of(audit_one(FORGE(&alice, .target = "other"))), "");
 }
 
-TEST(demands_a_seal_only_where_a_rule_is_in_force_and_the_transaction_valid)
+TEST(requires_a_seal_only_where_a_rule_is_in_force_and_the_transaction_valid)
 {
     test_ledger ledger = enrolled_ledger();
     ledger_commit(&ledger, FORGE(&alice, .chaincode = "late"));
@@ -272,8 +272,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(verifies_a_seal_whose_key_chains_to_the_root),
         cmocka_unit_test(reads_the_records_of_a_block_before_its_seals),
-        cmocka_unit_test(demands_a_seal_for_every_kind_of_effect_whatever_is_called),
-        cmocka_unit_test(demands_a_seal_only_where_a_rule_is_in_force_and_the_transaction_valid),
+        cmocka_unit_test(requires_a_seal_for_every_kind_of_effect_whatever_is_called),
+        cmocka_unit_test(requires_a_seal_only_where_a_rule_is_in_force_and_the_transaction_valid),
         cmocka_unit_test(counts_the_writes_that_a_forger_could_pose_as),
         cmocka_unit_test(rejects_a_bad_seal_and_names_its_transaction),
         cmocka_unit_test(does_not_verify_a_replay),

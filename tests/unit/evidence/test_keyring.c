@@ -201,7 +201,7 @@ static slv_status understood(const char *msp_id)
     return slv_keyring_check_understood(keyring, slv_view_text(msp_id), &test_error);
 }
 
-TEST(an_authority_puts_only_its_own_organisation_in_doubt)
+TEST(a_newer_record_affects_only_its_authoritys_organisation)
 {
     assert_fails(offer_later_revocation(ORG1, ORG2_ROOT, 1), SLV_E_UNSUPPORTED, "no known");
     assert_int_equal(slv_keyring_unreadable_count(keyring), 0);
@@ -210,7 +210,7 @@ TEST(an_authority_puts_only_its_own_organisation_in_doubt)
     assert_fails(understood(ORG2), SLV_E_UNSUPPORTED, "block 2 may have ended any key of " ORG2);
 }
 
-TEST(an_issuers_doubt_lasts_until_its_earliest_record_is_void)
+TEST(an_issuers_newer_records_count_until_the_earliest_is_void)
 {
     assert_ok(enrol(ISSUER, SLV_ROLE_ISSUER, ROOT, 1));
     assert_fails(offer_later_revocation(ORG1, ISSUER, 7), SLV_E_UNSUPPORTED, "an authority");
@@ -319,8 +319,8 @@ int main(void)
         FRESH(ignores_a_record_that_does_not_chain_to_a_root),
         FRESH(ignores_a_record_with_any_byte_changed_or_missing),
         FRESH(says_when_a_record_is_too_new),
-        FRESH(an_authority_puts_only_its_own_organisation_in_doubt),
-        FRESH(an_issuers_doubt_lasts_until_its_earliest_record_is_void),
+        FRESH(a_newer_record_affects_only_its_authoritys_organisation),
+        FRESH(an_issuers_newer_records_count_until_the_earliest_is_void),
         FRESH(a_replaced_root_keeps_what_it_signed_in_its_time),
         FRESH(only_a_root_makes_an_issuer_and_only_of_a_post_quantum_key),
         FRESH(a_key_ends_with_its_issuer),
