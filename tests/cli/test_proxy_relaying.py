@@ -54,7 +54,7 @@ def test_goes_on_with_the_next_node_and_says_when_there_is_none(stage):
     either = [gone, stage.node.address]
     user = stage.start(
         listeners=[
-            {"listen": ANYWHERE, "peer": either, "orderer": either},
+            {"listen": ANYWHERE, "peer": either, "orderer": ", ".join(either)},
             {"listen": ANYWHERE, "peer": gone, "orderer": gone},
         ]
     )

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/yaml.h"
 #include "net/grpc/client.h"
 
 /* One setting, under both of its names. */
@@ -182,10 +181,11 @@ static slv_status check_fallback(const slv_connection *connection, slv_fallback_
     return check_peer(connection, &peer->address, PROFILE, err);
 }
 
-/* `peer: a:1, b:1` is one value to YAML, and so are two lines without dashes. Makes that the list
- * that was meant. Only a socket's path can hold a comma or a space. */
-static slv_status split_peers(slv_yaml_items *listed, slv_arena *tree, slv_error *err)
+/* Only a socket's path can hold a comma or a space. */
+slv_status slv_connection_list_addresses(const slv_yaml *map, const char *key, slv_arena *tree,
+                                         slv_yaml_items *listed, slv_error *err)
 {
+    *listed = slv_yaml_list(map, key);
     const slv_yaml *whole = listed->node;
     if (listed->count != 1 || whole->kind != SLV_YAML_SCALAR || !strpbrk(whole->text, ", \n") ||
         strncmp(whole->text, "unix:", strlen("unix:")) == 0) {
@@ -251,8 +251,8 @@ static slv_status parse_profile(slv_view text, const char *path, slv_connection 
         SLV_TRY(slv_yaml_get_text(root, settings[i].key, &value, err));
         SLV_TRY(store(connection, i, slv_view_text(value), path, err));
     }
-    slv_yaml_items peers = slv_yaml_list(root, settings[PEER].key);
-    SLV_TRY(split_peers(&peers, &tree, err));
+    slv_yaml_items peers;
+    SLV_TRY(slv_connection_list_addresses(root, settings[PEER].key, &tree, &peers, err));
     SLV_TRY(peers.count ? read_peers(peers, connection, err) : SLV_OK);
     SLV_TRY(read_timeout(root, connection, err));
     return check_settings(connection, PROFILE, err);

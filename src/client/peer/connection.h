@@ -3,6 +3,7 @@
 #define SLV_CLIENT_PEER_CONNECTION_H
 
 #include "base/arena.h"
+#include "base/yaml.h"
 
 #define SLV_CONNECTION_TIMEOUT_MS     INT64_C(30000)
 #define SLV_CONNECTION_TIMEOUT_MAX_MS INT64_C(86400000)
@@ -39,6 +40,12 @@ void slv_connection_clear(slv_connection *connection);
 
 /* The same settings with one of their peers alone, counted from 0. It borrows from `all`. */
 slv_connection slv_connection_to_one(const slv_connection *all, size_t index);
+
+/* As slv_yaml_list. But `a:1, b:1` is one value to YAML, and so are two lines without dashes: this
+ * makes them, in `tree`, the list that was meant. */
+SLV_MUST_CHECK slv_status slv_connection_list_addresses(const slv_yaml *map, const char *key,
+                                                        slv_arena *tree, slv_yaml_items *listed,
+                                                        slv_error *err);
 
 /* For a timeout that a user gave. */
 SLV_MUST_CHECK slv_status slv_connection_check_timeout(int64_t timeout_ms, slv_error *err);

@@ -54,7 +54,8 @@ static slv_status read_node_address(const slv_yaml *item, const char **text, slv
 static slv_status read_node_addresses(const slv_config_file *file, const slv_yaml *map,
                                       const char *key, slv_connection *node, slv_error *err)
 {
-    slv_yaml_items items = slv_yaml_list(map, key);
+    slv_yaml_items items;
+    SLV_TRY(slv_connection_list_addresses(map, key, file->arena, &items, err));
     if (!items.count || items.count > SLV_GRPC_TARGETS_MAX) {
         return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
                         "line %zu: '%s' must have 1 to %d addresses", map->line, key,
