@@ -144,7 +144,9 @@ def test_a_follower_reports_a_newer_record_once_and_goes_on(serve, ledger, tmp_p
             assert follower.service.stop() == (1 if height > 4 else 0)
 
 
-def test_after_a_newer_record_a_witness_signs_the_history_but_vouches_for_no_key(selvage, ledger, tmp_path):
+def test_after_a_newer_record_a_witness_signs_the_history_but_vouches_for_no_key(
+    selvage, ledger, tmp_path
+):
     ledger.post(REVOCATION, "news")
     witness = mldsa.MLDSA44PrivateKey.generate()
     pem = witness.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())

@@ -33,7 +33,12 @@ class MadeUpWitness:
         self.signed_statement = message(statement, enrolment, first=2)
 
     def checkpoint(self):
-        return b"selvage checkpoint\n" + field(1, 1) + self.signed_statement + message(self.noted, first=4)
+        return (
+            b"selvage checkpoint\n"
+            + field(1, 1)
+            + self.signed_statement
+            + message(self.noted, first=4)
+        )
 
     def _chain(self, key_id):
         """Void enrolments are left out, unless the key has no others."""
