@@ -18,7 +18,7 @@ include(cmake/Protobuf.cmake)
 # From the bottom up: a module links only to those before it.
 foreach(module base crypto fabric evidence net client service audit enrol api
                services/signer services/registry services/guard services/proxy services/endorser
-               services/gate tools/sandbox tools/demo tools/load tools/inspect report cli)
+               services/gate tools/sandbox tools/demo tools/load tools/inspect tools/update report cli)
   add_subdirectory(src/${module})
 endforeach()
 include(cmake/Library.cmake)

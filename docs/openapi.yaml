@@ -70,6 +70,26 @@ paths:
     post: *sealEndorsement
     put: *sealEndorsement
 
+  /v1/seal-configuration:
+    post: &sealConfiguration
+      summary: Seal a signature on a configuration update, with the named key or its signer's
+      description: Needs the operation `seal`.
+      requestBody: {$ref: "#/components/requestBodies/SealConfiguration"}
+      responses:
+        "200": {$ref: "#/components/responses/Seal"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "5XX": {$ref: "#/components/responses/Failure"}
+    put: *sealConfiguration
+
+  /v1/seal-configuration/{key}:
+    parameters:
+      - $ref: "#/components/parameters/Key"
+    post: *sealConfiguration
+    put: *sealConfiguration
+
   /v1/drain:
     post: &drainAll
       summary: Post every key's roll-ups now, and wait for their blocks
@@ -450,6 +470,18 @@ components:
               channel_header: {$ref: "#/components/schemas/Bytes"}
               signature_header: {$ref: "#/components/schemas/Bytes"}
               mode: {$ref: "#/components/schemas/SealMode"}
+    SealConfiguration:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [genesis, hash, signature_header]
+            properties:
+              genesis: {$ref: "#/components/schemas/Bytes"}
+              hash: {$ref: "#/components/schemas/Bytes"}
+              signature_header: {$ref: "#/components/schemas/Bytes"}
     Sign:
       content:
         application/json:

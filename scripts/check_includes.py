@@ -28,6 +28,7 @@ LAYERS = [
         "services/signer",
     ],
     ["tools/demo", "tools/inspect", "tools/load", "tools/sandbox"],
+    ["tools/update"],
     ["report"],
     ["cli"],
 ]

@@ -24,6 +24,7 @@
     X(rotate) \
     X(upgrade_keys) \
     X(request) \
+    X(config) \
     X(submit) \
     X(load) \
     X(audit) \

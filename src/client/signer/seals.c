@@ -22,6 +22,7 @@ static slv_signer_call call_of(const request *r, const char *name)
         [SLV_REQUEST_SEAL] = {"/v1/seal/", "/v1/seal/"},
         [SLV_TRANSACTION_SEAL] = {"/v1/seal-transaction", "/v1/seal-transaction/"},
         [SLV_ENDORSEMENT_SEAL] = {"/v1/seal-endorsement", "/v1/seal-endorsement/"},
+        [SLV_CONFIGURATION_SEAL] = {"/v1/seal-configuration", "/v1/seal-configuration/"},
     };
     return (slv_signer_call){"POST", paths[r->asked.kind][name ? 1 : 0], name, .body = r->body};
 }
@@ -60,7 +61,8 @@ static slv_status ask_for_subject(const slv_seal_subject *subject, const char *m
         {"channel_header", subject->channel_header},
         {"signature_header", subject->signature_header},
         {"function", subject->function},
-        {"endorser", subject->endorser},
+        {subject->kind == SLV_CONFIGURATION_SEAL ? "signature_header" : "endorser",
+         subject->endorser},
         {"transient", subject->transient},
     };
     r->body = slv_json_pack("{s:s*}", "mode", mode);

@@ -125,16 +125,58 @@ static cJSON *describe_call(const slv_envelope *envelope, const slv_described_ch
     return slv_describe_both(asked, slv_describe_effects(transaction.response));
 }
 
-static cJSON *describe_configuration(slv_view data)
+cJSON *slv_describe_config_signature(const slv_endorsed *signature, slv_view genesis)
+{
+    cJSON *signer =
+        signature->signer.len ? describe_identity(signature->signer) : cJSON_CreateObject();
+    return SLV_OBJECT_WITH(signer, {"seal", slv_describe_endorsement_seal(signature, genesis)});
+}
+
+static cJSON *describe_update(const slv_envelope *envelope, slv_view genesis)
+{
+    slv_error why;
+    slv_config_update update;
+    slv_endorsements rest;
+    SLV_DESCRIBE_TRY(slv_config_update_parse(envelope, &update, &why), &why);
+    SLV_DESCRIBE_TRY(slv_update_signatures_open(&update, &rest, &why), &why);
+    cJSON *list = cJSON_CreateArray();
+    for (slv_endorsed next; list && slv_endorsements_next(&rest, &next);) {
+        list = slv_describe_item(list, slv_describe_config_signature(&next, genesis));
+    }
+    return SLV_OBJECT({"signatures", list});
+}
+
+static cJSON *describe_sealed_header(const slv_envelope *envelope, slv_view genesis)
+{
+    return SLV_OBJECT_WITH(describe_header(&envelope->header),
+                           {"transaction_seal", slv_describe_transaction_seal(envelope, genesis)});
+}
+
+static cJSON *describe_last_update(slv_view bytes, slv_view genesis)
+{
+    slv_error why;
+    slv_envelope envelope;
+    if (!bytes.len) {
+        return cJSON_CreateNull();
+    }
+    SLV_DESCRIBE_TRY(slv_envelope_parse(bytes, &envelope, &why), &why);
+    return slv_describe_both(describe_sealed_header(&envelope, genesis),
+                             describe_update(&envelope, genesis));
+}
+
+static cJSON *describe_configuration(slv_view data, slv_view genesis)
 {
     slv_error why;
     slv_view config;
+    slv_view last_update;
     uint64_t sequence;
-    SLV_DESCRIBE_TRY(SLV_PB_PARSE(data, "ConfigEnvelope", &why, SLV_PB_BYTES(1, "config", &config)),
+    SLV_DESCRIBE_TRY(SLV_PB_PARSE(data, "ConfigEnvelope", &why, SLV_PB_BYTES(1, "config", &config),
+                                  SLV_PB_BYTES(2, "last_update", &last_update)),
                      &why);
     SLV_DESCRIBE_TRY(SLV_PB_PARSE(config, "Config", &why, SLV_PB_NUMBER(1, "sequence", &sequence)),
                      &why);
-    return SLV_OBJECT({"config_sequence", slv_describe_number(sequence)});
+    return SLV_OBJECT({"config_sequence", slv_describe_number(sequence)},
+                      {"last_update", describe_last_update(last_update, genesis)});
 }
 
 static cJSON *describe_content(slv_view bytes, const slv_described_channel *channel)
@@ -142,15 +184,15 @@ static cJSON *describe_content(slv_view bytes, const slv_described_channel *chan
     slv_error why;
     slv_envelope envelope;
     SLV_DESCRIBE_TRY(slv_envelope_parse(bytes, &envelope, &why), &why);
-    cJSON *header = SLV_OBJECT_WITH(
-        describe_header(&envelope.header),
-        {"transaction_seal",
-         slv_describe_transaction_seal(&envelope, genesis_for(&envelope, channel))});
+    const slv_view genesis = genesis_for(&envelope, channel);
+    cJSON *header = describe_sealed_header(&envelope, genesis);
     switch (envelope.header.type) {
     case SLV_HEADER_TRANSACTION:
         return slv_describe_both(header, describe_call(&envelope, channel));
     case SLV_HEADER_CONFIG:
-        return slv_describe_both(header, describe_configuration(envelope.data));
+        return slv_describe_both(header, describe_configuration(envelope.data, genesis));
+    case SLV_HEADER_CONFIG_UPDATE:
+        return slv_describe_both(header, describe_update(&envelope, genesis));
     default:
         return header;
     }

@@ -8,6 +8,8 @@
 
 /* With is_init the peer calls the chaincode's Init, whatever the first argument says. */
 #define INIT_ENTRY "(init)"
+/* Among the chaincodes, and matched by no wildcard. */
+#define CONFIGURATION_ENTRY "(configuration)"
 
 /* A space or a comma is a list typed as one entry, which would match nothing. */
 static slv_status check_entry(slv_view entry, slv_error *err)
@@ -84,9 +86,25 @@ slv_status slv_scope_admit(const cJSON *policy, const slv_proposal *proposal, sl
 slv_status slv_scope_admit_transaction(const cJSON *policy, const slv_header *header,
                                        const slv_seal_subject *subject, slv_error *err)
 {
+    /* This seal stands for the submitter's signature on the update, whatever else its header names.
+     */
+    if (header->type != SLV_HEADER_TRANSACTION) {
+        return slv_scope_admit_configuration(policy, header->channel, err);
+    }
     SLV_TRY(admit_header(policy, header, err));
     return admit_function(slv_json_get(policy, FUNCTIONS), subject->function, subject->is_init,
                           err);
+}
+
+static slv_status admit_channel(const cJSON *policy, slv_view channel, slv_error *err)
+{
+    const cJSON *channels = slv_json_get(policy, CHANNELS);
+    if (channels && !channel.len) {
+        return slv_fail(err, SLV_E_DENIED, SLV_HINT("run `selvage enrol` again, which names it"),
+                        "the token is held to some channels, and the signer does not know this "
+                        "one's name");
+    }
+    return admit_name(channels, "channel", channel, err);
 }
 
 slv_status slv_scope_admit_endorsement(const cJSON *policy, slv_view channel, slv_error *err)
@@ -96,11 +114,17 @@ slv_status slv_scope_admit_endorsement(const cJSON *policy, slv_view channel, sl
                         "the token is held to some chaincodes or functions, and the signer cannot "
                         "tell those of an endorsement");
     }
-    const cJSON *channels = slv_json_get(policy, CHANNELS);
-    if (channels && !channel.len) {
-        return slv_fail(err, SLV_E_DENIED, SLV_HINT("run `selvage enrol` again, which names it"),
-                        "the token is held to some channels, and the signer does not know this "
-                        "one's name");
+    return admit_channel(policy, channel, err);
+}
+
+slv_status slv_scope_admit_configuration(const cJSON *policy, slv_view channel, slv_error *err)
+{
+    const cJSON *chaincodes = slv_json_get(policy, CHAINCODES);
+    if ((chaincodes || slv_json_get(policy, FUNCTIONS)) &&
+        !(chaincodes && slv_pattern_list_has(chaincodes, CONFIGURATION_ENTRY))) {
+        return slv_fail(err, SLV_E_DENIED,
+                        SLV_HINT("that takes the chaincode '" CONFIGURATION_ENTRY "'"),
+                        "the token may not seal a configuration update");
     }
-    return admit_name(channels, "channel", channel, err);
+    return admit_channel(policy, channel, err);
 }

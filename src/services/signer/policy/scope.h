@@ -23,5 +23,7 @@ SLV_MUST_CHECK slv_status slv_scope_admit_transaction(const cJSON *policy, const
 /* `channel` is empty if its name is not known. */
 SLV_MUST_CHECK slv_status slv_scope_admit_endorsement(const cJSON *policy, slv_view channel,
                                                       slv_error *err);
+SLV_MUST_CHECK slv_status slv_scope_admit_configuration(const cJSON *policy, slv_view channel,
+                                                        slv_error *err);
 
 #endif

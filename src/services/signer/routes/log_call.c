@@ -31,6 +31,7 @@ slv_status slv_call_log_seal(slv_call *call, slv_seal_kind kind, int64_t version
         [SLV_REQUEST_SEAL] = "seal",
         [SLV_TRANSACTION_SEAL] = "seal-transaction",
         [SLV_ENDORSEMENT_SEAL] = "seal-endorsement",
+        [SLV_CONFIGURATION_SEAL] = "seal-configuration",
     };
     slv_signing_event event = {
         .event = events[kind], .version = version, .digest = digest, .tx_id = tx_id};

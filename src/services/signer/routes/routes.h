@@ -12,6 +12,7 @@ typedef slv_status slv_route_handler(slv_call *call, slv_error *err);
 slv_route_handler slv_route_seal;
 slv_route_handler slv_route_seal_transaction;
 slv_route_handler slv_route_seal_endorsement;
+slv_route_handler slv_route_seal_configuration;
 
 /* drain.c */
 slv_route_handler slv_route_drain;

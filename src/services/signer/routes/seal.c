@@ -1,4 +1,4 @@
-/* POST /v1/seal/{key}, /v1/seal-transaction[/{key}] and /v1/seal-endorsement[/{key}] */
+/* POST /v1/seal/{key}, and /v1/seal-transaction, -endorsement and -configuration[/{key}] */
 #include "services/signer/routes/routes.h"
 
 #include "fabric/genesis.h"
@@ -78,13 +78,20 @@ static slv_status parse_header(slv_seal_job *job, slv_error *err)
     return SLV_OK;
 }
 
-static slv_status read_subject(slv_call *call, order *o, presence headers, slv_error *err)
+static slv_status read_hashes(slv_call *call, order *o, slv_error *err)
 {
     slv_seal_subject *subject = &o->job.subject;
     slv_view hash;
     SLV_TRY(read_hash(call, o, "genesis", REQUIRED, SLV_GENESIS_BYTES, &subject->genesis, err));
     SLV_TRY(read_hash(call, o, "hash", REQUIRED, sizeof(subject->hash), &hash, err));
     memcpy(subject->hash, hash.data, sizeof(subject->hash));
+    return SLV_OK;
+}
+
+static slv_status read_subject(slv_call *call, order *o, presence headers, slv_error *err)
+{
+    slv_seal_subject *subject = &o->job.subject;
+    SLV_TRY(read_hashes(call, o, err));
     SLV_TRY(read_bytes(call, o, "channel_header", headers, PART_MAX_BYTES, &subject->channel_header,
                        err));
     SLV_TRY(read_bytes(call, o, "signature_header",
@@ -124,6 +131,24 @@ static slv_status read_endorsement(slv_call *call, order *o, slv_error *err)
                      slv_creator_parse(subject->endorser, &o->job.holder, err));
 }
 
+static slv_status parse_administrator(slv_view signature_header, slv_creator *holder,
+                                      slv_error *err)
+{
+    slv_view creator;
+    SLV_TRY(SLV_PB_PARSE(signature_header, "SignatureHeader", err,
+                         SLV_PB_BYTES(1, "creator", &creator)));
+    return slv_creator_parse(creator, holder, err);
+}
+
+static slv_status read_configuration(slv_call *call, order *o, slv_error *err)
+{
+    slv_view *header = &o->job.subject.endorser;
+    SLV_TRY(slv_call_check_fields(call, SLV_FIELDS("genesis", "hash", "signature_header"), err));
+    SLV_TRY(read_hashes(call, o, err));
+    SLV_TRY(read_bytes(call, o, "signature_header", REQUIRED, PART_MAX_BYTES, header, err));
+    return slv_blame(call, SLV_INVALID_PROPOSAL, parse_administrator(*header, &o->job.holder, err));
+}
+
 static slv_status read_setting(slv_call *call, slv_seal_job *job, slv_error *err)
 {
     slv_view name = SLV_EMPTY;
@@ -158,6 +183,7 @@ static slv_status seal(slv_call *call, slv_fallback fallback, slv_error *err)
         [SLV_REQUEST_SEAL] = read_request,
         [SLV_TRANSACTION_SEAL] = read_transaction,
         [SLV_ENDORSEMENT_SEAL] = read_endorsement,
+        [SLV_CONFIGURATION_SEAL] = read_configuration,
     };
     SLV_AUTO(order_clear)
     order o = {.job = {.subject.kind = call->seal_kind,
@@ -165,7 +191,8 @@ static slv_status seal(slv_call *call, slv_fallback fallback, slv_error *err)
                        .setting = SLV_SETTING_INLINE}};
     /* Always hedged, with a fresh salt: no caller gets to choose either. */
     o.job.how = (slv_sealing){.mode = SLV_SEAL_INLINE, .signing = SLV_HEDGED};
-    SLV_TRY(fallback ? SLV_OK : read_setting(call, &o.job, err));
+    const bool is_inline = fallback || call->seal_kind == SLV_CONFIGURATION_SEAL;
+    SLV_TRY(is_inline ? SLV_OK : read_setting(call, &o.job, err));
     SLV_TRY(readers[call->seal_kind](call, &o, err));
 
     SLV_AUTO(slv_made_seal_clear) slv_made_seal made = {0};
@@ -207,4 +234,9 @@ slv_status slv_route_seal_transaction(slv_call *call, slv_error *err)
 slv_status slv_route_seal_endorsement(slv_call *call, slv_error *err)
 {
     return route_seal(call, SLV_ENDORSEMENT_SEAL, err);
+}
+
+slv_status slv_route_seal_configuration(slv_call *call, slv_error *err)
+{
+    return route_seal(call, SLV_CONFIGURATION_SEAL, err);
 }

@@ -44,7 +44,7 @@ static slv_status blame_scope(slv_call *call, slv_status status)
                      status);
 }
 
-/* An endorsement's seal covers no channel's name, so the caller's word for it does not count. */
+/* An endorser's or an administrator's seal covers no channel's name that the signer is shown. */
 static slv_status name_channel(slv_call *call, slv_view genesis, sealer *by, slv_error *err)
 {
     const slv_key_view *view = slv_ledgers_view(call->signer->ledgers, genesis);
@@ -79,6 +79,9 @@ static slv_status find_sealer(slv_call *call, const slv_seal_job *job, sealer *b
     if (subject->kind == SLV_ENDORSEMENT_SEAL) {
         SLV_TRY(name_channel(call, subject->genesis, by, err));
         SLV_TRY(blame_scope(call, slv_scope_admit_endorsement(policy, by->channel, err)));
+    } else if (subject->kind == SLV_CONFIGURATION_SEAL) {
+        SLV_TRY(name_channel(call, subject->genesis, by, err));
+        SLV_TRY(blame_scope(call, slv_scope_admit_configuration(policy, by->channel, err)));
     }
     return slv_key_cache_lease(call->signer->cache, &by->info, by->standing.version, &by->lease,
                                err);

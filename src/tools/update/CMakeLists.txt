@@ -1,0 +1,1 @@
+selvage_module(update selvage_inspect)
