@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "evidence/formats/draft.h"
 #include "evidence/formats/posting.h"
+#include "evidence/formats/rollup.h"
 #include "fabric/envelope.h"
 
 #define UNSAVED_MAX_BYTES (4 * SLV_MIB)
@@ -57,13 +58,18 @@ static slv_status keep(slv_intake *intake, unsaved item, slv_error *err)
     return SLV_OK;
 }
 
-/* The keyring tells a repeat from news only if it has the key's earlier records. Anyone can post an
- * honest record again and again, and that must not fill the store. */
-static slv_status load_subject(slv_intake *intake, slv_view record, slv_error *err)
+static void make_room_for_keys(slv_intake *intake)
 {
     if (!intake->unsaved && slv_stored_keyring_is_full(&intake->keys)) {
         slv_stored_keyring_clear(&intake->keys);
     }
+}
+
+/* The keyring tells a repeat from news only if it has the key's earlier records. Anyone can post an
+ * honest record again and again, and that must not fill the store. */
+static slv_status load_subject(slv_intake *intake, slv_view record, slv_error *err)
+{
+    make_room_for_keys(intake);
     slv_draft draft;
     bool readable = slv_draft_of_record(record, &draft, NULL) == SLV_OK;
     return slv_stored_keyring_load(&intake->keys, readable ? SLV_VIEW_OF(draft.key_id) : SLV_EMPTY,
@@ -110,8 +116,26 @@ static bool is_rollup(slv_view record)
            slv_record_proves_seals(kind);
 }
 
-static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block, bool valid,
+static slv_status show_watcher(slv_intake *intake, const slv_stored_record *record, size_t position,
                                slv_error *err)
+{
+    slv_seen_record seen = {.block = record->block, .position = position};
+    slv_rollup rollup;
+    if (!intake->watcher.see || slv_record_parse(record->bytes, &seen.record, NULL) != SLV_OK) {
+        return SLV_OK;
+    }
+    if (slv_rollup_parse(&seen.record, &rollup, NULL) != SLV_OK) {
+        rollup = (slv_rollup){0};
+    }
+    make_room_for_keys(intake);
+    SLV_TRY(slv_stored_keyring_load(&intake->keys, rollup.origin.signer_id, seen.block, err));
+    SLV_TRY(slv_stored_keyring_load(&intake->keys, rollup.predecessor_id, seen.block, err));
+    seen.keyring = intake->keys.keyring;
+    return intake->watcher.see(intake->watcher.context, &seen, err);
+}
+
+static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block,
+                               size_t position, bool valid, slv_error *err)
 {
     slv_envelope parsed;
     slv_transaction call;
@@ -127,6 +151,7 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
             SLV_TRY(
                 slv_intake_add_record(intake, &record, valid || intake->lacks_codes, &counts, err));
         }
+        SLV_TRY(show_watcher(intake, &record, position, err));
     }
     unsaved item = {ADD_STEP, .record.block = block};
     bool is_step = valid && slv_lifecycle_step_of(&parsed.header, &call, &item.step);
@@ -165,7 +190,7 @@ slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_
     slv_view envelope;
     for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
         bool valid = !intake->lacks_codes && slv_block_code(block, i) == SLV_TX_VALID;
-        SLV_TRY(add_envelope(intake, envelope, block->number, valid, err));
+        SLV_TRY(add_envelope(intake, envelope, block->number, i, valid, err));
     }
     SLV_TRY(slv_intake_add_configuration(intake, block, err));
     if (intake->unsaved && intake->unsaved->prev != last_before) {

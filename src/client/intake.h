@@ -5,11 +5,26 @@
 
 #include "client/stored_keyring.h"
 
+/* A record as it stands in a block, whether or not it counts. */
+typedef struct slv_seen_record {
+    slv_record record;
+    uint64_t block;
+    size_t position;            /* of its envelope */
+    const slv_keyring *keyring; /* so far; it has the keys that a roll-up names */
+} slv_seen_record;
+
+/* It may see a block again, and on two threads at once. Its failure fails the block. */
+typedef struct slv_record_watcher {
+    slv_status (*see)(void *context, const slv_seen_record *seen, slv_error *err);
+    void *context;
+} slv_record_watcher;
+
 /* Set `keys` as its header says, and `position`, and zero the rest. */
 typedef struct slv_intake {
     slv_stored_keyring keys;
     slv_position position; /* of what has been taken, saved or not */
     bool lacks_codes;      /* as an orderer's blocks do; each record then counts as if valid */
+    slv_record_watcher watcher;
 
     struct slv_unsaved *unsaved;
     slv_arena unsaved_memory;

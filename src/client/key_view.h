@@ -4,7 +4,7 @@
 #ifndef SLV_CLIENT_KEY_VIEW_H
 #define SLV_CLIENT_KEY_VIEW_H
 
-#include "client/key_store.h"
+#include "client/intake.h"
 #include "client/peer/connection.h"
 #include "evidence/keys/keyring.h"
 
@@ -19,6 +19,7 @@ typedef struct slv_key_view_config {
     /* The connection's peer is an orderer. Its blocks have no validation codes, so every record
      * counts as if valid, and only a view of that kind may share the store. It never seeds. */
     bool follows_orderer;
+    slv_record_watcher watcher; /* sees each record, on the view's threads */
 } slv_key_view_config;
 
 typedef struct slv_key_view slv_key_view;

@@ -131,6 +131,7 @@ static slv_status read_whole(slv_key_view *view, slv_error *err)
     note_since(view, &view->behind_ns);
     SLV_TRY(slv_reading_start_whole(&reading, err));
     note_since(view, &view->reading_ns);
+    reading.intake.watcher = view->config.watcher;
     const slv_reading_host host = {report_whole, view, view->config.poll_interval_ms,
                                    .logs_junk = !view->config.quiet};
     return slv_reading_run(&reading, &host, err);
@@ -210,6 +211,7 @@ static slv_status read_ahead(slv_key_view *view, slv_peer_ledger *ledger, slv_er
 
     SLV_AUTO(slv_reading_clear) slv_reading reading = {.ledger = ledger, .store = view->store};
     SLV_TRY(slv_reading_start_ahead(&reading, after, any_roots, err));
+    reading.intake.watcher = view->config.watcher;
     const slv_reading_host host = {report_ahead, view, view->config.poll_interval_ms, false};
     return slv_reading_run(&reading, &host, err);
 }

@@ -86,7 +86,8 @@ static slv_status subject_of(const slv_sealer *sealer, slv_view submission,
     return slv_transaction_subject(&envelope, SLV_VIEW_OF(sealer->genesis), subject, err);
 }
 
-slv_status slv_submission_add_seal(slv_writer *submission, slv_view seal, slv_error *err)
+slv_status slv_sealer_add_seal(const slv_sealer *sealer, slv_writer *submission, slv_view seal,
+                               slv_error *err)
 {
     submit_request request;
     slv_seal parsed;
@@ -94,7 +95,7 @@ slv_status slv_submission_add_seal(slv_writer *submission, slv_view seal, slv_er
     SLV_TRY(slv_envelope_seal_parse(seal, SLV_TRANSACTION_SEAL, &parsed, err));
     SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
     slv_write(&envelope, request.envelope);
-    slv_write_envelope_seal(&envelope, &parsed);
+    slv_write_envelope_seal_for(&envelope, &parsed, &sealer->trust, sealer->height);
 
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
     slv_pb_write_bytes(&sealed, 1, request.tx_id);
@@ -118,7 +119,7 @@ slv_status slv_sealer_seal_transaction(slv_sealer *sealer, slv_signer_client *si
         SLV_TRY(slv_signer_client_seal_subject(signer, sealer->key_name, &subject,
                                                mode_name(sealer), &seal, err));
     }
-    return slv_submission_add_seal(submission, slv_writer_view(&seal), err);
+    return slv_sealer_add_seal(sealer, submission, slv_writer_view(&seal), err);
 }
 
 slv_status slv_sealer_start_transaction(const slv_sealer *sealer, slv_signer_pending *pending,

@@ -20,6 +20,7 @@ typedef struct slv_sealer {
     const char *key_name; /* with this key or, for NULL, the creator's */
     uint8_t genesis[SLV_GENESIS_BYTES];
     slv_trust trust; /* its `version` is 0 without one */
+    uint64_t height; /* of the ledger at the start, if that trust file has gates */
 
     pthread_mutex_t lock;
     slv_writer unproven; /* the digests of the key file's roll-up seals */
@@ -51,8 +52,8 @@ SLV_MUST_CHECK slv_status slv_sealer_start_transaction(const slv_sealer *sealer,
                                                        slv_signer_pending *pending,
                                                        slv_view submission, slv_writer *seal,
                                                        slv_error *err);
-SLV_MUST_CHECK slv_status slv_submission_add_seal(slv_writer *submission, slv_view seal,
-                                                  slv_error *err);
+SLV_MUST_CHECK slv_status slv_sealer_add_seal(const slv_sealer *sealer, slv_writer *submission,
+                                              slv_view seal, slv_error *err);
 
 size_t slv_sealer_unproven_count(slv_sealer *sealer);
 /* Has roll-ups of the seals so far committed. After a failure the rest wait for another call. One

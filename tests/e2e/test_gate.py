@@ -2,20 +2,25 @@
 
 import pytest
 
+from support.block_files import read_blocks
 from support.endorser import Endorser
 from support.gate import Gate, cover_whole_channel, outcomes
+from support.guard import eventually
 from support.proxy import ANYWHERE, Proxy
+from support.rollups import start_rolling
+from support.sealed_calls import ROLLED
+from support.wire import every, one
 
 
 class Site:
-    def __init__(self, serve, consortium, network):
+    def __init__(self, serve, consortium, network, mode="inline"):
         cover_whole_channel(consortium)
         self.client = consortium.new_client("user1")
         peers = ["peer0.org1"] if network.kind == "sandbox" else ["peer0.org1", "peer0.org2"]
-        self.endorsers = [Endorser(serve, consortium, peer).enrol().start() for peer in peers]
+        self.endorsers = [Endorser(serve, consortium, peer, mode=mode).enrol().start() for peer in peers]
         self.gate = Gate(serve, consortium, mode="enforce").start()
         listener = {"listen": ANYWHERE, "orderer": self.gate.as_orderer}
-        self.proxy = Proxy(serve, consortium, listeners=[listener]).start()
+        self.proxy = Proxy(serve, consortium, listeners=[listener], mode=mode).start()
         self.user = self.proxy.caller()
 
     def commit(self, asset):
@@ -42,3 +47,52 @@ def test_orders_what_is_sealed_and_nothing_else(consortium, site, key):
     (row,) = site.gate.refused()
     assert (row["msp_id"], row["chaincode"], row["code"]) == ("Org1MSP", "asset", "missing_seal")
     assert "user1@org1" in row["identity"].lower()
+
+
+def test_a_signers_lost_disk_loses_no_proof(serve, consortium, network, key):
+    signer = start_rolling(serve, consortium, profile=network.profile())
+    site = Site(serve, consortium, network, mode="rollup")
+    rolled = site.commit(f"{key}-rolled")
+    assert site.gate.metric("kept_signatures") == 1 + len(site.endorsers)
+    consortium.run.ok("signer", "drain")
+    eventually(lambda: site.gate.metric("kept_signatures") == 0)
+
+    lost = site.commit(f"{key}-lost")
+    signer.service.kill()
+    assert consortium.audit(lost)["transactions"]["pending"] == 1
+    site.gate.start(post_after="1s")
+    eventually(lambda: site.gate.metric("kept_signatures") == 0)
+    report = consortium.audit({"block": site.gate.metric("view_height") - 1})
+    assert (report["findings"], report["transactions"]["verified"]) == ([], 2)
+
+    for block in read_blocks(network.ledger):
+        if block.number in (rolled["block"], lost["block"]):
+            (envelope,) = block.envelopes
+            seals = [one(envelope, 1001), *every(envelope, 1002)]
+            assert [one(seal, 3) for seal in seals] == [ROLLED] * (1 + len(site.endorsers))
+            assert not any(one(seal, 5) for seal in seals)
+
+
+def test_a_proxy_sends_no_roll_up_signature_until_every_orderer_has_a_gate(
+    serve, consortium, network, key
+):
+    start_rolling(serve, consortium, profile=network.profile())
+    site = Site(serve, consortium, network, mode="rollup")
+    consortium.change_trust(gates={"from_block": 1_000_000})
+    user = site.proxy.start().caller()
+    assert outcomes(user.broadcast(user.envelope(user.write(key)))) == [(403, "pending_seal")]
+
+
+def test_takes_records_as_the_commands_post_them_and_then_refuses_a_revoked_key(
+    consortium, network, site, key
+):
+    sealed = site.commit(key)
+    consortium.revoke("--key-id", site.client["key_id"])
+    blocks = list(read_blocks(network.ledger))
+    enrolment, revocation = blocks[site.client["block"]], blocks[-1]
+    assert revocation.number > sealed["block"]
+    caller = site.gate.caller()
+    eventually(lambda: site.gate.metric("view_height") > revocation.number)
+    assert outcomes(caller.broadcast(*enrolment.envelopes, *revocation.envelopes)) == [200, 200]
+    assert outcomes(caller.broadcast(*blocks[sealed["block"]].envelopes)) == [(403, "revoked_key")]
+    eventually(lambda: len(list(read_blocks(network.ledger))) > len(blocks))

@@ -8,6 +8,7 @@
 #include "audit/findings/acknowledged.h"
 #include "base/encoding.h"
 #include "evidence/rules/hindsight.h"
+#include "evidence/rules/rollup_proof.h"
 #include "evidence/rules/submitted.h"
 
 enum {
@@ -76,7 +77,7 @@ static slv_status offer(slv_seals *seals, slv_view bytes, slv_audit_place place,
         }
         return SLV_OK;
     }
-    if (!valid) {
+    if (!valid && !slv_proof_counts_if_invalid(seals->basis.trust, record.kind, place.block)) {
         SLV_TRY(slv_rollups_add_stranded(&seals->rollups, &record, place.block, why));
         return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "the roll-up is in an invalid transaction");
     }

@@ -152,5 +152,6 @@ slv_status slv_args_choose_seals(const slv_args *args, slv_gateway *gateway, con
                         "`selvage proxy` collects those",
                         chaincode);
     }
+    SLV_TRY(sealer->trust.has_gates ? slv_gateway_height(gateway, &sealer->height, err) : SLV_OK);
     return find_genesis(gateway, sealer, err);
 }

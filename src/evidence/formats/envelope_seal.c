@@ -116,17 +116,28 @@ slv_status slv_envelope_seal_make(const slv_seal_subject *subject, const slv_sea
     return slv_writer_check(message, err);
 }
 
-void slv_write_envelope_seal(slv_writer *out, const slv_seal *seal)
+static void write_seal(slv_writer *out, const slv_seal *seal, bool meets_gate)
 {
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};
     slv_write(&message, seal->covered);
-    if (seal->mode == SLV_SEAL_INLINE) {
+    if (seal->mode == SLV_SEAL_INLINE || meets_gate) {
         slv_pb_write_bytes(&message, FIELD_SIGNATURE, seal->signature);
     }
     slv_pb_write_nested(out,
                         seal->kind == SLV_ENDORSEMENT_SEAL ? SLV_FIELD_ENDORSEMENT_SEAL
                                                            : SLV_FIELD_TRANSACTION_SEAL,
                         &message);
+}
+
+void slv_write_envelope_seal(slv_writer *out, const slv_seal *seal)
+{
+    write_seal(out, seal, false);
+}
+
+void slv_write_envelope_seal_for(slv_writer *out, const slv_seal *seal, const slv_trust *trust,
+                                 uint64_t block)
+{
+    write_seal(out, seal, slv_trust_is_gated(trust, block));
 }
 
 slv_status slv_transaction_seal_read(const slv_envelope *envelope, slv_seal *seal, slv_error *err)

@@ -4,6 +4,7 @@
 #define SLV_EVIDENCE_FORMATS_ENVELOPE_SEAL_H
 
 #include "evidence/formats/seal.h"
+#include "evidence/formats/trust.h"
 #include "fabric/config_update.h"
 #include "fabric/transaction.h"
 
@@ -69,6 +70,10 @@ SLV_MUST_CHECK slv_status slv_envelope_seal_make(const slv_seal_subject *subject
 /* Adds a seal to the Envelope that `out` ends in. In roll-up mode the signature is left out. Add
  * the transaction's first, and then one for each endorsement in their order, `present` or not. */
 void slv_write_envelope_seal(slv_writer *out, const slv_seal *seal);
+/* The same for an envelope that will land in `block`. Where every orderer has a gate, which checks
+ * the signature and takes it off, it goes along in either mode. */
+void slv_write_envelope_seal_for(slv_writer *out, const slv_seal *seal, const slv_trust *trust,
+                                 uint64_t block);
 
 /* `present` is false if the envelope has none. */
 SLV_MUST_CHECK slv_status slv_transaction_seal_read(const slv_envelope *envelope, slv_seal *seal,

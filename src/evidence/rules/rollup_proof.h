@@ -48,6 +48,15 @@ static inline bool slv_rollup_is_late(const slv_credential *signer, uint64_t blo
 bool slv_rollup_lateness_counts(uint64_t block, const slv_credential *stranded_by,
                                 uint64_t stranded_in);
 
+/* Whether a roll-up or a posted signature counts even in an invalid call. A gate posts with no
+ * peer's endorsement. And it cannot see which calls are valid, yet drops the signatures that a
+ * roll-up proves. */
+static inline bool slv_proof_counts_if_invalid(const slv_trust *trust, uint64_t kind,
+                                               uint64_t block)
+{
+    return kind == SLV_RECORD_SIGNATURE || slv_trust_is_gated(trust, block);
+}
+
 /* For a seal that no roll-up proves, on a whole ledger. */
 static inline bool slv_rollup_is_overdue(const slv_trust *trust, uint64_t waited_blocks)
 {

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "client/trust_file.h"
+#include "evidence/rules/gate_rollups.h"
 
 enum {
     POLLS_PER_VIEW_AGE = 5
@@ -20,6 +21,27 @@ static void warn_of_gaps(const slv_trust *trust, const char *trust_file)
     slv_log_warning("%s has no rule on the whole channel, so a forger can still change the "
                     "configuration of %s, and its chaincodes",
                     trust_file, trust->channel);
+}
+
+/* A signature that cannot be dropped is posted later, which does no harm. */
+static slv_status see_record(void *context, const slv_seen_record *seen, slv_error *err)
+{
+    slv_gate_channel *channel = context;
+    slv_rollup proof;
+    slv_error why;
+    if (seen->record.kind == SLV_RECORD_REVOCATION) {
+        slv_gate_poster_alert(&channel->poster);
+    }
+    if (slv_gate_record_proves(&seen->record, seen->keyring, seen->block, slv_clock_unix_s(),
+                               &proof) &&
+        slv_gate_signatures_release(&channel->state->signatures, &proof, &why) != SLV_OK) {
+        slv_log_warning("%s: cannot drop signatures that are proven: %s", channel->trust.channel,
+                        why.message);
+    }
+    SLV_TRY_IN(slv_gate_landings_add(&channel->state->landings, &seen->record, seen->block,
+                                     seen->position, err),
+               err, "cannot count a record");
+    return SLV_OK;
 }
 
 slv_status slv_gate_channel_new(const slv_gate_config *config, const slv_connection *orderer,
@@ -42,8 +64,10 @@ slv_status slv_gate_channel_new(const slv_gate_config *config, const slv_connect
         .trust = &made->trust,
         .connection = orderer,
         .poll_interval_ms = poll_ms < SLV_KEY_VIEW_POLL_MS ? poll_ms : SLV_KEY_VIEW_POLL_MS,
-        .follows_orderer = true};
+        .follows_orderer = true,
+        .watcher = {see_record, made}};
     SLV_TRY(slv_key_view_new(&view, &made->keys, err));
+    SLV_TRY(slv_gate_poster_init(&made->poster, orderer, made->keys, config->post_after_ms, err));
     *channel = SLV_TAKE(made);
     return SLV_OK;
 }
@@ -51,12 +75,14 @@ slv_status slv_gate_channel_new(const slv_gate_config *config, const slv_connect
 slv_status slv_gate_channel_start(slv_gate_channel *channel, slv_gate_state *state, slv_error *err)
 {
     channel->state = state;
-    return slv_key_view_start(channel->keys, state->keys, err);
+    SLV_TRY(slv_key_view_start(channel->keys, state->keys, err));
+    return slv_gate_poster_start(&channel->poster, &state->signatures, err);
 }
 
 void slv_gate_channel_free(slv_gate_channel *channel)
 {
     if (channel) {
+        slv_gate_poster_clear(&channel->poster);
         slv_key_view_free(channel->keys);
         slv_gate_rules_clear(&channel->rules);
         slv_trust_clear(&channel->trust);
@@ -95,10 +121,17 @@ slv_status slv_gate_channel_judge(slv_gate_channel *channel, const slv_submitted
                                    slv_gate_channel_is_fresh(channel, keys.status),
                                    slv_clock_unix_s(), channel->config->max_envelope_age_ms / 1000};
     slv_status status = slv_gate_admit(read, &channel->rules, &subject, decision);
-    if (!keys.status.has_all_roots && ((int)decision->cause == SLV_FAULT_UNKNOWN_KEY ||
-                                       decision->cause == SLV_GATE_UNTRUSTED_RECORD)) {
+    const bool has_all_roots = keys.status.has_all_roots;
+    slv_key_lookup_end(&keys);
+    if (!has_all_roots && ((int)decision->cause == SLV_FAULT_UNKNOWN_KEY ||
+                           decision->cause == SLV_GATE_UNTRUSTED_RECORD)) {
         return slv_gate_fail(decision, SLV_GATE_STALE_VIEW, SLV_HINT("try again later"),
                              "the gate is still reading the records of new roots");
+    }
+    if (status == SLV_OK && decision->needs_new_record) {
+        const slv_posting posting = slv_posting_of_call(&read->envelope.header, &read->transaction,
+                                                        channel->trust.registry);
+        return slv_gate_landings_admit(&channel->state->landings, posting, decision);
     }
     return status;
 }

@@ -5,6 +5,7 @@
 #include "client/key_view.h"
 #include "evidence/rules/gate_admission.h"
 #include "services/gate/config.h"
+#include "services/gate/poster.h"
 #include "services/gate/state.h"
 
 typedef struct slv_gate_channel {
@@ -13,6 +14,7 @@ typedef struct slv_gate_channel {
     slv_trust trust;
     slv_gate_rules rules;
     slv_key_view *keys;
+    slv_gate_poster poster;
 } slv_gate_channel;
 
 /* Reads its files, and dials nothing. `config` and `orderer` outlive it. */

@@ -14,6 +14,9 @@ enum {
     ENFORCING,
     VIEW_HEIGHT,
     VIEW_AGE,
+    KEPT,
+    OVERDUE,
+    POSTED,
     GAUGES
 };
 
@@ -37,6 +40,7 @@ static void gate_clear(served_gate *self)
         slv_gate_channel_free(gate->channels[i]);
     }
     free(gate->channels);
+    slv_gate_keeper_free(gate->keeper);
     slv_gate_state_clear(&gate->state);
     slv_gate_refusals_clear(&gate->refusals);
     slv_service_clear(&gate->service);
@@ -107,6 +111,19 @@ static slv_status check_ready(void *context, slv_error *err)
     return SLV_OK;
 }
 
+static void collect_signatures(const served_gate *self, const slv_gate_channel *channel)
+{
+    const slv_view name = slv_view_text(channel->trust.channel);
+    uint64_t kept;
+    uint64_t overdue;
+    if (slv_gate_signatures_count(&channel->state->signatures, SLV_VIEW_OF(channel->trust.genesis),
+                                  &kept, &overdue, NULL) == SLV_OK) {
+        slv_series_set(slv_metric_series(self->gauges[KEPT], &name), (int64_t)kept);
+        slv_series_set(slv_metric_series(self->gauges[OVERDUE], &name), (int64_t)overdue);
+    }
+    slv_series_set(slv_metric_series(self->gauges[POSTED], &name), channel->poster.posted);
+}
+
 static void collect(void *context)
 {
     const served_gate *self = context;
@@ -118,6 +135,7 @@ static void collect(void *context)
         slv_series_set(slv_metric_series(self->gauges[VIEW_HEIGHT], &name), (int64_t)view.height);
         slv_series_set(slv_metric_series(self->gauges[VIEW_AGE], &name),
                        view.age_ms == INT64_MAX ? -1 : view.age_ms / 1000);
+        collect_signatures(self, gate->channels[i]);
     }
 }
 
@@ -128,6 +146,15 @@ static slv_status add_metrics(served_gate *self, slv_error *err)
                        .help = "1 in the mode enforce, and 0 in observe."},
         [VIEW_HEIGHT] = {SLV_GAUGE, "selvage_gate_view_height",
                          "The blocks that the view of the keys has read.", .labels = {"channel"}},
+        [KEPT] = {SLV_GAUGE, "selvage_gate_kept_signatures",
+                  "Stripped signatures whose seals the ledger does not prove yet.",
+                  .labels = {"channel"}},
+        [OVERDUE] = {SLV_GAUGE, "selvage_gate_overdue_signatures",
+                     "Those of them that were posted and have not landed, or whose key is revoked.",
+                     .labels = {"channel"}},
+        [POSTED] = {SLV_COUNTER, "selvage_gate_posted_signatures_total",
+                    "Signatures that the gate posted for want of a roll-up.",
+                    .labels = {"channel"}},
         [VIEW_AGE] = {SLV_GAUGE, "selvage_gate_view_age_seconds",
                       "Time since the orderer reported a height that the view has reached; -1 "
                       "before the first.",
@@ -161,6 +188,7 @@ static slv_status add_metrics(served_gate *self, slv_error *err)
 static slv_status start_channels(slv_gate *gate, slv_error *err)
 {
     SLV_TRY(slv_gate_state_open(&gate->state, gate->config->state, err));
+    SLV_TRY(slv_gate_keeper_new(gate->service.loop, &gate->state.signatures, &gate->keeper, err));
     for (size_t i = 0; i < channel_count(gate); i++) {
         SLV_TRY(slv_gate_channel_start(gate->channels[i], &gate->state, err));
     }

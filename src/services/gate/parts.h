@@ -4,13 +4,15 @@
  *   calls.c     relays Broadcast and Deliver
  *   passage.c   takes one envelope from its arrival to the orderer, or to its refusal
  *   channel.c   all that rests on one trust file, and the judgement by it
- *   refusals.c  words them, and counts who got them */
+ *   refusals.c  words them, and counts who got them
+ *   state.c     its folder: the keys, landings.c and signatures.c
+ *   keeper.c    stores stripped signatures, and poster.c posts those that stay unproven */
 #ifndef SLV_SERVICES_GATE_PARTS_H
 #define SLV_SERVICES_GATE_PARTS_H
 
-#include "client/peer/link.h"
 #include "service/service.h"
 #include "services/gate/channel.h"
+#include "services/gate/keeper.h"
 #include "services/gate/refusals.h"
 
 typedef struct slv_gate {
@@ -21,6 +23,7 @@ typedef struct slv_gate {
     slv_grpc_channel *broadcasts; /* two connections, so that no envelope waits behind a block */
     slv_grpc_channel *deliveries;
     slv_gate_state state;
+    slv_gate_keeper *keeper;
     /* As many as the configuration has. No call keeps one from one event to the next. */
     slv_gate_channel **channels;
 

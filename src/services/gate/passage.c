@@ -1,6 +1,9 @@
 #include "services/gate/passage.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
+#include "evidence/rules/gate_rollups.h"
 
 enum {
     STEP_MS = 20,
@@ -53,7 +56,6 @@ static void note(const slv_gate_passage *passage, const judged *envelope, bool i
                                       &envelope->read.envelope.header, passage->remote,
                                       is_enforced};
     slv_gate_refusals_note(&passage->gate->refusals, &refusal);
-    count(passage->gate, envelope, is_enforced ? "refused" : "would_refuse");
 }
 
 static slv_writer let_go(slv_gate_passage *passage)
@@ -76,22 +78,91 @@ static void refuse(slv_gate_passage *passage, const judged *envelope)
     const slv_refusal_kind kind = slv_gate_refusal_kind(decision->cause);
     SLV_AUTO(slv_writer_clear) slv_writer text = {0};
     note(passage, envelope, true);
+    count(passage->gate, envelope, "refused");
     slv_write_refusal(&text, passage->gate->service.name, &kind, &decision->why);
     end(passage, decision->cause, slv_writer_view(&text));
 }
 
+/* Takes `bytes` over, in place of any that it held. */
+static slv_status hold(slv_gate_passage *passage, slv_writer *bytes, slv_error *err)
+{
+    slv_gate *gate = passage->gate;
+    SLV_TRY(slv_writer_check(bytes, err));
+    if (gate->waiting_bytes - passage->held.len + bytes->len > SLV_GATE_WAITING_MAX_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
+                        "%zu bytes of envelopes wait at the gate; the limit is %zu",
+                        gate->waiting_bytes, SLV_GATE_WAITING_MAX_BYTES);
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer before = let_go(passage);
+    passage->held = *bytes;
+    *bytes = (slv_writer){0};
+    gate->waiting_bytes += passage->held.len;
+    return SLV_OK;
+}
+
+static void on_kept(const slv_error *failure, void *user)
+{
+    slv_gate_passage *passage = user;
+    const bool was_admitted = SLV_TAKE(passage->keeping)->are_verified;
+    judged envelope;
+    envelope.bytes = slv_writer_view(&passage->held);
+    if (slv_envelope_parse(envelope.bytes, &envelope.read.envelope, NULL) != SLV_OK) {
+        envelope.read.envelope = (slv_envelope){0};
+    }
+    if (failure) {
+        envelope.decision.cause = SLV_GATE_STATE_UNAVAILABLE;
+        envelope.decision.why = *failure;
+        refuse(passage, &envelope);
+        return;
+    }
+    count(passage->gate, &envelope, was_admitted ? "admitted" : "would_refuse");
+    end(passage, SLV_GATE_ADMITTED, envelope.bytes);
+}
+
+/* Once it succeeds, `envelope` may have lost its bytes. */
+static slv_status strip_and_keep(slv_gate_passage *passage, const judged *envelope, slv_error *err)
+{
+    const slv_gate_channel *channel = envelope->channel;
+    const bool is_admitted = envelope->decision.cause == SLV_GATE_ADMITTED;
+    SLV_AUTO(slv_writer_clear) slv_writer stripped = {0};
+    SLV_AUTO(slv_gate_keeping_freep) slv_gate_keeping *keeping = malloc(sizeof *keeping);
+    if (!keeping) {
+        return slv_fail_memory(err);
+    }
+    *keeping = (slv_gate_keeping){.are_verified = is_admitted,
+                                  .block = slv_key_view_read_status(channel->keys).height,
+                                  .done = on_kept,
+                                  .user = passage};
+    SLV_TRY(slv_gate_list_signatures(&envelope->read, &channel->trust,
+                                     is_admitted ? &envelope->decision : NULL, &keeping->records,
+                                     err));
+    SLV_TRY(slv_gate_strip(&envelope->read, &stripped, err));
+    SLV_TRY(hold(passage, &stripped, err));
+    passage->keeping = SLV_TAKE(keeping);
+    slv_gate_keeper_add(passage->gate->keeper, passage->keeping);
+    return SLV_OK;
+}
+
+/* In either mode, a signature that cannot be kept stops its envelope. */
 static void conclude(slv_gate_passage *passage, judged *envelope)
 {
-    const slv_gate *gate = passage->gate;
-    if (envelope->decision.cause == SLV_GATE_ADMITTED) {
-        count(gate, envelope, envelope->channel ? "admitted" : "passed");
-    } else if (gate->config->enforces) {
+    slv_gate_decision *decision = &envelope->decision;
+    const bool is_admitted = decision->cause == SLV_GATE_ADMITTED;
+    if (!is_admitted && passage->gate->config->enforces) {
         refuse(passage, envelope);
         return;
-    } else {
+    }
+    if (!is_admitted) {
         note(passage, envelope, false);
     }
-    end(passage, SLV_GATE_ADMITTED, envelope->bytes);
+    if (!envelope->channel || !slv_gate_has_rollup_signatures(&envelope->read)) {
+        const char *outcome = envelope->channel ? "admitted" : "passed";
+        count(passage->gate, envelope, is_admitted ? outcome : "would_refuse");
+        end(passage, SLV_GATE_ADMITTED, envelope->bytes);
+    } else if (slv_gate_blame(decision, SLV_GATE_OVERLOADED,
+                              strip_and_keep(passage, envelope, &decision->why)) != SLV_OK) {
+        refuse(passage, envelope);
+    }
 }
 
 /* A block that the gate has yet to read may hold the enrolment that is missing. */
@@ -137,20 +208,20 @@ static void on_step(evutil_socket_t fd, short what, void *user)
     }
 }
 
-static slv_status hold(slv_gate_passage *passage, slv_view bytes, slv_error *err)
+static slv_status await_keys(slv_gate_passage *passage, const judged *envelope, slv_error *err)
 {
-    slv_gate *gate = passage->gate;
-    if (gate->waiting_bytes + bytes.len > SLV_GATE_WAITING_MAX_BYTES) {
-        return slv_fail(err, SLV_E_LIMIT, SLV_NO_HINT,
-                        "%zu bytes of envelopes wait at the gate; the limit is %zu",
-                        gate->waiting_bytes, SLV_GATE_WAITING_MAX_BYTES);
+    if (!passage->timer) {
+        passage->timer = evtimer_new(slv_loop_base(passage->gate->service.loop), on_step, passage);
     }
     if (!passage->timer) {
-        passage->timer = evtimer_new(slv_loop_base(gate->service.loop), on_step, passage);
+        return slv_fail_memory(err);
     }
-    slv_write(&passage->held, bytes);
-    gate->waiting_bytes += passage->held.len;
-    return passage->timer ? slv_writer_check(&passage->held, err) : slv_fail_memory(err);
+    SLV_AUTO(slv_writer_clear) slv_writer copy = {0};
+    slv_write(&copy, envelope->bytes);
+    SLV_TRY(hold(passage, &copy, err));
+    passage->began_ms = slv_clock_steady_ms();
+    ask_orderer(passage, envelope->channel);
+    return SLV_OK;
 }
 
 /* A gate that only observes makes nobody wait for its keys. */
@@ -162,11 +233,8 @@ void slv_gate_passage_start(slv_gate_passage *passage, slv_view envelope)
     if (!passage->gate->config->enforces || !may_be_mended(&subject)) {
         conclude(passage, &subject);
     } else if (slv_gate_blame(&subject.decision, SLV_GATE_OVERLOADED,
-                              hold(passage, envelope, &subject.decision.why)) != SLV_OK) {
+                              await_keys(passage, &subject, &subject.decision.why)) != SLV_OK) {
         refuse(passage, &subject);
-    } else {
-        passage->began_ms = slv_clock_steady_ms();
-        ask_orderer(passage, subject.channel);
     }
 }
 
@@ -174,4 +242,7 @@ void slv_gate_passage_clear(slv_gate_passage *passage)
 {
     SLV_AUTO(slv_writer_clear) slv_writer held = let_go(passage);
     slv_event_free(SLV_TAKE(passage->timer));
+    if (passage->keeping) {
+        SLV_TAKE(passage->keeping)->done = NULL;
+    }
 }

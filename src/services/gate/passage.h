@@ -1,4 +1,5 @@
-/* One envelope's way through the gate. Most are decided at once; the rest wait for newer keys. */
+/* One envelope's way through the gate. Most are decided at once; the rest wait for newer keys, or
+ * for the disk. */
 #ifndef SLV_SERVICES_GATE_PASSAGE_H
 #define SLV_SERVICES_GATE_PASSAGE_H
 
@@ -20,6 +21,7 @@ typedef struct slv_gate_passage {
     int64_t began_ms;
     int64_t asked_ns;
     bool is_last_ask;
+    slv_gate_keeping *keeping;
 } slv_gate_passage;
 
 void slv_gate_passage_start(slv_gate_passage *passage, slv_view envelope);

@@ -1,12 +1,18 @@
-/* What a gate keeps in its state folder, for all its channels. */
+/* What a gate keeps in its state folder, for all its channels. Only the signatures cannot be read
+ * from the ledger again. */
 #ifndef SLV_SERVICES_GATE_STATE_H
 #define SLV_SERVICES_GATE_STATE_H
 
 #include "client/key_store.h"
+#include "services/gate/landings.h"
+#include "services/gate/signatures.h"
 
 /* Start from {0}. */
 typedef struct slv_gate_state {
+    bool was_opened;
     slv_key_store *keys;
+    slv_gate_landings landings;
+    slv_gate_signatures signatures;
 } slv_gate_state;
 
 /* Makes the folder and its files, if they are missing. */

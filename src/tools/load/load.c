@@ -184,8 +184,8 @@ static void on_sealed(const slv_error *failure, const cJSON *reply, void *user)
     (void)reply;
     transaction *tx = user;
     slv_error why;
-    if (!failure &&
-        slv_submission_add_seal(&tx->submission, slv_writer_view(&tx->seal), &why) != SLV_OK) {
+    if (!failure && slv_sealer_add_seal(&tx->run->load->sealer, &tx->submission,
+                                        slv_writer_view(&tx->seal), &why) != SLV_OK) {
         failure = &why;
     }
     slv_writer_clear(&tx->seal);

@@ -101,7 +101,8 @@ static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
     SLV_AUTO(slv_writer_clear) slv_writer sealed = {0};
     slv_proxy_refusal refusal = {.cause = SLV_PROXY_OVERLOADED};
     slv_write(&sealed, slv_writer_view(&sealing->bytes));
-    slv_write_envelope_seal(&sealed, &sealing->seal);
+    slv_write_envelope_seal_for(&sealed, &sealing->seal, &sealing->channel->trust,
+                                slv_key_view_read_status(sealing->channel->keys).height);
     slv_write(&sealed, slv_writer_view(&sealing->endorsement_seals));
     if (slv_writer_check(&sealed, &refusal.why) != SLV_OK) {
         refuse(sealing, &refusal);
@@ -281,7 +282,7 @@ static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_r
                 SLV_SHOW(next.endorser.msp_id));
         }
         has_any = has_any || seal.present;
-        slv_write_envelope_seal(&sealing->endorsement_seals, &seal);
+        slv_write_envelope_seal_for(&sealing->endorsement_seals, &seal, &channel->trust, block);
     }
     if (!has_any) {
         slv_writer_clear(&sealing->endorsement_seals);

@@ -222,7 +222,13 @@ static slv_status send_put(slv_poster *poster, const put_call *p, slv_outcome *o
     }
     slv_request request = {poster->registry.trust->registry, SLV_REGISTRY_PUT, records,
                            .arg_count = p->count};
-    SLV_TRY(slv_gateway_invoke(poster->registry.gateway, &request, outcome, err));
+    slv_status status = slv_gateway_invoke(poster->registry.gateway, &request, outcome, err);
+    /* A gate takes a record only so often, and behind gates any of those copies counts. */
+    if (status != SLV_OK && strstr(err->message, "selvage gate refused (code=old_record")) {
+        outcome->block = slv_key_view_read_status(poster->view).height;
+        return slv_trust_is_gated(poster->registry.trust, outcome->block) ? SLV_OK : status;
+    }
+    SLV_TRY(status);
     bool seen = slv_key_view_read_status(poster->view).height > outcome->block;
     return seen ? SLV_OK : slv_key_view_await(poster->view, VIEW_WAIT_MS, err);
 }

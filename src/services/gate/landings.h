@@ -1,0 +1,35 @@
+/* How often each record is on the ledger. Records pass without a seal, so a forger could wrap an
+ * old one in envelopes without end. Only what has landed counts, so a try that was lost costs
+ * nothing; and a few copies pass, since a gate cannot see that one was invalid. */
+#ifndef SLV_SERVICES_GATE_LANDINGS_H
+#define SLV_SERVICES_GATE_LANDINGS_H
+
+#include "base/database.h"
+#include "evidence/formats/posting.h"
+#include "evidence/rules/gate_admission.h"
+#include "services/gate/recent.h"
+
+#define SLV_GATE_COPIES_MAX 8
+
+/* Start from {.lock = -1}. */
+typedef struct slv_gate_landings {
+    int lock;
+    slv_database *database;
+    slv_gate_recent under_way; /* further copies that were let in, and may not have landed yet */
+    int64_t turned_ms;
+} slv_gate_landings;
+
+SLV_MUST_CHECK slv_status slv_gate_landings_open(slv_gate_landings *landings, const char *path,
+                                                 slv_error *err);
+void slv_gate_landings_clear(slv_gate_landings *landings);
+
+/* From any thread. One place counts once, however often its block is read. */
+SLV_MUST_CHECK slv_status slv_gate_landings_add(slv_gate_landings *landings,
+                                                const slv_record *record, uint64_t block,
+                                                size_t position, slv_error *err);
+
+/* Refuses the posting unless one of its records is still new. On the loop's thread. */
+SLV_MUST_CHECK slv_status slv_gate_landings_admit(slv_gate_landings *landings, slv_posting posting,
+                                                  slv_gate_decision *decision);
+
+#endif
