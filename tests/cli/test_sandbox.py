@@ -136,6 +136,7 @@ def test_leaves_another_networks_folder_alone(selvage, tmp_path):
     [
         (["--listen=0.0.0.0:0"], "not a loopback address"),
         (["--chaincode=a=0.0.0.0:1"], "not a loopback address"),
+        (["--orderer=0.0.0.0:1"], "not a loopback address"),
         (["--execute-timeout=0s"], "--execute-timeout cannot be zero"),
         (["--chaincode=asset"], "'asset' is not NAME=ADDRESS"),
         (["--chaincode==127.0.0.1:1"], "Fabric does not allow this name"),
@@ -221,6 +222,14 @@ def test_dials_when_needed_and_again_after_a_break(start, serve, sdk):
 
     start_probe(serve, address)
     assert sdk.transact("increment", "n")["result"] == "2"
+
+
+def test_orders_nothing_while_its_orderer_is_down(start, sdk, block_file):
+    start("--orderer", f"127.0.0.1:{free_port()}")
+    before = block_file.read_bytes()
+    with pytest.raises(GatewayError, match="no orderers could successfully process"):
+        sdk.transact("increment", "n")
+    assert block_file.read_bytes() == before
 
 
 def test_stops_cleanly_with_calls_in_flight(start, serve, sdk):

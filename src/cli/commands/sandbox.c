@@ -50,6 +50,11 @@ static slv_status run_sandbox(const slv_args *args, slv_error *err)
     slv_sandbox_config config = {
         .dir = slv_args_value(args, "dir"), .chaincodes = chaincodes, .channels = channels};
     SLV_TRY(slv_args_address(args, "listen", DEFAULT_ADDRESS, &config.listen, err));
+    slv_address orderer;
+    if (slv_args_has(args, "orderer")) {
+        SLV_TRY(slv_args_address(args, "orderer", NULL, &orderer, err));
+        config.orderer = &orderer;
+    }
     SLV_TRY(slv_args_blame("chaincode",
                            read_chaincodes(args, chaincodes, &config.chaincode_count, err), err));
     SLV_TRY(
@@ -70,6 +75,7 @@ static slv_status run_sandbox(const slv_args *args, slv_error *err)
 static const slv_option options[] = {
     {"dir", "DIR", "where it keeps identities, profiles and blocks", .required = true},
     {.name = "listen", .value = "ADDRESS", .help = "on loopback (default " DEFAULT_ADDRESS ")"},
+    {.name = "orderer", .value = "ADDRESS", .help = "where its Gateway submits, such as a gate"},
     {"chaincode", "NAME=ADDRESS", "a chaincode, and where its service listens", .repeatable = true},
     {"channel", "NAME", "a further channel, besides mychannel", .repeatable = true},
     {.name = "batch-timeout", .value = "DURATION", .help = "for a block to fill (default 0s)"},

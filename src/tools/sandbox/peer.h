@@ -2,6 +2,7 @@
 #ifndef SLV_TOOLS_SANDBOX_PEER_H
 #define SLV_TOOLS_SANDBOX_PEER_H
 
+#include "net/grpc/client.h"
 #include "tools/sandbox/chaincode.h"
 #include "tools/sandbox/channel.h"
 #include "tools/sandbox/ledger.h"
@@ -41,6 +42,7 @@ typedef struct slv_peer {
     slv_sorted joined;        /* of slv_peer_channel */
     slv_sorted installed;     /* of slv_installed */
     slv_block_listener *listeners;
+    slv_grpc_channel *orderer; /* where a Submit goes; with NULL, the peer orders it */
 } slv_peer;
 
 void slv_peer_channel_clear(slv_peer_channel *joined);

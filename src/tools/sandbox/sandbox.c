@@ -187,6 +187,11 @@ static slv_status start(slv_sandbox *sandbox, slv_loop *loop, const slv_sandbox_
                             "Fabric does not allow the channel name '%.300s'", config->channels[i]);
         }
     }
+    if (config->orderer) {
+        const slv_grpc_channel_config orderer = {.address = *config->orderer};
+        SLV_TRY(check_loopback(config->orderer, err));
+        SLV_TRY(slv_grpc_channel_new(loop, &orderer, &sandbox->peer.orderer, err));
+    }
     sandbox->peer.loop = loop;
     sandbox->peer.batch_timeout_ms = config->batch_timeout_ms;
     SLV_TRY(folder_claim(config->dir, &sandbox->lock, err));
@@ -222,6 +227,7 @@ void slv_sandbox_free(slv_sandbox *sandbox)
     }
     /* Calls end first, while all that they refer to is still there. */
     slv_grpc_server_free(sandbox->server);
+    slv_grpc_channel_free(sandbox->peer.orderer);
     for (size_t i = 0; i < sandbox->peer.installed.count; i++) {
         slv_chaincode_link_free(((slv_installed *)sandbox->peer.installed.items[i])->chaincode);
     }

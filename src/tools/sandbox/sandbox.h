@@ -14,6 +14,7 @@ typedef struct slv_sandbox_chaincode {
 typedef struct slv_sandbox_config {
     const char *dir;
     slv_address listen;
+    const slv_address *orderer; /* to which the Gateway submits, such as a gate; or NULL */
     const slv_sandbox_chaincode *chaincodes;
     size_t chaincode_count;
     const char *const *channels; /* besides "mychannel" */

@@ -8,6 +8,7 @@
 #include "fabric/broadcast.h"
 #include "tools/sandbox/peer.h"
 #include "tools/sandbox/services.h"
+#include "tools/sandbox/submission.h"
 
 static void report_as_orderer(slv_grpc_stream *stream, const slv_error *failure)
 {
@@ -38,11 +39,14 @@ static slv_status unpack_submit(slv_view request, slv_view *envelope, slv_error 
 
 void slv_serve_submit(slv_grpc_stream *stream, slv_view request, void *user)
 {
+    slv_peer *peer = user;
     slv_view envelope;
     slv_error failure;
     if (unpack_submit(request, &envelope, &failure) != SLV_OK) {
         slv_reply_error(stream, SLV_GRPC_INVALID_ARGUMENT, "%s", failure.message);
-    } else if (slv_peer_order(user, envelope, &failure) != SLV_OK) {
+    } else if (peer->orderer) {
+        slv_submission_start(peer->orderer, stream, envelope);
+    } else if (slv_peer_order(peer, envelope, &failure) != SLV_OK) {
         report_as_orderer(stream, &failure);
     } else {
         slv_reply(stream, &(slv_writer){0});
