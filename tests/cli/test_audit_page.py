@@ -148,7 +148,7 @@ def test_shows_fabrics_own_signatures_only_when_they_were_checked(selvage, show)
 
 def test_says_what_the_checkpoints_cover(selvage, show, tmp_path):
     demo = tmp_path / "demo"
-    selvage.ok("demo", "--dir", demo, "--transactions", 3)
+    selvage.ok("demo", "--story", "guard", "--dir", demo, "--transactions", 3)
     args = ("--trust", demo / "trust.yaml", "--checkpoint", demo / "checkpoint")
     page = show(*args, demo / "ledger")
     (checkpoint,) = page.report["checkpoints"]

@@ -1,1 +1,1 @@
-selvage_module(demo selvage_audit selvage_enrol selvage_guard selvage_signer)
+selvage_module(demo selvage_audit selvage_enrol selvage_gate selvage_guard selvage_signer)

@@ -1,18 +1,20 @@
-#include "tools/demo/forgery.h"
+#include "tools/demo/ledger_copy.h"
 
 #include <assert.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/file.h"
 #include "fabric/block_file.h"
 #include "fabric/block_writer.h"
 #include "fabric/transaction.h"
 
-typedef struct forger {
-    const slv_forgery *forgery;
+typedef struct copier {
+    const slv_tampering *tampering;
     bool started; /* a block has been changed, so all that follow must be too */
     uint8_t previous_hash[SLV_BLOCK_HASH_BYTES];
-} forger;
+} copier;
 
 /* `within` is a part of a private copy, which is why it may be written to. */
 static void replace_all(slv_view within, slv_view old_text, slv_view new_text)
@@ -24,7 +26,7 @@ static void replace_all(slv_view within, slv_view old_text, slv_view new_text)
     }
 }
 
-static slv_status forge_envelope(const slv_forgery *forgery, slv_view copy, slv_error *err)
+static slv_status alter_envelope(const slv_tampering *tampering, slv_view copy, slv_error *err)
 {
     slv_envelope envelope;
     slv_transaction transaction;
@@ -32,8 +34,8 @@ static slv_status forge_envelope(const slv_forgery *forgery, slv_view copy, slv_
     SLV_TRY(slv_envelope_parse(copy, &envelope, err));
     SLV_TRY(slv_transaction_parse(&envelope, &transaction, err));
     SLV_TRY(slv_effects_parse(&transaction, &effects, err));
-    replace_all(transaction.proposal.input, forgery->old_text, forgery->new_text);
-    replace_all(transaction.response, forgery->old_text, forgery->new_text);
+    replace_all(transaction.proposal.input, tampering->old_text, tampering->new_text);
+    replace_all(transaction.response, tampering->old_text, tampering->new_text);
 
     uint8_t hash[SLV_SHA256_BYTES];
     SLV_TRY(slv_transaction_hash_proposal(&envelope.header, &transaction, hash, err));
@@ -41,7 +43,7 @@ static slv_status forge_envelope(const slv_forgery *forgery, slv_view copy, slv_
     return SLV_OK;
 }
 
-static slv_status copy_block(forger *f, const slv_block *block, slv_writer *out, slv_error *err)
+static slv_status copy_block(copier *c, const slv_block *block, slv_writer *out, slv_error *err)
 {
     SLV_AUTO(slv_arena_clear) slv_arena arena = {0};
     slv_view *envelopes = SLV_ARENA_NEW(&arena, slv_view, block->envelopes.count);
@@ -50,19 +52,19 @@ static slv_status copy_block(forger *f, const slv_block *block, slv_writer *out,
     }
     slv_block_draft draft = {
         .number = block->number,
-        .previous_hash = f->started ? SLV_VIEW_OF(f->previous_hash) : block->previous_hash,
+        .previous_hash = c->started ? SLV_VIEW_OF(c->previous_hash) : block->previous_hash,
         .envelopes = envelopes,
         .envelope_count = block->envelopes.count,
     };
     slv_block_list list = block->envelopes;
     for (slv_view *next = envelopes; slv_block_list_next(&list, next); next++) {
-        if (f->forgery && slv_view_is(slv_envelope_tx_id(*next), f->forgery->tx_id)) {
+        if (c->tampering && slv_view_is(slv_envelope_tx_id(*next), c->tampering->tx_id)) {
             SLV_TRY(slv_arena_copy(&arena, *next, next, err));
-            SLV_TRY(forge_envelope(f->forgery, *next, err));
-            f->started = true;
+            SLV_TRY(alter_envelope(c->tampering, *next, err));
+            c->started = true;
         }
     }
-    if (!f->started) {
+    if (!c->started) {
         slv_block_write_framed(out, block);
         return SLV_OK;
     }
@@ -73,29 +75,35 @@ static slv_status copy_block(forger *f, const slv_block *block, slv_writer *out,
     slv_block mended;
     SLV_TRY(slv_block_build(&draft, &storage, &mended, err));
     slv_block_write_framed(out, &mended);
-    return slv_block_hash_header(&mended, f->previous_hash, err);
+    return slv_block_hash_header(&mended, c->previous_hash, err);
 }
 
-static slv_status copy_file(forger *f, const char *from, const char *to, slv_error *err)
+static slv_status copy_file(copier *c, const char *from, const char *to, slv_error *err)
 {
     SLV_AUTO(slv_block_file_closep) slv_block_file *file = NULL;
-    SLV_AUTO(slv_writer_clear) slv_writer out = {0};
     const slv_block *block;
     SLV_TRY(slv_block_file_open(from, &file, err));
+    SLV_AUTO(slv_fd_close)
+    int fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, SLV_MODE_PUBLIC);
+    if (fd < 0) {
+        return slv_fail_errno(err, "cannot create %s", to);
+    }
     SLV_TRY(slv_block_file_next(file, &block, err));
     while (block) {
-        SLV_TRY(copy_block(f, block, &out, err));
+        SLV_AUTO(slv_writer_clear) slv_writer out = {0};
+        SLV_TRY(copy_block(c, block, &out, err));
+        SLV_TRY(slv_writer_check(&out, err));
+        SLV_TRY(slv_fd_write(fd, to, slv_writer_view(&out), err));
         SLV_TRY(slv_block_file_next(file, &block, err));
     }
-    SLV_TRY(slv_writer_check(&out, err));
-    return slv_file_create(to, slv_writer_view(&out), SLV_MODE_PUBLIC, err);
+    return SLV_OK;
 }
 
-slv_status slv_ledger_copy(const char *from, const char *to, const slv_forgery *forgery,
+slv_status slv_ledger_copy(const char *from, const char *to, const slv_tampering *tampering,
                            slv_error *err)
 {
     SLV_TRY(slv_folder_make(to, err));
-    forger f = {.forgery = forgery};
+    copier c = {.tampering = tampering};
     for (unsigned number = 0;; number++) {
         SLV_AUTO(slv_writer_clear) slv_writer source = {0};
         SLV_AUTO(slv_writer_clear) slv_writer target = {0};
@@ -106,6 +114,6 @@ slv_status slv_ledger_copy(const char *from, const char *to, const slv_forgery *
         if (number > 0 && access(slv_writer_text(&source), F_OK) != 0) {
             return SLV_OK;
         }
-        SLV_TRY(copy_file(&f, slv_writer_text(&source), slv_writer_text(&target), err));
+        SLV_TRY(copy_file(&c, slv_writer_text(&source), slv_writer_text(&target), err));
     }
 }
