@@ -260,6 +260,7 @@ def test_serves_by_the_signers_word_while_it_reads_a_long_ledger(stage):
     stage.rule["from_block"] = 99
     stage.ledger.trust["rules"].append(stage.rule | {"chaincode": "strict"})
     stage.ledger.trust["rules"][1]["algorithms"] = ["ml-dsa-87"]
+    stage.ledger.trust["rules"].append(stage.rule | {"chaincode": "all", "seals": "everything"})
     key_id = stage.enrol()
     stage.enrol("admin", version=1)
     registry.withheld = range(1, 1000)
@@ -279,10 +280,15 @@ def test_serves_by_the_signers_word_while_it_reads_a_long_ledger(stage):
     user.send(made_up(user))
     assert refusal(user.send, made_up(user, "strict"))[1] == "forbidden_algorithm"
     assert "version 1" in failure(admin.send, made_up(admin)).details()
+    assert refusal(admin.send, made_up(admin))[1] == "unknown_key"
+    unsealed = made_up(user, "all", endorser=admin.creator)
+    assert refusal(user.send, unsealed) == ("UNAVAILABLE", "keys_unavailable")
     assert stage.proxy.metric("envelopes_total", outcome="sealed_unchecked") == 2
 
     registry.withheld = range(0)
     stage.await_view()
+    assert refusal(admin.send, made_up(admin))[1] == "unknown_key"
+    assert refusal(user.send, unsealed)[1] == "endorse_again"
     user.send(made_up(user))
     assert stage.proxy.metric("envelopes_total", outcome="sealed") == 1
     assert stage.sealed_by() == [key_id] * 3

@@ -4,10 +4,13 @@ import json
 
 import grpc
 import pytest
+import yaml
 
 from support.block_files import read_blocks
 from support.endorser import Endorser
-from support.proxy import Caller, Proxy, code_in, failure, refusal
+from support.guard import eventually
+from support.held_relay import HeldRelay
+from support.proxy import ANYWHERE, Caller, Proxy, code_in, failure, profile_at, refusal
 from support.user import transaction_of
 from support.wire import every, one
 
@@ -92,5 +95,36 @@ def test_keeps_the_seals_for_a_client_that_assembles(serve, consortium, endorser
 
     responses = [each.process(request) for each in callers]
     assert caller.broadcast(caller.signed(transaction_of(proposal, responses))) == [(200, "")]
+    report = consortium.audit(caller.committed(proposal))
+    assert (report["findings"], report["transactions"]["verified"]) == ([], 1)
+
+
+@pytest.mark.parametrize("network", ["sandbox"], indirect=True)
+def test_excuses_no_endorsement_while_it_cannot_tell_that_a_rule_has_begun(
+    serve, consortium, network, endorsers, key
+):
+    peer = yaml.safe_load(network.profile().read_text())["peer"]
+    relay = HeldRelay(peer, refusing=True)
+    serve.callback(relay.close)
+    profile = profile_at(relay.address, network.profile(), consortium.dir)
+    caller = (
+        Proxy(serve, consortium, listeners=[{"listen": ANYWHERE, "peer": peer}])
+        .start(channels=[{"trust": str(consortium.trust), "profile": str(profile)}])
+        .caller()
+    )
+    proposal = caller.write(key)
+    request = caller.signed(bytes(proposal))
+    assert refusal(caller.process, request) == ("UNAVAILABLE", "keys_unavailable")
+
+    def response():
+        try:
+            return caller.process(request)
+        except grpc.RpcError as error:
+            if code_in(error.details()) != ("keys_unavailable", "yes"):
+                raise
+            return None
+
+    relay.refusing = False
+    caller.send(caller.signed(transaction_of(proposal, [eventually(response)])))
     report = consortium.audit(caller.committed(proposal))
     assert (report["findings"], report["transactions"]["verified"]) == ([], 1)

@@ -162,10 +162,13 @@ class ProxyStage(contextlib.ExitStack):
         return [one(envelope, 1001, 2) for envelope in self.node.envelopes]
 
 
-def made_up(caller, chaincode="asset", function="Create", *, writes_to=None, data="a", age_s=0):
-    """A signed envelope that no peer has endorsed."""
-    proposal = caller.propose(chaincode, function, data, age_s=age_s)
+def made_up(
+    caller, chaincode="asset", function="Create", *, writes_to=None, data="a", endorser=b"", **more
+):
+    """A signed envelope that no peer has endorsed. It may claim that `endorser` has."""
+    proposal = caller.propose(chaincode, function, data, **more)
     rwset = field(2, field(1, writes_to or chaincode) + field(2, field(3, field(1, "key"))))
     request = one(proposal.header, 1) + one(proposal.header, 2) + field(1, proposal.input)
     payload = field(1, hashlib.sha256(request).digest()) + field(2, field(1, rwset))
-    return caller.signed(transaction_of(proposal, [Response(200, "", b"", payload, b"")]))
+    endorsement = endorser and field(1, endorser) + field(2, "signature")
+    return caller.signed(transaction_of(proposal, [Response(200, "", b"", payload, endorsement)]))

@@ -56,8 +56,9 @@ slv_proxy_cause_info slv_proxy_cause_describe(slv_proxy_cause cause)
     if (causes[cause].code) {
         return causes[cause];
     }
-    return (slv_proxy_cause_info){slv_fault_name((slv_fault)cause), NOT_SET_UP,
-                                  "`selvage status` shows how each key stands"};
+    return (slv_proxy_cause_info){
+        slv_fault_name((slv_fault)cause), NOT_SET_UP,
+        "`selvage signer list-keys --trust FILE` shows how each key stands"};
 }
 
 void slv_write_proxy_refusal(slv_writer *out, const slv_proxy_refusal *refusal)

@@ -50,6 +50,16 @@ static slv_status ask_directly(slv_proxy_attempt *attempt)
     return send_to_address(attempt, why);
 }
 
+static slv_status ask_endorser(slv_proxy_attempt *attempt)
+{
+    SLV_TRY(slv_proxy_find_endorser(attempt->proposal->channel, attempt->peer.identity,
+                                    &attempt->address, &attempt->no_endorser));
+    attempt->has_endorser = true;
+    SLV_TRY(send_to_address(attempt, &attempt->no_endorser));
+    attempt->is_direct = false;
+    return SLV_OK;
+}
+
 static slv_status ask(slv_proxy_attempt *attempt, slv_proxy_peer peer)
 {
     slv_error *why = &attempt->refusal.why;
@@ -60,12 +70,7 @@ static slv_status ask(slv_proxy_attempt *attempt, slv_proxy_peer peer)
     SLV_TRY(slv_arena_copy(&attempt->arena, peer.endpoint, &attempt->peer.endpoint, why));
     SLV_TRY(slv_creator_parse(attempt->peer.identity, &identity, why));
     attempt->msp_id = identity.msp_id;
-    if (slv_proxy_find_endorser(attempt->proposal->channel, attempt->peer.identity,
-                                &attempt->address, &attempt->no_endorser) == SLV_OK &&
-        send_to_address(attempt, &attempt->no_endorser) == SLV_OK) {
-        return SLV_OK;
-    }
-    return ask_directly(attempt);
+    return ask_endorser(attempt) == SLV_OK ? SLV_OK : ask_directly(attempt);
 }
 
 slv_proxy_attempt *slv_proxy_attempt_start(const slv_proxy_proposal *proposal, slv_proxy_peer peer,
@@ -133,6 +138,12 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
                               .time_s = slv_clock_unix_s()};
     slv_verdict verdict;
     SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = keys.keyring}, &verdict, why));
+    if (verdict.outcome != SLV_OUTCOME_VERIFIED) {
+        const slv_trust *trust = &proposal->channel->trust;
+        const uint64_t due_from = slv_proxy_seal_due_from(trust, subject.header, &effects,
+                                                          attempt->msp_id, subject.block);
+        SLV_TRY(slv_proxy_check_view_for(trust, keys.status, due_from, refusal));
+    }
     if (verdict.fault == SLV_FAULT_MISSING_SEAL && attempt->is_direct) {
         return slv_proxy_fail(refusal, SLV_PROXY_NO_ENDORSER, SLV_NO_HINT,
                               "a rule on %s asks %.*s for a seal beside its endorsement: %s",
@@ -170,6 +181,14 @@ static void on_judged(slv_proxy_judgement judgement, const slv_proxy_refusal *re
     slv_proxy_attempt *attempt = user;
     if (judgement == SLV_JUDGED_GOOD) {
         end(attempt, SLV_PEER_ENDORSED);
+        return;
+    }
+    /* While it caught up, the view may have come to this peer's enrolment. */
+    if (refusal->cause == SLV_PROXY_NO_ENDORSER && !attempt->has_endorser &&
+        ask_endorser(attempt) == SLV_OK) {
+        slv_proxy_judging_clear(&attempt->judging);
+        slv_writer_clear(&attempt->reply);
+        attempt->response = (slv_proposal_response){0};
         return;
     }
     attempt->refusal = *refusal;

@@ -44,6 +44,7 @@ struct slv_proxy_attempt {
     slv_seal seal;                  /* `present` only if it is good */
     slv_seal_subject subject;
 
+    bool has_endorser; /* that is enrolled, as far as the view knows */
     bool is_direct;
     slv_error no_endorser; /* why, if it is */
     slv_grpc_pending *pending;

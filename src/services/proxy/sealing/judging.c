@@ -15,12 +15,40 @@ bool slv_proxy_view_is_fresh(slv_key_view_status view)
     return view.has_all_roots && view.age_ms <= FRESH_MS;
 }
 
-/* An enrolment mends each of these: a first one, a renewal, or one of a later version. */
+uint64_t slv_proxy_seal_due_from(const slv_trust *trust, const slv_header *header,
+                                 const slv_effects *effects, slv_view msp_id, uint64_t height)
+{
+    uint64_t due_from = SLV_PROXY_NEVER;
+    for (size_t i = 0; i < trust->rule_count; i++) {
+        const uint64_t first = trust->rules[i].blocks.first;
+        const uint64_t block = first > height ? first : height;
+        if (block < due_from &&
+            slv_endorsement_requirement(trust, header, effects, block, msp_id).rule) {
+            due_from = block;
+        }
+    }
+    return due_from;
+}
+
+slv_status slv_proxy_check_view_for(const slv_trust *trust, slv_key_view_status view,
+                                    uint64_t due_from, slv_proxy_refusal *refusal)
+{
+    if (due_from != SLV_PROXY_NEVER && !slv_proxy_view_is_fresh(view)) {
+        return slv_proxy_fail(refusal, SLV_PROXY_KEYS_UNAVAILABLE,
+                              SLV_HINT("try again once the proxy has read the ledger"),
+                              "an endorsement may need a seal, and the proxy is still reading the "
+                              "keys of %s",
+                              trust->channel);
+    }
+    return SLV_OK;
+}
+
+/* An enrolment mends each of these faults: a first one, a renewal, or one of a later version. */
 static bool may_be_mended(const slv_proxy_refusal *refusal)
 {
     slv_fault fault = (slv_fault)refusal->cause;
     return fault == SLV_FAULT_UNKNOWN_KEY || fault == SLV_FAULT_EXPIRED_KEY ||
-           fault == SLV_FAULT_WRONG_IDENTITY;
+           fault == SLV_FAULT_WRONG_IDENTITY || refusal->cause == SLV_PROXY_KEYS_UNAVAILABLE;
 }
 
 /* False if the judging has ended. Otherwise `refusal` has a fault that may be mended. */

@@ -5,11 +5,23 @@
 #ifndef SLV_SERVICES_PROXY_SEALING_JUDGING_H
 #define SLV_SERVICES_PROXY_SEALING_JUDGING_H
 
+#include "evidence/rules/call.h"
 #include "services/proxy/channel.h"
 #include "services/proxy/refusal.h"
 
 /* Whether it has every root's keys, up to a height that its peer reported a moment ago. */
 bool slv_proxy_view_is_fresh(slv_key_view_status view);
+
+#define SLV_PROXY_NEVER UINT64_MAX
+
+/* The first block, from `height` on, in which a rule asks for a seal beside that organisation's
+ * endorsement of the call; or SLV_PROXY_NEVER. */
+uint64_t slv_proxy_seal_due_from(const slv_trust *trust, const slv_header *header,
+                                 const slv_effects *effects, slv_view msp_id, uint64_t height);
+/* For an endorsement without a seal. A view that is behind cannot say whether `due_from` has come,
+ * so this fails until it has caught up. */
+SLV_MUST_CHECK slv_status slv_proxy_check_view_for(const slv_trust *trust, slv_key_view_status view,
+                                                   uint64_t due_from, slv_proxy_refusal *refusal);
 
 typedef enum slv_proxy_judgement {
     SLV_JUDGED_GOOD,

@@ -24,6 +24,7 @@ struct slv_proxy_sealing {
     slv_seal_request request;
     slv_seal seal;                /* borrows from the request */
     slv_writer endorsement_seals; /* as fields of the Envelope */
+    uint64_t unsealed_until;      /* the block from which an endorsement's missing seal is due */
     slv_proxy_judging judging;
 };
 
@@ -132,9 +133,21 @@ static slv_status copy_keys_of_update(const slv_proxy_sealing *sealing, slv_keyr
     return slv_key_view_copy(sealing->channel->keys, key_ids, count, keyring, err);
 }
 
+static slv_status check_unsealed(const slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
+{
+    const slv_key_view_status view = slv_key_view_read_status(sealing->channel->keys);
+    if (sealing->unsealed_until <= view.height) {
+        return slv_proxy_fail(refusal, SLV_PROXY_ENDORSE_AGAIN, SLV_NO_HINT,
+                              "an endorsement has no seal, and a rule has begun that asks for one");
+    }
+    return slv_proxy_check_view_for(&sealing->channel->trust, view, sealing->unsealed_until,
+                                    refusal);
+}
+
 static slv_status judge(void *user, slv_proxy_refusal *refusal)
 {
     const slv_proxy_sealing *sealing = user;
+    SLV_TRY(check_unsealed(sealing, refusal));
     const slv_submitted *read = &sealing->read;
     const slv_header *header = &read->envelope.header;
     const slv_trust *trust = &sealing->channel->trust;
@@ -200,7 +213,7 @@ static slv_status judge_by_signer(const slv_proxy_sealing *sealing, slv_proxy_re
     }
     if (requirement.level != SLV_SEAL_REQUESTS && said->enrolment_version == 1) {
         return slv_proxy_fail(
-            refusal, SLV_FAULT_WRONG_IDENTITY, SLV_HINT("enrol the key again"),
+            refusal, SLV_FAULT_UNKNOWN_KEY, SLV_HINT("run `selvage upgrade-keys`"),
             "the creator's enrolment is of version 1, which serves only a rule on requests");
     }
     return SLV_OK;
@@ -211,7 +224,7 @@ static void on_judged(slv_proxy_judgement judgement, const slv_proxy_refusal *re
     slv_proxy_refusal by_signer;
     if (judgement == SLV_JUDGED_GOOD) {
         send_sealed(user, "sealed");
-    } else if (judgement == SLV_JUDGED_REFUSED) {
+    } else if (judgement == SLV_JUDGED_REFUSED || refusal->cause == SLV_PROXY_KEYS_UNAVAILABLE) {
         refuse(user, refusal);
     } else if (judge_by_signer(user, &by_signer) != SLV_OK) {
         refuse(user, &by_signer);
@@ -270,10 +283,14 @@ static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_r
         subject.endorser = next.identity;
         SLV_TRY(slv_kept_seals_use(&sealing->proxy->kept_seals, &subject, &next.seal, err));
         SLV_TRY(slv_endorsement_seal_read(&next, &seal, err));
-        if (!seal.present &&
-            slv_endorsement_requirement(&channel->trust, &read->envelope.header, &read->effects,
-                                        block, next.endorser.msp_id)
-                .rule) {
+        const uint64_t due_from =
+            seal.present ? SLV_PROXY_NEVER
+                         : slv_proxy_seal_due_from(&channel->trust, &read->envelope.header,
+                                                   &read->effects, next.endorser.msp_id, block);
+        if (due_from < sealing->unsealed_until) {
+            sealing->unsealed_until = due_from;
+        }
+        if (due_from == block) {
             return slv_proxy_fail(
                 refusal, SLV_PROXY_ENDORSE_AGAIN, SLV_NO_HINT,
                 "the proxy does not have the seal of the endorsement by %.*s: it has "
@@ -333,6 +350,7 @@ void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_seal
                                 user,
                                 sealing,
                                 .began_ns = slv_clock_steady_ns(),
+                                .unsealed_until = SLV_PROXY_NEVER,
                                 .request = {&made->subject, on_seal, .user = made}};
     if (take_in(made, envelope, &refusal) != SLV_OK) {
         end(made, &refusal, SLV_EMPTY);
