@@ -12,7 +12,7 @@ PYTEST := SELVAGE_BIN=$(SANITIZED)/selvage build/venv/bin/pytest $(PYTEST_OPTION
 
 .PHONY: all demo demo-fabric test test-fabric test-slow lint format clean sanitized test-tools lint-tools
 .PHONY: assurance bench bench-quick bench-crypto bench-signer bench-size bench-guard bench-audit
-.PHONY: bench-proxy bench-endorser bench-size-endorsed
+.PHONY: bench-proxy bench-endorser bench-gate bench-size-endorsed
 .PHONY: install uninstall package reference
 .PHONY: test-soak test-threads fuzz
 .NOTPARALLEL:
@@ -96,6 +96,9 @@ bench-guard:
 
 bench-proxy:
 	@bench/proxy/run $(BENCH_OPTIONS)
+
+bench-gate:
+	@bench/gate/run $(BENCH_OPTIONS)
 
 bench-endorser:
 	@bench/endorser/run $(BENCH_OPTIONS)

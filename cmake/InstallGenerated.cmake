@@ -35,6 +35,6 @@ endforeach()
 fill(selvage.pc.in "${libdir}/pkgconfig/selvage.pc")
 
 file(READ "${packaging}/systemd/hardening.conf" hardening)
-foreach(unit signer registry guard@ proxy@ endorser@ audit@)
+foreach(unit signer registry guard@ proxy@ endorser@ gate@ audit@)
   fill(systemd/selvage-${unit}.service.in "${prefix}/lib/systemd/system/selvage-${unit}.service")
 endforeach()

@@ -9,8 +9,8 @@ set(CPACK_PACKAGE_CONTACT ${SELVAGE_MAINTAINER})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "post-quantum signatures for unmodified Hyperledger Fabric")
 set(CPACK_PACKAGE_DESCRIPTION
     "Selvage seals each Fabric transaction with ML-DSA (FIPS 204). This package has
-the signer, the registry, the guard, the proxy, the endorser and the auditor
-with their systemd units, the C library with its headers, and
+the signer, the registry, the guard, the proxy, the endorser, the gate and
+the auditor with their systemd units, the C library with its headers, and
 a launcher for a local test network.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${debian}/policy.cmake)

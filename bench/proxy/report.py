@@ -30,6 +30,19 @@ PATIENCE_S = 25  # less than a call's deadline
 
 
 @dataclass
+class Monitored:
+    service: str
+    operations: str
+
+    def value(self, series: str) -> float:
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open(f"http://{self.operations}/metrics") as answer:
+            text = answer.read().decode()
+        found = re.search(rf"^selvage_{self.service}_{series} (\S+)$", text, re.M)
+        return float(found[1]) if found else 0
+
+
+@dataclass
 class Stage:
     site: Site
     sandbox: Server
@@ -39,10 +52,7 @@ class Stage:
     through: Path  # the profile that leads to the proxy
 
     def metric(self, series: str) -> float:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{self.operations}/metrics") as answer:
-            found = re.search(rf"^selvage_proxy_{series} (\S+)$", answer.read().decode(), re.M)
-        return float(found[1]) if found else 0
+        return Monitored("proxy", self.operations).value(series)
 
     def await_metric(self, series: str, value: float) -> None:
         deadline = time.monotonic() + PATIENCE_S

@@ -189,6 +189,38 @@ groups:
         annotations:
           summary: "The endorser withholds its peer's endorsements with {{ $labels.code }}. Enrol a key for the peer, or mend its token."
 
+  - name: selvage-gate
+    rules:
+      - alert: SelvageGateNotReady
+        expr: selvage_gate_ready == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The gate cannot follow its orderer's blocks, and if it enforces it refuses what is sealed. Its log says why.
+
+      - alert: SelvageGateRefusing
+        expr: |
+          increase(selvage_gate_refusals_total{code!="stopping"}[15m]) > 0
+          or selvage_gate_refusals_total{code!="stopping"}
+            unless selvage_gate_refusals_total offset 15m
+            and on (job, instance) up offset 15m == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The gate refuses envelopes with {{ $labels.code }}. Its route /refusals says whose."
+
+      - alert: SelvageGateStoppedEnforcing
+        expr: selvage_gate_enforcing == 0 and max_over_time(selvage_gate_enforcing[1d]) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: The gate is in observe again, so its orderer takes forgeries. Set its mode to enforce.
+
+      - alert: SelvageGateSignaturesOverdue
+        expr: selvage_gate_overdue_signatures > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The gate holds signatures that it cannot get onto the ledger. If their key is revoked, have its successor roll the seals up.
+
   - name: selvage-audit
     rules:
       # The count is of the whole ledger and never falls, so the alert is for a rise. It is compared

@@ -36,6 +36,7 @@ CODE_TABLES = (
     ("guard.md", "What it refuses"),
     ("proxy.md", "What it refuses"),
     ("endorser.md", "What it refuses"),
+    ("gate.md", "What it refuses"),
     ("http-api.md", "Errors"),
 )
 

@@ -22,7 +22,9 @@ def replacing(old, new, more=b""):
 def database(version):
     def change(path):
         with closing(sqlite3.connect(path)) as opened:
-            query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+            query = (
+                "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'sqlite_sequence'"
+            )
             for (table,) in opened.execute(query).fetchall():
                 opened.execute(f"ALTER TABLE {table} RENAME TO later_{table}")
             opened.execute(f"PRAGMA user_version = {version}")
@@ -87,6 +89,9 @@ FORMATS = {
     "guard's configuration": ("files/guard.yaml", YAML, GUARD),
     "proxy's configuration": ("files/proxy.yaml", YAML, "proxy --check --config {}"),
     "endorser's configuration": ("files/endorser.yaml", YAML, "endorser --check --config {}"),
+    "gate's configuration": ("files/gate.yaml", YAML, "gate --check --config {}"),
+    "gate's signatures": ("gate/state/signatures.db", database(2), "gate --config files/gate.yaml"),
+    "gate's records": ("gate/state/records.db", database(2), "gate --config files/gate.yaml"),
     "profile": ("files/profile.yaml", YAML, "query --json --profile {} asset Read"),
     "audit's state": ("rollups/audit-state.db", database(3), FOLLOW),
 }

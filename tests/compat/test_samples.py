@@ -122,3 +122,15 @@ def test_the_endorsers_configuration_means_what_it_did(run):
         "signer     https://127.0.0.1:7800",
         "mode       rollup",
     ]
+
+
+def test_the_gates_configuration_means_what_it_did(run):
+    assert run("gate --check --config gate.yaml").stdout.splitlines() == [
+        "mode       enforce",
+        "listen     127.0.0.1:9996, mutual TLS",
+        "orderer    127.0.0.1:7050, TLS",
+        "channel    ../gate/trust.yaml",
+        "others     pass",
+        "state      ../gate/state",
+        "ages       envelopes 300 s, view 30 s, unproven signatures 7200 s",
+    ]

@@ -12,6 +12,7 @@ REQUESTS = 'signer_requests_total{route="/v1/seal/{}",outcome="%s"}'
 REFUSALS = 'guard_refusals_total{code="%s",msp_id="Org1MSP",subject="CN=shop"}'
 UNSEALED = 'proxy_refusals_total{code="%s"}'
 WITHHELD = 'endorser_refusals_total{code="%s"}'
+GATED = 'gate_refusals_total{code="%s"}'
 EXPIRY = "signer_certificate_expiry_timestamp_seconds"
 FINDINGS = 'audit_findings_by_kind{kind="missing_seal"}'
 PENDING, VERIFIED = (f'audit_transactions{{class="{name}"}}' for name in ("pending", "verified"))
@@ -77,6 +78,13 @@ CASES = [
     ("EndorserNotReady", True, {"endorser_ready": "1x80 0x9"}),
     ("EndorserNotReady", False, {"endorser_ready": "1x89 0"}),
     *on_callers("EndorserCannotSeal", WITHHELD % "expired_key", WITHHELD % "unknown_channel"),
+    ("GateNotReady", True, {"gate_ready": "1x80 0x9"}),
+    ("GateNotReady", False, {"gate_ready": "1x89 0"}),
+    *on_callers("GateRefusing", GATED % "missing_seal", GATED % "stopping"),
+    ("GateStoppedEnforcing", True, {"gate_enforcing": "1x80 0x9"}),
+    ("GateStoppedEnforcing", False, {"gate_enforcing": ZERO}),
+    ("GateSignaturesOverdue", True, {"gate_overdue_signatures": "0x70 3x19"}),
+    ("GateSignaturesOverdue", False, {"gate_overdue_signatures": "0x87 3x2"}),
     ("AuditFinding", True, {FINDINGS: BORN}),
     ("AuditFinding", True, {FINDINGS: STEPPED}),
     ("AuditFinding", True, {FINDINGS: "3x20 _x65 4x4"}),

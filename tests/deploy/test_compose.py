@@ -14,6 +14,7 @@ import pytest
 from support import manifests
 from support.containers import PATH, Container
 from support.endorser import code_in
+from support.gate_stage import GateStage
 from support.guard import eventually, refusal_in
 from support.msp import credential
 from support.paths import ROOT
@@ -246,6 +247,14 @@ def proxy_metrics(selvage, serve, tmp_path):
         return stage.proxy.get("/metrics")
 
 
+@pytest.fixture
+def gate_metrics(serve, tmp_path_factory):
+    """Nor has it a gate."""
+    with GateStage(serve, tmp_path_factory.mktemp("gate")) as stage:
+        stage.start().send(b"junk")
+        return stage.gate.get("/metrics")
+
+
 def exported(site, more=""):
     """Each metric's labels, with the values seen."""
     found = {}
@@ -258,9 +267,9 @@ def exported(site, more=""):
 
 
 def test_alerts_name_only_metrics_labels_and_values_that_exist(
-    site, finding, endorser, proxy_metrics
+    site, finding, endorser, proxy_metrics, gate_metrics
 ):
-    metrics = exported(site, proxy_metrics + endorser.get(9446, "/metrics")[1])
+    metrics = exported(site, proxy_metrics + gate_metrics + endorser.get(9446, "/metrics")[1])
     # These values appear only with their fault, so they are looked up in the manual's tables.
     pages = ("guard.md", "proxy.md", "endorser.md", "http-api.md")
     manual = "".join((ROOT / "docs" / page).read_text() for page in pages)

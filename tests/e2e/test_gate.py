@@ -17,7 +17,9 @@ class Site:
         cover_whole_channel(consortium)
         self.client = consortium.new_client("user1")
         peers = ["peer0.org1"] if network.kind == "sandbox" else ["peer0.org1", "peer0.org2"]
-        self.endorsers = [Endorser(serve, consortium, peer, mode=mode).enrol().start() for peer in peers]
+        self.endorsers = [
+            Endorser(serve, consortium, peer, mode=mode).enrol().start() for peer in peers
+        ]
         self.gate = Gate(serve, consortium, mode="enforce").start()
         listener = {"listen": ANYWHERE, "orderer": self.gate.as_orderer}
         self.proxy = Proxy(serve, consortium, listeners=[listener], mode=mode).start()

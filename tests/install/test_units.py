@@ -8,10 +8,11 @@ import signal
 import pytest
 
 from support.installed import require
+from support.paths import RECORDED
 from support.ports import free_port
 from support.service import LISTENING
 
-UNITS = ("signer", "registry", "guard@", "proxy@", "endorser@", "audit@")
+UNITS = ("signer", "registry", "guard@", "proxy@", "endorser@", "gate@", "audit@")
 
 
 def unit_file(installed, name):
@@ -97,6 +98,21 @@ channels: [{{trust: {folder}/trust.yaml, profile: {folder}/profile.yaml}}]
     proxy = start("proxy@", f"--signer 127.0.0.1:{free_port()}", SELVAGE_TOKEN="unused")
     proxy.wait_for(LISTENING)
     assert proxy.stop() == 0
+
+    config = tmp_path / "etc/selvage/gate/asset/gate.yaml"
+    config.parent.mkdir(parents=True)
+    config.write_text(f"""
+mode: observe
+listen: 127.0.0.1:0
+orderer: unix:none
+msp_id: Org1MSP
+msp_dir: {next(folder.glob("*/*/org1*/users/*/msp"))}
+trust: {RECORDED}/gate/trust.yaml
+state: {tmp_path}/var/lib/selvage-gate/asset
+""")
+    gate = start("gate@")
+    gate.wait_for(LISTENING)
+    assert gate.stop() == 0
 
     guard, audit = start("guard@", "--mode enforce"), start("audit@", "--json")
     guard.wait_for(LISTENING)

@@ -81,6 +81,14 @@ def test_channels_of_an_endorser(limit):
     assert_refused(result, limit, f"must list 1 to {limit.most} files")
 
 
+@past("Gate: Channels")
+def test_channels_of_a_gate(limit):
+    settings = "mode: enforce\nlisten: 127.0.0.1:0\norderer: 127.0.0.1:1\ntrust:"
+    Path("gate").write_text(settings + "\n- trust" * (limit.most + 1))
+    result = capped("gate", "--check", "--config", "gate")
+    assert_refused(result, limit, f"must list 1 to {limit.most} files")
+
+
 @past("Guard: Channels")
 def test_channels_of_a_guard(limit):
     settings = "chaincode: a\nlisten: 127.0.0.1:0\npackage_id: a\nupstream: 127.0.0.1:1\nchannels:"

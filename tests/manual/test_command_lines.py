@@ -10,7 +10,7 @@ from support.program import Program
 
 # Lines of files and of messages that only look like commands.
 NOT_COMMANDS = re.compile(
-    r"[a-z -]+ v(\d|VERSION)|(guard|proxy|endorser) refused|receipt$|[A-Z\d<…]"
+    r"[a-z -]+ v(\d|VERSION)|(guard|proxy|endorser|gate) refused|receipt$|[A-Z\d<…]"
 )
 CALL = re.compile(r"""(?:^|[(|;&`] *|build/|vetted/|bin/|^[A-Z_]+=\S+ +)selvage +(?=(.*))""", re.M)
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z0-9-]*(?![\w-])")

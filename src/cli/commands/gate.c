@@ -18,6 +18,10 @@ static slv_status run_gate(const slv_args *args, slv_error *err)
     slv_sidecar_describe(&config.sidecar, "orderer");
     slv_print_line("others     %s", config.passes_unknown_channels ? "pass" : "refuse");
     slv_print_line("state      %s", config.state);
+    slv_print_line("ages       envelopes %" PRId64 " s, view %" PRId64
+                   " s, unproven signatures %" PRId64 " s",
+                   config.max_envelope_age_ms / 1000, config.max_view_age_ms / 1000,
+                   config.post_after_ms / 1000);
     return SLV_OK;
 }
 

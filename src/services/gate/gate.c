@@ -249,5 +249,6 @@ slv_status slv_gate_serve(const slv_gate_config *config, slv_error *err)
 slv_status slv_gate_check(const slv_gate_config *config, slv_error *err)
 {
     SLV_AUTO(gate_clear) served_gate self = {.gate.config = config};
-    return load(&self.gate, err);
+    SLV_TRY(load(&self.gate, err));
+    return slv_gate_state_check(config->state, err);
 }

@@ -9,7 +9,7 @@ enum {
     ML_DSA_87_BYTES = 4627,
 };
 
-static const slv_database_kind kind = {
+const slv_database_kind slv_gate_landings_kind = {
     "a gate's count of records",
     .application_id = 0x534c564c, /* SLVL */
     .version = 1,
@@ -22,7 +22,8 @@ static const slv_database_kind kind = {
 /* A power cut can lose the last few, and that only lets as many more copies in. */
 slv_status slv_gate_landings_open(slv_gate_landings *landings, const char *path, slv_error *err)
 {
-    SLV_TRY(slv_database_open_alone(path, &kind, &landings->lock, &landings->database, err));
+    SLV_TRY(slv_database_open_alone(path, &slv_gate_landings_kind, &landings->lock,
+                                    &landings->database, err));
     return slv_database_script(landings->database, "PRAGMA synchronous = NORMAL", err);
 }
 

@@ -19,6 +19,8 @@ typedef struct slv_gate_landings {
     int64_t turned_ms;
 } slv_gate_landings;
 
+extern const slv_database_kind slv_gate_landings_kind;
+
 SLV_MUST_CHECK slv_status slv_gate_landings_open(slv_gate_landings *landings, const char *path,
                                                  slv_error *err);
 void slv_gate_landings_clear(slv_gate_landings *landings);

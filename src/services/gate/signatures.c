@@ -5,7 +5,7 @@
 
 /* `seal` names the key and the digest. `variant` is empty for a verified signature, and otherwise
  * the record's hash, so that junk cannot take a good one's place. */
-static const slv_database_kind kind = {
+const slv_database_kind slv_gate_signatures_kind = {
     "a gate's store of signatures",
     .application_id = 0x534c5650, /* SLVP */
     .version = 1,
@@ -23,7 +23,8 @@ static const slv_database_kind kind = {
 slv_status slv_gate_signatures_open(slv_gate_signatures *signatures, const char *path,
                                     slv_error *err)
 {
-    SLV_TRY(slv_database_open_alone(path, &kind, &signatures->lock, &signatures->database, err));
+    SLV_TRY(slv_database_open_alone(path, &slv_gate_signatures_kind, &signatures->lock,
+                                    &signatures->database, err));
     return slv_file_sync_folder(path, err);
 }
 

@@ -21,6 +21,8 @@ typedef struct slv_gate_signatures {
     slv_gate_recent proven;
 } slv_gate_signatures;
 
+extern const slv_database_kind slv_gate_signatures_kind;
+
 SLV_MUST_CHECK slv_status slv_gate_signatures_open(slv_gate_signatures *signatures,
                                                    const char *path, slv_error *err);
 void slv_gate_signatures_clear(slv_gate_signatures *signatures);

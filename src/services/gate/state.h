@@ -20,4 +20,7 @@ SLV_MUST_CHECK slv_status slv_gate_state_open(slv_gate_state *state, const char 
                                               slv_error *err);
 void slv_gate_state_clear(slv_gate_state *state);
 
+/* Whether its files can be read, also while a gate has them. Changes nothing. */
+SLV_MUST_CHECK slv_status slv_gate_state_check(const char *folder, slv_error *err);
+
 #endif

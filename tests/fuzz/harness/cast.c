@@ -164,6 +164,50 @@ void cast_enrol(slv_keyring *keyring)
     MUST(slv_keyring_add(keyring, slv_writer_view(&record), 2, true, ERR));
 }
 
+#define COMMON_NAME(four_letters)                                                                  \
+    SLV_LITERAL("\x30\x0f\x31\x0d\x30\x0b\x06\x03\x55\x04\x03\x0c\x04" four_letters)
+
+/* In version 2: the client key with and without attributes, and two endorsers. */
+static void enrol_again(slv_keyring *keyring)
+{
+    const struct {
+        uint64_t key;
+        slv_role role;
+        slv_view name, attributes, address;
+    } holders[] = {
+        {2, SLV_ROLE_CLIENT, .name = COMMON_NAME("user")},
+        {2, SLV_ROLE_CLIENT, COMMON_NAME("user"), .attributes = SLV_LITERAL("{}")},
+        {1, SLV_ROLE_ENDORSER, COMMON_NAME("left"), .address = SLV_LITERAL("peer:7051")},
+        {3, SLV_ROLE_ENDORSER, COMMON_NAME("next"), .address = SLV_LITERAL("peer:7051")},
+    };
+    for (size_t i = 0; i < SLV_COUNT(holders); i++) {
+        const slv_enrolment enrolment = {.origin = {.genesis = SLV_VIEW_OF(cast_trust()->genesis),
+                                                    .msp_id = SLV_LITERAL("Org1MSP")},
+                                         .public_key = slv_key_public_der(cast_key(holders[i].key)),
+                                         .role = holders[i].role,
+                                         .expires_s = CAST_NOW_S + SLV_DAY_S,
+                                         .cert_subject = holders[i].name,
+                                         .cert_issuer = holders[i].name,
+                                         .cert_attributes = holders[i].attributes,
+                                         .address = holders[i].address,
+                                         .version = 2};
+        SLV_AUTO(slv_writer_clear) slv_writer record = {0};
+        MUST(slv_enrolment_sign(&enrolment, cast_key(0), &record, ERR));
+        MUST(slv_keyring_add(keyring, slv_writer_view(&record), 1, true, ERR));
+    }
+}
+
+const slv_keyring *cast_keyring(void)
+{
+    static slv_keyring *made;
+    if (!made) {
+        MUST(slv_keyring_new(cast_trust(), &made, ERR));
+        cast_enrol(made);
+        enrol_again(made);
+    }
+    return made;
+}
+
 void cast_read_recorded(const char *name, slv_writer *out)
 {
     SLV_AUTO(slv_writer_clear) slv_writer path = {0};

@@ -35,6 +35,9 @@ const slv_identity *cast_orderer(void);
 
 /* Enrols the client, composite and classical keys to CN=user, and KEY_65 too but revoked. */
 void cast_enrol(slv_keyring *keyring);
+/* Has those. In version 2 it has the client key too, and ISSUER and WITNESS as the endorsers
+ * CN=left and CN=next. */
+const slv_keyring *cast_keyring(void);
 
 /* A file under tests/recorded/receipts, and the trust file there. */
 void cast_read_recorded(const char *name, slv_writer *out);

@@ -1,57 +1,12 @@
 /* Seals in proposals and envelopes: applying one, and the verdict on one or on a whole call. */
 #include <selvage/seal.h>
 
-#include "base/clock.h"
 #include "evidence/formats/seal_match.h"
 #include "evidence/rules/endorsements.h"
 #include "fabric/transaction.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
 #include "tools/inspect/transaction.h"
-
-#define COMMON_NAME(four_letters)                                                                  \
-    SLV_LITERAL("\x30\x0f\x31\x0d\x30\x0b\x06\x03\x55\x04\x03\x0c\x04" four_letters)
-
-/* In version 2: the client key with and without attributes, and two endorsers. */
-static void enrol_again(slv_keyring *keyring)
-{
-    const struct {
-        uint64_t key;
-        slv_role role;
-        slv_view name, attributes, address;
-    } holders[] = {
-        {2, SLV_ROLE_CLIENT, .name = COMMON_NAME("user")},
-        {2, SLV_ROLE_CLIENT, COMMON_NAME("user"), .attributes = SLV_LITERAL("{}")},
-        {1, SLV_ROLE_ENDORSER, COMMON_NAME("left"), .address = SLV_LITERAL("peer:7051")},
-        {3, SLV_ROLE_ENDORSER, COMMON_NAME("next"), .address = SLV_LITERAL("peer:7051")},
-    };
-    for (size_t i = 0; i < SLV_COUNT(holders); i++) {
-        const slv_enrolment enrolment = {.origin = {.genesis = SLV_VIEW_OF(cast_trust()->genesis),
-                                                    .msp_id = SLV_LITERAL("Org1MSP")},
-                                         .public_key = slv_key_public_der(cast_key(holders[i].key)),
-                                         .role = holders[i].role,
-                                         .expires_s = CAST_NOW_S + SLV_DAY_S,
-                                         .cert_subject = holders[i].name,
-                                         .cert_issuer = holders[i].name,
-                                         .cert_attributes = holders[i].attributes,
-                                         .address = holders[i].address,
-                                         .version = 2};
-        SLV_AUTO(slv_writer_clear) slv_writer record = {0};
-        MUST(slv_enrolment_sign(&enrolment, cast_key(0), &record, ERR));
-        MUST(slv_keyring_add(keyring, slv_writer_view(&record), 1, true, ERR));
-    }
-}
-
-static const slv_keyring *keyring(void)
-{
-    static slv_keyring *made;
-    if (!made) {
-        MUST(slv_keyring_new(cast_trust(), &made, ERR));
-        cast_enrol(made);
-        enrol_again(made);
-    }
-    return made;
-}
 
 /* Whether the input has a field that only a seal has, by the plain reader. */
 static bool mentions_seal(slv_view input)
@@ -79,7 +34,7 @@ static void judge(slv_carrier carrier, slv_view bytes, slv_case subject)
     subject.time_s = header->time_s;
     slv_requirement_add(&subject.requirement, cast_trust(), header->chaincode, 5, &header->creator);
     slv_verdict verdict;
-    MUST(slv_judge(&subject, &(slv_key_source){.keyring = keyring()}, &verdict, ERR));
+    MUST(slv_judge(&subject, &(slv_key_source){.keyring = cast_keyring()}, &verdict, ERR));
     REQUIRE(verdict.outcome != SLV_OUTCOME_UNSEALED || !mentions_seal(subject.input));
     if (verdict.fault != SLV_FAULT_NONE) {
         REQUIRE(*verdict.why.message);
@@ -152,7 +107,7 @@ static bool judge_call(slv_view bytes, judged_call *call)
                               .block = 5,
                               .time_s = header->time_s};
     MUST(slv_judge_call(&(slv_call_case){creator, &call->transaction, .effects = &call->effects},
-                        &(slv_key_source){.keyring = keyring()}, &call->verdict,
+                        &(slv_key_source){.keyring = cast_keyring()}, &call->verdict,
                         &call->endorsements, ERR));
     return true;
 }

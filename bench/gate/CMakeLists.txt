@@ -1,0 +1,2 @@
+add_executable(bench_gate_driver driver.c)
+target_link_libraries(bench_gate_driver PRIVATE selvage_client)

@@ -1,0 +1,20 @@
+version: 1
+mode: enforce
+listen: 127.0.0.1:9996
+tls_cert: msp/signcerts/cert.pem
+tls_key: msp/keystore/priv_sk
+tls_client_ca: msp/signcerts/cert.pem
+orderer:
+  address: 127.0.0.1:7050
+  link_is_protected: true
+  tls_ca: msp/signcerts/cert.pem
+  tls_server_name: orderer0.example.com
+msp_id: OrdererMSP
+msp_dir: msp
+trust: ../gate/trust.yaml
+unknown_channels: pass
+state: ../gate/state
+max_envelope_age: 5m
+max_view_age: 30s
+post_after: 2h
+operations: 127.0.0.1:9997
