@@ -13,6 +13,8 @@ slv_status slv_key_view_new(const slv_key_view_config *config, slv_key_view **vi
         return slv_fail_memory(err);
     }
     *made = (slv_key_view){.config = *config,
+                           .trust = config->trust,
+                           .roots_from = config->trust,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .changed = PTHREAD_COND_INITIALIZER,
                            .fresh_ns = SLV_NEVER,
@@ -54,7 +56,53 @@ void slv_key_view_free(slv_key_view *view)
 
 const slv_trust *slv_key_view_trust(const slv_key_view *view)
 {
-    return view->config.trust;
+    return atomic_load(&view->trust);
+}
+
+static void swap_roots(slv_roots *one, slv_roots *other)
+{
+    const slv_roots held = *one;
+    *one = *other;
+    *other = held;
+}
+
+/* With the lock. A root that goes ends at once. But where it revoked something, the store may lack
+ * a revocation that counts now, so the old roots serve until a reading has the new ones' records.
+ */
+static slv_status narrow_roots(slv_key_view *view, const slv_trust *trust, slv_error *err)
+{
+    SLV_AUTO(slv_roots_clear) slv_roots shared = {0};
+    bool revoked;
+    SLV_TRY(slv_roots_shared(trust, view->roots.encoded, &shared, err));
+    SLV_TRY(slv_dropped_roots_revoked(view->store, &shared, view->roots.encoded, &revoked, err));
+    slv_stored_keyring_clear(&view->keys);
+    if (revoked) {
+        const slv_trust old = view->roots.trust;
+        view->roots.trust = *trust;
+        view->roots.trust.roots = old.roots;
+        view->roots.trust.root_count = old.root_count;
+    } else {
+        swap_roots(&view->roots, &shared);
+    }
+    return SLV_OK;
+}
+
+slv_status slv_key_view_set_trust(slv_key_view *view, const slv_trust *trust, slv_error *err)
+{
+    SLV_AUTO(slv_roots_clear) slv_roots all = {0};
+    SLV_TRY(slv_roots_all(trust, &all, err));
+    pthread_mutex_lock(&view->lock);
+    slv_status status = narrow_roots(view, trust, err);
+    if (status == SLV_OK) {
+        atomic_store(&view->trust, trust);
+    }
+    if (status == SLV_OK && !slv_view_equal(all.encoded, view->all_roots.encoded)) {
+        swap_roots(&view->all_roots, &all);
+        view->roots_from = trust;
+        slv_key_view_read_again(view);
+    }
+    pthread_mutex_unlock(&view->lock);
+    return status;
 }
 
 static slv_key_view_status status_of(const slv_key_view *view)
@@ -167,7 +215,7 @@ slv_status slv_key_view_copy(slv_key_view *view, const slv_view *key_ids, size_t
 {
     uint64_t height = slv_key_view_read_status(view).height;
     SLV_AUTO(slv_stored_keyring_clear)
-    slv_stored_keyring keys = {.store = view->store, .trust = view->config.trust};
+    slv_stored_keyring keys = {.store = view->store, .trust = slv_key_view_trust(view)};
     SLV_TRY(slv_stored_keyring_load(&keys, SLV_EMPTY, height, err));
     for (size_t i = 0; i < count; i++) {
         SLV_TRY(slv_stored_keyring_load(&keys, key_ids[i], height, err));

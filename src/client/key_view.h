@@ -33,7 +33,13 @@ SLV_MUST_CHECK slv_status slv_key_view_start(slv_key_view *view, slv_key_store *
 void slv_key_view_free(slv_key_view *view);
 SLV_DEFINE_AUTO(slv_key_view, slv_key_view_free)
 
+/* The one in force. It takes no lock. */
 const slv_trust *slv_key_view_trust(const slv_key_view *view);
+/* Puts another version of the trust file in force, which outlives the view too, and has the same
+ * channel, genesis and registry. For other roots the blocks are read again, and meanwhile the view
+ * serves under the roots that both versions have. */
+SLV_MUST_CHECK slv_status slv_key_view_set_trust(slv_key_view *view, const slv_trust *trust,
+                                                 slv_error *err);
 
 typedef struct slv_key_view_status {
     uint64_t height; /* the next block */

@@ -3,6 +3,7 @@
 #define SLV_CLIENT_KEY_VIEW_PARTS_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "client/key_view.h"
 #include "client/reading.h"
@@ -22,14 +23,17 @@ typedef struct slv_view_thread {
 } slv_view_thread;
 
 struct slv_key_view {
-    slv_key_view_config config;
+    slv_key_view_config config; /* its trust file is the first, and serves to name the channel */
     slv_key_store *store;
-    slv_roots all_roots;
+    _Atomic(const slv_trust *) trust; /* in force; it changes under the lock */
 
     pthread_mutex_t lock; /* of all that follows */
     pthread_cond_t changed;
     slv_view_thread threads[SLV_VIEW_JOBS];
     bool stopping;
+    slv_roots all_roots;
+    const slv_trust *roots_from; /* the version that brought them: work under any other must end */
+    bool has_own_position;       /* under those roots, from a seed or from the whole reading */
 
     /* What lookups get. */
     slv_roots roots;
@@ -60,6 +64,8 @@ static inline bool slv_key_view_has_all_roots(const slv_key_view *view)
 
 SLV_MUST_CHECK slv_status slv_key_view_start_threads(slv_key_view *view, slv_error *err);
 void slv_key_view_stop_threads(slv_key_view *view);
+/* With the lock, once `roots_from` has changed. */
+void slv_key_view_read_again(slv_key_view *view);
 
 /* key_view_peers.c */
 

@@ -33,6 +33,23 @@ static void interrupt(const slv_key_view *view, slv_view_job job)
     }
 }
 
+/* With the lock. */
+static bool is_outdated(const slv_key_view *view, const slv_peer_ledger *ledger)
+{
+    return ledger->registry.trust != view->roots_from;
+}
+
+void slv_key_view_read_again(slv_key_view *view)
+{
+    view->has_own_position = false;
+    view->whole_height = 0;
+    view->behind_ns = slv_clock_steady_ns();
+    slv_peer_stream_wake(view->threads[SLV_READ_WHOLE].ledger->blocks);
+    interrupt(view, SLV_READ_AHEAD);
+    interrupt(view, SLV_SEED);
+    pthread_cond_broadcast(&view->changed);
+}
+
 static slv_status serve(slv_key_view *view, const slv_reading *reading,
                         slv_reading_progress *progress, slv_error *err)
 {
@@ -59,7 +76,7 @@ static slv_status serve(slv_key_view *view, const slv_reading *reading,
     bool other_roots = !slv_view_equal(reading->roots.encoded, view->roots.encoded);
     if (other_roots) {
         SLV_AUTO(slv_roots_clear) slv_roots roots = {0};
-        SLV_TRY(slv_roots_shared(view->config.trust, reading->roots.encoded, &roots, err));
+        SLV_TRY(slv_roots_shared(slv_key_view_trust(view), reading->roots.encoded, &roots, err));
         slv_stored_keyring_clear(&view->keys);
         const slv_roots old = view->roots;
         view->roots = roots;
@@ -90,7 +107,7 @@ static void note_whole(slv_key_view *view)
     }
     view->failure = (slv_error){0};
     view->behind_ns = view->reading_ns = SLV_NEVER;
-    view->was_whole = true;
+    view->was_whole = view->has_own_position = true;
     interrupt(view, SLV_READ_AHEAD);
     interrupt(view, SLV_SEED);
     pthread_cond_broadcast(&view->changed);
@@ -102,8 +119,13 @@ static slv_status report_whole(void *context, const slv_reading *reading,
 {
     slv_key_view *view = context;
     pthread_mutex_lock(&view->lock);
+    if (view->stopping || is_outdated(view, reading->ledger)) {
+        slv_stored_keyring_clear(&view->keys); /* it may just have stored a revocation */
+        pthread_mutex_unlock(&view->lock);
+        return fail_unneeded(err);
+    }
     slv_reading_progress counted = *progress;
-    slv_status status = view->stopping ? fail_unneeded(err) : serve(view, reading, &counted, err);
+    slv_status status = serve(view, reading, &counted, err);
     view->whole_height = reading->intake.position.next;
     view->peer_height = reading->ledger->height;
     if (status == SLV_OK && counted.reached_ns != SLV_NEVER && view->behind_ns != SLV_NEVER) {
@@ -151,11 +173,16 @@ static void *keep_reading_whole(void *argument)
     int64_t pause_ms =
         view->config.poll_interval_ms < REDIAL_MS ? view->config.poll_interval_ms : REDIAL_MS;
     pthread_mutex_lock(&view->lock);
+    slv_peer_ledger *ledger = view->threads[SLV_READ_WHOLE].ledger;
     while (!view->stopping) {
+        ledger->registry.trust = view->roots_from;
         pthread_mutex_unlock(&view->lock);
         slv_error why = {0};
         why.status = slv_never_ok(read_whole(view, &why));
         pthread_mutex_lock(&view->lock);
+        if (is_outdated(view, ledger)) {
+            continue;
+        }
         log_failure(view, &view->failure, &why);
         view->failure = why;
         view->failed_ns = slv_clock_steady_ns();
@@ -175,7 +202,7 @@ static slv_status with_own_connection(slv_key_view *view, slv_view_job job,
                                       slv_error *err)
 {
     SLV_AUTO(slv_peer_ledger_freep) slv_peer_ledger *ledger = NULL;
-    SLV_TRY(slv_peer_ledger_new(view->config.connection, view->config.trust, &ledger, err));
+    SLV_TRY(slv_peer_ledger_new(view->config.connection, view->roots_from, &ledger, err));
     ledger->is_orderer = view->config.follows_orderer;
     view->threads[job].ledger = ledger;
     pthread_mutex_unlock(&view->lock);
@@ -194,7 +221,8 @@ static slv_status report_ahead(void *context, const slv_reading *reading,
 {
     slv_key_view *view = context;
     pthread_mutex_lock(&view->lock);
-    bool needed = !view->stopping && view->behind_ns != SLV_NEVER;
+    bool needed =
+        !view->stopping && view->behind_ns != SLV_NEVER && !is_outdated(view, reading->ledger);
     slv_reading_progress counted = *progress;
     slv_status status = needed ? serve(view, reading, &counted, err) : fail_unneeded(err);
     *wanted_ns = view->wanted_ns;
@@ -206,7 +234,7 @@ static slv_status read_ahead(slv_key_view *view, slv_peer_ledger *ledger, slv_er
 {
     pthread_mutex_lock(&view->lock);
     uint64_t after = view->whole_height;
-    bool any_roots = !view->seeds && !view->was_whole;
+    bool any_roots = !view->has_own_position;
     pthread_mutex_unlock(&view->lock);
 
     SLV_AUTO(slv_reading_clear) slv_reading reading = {.ledger = ledger, .store = view->store};
@@ -253,7 +281,9 @@ static slv_status seed(slv_key_view *view, slv_peer_ledger *ledger, slv_error *e
         slv_log_info("%s: many blocks are left to read, so the registry's state comes first",
                      view->config.trust->channel);
     }
-    return slv_seed(ledger, &view->all_roots, view->store, err);
+    SLV_AUTO(slv_roots_clear) slv_roots roots = {0};
+    SLV_TRY(slv_roots_all(ledger->registry.trust, &roots, err));
+    return slv_seed(ledger, &roots, view->store, err);
 }
 
 /* A seed saves nothing where it would start no further on than the whole reading is. */
@@ -282,7 +312,9 @@ static void *keep_seeding(void *argument)
             continue;
         }
         slv_error why = {0};
+        const slv_trust *roots_from = view->roots_from;
         if (with_own_connection(view, SLV_SEED, seed, &why) == SLV_OK) {
+            view->has_own_position |= roots_from == view->roots_from;
             seeded_for_ns = behind_ns;
             view->seeds++;
             interrupt(view, SLV_READ_AHEAD);

@@ -31,6 +31,12 @@ SLV_MUST_CHECK slv_status slv_reading_start_whole(slv_reading *reading, slv_erro
 SLV_MUST_CHECK slv_status slv_reading_start_ahead(slv_reading *reading, uint64_t after,
                                                   bool any_roots, slv_error *err);
 
+/* Whether a root that `before` trusts, in blocks where `shared` does not, has revoked anything. If
+ * so, a reading under `before` may have passed over a revocation that counts now: as a repeat, or
+ * as the word of a revoked issuer. */
+SLV_MUST_CHECK slv_status slv_dropped_roots_revoked(slv_key_store *store, const slv_roots *shared,
+                                                    slv_view before, bool *revoked, slv_error *err);
+
 typedef struct slv_reading_progress {
     uint64_t height;    /* the store has the records of the blocks below it */
     int64_t reached_ns; /* when the peer was asked for a height up to that, or SLV_NEVER */

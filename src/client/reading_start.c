@@ -67,16 +67,28 @@ slv_status slv_reading_start_whole(slv_reading *reading, slv_error *err)
     return SLV_OK;
 }
 
-/* Because of a revocation that no longer counts, the other reading may have passed over one that
- * does: as a repeat, or as the word of a revoked issuer. */
-static slv_status refuse_if_it_revoked(void *context, slv_view root_id, slv_block_range blocks,
-                                       slv_error *err)
-{
-    const slv_reading *reading = context;
+typedef struct revocation_search {
+    slv_key_store *store;
+    const slv_trust *trust;
     bool found;
-    SLV_TRY(slv_key_store_has_revocation(reading->store, &reading->roots.trust, root_id, blocks,
-                                         &found, err));
-    return found ? SLV_E_VERIFY : SLV_OK;
+} revocation_search;
+
+static slv_status look_for_revocation(void *context, slv_view root_id, slv_block_range blocks,
+                                      slv_error *err)
+{
+    revocation_search *search = context;
+    return search->found ? SLV_OK
+                         : slv_key_store_has_revocation(search->store, search->trust, root_id,
+                                                        blocks, &search->found, err);
+}
+
+slv_status slv_dropped_roots_revoked(slv_key_store *store, const slv_roots *shared, slv_view before,
+                                     bool *revoked, slv_error *err)
+{
+    revocation_search search = {store, &shared->trust, false};
+    SLV_TRY(slv_roots_visit_dropped(shared, before, look_for_revocation, &search, err));
+    *revoked = search.found;
+    return SLV_OK;
 }
 
 slv_status slv_reading_start_ahead(slv_reading *reading, uint64_t after, bool any_roots,
@@ -98,12 +110,10 @@ slv_status slv_reading_start_ahead(slv_reading *reading, uint64_t after, bool an
         bool confirmed = false;
         slv_roots_clear(&reading->roots);
         SLV_TRY(slv_roots_shared(trust, at->roots, &reading->roots, err));
-        slv_status usable =
-            slv_roots_visit_dropped(&reading->roots, at->roots, refuse_if_it_revoked, reading, err);
-        if (usable != SLV_OK && usable != SLV_E_VERIFY) {
-            return usable;
-        }
-        if (usable == SLV_OK && reading->roots.trust.root_count) {
+        bool revoked;
+        SLV_TRY(
+            slv_dropped_roots_revoked(reading->store, &reading->roots, at->roots, &revoked, err));
+        if (!revoked && reading->roots.trust.root_count) {
             SLV_TRY(confirm(reading->ledger, at, &confirmed, err));
         }
         if (confirmed) {

@@ -181,6 +181,17 @@ void slv_series_set(slv_series *series, int64_t value)
     series->value = value;
 }
 
+void slv_metric_reset(slv_metric *metric)
+{
+    for (size_t i = 0; i < metric->slot_count; i++) {
+        slv_series *series = metric->slots[i];
+        if (series) {
+            slv_series_set(series, 0);
+        }
+    }
+    slv_series_set(metric->overflow, 0);
+}
+
 void slv_series_observe(slv_series *series, double value)
 {
     size_t bucket = 0;

@@ -53,6 +53,8 @@ slv_series *slv_metric_series(slv_metric *metric, const slv_view *values);
 void slv_series_add(slv_series *series, int64_t amount);
 /* For gauges, and counters that mirror a count kept elsewhere. */
 void slv_series_set(slv_series *series, int64_t value);
+/* Sets every series of a gauge to zero. */
+void slv_metric_reset(slv_metric *metric);
 /* For histograms. */
 void slv_series_observe(slv_series *series, double value);
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "service/service.h"
+#include "service/trust_watch.h"
 
 #define METHODS "GET, HEAD"
 
@@ -67,6 +67,7 @@ static void report_metrics(slv_service *service, slv_http_response *response)
     response->status = 200;
     response->content_type = SLV_METRICS_CONTENT_TYPE;
     slv_write_metrics(&response->body, service->metrics);
+    slv_write_trust_metrics(&response->body, service);
 }
 
 bool slv_service_answer_probe(slv_service *service, const slv_http_request *request,

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "service/trust_watch.h"
 
 enum {
     DRAIN_MS = 5000,
@@ -22,13 +23,14 @@ static bool reload_one(slv_tls *tls)
     return true;
 }
 
-static void reload(const slv_service *service)
+static void reload(slv_service *service)
 {
     bool all = reload_one(service->tls);
     all &= reload_one(service->upstream_tls);
     for (size_t i = 0; i < service->grpc_count; i++) {
         all &= reload_one(service->listener_tls[i]);
     }
+    all &= slv_service_reload_trust(service);
     if (all) {
         slv_log_info("reloaded");
     }
@@ -170,6 +172,7 @@ slv_status slv_service_run(slv_service *service, slv_error *err)
 void slv_service_close(slv_service *service)
 {
     service->stopping = true;
+    slv_service_stop_watching_trust(service);
     slv_http_server_stop(SLV_TAKE(service->operations_server));
     slv_http_server_stop(service->http); /* its last requests may still read this field */
     service->http = NULL;
@@ -189,6 +192,7 @@ void slv_service_clear(slv_service *service)
         pthread_sigmask(SIG_BLOCK, &one, NULL);
         slv_event_free(SLV_TAKE(service->signals[i]));
     }
+    slv_service_free_trust(service);
     slv_loop_free(SLV_TAKE(service->loop));
     slv_metrics_free(SLV_TAKE(service->metrics));
     slv_tls_free(SLV_TAKE(service->tls));

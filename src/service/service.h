@@ -47,6 +47,7 @@ typedef struct slv_service {
     size_t grpc_count;
     slv_http_server *operations_server;
     struct event *signals[3];
+    struct slv_trust_watch *trust_watches; /* see trust_watch.h */
     struct slv_service_gauge {
         char name[80];
         slv_metric *metric;

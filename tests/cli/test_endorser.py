@@ -142,6 +142,15 @@ def checked_seal(signer, response, channel="mychannel"):
     return seal
 
 
+def test_shows_the_hash_of_each_trust_file_as_it_changes(stage):
+    stage.start()
+    changed = stage.dir / "second.yaml"
+    changed.write_text(changed.read_text() + "rules: [{whole_channel: true}]\n")
+    stage.await_trust(changed)
+    assert stage.has_in_force(stage.dir / "mychannel.yaml")
+    assert one(stage.process(signed(propose("second"))), RESPONSE_SEAL)
+
+
 def test_adds_a_seal_for_the_proposals_channel_and_changes_nothing_else(stage, signer):
     stage.start()
     for channel in GENESIS:

@@ -87,6 +87,22 @@ def counted(report):
     return {name: report["transactions"][name] for name in CLASSES}
 
 
+@pytest.mark.parametrize("has_state", [True, False])
+def test_audits_again_when_the_trust_file_changes(stage, has_state):
+    stage.peer.have(BLOCKS)
+    options = stage.options if has_state else stage.options[:-2]
+    follower = Follower(stage.serve, *options, "--classical").await_height(len(BLOCKS))
+    for turn, changes in enumerate(({"rules": []}, {}), 2):
+        stage.set_trust(RECORDED, **changes)
+        follower.await_event("caught_up", turn)
+        report = stage.audit(BLOCKS)
+        assert follower.has_in_force(stage.trust)
+        assert classes(follower) == counted(report)
+        assert follower.metric("findings") == len(report["findings"])
+        assert follower.metric("findings_by_kind", kind="missing_seal") == (not changes)
+    assert follower.service.stop() == 1
+
+
 def test_reports_each_finding_with_its_block(stage):
     follower = stage.follow(BLOCKS[:1])
     for height in range(2, len(BLOCKS) + 1):

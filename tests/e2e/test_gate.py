@@ -1,12 +1,13 @@
 """A gate before a running orderer, with a real proxy, endorsers and signer behind the client."""
 
 import pytest
+import yaml
 
 from support.block_files import read_blocks
 from support.endorser import Endorser
 from support.gate import Gate, cover_whole_channel, outcomes
 from support.guard import eventually
-from support.proxy import ANYWHERE, Proxy
+from support.proxy import ANYWHERE, Caller, Proxy
 from support.rollups import start_rolling
 from support.sealed_calls import ROLLED
 from support.wire import every, one
@@ -34,6 +35,23 @@ class Site:
 @pytest.fixture
 def site(serve, consortium, network):
     return Site(serve, consortium, network)
+
+
+def test_goes_by_a_trust_file_that_changes(serve, consortium, key):
+    rules = yaml.safe_load(consortium.trust.read_text())["rules"]
+    consortium.change_trust(rules=[])
+    gate = Gate(serve, consortium, mode="enforce").start()
+    user = serve.enter_context(Caller(consortium.network.profile()))
+    first, second = (user.envelope(user.write(f"{key}-{n}")) for n in range(2))
+    assert outcomes(gate.caller().broadcast(first)) == [200]
+
+    consortium.change_trust(rules=rules)
+    gate.await_trust(consortium.trust)
+    assert outcomes(gate.caller().broadcast(second)) == [(403, "missing_seal")]
+
+    consortium.change_trust(version=1, rules=[])
+    gate.service.wait_for("keeping the old trust file: .* a gate needs version 2")
+    assert outcomes(gate.caller().broadcast(second)) == [(403, "missing_seal")]
 
 
 def test_orders_what_is_sealed_and_nothing_else(consortium, site, key):

@@ -1,6 +1,8 @@
 """What a service tells its operator."""
 
+import hashlib
 import re
+import time
 import urllib.error
 import urllib.request
 
@@ -37,3 +39,13 @@ class Operations:
         )
         wanted = [f'{label}="{value}"' for label, value in labels.items()]
         return sum(float(value) for found, value in series if all(w in found for w in wanted))
+
+    def has_in_force(self, trust):
+        """Whether its metrics show the hash of that trust file."""
+        return self.metric("trust_info", sha384=hashlib.sha384(trust.read_bytes()).hexdigest()) == 1
+
+    def await_trust(self, trust):
+        deadline = time.monotonic() + TIMEOUT_S
+        while not self.has_in_force(trust):
+            assert time.monotonic() < deadline, self.service.stderr
+            time.sleep(0.05)

@@ -8,7 +8,7 @@
 #include "base/encoding.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "service/service.h"
+#include "service/trust_watch.h"
 
 enum {
     TICK_MS = 200,  /* how often an idle audit looks for a signal, or a checkpoint that is due */
@@ -33,6 +33,10 @@ typedef struct follower {
                                     reported */
     const slv_rule_name *reported_rule;
     slv_service service;
+
+    /* After a reload of the trust file, `config` leads to the second of these. */
+    const slv_trust *next_trust;
+    slv_follow_config reloaded;
 } follower;
 
 static void follower_clear(follower *f)
@@ -41,6 +45,7 @@ static void follower_clear(follower *f)
     slv_batch_clear(&f->batch);
     slv_writer_clear(&f->reported_matches);
     slv_live_audit_clear(&f->live);
+    slv_classical_free(f->reloaded.classical);
     slv_service_clear(&f->service);
 }
 
@@ -255,6 +260,31 @@ static slv_status take_step(follower *f, slv_error *err)
     return write_checkpoint_if_due(f, err);
 }
 
+static slv_status note_trust(void *user, const slv_trust *next, slv_error *err)
+{
+    (void)err;
+    ((follower *)user)->next_trust = next;
+    return SLV_OK;
+}
+
+/* Any verdict may differ under another trust file. Between two steps, so that none is cut. */
+static slv_status start_over(follower *f, slv_error *err)
+{
+    SLV_AUTO(slv_classical_freep) slv_classical *retired = f->reloaded.classical;
+    slv_follow_config next = *f->config;
+    f->reloaded.classical = NULL;
+    next.basis.trust = SLV_TAKE(f->next_trust);
+    SLV_TRY(slv_classical_new(slv_classical_checks_all(next.classical), next.basis.pool,
+                              &next.classical, err));
+    f->reloaded = next;
+    f->config = &f->reloaded;
+    f->connected = false;
+    f->reported_rule = NULL;
+    slv_writer_clear(&f->reported_matches);
+    set_following(f, false);
+    return slv_live_audit_start_over(&f->live, f->config, err);
+}
+
 /* A seal that is pending may be a forgery, here as in any audit. */
 static slv_status conclude(const slv_live_audit *live, slv_error *err)
 {
@@ -276,8 +306,12 @@ slv_status slv_follow(const slv_follow_config *config, slv_error *err)
     SLV_TRY(slv_service_init(&f.service, err));
     SLV_TRY(slv_follow_metrics_init(&f.live.metrics, f.service.metrics, err));
     SLV_TRY(slv_live_audit_start(&f.live, err));
+    const slv_trust_use use = {config->trust_path, config->basis.trust, .take = note_trust,
+                               .user = &f};
+    SLV_TRY(use.path ? slv_service_watch_trust(&f.service, &use, err) : SLV_OK);
     SLV_TRY(slv_service_open(&f.service, err));
     for (; !f.service.stopping; slv_loop_poll(f.service.loop)) {
+        SLV_TRY(f.next_trust ? start_over(&f, err) : SLV_OK);
         SLV_TRY(take_step(&f, err));
     }
     slv_log_info("stopping, with %" PRIu64 " block%s audited", f.live.result.height,

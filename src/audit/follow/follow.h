@@ -20,6 +20,7 @@ typedef struct slv_follow_events {
 typedef struct slv_follow_config {
     slv_gateway *peer;
     slv_audit_basis basis;    /* without bare keys, and without a history: it keeps its own */
+    const char *trust_path;   /* of the basis's trust file, or NULL */
     slv_classical *classical; /* that is among the observers, or NULL */
     slv_given_checkpoint *checkpoints; /* to hold the history against, once it has caught up */
     size_t checkpoint_count;

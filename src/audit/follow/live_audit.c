@@ -104,9 +104,10 @@ static slv_status resume(slv_live_audit *live, slv_audit_basis basis, slv_error 
 {
     const slv_follow_config *config = live->config;
     slv_follow_state *state = &live->state;
-    SLV_TRY(slv_follow_state_open(state, config->state, slv_gateway_channel(config->peer),
-                                  config->basis.trust, slv_classical_checks_all(config->classical),
-                                  err));
+    SLV_TRY(state->database ? slv_follow_state_change_trust(state, basis.trust, err)
+                            : slv_follow_state_open(
+                                  state, config->state, slv_gateway_channel(config->peer),
+                                  basis.trust, slv_classical_checks_all(config->classical), err));
     basis.tables_beside = state->path;
     SLV_TRY(slv_audit_new(&basis, &live->result, &live->audit, err));
     SLV_TRY(slv_follow_state_findings(state, recall_finding, live, err));
@@ -143,12 +144,27 @@ slv_status slv_live_audit_start(slv_live_audit *live, slv_error *err)
     return SLV_OK;
 }
 
-void slv_live_audit_clear(slv_live_audit *live)
+static void clear_judgements(slv_live_audit *live)
 {
     slv_audit_freep(&live->audit);
     slv_writer_clear(&live->summary);
     slv_audit_result_clear(&live->result);
     slv_history_clear(&live->history);
+}
+
+slv_status slv_live_audit_start_over(slv_live_audit *live, const slv_follow_config *config,
+                                     slv_error *err)
+{
+    clear_judgements(live);
+    *live = (slv_live_audit){config, live->state, .metrics = live->metrics};
+    slv_metric_reset(live->metrics.each[SLV_METRIC_FINDINGS]);
+    slv_metric_reset(live->metrics.each[SLV_METRIC_FINDINGS_BY_KIND]);
+    return slv_live_audit_start(live, err);
+}
+
+void slv_live_audit_clear(slv_live_audit *live)
+{
+    clear_judgements(live);
     slv_follow_state_clear(&live->state);
 }
 

@@ -61,6 +61,10 @@ typedef struct slv_live_audit {
 
 /* Opens the state, and resumes from it. */
 SLV_MUST_CHECK slv_status slv_live_audit_start(slv_live_audit *live, slv_error *err);
+/* Goes back to block 0 under another trust file. What the state has seen of the history stays. */
+SLV_MUST_CHECK slv_status slv_live_audit_start_over(slv_live_audit *live,
+                                                    const slv_follow_config *config,
+                                                    slv_error *err);
 void slv_live_audit_clear(slv_live_audit *live);
 
 /* `batch` may be empty. Until the audit first reaches `peer_height`, it holds back whatever later

@@ -148,6 +148,15 @@ slv_status slv_follow_state_open(slv_follow_state *state, const char *path, cons
     return slv_database_end(state->database, read_stored(state, err), err);
 }
 
+slv_status slv_follow_state_change_trust(slv_follow_state *state, const slv_trust *trust,
+                                         slv_error *err)
+{
+    memcpy(state->basis, trust->file_hash, SLV_SHA384_BYTES);
+    state->basis_changed = true;
+    SLV_TRY(slv_database_begin(state->database, err));
+    return slv_database_end(state->database, change_basis(state, err), err);
+}
+
 void slv_follow_state_clear(slv_follow_state *state)
 {
     slv_database_closep(&state->database);

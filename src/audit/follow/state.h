@@ -44,6 +44,9 @@ typedef struct slv_follow_state {
 SLV_MUST_CHECK slv_status slv_follow_state_open(slv_follow_state *state, const char *path,
                                                 const char *channel, const slv_trust *trust,
                                                 bool classical, slv_error *err);
+/* As if it had been opened again with this trust file. */
+SLV_MUST_CHECK slv_status slv_follow_state_change_trust(slv_follow_state *state,
+                                                        const slv_trust *trust, slv_error *err);
 void slv_follow_state_clear(slv_follow_state *state);
 
 /* Brings a new audit to where the stored one stood. */

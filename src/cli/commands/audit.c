@@ -105,6 +105,7 @@ static slv_status run_follow(const slv_args *args, slv_ledger_choice *ledger,
     slv_follow_config config = {
         .peer = ledger->input.peer,
         .basis = *basis,
+        .trust_path = slv_args_value(args, "trust"),
         .classical = classical,
         .state = slv_args_value(args, "state"),
         .checkpoint_path = slv_args_value(args, "checkpoint-out"),

@@ -165,7 +165,8 @@ slv_status slv_args_follow_settings(const slv_args *args, const slv_rollups_conf
     size_t count = 0;
     for (; count < rollups->trust_count; count++) {
         settings->channels[count] =
-            (slv_followed_channel){&rollups->trusts[count], rollups->connection};
+            (slv_followed_channel){&rollups->trusts[count], rollups->connection,
+                                   slv_args_nth(args, "rollup-trust", count)};
     }
     const char *path;
     for (size_t i = 0; (path = slv_args_nth(args, "follow-trust", i)); i++) {
@@ -174,7 +175,8 @@ slv_status slv_args_follow_settings(const slv_args *args, const slv_rollups_conf
                             "a signer can follow %d channels", SLV_FOLLOWED_CHANNELS_MAX);
         }
         SLV_TRY(slv_trust_file_read(path, &settings->trusts[i], err));
-        settings->channels[count++] = (slv_followed_channel){&settings->trusts[i], connection};
+        settings->channels[count++] =
+            (slv_followed_channel){&settings->trusts[i], connection, path};
     }
     settings->config = (slv_ledgers_config){settings->channels, .count = count};
     SLV_TRY(slv_args_keystore_companion(args, "follow-state", ".view", &settings->state, err));

@@ -12,6 +12,20 @@ void slv_trust_clear(slv_trust *trust)
     *trust = (slv_trust){0};
 }
 
+void slv_trust_borrow_terms(slv_trust *copy, const slv_trust *next)
+{
+    memcpy(copy->file_hash, next->file_hash, sizeof copy->file_hash);
+    copy->version = next->version;
+    copy->rollup_deadline_blocks = next->rollup_deadline_blocks;
+    copy->has_gates = next->has_gates;
+    copy->gated = next->gated;
+    copy->roots = next->roots;
+    copy->root_count = next->root_count;
+    copy->rules = next->rules;
+    copy->rule_count = next->rule_count;
+    copy->acknowledged = next->acknowledged;
+}
+
 slv_algorithm_names slv_algorithms_list(slv_algorithms algorithms)
 {
     slv_algorithm_names list = {0};

@@ -107,6 +107,9 @@ typedef struct slv_trust {
 
 SLV_MUST_CHECK slv_status slv_trust_parse(slv_view text, slv_trust *trust, slv_error *err);
 void slv_trust_clear(slv_trust *trust);
+/* Gives a shallow copy all of `next` but its channel, genesis and registry, which it leaves alone.
+ */
+void slv_trust_borrow_terms(slv_trust *copy, const slv_trust *next);
 /* Appends YAML that parses to the same thing. */
 SLV_MUST_CHECK slv_status slv_trust_encode(const slv_trust *trust, slv_writer *out, slv_error *err);
 

@@ -1,4 +1,5 @@
 #include "services/endorser/endorser.h"
+#include "service/trust_watch.h"
 
 #include <stdlib.h>
 
@@ -73,6 +74,17 @@ static slv_status load(endorser *self, const slv_endorser_config *config, slv_er
                                           .server_name = config->sidecar.node_tls_server_name};
     SLV_TRY(slv_grpc_channel_new(service->loop, &peer, &self->peer, err));
     return slv_signers_init(&self->signers, &config->signers, service, err);
+}
+
+/* It goes by a file's channel and genesis alone, which no reload changes. */
+static slv_status watch_trust(endorser *self, const slv_endorser_config *config, slv_error *err)
+{
+    for (size_t i = 0; i < self->channels.count; i++) {
+        const slv_trust_use use = {config->sidecar.trust_files[i],
+                                   .first = &self->channels.trusts[i]};
+        SLV_TRY(slv_service_watch_trust(&self->service, &use, err));
+    }
+    return SLV_OK;
 }
 
 static void on_probed(const slv_grpc_result *result, slv_view reply, void *user)
@@ -160,6 +172,7 @@ slv_status slv_endorser_serve(const slv_endorser_config *config, slv_error *err)
     self.calls = (slv_endorser_calls){service, &self.channels, self.peer, .signers = &self.signers};
     SLV_TRY(slv_endorser_calls_init(&self.calls, err));
     SLV_TRY(watch_peer(&self, err));
+    SLV_TRY(watch_trust(&self, config, err));
     SLV_TRY(slv_service_listen_grpc(service, &config->sidecar.listen, methods, &self.calls, err));
     return slv_service_run(service, err);
 }

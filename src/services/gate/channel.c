@@ -44,6 +44,22 @@ static slv_status see_record(void *context, const slv_seen_record *seen, slv_err
     return SLV_OK;
 }
 
+static slv_status take_trust(void *user, const slv_trust *trust, slv_error *err)
+{
+    slv_gate_channel *channel = user;
+    if (trust->version < 2) {
+        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("run `selvage trust upgrade`"),
+                        "%s is a trust file of version 1, and a gate needs version 2",
+                        channel->trust_file);
+    }
+    warn_of_gaps(trust, channel->trust_file);
+    slv_gate_rules rules;
+    SLV_TRY(slv_gate_rules_init(&rules, trust, err));
+    slv_gate_rules_clear(&channel->rules);
+    channel->rules = rules;
+    return SLV_OK;
+}
+
 slv_status slv_gate_channel_new(const slv_gate_config *config, const slv_connection *orderer,
                                 const char *trust_file, slv_gate_channel **channel, slv_error *err)
 {
@@ -52,16 +68,13 @@ slv_status slv_gate_channel_new(const slv_gate_config *config, const slv_connect
         return slv_fail_memory(err);
     }
     made->config = config;
-    SLV_TRY(slv_trust_file_read(trust_file, &made->trust, err));
-    if (made->trust.version < 2) {
-        return slv_fail(err, SLV_E_FORMAT, SLV_HINT("run `selvage trust upgrade`"),
-                        "%s is a trust file of version 1, and a gate needs version 2", trust_file);
-    }
-    warn_of_gaps(&made->trust, trust_file);
-    SLV_TRY(slv_gate_rules_init(&made->rules, &made->trust, err));
+    made->trust_file = trust_file;
+    SLV_TRY(slv_trust_file_read(trust_file, &made->first_trust, err));
+    made->trust = made->first_trust;
+    SLV_TRY(take_trust(made, &made->first_trust, err));
     const int64_t poll_ms = config->max_view_age_ms / POLLS_PER_VIEW_AGE;
     const slv_key_view_config view = {
-        .trust = &made->trust,
+        .trust = &made->first_trust,
         .connection = orderer,
         .poll_interval_ms = poll_ms < SLV_KEY_VIEW_POLL_MS ? poll_ms : SLV_KEY_VIEW_POLL_MS,
         .follows_orderer = true,
@@ -79,13 +92,21 @@ slv_status slv_gate_channel_start(slv_gate_channel *channel, slv_gate_state *sta
     return slv_gate_poster_start(&channel->poster, &state->signatures, err);
 }
 
+slv_status slv_gate_channel_watch(slv_gate_channel *channel, slv_service *service, slv_error *err)
+{
+    const slv_trust_use use = {channel->trust_file, &channel->first_trust,
+                               &channel->trust,     channel->keys,
+                               take_trust,          channel};
+    return slv_service_watch_trust(service, &use, err);
+}
+
 void slv_gate_channel_free(slv_gate_channel *channel)
 {
     if (channel) {
         slv_gate_poster_clear(&channel->poster);
         slv_key_view_free(channel->keys);
         slv_gate_rules_clear(&channel->rules);
-        slv_trust_clear(&channel->trust);
+        slv_trust_clear(&channel->first_trust);
         free(channel);
     }
 }

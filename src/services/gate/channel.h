@@ -4,6 +4,7 @@
 
 #include "client/key_view.h"
 #include "evidence/rules/gate_admission.h"
+#include "service/trust_watch.h"
 #include "services/gate/config.h"
 #include "services/gate/poster.h"
 #include "services/gate/state.h"
@@ -11,7 +12,9 @@
 typedef struct slv_gate_channel {
     const slv_gate_config *config;
     slv_gate_state *state;
-    slv_trust trust;
+    const char *trust_file;
+    slv_trust first_trust;
+    slv_trust trust; /* in force; it owns nothing */
     slv_gate_rules rules;
     slv_key_view *keys;
     slv_gate_poster poster;
@@ -24,6 +27,9 @@ SLV_MUST_CHECK slv_status slv_gate_channel_new(const slv_gate_config *config,
                                                slv_error *err);
 /* `state` outlives it. */
 SLV_MUST_CHECK slv_status slv_gate_channel_start(slv_gate_channel *channel, slv_gate_state *state,
+                                                 slv_error *err);
+/* Has the service reload its trust file. */
+SLV_MUST_CHECK slv_status slv_gate_channel_watch(slv_gate_channel *channel, slv_service *service,
                                                  slv_error *err);
 void slv_gate_channel_free(slv_gate_channel *channel);
 SLV_DEFINE_AUTO(slv_gate_channel, slv_gate_channel_free)

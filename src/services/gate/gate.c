@@ -191,6 +191,7 @@ static slv_status start_channels(slv_gate *gate, slv_error *err)
     SLV_TRY(slv_gate_keeper_new(gate->service.loop, &gate->state.signatures, &gate->keeper, err));
     for (size_t i = 0; i < channel_count(gate); i++) {
         SLV_TRY(slv_gate_channel_start(gate->channels[i], &gate->state, err));
+        SLV_TRY(slv_gate_channel_watch(gate->channels[i], &gate->service, err));
     }
     const int64_t until_ms = slv_clock_steady_ms() + FIRST_VIEW_MS;
     for (size_t i = 0; i < channel_count(gate); i++) {

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "client/trust_file.h"
 #include "fabric/proto.h"
-#include "service/service.h"
+#include "service/trust_watch.h"
 #include "services/guard/session.h"
 
 enum {
@@ -17,7 +17,8 @@ typedef struct guard {
     const slv_guard_config *config;
     slv_service service;
     slv_key_store *state;
-    slv_trust trusts[SLV_GUARD_CHANNELS_MAX];
+    slv_trust first_trusts[SLV_GUARD_CHANNELS_MAX];
+    slv_trust trusts[SLV_GUARD_CHANNELS_MAX]; /* in force; they own nothing */
     slv_connection connections[SLV_GUARD_CHANNELS_MAX];
     slv_key_view *views[SLV_GUARD_CHANNELS_MAX];
     slv_packages packages;
@@ -37,7 +38,7 @@ static void guard_clear(guard *g)
     for (size_t i = 0; i < SLV_COUNT(g->views); i++) {
         slv_key_view_free(g->views[i]);
         slv_connection_clear(&g->connections[i]);
-        slv_trust_clear(&g->trusts[i]);
+        slv_trust_clear(&g->first_trusts[i]);
     }
     slv_key_store_close(g->state);
     slv_service_clear(&g->service);
@@ -46,9 +47,10 @@ static void guard_clear(guard *g)
 static slv_status load_channel(guard *g, size_t index, slv_error *err)
 {
     const slv_guard_channel *channel = &g->config->channels[index];
-    const slv_key_view_config view = {&g->trusts[index], &g->connections[index],
+    const slv_key_view_config view = {&g->first_trusts[index], &g->connections[index],
                                       .poll_interval_ms = g->config->poll_interval_ms};
-    SLV_TRY(slv_trust_file_read(channel->trust, &g->trusts[index], err));
+    SLV_TRY(slv_trust_file_read(channel->trust, &g->first_trusts[index], err));
+    g->trusts[index] = g->first_trusts[index];
     SLV_TRY(slv_connection_read_profile(channel->profile, &g->connections[index], err));
     SLV_TRY(slv_key_view_new(&view, &g->views[index], err));
     for (size_t i = 0; i < index; i++) {
@@ -60,14 +62,18 @@ static slv_status load_channel(guard *g, size_t index, slv_error *err)
     return SLV_OK;
 }
 
-/* With a misspelt name the guard would say that it enforces, and refuse nothing. */
-static slv_status check_rules(const guard *g, slv_error *err)
+/* With a misspelt name the guard would say that it enforces, and refuse nothing. `next` takes the
+ * place of its channel's trust file, unless it is NULL. */
+static slv_status check_rules(void *user, const slv_trust *next, slv_error *err)
 {
+    const guard *g = user;
     const slv_guard_config *config = g->config;
     bool any = false;
     for (size_t i = 0; i < config->channel_count; i++) {
-        if (slv_trust_has_rule(&g->trusts[i], slv_view_text(config->chaincode)) ||
-            slv_trust_has_rule(&g->trusts[i], SLV_LITERAL(SLV_WHOLE_CHANNEL))) {
+        const bool is_replaced = next && strcmp(next->channel, g->trusts[i].channel) == 0;
+        const slv_trust *trust = is_replaced ? next : &g->trusts[i];
+        if (slv_trust_has_rule(trust, slv_view_text(config->chaincode)) ||
+            slv_trust_has_rule(trust, SLV_LITERAL(SLV_WHOLE_CHANNEL))) {
             any = true;
         } else {
             slv_log_warning("%s: no rule names the chaincode '%s', so every unsealed write passes",
@@ -90,7 +96,7 @@ static slv_status load(guard *g, slv_error *err)
     for (size_t i = 0; i < config->channel_count; i++) {
         SLV_TRY(load_channel(g, i, err));
     }
-    return check_rules(g, err);
+    return check_rules(g, NULL, err);
 }
 
 static slv_status check_views(const guard *g, slv_error *err)
@@ -166,6 +172,13 @@ static slv_status start_views(guard *g, slv_error *err)
     SLV_TRY(slv_key_store_open(g->config->state, &g->state, err));
     for (size_t i = 0; i < g->config->channel_count; i++) {
         SLV_TRY_IN(slv_key_view_start(g->views[i], g->state, err), err, "%s", g->config->state);
+        const slv_trust_use use = {g->config->channels[i].trust,
+                                   &g->first_trusts[i],
+                                   &g->trusts[i],
+                                   g->views[i],
+                                   check_rules,
+                                   g};
+        SLV_TRY(slv_service_watch_trust(&g->service, &use, err));
     }
     int64_t deadline_ms = slv_clock_steady_ms() + FIRST_VIEW_MS;
     while (g->config->mode == SLV_GUARD_ENFORCE && check_views(g, NULL) != SLV_OK &&

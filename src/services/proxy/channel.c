@@ -30,9 +30,10 @@ slv_status slv_proxy_channel_load(slv_proxy_channel *channel,
                                   slv_error *err)
 {
     const slv_connection *profile = &channel->profile;
-    const slv_key_view_config view = {.trust = &channel->trust, .connection = profile};
+    const slv_key_view_config view = {.trust = &channel->first_trust, .connection = profile};
     channel->loop = loop;
-    SLV_TRY(slv_trust_file_read(config->trust, &channel->trust, err));
+    SLV_TRY(slv_trust_file_read(config->trust, &channel->first_trust, err));
+    channel->trust = channel->first_trust;
     SLV_TRY(slv_connection_read_profile(config->profile, &channel->profile, err));
     SLV_TRY(slv_identity_load(profile->msp_id, profile->msp_dir, &channel->identity, err));
     SLV_TRY(slv_peer_link_new(loop, profile, SLV_EMPTY, &channel->peer, err));
@@ -64,7 +65,7 @@ void slv_proxy_channel_clear(slv_proxy_channel *channel)
     slv_peer_link_free(channel->peer);
     slv_identity_free(channel->identity);
     slv_connection_clear(&channel->profile);
-    slv_trust_clear(&channel->trust);
+    slv_trust_clear(&channel->first_trust);
 }
 
 bool slv_proxy_channel_has_endorsers(const slv_proxy_channel *channel)

@@ -10,7 +10,8 @@
 
 /* Start from {0}. It must not move. */
 typedef struct slv_proxy_channel {
-    slv_trust trust;
+    slv_trust first_trust;
+    slv_trust trust; /* in force; it owns nothing */
     slv_connection profile;
     slv_identity *identity; /* the profile's */
     slv_loop *loop;

@@ -1,4 +1,5 @@
 #include "services/proxy/proxy.h"
+#include "service/trust_watch.h"
 
 #include <stdlib.h>
 
@@ -159,7 +160,11 @@ static slv_status start_views(slv_proxy *proxy, slv_error *err)
 {
     SLV_TRY(slv_key_store_open(proxy->config->state, &proxy->store, err));
     for (size_t i = 0; i < proxy->config->channel_count; i++) {
-        SLV_TRY(slv_proxy_channel_start(&proxy->channels[i], proxy->store, err));
+        slv_proxy_channel *channel = &proxy->channels[i];
+        const slv_trust_use use = {proxy->config->channels[i].trust, &channel->first_trust,
+                                   &channel->trust, .view = channel->keys};
+        SLV_TRY(slv_proxy_channel_start(channel, proxy->store, err));
+        SLV_TRY(slv_service_watch_trust(&proxy->service, &use, err));
     }
     const int64_t until_ms = slv_clock_steady_ms() + FIRST_VIEW_MS;
     for (size_t i = 0; i < proxy->config->channel_count; i++) {

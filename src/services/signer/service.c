@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/thread_pool.h"
-#include "service/service.h"
+#include "service/trust_watch.h"
 #include "services/signer/signer.h"
 
 typedef struct signer_service {
@@ -55,6 +55,18 @@ static void signer_service_clear(signer_service *service)
     slv_service_clear(&service->core);
 }
 
+/* Whatever a reload can change, the signer reads from slv_key_view_trust. */
+static slv_status watch_trust(signer_service *service, const slv_ledgers_config *followed,
+                              slv_error *err)
+{
+    for (size_t i = 0; i < followed->count; i++) {
+        const slv_trust_use use = {followed->channels[i].trust_path, followed->channels[i].trust,
+                                   .view = slv_ledgers_at(service->signer.ledgers, i)};
+        SLV_TRY(slv_service_watch_trust(&service->core, &use, err));
+    }
+    return SLV_OK;
+}
+
 slv_status slv_signer_serve(const slv_signer_config *config, slv_error *err)
 {
     slv_json_wipe_on_free(); /* requests and responses hold private keys and tokens */
@@ -75,6 +87,7 @@ slv_status slv_signer_serve(const slv_signer_config *config, slv_error *err)
     SLV_TRY(slv_telemetry_new(service.core.metrics, &signer->telemetry, err));
     if (config->ledgers) {
         SLV_TRY(slv_ledgers_start(config->ledgers, config->store, &signer->ledgers, err));
+        SLV_TRY(watch_trust(&service, config->ledgers, err));
     }
     if (config->rollups) {
         slv_rollups_keys keys = {config->store, signer->cache, config->log, signer->ledgers};

@@ -226,7 +226,8 @@ static slv_status send_put(slv_poster *poster, const put_call *p, slv_outcome *o
     /* A gate takes a record only so often, and behind gates any of those copies counts. */
     if (status != SLV_OK && strstr(err->message, "selvage gate refused (code=old_record")) {
         outcome->block = slv_key_view_read_status(poster->view).height;
-        return slv_trust_is_gated(poster->registry.trust, outcome->block) ? SLV_OK : status;
+        return slv_trust_is_gated(slv_key_view_trust(poster->view), outcome->block) ? SLV_OK
+                                                                                    : status;
     }
     SLV_TRY(status);
     bool seen = slv_key_view_read_status(poster->view).height > outcome->block;

@@ -14,6 +14,7 @@
 typedef struct slv_followed_channel {
     const slv_trust *trust;
     const slv_connection *connection;
+    const char *trust_path;
 } slv_followed_channel;
 
 /* What the pointers lead to outlives the ledgers. */
