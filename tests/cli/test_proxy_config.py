@@ -40,7 +40,7 @@ def test_says_what_a_file_means(run, tmp_path):
     result = run(listeners=[LOCAL, public], signers=signers, mode="RollUp", state="keys.db")
     assert result.stdout.splitlines() == [
         "listen     127.0.0.1:7061, no TLS, no token",
-        "  peer     as in the first channel's profile",
+        "  peer     as in each channel's profile",
         "  orderer  as in each channel's configuration",
         "listen     0.0.0.0:7062, TLS, with a token",
         "  peer     p:3, no TLS",

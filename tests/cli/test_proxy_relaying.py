@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
+import yaml
 
+from support.grpc_server import GrpcServer
 from support.guard import eventually
 from support.msp import credential, write_private
 from support.ports import free_port
-from support.proxy import ANYWHERE, BROADCAST, code_in, failure, refusal
+from support.proxy import ANYWHERE, BROADCAST, code_in, failure, profile_at, refusal
 from support.proxy_stage import Node, ProxyStage, made_up
 from support.tls_relay import issue_tls
 from support.wire import field, one
@@ -47,6 +49,41 @@ def test_each_listener_leads_to_its_own_node(stage):
     on_socket.broadcast(made_up(user))
     user.send(made_up(user))
     assert (len(stage.node.envelopes), len(other.envelopes)) == (1, 2)
+
+
+@pytest.mark.parametrize("seals", ["transactions", "everything"])
+def test_a_call_goes_to_the_peers_of_its_own_channel(stage, seals):
+    def refuse(_, context):
+        context.abort(grpc.StatusCode.UNKNOWN, "the second channel's peer")
+
+    calls = ("Evaluate", "Endorse", "Submit", "CommitStatus", "ChaincodeEvents")
+    handler = grpc.stream_stream_rpc_method_handler(refuse)
+    services = {
+        "gateway.Gateway": dict.fromkeys(calls, handler),
+        "protos.Endorser": {"ProcessProposal": handler},
+        "protos.Deliver": {"Deliver": handler},
+    }
+    peer = stage.enter_context(GrpcServer(services, 4))
+    rules = [stage.rule | {"seals": seals}]
+    trust = stage.ledger.trust | {"channel": "second", "genesis": "22" * 32, "rules": rules}
+    (stage.dir / "second.yaml").write_text(yaml.safe_dump(trust))
+    profile = profile_at(peer.address, stage.profile(), stage.dir)
+    second = {"trust": str(stage.dir / "second.yaml"), "profile": str(profile)}
+    channels = [*stage.proxy.settings["channels"], second]
+    stage.start(informed=False, listeners=[{"listen": ANYWHERE}], channels=channels)
+
+    user = stage.proxy.caller(channel="second")
+    proposal = user.propose("asset", "Create", secret=b"price")
+    for call, *args in (
+        (user.evaluate, proposal),
+        (user.endorse, proposal),
+        (user.process, user.signed(bytes(proposal))),
+        (user.send, made_up(user, "selvage-registry", "put")),
+        (user.committed, proposal),
+        (blocks, user, user.signed(field(1, "second")), "gateway.Gateway/ChaincodeEvents"),
+        (blocks, user, user.seek(0)),
+    ):
+        assert "the second channel's peer" in failure(call, *args).details()
 
 
 def test_goes_on_with_the_next_node_and_says_when_there_is_none(stage):

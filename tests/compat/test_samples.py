@@ -102,7 +102,7 @@ def test_the_guards_configuration_and_its_profile_mean_what_they_did(run):
 def test_the_proxys_configuration_means_what_it_did(run):
     assert run("proxy --check --config proxy.yaml").stdout.splitlines() == [
         "listen     127.0.0.1:9991, no TLS, no token",
-        "  peer     as in the first channel's profile",
+        "  peer     as in each channel's profile",
         "  orderer  as in each channel's configuration",
         "listen     127.0.0.1:9992, mutual TLS, with a token",
         "  peer     127.0.0.1:9051, mutual TLS",

@@ -1,6 +1,8 @@
 """Under a rule on everything, the proxy collects the endorsements and their seals itself."""
 
 import json
+import signal
+import time
 
 import grpc
 import pytest
@@ -15,6 +17,7 @@ from support.user import transaction_of
 from support.wire import every, one
 
 ENDORSEMENT_SEAL = 1002
+PROCESS_PROPOSAL = "protos.Endorser/ProcessProposal"
 
 
 @pytest.fixture
@@ -97,6 +100,25 @@ def test_keeps_the_seals_for_a_client_that_assembles(serve, consortium, endorser
     assert caller.broadcast(caller.signed(transaction_of(proposal, responses))) == [(200, "")]
     report = consortium.audit(caller.committed(proposal))
     assert (report["findings"], report["transactions"]["verified"]) == ([], 1)
+
+
+@pytest.mark.parametrize("network", ["sandbox"], indirect=True)
+def test_a_client_that_asks_one_peer_waits_as_long_as_it_likes(
+    serve, consortium, network, endorsers, key
+):
+    peer = endorsers[0].settings["peer"]
+    profile = profile_at(peer, network.profile(), consortium.dir, timeout="1s")
+    channels = [{"trust": str(consortium.trust), "profile": str(profile)}]
+    proxy = Proxy(serve, consortium, listeners=[{"listen": ANYWHERE, "peer": peer}])
+    caller = proxy.start(channels=channels).caller()
+    eventually(lambda: proxy.metric("view_age_seconds") >= 0)
+
+    endorsers[0].start(signer_timeout="5m")
+    consortium.signer.process.send_signal(signal.SIGSTOP)
+    call = caller.stream(PROCESS_PROPOSAL, [caller.signed(bytes(caller.write(key)))])
+    time.sleep(1.5)
+    consortium.signer.process.send_signal(signal.SIGCONT)
+    assert [one(response, 4, 1) for response in call] == [200]
 
 
 @pytest.mark.parametrize("network", ["sandbox"], indirect=True)

@@ -25,7 +25,7 @@ static void describe(const slv_proxy_config *config)
         slv_print_line("listen     %s, %s%s, %s", slv_address_text(&listener->address).text,
                        listener->tls.ca ? "mutual " : "", listener->tls.cert ? "TLS" : "no TLS",
                        listener->token_file ? "with a token" : "no token");
-        describe_node("peer", &listener->peer, "as in the first channel's profile");
+        describe_node("peer", &listener->peer, "as in each channel's profile");
         describe_node("orderer", &listener->orderer, "as in each channel's configuration");
     }
     for (size_t i = 0; i < config->channel_count; i++) {

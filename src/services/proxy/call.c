@@ -64,11 +64,31 @@ static slv_proxy_cause outage_of(const slv_proxy_call *call)
     return call->method->to_orderer ? SLV_PROXY_ORDERER_UNAVAILABLE : SLV_PROXY_PEER_UNAVAILABLE;
 }
 
-static slv_status find_link(const slv_proxy_call *call, slv_view envelope,
+/* Another channel's profile may name another organisation's peers, which must not see this one's
+ * transient data. Only what is for none of the proxy's channels goes to the first's. */
+static const slv_peer_link *peer_for(const slv_proxy_call *call, slv_view request)
+{
+    const uint32_t *fields = call->method->channel_at;
+    slv_view name = request;
+    for (size_t i = 0; i < SLV_PROXY_CHANNEL_DEPTH_MAX && fields[i]; i++) {
+        const slv_view message = name;
+        if (SLV_PB_PARSE(message, "request", NULL, SLV_PB_BYTES(fields[i], "channel", &name)) !=
+            SLV_OK) {
+            name = SLV_EMPTY;
+        }
+    }
+    slv_proxy_channel *channel;
+    slv_proxy_refusal unknown;
+    return slv_proxy_find_channel(call->proxy, name, &channel, &unknown) == SLV_OK
+               ? channel->peer
+               : call->proxy->channels->peer;
+}
+
+static slv_status find_link(const slv_proxy_call *call, slv_view request,
                             const slv_peer_link **link, slv_proxy_refusal *refusal)
 {
     if (!call->method->to_orderer) {
-        *link = SLV_OR(call->listener->peer, call->proxy->channels->peer);
+        *link = call->listener->peer ? call->listener->peer : peer_for(call, request);
         return SLV_OK;
     }
     if (call->listener->orderer) {
@@ -78,20 +98,20 @@ static slv_status find_link(const slv_proxy_call *call, slv_view envelope,
     slv_proxy_channel *channel;
     slv_envelope parsed;
     SLV_TRY(slv_proxy_blame(refusal, SLV_PROXY_MALFORMED_REQUEST,
-                            slv_envelope_parse(envelope, &parsed, &refusal->why)));
+                            slv_envelope_parse(request, &parsed, &refusal->why)));
     SLV_TRY(slv_proxy_find_channel(call->proxy, parsed.header.channel, &channel, refusal));
     return slv_proxy_blame(refusal, outage_of(call),
                            slv_proxy_channel_orderers(channel, link, &refusal->why));
 }
 
-slv_status slv_proxy_call_connect(slv_proxy_call *call, slv_view envelope,
+slv_status slv_proxy_call_connect(slv_proxy_call *call, slv_view request,
                                   slv_proxy_refusal *refusal)
 {
     if (call->link) {
         return SLV_OK;
     }
     const slv_peer_link *link;
-    SLV_TRY(find_link(call, envelope, &link, refusal));
+    SLV_TRY(find_link(call, request, &link, refusal));
     slv_grpc_head head = slv_grpc_head_of(call->client);
     SLV_AUTO(slv_writer_clear) slv_writer metadata = {0};
     for (slv_view name, value; slv_grpc_metadata_next(&head.metadata, &name, &value);) {
@@ -114,7 +134,7 @@ slv_status slv_proxy_call_connect(slv_proxy_call *call, slv_view envelope,
 bool slv_proxy_call_forward(slv_proxy_call *call, slv_view message)
 {
     slv_proxy_refusal refusal;
-    if (slv_proxy_call_connect(call, SLV_EMPTY, &refusal) != SLV_OK) {
+    if (slv_proxy_call_connect(call, message, &refusal) != SLV_OK) {
         slv_proxy_call_refuse(call, &refusal);
         return false;
     }

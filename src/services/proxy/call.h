@@ -8,6 +8,10 @@
 
 typedef struct slv_proxy_call slv_proxy_call;
 
+#define SLV_PROXY_CHANNEL_DEPTH_MAX 5
+/* From a SignedProposal, or an Envelope, to the name in its ChannelHeader. */
+#define SLV_PROXY_TO_CHANNEL 1, 1, 1, 4
+
 /* What is particular to one method. A hook that is NULL passes its message, or result, on. */
 typedef struct slv_proxy_method {
     const char *path;
@@ -16,6 +20,7 @@ typedef struct slv_proxy_method {
     bool goes_on;    /* it completes a transaction, so a proxy that stops still takes it */
     bool repeatable; /* as in slv_grpc_head */
     bool to_orderer;
+    uint32_t channel_at[SLV_PROXY_CHANNEL_DEPTH_MAX]; /* the fields that lead to a request's */
     size_t state_bytes;
 
     void (*request)(slv_proxy_call *call, slv_view message);
@@ -43,9 +48,9 @@ struct slv_proxy_call {
 void slv_proxy_call_open(slv_grpc_stream *client, const slv_proxy_listener *listener,
                          const slv_proxy_method *method);
 
-/* Connects it, unless it is connected. On the way to an orderer, the channel of `envelope` may
- * decide which. */
-SLV_MUST_CHECK slv_status slv_proxy_call_connect(slv_proxy_call *call, slv_view envelope,
+/* Connects it, unless it is connected. Where the listener names no node, the channel of `request`
+ * decides which. */
+SLV_MUST_CHECK slv_status slv_proxy_call_connect(slv_proxy_call *call, slv_view request,
                                                  slv_proxy_refusal *refusal);
 /* Sends its one request to the peer. If it cannot, it ends the call and gives false. */
 bool slv_proxy_call_forward(slv_proxy_call *call, slv_view message);

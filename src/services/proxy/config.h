@@ -13,8 +13,8 @@ typedef struct slv_proxy_listener_config {
     slv_address address;
     slv_tls_files tls;      /* all NULL for none */
     const char *token_file; /* or NULL */
-    /* Only their addresses and TLS are set. Without an address, calls go to the first channel's
-     * peers, and to the orderers in each channel's configuration. */
+    /* Only their addresses and TLS are set. Without an address, calls go to the peers in each
+     * channel's profile, and to the orderers in its configuration. */
     slv_connection peer;
     slv_connection orderer;
 } slv_proxy_listener_config;

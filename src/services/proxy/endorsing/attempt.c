@@ -21,8 +21,9 @@ void slv_proxy_attempt_free(slv_proxy_attempt *attempt)
 
 static slv_status send_to(slv_proxy_attempt *attempt, const slv_peer_link *link, slv_error *err)
 {
-    const slv_grpc_request request = {SLV_PROCESS_PROPOSAL_PATH, attempt->proposal->bytes,
-                                      .timeout_ms = link->timeout_ms};
+    const slv_proxy_proposal *proposal = attempt->proposal;
+    const slv_grpc_request request = {SLV_PROCESS_PROPOSAL_PATH, proposal->bytes,
+                                      .timeout_ms = proposal->has_one_peer ? 0 : link->timeout_ms};
     return slv_grpc_unary(link->channel, &request, on_reply, attempt, &attempt->pending, err);
 }
 

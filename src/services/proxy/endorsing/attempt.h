@@ -14,6 +14,7 @@ typedef struct slv_proxy_proposal {
     slv_proxy_channel *channel;
     slv_view bytes; /* a SignedProposal */
     slv_proposal parsed;
+    bool has_one_peer; /* so there is no other to turn to, and only the client gives up */
 } slv_proxy_proposal;
 
 typedef struct slv_proxy_attempt slv_proxy_attempt;

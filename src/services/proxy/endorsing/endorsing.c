@@ -411,16 +411,18 @@ static void on_discovered(const slv_grpc_result *result, slv_view reply, void *u
 
 /* The own peer. Nothing but an endorsement says who it is, and so which endorser is its. */
 
-static slv_proxy_own_peer *own_peer_of(const slv_proxy_call *call)
+static slv_proxy_own_peer *own_peer_of(const slv_proxy_endorsing *e)
 {
-    slv_proxy *proxy = call->proxy;
-    return &proxy->listeners[call->listener - proxy->listeners].own_peer;
+    slv_proxy *proxy = e->call->proxy;
+    const slv_proxy_listener *listener = e->call->listener;
+    return listener->peer ? &proxy->listeners[listener - proxy->listeners].own_peer
+                          : &e->proposal.channel->routes.own_peer;
 }
 
 static void begin(slv_proxy_endorsing *e)
 {
     slv_error why;
-    slv_write(&e->own_identity, slv_writer_view(&own_peer_of(e->call)->identity));
+    slv_write(&e->own_identity, slv_writer_view(&own_peer_of(e)->identity));
     e->own.identity = slv_writer_view(&e->own_identity);
     if (e->named.count) {
         enter(e, ASK_NAMED);
@@ -438,7 +440,7 @@ static void begin(slv_proxy_endorsing *e)
 static slv_status learn_own_peer(slv_proxy_endorsing *e, const slv_grpc_result *result,
                                  slv_view reply, slv_error *err)
 {
-    slv_proxy_own_peer *known = own_peer_of(e->call);
+    slv_proxy_own_peer *known = own_peer_of(e);
     slv_proposal_response response;
     SLV_TRY(slv_grpc_result_check(result, err));
     SLV_TRY(slv_proposal_response_parse(reply, &response, err));
@@ -490,10 +492,10 @@ static slv_status ask_who_it_is(slv_proxy_endorsing *e, slv_error *err)
 
 static void find_own_peer(slv_proxy_endorsing *e)
 {
-    slv_proxy_own_peer *known = own_peer_of(e->call);
+    slv_proxy_own_peer *known = own_peer_of(e);
     const int64_t now_ms = slv_clock_steady_ms();
     slv_error why;
-    e->own.link = SLV_OR(e->call->listener->peer, e->call->proxy->channels->peer);
+    e->own.link = SLV_OR(e->call->listener->peer, e->proposal.channel->peer);
     if (known->identity.len && now_ms - known->asked_ms < OWN_PEER_KEPT_MS &&
         known->target == slv_grpc_channel_position(e->own.link->channel).index) {
         begin(e);
@@ -519,6 +521,7 @@ static slv_status read_request(slv_proxy_endorsing *e, slv_view request)
     slv_signed_proposal parsed;
     slv_proxy_refusal unknown;
     proposal->bytes = request;
+    proposal->has_one_peer = !e->is_gateway;
     if (e->is_gateway) {
         SLV_TRY(SLV_PB_PARSE(request, "EndorseRequest", NULL,
                              SLV_PB_BYTES(3, "proposed_transaction", &proposal->bytes),

@@ -8,13 +8,6 @@
 struct slv_proxy_call;
 typedef struct slv_proxy_endorsing slv_proxy_endorsing;
 
-/* Who is behind a link to a peer. Start from {0}. */
-typedef struct slv_proxy_own_peer {
-    slv_writer identity; /* a SerializedIdentity; empty until it has been asked */
-    size_t target;       /* the link's, at that time */
-    int64_t asked_ms;
-} slv_proxy_own_peer;
-
 /* For an EndorseRequest, or for the SignedProposal of a client that asks each peer itself. False if
  * it needs no endorser, and is to be relayed as it is. Otherwise this ends the call, perhaps before
  * it returns. Until then `*endorsing`, which must not move, stands for the work. */

@@ -38,6 +38,7 @@ void slv_proxy_routes_clear(slv_proxy_routes *routes)
     }
     slv_writer_clear(&routes->configuration);
     slv_peer_link_free(routes->discovery);
+    slv_writer_clear(&routes->own_peer.identity);
     *routes = (slv_proxy_routes){0};
 }
 

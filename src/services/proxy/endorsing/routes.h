@@ -8,6 +8,13 @@
 
 struct slv_proxy_channel;
 
+/* Who is behind a link to a peer. Start from {0}. */
+typedef struct slv_proxy_own_peer {
+    slv_writer identity; /* a SerializedIdentity; empty until it has been asked */
+    size_t target;       /* the link's, at that time */
+    int64_t asked_ms;
+} slv_proxy_own_peer;
+
 /* Start from {0}. A link lasts as long as the routes, since calls may be using it. */
 typedef struct slv_proxy_routes {
     struct slv_proxy_route *all;
@@ -16,6 +23,7 @@ typedef struct slv_proxy_routes {
     int64_t configuration_read_ms;
     uint64_t edition; /* rises when that changes */
     slv_peer_link *discovery;
+    slv_proxy_own_peer own_peer; /* the profile's */
 } slv_proxy_routes;
 
 void slv_proxy_routes_clear(slv_proxy_routes *routes);

@@ -113,7 +113,7 @@ static void on_response(slv_proxy_call *call, slv_view response)
 
 #define DELIVER                                                                                    \
     .many_requests = true, .lasts = true, .repeatable = true, .state_bytes = sizeof(bool),         \
-    .request = on_request, .response = on_response
+    .channel_at = {SLV_PROXY_TO_CHANNEL}, .request = on_request, .response = on_response
 
 const slv_proxy_method slv_proxy_deliver = {SLV_DELIVER_PATH, DELIVER};
 const slv_proxy_method slv_proxy_deliver_filtered = {SLV_DELIVER_FILTERED_PATH, DELIVER};

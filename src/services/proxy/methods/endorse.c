@@ -44,11 +44,19 @@ static void clear(slv_proxy_call *call)
 }
 
 const slv_proxy_method slv_proxy_evaluate = {SLV_GATEWAY_EVALUATE, .repeatable = true,
+                                             .channel_at = {3, SLV_PROXY_TO_CHANNEL},
                                              .node_ended = on_gateway_ended};
-const slv_proxy_method slv_proxy_endorse = {
-    SLV_GATEWAY_ENDORSE,   .repeatable = true, .state_bytes = sizeof(slv_proxy_endorsing *),
-    .request = on_endorse, .clear = clear,     .node_ended = on_gateway_ended};
+const slv_proxy_method slv_proxy_endorse = {SLV_GATEWAY_ENDORSE,
+                                            .repeatable = true,
+                                            .channel_at = {3, SLV_PROXY_TO_CHANNEL},
+                                            .state_bytes = sizeof(slv_proxy_endorsing *),
+                                            .request = on_endorse,
+                                            .clear = clear,
+                                            .node_ended = on_gateway_ended};
 /* Not repeatable: it also installs chaincode, and joins channels. */
-const slv_proxy_method slv_proxy_process_proposal = {
-    SLV_PROCESS_PROPOSAL_PATH, .state_bytes = sizeof(slv_proxy_endorsing *),
-    .request = on_process_proposal, .clear = clear, .response = on_proposal_response};
+const slv_proxy_method slv_proxy_process_proposal = {SLV_PROCESS_PROPOSAL_PATH,
+                                                     .channel_at = {SLV_PROXY_TO_CHANNEL},
+                                                     .state_bytes = sizeof(slv_proxy_endorsing *),
+                                                     .request = on_process_proposal,
+                                                     .clear = clear,
+                                                     .response = on_proposal_response};

@@ -13,9 +13,9 @@ static void refuse_discovery(slv_proxy_call *call, slv_view request)
 }
 
 static const slv_proxy_method commit_status = {SLV_GATEWAY_COMMIT_STATUS, .goes_on = true,
-                                               .repeatable = true};
+                                               .channel_at = {1, 2}, .repeatable = true};
 static const slv_proxy_method chaincode_events = {SLV_GATEWAY_EVENTS, .lasts = true,
-                                                  .repeatable = true};
+                                                  .channel_at = {1, 1}, .repeatable = true};
 static const slv_proxy_method discover = {"/discovery.Discovery/Discover",
                                           .request = refuse_discovery};
 

@@ -58,6 +58,9 @@ static void clear(slv_proxy_call *call)
     slv_writer_clear(request_of(call));
 }
 
-const slv_proxy_method slv_proxy_submit = {SLV_GATEWAY_SUBMIT, .goes_on = true,
-                                           .state_bytes = sizeof(slv_writer), .request = on_request,
+const slv_proxy_method slv_proxy_submit = {SLV_GATEWAY_SUBMIT,
+                                           .goes_on = true,
+                                           .channel_at = {FIELD_ENVELOPE, SLV_PROXY_TO_CHANNEL},
+                                           .state_bytes = sizeof(slv_writer),
+                                           .request = on_request,
                                            .clear = clear};
