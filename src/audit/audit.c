@@ -7,6 +7,8 @@
 #include "audit/audit_parts.h"
 #include "audit/checks/chain.h"
 #include "audit/checks/rule_names.h"
+#include "audit/checks/seal_review.h"
+#include "audit/checks/whole_channel.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "evidence/formats/posting.h"
@@ -172,7 +174,7 @@ static slv_status add_transaction(slv_audit *audit, bool is_config, bool data_in
                                                                    audit->trust, tx->block)));
     } else {
         counts->invalid++;
-        SLV_TRY(slv_seals_judge_invalid(&audit->seals, tx, err));
+        SLV_TRY(slv_seals_judge_invalid(&audit->seals, tx, is_config, err));
         if (slv_call_spends_id(&tx->envelope.header, tx->id_is_true, audit->result->channel)) {
             audited.spent_id = tx->id;
             SLV_TRY(slv_transactions_spend(&audit->transactions, tx->id, tx->block, err));

@@ -2,14 +2,12 @@
 
 static slv_status parse_public(slv_view kv_rwset, slv_rwset *rwset, slv_error *err)
 {
-    slv_pb_list reads;
     slv_pb_list ranges;
     slv_pb_list metadata;
-    SLV_TRY(SLV_PB_PARSE(kv_rwset, "KVRWSet", err, SLV_PB_LIST(1, "reads", &reads),
+    SLV_TRY(SLV_PB_PARSE(kv_rwset, "KVRWSet", err, SLV_PB_LIST(1, "reads", &rwset->reads),
                          SLV_PB_LIST(2, "range_queries_info", &ranges),
                          SLV_PB_LIST(3, "writes", &rwset->writes),
                          SLV_PB_LIST(4, "metadata_writes", &metadata)));
-    rwset->reads = reads.count;
     rwset->range_queries = ranges.count;
     rwset->metadata_writes += metadata.count;
     return SLV_OK;

@@ -7,7 +7,7 @@
 /* rwset.NsReadWriteSet, counted. A namespace is a chaincode's name. */
 typedef struct slv_rwset {
     slv_view name;
-    size_t reads;
+    slv_pb_list reads; /* of KVRead */
     size_t range_queries;
     slv_pb_list writes;      /* of KVWrite; deletes are among them */
     slv_pb_list collections; /* of CollectionHashedReadWriteSet */

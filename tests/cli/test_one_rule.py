@@ -5,7 +5,7 @@ import io
 import re
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import copy, deepcopy
 from functools import partial
 
@@ -140,8 +140,8 @@ def test_the_list_has_each_class_and_the_key_that_counts(ledger, selvage):
         assert case.verdict != "verified" or row["key_id"] == case.call.client.key.id.hex(), name
 
 
-@pytest.fixture
-def follow(serve, tmp_path):
+@contextmanager
+def following(serve, tmp_path):
     """Runs a follower up to `height`, from the state that the last one left, and kills it."""
     with ScriptedDeliver() as peer:
         peer.write_profile(tmp_path / "profile", write_msp(tmp_path / "msp", credential()))
@@ -157,6 +157,12 @@ def follow(serve, tmp_path):
             follower.service.kill()
             return follower.events("finding"), counts, min(peer.sent)
 
+        yield follow
+
+
+@pytest.fixture
+def follow(serve, tmp_path):
+    with following(serve, tmp_path) as follow:
         yield follow
 
 

@@ -130,6 +130,12 @@ class Seal:
         return self.message + (field(5, self.signature) if self.mode == INLINE else b"")
 
 
+def make_seal(genesis, key, mode, transient, context, *covered):
+    seal = message(1, key.id, mode, transient)
+    digest = sha384(*map(prefixed, (context, genesis, seal, *covered)))
+    return Seal(seal, digest, key.sign(digest, context), mode)
+
+
 def effects_of(namespace="asset", value="linen", version=1):
     """Of a call that reads a key at the block `version`, and writes it."""
     read, write = message("key", message(version)), message("key", 0, value)
@@ -176,10 +182,8 @@ class SealedCall:
             tail += b"".join(field(1002, bytes(each)) for each in self.endorsement_seals)
         return message(self.payload, "not a signature") + tail + self.tail
 
-    def _made(self, key, mode, transient, context, *covered):
-        seal = message(1, key.id, mode, transient)
-        digest = sha384(*map(prefixed, (context, self.genesis, seal, *covered)))
-        return Seal(seal, digest, key.sign(digest, context), mode)
+    def _made(self, *terms):
+        return make_seal(self.genesis, *terms)
 
     def seal_request(self, mode=INLINE, key=None):
         key = key or self.client.key

@@ -14,7 +14,7 @@ import time
 from support.made_up_ledger import GENESIS, MadeUpLedger
 from support.sealed_calls import Identity, SealedCall, SealKey, message, pem_of
 from support.verifier import merkle
-from support.verifier.records import CLIENT, ENDORSER, ENROLMENT, NAMES, REVOCATION, ROLLUP
+from support.verifier.records import CLIENT, ENDORSER, ENROLMENT, NAMES, POSTED, REVOCATION, ROLLUP
 
 MSP_IDS = ("Org1MSP", "Org2MSP", "Org3MSP")
 DAY_S = 86400
@@ -43,6 +43,11 @@ def rollup_by(holder, seals, series, predecessor=None, **options):
     return record_by(holder, ROLLUP, *values, version=version, attachment=attachment, **options)
 
 
+def posted_signature_of(holder, seal, kind=1, genesis=GENESIS):
+    body = message(genesis, holder.msp_id, holder.key.id, seal.digest, kind)
+    return message(1, POSTED, body, seal.signature)
+
+
 class SealedLedger(MadeUpLedger):
     """Everything must be sealed in `asset`. Roots sign the records, unless `by` is an issuer."""
 
@@ -57,6 +62,11 @@ class SealedLedger(MadeUpLedger):
         ]
         self.expires = int(time.time()) + DAY_S
 
+    def put(self, records, code=0):
+        """It writes nothing, which a rule on the whole channel allows."""
+        call = self.call(Identity("clerk"), "selvage-registry", ("put", *records), effects=b"")
+        self.add(call.envelope, code=code)
+
     def enrolment_of(self, holder, role, *, by=None, expires=None, **options):
         """`options` may have `version` and `address`."""
         signer = by or self.roots[holder.msp_id]
@@ -65,8 +75,8 @@ class SealedLedger(MadeUpLedger):
     def revocation_of(self, holder, from_block, by=None):
         return record_by(by or self.roots[holder.msp_id], REVOCATION, holder.key.id, from_block)
 
-    def roll_up(self, holder, seals, predecessor=None):
-        return rollup_by(holder, seals, os.urandom(16), predecessor)
+    def roll_up(self, holder, seals, predecessor=None, series=None):
+        return rollup_by(holder, seals, series or os.urandom(16), predecessor)
 
     def holder(
         self, role, name, msp_id="Org1MSP", algorithm="ml-dsa-44", attributes=b"", **options

@@ -263,11 +263,15 @@ slv_status slv_rollups_add_stranded(slv_rollups *rollups, const slv_record *reco
 
 static void check_series(const slv_rollups *rollups, const landed_rollup *rollup)
 {
+    if (rollup->is_posted_signature) {
+        return;
+    }
     slv_audit_result *result = rollups->result;
     series_place before = rollup->at;
     before.number--;
     before.rival = 0;
-    const landed_rollup *previous = slv_table_find(&rollups->landed, &before);
+    const landed_rollup *previous =
+        before.number ? slv_table_find(&rollups->landed, &before) : NULL;
     const slv_series_fault fault = slv_rollup_check_series(&(slv_series_case){
         .number = rollup->at.number,
         .has_rival = rollup->at.rival != 0,

@@ -5,11 +5,9 @@
 #include <stdlib.h>
 
 #include "audit/checkpoints/history.h"
-#include "audit/findings/acknowledged.h"
 #include "base/encoding.h"
 #include "evidence/rules/hindsight.h"
 #include "evidence/rules/rollup_proof.h"
-#include "evidence/rules/submitted.h"
 
 enum {
     /* Anyone can post junk, and it must not crowd out the report. */
@@ -239,7 +237,7 @@ void slv_seals_prepare(const slv_seals *seals, slv_examined *txs, size_t count)
     }
 }
 
-static void note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_error *why)
+void slv_seals_note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_error *why)
 {
     if (++seals->ignored <= IGNORED_SEALS_SHOWN) {
         slv_audit_add_notice(seals->result, SLV_NOTICE_IGNORED_SEAL,
@@ -271,9 +269,9 @@ void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *en
     excuse(seals, &tx->requirement, entry);
 }
 
-static void take_verdict(slv_seals *seals, const slv_verdict *verdict,
-                         const slv_requirement *requirement, const slv_key_use *creator,
-                         slv_audit_place place, slv_judged *judged)
+void slv_seals_take_verdict(slv_seals *seals, const slv_verdict *verdict,
+                            const slv_requirement *requirement, const slv_key_use *creator,
+                            slv_audit_place place, slv_judged *judged)
 {
     slv_audit_result *result = seals->result;
     slv_tx_entry *entry = &judged->entry;
@@ -299,7 +297,7 @@ static void take_verdict(slv_seals *seals, const slv_verdict *verdict,
         break;
     case SLV_RULING_IGNORED:
         excuse(seals, requirement, entry);
-        note_ignored(seals, entry, &verdict->why);
+        slv_seals_note_ignored(seals, entry, &verdict->why);
         break;
     case SLV_RULING_FAULTY:
         slv_audit_add_finding(result, slv_fault_name(verdict->fault), place, "%s",
@@ -343,189 +341,7 @@ slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx, slv_judged 
                                  .creator = &tx->envelope.header.creator,
                                  .bound = tx->work.bound,
                                  .block = tx->block};
-    take_verdict(seals, &verdict, &tx->requirement, &creator,
-                 (slv_audit_place){tx->block, tx->envelope.header.tx_id}, judged);
+    slv_seals_take_verdict(seals, &verdict, &tx->requirement, &creator,
+                           (slv_audit_place){tx->block, tx->envelope.header.tx_id}, judged);
     return SLV_OK;
-}
-
-static slv_status read_last_update(const slv_examined *tx, const slv_trust *trust,
-                                   slv_submitted *update, slv_error *why)
-{
-    slv_view bytes;
-    SLV_TRY(slv_config_last_update(&tx->envelope, &bytes, why));
-    if (!bytes.len) {
-        return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "it has none");
-    }
-    SLV_TRY(slv_submitted_read(bytes, update, why));
-    if (update->is_call) {
-        return slv_fail(why, SLV_E_VERIFY, SLV_NO_HINT, "it is a chaincode transaction");
-    }
-    return slv_call_check_channel(&update->envelope.header, slv_view_text(trust->channel), why);
-}
-
-/* An update has no id of its own, so it goes by the hash of its payload. Block 0 is pinned. */
-slv_status slv_seals_judge_configuration(slv_seals *seals, const slv_examined *tx,
-                                         slv_judged *judged, slv_error *err)
-{
-    const slv_trust *trust = seals->basis.trust;
-    if (!trust || !slv_rules_cover_configuration(trust, tx->block)) {
-        return SLV_OK;
-    }
-    slv_tx_entry *entry = &judged->entry;
-    slv_submitted update;
-    slv_error why;
-    if (read_last_update(tx, trust, &update, &why) != SLV_OK) {
-        slv_audit_add_finding(seals->result, SLV_FINDING_MALFORMED_TRANSACTION,
-                              (slv_audit_place){.block = tx->block},
-                              "the update behind this configuration: %s", why.message);
-        return SLV_OK;
-    }
-    SLV_TRY(slv_hash_once(SLV_SHA256, update.envelope.payload, entry->id, err));
-    const slv_hex_string id = slv_hex(SLV_VIEW_OF(entry->id));
-    const slv_audit_place place = {tx->block, slv_view_text(id.text)};
-    if (slv_table_find(seals->rollups.index, entry->id)) {
-        slv_audit_add_finding(seals->result, SLV_FINDING_DUPLICATE_TX_ID, place,
-                              "an earlier configuration came from the same update");
-        entry->seal_class = SLV_CLASS_REJECTED;
-        return SLV_OK;
-    }
-    judged->id_is_new = true;
-    entry->time_s =
-        slv_history_time_of(seals->basis.history, tx->block, update.envelope.header.time_s);
-    const slv_submitted_case subject = {trust, seals->keyring, tx->block,
-                                        update.envelope.header.time_s};
-    const slv_requirement requirement = slv_submitted_requirement(&update, trust, tx->block);
-    slv_verdict verdict;
-    SLV_TRY(slv_submitted_judge(&update, &subject, &verdict, &seals->endorsements, err));
-    const slv_key_use creator = {
-        .role = SLV_ROLE_CLIENT, .creator = &update.envelope.header.creator, .block = tx->block};
-    take_verdict(seals, &verdict, &requirement, &creator, place, judged);
-    return SLV_OK;
-}
-
-slv_status slv_seals_judge_invalid(slv_seals *seals, const slv_examined *tx, slv_error *err)
-{
-    const slv_trust *trust = seals->basis.trust;
-    if (!trust || !slv_trust_is_gated(trust, tx->block) ||
-        !slv_trust_covers_channel(trust, tx->block)) {
-        return SLV_OK;
-    }
-    slv_submitted read;
-    slv_verdict verdict;
-    if (slv_submitted_read(tx->bytes, &read, &verdict.why) == SLV_OK &&
-        slv_call_check_channel(&read.envelope.header, slv_view_text(trust->channel),
-                               &verdict.why) == SLV_OK) {
-        const slv_submitted_case subject = {trust, seals->keyring, tx->block,
-                                            read.envelope.header.time_s};
-        SLV_TRY(slv_submitted_judge(&read, &subject, &verdict, &seals->endorsements, err));
-        if (slv_ruling_in_turn(&verdict, !slv_audit_saw_every_record(seals->result)) !=
-            SLV_RULING_FAULTY) {
-            return SLV_OK;
-        }
-    }
-    slv_audit_add_finding(seals->result, SLV_FINDING_UNGATED_ENVELOPE,
-                          (slv_audit_place){tx->block, slv_envelope_tx_id(tx->bytes)},
-                          "envelope %zu is invalid, and no gate would have let it in: %s",
-                          tx->index, verdict.why.message);
-    return SLV_OK;
-}
-
-slv_status slv_seals_keep(slv_seals *seals, const slv_judged *judged, slv_error *err)
-{
-    if (!judged->entry.credential) {
-        return SLV_OK;
-    }
-    const size_t position = seals->rollups.index->count - 1;
-    if (judged->is_pending) {
-        uint32_t number;
-        SLV_TRY(slv_rollups_await(&seals->rollups, judged->digest, &number, err));
-        slv_tx_index_at(seals->rollups.index, position)->digest = number & SLV_DIGESTS_MAX;
-    }
-    uint32_t kept = 0;
-    for (size_t i = 0; judged->endorsements && i < judged->endorsements->count; i++) {
-        const slv_judged_endorsement *next = &judged->endorsements->each[i];
-        if (!next->credential) {
-            continue;
-        }
-        slv_endorser_entry entry = {(uint32_t)position, kept++, .credential = next->credential};
-        if (next->is_pending) {
-            SLV_TRY(slv_rollups_await(&seals->rollups, next->digest, &entry.digest, err));
-        }
-        SLV_TRY(slv_table_add(&seals->endorsers, &entry, err));
-        seals->result->transactions.endorsement_seals++;
-    }
-    return SLV_OK;
-}
-
-static void review(slv_seals *seals, size_t position, slv_tx_entry *entry)
-{
-    slv_error why;
-    entry->time_s = slv_history_time_of(seals->basis.history, entry->block, entry->time_s);
-    slv_fault fault = slv_keyring_recheck_among(entry->credential, slv_tx_entry_stand_ins(entry),
-                                                entry->block, entry->time_s, &why);
-    const slv_endorser_entry *endorser;
-    for (uint32_t i = 0; fault == SLV_FAULT_NONE &&
-                         (endorser = slv_endorser_entry_of(&seals->endorsers, position, i));
-         i++) {
-        fault = slv_keyring_recheck(endorser->credential, entry->block, entry->time_s, &why);
-        if (fault != SLV_FAULT_NONE) {
-            slv_error_prefix(&why, "an endorsement by %.*s",
-                             SLV_SHOW(endorser->credential->enrolment.origin.msp_id));
-        }
-    }
-    if (fault == SLV_FAULT_NONE) {
-        return;
-    }
-    entry->credential = NULL;
-    if (slv_ruling_on_lapse(entry->due, entry->digest != 0) == SLV_RULING_IGNORED) {
-        note_ignored(seals, entry, &why);
-        slv_rollups_reclassify(&seals->rollups, entry, SLV_CLASS_UNCHECKED);
-        return;
-    }
-    slv_hex_string tx_id = slv_hex(SLV_VIEW_OF(entry->id));
-    slv_audit_add_finding(seals->result, slv_fault_name(fault),
-                          (slv_audit_place){entry->block, slv_view_text(tx_id.text)}, "%s",
-                          why.message);
-    slv_tx_entry_reclassify(entry, seals->result, SLV_CLASS_REJECTED);
-}
-
-/* A mistyped name makes a rule that nothing can break. */
-static void note_idle_rules(const slv_seals *seals)
-{
-    const slv_trust *trust = seals->basis.trust;
-    for (size_t i = 0; i < trust->rule_count; i++) {
-        if (!seals->rule_met[i] && !slv_rule_is_whole_channel(&trust->rules[i])) {
-            slv_audit_add_notice(
-                seals->result, SLV_NOTICE_IDLE_RULE,
-                "a rule names the chaincode '%s', in which nothing was ever written",
-                trust->rules[i].chaincode);
-        }
-    }
-}
-
-void slv_seals_review(slv_seals *seals, slv_tx_index *index)
-{
-    if (seals->basis.history && seals->reviewed == 0) {
-        slv_history_authenticate(seals->basis.history, seals->basis.trust, seals->keyring);
-    }
-    for (; seals->reviewed < index->count; seals->reviewed++) {
-        slv_tx_entry *entry = slv_tx_index_at(index, seals->reviewed);
-        if (entry->credential) {
-            review(seals, seals->reviewed, entry);
-        }
-    }
-    if (seals->keyring) {
-        slv_rollups_review(&seals->rollups);
-        slv_acknowledged_reject(seals->result, index);
-        slv_revived_keys_note(&seals->revived, seals->keyring, seals->result);
-        slv_newer_records_review(&seals->newer, seals->keyring, seals->result);
-    }
-}
-
-void slv_seals_remark(const slv_seals *seals)
-{
-    if (seals->keyring) {
-        slv_rollups_note_pending(&seals->rollups);
-        note_idle_rules(seals);
-    }
 }

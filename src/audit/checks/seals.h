@@ -53,26 +53,15 @@ void slv_seals_note_rules_met(slv_seals *seals, slv_effects effects);
 SLV_MUST_CHECK slv_status slv_seals_judge(slv_seals *seals, const slv_examined *tx,
                                           slv_judged *judged, slv_error *err);
 
-/* The same for a configuration, by the update that led to it. It also sets the entry's id. */
-SLV_MUST_CHECK slv_status slv_seals_judge_configuration(slv_seals *seals, const slv_examined *tx,
-                                                        slv_judged *judged, slv_error *err);
+/* The last step of that. `creator` is the use that the creator's key was judged for. */
+void slv_seals_take_verdict(slv_seals *seals, const slv_verdict *verdict,
+                            const slv_requirement *requirement, const slv_key_use *creator,
+                            slv_audit_place place, slv_judged *judged);
 
-/* Names an invalid envelope that the gates, where there are any, should have refused. */
-SLV_MUST_CHECK slv_status slv_seals_judge_invalid(slv_seals *seals, const slv_examined *tx,
-                                                  slv_error *err);
-
-/* Keeps the accepted seals of the index's last entry for the review. */
-SLV_MUST_CHECK slv_status slv_seals_keep(slv_seals *seals, const slv_judged *judged,
-                                         slv_error *err);
+/* For a seal with a fault, where no rule requires one. */
+void slv_seals_note_ignored(slv_seals *seals, const slv_tx_entry *entry, const slv_error *why);
 
 /* In place of a verdict, for a call in an odd form of which no rule requires a seal. */
 void slv_seals_excuse(slv_seals *seals, const slv_examined *tx, slv_tx_entry *entry);
-
-/* Rejects the seals of revoked keys, and settles those in roll-up mode. More blocks and another
- * review may follow; what one review has rejected stays so. */
-void slv_seals_review(slv_seals *seals, slv_tx_index *index);
-
-/* After a review: notes what the trust file's reader may not expect. */
-void slv_seals_remark(const slv_seals *seals);
 
 #endif

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "audit/checkpoints/history.h"
+#include "audit/checks/seal_review.h"
+#include "audit/checks/whole_channel.h"
 #include "evidence/rules/call.h"
 
 enum {
@@ -93,6 +95,17 @@ static slv_status check_proposal_hash(slv_audit_result *result, const slv_examin
     return SLV_OK;
 }
 
+/* A replayed transaction has a good signature, and must not count as verified for that. */
+static void reject_if_faulted(const slv_audit_result *result, uint64_t findings_before,
+                              slv_judged *judged)
+{
+    if (result->raised_count > findings_before && judged->entry.seal_class != SLV_CLASS_UNSEALED) {
+        judged->entry.seal_class = SLV_CLASS_REJECTED;
+        judged->entry.credential = NULL;
+        judged->endorsements = NULL;
+    }
+}
+
 static slv_status check_call(slv_transactions *checks, const slv_examined *tx, bool suspect,
                              slv_judged *judged, slv_error *err)
 {
@@ -117,12 +130,7 @@ static slv_status check_call(slv_transactions *checks, const slv_examined *tx, b
         return SLV_OK;
     }
     SLV_TRY(slv_seals_judge(checks->seals, tx, judged, err));
-    /* A replayed transaction has a good signature, and must not count as verified for that. */
-    if (result->raised_count > findings_before && entry->seal_class != SLV_CLASS_UNSEALED) {
-        entry->seal_class = SLV_CLASS_REJECTED;
-        entry->credential = NULL;
-        judged->endorsements = NULL;
-    }
+    reject_if_faulted(result, findings_before, judged);
     if (judged->endorsements) {
         result->transactions.transaction_seals += judged->kind == SLV_TRANSACTION_SEAL;
         result->transactions.excused_endorsements += slv_judged_count_excused(judged);
@@ -152,8 +160,10 @@ slv_status slv_transactions_check(slv_transactions *checks, slv_examined *tx, bo
     if (slv_examined_is_call(tx)) {
         SLV_TRY(check_call(checks, tx, suspect, judged, err));
     } else if (tx->parsed) {
+        const uint64_t findings_before = checks->result->raised_count;
         check_channel(checks->result, tx); /* the orderer makes these, without an id */
         SLV_TRY(slv_seals_judge_configuration(checks->seals, tx, judged, err));
+        reject_if_faulted(checks->result, findings_before, judged);
     } else {
         check_malformed(checks, tx, judged);
     }

@@ -3,6 +3,7 @@
 #define SLV_AUDIT_CHECKS_TX_INDEX_H
 
 #include "audit/findings/result.h"
+#include "base/encoding.h"
 #include "base/table.h"
 #include "evidence/rules/endorsements.h"
 
@@ -42,6 +43,8 @@ typedef struct slv_judged {
     uint8_t digest[SLV_SHA384_BYTES]; /* of that */
     const slv_judged_endorsements *endorsements; /* NULL unless its seals passed */
     slv_seal_kind kind;                          /* of the creator's, if they did */
+    slv_view update; /* the envelope behind a configuration, if that is judged and could be read */
+    slv_hex_string update_id; /* by which findings name it */
 } slv_judged;
 
 /* Of a call whose seals passed: those that a rule on everything asked no seal of. */

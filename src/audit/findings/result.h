@@ -41,6 +41,7 @@
 #define SLV_FINDING_TRUNCATED_HISTORY     "truncated_history"
 #define SLV_FINDING_DROPPED_REVOCATION    "dropped_revocation"
 #define SLV_FINDING_UNGATED_ENVELOPE      "ungated_envelope"
+#define SLV_FINDING_REPLAYED_UPDATE       "replayed_update"
 #define SLV_FINDING_NEWER_RECORD          "newer_record"
 
 /* A notice is something that the reader should know, and no sign of tampering. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "audit/checks/seal_review.h"
 #include "base/log.h"
 #include "base/text.h"
 

@@ -53,8 +53,26 @@ slv_tx_details slv_tx_details_of(slv_view envelope)
     return found;
 }
 
+static slv_tx_details details_of_update(const slv_judged *judged)
+{
+    slv_envelope update;
+    if (slv_envelope_parse(judged->update, &update, NULL) != SLV_OK) {
+        return (slv_tx_details){0};
+    }
+    slv_tx_details found = {.readable = true, .header = update.header};
+    found.header.type = SLV_HEADER_CONFIG;
+    found.header.tx_id = slv_view_text(judged->update_id.text);
+    if (slv_transaction_seal_read(&update, &found.seal, NULL) != SLV_OK) {
+        found.seal = (slv_seal){0};
+    }
+    return found;
+}
+
 slv_tx_details slv_tx_details_as_judged(const slv_audited *audited)
 {
+    if (audited->judged && audited->judged->update.len) {
+        return details_of_update(audited->judged);
+    }
     const slv_examined *tx = audited->examined;
     slv_tx_details found = slv_tx_details_of(audited->envelope);
     if (audited->judged && slv_examined_is_call(tx) && tx->requirement.level != SLV_SEAL_REQUESTS &&

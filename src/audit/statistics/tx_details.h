@@ -16,7 +16,8 @@ typedef struct slv_tx_details {
 
 slv_tx_details slv_tx_details_of(slv_view envelope);
 
-/* The same, with the seal that the rules ask of it. */
+/* The same, with the seal that the rules ask of it. A configuration that they cover has the
+ * id, the submitter and the seal of its update. */
 slv_tx_details slv_tx_details_as_judged(const slv_audited *audited);
 
 #endif

@@ -2,7 +2,7 @@
 
 const slv_record_type slv_rollup_type = {SLV_RECORD_ROLLUP, 1, "rollup"};
 static const slv_record_type successor_type = {SLV_RECORD_ROLLUP, 2, "rollup"};
-static const slv_record_type signature_type = {SLV_RECORD_SIGNATURE, 1, "posted signature"};
+const slv_record_type slv_posted_signature_type = {SLV_RECORD_SIGNATURE, 1, "posted signature"};
 
 static void write_body(slv_writer *body, const slv_rollup *rollup)
 {
@@ -52,14 +52,14 @@ slv_status slv_write_posted_signature(const slv_record_origin *origin, slv_seal_
 {
     SLV_AUTO(slv_writer_clear) slv_writer body = {0};
     write_signature_body(&body, origin, SLV_VIEW(digest, SLV_SEAL_DIGEST_BYTES), kind);
-    return slv_record_assemble(&signature_type, &body, signature, out, err);
+    return slv_record_assemble(&slv_posted_signature_type, &body, signature, out, err);
 }
 
 static slv_status parse_signature(const slv_record *record, slv_rollup *rollup, slv_error *err)
 {
     uint64_t kind;
-    *rollup = (slv_rollup){.number = 1, .count = 1, .is_posted_signature = true};
-    SLV_TRY(slv_record_expect(record, &signature_type, err));
+    *rollup = (slv_rollup){.count = 1, .is_posted_signature = true};
+    SLV_TRY(slv_record_expect(record, &slv_posted_signature_type, err));
     SLV_TRY(slv_record_origin_parse(record->body, &rollup->origin, err));
     SLV_TRY(SLV_PB_PARSE(record->body, "posted signature", err,
                          SLV_PB_BYTES(4, "digest", &rollup->digests),
@@ -71,7 +71,7 @@ static slv_status parse_signature(const slv_record *record, slv_rollup *rollup, 
                         "endorsement seal, and no more");
     }
     rollup->posted_kind = (slv_seal_kind)kind;
-    rollup->series = slv_view_head(rollup->digests, SLV_ROLLUP_SERIES_BYTES); /* one of its own */
+    rollup->series = slv_view_head(rollup->digests, SLV_ROLLUP_SERIES_BYTES);
     SLV_AUTO(slv_writer_clear) slv_writer again = {0};
     write_signature_body(&again, &rollup->origin, rollup->digests, rollup->posted_kind);
     return slv_record_check_canonical(record->body, &again, err);

@@ -26,11 +26,13 @@ typedef struct slv_rollup {
     slv_view root;
     slv_view predecessor_id; /* the key that made the seals; empty if the signer did */
     slv_view digests; /* `count` of them, end to end; empty once the attachment is taken off */
-    slv_seal_kind posted_kind; /* of the seal, for a posted signature; that has no `root` */
+    slv_seal_kind posted_kind; /* of the seal, for a posted signature; that has no `root`, and the
+                                  `number` 0, which is no place in a series */
     bool is_posted_signature;
 } slv_rollup;
 
 extern const slv_record_type slv_rollup_type;
+extern const slv_record_type slv_posted_signature_type;
 
 /* The id of the key whose seals these are. */
 static inline slv_view slv_rollup_sealer_id(const slv_rollup *rollup)

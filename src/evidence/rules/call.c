@@ -126,6 +126,15 @@ static bool covers(const slv_rule *rule, const slv_trust *trust, slv_view chainc
                                            : slv_view_is(chaincode, rule->chaincode);
 }
 
+static void apply(slv_requirement *requirement, const slv_rule *rule)
+{
+    if (!requirement->rule || rule->level > requirement->level) {
+        requirement->rule = rule;
+        requirement->level = rule->level;
+    }
+    requirement->forbidden |= ~rule->algorithms;
+}
+
 void slv_requirement_add(slv_requirement *requirement, const slv_trust *trust, slv_view chaincode,
                          uint64_t block, const slv_creator *creator)
 {
@@ -141,8 +150,8 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
     bool listed = false;
     for (size_t i = 0; i < trust->rule_count; i++) {
         const slv_rule *rule = &trust->rules[i];
-        if (!covers(rule, trust, chaincode) || blocks.last < rule->blocks.first ||
-            rule->blocks.last < blocks.first) {
+        if (!covers(rule, trust, chaincode) || rule->level < requirement->least ||
+            blocks.last < rule->blocks.first || rule->blocks.last < blocks.first) {
             continue;
         }
         if (requirement->endorser_msp_id && !asks_endorser(rule, *requirement->endorser_msp_id)) {
@@ -156,11 +165,7 @@ void slv_requirement_add_within(slv_requirement *requirement, const slv_trust *t
         if (exempts(rule, creator)) {
             requirement->exempt = true;
         } else {
-            if (!requirement->rule || rule->level > requirement->level) {
-                requirement->rule = rule;
-                requirement->level = rule->level;
-            }
-            requirement->forbidden |= ~rule->algorithms;
+            apply(requirement, rule);
         }
     }
     if (in_force && !listed) {
@@ -217,58 +222,51 @@ slv_requirement slv_endorsement_requirement(const slv_trust *trust, const slv_he
     return requirement;
 }
 
-/* The whole-channel rule that asks for most, of anyone; NULL unless that is more than requests. */
-static const slv_rule *strictest_on_configuration(const slv_trust *trust, uint64_t block)
+/* What the rules ask of an update by anyone, whoever they list or exempt. An update has no request,
+ * so a rule on requests asks nothing of it. */
+static slv_requirement most_of_any_update(const slv_trust *trust, uint64_t block)
 {
-    const slv_rule *strictest = NULL;
+    slv_requirement requirement = {0};
     for (const slv_rule *rule = trust->rules; rule < trust->rules + trust->rule_count; rule++) {
         if (slv_rule_is_whole_channel(rule) && slv_block_range_has(rule->blocks, block) &&
-            rule->level > (strictest ? strictest->level : SLV_SEAL_REQUESTS)) {
-            strictest = rule;
+            rule->level > SLV_SEAL_REQUESTS) {
+            apply(&requirement, rule);
         }
     }
-    return strictest;
+    return requirement;
 }
 
 bool slv_rules_cover_configuration(const slv_trust *trust, uint64_t block)
 {
-    return block > 0 && strictest_on_configuration(trust, block);
+    return block > 0 && most_of_any_update(trust, block).rule;
 }
 
-/* An update has no request, so a rule on requests asks nothing of it. */
 static void add_signer(slv_requirement *requirement, const slv_trust *trust,
                        const slv_creator *signer, uint64_t block)
 {
-    slv_requirement more = *requirement;
-    slv_requirement_add(&more, trust, SLV_LITERAL(SLV_WHOLE_CHANNEL), block, signer);
-    if (!more.rule || more.level != SLV_SEAL_REQUESTS) {
-        *requirement = more;
-    }
+    slv_requirement_add(requirement, trust, SLV_LITERAL(SLV_WHOLE_CHANNEL), block, signer);
 }
 
 slv_requirement slv_administrator_requirement(const slv_trust *trust, const slv_creator *signer,
                                               uint64_t block)
 {
-    slv_requirement requirement = {0};
+    slv_requirement requirement = {.least = SLV_SEAL_EVERYTHING};
     add_signer(&requirement, trust, signer, block);
-    return requirement.level == SLV_SEAL_EVERYTHING ? requirement : (slv_requirement){0};
+    return requirement;
 }
 
 slv_requirement slv_update_requirement(const slv_trust *trust, const slv_header *header,
                                        const slv_config_update *update, uint64_t block)
 {
-    slv_requirement requirement = {0};
     slv_endorsements rest;
-    add_signer(&requirement, trust, &header->creator, block);
-    if (slv_update_signatures_open(update, &rest, NULL) == SLV_OK) {
-        for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
-            add_signer(&requirement, trust, &next.endorser, block);
-        }
-        return requirement;
+    if (slv_update_signatures_open(update, &rest, NULL) != SLV_OK) {
+        return most_of_any_update(trust, block); /* signers that cannot be read may be anyone */
     }
-    /* Signers that cannot be read may be anyone. */
-    requirement.rule = strictest_on_configuration(trust, block);
-    requirement.level = requirement.rule ? requirement.rule->level : SLV_SEAL_REQUESTS;
+    slv_requirement requirement = {.least = SLV_SEAL_TRANSACTIONS};
+    add_signer(&requirement, trust, &header->creator, block);
+    for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
+        add_signer(&requirement, trust, &next.endorser, block);
+    }
     return requirement;
 }
 

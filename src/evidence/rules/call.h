@@ -43,6 +43,7 @@ typedef struct slv_requirement {
     slv_algorithms forbidden;        /* by any rule that requires one */
     bool exempt;                     /* a rule would require one, but for its exempt identities */
     bool unlisted_msp;               /* a rule is in force, but not for the creator's MSP */
+    slv_seal_level least;            /* set first, to pass over rules that ask for less */
     const slv_view *endorser_msp_id; /* set first, to ask about an endorsement by that MSP */
 } slv_requirement;
 

@@ -147,7 +147,14 @@ slv_status slv_judge_update(const slv_call_case *subject, const slv_config_updat
         reject(verdict, SLV_FAULT_INVALID_SEAL);
         return SLV_OK;
     }
-    return judge_each(subject, source, rest, verdict, signatures, err);
+    SLV_TRY(judge_each(subject, source, rest, verdict, signatures, err));
+    /* The submitter's own was a signer among the others, but has no seal to keep or to count. */
+    for (size_t i = 0; i < signatures->count; i++) {
+        if (!signatures->each[i].endorsed.seal.len) {
+            signatures->each[i].credential = NULL;
+        }
+    }
+    return SLV_OK;
 }
 
 slv_status slv_judge_call(const slv_call_case *subject, const slv_key_source *source,

@@ -9,7 +9,7 @@
 /* An endorsement, and what became of its seal. */
 typedef struct slv_judged_endorsement {
     slv_endorsed endorsed;
-    const slv_credential *credential; /* NULL if no rule asks its organisation for a seal */
+    const slv_credential *credential; /* NULL if it needs no seal of its own */
     bool is_pending;                  /* in roll-up mode; `digest` is what a roll-up must have */
     uint8_t digest[SLV_SEAL_DIGEST_BYTES];
 } slv_judged_endorsement;

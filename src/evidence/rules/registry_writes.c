@@ -26,65 +26,134 @@ bool slv_call_is_posting(const slv_header *header, const slv_transaction *transa
     return true;
 }
 
-/* A write is known by the hash of its key and its value. */
-static slv_status name_write(slv_view key, slv_view value, uint8_t name[SLV_SHA256_BYTES],
-                             slv_error *err)
+/* A key with a value, known by their hash. A read has the empty value. */
+typedef struct key_access {
+    uint8_t name[SLV_SHA256_BYTES];
+    bool is_absent;  /* the call read the key and found nothing, which Fabric holds it to */
+    bool is_written; /* by the call */
+    bool is_due;     /* the registry would have written it too */
+} key_access;
+
+/* Adds it if it is new. `found` lasts until the next call. */
+static slv_status find_access(slv_table *all, slv_view key, slv_view value, key_access **found,
+                              slv_error *err)
 {
+    key_access fresh = {0};
     SLV_AUTO(slv_hash_clear) slv_hash hash = {0};
     slv_hash_start(&hash, SLV_SHA256);
     slv_hash_add_prefixed(&hash, key);
     slv_hash_add(&hash, value);
-    return slv_hash_finish(&hash, name, err);
-}
-
-static slv_status allow(slv_table *allowed, const char *key, slv_view value, slv_error *err)
-{
-    uint8_t name[SLV_SHA256_BYTES];
-    SLV_TRY(name_write(slv_view_text(key), value, name, err));
-    return slv_table_find(allowed, name) ? SLV_OK : slv_table_add(allowed, name, err);
-}
-
-static slv_status list_allowed(slv_posting posting, slv_table *allowed, slv_error *err)
-{
-    const slv_table_shape shape = {"writes", SLV_SHA256_BYTES, SLV_SHA256_BYTES};
-    SLV_TRY(slv_table_init(allowed, shape, NULL, err));
-    for (slv_view bytes; slv_posting_next(&posting, &bytes);) {
-        slv_record record;
-        uint8_t hash[SLV_RECORD_HASH_BYTES];
-        if (slv_record_parse(bytes, &record, NULL) != SLV_OK ||
-            record.kind >= SLV_RECORD_FIRST_UNSTORED) {
-            continue;
-        }
-        SLV_TRY(slv_record_hash(&record, hash, err));
-        SLV_TRY(allow(allowed, slv_registry_record_key(SLV_VIEW_OF(hash)).text, bytes, err));
-        SLV_TRY(allow(allowed, slv_registry_index_key(record.kind, SLV_VIEW_OF(hash), "").text,
-                      posting.tx_id, err));
-        SLV_TRY(allow(allowed, SLV_REGISTRY_HEAD_KEY, posting.tx_id, err));
+    SLV_TRY(slv_hash_finish(&hash, fresh.name, err));
+    *found = slv_table_find(all, fresh.name);
+    if (!*found) {
+        SLV_TRY(slv_table_add(all, &fresh, err));
+        *found = slv_table_at(all, all->count - 1);
     }
     return SLV_OK;
 }
 
-static slv_status check_writes(slv_pb_list writes, const slv_table *allowed, slv_error *err)
+static slv_status fail_about(const char *deed, slv_view key, slv_error *err)
 {
-    for (slv_view write; slv_pb_list_next(&writes, &write);) {
+    SLV_AUTO(slv_writer_clear) slv_writer shown = {0};
+    slv_write_escaped(&shown, slv_view_head(key, KEY_SHOWN_BYTES));
+    return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                    "it %s the registry's key '%s', as the registry never would", deed,
+                    slv_writer_text(&shown));
+}
+
+static slv_status note_reads(slv_pb_list reads, slv_table *all, slv_error *err)
+{
+    for (slv_view item; slv_pb_list_next(&reads, &item);) {
         slv_view key = SLV_EMPTY;
-        slv_view value;
-        uint64_t is_delete = 0;
-        uint8_t name[SLV_SHA256_BYTES];
-        if (SLV_PB_PARSE(write, "KVWrite", NULL, SLV_PB_BYTES(1, "key", &key),
-                         SLV_PB_NUMBER(2, "is_delete", &is_delete),
-                         SLV_PB_BYTES(3, "value", &value)) == SLV_OK &&
-            !is_delete) {
-            SLV_TRY(name_write(key, value, name, err));
-            if (slv_table_find(allowed, name)) {
-                continue;
-            }
+        slv_pb_list version;
+        key_access *found = NULL;
+        if (SLV_PB_PARSE(item, "KVRead", NULL, SLV_PB_BYTES(1, "key", &key),
+                         SLV_PB_LIST(2, "version", &version)) != SLV_OK) {
+            return fail_about("encodes a read of", key, err);
         }
-        SLV_AUTO(slv_writer_clear) slv_writer shown = {0};
-        slv_write_escaped(&shown, slv_view_head(key, KEY_SHOWN_BYTES));
+        if (!version.count) {
+            SLV_TRY(find_access(all, key, SLV_EMPTY, &found, err));
+            found->is_absent = true;
+        }
+    }
+    return SLV_OK;
+}
+
+static slv_status find_write(slv_view write, slv_table *all, slv_view *key, key_access **found,
+                             slv_error *err)
+{
+    slv_view value;
+    uint64_t is_delete;
+    if (SLV_PB_PARSE(write, "KVWrite", NULL, SLV_PB_BYTES(1, "key", key),
+                     SLV_PB_NUMBER(2, "is_delete", &is_delete),
+                     SLV_PB_BYTES(3, "value", &value)) != SLV_OK) {
+        return fail_about("encodes a write to", *key, err);
+    }
+    return is_delete ? fail_about("deletes", *key, err) : find_access(all, *key, value, found, err);
+}
+
+static slv_status require_write(slv_table *all, const char *key, slv_view value, slv_error *err)
+{
+    key_access *found = NULL;
+    SLV_TRY(find_access(all, slv_view_text(key), value, &found, err));
+    found->is_due = true;
+    return found->is_written ? SLV_OK
+                             : fail_about("stores a record without", slv_view_text(key), err);
+}
+
+/* Readers of the state find a record by the index, date it from there, and look only when `head`
+ * has moved. A forger who stored a revocation without those, or stored it again, would hide it or
+ * put it off. */
+static slv_status check_stored(slv_view bytes, slv_view tx_id, slv_table *all, slv_error *err)
+{
+    slv_record record;
+    uint8_t hash[SLV_RECORD_HASH_BYTES];
+    key_access *found = NULL;
+    if (slv_record_parse(bytes, &record, NULL) != SLV_OK ||
+        record.kind >= SLV_RECORD_FIRST_UNSTORED) {
+        return SLV_OK;
+    }
+    SLV_TRY(slv_record_hash(&record, hash, err));
+    const slv_registry_key key = slv_registry_record_key(SLV_VIEW_OF(hash));
+    SLV_TRY(find_access(all, slv_view_text(key.text), bytes, &found, err));
+    if (!found->is_written) {
+        return SLV_OK; /* a repeat */
+    }
+    found->is_due = true;
+    SLV_TRY(find_access(all, slv_view_text(key.text), SLV_EMPTY, &found, err));
+    if (!found->is_absent) {
+        return fail_about("overwrites", slv_view_text(key.text), err);
+    }
+    SLV_TRY(require_write(all, slv_registry_index_key(record.kind, SLV_VIEW_OF(hash), "").text,
+                          tx_id, err));
+    return require_write(all, SLV_REGISTRY_HEAD_KEY, tx_id, err);
+}
+
+static slv_status check_rwset(const slv_rwset *rwset, slv_posting posting, slv_error *err)
+{
+    if (rwset->metadata_writes || rwset->private_writes || rwset->has_private_data) {
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
-                        "it %s the registry's key '%s', as the registry never would",
-                        is_delete ? "deletes" : "writes", slv_writer_text(&shown));
+                        "it writes metadata or private data in the registry, which has neither");
+    }
+    SLV_AUTO(slv_table_clear) slv_table all = {0};
+    const slv_table_shape shape = {"reads and writes", sizeof(key_access), SLV_SHA256_BYTES};
+    SLV_TRY(slv_table_init(&all, shape, NULL, err));
+    SLV_TRY(note_reads(rwset->reads, &all, err));
+    slv_view item;
+    slv_view key = SLV_EMPTY;
+    key_access *found = NULL;
+    for (slv_pb_list rest = rwset->writes; slv_pb_list_next(&rest, &item);) {
+        SLV_TRY(find_write(item, &all, &key, &found, err));
+        found->is_written = true;
+    }
+    while (slv_posting_next(&posting, &item)) {
+        SLV_TRY(check_stored(item, posting.tx_id, &all, err));
+    }
+    for (slv_pb_list rest = rwset->writes; slv_pb_list_next(&rest, &item);) {
+        SLV_TRY(find_write(item, &all, &key, &found, err));
+        if (!found->is_due) {
+            return fail_about("writes", key, err);
+        }
     }
     return SLV_OK;
 }
@@ -98,24 +167,21 @@ slv_status slv_call_check_registry_writes(const slv_header *header,
         return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
                         "it has an event of the registry, which emits none");
     }
-    SLV_AUTO(slv_table_clear) slv_table allowed = {0};
-    bool is_listed = false;
+    slv_rwset written = {0};
+    size_t copies = 0;
     slv_pb_list rest = effects->namespaces;
     for (slv_rwset rwset; slv_rwsets_next(&rest, &rwset);) {
-        if (!slv_view_is(rwset.name, registry) || !slv_rwset_changes_state(&rwset)) {
-            continue;
+        if (slv_view_is(rwset.name, registry)) {
+            copies++;
+            written = slv_rwset_changes_state(&rwset) ? rwset : written;
         }
-        if (rwset.metadata_writes || rwset.private_writes || rwset.has_private_data) {
-            return slv_fail(
-                err, SLV_E_VERIFY, SLV_NO_HINT,
-                "it writes metadata or private data in the registry, which has neither");
-        }
-        if (!is_listed) {
-            SLV_TRY(
-                list_allowed(slv_posting_of_call(header, transaction, registry), &allowed, err));
-            is_listed = true;
-        }
-        SLV_TRY(check_writes(rwset.writes, &allowed, err));
     }
-    return SLV_OK;
+    if (!slv_rwset_changes_state(&written)) {
+        return SLV_OK;
+    }
+    if (copies > 1) {
+        return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT,
+                        "its results have the registry's namespace more than once");
+    }
+    return check_rwset(&written, slv_posting_of_call(header, transaction, registry), err);
 }

@@ -9,8 +9,8 @@
 bool slv_call_is_posting(const slv_header *header, const slv_transaction *transaction,
                          const slv_effects *effects, const char *registry);
 
-/* SLV_E_VERIFY unless all that it does there is what the registry does: to store records that the
- * call posts, with their entries in the index, and `head`. */
+/* SLV_E_VERIFY unless all that it does there is what the registry does: to store new records that
+ * the call posts, each with its entry in the index, and `head`. */
 SLV_MUST_CHECK slv_status slv_call_check_registry_writes(const slv_header *header,
                                                          const slv_transaction *transaction,
                                                          const slv_effects *effects,

@@ -143,7 +143,7 @@ static slv_status spool_row(slv_audit_list *list, const slv_audited *audited, sl
         .sealed = tx.seal.present,
         .kind = tx.seal.kind,
     };
-    if (audited->judged && audited->judged->endorsements) {
+    if (audited->judged && audited->judged->endorsements && !audited->judged->update.len) {
         waiting.endorsements = audited->judged->endorsements->count;
         waiting.excused = slv_judged_count_excused(audited->judged);
     }

@@ -77,6 +77,16 @@ static cJSON *describe_rollup(const slv_record *record)
         {"digests", slv_describe_hashes(rollup.digests, SLV_SEAL_DIGEST_BYTES)});
 }
 
+static cJSON *describe_posted_signature(const slv_record *record)
+{
+    slv_error why;
+    slv_rollup posted;
+    SLV_DESCRIBE_TRY(slv_rollup_parse(record, &posted, &why), &why);
+    return SLV_OBJECT_WITH(describe_origin(&posted.origin),
+                           {"seal", slv_json_string(slv_seal_kind_name(posted.posted_kind))},
+                           {"digest", slv_json_hex(posted.digests)});
+}
+
 static cJSON *describe_unknown(const slv_record *record)
 {
     return SLV_OBJECT({"kind_number", slv_describe_number(record->kind)},
@@ -90,6 +100,7 @@ static const struct {
     {&slv_enrolment_type, describe_key_record},
     {&slv_revocation_type, describe_key_record},
     {&slv_rollup_type, describe_rollup},
+    {&slv_posted_signature_type, describe_posted_signature},
 };
 
 static cJSON *describe_frame(const char *kind, uint64_t version, bool is_draft, cJSON *body)

@@ -26,7 +26,8 @@ class Block:
         self.codes_fit = len(self.codes) in (0, len(self.envelopes))
         if len(self.codes) != len(self.envelopes):
             self.codes = bytes([NOT_VALIDATED]) * len(self.envelopes)
-        if self.is_configuration and NOT_VALIDATED in self.codes:
+        self.unvalidated = NOT_VALIDATED in self.codes
+        if self.is_configuration and self.unvalidated:
             self.codes = bytes([VALID])
         number = self.number.to_bytes(self.number.bit_length() // 8 + 1, "big")
         header = der(0x30, der(2, number) + der(4, self.previous) + der(4, self.data_hash))
@@ -96,10 +97,13 @@ class Header(Identity):
         return self.tx_id == hashlib.sha256(self.nonce + self.creator).hexdigest().encode()
 
 
+def is_collection_written(collection):
+    return any([*(repeated(at(collection, 2), number) for number in (2, 3)), at(collection, 3)])
+
+
 def _is_written(namespace):
     lists = [repeated(at(namespace, 2), number) for number in (3, 4)]
-    lists += [repeated(at(each, 2), number) for each in repeated(namespace, 3) for number in (2, 3)]
-    return any(lists + [at(each, 3) for each in repeated(namespace, 3)])
+    return any([*lists, *map(is_collection_written, repeated(namespace, 3))])
 
 
 def read_effects(response):
@@ -129,6 +133,8 @@ class LooseHeader(LooseSender):
 
 
 def needs_no_seal(trust, envelope, block):
+    if trust.whole_level(block):
+        return False
     try:
         senders = [LooseHeader(envelope)]
         signature_header, response = loose.action_in(envelope)
@@ -167,10 +173,12 @@ class Posting(Header):
         except Refused:
             return []
 
+    def is_put(self, registry):
+        return self.chaincode == registry and self._arguments()[:1] == [b"put"]
+
     def posted(self, registry):
-        arguments = self._arguments() if self.chaincode == registry else []
-        if arguments[:1] == [b"put"]:
-            return arguments[1:]
+        if self.is_put(registry):
+            return self._arguments()[1:]
         spaces = [each for each in read_effects(self.response)[0] if at(each, 1) == registry]
         writes = (write for each in spaces[:1] for write in repeated(at(each, 2), 3))
         return [at(write, 3) for write in writes if at(write, 1).startswith(b"record/")]

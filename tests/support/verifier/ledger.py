@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from copy import copy
 from types import SimpleNamespace
 
-from support.verifier import merkle
+from support.verifier import merkle, registry
 from support.verifier.fabric import (
     CONFIGURATION,
     NOT_VALIDATED,
@@ -18,13 +19,29 @@ from support.verifier.fabric import (
     well_delimited,
 )
 from support.verifier.keys import Doubt, Keys
-from support.verifier.records import CLIENT, ENDORSER, REVOCATION, ROLLUP, Record
-from support.verifier.strict import Refused, at, pieces, require
-from support.verifier.trust import Trust
-from support.verifier.verdict import Verdict
+from support.verifier.records import CLIENT, ENDORSER, POSTED, REVOCATION, ROLLUP, Record
+from support.verifier.strict import NEVER, Refused, at, pieces, require
+from support.verifier.trust import REQUESTS, Trust
+from support.verifier.update import UPDATE, Update
+from support.verifier.verdict import UpdateVerdict, Verdict
 
 NO_FAULT = ("verified", "classical", "pending", "unsealed", "unchecked")
 UNDER_WAY_S = 900
+
+
+def _would_pass(keys, envelope, block):
+    trust = keys.trust
+    try:
+        if type_of(envelope) == UPDATE:
+            update = Update(envelope)
+            require(update.channels == {trust.channel}, "another channel")
+            return UpdateVerdict(keys, update, block).fault in (None, *NO_FAULT)
+        call = Call(envelope)
+        require(not call.flaw(trust.channel) and call.answers_its_request, "a flaw")
+        require(registry.is_honest(call, trust.registry), "a bad write")
+        return Verdict(keys, call, block).fault in (None, *NO_FAULT)
+    except Refused:
+        return False
 
 
 class Audit:
@@ -35,7 +52,7 @@ class Audit:
         self.trust, self.keys = trust, Keys(trust)
         self.blocks = list(blocks_of(block_file))
         self.findings, self.verdicts = [], {}
-        self.partial = any(NOT_VALIDATED in block.codes for block in self.blocks)
+        self.partial = self._lacks_codes_before(NEVER)
         self._witnessed, self._doubts, self._spent = witnessed, {}, set()
         self.rollups, self.posted_revocations, self._stranded = [], set(), {}
         for position, block in enumerate(self.blocks):
@@ -48,10 +65,30 @@ class Audit:
         self.findings += [("newer_record", each.block) for each in standing]
         self._proofs = self._review_rollups()
         for block in self.blocks:
-            for envelope in (envelope for envelope, valid in block.entries() if valid):
+            unjudged = block.is_configuration and block.unvalidated
+            for envelope in (each for each, valid in block.entries() if valid and not unjudged):
                 if (verdict := self._judge(envelope, block.number)) not in NO_FAULT:
                     self.findings.append((verdict, block.number))
             self._spend_ids(block)
+        self._judge_invalid()
+
+    def _is_judged(self, block):
+        """A configuration in that block."""
+        return block and self.trust.whole_level(block) > REQUESTS
+
+    def _judge_invalid(self):
+        unrevoked = copy(self.keys)
+        unrevoked.revocations = []
+        for block in self.blocks:
+            if block.is_configuration and block.codes[0] != VALID and self._is_judged(block.number):
+                self.findings.append(("malformed_transaction", block.number))
+            elif block.number in self.trust.gates and self.trust.whole_level(block.number):
+                self.findings += [
+                    ("ungated_envelope", block.number)
+                    for envelope, code in zip(block.envelopes, block.codes, strict=True)
+                    if code not in (VALID, NOT_VALIDATED)
+                    and not _would_pass(unrevoked, envelope, block.number)
+                ]
 
     def _spend_ids(self, block):
         for envelope, code in zip(block.envelopes, block.codes, strict=True):
@@ -78,7 +115,9 @@ class Audit:
             record = Record(data)
             if record.kind == REVOCATION:
                 self.posted_revocations.add(record.body_hash)
-            if record.kind == ROLLUP and valid:
+            if record.kind == POSTED:
+                self._learn_posted(record, block)
+            elif record.kind == ROLLUP and (valid or block in self.trust.gates):
                 self._learn_rollup(record, block)
             elif record.kind == ROLLUP:
                 self._check_rollup(record, block)
@@ -114,12 +153,27 @@ class Audit:
         landed = {"name": name, "block": block, "body_hash": record.body_hash, "digests": digests}
         self.rollups.append(SimpleNamespace(**vars(body), **landed, record=record))
 
+    def _learn_posted(self, record, block):
+        body, name = record.posted_signature(), (record.msp_id, record.signer_id)
+        enrolled = self._as_sealer(name, block)
+        require(self.trust.version > 1 and record.genesis == self.trust.genesis, "of no account")
+        require(
+            enrolled and enrolled[0].key.signed(body.digest, body.context, record.signature),
+            "forged",
+        )
+        landed = {"name": name, "block": block, "body_hash": record.body_hash, "record": record}
+        place = {"series": None, "predecessor_id": b"", "digests": [body.digest]}
+        self.rollups.append(SimpleNamespace(**vars(body), **landed, **place))
+
     def _review_rollups(self):
         """Gives those that are in time, by the name of the key that sealed and the digest."""
         first, proofs, seen = {}, defaultdict(list), set()
         for each in self.rollups:
-            first.setdefault((each.name, each.series, each.number), each)
-        for each in self.rollups:
+            if each.series:
+                first.setdefault((each.name, each.series, each.number), each)
+            elif self._could_sign(each.name, each.block):
+                proofs[each.name, each.digest].append(each)
+        for each in (each for each in self.rollups if each.series):
             same, before = (first.get((each.name, each.series, each.number - n)) for n in (0, 1))
             if each.body_hash in seen:
                 continue
@@ -145,7 +199,11 @@ class Audit:
         )
 
     def _lacks_codes_before(self, number):
-        return any(NOT_VALIDATED in each.codes for each in self.blocks if each.number < number)
+        return any(
+            each.unvalidated and (not each.is_configuration or self._is_judged(each.number))
+            for each in self.blocks
+            if each.number < number
+        )
 
     def _judge_malformed(self, envelope, block):
         try:
@@ -162,9 +220,23 @@ class Audit:
         self.verdicts[call.tx_id.decode()] = "unchecked" if harmless else "malformed_transaction"
         return self.verdicts[call.tx_id.decode()]
 
+    def _judge_configuration(self, envelope, block):
+        if at(envelope, 1, 1, 1, 4) != self.trust.channel:
+            return "wrong_channel"
+        if not self._is_judged(block):
+            return "unsealed"
+        try:
+            update = Update(at(envelope, 1, 2, 2))
+            require(update.channels == {self.trust.channel}, "another channel")
+        except Refused:
+            return "malformed_transaction"
+        if update.name in self.verdicts:
+            return "replayed_update"
+        return self.verdicts.setdefault(update.name, self._by_seals(UpdateVerdict, update, block))
+
     def _judge(self, envelope, block):
         if type_of(envelope) == CONFIGURATION:
-            return "unsealed" if at(envelope, 1, 1, 1, 4) == self.trust.channel else "wrong_channel"
+            return self._judge_configuration(envelope, block)
         try:
             call = Call(envelope)
         except Refused:
@@ -178,10 +250,15 @@ class Audit:
             return "duplicate_tx_id"
         if flaw:
             return self.verdicts.setdefault(call.tx_id.decode(), flaw)
+        if self.trust.whole_level(block) and not registry.is_honest(call, self.trust.registry):
+            return self.verdicts.setdefault(call.tx_id.decode(), "bad_registry_write")
+        return self.verdicts.setdefault(call.tx_id.decode(), self._by_seals(Verdict, call, block))
+
+    def _by_seals(self, judge, call, block):
         times = [each.time for each in self._witnessed if each.height <= block]
         if times and call.time < max(times) - UNDER_WAY_S:
             call.time = max(times)
-        judged = Verdict(self.keys, call, block)
+        judged = judge(self.keys, call, block)
         verdict, proofs = judged.fault or "pending", judged.good
         if not judged.fault and all(
             self._is_proven(call, block, e.seal, e.enrolment) for e in proofs
@@ -193,7 +270,6 @@ class Audit:
             verdict = "pending" if self.partial else "overdue_seal"
         elif verdict == "unknown_key" and self._lacks_codes_before(block):
             verdict = "unchecked"
-        self.verdicts[call.tx_id.decode()] = verdict
         return verdict
 
 

@@ -5,7 +5,7 @@ import re
 from support.verifier.strict import at, canonical, require, sha384
 from support.wire import field
 
-ENROLMENT, REVOCATION, ROLLUP, STATEMENT = 1, 2, 64, 65
+ENROLMENT, REVOCATION, ROLLUP, STATEMENT, POSTED = 1, 2, 64, 65, 66
 NAMES = {
     ENROLMENT: "enrolment",
     REVOCATION: "revocation",
@@ -14,6 +14,7 @@ NAMES = {
 }
 ISSUER, CLIENT, WITNESS, ENDORSER = 1, 2, 3, 4
 NEWEST = {ENROLMENT: 2, REVOCATION: 1}
+TRANSACTION, ENDORSEMENT = b"selvage transaction seal v1", b"selvage endorsement seal v1"
 LAST_SECOND = 253402300799
 
 
@@ -69,6 +70,14 @@ class Record:
         require(body.number and len(body.previous) == (48 if body.number > 1 else 0), "no link")
         require((len(body.series), len(body.root)) == (16, 48), "a wrong length")
         require(1 <= body.count <= 20000, "a bad count")
+        return body
+
+    def posted_signature(self):
+        body = self._read(POSTED, digest=bytes, seal=int)
+        require(
+            len(body.digest) == 48 and body.seal in (1, 2) and not self.attachment, "a bad field"
+        )
+        body.context = (TRANSACTION, ENDORSEMENT)[body.seal - 1]
         return body
 
     def statement(self):

@@ -1,14 +1,15 @@
-"""The three kinds of seal."""
+"""The four kinds of seal."""
 
 import hmac
 
 from support.verifier.fabric import Header
+from support.verifier.records import ENDORSEMENT, TRANSACTION
 from support.verifier.strict import at, canonical, fields, prefixed, repeated, require, sha384
 from support.wire import field
 
 INLINE, ROLLUP = 1, 2
 CONTEXT = b"selvage seal v1"
-TRANSACTION, ENDORSEMENT = b"selvage transaction seal v1", b"selvage endorsement seal v1"
+CONFIGURATION = b"selvage configuration seal v1"
 
 
 def _read(message, context):
@@ -42,6 +43,15 @@ def read_transaction_seal(call, genesis):
 def read_endorsement_seal(call, genesis, endorser, sealed):
     covered = (sha384(call.response), endorser.creator)
     return _read_sealed(sealed, ENDORSEMENT, genesis, *covered) if sealed else None
+
+
+def read_configuration_seal(update, genesis, signer):
+    if not signer.sealed:
+        return None
+    covered = (sha384(update.update), signer.header)
+    seal = _read_sealed(signer.sealed, CONFIGURATION, genesis, *covered)
+    require(seal.mode == INLINE, "not inline")
+    return seal
 
 
 def read_seal(header, proposal_input):

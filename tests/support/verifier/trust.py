@@ -31,25 +31,27 @@ def _exempts(entry, call):
     return same and entry["msp_id"].encode() == call.msp_id
 
 
-def _applies(rule, call, block):
-    listed = "msp_ids" not in rule or call.msp_id in map(str.encode, rule["msp_ids"])
-    covered = rule["chaincode"].encode() in call.touched and block in _blocks(rule)
-    return covered and listed and not any(_exempts(e, call) for e in rule.get("exempt") or ())
+def _binds(rule, who):
+    listed = "msp_ids" not in rule or who.msp_id in map(str.encode, rule["msp_ids"])
+    return listed and not any(_exempts(entry, who) for entry in rule.get("exempt") or ())
 
 
 def _demand(rule):
     listed = rule.get("endorser_msp_ids")
     return SimpleNamespace(
-        level=LEVELS[rule.get("seals", "requests")],
+        level=LEVELS[rule.get("seals", "everything" if rule.get("whole_channel") else "requests")],
         algorithms=rule.get("algorithms", set(ALGORITHMS) - {ECDSA}),
         lists=lambda msp_id: not listed or msp_id in map(str.encode, listed),
+        binds=lambda who: _binds(rule, who),
     )
 
 
 class Trust:
     def __init__(self, text):
         file = yaml.safe_load(text)
-        require(file["version"] in (1, 2), "an unknown version")
+        self.version = file["version"]
+        require(self.version in (1, 2), "an unknown version")
+        self.gates = _blocks(file["gates"]) if file.get("gates") else range(0)
         self.channel, self.genesis = file["channel"].encode(), bytes.fromhex(file["genesis"])
         self.registry = file.get("registry", "selvage-registry").encode()
         self.deadline = file.get("rollup_deadline_blocks", 10000)
@@ -70,6 +72,20 @@ class Trust:
         rules = (rule for rule in self._rules if block in _blocks(rule))
         return all(algorithm in rule.get("algorithms", [algorithm]) for rule in rules)
 
+    def _covers(self, rule, call, block):
+        if not rule.get("whole_channel"):
+            return rule["chaincode"].encode() in call.touched
+        if call.touched - {self.registry}:
+            return True
+        return block in self.gates and not call.is_put(self.registry)
+
     def demands(self, call, block):
         """The rules that apply."""
-        return [_demand(rule) for rule in self._rules if _applies(rule, call, block)]
+        rules = (r for r in self._rules if block in _blocks(r) and self._covers(r, call, block))
+        return [_demand(rule) for rule in rules if _binds(rule, call)]
+
+    def on_whole_channel(self, block):
+        return [_demand(r) for r in self._rules if r.get("whole_channel") and block in _blocks(r)]
+
+    def whole_level(self, block):
+        return max((rule.level for rule in self.on_whole_channel(block)), default=NO_RULE)

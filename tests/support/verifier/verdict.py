@@ -8,7 +8,12 @@ from support.verifier.attributes import attributes_of
 from support.verifier.fabric import Identity
 from support.verifier.names import has_names
 from support.verifier.records import CLIENT, ENDORSER
-from support.verifier.seal import read_endorsement_seal, read_seal, read_transaction_seal
+from support.verifier.seal import (
+    read_configuration_seal,
+    read_endorsement_seal,
+    read_seal,
+    read_transaction_seal,
+)
 from support.verifier.strict import Refused, at, repeated, require
 from support.verifier.trust import EVERYTHING, NO_RULE, REQUESTS
 
@@ -42,7 +47,7 @@ class Verdict:
 
     def __init__(self, keys, call, block, whole=False):
         self._keys, self._call, self._block, self._whole = keys, call, block, whole
-        self._rules = keys.trust.demands(call, block)
+        self._rules = self._applying()
         self.level = max((rule.level for rule in self._rules), default=NO_RULE)
         self.fault, self.good = None, []
         try:
@@ -51,11 +56,15 @@ class Verdict:
             unruled = "unsealed" if fault.kind == "missing_seal" else "unchecked"
             self.fault = fault.kind if self.level or fault.signed else unruled
 
+    def _applying(self):
+        return self._keys.trust.demands(self._call, self._block)
+
     def _judge_all(self):
         try:
             self._judge(self._creators_seal(), self._call, CLIENT, self._rules)
             if self.level == EVERYTHING:
-                self._judge_endorsements()
+                self._judge_others()
+                self._count_signers()
         except Fault:
             raise
         except Refused:
@@ -94,7 +103,7 @@ class Verdict:
         held = SimpleNamespace(seal=seal, enrolment=good[0], place=place, who=identity.creator)
         self.good.append(held)
 
-    def _judge_endorsements(self):
+    def _judge_others(self):
         call = self._call
         if not call.answers_its_request:
             raise Fault("wrong_response")
@@ -108,6 +117,8 @@ class Verdict:
             if rules := [rule for rule in strict if rule.lists(endorser.msp_id)]:
                 seal = read_endorsement_seal(call, self._keys.trust.genesis, endorser, sealed)
                 self._judge(seal, endorser, ENDORSER, rules, place)
+
+    def _count_signers(self):
         for one, other in combinations(self.good[1:], 2):
             if one.who != other.who and _one_signer(one.enrolment, other.enrolment):
                 raise Fault("duplicate_signer")
@@ -115,3 +126,28 @@ class Verdict:
     @property
     def post_quantum(self):
         return all(each.enrolment.key.post_quantum for each in self.good)
+
+
+class UpdateVerdict(Verdict):
+    """The same, on a configuration update."""
+
+    def _applying(self):
+        update, rules = self._call, self._keys.trust.on_whole_channel(self._block)
+        rules = [rule for rule in rules if rule.level > REQUESTS]
+        if update.signers is None:
+            return rules
+        return [rule for rule in rules if any(map(rule.binds, (update, *update.signers)))]
+
+    def _creators_seal(self):
+        return read_transaction_seal(self._call, self._keys.trust.genesis)
+
+    def _judge_others(self):
+        update = self._call
+        require(update.signers is not None, "the signatures cannot be read")
+        for place, signer in enumerate(update.signers):
+            rules = [r for r in self._rules if r.level == EVERYTHING and r.binds(signer)]
+            if rules and signer.creator == update.creator and not signer.sealed:
+                self.good.append(self.good[0])
+            elif rules:
+                seal = read_configuration_seal(update, self._keys.trust.genesis, signer)
+                self._judge(seal, signer, CLIENT, rules, place)

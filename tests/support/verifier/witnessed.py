@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from support.verifier import merkle
+from support.verifier import merkle, registry
 from support.verifier.fabric import Call
 from support.verifier.keys import Keys
-from support.verifier.records import ISSUER, ROLLUP, WITNESS, Record
+from support.verifier.records import ISSUER, POSTED, ROLLUP, WITNESS, Record
 from support.verifier.seal import CONTEXT
 from support.verifier.strict import NEVER, Refused, at, pieces, repeated, require, sha384, uint
 from support.verifier.verdict import Verdict
@@ -85,7 +85,16 @@ def _vouched_records(message, statement):
         yield record, block, revoked_from
 
 
+def _is_posted(keys, ends, record, landed, sealed, path):
+    body, prover = record.posted_signature(), sealed.enrolment
+    same = ((body.msp_id, body.signer_id), body.digest) == (prover.name, sealed.seal.digest)
+    counts = not path and landed < ends[prover.record.standing_hash]
+    return same and counts and prover.key.signed(body.digest, body.context, record.signature)
+
+
 def _proves(keys, ends, record, landed, sealed, path, call, block):
+    if record.kind == POSTED:
+        return _is_posted(keys, ends, record, landed, sealed, path)
     body, prover = record.rollup(), sealed.enrolment
     if (body.msp_id, body.predecessor_id or body.signer_id) != prover.name:
         return False
@@ -114,13 +123,14 @@ def check_receipt(trust, file):
 
     keys, ends, rollups = Keys(trust), {}, []
     for record, landed, revoked_from in _vouched_records(message, statement):
-        if record.kind == ROLLUP:
+        if record.kind in (ROLLUP, POSTED):
             rollups.append((record, landed))
         else:
             keys.accept(record, landed)
             ends[record.standing_hash] = revoked_from
     call = Call(envelope)
     require(not call.flaw(trust.channel), "a flaw")
+    require(not trust.whole_level(block) or registry.is_honest(call, trust.registry), "a bad write")
     require((block, call.tx_id.decode()) not in trust.acknowledged, "acknowledged")
     vouched = (message, statement, keys, ends, rollups)
     with suppress(Refused):

@@ -53,7 +53,7 @@ static void compare_effects(slv_effects effects, const cJSON *expected)
         slv_rwset rwset;
         assert_true(slv_rwsets_next(&effects.namespaces, &rwset));
         assert_view_equal(rwset.name, text_at(wanted, "namespace"));
-        assert_int_equal(rwset.reads, number_at(wanted, "reads"));
+        assert_int_equal(rwset.reads.count, number_at(wanted, "reads"));
         assert_int_equal(rwset.range_queries, number_at(wanted, "range_queries"));
         assert_int_equal(rwset.writes.count, number_at(wanted, "writes_incl_deletes"));
         assert_int_equal(count_deletes(rwset.writes), number_at(wanted, "deletes"));
