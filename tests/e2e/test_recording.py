@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from support.consortium import NO_SIGNER, finding, findings
+from support.endorser import Endorser
 from support.msp import credential
+from support.proxy import Proxy
 from support.rollups import new_rolling_client, start_rolling
 
 
@@ -116,3 +118,35 @@ def test_plays_the_recorded_upgrade(consortium, network, key):
     report = consortium.audit(commits["after"])
     assert (report["findings"], report["transactions"]["verified"]) == ([], 2)
     save(consortium, commits)
+
+
+def test_plays_the_recorded_endorsements(serve, consortium, network, key):
+    run, trust = consortium.run, ("--trust", consortium.trust)
+    consortium.change_rule(seals="everything")
+    start_rolling(serve, consortium)
+    consortium.new_client("user1")
+    peers = ["peer0.org1"] if network.kind == "sandbox" else ["peer0.org1", "peer0.org2"]
+    endorsers = [Endorser(serve, consortium, peer).enrol() for peer in peers]
+    proxy, commits = Proxy(serve, consortium), {}
+    for mode in ("inline", "rollup"):
+        for endorser in endorsers:
+            endorser.start(mode=mode)
+        caller = proxy.start(mode=mode).caller()
+        asked = caller.propose(
+            "asset", "CreateAsset", f"{key}-{mode}", "buyer", "linen", secret=b"7"
+        )
+        commits[mode] = caller.commit(asked)
+    run.ok("signer", "drain")
+    commits["revocation"] = consortium.revoke("--key", "user1")
+    report = consortium.audit(commits["revocation"])
+    assert (report["ok"], report["transactions"]["verified"]) == (True, 2)
+
+    witness, checkpoint = consortium.dir / "witness.key", consortium.dir / "checkpoint"
+    run.ok("witness", "create", *trust, "--authority", consortium.roots["org2"], "--out", witness)
+    run.ok("checkpoint", *trust, "--witness", witness, "--out", checkpoint, network.ledger)
+    receipts = {mode: consortium.dir / f"{mode}.receipt" for mode in ("inline", "rollup")}
+    for mode, receipt in receipts.items():
+        given = ("--checkpoint", checkpoint, "--out", receipt, commits[mode]["tx_id"])
+        run.ok("prove", *trust, *given, network.ledger)
+        assert run.ok("verify-receipt", "--json", *trust, receipt).json()["mode"] == mode
+    save(consortium, commits, checkpoint, *receipts.values())
