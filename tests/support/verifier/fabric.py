@@ -145,8 +145,8 @@ def needs_no_seal(trust, envelope, block):
         senders.append(LooseSender(signature_header))
     for sender in senders:
         sender.touched = written | event
-    demanded = any(trust.demands(sender, block) for sender in senders)
-    return all(map(NAMESPACE.fullmatch, written)) and not demanded
+    required = any(trust.requirements(sender, block) for sender in senders)
+    return all(map(NAMESPACE.fullmatch, written)) and not required
 
 
 class Posting(Header):

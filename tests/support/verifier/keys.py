@@ -8,7 +8,7 @@ from support.verifier.signatures import Key, UnknownAlgorithm
 from support.verifier.strict import NEVER, Refused, require
 
 
-class Doubt(Refused):
+class NewerRecord(Refused):
     """An authority signed it, and it cannot be read."""
 
     def __init__(self, landed):
@@ -33,7 +33,7 @@ class Keys:
             require(any(block in root.blocks for root in roots), "the root is not in force")
             return roots[0].key, None
         issuers = self.enrolled(name, ISSUER, block)
-        require(issuers and self.banned_from(name, ISSUER) > block, "no authority")
+        require(issuers and self.earliest_revocation(name, ISSUER) > block, "no authority")
         return issuers[0].key, name
 
     def accept(self, record, block, valid=True):
@@ -43,7 +43,7 @@ class Keys:
         require(record.genesis == self.trust.genesis and record.signed_by(signer), "not signed")
         landed = {"block": block, "by": by, "record": record}
         if record.version > NEWEST[record.kind]:
-            raise Doubt(landed)
+            raise NewerRecord(landed)
         if record.kind == REVOCATION:
             body = record.revocation()
             name = (record.msp_id, body.key_id)
@@ -56,7 +56,7 @@ class Keys:
         try:
             key = Key(body.public_key)
         except UnknownAlgorithm as unknown:
-            raise Doubt(landed) if body.role == ISSUER else unknown from None
+            raise NewerRecord(landed) if body.role == ISSUER else unknown from None
         name = (body.msp_id, key.id)
         require(key.post_quantum or body.role == CLIENT, "a classical authority")
         require(all(e.key.der == key.der for e in self.enrolments if e.name == name), "id taken")
@@ -65,9 +65,9 @@ class Keys:
         self.enrolments.append(SimpleNamespace(name=name, key=key, **vars(body), **landed))
 
     def is_void(self, landed):
-        return bool(landed.by) and self.banned_from(landed.by, ISSUER) <= landed.block
+        return bool(landed.by) and self.earliest_revocation(landed.by, ISSUER) <= landed.block
 
-    def banned_from(self, name, role):
+    def earliest_revocation(self, name, role):
         own = (each for each in self.revocations if each.name == name)
         counted = (r for r in own if not r.by or (role != ISSUER and not self.is_void(r)))
         return min((each.from_block for each in counted), default=NEVER)
@@ -83,7 +83,7 @@ class Keys:
         if self.is_void(enrolment) or self.role_of(name, enrolment.block).role != role:
             return 0
         last = self.role_of(name, NEVER)
-        return min(self.banned_from(name, role), NEVER if last.role == role else last.block)
+        return min(self.earliest_revocation(name, role), NEVER if last.role == role else last.block)
 
     def is_good(self, enrolment, block, time):
         issuers = self.enrolled(enrolment.by, ISSUER, block) if enrolment.by else [enrolment]

@@ -18,7 +18,7 @@ from support.verifier.fabric import (
     type_of,
     well_delimited,
 )
-from support.verifier.keys import Doubt, Keys
+from support.verifier.keys import Keys, NewerRecord
 from support.verifier.records import CLIENT, ENDORSER, POSTED, REVOCATION, ROLLUP, Record
 from support.verifier.strict import NEVER, Refused, at, pieces, require
 from support.verifier.trust import REQUESTS, Trust
@@ -53,7 +53,7 @@ class Audit:
         self.blocks = list(blocks_of(block_file))
         self.findings, self.verdicts = [], {}
         self.partial = self._lacks_codes_before(NEVER)
-        self._witnessed, self._doubts, self._spent = witnessed, {}, set()
+        self._witnessed, self._newer_records, self._spent = witnessed, {}, set()
         self.rollups, self.posted_revocations, self._stranded = [], set(), {}
         for position, block in enumerate(self.blocks):
             self._check_block(position, block)
@@ -61,7 +61,7 @@ class Audit:
                 with suppress(Refused):
                     for record in Posting(envelope).posted(trust.registry):
                         self._learn(record, block.number, valid)
-        standing = (each for each in self._doubts.values() if not self.keys.is_void(each))
+        standing = (each for each in self._newer_records.values() if not self.keys.is_void(each))
         self.findings += [("newer_record", each.block) for each in standing]
         self._proofs = self._review_rollups()
         for block in self.blocks:
@@ -124,8 +124,8 @@ class Audit:
                 self._stranded.setdefault(record.body_hash, block)
             else:
                 self.keys.accept(record, block, valid)
-        except Doubt as doubt:
-            self._doubts.setdefault(record.body_hash, doubt.landed)
+        except NewerRecord as newer:
+            self._newer_records.setdefault(record.body_hash, newer.landed)
         except Refused:
             pass
 

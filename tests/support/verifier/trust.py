@@ -36,7 +36,7 @@ def _binds(rule, who):
     return listed and not any(_exempts(entry, who) for entry in rule.get("exempt") or ())
 
 
-def _demand(rule):
+def _requirement(rule):
     listed = rule.get("endorser_msp_ids")
     return SimpleNamespace(
         level=LEVELS[rule.get("seals", "everything" if rule.get("whole_channel") else "requests")],
@@ -79,13 +79,15 @@ class Trust:
             return True
         return block in self.gates and not call.is_put(self.registry)
 
-    def demands(self, call, block):
+    def requirements(self, call, block):
         """The rules that apply."""
         rules = (r for r in self._rules if block in _blocks(r) and self._covers(r, call, block))
-        return [_demand(rule) for rule in rules if _binds(rule, call)]
+        return [_requirement(rule) for rule in rules if _binds(rule, call)]
 
     def on_whole_channel(self, block):
-        return [_demand(r) for r in self._rules if r.get("whole_channel") and block in _blocks(r)]
+        return [
+            _requirement(r) for r in self._rules if r.get("whole_channel") and block in _blocks(r)
+        ]
 
     def whole_level(self, block):
         return max((rule.level for rule in self.on_whole_channel(block)), default=NO_RULE)

@@ -57,7 +57,7 @@ class Verdict:
             self.fault = fault.kind if self.level or fault.signed else unruled
 
     def _applying(self):
-        return self._keys.trust.demands(self._call, self._block)
+        return self._keys.trust.requirements(self._call, self._block)
 
     def _judge_all(self):
         try:

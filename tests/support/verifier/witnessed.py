@@ -24,7 +24,7 @@ def transaction_leaves(blocks):
 
 
 def standing_leaves(audit):
-    """Of a ledger in which no MSP is in doubt."""
+    """Of a ledger in which no authority signed a newer record."""
     keys = audit.keys
     rollups = [_leaf(each.body_hash, each.block, NEVER) for each in audit.rollups]
     return rollups + [
@@ -65,8 +65,8 @@ def check_checkpoint(audit, file):
     require((len(leaves), merkle.root(leaves)) == signed, "other transactions")
     noted = {at(each, 1) for each in repeated(at(message, 4), 1)}
     require(noted <= audit.posted_revocations, "a revocation was dropped")
-    ends = [audit.keys.banned_from(witness.name, WITNESS)]
-    ends += [audit.keys.banned_from(witness.by, ISSUER)] if witness.by else []
+    ends = [audit.keys.earliest_revocation(witness.name, WITNESS)]
+    ends += [audit.keys.earliest_revocation(witness.by, ISSUER)] if witness.by else []
     if not _good_witnesses(audit.keys, statement):
         require(min(ends) >= statement.height, "revoked")
         first = audit.keys.role_of(witness.name, statement.height - 1)
