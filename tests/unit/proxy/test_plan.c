@@ -90,13 +90,15 @@ static void assert_chosen(slv_plan *plan, const peer *own, const char *expected)
     assert_string_equal(slv_writer_text(&names), expected);
 }
 
-TEST(takes_the_longest_ledgers_but_its_own_peer_first)
+TEST(prefers_an_endorser_then_its_own_peer_then_the_longest_ledger)
 {
     SLV_AUTO(slv_plan_clear) slv_plan plan = PLAN("110");
     assert_chosen(&plan, NULL, "bd");
     assert_chosen(&plan, &peers[0], "ad");
     plan.found.peers[1].height = 100;
     assert_chosen(&plan, &peers[0], "bd");
+    plan.peers[2].has_endorser = true;
+    assert_chosen(&plan, &peers[0], "bc");
 }
 
 TEST(fails_over_to_another_peer_and_then_to_another_layout)
@@ -147,7 +149,7 @@ TEST(asks_only_the_named_organisations_and_only_peers_with_the_chaincode)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(takes_the_longest_ledgers_but_its_own_peer_first),
+        cmocka_unit_test(prefers_an_endorser_then_its_own_peer_then_the_longest_ledger),
         cmocka_unit_test(fails_over_to_another_peer_and_then_to_another_layout),
         cmocka_unit_test(prefers_a_layout_with_the_first_endorser_to_a_smaller_one),
         cmocka_unit_test(leaves_out_a_layout_of_nobody_or_of_an_unknown_group),

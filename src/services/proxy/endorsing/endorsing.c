@@ -380,6 +380,17 @@ static void fail_without_layout(slv_proxy_endorsing *e, slv_error *why)
     fail(e, SLV_GRPC_FAILED_PRECONDITION, why->message);
 }
 
+static slv_status read_plan(slv_proxy_endorsing *e, slv_view reply, slv_error *err)
+{
+    SLV_TRY(slv_plan_read(&e->plan, reply, err));
+    for (size_t i = 0; i < e->plan.found.peer_count; i++) {
+        e->plan.peers[i].has_endorser =
+            slv_proxy_find_endorser(e->proposal.channel, e->plan.found.peers[i].identity,
+                                    &(slv_address_string){0}, NULL) == SLV_OK;
+    }
+    return SLV_OK;
+}
+
 static void on_discovered(const slv_grpc_result *result, slv_view reply, void *user)
 {
     slv_proxy_endorsing *e = user;
@@ -387,7 +398,7 @@ static void on_discovered(const slv_grpc_result *result, slv_view reply, void *u
     e->question = NULL;
     slv_status status = slv_grpc_result_check(result, &why);
     const bool answered = status == SLV_OK;
-    status = answered ? slv_plan_read(&e->plan, reply, &why) : status;
+    status = answered ? read_plan(e, reply, &why) : status;
     const bool asked_for_layouts = e->stage != ASK_OWN_ORGANISATION && e->stage != ASK_NAMED;
     if (answered && status == SLV_E_REJECTED && asked_for_layouts) {
         fail_without_layout(e, &why);

@@ -152,6 +152,9 @@ static bool is_better(const slv_plan *plan, size_t one, size_t other, slv_view o
     if (plan->peers[one].progress != plan->peers[other].progress) {
         return plan->peers[one].progress > plan->peers[other].progress;
     }
+    if (plan->peers[one].has_endorser != plan->peers[other].has_endorser) {
+        return plan->peers[one].has_endorser;
+    }
     return rank(&plan->found.peers[one], own) > rank(&plan->found.peers[other], own);
 }
 

@@ -14,6 +14,7 @@ typedef enum slv_peer_progress {
 
 typedef struct slv_planned_peer {
     slv_peer_progress progress; /* for the caller to keep up to date */
+    bool has_endorser;          /* likewise */
     bool is_chosen;
 } slv_planned_peer;
 
@@ -34,8 +35,8 @@ SLV_MUST_CHECK slv_status slv_plan_for_organisations(slv_plan *plan, slv_pb_list
                                                      slv_view chaincode, slv_error *err);
 
 /* Sets `is_chosen` for the peers of the best layout that can still be met, and gives false if there
- * is none. Of a group's idle peers it takes `own`, a SerializedIdentity, unless that lags, and then
- * those with the longest ledgers. */
+ * is none. Of a group's idle peers it takes those with an endorser. Of those it takes `own`, a
+ * SerializedIdentity, unless that lags, and then those with the longest ledgers. */
 bool slv_plan_choose(slv_plan *plan, slv_view own);
 
 #endif
