@@ -184,6 +184,8 @@ static void *keep_reading_whole(void *argument)
             continue;
         }
         log_failure(view, &view->failure, &why);
+        /* It may have failed on a block with a revocation, and a gate must not go on without. */
+        view->fresh_ns = view->config.follows_orderer ? SLV_NEVER : view->fresh_ns;
         view->failure = why;
         view->failed_ns = slv_clock_steady_ns();
         view->reading_ns = SLV_NEVER;

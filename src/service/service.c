@@ -106,8 +106,11 @@ static slv_status listen_grpc(slv_service *service, const slv_grpc_server_config
 slv_status slv_service_listen_grpc(slv_service *service, const slv_address *address,
                                    const slv_grpc_method *methods, void *user, slv_error *err)
 {
-    const slv_grpc_server_config config = {
-        .address = *address, .tls = service->tls, .methods = methods, .user = user};
+    const slv_grpc_server_config config = {.address = *address,
+                                           .tls = service->tls,
+                                           .methods = methods,
+                                           .user = user,
+                                           .max_connections = service->max_connections};
     return listen_grpc(service, &config, err);
 }
 

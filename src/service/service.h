@@ -22,6 +22,7 @@ typedef struct slv_service {
     const char *name;              /* "guard", whose metrics begin with selvage_guard_ */
     const slv_address *operations; /* a port of their own for the probes */
     int64_t drain_delay_ms;        /* for which /readyz fails before anything stops */
+    size_t max_connections; /* of slv_service_listen_grpc, in place of the server's default */
     void *context;
 
     /* On other threads, and briefly. Anyone who can connect reads why it is not ready. */

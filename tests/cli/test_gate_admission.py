@@ -153,6 +153,12 @@ MALFORMED = {
         lambda s: changed(s.call(s.alice), proposal_hash=bytes(32)).endorse(*s.peers).seal(),
     ),
     "a second payload": ("malformed_envelope", lambda s: changed(s.sealed(), tail=field(1, "x"))),
+    "a padded signature": (
+        "malformed_envelope",
+        lambda s: s.sealed().envelope.replace(
+            field(2, "not a signature") + b"\xca", field(2, bytes(4628)) + b"\xca"
+        ),
+    ),
     "field 3": ("unknown_field", lambda s: changed(s.sealed(), tail=field(3, "x"))),
     "field 1003": ("unknown_field", lambda s: changed(s.sealed(), tail=field(1003, "x"))),
     "an update with endorsement seals": (

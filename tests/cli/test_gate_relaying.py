@@ -1,8 +1,11 @@
 """A gate between its clients and a scripted orderer: streams, outages, TLS and what it reports."""
 
+import contextlib
 import hashlib
 import json
+import resource
 import signal
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -192,3 +195,25 @@ def test_its_report_and_its_metrics_are_bounded(stage):
     assert report["refused"][0]["chaincode"] == "c1099"
     assert stage.gate.get("/metrics").count("faults_total{") <= 1025
     assert stage.gate.metric("faults_total") == 1100
+
+
+def test_a_revocation_that_cannot_be_stored_stops_every_seal_until_it_can(stage):
+    pid = stage.start().gate.service.process.pid
+    usual = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (8192, usual[1]))
+    stage.put([stage.revocation_of(stage.alice, 1000)])
+    stage.orderer.have(stage.blocks)
+    eventually(lambda: not stage.gate.ready())
+    assert {stage.send(stage.sealed())[0] for _ in range(10)} == set(STALE)
+
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, usual)
+    eventually(stage.gate.ready)
+    assert stage.send(stage.sealed()) == [(403, "revoked_key")]
+
+
+def test_serves_more_connections_than_other_services(stage):
+    host, port = stage.start().gate.address.split(":")
+    with contextlib.ExitStack() as idle:
+        for _ in range(600):
+            idle.enter_context(socket.create_connection((host, port)))
+        assert stage.send(stage.sealed()) == OK

@@ -180,3 +180,11 @@ def test_streams_at_once_lose_no_signature_and_keep_their_own_order(stage):
         envelopes = [call.envelope for call in calls]
         assert [each for each in stage.orderer.envelopes if each in envelopes] == envelopes
     assert kept(stage) == 120
+
+
+def test_keeps_a_verified_signature_while_its_root_is_missing_from_the_trust_file(stage):
+    call = admit(stage.start())
+    stage.trust["roots"] = [root for root in stage.trust["roots"] if root["msp_id"] != "Org2MSP"]
+    stage.trust["rollup_deadline_blocks"] = 1
+    assert await_post(stage.start())[1] == {seal.digest for seal in seals_of(call)[:2]}
+    eventually(lambda: stage.gate.metric("overdue_signatures") == 3)

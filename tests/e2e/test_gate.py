@@ -4,9 +4,11 @@ import pytest
 import yaml
 
 from support.block_files import read_blocks
+from support.consortium import Consortium
 from support.endorser import Endorser
 from support.gate import Gate, cover_whole_channel, outcomes
 from support.guard import eventually
+from support.program import Program
 from support.proxy import ANYWHERE, Caller, Proxy
 from support.rollups import start_rolling
 from support.sealed_calls import ROLLED
@@ -116,3 +118,21 @@ def test_takes_records_as_the_commands_post_them_and_then_refuses_a_revoked_key(
     assert outcomes(caller.broadcast(*enrolment.envelopes, *revocation.envelopes)) == [200, 200]
     assert outcomes(caller.broadcast(*blocks[sealed["block"]].envelopes)) == [(403, "revoked_key")]
     eventually(lambda: len(list(read_blocks(network.ledger))) > len(blocks))
+
+
+@pytest.mark.fabric
+def test_fabrics_own_client_fetches_a_block_over_mutual_tls(
+    selvage, serve, fabric_network, tmp_path
+):
+    consortium = Consortium(selvage, serve, fabric_network, tmp_path)
+    (tls,) = fabric_network.dir.glob("identities/**/users/User1@org1*/tls")
+    gate = Gate(serve, consortium, mode="enforce", tls_client_ca=str(tls / "ca.crt")).start()
+    peer = Program("peer", env=fabric_network.env("org1"))
+    fetch = ("channel", "fetch", "0", tmp_path / "first.block", "-c", fabric_network.channel)
+    fetch += ("-o", gate.address, "--tls", "--cafile", gate.tls_ca)
+    assert peer(*fetch).returncode
+    peer.ok(
+        *fetch, "--clientauth", "--certfile", tls / "client.crt", "--keyfile", tls / "client.key"
+    )
+    genesis = (fabric_network.dir / "genesis.block").read_bytes()
+    assert one((tmp_path / "first.block").read_bytes(), 1) == one(genesis, 1)

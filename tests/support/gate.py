@@ -92,5 +92,5 @@ def code_in(text):
 
 
 def outcomes(replies):
-    """What `broadcast` gave, with a refusal as its status and code: [200, (403, "missing_seal")]."""
+    """Of `broadcast`, with a refusal as its status and code: [200, (403, "missing_seal")]."""
     return [(status, code_in(text)[0]) if code_in(text) else status for status, text in replies]

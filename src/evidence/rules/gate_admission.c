@@ -71,6 +71,12 @@ static slv_status check_fields(const slv_submitted *read, slv_gate_decision *dec
     slv_seal seal;
     slv_endorsements endorsements;
     bool has_endorsement_seals = false;
+    /* No seal covers it either, and Fabric ignores whatever follows its DER. */
+    if (read->envelope.signature.len > SIGNATURE_MAX_BYTES) {
+        return slv_gate_fail(decision, SLV_GATE_MALFORMED_ENVELOPE, SLV_NO_HINT,
+                             "its creator's signature has %zu bytes; the limit is %d",
+                             read->envelope.signature.len, SIGNATURE_MAX_BYTES);
+    }
     for (slv_reader in = slv_reader_of(read->envelope.bytes); !slv_reader_done(&in);) {
         slv_pb_field field;
         SLV_TRY(slv_gate_blame(decision, SLV_GATE_MALFORMED_ENVELOPE,

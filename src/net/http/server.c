@@ -4,13 +4,13 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread_pool.h"
+#include "net/descriptors.h"
 #include "net/http/internal.h"
 
 #define RETRY_MS          10
@@ -86,21 +86,12 @@ static void *accept_until_stopped(void *context)
     return NULL;
 }
 
-/* The usual soft limit of 1,024 is there for select(), which nothing here calls. */
-static void allow_descriptors(const slv_http_server *server, unsigned workers)
+static void allow_descriptors(const slv_http_server *server, size_t workers)
 {
-    rlim_t each = server->tls ? 3 : 1; /* the bridge's pair */
-    rlim_t wanted = 2 * each * server->shared.limits.connections +
-                    (rlim_t)workers * WORKER_DESCRIPTORS + SPARE_DESCRIPTORS;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted) {
-        return;
-    }
-    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
-    if (setrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < wanted) {
-        slv_log_warning("%u connections need `ulimit -n %lu`; with less, some wait unanswered",
-                        server->shared.limits.connections, (unsigned long)wanted);
-    }
+    const size_t each = server->tls ? 3 : 1; /* the bridge's pair */
+    const size_t connections = server->shared.limits.connections;
+    slv_allow_descriptors(2 * each * connections + workers * WORKER_DESCRIPTORS + SPARE_DESCRIPTORS,
+                          connections);
 }
 
 static slv_status start(slv_http_server *server, const slv_http_server_config *config,

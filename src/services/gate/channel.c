@@ -35,8 +35,8 @@ static slv_status see_record(void *context, const slv_seen_record *seen, slv_err
     if (slv_gate_record_proves(&seen->record, seen->keyring, seen->block, slv_clock_unix_s(),
                                &proof) &&
         slv_gate_signatures_release(&channel->state->signatures, &proof, &why) != SLV_OK) {
-        slv_log_warning("%s: cannot drop signatures that are proven: %s", channel->trust.channel,
-                        why.message);
+        slv_log_warning("%s: cannot drop signatures that are proven: %s",
+                        channel->first_trust.channel, why.message);
     }
     SLV_TRY_IN(slv_gate_landings_add(&channel->state->landings, &seen->record, seen->block,
                                      seen->position, err),
@@ -111,10 +111,9 @@ void slv_gate_channel_free(slv_gate_channel *channel)
     }
 }
 
-/* An orderer that gives no blocks may still take envelopes, so a failure ends it at once. */
 bool slv_gate_channel_is_fresh(const slv_gate_channel *channel, slv_key_view_status view)
 {
-    return !view.failing && view.age_ms <= channel->config->max_view_age_ms;
+    return view.age_ms <= channel->config->max_view_age_ms;
 }
 
 static slv_status look_up_keys(const slv_gate_channel *channel, const slv_submitted *read,

@@ -13,8 +13,8 @@ typedef struct slv_gate_channel {
     const slv_gate_config *config;
     slv_gate_state *state;
     const char *trust_file;
-    slv_trust first_trust;
-    slv_trust trust; /* in force; it owns nothing */
+    slv_trust first_trust; /* names the channel, for any thread */
+    slv_trust trust;       /* in force, for the loop's thread; it owns nothing */
     slv_gate_rules rules;
     slv_key_view *keys;
     slv_gate_poster poster;

@@ -4,10 +4,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "net/descriptors.h"
 #include "services/gate/calls.h"
 
 enum {
-    FIRST_VIEW_MS = 2000
+    FIRST_VIEW_MS = 2000,
+    CONNECTIONS_MAX = 8192, /* a peer has one for each channel, and one for its Gateway */
+    DESCRIPTORS_PER_CHANNEL = 32,
+    SPARE_DESCRIPTORS = 256,
 };
 
 enum {
@@ -49,7 +53,7 @@ static void gate_clear(served_gate *self)
 slv_gate_channel *slv_gate_find_channel(const slv_gate *gate, slv_view name)
 {
     for (size_t i = 0; i < channel_count(gate) && gate->channels[i]; i++) {
-        if (slv_view_is(name, gate->channels[i]->trust.channel)) {
+        if (slv_view_is(name, gate->channels[i]->first_trust.channel)) {
             return gate->channels[i];
         }
     }
@@ -73,7 +77,7 @@ static slv_status load_channels(slv_gate *gate, slv_error *err)
     for (size_t i = 0; i < sidecar->channel_count; i++) {
         SLV_TRY(slv_gate_channel_new(config, &gate->orderer, sidecar->trust_files[i],
                                      &gate->channels[i], err));
-        const char *name = gate->channels[i]->trust.channel;
+        const char *name = gate->channels[i]->first_trust.channel;
         if (slv_gate_find_channel(gate, slv_view_text(name)) != gate->channels[i]) {
             return slv_fail(err, SLV_E_FORMAT, SLV_HINT("list each channel once"),
                             "two trust files are for channel %s", name);
@@ -105,7 +109,7 @@ static slv_status check_ready(void *context, slv_error *err)
         if (!slv_gate_channel_is_fresh(channel, slv_key_view_read_status(channel->keys))) {
             return slv_fail(err, SLV_E_UNAVAILABLE, SLV_HINT("the gate's log says why"),
                             "the gate has not had the newest blocks of %s from its orderer",
-                            channel->trust.channel);
+                            channel->first_trust.channel);
         }
     }
     return SLV_OK;
@@ -113,11 +117,12 @@ static slv_status check_ready(void *context, slv_error *err)
 
 static void collect_signatures(const served_gate *self, const slv_gate_channel *channel)
 {
-    const slv_view name = slv_view_text(channel->trust.channel);
+    const slv_view name = slv_view_text(channel->first_trust.channel);
     uint64_t kept;
     uint64_t overdue;
-    if (slv_gate_signatures_count(&channel->state->signatures, SLV_VIEW_OF(channel->trust.genesis),
-                                  &kept, &overdue, NULL) == SLV_OK) {
+    if (slv_gate_signatures_count(&channel->state->signatures,
+                                  SLV_VIEW_OF(channel->first_trust.genesis), &kept, &overdue,
+                                  NULL) == SLV_OK) {
         slv_series_set(slv_metric_series(self->gauges[KEPT], &name), (int64_t)kept);
         slv_series_set(slv_metric_series(self->gauges[OVERDUE], &name), (int64_t)overdue);
     }
@@ -130,7 +135,7 @@ static void collect(void *context)
     const slv_gate *gate = &self->gate;
     slv_series_set(slv_metric_series(self->gauges[ENFORCING], NULL), gate->config->enforces);
     for (size_t i = 0; i < channel_count(gate); i++) {
-        const slv_view name = slv_view_text(gate->channels[i]->trust.channel);
+        const slv_view name = slv_view_text(gate->channels[i]->first_trust.channel);
         const slv_key_view_status view = slv_key_view_read_status(gate->channels[i]->keys);
         slv_series_set(slv_metric_series(self->gauges[VIEW_HEIGHT], &name), (int64_t)view.height);
         slv_series_set(slv_metric_series(self->gauges[VIEW_AGE], &name),
@@ -157,7 +162,7 @@ static slv_status add_metrics(served_gate *self, slv_error *err)
                     .labels = {"channel"}},
         [VIEW_AGE] = {SLV_GAUGE, "selvage_gate_view_age_seconds",
                       "Time since the orderer reported a height that the view has reached; -1 "
-                      "before the first.",
+                      "before the first, and after a failure.",
                       .labels = {"channel"}},
     };
     static const slv_metric_spec envelopes = {
@@ -229,8 +234,13 @@ slv_status slv_gate_serve(const slv_gate_config *config, slv_error *err)
     SLV_AUTO(gate_clear) served_gate self = {.gate.config = config};
     slv_gate *gate = &self.gate;
     slv_service *service = &gate->service;
+    slv_allow_descriptors(CONNECTIONS_MAX +
+                              DESCRIPTORS_PER_CHANNEL * config->sidecar.channel_count +
+                              SPARE_DESCRIPTORS,
+                          CONNECTIONS_MAX);
     SLV_TRY(load(gate, err));
     service->operations = config->sidecar.has_operations ? &config->sidecar.operations : NULL;
+    service->max_connections = CONNECTIONS_MAX;
     service->context = &self;
     service->check_ready = check_ready;
     service->collect = collect;

@@ -24,8 +24,7 @@ typedef struct slv_gate {
     slv_grpc_channel *deliveries;
     slv_gate_state state;
     slv_gate_keeper *keeper;
-    /* As many as the configuration has. No call keeps one from one event to the next. */
-    slv_gate_channel **channels;
+    slv_gate_channel **channels; /* as many as the configuration has */
 
     slv_gate_refusals refusals;
     slv_metric *envelopes;

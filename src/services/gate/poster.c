@@ -31,18 +31,18 @@ slv_status slv_gate_poster_init(slv_gate_poster *poster, const slv_connection *o
 
 typedef enum worth {
     POSTABLE,
-    STRANDED, /* a good signature, but it would land too late to prove its seal */
+    STRANDED, /* a good signature, whose key is revoked by now or has lost its root */
     JUNK,     /* from an envelope that a gate which enforces would have refused */
 } worth;
 
-static slv_status appraise(const slv_gate_poster *poster, slv_view bytes, worth *found,
-                           slv_error *err)
+static slv_status appraise(const slv_gate_poster *poster, const struct slv_gate_kept *kept,
+                           worth *found, slv_error *err)
 {
     slv_record record;
     slv_rollup posted;
     const slv_key *signer;
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
-    SLV_TRY(slv_record_parse(bytes, &record, err));
+    SLV_TRY(slv_record_parse(kept->record, &record, err));
     SLV_TRY(slv_rollup_parse(&record, &posted, err));
     SLV_TRY(slv_key_view_lookup(poster->keys, posted.origin.signer_id, &keys, err));
     if (slv_gate_check_rollup(&record, keys.keyring, keys.status.height, &posted, &signer, NULL) ==
@@ -54,7 +54,7 @@ static slv_status appraise(const slv_gate_poster *poster, slv_view bytes, worth 
         slv_keyring_first_of_key(keys.keyring, posted.origin.msp_id, posted.origin.signer_id);
     const bool is_bad = enrolled ? slv_rollup_verify(&record, enrolled->key, NULL) == SLV_E_VERIFY
                                  : keys.status.has_all_roots;
-    *found = is_bad ? JUNK : STRANDED;
+    *found = is_bad && !kept->was_verified ? JUNK : STRANDED;
     return SLV_OK;
 }
 
@@ -84,7 +84,7 @@ static slv_status post(slv_gate_poster *poster, slv_gate_batch *batch, slv_error
         [POSTABLE] = now_s + LANDING_S, [STRANDED] = now_s + STRANDED_S, [JUNK] = 0};
     for (struct slv_gate_kept *at = batch->each; at < batch->each + batch->count; at++) {
         worth found;
-        SLV_TRY(appraise(poster, at->record, &found, err));
+        SLV_TRY(appraise(poster, at, &found, err));
         if (found == POSTABLE) {
             records[counts[POSTABLE]] = at->record;
         }
@@ -92,8 +92,8 @@ static slv_status post(slv_gate_poster *poster, slv_gate_batch *batch, slv_error
         at->retry_s = retry_s[found];
     }
     if (counts[STRANDED]) {
-        slv_log_warning("%s: %zu signature%s can no longer be posted, as the key is revoked; only "
-                        "its successor can prove such a seal",
+        slv_log_warning("%s: %zu signature%s cannot be posted, as the key is revoked or has lost "
+                        "its root; the gate keeps them",
                         slv_key_view_trust(poster->keys)->channel, counts[STRANDED],
                         slv_plural(counts[STRANDED]));
     }
@@ -133,7 +133,7 @@ static slv_status post_one_batch(slv_gate_poster *poster, bool *found_any, slv_e
 {
     const slv_trust *trust = slv_key_view_trust(poster->keys);
     const slv_key_view_status view = slv_key_view_read_status(poster->keys);
-    if (view.failing || view.age_ms == INT64_MAX) {
+    if (view.age_ms == INT64_MAX) {
         return SLV_OK; /* the proofs, or the keys, may be in blocks that it has yet to read */
     }
     const int64_t now_s = slv_clock_unix_s();

@@ -175,7 +175,7 @@ static void add_to_report(slv_gate_refusals *refusals, const sender *named,
 void slv_gate_refusals_note(slv_gate_refusals *refusals, const slv_gate_refusal *refusal)
 {
     const char *code = slv_gate_refusal_kind(refusal->cause).code;
-    sender named = {.cause = refusal->cause};
+    sender named = {.cause = (int)refusal->cause};
     if (refusal->is_enforced) {
         slv_series_add(slv_metric_series(refusals->by_code, SLV_LABELS(slv_view_text(code))), 1);
     }

@@ -147,6 +147,7 @@ static slv_status add_to_batch(void *context, slv_row row, slv_error *err)
     slv_gate_batch *batch = context;
     struct slv_gate_kept *kept = &batch->each[batch->count++];
     kept->id = row.at[0].number;
+    kept->was_verified = row.at[2].number != 0;
     return slv_arena_copy(&batch->arena, row.at[1].bytes, &kept->record, err);
 }
 
@@ -155,17 +156,18 @@ slv_status slv_gate_signatures_find_due(slv_gate_signatures *signatures, const s
                                         slv_gate_batch *batch, slv_error *err)
 {
     const slv_query untried = {
-        "SELECT id, record FROM signatures WHERE (kept_s <= ? OR block <= ?) AND id IN"
+        "SELECT id, record, variant = x'' FROM signatures WHERE (kept_s <= ? OR block <= ?) AND id "
+        "IN"
         " (SELECT id FROM signatures WHERE genesis = ? AND retry_s = 0 ORDER BY id LIMIT ?)",
         SLV_ROW(SLV_NUMBER(due->kept_by_s), SLV_NUMBER(due->kept_by_block), SLV_BYTES(due->genesis),
                 SLV_NUMBER(SLV_GATE_BATCH_MAX)),
         add_to_batch, batch};
     SLV_TRY(slv_database_run(signatures->database, untried, err));
-    const slv_query tried = {
-        "SELECT id, record FROM signatures WHERE genesis = ? AND retry_s BETWEEN 1 AND ? LIMIT ?",
-        SLV_ROW(SLV_BYTES(due->genesis), SLV_NUMBER(due->now_s),
-                SLV_NUMBER((int64_t)(SLV_GATE_BATCH_MAX - batch->count))),
-        add_to_batch, batch};
+    const slv_query tried = {"SELECT id, record, variant = x'' FROM signatures WHERE genesis = ? "
+                             "AND retry_s BETWEEN 1 AND ? LIMIT ?",
+                             SLV_ROW(SLV_BYTES(due->genesis), SLV_NUMBER(due->now_s),
+                                     SLV_NUMBER((int64_t)(SLV_GATE_BATCH_MAX - batch->count))),
+                             add_to_batch, batch};
     return slv_database_run(signatures->database, tried, err);
 }
 
@@ -174,7 +176,7 @@ slv_status slv_gate_signatures_find_by_sealer(slv_gate_signatures *signatures, s
                                               slv_error *err)
 {
     const slv_query query = {
-        "SELECT id, record FROM signatures INDEXED BY by_sealer"
+        "SELECT id, record, variant = x'' FROM signatures INDEXED BY by_sealer"
         " WHERE genesis = ? AND sealer = ? AND retry_s = 0 LIMIT ?",
         SLV_ROW(SLV_BYTES(genesis), SLV_BYTES(sealer), SLV_NUMBER(SLV_GATE_BATCH_MAX)),
         add_to_batch, batch};

@@ -43,6 +43,7 @@ typedef struct slv_gate_batch {
     struct slv_gate_kept {
         int64_t id;
         slv_view record;
+        bool was_verified;
         int64_t retry_s; /* for slv_gate_signatures_settle; 0 drops it */
     } each[SLV_GATE_BATCH_MAX];
     slv_arena arena;
