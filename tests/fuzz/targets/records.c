@@ -11,6 +11,20 @@
 static slv_keyring *keyring;
 static uint64_t block; /* each record lands in one of its own */
 
+/* It has one encoding, and its signature is that of a seal. */
+static void check_posted_signature(const slv_record *record, const slv_rollup *posted)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer again = {0};
+    MUST(slv_write_posted_signature(&posted->origin, posted->posted_kind, posted->digests.data,
+                                    record->signature, &again, ERR));
+    REQUIRE(slv_view_equal(slv_writer_view(&again), record->bytes));
+    if (TAKES(slv_rollup_verify(record, cast_key(2), ERR))) {
+        MUST(slv_seal_verify(posted->posted_kind, cast_key(2), posted->digests.data,
+                             record->signature, ERR));
+        fuzz_reach("posted signature");
+    }
+}
+
 static void check_rollup(const slv_record *record)
 {
     slv_rollup rollup;
@@ -21,9 +35,13 @@ static void check_rollup(const slv_record *record)
     }
     slv_view last = slv_view_skip(rollup.digests, rollup.digests.len - SLV_SEAL_DIGEST_BYTES);
     MUST(slv_rollup_check_digests(&rollup, last.data, &path, ERR));
-    MUST(slv_merkle_check(last, path.index, rollup.count, SLV_MERKLE_PATH_VIEW(&path), rollup.root,
-                          ERR));
+    MUST(slv_rollup_check_path(&rollup, last.data, path.index, SLV_MERKLE_PATH_VIEW(&path), ERR));
     SLV_AUTO(fuzz_copy_clear) fuzz_copy changed = fuzz_copy_changed(rollup.digests, rollup.digests);
+    if (rollup.is_posted_signature) {
+        REQUIRE(!TAKES(slv_rollup_check_path(&rollup, fuzz_view(changed).data, 0, SLV_EMPTY, ERR)));
+        check_posted_signature(record, &rollup);
+        return;
+    }
     rollup.digests = fuzz_view(changed);
     REQUIRE(!TAKES(slv_rollup_check_digests(&rollup, NULL, NULL, ERR)));
     fuzz_reach(rollup.predecessor_id.len ? "successor's roll-up" : "roll-up");
@@ -317,6 +335,9 @@ static const fuzz_seed seeds[] = {
     SEED("revived",
          ISSUED STEP("v") REVOCATION(ISSUER, CLIENT, "3") STEP("v") REVOCATION(ROOT, ISSUER, "3")),
     SEED("roll-up", STEP("v") TWO_DIGESTS),
+    SEED("posted signature",
+         STEP("v") KEEP(D, SHA_384("1")) DRAFT("66", CLIENT, FIELD(4, USE(D)) NUMBER(5, "2"))
+             FIELD(4, SIGN(CLIENT, "selvage endorsement seal v1", USE(D)))),
     SEED("draft", STEP("d") DRAFT("1", ROOT, AS_CLIENT(CLIENT))),
     SEED("draft", STEP("d") DRAFT("2", ROOT, FROM_BLOCK(CLIENT, "7"))),
     SEED("request", REQUEST(ITEM("draft", DRAFT("1", ROOT, AS_ISSUER)) "," ITEM(
@@ -333,7 +354,8 @@ static const fuzz_seed seeds[] = {
                           "PUBLIC KEY", PUBLIC_KEY(ROOT)) "\"\n"),
     SEED("trust file",
          STEP("t") "version: 2\nchannel: lab\ngenesis: " HEX(
-             GENESIS) "\nrules:\n"
+             GENESIS) "\ngates: {from_block: 3, to_block: 9}\nrules:\n"
+                      "- {whole_channel: true, from_block: 2}\n"
                       "- {chaincode: asset, seals: transactions}\n"
                       "- {chaincode: deal, seals: everything, endorser_msp_ids: [Org1MSP]}\n"
                       "roots:\n- msp_id: Org1MSP\n  public_key: \"" PEM("PUBLIC KEY",

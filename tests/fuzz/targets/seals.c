@@ -2,7 +2,8 @@
 #include <selvage/seal.h>
 
 #include "evidence/formats/seal_match.h"
-#include "evidence/rules/endorsements.h"
+#include "evidence/rules/registry_writes.h"
+#include "evidence/rules/submitted.h"
 #include "fabric/transaction.h"
 #include "harness/fuzz.h"
 #include "harness/pieces.h"
@@ -182,6 +183,87 @@ static void whole_call(slv_view bytes)
     fuzz_reach(verdict->outcome == SLV_OUTCOME_PENDING ? "pending" : "");
 }
 
+typedef struct judged_submission {
+    slv_submitted read;
+    slv_verdict verdict;
+    slv_judged_endorsements others;
+} judged_submission;
+
+/* Under a rule on the whole channel, with gates. False if it cannot be read. */
+static bool judge_submission(slv_view bytes, judged_submission *one)
+{
+    slv_rule rule = {SLV_WHOLE_CHANNEL,
+                     {1, SLV_NO_LAST_BLOCK},
+                     .algorithms = SLV_POST_QUANTUM_ALGORITHMS,
+                     .level = SLV_SEAL_EVERYTHING};
+    slv_trust trust = *cast_trust();
+    trust.rules = &rule;
+    trust.rule_count = 1;
+    trust.has_gates = true;
+    trust.gated = rule.blocks;
+    if (!TAKES(slv_submitted_read(bytes, &one->read, ERR))) {
+        return false;
+    }
+    const slv_submitted_case subject = {&trust, cast_keyring(), 5,
+                                        one->read.envelope.header.time_s};
+    MUST(slv_submitted_judge(&one->read, &subject, &one->verdict, &one->others, ERR));
+    return true;
+}
+
+static void check_update(slv_view bytes, const judged_submission *one)
+{
+    const slv_judged_endorsements *all = &one->others;
+    REQUIRE(all->count == one->read.update.signatures.count);
+    for (const slv_judged_endorsement *at = all->each; at < all->each + all->count; at++) {
+        REQUIRE(at->credential
+                    ? at->credential->enrolment.role == SLV_ROLE_CLIENT && !at->is_pending
+                    : slv_view_equal(at->endorsed.signer, one->read.envelope.header.creator_bytes));
+    }
+    judged_submission other;
+    SLV_AUTO(fuzz_copy_clear)
+    fuzz_copy changed = fuzz_copy_changed(bytes, one->read.envelope.payload);
+    REQUIRE(!judge_submission(fuzz_view(changed), &other) || other.verdict.fault != SLV_FAULT_NONE);
+    fuzz_reach("sealed update");
+}
+
+/* Nothing else goes without a seal, and it writes no record without an entry and the head. */
+static void check_put(const slv_submitted *read)
+{
+    REQUIRE(read->is_call && slv_call_is_posting(&read->envelope.header, &read->transaction,
+                                                 &read->effects, cast_trust()->registry));
+    slv_pb_list rest = read->effects.namespaces;
+    for (slv_rwset rwset; slv_rwsets_next(&rest, &rwset);) {
+        REQUIRE(!rwset.writes.count || (rwset.writes.count >= 3 && rwset.reads.count));
+        fuzz_reach(rwset.writes.count ? "stored" : "");
+    }
+}
+
+static void submission(slv_view bytes)
+{
+    judged_submission one;
+    if (!judge_submission(bytes, &one)) {
+        return;
+    }
+    if (one.verdict.fault != SLV_FAULT_NONE) {
+        REQUIRE(*one.verdict.why.message);
+        fuzz_reach(slv_fault_name(one.verdict.fault));
+    } else if (one.verdict.outcome == SLV_OUTCOME_UNSEALED) {
+        check_put(&one.read);
+    } else if (!one.read.is_call && one.verdict.outcome == SLV_OUTCOME_VERIFIED) {
+        check_update(bytes, &one);
+    }
+}
+
+static void configuration(slv_view bytes)
+{
+    slv_envelope parsed;
+    slv_view update;
+    if (TAKES(slv_envelope_parse(bytes, &parsed, ERR)) &&
+        TAKES(slv_config_last_update(&parsed, &update, ERR))) {
+        submission(update);
+    }
+}
+
 /* Whatever the signer seals, its client recognises and a guard verifies. */
 static void seal(slv_view bytes, slv_seal_mode mode)
 {
@@ -232,13 +314,9 @@ static void signers_answer(slv_view bytes)
 }
 
 static const fuzz_step steps[] = {
-    {'p', signed_proposal},
-    {'e', envelope},
-    {'i', seal_inline},
-    {'r', seal_for_rollup},
-    {'a', signers_answer},
-    {'w', whole_call},
-    {0},
+    {'p', signed_proposal}, {'e', envelope},       {'i', seal_inline},
+    {'r', seal_for_rollup}, {'a', signers_answer}, {'w', whole_call},
+    {'s', submission},      {'c', configuration},  {0},
 };
 
 #define USERS_CALL                    CREATOR("user") ASSET_CALL("nonce")
@@ -252,7 +330,56 @@ static const fuzz_step steps[] = {
 #define WITH_ATTRIBUTES(common, text) MEMBER_OF("Org1MSP", common, EXTENSIONS(CA_ATTRIBUTES(text)))
 #define WHOLE                         STEP("w") SEALED_CALL(SIGNED_NOW, CLIENT)
 
+/* U: an update; J: its signatures. */
+#define UPDATE_BY(common)                                                                          \
+    CREATOR(common)                                                                                \
+    KEEP(S, FIELD(1, USE(C)) FIELD(2, "nonce"))                                                    \
+    KEEP(H, NUMBER(1, "2") FIELD(3, NUMBER(1, CAST_NOW)) FIELD(4, "lab"))                          \
+    KEEP(U, FIELD(1, "lab") FIELD(3, "changes")) KEEP(J, "")
+#define SIGNATURE_OF(identity, seal)                                                               \
+    KEEP(G, FIELD(1, identity))                                                                    \
+    KEEP(J, USE(J) FIELD(2, FIELD(1, USE(G)) FIELD(2, "signature") seal))
+#define ADMINS_SEAL(how)                                                                           \
+    FIELD(1001, how(CLIENT, "selvage configuration seal v1",                                       \
+                    PREFIXED(SHA_384(USE(U))) PREFIXED(USE(G))))
+#define SEALED_UPDATE                                                                              \
+    KEEP(A, HEADER FIELD(2, FIELD(1, USE(U)) USE(J)))                                              \
+    FIELD(1, USE(A))                                                                               \
+    FIELD(2, "signature")                                                                          \
+    FIELD(1001,                                                                                    \
+          SIGNED_NOW(CLIENT, "selvage transaction seal v1",                                        \
+                     PREFIXED(SHA_384(USE(A))) PREFIXED(USE(H)) PREFIXED(USE(S)) PREFIXED("")))
+#define CONFIGURATION_AFTER(update)                                                                \
+    KEEP(K, update)                                                                                \
+    STEP("c")                                                                                      \
+    FIELD(1, FIELD(1, FIELD(1, NUMBER(1, "1") FIELD(4, "lab"))) FIELD(2, FIELD(2, USE(K))))        \
+    FIELD(2, "signature")
+
+/* K: a record; M: its hash. */
+#define PUT_OF_ONE                                                                                 \
+    KEEP(K, DRAFT("2", ROOT, FROM_BLOCK(CLIENT, "7")) FIELD(4, "signature"))                       \
+    KEEP(M, HEX(SHA_384(USE(K))))                                                                  \
+    CREATOR("user")                                                                                \
+    CALL("nonce", "selvage-registry", FIELD(1, "put") FIELD(1, USE(K)))                            \
+    KEEP(W, FIELD(1, FIELD(1, "record/" USE(M)))                                                   \
+                FIELD(3, FIELD(1, "record/" USE(M)) FIELD(3, USE(K)))                              \
+                    FIELD(3, FIELD(1, "index/02/" USE(M)) FIELD(3, USE(T)))                        \
+                        FIELD(3, FIELD(1, "head") FIELD(3, USE(T))))
+#define STORING(more)                                                                              \
+    KEEP(W, WRITES("selvage-registry", FIELD(2, USE(W) more))) STEP("s") ENVELOPE(USE(W))
+
 static const fuzz_seed seeds[] = {
+    SEED("sealed update", UPDATE_BY("user") SIGNATURE_OF(USE(C), ADMINS_SEAL(SIGNED_NOW))
+                              SIGNATURE_OF(USE(C), "") CONFIGURATION_AFTER(SEALED_UPDATE)),
+    SEED("missing_seal", UPDATE_BY("user") SIGNATURE_OF(MEMBER_OF("Org1MSP", "boss", ""), "")
+                             STEP("s") SEALED_UPDATE),
+    SEED("invalid_seal",
+         UPDATE_BY("user") SIGNATURE_OF(USE(C), ADMINS_SEAL(SIGNED_LATER)) STEP("s") SEALED_UPDATE),
+    SEED("duplicate_signer", UPDATE_BY("user") SIGNATURE_OF(USE(C), "")
+                                 SIGNATURE_OF(WITH_ATTRIBUTES("user", "{}"),
+                                              ADMINS_SEAL(SIGNED_NOW)) STEP("s") SEALED_UPDATE),
+    SEED("stored", PUT_OF_ONE STORING("")),
+    SEED("bad_registry_write", PUT_OF_ONE STORING(FIELD(3, FIELD(1, "head") NUMBER(2, "1")))),
     SEED("verified", USERS_CALL SEAL_INLINE(CLIENT) JUDGED),
     SEED("verified",
          USERS_CALL SEAL(CLIENT, "2", PRICE_MAC) STEP("p") SIGNED_PROPOSAL(PRICE, EXTENSION)),
