@@ -2,7 +2,7 @@
 
 import json
 
-from compat import vector_endorsed, vector_ledgers
+from compat import vector_endorsed, vector_ledgers, vector_whole_channel
 from compat.vector_parts import Request, SeededKey, path_of, seed_of
 from compat.vector_receipts import Witness, rotation
 from support.verifier import merkle
@@ -103,6 +103,7 @@ def vectors():
         "rotation_checkpoint": rotation_checkpoint,
         "receipts": witness.receipts() | rotation_receipts,
         "endorsed": vector_endorsed.endorsed(keys, SALT, ENTRIES),
+        "whole_channel": vector_whole_channel.whole_channel(keys),
     }
 
 

@@ -24,7 +24,7 @@ from support.verifier.witnessed import check_checkpoint, check_receipt, standing
 VECTORS = json.loads((ROOT / "docs/vectors.json").read_text())
 unhex = bytes.fromhex
 KEYS = {name: unhex(key["public_key"]) for name, key in VECTORS["keys"].items()}
-ENDORSED = VECTORS["endorsed"]
+ENDORSED, WHOLE = VECTORS["endorsed"], VECTORS["whole_channel"]
 TRUST = Trust(VECTORS["trust"])
 COUNTED = ("verified", "classical", "pending")
 
@@ -33,8 +33,8 @@ def each(member):
     return pytest.mark.parametrize("case", VECTORS[member].values(), ids=list(VECTORS[member]))
 
 
-def each_of_both_parts(member):
-    parts = {"": VECTORS, "endorsed: ": ENDORSED}
+def each_of_all_parts(member):
+    parts = {"": VECTORS, "endorsed: ": ENDORSED, "whole channel: ": WHOLE}
     cases = [
         pytest.param(part, case, id=prefix + name)
         for prefix, part in parts.items()
@@ -122,25 +122,37 @@ def test_proposal(case):
     assert status == (OK if case["valid"] else VERIFY)
 
 
+CALL = ["payload", "channel_header", "signature_header", "function"]
+
+
 @pytest.mark.parametrize(
-    ("kind", "key", "hashed", "more"),
+    ("part", "kind", "key", "envelope", "covered"),
     [
-        ("endorsement", "peer 1", "response", ["endorser"]),
-        ("transaction", "alice", "payload", ["channel_header", "signature_header", "function"]),
+        (ENDORSED, "endorsement", "peer 1", "inline", ["response", "endorser"]),
+        (ENDORSED, "transaction", "alice", "inline", CALL),
+        (WHOLE, "transaction", "alice", "init", [*CALL, "init"]),
+        (WHOLE, "configuration", "bob", "update", ["update", "signature_header"]),
     ],
 )
-def test_the_steps_of_a_seal_in_an_envelope(kind, key, hashed, more):
-    """Both verifiers meet the two in the envelope `inline`."""
-    step = {name: unhex(value) for name, value in ENDORSED[f"{kind}_seal"].items()}
-    context, envelope = f"selvage {kind} seal v1".encode(), unhex(ENDORSED["envelopes"]["inline"])
-    covered = [context, unhex(ENDORSED["genesis"]), step["seal"], sha384(step[hashed])]
-    assert sha384(*map(prefixed, covered + [step[name] for name in more])) == step["digest"]
+def test_the_steps_of_a_seal_in_an_envelope(part, kind, key, envelope, covered):
+    """Both verifiers meet each in that envelope."""
+    step = {name: unhex(value) for name, value in part[f"{kind}_seal"].items()}
+    context, (hashed, *more) = f"selvage {kind} seal v1".encode(), (step[n] for n in covered)
+    listed = [context, unhex(part["genesis"]), step["seal"], sha384(hashed), *more]
+    assert sha384(*map(prefixed, listed)) == step["digest"]
     assert LibraryKey(KEYS[key]).verify(step["digest"], context, step["signature"]) == OK
     assert step["sealed"] == step["seal"] + message(step["signature"], first=5)
-    assert all(step[name] in envelope for name in ("sealed", hashed, *more))
+    held = {"sealed", *covered} - {"init"}
+    assert all(step[name] in unhex(part["envelopes"][envelope]) for name in held)
 
 
-@each_of_both_parts("ledgers")
+def test_a_finding_names_an_update_by_its_id(run):
+    ledger = ledger_of(WHOLE["ledgers"]["a replayed update"]["blocks"], WHOLE)
+    (found,) = run("audit", "ledger", part=WHOLE, ledger=ledger).json()["findings"]
+    assert found["tx_id"] == WHOLE["update_id"]
+
+
+@each_of_all_parts("ledgers")
 def test_ledger(run, part, case):
     ledger, trust = ledger_of(case["blocks"], part), Trust(part["trust"])
     findings = sorted((found["kind"], found["block"]) for found in case["findings"])
@@ -178,7 +190,7 @@ def test_the_checkpoint_shows_a_changed_validation_code(run):
     assert [found["kind"] for found in report.json()["findings"]] == ["altered_history"]
 
 
-@each_of_both_parts("receipts")
+@each_of_all_parts("receipts")
 def test_receipt(run, part, case):
     receipt = unhex(part["receipts"].get(case.get("like"), case)["receipt"])
     if "replace" in case:
@@ -212,15 +224,16 @@ def test_selvage_makes_the_same_receipt(run, tmp_path, name, story, checkpoint):
     assert result.json().get("successor_key_id") == successor
 
 
-@pytest.mark.parametrize("name", ["inline", "rolled up", "by a retired key"])
-def test_selvage_makes_the_same_receipt_with_endorsers(run, tmp_path, name):
+@pytest.mark.parametrize(
+    ("part", "name"),
+    [*((ENDORSED, n) for n in ("inline", "rolled up", "by a retired key")), (WHOLE, "rolled up")],
+)
+def test_selvage_makes_the_same_receipt_with_endorsers(run, tmp_path, part, name):
     case, ledger = (
-        ENDORSED["receipts"][name],
-        ledger_of(ENDORSED["ledgers"]["story"]["blocks"], ENDORSED),
+        part["receipts"][name],
+        ledger_of(part["ledgers"]["story"]["blocks"], part),
     )
     given = ("--checkpoint", "signed", "--out", "out", case["tx_id"], "ledger")
-    result = run(
-        "prove", *given, part=ENDORSED, ledger=ledger, signed=unhex(ENDORSED["checkpoint"])
-    )
+    result = run("prove", *given, part=part, ledger=ledger, signed=unhex(part["checkpoint"]))
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "out").read_bytes() == unhex(case["receipt"])

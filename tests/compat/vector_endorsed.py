@@ -180,9 +180,21 @@ def _postings(cast):
     return records
 
 
-def _steps(seal, **covered):
+def steps_of(seal, **covered):
     made = {"seal": seal.message, "digest": seal.digest, "signature": seal.signature}
     return covered | made | {"sealed": bytes(seal)}
+
+
+def ledgers_of(table):
+    return {
+        name: {
+            "blocks": START + blocks,
+            **{"verified": verified, "classical": 0, "pending": pending},
+            "findings": [{"kind": kind, "block": block} for kind, block in findings],
+            **dict.fromkeys(("partial", "with_checkpoint"), False),
+        }
+        for name, (blocks, (verified, pending), findings) in table.items()
+    }
 
 
 def endorsed(keys, salt, entries):
@@ -209,24 +221,16 @@ def endorsed(keys, salt, entries):
     headers = {name: getattr(inline, name) for name in ("channel_header", "signature_header")}
     return {
         "genesis": GENESIS,
-        "endorsement_seal": _steps(
+        "endorsement_seal": steps_of(
             inline.endorsement_seals[0], response=inline.response, endorser=cast.one.creator
         ),
-        "transaction_seal": _steps(
+        "transaction_seal": steps_of(
             inline.transaction_seal, payload=inline.payload, **headers, function=inline.function
         ),
         "trust": cast.trust_file(),
         "records": records,
         "envelopes": envelopes,
-        "ledgers": {
-            name: {
-                "blocks": START + blocks,
-                **{"verified": verified, "classical": 0, "pending": pending},
-                "findings": [{"kind": kind, "block": block} for kind, block in findings],
-                **dict.fromkeys(("partial", "with_checkpoint"), False),
-            }
-            for name, (blocks, (verified, pending), findings) in LEDGERS.items()
-        },
+        "ledgers": ledgers_of(LEDGERS),
         "checkpoint": witness.checkpoint(),
         "receipts": receipts,
     }

@@ -10,7 +10,9 @@ from limits.capped import MIB, assert_refused, capped
 from limits.table import past
 from support.block_files import Block, write_mended
 from support.classical import Chain, Party, configuration, msp, transaction
-from support.made_up_ledger import MadeUpLedger, Member
+from support.made_up_ledger import GENESIS, MadeUpLedger, Member
+from support.sealed_ledger import SealedLedger
+from support.sealed_updates import SealedUpdate
 from support.wire import field
 
 
@@ -31,6 +33,22 @@ def test_roots_of_an_msp(here, limit):
     Chain(here).add(envelope, orderers=[])
     result = capped("audit", "--json", "--classical", "--threads", 1, "0.block")
     assert_refused(result, limit, f"roots; the limit is {limit.most}")
+
+
+@past("Audit: Endorsements of a call", "Audit: Signatures of a configuration update")
+def test_sealed_signers(here, limit):
+    ledger = SealedLedger(here)
+    ledger.trust["rules"] = [{"whole_channel": True}]
+    alice, peer = ledger.client("alice"), ledger.endorser("peer")
+    for count in (limit.most, limit.most + 1):
+        if "update" in limit.name:
+            ledger.add(SealedUpdate(GENESIS, alice).sign(*[alice] * count).seal().configuration)
+        else:
+            ledger.add(ledger.call(alice).endorse(*[peer] * count).seal().envelope)
+    report = capped("audit", "--json", "--threads", 1, *ledger.save()).json()
+    (found,) = report["findings"]
+    assert (report["transactions"]["verified"], f"`{found['kind']}`") == (1, limit.beyond)
+    assert found["message"].endswith(f"the limit is {limit.most}")
 
 
 @past("Audit: Findings in the summary")
