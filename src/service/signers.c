@@ -139,14 +139,25 @@ static bool note_failure(slv_seal_request *request, const slv_error *failure)
     return kind != SLV_E_DENIED;
 }
 
+static slv_seal_request **queue_of(const slv_seal_request *request)
+{
+    return request->is_newcomer ? &request->signers->newcomers : &request->signers->queue;
+}
+
+static slv_seal_request *next_in_turn(const slv_signers *signers)
+{
+    return signers->is_newcomers_turn ? SLV_OR(signers->newcomers, signers->queue)
+                                      : SLV_OR(signers->queue, signers->newcomers);
+}
+
 static void leave(slv_seal_request *request)
 {
     slv_signers *signers = request->signers;
     if (request->stage == SLV_SEAL_QUEUED) {
-        DL_DELETE(signers->queue, request);
+        DL_DELETE(*queue_of(request), request);
     } else if (request->stage == SLV_SEAL_ASKED) {
         signers->asking--;
-        if (signers->queue) {
+        if (next_in_turn(signers)) {
             slv_event_raise(signers->turn);
         }
     }
@@ -234,8 +245,9 @@ static void on_turn(evutil_socket_t fd, short what, void *user)
     (void)fd, (void)what;
     slv_signers *signers = user;
     const int64_t patience_ms = signers->timeout_ms * (int64_t)(signers->count + 1);
-    while (signers->queue && signers->asking < ASKING_MAX) {
-        slv_seal_request *request = signers->queue;
+    while (next_in_turn(signers) && signers->asking < ASKING_MAX) {
+        slv_seal_request *request = next_in_turn(signers);
+        signers->is_newcomers_turn = !request->is_newcomer;
         leave(request);
         if (slv_clock_steady_ms() - request->queued_ms < patience_ms) {
             begin(request);
@@ -250,12 +262,12 @@ static void on_turn(evutil_socket_t fd, short what, void *user)
 void slv_seal_request_start(slv_seal_request *request, slv_signers *signers)
 {
     request->signers = signers;
-    if (!signers->queue && signers->asking < ASKING_MAX) {
+    if (!next_in_turn(signers) && signers->asking < ASKING_MAX) {
         begin(request);
     } else {
         request->stage = SLV_SEAL_QUEUED;
         request->queued_ms = slv_clock_steady_ms();
-        DL_APPEND(signers->queue, request);
+        DL_APPEND(*queue_of(request), request);
     }
 }
 

@@ -48,6 +48,8 @@ typedef struct slv_signers {
     struct event *probe_timer;
     struct event *turn; /* the queue may move */
     struct slv_seal_request *queue;
+    struct slv_seal_request *newcomers; /* the two take turns */
+    bool is_newcomers_turn;
     size_t asking;
     char metric_name[80];
     slv_metric *metric;
@@ -63,7 +65,7 @@ void slv_signers_clear(slv_signers *signers);
 SLV_MUST_CHECK slv_status slv_signers_check_ready(const slv_signers *signers, slv_error *err);
 void slv_signers_collect(const slv_signers *signers);
 
-/* Set the first three members, and zero the rest. It must not move. */
+/* Set the first four members, and zero the rest. It must not move. */
 typedef struct slv_seal_request {
     const slv_seal_subject *subject;
     /* Once, and perhaps before the start returns. It may free the request. With no failure, `seal`
@@ -71,6 +73,8 @@ typedef struct slv_seal_request {
      * SLV_E_DENIED if one refused, and otherwise SLV_E_UNAVAILABLE. */
     void (*done)(const slv_error *failure, void *user);
     void *user;
+    /* Its identity is not known to have a key. A flood of such requests delays only its like. */
+    bool is_newcomer;
     slv_writer seal;
     slv_algorithm algorithm; /* these two are what the signer says of the seal's key */
     int64_t enrolment_version;

@@ -1,11 +1,15 @@
 """The proxy as a relay: its listeners, what reaches its nodes, slow clients and a stop."""
 
+import base64
+import contextlib
 import hashlib
+import queue
 import secrets
 import signal
 import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import grpc
 import pytest
@@ -15,12 +19,14 @@ from support.grpc_server import GrpcServer
 from support.guard import eventually
 from support.msp import credential, write_private
 from support.ports import free_port
+from support.program import TIMEOUT_S
 from support.proxy import ANYWHERE, BROADCAST, code_in, failure, profile_at, refusal
 from support.proxy_stage import Node, ProxyStage, made_up
 from support.tls_relay import issue_tls
 from support.wire import field, one
 
 DELIVER = "protos.Deliver/Deliver"
+SUBMIT = "gateway.Gateway/Submit"
 GUARD_SAYS = "selvage guard refused (code=missing_seal, retry=no): no seal"
 EXPLAINS = "; selvage proxy explains (code=guard_needs_request_seal): a guard sees only request"
 
@@ -257,7 +263,7 @@ def test_clients_that_neither_read_nor_send_delay_no_other(stage):
     stage.callback(finished.set)
     slow = stage.proxy.caller()
     calls = [slow.stream(DELIVER, [slow.seek(0)]) for _ in range(3)]
-    calls += [slow.stream(each, never()) for each in ("gateway.Gateway/Submit", BROADCAST)]
+    calls += [slow.stream(each, never()) for each in (SUBMIT, BROADCAST)]
     eventually(lambda: len(sent) > 6 and stage.proxy.metric("open_calls") == len(calls))
     for _ in range(5):
         user.send(made_up(user))
@@ -267,7 +273,7 @@ def test_clients_that_neither_read_nor_send_delay_no_other(stage):
         call.cancel()
     eventually(lambda: stage.proxy.metric("open_calls") == 0)
     impatient = stage.start(request_timeout="100ms")
-    late = impatient.stream("gateway.Gateway/Submit", never())
+    late = impatient.stream(SUBMIT, never())
     assert refusal(list, late) == ("DEADLINE_EXCEEDED", "slow_request")
 
 
@@ -276,7 +282,7 @@ def test_a_caller_that_leaves_during_its_seal_sends_nothing(stage):
     signer = stage.signer.service.process
     signer.send_signal(signal.SIGSTOP)
     stage.callback(signer.send_signal, signal.SIGCONT)
-    calls = [user.stream("gateway.Gateway/Submit", [field(3, made_up(user))]) for _ in range(20)]
+    calls = [user.stream(SUBMIT, [field(3, made_up(user))]) for _ in range(20)]
     calls.append(user.stream(BROADCAST, [made_up(user)]))
     eventually(lambda: stage.proxy.metric("open_calls") == len(calls))
     for call in calls:
@@ -285,6 +291,73 @@ def test_a_caller_that_leaves_during_its_seal_sends_nothing(stage):
     signer.send_signal(signal.SIGCONT)
     stage.send_patiently(user, last := made_up(user))
     assert [one(each, 1) for each in stage.node.envelopes] == [one(last, 1)]
+
+
+@pytest.mark.parametrize("ending", ["cancel", "stop"])
+def test_a_call_may_end_while_its_large_envelope_is_checked(stage, ending):
+    user = stage.start()
+    forged = field(1, one(made_up(user, data=bytes(8 << 20)), 1)) + field(2, "signature")
+    calls = [user.stream(SUBMIT, [field(3, forged)]) for _ in range(4)]
+    first = eventually(lambda: [call for call in calls if call.done()])[0]
+    assert refusal(list, first) == ("PERMISSION_DENIED", "bad_creator_signature")
+    for call in calls:
+        call.cancel()
+    if ending == "cancel":
+        user.send(large := made_up(user, data=bytes(1 << 20)))
+        assert [one(each, 1) for each in stage.node.envelopes] == [one(large, 1)]
+    assert stage.proxy.service.stop() == 0
+
+
+@contextlib.contextmanager
+def keyless_signer(asked, may_answer):
+    """Gives its address. Each request for a seal goes into `asked`, and waits for `may_answer`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self, status, body):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def do_GET(self):
+            self.answer(200, b"{}")
+
+        def do_POST(self):
+            asked.put(self.rfile.read(int(self.headers["Content-Length"])))
+            may_answer.acquire(timeout=TIMEOUT_S)
+            self.answer(404, b'{"errors": ["no key"], "code": "no_key_for_identity"}')
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.socket.listen(64)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            may_answer.release(1000)
+            server.shutdown()
+
+
+def test_a_creator_that_has_had_a_seal_does_not_wait_behind_those_with_no_key(stage):
+    asked, may_answer = queue.Queue(), threading.Semaphore(1)
+    real = stage.entry_for(stage.signer)
+    first = real | {"url": stage.enter_context(keyless_signer(asked, may_answer))}
+    user = stage.start(signers=[first, real], signer_timeout="5m")
+    user.send(made_up(user))
+    asked.get(timeout=TIMEOUT_S)
+
+    stranger = stage.proxy.caller("org1", "admin")
+    flood = [stranger.stream(SUBMIT, [field(3, made_up(stranger))]) for _ in range(100)]
+    eventually(lambda: stage.proxy.metric("open_calls") == len(flood))
+    call = user.stream(SUBMIT, [field(3, envelope := made_up(user))])
+    eventually(lambda: stage.proxy.metric("open_calls") == len(flood) + 1)
+    ahead = 0
+    while base64.b64encode(one(envelope, 1, 1, 2)) not in asked.get(timeout=TIMEOUT_S):
+        ahead += 1
+        may_answer.release()
+    may_answer.release(len(flood))
+    assert ahead < len(flood) // 2
+    assert list(call) == [b""]
+    assert {refusal(list, each)[1] for each in flood} == {"no_key"}
 
 
 def test_a_stop_lets_a_submit_finish_and_sends_new_work_elsewhere(stage):

@@ -10,6 +10,7 @@
 
 #include "service/service.h"
 #include "service/signers.h"
+#include "service/worker.h"
 #include "services/proxy/channel.h"
 #include "services/proxy/counters.h"
 #include "services/proxy/endorsing/endorsing.h"
@@ -33,6 +34,8 @@ typedef struct slv_proxy {
     slv_key_store *store;
     slv_signers signers;
     slv_proxy_creators creators;
+    slv_worker *for_large; /* these two check the envelopes that could hold up other callers */
+    slv_worker *for_newcomers;
     slv_kept_seals kept_seals;
     slv_proxy_counters counters;
     slv_metric *view_height;

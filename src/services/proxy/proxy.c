@@ -15,6 +15,8 @@ enum {
 static void proxy_free(slv_proxy *proxy)
 {
     slv_service_close(&proxy->service);
+    slv_worker_free(proxy->for_large);
+    slv_worker_free(proxy->for_newcomers);
     slv_signers_clear(&proxy->signers);
     for (size_t i = 0; i < SLV_COUNT(proxy->listeners); i++) {
         slv_writer_clear(&proxy->listeners[i].token);
@@ -199,6 +201,8 @@ slv_status slv_proxy_serve(const slv_proxy_config *config, slv_error *err)
     service->is_busy = is_busy;
     service->abort_work = abort_work;
     SLV_TRY(add_metrics(proxy, err));
+    SLV_TRY(slv_worker_new(service->loop, &proxy->for_large, err));
+    SLV_TRY(slv_worker_new(service->loop, &proxy->for_newcomers, err));
     SLV_TRY(start_views(proxy, err));
     for (size_t i = 0; i < config->listener_count; i++) {
         const slv_grpc_server_config server = {.address = config->listeners[i].address,

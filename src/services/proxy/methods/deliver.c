@@ -38,8 +38,7 @@ static const slv_identity *own_identity(const slv_proxy *proxy, const slv_creato
 static slv_status rebind(slv_proxy_call *call, const slv_envelope *request,
                          const slv_identity *identity, slv_writer *out, slv_error *err)
 {
-    SLV_TRY(slv_proxy_creators_verify(&call->proxy->creators, request->header.creator.certificate,
-                                      request->payload, request->signature, err));
+    SLV_TRY(slv_proxy_verify_creator(request, NULL, err));
     SLV_AUTO(slv_writer_clear) slv_writer channel_header = {0};
     SLV_AUTO(slv_writer_clear) slv_writer header = {0};
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};

@@ -10,6 +10,9 @@
 #include "services/proxy/sealing/envelope.h"
 #include "services/proxy/sealing/judging.h"
 
+/* It is hashed three or four times, which takes a few milliseconds at this size. */
+#define LARGE_BYTES ((size_t)256 << 10)
+
 struct slv_proxy_sealing {
     slv_proxy *proxy;
     slv_proxy_sealed *done;
@@ -18,9 +21,11 @@ struct slv_proxy_sealing {
     int64_t began_ns;
 
     slv_writer bytes;
-    slv_submitted read;
     slv_proxy_channel *channel;
-    slv_seal_subject subject;
+    slv_worker_job job;
+    bool is_cancelled; /* while a worker has it */
+    slv_proxy_checked_envelope checked;
+
     slv_seal_request request;
     slv_seal seal;                /* borrows from the request */
     slv_writer endorsement_seals; /* as fields of the Envelope */
@@ -30,7 +35,9 @@ struct slv_proxy_sealing {
 
 void slv_proxy_sealing_cancel(slv_proxy_sealing *sealing)
 {
-    if (sealing) {
+    if (sealing && !slv_worker_withdraw(&sealing->job)) {
+        sealing->is_cancelled = true;
+    } else if (sealing) {
         sealing->proxy->waiting_bytes -= sealing->bytes.len;
         slv_proxy_judging_clear(&sealing->judging);
         slv_seal_request_clear(&sealing->request);
@@ -65,13 +72,14 @@ static void send_as_it_is(slv_proxy_sealing *sealing)
 static slv_requirement requirement_of(const slv_proxy_sealing *sealing, slv_key_view_status view)
 {
     const slv_trust *trust = &sealing->channel->trust;
-    slv_requirement most = slv_submitted_requirement(&sealing->read, trust, view.height);
+    slv_requirement most = slv_submitted_requirement(&sealing->checked.read, trust, view.height);
     for (size_t i = 0; !slv_proxy_view_is_fresh(view) && i < trust->rule_count; i++) {
         const uint64_t first = trust->rules[i].blocks.first;
         if (first <= view.height) {
             continue;
         }
-        const slv_requirement then = slv_submitted_requirement(&sealing->read, trust, first);
+        const slv_requirement then =
+            slv_submitted_requirement(&sealing->checked.read, trust, first);
         most.forbidden |= then.forbidden;
         if (then.rule && (!most.rule || then.level > most.level)) {
             most.rule = then.rule;
@@ -90,7 +98,7 @@ static slv_requirement requirement_now(const slv_proxy_sealing *sealing)
 static void refuse(slv_proxy_sealing *sealing, const slv_proxy_refusal *refusal)
 {
     bool lacks_key = refusal->cause == SLV_PROXY_NO_KEY || (int)refusal->cause < SLV_FAULTS;
-    if (lacks_key && !sealing->read.is_call && !requirement_now(sealing).rule) {
+    if (lacks_key && !sealing->checked.read.is_call && !requirement_now(sealing).rule) {
         send_as_it_is(sealing);
     } else {
         end(sealing, refusal, SLV_EMPTY);
@@ -109,6 +117,10 @@ static void send_sealed(slv_proxy_sealing *sealing, const char *outcome)
         refuse(sealing, &refusal);
         return;
     }
+    if (sealing->request.is_newcomer) {
+        slv_proxy_creators_keep(&sealing->proxy->creators,
+                                sealing->checked.read.envelope.header.creator.certificate);
+    }
     slv_series_observe(sealing->proxy->counters.seal_seconds,
                        (double)(slv_clock_steady_ns() - sealing->began_ns) / 1e9);
     send_on(sealing, slv_writer_view(&sealed), outcome);
@@ -121,7 +133,7 @@ static slv_status copy_keys_of_update(const slv_proxy_sealing *sealing, slv_keyr
     slv_view key_ids[1 + SLV_ENDORSEMENTS_MAX] = {sealing->seal.key_id};
     size_t count = 1;
     slv_endorsements rest;
-    if (slv_update_signatures_open(&sealing->read.update, &rest, NULL) == SLV_OK) {
+    if (slv_update_signatures_open(&sealing->checked.read.update, &rest, NULL) == SLV_OK) {
         for (slv_endorsed next;
              count < SLV_COUNT(key_ids) && slv_endorsements_next(&rest, &next);) {
             slv_seal seal;
@@ -148,7 +160,7 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
 {
     const slv_proxy_sealing *sealing = user;
     SLV_TRY(check_unsealed(sealing, refusal));
-    const slv_submitted *read = &sealing->read;
+    const slv_submitted *read = &sealing->checked.read;
     const slv_header *header = &read->envelope.header;
     const slv_trust *trust = &sealing->channel->trust;
     slv_error *err = &refusal->why;
@@ -161,7 +173,7 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
     const slv_key_source source = {.keyring = SLV_OR(copy, keys.keyring)};
     slv_seal_work work = {
         .key = slv_key_source_find(&source, header->creator.msp_id, sealing->seal.key_id)};
-    SLV_TRY(slv_envelope_seal_digest(&sealing->subject, &sealing->seal, work.digest, err));
+    SLV_TRY(slv_envelope_seal_digest(&sealing->checked.subject, &sealing->seal, work.digest, err));
     slv_envelope sealed = read->envelope;
     sealed.bytes = slv_writer_view(&sealing->endorsement_seals); /* all that is read of those */
     const int64_t now_s = slv_clock_unix_s(); /* the audit goes by the time that it claims */
@@ -196,7 +208,7 @@ static slv_status judge_by_signer(const slv_proxy_sealing *sealing, slv_proxy_re
 {
     const slv_seal_request *said = &sealing->request;
     const slv_requirement requirement = requirement_now(sealing);
-    if (!sealing->read.is_call && requirement.level == SLV_SEAL_EVERYTHING) {
+    if (!sealing->checked.read.is_call && requirement.level == SLV_SEAL_EVERYTHING) {
         return slv_proxy_fail(refusal, SLV_PROXY_KEYS_UNAVAILABLE,
                               SLV_HINT("submit it again once the proxy has read the ledger"),
                               "the proxy cannot judge the administrators' seals yet");
@@ -267,17 +279,15 @@ static void on_seal(const slv_error *failure, void *user)
 /* Each that is at hand, due or not: a rule may begin before the transaction lands. */
 static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_refusal *refusal)
 {
-    const slv_submitted *read = &sealing->read;
+    const slv_submitted *read = &sealing->checked.read;
     const slv_proxy_channel *channel = sealing->channel;
     const uint64_t block = slv_key_view_read_status(channel->keys).height;
     slv_error *err = &refusal->why;
     slv_endorsements rest;
-    slv_seal_subject subject;
+    slv_seal_subject subject = sealing->checked.response;
     bool has_any = false;
     refusal->cause = SLV_PROXY_MALFORMED_REQUEST;
     SLV_TRY(slv_endorsements_open(&read->envelope, &read->transaction, &rest, err));
-    SLV_TRY(slv_endorsement_subject(rest.response, SLV_EMPTY, SLV_VIEW_OF(channel->trust.genesis),
-                                    &subject, err));
     for (slv_endorsed next; slv_endorsements_next(&rest, &next);) {
         slv_seal seal;
         subject.endorser = next.identity;
@@ -308,10 +318,67 @@ static slv_status find_endorsement_seals(slv_proxy_sealing *sealing, slv_proxy_r
                            slv_writer_check(&sealing->endorsement_seals, err));
 }
 
+static void check(void *user)
+{
+    slv_proxy_sealing *sealing = user;
+    slv_proxy_envelope_check(slv_writer_view(&sealing->bytes), NULL, &sealing->checked);
+}
+
+static void on_checked(void *user)
+{
+    slv_proxy_sealing *sealing = user;
+    slv_proxy_checked_envelope *checked = &sealing->checked;
+    const slv_submitted *read = &checked->read;
+    if (sealing->is_cancelled) {
+        slv_proxy_sealing_cancel(sealing);
+        return;
+    }
+    if (!checked->is_good ||
+        slv_proxy_find_channel(sealing->proxy, read->envelope.header.channel, &sealing->channel,
+                               &checked->refusal) != SLV_OK) {
+        end(sealing, &checked->refusal, SLV_EMPTY);
+        return;
+    }
+    const slv_proxy_channel *channel = sealing->channel;
+    checked->subject.genesis = checked->response.genesis = SLV_VIEW_OF(channel->trust.genesis);
+    if (slv_proxy_envelope_is_posting(read, &channel->trust)) {
+        send_as_it_is(sealing);
+    } else if (read->is_call && slv_proxy_channel_has_endorsers(channel) &&
+               find_endorsement_seals(sealing, &checked->refusal) != SLV_OK) {
+        end(sealing, &checked->refusal, SLV_EMPTY);
+    } else {
+        slv_seal_request_start(&sealing->request, &sealing->proxy->signers);
+    }
+}
+
+/* The loop checks only what is quick: a small, good envelope of a creator that has had a seal. */
+static void begin_check(slv_proxy_sealing *sealing)
+{
+    slv_proxy *proxy = sealing->proxy;
+    const slv_view bytes = slv_writer_view(&sealing->bytes);
+    slv_envelope envelope;
+    const slv_x509_verifier *creator =
+        slv_envelope_parse(bytes, &envelope, NULL) == SLV_OK
+            ? slv_proxy_creators_find(&proxy->creators, envelope.header.creator.certificate)
+            : NULL;
+    sealing->request.is_newcomer = !creator;
+    if (bytes.len > LARGE_BYTES) {
+        slv_worker_add(proxy->for_large, &sealing->job);
+        return;
+    }
+    if (creator) {
+        slv_proxy_envelope_check(bytes, creator, &sealing->checked);
+    }
+    if (sealing->checked.is_good) {
+        on_checked(sealing);
+    } else {
+        slv_worker_add(proxy->for_newcomers, &sealing->job);
+    }
+}
+
 static slv_status take_in(slv_proxy_sealing *sealing, slv_view bytes, slv_proxy_refusal *refusal)
 {
     slv_proxy *proxy = sealing->proxy;
-    slv_error *err = &refusal->why;
     if (proxy->waiting_bytes + bytes.len > SLV_PROXY_WAITING_MAX_BYTES) {
         return slv_proxy_fail(refusal, SLV_PROXY_OVERLOADED, SLV_NO_HINT,
                               "%zu bytes of envelopes wait for their seals; the limit is %zu",
@@ -319,20 +386,8 @@ static slv_status take_in(slv_proxy_sealing *sealing, slv_view bytes, slv_proxy_
     }
     slv_write(&sealing->bytes, bytes);
     proxy->waiting_bytes += sealing->bytes.len;
-    SLV_TRY(slv_proxy_blame(refusal, SLV_PROXY_OVERLOADED, slv_writer_check(&sealing->bytes, err)));
-    SLV_TRY(slv_proxy_envelope_read(slv_writer_view(&sealing->bytes), &sealing->read, refusal));
-
-    const slv_envelope *envelope = &sealing->read.envelope;
-    SLV_TRY(slv_proxy_find_channel(proxy, envelope->header.channel, &sealing->channel, refusal));
-    slv_status verified =
-        slv_proxy_creators_verify(&proxy->creators, envelope->header.creator.certificate,
-                                  envelope->payload, envelope->signature, err);
-    SLV_TRY_IN(slv_proxy_blame(refusal, SLV_PROXY_BAD_CREATOR_SIGNATURE, verified), err,
-               "the envelope's creator");
-    return slv_proxy_blame(refusal, SLV_PROXY_MALFORMED_REQUEST,
-                           slv_transaction_subject(envelope,
-                                                   SLV_VIEW_OF(sealing->channel->trust.genesis),
-                                                   &sealing->subject, err));
+    return slv_proxy_blame(refusal, SLV_PROXY_OVERLOADED,
+                           slv_writer_check(&sealing->bytes, &refusal->why));
 }
 
 void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_sealed *done,
@@ -350,18 +405,12 @@ void slv_proxy_sealing_start(slv_proxy *proxy, slv_view envelope, slv_proxy_seal
                                 user,
                                 sealing,
                                 .began_ns = slv_clock_steady_ns(),
+                                .job = {check, on_checked, .user = made},
                                 .unsealed_until = SLV_PROXY_NEVER,
-                                .request = {&made->subject, on_seal, .user = made}};
-    if (take_in(made, envelope, &refusal) != SLV_OK) {
-        end(made, &refusal, SLV_EMPTY);
-        return;
-    }
-    if (slv_proxy_envelope_is_posting(&made->read, &made->channel->trust)) {
-        send_as_it_is(made);
-    } else if (made->read.is_call && slv_proxy_channel_has_endorsers(made->channel) &&
-               find_endorsement_seals(made, &refusal) != SLV_OK) {
-        end(made, &refusal, SLV_EMPTY);
+                                .request = {&made->checked.subject, on_seal, .user = made}};
+    if (take_in(made, envelope, &refusal) == SLV_OK) {
+        begin_check(made);
     } else {
-        slv_seal_request_start(&made->request, &proxy->signers);
+        end(made, &refusal, SLV_EMPTY);
     }
 }
