@@ -97,6 +97,8 @@ enum {
     /* Each new record costs the registry three round trips to its peer, within one call's time. */
     BATCH_RECORDS = 100,
     ATTEMPTS_MAX = 8,
+    USUAL_BATCH_TIMEOUT_MS = 2000,
+    COMMIT_MS = 1000,     /* from a block's cutting until a peer has it */
     FIRST_PAUSE_MS = 100, /* doubles each time: 13 s in all */
 };
 
@@ -293,7 +295,7 @@ slv_status slv_authority_post_revocation(const slv_authority *authority, slv_rec
 
 /* A transaction that writes nothing queues behind the others. It serves as well if it is invalid,
  * and so also without endorsements. */
-slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block, slv_error *err)
+static slv_status queue_behind(const slv_authority *authority, uint64_t *block, slv_error *err)
 {
     const slv_request request = {.chaincode = authority->trust->registry,
                                  .function = SLV_REGISTRY_HEAD};
@@ -304,4 +306,27 @@ slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *bloc
     SLV_TRY(ordered ? SLV_OK : order_unendorsed(authority, &request, &outcome, err));
     *block = outcome.block + 1;
     return SLV_OK;
+}
+
+static slv_status wait_out_batch(const slv_authority *authority, uint64_t *block, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer configuration = {0};
+    int64_t batch_ms;
+    if (slv_cached_view_configuration(authority->keys, &configuration, NULL) != SLV_OK ||
+        slv_config_batch_timeout(slv_writer_view(&configuration), &batch_ms, NULL) != SLV_OK) {
+        batch_ms = USUAL_BATCH_TIMEOUT_MS;
+    }
+    slv_sleep_ms(batch_ms + COMMIT_MS);
+    return slv_authority_height(authority, block, err);
+}
+
+/* Under a rule on the whole channel, even one that is still to come, a gate lets no such
+ * transaction in. Gates enforce before the trust file says so. */
+slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block, slv_error *err)
+{
+    const slv_trust *trust = authority->trust;
+    if (!slv_trust_has_rule(trust, SLV_LITERAL(SLV_WHOLE_CHANNEL))) {
+        return queue_behind(authority, block, err);
+    }
+    return wait_out_batch(authority, block, err);
 }

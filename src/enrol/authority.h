@@ -65,7 +65,8 @@ SLV_MUST_CHECK slv_status slv_authority_post_batch(const slv_authority *authorit
 SLV_MUST_CHECK slv_status slv_authority_post_revocation(const slv_authority *authority,
                                                         slv_record_list *list, slv_error *err);
 
-/* Gives a block that comes after all that was sent for ordering before the call. */
+/* Gives a block that comes after all that was sent for ordering before the call. Where gates may
+ * stand, that holds only of a peer that keeps up with the orderers. */
 SLV_MUST_CHECK slv_status slv_authority_catch_up(const slv_authority *authority, uint64_t *block,
                                                  slv_error *err);
 

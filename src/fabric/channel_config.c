@@ -339,6 +339,49 @@ void slv_orderer_list_clear(slv_orderer_list *list)
     *list = (slv_orderer_list){0};
 }
 
+/* As Go writes one: numbers, each with its unit, such as 1m2.5s. */
+static slv_status read_go_duration(const char *text, int64_t *duration_ms, slv_error *err)
+{
+    static const struct {
+        const char *name;
+        double ms;
+    } units[] = {{"ms", 1},  {"ns", 1e-6}, {"us", 1e-3}, {"\u00b5s", 1e-3},
+                 {"s", 1e3}, {"m", 6e4},   {"h", 36e5}};
+    double sum_ms = 0;
+    do {
+        char *unit;
+        const double number = strtod(text, &unit);
+        size_t i = 0;
+        while (i < SLV_COUNT(units) && strncmp(unit, units[i].name, strlen(units[i].name)) != 0) {
+            i++;
+        }
+        if (unit == text || i == SLV_COUNT(units) ||
+            !(number >= 0 && number * units[i].ms + sum_ms <= INT32_MAX)) {
+            return slv_fail(err, SLV_E_FORMAT, SLV_NO_HINT,
+                            "the channel has no BatchTimeout that can be read");
+        }
+        sum_ms += number * units[i].ms;
+        text = unit + strlen(units[i].name);
+    } while (*text);
+    *duration_ms = (int64_t)sum_ms;
+    return SLV_OK;
+}
+
+slv_status slv_config_batch_timeout(slv_view envelope, int64_t *timeout_ms, slv_error *err)
+{
+    slv_view bytes;
+    config_group channel;
+    config_group orderer;
+    SLV_AUTO(slv_writer_clear) slv_writer text = {0};
+    SLV_TRY(outermost_group(envelope, &bytes, err));
+    SLV_TRY(parse_group(bytes, &channel, err));
+    SLV_TRY(find_group(&channel, SLV_LITERAL("Orderer"), &orderer, err));
+    SLV_TRY(find_value(&orderer, SLV_LITERAL("BatchTimeout"), &bytes, err));
+    SLV_TRY(SLV_PB_PARSE(bytes, "BatchTimeout", err, SLV_PB_BYTES(1, "timeout", &bytes)));
+    slv_write(&text, bytes);
+    return read_go_duration(slv_writer_text(&text), timeout_ms, err);
+}
+
 /* A group's name need not be its MSP id. */
 static slv_status read_msp_id(const config_group *organisation, slv_view *msp_id, slv_error *err)
 {

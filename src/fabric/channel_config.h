@@ -54,6 +54,10 @@ SLV_MUST_CHECK slv_status slv_orderer_list_read(slv_view envelope, slv_orderer_l
                                                 slv_error *err);
 void slv_orderer_list_clear(slv_orderer_list *list);
 
+/* The longest that orderers wait for a block to fill, by a configuration block's envelope. */
+SLV_MUST_CHECK slv_status slv_config_batch_timeout(slv_view envelope, int64_t *timeout_ms,
+                                                   slv_error *err);
+
 /* Appends the PEM of an application organisation's TLS roots and intermediates, from a
  * configuration block's envelope. SLV_E_NOT_FOUND if it has none. */
 SLV_MUST_CHECK slv_status slv_config_member_tls_roots(slv_view envelope, slv_view msp_id,
