@@ -61,12 +61,25 @@ TEST(drops_the_oldest_at_its_limit)
     assert_int_equal(use(&seals, subject_of(CAPACITY * 5 / 4)).len, SEAL_BYTES);
 }
 
+TEST(keeps_a_submitted_seal_for_a_retry_when_queries_have_filled_it)
+{
+    SLV_AUTO(slv_kept_seals_clear) slv_kept_seals seals = {0};
+    for (size_t i = 0; i <= CAPACITY; i++) {
+        add(&seals, i);
+    }
+    for (size_t i = 1; i < 100; i++) {
+        assert_int_equal(use(&seals, subject_of(CAPACITY)).len, SEAL_BYTES);
+        add(&seals, CAPACITY + i);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_the_latest_seal_of_that_response_and_endorser_again_and_again),
         cmocka_unit_test(keeps_an_unsubmitted_seal_while_submitted_ones_come_and_go),
         cmocka_unit_test(drops_the_oldest_at_its_limit),
+        cmocka_unit_test(keeps_a_submitted_seal_for_a_retry_when_queries_have_filled_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

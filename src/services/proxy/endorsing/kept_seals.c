@@ -10,6 +10,7 @@
 
 typedef struct slv_kept_seal {
     uint8_t name[SLV_SHA256_BYTES];
+    uint64_t number; /* in the order of their addition */
     bool is_used;
     size_t len;
     struct slv_kept_seal *prev, *next;
@@ -47,6 +48,15 @@ static void drop(slv_kept_seals *seals, kept_seal *kept)
     free(kept);
 }
 
+/* A query's seals are never submitted. They must not push out those that were a moment ago. */
+static kept_seal *oldest(const slv_kept_seals *seals)
+{
+    if (!seals->used || !seals->waiting) {
+        return SLV_OR(seals->used, seals->waiting);
+    }
+    return seals->used->number < seals->waiting->number ? seals->used : seals->waiting;
+}
+
 void slv_kept_seals_clear(slv_kept_seals *seals)
 {
     while (seals->by_subject) {
@@ -64,13 +74,16 @@ slv_status slv_kept_seals_add(slv_kept_seals *seals, const slv_seal_subject *sub
     if (kept) {
         drop(seals, kept);
     }
-    while (seals->used_bytes > USED_MAX_BYTES || seals->bytes > SLV_KEPT_SEALS_MAX_BYTES) {
-        drop(seals, SLV_OR(seals->used, seals->waiting));
+    while (seals->used && seals->used_bytes > USED_MAX_BYTES) {
+        drop(seals, seals->used);
+    }
+    while (seals->bytes > SLV_KEPT_SEALS_MAX_BYTES) {
+        drop(seals, oldest(seals));
     }
     if (!(kept = malloc(sizeof *kept + seal.len))) {
         return slv_fail_memory(err);
     }
-    *kept = (kept_seal){.len = seal.len};
+    *kept = (kept_seal){.number = seals->added++, .len = seal.len};
     memcpy(kept->name, name, sizeof name);
     memcpy(kept->bytes, seal.data, seal.len);
     HASH_ADD(hh, seals->by_subject, name, sizeof name, kept);

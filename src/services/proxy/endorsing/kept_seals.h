@@ -5,8 +5,8 @@
 
 #include "evidence/formats/envelope_seal.h"
 
-/* About 3,500 transactions with two endorsers. Beyond it the oldest go, those of transactions that
- * have been submitted first. */
+/* About 3,500 transactions with two endorsers. Beyond it the oldest go. Those of transactions that
+ * have been submitted get a third of it at most. */
 #define SLV_KEPT_SEALS_MAX_BYTES ((size_t)24 << 20)
 
 /* Start from {0}. */
@@ -16,6 +16,7 @@ typedef struct slv_kept_seals {
     struct slv_kept_seal *used;    /* a client may submit again, or to every orderer */
     size_t bytes;
     size_t used_bytes;
+    uint64_t added;
 } slv_kept_seals;
 
 void slv_kept_seals_clear(slv_kept_seals *seals);
