@@ -9,9 +9,11 @@ import pytest
 import yaml
 
 from support.block_files import read_blocks
+from support.consortium import NO_SIGNER
 from support.endorser import Endorser
 from support.guard import eventually
 from support.held_relay import HeldRelay
+from support.ports import free_port
 from support.proxy import ANYWHERE, Caller, Proxy, code_in, failure, profile_at, refusal
 from support.user import transaction_of
 from support.wire import every, one
@@ -150,3 +152,21 @@ def test_excuses_no_endorsement_while_it_cannot_tell_that_a_rule_has_begun(
     caller.send(caller.signed(transaction_of(proposal, [eventually(response)])))
     report = consortium.audit(caller.committed(proposal))
     assert (report["findings"], report["transactions"]["verified"]) == ([], 1)
+
+
+@pytest.mark.parametrize("network", ["sandbox"], indirect=True)
+def test_takes_no_seal_by_what_it_knew_before_a_restart(serve, consortium, network, endorsers, key):
+    (endorser,) = endorsers
+    listeners = [{"listen": ANYWHERE, "peer": endorser.settings["peer"]}]
+    proxy = Proxy(serve, consortium, listeners=listeners, state="proxy.db").start()
+    caller = proxy.caller()
+    caller.commit(caller.write(key))
+    proxy.service.stop()
+    consortium.revoke("--key-id", endorser.enrolment["key_id"], "--from-block", 0, env=NO_SIGNER)
+
+    profile = profile_at(f"127.0.0.1:{free_port()}", network.profile(), consortium.dir)
+    caller = proxy.start(
+        channels=[{"trust": str(consortium.trust), "profile": str(profile)}]
+    ).caller()
+    request = caller.signed(bytes(caller.write(f"{key}-2")))
+    assert refusal(caller.process, request) == ("UNAVAILABLE", "keys_unavailable")

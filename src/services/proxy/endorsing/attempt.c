@@ -139,7 +139,8 @@ static slv_status judge(void *user, slv_proxy_refusal *refusal)
                               .time_s = slv_clock_unix_s()};
     slv_verdict verdict;
     SLV_TRY(slv_judge(&subject, &(slv_key_source){.keyring = keys.keyring}, &verdict, why));
-    if (verdict.outcome != SLV_OUTCOME_VERIFIED) {
+    /* A view that has never caught up may trust a key that was revoked long ago. */
+    if (verdict.outcome != SLV_OUTCOME_VERIFIED || keys.status.age_ms == INT64_MAX) {
         const slv_trust *trust = &proposal->channel->trust;
         const uint64_t due_from = slv_proxy_seal_due_from(trust, subject.header, &effects,
                                                           attempt->msp_id, subject.block);

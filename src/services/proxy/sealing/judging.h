@@ -18,8 +18,8 @@ bool slv_proxy_view_is_fresh(slv_key_view_status view);
  * endorsement of the call; or SLV_PROXY_NEVER. */
 uint64_t slv_proxy_seal_due_from(const slv_trust *trust, const slv_header *header,
                                  const slv_effects *effects, slv_view msp_id, uint64_t height);
-/* For an endorsement without a seal. A view that is behind cannot say whether `due_from` has come,
- * so this fails until it has caught up. */
+/* A view that is behind cannot say whether `due_from` has come, so this fails until it has caught
+ * up. */
 SLV_MUST_CHECK slv_status slv_proxy_check_view_for(const slv_trust *trust, slv_key_view_status view,
                                                    uint64_t due_from, slv_proxy_refusal *refusal);
 
