@@ -109,10 +109,10 @@ def test_takes_records_as_the_commands_post_them_and_then_refuses_a_revoked_key(
     consortium, network, site, key
 ):
     sealed = site.commit(key)
-    consortium.revoke("--key-id", site.client["key_id"])
+    revoked = consortium.revoke("--key-id", site.client["key_id"])
+    assert consortium.audit(revoked)["ok"]
     blocks = list(read_blocks(network.ledger))
-    enrolment, revocation = blocks[site.client["block"]], blocks[-1]
-    assert revocation.number > sealed["block"]
+    enrolment, revocation = blocks[site.client["block"]], blocks[revoked["block"]]
     caller = site.gate.caller()
     eventually(lambda: site.gate.metric("view_height") > revocation.number)
     assert outcomes(caller.broadcast(*enrolment.envelopes, *revocation.envelopes)) == [200, 200]

@@ -12,7 +12,7 @@ enum {
     ALERT_MS = 500,
     TIMEOUT_MS = 5000, /* for which a stop may have to wait */
     LANDING_S = 30,    /* after which one that was posted, and is not on the ledger, goes again */
-    STRANDED_S = 3600, /* between looks at one whose key is revoked; that can turn out void */
+    STRANDED_S = 300,  /* between looks at one whose key is revoked; that can turn out void */
 };
 
 slv_status slv_gate_poster_init(slv_gate_poster *poster, const slv_connection *orderer,

@@ -48,7 +48,7 @@ static slv_status name_seal(const slv_rollup *proof, slv_view digest, slv_gate_n
 }
 
 static slv_status add_one(slv_gate_signatures *signatures, slv_view bytes, bool is_verified,
-                          uint64_t block, slv_error *err)
+                          uint64_t block, int64_t now_s, slv_error *err)
 {
     slv_record record;
     slv_rollup posted;
@@ -71,7 +71,7 @@ static slv_status add_one(slv_gate_signatures *signatures, slv_view bytes, bool 
         SLV_ROW(SLV_BYTES(SLV_VIEW_OF(seal.bytes)),
                 SLV_BYTES(SLV_VIEW(variant, is_verified ? 0 : sizeof variant)),
                 SLV_BYTES(posted.origin.genesis), SLV_BYTES(slv_writer_view(&sealer)),
-                SLV_NUMBER((int64_t)block), SLV_NUMBER(slv_clock_unix_s()), SLV_BYTES(bytes)),
+                SLV_NUMBER((int64_t)block), SLV_NUMBER(now_s), SLV_BYTES(bytes)),
         err);
 }
 
@@ -99,11 +99,12 @@ static slv_status check_room_for_unverified(slv_gate_signatures *signatures, slv
 slv_status slv_gate_signatures_add(slv_gate_signatures *signatures, slv_view records,
                                    bool are_verified, uint64_t block, slv_error *err)
 {
+    const int64_t now_s = slv_clock_unix_s(); /* one for all, so that they come due together */
     SLV_TRY(are_verified ? SLV_OK : check_room_for_unverified(signatures, err));
     for (slv_reader in = slv_reader_of(records); !slv_reader_done(&in);) {
         slv_view record;
         SLV_TRY(slv_read_delimited(&in, &record, err));
-        SLV_TRY(add_one(signatures, record, are_verified, block, err));
+        SLV_TRY(add_one(signatures, record, are_verified, block, now_s, err));
     }
     return SLV_OK;
 }
