@@ -57,8 +57,8 @@ slv_status slv_forgery_write(const slv_forgery *forgery, slv_writer *envelope, s
 
     SLV_AUTO(slv_writer_clear) slv_writer endorsed = {0};
     slv_pb_write_nested(&endorsed, 1, &response);
-    for (size_t i = 0; i < forgery->peer_count; i++) {
-        SLV_TRY(endorse(&endorsed, slv_writer_view(&response), forgery->peers[i].identity, err));
+    for (size_t i = 0; i < forgery->endorser_count; i++) {
+        SLV_TRY(endorse(&endorsed, slv_writer_view(&response), forgery->endorsers[i], err));
     }
 
     SLV_AUTO(slv_writer_clear) slv_writer payload = {0};

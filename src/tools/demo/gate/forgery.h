@@ -3,15 +3,16 @@
 #ifndef SLV_TOOLS_DEMO_GATE_FORGERY_H
 #define SLV_TOOLS_DEMO_GATE_FORGERY_H
 
-#include "tools/demo/gate/services.h"
+#include "fabric/identity.h"
+#include "fabric/proposal.h"
 
 typedef struct slv_forgery {
     const slv_proposal *proposal;
     slv_view key; /* these two are its one write */
     slv_view value;
     const slv_identity *client;
-    const slv_demo_peer *peers; /* each of which endorses it */
-    size_t peer_count;
+    const slv_identity *const *endorsers;
+    size_t endorser_count;
 } slv_forgery;
 
 /* Appends the signed Envelope. */

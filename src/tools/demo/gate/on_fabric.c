@@ -69,6 +69,7 @@ static slv_status start_gates(slv_story *story, slv_demo_services *services, slv
     slv_deployment *deployment = &story->deployment;
     SLV_AUTO(slv_writer_clear) slv_writer output = {0};
     SLV_TRY(found_consortium(story, services, err));
+    story->config->say("   The orderers restart behind gates, one at a time");
     SLV_TRY(launch(story, services, "gate", "observe", &output, err));
     SLV_TRY(slv_consortium_agree(&story->consortium, true, err));
     SLV_TRY(launch(story, services, "gate", "enforce", &output, err));

@@ -4,10 +4,12 @@
 
 #include "base/text.h"
 #include "client/orderer.h"
+#include "evidence/formats/envelope_seal.h"
 #include "evidence/rules/fault.h"
 #include "fabric/envelope.h"
 #include "fabric/validation.h"
 #include "tools/demo/gate/forgery.h"
+#include "tools/demo/gate/services.h"
 #include "tools/demo/ledger_copy.h"
 
 typedef struct gate_story {
@@ -15,7 +17,8 @@ typedef struct gate_story {
     slv_demo_services services;
     const slv_demo_starters *start;
     slv_gateway *client; /* the user's, to the proxy. It knows nothing of seals */
-    slv_writer forged;   /* an Envelope */
+    slv_writer model;    /* the first honest Envelope, which the forger imitates */
+    slv_writer forged;
     slv_outcome theft;
 } gate_story;
 
@@ -23,6 +26,7 @@ static void gate_story_clear(gate_story *s)
 {
     slv_outcome_clear(&s->theft);
     slv_writer_clear(&s->forged);
+    slv_writer_clear(&s->model);
     slv_gateway_free(s->client);
     for (size_t i = 0; i < s->services.peer_count; i++) {
         slv_identity_free(s->services.peers[i].identity);
@@ -129,22 +133,29 @@ static slv_status start_proxy(void *own, slv_error *err)
     return slv_story_await(&s->story, try_proxy, s, SLV_OK, err);
 }
 
-/* Appends the seals of a transaction, as its block has them: all but Fabric's two fields. */
-static slv_status fetch_seals(const gate_story *s, const char *tx_id, uint64_t number,
-                              slv_writer *seals, slv_error *err)
+/* Appends a transaction's Envelope, as its block has it. */
+static slv_status fetch_envelope(const gate_story *s, const char *tx_id, uint64_t number,
+                                 slv_writer *envelope, slv_error *err)
 {
     SLV_AUTO(slv_writer_clear) slv_writer bytes = {0};
     slv_block block;
     SLV_TRY(slv_gateway_fetch_block(s->story.deployment.gateway, number, &bytes, err));
     SLV_TRY(slv_block_parse(slv_writer_view(&bytes), &block, err));
-    for (slv_view envelope; slv_block_list_next(&block.envelopes, &envelope);) {
-        if (slv_view_is(slv_envelope_tx_id(envelope), tx_id)) {
-            SLV_AUTO(slv_writer_clear) slv_writer rest = {0};
-            SLV_TRY(slv_pb_replace(envelope, 1, SLV_EMPTY, &rest, err));
-            return slv_pb_replace(slv_writer_view(&rest), 2, SLV_EMPTY, seals, err);
+    for (slv_view next; slv_block_list_next(&block.envelopes, &next);) {
+        if (slv_view_is(slv_envelope_tx_id(next), tx_id)) {
+            slv_write(envelope, next);
+            return slv_writer_check(envelope, err);
         }
     }
     return slv_fail(err, SLV_E_VERIFY, SLV_NO_HINT, "block %" PRIu64 " lacks tx %s", number, tx_id);
+}
+
+/* Appends all but Fabric's two fields. */
+static slv_status write_seals(slv_writer *out, const slv_writer *envelope, slv_error *err)
+{
+    SLV_AUTO(slv_writer_clear) slv_writer rest = {0};
+    SLV_TRY(slv_pb_replace(slv_writer_view(envelope), 1, SLV_EMPTY, &rest, err));
+    return slv_pb_replace(slv_writer_view(&rest), 2, SLV_EMPTY, out, err);
 }
 
 static slv_status commit(void *own, slv_view proposed, slv_outcome *outcome, size_t *seal_bytes,
@@ -153,8 +164,10 @@ static slv_status commit(void *own, slv_view proposed, slv_outcome *outcome, siz
     gate_story *s = own;
     SLV_TRY(slv_gateway_transact(s->client, proposed, outcome, err));
     if (seal_bytes) {
+        SLV_AUTO(slv_writer_clear) slv_writer envelope = {0};
         SLV_AUTO(slv_writer_clear) slv_writer seals = {0};
-        SLV_TRY(fetch_seals(s, outcome->tx_id, outcome->block, &seals, err));
+        SLV_TRY(fetch_envelope(s, outcome->tx_id, outcome->block, &envelope, err));
+        SLV_TRY(write_seals(&seals, &envelope, err));
         *seal_bytes = seals.len;
     }
     return SLV_OK;
@@ -166,6 +179,27 @@ static slv_status submit(void *own, slv_error *err)
     s->story.config->say("2. An unchanged client dials the proxy on %s in place of its peer",
                          s->services.proxy);
     return slv_story_create_assets(&s->story, commit, s, err);
+}
+
+/* The peers that endorsed the model: they meet the policy, and their seals will seem to fit. */
+static slv_status find_endorsers(const gate_story *s, const slv_identity **found, size_t *count,
+                                 slv_error *err)
+{
+    slv_envelope envelope;
+    slv_transaction transaction;
+    slv_endorsements endorsements;
+    SLV_TRY(slv_envelope_parse(slv_writer_view(&s->model), &envelope, err));
+    SLV_TRY(slv_transaction_parse(&envelope, &transaction, err));
+    SLV_TRY(slv_endorsements_open(&envelope, &transaction, &endorsements, err));
+    for (slv_endorsed next; slv_endorsements_next(&endorsements, &next);) {
+        for (size_t i = 0; i < s->services.peer_count && *count < SLV_DEMO_PEERS_MAX; i++) {
+            const slv_identity *peer = s->services.peers[i].identity;
+            if (slv_view_equal(slv_identity_creator(peer), next.identity)) {
+                found[(*count)++] = peer;
+            }
+        }
+    }
+    return SLV_OK;
 }
 
 static slv_status forge(void *own, slv_error *err)
@@ -188,14 +222,19 @@ static slv_status forge(void *own, slv_error *err)
     SLV_TRY(slv_proposed_parse(slv_writer_view(&bytes), &proposed, err));
     memcpy(s->theft.tx_id, proposed.tx_id.data, SLV_TX_ID_CHARS);
 
+    const slv_identity *endorsers[SLV_DEMO_PEERS_MAX];
+    size_t endorser_count = 0;
+    SLV_TRY(fetch_envelope(s, s->story.first_tx_id, s->story.first_block, &s->model, err));
+    SLV_TRY(find_endorsers(s, endorsers, &endorser_count, err));
+
     const slv_asset_id id = slv_story_asset(&s->story, 1);
     const slv_forgery forgery = {
         .proposal = &proposed.body.proposal,
         .key = slv_view_text(id.text),
         .value = slv_writer_view(&stolen),
         .client = slv_gateway_identity(s->story.deployment.gateway),
-        .peers = s->services.peers,
-        .peer_count = s->services.peer_count,
+        .endorsers = endorsers,
+        .endorser_count = endorser_count,
     };
     s->story.config->say("3. A forger has the ECDSA keys of the client and of every peer, and "
                          "invents tx %.8s",
@@ -216,7 +255,7 @@ static slv_status be_refused(void *own, slv_error *err)
     /* A block has a rolled-up seal without its signature. */
     SLV_AUTO(slv_writer_clear) slv_writer dressed = {0};
     slv_write(&dressed, slv_writer_view(&s->forged));
-    SLV_TRY(fetch_seals(s, story->first_tx_id, story->first_block, &dressed, err));
+    SLV_TRY(write_seals(&dressed, &s->model, err));
     SLV_TRY(expect_refusal(s, slv_writer_view(&dressed),
                            SLV_STRINGS(slv_fault_name(SLV_FAULT_BAD_SIGNATURE), "pending_seal"),
                            &code, err));
