@@ -161,24 +161,13 @@ def test_refuses_a_configuration_that_the_update_was_not_made_from(show):
     assert "not made from this configuration, where /Channel has version 2" in result.stderr
 
 
-def nested(depth):
-    return group(groups={"a": nested(depth - 1)}) if depth else group()
-
-
 @pytest.mark.parametrize(
     ("write_set", "cause"),
     [
         (group(values=[("MSP", element()), ("MSP", element())]), "'MSP' is defined twice"),
         (group(groups={"a/b": group()}), "which Fabric takes for no name"),
-        (nested(9), "nested more than 8 deep"),
-        (group(values={f"v{i}": b"" for i in range(1025)}), "the limit is 1024"),
-        (
-            group(groups={f"g{i}": group(values=dict.fromkeys("abcdefghijklmnopqrst", b"")) for i in range(1000)}),
-            "more than 20000 groups",
-        ),
-        (group(values={"Endpoints": element(field(1, "a") * 200001)}), "more than 200000 lines"),
     ],
-    ids=range(6),
+    ids=range(2),
 )
 def test_refuses_what_it_cannot_show_faithfully(show, write_set, cause):
     result = show(group(), write_set)

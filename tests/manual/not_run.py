@@ -28,6 +28,9 @@ NOT_RUN = {
         "cc examples": "tests/cli/test_library.py runs it",
         "cc seal.c": "needs an installation: tests/install/test_installed.py",
     },
+    "docs/configuration.md": {
+        "selvage config sign": f"{LIFECYCLE}: tests/e2e/test_configuration.py",
+    },
     "docs/fuzzing.md": {
         "make fuzz": "a build with Clang, and 100 minutes of CPU time; `make test` runs the replay",
     },

@@ -32,6 +32,7 @@ typedef struct walk {
     slv_view keys[SLV_UPDATE_DEPTH_MAX + 1];
     size_t elements;
     size_t lines;
+    size_t text_bytes;
     cJSON *changes;
 } walk;
 
@@ -236,6 +237,11 @@ static int compare_lines(const void *first, const void *second)
 static slv_status read_facts(walk *w, const element *e, facts *f, slv_error *err)
 {
     SLV_TRY(write_facts(w, e, &f->text, err));
+    w->text_bytes += f->text.len;
+    if (w->text_bytes > SLV_UPDATE_MAX_BYTES) {
+        return slv_fail(err, SLV_E_LIMIT, SLV_HINT("split it into several updates"),
+                        "it takes more than %zu bytes to describe", SLV_UPDATE_MAX_BYTES);
+    }
     for (slv_view rest = slv_writer_view(&f->text); rest.len; f->count++) {
         if (++w->lines > SLV_UPDATE_LINES_MAX) {
             return slv_fail(err, SLV_E_LIMIT, SLV_HINT("split it into several updates"),

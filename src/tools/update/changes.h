@@ -6,8 +6,8 @@
 
 #include "base/json.h"
 
-#define SLV_UPDATE_MAX_BYTES    ((size_t)32 << 20)
-#define SLV_UPDATE_MEMBERS_MAX  1024 /* of each kind, in one group */
+#define SLV_UPDATE_MAX_BYTES    ((size_t)16 << 20) /* of its file, and of its description */
+#define SLV_UPDATE_MEMBERS_MAX  1024               /* of each kind, in one group */
 #define SLV_UPDATE_ELEMENTS_MAX 20000
 #define SLV_UPDATE_DEPTH_MAX    8
 #define SLV_UPDATE_LINES_MAX    200000

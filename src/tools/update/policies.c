@@ -10,7 +10,9 @@ enum {
     TYPE_IMPLICIT_META = 3,
     DEPTH_MAX = 16,
     PRINCIPALS_MAX = 4096,
-    RULE_MAX_BYTES = 1 << 20, /* of its text: two bytes of a rule can repeat a long name */
+    /* Four bytes of a rule can repeat a long principal, so time and text are bounded too. */
+    READ_PER_BYTE = 16,
+    RULE_MAX_BYTES = 1 << 20,
 };
 
 static bool write_role(slv_writer *out, slv_view bytes)
@@ -65,11 +67,12 @@ static bool write_principal(slv_writer *out, slv_view bytes)
 typedef struct principals {
     slv_view each[PRINCIPALS_MAX];
     size_t count;
+    size_t bytes_left; /* for all the times that one is named */
 } principals;
 
 /* A rule is one field: an index among the principals, or N of some rules. */
 /* NOLINTNEXTLINE(misc-no-recursion): DEPTH_MAX bounds it. */
-static bool write_rule(slv_writer *out, slv_view rule, const principals *all, unsigned depth)
+static bool write_rule(slv_writer *out, slv_view rule, principals *all, unsigned depth)
 {
     slv_reader in = slv_reader_of(rule);
     slv_pb_field only;
@@ -78,7 +81,11 @@ static bool write_rule(slv_writer *out, slv_view rule, const principals *all, un
         return false;
     }
     if (only.number == 1 && only.wire == SLV_PB_VARINT) {
-        return only.value < all->count && write_principal(out, all->each[only.value]);
+        if (only.value >= all->count || all->each[only.value].len > all->bytes_left) {
+            return false;
+        }
+        all->bytes_left -= all->each[only.value].len;
+        return write_principal(out, all->each[only.value]);
     }
     uint64_t needed;
     slv_pb_list rules;
@@ -106,6 +113,7 @@ static bool write_signature_policy(slv_writer *out, slv_view envelope)
     slv_view rule;
     slv_pb_list identities;
     principals all;
+    all.bytes_left = READ_PER_BYTE * envelope.len;
     if (SLV_PB_PARSE(envelope, "SignaturePolicyEnvelope", NULL, SLV_PB_BYTES(2, "rule", &rule),
                      SLV_PB_LIST(3, "identities", &identities)) != SLV_OK ||
         identities.count > PRINCIPALS_MAX) {

@@ -15,7 +15,7 @@
 
 extern const fuzz_target fuzz_protobuf, fuzz_blocks, fuzz_seals, fuzz_records, fuzz_receipts,
     fuzz_keys, fuzz_signatures, fuzz_grpc, fuzz_chaincode, fuzz_proxy, fuzz_endorser, fuzz_gate,
-    fuzz_signer;
+    fuzz_signer, fuzz_update;
 
 slv_error fuzz_error;
 static const fuzz_target *running;
@@ -26,7 +26,7 @@ const fuzz_target *fuzz_find_target(const char *name)
     static const fuzz_target *const targets[] = {
         &fuzz_protobuf, &fuzz_blocks,     &fuzz_seals,  &fuzz_records,   &fuzz_receipts,
         &fuzz_keys,     &fuzz_signatures, &fuzz_grpc,   &fuzz_chaincode, &fuzz_proxy,
-        &fuzz_endorser, &fuzz_gate,       &fuzz_signer,
+        &fuzz_endorser, &fuzz_gate,       &fuzz_signer, &fuzz_update,
     };
     for (size_t i = 0; i < SLV_COUNT(targets); i++) {
         if (strcmp(name, targets[i]->name) == 0) {
