@@ -133,7 +133,12 @@ def test_shows_a_policy(change):
 @pytest.mark.parametrize(
     ("key", "old", "new", "words"),
     [
-        ("Novelty", b"a", b"b", "content of 1 byte with SHA-256 " + hashlib.sha256(b"b").hexdigest()),
+        (
+            "Novelty",
+            b"a",
+            b"b",
+            "content of 1 byte with SHA-256 " + hashlib.sha256(b"b").hexdigest(),
+        ),
         ("BatchSize", field(1, 9), field(1, 9) + field(9, "x"), "other field 9"),
         ("BatchSize", field(1, 9), field(1, 9) + field(1, 1), "UNREADABLE"),
         ("ConsensusType", raft(1, 2), raft(2, 1), "in another order or form"),

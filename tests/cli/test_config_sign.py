@@ -130,7 +130,9 @@ def test_a_scope_withholds_both_seals_of_an_update(sign, signer, scope, allowed)
     result = sign(env=signer.env | {"SELVAGE_TOKEN": token})
     assert (result.returncode == 0, "may not seal" in result.stderr) == (allowed, not allowed)
 
-    subject = transaction_subject(ADMIN, GENESIS)  # of a call to asset, which its header still names
+    subject = transaction_subject(
+        ADMIN, GENESIS
+    )  # of a call to asset, which its header still names
     assert subject["channel_header"].startswith(field(1, 3))
     subject["channel_header"] = field(1, CONFIG_UPDATE) + subject["channel_header"][2:]
     answer = signer.seal_subject(subject, token=token)

@@ -44,7 +44,9 @@ def test_an_update_that_is_too_much_to_show(limit, tmp_path):
 @past("Updates: The file")
 def test_a_file_that_is_too_large(limit, tmp_path):
     sparse(tmp_path / "update", limit.most + 1)
-    result = capped("config", "sign", tmp_path / "update", "--show", "--json", holding=2 * limit.most)
+    result = capped(
+        "config", "sign", tmp_path / "update", "--show", "--json", holding=2 * limit.most
+    )
     assert_refused(result, limit, "update")
 
 
