@@ -19,6 +19,18 @@ groups:
         annotations:
           summary: "{{ $labels.job }} has no target any more. Deploy it again, or mend the service discovery."
 
+      - alert: SelvageTrustFileRefused
+        expr: |
+          (
+            selvage_signer_trust_reload_failed or selvage_guard_trust_reload_failed
+            or selvage_proxy_trust_reload_failed or selvage_endorser_trust_reload_failed
+            or selvage_gate_trust_reload_failed or selvage_audit_trust_reload_failed
+          ) == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.job }} at {{ $labels.instance }} goes by an old trust file for {{ $labels.channel }}. Its log says why. Mend the file before the next restart."
+
   - name: selvage-signer
     rules:
       - alert: SelvageSignerFailing

@@ -168,6 +168,34 @@ class TestOneUpdate:
         cells = ("type", "seal_kind", "endorsement_seals", "excused_endorsements")
         assert [row[cell] for cell in cells] == ["CONFIG", "transaction", "", ""]
 
+    @pytest.mark.parametrize(
+        ("rule", "required", "caveat", "left_open"),
+        [
+            ({}, 1, None, "do nothing"),
+            ({"seals": "transactions"}, 1, "lesser_rule", "invent endorsements and"),
+            ({"endorser_msp_ids": ["Org1MSP"]}, 1, "lesser_rule", "invent other organisations"),
+            ({"from_block": 99}, 0, "unsealed_configurations", "do nothing"),
+            ({"whole_channel": False, "chaincode": "asset"}, 0, "unsealed_configurations", "give"),
+        ],
+    )
+    def test_the_report_says_what_the_rule_leaves_open(
+        self, tmp_path, rule, required, caveat, left_open
+    ):
+        self.ledger.trust["rules"][0] |= rule
+        self.ledger.trust["gates"] = {"from_block": 50}
+        self.ledger.add(self.update.configuration)
+        report = self.audit("--html", tmp_path / "page").json()
+        kinds = {each["kind"] for each in report["caveats"]}
+        assert kinds & {"lesser_rule", "unsealed_configurations"} == ({caveat} - {None})
+        assert [report["coverage"][name] for name in ("required", "required_good")] == [
+            required
+        ] * 2
+        assert ("counting 1 configuration update" in report["verdict"]) == bool(required)
+        assert ("due on the whole channel from block 0" in report["verdict"]) == (not caveat)
+        page = (tmp_path / "page").read_text()
+        assert f">{left_open}" in page
+        assert "has a gate that enforces, from block 50." in page
+
     def test_each_key_has_sealed_once(self, tmp_path):
         self.ledger.add(self.update.configuration)
         self.audit("--html", tmp_path / "page")

@@ -42,6 +42,8 @@ CASES = [
     ("Down", False, {"up": "1x89 0"}),
     ("Gone", True, {"up": "1x60 stale"}),
     ("Gone", False, {"up": "1x60 stale", 'up{instance="new"}': "_x62 1x28"}),
+    ("TrustFileRefused", True, {"gate_trust_reload_failed": "0x80 1x9"}),
+    ("TrustFileRefused", False, {"gate_trust_reload_failed": "0x89 1"}),
     *on_callers("SignerFailing", REQUESTS % "keystore_unavailable", REQUESTS % "ok"),
     *on_callers("SignerKeyUnusable", REQUESTS % "enrolment_expired", REQUESTS % "invalid_token"),
     ("SignerNotReady", True, {"signer_ready": "1x80 0x9"}),
