@@ -331,9 +331,7 @@ static void on_attempt_ended(slv_proxy_attempt *attempt, void *user)
         e->first = SLV_OR(e->first, attempt);
         hold_against_others(e, attempt);
     }
-    if (e->stage == ASK_NAMED || e->stage == ASK_LAYOUT) {
-        follow_plan(e);
-    } else if (e->first) {
+    if (e->first && e->stage != ASK_NAMED && e->stage != ASK_LAYOUT) {
         enter(e, ASK_LAYOUT);
     } else if (e->stage == ASK_OWN_PEER) {
         enter(e, ASK_OWN_ORGANISATION);

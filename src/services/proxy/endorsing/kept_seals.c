@@ -48,9 +48,16 @@ static void drop(slv_kept_seals *seals, kept_seal *kept)
     free(kept);
 }
 
-/* A query's seals are never submitted. They must not push out those that were a moment ago. */
-static kept_seal *oldest(const slv_kept_seals *seals)
+/* NULL while there is room. A query's seals are never submitted, and must not push out those that
+ * were a moment ago. */
+static kept_seal *next_to_go(const slv_kept_seals *seals)
 {
+    if (seals->used_bytes > USED_MAX_BYTES) {
+        return seals->used;
+    }
+    if (seals->bytes <= SLV_KEPT_SEALS_MAX_BYTES) {
+        return NULL;
+    }
     if (!seals->used || !seals->waiting) {
         return SLV_OR(seals->used, seals->waiting);
     }
@@ -74,11 +81,8 @@ slv_status slv_kept_seals_add(slv_kept_seals *seals, const slv_seal_subject *sub
     if (kept) {
         drop(seals, kept);
     }
-    while (seals->used && seals->used_bytes > USED_MAX_BYTES) {
-        drop(seals, seals->used);
-    }
-    while (seals->bytes > SLV_KEPT_SEALS_MAX_BYTES) {
-        drop(seals, oldest(seals));
+    while (seals->by_subject && (kept = next_to_go(seals))) {
+        drop(seals, kept);
     }
     if (!(kept = malloc(sizeof *kept + seal.len))) {
         return slv_fail_memory(err);
