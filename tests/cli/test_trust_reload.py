@@ -60,6 +60,14 @@ def test_takes_new_rules_without_a_signal_and_without_reading_a_block(stage):
     assert hashlib.sha384(path.read_bytes()).hexdigest() in guard.service.stderr
 
 
+def test_a_rule_on_the_whole_channel_is_one_for_a_guard_to_enforce(stage):
+    stage.ledger.trust |= {"version": 2, "rules": [{"whole_channel": True, "seals": "requests"}]}
+    guard = stage.start()
+    stage.settle()
+    assert (stage.connect().write(unsealed()), stage.verdict()) == ("missing_seal", None)
+    assert "no rule names" not in guard.service.stderr
+
+
 def test_keeps_the_old_file_for_one_that_it_cannot_take(stage):
     guard, good = stage.start(), stage.ledger.trust
     link = stage.connect()

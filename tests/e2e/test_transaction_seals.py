@@ -120,6 +120,14 @@ def test_the_rule_or_the_option_chooses_the_seal(consortium, key):
     assert (keyless.returncode, "no key is named" in keyless.stderr) == (2, True)
 
 
+def test_a_rule_on_the_whole_channel_chooses_the_seal_too(consortium, key):
+    block = consortium.new_client("user1")["block"] + 1
+    rule = {"whole_channel": True, "seals": "transactions", "from_block": block}
+    consortium.change_trust(rules=[rule])
+    assert seals_on(consortium, write(consortium, key)) == ["transaction"]
+    assert standing(consortium) == ([], 1, 0, 0)
+
+
 def test_nothing_is_sent_without_a_key_or_for_another_network(consortium, key):
     call = ("submit", "--trust", consortium.trust, "asset", "CreateAsset", key, "a", "b")
     refused = consortium.run(*call)

@@ -132,6 +132,7 @@ def test_list_keys_says_whom_a_rule_needs_again(consortium, users):
 
     assert due(seals="requests") == []
     assert due(seals="transactions") == ["ben", "cleo"]
+    assert due(chaincode=None, whole_channel=True, seals=None) == ["ben", "cleo"]
     assert due(seals="everything", exempt=[{"msp_id": "Org1MSP", "subject": "CN=ben"}]) == ["cleo"]
     assert [" ".join(line.split()) for line in consortium.run.ok(*words).stdout.splitlines()] == [
         "NAME ROLE STATE VERSION ADDRESS ATTRIBUTES",
