@@ -7,11 +7,17 @@ from pathlib import Path
 
 import pytest
 
+from support.block_files import read_blocks
+from support.channel_update import CONFIG_UPDATE, policy_update
 from support.consortium import NO_SIGNER, finding, findings
 from support.endorser import Endorser
+from support.gate import Gate, cover_whole_channel, outcomes
+from support.guard import eventually
 from support.msp import credential
-from support.proxy import Proxy
+from support.program import Program
+from support.proxy import ANYWHERE, Proxy
 from support.rollups import new_rolling_client, start_rolling
+from support.wire import field
 
 
 def save(consortium, commits, *files):
@@ -150,3 +156,41 @@ def test_plays_the_recorded_endorsements(serve, consortium, network, key):
         run.ok("prove", *trust, *given, network.ledger)
         assert run.ok("verify-receipt", "--json", *trust, receipt).json()["mode"] == mode
     save(consortium, commits, checkpoint, *receipts.values())
+
+
+@pytest.mark.parametrize(
+    "network", [pytest.param("fabric", marks=pytest.mark.fabric)], indirect=True
+)
+def test_plays_the_recorded_whole_channel(serve, consortium, network, fabric_network, key):
+    cover_whole_channel(consortium)
+    signer = start_rolling(serve, consortium, profile=network.profile())
+    consortium.new_client("user1")
+    for org, root in consortium.roots.items():
+        consortium.new_client(org, "--profile", network.profile(org, "admin"), authority=root)
+        Endorser(serve, consortium, f"peer0.{org}").enrol().start()
+    gate = Gate(serve, consortium, mode="enforce").start()
+    listener = {"listen": ANYWHERE, "orderer": gate.as_orderer}
+    proxy = Proxy(serve, consortium, listeners=[listener]).start()
+
+    update, org2 = consortium.dir / "update.pb", fabric_network.env("org2")
+    header = field(1, field(1, CONFIG_UPDATE) + field(4, fabric_network.channel))
+    changes = policy_update(fabric_network, f"Recorded{key}", consortium.dir, "Org2")
+    update.write_bytes(field(1, field(1, header) + field(2, field(1, changes))))
+    Program("peer", env=org2).ok("channel", "signconfigtx", "-f", update)
+    as_admin = ("--profile", network.profile("org2", "admin"))
+    consortium.run.ok("config", "sign", update, "--trust", consortium.trust, *as_admin)
+    words = ("-f", update, "-c", fabric_network.channel, "-o", proxy.addresses[0])
+    height = len(list(read_blocks(network.ledger)))
+    Program("peer", env=fabric_network.env("org1")).ok("channel", "update", *words)
+    eventually(lambda: len(list(read_blocks(network.ledger))) > height)
+
+    user = proxy.start(mode="rollup").caller()
+    proposal = user.write(key)
+    assert outcomes(user.broadcast(user.envelope(proposal))) == [200]
+    commit = user.committed(proposal)
+    signer.service.kill()
+    gate.start(post_after="1s")
+    eventually(lambda: gate.metric("kept_signatures") == 0)
+    report = consortium.audit({"block": gate.metric("view_height") - 1})
+    assert (report["ok"], report["transactions"]["verified"]) == (True, 2)
+    save(consortium, {"posted": commit})
