@@ -19,6 +19,8 @@ peer:
     cert: {file: tls/server.crt}
     key: {file: tls/server.key}
     rootcert: {file: tls/ca.crt}
+    clientAuthRequired: @MUTUAL_TLS@
+    clientRootCAs: {files: [../../identities/tls-cas.pem]}
 
   gateway: {enabled: true}
   discovery:
@@ -37,7 +39,9 @@ peer:
     externalEndpoint: @ADDRESS@
     orgLeader: true
     useLeaderElection: false
-    state: {enabled: false}
+    # blockGossipEnabled governs only sending. With no buffer, a gossiped block is not taken either,
+    # so nobody can feed this peer around the gates.
+    state: {enabled: false, blockBufferSize: 0}
     # Shorter than Fabric's 25 s, 5 s and 4 s, for which a start would have to wait.
     reconnectInterval: 2s
     membershipTrackerInterval: 500ms

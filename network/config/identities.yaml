@@ -3,7 +3,7 @@ OrdererOrgs:
   - Name: Orderer
     Domain: example.com
     EnableNodeOUs: true
-    Template: {Count: 3, SANS: [127.0.0.1, localhost]}
+    Template: {Count: @ORDERER_COUNT@, SANS: [127.0.0.1, localhost]}
 
 PeerOrgs:
 @PEER_ORGANIZATIONS@

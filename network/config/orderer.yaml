@@ -10,6 +10,11 @@ General:
     Certificate: tls/server.crt
     PrivateKey: tls/server.key
     RootCAs: [tls/ca.crt]
+    ClientAuthRequired: @MUTUAL_TLS@
+  Cluster:
+    # SmartBFT's usual way to catch up leaves tls_cert_hash out, so mutual TLS would refuse it.
+    ReplicationPolicy: simple
+@CLUSTER@
 
 ChannelParticipation:
   Enabled: true

@@ -29,7 +29,7 @@ channel_join() {
 }
 
 channel_join_orderers() {
-    local node tls=$ORDERING_FOLDER/users/Admin@example.com/tls
+    local node tls=$ORDERING_ADMIN/tls
     for node in "${ORDERERS[@]}"; do
         wait_for "$node" "open its admin port" port_listening "${PORT[$node:admin]}"
         task_start "join-$node" osnadmin channel join --channelID "$CHANNEL" \
@@ -42,13 +42,36 @@ channel_join_orderers() {
         log_holds "join-$node" "Status: 201" ||
             fail_showing_log "join-$node" "$node refused to join $CHANNEL"
     done
-    wait_for "${ORDERERS[0]}" "see a Raft leader elected" channel_has_leader
+    channel_await_ordering "${ORDERERS[@]}"
+}
+
+# channel_await_ordering ORDERER...: until these, which have just started or joined, take part.
+channel_await_ordering() {
+    local node
+    for node in "$@"; do
+        if [[ $CONSENSUS == Raft ]]; then
+            wait_for "$node" "hear of a Raft leader" log_holds "$node" "Raft leader changed"
+        else
+            wait_for "$node" "start SmartBFT" log_holds "$node" "is now servicing chain channel=$CHANNEL"
+        fi
+    done
+    if [[ $CONSENSUS == Raft ]]; then
+        wait_for "$1" "see a Raft leader elected" channel_has_leader
+    fi
+}
+
+channel_is_led_by() {
+    if [[ $CONSENSUS == Raft ]]; then
+        metric_reaches "$1" consensus_etcdraft_is_leader 1
+    else
+        metric_reaches "$1" consensus_BFT_is_leader 1
+    fi
 }
 
 channel_has_leader() {
     local node
     for node in "${ORDERERS[@]}"; do
-        if metric_reaches "$node" consensus_etcdraft_is_leader 1; then
+        if channel_is_led_by "$node"; then
             return
         fi
     done
@@ -68,14 +91,21 @@ channel_join_peers() {
     done
 }
 
-# Waits until every peer has the blocks that any of them has now.
-channel_synchronise() {
+# channel_height NODE...: the greatest among them.
+channel_height() {
     local node height highest=0
-    for node in "${PEERS[@]}"; do
+    for node in "$@"; do
         height=$(metric_of "$node" ledger_blockchain_height)
         highest=$((height > highest ? height : highest))
     done
-    for node in "${PEERS[@]}"; do
+    echo "$highest"
+}
+
+# channel_synchronise NODE...: waits until each has the blocks that any of them has now.
+channel_synchronise() {
+    local node highest
+    highest=$(channel_height "$@")
+    for node in "$@"; do
         wait_for "$node" "reach height $highest" \
             metric_reaches "$node" ledger_blockchain_height "$highest"
     done

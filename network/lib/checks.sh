@@ -24,9 +24,11 @@ check_certificate() {
     grep -q -e '-BEGIN CERTIFICATE-' -- "$1" || fail_usage "${1@Q} holds no PEM certificate"
 }
 
-check_guard_mode() {
+# check_mode MODE: of the guard or the gate that this command starts.
+check_mode() {
     [[ $1 == @(observe|enforce) ]] ||
-        fail_usage "the mode must be observe or enforce, not ${1@Q}" "$NET unguard removes the guard"
+        fail_usage "the mode must be observe or enforce, not ${1@Q}" \
+            "$NET un$COMMAND removes the $COMMAND"
 }
 
 check_trust_file() {

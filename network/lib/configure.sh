@@ -34,9 +34,11 @@ configure_identities() {
     organizations=$(for org in "${ORGS[@]}"; do
         render identities-org.yaml NAME="${org^}" ORG="$org" PEER_COUNT="$(peers_of "$org" | wc -l)"
     done)
-    render identities.yaml PEER_ORGANIZATIONS="$organizations" >"$DIR/identities.yaml"
+    render identities.yaml ORDERER_COUNT="${#ORDERERS[@]}" PEER_ORGANIZATIONS="$organizations" \
+        >"$DIR/identities.yaml"
     task_start cryptogen cryptogen generate --config identities.yaml --output identities
     tasks_finish "make the identities"
+    cat "$DIR"/identities/*/*/tlsca/*-cert.pem >"$DIR/identities/tls-cas.pem"
 }
 
 # configure_member ORG: prints its part of configtx.yaml.
@@ -49,13 +51,25 @@ configure_member() {
         ANCHOR_PEERS="$anchors"
 }
 
+# configure_consensus: prints its part of configtx.yaml.
+configure_consensus() {
+    local node consenters
+    consenters=$(for node in "${ORDERERS[@]}"; do
+        render "configtx-$CONSENSUS-consenter.yaml" NAME="$node" ID=$((${node#orderer} + 1)) \
+            PORT="${PORT[$node]}" FOLDER="$(node_identity "$node")"
+    done)
+    render "configtx-$CONSENSUS.yaml" CONSENTERS="$consenters"
+}
+
 configure_genesis() {
-    local node org organizations ports=()
+    local node org organizations endpoints='' capability=V2_0
+    [[ $CONSENSUS == Raft ]] || capability=V3_0
     for node in "${ORDERERS[@]}"; do
-        ports+=("$node=${PORT[$node]}")
+        endpoints+="${endpoints:+, }\"${ADDRESS[$node]}\""
     done
     organizations=$(for org in "${ORGS[@]}"; do configure_member "$org"; done)
-    render configtx.yaml "${ports[@]}" BATCH_SIZE="$BATCH_SIZE" BATCH_TIMEOUT="$BATCH_TIMEOUT" \
+    render configtx.yaml CONSENSUS="$(configure_consensus)" CAPABILITY="$capability" \
+        ENDPOINTS="$endpoints" BATCH_SIZE="$BATCH_SIZE" BATCH_TIMEOUT="$BATCH_TIMEOUT" \
         PEER_ORGANIZATIONS="$organizations" >"$DIR/configtx.yaml"
     channel_make_genesis
 }
@@ -68,8 +82,19 @@ configure_fabric_node() {
 
 configure_orderer() {
     configure_fabric_node "$1" orderer start
-    render orderer.yaml PORT="${PORT[$1]}" ADMIN_ADDRESS="${ADDRESS[$1:admin]}" \
-        OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}" >"$DIR/nodes/$1/orderer.yaml"
+    configure_orderer_file "$1" >"$DIR/nodes/$1/orderer.yaml"
+}
+
+# configure_orderer_file NODE [gated]: prints its orderer.yaml. Behind a gate it asks for no client's
+# certificate, as the gate does that.
+configure_orderer_file() {
+    local listeners=(PORT="${PORT[$1]}" MUTUAL_TLS="$MUTUAL_TLS" CLUSTER='')
+    if [[ -n ${2-} ]]; then
+        listeners=(PORT="${PORT[$1:inner]}" MUTUAL_TLS=false)
+        listeners+=(CLUSTER="$(render orderer-cluster.yaml PORT="${PORT[$1]}")")
+    fi
+    render orderer.yaml "${listeners[@]}" ADMIN_ADDRESS="${ADDRESS[$1:admin]}" \
+        OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}"
 }
 
 # configure_peer NODE COUCHDB_PASSWORD
@@ -82,7 +107,7 @@ configure_peer() {
     configure_fabric_node "$1" peer node start
     render core.yaml NAME="$1" MSP_ID="$(msp_id_of "$org")" ADDRESS="${ADDRESS[$1]}" \
         CHAINCODE_ADDRESS="${ADDRESS[$1:chaincode]}" OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}" \
-        FIRST_PEER="${ADDRESS[peer0.$org]}" DATABASE="$database" \
+        FIRST_PEER="${ADDRESS[peer0.$org]}" DATABASE="$database" MUTUAL_TLS="$MUTUAL_TLS" \
         COUCHDB_ADDRESS="${ADDRESS[${1/peer/couchdb}]-}" COUCHDB_PASSWORD="$2" \
         >"$DIR/nodes/$1/core.yaml"
 }

@@ -2,9 +2,9 @@
 
 readonly MARKER=.selvage-network
 readonly FOLDER_ENTRIES=(
-    builder chaincodes channels identities logs nodes pids
+    builder chaincodes channels identities logs nodes pids updates
     configtx.yaml identities.yaml genesis.block ledger
-    org{1,2,3}.env org{1,2,3}-{admin,user1}.yaml
+    org{1,2,3}.env org{1,2,3}-{admin,user1}{,-proxy}.yaml
 )
 FOLDER_CLAIMED=no
 
@@ -30,8 +30,8 @@ folder_claim() {
         made=yes
     fi
     set -o noclobber
-    printf '%s\n' "$made $DATABASE $PORT_BASE ${CHAINCODES[*]}" "$ORG_COUNT" >"$DIR/$MARKER" &&
-        FOLDER_CLAIMED=yes
+    printf '%s\n' "$made $DATABASE $PORT_BASE ${CHAINCODES[*]}" "$ORG_COUNT" \
+        "$CONSENSUS $MUTUAL_TLS" >"$DIR/$MARKER" && FOLDER_CLAIMED=yes
     set +o noclobber
     [[ $FOLDER_CLAIMED == yes ]] || fail "cannot claim $DIR" "choose another --dir"
     mkdir "$DIR"/{chaincodes,logs,pids}
@@ -40,13 +40,15 @@ folder_claim() {
 
 # Takes up the settings with which the network was started.
 folder_open() {
-    local chaincodes orgs
+    local chaincodes orgs consensus mutual_tls
     folder_holds_network || fail "no network in $DIR" "start one with $NET up, or pass its --dir"
     {
         read -r _ DATABASE PORT_BASE chaincodes || true
         read -r orgs || true
+        read -r consensus mutual_tls || true
     } <"$DIR/$MARKER"
     [[ $orgs != 3 ]] || ORG_COUNT=3
+    CONSENSUS=${consensus:-$CONSENSUS} MUTUAL_TLS=${mutual_tls:-$MUTUAL_TLS}
     [[ $PORT_BASE =~ ^[0-9]+$ ]] || fail "$DIR/$MARKER is damaged" "start afresh after $NET down"
     read -r -a CHAINCODES <<<"$chaincodes"
     topology_assign_ports

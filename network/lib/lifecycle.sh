@@ -77,9 +77,10 @@ lifecycle_define() {
         return
     fi
     sequence=$((sequence + 1))
-    local definition=(
+    local definition
+    mapfile -t definition < <(clients_orderer_options "${ORDERERS[0]}")
+    definition+=(
         --channelID "$CHANNEL" --name "$1" --version 1 --sequence "$sequence"
-        --orderer "${ADDRESS[${ORDERERS[0]}]}" --tls --cafile "$DIR/$ORDERING_TLS_CA"
         --waitForEventTimeout "${TASK_TIMEOUT_S}s"
     )
     [[ -z $COLLECTIONS ]] || definition+=(--collections-config "$COLLECTIONS")
@@ -87,7 +88,7 @@ lifecycle_define() {
     [[ $INIT_REQUIRED == no ]] || definition+=(--init-required)
     lifecycle_install "$1"
     lifecycle_approve "$1" "${definition[@]}"
-    channel_synchronise # or the peers would endorse the commit on different approvals
+    channel_synchronise "${PEERS[@]}" # or the peers would endorse the commit on different approvals
     lifecycle_commit "$1" "${definition[@]}"
     echo "$sequence $wanted" >"$record"
     sleep "$GOSSIP_SETTLE_S"

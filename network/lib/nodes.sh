@@ -26,6 +26,7 @@ node_serving() {
     case $1 in
     peer*) log_holds "$1" "Started peer with ID" ;;
     orderer*) log_holds "$1" "Beginning to serve requests" ;;
+    gate* | endorser* | proxy) log_holds "$1" "listening on" ;;
     *) port_listening "${PORT[$1]}" ;;
     esac
 }
@@ -48,6 +49,7 @@ nodes_list() {
             esac
         fi
     done
+    services_list
 }
 
 nodes_require_known() {

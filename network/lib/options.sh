@@ -4,6 +4,8 @@ DIR=${SELVAGE_NET_DIR:-$DEFAULT_DIR}
 DATABASE=CouchDB
 PORT_BASE=7051
 ORG_COUNT=2
+CONSENSUS=Raft
+MUTUAL_TLS=false
 CHAINCODES=(asset selvage-registry)
 BATCH_SIZE=100
 BATCH_TIMEOUT=250ms
@@ -12,6 +14,7 @@ ORG2_ADDRESS=
 COLLECTIONS=
 POLICY=
 INIT_REQUIRED=no
+SEAL_UPDATES=no
 OPERANDS=()
 
 options_help() {
@@ -30,13 +33,20 @@ usage: $NET COMMAND [OPTION...]
   guard MODE TRUST     put a guard at asset's address, to observe or enforce a trust file
   vacate               free it for your own guard; prints LISTEN UPSTREAM PACKAGE_ID
   unguard              give the address back to asset
+  endorsers TRUST      start an endorser beside each peer; prints PEER ADDRESS CERTIFICATE
+  proxy TRUST          start a proxy; it and the endorsers use SELVAGE_SIGNER and SELVAGE_TOKEN
+  gate MODE TRUST [ORDERER...]
+                       put a gate in front of each orderer in turn, to observe or enforce
+  ungate [ORDERER...]  take the gates away in turn
 
 for every command:
   --dir DIR             the network's folder (default: SELVAGE_NET_DIR, or $TYPED_DIR)
 for up:
   --leveldb             keep state in LevelDB, not in one CouchDB for each peer
   --orgs N              2, or 3 to add Org3 with one peer (default: 2)
-  --port-base PORT      the first of 29 ports, or of 33 with Org3 (default: 7051)
+  --bft                 order with SmartBFT, on 4 orderers; needs Fabric 3
+  --mutual-tls          have peers, orderers, gates and endorsers demand a client's certificate
+  --port-base PORT      the first of 29 ports, or of up to 62 with every part (default: 7051)
   --chaincodes LIST     what to deploy, or none (default: asset,selvage-registry)
   --batch-size N        the most transactions in a block (default: 100)
   --batch-timeout TIME  the longest wait for a block to fill (default: 250ms)
@@ -46,6 +56,8 @@ for deploy:
   --collections FILE    define these private data collections, in Fabric's JSON
   --policy POLICY       who must endorse, such as "AND('Org1MSP.peer', 'Org3MSP.peer')"
   --init-required       refuse every call until one has initialised the chaincode
+for gate and ungate:
+  --seal                seal the configuration updates, as a rule on the whole channel demands
 
 example:
   $TYPED_NET up --leveldb
@@ -65,6 +77,7 @@ options_parse() {
     COMMAND=${1-}
     case $COMMAND in
     up | down | status | deploy | channel | stop | start | guard | vacate | unguard) shift ;;
+    endorsers | proxy | gate | ungate) shift ;;
     '') fail_usage "a command is missing" ;;
     *) fail_usage "unknown command ${COMMAND@Q}" ;;
     esac
@@ -72,7 +85,12 @@ options_parse() {
         case $COMMAND:$1 in
         up:--leveldb) DATABASE=LevelDB ;;
         deploy:--init-required) INIT_REQUIRED=yes ;;
-        up:--leveldb=* | deploy:--init-required=*) fail_usage "${1%%=*} takes no value" ;;
+        up:--bft) CONSENSUS=SmartBFT ;;
+        up:--mutual-tls) MUTUAL_TLS=true ;;
+        gate:--seal | ungate:--seal) SEAL_UPDATES=yes ;;
+        up:--leveldb=* | up:--bft=* | up:--mutual-tls=* | deploy:--init-required=* | *gate:--seal=*)
+            fail_usage "${1%%=*} takes no value"
+            ;;
         *:--*=*) options_set "${1%%=*}" "${1#*=}" ;;
         *:-*)
             options_set "$1" "${2-}" # which refuses a value that is absent
@@ -82,9 +100,11 @@ options_parse() {
         esac
         shift
     done
-    if ((ORG_COUNT == 3)); then
-        check_number --port-base "$PORT_BASE" 1024 \
-            $((65536 - ${#PORT_NAMES[@]} - ${#ORG3_PORT_NAMES[@]}))
+    local highest_base=$((65536 - ${#PORT_NAMES[@]} - ${#ORG3_PORT_NAMES[@]}))
+    if [[ $CONSENSUS == SmartBFT ]]; then
+        check_number --port-base "$PORT_BASE" 1024 $((highest_base - ${#BFT_PORT_NAMES[@]}))
+    elif ((ORG_COUNT == 3)); then
+        check_number --port-base "$PORT_BASE" 1024 "$highest_base"
     fi
     options_check_operands
     options_resolve_dir
@@ -123,6 +143,9 @@ options_check_operands() {
     deploy) ((count == 2)) || fail_usage "$NET deploy takes a NAME and an ADDRESS" ;;
     channel) ((count == 1)) || fail_usage "$NET channel takes a NAME" ;;
     guard) ((count == 2)) || fail_usage "$NET guard takes a MODE and a TRUST file" ;;
+    endorsers | proxy) ((count == 1)) || fail_usage "$NET $COMMAND takes a TRUST file" ;;
+    gate) ((count >= 2)) || fail_usage "$NET gate takes a MODE and a TRUST file" ;;
+    ungate) ;;
     stop | start) ((count > 0)) ||
         fail_usage "$NET $COMMAND needs a node" "$NET status lists them" ;;
     *) ((count == 0)) || fail_usage "unexpected argument ${OPERANDS[0]@Q}" ;;

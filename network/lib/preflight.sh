@@ -7,6 +7,9 @@ https://github.com/hyperledger/fabric/releases"
 preflight() {
     topology_assign_ports
     preflight_fabric
+    if [[ $CONSENSUS == SmartBFT && $FABRIC_VERSION == 2.* ]]; then
+        fail "Fabric $FABRIC_VERSION has no SmartBFT" "put Fabric 3 on PATH, or leave out --bft"
+    fi
     if [[ $DATABASE == CouchDB ]] && ! command -v couchdb >/dev/null; then
         fail "couchdb is not on PATH" "install it from https://couchdb.apache.org or with \
 'conda install -c conda-forge couchdb', or pass --leveldb"

@@ -15,12 +15,21 @@ log_holds() {
     [[ -n $2 ]] && grep -qF -e "$2" "$DIR/logs/$1.log"
 }
 
+# operations_get NODE PATH: prints the whole answer.
+operations_get() {
+    {
+        printf 'GET %s HTTP/1.0\r\n\r\n' "$2" >&3
+        timeout 5 cat <&3
+    } 2>/dev/null 3<>"/dev/tcp/127.0.0.1/${PORT[$1:operations]}"
+}
+
+service_ready() {
+    [[ $(operations_get "$1" /readyz) == HTTP/1.?' 200 '* ]]
+}
+
 # metric_of NODE METRIC: prints its value for our channel, or 0 while the node reports none.
 metric_of() {
-    {
-        printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3
-        timeout 5 cat <&3
-    } 2>/dev/null 3<>"/dev/tcp/127.0.0.1/${PORT[$1:operations]}" |
+    operations_get "$1" /metrics |
         awk -v name="$2{channel=\"$CHANNEL\"}" '$1 == name { n = $2 } END { printf "%d\n", n }' ||
         true
 }

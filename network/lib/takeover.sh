@@ -38,20 +38,11 @@ takeover_give() {
 
 # takeover_configure MODE TRUST_FILE: a file that the guard would refuse changes nothing.
 takeover_configure() {
-    local folder=$DIR/nodes/guard draft=$DIR/nodes/guard.draft package_id
+    local package_id
     chaincodes_locate_selvage
     package_id=$(lifecycle_package_id asset)
-    rm -rf -- "$draft"
-    node_create guard.draft "$SELVAGE_PROGRAM" guard --config guard.yaml
-    cp -- "$2" "$draft/trust.yaml"
-    render guard.yaml MODE="$1" LISTEN="${ADDRESS[asset]}" PACKAGE_ID="$package_id" \
-        UPSTREAM="${ADDRESS[asset-upstream]}" OPERATIONS_ADDRESS="${ADDRESS[guard:operations]}" \
-        >"$draft/guard.yaml"
-    "$SELVAGE_PROGRAM" guard --config "$draft/guard.yaml" --check >/dev/null ||
-        fail "the guard cannot use ${2@Q}, so nothing has changed"
-    mkdir -p "$folder"
-    mv -- "$draft"/* "$folder"
-    rmdir "$draft"
+    service_configure guard guard "$2" MODE="$1" PACKAGE_ID="$package_id" \
+        UPSTREAM="${ADDRESS[asset-upstream]}"
 }
 
 takeover_step_back() {

@@ -46,6 +46,12 @@ def assert_refused(result, code, *texts):
         ("deploy cars 127.0.0.1:1 --org2-address 9999", "'9999' is not an address"),
         ("deploy cars 127.0.0.1:1 --init-required=no", "--init-required takes no value"),
         ("stop", "needs a node"),
+        ("up --bft --port-base 65501", "from 1024 to 65500, not '65501'"),
+        ("gate enforce", "net gate takes a MODE and a TRUST file"),
+        ("gate off trust.yaml", "net ungate removes the gate"),
+        ("ungate --seal=no", "--seal takes no value"),
+        ("proxy", "net proxy takes a TRUST file"),
+        ("endorsers absent.yaml", "cannot read the file 'absent.yaml'"),
     ],
 )
 def test_bad_usage_is_named(network, toolbox, words, message):

@@ -11,7 +11,7 @@ from support.program import Program
 
 NET = ROOT / "network/net"
 FABRIC_PROGRAMS = ("peer", "orderer", "configtxgen", "cryptogen", "osnadmin")
-PORT_COUNT = 33  # with a third organisation
+PORT_COUNT = 62  # with every part
 LAUNCH_TIMEOUT_S = 1200  # the launcher has its own limits, and may have to build the chaincode
 
 

@@ -1,0 +1,5 @@
+      # Raft's part of configtx.yaml.
+      OrdererType: etcdraft
+      EtcdRaft:
+        Consenters:
+@CONSENTERS@
