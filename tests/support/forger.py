@@ -34,17 +34,27 @@ class Forger:
 
     def commit(self, proposal, chaincode, key, value):
         """Has `proposal` write there, whatever it asks for, and gives the validation code."""
-        write = field(3, field(1, key) + field(3, value))
-        rwset = field(2, field(1, chaincode) + field(2, write))
-        called = field(2, one(proposal.header, 1, 7, 2, 2)) + field(3, DEFINED_VERSION)
-        action = field(1, rwset) + field(3, field(1, 200)) + field(4, called)
-        request = one(proposal.header, 1) + one(proposal.header, 2) + field(1, proposal.input)
-        payload = field(1, hashlib.sha256(request).digest()) + field(2, action)
+        payload = response_to(proposal, {chaincode: {key: value}})
         responses = [
             Response(200, "", b"", payload, endorsement_by(peer, payload))
             for peer in self._endorsers
         ]
         return self.victim.submit(proposal, transaction_of(proposal, responses))
+
+
+def response_to(proposal, writes):
+    """A response payload. `writes` has each namespace's keys, and None for one that it deletes."""
+    rwset = b""
+    for namespace, values in writes.items():
+        entries = (
+            field(3, field(1, key) + (field(2, 1) if value is None else field(3, value)))
+            for key, value in values.items()
+        )
+        rwset += field(2, field(1, namespace) + field(2, b"".join(entries)))
+    called = field(2, one(proposal.header, 1, 7, 2, 2)) + field(3, DEFINED_VERSION)
+    action = field(1, rwset) + field(3, field(1, 200)) + field(4, called)
+    request = one(proposal.header, 1) + one(proposal.header, 2) + field(1, proposal.input)
+    return field(1, hashlib.sha256(request).digest()) + field(2, action)
 
 
 def endorsement_by(peer, payload):

@@ -66,6 +66,7 @@ class Caller(User):
     """Its failures are grpcio's own, with their status."""
 
     metadata = ()
+    timeout_s = TIMEOUT_S
 
     def write(self, asset, data="linen"):
         return self.propose("asset", "CreateAsset", asset, "buyer", data)
@@ -111,7 +112,7 @@ class Caller(User):
 
     def _call(self, method, request):
         call = self._peer.unary_unary(f"/{method}")
-        return call(request, timeout=TIMEOUT_S, metadata=self.metadata)
+        return call(request, timeout=self.timeout_s, metadata=self.metadata)
 
 
 def code_in(text):

@@ -83,7 +83,10 @@ class User(contextlib.AbstractContextManager):
         return one(self._ask("Endorse", proposal, self.signed(bytes(proposal)), named), 1, 1)
 
     def submit(self, proposal, transaction, tail=b""):
-        self._ask("Submit", proposal, self.signed(transaction) + tail)
+        return self.submit_envelope(proposal, self.signed(transaction) + tail)
+
+    def submit_envelope(self, proposal, envelope):
+        self._ask("Submit", proposal, envelope)
         return self.await_commit(proposal)
 
     def transact(self, proposal):
