@@ -43,6 +43,7 @@ NOT_RUN = {
         "make\nnetwork/net up": ON_FABRIC,
         "id=$(network/net deploy": ON_FABRIC,
         "network/net guard": ON_FABRIC,
+        "network/net endorsers": "needs Fabric: tests/e2e/test_migration.py",
     },
     "docs/deploy.md": {
         "docker build": ENGINE,
