@@ -5,12 +5,12 @@
         RequestBatchMaxInterval: @BATCH_TIMEOUT@
         IncomingMessageBufferSize: 200
         RequestPoolSize: 100000
-        RequestForwardTimeout: 5s
+        RequestForwardTimeout: 1s
         RequestComplainTimeout: 20s
         RequestAutoRemoveTimeout: 3m
         ViewChangeResendInterval: 5s
         ViewChangeTimeout: 20s
-        LeaderHeartbeatTimeout: 20s # nothing is ordered for this long when the leader is stopped
+        LeaderHeartbeatTimeout: 10s # nothing is ordered for this long when the leader is stopped
         LeaderHeartbeatCount: 10
         CollectTimeout: 1s
         SyncOnStart: true

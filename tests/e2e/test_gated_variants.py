@@ -16,9 +16,9 @@ pytestmark = [pytest.mark.fabric, needs_tools]
 @pytest.mark.parametrize(
     "options",
     [
-        "--bft --mutual-tls",
+        "--mutual-tls",
         pytest.param("--bft", marks=pytest.mark.slow),
-        pytest.param("--mutual-tls", marks=pytest.mark.slow),
+        pytest.param("--bft --mutual-tls", marks=pytest.mark.slow),
     ],
 )
 def test_a_sealed_write_commits_and_a_refusal_reaches_the_application(
