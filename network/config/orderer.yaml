@@ -12,8 +12,7 @@ General:
     RootCAs: [tls/ca.crt]
     ClientAuthRequired: @MUTUAL_TLS@
   Cluster:
-    # SmartBFT's usual way to catch up leaves tls_cert_hash out, so mutual TLS would refuse it.
-    ReplicationPolicy: simple
+    @REPLICATION@
 @CLUSTER@
 
 ChannelParticipation:

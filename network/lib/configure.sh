@@ -88,13 +88,17 @@ configure_orderer() {
 # configure_orderer_file NODE [gated]: prints its orderer.yaml. Behind a gate it asks for no client's
 # certificate, as the gate does that.
 configure_orderer_file() {
-    local listeners=(PORT="${PORT[$1]}" MUTUAL_TLS="$MUTUAL_TLS" CLUSTER='')
+    local listeners=(PORT="${PORT[$1]}" MUTUAL_TLS="$MUTUAL_TLS" CLUSTER='') replication=''
+    # SmartBFT's usual way to catch up leaves tls_cert_hash out, so mutual TLS would refuse it.
+    if [[ $CONSENSUS == SmartBFT && $MUTUAL_TLS == true ]]; then
+        replication='ReplicationPolicy: simple'
+    fi
     if [[ -n ${2-} ]]; then
         listeners=(PORT="${PORT[$1:inner]}" MUTUAL_TLS=false)
         listeners+=(CLUSTER="$(render orderer-cluster.yaml PORT="${PORT[$1]}")")
     fi
-    render orderer.yaml "${listeners[@]}" ADMIN_ADDRESS="${ADDRESS[$1:admin]}" \
-        OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}"
+    render orderer.yaml "${listeners[@]}" REPLICATION="$replication" \
+        ADMIN_ADDRESS="${ADDRESS[$1:admin]}" OPERATIONS_ADDRESS="${ADDRESS[$1:operations]}"
 }
 
 # configure_peer NODE COUCHDB_PASSWORD
