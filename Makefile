@@ -40,6 +40,7 @@ demo: all
 	@build/selvage demo
 
 demo-fabric: all
+	@scripts/install-packages network
 	@scripts/demo-fabric
 
 # Some run twice: the sanitizers change the code that ML-DSA compiles to, and ignore mlock.

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.network import NET, Network
 from support.paths import ROOT
 from support.program import Program
 
@@ -53,6 +54,20 @@ def test_the_files_that_it_leaves_bear_the_story_out(selvage, tmp_path, mode):
     witnessed = ("--checkpoint", folder / "checkpoint", "--out", receipt)
     selvage.ok("prove", tx_id, *trust, *witnessed, folder / "ledger")
     assert "CreateAsset" in selvage.ok("verify-receipt", *trust, receipt).stdout
+
+
+@pytest.mark.fabric
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["inline", "rollup"])
+def test_on_fabric(selvage, tmp_path, mode):
+    with Network(tmp_path / "net") as network:
+        network.up("--leveldb")
+        demo = Program(*selvage.prefix, "demo", env=network.net.env, timeout=network.net.timeout)
+        options = ("--network", network.dir, "--launcher", NET, "--mode", mode)
+        story = demo.ok(*options, "--dir", tmp_path / "d").stdout
+    check_story(selvage, story, tmp_path / "d", 3, mode, endorsements=2)
+    assert "3 gates and 4 endorsers" in story
+    assert "This was real, unmodified Fabric" in story
 
 
 def test_the_readme_shows_what_it_prints(selvage):
