@@ -51,6 +51,17 @@ def test_size_of_headers(signer, limit):
             assert connection.recv(12) == b"HTTP/1.1 %d" % status
 
 
+@past("Signer: A header or an identity")
+def test_size_of_an_identity_to_seal_for(signer, limit):
+    def send(size):
+        subject = {"genesis": b64(bytes(32)), "hash": b64(bytes(48)), "endorser": b64(bytes(size))}
+        return signer.call("POST", "/v1/seal-endorsement", subject)
+
+    assert send(limit.most).refusal == (400, "invalid_proposal")
+    assert send(limit.most + 1).refusal == limit.refusal
+    assert str(limit.most) in send(limit.most + 1).cause
+
+
 @past("Signer: Their number")
 def test_number_of_headers_and_of_query_arguments(signer, limit):
     headers = {"Host": "a"} | {f"H{n}": "a" for n in range(limit.most - 2)}
