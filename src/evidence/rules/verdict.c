@@ -163,9 +163,9 @@ static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
     }
     verdict->fault = SLV_FAULT_MISSING_SEAL;
     const char *chaincode = subject->requirement.rule->chaincode;
-    const char *verb = slv_rule_is_whole_channel(subject->requirement.rule)
-                           ? "goes against the rule on"
-                           : "writes to";
+    const bool on_channel = slv_rule_is_whole_channel(subject->requirement.rule);
+    const char *verb = on_channel ? "submits to" : "writes to";
+    const char *place = on_channel ? "the channel" : chaincode;
     const slv_view msp_id = subject->header->creator.msp_id;
     if (subject->endorsed && subject->endorsed->is_of_update) {
         return slv_fail(&verdict->why, SLV_E_VERIFY,
@@ -186,10 +186,10 @@ static slv_status check_unsealed(const slv_case *subject, slv_verdict *verdict)
     if (asks_for_transaction_seal(subject)) {
         return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("send it through `selvage proxy`"),
                         "a member of %.*s %s %s without a transaction seal", SLV_SHOW(msp_id), verb,
-                        chaincode);
+                        place);
     }
     return slv_fail(&verdict->why, SLV_E_VERIFY, SLV_HINT("seal the proposal before signing it"),
-                    "a member of %.*s %s %s without a seal", SLV_SHOW(msp_id), verb, chaincode);
+                    "a member of %.*s %s %s without a seal", SLV_SHOW(msp_id), verb, place);
 }
 
 static slv_status examine(const slv_case *subject, const slv_key_source *source,

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "base/clock.h"
 #include "fabric/gateway_messages.h"
 #include "fabric/request.h"
 #include "services/proxy/call.h"
@@ -16,13 +15,9 @@
 
 #define SEE_DETAILS ", see attached details for more info"
 
-enum {
-    OWN_PEER_KEPT_MS = 60000
-};
-
 typedef enum stage {
     ASK_OWN_PEER,
-    ASK_OWN_ORGANISATION, /* the own peer has failed: its colleagues, one at a time */
+    ASK_OWN_ORGANISATION, /* the own peer has failed: the other peers, one at a time */
     ASK_ANYONE,           /* none of them has the chaincode: a layout's peers, one at a time */
     ASK_NAMED,
     ASK_LAYOUT,
@@ -418,7 +413,7 @@ static void on_discovered(const slv_grpc_result *result, slv_view reply, void *u
     }
 }
 
-/* The own peer. Nothing but an endorsement says who it is, and so which endorser is its. */
+/* The start of a call. */
 
 static slv_proxy_own_peer *own_peer_of(const slv_proxy_endorsing *e)
 {
@@ -446,29 +441,13 @@ static void begin(slv_proxy_endorsing *e)
     }
 }
 
-static slv_status learn_own_peer(slv_proxy_endorsing *e, const slv_grpc_result *result,
-                                 slv_view reply, slv_error *err)
-{
-    slv_proxy_own_peer *known = own_peer_of(e);
-    slv_proposal_response response;
-    SLV_TRY(slv_grpc_result_check(result, err));
-    SLV_TRY(slv_proposal_response_parse(reply, &response, err));
-    if (!slv_proposal_response_is_endorsed(&response)) {
-        return slv_fail(err, SLV_E_REJECTED, SLV_NO_HINT, "it gives no height of %s: %.*s",
-                        e->proposal.channel->trust.channel, SLV_SHOW(response.message));
-    }
-    slv_writer_clear(&known->identity);
-    slv_write(&known->identity, response.endorser);
-    known->target = slv_grpc_channel_position(e->own.link->channel).index;
-    return slv_writer_check(&known->identity, err);
-}
-
 static void on_own_peer(const slv_grpc_result *result, slv_view reply, void *user)
 {
     slv_proxy_endorsing *e = user;
     slv_error why;
     e->question = NULL;
-    if (learn_own_peer(e, result, reply, &why) == SLV_OK) {
+    if (slv_grpc_result_check(result, &why) == SLV_OK &&
+        slv_proxy_own_peer_read_answer(own_peer_of(e), e->own.link, reply, &why) == SLV_OK) {
         begin(e);
     } else {
         slv_error_prefix(&why, "the peer");
@@ -479,21 +458,9 @@ static void on_own_peer(const slv_grpc_result *result, slv_view reply, void *use
 static slv_status ask_who_it_is(slv_proxy_endorsing *e, slv_error *err)
 {
     const slv_proxy_channel *channel = e->proposal.channel;
-    const slv_view name = slv_view_text(channel->trust.channel);
-    const slv_request call = {"qscc", "GetChainInfo", .args = &name, .arg_count = 1};
-    slv_origin origin;
-    slv_proposed parsed;
-    SLV_AUTO(slv_writer_clear) slv_writer proposed = {0};
-    SLV_AUTO(slv_writer_clear) slv_writer signature = {0};
     SLV_AUTO(slv_writer_clear) slv_writer message = {0};
-    SLV_TRY(slv_origin_now(channel->trust.channel, slv_identity_creator(channel->identity), &origin,
-                           err));
-    SLV_TRY(slv_request_propose(&call, &origin, &proposed, err));
-    SLV_TRY(slv_proposed_parse(slv_writer_view(&proposed), &parsed, err));
-    SLV_TRY(slv_identity_sign(channel->identity, parsed.body.proposal_bytes, &signature, err));
-    slv_pb_write_bytes(&message, 1, parsed.body.proposal_bytes);
-    slv_pb_write_nested(&message, 2, &signature);
-    SLV_TRY(slv_writer_check(&message, err));
+    SLV_TRY(slv_proxy_own_peer_write_question(own_peer_of(e), channel->identity,
+                                              channel->trust.channel, &message, err));
     const slv_grpc_request request = {SLV_PROCESS_PROPOSAL_PATH, slv_writer_view(&message),
                                       e->own.link->timeout_ms, .repeatable = true};
     return slv_grpc_unary(e->own.link->channel, &request, on_own_peer, e, &e->question, err);
@@ -501,17 +468,11 @@ static slv_status ask_who_it_is(slv_proxy_endorsing *e, slv_error *err)
 
 static void find_own_peer(slv_proxy_endorsing *e)
 {
-    slv_proxy_own_peer *known = own_peer_of(e);
-    const int64_t now_ms = slv_clock_steady_ms();
     slv_error why;
     e->own.link = SLV_OR(e->call->listener->peer, e->proposal.channel->peer);
-    if (known->identity.len && now_ms - known->asked_ms < OWN_PEER_KEPT_MS &&
-        known->target == slv_grpc_channel_position(e->own.link->channel).index) {
+    if (slv_proxy_own_peer_is_known(own_peer_of(e), e->own.link)) {
         begin(e);
-        return;
-    }
-    known->asked_ms = now_ms;
-    if (ask_who_it_is(e, &why) != SLV_OK) {
+    } else if (ask_who_it_is(e, &why) != SLV_OK) {
         refuse(e, SLV_PROXY_PEER_UNAVAILABLE, &why);
     }
 }

@@ -2,18 +2,11 @@
 #ifndef SLV_SERVICES_PROXY_ENDORSING_ROUTES_H
 #define SLV_SERVICES_PROXY_ENDORSING_ROUTES_H
 
-#include "client/peer/link.h"
+#include "services/proxy/endorsing/own_peer.h"
 
 #define SLV_PROXY_ROUTES_MAX 4096
 
 struct slv_proxy_channel;
-
-/* Who is behind a link to a peer. Start from {0}. */
-typedef struct slv_proxy_own_peer {
-    slv_writer identity; /* a SerializedIdentity; empty until it has been asked */
-    size_t target;       /* the link's, at that time */
-    int64_t asked_ms;
-} slv_proxy_own_peer;
 
 /* Start from {0}. A link lasts as long as the routes, since calls may be using it. */
 typedef struct slv_proxy_routes {
