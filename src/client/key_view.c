@@ -210,6 +210,40 @@ void slv_key_lookup_end(slv_key_lookup *lookup)
     *lookup = (slv_key_lookup){0};
 }
 
+slv_status slv_key_view_snapshot(slv_key_view *view, slv_view key_ids, slv_key_snapshot *snapshot,
+                                 slv_error *err)
+{
+    SLV_AUTO(slv_key_lookup_end) slv_key_lookup held = {0};
+    SLV_TRY(slv_key_view_lookup(view, SLV_EMPTY, &held, err));
+    const slv_trust *serving = &view->roots.trust;
+    slv_root *roots = calloc(serving->root_count + 1, sizeof *roots);
+    if (!roots) {
+        return slv_fail_memory(err);
+    }
+    for (size_t i = 0; i < serving->root_count; i++) {
+        roots[i] = serving->roots[i];
+    }
+    *snapshot =
+        (slv_key_snapshot){held.status,
+                           *serving,
+                           {view->store, &snapshot->trust, .seen_height = view->keys.seen_height}};
+    snapshot->trust.roots = roots;
+    SLV_TRY(slv_stored_keyring_load(&snapshot->keys, SLV_EMPTY, view->height, err));
+    for (slv_reader in = slv_reader_of(key_ids); !slv_reader_done(&in);) {
+        slv_view key_id;
+        SLV_TRY(slv_read_view(&in, SLV_KEY_ID_BYTES, &key_id, err));
+        SLV_TRY(slv_stored_keyring_load(&snapshot->keys, key_id, view->height, err));
+    }
+    return SLV_OK;
+}
+
+void slv_key_snapshot_clear(slv_key_snapshot *snapshot)
+{
+    slv_stored_keyring_clear(&snapshot->keys);
+    free(snapshot->trust.roots);
+    *snapshot = (slv_key_snapshot){0};
+}
+
 slv_status slv_key_view_copy(slv_key_view *view, const slv_view *key_ids, size_t count,
                              slv_keyring **keyring, slv_error *err)
 {

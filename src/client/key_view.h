@@ -6,6 +6,7 @@
 
 #include "client/intake.h"
 #include "client/peer/connection.h"
+#include "client/stored_keyring.h"
 #include "evidence/keys/keyring.h"
 
 #define SLV_KEY_VIEW_POLL_MS 2000
@@ -78,6 +79,19 @@ SLV_MUST_CHECK slv_status slv_key_view_lookup(slv_key_view *view, slv_view key_i
 SLV_MUST_CHECK slv_status slv_key_lookup_add(slv_key_lookup *lookup, slv_view key_id,
                                              slv_error *err);
 void slv_key_lookup_end(slv_key_lookup *lookup);
+
+/* What a lookup has, for work that is too long to hold the view for. Start from {0}, and do not
+ * move it. Clear it before the view is freed. */
+typedef struct slv_key_snapshot {
+    slv_key_view_status status;
+    slv_trust trust; /* with its own list of the roots that served */
+    slv_stored_keyring keys;
+} slv_key_snapshot;
+
+/* `key_ids` are end to end. */
+SLV_MUST_CHECK slv_status slv_key_view_snapshot(slv_key_view *view, slv_view key_ids,
+                                                slv_key_snapshot *snapshot, slv_error *err);
+void slv_key_snapshot_clear(slv_key_snapshot *snapshot);
 
 /* Makes a keyring with the issuers and these keys, for the caller to add to and free before the
  * view. */

@@ -131,27 +131,54 @@ static slv_status look_up_keys(const slv_gate_channel *channel, const slv_submit
     return SLV_OK;
 }
 
+static slv_status admit(const slv_gate_channel *channel, const slv_submitted *read,
+                        slv_gate_rules *rules, const slv_keyring *keyring, slv_key_view_status view,
+                        slv_gate_decision *decision)
+{
+    const slv_gate_case subject = {keyring, view.height, slv_gate_channel_is_fresh(channel, view),
+                                   slv_clock_unix_s(), channel->config->max_envelope_age_ms / 1000};
+    slv_status status = slv_gate_admit(read, rules, &subject, decision);
+    if (!view.has_all_roots && ((int)decision->cause == SLV_FAULT_UNKNOWN_KEY ||
+                                decision->cause == SLV_GATE_UNTRUSTED_RECORD)) {
+        return slv_gate_fail(decision, SLV_GATE_STALE_VIEW, SLV_HINT("try again later"),
+                             "the gate is still reading the records of new roots");
+    }
+    return status;
+}
+
 slv_status slv_gate_channel_judge(slv_gate_channel *channel, const slv_submitted *read,
                                   slv_gate_decision *decision)
 {
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
     SLV_TRY(slv_gate_blame(decision, SLV_GATE_STATE_UNAVAILABLE,
                            look_up_keys(channel, read, &keys, &decision->why)));
-    const slv_gate_case subject = {keys.keyring, keys.status.height,
-                                   slv_gate_channel_is_fresh(channel, keys.status),
-                                   slv_clock_unix_s(), channel->config->max_envelope_age_ms / 1000};
-    slv_status status = slv_gate_admit(read, &channel->rules, &subject, decision);
-    const bool has_all_roots = keys.status.has_all_roots;
-    slv_key_lookup_end(&keys);
-    if (!has_all_roots && ((int)decision->cause == SLV_FAULT_UNKNOWN_KEY ||
-                           decision->cause == SLV_GATE_UNTRUSTED_RECORD)) {
-        return slv_gate_fail(decision, SLV_GATE_STALE_VIEW, SLV_HINT("try again later"),
-                             "the gate is still reading the records of new roots");
+    return admit(channel, read, &channel->rules, keys.keyring, keys.status, decision);
+}
+
+slv_status slv_gate_channel_judge_apart(const slv_gate_channel *channel, const slv_submitted *read,
+                                        slv_gate_decision *decision)
+{
+    const slv_trust *trust = slv_key_view_trust(channel->keys);
+    slv_error *err = &decision->why;
+    SLV_AUTO(slv_gate_rules_clear) slv_gate_rules rules = {0};
+    SLV_AUTO(slv_writer_clear) slv_writer key_ids = {0};
+    SLV_AUTO(slv_key_snapshot_clear) slv_key_snapshot snapshot = {0};
+    slv_gate_list_keys(read, trust, &key_ids);
+    SLV_TRY(slv_gate_blame(decision, SLV_GATE_OVERLOADED, slv_writer_check(&key_ids, err)));
+    SLV_TRY(slv_gate_blame(decision, SLV_GATE_OVERLOADED, slv_gate_rules_init(&rules, trust, err)));
+    SLV_TRY(slv_gate_blame(
+        decision, SLV_GATE_STATE_UNAVAILABLE,
+        slv_key_view_snapshot(channel->keys, slv_writer_view(&key_ids), &snapshot, err)));
+    return admit(channel, read, &rules, snapshot.keys.keyring, snapshot.status, decision);
+}
+
+slv_status slv_gate_channel_check_new(slv_gate_channel *channel, const slv_submitted *read,
+                                      slv_gate_decision *decision)
+{
+    if (!decision->needs_new_record) {
+        return SLV_OK;
     }
-    if (status == SLV_OK && decision->needs_new_record) {
-        const slv_posting posting = slv_posting_of_call(&read->envelope.header, &read->transaction,
-                                                        channel->trust.registry);
-        return slv_gate_landings_admit(&channel->state->landings, posting, decision);
-    }
-    return status;
+    const slv_posting posting =
+        slv_posting_of_call(&read->envelope.header, &read->transaction, channel->trust.registry);
+    return slv_gate_landings_admit(&channel->state->landings, posting, decision);
 }

@@ -40,5 +40,13 @@ bool slv_gate_channel_is_fresh(const slv_gate_channel *channel, slv_key_view_sta
 SLV_MUST_CHECK slv_status slv_gate_channel_judge(slv_gate_channel *channel,
                                                  const slv_submitted *read,
                                                  slv_gate_decision *decision);
+/* The same on any thread, by a snapshot: it is slower, and keeps nobody else from the keys. */
+SLV_MUST_CHECK slv_status slv_gate_channel_judge_apart(const slv_gate_channel *channel,
+                                                       const slv_submitted *read,
+                                                       slv_gate_decision *decision);
+/* After either, on the loop's thread: what they admit for its records alone must have a new one. */
+SLV_MUST_CHECK slv_status slv_gate_channel_check_new(slv_gate_channel *channel,
+                                                     const slv_submitted *read,
+                                                     slv_gate_decision *decision);
 
 #endif

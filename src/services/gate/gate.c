@@ -38,6 +38,7 @@ static void gate_clear(served_gate *self)
 {
     slv_gate *gate = &self->gate;
     slv_service_close(&gate->service);
+    slv_worker_free(gate->for_large);
     slv_grpc_channel_freep(&gate->broadcasts);
     slv_grpc_channel_freep(&gate->deliveries);
     for (size_t i = 0; i < channel_count(gate); i++) {
@@ -249,6 +250,7 @@ slv_status slv_gate_serve(const slv_gate_config *config, slv_error *err)
     service->is_busy = is_busy;
     service->abort_work = abort_work;
     SLV_TRY(add_metrics(&self, err));
+    SLV_TRY(slv_worker_new(service->loop, &gate->for_large, err));
     SLV_TRY(start_channels(gate, err));
     if (!config->enforces) {
         slv_log_warning("the mode is observe: envelopes are ordered whatever their seals");

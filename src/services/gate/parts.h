@@ -3,6 +3,7 @@
  *   gate.c      loads, serves and stops
  *   calls.c     relays Broadcast and Deliver
  *   passage.c   takes one envelope from its arrival to the orderer, or to its refusal
+ *   judging.c   reads it and finds its channel, on the loop or on the worker
  *   channel.c   all that rests on one trust file, and the judgement by it
  *   refusals.c  words them, and counts who got them
  *   state.c     its folder: the keys, landings.c and signatures.c
@@ -11,6 +12,7 @@
 #define SLV_SERVICES_GATE_PARTS_H
 
 #include "service/service.h"
+#include "service/worker.h"
 #include "services/gate/channel.h"
 #include "services/gate/keeper.h"
 #include "services/gate/refusals.h"
@@ -24,6 +26,7 @@ typedef struct slv_gate {
     slv_grpc_channel *deliveries;
     slv_gate_state state;
     slv_gate_keeper *keeper;
+    slv_worker *for_large;
     slv_gate_channel **channels; /* as many as the configuration has */
 
     slv_gate_refusals refusals;

@@ -9,40 +9,10 @@ enum {
     STEP_MS = 20,
     ORDERER_LAG_MS = 250, /* for which this orderer may lack a block that a peer has committed */
     PATIENCE_MS = 3000,
+    LARGE_BYTES = 256 << 10, /* at which it takes a few milliseconds to judge one */
 };
 
-/* An envelope, and what the gate makes of it. */
-typedef struct judged {
-    slv_view bytes;
-    slv_submitted read;
-    slv_gate_channel *channel; /* NULL if it is malformed, or for an unknown one */
-    slv_gate_decision decision;
-} judged;
-
-static void judge(const slv_gate *gate, judged *envelope)
-{
-    const int64_t began_ns = slv_clock_steady_ns();
-    slv_gate_decision *decision = &envelope->decision;
-    slv_envelope outer;
-    const bool is_whole = slv_gate_read(envelope->bytes, &envelope->read, decision) == SLV_OK;
-    const slv_view name = envelope->read.envelope.header.channel;
-    slv_gate_channel *channel = slv_gate_find_channel(gate, name);
-    envelope->channel = is_whole ? channel : NULL;
-    if (envelope->channel) {
-        slv_status in_decision = slv_gate_channel_judge(channel, &envelope->read, decision);
-        (void)in_decision;
-        slv_series_observe(gate->check_seconds, (double)(slv_clock_steady_ns() - began_ns) / 1e9);
-    } else if (channel || slv_envelope_parse(envelope->bytes, &outer, NULL) != SLV_OK) {
-        return;
-    } else if (gate->config->passes_unknown_channels) {
-        decision->cause = SLV_GATE_ADMITTED;
-    } else {
-        (void)slv_gate_fail(decision, SLV_GATE_UNKNOWN_CHANNEL, SLV_NO_HINT,
-                            "the gate has no trust file for channel '%.*s'", SLV_SHOW(name));
-    }
-}
-
-static void count(const slv_gate *gate, const judged *envelope, const char *outcome)
+static void count(const slv_gate *gate, const slv_gate_judged *envelope, const char *outcome)
 {
     const slv_view name = envelope->read.envelope.header.channel;
     const slv_view labels[] = {slv_gate_find_channel(gate, name) ? name : SLV_EMPTY,
@@ -50,7 +20,7 @@ static void count(const slv_gate *gate, const judged *envelope, const char *outc
     slv_series_add(slv_metric_series(gate->envelopes, labels), 1);
 }
 
-static void note(const slv_gate_passage *passage, const judged *envelope, bool is_enforced)
+static void note(const slv_gate_passage *passage, const slv_gate_judged *envelope, bool is_enforced)
 {
     const slv_gate_refusal refusal = {envelope->decision.cause, &envelope->decision.why,
                                       &envelope->read.envelope.header, passage->remote,
@@ -72,7 +42,7 @@ static void end(slv_gate_passage *passage, slv_gate_cause cause, slv_view bytes)
     passage->done(cause, bytes, passage->user);
 }
 
-static void refuse(slv_gate_passage *passage, const judged *envelope)
+static void refuse(slv_gate_passage *passage, const slv_gate_judged *envelope)
 {
     const slv_gate_decision *decision = &envelope->decision;
     const slv_refusal_kind kind = slv_gate_refusal_kind(decision->cause);
@@ -104,7 +74,7 @@ static void on_kept(const slv_error *failure, void *user)
 {
     slv_gate_passage *passage = user;
     const bool was_admitted = SLV_TAKE(passage->keeping)->are_verified;
-    judged envelope;
+    slv_gate_judged envelope;
     envelope.bytes = slv_writer_view(&passage->held);
     if (slv_envelope_parse(envelope.bytes, &envelope.read.envelope, NULL) != SLV_OK) {
         envelope.read.envelope = (slv_envelope){0};
@@ -120,7 +90,8 @@ static void on_kept(const slv_error *failure, void *user)
 }
 
 /* Once it succeeds, `envelope` may have lost its bytes. */
-static slv_status strip_and_keep(slv_gate_passage *passage, const judged *envelope, slv_error *err)
+static slv_status strip_and_keep(slv_gate_passage *passage, const slv_gate_judged *envelope,
+                                 slv_error *err)
 {
     const slv_gate_channel *channel = envelope->channel;
     const bool is_admitted = envelope->decision.cause == SLV_GATE_ADMITTED;
@@ -144,7 +115,7 @@ static slv_status strip_and_keep(slv_gate_passage *passage, const judged *envelo
 }
 
 /* In either mode, a signature that cannot be kept stops its envelope. */
-static void conclude(slv_gate_passage *passage, judged *envelope)
+static void conclude(slv_gate_passage *passage, slv_gate_judged *envelope)
 {
     slv_gate_decision *decision = &envelope->decision;
     const bool is_admitted = decision->cause == SLV_GATE_ADMITTED;
@@ -166,7 +137,7 @@ static void conclude(slv_gate_passage *passage, judged *envelope)
 }
 
 /* A block that the gate has yet to read may hold the enrolment that is missing. */
-static bool may_be_mended(const judged *envelope)
+static bool may_be_mended(const slv_gate_judged *envelope)
 {
     const int cause = (int)envelope->decision.cause;
     return cause == SLV_FAULT_UNKNOWN_KEY || cause == SLV_FAULT_EXPIRED_KEY ||
@@ -174,41 +145,44 @@ static bool may_be_mended(const judged *envelope)
            cause == SLV_GATE_STALE_VIEW;
 }
 
-static void ask_orderer(slv_gate_passage *passage, const slv_gate_channel *channel)
+static void ask_orderer(slv_gate_passage *passage)
 {
     passage->is_last_ask = slv_clock_steady_ms() - passage->began_ms >= ORDERER_LAG_MS;
-    passage->asked_ns = slv_key_view_ask(channel->keys);
+    passage->asked_ns = slv_key_view_ask(passage->awaited->keys);
     slv_timer_start(passage->timer, passage->is_last_ask ? STEP_MS : ORDERER_LAG_MS / 4);
 }
+
+static void judge(slv_gate_passage *passage, slv_view bytes);
 
 static void on_step(evutil_socket_t fd, short what, void *user)
 {
     (void)fd, (void)what;
     slv_gate_passage *passage = user;
-    judged envelope;
-    envelope.bytes = slv_writer_view(&passage->held);
-    slv_envelope outer;
-    const slv_gate_channel *channel =
-        slv_envelope_parse(envelope.bytes, &outer, NULL) == SLV_OK
-            ? slv_gate_find_channel(passage->gate, outer.header.channel)
-            : NULL;
     bool reached = false;
     const bool gives_up =
-        !channel || slv_key_view_poll(channel->keys, passage->asked_ns, &reached, NULL) != SLV_OK ||
+        slv_key_view_poll(passage->awaited->keys, passage->asked_ns, &reached, NULL) != SLV_OK ||
         slv_clock_steady_ms() - passage->began_ms >= PATIENCE_MS;
     if (!reached && !gives_up) {
         slv_timer_start(passage->timer, STEP_MS);
         return;
     }
-    judge(passage->gate, &envelope);
-    if (may_be_mended(&envelope) && !gives_up && !passage->is_last_ask) {
-        ask_orderer(passage, channel);
-    } else {
-        conclude(passage, &envelope);
-    }
+    passage->is_last_ask = passage->is_last_ask || gives_up;
+    judge(passage, slv_writer_view(&passage->held));
 }
 
-static slv_status await_keys(slv_gate_passage *passage, const judged *envelope, slv_error *err)
+/* Unless it holds them already. */
+static slv_status hold_copy(slv_gate_passage *passage, slv_view bytes, slv_error *err)
+{
+    if (slv_gate_passage_is_waiting(passage)) {
+        return SLV_OK;
+    }
+    SLV_AUTO(slv_writer_clear) slv_writer copy = {0};
+    slv_write(&copy, bytes);
+    return hold(passage, &copy, err);
+}
+
+static slv_status await_keys(slv_gate_passage *passage, const slv_gate_judged *envelope,
+                             slv_error *err)
 {
     if (!passage->timer) {
         passage->timer = evtimer_new(slv_loop_base(passage->gate->service.loop), on_step, passage);
@@ -216,31 +190,64 @@ static slv_status await_keys(slv_gate_passage *passage, const judged *envelope, 
     if (!passage->timer) {
         return slv_fail_memory(err);
     }
-    SLV_AUTO(slv_writer_clear) slv_writer copy = {0};
-    slv_write(&copy, envelope->bytes);
-    SLV_TRY(hold(passage, &copy, err));
-    passage->began_ms = slv_clock_steady_ms();
-    ask_orderer(passage, envelope->channel);
+    SLV_TRY(hold_copy(passage, envelope->bytes, err));
+    if (!passage->awaited) {
+        passage->awaited = envelope->channel;
+        passage->began_ms = slv_clock_steady_ms();
+    }
+    ask_orderer(passage);
     return SLV_OK;
 }
 
 /* A gate that only observes makes nobody wait for its keys. */
+static void on_judged(slv_gate_judged *envelope, void *user)
+{
+    slv_gate_passage *passage = user;
+    passage->judging = NULL;
+    if (!passage->gate->config->enforces || !may_be_mended(envelope) || passage->is_last_ask) {
+        conclude(passage, envelope);
+    } else if (slv_gate_blame(&envelope->decision, SLV_GATE_OVERLOADED,
+                              await_keys(passage, envelope, &envelope->decision.why)) != SLV_OK) {
+        refuse(passage, envelope);
+    }
+}
+
+static slv_status judge_apart(slv_gate_passage *passage, slv_view bytes, slv_error *err)
+{
+    SLV_TRY(hold_copy(passage, bytes, err));
+    return slv_gate_judging_start(passage->gate, slv_writer_view(&passage->held), on_judged,
+                                  passage, &passage->judging, err);
+}
+
+/* With no room for a large one to wait, a gate that only observes takes the time for it now. */
+static void judge(slv_gate_passage *passage, slv_view bytes)
+{
+    slv_gate_judged envelope;
+    const bool is_large = bytes.len > LARGE_BYTES;
+    if (is_large && judge_apart(passage, bytes, &envelope.decision.why) == SLV_OK) {
+        return;
+    }
+    if (is_large && passage->gate->config->enforces) {
+        envelope.read = (slv_submitted){0};
+        envelope.decision.cause = SLV_GATE_OVERLOADED;
+        refuse(passage, &envelope);
+        return;
+    }
+    slv_gate_judge(passage->gate, bytes, &envelope);
+    on_judged(&envelope, passage);
+}
+
 void slv_gate_passage_start(slv_gate_passage *passage, slv_view envelope)
 {
-    judged subject;
-    subject.bytes = envelope;
-    judge(passage->gate, &subject);
-    if (!passage->gate->config->enforces || !may_be_mended(&subject)) {
-        conclude(passage, &subject);
-    } else if (slv_gate_blame(&subject.decision, SLV_GATE_OVERLOADED,
-                              await_keys(passage, &subject, &subject.decision.why)) != SLV_OK) {
-        refuse(passage, &subject);
-    }
+    passage->awaited = NULL;
+    passage->is_last_ask = false;
+    judge(passage, envelope);
 }
 
 void slv_gate_passage_clear(slv_gate_passage *passage)
 {
     SLV_AUTO(slv_writer_clear) slv_writer held = let_go(passage);
+    slv_gate_judging_cancel(SLV_TAKE(passage->judging), &held);
     slv_event_free(SLV_TAKE(passage->timer));
     if (passage->keeping) {
         SLV_TAKE(passage->keeping)->done = NULL;

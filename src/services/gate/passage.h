@@ -1,9 +1,9 @@
-/* One envelope's way through the gate. Most are decided at once; the rest wait for newer keys, or
- * for the disk. */
+/* One envelope's way through the gate. Most are decided at once; the rest wait for newer keys,
+ * for the disk or, if they are large, for the worker. */
 #ifndef SLV_SERVICES_GATE_PASSAGE_H
 #define SLV_SERVICES_GATE_PASSAGE_H
 
-#include "services/gate/parts.h"
+#include "services/gate/judging.h"
 
 #define SLV_GATE_WAITING_MAX_BYTES ((size_t)512 << 20) /* five of the largest */
 
@@ -17,6 +17,8 @@ typedef struct slv_gate_passage {
     void *user;
 
     slv_writer held; /* the envelope, while it waits */
+    slv_gate_judging *judging;
+    const slv_gate_channel *awaited; /* once it has had to wait for that one's keys */
     struct event *timer;
     int64_t began_ms;
     int64_t asked_ns;
