@@ -188,3 +188,15 @@ def test_keeps_a_verified_signature_while_its_root_is_missing_from_the_trust_fil
     stage.trust["rollup_deadline_blocks"] = 1
     assert await_post(stage.start())[1] == {seal.digest for seal in seals_of(call)[:2]}
     eventually(lambda: stage.gate.metric("overdue_signatures") == 3)
+
+
+def test_still_counts_what_it_keeps_for_a_channel_that_has_left_its_configuration(stage):
+    call, genesis = admit(stage.start()), stage.trust["genesis"]
+    stage.trust["genesis"] = "ab" * 32
+    gate = stage.start(informed=False).gate
+    assert (kept(stage), gate.metric("overdue_signatures", channel="")) == (3, 3)
+    assert "cannot post 3 kept signatures" in gate.service.stderr
+
+    stage.trust |= {"genesis": genesis, "rollup_deadline_blocks": 1}
+    assert await_post(stage.start())[1] == {seal.digest for seal in seals_of(call)}
+    assert 'channel=""' not in gate.get("/metrics")

@@ -1,9 +1,11 @@
 #include "services/gate/gate.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "net/descriptors.h"
 #include "services/gate/calls.h"
 
@@ -190,10 +192,36 @@ static slv_status add_metrics(served_gate *self, slv_error *err)
     return slv_gate_refusals_init(&gate->refusals, metrics, err);
 }
 
+/* Those of a channel that has left 'trust' can be neither posted nor dropped, so their number
+ * stands until the next start. Whoever waits for the gauge to reach 0 must see them. */
+static slv_status report_orphans(served_gate *self, slv_error *err)
+{
+    slv_gate *gate = &self->gate;
+    slv_gate_signatures *signatures = &gate->state.signatures;
+    uint64_t orphans;
+    SLV_TRY(slv_gate_signatures_count_all(signatures, &orphans, err));
+    for (size_t i = 0; i < channel_count(gate); i++) {
+        uint64_t kept;
+        uint64_t overdue;
+        SLV_TRY(slv_gate_signatures_count(
+            signatures, SLV_VIEW_OF(gate->channels[i]->first_trust.genesis), &kept, &overdue, err));
+        orphans -= kept;
+    }
+    if (orphans) {
+        slv_log_error("cannot post %" PRIu64
+                      " kept signature%s of a channel that has no trust file "
+                      "here; put that file back in 'trust'",
+                      orphans, slv_plural(orphans));
+        const slv_view unnamed = SLV_EMPTY;
+        slv_series_set(slv_metric_series(self->gauges[KEPT], &unnamed), (int64_t)orphans);
+        slv_series_set(slv_metric_series(self->gauges[OVERDUE], &unnamed), (int64_t)orphans);
+    }
+    return SLV_OK;
+}
+
 /* The first calls would otherwise find no keys. A view that fails says so in the log. */
 static slv_status start_channels(slv_gate *gate, slv_error *err)
 {
-    SLV_TRY(slv_gate_state_open(&gate->state, gate->config->state, err));
     SLV_TRY(slv_gate_keeper_new(gate->service.loop, &gate->state.signatures, &gate->keeper, err));
     for (size_t i = 0; i < channel_count(gate); i++) {
         SLV_TRY(slv_gate_channel_start(gate->channels[i], &gate->state, err));
@@ -250,6 +278,8 @@ slv_status slv_gate_serve(const slv_gate_config *config, slv_error *err)
     service->is_busy = is_busy;
     service->abort_work = abort_work;
     SLV_TRY(add_metrics(&self, err));
+    SLV_TRY(slv_gate_state_open(&gate->state, config->state, err));
+    SLV_TRY(report_orphans(&self, err));
     SLV_TRY(slv_worker_new(service->loop, &gate->for_large, err));
     SLV_TRY(start_channels(gate, err));
     if (!config->enforces) {

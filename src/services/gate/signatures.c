@@ -227,3 +227,10 @@ slv_status slv_gate_signatures_count(slv_gate_signatures *signatures, slv_view g
                             "SELECT count(*) FROM signatures WHERE genesis = ? AND retry_s > 0",
                             SLV_ROW(SLV_BYTES(genesis)), overdue, err);
 }
+
+slv_status slv_gate_signatures_count_all(slv_gate_signatures *signatures, uint64_t *all,
+                                         slv_error *err)
+{
+    return slv_database_ask(signatures->database, "SELECT count(*) FROM signatures", (slv_row){0},
+                            all, err);
+}

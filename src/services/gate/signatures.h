@@ -80,5 +80,8 @@ SLV_MUST_CHECK slv_status slv_gate_signatures_settle(slv_gate_signatures *signat
 SLV_MUST_CHECK slv_status slv_gate_signatures_count(slv_gate_signatures *signatures,
                                                     slv_view genesis, uint64_t *all,
                                                     uint64_t *overdue, slv_error *err);
+/* Of every channel, also of those that the gate no longer has. */
+SLV_MUST_CHECK slv_status slv_gate_signatures_count_all(slv_gate_signatures *signatures,
+                                                        uint64_t *all, slv_error *err);
 
 #endif
