@@ -35,11 +35,15 @@ def kept(stage):
     return stage.gate.metric("kept_signatures")
 
 
+def digests_in(post):
+    _, *records = every(one(post, 1, 2, 1, 2, 1, 1, 1, 3), 1)
+    return [one(record, 3, 4) for record in records]
+
+
 def await_post(stage):
     """The gate's own envelope, and the digests whose signatures it has."""
     (post,) = eventually(lambda: [e for e in stage.orderer.envelopes if b"OrdererMSP" in e])
-    _, *records = every(one(post, 1, 2, 1, 2, 1, 1, 1, 3), 1)
-    return post, {one(record, 3, 4) for record in records}
+    return post, set(digests_in(post))
 
 
 def audit(selvage, stage):
@@ -168,6 +172,25 @@ def test_a_full_disk_stops_only_envelopes_with_signatures_to_keep(stage, mode):
 
     resource.prlimit(pid, resource.RLIMIT_FSIZE, usual)
     assert (stage.send(with_signatures(call)), kept(stage)) == (OK, 6)
+
+
+def test_on_a_full_disk_it_posts_each_signature_once_and_none_that_is_proven(stage):
+    stage.trust["rollup_deadline_blocks"] = 4
+    proven, *calls = (
+        stage.sealed(mode=ROLLED) for _ in range(36)
+    )  # more than a batch has room for
+    assert stage.start().send(*map(with_signatures, [proven, *calls])) == OK * 36
+    pid = stage.gate.service.process.pid
+    usual = resource.prlimit(pid, resource.RLIMIT_FSIZE)
+    full = (stage.gate.state / "signatures.db-wal").stat().st_size
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (full, usual[1]))
+    stage.order(stage.posting(*rollups_of(stage, proven)).envelope)
+    stage.order(stage.sealed().envelope)
+
+    eventually(lambda: stage.gate.metric("posted_signatures_total") >= 105)
+    posted = [digest for post in stage.orderer.envelopes[36:] for digest in digests_in(post)]
+    assert sorted(posted) == sorted(seal.digest for call in calls for seal in seals_of(call))
+    assert kept(stage) == 108
 
 
 def test_streams_at_once_lose_no_signature_and_keep_their_own_order(stage):

@@ -23,7 +23,7 @@ static void warn_of_gaps(const slv_trust *trust, const char *trust_file)
                     trust_file, trust->channel);
 }
 
-/* A signature that cannot be dropped is posted later, which does no harm. */
+/* A signature that cannot be dropped now is left to the poster. */
 static slv_status see_record(void *context, const slv_seen_record *seen, slv_error *err)
 {
     slv_gate_channel *channel = context;

@@ -32,7 +32,7 @@ slv_status slv_gate_poster_init(slv_gate_poster *poster, const slv_connection *o
 typedef enum worth {
     POSTABLE,
     STRANDED, /* a good signature, whose key is revoked by now or has lost its root */
-    JUNK,     /* from an envelope that a gate which enforces would have refused */
+    JUNK, /* proven already, or from an envelope that a gate which enforces would have refused */
 } worth;
 
 static slv_status appraise(const slv_gate_poster *poster, const struct slv_gate_kept *kept,
@@ -42,6 +42,10 @@ static slv_status appraise(const slv_gate_poster *poster, const struct slv_gate_
     slv_rollup posted;
     const slv_key *signer;
     SLV_AUTO(slv_key_lookup_end) slv_key_lookup keys = {0};
+    if (kept->is_proven) {
+        *found = JUNK;
+        return SLV_OK;
+    }
     SLV_TRY(slv_record_parse(kept->record, &record, err));
     SLV_TRY(slv_rollup_parse(&record, &posted, err));
     SLV_TRY(slv_key_view_lookup(poster->keys, posted.origin.signer_id, &keys, err));
@@ -98,7 +102,11 @@ static slv_status post(slv_gate_poster *poster, slv_gate_batch *batch, slv_error
                         slv_plural(counts[STRANDED]));
     }
     SLV_TRY(counts[POSTABLE] ? broadcast(poster, records, counts[POSTABLE], err) : SLV_OK);
-    return batch->count ? slv_gate_signatures_settle(poster->signatures, batch, err) : SLV_OK;
+    if (batch->count) {
+        SLV_TRY_IN(slv_gate_signatures_settle(poster->signatures, batch, now_s + LANDING_S, err),
+                   err, "cannot store what it has tried");
+    }
+    return SLV_OK;
 }
 
 static slv_status is_being_revoked(const slv_gate_poster *poster, slv_view sealer, bool *revoked,

@@ -25,6 +25,13 @@ slv_status slv_gate_signatures_open(slv_gate_signatures *signatures, const char 
 {
     SLV_TRY(slv_database_open_alone(path, &slv_gate_signatures_kind, &signatures->lock,
                                     &signatures->database, err));
+    /* Those whose last try could not be written down. On a full disk the same batch would otherwise
+     * go to the ledger again and again, and no other would get its turn. */
+    SLV_TRY(slv_database_script(
+        signatures->database,
+        "PRAGMA temp_store = MEMORY;"
+        "CREATE TEMP TABLE unsettled (id INTEGER PRIMARY KEY, until_s INTEGER NOT NULL)",
+        err));
     return slv_file_sync_folder(path, err);
 }
 
@@ -143,32 +150,47 @@ void slv_gate_batch_clear(slv_gate_batch *batch)
     batch->count = 0;
 }
 
+typedef struct filling {
+    const slv_gate_signatures *signatures;
+    slv_gate_batch *batch;
+} filling;
+
+#define SELECT_KEPT "SELECT id, record, variant = x'', seal FROM signatures"
+#define IS_SETTLED  " id NOT IN (SELECT id FROM unsettled)"
+
 static slv_status add_to_batch(void *context, slv_row row, slv_error *err)
 {
-    slv_gate_batch *batch = context;
-    struct slv_gate_kept *kept = &batch->each[batch->count++];
+    const filling *fill = context;
+    struct slv_gate_kept *kept = &fill->batch->each[fill->batch->count++];
+    slv_gate_name seal = {0};
+    if (row.at[3].bytes.len == sizeof seal.bytes) {
+        memcpy(seal.bytes, row.at[3].bytes.data, sizeof seal.bytes);
+    }
     kept->id = row.at[0].number;
     kept->was_verified = row.at[2].number != 0;
-    return slv_arena_copy(&batch->arena, row.at[1].bytes, &kept->record, err);
+    kept->is_proven = slv_gate_recent_count(&fill->signatures->proven, &seal) != 0;
+    return slv_arena_copy(&fill->batch->arena, row.at[1].bytes, &kept->record, err);
 }
 
 /* Ids rise with the time and the height, so only the oldest need be looked at. */
 slv_status slv_gate_signatures_find_due(slv_gate_signatures *signatures, const slv_gate_due *due,
                                         slv_gate_batch *batch, slv_error *err)
 {
+    filling fill = {signatures, batch};
+    SLV_TRY(slv_database_execute(signatures->database, "DELETE FROM unsettled WHERE until_s <= ?",
+                                 SLV_ROW(SLV_NUMBER(due->now_s)), err));
     const slv_query untried = {
-        "SELECT id, record, variant = x'' FROM signatures WHERE (kept_s <= ? OR block <= ?) AND id "
-        "IN"
-        " (SELECT id FROM signatures WHERE genesis = ? AND retry_s = 0 ORDER BY id LIMIT ?)",
+        SELECT_KEPT " WHERE (kept_s <= ? OR block <= ?) AND id IN (SELECT id FROM signatures"
+                    " WHERE genesis = ? AND retry_s = 0 AND" IS_SETTLED " ORDER BY id LIMIT ?)",
         SLV_ROW(SLV_NUMBER(due->kept_by_s), SLV_NUMBER(due->kept_by_block), SLV_BYTES(due->genesis),
                 SLV_NUMBER(SLV_GATE_BATCH_MAX)),
-        add_to_batch, batch};
+        add_to_batch, &fill};
     SLV_TRY(slv_database_run(signatures->database, untried, err));
-    const slv_query tried = {"SELECT id, record, variant = x'' FROM signatures WHERE genesis = ? "
-                             "AND retry_s BETWEEN 1 AND ? LIMIT ?",
-                             SLV_ROW(SLV_BYTES(due->genesis), SLV_NUMBER(due->now_s),
-                                     SLV_NUMBER((int64_t)(SLV_GATE_BATCH_MAX - batch->count))),
-                             add_to_batch, batch};
+    const slv_query tried = {
+        SELECT_KEPT " WHERE genesis = ? AND retry_s BETWEEN 1 AND ? AND" IS_SETTLED " LIMIT ?",
+        SLV_ROW(SLV_BYTES(due->genesis), SLV_NUMBER(due->now_s),
+                SLV_NUMBER((int64_t)(SLV_GATE_BATCH_MAX - batch->count))),
+        add_to_batch, &fill};
     return slv_database_run(signatures->database, tried, err);
 }
 
@@ -176,11 +198,12 @@ slv_status slv_gate_signatures_find_by_sealer(slv_gate_signatures *signatures, s
                                               slv_view sealer, slv_gate_batch *batch,
                                               slv_error *err)
 {
+    filling fill = {signatures, batch};
     const slv_query query = {
-        "SELECT id, record, variant = x'' FROM signatures INDEXED BY by_sealer"
-        " WHERE genesis = ? AND sealer = ? AND retry_s = 0 LIMIT ?",
+        SELECT_KEPT " INDEXED BY by_sealer"
+                    " WHERE genesis = ? AND sealer = ? AND retry_s = 0 AND" IS_SETTLED " LIMIT ?",
         SLV_ROW(SLV_BYTES(genesis), SLV_BYTES(sealer), SLV_NUMBER(SLV_GATE_BATCH_MAX)),
-        add_to_batch, batch};
+        add_to_batch, &fill};
     return slv_database_run(signatures->database, query, err);
 }
 
@@ -189,11 +212,11 @@ slv_status slv_gate_signatures_next_sealer(slv_gate_signatures *signatures, slv_
 {
     SLV_AUTO(slv_writer_clear) slv_writer last = *sealer;
     *sealer = (slv_writer){0};
-    const slv_query query = {
-        "SELECT sealer FROM signatures INDEXED BY by_sealer"
-        " WHERE genesis = ? AND sealer > ? AND retry_s = 0 ORDER BY sealer LIMIT 1",
-        SLV_ROW(SLV_BYTES(genesis), SLV_BYTES(slv_writer_view(&last))), slv_copy_first_column,
-        sealer};
+    const slv_query query = {"SELECT sealer FROM signatures INDEXED BY by_sealer"
+                             " WHERE genesis = ? AND sealer > ? AND retry_s = 0 AND" IS_SETTLED
+                             " ORDER BY sealer LIMIT 1",
+                             SLV_ROW(SLV_BYTES(genesis), SLV_BYTES(slv_writer_view(&last))),
+                             slv_copy_first_column, sealer};
     return slv_database_run(signatures->database, query, err);
 }
 
@@ -209,12 +232,22 @@ static slv_status settle_each(slv_database *database, const slv_gate_batch *batc
     return SLV_OK;
 }
 
-slv_status slv_gate_signatures_settle(slv_gate_signatures *signatures, const slv_gate_batch *batch,
-                                      slv_error *err)
+static slv_status write_down(slv_database *database, const slv_gate_batch *batch, slv_error *err)
 {
-    SLV_TRY(slv_database_begin(signatures->database, err));
-    return slv_database_end(signatures->database, settle_each(signatures->database, batch, err),
-                            err);
+    SLV_TRY(slv_database_begin(database, err));
+    return slv_database_end(database, settle_each(database, batch, err), err);
+}
+
+slv_status slv_gate_signatures_settle(slv_gate_signatures *signatures, const slv_gate_batch *batch,
+                                      int64_t else_retry_s, slv_error *err)
+{
+    const slv_status status = write_down(signatures->database, batch, err);
+    for (size_t i = 0; i < batch->count && status != SLV_OK; i++) {
+        SLV_TRY(slv_database_execute(
+            signatures->database, "INSERT OR REPLACE INTO unsettled VALUES (?, ?)",
+            SLV_ROW(SLV_NUMBER(batch->each[i].id), SLV_NUMBER(else_retry_s)), err));
+    }
+    return status;
 }
 
 slv_status slv_gate_signatures_count(slv_gate_signatures *signatures, slv_view genesis,

@@ -44,6 +44,7 @@ typedef struct slv_gate_batch {
         int64_t id;
         slv_view record;
         bool was_verified;
+        bool is_proven;  /* and could not be dropped then */
         int64_t retry_s; /* for slv_gate_signatures_settle; 0 drops it */
     } each[SLV_GATE_BATCH_MAX];
     slv_arena arena;
@@ -73,8 +74,10 @@ SLV_MUST_CHECK slv_status slv_gate_signatures_next_sealer(slv_gate_signatures *s
                                                           slv_view genesis, slv_writer *sealer,
                                                           slv_error *err);
 
+/* After a failure, as of a full disk, none of them is found again before `else_retry_s`. */
 SLV_MUST_CHECK slv_status slv_gate_signatures_settle(slv_gate_signatures *signatures,
-                                                     const slv_gate_batch *batch, slv_error *err);
+                                                     const slv_gate_batch *batch,
+                                                     int64_t else_retry_s, slv_error *err);
 
 /* `overdue` have been tried, and are not proven yet. */
 SLV_MUST_CHECK slv_status slv_gate_signatures_count(slv_gate_signatures *signatures,
