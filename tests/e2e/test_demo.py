@@ -1,6 +1,7 @@
 """The demo tells the gate's story on one screen, and leaves files that bear it out."""
 
 import re
+import shlex
 
 import pytest
 
@@ -151,6 +152,13 @@ def test_names_the_cause_when_its_output_is_lost(selvage):
 
 def test_runs_on_the_portable_back_end(selvage):
     assert "back end: portable" in selvage.ok("demo", env={"SELVAGE_BACKEND": "portable"}).stdout
+
+
+def test_its_last_line_can_be_typed_whatever_the_folders_name(selvage, tmp_path):
+    name = "-Bob's $HOME; demo"
+    story = selvage.ok("demo", f"--dir={name}", "--transactions", 1, cwd=tmp_path).stdout
+    _, *words = shlex.split(story.split("Try: ")[1])
+    assert "missing_seal in block" in selvage(*words, cwd=tmp_path).stdout
 
 
 def test_will_not_write_into_a_folder_that_is_in_use(selvage, tmp_path):

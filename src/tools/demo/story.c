@@ -28,6 +28,19 @@ static slv_status check_wanted(const slv_story *story, slv_error *err)
                : SLV_OK;
 }
 
+/* As one word of a POSIX shell, which no command takes for an option. */
+static void write_for_shell(slv_writer *out, const char *path)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/._-";
+    const char *quote = path[strspn(path, plain)] ? "'" : "";
+    slv_write_format(out, "%s%s", *path == '-' ? "./" : "", quote);
+    for (const char *at = path; *at; at++) {
+        slv_write(out, *at == '\'' ? SLV_LITERAL("'\\''") : SLV_VIEW((const uint8_t *)at, 1));
+    }
+    slv_write_format(out, "%s", quote);
+}
+
 static void conclude(const slv_story *story)
 {
     const slv_demo_config *config = story->config;
@@ -39,8 +52,10 @@ static void conclude(const slv_story *story)
             "This was the sandbox, not Fabric: one built-in peer that speaks its protocols.");
     }
     if (config->dir) {
-        config->say("Try: selvage audit --trust %s/trust.yaml %s/tampered", config->dir,
-                    config->dir);
+        SLV_AUTO(slv_writer_clear) slv_writer dir = {0};
+        write_for_shell(&dir, config->dir);
+        config->say("Try: selvage audit --trust %s/trust.yaml %s/tampered", slv_writer_text(&dir),
+                    slv_writer_text(&dir));
     } else {
         config->say("Add --dir DIR to keep the ledger and the trust file.");
     }
