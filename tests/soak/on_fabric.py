@@ -7,16 +7,17 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
+import pytest
+
 from soak import judge
-from soak.parts import PEER, FollowerPart, GuardPart, SignerPart
+from soak.parts import PEER
+from soak.stories import MODES, GateStory, GuardStory
 from soak.traffic import Sampler, SteadyLoad, Visitors, fill_row_cache, new_asset
 from support.chores import Chores
-from support.consortium import Consortium
 from support.guard import eventually
 from support.network import Network
 
 LENGTH_S = round(60 * float(os.environ.get("SELVAGE_SOAK_MINUTES", "20")))
-MODES = ("inline", "rollup")  # each is also the name of the key that seals so
 OUTAGE_S = 5
 RESUME_WITHIN_S = 300
 LEAST_CALM_S = 8  # after each upset, even when the schedule is behind
@@ -47,24 +48,21 @@ class Upset:
 
 
 class Soak:
-    def __init__(self, serve, consortium, place):
-        self.consortium = consortium
+    def __init__(self, serve, story):
+        self.story, self.signer, self.follower = story, story.signer, story.follower
+        self.consortium = consortium = story.consortium
         consortium.run.timeout = RESUME_WITHIN_S
-        self.signer = SignerPart(serve, consortium)
-        for mode in MODES:
-            consortium.run.ok("signer", "create-key", mode, "--seal-mode", mode)
-            consortium.enrol("--key", mode)
         fill_row_cache(consortium.api)
-        self.guard = GuardPart(serve, consortium, place)
-        self.follower = FollowerPart(serve, consortium)
-        self.parts = (self.signer, self.guard, self.follower)
-        self.visitors = Visitors(consortium, *self.parts)
+        self.parts = (self.signer, *story.relays, self.follower)
+        self.visitors = Visitors(story)
         self.chores = Chores()
         self.upsets = []
         self.acknowledged = []
         self.await_traffic()
         longest_s = LENGTH_S + 20 * RESUME_WITHIN_S
-        self.loads = [SteadyLoad(serve, consortium, mode, longest_s) for mode in MODES]
+        self.loads = [
+            SteadyLoad(serve, consortium, *each, longest_s) for each in story.writes.items()
+        ]
 
     def run(self, file):
         self.sampler = Sampler(file, self.parts, self.follower)
@@ -84,7 +82,7 @@ class Soak:
 
     def neighbours(self, turn):
         """Each turn has another orderer, so one of the three stops the Raft leader."""
-        nodes = (PEER, f"orderer{turn}", "asset-upstream")
+        nodes = (PEER, f"orderer{turn}", self.story.chaincode_node)
         return [(node, partial(self.bounce, node)) for node in nodes]
 
     def restarts(self):
@@ -139,7 +137,8 @@ class Soak:
         eventually(lambda: self.follower.counts()["height"] > commit["block"], RESUME_WITHIN_S)
 
     def try_write(self, mode):
-        words = ("submit", "--json", "--timeout", "45s", "--seal", mode, *new_asset(), "linen")
+        words = ("submit", "--json", "--timeout", "45s", *self.story.writes[mode])
+        words += (*new_asset(), "linen")
         answer = self.consortium.run(*words).json()
         if not answer["ok"]:
             time.sleep(0.5)
@@ -180,7 +179,7 @@ def print_figures(soak, report):
         print("  its own descriptors:", judge.own_descriptors(samples, part.callers))
         print("  threads:", judge.levels([sample.threads for sample in samples]))
     for load in soak.loads:
-        print(f"load, {load.key}:", dict(load.outcomes))
+        print(f"load, {load.mode}:", dict(load.outcomes))
     print("visitors:", dict(soak.visitors.done))
     print(f"audit: {report['height']} blocks,", report["transactions"])
 
@@ -188,9 +187,14 @@ def print_figures(soak, report):
 def check_traffic(soak):
     calm_until = [upset.began for upset in soak.upsets[1:]] + [soak.ended]
     for load in soak.loads:
-        assert set(load.outcomes) - PASSING == {"valid"}, load.outcomes
+        assert set(load.outcomes) - PASSING - {*soak.story.during_upsets} == {"valid"}, (
+            load.outcomes
+        )
+        for outcome in soak.story.during_upsets:
+            for when in load.times_of(outcome):
+                assert any(u.began - 5 <= when <= u.resumed for u in soak.upsets), outcome
         for upset, until in zip(soak.upsets, calm_until, strict=True):
-            assert load.commits(upset.mended, until), f"no {load.key} commit after {upset.name}"
+            assert load.commits(upset.mended, until), f"no {load.mode} commit after {upset.name}"
     assert soak.visitors.done["unsealed writes refused"] > 0
 
 
@@ -203,7 +207,7 @@ def check_audit(soak, report, rows):
     verified = {row["tx_id"].lstrip("'"): row["mode"] for row in rows if row["class"] == "verified"}
     assert set(soak.acknowledged) <= set(verified)
     for load in soak.loads:
-        assert {verified.get(tx_id) for tx_id in load.commits()} == {load.key}
+        assert {verified.get(tx_id) for tx_id in load.commits()} == {load.mode}
 
     followed = soak.follower.counts()
     assert followed.pop("height") == report["height"]
@@ -218,12 +222,12 @@ def check_signing_log(soak, report):
     assert log["signatures"] >= report["transactions"]["verified"], log
 
 
-def test_soak(selvage, serve, tmp_path):
+@pytest.mark.parametrize("story", [GuardStory, GateStory], ids=["guard", "gate"])
+def test_soak(selvage, serve, tmp_path, story):
     print(f"\nsamples and logs go to {tmp_path}")
     network = serve.enter_context(Network(tmp_path / "network"))
     network.up("--leveldb", "--batch-timeout", "1s")
-    consortium = Consortium(selvage, serve, network, tmp_path)
-    soak = Soak(serve, consortium, serve.enter_context(network.vacated()))
+    soak = Soak(serve, story(selvage, serve, network, tmp_path))
     try:
         with (tmp_path / "samples.csv").open("w", buffering=1) as file:
             soak.run(file)

@@ -1,4 +1,4 @@
-"""The three services under test, each with the same few handles."""
+"""The services under test, each with the same few handles."""
 
 import re
 import signal
@@ -10,9 +10,11 @@ from soak.judge import Callers
 from support.follower import Follower
 from support.guard import Guard
 from support.operations import Operations
+from support.program import Program
 from support.rollups import start_rolling
 
-PEER = "peer0.org2"  # all three depend on it. The clients use Org1's, and go on without it.
+# The signer, the guard and the follower depend on it. Clients use Org1's, and go on without it.
+PEER = "peer0.org2"
 
 
 class Part:
@@ -98,6 +100,26 @@ class GuardPart(Part):
 
     def start(self):
         self.operations.start()
+
+
+class NodePart(Part):
+    """The launcher's gate, endorser or proxy, which runs under the gauge from now on."""
+
+    callers = Callers(most=32, descriptors=1)  # with the connections that it opens itself
+
+    def __init__(self, folder, node):
+        self.name = node.kind
+        super().__init__(folder)
+        self.operations, node.env = node, self.gauge.env
+        self.start()
+
+    def start(self):
+        self.operations.start()
+
+    def sample(self):
+        pid = self.service.process.pid
+        sockets = Program("ss").ok("-Htnp", "state", "established").stdout
+        return self.gauge.measure(pid, sockets.count(f",pid={pid},"))
 
 
 class FollowerPart(Part):

@@ -9,7 +9,6 @@ import uuid
 from collections import Counter
 
 from soak.judge import Sample
-from support.guard import refusal_in
 from support.signer import Signer
 
 RATE_OF_EACH = 3
@@ -27,15 +26,15 @@ def fill_row_cache(api, count=WRONG_TOKENS):
 
 
 class SteadyLoad:
-    """`selvage load` with one key, until it is told to finish."""
+    """`selvage load` in one mode, until it is told to finish."""
 
-    def __init__(self, serve, consortium, key, longest_s):
-        self.key = key
-        self._samples = consortium.dir / f"load-{key}.csv"
+    def __init__(self, serve, consortium, mode, options, longest_s):
+        self.mode = mode
+        self._samples = consortium.dir / f"load-{mode}.csv"
         self._started = time.monotonic()
         self._service = serve.other(
             *consortium.run.prefix,
-            *("load", "--json", "--seal", key, "--samples", self._samples),
+            *("load", "--json", *options, "--samples", self._samples),
             *("--rate", RATE_OF_EACH, "--duration", f"{longest_s}s"),
             *(*new_asset("{key}"), "{payload}"),
             env=consortium.run.env,
@@ -47,6 +46,10 @@ class SteadyLoad:
         with self._samples.open() as rows:
             self.rows = list(csv.DictReader(rows))
         self.outcomes = Counter(row["outcome"] for row in self.rows)
+
+    def times_of(self, outcome):
+        rows = (row for row in self.rows if row["outcome"] == outcome)
+        return [self._started + float(row["scheduled_ms"]) / 1000 for row in rows]
 
     def commits(self, since=0.0, until=float("inf")):
         """The ids of the valid ones that were scheduled in that span of the monotonic clock."""
@@ -61,27 +64,27 @@ class SteadyLoad:
 class Visitors:
     """Callers that get nothing done: each takes a new connection, and most are refused."""
 
-    def __init__(self, consortium, signer, guard, follower):
+    def __init__(self, story):
         self.done = Counter()
-        self._consortium = consortium
-        self._signer, self._guard, self._follower = signer, guard, follower
+        self._story, self._consortium, self._signer = story, story.consortium, story.signer
 
     def call(self):
         with self._signer.steady:
             self._be_refused_by_signer()
-        for part in (self._signer, self._guard, self._follower):
+        for part in (self._signer, *self._story.relays, self._story.follower):
             with part.steady:
                 self._probe(part.operations)
                 self._hang_up(part.operations.operations_address, b"POST /metrics HTTP/1.1\r\nHo")
-        with self._guard.steady:
-            self._hang_up(self._guard.service.address, b"PRI * HTTP/2.0\r\n")
+        for part in self._story.relays:
+            with part.steady:
+                self._hang_up(part.service.address, b"PRI * HTTP/2.0\r\n")
 
     def write_unsealed(self):
         """It fails in other ways too, while something is down."""
         words = ("submit", "--json", "--timeout", "10s", *new_asset(), "linen")
         answer = self._consortium.run(*words).json()
-        assert not answer["ok"], "the guard let an unsealed write through"
-        if refusal_in(answer["error"]["message"]) == ("missing_seal", "no"):
+        assert not answer["ok"], "an unsealed write got through"
+        if self._story.refusal_in(answer["error"]["message"]) == ("missing_seal", "no"):
             self.done["unsealed writes refused"] += 1
 
     def _be_refused_by_signer(self):
