@@ -116,10 +116,10 @@ static bool is_rollup(slv_view record)
            slv_record_proves_seals(kind);
 }
 
-static slv_status show_watcher(slv_intake *intake, const slv_stored_record *record, size_t position,
-                               slv_error *err)
+static slv_status show_watcher(slv_intake *intake, const slv_stored_record *record,
+                               bool is_endorsed, slv_error *err)
 {
-    slv_seen_record seen = {.block = record->block, .position = position};
+    slv_seen_record seen = {.block = record->block, .is_endorsed = is_endorsed};
     slv_rollup rollup;
     if (!intake->watcher.see || slv_record_parse(record->bytes, &seen.record, NULL) != SLV_OK) {
         return SLV_OK;
@@ -134,8 +134,8 @@ static slv_status show_watcher(slv_intake *intake, const slv_stored_record *reco
     return intake->watcher.see(intake->watcher.context, &seen, err);
 }
 
-static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block,
-                               size_t position, bool valid, slv_error *err)
+static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t block, bool valid,
+                               slv_error *err)
 {
     slv_envelope parsed;
     slv_transaction call;
@@ -151,7 +151,7 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
             SLV_TRY(
                 slv_intake_add_record(intake, &record, valid || intake->lacks_codes, &counts, err));
         }
-        SLV_TRY(show_watcher(intake, &record, position, err));
+        SLV_TRY(show_watcher(intake, &record, slv_transaction_is_endorsed(&call), err));
     }
     unsaved item = {ADD_STEP, .record.block = block};
     bool is_step = valid && slv_lifecycle_step_of(&parsed.header, &call, &item.step);
@@ -190,7 +190,7 @@ slv_status slv_intake_add_block(slv_intake *intake, const slv_block *block, slv_
     slv_view envelope;
     for (size_t i = 0; slv_block_list_next(&rest, &envelope); i++) {
         bool valid = !intake->lacks_codes && slv_block_code(block, i) == SLV_TX_VALID;
-        SLV_TRY(add_envelope(intake, envelope, block->number, i, valid, err));
+        SLV_TRY(add_envelope(intake, envelope, block->number, valid, err));
     }
     SLV_TRY(slv_intake_add_configuration(intake, block, err));
     if (intake->unsaved && intake->unsaved->prev != last_before) {

@@ -9,7 +9,7 @@
 typedef struct slv_seen_record {
     slv_record record;
     uint64_t block;
-    size_t position;            /* of its envelope */
+    bool is_endorsed;           /* its transaction, well or not */
     const slv_keyring *keyring; /* so far; it has the keys that a roll-up names */
 } slv_seen_record;
 

@@ -202,17 +202,35 @@ static slv_record_commit commit_of(const slv_outcome *outcome, bool valid)
     return commit;
 }
 
+/* A gate that calls the records old shows that an earlier try has landed after all. */
+static slv_status ask_again(const slv_authority *authority, slv_outcome *earlier,
+                            slv_record_commit *commit, slv_error *err)
+{
+    slv_status status = slv_gateway_await_commit(authority->gateway, earlier, err);
+    if (earlier->stage == SLV_OUTCOME_IN_BLOCK) {
+        *commit = commit_of(earlier, status == SLV_OK);
+    }
+    return status;
+}
+
 /* Putting a record twice is harmless, so a transaction that was sent and then lost or invalidated
  * is simply made again. A refusal before that would only be repeated. */
 static slv_status post(const slv_authority *authority, const slv_request *request,
                        slv_record_commit *commit, slv_error *err)
 {
     bool sent = false;
+    slv_outcome unanswered = {0};
     for (int attempt = 0;; attempt++) {
         SLV_AUTO(slv_outcome_clear) slv_outcome outcome = {0};
         slv_status status = slv_gateway_invoke(authority->gateway, request, &outcome, err);
+        if (status != SLV_OK && slv_gateway_refused_as_old(err)) {
+            return unanswered.tx_id[0] ? ask_again(authority, &unanswered, commit, err) : status;
+        }
         if (outcome.stage != SLV_OUTCOME_NOT_SENT) {
             sent = true;
+        }
+        if (outcome.stage == SLV_OUTCOME_UNKNOWN) {
+            memcpy(unanswered.tx_id, outcome.tx_id, sizeof unanswered.tx_id);
         }
         if (outcome.stage == SLV_OUTCOME_IN_BLOCK) {
             *commit = commit_of(&outcome, status == SLV_OK);

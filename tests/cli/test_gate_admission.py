@@ -254,24 +254,43 @@ def test_a_record_of_a_later_release_passes_and_then_stops_its_organisation(stag
     assert stage.send(stage.sealed()) == refused("newer_record")
 
 
-def test_a_record_may_be_tried_without_end_but_lands_eight_times_at_most(stage):
+def test_a_record_may_be_tried_without_end_but_lands_once(stage):
     record, other = (stage.revocation_of(stranger(), 1) for _ in range(2))
     assert stage.start().send(*(stage.posting(record) for _ in range(20))) == OK * 20
 
-    stage.order(*(stage.posting(record).envelope for _ in range(7)))
-    again = stage.posting(record)
-    assert stage.send(again, stage.posting(record)) == OK + refused("record_under_way", 503)
-    stage.order(again.envelope)
+    stage.order(endorsed_posting(stage, record).envelope, stage.posting(record).envelope)
     assert stage.send(stage.posting(record)) == refused("old_record")
-    assert stage.start().send(stage.posting(record)) == refused("old_record")
+    assert stage.send(endorsed_posting(stage, record)) == refused("old_record")
+    assert stage.start().send(endorsed_posting(stage, record)) == refused("old_record")
     assert stage.send(stage.posting(record, other)) == OK
+
+
+def test_a_record_that_landed_unendorsed_may_come_once_more_with_endorsements(stage):
+    record = stage.revocation_of(stranger(), 1)
+    stage.start().order(stage.posting(record).envelope)
+    assert stage.send(stage.posting(record)) == refused("old_record")
+    again, third = (endorsed_posting(stage, record) for _ in range(2))
+    assert stage.send(again, third) == OK + refused("record_under_way", 503)
+    stage.order(again.envelope)
+    assert stage.send(third) == refused("old_record")
+
+
+def test_an_old_record_passes_in_a_sealed_envelope(stage):
+    record = stage.revocation_of(stranger(), 1)
+    stage.start().order(endorsed_posting(stage, record).envelope)
+    call = stage.call(stage.alice, REGISTRY, ("put", record), effects=b"")
+    assert stage.send(call.endorse(*stage.peers).seal()) == OK
+
+
+def endorsed_posting(stage, record):
+    return stage.posting(record).endorse(replace(stage.peers[0], key=None))
 
 
 def test_a_forger_can_neither_renew_a_composite_record_nor_use_one_up_in_advance(stage):
     issuer = stage.holder(ISSUER, "issuer", algorithm="ml-dsa-65-ecdsa-p256")
     used, coming = (stage.revocation_of(stranger(), 1, by=issuer) for _ in range(2))
     guessed = message(1, REVOCATION, one(coming, 3), bytes(3380))
-    stage.add(*(stage.posting(used, guessed).envelope for _ in range(8)))
+    stage.add(stage.posting(used, guessed).envelope)
     classical_half = issuer.key.sign(one(used, 3), b"selvage revocation v1")[3309:]
     renewed = message(1, REVOCATION, one(used, 3), one(used, 4)[:3309] + classical_half)
     assert stage.start().send(stage.posting(renewed)) == refused("old_record")

@@ -63,9 +63,9 @@ def test_two_gates_do_not_share_a_state_but_a_running_ones_can_be_checked(selvag
     assert stage.send(stage.sealed()) == [200]
 
 
-def test_counts_records_again_if_either_of_the_files_that_blocks_give_is_lost(stage):
+def test_lists_records_again_if_either_of_the_files_that_blocks_give_is_lost(stage):
     record = stage.revocation_of(stage.peers[0], 1000)
-    stage.add(*(stage.posting(record).envelope for _ in range(8)))
+    stage.add(stage.posting(record).envelope)
     stage.start()
     for name in ("records.db", "orderer-keys.db"):
         stage.gate.service.stop()

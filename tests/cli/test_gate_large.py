@@ -50,7 +50,7 @@ def test_it_gets_the_verdict_of_a_small_one_and_keeps_its_turn(stage):
     assert stage.send(stage.sealed(effects=LARGE, channel="other")) == [(403, "unknown_channel")]
     assert stage.send(bytes(300 << 10)) == [(400, "malformed_envelope")]
     record = stage.revocation_of(stage.peers[1], 1_000_000)
-    stage.order(*(stage.posting(record).envelope for _ in range(8)))
+    stage.order(stage.posting(record).envelope)
     assert stage.send(stage.sealed(effects=LARGE)) == [(403, "revoked_key")]
     assert stage.send(stage.posting(*[record] * 150)) == [(403, "old_record")]
 

@@ -1,4 +1,4 @@
-"""A gate's state, as it was stored: no signature in it is lost, and no count."""
+"""A gate's state, as it was stored: no signature in it is lost, and no record."""
 
 import yaml
 

@@ -5,14 +5,18 @@ from contextlib import closing
 from hashlib import sha256
 from types import SimpleNamespace
 
+import grpc
 import pytest
+import yaml
 
 from support.consortium import Consortium
 from support.gate import Gate, code_in, cover_whole_channel, outcomes
+from support.grpc_server import GrpcServer
 from support.guard import eventually
 from support.ports import free_port
 from support.proxy import Caller
 from support.rollups import new_rolling_client, start_rolling
+from support.scripted_peer import METHODS
 from support.sealed_calls import message
 from support.sites import Site
 from support.user import Response, transaction_of
@@ -83,12 +87,43 @@ def test_a_key_is_revoked_though_one_of_its_seals_is_never_submitted(site):
     assert site.gate.refused() == []
 
 
-def unendorsed(caller, record):
+def losing_a_commit_status(peer):
+    """A way to that peer, on which the first answer to CommitStatus is lost."""
+    lost = []
+
+    def relay(method):
+        def call(request, context):
+            try:
+                answer = peer.unary_unary(f"/gateway.Gateway/{method}")(request)
+            except grpc.RpcError as error:
+                context.set_trailing_metadata(error.trailing_metadata())
+                context.abort(error.code(), error.details())
+            if method == "CommitStatus" and not lost:
+                lost.append(answer)
+                context.abort(grpc.StatusCode.ABORTED, "the test loses this answer")
+            return answer
+
+        return grpc.unary_unary_rpc_method_handler(call)
+
+    blocks = peer.stream_stream("/protos.Deliver/Deliver")
+    deliver = grpc.stream_stream_rpc_method_handler(lambda requests, _: blocks(requests))
+    gateway = {method: relay(method) for method in METHODS}
+    return GrpcServer({"gateway.Gateway": gateway, "protos.Deliver": {"Deliver": deliver}}, 8)
+
+
+def test_an_enrolment_succeeds_though_its_second_try_is_refused_as_old(site):
+    profile = yaml.safe_load(site.network.profile().read_text())
+    with grpc.insecure_channel(profile["peer"]) as peer, losing_a_commit_status(peer) as way:
+        site.network.profile().write_text(yaml.safe_dump(profile | {"peer": way.address}))
+        assert site.consortium.new_client("user1")["block"] == 1
+    assert [row["code"] for row in site.gate.refused()] == ["old_record"]
+
+
+def falsely_endorsed(caller, record):
     proposal = caller.propose("selvage-registry", "put", record)
     request = one(proposal.header, 1) + one(proposal.header, 2) + field(1, proposal.input)
-    response = Response(
-        200, "", b"", message(sha256(request).digest(), field(3, field(1, 200))), b""
-    )
+    payload = message(sha256(request).digest(), field(3, field(1, 200)))
+    response = Response(200, "", b"", payload, message(caller.creator, "not a signature"))
     return caller.signed(transaction_of(proposal, [response]))
 
 
@@ -102,10 +137,8 @@ def test_a_signer_goes_on_after_a_forger_has_used_its_roll_up_up(serve, site):
     with closing(sqlite3.connect(signer.settings["journal"])) as journal:
         ((record,),) = journal.execute("SELECT record FROM rollups")
     with Caller(site.network.profile("org2")) as forger:
-        assert (
-            outcomes(forger.broadcast(*(unendorsed(forger, record) for _ in range(8)))) == [200] * 8
-        )
-    eventually(lambda: site.gate.metric("view_height") == 11)
+        assert outcomes(forger.broadcast(falsely_endorsed(forger, record))) == [200]
+    eventually(lambda: site.gate.metric("view_height") == 4)
 
     serve("registry", "--listen", site.registry.address, "--id", "any")
     consortium.run.ok("signer", "drain")

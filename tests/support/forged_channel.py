@@ -21,7 +21,6 @@ from support.wire import every, field, one
 REGISTRY = "selvage-registry"
 CONFIGURATION_CONTEXT = b"selvage configuration seal v1"
 CONFIGURATION_SEAL, REVOCATION, UNKNOWN_TYPE = 1001, 2, 42
-COPIES_LET_IN = 8
 STOLEN = '{"owner":"thief"}'
 
 
@@ -181,14 +180,7 @@ def a_deleted_revocation(forger, _):
 
 
 def an_old_record_in_a_new_envelope(forger, _):
-    """A gate leaves room to post a record again after an invalid commit. This uses that room up."""
-    record, orderer = forger.revocation(), forger.site.behind_gate()
-    for _ in range(COPIES_LET_IN - 1):
-        proposal = forger.user.propose(REGISTRY, "put", record)
-        assert orderer.broadcast(forger.unsealed(proposal, {})) == [(200, "")]
-        assert forger.user.await_commit(proposal) == VALID
-    forger.site.await_gates()
-    return forger.post(record)
+    return forger.post(forger.revocation())
 
 
 def an_unknown_envelope_type(forger, _):

@@ -416,3 +416,8 @@ slv_status slv_gateway_fetch_genesis(slv_gateway *gateway, slv_genesis *genesis,
     SLV_TRY_IN(slv_block_parse(slv_writer_view(&bytes), &block, err), err, "the peer's block 0");
     return slv_genesis_of(&block, genesis, err);
 }
+
+bool slv_gateway_refused_as_old(const slv_error *failure)
+{
+    return failure && strstr(failure->message, "selvage gate refused (code=old_record");
+}

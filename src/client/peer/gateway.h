@@ -86,6 +86,9 @@ SLV_MUST_CHECK slv_status slv_gateway_await_commit(slv_gateway *gateway, slv_out
 SLV_MUST_CHECK slv_status slv_gateway_await_ordered(slv_gateway *gateway, const char *tx_id,
                                                     int64_t wait_ms, slv_error *err);
 
+/* Whether a `put` failed because a gate knows all its records from the ledger. */
+bool slv_gateway_refused_as_old(const slv_error *failure);
+
 /* Has the request ordered without asking any endorser, and returns once it is in a block. It
  * changes no state there, but readers of blocks see its arguments. */
 SLV_MUST_CHECK slv_status slv_gateway_order_unendorsed(slv_gateway *gateway,

@@ -38,9 +38,9 @@ static slv_status see_record(void *context, const slv_seen_record *seen, slv_err
         slv_log_warning("%s: cannot drop signatures that are proven: %s",
                         channel->first_trust.channel, why.message);
     }
-    SLV_TRY_IN(slv_gate_landings_add(&channel->state->landings, &seen->record, seen->block,
-                                     seen->position, err),
-               err, "cannot count a record");
+    SLV_TRY_IN(
+        slv_gate_landings_add(&channel->state->landings, &seen->record, seen->is_endorsed, err),
+        err, "cannot note a record");
     return SLV_OK;
 }
 
@@ -180,5 +180,6 @@ slv_status slv_gate_channel_check_new(slv_gate_channel *channel, const slv_submi
     }
     const slv_posting posting =
         slv_posting_of_call(&read->envelope.header, &read->transaction, channel->trust.registry);
-    return slv_gate_landings_admit(&channel->state->landings, posting, decision);
+    return slv_gate_landings_admit(&channel->state->landings, posting,
+                                   slv_transaction_is_endorsed(&read->transaction), decision);
 }

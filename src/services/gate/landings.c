@@ -9,12 +9,18 @@ enum {
     ML_DSA_87_BYTES = 4627,
 };
 
+/* How a record is on the ledger, at best. The numbers are stored. */
+enum {
+    NOT_LANDED = 0,
+    LANDED_UNENDORSED = 1,
+    LANDED_ENDORSED = 2
+};
+
 const slv_database_kind slv_gate_landings_kind = {
-    "a gate's count of records",
+    "a gate's list of records",
     .application_id = 0x534c564c, /* SLVL */
     .version = 1,
-    .schema = "CREATE TABLE landings (record BLOB, block INTEGER, position INTEGER,"
-              " PRIMARY KEY (record, block, position)) WITHOUT ROWID",
+    .schema = "CREATE TABLE landings (record BLOB PRIMARY KEY, landed INTEGER) WITHOUT ROWID",
     .in_use = "another gate is using it",
     .in_use_hint = "give each gate a state folder of its own",
 };
@@ -57,31 +63,21 @@ static slv_status name_of(const slv_record *record, slv_gate_name *name, slv_err
     return slv_hash_finish(&hash, name->bytes, err);
 }
 
-static slv_status count_copies(slv_gate_landings *landings, const slv_gate_name *name,
-                               uint64_t *copies, slv_error *err)
-{
-    return slv_database_ask(landings->database, "SELECT count(*) FROM landings WHERE record = ?",
-                            SLV_ROW(SLV_BYTES(SLV_VIEW_OF(name->bytes))), copies, err);
-}
-
 slv_status slv_gate_landings_add(slv_gate_landings *landings, const slv_record *record,
-                                 uint64_t block, size_t position, slv_error *err)
+                                 bool is_endorsed, slv_error *err)
 {
     slv_gate_name name;
-    uint64_t copies;
     if (!can_be_new(record)) {
         return SLV_OK;
     }
     SLV_TRY(name_of(record, &name, err));
-    SLV_TRY(count_copies(landings, &name, &copies, err));
-    if (copies >= SLV_GATE_COPIES_MAX) {
-        return SLV_OK;
-    }
-    return slv_database_execute(landings->database,
-                                "INSERT OR IGNORE INTO landings VALUES (?, ?, ?)",
-                                SLV_ROW(SLV_BYTES(SLV_VIEW_OF(name.bytes)),
-                                        SLV_NUMBER((int64_t)block), SLV_NUMBER((int64_t)position)),
-                                err);
+    return slv_database_execute(
+        landings->database,
+        "INSERT INTO landings VALUES (?1, ?2)"
+        " ON CONFLICT DO UPDATE SET landed = ?2 WHERE landed < ?2",
+        SLV_ROW(SLV_BYTES(SLV_VIEW_OF(name.bytes)),
+                SLV_NUMBER(is_endorsed ? LANDED_ENDORSED : LANDED_UNENDORSED)),
+        err);
 }
 
 static void forget_old_tries(slv_gate_landings *landings)
@@ -95,52 +91,58 @@ static void forget_old_tries(slv_gate_landings *landings)
 
 typedef enum standing {
     USED_UP,
-    UNDER_WAY, /* it will be used up if the copies that were let in all land */
+    UNDER_WAY, /* it will be used up if the copy that was let in lands */
     NEW,
 } standing;
 
 /* One that has never landed is not counted as under way. Otherwise whoever saw it could keep it
  * out, with envelopes that the orderer refuses. */
-static slv_status use(slv_gate_landings *landings, slv_view bytes, standing *stands, slv_error *err)
+static slv_status use(slv_gate_landings *landings, slv_view bytes, bool is_endorsed,
+                      standing *stands, slv_error *err)
 {
     slv_record record;
     slv_gate_name name;
-    uint64_t copies;
+    uint64_t landed;
     SLV_TRY(slv_record_parse(bytes, &record, err));
     if (!can_be_new(&record)) {
         *stands = USED_UP;
         return SLV_OK;
     }
     SLV_TRY(name_of(&record, &name, err));
-    SLV_TRY(count_copies(landings, &name, &copies, err));
-    if (copies + slv_gate_recent_count(&landings->under_way, &name) >= SLV_GATE_COPIES_MAX) {
-        *stands = copies >= SLV_GATE_COPIES_MAX ? USED_UP : UNDER_WAY;
-        return SLV_OK;
+    SLV_TRY(slv_database_ask(landings->database, "SELECT landed FROM landings WHERE record = ?",
+                             SLV_ROW(SLV_BYTES(SLV_VIEW_OF(name.bytes))), &landed, err));
+    if (landed == NOT_LANDED) {
+        *stands = NEW;
+    } else if (landed == LANDED_ENDORSED || !is_endorsed) {
+        *stands = USED_UP;
+    } else if (slv_gate_recent_count(&landings->under_way, &name)) {
+        *stands = UNDER_WAY;
+    } else {
+        *stands = NEW;
+        return slv_gate_recent_add(&landings->under_way, &name, err);
     }
-    *stands = NEW;
-    return copies ? slv_gate_recent_add(&landings->under_way, &name, err) : SLV_OK;
+    return SLV_OK;
 }
 
 slv_status slv_gate_landings_admit(slv_gate_landings *landings, slv_posting posting,
-                                   slv_gate_decision *decision)
+                                   bool is_endorsed, slv_gate_decision *decision)
 {
     standing best = USED_UP;
     forget_old_tries(landings);
     for (slv_view record; slv_posting_next(&posting, &record);) {
         standing stands;
         SLV_TRY(slv_gate_blame(decision, SLV_GATE_STATE_UNAVAILABLE,
-                               use(landings, record, &stands, &decision->why)));
+                               use(landings, record, is_endorsed, &stands, &decision->why)));
         best = stands > best ? stands : best;
     }
     if (best == USED_UP) {
         return slv_gate_fail(
             decision, SLV_GATE_OLD_RECORD, SLV_NO_HINT,
-            "it has only posted signatures, or records that are on the ledger %d times already",
-            SLV_GATE_COPIES_MAX);
+            "it has only posted signatures, or records that are on the ledger already");
     }
     if (best == UNDER_WAY) {
         return slv_gate_fail(decision, SLV_GATE_RECORD_UNDER_WAY, SLV_NO_HINT,
-                             "its records are on the ledger, and further copies are under way");
+                             "its records are on the ledger, and an endorsed copy is under way");
     }
     return SLV_OK;
 }

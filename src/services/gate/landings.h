@@ -1,6 +1,6 @@
-/* How often each record is on the ledger. Records pass without a seal, so a forger could wrap an
- * old one in envelopes without end. Only what has landed counts, so a try that was lost costs
- * nothing; and a few copies pass, since a gate cannot see that one was invalid. */
+/* Which records are on the ledger. Records pass without a seal, so a forger could wrap an old one
+ * in envelopes without end. Only what has landed counts, so a try that was lost costs nothing. One
+ * that landed without endorsements was invalid, and may come once more with them. */
 #ifndef SLV_SERVICES_GATE_LANDINGS_H
 #define SLV_SERVICES_GATE_LANDINGS_H
 
@@ -9,13 +9,11 @@
 #include "evidence/rules/gate_admission.h"
 #include "services/gate/recent.h"
 
-#define SLV_GATE_COPIES_MAX 8
-
 /* Start from {.lock = -1}. */
 typedef struct slv_gate_landings {
     int lock;
     slv_database *database;
-    slv_gate_recent under_way; /* further copies that were let in, and may not have landed yet */
+    slv_gate_recent under_way; /* second copies that were let in, and may not have landed yet */
     int64_t turned_ms;
 } slv_gate_landings;
 
@@ -25,13 +23,13 @@ SLV_MUST_CHECK slv_status slv_gate_landings_open(slv_gate_landings *landings, co
                                                  slv_error *err);
 void slv_gate_landings_clear(slv_gate_landings *landings);
 
-/* From any thread. One place counts once, however often its block is read. */
+/* From any thread. A block may be read again. */
 SLV_MUST_CHECK slv_status slv_gate_landings_add(slv_gate_landings *landings,
-                                                const slv_record *record, uint64_t block,
-                                                size_t position, slv_error *err);
+                                                const slv_record *record, bool is_endorsed,
+                                                slv_error *err);
 
 /* Refuses the posting unless one of its records is still new. On the loop's thread. */
 SLV_MUST_CHECK slv_status slv_gate_landings_admit(slv_gate_landings *landings, slv_posting posting,
-                                                  slv_gate_decision *decision);
+                                                  bool is_endorsed, slv_gate_decision *decision);
 
 #endif

@@ -17,7 +17,7 @@ static const char *path_in(const char *folder, const char *name, slv_writer *pat
     return slv_writer_text(path);
 }
 
-/* The count of records is as far as the keys are. Without it, the blocks must be read again. */
+/* The list of records is as far as the keys are. Without it, the blocks must be read again. */
 static slv_status forget_keys_without_count(const char *folder, slv_error *err)
 {
     static const char *const names[] = {KEYS "-wal", KEYS "-shm", KEYS};

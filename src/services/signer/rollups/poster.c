@@ -223,8 +223,8 @@ static slv_status send_put(slv_poster *poster, const put_call *p, slv_outcome *o
     slv_request request = {poster->registry.trust->registry, SLV_REGISTRY_PUT, records,
                            .arg_count = p->count};
     slv_status status = slv_gateway_invoke(poster->registry.gateway, &request, outcome, err);
-    /* A gate takes a record only so often, and behind gates any of those copies counts. */
-    if (status != SLV_OK && strstr(err->message, "selvage gate refused (code=old_record")) {
+    /* A gate takes a record only once, and behind gates that copy counts, valid or not. */
+    if (status != SLV_OK && slv_gateway_refused_as_old(err)) {
         outcome->block = slv_key_view_read_status(poster->view).height;
         return slv_trust_is_gated(slv_key_view_trust(poster->view), outcome->block) ? SLV_OK
                                                                                     : status;
