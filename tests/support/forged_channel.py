@@ -13,7 +13,6 @@ from support.proxy import CONFIG_UPDATE, Caller
 from support.result_forger import Endorsed, ResultForger
 from support.sealed_calls import ROLLED, Identity, SealKey, message
 from support.sealed_ledger import enrolment_by, record_by
-from support.user import VALID
 from support.verifier.records import CLIENT, ROLLUP
 from support.verifier.strict import sha384
 from support.wire import every, field, one
