@@ -6,6 +6,7 @@ the last class takes Org2 down for good.
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import grpc
 import pytest
@@ -222,7 +223,11 @@ class TestOneIsDown:
             assert site.modes_in(proposal) == [site.mode] * 3
 
     def test_private_data_does_not_go_to_the_outsider_instead(self, site, key):
-        """The status depends on whether gossip has noticed yet."""
+        """Until gossip has noticed, a peer can hang for a minute in sending the data to Org2."""
+        others = len(site.endorsers) - len(site.stopped_peers) - 1
+        for peer in ("peer0.org1", "peer1.org1"):
+            known = partial(peer_metric, site.network, peer, "gossip_membership_total_peers_known")
+            eventually(lambda known=known: known() == others)
         for user in (site.gateways["org1"], site.user):
             ran, status = shown_to(site, user, [["putPrivate", key]])
             assert (ran, status in ("ABORTED", "FAILED_PRECONDITION")) == (["org1"], True)
