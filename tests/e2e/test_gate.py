@@ -105,7 +105,7 @@ def test_a_proxy_sends_no_roll_up_signature_until_every_orderer_has_a_gate(
     assert outcomes(user.broadcast(user.envelope(user.write(key)))) == [(403, "pending_seal")]
 
 
-def test_takes_records_as_the_commands_post_them_and_then_refuses_a_revoked_key(
+def test_reads_the_records_that_commands_post_and_then_refuses_them_and_a_revoked_key(
     consortium, network, site, key
 ):
     sealed = site.commit(key)
@@ -115,9 +115,9 @@ def test_takes_records_as_the_commands_post_them_and_then_refuses_a_revoked_key(
     enrolment, revocation = blocks[site.client["block"]], blocks[revoked["block"]]
     caller = site.gate.caller()
     eventually(lambda: site.gate.metric("view_height") > revocation.number)
-    assert outcomes(caller.broadcast(*enrolment.envelopes, *revocation.envelopes)) == [200, 200]
+    for block in (enrolment, revocation):
+        assert outcomes(caller.broadcast(*block.envelopes)) == [(403, "old_record")]
     assert outcomes(caller.broadcast(*blocks[sealed["block"]].envelopes)) == [(403, "revoked_key")]
-    eventually(lambda: len(list(read_blocks(network.ledger))) > len(blocks))
 
 
 @pytest.mark.fabric
