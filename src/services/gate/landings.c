@@ -115,7 +115,7 @@ static slv_status use(slv_gate_landings *landings, slv_view bytes, bool is_endor
         *stands = NEW;
     } else if (landed == LANDED_ENDORSED || !is_endorsed) {
         *stands = USED_UP;
-    } else if (slv_gate_recent_count(&landings->under_way, &name)) {
+    } else if (slv_gate_recent_has(&landings->under_way, &name)) {
         *stands = UNDER_WAY;
     } else {
         *stands = NEW;

@@ -1,4 +1,4 @@
-/* Counts by name, in bounded memory: each turn forgets what came before the last. */
+/* A set of names, in bounded memory: each turn forgets what came before the last. */
 #ifndef SLV_SERVICES_GATE_RECENT_H
 #define SLV_SERVICES_GATE_RECENT_H
 
@@ -15,7 +15,7 @@ typedef struct slv_gate_recent {
     slv_table newer, older;
 } slv_gate_recent;
 
-uint32_t slv_gate_recent_count(const slv_gate_recent *recent, const slv_gate_name *name);
+bool slv_gate_recent_has(const slv_gate_recent *recent, const slv_gate_name *name);
 SLV_MUST_CHECK slv_status slv_gate_recent_add(slv_gate_recent *recent, const slv_gate_name *name,
                                               slv_error *err);
 void slv_gate_recent_turn(slv_gate_recent *recent);

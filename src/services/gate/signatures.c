@@ -64,7 +64,7 @@ static slv_status add_one(slv_gate_signatures *signatures, slv_view bytes, bool 
     SLV_TRY(slv_record_parse(bytes, &record, err));
     SLV_TRY(slv_rollup_parse(&record, &posted, err));
     SLV_TRY(name_seal(&posted, posted.digests, &seal, err));
-    if (slv_gate_recent_count(&signatures->proven, &seal)) {
+    if (slv_gate_recent_has(&signatures->proven, &seal)) {
         return SLV_OK;
     }
     SLV_TRY(is_verified ? SLV_OK : slv_hash_once(SLV_SHA256, bytes, variant, err));
@@ -168,7 +168,7 @@ static slv_status add_to_batch(void *context, slv_row row, slv_error *err)
     }
     kept->id = row.at[0].number;
     kept->was_verified = row.at[2].number != 0;
-    kept->is_proven = slv_gate_recent_count(&fill->signatures->proven, &seal) != 0;
+    kept->is_proven = slv_gate_recent_has(&fill->signatures->proven, &seal);
     return slv_arena_copy(&fill->batch->arena, row.at[1].bytes, &kept->record, err);
 }
 
