@@ -151,7 +151,7 @@ static slv_status add_envelope(slv_intake *intake, slv_view envelope, uint64_t b
             SLV_TRY(
                 slv_intake_add_record(intake, &record, valid || intake->lacks_codes, &counts, err));
         }
-        SLV_TRY(show_watcher(intake, &record, slv_transaction_is_endorsed(&call), err));
+        SLV_TRY(show_watcher(intake, &record, call.endorsements.count > 0, err));
     }
     unsaved item = {ADD_STEP, .record.block = block};
     bool is_step = valid && slv_lifecycle_step_of(&parsed.header, &call, &item.step);

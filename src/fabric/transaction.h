@@ -17,13 +17,6 @@ typedef struct slv_transaction {
 SLV_MUST_CHECK slv_status slv_transaction_parse(const slv_envelope *envelope,
                                                 slv_transaction *transaction, slv_error *err);
 
-/* Whether it has any endorsement, good or not. */
-static inline bool slv_transaction_is_endorsed(const slv_transaction *transaction)
-{
-    slv_pb_list endorsements = transaction->endorsements;
-    return slv_pb_list_next(&endorsements, &(slv_view){0});
-}
-
 /* What the chaincode made of the request. */
 typedef struct slv_effects {
     slv_view proposal_hash;

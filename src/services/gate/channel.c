@@ -181,5 +181,5 @@ slv_status slv_gate_channel_check_new(slv_gate_channel *channel, const slv_submi
     const slv_posting posting =
         slv_posting_of_call(&read->envelope.header, &read->transaction, channel->trust.registry);
     return slv_gate_landings_admit(&channel->state->landings, posting,
-                                   slv_transaction_is_endorsed(&read->transaction), decision);
+                                   read->transaction.endorsements.count > 0, decision);
 }
