@@ -1,11 +1,10 @@
 """Fabric's `peer` command, with the proxy's listeners for its peers and its orderer."""
 
-import io
 import json
 import re
-import tarfile
 
 from support.guard import eventually
+from support.lifecycle import archive
 from support.ports import free_port
 from support.program import Program
 from support.proxied import CHAINCODE, ORGS
@@ -44,16 +43,6 @@ class Peer(Program):
 
 def call(name, args):
     return (*CHANNEL, "--name", name, "--ctor", json.dumps({"Args": args}))
-
-
-def archive(files):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
-        for name, content in files.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            tar.addfile(entry, io.BytesIO(content))
-    return packed.getvalue()
 
 
 def package(label, address):
